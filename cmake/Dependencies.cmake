@@ -1,0 +1,17 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
+pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
+pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+
+# Set-up leaves meshoptimizer 1.x in .deps when it finds a conda client.
+set(private_meshopt "${PROJECT_SOURCE_DIR}/.deps/meshoptimizer/lib/cmake/meshoptimizer")
+if(EXISTS "${private_meshopt}" AND NOT KILN_SYSTEM_MESHOPT)
+    set(meshoptimizer_DIR "${private_meshopt}")
+endif()
+find_package(meshoptimizer CONFIG REQUIRED)

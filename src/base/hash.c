@@ -1,0 +1,34 @@
+#include "base/hash.h"
+
+#include <xxhash.h>
+
+typedef struct IndexSlot {
+    uint32_t index_plus_one; // zero is an empty slot
+    uint32_t hash_high;
+} IndexSlot;
+
+uint64_t kiln_hash(const void *bytes, size_t size, uint64_t seed) {
+    return XXH3_64bits_withSeed(bytes, size, seed);
+}
+
+IndexSet kiln_index_set_create(Arena *arena, size_t capacity) {
+    size_t size = 4;
+    while (size < capacity + capacity / 2 + 1) {
+        size *= 2;
+    }
+    return (IndexSet){KILN_ZEROED(arena, IndexSlot, size), size - 1};
+}
+
+uint32_t kiln_index_set_intern(IndexSet *set, uint32_t index, uint64_t hash, IndexEqual *equal, const void *context) {
+    const uint32_t hash_high = (uint32_t)(hash >> 32);
+    for (size_t at = hash & set->mask;; at = (at + 1) & set->mask) {
+        IndexSlot *slot = &set->slots[at];
+        if (!slot->index_plus_one) {
+            *slot = (IndexSlot){index + 1, hash_high};
+            return index;
+        }
+        if (slot->hash_high == hash_high && equal(context, slot->index_plus_one - 1, index)) {
+            return slot->index_plus_one - 1;
+        }
+    }
+}

@@ -1,0 +1,23 @@
+// The one thread pool, with a blocking parallel-for that may nest.
+#pragma once
+
+#include "base/common.h"
+
+typedef struct Pool Pool;
+
+typedef void PoolJob(void *context, size_t index);
+
+// The bytes that a job needs while it runs. Called with the pool's lock held, so it must be quick.
+typedef size_t PoolCost(void *context, size_t index);
+
+// `threads` counts the caller, which works while it waits. Returns NULL when memory runs out.
+Pool *kiln_pool_create(uint32_t threads, size_t memory_budget);
+void kiln_pool_destroy(Pool *pool);
+
+// Runs job(context, i) for each i below `count`, starting them in order, and returns when all have ended.
+// A job should take tens of microseconds or more. A NULL pool runs them on the calling thread.
+void kiln_pool_for(Pool *pool, size_t count, PoolJob *job, void *context);
+
+// The same, but a job starts only when its cost fits the pool's memory budget, or when no other job of this call is
+// running: a job larger than the budget runs alone rather than never.
+void kiln_pool_for_admitted(Pool *pool, size_t count, PoolJob *job, PoolCost *cost, void *context);

@@ -1,0 +1,149 @@
+#include "base/pool.h"
+#include "support/test.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum {
+    OUTER = 23,
+    INNER = 41
+};
+
+typedef struct Nest {
+    Pool *pool;
+    int visits[OUTER][INNER]; // plain ints: the pool alone must order the accesses
+    int sums[OUTER];
+} Nest;
+
+static void visit_cell(void *context, size_t index) {
+    ((int *)context)[index]++;
+}
+
+static void visit_row(void *context, size_t row) {
+    Nest *nest = context;
+    kiln_pool_for(nest->pool, INNER, visit_cell, nest->visits[row]);
+    for (size_t i = 0; i < INNER; i++) {
+        nest->sums[row] += nest->visits[row][i];
+    }
+}
+
+TEST(nested_loops_run_each_job_once_before_returning) {
+    for (uint32_t threads = 1; threads <= 8; threads++) {
+        Pool *pool = kiln_pool_create(threads, 0);
+        for (int round = 0; round < 20; round++) {
+            Nest nest = {.pool = pool};
+            kiln_pool_for(pool, OUTER, visit_row, &nest);
+            for (size_t row = 0; row < OUTER; row++) {
+                assert_int_equal(nest.sums[row], INNER);
+            }
+        }
+        kiln_pool_destroy(pool);
+    }
+}
+
+typedef struct Load {
+    Pool *pool;
+    size_t cost;
+    atomic_int running;
+    atomic_int most_running;
+    atomic_int ended;
+} Load;
+
+static size_t load_cost(void *context, size_t index) {
+    (void)index;
+    return ((const Load *)context)->cost;
+}
+
+static void hold_memory(void *context, size_t index) {
+    (void)index;
+    Load *load = context;
+    const int running = ++load->running;
+    int most = load->most_running;
+    while (running > most && !atomic_compare_exchange_weak(&load->most_running, &most, running)) {
+    }
+    usleep(300);
+    load->running--;
+    load->ended++;
+}
+
+TEST(jobs_are_admitted_within_the_memory_budget) {
+    Pool *pool = kiln_pool_create(8, 100);
+    Load small = {.cost = 30};
+    kiln_pool_for_admitted(pool, 40, hold_memory, load_cost, &small);
+    assert_int_equal(small.ended, 40);
+    assert_in_range(small.most_running, 1, 3);
+
+    Load huge = {.cost = 1000};
+    kiln_pool_for_admitted(pool, 10, hold_memory, load_cost, &huge);
+    assert_int_equal(huge.ended, 10);
+    assert_int_equal(huge.most_running, 1);
+    kiln_pool_destroy(pool);
+}
+
+static void hold_memory_nested(void *context, size_t index) {
+    (void)index;
+    kiln_pool_for_admitted(((Load *)context)->pool, 5, hold_memory, load_cost, context);
+}
+
+TEST(inner_jobs_run_when_outer_ones_hold_the_whole_budget) {
+    Load load = {.pool = kiln_pool_create(4, 100), .cost = 50};
+    kiln_pool_for_admitted(load.pool, 6, hold_memory_nested, load_cost, &load);
+    assert_int_equal(load.ended, 30);
+    kiln_pool_destroy(load.pool);
+}
+
+typedef struct Depth {
+    Pool *pool;
+    atomic_bool outer_job_ran_inside_another;
+} Depth;
+
+static void nap(void *context, size_t index) {
+    (void)context;
+    usleep(index % 2 ? 400 : 10);
+}
+
+static void wait_inside(void *context, size_t index) {
+    (void)index;
+    static _Thread_local int outer_jobs_on_stack;
+    Depth *depth = context;
+    if (outer_jobs_on_stack++) {
+        depth->outer_job_ran_inside_another = true;
+    }
+    kiln_pool_for(depth->pool, 4, nap, NULL);
+    outer_jobs_on_stack--;
+}
+
+TEST(a_waiting_thread_takes_no_unrelated_job) {
+    Depth depth = {.pool = kiln_pool_create(4, 0)};
+    kiln_pool_for(depth.pool, 60, wait_inside, &depth);
+    assert_false(depth.outer_job_ran_inside_another);
+    kiln_pool_destroy(depth.pool);
+}
+
+static void meet(void *context, size_t index) {
+    (void)index;
+    atomic_int *arrived = context;
+    ++*arrived;
+    while (*arrived < 4) {
+        usleep(50);
+    }
+}
+
+TEST(every_thread_takes_part) {
+    Pool *pool = kiln_pool_create(4, 0);
+    atomic_int arrived = 0;
+    kiln_pool_for(pool, 4, meet, &arrived);
+    assert_int_equal(arrived, 4);
+    kiln_pool_destroy(pool);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nested_loops_run_each_job_once_before_returning),
+        cmocka_unit_test(jobs_are_admitted_within_the_memory_budget),
+        cmocka_unit_test(inner_jobs_run_when_outer_ones_hold_the_whole_budget),
+        cmocka_unit_test(a_waiting_thread_takes_no_unrelated_job),
+        cmocka_unit_test(every_thread_takes_part),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

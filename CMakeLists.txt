@@ -16,7 +16,7 @@ include(cmake/Modules.cmake)
 
 # Each folder may use only the folders and libraries listed after it.
 kiln_module(base USES Threads::Threads PkgConfig::xxhash m)
-kiln_module(image USES kiln_base PkgConfig::jpeg PkgConfig::spng PkgConfig::webp)
+kiln_module(image USES kiln_base PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp)
 kiln_module(ktx2 USES kiln_base PkgConfig::zstd)
 
 if(KILN_BUILD_TESTS)

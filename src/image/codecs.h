@@ -1,0 +1,14 @@
+// The decoders behind image.h. Each `measure` reads only the header; each `decode` gets a bitmap whose size has been
+// measured and checked, and fills in its texels.
+#pragma once
+
+#include "image/image.h"
+
+bool kiln_png_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
+bool kiln_png_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);
+
+bool kiln_jpeg_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
+bool kiln_jpeg_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);
+
+bool kiln_webp_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
+bool kiln_webp_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);

@@ -1,0 +1,90 @@
+// Each level is filtered from the one before it.
+#include "image/mips.h"
+
+#include "image/resample.h"
+
+#include <assert.h>
+
+// Levels up to this size also keep their unrounded texels for the next, so that rounding and clamping do not add up
+// along the chain. Larger ones would take four times their own memory to do so.
+enum {
+    MAX_LINEAR_TEXELS = 512 * 512
+};
+
+typedef struct Builder {
+    Pool *pool;
+    const MipSettings *settings;
+    Arena scratch;
+    Transfer transfer;
+    Level current;
+} Builder;
+
+static PoolJob *strip_kernel(SimdLevel simd) {
+#ifdef __x86_64__
+    if (simd == SIMD_AVX2) {
+        return kiln_resample_strip_avx2;
+    }
+#endif
+    (void)simd;
+    return kiln_resample_strip_baseline;
+}
+
+// Replaces the current level with one of the given size, whose bytes live in `arena`.
+static bool step_to(Builder *builder, Arena *arena, uint32_t width, uint32_t height) {
+    const MipSettings *settings = builder->settings;
+    const size_t texels = (size_t)width * height;
+    Resampling step = {
+        .from = builder->current,
+        .to.bitmap = {width, height, kiln_arena_alloc(arena, texels, 4)},
+        .to.linear = texels <= MAX_LINEAR_TEXELS ? KILN_ALLOC(&builder->scratch, LinearTexel, texels) : NULL,
+        .kind = settings->kind,
+        .alpha_is_opacity = settings->alpha_is_opacity,
+        .transfer = &builder->transfer,
+    };
+    if (!step.to.bitmap.rgba || builder->scratch.failed ||
+        !kiln_filter_plan(&builder->scratch, step.from.bitmap.width, width, settings->edge_x, &step.across) ||
+        !kiln_filter_plan(&builder->scratch, step.from.bitmap.height, height, settings->edge_y, &step.down)) {
+        return false;
+    }
+    const size_t strips = (height + KILN_RESAMPLE_STRIP_ROWS - 1) / KILN_RESAMPLE_STRIP_ROWS;
+    kiln_pool_for(builder->pool, strips, strip_kernel(settings->simd), &step);
+    builder->current = step.to;
+    return true;
+}
+
+// A side too long for one filter is halved first, and a short one grows last, when the image is smallest.
+static uint32_t side_on_the_way(uint32_t from, uint32_t to) {
+    return from > to * KILN_FILTER_MAX_SHRINK ? (from + 1) / 2 : from;
+}
+
+static bool resample_top_level(Builder *builder, Arena *arena) {
+    const uint32_t width = builder->settings->width;
+    const uint32_t height = builder->settings->height;
+    const Bitmap *current = &builder->current.bitmap;
+    while (current->width > width * KILN_FILTER_MAX_SHRINK || current->height > height * KILN_FILTER_MAX_SHRINK) {
+        if (!step_to(builder, &builder->scratch, side_on_the_way(current->width, width),
+                     side_on_the_way(current->height, height))) {
+            return false;
+        }
+    }
+    return (current->width == width && current->height == height) || step_to(builder, arena, width, height);
+}
+
+bool kiln_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, MipChain *chain) {
+    assert(settings->width >= 1 && settings->width <= KILN_MAX_IMAGE_SIDE);
+    assert(settings->height >= 1 && settings->height <= KILN_MAX_IMAGE_SIDE);
+    Builder builder = {.pool = pool, .settings = settings, .current.bitmap = *source};
+    kiln_transfer_init(&builder.transfer);
+    chain->count = 0;
+    bool ok = resample_top_level(&builder, arena);
+    while (ok) {
+        const Bitmap level = builder.current.bitmap;
+        chain->levels[chain->count++] = level;
+        if (level.width == 1 && level.height == 1) {
+            break;
+        }
+        ok = step_to(&builder, arena, KILN_MAX(level.width / 2, 1), KILN_MAX(level.height / 2, 1));
+    }
+    kiln_arena_free(&builder.scratch);
+    return ok;
+}

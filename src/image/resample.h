@@ -1,0 +1,31 @@
+// One resampling step, as its kernel sees it.
+#pragma once
+
+#include "image/filter.h"
+#include "image/transfer.h"
+
+enum {
+    KILN_RESAMPLE_STRIP_ROWS = 64
+};
+
+// A texel as filters sum it: linear, not clamped or renormalised, and with RGB times alpha when alpha is opacity.
+typedef float LinearTexel __attribute__((vector_size(16)));
+
+typedef struct Level {
+    Bitmap bitmap;
+    LinearTexel *linear; // the same texels before rounding, or NULL
+} Level;
+
+typedef struct Resampling {
+    Level from;
+    Level to;
+    AxisFilter across;
+    AxisFilter down;
+    TexelKind kind;
+    bool alpha_is_opacity;
+    const Transfer *transfer;
+} Resampling;
+
+// Pool jobs that fill one strip of `to`, given a Resampling.
+void kiln_resample_strip_baseline(void *resampling, size_t strip);
+void kiln_resample_strip_avx2(void *resampling, size_t strip);

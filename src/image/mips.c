@@ -52,7 +52,7 @@ static bool step_to(Builder *builder, Arena *arena, uint32_t width, uint32_t hei
     return true;
 }
 
-// A side too long for one filter is halved first, and a short one grows last, when the image is smallest.
+// A side too long for one filter is halved first.
 static uint32_t side_on_the_way(uint32_t from, uint32_t to) {
     return from > to * KILN_FILTER_MAX_SHRINK ? (from + 1) / 2 : from;
 }

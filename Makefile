@@ -1,0 +1,45 @@
+# A short front for CMake. Extra settings go in CMAKE_FLAGS, such as CMAKE_FLAGS=-DKILN_WERROR=ON.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CONFIGURE = cmake --preset release --log-level=WARNING $(CMAKE_FLAGS)
+BUILD = cmake --build --preset release --parallel $(JOBS)
+
+.PHONY: all setup demo test bench format lint clean
+.NOTPARALLEL:
+
+all:
+	$(CONFIGURE)
+	$(BUILD)
+
+setup:
+	scripts/setup.sh
+
+demo: setup
+	$(CONFIGURE)
+	$(BUILD) --target kiln kiln-sample
+	mkdir -p out
+	build/kiln-sample out/sample.glb
+	build/kiln bake out/sample.glb -o out/sample.baked.glb --lod 0.5,0.2 --ktx2
+
+test:
+	scripts/setup.sh test
+	$(CONFIGURE)
+	$(BUILD)
+	ctest --preset release --parallel $(JOBS)
+
+# ONLY=bake,scale picks suites.
+bench:
+	scripts/setup.sh bench
+	$(CONFIGURE)
+	$(BUILD) --target kiln
+	node bench/run.mjs $(ONLY)
+
+format:
+	scripts/lint.sh --fix-format
+
+lint:
+	scripts/setup.sh lint
+	$(CONFIGURE)
+	JOBS=$(JOBS) scripts/lint.sh
+
+clean:
+	rm -rf build build-*/ out

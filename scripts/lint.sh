@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Checks all C and C++ code with clang-format, and with clang-tidy by the compile commands in build/.
+# With --fix-format, only reformats it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+folders=()
+for folder in include src cli tests examples bench fuzz; do
+    if [[ -d $folder ]]; then
+        folders+=("$folder")
+    fi
+done
+code() { find "${folders[@]}" -name node_modules -prune -o -type f -regextype egrep -regex ".*\.($1)" -print0; }
+
+if [[ ${1:-} == --fix-format ]]; then
+    code 'c|cpp|h' | xargs -0 clang-format -i
+    exit
+fi
+code 'c|cpp|h' | xargs -0 clang-format --dry-run -Werror
+
+# A file's findings are printed in one piece, so that parallel runs do not mix their lines.
+tidy() {
+    local findings
+    findings=$(clang-tidy --quiet -p build "$1" 2>&1) || { echo "$findings"; return 1; }
+}
+export -f tidy
+code 'c|cpp' | xargs -0 -n 1 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" bash -c 'tidy "$1"' tidy
+echo "clang-format and clang-tidy found nothing"

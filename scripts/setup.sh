@@ -1,0 +1,106 @@
+#!/usr/bin/env bash
+# Installs what is missing, and nothing else.
+#
+# Usage: scripts/setup.sh [test] [bench] [lint] [system-meshopt]
+# The compiler and libraries are always checked; each word adds what that job needs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+readonly private_meshopt=$PWD/.deps/meshoptimizer
+missing=()
+
+say() { echo "setup: $*" >&2; }
+has_program() { type -P "$1" >/dev/null; }
+has_private_meshopt() { [[ -d $private_meshopt/lib/cmake/meshoptimizer ]]; }
+
+# Each takes what to look for, then the Debian package that has it.
+need_program() { has_program "$1" || missing+=("$2"); }
+need_library() { pkg-config --exists "$1" 2>/dev/null || missing+=("$2"); }
+need_header() { cc -E -x c -include "$1" /dev/null &>/dev/null || missing+=("$2"); }
+
+need_build_tools() {
+    need_program cc gcc
+    need_program c++ g++
+    need_header stdio.h libc6-dev
+    need_program cmake cmake
+    need_program ninja ninja-build
+    need_program pkg-config pkg-config
+    need_library cmocka libcmocka-dev
+    need_library draco libdraco-dev
+    need_library jansson libjansson-dev
+    need_library libdeflate libdeflate-dev
+    need_library libjpeg libjpeg-dev
+    need_library libwebp libwebp-dev
+    need_library libxxhash libxxhash-dev
+    need_library libzstd libzstd-dev
+    need_library spng libspng-dev
+    need_library zlib zlib1g-dev
+}
+
+need_node() {
+    need_program node nodejs
+    need_program npm npm
+    wants_node_packages=true
+}
+
+# Succeeds when meshoptimizer 1.x is in .deps. It needs only the system's libc and libstdc++, hence --no-deps.
+fetch_private_meshopt() {
+    has_private_meshopt && return
+    local client
+    for client in micromamba mamba conda; do
+        has_program "$client" || continue
+        say "fetching meshoptimizer from conda-forge with $client"
+        rm -rf "$private_meshopt"
+        mkdir -p .deps
+        if "$client" create -q -y -p "$private_meshopt" --no-deps --override-channels -c conda-forge \
+            'meshoptimizer>=1,<2' && has_private_meshopt; then
+            return
+        fi
+        rm -rf "$private_meshopt"
+        say "$client could not fetch meshoptimizer 1.x; using the system's, which simplifies some meshes less far"
+        return 1
+    done
+    say "no micromamba, mamba or conda on the PATH; using the system's meshoptimizer"
+    return 1
+}
+
+install_missing() {
+    ((${#missing[@]})) || return 0
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    if ! has_program apt-get || { ((EUID != 0)) && ! has_program sudo; }; then
+        say "install these Debian packages, or your system's equivalents, and run this again: ${missing[*]}"
+        exit 1
+    fi
+    say "installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -q || say "could not refresh every package list; trying with those at hand"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends "${missing[@]}"
+}
+
+install_node_packages() {
+    local stamp=tests/node_modules/.installed-lock.json
+    cmp -s tests/package-lock.json "$stamp" && return
+    say "installing the tests' npm packages"
+    (cd tests && npm ci --no-audit --no-fund)
+    cp tests/package-lock.json "$stamp"
+}
+
+wants_node_packages=false
+wants_system_meshopt=false
+need_build_tools
+for job in "$@"; do
+    case $job in
+    test) need_node; need_program "${CHROMIUM:-chromium}" chromium ;;
+    bench) need_node; need_program time time ;;
+    lint) need_program clang-format clang-format; need_program clang-tidy clang-tidy ;;
+    system-meshopt) wants_system_meshopt=true ;;
+    *) say "unknown job '$job'; choose from test, bench, lint and system-meshopt"; exit 2 ;;
+    esac
+done
+if ! fetch_private_meshopt || $wants_system_meshopt; then
+    need_header meshoptimizer.h libmeshoptimizer-dev
+fi
+install_missing
+if $wants_node_packages; then
+    install_node_packages
+fi

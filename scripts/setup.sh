@@ -81,7 +81,7 @@ install_node_packages() {
     local stamp=tests/node_modules/.installed-lock.json
     cmp -s tests/package-lock.json "$stamp" && return
     say "installing the tests' npm packages"
-    (cd tests && npm ci --no-audit --no-fund)
+    (cd tests && npm ci --ignore-scripts --no-audit --no-fund)
     cp tests/package-lock.json "$stamp"
 }
 

@@ -1,0 +1,59 @@
+// Every diagnostic: its code, its severity, and what to do about it. Codes are stable; docs/diagnostics.md lists them.
+#pragma once
+
+// clang-format off
+#define KILN_CODES(CODE) \
+    CODE(BAD_OPTION, ERROR, "Correct the option.") \
+    CODE(OUT_OF_MEMORY, ERROR, "Free some memory, or lower --jobs.") \
+    CODE(CANCELLED, ERROR, "Run it again.") \
+    CODE(FILE_UNREADABLE, ERROR, "Check the path and its permissions.") \
+    CODE(FILE_UNWRITABLE, ERROR, "Check the output path, its permissions and the free space.") \
+    CODE(NO_INPUT, ERROR, "Name a .glb or .gltf file, or a folder that holds some.") \
+    CODE(OUTPUT_CLASH, ERROR, "Rename one of the inputs, or bake them into different folders.") \
+    CODE(OUTPUT_IS_INPUT, ERROR, "Choose another output.") \
+    CODE(NOT_GLTF, ERROR, "Export the model as glTF 2.0.") \
+    CODE(LFS_POINTER, ERROR, "Run `git lfs pull` to get the real file.") \
+    CODE(VERSION_UNSUPPORTED, ERROR, "Export the model as glTF 2.0.") \
+    CODE(GLB_DAMAGED, ERROR, "Download or export the file again.") \
+    CODE(JSON_INVALID, ERROR, "Mend the JSON at that place, or export the file again.") \
+    CODE(LIMIT_EXCEEDED, ERROR, "Split the asset into smaller files.") \
+    CODE(PROPERTY_INVALID, ERROR, "Correct the property, or export the file again.") \
+    CODE(REFERENCE_INVALID, ERROR, "Correct the index, or export the file again.") \
+    CODE(RANGE_INVALID, ERROR, "Check that the .gltf and its .bin come from the same export.") \
+    CODE(HIERARCHY_INVALID, ERROR, "Give each node at most one parent, and remove the loop.") \
+    CODE(DATA_INCONSISTENT, ERROR, "Export the file again.") \
+    CODE(POSITION_NOT_FINITE, ERROR, "Delete or move that vertex in the modelling tool.") \
+    CODE(COMPRESSION_DAMAGED, ERROR, "Compress the original model again.") \
+    CODE(URI_REFUSED, ERROR, "Move the file beside the model, or allow its folder with --root DIR.") \
+    CODE(RESOURCE_MISSING, ERROR, "Put the file where the model expects it, or correct the URI.") \
+    CODE(EXTENSION_REQUIRED, ERROR, "Pass --keep-extension NAME to carry it through untouched, or --drop-extension NAME to remove it.") \
+    CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
+    CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
+    CODE(FLOAT_NOT_FINITE, WARNING, "Recompute that data in the modelling tool.") \
+    CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \
+    CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
+    CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
+    CODE(LOD_STALLED, WARNING, "Raise --lod-error, or ask for a larger ratio.") \
+    CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
+    CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
+    CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
+    CODE(UNUSED_DATA_REMOVED, NOTE, "Nothing.") \
+    CODE(BUFFERS_MERGED, NOTE, "Move that data to a node or to the asset.") \
+    CODE(TRIANGLES_DROPPED, NOTE, "Nothing, or pass --no-optimize to keep them.") \
+    CODE(MESH_KEPT, NOTE, "Nothing, or pass --drop-extension NAME to have it processed.") \
+    CODE(TEXTURE_KEPT, NOTE, "Nothing.") \
+    CODE(TEXTURE_RESIZED, NOTE, "Nothing.") \
+    CODE(LOD_SKIPPED, NOTE, "Nothing.")
+// clang-format on
+
+typedef enum Severity {
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+} Severity;
+
+typedef enum Code {
+#define KILN_CODE_ENUMERATOR(name, severity, fix) CODE_##name,
+    KILN_CODES(KILN_CODE_ENUMERATOR)
+#undef KILN_CODE_ENUMERATOR
+} Code;

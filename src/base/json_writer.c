@@ -1,0 +1,106 @@
+#include "base/json_writer.h"
+
+#include "base/decimal.h"
+#include "base/text.h"
+
+#include <math.h>
+
+static void begin_value(JsonWriter *writer) {
+    if (writer->after_value) {
+        kiln_buffer_byte(&writer->out, ',');
+    }
+    writer->after_value = true;
+}
+
+void kiln_json_open(JsonWriter *writer, char bracket) {
+    begin_value(writer);
+    kiln_buffer_byte(&writer->out, (uint8_t)bracket);
+    writer->after_value = false;
+}
+
+void kiln_json_close(JsonWriter *writer, char bracket) {
+    kiln_buffer_byte(&writer->out, (uint8_t)bracket);
+    writer->after_value = true;
+}
+
+void kiln_json_key(JsonWriter *writer, const char *key) {
+    kiln_json_string(writer, key);
+    kiln_buffer_byte(&writer->out, ':');
+    writer->after_value = false;
+}
+
+static void escape(ByteBuffer *out, uint8_t byte) {
+    static const char HEX[] = "0123456789abcdef";
+    if (byte >= 0x80) {
+        kiln_buffer_text(out, "\xEF\xBF\xBD");
+    } else if (byte == '"' || byte == '\\' || byte == '\n') {
+        kiln_buffer_byte(out, '\\');
+        kiln_buffer_byte(out, byte == '\n' ? 'n' : byte);
+    } else {
+        const char code[] = {'\\', 'u', '0', '0', HEX[byte >> 4], HEX[byte & 15]};
+        kiln_buffer_append(out, code, sizeof code);
+    }
+}
+
+void kiln_json_sized_string(JsonWriter *writer, const char *text, size_t length) {
+    const uint8_t *bytes = (const uint8_t *)text;
+    begin_value(writer);
+    kiln_buffer_byte(&writer->out, '"');
+    size_t written = 0;
+    for (size_t at = 0; at < length;) {
+        const uint8_t byte = bytes[at];
+        const size_t plain = byte >= 0x80 ? kiln_utf8_length(bytes + at, length - at)
+                                          : (size_t)(byte >= 0x20 && byte != '"' && byte != '\\' && byte != 0x7F);
+        if (plain) {
+            at += plain;
+        } else {
+            kiln_buffer_append(&writer->out, bytes + written, at - written);
+            escape(&writer->out, byte);
+            written = ++at;
+        }
+    }
+    kiln_buffer_append(&writer->out, bytes + written, length - written);
+    kiln_buffer_byte(&writer->out, '"');
+}
+
+void kiln_json_string(JsonWriter *writer, const char *text) {
+    kiln_json_sized_string(writer, text, strlen(text));
+}
+
+void kiln_json_raw(JsonWriter *writer, const char *text, size_t length) {
+    begin_value(writer);
+    kiln_buffer_append(&writer->out, text, length);
+}
+
+void kiln_json_integer(JsonWriter *writer, int64_t value) {
+    char text[KILN_DECIMAL_ROOM];
+    kiln_json_raw(writer, text, kiln_decimal_write_integer(text, value));
+}
+
+void kiln_json_number(JsonWriter *writer, double value) {
+    char text[KILN_DECIMAL_ROOM] = "null";
+    kiln_json_raw(writer, text, isfinite(value) ? kiln_decimal_write(text, value) : 4);
+}
+
+void kiln_json_bool(JsonWriter *writer, bool value) {
+    kiln_json_raw(writer, value ? "true" : "false", value ? 4 : 5);
+}
+
+void kiln_json_string_member(JsonWriter *writer, const char *key, const char *text) {
+    kiln_json_key(writer, key);
+    kiln_json_string(writer, text);
+}
+
+void kiln_json_integer_member(JsonWriter *writer, const char *key, int64_t value) {
+    kiln_json_key(writer, key);
+    kiln_json_integer(writer, value);
+}
+
+void kiln_json_numbers_member(JsonWriter *writer, const char *key, const double *values, size_t count) {
+    kiln_json_key(writer, key);
+    kiln_json_open(writer, '[');
+    for (size_t i = 0; i < count; i++) {
+        kiln_json_number(writer, values[i]);
+    }
+    kiln_json_close(writer, ']');
+}

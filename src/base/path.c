@@ -1,0 +1,124 @@
+#include "base/path.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *kiln_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *kiln_path_folder(Arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? kiln_arena_text(arena, path, (size_t)KILN_MAX(slash - path, 1)) : kiln_arena_text(arena, ".", 1);
+}
+
+char *kiln_path_join(Arena *arena, const char *folder, const char *name) {
+    const size_t length = strlen(folder);
+    return kiln_arena_format(arena, "%s%s%s", folder, length && folder[length - 1] != '/' ? "/" : "", name);
+}
+
+char *kiln_path_without_suffix(Arena *arena, const char *path) {
+    const char *name = kiln_path_name(path);
+    const char *dot = strrchr(name, '.');
+    return kiln_arena_text(arena, path, dot && dot != name ? (size_t)(dot - path) : strlen(path));
+}
+
+char *kiln_path_resolve(Arena *arena, const char *path) {
+    char *resolved = realpath(path, NULL);
+    arena->failed |= !resolved && errno == ENOMEM;
+    char *kept = resolved ? kiln_arena_text(arena, resolved, strlen(resolved)) : NULL;
+    free(resolved);
+    return kept;
+}
+
+bool kiln_path_is_below(const char *path, const char *folder) {
+    const size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || strcmp(folder, "/") == 0);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool kiln_folder_list(Arena *arena, const char *folder, PathList *names, Failure *failure) {
+    DIR *entries = opendir(folder);
+    if (!entries) {
+        return kiln_fail_system(failure);
+    }
+    const uint32_t first = names->count;
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(entries));) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+            const char *name = kiln_arena_text(arena, entry->d_name, strlen(entry->d_name));
+            ok = name && KILN_PUSH(*names, name);
+        }
+    }
+    closedir(entries);
+    if (ok && names->count > first) {
+        qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
+    }
+    return ok || kiln_fail_memory(failure);
+}
+
+// Lower case for the two-byte letters whose capitals lie a fixed step away: Latin-1, Greek and Cyrillic.
+static uint32_t next_folded(const char **text) {
+    const uint8_t *bytes = (const uint8_t *)*text;
+    if ((bytes[0] & 0xE0) != 0xC0 || (bytes[1] & 0xC0) != 0x80) {
+        return (uint8_t)kiln_lower(*(*text)++) | 0x1000U;
+    }
+    *text += 2;
+    const uint32_t point = (bytes[0] & 0x1FU) << 6 | (bytes[1] & 0x3FU);
+    const bool capital = (point >= 0xC0 && point <= 0xDE && point != 0xD7) || (point >= 0x391 && point <= 0x3A9) ||
+                         (point >= 0x410 && point <= 0x42F);
+    return point >= 0x400 && point <= 0x40F ? point + 0x50 : point + (capital ? 0x20 : 0);
+}
+
+static bool differ_only_in_case(const char *a, const char *b) {
+    while (*a && *b) {
+        if (next_folded(&a) != next_folded(&b)) {
+            return false;
+        }
+    }
+    return *a == *b;
+}
+
+static char *find_entry(Arena *arena, const char *folder, const char *name) {
+    char *exact = kiln_path_join(arena, folder, name);
+    if (!exact || kiln_file_info(exact).kind != FILE_ABSENT) {
+        return exact;
+    }
+    Arena scratch = {0};
+    PathList names = {0};
+    Failure failure = {0};
+    const char *match = NULL;
+    uint32_t match_count = 0;
+    const bool listed = kiln_folder_list(&scratch, folder, &names, &failure);
+    for (uint32_t i = 0; listed && i < names.count; i++) {
+        if (differ_only_in_case(names.items[i], name)) {
+            match = names.items[i];
+            match_count++;
+        }
+    }
+    char *found = match_count == 1 ? kiln_path_join(arena, folder, match) : NULL;
+    arena->failed |= failure.out_of_memory;
+    free(names.items);
+    kiln_arena_free(&scratch);
+    return found;
+}
+
+char *kiln_path_find_any_case(Arena *arena, const char *folder, const char *relative) {
+    char *path = kiln_arena_format(arena, "%s", relative[0] == '/' ? "/" : folder);
+    for (const char *part = relative + strspn(relative, "/"); path && *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        const char *name = kiln_arena_text(arena, part, length);
+        path = name ? find_entry(arena, path, name) : NULL;
+        part += length;
+    }
+    return path;
+}

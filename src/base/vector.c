@@ -1,0 +1,33 @@
+#include "base/vector.h"
+
+Matrix kiln_matrix_multiply(const Matrix *outer, const Matrix *inner) {
+    Matrix product = {{0}};
+    for (size_t column = 0; column < 4; column++) {
+        for (size_t k = 0; k < 4; k++) {
+            for (size_t row = 0; row < 4; row++) {
+                product.m[column * 4 + row] += outer->m[k * 4 + row] * inner->m[column * 4 + k];
+            }
+        }
+    }
+    return product;
+}
+
+Matrix kiln_matrix_compose(const double translation[3], const double rotation[4], const double scale[3]) {
+    const double x = rotation[0];
+    const double y = rotation[1];
+    const double z = rotation[2];
+    const double w = rotation[3];
+    const Vec3 right = kiln_scale((Vec3){1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)}, scale[0]);
+    const Vec3 up = kiln_scale((Vec3){2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)}, scale[1]);
+    const Vec3 front = kiln_scale((Vec3){2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)}, scale[2]);
+    return (Matrix){{right.x, right.y, right.z, 0, up.x, up.y, up.z, 0, front.x, front.y, front.z, 0, translation[0],
+                     translation[1], translation[2], 1}};
+}
+
+double kiln_matrix_largest_scale(const Matrix *matrix) {
+    double largest = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        largest = fmax(largest, kiln_length(kiln_matrix_column(matrix, axis)));
+    }
+    return largest;
+}

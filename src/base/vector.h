@@ -1,0 +1,99 @@
+// Points, directions and affine transforms, in doubles: node transforms run to millions of metres.
+#pragma once
+
+#include "base/common.h"
+
+#include <math.h>
+
+typedef struct Vec3 {
+    double x, y, z;
+} Vec3;
+
+// Column-major, as in glTF.
+typedef struct Matrix {
+    double m[16];
+} Matrix;
+
+#define KILN_IDENTITY ((Matrix){{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}})
+
+static inline Vec3 kiln_vec3_load(const float *xyz) {
+    return (Vec3){xyz[0], xyz[1], xyz[2]};
+}
+
+static inline void kiln_vec3_store(float *xyz, Vec3 v) {
+    xyz[0] = (float)v.x;
+    xyz[1] = (float)v.y;
+    xyz[2] = (float)v.z;
+}
+
+static inline Vec3 kiln_add(Vec3 a, Vec3 b) {
+    return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline Vec3 kiln_sub(Vec3 a, Vec3 b) {
+    return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline Vec3 kiln_scale(Vec3 v, double factor) {
+    return (Vec3){v.x * factor, v.y * factor, v.z * factor};
+}
+
+static inline double kiln_dot(Vec3 a, Vec3 b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline Vec3 kiln_cross(Vec3 a, Vec3 b) {
+    return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+static inline double kiln_length(Vec3 v) {
+    return sqrt(kiln_dot(v, v));
+}
+
+// Zero stays zero.
+static inline Vec3 kiln_normalize(Vec3 v) {
+    const double length = kiln_length(v);
+    return length > 0 ? kiln_scale(v, 1 / length) : v;
+}
+
+static inline Vec3 kiln_matrix_column(const Matrix *matrix, size_t column) {
+    return (Vec3){matrix->m[column * 4], matrix->m[column * 4 + 1], matrix->m[column * 4 + 2]};
+}
+
+static inline Vec3 kiln_transform_direction(const Matrix *matrix, Vec3 v) {
+    const double *m = matrix->m;
+    return (Vec3){m[0] * v.x + m[4] * v.y + m[8] * v.z, m[1] * v.x + m[5] * v.y + m[9] * v.z,
+                  m[2] * v.x + m[6] * v.y + m[10] * v.z};
+}
+
+static inline Vec3 kiln_transform_point(const Matrix *matrix, Vec3 v) {
+    return kiln_add(kiln_transform_direction(matrix, v), kiln_matrix_column(matrix, 3));
+}
+
+// The transform that applies `inner`, then `outer`.
+Matrix kiln_matrix_multiply(const Matrix *outer, const Matrix *inner);
+// `rotation` is a quaternion in the order x, y, z, w.
+Matrix kiln_matrix_compose(const double translation[3], const double rotation[4], const double scale[3]);
+// The length of the longest axis.
+double kiln_matrix_largest_scale(const Matrix *matrix);
+
+typedef struct Box {
+    Vec3 low, high;
+} Box;
+
+#define KILN_EMPTY_BOX ((Box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline void kiln_box_include(Box *box, Vec3 point) {
+    box->low = (Vec3){KILN_MIN(point.x, box->low.x), KILN_MIN(point.y, box->low.y), KILN_MIN(point.z, box->low.z)};
+    box->high = (Vec3){KILN_MAX(point.x, box->high.x), KILN_MAX(point.y, box->high.y), KILN_MAX(point.z, box->high.z)};
+}
+
+// Zero for an empty box.
+static inline Vec3 kiln_box_size(const Box *box) {
+    return box->low.x <= box->high.x ? kiln_sub(box->high, box->low) : (Vec3){0};
+}
+
+static inline double kiln_box_longest_side(const Box *box) {
+    const Vec3 size = kiln_box_size(box);
+    return KILN_MAX(size.x, KILN_MAX(size.y, size.z));
+}

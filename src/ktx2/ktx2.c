@@ -1,0 +1,99 @@
+// Joins the UASTC encoder, Zstandard and the container.
+#include "ktx2/ktx2.h"
+
+#include "ktx2/container.h"
+#include "ktx2/uastc_encode.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <zstd.h>
+
+enum {
+    MAX_LEVELS = 15,
+    COLOR_MODEL_UASTC = 166,
+    CHANNELS_RGB = 0,
+    CHANNELS_RGBA = 3,
+};
+
+_Static_assert(KILN_MAX_IMAGE_SIDE < 1 << MAX_LEVELS, "the largest image's mips must fit");
+
+typedef struct LevelWork {
+    uint8_t *blocks;
+    uint8_t *compressed;
+    bool translucent;
+} LevelWork;
+
+typedef struct Work {
+    Pool *pool;
+    UastcEncoder encoder;
+    const Bitmap *bitmaps;
+    LevelWork levels[MAX_LEVELS];
+    Ktx2Level results[MAX_LEVELS];
+} Work;
+
+static void encode_level(Work *work, size_t index) {
+    LevelWork *level = &work->levels[index];
+    work->results[index].inflated_size = kiln_uastc_block_count(&work->bitmaps[index]) * UASTC_BLOCK_BYTES;
+    level->blocks = malloc(work->results[index].inflated_size);
+    if (level->blocks) {
+        level->translucent = kiln_uastc_encode(work->pool, &work->encoder, &work->bitmaps[index], level->blocks);
+    }
+}
+
+static void compress_level(LevelWork *level, Ktx2Level *result) {
+    const size_t capacity = ZSTD_compressBound(result->inflated_size);
+    uint8_t *compressed = malloc(capacity);
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    if (level->blocks && compressed && context) {
+        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 5);
+        ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 4);
+        const size_t size = ZSTD_compress2(context, compressed, capacity, level->blocks, result->inflated_size);
+        if (!ZSTD_isError(size)) {
+            result->stored = (Bytes){compressed, size};
+        }
+    }
+    level->compressed = compressed;
+    ZSTD_freeCCtx(context);
+    free(level->blocks);
+}
+
+// Each level is one Zstandard frame, because some readers stop after the first. So that the largest one's does not
+// leave threads idle, that level is encoded beforehand, and compressed while the others are encoded.
+static void finish_level(void *context, size_t index) {
+    Work *work = context;
+    if (index > 0) {
+        encode_level(work, index);
+    }
+    compress_level(&work->levels[index], &work->results[index]);
+}
+
+bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint32_t level_count,
+                            const Ktx2Settings *settings, Bytes *file) {
+    assert(level_count >= 1 && level_count <= MAX_LEVELS);
+    Work work = {pool, {.ignore_alpha = settings->ignore_alpha, .simd = settings->simd}, .bitmaps = levels};
+    kiln_uastc_tables_init(&work.encoder.tables);
+    encode_level(&work, 0);
+    kiln_pool_for(pool, level_count, finish_level, &work);
+
+    bool ok = true;
+    bool translucent = false;
+    for (uint32_t i = 0; i < level_count; i++) {
+        ok &= work.results[i].stored.data != NULL;
+        translucent |= work.levels[i].translucent;
+    }
+    const Ktx2Contents contents = {
+        .width = levels[0].width,
+        .height = levels[0].height,
+        .format =
+            {COLOR_MODEL_UASTC, settings->srgb, 1, UASTC_BLOCK_BYTES, {translucent ? CHANNELS_RGBA : CHANNELS_RGB}},
+        .scheme = KTX2_SCHEME_ZSTANDARD,
+        .writer = settings->writer,
+        .levels = work.results,
+        .level_count = level_count,
+    };
+    ok = ok && kiln_ktx2_write(arena, &contents, file);
+    for (uint32_t i = 0; i < level_count; i++) {
+        free(work.levels[i].compressed);
+    }
+    return ok;
+}

@@ -1,0 +1,21 @@
+// Encodes one image as UASTC blocks.
+#pragma once
+
+#include "base/machine.h"
+#include "base/pool.h"
+#include "image/image.h"
+#include "ktx2/uastc_tables.h"
+
+typedef struct UastcEncoder {
+    UastcTables tables;
+    bool ignore_alpha;
+    SimdLevel simd;
+} UastcEncoder;
+
+static inline size_t kiln_uastc_block_count(const Bitmap *bitmap) {
+    return (size_t)((bitmap->width + 3) / 4) * ((bitmap->height + 3) / 4);
+}
+
+// Writes the blocks in raster order; those that overhang the image repeat its edge. Returns whether any texel is
+// translucent.
+bool kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks);

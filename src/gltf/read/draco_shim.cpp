@@ -1,0 +1,101 @@
+#include "gltf/read/draco_shim.h"
+
+#include <cstdio>
+#include <cstring>
+#include <draco/compression/decode.h>
+#include <exception>
+#include <memory>
+#include <new>
+
+struct DracoMesh {
+    std::unique_ptr<draco::PointCloud> points;
+    const draco::Mesh *triangles;
+};
+
+namespace {
+
+template <typename Component>
+bool read_values(const draco::PointAttribute &attribute, draco::DataType type, uint32_t count, uint32_t width,
+                 void *bytes) {
+    auto *out = static_cast<Component *>(bytes);
+    const bool as_stored = attribute.data_type() == type && attribute.num_components() == width;
+    for (uint32_t i = 0; i < count; i++, out += width) {
+        const draco::AttributeValueIndex value = attribute.mapped_index(draco::PointIndex(i));
+        if (value.value() >= attribute.size()) {
+            return false;
+        }
+        if (as_stored) {
+            std::memcpy(out, attribute.GetAddress(value), width * sizeof(Component));
+        } else if (!attribute.ConvertValue<Component>(value, static_cast<int8_t>(width), out)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+DracoMesh *kiln_draco_decode(const uint8_t *bytes, size_t size, char *cause, size_t cause_room) {
+    *cause = '\0';
+    try {
+        draco::DecoderBuffer buffer;
+        buffer.Init(reinterpret_cast<const char *>(bytes), size);
+        auto result = draco::Decoder().DecodePointCloudFromBuffer(&buffer);
+        if (!result.ok()) {
+            const char *message = result.status().error_msg();
+            std::snprintf(cause, cause_room, "%s", *message ? message : "it is damaged");
+            return nullptr;
+        }
+        auto mesh = std::make_unique<DracoMesh>();
+        mesh->points = std::move(result).value();
+        mesh->triangles = dynamic_cast<const draco::Mesh *>(mesh->points.get());
+        return mesh.release();
+    } catch (const std::bad_alloc &) {
+        return nullptr;
+    } catch (const std::exception &) {
+        std::snprintf(cause, cause_room, "it states an impossible size");
+        return nullptr;
+    }
+}
+
+void kiln_draco_free(DracoMesh *mesh) {
+    delete mesh;
+}
+
+uint32_t kiln_draco_vertex_count(const DracoMesh *mesh) {
+    return mesh->points->num_points();
+}
+
+uint32_t kiln_draco_triangle_count(const DracoMesh *mesh) {
+    return mesh->triangles ? mesh->triangles->num_faces() : 0;
+}
+
+void kiln_draco_read_corners(const DracoMesh *mesh, uint32_t *corners) {
+    for (uint32_t t = 0; t < kiln_draco_triangle_count(mesh); t++) {
+        for (const draco::PointIndex corner : mesh->triangles->face(draco::FaceIndex(t))) {
+            *corners++ = corner.value();
+        }
+    }
+}
+
+bool kiln_draco_read_attribute(const DracoMesh *mesh, uint32_t id, uint32_t component_type, uint32_t width, void *out) {
+    const draco::PointAttribute *attribute = mesh->points->GetAttributeByUniqueId(id);
+    const uint32_t count = kiln_draco_vertex_count(mesh);
+    if (!attribute || (!attribute->is_mapping_identity() && attribute->indices_map_size() < count)) {
+        return false;
+    }
+    switch (component_type) {
+    case 5120:
+        return read_values<int8_t>(*attribute, draco::DT_INT8, count, width, out);
+    case 5121:
+        return read_values<uint8_t>(*attribute, draco::DT_UINT8, count, width, out);
+    case 5122:
+        return read_values<int16_t>(*attribute, draco::DT_INT16, count, width, out);
+    case 5123:
+        return read_values<uint16_t>(*attribute, draco::DT_UINT16, count, width, out);
+    case 5125:
+        return read_values<uint32_t>(*attribute, draco::DT_UINT32, count, width, out);
+    default:
+        return read_values<float>(*attribute, draco::DT_FLOAT32, count, width, out);
+    }
+}

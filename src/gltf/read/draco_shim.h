@@ -1,0 +1,28 @@
+// libdraco, which has only a C++ interface, as C.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct DracoMesh DracoMesh;
+
+// NULL on failure, with the cause in `cause`; that is empty when memory ran out.
+DracoMesh *kiln_draco_decode(const uint8_t *bytes, size_t size, char *cause, size_t cause_room);
+void kiln_draco_free(DracoMesh *mesh);
+
+uint32_t kiln_draco_vertex_count(const DracoMesh *mesh);
+// Zero for a point cloud.
+uint32_t kiln_draco_triangle_count(const DracoMesh *mesh);
+void kiln_draco_read_corners(const DracoMesh *mesh, uint32_t *corners);
+// Writes `width` components of the glTF component type for each vertex. False if there is no such attribute, or its
+// values do not fit that type.
+bool kiln_draco_read_attribute(const DracoMesh *mesh, uint32_t id, uint32_t component_type, uint32_t width, void *out);
+
+#ifdef __cplusplus
+}
+#endif

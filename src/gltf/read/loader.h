@@ -1,0 +1,58 @@
+// The state that the stages of reading share, and the stages in their order.
+#pragma once
+
+#include "gltf/read.h"
+
+// A JSON value's place in the text.
+typedef struct Span {
+    uint32_t start;
+    uint32_t end;
+} Span;
+
+typedef KILN_ARRAY(Span) Spans;
+
+// Where an accessor's bytes are, until they are bound.
+typedef struct AccessorSource {
+    uint32_t offset;
+    uint32_t indices_offset;
+    uint32_t values_offset;
+    Component indices_component;
+    Sparse *sparse;
+    bool was_compressed;
+    bool needs_bounds;
+} AccessorSource;
+
+typedef struct Loader {
+    const Work *work;
+    Report *report;
+    const ReadSettings *settings;
+    const char *folder; // NULL for a document in memory
+    Document *document;
+    Arena scratch;
+    Bytes json;
+    Bytes binary_chunk;
+    bool negative_zeros; // the text has "-0", which jansson would read as 0
+    bool text_repaired;
+    Spans elements[KIND_COUNT];
+    KILN_ARRAY(AccessorSource) accessors;
+    const char **buffer_uris; // NULL where there is none, or a data URI has been decoded
+    const char **image_uris;
+    uint64_t decoded_size;
+} Loader;
+
+bool kiln_read_container(Loader *loader, Bytes file);
+bool kiln_read_outline(Loader *loader);
+bool kiln_read_root(Loader *loader);
+bool kiln_read_lists(Loader *loader);
+bool kiln_survey_extensions(Loader *loader);
+bool kiln_check_structure(Loader *loader);
+bool kiln_bind_storage(Loader *loader);
+bool kiln_decode_draco(Loader *loader);
+bool kiln_check_data(Loader *loader);
+bool kiln_settle_storage(Loader *loader);
+
+bool kiln_decode_meshopt(Loader *loader);
+bool kiln_load_buffer(Loader *loader, uint32_t buffer);
+// Adds to the document's decoded size, before that memory is allocated.
+bool kiln_charge_decoded(Loader *loader, uint64_t size, Place place);
+bool kiln_is_lfs_pointer(Bytes file);

@@ -1,0 +1,134 @@
+// jansson is stricter than the browsers that most glTF is made for. What it would refuse or change, and they accept,
+// is rewritten first: integers beyond 64 bits, -0, bytes that are not UTF-8, and half a surrogate pair.
+#include "gltf/read/parse.h"
+
+#include "base/buffer.h"
+#include "gltf/json.h"
+
+enum {
+    FLAGS = JSON_DECODE_ANY | JSON_ALLOW_NUL
+};
+
+typedef struct Mender {
+    const uint8_t *at;
+    const uint8_t *end;
+    ByteBuffer out;
+    bool changed_text;
+} Mender;
+
+static void copy(Mender *mender, size_t length) {
+    kiln_buffer_append(&mender->out, mender->at, length);
+    mender->at += length;
+}
+
+// 1 for a high surrogate escape, 2 for a low one, otherwise 0.
+static int surrogate_at(const uint8_t *at, const uint8_t *end) {
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u' || kiln_lower((char)at[2]) != 'd' || !at[3]) {
+        return 0;
+    }
+    const char digit = kiln_lower((char)at[3]);
+    return strchr("89ab", digit) ? 1 : strchr("cdef", digit) ? 2 : 0;
+}
+
+static void mend_escape(Mender *mender) {
+    const int surrogate = surrogate_at(mender->at, mender->end);
+    if (surrogate == 1 && surrogate_at(mender->at + 6, mender->end) == 2) {
+        copy(mender, 12);
+    } else if (surrogate) {
+        kiln_buffer_text(&mender->out, "\\uFFFD");
+        mender->at += 6;
+        mender->changed_text = true;
+    } else {
+        copy(mender, KILN_MIN(2, (size_t)(mender->end - mender->at)));
+    }
+}
+
+static void mend_string(Mender *mender) {
+    copy(mender, 1);
+    while (mender->at < mender->end && *mender->at != '"') {
+        const size_t length = *mender->at < 0x80 ? 1 : kiln_utf8_length(mender->at, (size_t)(mender->end - mender->at));
+        if (*mender->at == '\\') {
+            mend_escape(mender);
+        } else if (length) {
+            copy(mender, length);
+        } else {
+            // Read as Latin-1, which loses no byte and is usually what was meant.
+            const uint8_t encoded[] = {(uint8_t)(0xC0 | *mender->at >> 6), (uint8_t)(0x80 | (*mender->at & 0x3F))};
+            kiln_buffer_append(&mender->out, encoded, sizeof encoded);
+            mender->at++;
+            mender->changed_text = true;
+        }
+    }
+    copy(mender, mender->at < mender->end);
+}
+
+static bool overflows(const uint8_t *number, size_t length) {
+    json_error_t error;
+    json_t *value = json_loadb((const char *)number, length, FLAGS, &error);
+    json_decref(value);
+    return !value && json_error_code(&error) == json_error_numeric_overflow;
+}
+
+static void mend_number(Mender *mender) {
+    size_t length = 0;
+    bool has_exponent = false;
+    for (; mender->at + length < mender->end && mender->at[length] && strchr("-+.eE0123456789", mender->at[length]);
+         length++) {
+        has_exponent |= kiln_lower((char)mender->at[length]) == 'e';
+    }
+    const bool negative_zero = length == 2 && memcmp(mender->at, "-0", 2) == 0;
+    const bool raw = (length > 18 || has_exponent) && overflows(mender->at, length);
+    kiln_buffer_text(&mender->out, raw ? "\"" KILN_RAW_NUMBER_PREFIX_ESCAPED : "");
+    copy(mender, length);
+    kiln_buffer_text(&mender->out, raw ? "\"" : negative_zero ? ".0" : "");
+}
+
+static void mend(Mender *mender) {
+    while (mender->at < mender->end) {
+        if (*mender->at == '"') {
+            mend_string(mender);
+        } else if (*mender->at == '-' || kiln_is_digit((char)*mender->at)) {
+            mend_number(mender);
+        } else {
+            copy(mender, 1);
+        }
+    }
+}
+
+static void report_syntax(const Loader *loader, Span span, const json_error_t *error, Report *report, Place place) {
+    const size_t offset = KILN_MIN((size_t)span.start + (size_t)KILN_MAX(error->position, 0), span.end);
+    size_t line = 1;
+    size_t column = 0;
+    for (size_t i = 0; i < offset; i++) {
+        const bool ends_line = loader->json.data[i] == '\n';
+        line += ends_line;
+        column = ends_line ? 0 : column + ((loader->json.data[i] & 0xC0) != 0x80);
+    }
+    const bool not_finite = strstr(error->text, "NaN") || strstr(error->text, "nan'") ||
+                            strstr(error->text, "Infinity") || strstr(error->text, "inf'");
+    kiln_diagnose(report, CODE_JSON_INVALID, place, "the JSON is broken at line %zu, column %zu: %s%s", line,
+                  KILN_MAX(column, 1), error->text, not_finite ? " (JSON has no NaN or infinity)" : "");
+}
+
+json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place place, bool *repaired) {
+    const uint8_t *text = loader->json.data + span.start;
+    const size_t length = span.end - span.start;
+    json_error_t error;
+    const bool must_mend = loader->negative_zeros && memmem(text, length, "-0", 2);
+    json_t *value = must_mend ? NULL : json_loadb((const char *)text, length, FLAGS, &error);
+    if (value) {
+        return value;
+    }
+    Mender mender = {.at = text, .end = text + length};
+    mend(&mender);
+    if (!mender.out.failed) {
+        value = json_loadb(length ? (const char *)mender.out.data : "", mender.out.size, FLAGS, &error);
+        *repaired |= mender.changed_text;
+        // jansson leaves the text empty when an allocation fails.
+        if (!value && *error.text && json_error_code(&error) != json_error_out_of_memory) {
+            report_syntax(loader, span, &error, report, place);
+        }
+    }
+    kiln_buffer_free(&mender.out);
+    return value;
+}

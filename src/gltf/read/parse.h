@@ -1,0 +1,7 @@
+// Parses a part of the JSON text with jansson.
+#pragma once
+
+#include "gltf/read/loader.h"
+
+// NULL after an error. Sets `*repaired` when text that is not UTF-8 had to be replaced.
+json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place place, bool *repaired);

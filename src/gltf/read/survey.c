@@ -1,0 +1,226 @@
+// Finds the extensions that a file really uses: drops those that the user named, and protects what opaque ones may
+// refer to.
+#include "gltf/extensions.h"
+#include "gltf/json.h"
+#include "gltf/read/loader.h"
+
+#include <string.h>
+
+typedef struct Survey {
+    Loader *loader;
+    Document *document;
+    Object *owner; // NULL for the root
+    Kind owner_kind;
+    json_t *opaque; // for each name, whether it holds a URI
+    json_t *dropped;
+} Survey;
+
+// The kind that a key speaks of, or KIND_COUNT. Later words win: "meshAccessor" is an accessor.
+static Kind kind_named_by(const char *key) {
+    static const struct {
+        const char *word;
+        Kind kind;
+    } WORDS[] = {{"accessor", KIND_ACCESSOR}, {"view", KIND_VIEW},         {"buffer", KIND_BUFFER},
+                 {"image", KIND_IMAGE},       {"source", KIND_IMAGE},      {"texture", KIND_TEXTURE},
+                 {"mesh", KIND_MESH},         {"node", KIND_NODE},         {"material", KIND_MATERIAL},
+                 {"skin", KIND_SKIN},         {"animation", KIND_ANIMATION}, {"camera", KIND_CAMERA}};
+    for (size_t i = 0; i < KILN_COUNT_OF(WORDS); i++) {
+        const size_t length = strlen(key);
+        const size_t word_length = strlen(WORDS[i].word);
+        const bool plural = length > word_length && kiln_lower(key[length - 1]) == 's';
+        if (kiln_text_ends_folded(key, WORDS[i].word) ||
+            (plural && kiln_text_starts_folded(key + length - 1 - word_length, WORDS[i].word))) {
+            return WORDS[i].kind;
+        }
+    }
+    return KIND_COUNT;
+}
+
+static void pin(const Document *document, Kind kind, uint32_t index) {
+    if (index < kiln_object_count(document, kind)) {
+        kiln_object(document, kind, index)->pinned = true;
+    }
+}
+
+// Passes replace accessors and images, and the writer rebuilds views. Any whole number in an opaque extension might be
+// the index of one, so it is left as it is unless the key says that the number is something else.
+static void protect(const Survey *survey, const char *extension, const char *key, json_t *value) {
+    uint32_t index;
+    if (kiln_json_to_index(value, &index)) {
+        const Kind kind = kind_named_by(key);
+        survey->document->whole_buffers |= strcmp(key, "buffer") == 0;
+        if (kind == KIND_COUNT || kind == KIND_ACCESSOR) {
+            pin(survey->document, KIND_ACCESSOR, index);
+        }
+        if (kind == KIND_COUNT || kind == KIND_VIEW || kind == KIND_BUFFER) {
+            pin(survey->document, KIND_VIEW, index);
+        }
+        if (kind == KIND_IMAGE) {
+            pin(survey->document, KIND_IMAGE, index);
+        }
+    } else if (json_is_string(value) && strcmp(key, "uri") == 0 && !kiln_text_starts(json_string_value(value), "data:")) {
+        json_object_set(survey->opaque, extension, value);
+    }
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        protect(survey, extension, key, json_array_get(value, i));
+    }
+    const char *member_key;
+    json_t *member;
+    json_object_foreach(value, member_key, member) {
+        protect(survey, extension, member_key, member);
+    }
+}
+
+static bool is_dropped(const Survey *survey, const char *name) {
+    return kiln_text_listed(survey->loader->settings->drop_extensions, name) &&
+           kiln_extension_class(name) != EXTENSION_STORAGE;
+}
+
+static void remember(const Survey *survey, json_t *names, const char *name) {
+    if (!json_object_get(names, name) && json_object_set_new(names, name, json_null()) != 0) {
+        kiln_document_arena(survey->document)->failed = true;
+    }
+}
+
+static void survey_json(const Survey *survey, json_t *json);
+
+static void survey_extensions(const Survey *survey, json_t *holder, json_t *extensions) {
+    const char *name;
+    json_t *value;
+    void *next;
+    const size_t count = json_object_size(extensions);
+    json_object_foreach_safe(extensions, next, name, value) {
+        if (is_dropped(survey, name)) {
+            remember(survey, survey->dropped, name);
+            json_object_del(extensions, name);
+            continue;
+        }
+        if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
+            remember(survey, survey->opaque, name);
+            protect(survey, name, "", value);
+            // It may describe the very bytes of the view.
+            if (survey->owner_kind == KIND_VIEW) {
+                survey->owner->pinned = true;
+            }
+        }
+        survey_json(survey, value);
+    }
+    if (count && json_object_size(extensions) == 0) {
+        json_object_del(holder, "extensions");
+    }
+}
+
+static void survey_json(const Survey *survey, json_t *json) {
+    if (!json) {
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        survey_json(survey, json_array_get(json, i));
+    }
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(json, next, key, value) {
+        if (strcmp(key, "extensions") == 0) {
+            survey_extensions(survey, json, value);
+        } else if (strcmp(key, "extras") != 0) {
+            survey_json(survey, value);
+        }
+    }
+}
+
+// A pointer channel means nothing without its extension.
+static void survey_animation(const Survey *survey, Animation *animation) {
+    const bool drop_pointers = is_dropped(survey, KILN_ANIMATION_POINTER);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < animation->channel_count; i++) {
+        const Channel channel = animation->channels[i];
+        survey_json(survey, channel.rest);
+        survey_json(survey, channel.target_rest);
+        if (!drop_pointers || strcmp(channel.path, "pointer") != 0) {
+            animation->channels[kept++] = channel;
+        }
+    }
+    animation->object.pinned = kept > 0 || animation->channel_count == 0;
+    animation->channel_count = kept;
+    for (uint32_t i = 0; i < animation->track_count; i++) {
+        survey_json(survey, animation->tracks[i].rest);
+    }
+}
+
+static void survey_object(Survey *survey, Kind kind, uint32_t index) {
+    const Document *document = survey->document;
+    survey->owner = kiln_object(document, kind, index);
+    survey->owner_kind = kind;
+    survey_json(survey, survey->owner->rest);
+    for (uint32_t p = 0; kind == KIND_MESH && p < document->meshes.items[index].primitive_count; p++) {
+        survey_json(survey, document->meshes.items[index].primitives[p].rest);
+    }
+    if (kind == KIND_ANIMATION) {
+        survey_animation(survey, &document->animations.items[index]);
+    }
+    const Sparse *sparse = kind == KIND_ACCESSOR ? survey->loader->accessors.items[index].sparse : NULL;
+    if (sparse) {
+        survey_json(survey, sparse->rest);
+        survey_json(survey, sparse->indices_rest);
+        survey_json(survey, sparse->values_rest);
+    }
+}
+
+static void report_findings(const Survey *survey) {
+    Report *report = survey->loader->report;
+    const char *name;
+    json_t *uri;
+    json_object_foreach(survey->dropped, name, uri) {
+        kiln_diagnose(report, CODE_EXTENSION_DROPPED, KILN_WHOLE_FILE, "the extension %s is dropped", name);
+        kiln_undeclare_extension(survey->document, name);
+    }
+    json_object_foreach(survey->opaque, name, uri) {
+        kiln_diagnose(report, CODE_EXTENSION_OPAQUE, KILN_WHOLE_FILE,
+                      "kiln does not know the extension %s; it is carried through, and objects keep their indices", name);
+        if (json_is_string(uri)) {
+            kiln_diagnose(report, CODE_EXTENSION_URI, KILN_WHOLE_FILE,
+                          "the extension %s refers to \"%s\", which is not copied", name, json_string_value(uri));
+        }
+    }
+    survey->document->frozen = json_object_size(survey->opaque) > 0;
+}
+
+static void remove_emptied_animations(Document *document) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < document->animations.count; i++) {
+        if (document->frozen || document->animations.items[i].object.pinned) {
+            document->animations.items[kept] = document->animations.items[i];
+            document->animations.items[kept].object.origin = kept;
+            kept++;
+        }
+    }
+    document->animations.count = kept;
+}
+
+bool kiln_survey_extensions(Loader *loader) {
+    Document *document = loader->document;
+    Survey survey = {loader, document, .owner_kind = KIND_COUNT, .opaque = json_object(), .dropped = json_object()};
+    const bool ok = survey.opaque && survey.dropped;
+    if (ok) {
+        for (uint32_t i = 0; i < document->extensions_used.count; i++) {
+            const char *name = document->extensions_used.items[i];
+            if (is_dropped(&survey, name)) {
+                remember(&survey, survey.dropped, name);
+            } else if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
+                remember(&survey, survey.opaque, name);
+            }
+        }
+        survey_json(&survey, document->rest);
+        for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+            for (uint32_t i = 0; i < loader->elements[kind].count; i++) {
+                survey_object(&survey, kind, i);
+            }
+        }
+        report_findings(&survey);
+        remove_emptied_animations(document);
+    }
+    json_decref(survey.opaque);
+    json_decref(survey.dropped);
+    return ok && !kiln_document_arena(document)->failed;
+}

@@ -40,13 +40,22 @@ static void encode_level(Work *work, size_t index) {
     }
 }
 
+// Blocks repeat in runs of a few bytes, far apart. Short matches and a large table for them gain most of what the slow
+// levels do. A library that refuses a value keeps its own, which only costs bytes.
+static void tune_for_blocks(ZSTD_CCtx *context) {
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 3);
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_strategy, ZSTD_dfast);
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 4);
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 17);
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 18);
+}
+
 static void compress_level(LevelWork *level, Ktx2Level *result) {
     const size_t capacity = ZSTD_compressBound(result->inflated_size);
     uint8_t *compressed = malloc(capacity);
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (level->blocks && compressed && context) {
-        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 5);
-        ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 4);
+        tune_for_blocks(context);
         const size_t size = ZSTD_compress2(context, compressed, capacity, level->blocks, result->inflated_size);
         if (!ZSTD_isError(size)) {
             result->stored = (Bytes){compressed, size};
@@ -70,8 +79,8 @@ static void finish_level(void *context, size_t index) {
 bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint32_t level_count,
                             const Ktx2Settings *settings, Bytes *file) {
     assert(level_count >= 1 && level_count <= MAX_LEVELS);
-    Work work = {pool, {.ignore_alpha = settings->ignore_alpha, .simd = settings->simd}, .bitmaps = levels};
-    kiln_uastc_tables_init(&work.encoder.tables);
+    Work work = {.pool = pool, .bitmaps = levels};
+    kiln_uastc_encoder_init(&work.encoder, settings->ignore_alpha, settings->simd);
     encode_level(&work, 0);
     kiln_pool_for(pool, level_count, finish_level, &work);
 

@@ -2,35 +2,23 @@
 #pragma once
 
 #include "ktx2/uastc_pack.h"
+#include "ktx2/uastc_plan.h"
 
 enum {
-    UASTC_CHUNK_BLOCKS = 512,
-    UASTC_MAX_TRIALS = 10,
+    UASTC_CHUNK_BLOCKS = 512
 };
-
-// One way to encode a block. Costs are squared errors, summed over texels and channels.
-typedef struct UastcTrial {
-    uint8_t mode;
-    uint8_t plane_channel;
-    // What the mode is expected to cost, beyond the distance of texels from its lines:
-    float noise;  // from rounding endpoints and texels
-    float spread; // from rounding weights, as a share of the variance along the lines
-    float charge; // added to its error, for the bytes it takes and for what it loses as BC7
-} UastcTrial;
-
-// The trials for one kind of block. Those with two subsets come last.
-typedef struct UastcPlan {
-    uint32_t channels; // 3 for opaque blocks, or 4
-    uint32_t whole_count;
-    uint32_t count;
-    UastcTrial trials[UASTC_MAX_TRIALS];
-} UastcPlan;
 
 // Blocks that wait for a kernel, which takes them one to a lane.
 typedef struct UastcQueue {
     uint32_t count;
     uint16_t blocks[UASTC_CHUNK_BLOCKS + 1];
 } UastcQueue;
+
+// Always writes, so that there is no branch to mispredict.
+static inline void kiln_uastc_queue_if(UastcQueue *queue, uint32_t block, bool wanted) {
+    queue->blocks[queue->count] = (uint16_t)block;
+    queue->count += wanted;
+}
 
 typedef struct UastcChunk {
     const UastcTables *tables;

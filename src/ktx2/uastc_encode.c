@@ -111,12 +111,21 @@ static void encode_chunk(void *context, size_t index) {
     Sorting sorting = {0};
     load_chunk(job, first, count, &chunk, &sorting);
     for (UastcKind kind = 0; kind < UASTC_KIND_COUNT; kind++) {
-        kiln_uastc_search(&chunk, &sorting.queues[kind], kind, job->encoder->simd);
+        kiln_uastc_search(&chunk, &sorting.queues[kind], &job->encoder->plans[kind], job->encoder->simd);
     }
     pack_chunk(&chunk, &sorting, count, job->blocks + first * UASTC_BLOCK_BYTES);
     if (sorting.translucent) {
         atomic_store(&job->translucent, true);
     }
+}
+
+void kiln_uastc_encoder_init(UastcEncoder *encoder, bool ignore_alpha, SimdLevel simd) {
+    kiln_uastc_tables_init(&encoder->tables);
+    for (UastcKind kind = 0; kind < UASTC_KIND_COUNT; kind++) {
+        encoder->plans[kind] = kiln_uastc_plan(kind);
+    }
+    encoder->ignore_alpha = ignore_alpha;
+    encoder->simd = simd;
 }
 
 bool kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks) {

@@ -4,13 +4,17 @@
 #include "base/machine.h"
 #include "base/pool.h"
 #include "image/image.h"
+#include "ktx2/uastc_plan.h"
 #include "ktx2/uastc_tables.h"
 
 typedef struct UastcEncoder {
     UastcTables tables;
+    UastcPlan plans[UASTC_KIND_COUNT];
     bool ignore_alpha;
     SimdLevel simd;
 } UastcEncoder;
+
+void kiln_uastc_encoder_init(UastcEncoder *encoder, bool ignore_alpha, SimdLevel simd);
 
 static inline size_t kiln_uastc_block_count(const Bitmap *bitmap) {
     return (size_t)((bitmap->width + 3) / 4) * ((bitmap->height + 3) / 4);

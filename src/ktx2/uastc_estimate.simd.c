@@ -68,6 +68,19 @@ KILN_INLINE VecF predict(const UastcTrial *trial, Variance variance) {
     return variance.across + variance.along * trial->spread + trial->noise;
 }
 
+// Such a block has its texels at the ends of its line, and loses nothing to the rounding of weights.
+KILN_INLINE VecI has_two_colors(const VecI texels[UASTC_TEXELS]) {
+    VecI other = texels[0];
+    for (size_t i = 1; i < UASTC_TEXELS; i++) {
+        other = vec_select_int(texels[i] == texels[0], other, texels[i]);
+    }
+    VecI all = (VecI){0} - 1;
+    for (size_t i = 1; i < UASTC_TEXELS; i++) {
+        all &= (texels[i] == texels[0]) | (texels[i] == other);
+    }
+    return all;
+}
+
 KILN_INLINE void estimate_whole(UastcChunk *chunk, const Batch *batch, const UastcPlan *plan, uint32_t channels) {
     VecI texels[UASTC_TEXELS];
     batch_load(batch, chunk->source, texels);
@@ -79,7 +92,8 @@ KILN_INLINE void estimate_whole(UastcChunk *chunk, const Batch *batch, const Uas
         add_moments(&total, &texel, 1, channels);
     }
     center(&total, UASTC_TEXELS, channels);
-    const Variance one_plane = split_variance(&total, channels, KILN_NONE);
+    Variance one_plane = split_variance(&total, channels, KILN_NONE);
+    one_plane.along = vec_keep(~has_two_colors(texels), one_plane.along);
     Variance two_planes[4];
 #pragma GCC unroll 4
     for (uint32_t channel = 0; channel < channels; channel++) {

@@ -3,6 +3,7 @@
 #include "ktx2/uastc_search.h"
 
 #include <float.h>
+#include <math.h>
 
 typedef struct Kernels {
     UastcEstimateWhole *estimate_whole;
@@ -17,54 +18,6 @@ typedef struct Search {
     const UastcPlan *plan;
     Kernels kernels;
 } Search;
-
-static const UastcPlan PLANS[UASTC_KIND_COUNT] = {
-    {3,
-     6,
-     8,
-     {
-         {0, 0, 5.9F, 0.0036F, 3.0F},
-         {5, 0, 4.8F, 0.0163F, 1.5F},
-         {1, 0, 4.8F, 0.0889F, 0.0F},
-         {6, 0, 7.0F, 0.0889F, 3.0F},
-         {6, 1, 7.0F, 0.0889F, 3.0F},
-         {6, 2, 7.0F, 0.0889F, 3.0F},
-         {4, 0, 63.3F, 0.0889F, 2.0F},
-         {2, 0, 408.0F, 0.0163F, 2.0F},
-     }},
-    {4,
-     8,
-     9,
-     {
-         {12, 0, 7.9F, 0.0163F, 2.0F},
-         {10, 0, 59.5F, 0.0036F, 2.0F},
-         {14, 0, 6.4F, 0.0889F, 0.0F},
-         {11, 3, 59.5F, 0.0889F, 2.0F},
-         {11, 0, 59.5F, 0.0889F, 2.0F},
-         {11, 1, 59.5F, 0.0889F, 2.0F},
-         {11, 2, 59.5F, 0.0889F, 2.0F},
-         {13, 3, 6.4F, 0.8000F, 2.0F},
-         {9, 0, 544.0F, 0.0889F, 2.0F},
-     }},
-    {3,
-     3,
-     5,
-     {
-         {15, 0, 4.8F, 0.0036F, 2.0F},
-         {5, 0, 4.8F, 0.0163F, 1.5F},
-         {1, 0, 4.8F, 0.0889F, 0.0F},
-         {16, 0, 4.8F, 0.0889F, 2.0F},
-         {2, 0, 408.0F, 0.0163F, 2.0F},
-     }},
-    {4,
-     2,
-     3,
-     {
-         {15, 0, 6.4F, 0.0036F, 1.0F},
-         {17, 3, 6.4F, 0.0889F, 1.0F},
-         {16, 0, 6.4F, 0.0889F, 2.0F},
-     }},
-};
 
 static Kernels kernels_for(SimdLevel simd) {
 #ifdef __x86_64__
@@ -94,7 +47,7 @@ static void fit_likeliest(const Search *search, const UastcQueue *queue) {
             best ^= (best ^ t) & -(uint32_t)(cost < least);
             least = KILN_MIN(cost, least);
         }
-        chunk->estimates[best][block] = FLT_MAX;
+        chunk->estimates[best][block] = INFINITY; // never again, whatever the optimism
         chunk->costs[block] = FLT_MAX;
         kiln_uastc_queue_if(&chosen[best], block, true);
     }
@@ -106,11 +59,13 @@ static void fit_likeliest(const Search *search, const UastcQueue *queue) {
 static void fit_promising(const Search *search, const UastcQueue *queue, uint32_t trial) {
     UastcChunk *chunk = search->chunk;
     const float charge = search->plan->trials[trial].charge;
+    const float optimism = search->plan->optimism;
     UastcQueue promising;
     promising.count = 0;
     for (uint32_t i = 0; i < queue->count; i++) {
         const uint32_t block = queue->blocks[i];
-        kiln_uastc_queue_if(&promising, block, chunk->estimates[trial][block] * 0.80F + charge < chunk->costs[block]);
+        kiln_uastc_queue_if(&promising, block,
+                            chunk->estimates[trial][block] * optimism + charge < chunk->costs[block]);
     }
     search->kernels.fit(chunk, &promising, search->plan, trial);
 }
@@ -118,12 +73,10 @@ static void fit_promising(const Search *search, const UastcQueue *queue, uint32_
 // Ranking the patterns is the dearest step, so it is skipped where even a perfect split would gain too little.
 static void fit_two_subsets(const Search *search, const UastcQueue *queue) {
     const UastcPlan *plan = search->plan;
-    const UastcTrial *finest = &plan->trials[plan->whole_count];
-    const float threshold = finest->noise * 1.50F + finest->charge;
     UastcQueue poor;
     poor.count = 0;
     for (uint32_t i = 0; i < queue->count; i++) {
-        kiln_uastc_queue_if(&poor, queue->blocks[i], search->chunk->costs[queue->blocks[i]] > threshold);
+        kiln_uastc_queue_if(&poor, queue->blocks[i], search->chunk->costs[queue->blocks[i]] > plan->split_threshold);
     }
     search->kernels.estimate_split(search->chunk, &poor, plan);
     for (uint32_t t = plan->whole_count; t < plan->count; t++) {
@@ -131,16 +84,24 @@ static void fit_two_subsets(const Search *search, const UastcQueue *queue) {
     }
 }
 
-void kiln_uastc_search(UastcChunk *chunk, const UastcQueue *queue, UastcKind kind, SimdLevel simd) {
-    const Search search = {chunk, &PLANS[kind], kernels_for(simd)};
-    search.kernels.estimate_whole(chunk, queue, search.plan);
+static void hint_alpha(const Search *search, const UastcQueue *queue) {
+    UastcQueue with_alpha;
+    with_alpha.count = 0;
+    for (uint32_t i = 0; i < queue->count; i++) {
+        const uint32_t block = queue->blocks[i];
+        kiln_uastc_queue_if(&with_alpha, block, UASTC_MODES[search->chunk->best[block].mode].components != 3);
+    }
+    search->kernels.hint_eac(search->chunk, &with_alpha);
+}
+
+void kiln_uastc_search(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, SimdLevel simd) {
+    const Search search = {chunk, plan, kernels_for(simd)};
+    search.kernels.estimate_whole(chunk, queue, plan);
     fit_likeliest(&search, queue);
-    for (uint32_t t = 0; t < search.plan->whole_count; t++) {
+    for (uint32_t t = 0; t < plan->whole_count; t++) {
         fit_promising(&search, queue, t);
     }
     fit_two_subsets(&search, queue);
     search.kernels.hint_etc(chunk, queue);
-    if (kind != UASTC_KIND_COLOR) {
-        search.kernels.hint_eac(chunk, queue);
-    }
+    hint_alpha(&search, queue);
 }

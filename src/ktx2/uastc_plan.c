@@ -1,0 +1,55 @@
+#include "ktx2/uastc_plan.h"
+
+typedef struct Recipe {
+    uint32_t channels;
+    float optimism;
+    float split_margin; // as a multiple of the noise of the first trial with two subsets
+    uint32_t count;
+    struct {
+        uint8_t mode;
+        uint8_t plane_channel;
+        float charge;
+    } trials[UASTC_MAX_TRIALS];
+} Recipe;
+
+// Modes 1, 5 and 14 leave bits unused, which compress away. Modes 9 and 16 have coarser endpoints as BC7, and so have
+// 3 and 7, which are left out, like 18 with its weights. Translucent blocks often hold just two or three distinct
+// values, which the estimates do not foresee, so they try more.
+static const Recipe RECIPES[UASTC_KIND_COUNT] = {
+    [UASTC_KIND_COLOR] =
+        {3, 0.9F, 2.5F, 8, {{0, 0, 4}, {5, 0, 2}, {1, 0, 0}, {6, 0, 4}, {6, 1, 4}, {6, 2, 4}, {4, 0, 3}, {2, 0, 3}}},
+    [UASTC_KIND_ALPHA] =
+        {4,
+         0.25F,
+         0.5F,
+         9,
+         {{12, 0, 3}, {10, 0, 3}, {14, 0, 0}, {11, 3, 3}, {11, 0, 3}, {11, 1, 3}, {11, 2, 3}, {13, 3, 3}, {9, 0, 40}}},
+    [UASTC_KIND_GREY] = {3, 0.9F, 2.5F, 5, {{15, 0, 3}, {5, 0, 2}, {1, 0, 0}, {16, 0, 50}, {2, 0, 3}}},
+    [UASTC_KIND_GREY_ALPHA] = {4, 0.25F, 0.5F, 3, {{15, 0, 1}, {17, 3, 1}, {16, 0, 50}}},
+};
+
+// Rounding to a step leaves a twelfth of its square. Fitting wins back part of that, and these shares remain.
+static const float ENDPOINT_SHARE = 0.3F;
+static const float WEIGHT_SHARE = 0.45F;
+
+static UastcTrial describe(uint8_t mode_index, uint8_t plane_channel, float charge, uint32_t channels) {
+    const UastcMode *mode = &UASTC_MODES[mode_index];
+    const UastcCoding *coding = &UASTC_CODINGS[mode->range];
+    const float step = 255 / (float)((coding->base << coding->bits) - 1);
+    const float weight_steps = (float)((1 << mode->weight_bits) - 1);
+    const float noise = ((step * step - 1) * ENDPOINT_SHARE + 1) / 12 * (float)(UASTC_TEXELS * channels);
+    return (UastcTrial){mode_index, plane_channel, charge, noise, WEIGHT_SHARE / (weight_steps * weight_steps)};
+}
+
+UastcPlan kiln_uastc_plan(UastcKind kind) {
+    const Recipe *recipe = &RECIPES[kind];
+    UastcPlan plan = {.channels = recipe->channels, .count = recipe->count, .optimism = recipe->optimism};
+    for (uint32_t t = 0; t < plan.count; t++) {
+        plan.trials[t] =
+            describe(recipe->trials[t].mode, recipe->trials[t].plane_channel, recipe->trials[t].charge, plan.channels);
+        plan.whole_count += UASTC_MODES[plan.trials[t].mode].subsets == 1;
+    }
+    const UastcTrial *split = &plan.trials[plan.whole_count];
+    plan.split_threshold = split->noise * recipe->split_margin + split->charge;
+    return plan;
+}

@@ -1,0 +1,37 @@
+// Which modes each kind of block may try, and how readily.
+#pragma once
+
+#include "ktx2/uastc_format.h"
+
+enum {
+    UASTC_MAX_TRIALS = 10
+};
+
+typedef enum UastcKind {
+    UASTC_KIND_COLOR,
+    UASTC_KIND_ALPHA,
+    UASTC_KIND_GREY,
+    UASTC_KIND_GREY_ALPHA = UASTC_KIND_GREY + UASTC_KIND_ALPHA,
+    UASTC_KIND_COUNT,
+} UastcKind;
+
+// One way to encode a block. Costs are squared errors, summed over texels and channels.
+typedef struct UastcTrial {
+    uint8_t mode;
+    uint8_t plane_channel;
+    float charge; // added to the error, for the bytes that the mode takes and for what it loses as BC7
+    // What the mode is expected to cost, beyond the distance of texels from its lines:
+    float noise;  // from rounding endpoints and texels
+    float spread; // from rounding weights, as a share of the variance along the lines
+} UastcTrial;
+
+typedef struct UastcPlan {
+    uint32_t channels;    // 3 for opaque blocks, or 4
+    uint32_t whole_count; // the trials of one subset, which come first
+    uint32_t count;
+    UastcTrial trials[UASTC_MAX_TRIALS];
+    float optimism;        // a trial runs when its estimate times this beats the best cost; zero runs them all
+    float split_threshold; // two subsets are considered above this cost
+} UastcPlan;
+
+UastcPlan kiln_uastc_plan(UastcKind kind);

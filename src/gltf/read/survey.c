@@ -43,7 +43,8 @@ static void pin(const Document *document, Kind kind, uint32_t index) {
 }
 
 // Passes replace accessors and images, and the writer rebuilds views. Any whole number in an opaque extension might be
-// the index of one, so it is left as it is unless the key says that the number is something else.
+// the index of an accessor, which is therefore left as it is unless the key says that the number is something else.
+// Images and views are kept when the key names them, or when nothing else uses them.
 static void protect(const Survey *survey, const char *extension, const char *key, json_t *value) {
     uint32_t index;
     if (kiln_json_to_index(value, &index)) {
@@ -52,7 +53,7 @@ static void protect(const Survey *survey, const char *extension, const char *key
         if (kind == KIND_COUNT || kind == KIND_ACCESSOR) {
             pin(survey->document, KIND_ACCESSOR, index);
         }
-        if (kind == KIND_COUNT || kind == KIND_VIEW || kind == KIND_BUFFER) {
+        if (kind == KIND_VIEW || kind == KIND_BUFFER) {
             pin(survey->document, KIND_VIEW, index);
         }
         if (kind == KIND_IMAGE) {

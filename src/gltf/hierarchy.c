@@ -1,0 +1,69 @@
+#include "gltf/hierarchy.h"
+
+#include "base/buckets.h"
+
+#include <string.h>
+
+Hierarchy kiln_hierarchy_build(const Document *document, Arena *arena) {
+    const uint32_t count = document->nodes.count;
+    uint32_t *parents = kiln_unset_indices(arena, count);
+    uint32_t *order = KILN_ALLOC(arena, uint32_t, count);
+    if (!parents || !order) {
+        return (Hierarchy){0};
+    }
+    for (uint32_t node = 0; node < count; node++) {
+        const Indices children = document->nodes.items[node].children;
+        for (uint32_t i = 0; i < children.count; i++) {
+            parents[children.items[i]] = node;
+        }
+    }
+    uint32_t queued = 0;
+    for (uint32_t node = 0; node < count; node++) {
+        if (parents[node] == KILN_NONE) {
+            order[queued++] = node;
+        }
+    }
+    for (uint32_t next = 0; next < queued; next++) {
+        const Indices children = document->nodes.items[order[next]].children;
+        for (uint32_t i = 0; i < children.count; i++) {
+            order[queued++] = children.items[i];
+        }
+    }
+    return (Hierarchy){count, parents, order};
+}
+
+Matrix kiln_local_matrix(const Transform *transform) {
+    static const double ZERO[3] = {0, 0, 0};
+    static const double UPRIGHT[4] = {0, 0, 0, 1};
+    static const double ONE[3] = {1, 1, 1};
+    Matrix matrix;
+    if (transform->matrix) {
+        memcpy(matrix.m, transform->matrix, sizeof matrix.m);
+        return matrix;
+    }
+    return kiln_matrix_compose(transform->translation ? transform->translation : ZERO,
+                               transform->rotation ? transform->rotation : UPRIGHT,
+                               transform->scale ? transform->scale : ONE);
+}
+
+Matrix *kiln_world_matrices(const Document *document, const Hierarchy *hierarchy, Arena *arena) {
+    Matrix *world = KILN_ALLOC(arena, Matrix, hierarchy->count);
+    for (uint32_t i = 0; world && i < hierarchy->count; i++) {
+        const uint32_t node = hierarchy->order[i];
+        const uint32_t parent = hierarchy->parents[node];
+        const Matrix local = kiln_local_matrix(&document->nodes.items[node].transform);
+        world[node] = parent == KILN_NONE ? local : kiln_matrix_multiply(&world[parent], &local);
+    }
+    return world;
+}
+
+bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, TextList patterns, Arena *arena) {
+    bool *matches = KILN_ZEROED(arena, bool, hierarchy->count);
+    for (uint32_t i = 0; matches && patterns.count && i < hierarchy->count; i++) {
+        const uint32_t node = hierarchy->order[i];
+        const uint32_t parent = hierarchy->parents[node];
+        const char *name = document->nodes.items[node].object.name;
+        matches[node] = (parent != KILN_NONE && matches[parent]) || (name && kiln_globs_match(patterns, name));
+    }
+    return matches;
+}

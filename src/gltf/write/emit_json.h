@@ -1,0 +1,34 @@
+// The document's JSON, in parts that are made in parallel and written one after another.
+#pragma once
+
+#include "base/json_writer.h"
+#include "base/work.h"
+#include "gltf/write/layout.h"
+
+typedef struct JsonSource {
+    const Document *document;
+    const Layout *layout;
+    const char *buffer_uri;        // NULL in a GLB
+    const char *const *image_uris; // for images without a view
+} JsonSource;
+
+typedef struct JsonPart {
+    Kind kind;
+    uint32_t first;
+    uint32_t end;
+    JsonWriter writer;
+} JsonPart;
+
+typedef struct JsonText {
+    KILN_ARRAY(JsonPart) parts;
+    uint64_t size;
+} JsonText;
+
+// `text` starts out zeroed, and must be freed whatever the result.
+bool kiln_json_text_build(const Work *work, const JsonSource *source, JsonText *text);
+void kiln_json_text_emit(const JsonText *text, Sink sink);
+void kiln_json_text_free(JsonText *text);
+
+// For the files of this folder.
+void kiln_emit_rest(JsonWriter *writer, const json_t *rest);
+void kiln_emit_element(JsonWriter *writer, const JsonSource *source, Kind kind, uint32_t index);

@@ -1,0 +1,288 @@
+#include "gltf/write/layout.h"
+
+#include "base/buckets.h"
+#include "base/hash.h"
+#include "gltf/references.h"
+
+#include <stdlib.h>
+
+enum {
+    TARGET_VERTICES = 34962,
+    TARGET_INDICES = 34963,
+    USAGE_SPARSE = USAGE_OTHER + 1,
+    USAGE_WHOLE, // an image or a pinned view, which has its group to itself
+};
+
+typedef struct Builder {
+    const Document *document;
+    Layout *layout;
+    IndexSet groups;
+    IndexSet pieces;
+    uint32_t *group_of_pinned;
+} Builder;
+
+static bool same_group(const void *context, uint32_t a, uint32_t b) {
+    const Group *groups = ((const Layout *)context)->groups.items;
+    return groups[a].label == groups[b].label && groups[a].usage == groups[b].usage &&
+           groups[a].stride == groups[b].stride;
+}
+
+static bool same_source(const Piece *a, const Piece *b) {
+    return a->source.data == b->source.data && a->source.stride == b->source.stride && a->size == b->size &&
+           a->count == b->count;
+}
+
+static bool same_piece(const void *context, uint32_t a, uint32_t b) {
+    const Piece *pieces = ((const Layout *)context)->pieces.items;
+    return same_source(&pieces[a], &pieces[b]) && pieces[a].group == pieces[b].group;
+}
+
+static uint64_t hash_source(const Piece *piece, uint64_t seed) {
+    const uint64_t key[] = {(uintptr_t)piece->source.data, piece->count};
+    return kiln_hash(key, sizeof key, seed);
+}
+
+// Room for every group and piece is reserved beforehand.
+static uint32_t add_group(Builder *builder, uint32_t label_index, uint32_t usage, uint32_t stride) {
+    const Object *label = label_index == KILN_NONE ? NULL : &builder->document->views.items[label_index].object;
+    label = label && (label->name || label->rest) ? label : NULL;
+    const uint32_t target = usage == USAGE_VERTICES ? TARGET_VERTICES : usage == USAGE_INDICES ? TARGET_INDICES : 0;
+    const Group group = {label,  label ? label_index : KILN_NONE, usage,
+                         stride, target,                          .first_piece = KILN_NONE,
+                         .view = KILN_NONE};
+    return KILN_APPEND(builder->layout->groups, group);
+}
+
+static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t usage, uint32_t stride) {
+    Layout *layout = builder->layout;
+    // A pinned view's extensions describe its own bytes, not a copy that has been packed anew.
+    const bool pinned = label_index != KILN_NONE && builder->document->views.items[label_index].object.pinned;
+    const uint32_t added = add_group(builder, pinned ? KILN_NONE : label_index, usage, stride);
+    const uint32_t key[] = {layout->groups.items[added].label_index, usage, stride};
+    const uint32_t group = kiln_index_set_intern(&builder->groups, added, kiln_hash(key, sizeof key, 0), same_group, layout);
+    layout->groups.count -= group != added;
+    return group;
+}
+
+// Until the views are numbered, a placement's `view` is a group.
+static Placement place(Builder *builder, uint32_t group_index, Strided source, uint32_t size, uint32_t count) {
+    Layout *layout = builder->layout;
+    Group *group = &layout->groups.items[group_index];
+    const uint64_t offset = kiln_align_up(group->size, 4);
+    const Piece piece = {source, size, count, group_index, (uint32_t)offset, KILN_NONE};
+    const uint32_t added = KILN_APPEND(layout->pieces, piece);
+    const uint32_t known =
+        kiln_index_set_intern(&builder->pieces, added, hash_source(&piece, group_index), same_piece, layout);
+    if (known != added) {
+        layout->pieces.count--;
+        return (Placement){group_index, layout->pieces.items[known].offset};
+    }
+    *(group->first_piece == KILN_NONE ? &group->first_piece : &layout->pieces.items[group->last_piece].next) = added;
+    group->last_piece = added;
+    group->size = offset + (uint64_t)count * KILN_MAX(group->stride, size);
+    return (Placement){group_index, piece.offset};
+}
+
+static uint32_t place_whole(Builder *builder, uint32_t label_index, Bytes bytes) {
+    const uint32_t group = add_group(builder, label_index, USAGE_WHOLE, 0);
+    place(builder, group, (Strided){bytes.data, bytes.size}, (uint32_t)bytes.size, 1);
+    return group;
+}
+
+static void place_pinned_views(Builder *builder) {
+    const Document *document = builder->document;
+    for (uint32_t i = 0; i < document->views.count; i++) {
+        const View *view = &document->views.items[i];
+        if (!view->object.pinned) {
+            continue;
+        }
+        const bool stays = document->whole_buffers && view->offset != KILN_NONE;
+        builder->group_of_pinned[i] = stays ? add_group(builder, i, USAGE_WHOLE, 0) : place_whole(builder, i, view->bytes);
+        Group *group = &builder->layout->groups.items[builder->group_of_pinned[i]];
+        group->label_index = i;
+        group->stride = view->stride;
+        group->target = view->target;
+        group->buffer = stays ? view->buffer : 0;
+        group->offset = stays ? view->offset : 0;
+        group->size = view->bytes.size;
+    }
+}
+
+static bool lies_in_pinned_view(const Builder *builder, uint32_t index, Strided elements, uint32_t size) {
+    const View *view = index == KILN_NONE ? NULL : &builder->document->views.items[index];
+    return view && view->object.pinned && (uintptr_t)elements.data - (uintptr_t)view->bytes.data < view->bytes.size &&
+           elements.stride == (view->stride ? view->stride : size);
+}
+
+static Placement place_accessor(Builder *builder, const Accessor *accessor, Usage usage) {
+    const uint32_t size = kiln_element_size(accessor->format);
+    const Strided source = {accessor->data, accessor->stride};
+    if (!accessor->data) {
+        return (Placement){KILN_NONE, 0};
+    }
+    if (lies_in_pinned_view(builder, accessor->view, source, size)) {
+        return (Placement){builder->group_of_pinned[accessor->view],
+                           (uint32_t)(source.data - builder->document->views.items[accessor->view].bytes.data)};
+    }
+    const uint32_t stride = usage == USAGE_VERTICES ? (uint32_t)kiln_align_up(size, 4) : 0;
+    return place(builder, shared_group(builder, accessor->view, usage, stride), source, size, accessor->count);
+}
+
+static SparsePlacement place_sparse(Builder *builder, const Accessor *accessor) {
+    const Sparse *sparse = accessor->sparse;
+    const Accessor indices =
+        kiln_accessor_of_indices(sparse->indices, sparse->count, accessor->count, &builder->layout->arena);
+    const uint32_t size = kiln_element_size(accessor->format);
+    SparsePlacement placement = {.indices_component = indices.format.component};
+    placement.indices = place(builder, shared_group(builder, sparse->indices_view, USAGE_SPARSE, 0),
+                              (Strided){indices.data, indices.stride}, indices.stride, sparse->count);
+    placement.values = place(builder, shared_group(builder, sparse->values_view, USAGE_SPARSE, 0),
+                             (Strided){sparse->values, size}, size, sparse->count);
+    return placement;
+}
+
+static bool same_image_bytes(const void *context, uint32_t a, uint32_t b) {
+    const Image *images = context;
+    return images[a].bytes.data == images[b].bytes.data && images[a].bytes.size == images[b].bytes.size;
+}
+
+static void place_images(Builder *builder, bool embed) {
+    const Document *document = builder->document;
+    Layout *layout = builder->layout;
+    IndexSet files = kiln_index_set_create(&layout->arena, document->images.count);
+    for (uint32_t i = 0; !layout->arena.failed && i < document->images.count; i++) {
+        const Image *image = &document->images.items[i];
+        const View *view = image->view == KILN_NONE ? NULL : &document->views.items[image->view];
+        if (view && view->object.pinned && view->bytes.data == image->bytes.data) {
+            layout->image_views[i] = builder->group_of_pinned[image->view];
+        } else if (embed || (view && (view->object.name || view->object.rest))) {
+            layout->image_views[i] = place_whole(builder, view && view->object.pinned ? KILN_NONE : image->view, image->bytes);
+        } else {
+            const uint64_t hash = kiln_hash(&image->bytes, sizeof image->bytes, 0);
+            layout->image_files[i] = kiln_index_set_intern(&files, i, hash, same_image_bytes, document->images.items);
+        }
+    }
+}
+
+static bool same_single_piece(const void *context, uint32_t a, uint32_t b) {
+    const Layout *layout = context;
+    const Group *groups = layout->groups.items;
+    return groups[a].size == groups[b].size && groups[a].stride == groups[b].stride &&
+           same_source(&layout->pieces.items[groups[a].last_piece], &layout->pieces.items[groups[b].last_piece]);
+}
+
+// Views that hold the same bytes under different names share their range.
+static void assign_offsets(Layout *layout) {
+    IndexSet singles = kiln_index_set_create(&layout->arena, layout->groups.count);
+    layout->size = layout->prefix.size;
+    for (uint32_t i = 0; !layout->arena.failed && i < layout->groups.count; i++) {
+        Group *group = &layout->groups.items[i];
+        if (group->first_piece == KILN_NONE) {
+            continue;
+        }
+        const uint64_t hash = hash_source(&layout->pieces.items[group->first_piece], 0);
+        const uint32_t twin =
+            group->first_piece == group->last_piece ? kiln_index_set_intern(&singles, i, hash, same_single_piece, layout) : i;
+        if (twin == i) {
+            group->offset = kiln_align_up(layout->size, 4);
+            layout->size = group->offset + group->size;
+        } else {
+            group->offset = layout->groups.items[twin].offset;
+            group->first_piece = KILN_NONE;
+        }
+    }
+}
+
+static void number_views(const Document *document, Layout *layout) {
+    layout->group_of_view = kiln_unset_indices(&layout->arena, (size_t)document->views.count + layout->groups.count);
+    if (!layout->group_of_view) {
+        return;
+    }
+    for (uint32_t i = 0; i < layout->groups.count; i++) {
+        Group *group = &layout->groups.items[i];
+        const uint32_t wanted = group->label_index;
+        if (wanted != KILN_NONE && layout->group_of_view[wanted] == KILN_NONE &&
+            (document->frozen || document->views.items[wanted].object.pinned)) {
+            layout->group_of_view[group->view = wanted] = i;
+            layout->view_count = KILN_MAX(layout->view_count, wanted + 1);
+        }
+    }
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < layout->groups.count; i++) {
+        Group *group = &layout->groups.items[i];
+        for (; group->view == KILN_NONE; next++) {
+            if (layout->group_of_view[next] == KILN_NONE) {
+                layout->group_of_view[group->view = next] = i;
+            }
+        }
+    }
+    layout->view_count = KILN_MAX(layout->view_count, next);
+}
+
+static void group_to_view(const Layout *layout, uint32_t *index) {
+    *index = *index == KILN_NONE ? KILN_NONE : layout->groups.items[*index].view;
+}
+
+static void resolve_placements(const Document *document, Layout *layout) {
+    for (uint32_t i = 0; i < document->accessors.count; i++) {
+        group_to_view(layout, &layout->accessors[i].view);
+        if (document->accessors.items[i].sparse) {
+            group_to_view(layout, &layout->sparse[i].indices.view);
+            group_to_view(layout, &layout->sparse[i].values.view);
+        }
+    }
+    for (uint32_t i = 0; i < document->images.count; i++) {
+        group_to_view(layout, &layout->image_views[i]);
+    }
+}
+
+static size_t count_pieces(const Document *document) {
+    size_t count = (size_t)document->accessors.count + document->images.count + 1;
+    for (uint32_t i = 0; i < document->accessors.count; i++) {
+        count += document->accessors.items[i].sparse ? 2 : 0;
+    }
+    for (uint32_t i = 0; i < document->views.count; i++) {
+        count += document->views.items[i].object.pinned;
+    }
+    return count;
+}
+
+bool kiln_layout_build(const Document *document, bool embed_images, Layout *layout) {
+    *layout = (Layout){0};
+    Arena *arena = &layout->arena;
+    const size_t most = count_pieces(document);
+    const Usage *usages = kiln_accessor_usages(document, arena);
+    Builder builder = {document, layout, kiln_index_set_create(arena, most), kiln_index_set_create(arena, most),
+                       KILN_ALLOC(arena, uint32_t, document->views.count)};
+    layout->accessors = KILN_ALLOC(arena, Placement, document->accessors.count);
+    layout->sparse = KILN_ALLOC(arena, SparsePlacement, document->accessors.count);
+    layout->image_views = kiln_unset_indices(arena, document->images.count);
+    layout->image_files = kiln_unset_indices(arena, document->images.count);
+    if (arena->failed || !KILN_RESERVE(layout->groups, most) || !KILN_RESERVE(layout->pieces, most)) {
+        return false;
+    }
+    if (document->whole_buffers && document->buffers.count && document->buffers.items[0].bytes.data) {
+        layout->prefix = document->buffers.items[0].bytes;
+    }
+    place_pinned_views(&builder);
+    for (uint32_t i = 0; i < document->accessors.count; i++) {
+        const Accessor *accessor = &document->accessors.items[i];
+        layout->accessors[i] = place_accessor(&builder, accessor, usages[i]);
+        if (accessor->sparse) {
+            layout->sparse[i] = place_sparse(&builder, accessor);
+        }
+    }
+    place_images(&builder, embed_images);
+    assign_offsets(layout);
+    number_views(document, layout);
+    if (!arena->failed) {
+        resolve_placements(document, layout);
+    }
+    return !arena->failed;
+}
+
+void kiln_layout_free(Layout *layout) {
+    free(layout->pieces.items);
+    free(layout->groups.items);
+    kiln_arena_free(&layout->arena);
+}

@@ -1,0 +1,66 @@
+// Numbers the output's views and decides where each byte of its buffer goes.
+#pragma once
+
+#include "gltf/accessor.h"
+
+typedef struct Placement {
+    uint32_t view; // KILN_NONE when there are no bytes
+    uint32_t offset;
+} Placement;
+
+typedef struct SparsePlacement {
+    Placement indices;
+    Placement values;
+    Component indices_component;
+} SparsePlacement;
+
+// Elements to be copied into a view.
+typedef struct Piece {
+    Strided source;
+    uint32_t size;
+    uint32_t count;
+    uint32_t group;
+    uint32_t offset;
+    uint32_t next; // in the same group
+} Piece;
+
+// A view of the output.
+typedef struct Group {
+    const Object *label; // the input's view whose name and extras it carries, or NULL
+    uint32_t label_index;
+    uint32_t usage;
+    uint32_t stride; // 0 for tight elements
+    uint32_t target;
+    uint32_t first_piece; // KILN_NONE when the bytes are written elsewhere
+    uint32_t last_piece;
+    uint32_t view;
+    uint32_t buffer;
+    uint64_t offset;
+    uint64_t size;
+} Group;
+
+typedef struct Layout {
+    Arena arena;
+    KILN_ARRAY(Piece) pieces;
+    KILN_ARRAY(Group) groups;
+    uint32_t *group_of_view; // KILN_NONE for a filler, which only keeps later indices in place
+    uint32_t view_count;
+    Placement *accessors;
+    SparsePlacement *sparse;
+    uint32_t *image_views; // KILN_NONE for an image that goes into a file of its own
+    uint32_t *image_files; // for such an image, the first with the same bytes
+    Bytes prefix;          // the input's first buffer, when that must stay whole
+    uint64_t size;
+} Layout;
+
+// Free the layout whatever the result.
+bool kiln_layout_build(const Document *document, bool embed_images, Layout *layout);
+void kiln_layout_free(Layout *layout);
+
+typedef struct Sink {
+    void (*write)(void *context, const void *bytes, size_t size);
+    void *context;
+} Sink;
+
+// Writes `layout->size` bytes.
+void kiln_layout_emit(const Layout *layout, Sink sink);

@@ -1,0 +1,105 @@
+#include "mesh/meshopt.h"
+
+#include <meshoptimizer.h>
+
+#define MODERN (MESHOPTIMIZER_VERSION >= 1000)
+
+const char *kiln_meshopt_version(void) {
+    enum {
+        MAJOR = MESHOPTIMIZER_VERSION / 1000,
+        MINOR = MESHOPTIMIZER_VERSION % 1000 / 10,
+    };
+    static const char TEXT[] = {'0' + MAJOR, '.', '0' + (MINOR < 10 ? MINOR : MINOR / 10),
+                                MINOR < 10 ? '\0' : '0' + MINOR % 10, '\0'};
+    return TEXT;
+}
+
+bool kiln_meshopt_is_modern(void) {
+    return MODERN;
+}
+
+// meshoptimizer asserts on these rather than refusing them.
+static const char *check_stream(const MeshoptStream *stream) {
+    const uint32_t stride = stream->stride;
+    if (stream->mode == MESHOPT_ATTRIBUTES ? stride % 4 != 0 || stride > 256 : stride != 2 && stride != 4) {
+        return "its stride does not suit its mode";
+    }
+    if (stream->mode == MESHOPT_TRIANGLES && stream->count % 3 != 0) {
+        return "its count of triangle corners is not a multiple of 3";
+    }
+    const bool of_four_components = stream->filter == MESHOPT_OCTAHEDRAL || stream->filter == MESHOPT_COLOR;
+    if ((stream->filter != MESHOPT_UNFILTERED && stream->mode != MESHOPT_ATTRIBUTES) ||
+        (of_four_components && stride != 4 && stride != 8) || (stream->filter == MESHOPT_QUATERNION && stride != 8)) {
+        return "its filter does not suit its mode or stride";
+    }
+    if (!MODERN && (stream->filter == MESHOPT_COLOR || (stream->mode == MESHOPT_ATTRIBUTES && *stream->bytes.data == 0xA1))) {
+        return "it needs meshoptimizer 1.x, and this build of kiln has an older one";
+    }
+    // No mode packs better than this, so a larger claim need not be allocated to be refused.
+    return (uint64_t)stream->count * stride / 2048 > stream->bytes.size ? "it is too short for its count" : NULL;
+}
+
+static void unfilter(const MeshoptStream *stream, uint8_t *data) {
+    if (stream->filter == MESHOPT_OCTAHEDRAL) {
+        meshopt_decodeFilterOct(data, stream->count, stream->stride);
+    } else if (stream->filter == MESHOPT_QUATERNION) {
+        meshopt_decodeFilterQuat(data, stream->count, stream->stride);
+    } else if (stream->filter == MESHOPT_EXPONENTIAL) {
+        meshopt_decodeFilterExp(data, stream->count, stream->stride);
+#if MODERN
+    } else if (stream->filter == MESHOPT_COLOR) {
+        meshopt_decodeFilterColor(data, stream->count, stream->stride);
+#endif
+    }
+}
+
+const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded) {
+    const char *fault = check_stream(stream);
+    uint8_t *data = fault ? NULL : kiln_arena_alloc(arena, stream->count, stream->stride);
+    if (!data) {
+        return fault;
+    }
+    const int status = (stream->mode == MESHOPT_ATTRIBUTES  ? meshopt_decodeVertexBuffer
+                        : stream->mode == MESHOPT_TRIANGLES ? meshopt_decodeIndexBuffer
+                                                            : meshopt_decodeIndexSequence)(
+        data, stream->count, stream->stride, stream->bytes.data, stream->bytes.size);
+    if (status != 0) {
+        return "it is damaged or cut short";
+    }
+    unfilter(stream, data);
+    *decoded = data;
+    return NULL;
+}
+
+uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
+                                   uint32_t *numbers) {
+    struct meshopt_Stream converted[KILN_MOST_STREAMS];
+    for (size_t i = 0; i < stream_count; i++) {
+        converted[i] = (struct meshopt_Stream){streams[i].data, streams[i].size, streams[i].stride};
+    }
+    return (uint32_t)meshopt_generateVertexRemapMulti(numbers, NULL, vertex_count, vertex_count, converted, stream_count);
+}
+
+void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
+                                  uint32_t vertex_count) {
+    meshopt_optimizeVertexCache(ordered, corners, corner_count, vertex_count);
+}
+
+size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count, SimplifyGoal goal,
+                             uint32_t *result, float *error) {
+    const size_t target = KILN_MIN(goal.corner_count, corner_count);
+#if MODERN
+    _Static_assert((int)KILN_VERTEX_LOCKED == meshopt_SimplifyVertex_Lock &&
+                       (int)KILN_VERTEX_PROTECTED == meshopt_SimplifyVertex_Protect,
+                   "the flags are passed as they are");
+    const unsigned options =
+        (goal.cross_seams ? meshopt_SimplifyPermissive : 0U) | (goal.prune ? meshopt_SimplifyPrune : 0U);
+    return meshopt_simplifyWithAttributes(result, corners, corner_count, input->positions, input->vertex_count,
+                                          3 * sizeof(float), input->attributes, input->attribute_count * sizeof(float),
+                                          input->attribute_weights, input->attribute_count, input->vertex_flags, target,
+                                          goal.error, options, error);
+#else
+    return meshopt_simplify(result, corners, corner_count, input->positions, input->vertex_count, 3 * sizeof(float),
+                            target, goal.error, 0, error);
+#endif
+}

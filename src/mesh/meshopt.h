@@ -1,0 +1,78 @@
+// meshoptimizer, with the differences between its versions hidden. Nothing else includes its header.
+#pragma once
+
+#include "base/arena.h"
+
+// Such as "1.0".
+const char *kiln_meshopt_version(void);
+// Whether simplification can weigh attributes, cross seams and prune parts, as it can from 1.0 on.
+bool kiln_meshopt_is_modern(void);
+
+typedef enum MeshoptMode {
+    MESHOPT_ATTRIBUTES,
+    MESHOPT_TRIANGLES,
+    MESHOPT_INDICES,
+} MeshoptMode;
+
+typedef enum MeshoptFilter {
+    MESHOPT_UNFILTERED,
+    MESHOPT_OCTAHEDRAL,
+    MESHOPT_QUATERNION,
+    MESHOPT_EXPONENTIAL,
+    MESHOPT_COLOR,
+} MeshoptFilter;
+
+typedef struct MeshoptStream {
+    Bytes bytes;
+    uint32_t count;
+    uint32_t stride;
+    MeshoptMode mode;
+    MeshoptFilter filter;
+} MeshoptStream;
+
+// Returns what is wrong with the stream, or NULL; then check the arena.
+const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded);
+
+typedef struct VertexStream {
+    const void *data;
+    size_t size; // at most 256 bytes, as is the stride
+    size_t stride;
+} VertexStream;
+
+enum {
+    KILN_MOST_STREAMS = 16
+};
+
+// Numbers the vertices in order of first appearance, with one number for those that are equal in every stream, and
+// returns how many there are.
+uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
+                                   uint32_t *numbers);
+
+void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
+                                  uint32_t vertex_count);
+
+enum {
+    KILN_MOST_SIMPLIFY_ATTRIBUTES = 32,
+    KILN_VERTEX_LOCKED = 1,    // may not move
+    KILN_VERTEX_PROTECTED = 2, // may move only along its seam
+};
+
+typedef struct SimplifyInput {
+    const float *positions;
+    const float *attributes; // `attribute_count` for each vertex
+    const float *attribute_weights;
+    const uint8_t *vertex_flags;
+    uint32_t attribute_count;
+    uint32_t vertex_count;
+} SimplifyInput;
+
+typedef struct SimplifyGoal {
+    size_t corner_count;
+    float error; // as a share of the longest side of all the vertices
+    bool cross_seams;
+    bool prune;
+} SimplifyGoal;
+
+// `result` has room for `corner_count`. Returns the corners written, and sets `*error` in the goal's measure.
+size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count, SimplifyGoal goal,
+                             uint32_t *result, float *error);

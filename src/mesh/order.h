@@ -1,0 +1,25 @@
+// Triangle and vertex order.
+#pragma once
+
+#include "base/arena.h"
+
+// Numbers vertices in the order in which corners first use them.
+typedef struct Numbering {
+    uint32_t *new_of_old; // KILN_NONE until used
+    uint32_t *old_of_new;
+    uint32_t count;
+} Numbering;
+
+// Check the arena before use.
+Numbering kiln_numbering_start(uint32_t vertex_count, Arena *arena);
+// Rewrites the corners.
+void kiln_numbering_apply(Numbering *numbering, uint32_t *corners, size_t corner_count);
+// Forgets all numbers, in time proportional to how many were given.
+void kiln_numbering_reset(Numbering *numbering);
+
+// How many vertices a first-in, first-out cache of 16 would have to transform. Divided by the triangles, it is the
+// average cache miss ratio (ACMR). Leaves `scratch` marked as failed when memory runs out.
+size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
+
+// Reorders the triangles for the vertex cache, unless that would cause more misses. Returns the misses.
+size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);

@@ -1,0 +1,30 @@
+// Finds vertices that are equal bit for bit.
+#pragma once
+
+#include "mesh/meshopt.h"
+
+// Vertices are told apart by one batch of streams after another, so that all need not be in memory at once.
+typedef struct Weld {
+    uint32_t vertex_count;
+    uint32_t distinct_count;
+    uint32_t *numbers; // equal vertices share one; they count up in order of first appearance
+    uint32_t *spare;
+} Weld;
+
+enum {
+    KILN_WELD_BATCH = KILN_MOST_STREAMS - 1
+};
+
+// Starts with all vertices equal. Check the arena before use.
+Weld kiln_weld_start(uint32_t vertex_count, Arena *arena);
+void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count);
+
+static inline bool kiln_weld_is_settled(const Weld *weld) {
+    return weld->distinct_count == weld->vertex_count;
+}
+
+// For each vertex, the first that is equal to it. Ends the weld, whose memory the result is.
+uint32_t *kiln_weld_finish(Weld *weld);
+
+// Replaces each corner by first_equal[corner], drops triangles with a repeated corner, and returns the corners left.
+size_t kiln_weld_triangles(uint32_t *corners, size_t corner_count, const uint32_t *first_equal);

@@ -1,0 +1,13 @@
+// The levels of detail that a document already has, by MSFT_lod or by names that end in _LOD<n>.
+#pragma once
+
+#include "gltf/hierarchy.h"
+
+// A node's place in a chain, which its descendants share.
+typedef struct ChainLink {
+    uint32_t head; // the node at the top of level 0, or KILN_NONE outside any chain
+    uint32_t level;
+} ChainLink;
+
+// One for each node. A lower level whose level 0 is missing is its own head. Check the arena before use.
+ChainLink *kiln_find_chains(const Document *document, const Hierarchy *hierarchy, Arena *arena);

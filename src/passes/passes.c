@@ -1,0 +1,30 @@
+// The one place that declares the order of the passes.
+#include "passes/passes.h"
+
+#include "gltf/compact.h"
+#include "gltf/references.h"
+
+static bool note_unused_accessors(Report *report, const Document *document) {
+    Arena scratch = {0};
+    const bool *referenced = kiln_mark_referenced(document, KIND_ACCESSOR, &scratch);
+    uint32_t unused = 0;
+    for (uint32_t i = 0; referenced && !document->frozen && i < document->accessors.count; i++) {
+        unused += !referenced[i];
+    }
+    if (unused) {
+        kiln_diagnose(report, CODE_UNUSED_DATA_REMOVED, KILN_WHOLE_FILE, "left out %u accessor%s that nothing refers to",
+                      unused, kiln_plural(unused));
+    }
+    kiln_arena_free(&scratch);
+    return referenced;
+}
+
+bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
+    const uint32_t accessor_count = document->accessors.count;
+    const uint32_t image_count = document->images.count;
+    return note_unused_accessors(work->report, document) &&
+           (settings->lod.ratios.count == 0 || kiln_pass_lod(work, settings, document)) &&
+           (!settings->textures.ktx2 || kiln_pass_textures(work, document)) &&
+           (!settings->optimize || (kiln_pass_optimize(work, document) && kiln_pass_share(work, document))) &&
+           kiln_compact(document, KIND_ACCESSOR, accessor_count) && kiln_compact(document, KIND_IMAGE, image_count);
+}

@@ -1,0 +1,15 @@
+// The passes. Each plans on the document as it is, runs its jobs in parallel, and commits them in plan order.
+#pragma once
+
+#include "base/work.h"
+#include "gltf/document.h"
+#include "passes/settings.h"
+
+// Runs those that `settings` ask for. After a failure the document is fit only to be freed, so a caller that needs
+// it afterwards bakes a clone.
+bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document);
+
+bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
+bool kiln_pass_textures(const Work *work, Document *document);
+bool kiln_pass_optimize(const Work *work, Document *document);
+bool kiln_pass_share(const Work *work, Document *document);

@@ -1,0 +1,39 @@
+// Which encodings each image needs, going by the material slots that sample it.
+#pragma once
+
+#include "gltf/references.h"
+#include "passes/textures/encode.h"
+
+enum {
+    VARIANT_COUNT = 3 * ALPHA_USE_COUNT // for each TexelKind
+};
+
+typedef struct Variant {
+    bool wanted;
+    Recipe recipe;
+    uint32_t served_by; // itself, or a variant that turned out to do as well
+    Encoded encoded;
+} Variant;
+
+// Images with equal bytes share a job.
+typedef struct ImageJob {
+    Bytes bytes;
+    uint32_t width;
+    uint32_t height;
+    Variant variants[VARIANT_COUNT];
+    Failure failure;
+} ImageJob;
+
+typedef struct TexturePlan {
+    const Document *document;
+    uint32_t *image_of_texture; // KILN_NONE when it is not to be converted
+    bool *texture_has_role;
+    uint32_t *job_of_image;
+    ImageJob *jobs;
+    uint32_t job_count;
+} TexturePlan;
+
+bool kiln_texture_plan(const Document *document, Arena *arena, TexturePlan *plan);
+
+// The job and variant that a reference asks for; NULL unless it is a material's slot with a texture to convert.
+ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant);

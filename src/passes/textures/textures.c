@@ -1,0 +1,190 @@
+// Replaces the images that materials sample with KTX2.
+#include "base/buckets.h"
+#include "gltf/clone.h"
+#include "gltf/json.h"
+#include "passes/passes.h"
+#include "passes/textures/plan.h"
+
+#include <stdlib.h>
+
+typedef struct Rewrite {
+    json_t *texture_info;
+    uint32_t texture;
+    const ImageJob *job;
+    uint32_t variant;
+} Rewrite;
+
+typedef struct TexturePass {
+    const Work *work;
+    Document *document;
+    TexturePlan plan;
+    KILN_ARRAY(Rewrite) rewrites;
+    uint32_t *new_images;   // for each image and variant
+    uint32_t *new_textures; // for each texture and variant
+    bool *texture_is_taken;
+} TexturePass;
+
+// Variants that differ only in alpha are one when the image is opaque; and one that keeps alpha as data serves a slot
+// that ignores it.
+static void merge_variants(ImageJob *job, bool is_opaque) {
+    for (uint32_t first = 0; first < VARIANT_COUNT; first += ALPHA_USE_COUNT) {
+        Variant *server = NULL;
+        for (uint32_t alpha = ALPHA_USE_COUNT; alpha-- > 0;) {
+            Variant *variant = &job->variants[first + alpha];
+            if (!variant->wanted || (alpha == ALPHA_OPACITY && !is_opaque)) {
+                continue;
+            }
+            server = server ? server : variant;
+            variant->served_by = server->served_by;
+            server->recipe.alpha = is_opaque ? ALPHA_UNUSED : server->recipe.alpha;
+            server->recipe.edge_x = server->recipe.edge_x == variant->recipe.edge_x ? server->recipe.edge_x : EDGE_CLAMP;
+            server->recipe.edge_y = server->recipe.edge_y == variant->recipe.edge_y ? server->recipe.edge_y : EDGE_CLAMP;
+        }
+    }
+}
+
+static bool is_wanted(const ImageJob *job) {
+    bool wanted = false;
+    for (uint32_t v = 0; v < VARIANT_COUNT; v++) {
+        wanted |= job->variants[v].wanted;
+    }
+    return wanted;
+}
+
+static bool encode_image(void *context, size_t index, Arena *results) {
+    const TexturePass *pass = context;
+    ImageJob *job = &pass->plan.jobs[index];
+    Arena scratch = {0};
+    Bitmap bitmap;
+    bool ok = true;
+    if (is_wanted(job) && kiln_image_decode(job->bytes, &scratch, &bitmap, &job->failure)) {
+        merge_variants(job, kiln_bitmap_is_opaque(&bitmap));
+        for (uint32_t v = 0; ok && v < VARIANT_COUNT; v++) {
+            Variant *variant = &job->variants[v];
+            ok = !variant->wanted || variant->served_by != v ||
+                 kiln_texture_encode(pass->work, &bitmap, variant->recipe, results, &variant->encoded);
+        }
+    }
+    kiln_arena_free(&scratch);
+    return ok && !job->failure.out_of_memory;
+}
+
+static size_t memory_needed(void *context, size_t index) {
+    const ImageJob *job = &((const TexturePass *)context)->plan.jobs[index];
+    return kiln_texture_memory_needed(job->width, job->height);
+}
+
+// All are listed before any is made, since what a slot asks for can depend on another slot's texture.
+static uint32_t list_rewrite(void *context, const Reference *reference) {
+    TexturePass *pass = context;
+    uint32_t variant;
+    const ImageJob *job = kiln_texture_demand(&pass->plan, reference, &variant);
+    if (job && !*job->failure.cause &&
+        !KILN_PUSH(pass->rewrites, (Rewrite){reference->parent, reference->index, job, job->variants[variant].served_by})) {
+        kiln_document_arena(pass->document)->failed = true;
+    }
+    return reference->index;
+}
+
+static uint32_t image_for(TexturePass *pass, const Rewrite *rewrite) {
+    Document *document = pass->document;
+    const uint32_t source = pass->plan.image_of_texture[rewrite->texture];
+    uint32_t *added = &pass->new_images[(size_t)source * VARIANT_COUNT + rewrite->variant];
+    if (*added == KILN_NONE) {
+        const Variant *variant = &rewrite->job->variants[rewrite->variant];
+        Image image = document->images.items[source];
+        kiln_texture_report(pass->work->report,
+                            &(TextureRecord){source, kiln_place(document, KIND_IMAGE, source), variant->recipe.kind,
+                                             image.bytes.size, rewrite->job->width, rewrite->job->height, variant->encoded});
+        image.object.pinned = false;
+        image.bytes = variant->encoded.file;
+        image.mime_type = kiln_image_mime_type(IMAGE_FORMAT_KTX2);
+        *added = KILN_ADD(document, images, image);
+    }
+    return *added;
+}
+
+// A texture's first role changes it in place; each further role gets a copy.
+static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
+    Document *document = pass->document;
+    uint32_t *known = &pass->new_textures[(size_t)rewrite->texture * VARIANT_COUNT + rewrite->variant];
+    if (*known != KILN_NONE) {
+        return *known;
+    }
+    Texture texture = document->textures.items[rewrite->texture];
+    texture.object.rest = kiln_clone_json(document->storage, texture.object.rest);
+    texture.source = KILN_NONE;
+    kiln_extension_remove(texture.object.rest, KILN_WEBP);
+    kiln_extension_set(document->storage, &texture.object.rest, KILN_BASISU,
+                       json_pack("{sI}", "source", (json_int_t)image_for(pass, rewrite)));
+    if (pass->texture_is_taken[rewrite->texture]) {
+        texture.object.origin = KILN_NONE;
+        return *known = KILN_ADD(document, textures, texture);
+    }
+    pass->texture_is_taken[rewrite->texture] = true;
+    document->textures.items[rewrite->texture] = texture;
+    return *known = rewrite->texture;
+}
+
+static void explain_what_stays(const TexturePass *pass) {
+    const Document *document = pass->document;
+    const TexturePlan *plan = &pass->plan;
+    for (uint32_t i = 0; i < document->images.count; i++) {
+        if (plan->job_of_image[i] != KILN_NONE && *plan->jobs[plan->job_of_image[i]].failure.cause) {
+            kiln_diagnose(pass->work->report, CODE_TEXTURE_UNDECODED, kiln_place(document, KIND_IMAGE, i),
+                          "the image cannot be read, and is left as it is: %s",
+                          plan->jobs[plan->job_of_image[i]].failure.cause);
+        }
+    }
+    for (uint32_t t = 0; t < document->textures.count; t++) {
+        if (!plan->texture_has_role[t]) {
+            kiln_diagnose(pass->work->report, CODE_TEXTURE_KEPT, kiln_place(document, KIND_TEXTURE, t),
+                          "the texture is left as it is: %s",
+                          plan->image_of_texture[t] == KILN_NONE ? "it is KTX2 already, or has no PNG, JPEG or WebP source"
+                                                                 : "no material slot that kiln knows gives it a role");
+        }
+    }
+}
+
+static void update_declarations(Document *document) {
+    bool uses_webp = false;
+    for (uint32_t t = 0; t < document->textures.count; t++) {
+        uses_webp |= kiln_extension(document->textures.items[t].object.rest, KILN_WEBP) != NULL;
+    }
+    if (!uses_webp) {
+        kiln_undeclare_extension(document, KILN_WEBP);
+    }
+    kiln_declare_extension(document, KILN_BASISU, true);
+}
+
+static bool commit(TexturePass *pass, Arena *scratch) {
+    Document *document = pass->document;
+    Arena *arena = kiln_document_arena(document);
+    pass->new_images = kiln_unset_indices(scratch, (size_t)document->images.count * VARIANT_COUNT);
+    pass->new_textures = kiln_unset_indices(scratch, (size_t)document->textures.count * VARIANT_COUNT);
+    pass->texture_is_taken = KILN_ZEROED(scratch, bool, document->textures.count);
+    explain_what_stays(pass);
+    for (uint32_t m = 0; m < document->materials.count; m++) {
+        kiln_visit_object_references(document, KIND_MATERIAL, m, list_rewrite, pass);
+    }
+    for (uint32_t i = 0; !scratch->failed && !arena->failed && i < pass->rewrites.count; i++) {
+        Rewrite *rewrite = &pass->rewrites.items[i];
+        kiln_json_set(document->storage, &rewrite->texture_info, "index", json_integer(texture_for(pass, rewrite)));
+    }
+    if (pass->rewrites.count) {
+        update_declarations(document);
+    }
+    return !scratch->failed && !arena->failed;
+}
+
+bool kiln_pass_textures(const Work *work, Document *document) {
+    Arena scratch = {0};
+    TexturePass pass = {.work = work, .document = document};
+    const bool ok = kiln_texture_plan(document, &scratch, &pass.plan) &&
+                    kiln_work_run(work, &(Jobs){"textures", pass.plan.job_count, encode_image, &pass, .memory = memory_needed},
+                                  kiln_document_arena(document)) &&
+                    commit(&pass, &scratch);
+    free(pass.rewrites.items);
+    kiln_arena_free(&scratch);
+    return ok;
+}

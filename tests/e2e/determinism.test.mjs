@@ -1,0 +1,63 @@
+// The same input and options give the same bytes on any thread count and SIMD level.
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { test } from 'node:test';
+import { Folder } from './support/command.mjs';
+import { gradient, marble, paint, png } from './support/pictures.mjs';
+import { range } from './support/reader.mjs';
+import { everything, quadWithImage } from './support/samples.mjs';
+import { seededRandom, shuffled, sphere, terrain, unwelded } from './support/shapes.mjs';
+
+const SETTINGS = [
+    { jobs: 1 },
+    { jobs: 2 },
+    { jobs: 7 },
+    { jobs: 2, env: { KILN_SIMD: 'baseline' } },
+    { jobs: 2, env: { LC_ALL: 'de_DE.UTF-8', TZ: 'Asia/Tokyo' } },
+];
+
+const random = seededRandom(3);
+const NOISE = png(paint(70, 50, () => range(4).map(() => random(256))));
+
+function busyModel() {
+    const model = everything();
+    const material = model.add('materials', {
+        alphaMode: 'BLEND',
+        pbrMetallicRoughness: { baseColorTexture: { index: model.texture(png(marble(211, (x, y) => (x * y) % 256))) } },
+        normalTexture: { index: model.texture(png(gradient(96, 130))) },
+        occlusionTexture: { index: model.texture(NOISE) },
+    });
+    model.object('Ground', unwelded(terrain(40)), { material });
+    for (const i of range(4)) model.object(`Ball ${i}`, shuffled(sphere(24 + i)));
+    for (const i of range(600)) model.object(`Tile ${i}`, terrain(1 + (i % 3), 1 + (i % 5)));
+    return model;
+}
+
+// `command(output)` gives the arguments that write below the folder `output`.
+function assertRepeatable(files, command) {
+    const folder = new Folder(files);
+    const results = SETTINGS.map(({ jobs, env }, i) => {
+        const reports = folder.reports([...command(`out${i}`), '--jobs', `${jobs}`], 0, { env });
+        return {
+            digests: folder.files(`out${i}`).map((path) => createHash('sha256').update(folder.read(path)).digest('hex')),
+            reports: reports.map(({ output, totals, ...rest }) => rest),
+        };
+    });
+    assert.ok(results[0].digests.length > 0);
+    results.forEach((result, i) => assert.deepEqual(result, results[0], JSON.stringify(SETTINGS[i])));
+}
+
+test('a folder baked with every pass', () => {
+    const files = { 'in/busy.glb': busyModel(), 'in/small.glb': everything(), 'in/noise.glb': quadWithImage(NOISE) };
+    assertRepeatable(files, (output) => ['bake', 'in', '-o', output, '--lod', '0.5,0.2', '--ktx2']);
+});
+
+test('a .gltf and its resources', () => {
+    assertRepeatable({ 'in.glb': busyModel() }, (output) => ['bake', 'in.glb', '-o', `${output}/model.gltf`]);
+});
+
+for (const role of ['color', 'normal', 'data']) {
+    test(`a ${role} texture`, () => {
+        assertRepeatable({ 'in.png': NOISE }, (output) => ['texture', 'in.png', '-o', `${output}/a.ktx2`, '--role', role]);
+    });
+}

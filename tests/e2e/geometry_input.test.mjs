@@ -1,0 +1,228 @@
+// Every way that glTF stores geometry.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import draco3d from 'draco3dgltf';
+import { MeshoptDecoder, MeshoptEncoder } from 'meshoptimizer';
+import { Mode, Model, boundsOf, bytesOf, dataUri, modelOf } from './support/builder.mjs';
+import { Folder, bake, bakeUnvalidated, diagnostic, refuse } from './support/command.mjs';
+import { Asset, assertSameGeometry, range } from './support/reader.mjs';
+import { addSkin } from './support/samples.mjs';
+import { quad, shuffled, skinned, terrain, unwelded } from './support/shapes.mjs';
+
+const DRACO = 'KHR_draco_mesh_compression';
+const MESHOPT = 'EXT_meshopt_compression';
+const draco = await draco3d.createEncoderModule();
+await Promise.all([MeshoptEncoder.ready, MeshoptDecoder.ready]);
+
+const place = (model, primitive) => model.root({ name: 'Thing', mesh: model.add('meshes', { primitives: [primitive] }) });
+
+async function assertBakesLike(model, expected = model) {
+    for (const options of [[], ['--no-optimize']]) assertSameGeometry((await bake(model, ...options)).asset, expected);
+}
+
+test('interleaved attributes, with an offset and a gap', async () => {
+    const { POSITION, TEXCOORD_0, indices } = shuffled(terrain(4));
+    const vertex = (i) => [...POSITION.slice(3 * i, 3 * i + 3), NaN, ...TEXCOORD_0.slice(2 * i, 2 * i + 2)];
+    const model = new Model();
+    const bufferView = model.view(Float32Array.from([NaN, ...range(25).flatMap(vertex)]), { byteStride: 24 });
+    const floats = { bufferView, componentType: 5126, count: 25 };
+    const bounds = boundsOf(Float32Array.from(POSITION), 3);
+    const attributes = {
+        POSITION: model.add('accessors', { ...floats, byteOffset: 4, type: 'VEC3', ...bounds }),
+        TEXCOORD_0: model.add('accessors', { ...floats, byteOffset: 20, type: 'VEC2' }),
+    };
+    place(model, { attributes, indices: model.accessor(Uint8Array.from(indices), 'SCALAR') });
+    await assertBakesLike(model, modelOf({ POSITION, TEXCOORD_0, indices }));
+});
+
+test('sparse values over a view, and an accessor with no data at all', async () => {
+    const model = modelOf(quad());
+    const [{ attributes }] = model.json.meshes[0].primitives;
+    Object.assign(model.json.accessors[attributes.POSITION], { sparse: model.sparse([2], [5, 6, 7]), max: [5, 6, 7] });
+    attributes.TEXCOORD_1 = model.add('accessors', { componentType: 5126, count: 4, type: 'VEC2' });
+    const POSITION = [0, 0, 0, 1, 0, 0, 5, 6, 7, 0, 1, 0];
+    await assertBakesLike(model, modelOf({ ...quad(), POSITION, TEXCOORD_1: Array(8).fill(0) }));
+});
+
+test('quantised attributes keep their component types', async () => {
+    const model = new Model();
+    model.require('KHR_mesh_quantization');
+    const padded = (array, componentType, type, properties) => {
+        const bufferView = model.view(array, { byteStride: array.byteLength / 3 });
+        return model.add('accessors', { bufferView, componentType, count: 3, type, ...properties });
+    };
+    const [normalized, bounds] = [{ normalized: true }, { min: [-300, 0, 0], max: [900, 700, 5] }];
+    const attributes = {
+        POSITION: padded(Int16Array.of(-300, 0, 0, 0, 900, 0, 5, 0, 0, 700, 0, 0), 5122, 'VEC3', bounds),
+        NORMAL: padded(Int8Array.of(0, 0, 127, 0, 0, -127, 0, 0, 127, 0, 0, 0), 5120, 'VEC3', normalized),
+        TEXCOORD_0: padded(Uint8Array.of(0, 0, 0, 0, 255, 0, 0, 0, 0, 255, 0, 0), 5121, 'VEC2', normalized),
+        COLOR_0: padded(Uint16Array.of(1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 65535, 0), 5123, 'VEC3', normalized),
+    };
+    place(model, { attributes, indices: model.accessor(Uint16Array.of(2, 0, 1), 'SCALAR') });
+    await assertBakesLike(model);
+    const { asset } = await bake(model);
+    for (const [name, index] of Object.entries(attributes)) {
+        const [before, after] = [model.json.accessors[index], asset.json.accessors[asset.primitive().attributes[name]]];
+        assert.deepEqual([after.componentType, after.normalized], [before.componentType, before.normalized], name);
+    }
+    assert.deepEqual(asset.json.extensionsRequired, ['KHR_mesh_quantization']);
+});
+
+test('data spread over a GLB chunk, a data URI and a file', async () => {
+    const model = modelOf(quad());
+    const moveOut = (view, uri) => {
+        const { byteLength } = model.json.bufferViews[view];
+        model.json.bufferViews[view] = { buffer: model.add('buffers', { uri, byteLength }), byteLength };
+    };
+    const original = Asset.of(model);
+    moveOut(1, dataUri(original.view(1)));
+    moveOut(2, 'tangents.bin');
+    const { asset } = await new Folder({ 'in.glb': model, 'tangents.bin': original.view(2) }).bake('in.glb');
+    assertSameGeometry(asset, modelOf(quad()));
+    assert.equal(asset.json.buffers.length, 1);
+});
+
+const zigzag = () => ({ POSITION: range(6).flatMap((i) => [i >> 1, 1 - (i & 1), i * i]) });
+
+for (const [name, mode] of Object.entries(Mode)) {
+    test(`${name}, with and without indices`, async () => {
+        const model = new Model();
+        model.object('Bare', zigzag(), { mode });
+        model.object('Indexed', { ...zigzag(), indices: [5, 3, 4, 0, 2, 1] }, { mode });
+        await assertBakesLike(model);
+        const modes = async (...options) =>
+            (await bake(model, ...options)).asset.json.meshes.map(({ primitives }) => primitives[0].mode ?? 4);
+        assert.deepEqual(await modes(), Array(2).fill(Math.min(mode, Mode.TRIANGLES)));
+        assert.deepEqual(await modes('--no-optimize'), [mode, mode]);
+    });
+}
+
+test('strips joined by repeated corners keep their winding', async () => {
+    const POSITION = [...zigzag().POSITION, 9, 9, 9];
+    const { asset } = await bake(modelOf({ POSITION, indices: [0, 1, 2, 2, 3, 3, 3, 4, 5, 6] }, { mode: Mode.STRIP }));
+    assertSameGeometry(asset, modelOf({ POSITION, indices: [0, 1, 2, 3, 4, 5, 4, 6, 5] }));
+});
+
+test('repeated points and lines of no length stay', async () => {
+    const model = new Model();
+    for (const mode of [Mode.POINTS, Mode.LINES]) {
+        model.object(`Mode ${mode}`, { POSITION: [0, 0, 0, 0, 0, 0, 1, 1, 1], indices: [0, 1, 2, 2, 2, 0] }, { mode });
+    }
+    await assertBakesLike(model);
+});
+
+// Moves a view to the fallback buffer, and stores its bytes compressed.
+function compressView(model, index, bytes, { count, mode, filter }) {
+    const byteStride = bytes.length / count;
+    const packed = MeshoptEncoder.encodeGltfBuffer(bytes, count, byteStride, mode);
+    const fallback = (model.json.buffers[1] ??= { byteLength: 0, extensions: { [MESHOPT]: { fallback: true } } });
+    const extensions = { [MESHOPT]: { ...model.store(packed), byteStride, count, mode, filter } };
+    model.json.bufferViews[index] = { buffer: 1, byteOffset: fallback.byteLength, byteLength: bytes.length, extensions };
+    fallback.byteLength += bytes.length;
+    return packed;
+}
+
+function meshoptModel(shape, indexMode) {
+    const model = modelOf(shape);
+    const original = Asset.of(model);
+    model.require(MESHOPT);
+    for (const { bufferView, count, type } of model.json.accessors) {
+        const mode = type === 'SCALAR' ? indexMode : 'ATTRIBUTES';
+        compressView(model, bufferView, original.view(bufferView), { count, mode });
+    }
+    return model;
+}
+
+for (const indexMode of ['TRIANGLES', 'INDICES']) {
+    test(`meshopt with indices as ${indexMode}`, async () => {
+        const model = meshoptModel(terrain(8), indexMode);
+        await assertBakesLike(model, modelOf(terrain(8)));
+        assert.ok(!(await bake(model)).asset.bytes.includes(MESHOPT));
+    });
+}
+
+test('meshopt filters decode as the reference decoder has them', async () => {
+    const turns = range(20).flatMap((i) => [0.6 * Math.sin(i), 0.8 * Math.sin(i), 0, Math.cos(i)]);
+    const directions = range(20).flatMap((i) => [0.6 * Math.sin(i), 0.8 * Math.sin(i), Math.cos(i), 1]);
+    const filtered = {
+        OCTAHEDRAL: [Int16Array, MeshoptEncoder.encodeFilterOct(Float32Array.from(directions), 20, 8, 12)],
+        QUATERNION: [Int16Array, MeshoptEncoder.encodeFilterQuat(Float32Array.from(turns), 20, 8, 12)],
+        EXPONENTIAL: [Float32Array, MeshoptEncoder.encodeFilterExp(Float32Array.from(turns), 20, 16, 15)],
+    };
+    for (const [filter, [Values, bytes]] of Object.entries(filtered)) {
+        const expected = new Values(80);
+        const model = modelOf({ POSITION: range(60), _VALUE: expected }, { mode: Mode.POINTS });
+        model.require(MESHOPT);
+        const packed = compressView(model, 1, bytes, { count: 20, mode: 'ATTRIBUTES', filter });
+        MeshoptDecoder.decodeGltfBuffer(bytesOf(expected), 20, bytes.length / 20, packed, 'ATTRIBUTES', filter);
+        const { asset } = await bake(model, '--no-optimize');
+        // The specification lets decoders of the two integer filters differ by one step.
+        const tolerance = Values === Int16Array ? 1 : 0;
+        const actual = asset.values(asset.primitive().attributes._VALUE);
+        expected.forEach((value, i) => assert.ok(Math.abs(actual[i] - value) <= tolerance, `${filter} ${i}`));
+    }
+});
+
+test('damaged meshopt data is refused, naming its view', () => {
+    const model = meshoptModel(terrain(8), 'TRIANGLES');
+    model.json.bufferViews[1].extensions[MESHOPT].byteLength -= 9;
+    assert.match(refuse(model, 'COMPRESSION_DAMAGED').pointer, /^\/bufferViews\/1/);
+});
+
+function dracoModel({ indices, ...attributes }, { sequential = false, positionBits = 0 } = {}) {
+    const [encoder, builder, mesh] = [new draco.Encoder(), new draco.MeshBuilder(), new draco.Mesh()];
+    const count = attributes.POSITION.length / 3;
+    const ids = {};
+    builder.AddFacesToMesh(mesh, indices.length / 3, Uint32Array.from(indices));
+    for (const [name, values] of Object.entries(attributes)) {
+        const [kind, width] = [name === 'POSITION' ? draco.POSITION : draco.GENERIC, values.length / count];
+        ids[name] = Array.isArray(values)
+            ? builder.AddFloatAttribute(mesh, kind, count, width, Float32Array.from(values))
+            : builder.AddUInt8Attribute(mesh, kind, count, width, values);
+    }
+    if (positionBits) encoder.SetAttributeQuantization(draco.POSITION, positionBits);
+    encoder.SetEncodingMethod(sequential ? draco.MESH_SEQUENTIAL_ENCODING : draco.MESH_EDGEBREAKER_ENCODING);
+    const packed = new draco.DracoInt8Array();
+    const bytes = Int8Array.from(range(encoder.EncodeMeshToDracoBuffer(mesh, packed)), (i) => packed.GetValue(i));
+
+    const model = new Model();
+    const plain = modelOf({ ...attributes, indices }).json;
+    model.require(DRACO);
+    model.json.accessors = plain.accessors.map(({ bufferView, ...accessor }) => accessor);
+    const extensions = { [DRACO]: { bufferView: model.view(bytes), attributes: ids } };
+    place(model, { ...plain.meshes[0].primitives[0], extensions });
+    return model;
+}
+
+for (const sequential of [false, true]) {
+    test(`Draco, ${sequential ? 'sequential' : 'edgebreaker'}`, async () => {
+        const shape = skinned(terrain(8));
+        const model = dracoModel(shape, { sequential });
+        model.json.nodes[0].skin = addSkin(model);
+        await assertBakesLike(model, modelOf(shape));
+        assert.ok(!(await bake(model)).asset.bytes.includes(DRACO));
+    });
+}
+
+test('quantised Draco positions get the bounds of what was decoded', async () => {
+    const shape = terrain(7);
+    const { asset } = await bake(dracoModel(shape, { sequential: true, positionBits: 8 }), '--no-optimize');
+    const positions = asset.elements(asset.primitive().attributes.POSITION);
+    const corners = asset.indices(asset.primitive()).flatMap((index) => positions[index]);
+    unwelded(shape).POSITION.forEach((value, i) => assert.ok(Math.abs(corners[i] - value) <= 1 / 255));
+});
+
+test('a fault that Draco hid from the validator is kept and reported', () => {
+    const shape = { ...skinned(quad()), WEIGHTS_0: range(4).flatMap(() => [0.75, 0, 0, 0]) };
+    const model = dracoModel(shape);
+    model.json.nodes[0].skin = addSkin(model);
+    const { asset, report } = bakeUnvalidated(model);
+    assertSameGeometry(asset, modelOf(shape));
+    assert.match(diagnostic(report, 'HIDDEN_FAULT').message, /weights/);
+});
+
+test('damaged Draco data is refused, naming its mesh', () => {
+    const model = dracoModel(terrain(8));
+    model.json.bufferViews[0].byteLength = 40;
+    assert.match(refuse(model, 'COMPRESSION_DAMAGED').pointer, /^\/meshes\/0/);
+});

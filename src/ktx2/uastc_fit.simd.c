@@ -84,7 +84,7 @@ static VecI second_subsets(const UastcChunk *chunk, const Batch *batch, uint32_t
 // Grey blocks need no code of their own: equal channels go through equal arithmetic and stay equal.
 void KILN_SIMD_NAME(kiln_uastc_fit)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, uint32_t trial) {
     const UastcMode *mode = &UASTC_MODES[plan->trials[trial].mode];
-    const Grid grid = grid_of(chunk->tables, mode);
+    const Grid grid = grid_of(chunk->tables, plan, mode);
     const VecI opaque = byte_at((VecI){0} + (plan->channels == 3 ? 255 : 0), UASTC_ALPHA);
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
         const Batch batch = batch_at(queue, first);

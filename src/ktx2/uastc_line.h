@@ -11,6 +11,7 @@
 
 // What a mode's lines have in common.
 typedef struct Grid {
+    const UastcPlan *plan;
     const uint16_t *neighbors; // NULL when every byte is an endpoint value
     float last_weight;
     float replicate; // takes a weight's index to its six bits
@@ -52,11 +53,14 @@ typedef struct Encoding {
     VecF error;
 } Encoding;
 
-KILN_INLINE Grid grid_of(const UastcTables *tables, const UastcMode *mode) {
+KILN_INLINE Grid grid_of(const UastcTables *tables, const UastcPlan *plan, const UastcMode *mode) {
     static const float REPLICATE[6] = {0, 63, 21, 9, 4.25F, 2.0625F};
     static const float FLOORING[6] = {0, 0, 0.15F, 0.6F, 0.75F, 0.75F};
-    return (Grid){mode->range == UASTC_RANGE_256 ? NULL : tables->neighbors[mode->range],
-                  (float)((1 << mode->weight_bits) - 1), REPLICATE[mode->weight_bits], FLOORING[mode->weight_bits],
+    return (Grid){plan,
+                  mode->range == UASTC_RANGE_256 ? NULL : tables->neighbors[mode->range],
+                  (float)((1 << mode->weight_bits) - 1),
+                  REPLICATE[mode->weight_bits],
+                  FLOORING[mode->weight_bits],
                   mode->weight_bits >= 3};
 }
 
@@ -255,6 +259,7 @@ KILN_INLINE void round_ends(const Grid *grid, const Stiffness *stiffness, VecF *
 typedef struct Ramp {
     VecF start[4];
     VecF slope[4];
+    float last_importance; // alpha, where a line has it, is its last channel
 } Ramp;
 
 typedef struct Texel {
@@ -272,7 +277,9 @@ KILN_INLINE Texel decode(const Grid *grid, Shape shape, const Ramp *ramp, const 
         misses[c] = vec_to_float(value) - wanted[c];
         color |= byte_at(value, shape.channels[c]);
     }
-    return (Texel){index, color, dot(misses, misses, shape.count)};
+    const uint32_t last = shape.count - 1;
+    const VecF error = misses[last] * misses[last] * ramp->last_importance;
+    return (Texel){index, color, last ? error + dot(misses, misses, last) : error};
 }
 
 KILN_INLINE Texel best_texel(const Grid *grid, Shape shape, const Ramp *ramp, const VecF *wanted, VecF place) {
@@ -290,6 +297,7 @@ KILN_INLINE Texel best_texel(const Grid *grid, Shape shape, const Ramp *ramp, co
 KILN_INLINE void add_line(const Points *points, Shape shape, const Grid *grid, const Line *line, const VecF *places,
                           VecI *weights, Encoding *encoding) {
     Ramp ramp;
+    ramp.last_importance = shape.channels[shape.count - 1] == UASTC_ALPHA ? grid->plan->alpha_importance : 1;
     for (uint32_t c = 0; c < shape.count; c++) {
         ramp.start[c] = line->low[c] * (257.0F / 256) + 1.0F / 512;
         ramp.slope[c] = (line->high[c] - line->low[c]) * (257.0F / 16384);
@@ -311,11 +319,14 @@ KILN_INLINE void fit_line(const VecI *texels, Shape shape, const Grid *grid, siz
     Line line;
     load_points(texels, shape, &points);
     place_on_axis(&points, shape, grid, places);
-    const Stiffness stiffness = solve_line(&points, shape, grid, places, &line);
-    for (uint32_t c = 0; c < shape.count; c++) {
-        round_ends(grid, &stiffness, &line.low[c], &line.high[c]);
-    }
-    place_on_line(&points, shape.count, grid, &line, places);
+    uint32_t round = 0;
+    do {
+        const Stiffness stiffness = solve_line(&points, shape, grid, places, &line);
+        for (uint32_t c = 0; c < shape.count; c++) {
+            round_ends(grid, &stiffness, &line.low[c], &line.high[c]);
+        }
+        place_on_line(&points, shape.count, grid, &line, places);
+    } while (++round < grid->plan->rounds);
     add_line(&points, shape, grid, &line, places, encoding->weights[plane], encoding);
     for (uint32_t c = 0; c < shape.count; c++) {
         encoding->endpoints[subset][0] |= byte_at(vec_to_int(line.low[c]), shape.channels[c]);

@@ -2,6 +2,8 @@
 
 typedef struct Recipe {
     uint32_t channels;
+    uint32_t rounds;
+    float alpha_importance;
     float optimism;
     float split_margin; // as a multiple of the noise of the first trial with two subsets
     uint32_t count;
@@ -14,18 +16,46 @@ typedef struct Recipe {
 
 // Modes 1, 5 and 14 leave bits unused, which compress away. Modes 9 and 16 have coarser endpoints as BC7, and so have
 // 3 and 7, which are left out, like 18 with its weights. Translucent blocks often hold just two or three distinct
-// values, which the estimates do not foresee, so they try more.
+// values, which the estimates do not foresee, so they try more. Grey fills three channels, so alpha counts three times
+// beside it.
 static const Recipe RECIPES[UASTC_KIND_COUNT] = {
     [UASTC_KIND_COLOR] =
-        {3, 0.9F, 2.5F, 8, {{0, 0, 4}, {5, 0, 2}, {1, 0, 0}, {6, 0, 4}, {6, 1, 4}, {6, 2, 4}, {4, 0, 3}, {2, 0, 3}}},
-    [UASTC_KIND_ALPHA] =
-        {4,
-         0.25F,
-         0.5F,
-         9,
-         {{12, 0, 3}, {10, 0, 3}, {14, 0, 0}, {11, 3, 3}, {11, 0, 3}, {11, 1, 3}, {11, 2, 3}, {13, 3, 3}, {9, 0, 40}}},
-    [UASTC_KIND_GREY] = {3, 0.9F, 2.5F, 5, {{15, 0, 3}, {5, 0, 2}, {1, 0, 0}, {16, 0, 50}, {2, 0, 3}}},
-    [UASTC_KIND_GREY_ALPHA] = {4, 0.25F, 0.5F, 3, {{15, 0, 1}, {17, 3, 1}, {16, 0, 50}}},
+        {.channels = 3,
+         .rounds = 1,
+         .alpha_importance = 1,
+         .optimism = 0.9F,
+         .split_margin = 2.5F,
+         .count = 8,
+         .trials = {{0, 0, 4}, {5, 0, 2}, {1, 0, 0}, {6, 0, 4}, {6, 1, 4}, {6, 2, 4}, {4, 0, 3}, {2, 0, 3}}},
+    [UASTC_KIND_ALPHA] = {.channels = 4,
+                          .rounds = 2,
+                          .alpha_importance = 1,
+                          .optimism = 0.25F,
+                          .split_margin = 0.5F,
+                          .count = 9,
+                          .trials = {{12, 0, 3},
+                                     {10, 0, 3},
+                                     {14, 0, 0},
+                                     {11, 3, 3},
+                                     {11, 0, 3},
+                                     {11, 1, 3},
+                                     {11, 2, 3},
+                                     {13, 3, 3},
+                                     {9, 0, 40}}},
+    [UASTC_KIND_GREY] = {.channels = 3,
+                         .rounds = 1,
+                         .alpha_importance = 1,
+                         .optimism = 0.9F,
+                         .split_margin = 2.5F,
+                         .count = 5,
+                         .trials = {{15, 0, 3}, {5, 0, 2}, {1, 0, 0}, {16, 0, 50}, {2, 0, 3}}},
+    [UASTC_KIND_GREY_ALPHA] = {.channels = 4,
+                               .rounds = 2,
+                               .alpha_importance = 3,
+                               .optimism = 0.25F,
+                               .split_margin = 0.5F,
+                               .count = 3,
+                               .trials = {{15, 0, 1}, {17, 3, 1}, {16, 0, 50}}},
 };
 
 // Rounding to a step leaves a twelfth of its square. Fitting wins back part of that, and these shares remain.
@@ -43,7 +73,11 @@ static UastcTrial describe(uint8_t mode_index, uint8_t plane_channel, float char
 
 UastcPlan kiln_uastc_plan(UastcKind kind) {
     const Recipe *recipe = &RECIPES[kind];
-    UastcPlan plan = {.channels = recipe->channels, .count = recipe->count, .optimism = recipe->optimism};
+    UastcPlan plan = {.channels = recipe->channels,
+                      .count = recipe->count,
+                      .rounds = recipe->rounds,
+                      .alpha_importance = recipe->alpha_importance,
+                      .optimism = recipe->optimism};
     for (uint32_t t = 0; t < plan.count; t++) {
         plan.trials[t] =
             describe(recipe->trials[t].mode, recipe->trials[t].plane_channel, recipe->trials[t].charge, plan.channels);

@@ -30,8 +30,10 @@ typedef struct UastcPlan {
     uint32_t whole_count; // the trials of one subset, which come first
     uint32_t count;
     UastcTrial trials[UASTC_MAX_TRIALS];
-    float optimism;        // a trial runs when its estimate times this beats the best cost; zero runs them all
-    float split_threshold; // two subsets are considered above this cost
+    uint32_t rounds;        // of least squares
+    float alpha_importance; // what an error in alpha costs, against one in a colour channel
+    float optimism;         // a trial runs when its estimate times this beats the best cost; zero runs them all
+    float split_threshold;  // two subsets are considered above this cost
 } UastcPlan;
 
 UastcPlan kiln_uastc_plan(UastcKind kind);

@@ -24,10 +24,10 @@ static int worst_error(const Bitmap *source) {
     return worst;
 }
 
-static uint32_t squared_error(const uint8_t *a, const uint8_t *b, size_t size) {
+static uint32_t weighted_error(const uint8_t *a, const uint8_t *b, uint32_t alpha_importance) {
     uint32_t sum = 0;
-    for (size_t i = 0; i < size; i++) {
-        sum += (uint32_t)((a[i] - b[i]) * (a[i] - b[i]));
+    for (size_t i = 0; i < sizeof(uint8_t[UASTC_TEXELS][4]); i++) {
+        sum += (uint32_t)((a[i] - b[i]) * (a[i] - b[i])) * (i % 4 == UASTC_ALPHA ? alpha_importance : 1);
     }
     return sum;
 }
@@ -154,7 +154,7 @@ static double search(UastcChunk *chunk, const UastcPlan *plan, uint32_t *modes_s
         while (plan->trials[trial].mode != chunk->best[i].mode) {
             trial++;
         }
-        const uint32_t error = squared_error(rgba, chunk->source[i], sizeof rgba);
+        const uint32_t error = weighted_error(rgba, chunk->source[i], (uint32_t)plan->alpha_importance);
         assert_true(chunk->costs[i] == (float)error + plan->trials[trial].charge);
         *modes_seen |= 1U << chunk->best[i].mode;
         total += error;

@@ -18,6 +18,19 @@ include(cmake/Modules.cmake)
 kiln_module(base USES Threads::Threads PkgConfig::xxhash m)
 kiln_module(image USES kiln_base PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp)
 kiln_module(ktx2 USES kiln_base PkgConfig::zstd)
+kiln_module(mesh USES kiln_base meshoptimizer::meshoptimizer)
+kiln_module(gltf USES kiln_image kiln_mesh PkgConfig::jansson kiln_draco)
+kiln_module(passes USES kiln_gltf kiln_ktx2)
+kiln_module(api USES kiln_passes)
+
+# What programs link: the public headers, and none of the private ones.
+add_library(kiln_public INTERFACE)
+add_library(kiln::kiln ALIAS kiln_public)
+target_include_directories(kiln_public INTERFACE include)
+target_link_libraries(kiln_public INTERFACE $<LINK_ONLY:kiln_api>)
+
+add_subdirectory(cli)
+add_subdirectory(examples)
 
 if(KILN_BUILD_TESTS)
     enable_testing()

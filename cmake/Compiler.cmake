@@ -6,7 +6,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE KILN_BUILD_VERSION="${PROJECT_VERSION}")
 
 # Output bytes must not depend on whether the processor can fuse a multiply and an add.
 add_compile_options(-ffp-contract=off -fno-math-errno)

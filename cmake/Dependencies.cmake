@@ -8,7 +8,13 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
-pkg_check_modules(draco REQUIRED IMPORTED_TARGET draco)
+pkg_check_modules(draco REQUIRED draco)
+
+# The static library is preferred: the shared one holds the encoder too, and loading it slows every start.
+find_library(draco_library NAMES libdraco.a draco HINTS ${draco_LIBRARY_DIRS} REQUIRED)
+add_library(kiln_draco INTERFACE)
+target_include_directories(kiln_draco SYSTEM INTERFACE ${draco_INCLUDE_DIRS})
+target_link_libraries(kiln_draco INTERFACE "${draco_library}")
 
 # Set-up leaves meshoptimizer 1.x in .deps when it finds a conda client.
 set(private_meshopt "${PROJECT_SOURCE_DIR}/.deps/meshoptimizer/lib/cmake/meshoptimizer")

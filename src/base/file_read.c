@@ -44,9 +44,8 @@ bool kiln_fail_system(Failure *failure) {
 
 static FileInfo info_of(const struct stat *status) {
     const FileKind other = S_ISDIR(status->st_mode) ? FILE_FOLDER : FILE_SPECIAL;
-    return (FileInfo){S_ISREG(status->st_mode) ? FILE_REGULAR : other,
-                      {status->st_dev, status->st_ino},
-                      (size_t)status->st_size};
+    return (FileInfo){
+        S_ISREG(status->st_mode) ? FILE_REGULAR : other, {status->st_dev, status->st_ino}, (size_t)status->st_size};
 }
 
 FileInfo kiln_file_info(const char *path) {

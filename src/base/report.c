@@ -40,15 +40,14 @@ bool kiln_diagnose(Report *report, Code code, Place place, const char *format, .
         report->last_error = code;
     }
     Diagnostic diagnostic = {.code = code, .name = keep_text(report, place.name)};
-    diagnostic.pointer =
-        place.list ? kiln_arena_format(&report->arena, "/%s/%u%s", place.list, place.index, place.below ? place.below : "")
-                   : keep_text(report, place.below);
+    diagnostic.pointer = place.list ? kiln_arena_format(&report->arena, "/%s/%u%s", place.list, place.index,
+                                                        place.below ? place.below : "")
+                                    : keep_text(report, place.below);
     va_list arguments;
     va_start(arguments, format);
     diagnostic.message = kiln_arena_vformat(&report->arena, format, arguments);
     va_end(arguments);
-    if (!diagnostic.name || !diagnostic.pointer || !diagnostic.message ||
-        !KILN_PUSH(report->diagnostics, diagnostic)) {
+    if (!diagnostic.name || !diagnostic.pointer || !diagnostic.message || !KILN_PUSH(report->diagnostics, diagnostic)) {
         report->arena.failed = true;
     }
     return false;

@@ -45,19 +45,12 @@ static inline double component_at(const uint8_t *bytes, Component component) {
     int16_t half;
     float real;
     switch (component) {
-    case COMPONENT_I8:
-        return (int8_t)*bytes;
-    case COMPONENT_U8:
-        return *bytes;
+    case COMPONENT_I8: return (int8_t)*bytes;
+    case COMPONENT_U8: return *bytes;
     case COMPONENT_I16:
-    case COMPONENT_U16:
-        memcpy(&half, bytes, sizeof half);
-        return component == COMPONENT_I16 ? half : (uint16_t)half;
-    case COMPONENT_U32:
-        return kiln_load_u32(bytes);
-    default:
-        memcpy(&real, bytes, sizeof real);
-        return real;
+    case COMPONENT_U16: memcpy(&half, bytes, sizeof half); return component == COMPONENT_I16 ? half : (uint16_t)half;
+    case COMPONENT_U32: return kiln_load_u32(bytes);
+    default: memcpy(&real, bytes, sizeof real); return real;
     }
 }
 
@@ -220,22 +213,12 @@ static const uint8_t *gather(Strided from, const uint32_t *table, size_t count, 
     uint8_t *to = kiln_arena_alloc(arena, count, size);
     // A constant size turns the copy into plain moves.
     switch (to ? size : 0) {
-    case 0:
-        break;
-    case 4:
-        gather_sized(to, from, table, count, 4);
-        break;
-    case 8:
-        gather_sized(to, from, table, count, 8);
-        break;
-    case 12:
-        gather_sized(to, from, table, count, 12);
-        break;
-    case 16:
-        gather_sized(to, from, table, count, 16);
-        break;
-    default:
-        gather_sized(to, from, table, count, size);
+    case 0: break;
+    case 4: gather_sized(to, from, table, count, 4); break;
+    case 8: gather_sized(to, from, table, count, 8); break;
+    case 12: gather_sized(to, from, table, count, 12); break;
+    case 16: gather_sized(to, from, table, count, 16); break;
+    default: gather_sized(to, from, table, count, size);
     }
     return to;
 }

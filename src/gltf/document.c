@@ -64,12 +64,10 @@ uint32_t kiln_object_count(const Document *document, Kind kind) {
 Object *kiln_object(const Document *document, Kind kind, uint32_t index) {
     switch (kind) {
 #define OBJECT_CASE(NAME, Type, member, key, word)                                                                     \
-    case KIND_##NAME:                                                                                                  \
-        return &document->member.items[index].object;
+    case KIND_##NAME: return &document->member.items[index].object;
         KILN_KINDS(OBJECT_CASE)
 #undef OBJECT_CASE
-    default:
-        __builtin_unreachable();
+    default: __builtin_unreachable();
     }
 }
 
@@ -86,8 +84,7 @@ bool kiln_objects_resize(Document *document, Kind kind, uint32_t count) {
         break;
         KILN_KINDS(RESIZE_CASE)
 #undef RESIZE_CASE
-    default:
-        __builtin_unreachable();
+    default: __builtin_unreachable();
     }
     if (added) {
         memset(kiln_object(document, kind, before), 0, added * kiln_kind_size(kind));

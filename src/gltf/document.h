@@ -25,7 +25,7 @@ typedef enum Kind {
 #define KILN_KIND_ENUMERATOR(NAME, Type, member, key, word) KIND_##NAME,
     KILN_KINDS(KILN_KIND_ENUMERATOR)
 #undef KILN_KIND_ENUMERATOR
-        KIND_COUNT,
+    KIND_COUNT,
 } Kind;
 
 // What a document and its clones point into. It only grows, and outlives them. Zero is empty.

@@ -153,7 +153,7 @@ ExtensionClass kiln_extension_class(const char *name) {
 static const char *lock_in(const json_t *rest) {
     const char *name;
     json_t *value;
-    json_object_foreach(json_object_get(rest, "extensions"), name, value) {
+    json_object_foreach (json_object_get(rest, "extensions"), name, value) {
         const ExtensionClass class = kiln_extension_class(name);
         if (class == EXTENSION_OPAQUE || class == EXTENSION_FIXES_ORDER) {
             return name;

@@ -191,26 +191,13 @@ void kiln_visit_object_references(const Document *document, Kind kind, uint32_t 
         visit_nodes(&walk, document->scenes.items[index].nodes, "nodes");
         visit_json(&walk, HOLDER_SCENE, document->scenes.items[index].object.rest);
         break;
-    case KIND_NODE:
-        visit_node(&walk, &document->nodes.items[index]);
-        break;
-    case KIND_MESH:
-        visit_mesh(&walk, &document->meshes.items[index]);
-        break;
-    case KIND_MATERIAL:
-        visit_json(&walk, HOLDER_MATERIAL, document->materials.items[index].object.rest);
-        break;
-    case KIND_TEXTURE:
-        visit_texture(&walk, &document->textures.items[index]);
-        break;
-    case KIND_SKIN:
-        visit_skin(&walk, &document->skins.items[index]);
-        break;
-    case KIND_ANIMATION:
-        visit_animation(&walk, &document->animations.items[index]);
-        break;
-    default:
-        break;
+    case KIND_NODE: visit_node(&walk, &document->nodes.items[index]); break;
+    case KIND_MESH: visit_mesh(&walk, &document->meshes.items[index]); break;
+    case KIND_MATERIAL: visit_json(&walk, HOLDER_MATERIAL, document->materials.items[index].object.rest); break;
+    case KIND_TEXTURE: visit_texture(&walk, &document->textures.items[index]); break;
+    case KIND_SKIN: visit_skin(&walk, &document->skins.items[index]); break;
+    case KIND_ANIMATION: visit_animation(&walk, &document->animations.items[index]); break;
+    default: break;
     }
 }
 

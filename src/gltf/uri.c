@@ -43,7 +43,7 @@ static bool base64_decode(const uint8_t *text, size_t length, uint8_t *out, size
     size_t written = 0;
     for (size_t i = 0; i < length; i++) {
         if (values[text[i]] >= 0) {
-            bits = bits << 6 | (uint32_t)values[text[i]];
+            bits = bits << 6 | (uint8_t)values[text[i]];
             bit_count += 6;
             if (bit_count >= 8) {
                 bit_count -= 8;

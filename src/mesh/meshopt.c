@@ -32,7 +32,8 @@ static const char *check_stream(const MeshoptStream *stream) {
         (of_four_components && stride != 4 && stride != 8) || (stream->filter == MESHOPT_QUATERNION && stride != 8)) {
         return "its filter does not suit its mode or stride";
     }
-    if (!MODERN && (stream->filter == MESHOPT_COLOR || (stream->mode == MESHOPT_ATTRIBUTES && *stream->bytes.data == 0xA1))) {
+    if (!MODERN &&
+        (stream->filter == MESHOPT_COLOR || (stream->mode == MESHOPT_ATTRIBUTES && *stream->bytes.data == 0xA1))) {
         return "it needs meshoptimizer 1.x, and this build of kiln has an older one";
     }
     // No mode packs better than this, so a larger claim need not be allocated to be refused.
@@ -77,7 +78,8 @@ uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_co
     for (size_t i = 0; i < stream_count; i++) {
         converted[i] = (struct meshopt_Stream){streams[i].data, streams[i].size, streams[i].stride};
     }
-    return (uint32_t)meshopt_generateVertexRemapMulti(numbers, NULL, vertex_count, vertex_count, converted, stream_count);
+    return (uint32_t)meshopt_generateVertexRemapMulti(numbers, NULL, vertex_count, vertex_count, converted,
+                                                      stream_count);
 }
 
 void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
@@ -85,8 +87,8 @@ void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, si
     meshopt_optimizeVertexCache(ordered, corners, corner_count, vertex_count);
 }
 
-size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count, SimplifyGoal goal,
-                             uint32_t *result, float *error) {
+size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count,
+                             SimplifyGoal goal, uint32_t *result, float *error) {
     const size_t target = KILN_MIN(goal.corner_count, corner_count);
 #if MODERN
     _Static_assert((int)KILN_VERTEX_LOCKED == meshopt_SimplifyVertex_Lock &&

@@ -74,5 +74,5 @@ typedef struct SimplifyGoal {
 } SimplifyGoal;
 
 // `result` has room for `corner_count`. Returns the corners written, and sets `*error` in the goal's measure.
-size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count, SimplifyGoal goal,
-                             uint32_t *result, float *error);
+size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count,
+                             SimplifyGoal goal, uint32_t *result, float *error);

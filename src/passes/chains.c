@@ -24,7 +24,8 @@ static LevelName parse_name(const char *name, uint32_t parent) {
     }
     LevelName parsed = {name, length, parent, 0};
     const size_t suffix = strlen("_LOD") + digits;
-    if (digits && digits <= MOST_DIGITS && suffix <= length && kiln_text_starts_folded(name + length - suffix, "_lod")) {
+    if (digits && digits <= MOST_DIGITS && suffix <= length &&
+        kiln_text_starts_folded(name + length - suffix, "_lod")) {
         parsed.stem_length -= suffix;
         for (size_t i = length - digits; i < length; i++) {
             parsed.level = parsed.level * 10 + (uint32_t)(name[i] - '0');
@@ -74,7 +75,8 @@ static void link_by_name(const Document *document, const Hierarchy *hierarchy, C
 
 static void link_by_extension(const Document *document, ChainLink *links) {
     for (uint32_t node = 0; node < document->nodes.count; node++) {
-        const json_t *ids = json_object_get(kiln_extension(document->nodes.items[node].object.rest, KILN_MSFT_LOD), "ids");
+        const json_t *ids =
+            json_object_get(kiln_extension(document->nodes.items[node].object.rest, KILN_MSFT_LOD), "ids");
         for (uint32_t i = 0; i < json_array_size(ids); i++) {
             uint32_t level;
             if (kiln_json_to_index(json_array_get(ids, i), &level) && level != node) {

@@ -12,8 +12,8 @@ static bool note_unused_accessors(Report *report, const Document *document) {
         unused += !referenced[i];
     }
     if (unused) {
-        kiln_diagnose(report, CODE_UNUSED_DATA_REMOVED, KILN_WHOLE_FILE, "left out %u accessor%s that nothing refers to",
-                      unused, kiln_plural(unused));
+        kiln_diagnose(report, CODE_UNUSED_DATA_REMOVED, KILN_WHOLE_FILE,
+                      "left out %u accessor%s that nothing refers to", unused, kiln_plural(unused));
     }
     kiln_arena_free(&scratch);
     return referenced;

@@ -43,7 +43,8 @@ static bool hash_object(void *context, size_t index, Arena *results) {
         const Bytes bytes = sharing->document->images.items[index].bytes;
         // Equal hashes are confirmed byte by byte, so the ends of a compressed file are enough to go by.
         const size_t part = KILN_MIN(bytes.size, 4096);
-        sharing->hashes[index] = kiln_hash(bytes.data + bytes.size - part, part, kiln_hash(bytes.data, part, bytes.size));
+        sharing->hashes[index] =
+            kiln_hash(bytes.data + bytes.size - part, part, kiln_hash(bytes.data, part, bytes.size));
     } else if (sharing->referenced[index]) {
         sharing->hashes[index] = hash_accessor(&sharing->document->accessors.items[index], results);
     }
@@ -56,8 +57,9 @@ static size_t weigh(const void *context, size_t index) {
 }
 
 static bool same_sparse(const Sparse *a, const Sparse *b, size_t size) {
-    return a == b || (a && b && a->count == b->count && memcmp(a->indices, b->indices, a->count * sizeof(uint32_t)) == 0 &&
-                      memcmp(a->values, b->values, a->count * size) == 0);
+    return a == b ||
+           (a && b && a->count == b->count && memcmp(a->indices, b->indices, a->count * sizeof(uint32_t)) == 0 &&
+            memcmp(a->values, b->values, a->count * size) == 0);
 }
 
 static bool same_elements(const Accessor *a, const Accessor *b) {

@@ -12,8 +12,9 @@ Skip *kiln_find_skipped(const Document *document, const Hierarchy *hierarchy, Te
     Skip *skips = named ? KILN_ALLOC(arena, Skip, hierarchy->count) : NULL;
     for (uint32_t i = 0; skips && i < hierarchy->count; i++) {
         const Node *node = &document->nodes.items[i];
-        const bool collides = node->mesh != KILN_NONE && (names_collision(node->object.name) ||
-                                                          names_collision(document->meshes.items[node->mesh].object.name));
+        const bool collides =
+            node->mesh != KILN_NONE &&
+            (names_collision(node->object.name) || names_collision(document->meshes.items[node->mesh].object.name));
         skips[i] = named[i] ? SKIP_NAMED : collides ? SKIP_COLLISION : SKIP_NONE;
     }
     return skips;

@@ -59,12 +59,14 @@ static bool check_attributes(DataCheck *check, uint32_t mesh, uint32_t index, At
         const Accessor *accessor = accessor_at(check, attribute.accessor);
         const ValueScan *values = &check->values[attribute.accessor];
         if (!shape_suits(attribute.name, accessor->format.shape, in_target)) {
-            return kiln_diagnose(report, CODE_DATA_INCONSISTENT, place_below(check, KIND_MESH, mesh, "primitives", index),
+            return kiln_diagnose(report, CODE_DATA_INCONSISTENT,
+                                 place_below(check, KIND_MESH, mesh, "primitives", index),
                                  "%s cannot be accessor %u, whose type is %s", attribute.name, attribute.accessor,
                                  kiln_shape_name(accessor->format.shape));
         }
         if (accessor->count != vertex_count) {
-            return kiln_diagnose(report, CODE_DATA_INCONSISTENT, place_below(check, KIND_MESH, mesh, "primitives", index),
+            return kiln_diagnose(report, CODE_DATA_INCONSISTENT,
+                                 place_below(check, KIND_MESH, mesh, "primitives", index),
                                  "%s%s (accessor %u) has a count of %u, but the primitive has %u vertices",
                                  in_target ? "a morph target's " : "", attribute.name, attribute.accessor,
                                  accessor->count, vertex_count);
@@ -72,8 +74,8 @@ static bool check_attributes(DataCheck *check, uint32_t mesh, uint32_t index, At
         if (values->bad_count && strcmp(attribute.name, "POSITION") == 0) {
             return kiln_diagnose(report, CODE_POSITION_NOT_FINITE,
                                  kiln_place(check->document, KIND_ACCESSOR, attribute.accessor),
-                                 "element %u of accessor %u, a POSITION of mesh %u, is NaN or infinite", values->first_bad,
-                                 attribute.accessor, mesh);
+                                 "element %u of accessor %u, a POSITION of mesh %u, is NaN or infinite",
+                                 values->first_bad, attribute.accessor, mesh);
         }
     }
     return true;
@@ -168,10 +170,10 @@ static bool check_skins(const DataCheck *check) {
         const Skin *skin = &check->document->skins.items[i];
         const Accessor *binds = skin->inverse_binds == KILN_NONE ? NULL : accessor_at(check, skin->inverse_binds);
         if (binds && (binds->format.shape != SHAPE_MAT4 || binds->count < skin->joints.count)) {
-            return kiln_diagnose(check->loader->report, CODE_DATA_INCONSISTENT, kiln_place(check->document, KIND_SKIN, i),
-                                 "its %u joints need as many inverse bind matrices, but accessor %u holds %u of %s",
-                                 skin->joints.count, skin->inverse_binds, binds->count,
-                                 kiln_shape_name(binds->format.shape));
+            return kiln_diagnose(
+                check->loader->report, CODE_DATA_INCONSISTENT, kiln_place(check->document, KIND_SKIN, i),
+                "its %u joints need as many inverse bind matrices, but accessor %u holds %u of %s", skin->joints.count,
+                skin->inverse_binds, binds->count, kiln_shape_name(binds->format.shape));
         }
     }
     return true;
@@ -182,7 +184,7 @@ static bool check_instances(const DataCheck *check, uint32_t node) {
     uint32_t count = 0;
     const char *name;
     json_t *value;
-    json_object_foreach(json_object_get(instancing, "attributes"), name, value) {
+    json_object_foreach (json_object_get(instancing, "attributes"), name, value) {
         uint32_t index;
         if (!kiln_json_to_index(value, &index)) {
             continue;
@@ -215,7 +217,8 @@ static bool check_nodes(const DataCheck *check) {
         const uint32_t needed = check->meshes[node->mesh].skin.joints_needed;
         const uint32_t present = check->document->skins.items[node->skin].joints.count;
         if (needed > present) {
-            return kiln_diagnose(check->loader->report, CODE_DATA_INCONSISTENT, kiln_place(check->document, KIND_NODE, i),
+            return kiln_diagnose(check->loader->report, CODE_DATA_INCONSISTENT,
+                                 kiln_place(check->document, KIND_NODE, i),
                                  "mesh %u gives weight to joint %u, but skin %u has only %u joint%s", node->mesh,
                                  needed - 1, node->skin, present, kiln_plural(present));
         }
@@ -226,8 +229,8 @@ static bool check_nodes(const DataCheck *check) {
 static bool scan_accessor(void *context, size_t index, Arena *results) {
     const DataCheck *check = context;
     Accessor *accessor = &check->document->accessors.items[index];
-    check->values[index] = kiln_scan_values(accessor, check->usages[index] != USAGE_NONE &&
-                                                          accessor->format.shape == SHAPE_SCALAR);
+    check->values[index] =
+        kiln_scan_values(accessor, check->usages[index] != USAGE_NONE && accessor->format.shape == SHAPE_SCALAR);
     if (check->loader->accessors.items[index].needs_bounds) {
         kiln_accessor_set_bounds(accessor, results);
     }
@@ -290,9 +293,10 @@ static void warn(const DataCheck *check) {
                           scan->hidden_unbalanced);
         }
         if (scan->hidden_non_unit) {
-            kiln_diagnose(report, CODE_HIDDEN_FAULT, kiln_place(check->document, KIND_MESH, i),
-                          "compression hid normals or tangents that are not of unit length (vertices: %u); kept as found",
-                          scan->hidden_non_unit);
+            kiln_diagnose(
+                report, CODE_HIDDEN_FAULT, kiln_place(check->document, KIND_MESH, i),
+                "compression hid normals or tangents that are not of unit length (vertices: %u); kept as found",
+                scan->hidden_non_unit);
         }
     }
 }

@@ -32,9 +32,9 @@ static uint32_t check_reference(void *context, const Reference *reference) {
     const Document *document = check->loader->document;
     const bool own = reference->kind == KIND_COUNT;
     const char *list = own ? reference->path->own_list : kiln_kind_key(reference->kind);
-    const uint32_t count =
-        own ? (uint32_t)json_array_size(json_object_get(kiln_extension(document->rest, reference->path->extension), list))
-            : kiln_object_count(document, reference->kind);
+    const uint32_t count = own ? (uint32_t)json_array_size(
+                                     json_object_get(kiln_extension(document->rest, reference->path->extension), list))
+                               : kiln_object_count(document, reference->kind);
     if (reference->index >= count && !check->failed) {
         check->failed = true;
         refuse_reference(check->loader, reference, count, list);

@@ -152,7 +152,8 @@ static bool refuse(const Loader *loader, uint32_t mesh, uint32_t primitive, cons
     snprintf(below, sizeof below, "/primitives/%u", primitive);
     Place place = kiln_place(loader->document, KIND_MESH, mesh);
     place.below = below;
-    return kiln_diagnose(loader->report, CODE_COMPRESSION_DAMAGED, place, "the Draco data cannot be decoded: %s", cause);
+    return kiln_diagnose(loader->report, CODE_COMPRESSION_DAMAGED, place, "the Draco data cannot be decoded: %s",
+                         cause);
 }
 
 static bool plan_mesh(Unpacking *unpacking, uint32_t index) {
@@ -195,9 +196,10 @@ static bool plan(Unpacking *unpacking) {
 
 bool kiln_decode_draco(Loader *loader) {
     Unpacking unpacking = {.loader = loader};
-    bool ok = plan(&unpacking) &&
-              kiln_work_run(loader->work, &(Jobs){"decompress", unpacking.views.count, unpack_view, .context = &unpacking},
-                            kiln_document_arena(loader->document));
+    bool ok =
+        plan(&unpacking) &&
+        kiln_work_run(loader->work, &(Jobs){"decompress", unpacking.views.count, unpack_view, .context = &unpacking},
+                      kiln_document_arena(loader->document));
     for (uint32_t i = 0; ok && i < unpacking.views.count; i++) {
         const PackedView *view = &unpacking.views.items[i];
         const PackedPrimitive *first = &unpacking.primitives.items[*kiln_bucket(&unpacking.by_view, view->view)];

@@ -72,7 +72,7 @@ uint32_t kiln_draco_triangle_count(const DracoMesh *mesh) {
 
 void kiln_draco_read_corners(const DracoMesh *mesh, uint32_t *corners) {
     for (uint32_t t = 0; t < kiln_draco_triangle_count(mesh); t++) {
-        for (const draco::PointIndex corner : mesh->triangles->face(draco::FaceIndex(t))) {
+        for (const draco::PointIndex &corner : mesh->triangles->face(draco::FaceIndex(t))) {
             *corners++ = corner.value();
         }
     }
@@ -85,17 +85,11 @@ bool kiln_draco_read_attribute(const DracoMesh *mesh, uint32_t id, uint32_t comp
         return false;
     }
     switch (component_type) {
-    case 5120:
-        return read_values<int8_t>(*attribute, draco::DT_INT8, count, width, out);
-    case 5121:
-        return read_values<uint8_t>(*attribute, draco::DT_UINT8, count, width, out);
-    case 5122:
-        return read_values<int16_t>(*attribute, draco::DT_INT16, count, width, out);
-    case 5123:
-        return read_values<uint16_t>(*attribute, draco::DT_UINT16, count, width, out);
-    case 5125:
-        return read_values<uint32_t>(*attribute, draco::DT_UINT32, count, width, out);
-    default:
-        return read_values<float>(*attribute, draco::DT_FLOAT32, count, width, out);
+    case 5120: return read_values<int8_t>(*attribute, draco::DT_INT8, count, width, out);
+    case 5121: return read_values<uint8_t>(*attribute, draco::DT_UINT8, count, width, out);
+    case 5122: return read_values<int16_t>(*attribute, draco::DT_INT16, count, width, out);
+    case 5123: return read_values<uint16_t>(*attribute, draco::DT_UINT16, count, width, out);
+    case 5125: return read_values<uint32_t>(*attribute, draco::DT_UINT32, count, width, out);
+    default: return read_values<float>(*attribute, draco::DT_FLOAT32, count, width, out);
     }
 }

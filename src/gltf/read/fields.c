@@ -34,8 +34,8 @@ void kiln_field_refuse(Fields *fields, const char *key, const json_t *found, con
     if (fields->list) {
         snprintf(element, sizeof element, "/%s/%u", fields->list, fields->list_index);
     }
-    snprintf(below, sizeof below, "%s%s%s%s%.80s", element, fields->inner ? "/" : "", fields->inner ? fields->inner : "",
-             key ? "/" : "", key ? key : "");
+    snprintf(below, sizeof below, "%s%s%s%s%.80s", element, fields->inner ? "/" : "",
+             fields->inner ? fields->inner : "", key ? "/" : "", key ? key : "");
     describe(found, description, sizeof description);
     Place place = fields->place;
     place.below = below;
@@ -89,7 +89,8 @@ const char *kiln_take_text(Fields *fields, json_t *object, const char *key) {
         kiln_field_refuse(fields, key, value, "text without a NUL character");
         return NULL;
     }
-    const char *text = value ? kiln_arena_text(fields->arena, json_string_value(value), json_string_length(value)) : NULL;
+    const char *text =
+        value ? kiln_arena_text(fields->arena, json_string_value(value), json_string_length(value)) : NULL;
     json_object_del(object, key);
     return text;
 }

@@ -31,8 +31,8 @@ static bool accept(Scanner *scanner, uint8_t byte) {
 // Leaves the description of the fault to jansson.
 static bool fail_syntax(const Scanner *scanner) {
     bool repaired = false;
-    json_decref(
-        kiln_parse_span(scanner->loader, (Span){0, scanner->size}, scanner->loader->report, KILN_WHOLE_FILE, &repaired));
+    json_decref(kiln_parse_span(scanner->loader, (Span){0, scanner->size}, scanner->loader->report, KILN_WHOLE_FILE,
+                                &repaired));
     return false;
 }
 

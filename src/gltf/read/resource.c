@@ -88,7 +88,8 @@ static bool read_from_caller(Loader *loader, Arena *arena, const char *uri, Plac
 bool kiln_read_resource(Loader *loader, const char *uri, Place place, Bytes *bytes) {
     place.below = "/uri";
     if (kiln_uri_is_url(uri)) {
-        return kiln_diagnose(loader->report, CODE_URI_REFUSED, place, "\"%s\" is a URL, and kiln reads only files", uri);
+        return kiln_diagnose(loader->report, CODE_URI_REFUSED, place, "\"%s\" is a URL, and kiln reads only files",
+                             uri);
     }
     Arena arena = {0};
     const bool ok = (loader->folder ? read_from_disk : read_from_caller)(loader, &arena, uri, place, bytes);

@@ -14,7 +14,9 @@ static bool check_version(const Loader *loader) {
     const json_t *root = loader->document->rest;
     const json_t *asset = json_object_get(root, "asset");
     const json_t *stated = json_object_get(asset, "version");
-    const char *version = json_is_string(stated) ? json_string_value(stated) : json_number_value(stated) == 2 ? "2" : NULL;
+    const char *version = json_is_string(stated)           ? json_string_value(stated)
+                          : json_number_value(stated) == 2 ? "2"
+                                                           : NULL;
     const char *least = kiln_json_text_or(asset, "minVersion", "2.0");
     const Place place = {.below = "/asset/version"};
     if (!version && (json_is_object(json_object_get(root, "meshes")) || json_number_value(stated) == 1)) {

@@ -19,7 +19,7 @@ static Attributes read_attributes(Fields *fields, json_t *json) {
     Attributes attributes = {.items = KILN_ALLOC(fields->arena, Attribute, json_object_size(json))};
     const char *name;
     json_t *value;
-    json_object_foreach(attributes.items ? json : NULL, name, value) {
+    json_object_foreach (attributes.items ? json : NULL, name, value) {
         Attribute *attribute = &attributes.items[attributes.count++];
         attribute->name = kiln_arena_text(fields->arena, name, strlen(name));
         if (!kiln_json_to_index(value, &attribute->accessor)) {
@@ -125,26 +125,15 @@ static void read_animation(Fields *fields, json_t *json, Animation *animation) {
 void kiln_read_scene_element(const Loader *loader, Fields *fields, Kind kind, uint32_t index, json_t *json) {
     const Document *document = loader->document;
     switch (kind) {
-    case KIND_SCENE:
-        document->scenes.items[index].nodes = kiln_take_indices(fields, json, "nodes");
-        break;
-    case KIND_NODE:
-        read_node(fields, json, &document->nodes.items[index]);
-        break;
-    case KIND_MESH:
-        read_mesh(fields, json, &document->meshes.items[index]);
-        break;
+    case KIND_SCENE: document->scenes.items[index].nodes = kiln_take_indices(fields, json, "nodes"); break;
+    case KIND_NODE: read_node(fields, json, &document->nodes.items[index]); break;
+    case KIND_MESH: read_mesh(fields, json, &document->meshes.items[index]); break;
     case KIND_TEXTURE:
         document->textures.items[index].source = kiln_take_index(fields, json, "source", KILN_NONE);
         document->textures.items[index].sampler = kiln_take_index(fields, json, "sampler", KILN_NONE);
         break;
-    case KIND_SKIN:
-        read_skin(fields, json, &document->skins.items[index]);
-        break;
-    case KIND_ANIMATION:
-        read_animation(fields, json, &document->animations.items[index]);
-        break;
-    default:
-        break;
+    case KIND_SKIN: read_skin(fields, json, &document->skins.items[index]); break;
+    case KIND_ANIMATION: read_animation(fields, json, &document->animations.items[index]); break;
+    default: break;
     }
 }

@@ -20,8 +20,9 @@ bool kiln_load_buffer(Loader *loader, uint32_t index) {
                              "the buffer has no URI, and no GLB chunk holds it");
     }
     if (bytes.size < buffer->bytes.size) {
-        return kiln_diagnose(loader->report, CODE_RANGE_INVALID, place, "the buffer should have %zu bytes, but %s has %zu",
-                             buffer->bytes.size, uri ? uri : "the GLB's binary chunk", bytes.size);
+        return kiln_diagnose(loader->report, CODE_RANGE_INVALID, place,
+                             "the buffer should have %zu bytes, but %s has %zu", buffer->bytes.size,
+                             uri ? uri : "the GLB's binary chunk", bytes.size);
     }
     buffer->bytes.data = bytes.data;
     return true;
@@ -32,8 +33,9 @@ static bool bind_view(Loader *loader, uint32_t index) {
     View *view = &document->views.items[index];
     const Place place = kiln_place(document, KIND_VIEW, index);
     if (view->buffer >= document->buffers.count) {
-        return kiln_diagnose(loader->report, CODE_REFERENCE_INVALID, place, "buffer is %u, but the file has %u buffer%s",
-                             view->buffer, document->buffers.count, kiln_plural(document->buffers.count));
+        return kiln_diagnose(loader->report, CODE_REFERENCE_INVALID, place,
+                             "buffer is %u, but the file has %u buffer%s", view->buffer, document->buffers.count,
+                             kiln_plural(document->buffers.count));
     }
     if (view->bytes.data) {
         return true;
@@ -54,8 +56,8 @@ static bool bind_view(Loader *loader, uint32_t index) {
 static const View *find_view(const Loader *loader, uint32_t view, Place place) {
     const uint32_t count = loader->document->views.count;
     if (view >= count) {
-        kiln_diagnose(loader->report, CODE_REFERENCE_INVALID, place, "bufferView is %u, but the file has %u buffer view%s",
-                      view, count, kiln_plural(count));
+        kiln_diagnose(loader->report, CODE_REFERENCE_INVALID, place,
+                      "bufferView is %u, but the file has %u buffer view%s", view, count, kiln_plural(count));
         return NULL;
     }
     return &loader->document->views.items[view];
@@ -123,7 +125,8 @@ static bool bind_accessor(Loader *loader, uint32_t index) {
         }
         source->was_compressed = loader->document->views.items[accessor->view].offset == KILN_NONE;
     }
-    return kiln_charge_decoded(loader, size, place) && (!source->sparse || bind_sparse(loader, accessor, source, place));
+    return kiln_charge_decoded(loader, size, place) &&
+           (!source->sparse || bind_sparse(loader, accessor, source, place));
 }
 
 static void settle_mime_type(const Loader *loader, Image *image, Place place) {

@@ -20,9 +20,9 @@ static Kind kind_named_by(const char *key) {
     static const struct {
         const char *word;
         Kind kind;
-    } WORDS[] = {{"accessor", KIND_ACCESSOR}, {"view", KIND_VIEW},         {"buffer", KIND_BUFFER},
-                 {"image", KIND_IMAGE},       {"source", KIND_IMAGE},      {"texture", KIND_TEXTURE},
-                 {"mesh", KIND_MESH},         {"node", KIND_NODE},         {"material", KIND_MATERIAL},
+    } WORDS[] = {{"accessor", KIND_ACCESSOR}, {"view", KIND_VIEW},           {"buffer", KIND_BUFFER},
+                 {"image", KIND_IMAGE},       {"source", KIND_IMAGE},        {"texture", KIND_TEXTURE},
+                 {"mesh", KIND_MESH},         {"node", KIND_NODE},           {"material", KIND_MATERIAL},
                  {"skin", KIND_SKIN},         {"animation", KIND_ANIMATION}, {"camera", KIND_CAMERA}};
     for (size_t i = 0; i < KILN_COUNT_OF(WORDS); i++) {
         const size_t length = strlen(key);
@@ -59,7 +59,8 @@ static void protect(const Survey *survey, const char *extension, const char *key
         if (kind == KIND_IMAGE) {
             pin(survey->document, KIND_IMAGE, index);
         }
-    } else if (json_is_string(value) && strcmp(key, "uri") == 0 && !kiln_text_starts(json_string_value(value), "data:")) {
+    } else if (json_is_string(value) && strcmp(key, "uri") == 0 &&
+               !kiln_text_starts(json_string_value(value), "data:")) {
         json_object_set(survey->opaque, extension, value);
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
@@ -67,7 +68,7 @@ static void protect(const Survey *survey, const char *extension, const char *key
     }
     const char *member_key;
     json_t *member;
-    json_object_foreach(value, member_key, member) {
+    json_object_foreach (value, member_key, member) {
         protect(survey, extension, member_key, member);
     }
 }
@@ -90,7 +91,7 @@ static void survey_extensions(const Survey *survey, json_t *holder, json_t *exte
     json_t *value;
     void *next;
     const size_t count = json_object_size(extensions);
-    json_object_foreach_safe(extensions, next, name, value) {
+    json_object_foreach_safe (extensions, next, name, value) {
         if (is_dropped(survey, name)) {
             remember(survey, survey->dropped, name);
             json_object_del(extensions, name);
@@ -121,7 +122,7 @@ static void survey_json(const Survey *survey, json_t *json) {
     const char *key;
     json_t *value;
     void *next;
-    json_object_foreach_safe(json, next, key, value) {
+    json_object_foreach_safe (json, next, key, value) {
         if (strcmp(key, "extensions") == 0) {
             survey_extensions(survey, json, value);
         } else if (strcmp(key, "extras") != 0) {
@@ -172,13 +173,14 @@ static void report_findings(const Survey *survey) {
     Report *report = survey->loader->report;
     const char *name;
     json_t *uri;
-    json_object_foreach(survey->dropped, name, uri) {
+    json_object_foreach (survey->dropped, name, uri) {
         kiln_diagnose(report, CODE_EXTENSION_DROPPED, KILN_WHOLE_FILE, "the extension %s is dropped", name);
         kiln_undeclare_extension(survey->document, name);
     }
-    json_object_foreach(survey->opaque, name, uri) {
+    json_object_foreach (survey->opaque, name, uri) {
         kiln_diagnose(report, CODE_EXTENSION_OPAQUE, KILN_WHOLE_FILE,
-                      "kiln does not know the extension %s; it is carried through, and objects keep their indices", name);
+                      "kiln does not know the extension %s; it is carried through, and objects keep their indices",
+                      name);
         if (json_is_string(uri)) {
             kiln_diagnose(report, CODE_EXTENSION_URI, KILN_WHOLE_FILE,
                           "the extension %s refers to \"%s\", which is not copied", name, json_string_value(uri));

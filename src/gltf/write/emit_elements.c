@@ -199,45 +199,26 @@ static const Group *group_at(const Layout *layout, uint32_t view) {
 static void emit_typed(JsonWriter *writer, const JsonSource *source, Kind kind, uint32_t index) {
     const Document *document = source->document;
     switch (kind) {
-    case KIND_SCENE:
-        emit_indices(writer, "nodes", document->scenes.items[index].nodes, false);
-        break;
-    case KIND_NODE:
-        emit_node(writer, &document->nodes.items[index]);
-        break;
-    case KIND_MESH:
-        emit_mesh(writer, &document->meshes.items[index]);
-        break;
+    case KIND_SCENE: emit_indices(writer, "nodes", document->scenes.items[index].nodes, false); break;
+    case KIND_NODE: emit_node(writer, &document->nodes.items[index]); break;
+    case KIND_MESH: emit_mesh(writer, &document->meshes.items[index]); break;
     case KIND_TEXTURE:
         emit_index(writer, "sampler", document->textures.items[index].sampler);
         emit_index(writer, "source", document->textures.items[index].source);
         break;
-    case KIND_IMAGE:
-        emit_image(writer, source, index);
-        break;
-    case KIND_SKIN:
-        emit_skin(writer, &document->skins.items[index]);
-        break;
-    case KIND_ANIMATION:
-        emit_animation(writer, &document->animations.items[index]);
-        break;
-    case KIND_ACCESSOR:
-        emit_accessor(writer, source, index);
-        break;
-    case KIND_VIEW:
-        emit_view(writer, group_at(source->layout, index));
-        break;
-    case KIND_BUFFER:
-        emit_buffer(writer, source, index);
-        break;
-    default:
-        break;
+    case KIND_IMAGE: emit_image(writer, source, index); break;
+    case KIND_SKIN: emit_skin(writer, &document->skins.items[index]); break;
+    case KIND_ANIMATION: emit_animation(writer, &document->animations.items[index]); break;
+    case KIND_ACCESSOR: emit_accessor(writer, source, index); break;
+    case KIND_VIEW: emit_view(writer, group_at(source->layout, index)); break;
+    case KIND_BUFFER: emit_buffer(writer, source, index); break;
+    default: break;
     }
 }
 
 void kiln_emit_element(JsonWriter *writer, const JsonSource *source, Kind kind, uint32_t index) {
     const Document *document = source->document;
-    const Object *object = kind == KIND_VIEW                                    ? group_at(source->layout, index)->label
+    const Object *object = kind == KIND_VIEW ? group_at(source->layout, index)->label
                            : kind == KIND_BUFFER && document->buffers.count == 0 ? NULL
                                                                                  : kiln_object(document, kind, index);
     kiln_json_open(writer, '{');

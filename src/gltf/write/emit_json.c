@@ -53,7 +53,7 @@ static void emit_value(JsonWriter *writer, const json_t *value, bool in_extras) 
 static void emit_members(JsonWriter *writer, const json_t *object, bool in_extras) {
     const char *key;
     json_t *value;
-    json_object_foreach((json_t *)object, key, value) {
+    json_object_foreach ((json_t *)object, key, value) {
         kiln_json_key(writer, key);
         emit_value(writer, value, in_extras || strcmp(key, "extras") == 0);
     }
@@ -105,7 +105,8 @@ static uint32_t output_count(const JsonSource *source, Kind kind) {
         return source->layout->view_count;
     }
     if (kind == KIND_BUFFER) {
-        return KILN_MAX(source->document->whole_buffers ? source->document->buffers.count : 0, source->layout->size > 0);
+        return KILN_MAX(source->document->whole_buffers ? source->document->buffers.count : 0,
+                        source->layout->size > 0);
     }
     return kiln_object_count(source->document, kind);
 }
@@ -152,7 +153,8 @@ bool kiln_json_text_build(const Work *work, const JsonSource *source, JsonText *
     }
     Arena unused = {0};
     Emission emission = {source, text};
-    ok = ok && kiln_work_run(work, &(Jobs){"write", text->parts.count, emit_part, &emission, .weight = weigh_part}, &unused);
+    ok = ok &&
+         kiln_work_run(work, &(Jobs){"write", text->parts.count, emit_part, &emission, .weight = weigh_part}, &unused);
     text->size = strlen("}");
     for (uint32_t i = 0; i < text->parts.count; i++) {
         text->size += text->parts.items[i].writer.out.size;

@@ -47,9 +47,8 @@ static uint32_t add_group(Builder *builder, uint32_t label_index, uint32_t usage
     const Object *label = label_index == KILN_NONE ? NULL : &builder->document->views.items[label_index].object;
     label = label && (label->name || label->rest) ? label : NULL;
     const uint32_t target = usage == USAGE_VERTICES ? TARGET_VERTICES : usage == USAGE_INDICES ? TARGET_INDICES : 0;
-    const Group group = {label,  label ? label_index : KILN_NONE, usage,
-                         stride, target,                          .first_piece = KILN_NONE,
-                         .view = KILN_NONE};
+    const Group group = {
+        label, label ? label_index : KILN_NONE, usage, stride, target, .first_piece = KILN_NONE, .view = KILN_NONE};
     return KILN_APPEND(builder->layout->groups, group);
 }
 
@@ -59,7 +58,8 @@ static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t us
     const bool pinned = label_index != KILN_NONE && builder->document->views.items[label_index].object.pinned;
     const uint32_t added = add_group(builder, pinned ? KILN_NONE : label_index, usage, stride);
     const uint32_t key[] = {layout->groups.items[added].label_index, usage, stride};
-    const uint32_t group = kiln_index_set_intern(&builder->groups, added, kiln_hash(key, sizeof key, 0), same_group, layout);
+    const uint32_t group =
+        kiln_index_set_intern(&builder->groups, added, kiln_hash(key, sizeof key, 0), same_group, layout);
     layout->groups.count -= group != added;
     return group;
 }
@@ -97,7 +97,8 @@ static void place_pinned_views(Builder *builder) {
             continue;
         }
         const bool stays = document->whole_buffers && view->offset != KILN_NONE;
-        builder->group_of_pinned[i] = stays ? add_group(builder, i, USAGE_WHOLE, 0) : place_whole(builder, i, view->bytes);
+        builder->group_of_pinned[i] =
+            stays ? add_group(builder, i, USAGE_WHOLE, 0) : place_whole(builder, i, view->bytes);
         Group *group = &builder->layout->groups.items[builder->group_of_pinned[i]];
         group->label_index = i;
         group->stride = view->stride;
@@ -156,7 +157,8 @@ static void place_images(Builder *builder, bool embed) {
         if (view && view->object.pinned && view->bytes.data == image->bytes.data) {
             layout->image_views[i] = builder->group_of_pinned[image->view];
         } else if (embed || (view && (view->object.name || view->object.rest))) {
-            layout->image_views[i] = place_whole(builder, view && view->object.pinned ? KILN_NONE : image->view, image->bytes);
+            layout->image_views[i] =
+                place_whole(builder, view && view->object.pinned ? KILN_NONE : image->view, image->bytes);
         } else {
             const uint64_t hash = kiln_hash(&image->bytes, sizeof image->bytes, 0);
             layout->image_files[i] = kiln_index_set_intern(&files, i, hash, same_image_bytes, document->images.items);
@@ -181,8 +183,9 @@ static void assign_offsets(Layout *layout) {
             continue;
         }
         const uint64_t hash = hash_source(&layout->pieces.items[group->first_piece], 0);
-        const uint32_t twin =
-            group->first_piece == group->last_piece ? kiln_index_set_intern(&singles, i, hash, same_single_piece, layout) : i;
+        const uint32_t twin = group->first_piece == group->last_piece
+                                  ? kiln_index_set_intern(&singles, i, hash, same_single_piece, layout)
+                                  : i;
         if (twin == i) {
             group->offset = kiln_align_up(layout->size, 4);
             layout->size = group->offset + group->size;

@@ -39,7 +39,8 @@ static bool check_size(const Writer *writer, uint64_t size) {
 
 static bool prepare_glb(Writer *writer) {
     return kiln_layout_build(writer->document, true, &writer->layout) &&
-           kiln_json_text_build(writer->work, &(JsonSource){writer->document, .layout = &writer->layout}, &writer->json) &&
+           kiln_json_text_build(writer->work, &(JsonSource){writer->document, .layout = &writer->layout},
+                                &writer->json) &&
            check_size(writer, glb_size(writer));
 }
 
@@ -173,7 +174,8 @@ static bool write_gltf(Writer *writer, const char *path) {
                                buffer_path ? kiln_uri_encode(kiln_path_name(buffer_path), arena) : NULL, image_uris};
     if (arena->failed || !check_size(writer, writer->layout.size) ||
         (writer->layout.size && !check_destination(writer, buffer_path)) ||
-        !name_images(writer, stem, image_paths, image_uris) || !kiln_json_text_build(writer->work, &source, &writer->json) ||
+        !name_images(writer, stem, image_paths, image_uris) ||
+        !kiln_json_text_build(writer->work, &source, &writer->json) ||
         !write_sidecars(writer, buffer_path, image_paths) || !start_file(writer, path)) {
         return false;
     }

@@ -15,8 +15,8 @@ typedef struct NodeRun {
 
 static const char *stem_of(const Document *document, uint32_t index) {
     const Node *node = &document->nodes.items[index];
-    const char *name = node->object.name && *node->object.name ? node->object.name
-                                                               : document->meshes.items[node->mesh].object.name;
+    const char *name =
+        node->object.name && *node->object.name ? node->object.name : document->meshes.items[node->mesh].object.name;
     return name && *name ? name : kiln_arena_format(kiln_document_arena(document), "node%u", index);
 }
 
@@ -85,8 +85,9 @@ static NodeRun give_levels(Document *document, uint32_t index, const MeshLevels 
 // The nodes that take over a channel, since it animates the morph weights of one that handed its mesh on.
 static NodeRun heirs_of(const Channel *channel, const NodeRun *runs) {
     PointerTarget target;
-    const bool morphs = kiln_channel_pointer(channel, &target) && target.kind == KIND_NODE &&
-                        (target.property ? kiln_text_starts(target.property, "/weights") : !strcmp(channel->path, "weights"));
+    const bool morphs =
+        kiln_channel_pointer(channel, &target) && target.kind == KIND_NODE &&
+        (target.property ? kiln_text_starts(target.property, "/weights") : !strcmp(channel->path, "weights"));
     return morphs ? runs[target.index] : (NodeRun){0};
 }
 

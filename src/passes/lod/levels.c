@@ -59,7 +59,8 @@ static void simplify_chain(const Surface *surface, const LodSettings *settings, 
 bool kiln_simplify_mesh(const Document *document, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
     Arena scratch = {0};
     Surface surface;
-    if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) && surface.corners.count) {
+    if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) &&
+        surface.corners.count) {
         mesh->size = surface.size;
         simplify_chain(&surface, settings, mesh, &scratch, results);
     }

@@ -23,7 +23,9 @@ typedef struct LodPass {
 static size_t simplifiable_triangles(const Document *document, const Mesh *mesh) {
     size_t count = 0;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        count += kiln_is_simplifiable(document, mesh, &mesh->primitives[p]) ? kiln_triangle_count(document, &mesh->primitives[p]) : 0;
+        count += kiln_is_simplifiable(document, mesh, &mesh->primitives[p])
+                     ? kiln_triangle_count(document, &mesh->primitives[p])
+                     : 0;
     }
     return count;
 }
@@ -46,7 +48,8 @@ static bool plan(LodPass *pass) {
     uint32_t chained = 0, skipped = 0, small = 0;
     for (uint32_t node = 0; !pass->scratch.failed && node < document->nodes.count; node++) {
         const uint32_t mesh = document->nodes.items[node].mesh;
-        const size_t triangles = mesh == KILN_NONE ? 0 : simplifiable_triangles(document, &document->meshes.items[mesh]);
+        const size_t triangles =
+            mesh == KILN_NONE ? 0 : simplifiable_triangles(document, &document->meshes.items[mesh]);
         if (mesh == KILN_NONE) {
             continue;
         }
@@ -88,12 +91,13 @@ static uint32_t report_levels(const LodPass *pass, const MeshLevels *mesh) {
         if (level->parts) {
             kiln_report_add_row(pass->work->report, &LODS,
                                 (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(place.name), KILN_NUMBER(++kept),
-                                               KILN_NUMBER(level->triangles), KILN_NUMBER(ratio), KILN_NUMBER(level->error)});
+                                               KILN_NUMBER(level->triangles), KILN_NUMBER(ratio),
+                                               KILN_NUMBER(level->error)});
         }
         if (!level->parts || ratio > level->asked_ratio * 1.1 + 0.01) {
-            kiln_diagnose(pass->work->report, CODE_LOD_STALLED, place, "asked for %d%% of the triangles, but reached %d%%%s",
-                          (int)(level->asked_ratio * 100 + 0.5), (int)(ratio * 100 + 0.5),
-                          level->parts ? "" : ", so the level is dropped");
+            kiln_diagnose(pass->work->report, CODE_LOD_STALLED, place,
+                          "asked for %d%% of the triangles, but reached %d%%%s", (int)(level->asked_ratio * 100 + 0.5),
+                          (int)(ratio * 100 + 0.5), level->parts ? "" : ", so the level is dropped");
         }
     }
     return kept;

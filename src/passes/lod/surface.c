@@ -66,7 +66,7 @@ static void gather(const Surface *surface, const char *name, float *out, size_t 
 
 static bool describe_vertices(Surface *surface, Arena *arena) {
     surface->positions = KILN_ZEROED(arena, float, (size_t)surface->vertex_count * 3);
-    float *attributes = KILN_ZEROED(arena, float, (size_t)surface->vertex_count * ATTRIBUTE_COUNT);
+    float *attributes = KILN_ZEROED(arena, float, (size_t)surface->vertex_count *ATTRIBUTE_COUNT);
     if (arena->failed) {
         return false;
     }
@@ -78,8 +78,8 @@ static bool describe_vertices(Surface *surface, Arena *arena) {
         kiln_box_include(&bounds, kiln_vec3_load(surface->positions + v * 3));
     }
     surface->size = kiln_box_longest_side(&bounds);
-    surface->input =
-        (SimplifyInput){surface->positions, attributes, ATTRIBUTE_WEIGHTS, NULL, ATTRIBUTE_COUNT, surface->vertex_count};
+    surface->input = (SimplifyInput){surface->positions, attributes,           ATTRIBUTE_WEIGHTS, NULL,
+                                     ATTRIBUTE_COUNT,    surface->vertex_count};
     return !arena->failed;
 }
 

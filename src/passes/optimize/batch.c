@@ -97,7 +97,8 @@ static bool is_unchanged(const Accessor *before, const Accessor *after) {
 
 static void build_indices(const BatchJob *job, const LocalDraw *local, Arena *results) {
     const Primitive *primitive = local->draw->primitive;
-    const Accessor *before = primitive->indices == KILN_NONE ? NULL : &job->document->accessors.items[primitive->indices];
+    const Accessor *before =
+        primitive->indices == KILN_NONE ? NULL : &job->document->accessors.items[primitive->indices];
     if (local->corners.count == 0 || (!before && !kiln_draws_triangles(primitive))) {
         return;
     }

@@ -62,7 +62,8 @@ static uint32_t report_mesh(Report *report, const OptimizePlan *plan, uint32_t f
     fill_cells(&tally, cells + 2);
     kiln_report_add_row(report, &MESHES, cells);
     if (lock) {
-        kiln_diagnose(report, CODE_MESH_KEPT, place, "the geometry is kept as read, since %s may count on its order", lock);
+        kiln_diagnose(report, CODE_MESH_KEPT, place, "the geometry is kept as read, since %s may count on its order",
+                      lock);
     }
     return end;
 }
@@ -131,10 +132,11 @@ static size_t weigh(const void *context, size_t index) {
 bool kiln_pass_optimize(const Work *work, Document *document) {
     Arena scratch = {0};
     OptimizePlan plan = {.pool = work->pool};
-    const bool ok = kiln_optimize_plan(document, &scratch, &plan) &&
-                    kiln_work_run(work, &(Jobs){"optimize", plan.batch_count, kiln_optimize_batch, &plan, .weight = weigh},
-                                  kiln_document_arena(document)) &&
-                    commit(document, &plan, &scratch) && report_figures(work->report, &plan, &scratch);
+    const bool ok =
+        kiln_optimize_plan(document, &scratch, &plan) &&
+        kiln_work_run(work, &(Jobs){"optimize", plan.batch_count, kiln_optimize_batch, &plan, .weight = weigh},
+                      kiln_document_arena(document)) &&
+        commit(document, &plan, &scratch) && report_figures(work->report, &plan, &scratch);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -51,7 +51,8 @@ static void fill_batches(OptimizePlan *plan, uint32_t *sets, uint32_t *batch_of_
         const uint32_t first = kiln_sets_find(sets, d);
         if (first == d) {
             const uint32_t vertex_count = kiln_vertex_count(plan->document, draw->primitive);
-            plan->batches[plan->batch_count] = (Batch){vertex_count, .weight = vertex_count, .vertices_after = vertex_count};
+            plan->batches[plan->batch_count] =
+                (Batch){vertex_count, .weight = vertex_count, .vertices_after = vertex_count};
         }
         batch_of_draw[d] = draw->batch = first == d ? plan->batch_count++ : batch_of_draw[first];
         const uint32_t key[] = {draw->batch, draw->primitive->indices};

@@ -81,7 +81,8 @@ bool kiln_texture_convert(const Work *work, Bytes image, Recipe recipe, Arena *r
              kiln_texture_encode(work, &bitmap, recipe, results, &record.encoded) &&
              kiln_work_progress(work, "textures", 2, 2);
     } else if (*failure.cause && !failure.out_of_memory) {
-        kiln_diagnose(work->report, CODE_IMAGE_UNREADABLE, KILN_WHOLE_FILE, "the image cannot be read: %s", failure.cause);
+        kiln_diagnose(work->report, CODE_IMAGE_UNREADABLE, KILN_WHOLE_FILE, "the image cannot be read: %s",
+                      failure.cause);
     }
     kiln_arena_free(&scratch);
     if (ok) {

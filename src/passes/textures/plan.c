@@ -9,25 +9,22 @@
 
 static uint32_t source_to_convert(const Document *document, const Texture *texture) {
     // Where there is a WebP, it is what readers show, and the core source is only a fallback.
-    const uint32_t image = kiln_json_index_or(kiln_extension(texture->object.rest, KILN_WEBP), "source", texture->source);
-    const bool is_done = kiln_extension(texture->object.rest, KILN_BASISU) ||
-                         (image != KILN_NONE && kiln_image_format(document->images.items[image].bytes) == IMAGE_FORMAT_KTX2);
+    const uint32_t image =
+        kiln_json_index_or(kiln_extension(texture->object.rest, KILN_WEBP), "source", texture->source);
+    const bool is_done =
+        kiln_extension(texture->object.rest, KILN_BASISU) ||
+        (image != KILN_NONE && kiln_image_format(document->images.items[image].bytes) == IMAGE_FORMAT_KTX2);
     return is_done ? KILN_NONE : image;
 }
 
 static Recipe recipe_for(const Document *document, Slot slot, uint32_t material) {
     const bool sees_through = kiln_alpha_mode(document, material) != ALPHA_OPAQUE;
     switch (slot) {
-    case SLOT_BASE_COLOR:
-        return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? ALPHA_OPACITY : ALPHA_UNUSED};
-    case SLOT_COLOR:
-        return (Recipe){.kind = TEXEL_COLOR};
-    case SLOT_COLOR_AND_ALPHA:
-        return (Recipe){.kind = TEXEL_COLOR, .alpha = ALPHA_DATA};
-    case SLOT_NORMAL:
-        return (Recipe){.kind = TEXEL_NORMAL};
-    default:
-        return (Recipe){.kind = TEXEL_DATA, .alpha = slot == SLOT_DATA_AND_ALPHA ? ALPHA_DATA : ALPHA_UNUSED};
+    case SLOT_BASE_COLOR: return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? ALPHA_OPACITY : ALPHA_UNUSED};
+    case SLOT_COLOR: return (Recipe){.kind = TEXEL_COLOR};
+    case SLOT_COLOR_AND_ALPHA: return (Recipe){.kind = TEXEL_COLOR, .alpha = ALPHA_DATA};
+    case SLOT_NORMAL: return (Recipe){.kind = TEXEL_NORMAL};
+    default: return (Recipe){.kind = TEXEL_DATA, .alpha = slot == SLOT_DATA_AND_ALPHA ? ALPHA_DATA : ALPHA_UNUSED};
     }
 }
 
@@ -40,7 +37,8 @@ static Slot effective_slot(const TexturePlan *plan, const Reference *reference) 
 }
 
 ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant) {
-    if (!reference->path || reference->path->slot == SLOT_NONE || plan->image_of_texture[reference->index] == KILN_NONE) {
+    if (!reference->path || reference->path->slot == SLOT_NONE ||
+        plan->image_of_texture[reference->index] == KILN_NONE) {
         return NULL;
     }
     const Recipe recipe = recipe_for(plan->document, effective_slot(plan, reference), reference->holder_index);
@@ -92,7 +90,8 @@ static void assign_jobs(TexturePlan *plan, IndexSet *distinct) {
             continue;
         }
         const Bytes bytes = images[image].bytes;
-        const uint32_t twin = kiln_index_set_intern(distinct, image, kiln_hash(bytes.data, bytes.size, 0), same_bytes, images);
+        const uint32_t twin =
+            kiln_index_set_intern(distinct, image, kiln_hash(bytes.data, bytes.size, 0), same_bytes, images);
         plan->job_of_image[image] = twin == image ? plan->job_count++ : plan->job_of_image[twin];
         if (twin == image) {
             ImageJob *job = &plan->jobs[plan->job_of_image[image]];

@@ -37,8 +37,10 @@ static void merge_variants(ImageJob *job, bool is_opaque) {
             server = server ? server : variant;
             variant->served_by = server->served_by;
             server->recipe.alpha = is_opaque ? ALPHA_UNUSED : server->recipe.alpha;
-            server->recipe.edge_x = server->recipe.edge_x == variant->recipe.edge_x ? server->recipe.edge_x : EDGE_CLAMP;
-            server->recipe.edge_y = server->recipe.edge_y == variant->recipe.edge_y ? server->recipe.edge_y : EDGE_CLAMP;
+            server->recipe.edge_x =
+                server->recipe.edge_x == variant->recipe.edge_x ? server->recipe.edge_x : EDGE_CLAMP;
+            server->recipe.edge_y =
+                server->recipe.edge_y == variant->recipe.edge_y ? server->recipe.edge_y : EDGE_CLAMP;
         }
     }
 }
@@ -80,7 +82,8 @@ static uint32_t list_rewrite(void *context, const Reference *reference) {
     uint32_t variant;
     const ImageJob *job = kiln_texture_demand(&pass->plan, reference, &variant);
     if (job && !*job->failure.cause &&
-        !KILN_PUSH(pass->rewrites, (Rewrite){reference->parent, reference->index, job, job->variants[variant].served_by})) {
+        !KILN_PUSH(pass->rewrites,
+                   (Rewrite){reference->parent, reference->index, job, job->variants[variant].served_by})) {
         kiln_document_arena(pass->document)->failed = true;
     }
     return reference->index;
@@ -95,7 +98,8 @@ static uint32_t image_for(TexturePass *pass, const Rewrite *rewrite) {
         Image image = document->images.items[source];
         kiln_texture_report(pass->work->report,
                             &(TextureRecord){source, kiln_place(document, KIND_IMAGE, source), variant->recipe.kind,
-                                             image.bytes.size, rewrite->job->width, rewrite->job->height, variant->encoded});
+                                             image.bytes.size, rewrite->job->width, rewrite->job->height,
+                                             variant->encoded});
         image.object.pinned = false;
         image.bytes = variant->encoded.file;
         image.mime_type = kiln_image_mime_type(IMAGE_FORMAT_KTX2);
@@ -140,8 +144,9 @@ static void explain_what_stays(const TexturePass *pass) {
         if (!plan->texture_has_role[t]) {
             kiln_diagnose(pass->work->report, CODE_TEXTURE_KEPT, kiln_place(document, KIND_TEXTURE, t),
                           "the texture is left as it is: %s",
-                          plan->image_of_texture[t] == KILN_NONE ? "it is KTX2 already, or has no PNG, JPEG or WebP source"
-                                                                 : "no material slot that kiln knows gives it a role");
+                          plan->image_of_texture[t] == KILN_NONE
+                              ? "it is KTX2 already, or has no PNG, JPEG or WebP source"
+                              : "no material slot that kiln knows gives it a role");
         }
     }
 }
@@ -180,10 +185,11 @@ static bool commit(TexturePass *pass, Arena *scratch) {
 bool kiln_pass_textures(const Work *work, Document *document) {
     Arena scratch = {0};
     TexturePass pass = {.work = work, .document = document};
-    const bool ok = kiln_texture_plan(document, &scratch, &pass.plan) &&
-                    kiln_work_run(work, &(Jobs){"textures", pass.plan.job_count, encode_image, &pass, .memory = memory_needed},
-                                  kiln_document_arena(document)) &&
-                    commit(&pass, &scratch);
+    const bool ok =
+        kiln_texture_plan(document, &scratch, &pass.plan) &&
+        kiln_work_run(work, &(Jobs){"textures", pass.plan.job_count, encode_image, &pass, .memory = memory_needed},
+                      kiln_document_arena(document)) &&
+        commit(&pass, &scratch);
     free(pass.rewrites.items);
     kiln_arena_free(&scratch);
     return ok;

@@ -1,0 +1,104 @@
+// A file's tables, in a line each; or with --verbose, a line for each row.
+#include "summary.h"
+#include "terminal.h"
+
+#include <math.h>
+
+typedef struct Row {
+    const kiln_report *report;
+    const char *table;
+    size_t index;
+} Row;
+
+static double number(Row row, const char *column) {
+    return kiln_report_number(row.report, row.table, row.index, column);
+}
+
+static void print_label(Row row, const char *kind) {
+    const char *name = kiln_report_text(row.report, row.table, row.index, "name");
+    printf("    %s %.0f ", kind, number(row, kind));
+    print_text(stdout, name ? name : "");
+    fputs(name ? ": " : "", stdout);
+}
+
+static void print_optimization(Row row) {
+    printf("%.0f triangles, %.0f -> %.0f vertices", number(row, "trianglesAfter"), number(row, "verticesBefore"),
+           number(row, "verticesAfter"));
+    if (!isnan(number(row, "acmrBefore"))) {
+        printf(", ACMR %.2f -> %.2f", number(row, "acmrBefore"), number(row, "acmrAfter"));
+    }
+    putchar('\n');
+}
+
+static void print_meshes(const kiln_report *file, bool verbose) {
+    const size_t count = kiln_report_rows(file, "meshes");
+    if (count) {
+        printf("  %zu mesh%s: ", count, count == 1 ? "" : "es");
+        print_optimization((Row){file, "optimize", 0});
+    }
+    for (Row row = {file, "meshes", 0}; verbose && row.index < count; row.index++) {
+        print_label(row, "mesh");
+        print_optimization(row);
+    }
+}
+
+static void print_levels(const kiln_report *file, bool verbose) {
+    const size_t count = kiln_report_rows(file, "lods");
+    for (uint32_t level = 1;; level++) {
+        double triangles = 0;
+        double full = 0;
+        size_t meshes = 0;
+        for (Row row = {file, "lods", 0}; row.index < count; row.index++) {
+            if (number(row, "level") == level) {
+                triangles += number(row, "triangles");
+                full += number(row, "triangles") / number(row, "ratio");
+                meshes++;
+            }
+        }
+        if (meshes == 0) {
+            break;
+        }
+        printf("  level %u: %.0f triangles, %.0f%% of %zu mesh%s\n", level, triangles, 100 * triangles / full, meshes,
+               meshes == 1 ? "" : "es");
+    }
+    for (Row row = {file, "lods", 0}; verbose && row.index < count; row.index++) {
+        print_label(row, "mesh");
+        printf("level %.0f, %.0f triangles (%.0f%%), error %.2g m\n", number(row, "level"), number(row, "triangles"),
+               100 * number(row, "ratio"), number(row, "error"));
+    }
+}
+
+static void print_texture(Row row) {
+    printf("%s, %s, %.0fx%.0f, ", kiln_report_text(row.report, row.table, row.index, "role"),
+           kiln_report_text(row.report, row.table, row.index, "codec"), number(row, "width"), number(row, "height"));
+    print_size(number(row, "bytesAfter"));
+    putchar('\n');
+}
+
+static void print_textures(const kiln_report *file, bool verbose) {
+    const size_t count = kiln_report_rows(file, "textures");
+    if (count == 1) {
+        fputs("  1 texture: ", stdout);
+        print_texture((Row){file, "textures", 0});
+    }
+    if (count <= 1) {
+        return;
+    }
+    double bytes = 0;
+    for (Row row = {file, "textures", 0}; row.index < count; row.index++) {
+        bytes += number(row, "bytesAfter");
+    }
+    printf("  %zu textures: ", count);
+    print_size(bytes);
+    putchar('\n');
+    for (Row row = {file, "textures", 0}; verbose && row.index < count; row.index++) {
+        print_label(row, "image");
+        print_texture(row);
+    }
+}
+
+void print_figures(const kiln_report *file, bool verbose) {
+    print_meshes(file, verbose);
+    print_levels(file, verbose);
+    print_textures(file, verbose);
+}

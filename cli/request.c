@@ -1,0 +1,46 @@
+#include "request.h"
+
+static kiln_status run_bake(kiln_context *context, const Request *request, kiln_report *report) {
+    return kiln_bake_files(context, request->inputs, request->output, &request->read, &request->bake, report);
+}
+
+static kiln_status run_texture(kiln_context *context, const Request *request, kiln_report *report) {
+    return kiln_texture_file(context, request->inputs.items[0], request->output, &request->texture, report);
+}
+
+// clang-format off
+const Command COMMANDS[] = {
+    {"bake", BAKE, "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", false, run_bake},
+    {"texture", TEXTURE, "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", true, run_texture},
+    {0},
+};
+
+#define AT(member) offsetof(Request, member)
+#define ALL (BAKE | TEXTURE)
+
+const Flag FLAGS[] = {
+    {"--output", "PATH", BAKE, TEXT, AT(output), "a .glb, a .gltf or a folder; -o for short"},
+    {"--output", "PATH", TEXTURE, TEXT, AT(output), "a .ktx2; -o for short"},
+    {"--no-optimize", NULL, BAKE, SWITCH_OFF, AT(bake.optimize), "keep meshes as read"},
+    {"--skip", "GLOB", BAKE, TEXTS, AT(bake.skip), "keep these nodes and those below out of geometry passes"},
+
+    {"--lod", "R,R...", BAKE, NUMBERS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
+    {"--lod-error", "E", BAKE, NUMBER, AT(bake.lod_error), "largest error, as a share of a mesh's size (0.02)"},
+    {"--lod-min-triangles", "N", BAKE, COUNT, AT(bake.lod_min_triangles), "smaller meshes get no levels (2000)"},
+
+    {"--ktx2", NULL, BAKE, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
+    {"--codec", "auto|uastc", BAKE, CHOICE, AT(bake.codec), "the KTX2 codec (auto: by role)"},
+    {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},
+    {"--codec", "auto|uastc", TEXTURE, CHOICE, AT(texture.codec), "the KTX2 codec (auto: by role)"},
+
+    {"--root", "DIR", BAKE, TEXT, AT(read.root), "let models refer to any file below this folder"},
+    {"--keep-extension", "NAME", BAKE, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},
+    {"--drop-extension", "NAME", BAKE, TEXTS, AT(read.drop_extensions), "remove an extension"},
+
+    {"--jobs", "N", ALL, POSITIVE_COUNT, AT(context.threads), "threads to use (one for each processor); -j for short"},
+    {"--json", NULL, ALL, SWITCH_ON, AT(json), "print the report as one JSON document"},
+    {"--verbose", NULL, ALL, SWITCH_ON, AT(verbose), "list every mesh, texture and diagnostic; -v for short"},
+    {"--quiet", NULL, ALL, SWITCH_ON, AT(quiet), "print only warnings and errors; -q for short"},
+    {0},
+};
+// clang-format on

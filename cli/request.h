@@ -1,0 +1,63 @@
+// What the command line asks for, and the tables of commands and flags that fill it.
+#pragma once
+
+#include <kiln/kiln.h>
+
+enum {
+    EXIT_FILE_FAILED = 1,
+    EXIT_USAGE = 2
+};
+
+typedef enum CommandBit {
+    BAKE = 1 << 0,
+    TEXTURE = 1 << 1,
+} CommandBit;
+
+typedef struct Request Request;
+
+typedef struct Command {
+    const char *name;
+    CommandBit bit;
+    const char *usage;
+    const char *purpose;
+    bool takes_one_input;
+    kiln_status (*run)(kiln_context *context, const Request *request, kiln_report *report);
+} Command;
+
+struct Request {
+    const Command *command;
+    kiln_strings inputs;
+    const char *output;
+    bool json;
+    bool verbose;
+    bool quiet;
+    kiln_context_options context;
+    kiln_read_options read;
+    kiln_bake_options bake;
+    kiln_texture_options texture;
+};
+
+typedef enum ValueType {
+    SWITCH_ON,  // bool
+    SWITCH_OFF, // bool
+    TEXT,       // const char *
+    TEXTS,      // kiln_strings; the flag may be repeated
+    COUNT,      // uint32_t
+    POSITIVE_COUNT,
+    NUMBER,  // double
+    NUMBERS, // kiln_numbers, separated by commas
+    CHOICE,  // an enum that counts up in the order of `value`, whose words are separated by '|'
+} ValueType;
+
+typedef struct Flag {
+    const char *name;
+    const char *value; // as help shows it; NULL for a switch
+    unsigned commands;
+    ValueType type;
+    size_t offset; // in Request
+    const char *help;
+} Flag;
+
+// Each ends with a row that has no name.
+extern const Command COMMANDS[];
+extern const Flag FLAGS[];

@@ -1,0 +1,98 @@
+#include "values.h"
+
+#include "help.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *member_of(Request *request, const Flag *flag) {
+    return (char *)request + flag->offset;
+}
+
+bool append_text(kiln_strings *list, const char *text) {
+    const char **items = realloc((void *)list->items, (list->count + 1) * sizeof *items);
+    if (!items) {
+        return complain(NULL, NULL, "memory ran out");
+    }
+    items[list->count] = text;
+    *list = (kiln_strings){items, list->count + 1};
+    return true;
+}
+
+// The number must end at a comma or at the end. Returns where, or NULL.
+static const char *parse_number(const char *text, double *number) {
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && isfinite(*number) && (*end == ',' || !*end) ? end : NULL;
+}
+
+static bool set_number(const Request *request, const Flag *flag, const char *text, void *member) {
+    double number;
+    const char *end = parse_number(text, &number);
+    if (flag->type == NUMBER) {
+        *(double *)member = number;
+        return (end && !*end) || complain(request->command, NULL, "%s takes a number, not %s", flag->name, text);
+    }
+    const int least = flag->type == POSITIVE_COUNT;
+    if (!end || *end || number < least || number > UINT32_MAX || number != floor(number)) {
+        return complain(request->command, NULL, "%s takes a whole number from %d up, not %s", flag->name, least, text);
+    }
+    *(uint32_t *)member = (uint32_t)number;
+    return true;
+}
+
+static bool set_numbers(const Request *request, const Flag *flag, const char *text, kiln_numbers *numbers) {
+    double *items = realloc((void *)numbers->items, (strlen(text) + 1) * sizeof *items);
+    if (!items) {
+        return complain(NULL, NULL, "memory ran out");
+    }
+    *numbers = (kiln_numbers){items, 0};
+    for (const char *at = text; (at = parse_number(at, &items[numbers->count++])); at++) {
+        if (!*at) {
+            return true;
+        }
+    }
+    return complain(request->command, NULL, "%s takes numbers separated by commas, such as 0.5,0.2, not %s", flag->name,
+                    text);
+}
+
+static bool set_choice(const Request *request, const Flag *flag, const char *text, void *member) {
+    Suggestion suggestion = {.given = text, .given_length = strlen(text)};
+    unsigned index = 0;
+    for (const char *word = flag->value; *word; index++) {
+        const size_t length = strcspn(word, "|");
+        if (length == suggestion.given_length && strncmp(word, text, length) == 0) {
+            memcpy(member, &index, sizeof index);
+            return true;
+        }
+        suggest(&suggestion, word, length);
+        word += length + (word[length] == '|');
+    }
+    return complain(request->command, &suggestion, "%s takes %s, not %s", flag->name, flag->value, text);
+}
+
+bool set_value(Request *request, const Flag *flag, const char *text) {
+    void *member = member_of(request, flag);
+    switch (flag->type) {
+    case SWITCH_ON:
+    case SWITCH_OFF: *(bool *)member = flag->type == SWITCH_ON; return true;
+    case TEXT: *(const char **)member = text; return true;
+    case TEXTS: return append_text(member, text);
+    case NUMBERS: return set_numbers(request, flag, text, member);
+    case CHOICE: return set_choice(request, flag, text, member);
+    default: return set_number(request, flag, text, member);
+    }
+}
+
+void free_value(Request *request, const Flag *flag) {
+    if (flag->type == TEXTS) {
+        kiln_strings *list = member_of(request, flag);
+        free((void *)list->items);
+        list->items = NULL;
+    } else if (flag->type == NUMBERS) {
+        kiln_numbers *list = member_of(request, flag);
+        free((void *)list->items);
+        list->items = NULL;
+    }
+}

@@ -1,0 +1,224 @@
+// kiln: an asset compiler for games. Reads glTF, bakes it, and writes it.
+//
+// - The library has no global state, and never prints, exits or aborts on input.
+// - A function that can fail returns a kiln_status, and adds the reasons to its report, which may be NULL.
+// - Options may be NULL for the defaults. Otherwise fill them with their init function first: they grow between
+//   releases, and record the size that the program was compiled with. They are not kept after the call.
+// - Several threads may share a context. A document or a report is for one thread at a time.
+// - Text is UTF-8.
+#ifndef KILN_KILN_H
+#define KILN_KILN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define KILN_API __attribute__((visibility("default")))
+#else
+#define KILN_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum kiln_status {
+    KILN_OK = 0,
+    KILN_FAILED = 1,    // a file could not be read, was at fault, or could not be written
+    KILN_BAD_USAGE = 2, // an option or argument is wrong; no work was started
+    KILN_CANCELLED = 3,
+    KILN_OUT_OF_MEMORY = 4,
+} kiln_status;
+
+typedef struct kiln_strings {
+    const char *const *items;
+    size_t count;
+} kiln_strings;
+
+typedef struct kiln_numbers {
+    const double *items;
+    size_t count;
+} kiln_numbers;
+
+KILN_API const char *kiln_version(void);
+// The version of meshoptimizer that the library was built with.
+KILN_API const char *kiln_meshoptimizer_version(void);
+// The instruction set that a context made now would use: "avx2" or "baseline".
+KILN_API const char *kiln_simd(void);
+
+// Frees bytes or text that a function here has returned as the caller's.
+KILN_API void kiln_free(void *memory);
+
+// ---- Reports ----
+
+typedef struct kiln_report kiln_report;
+typedef struct kiln_diagnostic kiln_diagnostic;
+
+typedef enum kiln_severity {
+    KILN_NOTE = 0,
+    KILN_WARNING = 1,
+    KILN_ERROR = 2,
+} kiln_severity;
+
+// NULL when memory runs out. What a report returns is valid until it is destroyed or passed to another call.
+KILN_API kiln_report *kiln_report_create(void);
+KILN_API void kiln_report_destroy(kiln_report *report);
+
+// Whether neither the report nor any of its files has an error.
+KILN_API bool kiln_report_ok(const kiln_report *report);
+// As `kiln --json` prints it. Free it with kiln_free. NULL when memory runs out.
+KILN_API char *kiln_report_json(const kiln_report *report);
+
+// kiln_bake_files and kiln_texture_file add a report for each input. Only those have an input and an output.
+KILN_API size_t kiln_report_file_count(const kiln_report *report);
+KILN_API const kiln_report *kiln_report_file(const kiln_report *report, size_t index);
+KILN_API const char *kiln_report_input(const kiln_report *report);
+KILN_API const char *kiln_report_output(const kiln_report *report);
+
+KILN_API size_t kiln_report_diagnostic_count(const kiln_report *report);
+// NULL past the end.
+KILN_API const kiln_diagnostic *kiln_report_diagnostic(const kiln_report *report, size_t index);
+// Stable, such as "KILN_LOD_STALLED".
+KILN_API const char *kiln_diagnostic_code(const kiln_diagnostic *diagnostic);
+KILN_API kiln_severity kiln_diagnostic_severity(const kiln_diagnostic *diagnostic);
+// A JSON pointer into the input, and the name of the object there. Each may be empty.
+KILN_API const char *kiln_diagnostic_pointer(const kiln_diagnostic *diagnostic);
+KILN_API const char *kiln_diagnostic_name(const kiln_diagnostic *diagnostic);
+KILN_API const char *kiln_diagnostic_message(const kiln_diagnostic *diagnostic);
+KILN_API const char *kiln_diagnostic_fix(const kiln_diagnostic *diagnostic);
+
+// Figures, by the names that the JSON gives tables and columns. One that is not there is 0 rows, NaN or NULL.
+KILN_API size_t kiln_report_rows(const kiln_report *report, const char *table);
+KILN_API double kiln_report_number(const kiln_report *report, const char *table, size_t row, const char *column);
+KILN_API const char *kiln_report_text(const kiln_report *report, const char *table, size_t row, const char *column);
+
+// ---- Contexts ----
+
+// Owns the threads.
+typedef struct kiln_context kiln_context;
+
+// Called from any of the context's threads, one call at a time. `file` is the input, or NULL for a call as a whole.
+// Return false to cancel the call that is reporting. Must not call the library with the same context.
+typedef bool kiln_progress_callback(void *user, const char *file, const char *stage, size_t done, size_t total);
+
+typedef struct kiln_context_options {
+    size_t size;
+    uint32_t threads;                 // the caller's included; 0 is one for each processor
+    kiln_progress_callback *progress; // may be NULL
+    void *user;
+} kiln_context_options;
+
+KILN_API void kiln_context_options_init_sized(kiln_context_options *options, size_t size);
+static inline void kiln_context_options_init(kiln_context_options *options) {
+    kiln_context_options_init_sized(options, sizeof *options);
+}
+
+// NULL when memory runs out, or the options were not initialised.
+KILN_API kiln_context *kiln_context_create(const kiln_context_options *options);
+KILN_API void kiln_context_destroy(kiln_context *context);
+
+// ---- Documents ----
+
+typedef struct kiln_document kiln_document;
+
+// Gives the bytes behind a URI, which comes percent-decoded. They are copied before the next call. Return false if
+// there are none.
+typedef bool kiln_resource_callback(void *user, const char *uri, const void **bytes, size_t *size);
+
+typedef struct kiln_read_options {
+    size_t size;
+    const char *root;                  // a folder that URIs may reach, besides the model's own and its neighbours
+    kiln_strings keep_extensions;      // required extensions that kiln does not know, to be carried through untouched
+    kiln_strings drop_extensions;      // extensions to remove
+    kiln_resource_callback *resources; // for kiln_read_memory, which never reads files; may be NULL
+    void *user;
+} kiln_read_options;
+
+KILN_API void kiln_read_options_init_sized(kiln_read_options *options, size_t size);
+static inline void kiln_read_options_init(kiln_read_options *options) {
+    kiln_read_options_init_sized(options, sizeof *options);
+}
+
+// Both read GLB or glTF, and set `*document` to NULL on failure. Files must not be changed in place while the document
+// lives, as large ones are mapped. Memory is copied.
+KILN_API kiln_status kiln_read_file(kiln_context *context, const char *path, const kiln_read_options *options,
+                                    kiln_document **document, kiln_report *report);
+KILN_API kiln_status kiln_read_memory(kiln_context *context, const void *bytes, size_t size,
+                                      const kiln_read_options *options, kiln_document **document, kiln_report *report);
+KILN_API void kiln_document_destroy(kiln_document *document);
+
+// `path` ends in .glb or .gltf; the latter gets a .bin and its images beside it. Folders are made as needed.
+KILN_API kiln_status kiln_write_file(kiln_context *context, const kiln_document *document, const char *path,
+                                     kiln_report *report);
+// A GLB. Free `*bytes` with kiln_free.
+KILN_API kiln_status kiln_write_memory(kiln_context *context, const kiln_document *document, void **bytes, size_t *size,
+                                       kiln_report *report);
+
+// ---- Baking ----
+
+typedef enum kiln_codec {
+    KILN_CODEC_AUTO = 0, // by role
+    KILN_CODEC_UASTC = 1,
+} kiln_codec;
+
+// The comments give the defaults; docs/commands.md says more under the flag of the same name.
+typedef struct kiln_bake_options {
+    size_t size;
+    bool optimize;     // true
+    kiln_strings skip; // globs for nodes that geometry passes leave alone
+
+    kiln_numbers lod;           // none; each level's share of the triangles, descending
+    double lod_error;           // 0.02 of a mesh's longest side
+    uint32_t lod_min_triangles; // 2000
+
+    bool ktx2;        // false
+    kiln_codec codec; // KILN_CODEC_AUTO
+} kiln_bake_options;
+
+KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);
+static inline void kiln_bake_options_init(kiln_bake_options *options) {
+    kiln_bake_options_init_sized(options, sizeof *options);
+}
+
+// On failure or cancellation the document is as it was.
+KILN_API kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln_bake_options *options,
+                               kiln_report *report);
+
+// What `kiln bake` does: files or folders in; a .glb, a .gltf or a folder out. When one file fails, the others are
+// still baked.
+KILN_API kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
+                                     const kiln_read_options *read_options, const kiln_bake_options *bake_options,
+                                     kiln_report *report);
+
+// ---- Single textures ----
+
+typedef enum kiln_role {
+    KILN_ROLE_COLOR = 0,  // sRGB; alpha is opacity
+    KILN_ROLE_NORMAL = 1, // linear unit vectors; alpha is dropped
+    KILN_ROLE_DATA = 2,   // linear; alpha is a fourth channel
+} kiln_role;
+
+typedef struct kiln_texture_options {
+    size_t size;
+    kiln_role role;   // KILN_ROLE_COLOR
+    kiln_codec codec; // KILN_CODEC_AUTO
+} kiln_texture_options;
+
+KILN_API void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size);
+static inline void kiln_texture_options_init(kiln_texture_options *options) {
+    kiln_texture_options_init_sized(options, sizeof *options);
+}
+
+// Both turn a PNG, JPEG or WebP into KTX2 with a full mip chain. Free `*bytes` with kiln_free.
+KILN_API kiln_status kiln_texture_file(kiln_context *context, const char *input, const char *output,
+                                       const kiln_texture_options *options, kiln_report *report);
+KILN_API kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t image_size,
+                                         const kiln_texture_options *options, void **bytes, size_t *size,
+                                         kiln_report *report);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,165 @@
+#include "api/batch_plan.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "gltf/write.h"
+
+#include <stdlib.h>
+
+typedef struct Folder {
+    const char *input;
+    const char *output;
+    FileId id;
+    uint32_t parent;
+} Folder;
+
+typedef struct Search {
+    BatchPlan *plan;
+    Report *report;
+    FileInfo output;
+    KILN_ARRAY(Folder) folders;
+} Search;
+
+static bool add_model(BatchPlan *plan, const char *input, FileInfo info, const char *output_folder) {
+    Arena *arena = &plan->arena;
+    const char *stem = kiln_path_without_suffix(arena, kiln_path_name(input));
+    const char *name = stem ? kiln_arena_format(arena, "%s.glb", stem) : NULL;
+    const char *output = name ? kiln_path_join(arena, output_folder, name) : NULL;
+    return output && KILN_PUSH(plan->items, (BatchItem){input, output, .info = info});
+}
+
+// Neither the output folder, whose files are results, nor a link back to a folder that is being searched.
+static bool is_worth_entering(const Search *search, FileId id, uint32_t parent) {
+    for (; parent != KILN_NONE; parent = search->folders.items[parent].parent) {
+        if (kiln_same_file(id, search->folders.items[parent].id)) {
+            return false;
+        }
+    }
+    return search->output.kind != FILE_FOLDER || !kiln_same_file(id, search->output.id);
+}
+
+static bool visit_entry(Search *search, uint32_t parent, const char *name) {
+    Arena *arena = &search->plan->arena;
+    const Folder folder = search->folders.items[parent];
+    const char *path = kiln_path_join(arena, folder.input, name);
+    const FileInfo info = path ? kiln_file_info(path) : (FileInfo){0};
+    if (!path || info.kind != FILE_FOLDER) {
+        // macOS leaves a ._name beside each file on some drives, which holds only its metadata.
+        const bool is_model = kiln_is_model_path(name) && !kiln_text_starts(name, "._");
+        return path && (!is_model || add_model(search->plan, path, info, folder.output));
+    }
+    // Hidden folders are those of version control and of engines' caches.
+    if (*name == '.' || !is_worth_entering(search, info.id, parent)) {
+        return true;
+    }
+    const char *output = kiln_path_join(arena, folder.output, name);
+    return output && KILN_PUSH(search->folders, (Folder){path, output, info.id, parent});
+}
+
+static bool search_folder(Search *search, Folder top) {
+    const uint32_t count_before = search->plan->items.count;
+    search->folders.count = 0;
+    bool ok = KILN_PUSH(search->folders, top);
+    for (uint32_t next = 0; ok && next < search->folders.count; next++) {
+        PathList names = {0};
+        Failure failure = {0};
+        if (!kiln_folder_list(&search->plan->arena, search->folders.items[next].input, &names, &failure)) {
+            search->plan->incomplete = true;
+            kiln_diagnose(search->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the folder %s cannot be read: %s",
+                          search->folders.items[next].input, failure.cause);
+        }
+        for (uint32_t i = 0; ok && i < names.count; i++) {
+            ok = visit_entry(search, next, names.items[i]);
+        }
+        free(names.items);
+    }
+    if (ok && search->plan->items.count == count_before) {
+        search->plan->incomplete = true;
+        kiln_diagnose(search->report, CODE_NO_INPUT, KILN_WHOLE_FILE, "%s holds no .glb or .gltf file", top.input);
+    }
+    return ok;
+}
+
+static bool same_output(const void *context, uint32_t a, uint32_t b) {
+    const BatchItem *items = context;
+    return strcmp(items[a].output, items[b].output) == 0;
+}
+
+// A file that is named twice is baked once.
+static bool check_clashes(BatchPlan *plan, Report *report) {
+    BatchItem *items = plan->items.items;
+    IndexSet outputs = kiln_index_set_create(&plan->arena, plan->items.count);
+    uint32_t kept = 0;
+    bool ok = !plan->arena.failed;
+    for (uint32_t i = 0; !plan->arena.failed && i < plan->items.count; i++) {
+        items[kept] = items[i];
+        const uint64_t hash = kiln_hash(items[kept].output, strlen(items[kept].output), 0);
+        const uint32_t first = kiln_index_set_intern(&outputs, kept, hash, same_output, items);
+        if (first == kept) {
+            kept++;
+        } else if (items[kept].info.kind == FILE_ABSENT || !kiln_same_file(items[first].info.id, items[kept].info.id)) {
+            ok = kiln_diagnose(report, CODE_OUTPUT_CLASH, KILN_WHOLE_FILE, "%s and %s would both be written to %s",
+                               items[first].input, items[kept].input, items[first].output);
+        }
+    }
+    plan->items.count = kept;
+    return ok;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(FileId));
+}
+
+static bool mark_overwrites(BatchPlan *plan) {
+    FileId *inputs = KILN_ALLOC(&plan->arena, FileId, plan->items.count);
+    if (!inputs) {
+        return false;
+    }
+    for (uint32_t i = 0; i < plan->items.count; i++) {
+        inputs[i] = plan->items.items[i].info.id;
+    }
+    qsort(inputs, plan->items.count, sizeof *inputs, compare_ids);
+    for (uint32_t i = 0; i < plan->items.count; i++) {
+        const FileInfo output = kiln_file_info(plan->items.items[i].output);
+        plan->items.items[i].overwrites_input =
+            output.kind == FILE_REGULAR && bsearch(&output.id, inputs, plan->items.count, sizeof *inputs, compare_ids);
+    }
+    return true;
+}
+
+static bool list_models(Search *search, TextList inputs, const char *output) {
+    const bool to_file = search->output.kind != FILE_FOLDER && kiln_is_model_path(output);
+    for (size_t i = 0; i < inputs.count; i++) {
+        const char *input = inputs.items[i];
+        const FileInfo info = kiln_file_info(input);
+        if ((to_file && (inputs.count > 1 || info.kind == FILE_FOLDER)) ||
+            (!to_file && search->output.kind != FILE_FOLDER && search->output.kind != FILE_ABSENT)) {
+            return kiln_diagnose(search->report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
+                                 to_file ? "with a folder or several inputs, the output must be a folder, not %s"
+                                         : "the output must be a .glb, a .gltf or a folder, and %s is another file",
+                                 output);
+        }
+        const bool ok = to_file ? KILN_PUSH(search->plan->items, (BatchItem){input, output, .info = info})
+                        : info.kind == FILE_FOLDER ? search_folder(search, (Folder){input, output, info.id, KILN_NONE})
+                                                   : add_model(search->plan, input, info, output);
+        if (!ok) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan) {
+    if (inputs.count == 0 || !*output) {
+        return kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "there is no %s", *output ? "input" : "output");
+    }
+    Search search = {plan, report, .output = kiln_file_info(output)};
+    const bool ok = list_models(&search, inputs, output) && check_clashes(plan, report) && mark_overwrites(plan);
+    free(search.folders.items);
+    return ok;
+}
+
+void kiln_batch_plan_free(BatchPlan *plan) {
+    free(plan->items.items);
+    kiln_arena_free(&plan->arena);
+}

@@ -1,0 +1,23 @@
+// Finds the models among files and folders, and names each one's output.
+#pragma once
+
+#include "base/file.h"
+#include "base/report.h"
+#include "base/text.h"
+
+typedef struct BatchItem {
+    const char *input;
+    const char *output;
+    FileInfo info;
+    bool overwrites_input;
+} BatchItem;
+
+typedef struct BatchPlan {
+    Arena arena;
+    KILN_ARRAY(BatchItem) items;
+    bool incomplete; // a folder could not be listed, or held no model; the report says which
+} BatchPlan;
+
+// `plan` starts out zeroed, and must be freed whatever the result.
+bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan);
+void kiln_batch_plan_free(BatchPlan *plan);

@@ -1,0 +1,106 @@
+#include "api/call.h"
+
+#include "api/options.h"
+#include "mesh/meshopt.h"
+
+#include <stdlib.h>
+
+const char *kiln_version(void) {
+    return KILN_BUILD_VERSION;
+}
+
+const char *kiln_meshoptimizer_version(void) {
+    return kiln_meshopt_version();
+}
+
+const char *kiln_simd(void) {
+    return kiln_simd_name(kiln_machine_simd());
+}
+
+void kiln_free(void *memory) {
+    free(memory);
+}
+
+kiln_context *kiln_context_create(const kiln_context_options *given) {
+    enum {
+        MOST_THREADS = 1024
+    };
+    kiln_context_options options;
+    kiln_context *context = kiln_resolve_context_options(given, &options) ? calloc(1, sizeof *context) : NULL;
+    if (!context) {
+        return NULL;
+    }
+    const uint32_t threads = options.threads ? options.threads : kiln_machine_threads();
+    context->pool = kiln_pool_create(KILN_MIN(threads, MOST_THREADS), kiln_machine_memory() / 4);
+    if (!context->pool) {
+        free(context);
+        return NULL;
+    }
+    context->simd = kiln_machine_simd();
+    context->progress = options.progress;
+    context->user = options.user;
+    kiln_mutex_init(&context->progress_lock);
+    return context;
+}
+
+void kiln_context_destroy(kiln_context *context) {
+    if (context) {
+        kiln_pool_destroy(context->pool);
+        kiln_mutex_destroy(&context->progress_lock);
+        free(context);
+    }
+}
+
+static bool tell_progress(void *argument, const char *stage, size_t done, size_t total) {
+    const Call *call = argument;
+    kiln_context *context = call->context;
+    kiln_mutex_lock(&context->progress_lock);
+    const bool proceed =
+        !atomic_load(call->work.cancelled) && context->progress(context->user, call->file, stage, done, total);
+    if (!proceed) {
+        atomic_store(call->work.cancelled, true);
+    }
+    kiln_mutex_unlock(&context->progress_lock);
+    return proceed;
+}
+
+bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present) {
+    *call = (Call){.context = context, .report = report ? report : &call->unwanted};
+    call->errors_before = call->report->own.error_count;
+    call->work = (Work){.report = &call->report->own, .listener_context = call, .cancelled = &call->cancelled};
+    if (!context || !arguments_present) {
+        return kiln_diagnose(call->work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "a required argument is NULL");
+    }
+    call->work.pool = context->pool;
+    call->work.simd = context->simd;
+    call->work.listener = context->progress ? tell_progress : NULL;
+    return true;
+}
+
+void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report) {
+    kiln_call_begin(call, outer->context, report, true);
+    call->file = report->input;
+    call->work.cancelled = outer->work.cancelled;
+}
+
+static kiln_status status_of(Code error) {
+    switch (error) {
+    case CODE_BAD_OPTION:
+    case CODE_OUTPUT_CLASH: return KILN_BAD_USAGE;
+    case CODE_CANCELLED: return KILN_CANCELLED;
+    case CODE_OUT_OF_MEMORY: return KILN_OUT_OF_MEMORY;
+    default: return KILN_FAILED;
+    }
+}
+
+kiln_status kiln_call_end(Call *call, bool ok) {
+    Report *report = call->work.report;
+    if (!ok && report->error_count == call->errors_before) {
+        const bool cancelled = atomic_load(call->work.cancelled);
+        kiln_diagnose(report, cancelled ? CODE_CANCELLED : CODE_OUT_OF_MEMORY, KILN_WHOLE_FILE,
+                      cancelled ? "the work was cancelled" : "memory ran out");
+    }
+    const kiln_status status = ok ? KILN_OK : status_of(report->last_error);
+    kiln_report_release(&call->unwanted);
+    return status;
+}

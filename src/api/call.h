@@ -1,0 +1,44 @@
+// What every public function that does work shares: its context, its report, and how it ends.
+#pragma once
+
+#include "base/thread.h"
+#include "base/work.h"
+
+#include <kiln/kiln.h>
+
+struct kiln_context {
+    Pool *pool;
+    SimdLevel simd;
+    kiln_progress_callback *progress;
+    void *user;
+    Mutex progress_lock;
+};
+
+struct kiln_report {
+    Report own;
+    const char *input;
+    const char *output;
+    KILN_ARRAY(kiln_report *) files;
+};
+
+// NULL when memory runs out.
+kiln_report *kiln_report_add_file(kiln_report *report, const char *input, const char *output);
+void kiln_report_release(kiln_report *report);
+void kiln_report_totals(Report *report, uint64_t bytes_before, uint64_t bytes_after, double seconds);
+
+// Must stay where it is from begin to end.
+typedef struct Call {
+    kiln_context *context;
+    kiln_report *report;
+    const char *file;
+    Work work;
+    uint32_t errors_before;
+    atomic_bool cancelled;
+    kiln_report unwanted; // stands in when the caller passes none
+} Call;
+
+// `arguments_present` is whether every pointer that may not be NULL is set. False after adding an error.
+bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present);
+// A call for one of the outer call's files. Cancelling either cancels both.
+void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report);
+kiln_status kiln_call_end(Call *call, bool ok);

@@ -1,0 +1,107 @@
+#include "api/call.h"
+#include "api/options.h"
+#include "gltf/clone.h"
+#include "gltf/write.h"
+#include "passes/passes.h"
+
+#include <stdlib.h>
+
+struct kiln_document {
+    Storage storage;
+    Document document;
+};
+
+void kiln_document_destroy(kiln_document *document) {
+    if (document) {
+        kiln_document_free(&document->document);
+        kiln_storage_free(&document->storage);
+        free(document);
+    }
+}
+
+// Reads from `path` if it is set, and otherwise from `bytes`.
+static kiln_status read_document(Call *call, const char *path, Bytes bytes, const kiln_read_options *options,
+                                 kiln_document **result) {
+    Reading reading;
+    kiln_document *read =
+        kiln_resolve_read_options(options, call->work.report, &reading) ? calloc(1, sizeof *read) : NULL;
+    bool ok = read;
+    if (ok) {
+        read->document.storage = &read->storage;
+        call->file = path;
+        bytes.data = KILN_COPY(&read->storage.arena, uint8_t, bytes.data, bytes.size);
+        ok = bytes.data && (path ? kiln_gltf_read_file(&call->work, path, &reading.settings, &read->document)
+                                 : kiln_gltf_read_memory(&call->work, bytes, &reading.settings, &read->document));
+    }
+    *result = ok ? read : NULL;
+    kiln_document_destroy(ok ? NULL : read);
+    return kiln_call_end(call, ok);
+}
+
+kiln_status kiln_read_file(kiln_context *context, const char *path, const kiln_read_options *options,
+                           kiln_document **document, kiln_report *report) {
+    Call call;
+    if (document) {
+        *document = NULL;
+    }
+    return kiln_call_begin(&call, context, report, path && document) && document
+               ? read_document(&call, path, (Bytes){0}, options, document)
+               : kiln_call_end(&call, false);
+}
+
+kiln_status kiln_read_memory(kiln_context *context, const void *bytes, size_t size, const kiln_read_options *options,
+                             kiln_document **document, kiln_report *report) {
+    Call call;
+    if (document) {
+        *document = NULL;
+    }
+    return kiln_call_begin(&call, context, report, (bytes || !size) && document) && document
+               ? read_document(&call, NULL, (Bytes){bytes, size}, options, document)
+               : kiln_call_end(&call, false);
+}
+
+kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln_bake_options *options,
+                      kiln_report *report) {
+    Call call;
+    BakeSettings settings;
+    if (!kiln_call_begin(&call, context, report, document) || !document ||
+        !kiln_resolve_bake_options(options, call.work.report, &settings)) {
+        return kiln_call_end(&call, false);
+    }
+    Document baked;
+    const bool ok = kiln_document_clone(&document->document, &baked) && kiln_run_passes(&call.work, &settings, &baked);
+    kiln_document_free(ok ? &document->document : &baked);
+    if (ok) {
+        document->document = baked;
+    }
+    // Only the clone was left incomplete.
+    document->storage.arena.failed = false;
+    return kiln_call_end(&call, ok);
+}
+
+kiln_status kiln_write_file(kiln_context *context, const kiln_document *document, const char *path,
+                            kiln_report *report) {
+    Call call;
+    uint64_t size;
+    const bool ok = kiln_call_begin(&call, context, report, document && path) && document && path &&
+                    (kiln_is_model_path(path) || kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
+                                                               "%s ends in neither .glb nor .gltf", path)) &&
+                    kiln_gltf_write_file(&call.work, &document->document, path, &size);
+    return kiln_call_end(&call, ok);
+}
+
+kiln_status kiln_write_memory(kiln_context *context, const kiln_document *document, void **bytes, size_t *size,
+                              kiln_report *report) {
+    Call call;
+    ByteBuffer glb = {0};
+    if (!kiln_call_begin(&call, context, report, document && bytes && size) || !document || !bytes || !size) {
+        return kiln_call_end(&call, false);
+    }
+    const bool ok = kiln_gltf_write_memory(&call.work, &document->document, &glb);
+    if (!ok) {
+        kiln_buffer_free(&glb);
+    }
+    *bytes = glb.data;
+    *size = glb.size;
+    return kiln_call_end(&call, ok);
+}

@@ -1,0 +1,145 @@
+#include "api/options.h"
+
+#include "gltf/extensions.h"
+
+#include <string.h>
+
+static const kiln_context_options CONTEXT_DEFAULTS = {0};
+static const kiln_read_options READ_DEFAULTS = {0};
+static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true, .lod_error = 0.02, .lod_min_triangles = 2000};
+static const kiln_texture_options TEXTURE_DEFAULTS = {.role = KILN_ROLE_COLOR};
+
+// Every options struct starts with its size.
+static void initialise(void *options, size_t size, const void *defaults, size_t known_size) {
+    memset(options, 0, size);
+    memcpy(options, defaults, KILN_MIN(size, known_size));
+    memcpy(options, &size, sizeof size);
+}
+
+void kiln_context_options_init_sized(kiln_context_options *options, size_t size) {
+    initialise(options, size, &CONTEXT_DEFAULTS, sizeof CONTEXT_DEFAULTS);
+}
+
+void kiln_read_options_init_sized(kiln_read_options *options, size_t size) {
+    initialise(options, size, &READ_DEFAULTS, sizeof READ_DEFAULTS);
+}
+
+void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size) {
+    initialise(options, size, &BAKE_DEFAULTS, sizeof BAKE_DEFAULTS);
+}
+
+void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size) {
+    initialise(options, size, &TEXTURE_DEFAULTS, sizeof TEXTURE_DEFAULTS);
+}
+
+// Lays the members that the caller knows of over `options`, which holds the defaults.
+static bool overlay(const void *given, void *options, size_t known_size) {
+    size_t size = 0;
+    if (given) {
+        memcpy(&size, given, sizeof size);
+        memcpy(options, given, size <= known_size ? size : 0);
+    }
+    return !given || (size > sizeof size && size <= known_size);
+}
+
+#define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)
+
+static bool overlay_or_refuse(const void *given, void *options, size_t known_size, Report *report) {
+    return overlay(given, options, known_size) ||
+           REFUSE(report, "the options were not filled by their init function, or are from a newer kiln");
+}
+
+static bool resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list) {
+    for (size_t i = 0; i < strings.count; i++) {
+        if (!strings.items || !strings.items[i]) {
+            return REFUSE(report, "%s has a NULL among its values", flag);
+        }
+    }
+    *list = (TextList){strings.items, strings.count};
+    return true;
+}
+
+bool kiln_resolve_context_options(const kiln_context_options *given, kiln_context_options *options) {
+    *options = CONTEXT_DEFAULTS;
+    return overlay(given, options, sizeof *options);
+}
+
+static bool read_resource(void *context, const char *uri, Bytes *bytes) {
+    const kiln_read_options *options = context;
+    const void *data = NULL;
+    size_t size = 0;
+    const bool found = options->resources(options->user, uri, &data, &size) && (data || !size);
+    *bytes = (Bytes){data, size};
+    return found;
+}
+
+bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, Reading *reading) {
+    kiln_read_options *options = &reading->options;
+    ReadSettings *settings = &reading->settings;
+    *options = READ_DEFAULTS;
+    if (!overlay_or_refuse(given, options, sizeof *options, report)) {
+        return false;
+    }
+    *settings =
+        (ReadSettings){options->root, .reader = options->resources ? read_resource : NULL, .reader_context = options};
+    if (!resolve_strings(options->keep_extensions, "--keep-extension", report, &settings->keep_extensions) ||
+        !resolve_strings(options->drop_extensions, "--drop-extension", report, &settings->drop_extensions)) {
+        return false;
+    }
+    for (size_t i = 0; i < settings->keep_extensions.count; i++) {
+        if (kiln_text_listed(settings->drop_extensions, settings->keep_extensions.items[i])) {
+            return REFUSE(report, "%s cannot be both kept and dropped", settings->keep_extensions.items[i]);
+        }
+    }
+    if (kiln_text_listed(settings->drop_extensions, KILN_QUANTIZATION)) {
+        return REFUSE(report, KILN_QUANTIZATION " cannot be dropped: it says how vertices are stored");
+    }
+    return !options->root || kiln_file_info(options->root).kind == FILE_FOLDER ||
+           REFUSE(report, "--root needs a folder, and %s is not one", options->root);
+}
+
+static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSettings *settings) {
+    const kiln_numbers ratios = options->lod;
+    if (ratios.count > KILN_MOST_LEVELS || (ratios.count && !ratios.items)) {
+        return REFUSE(report, "--lod takes at most %d ratios", KILN_MOST_LEVELS);
+    }
+    for (size_t i = 0; i < ratios.count; i++) {
+        if (!(ratios.items[i] > 0 && ratios.items[i] < (i ? ratios.items[i - 1] : 1))) {
+            return REFUSE(report, "--lod takes descending ratios between 0 and 1, such as 0.5,0.2");
+        }
+    }
+    if (!(options->lod_error > 0 && options->lod_error <= 1)) {
+        return REFUSE(report, "--lod-error takes a share of the mesh's size above 0 and up to 1, such as 0.02");
+    }
+    *settings = (LodSettings){{ratios.items, (uint32_t)ratios.count}, options->lod_error, options->lod_min_triangles};
+    return true;
+}
+
+static bool check_codec(kiln_codec codec, Report *report) {
+    return (unsigned)codec <= KILN_CODEC_UASTC || REFUSE(report, "there is no codec %u", (unsigned)codec);
+}
+
+bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, BakeSettings *settings) {
+    kiln_bake_options options = BAKE_DEFAULTS;
+    if (!overlay_or_refuse(given, &options, sizeof options, report)) {
+        return false;
+    }
+    *settings = (BakeSettings){.optimize = options.optimize, .textures.ktx2 = options.ktx2};
+    return resolve_strings(options.skip, "--skip", report, &settings->skip) &&
+           resolve_lod(&options, report, &settings->lod) && check_codec(options.codec, report);
+}
+
+bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, Recipe *recipe) {
+    static const Recipe BY_ROLE[] = {[KILN_ROLE_COLOR] = {.kind = TEXEL_COLOR, .alpha = ALPHA_OPACITY},
+                                     [KILN_ROLE_NORMAL] = {.kind = TEXEL_NORMAL, .alpha = ALPHA_UNUSED},
+                                     [KILN_ROLE_DATA] = {.kind = TEXEL_DATA, .alpha = ALPHA_DATA}};
+    kiln_texture_options options = TEXTURE_DEFAULTS;
+    if (!overlay_or_refuse(given, &options, sizeof options, report) || !check_codec(options.codec, report)) {
+        return false;
+    }
+    if ((unsigned)options.role >= KILN_COUNT_OF(BY_ROLE)) {
+        return REFUSE(report, "there is no role %u", (unsigned)options.role);
+    }
+    *recipe = BY_ROLE[options.role];
+    return true;
+}

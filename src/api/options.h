@@ -1,0 +1,20 @@
+// Turns public options, of whatever release the caller was compiled against, into checked settings.
+#pragma once
+
+#include "gltf/read.h"
+#include "passes/settings.h"
+#include "passes/textures/encode.h"
+
+#include <kiln/kiln.h>
+
+// Must stay where it is while `settings` is in use.
+typedef struct Reading {
+    kiln_read_options options;
+    ReadSettings settings;
+} Reading;
+
+bool kiln_resolve_context_options(const kiln_context_options *given, kiln_context_options *options);
+// The settings borrow from `given`.
+bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, Reading *reading);
+bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, BakeSettings *settings);
+bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, Recipe *recipe);

@@ -1,0 +1,73 @@
+#include "api/call.h"
+#include "api/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool convert_file(const Work *work, const char *input, const char *output, Recipe recipe) {
+    const double start = kiln_machine_seconds();
+    const FileInfo existing = kiln_file_info(output);
+    InputFiles files = {0};
+    Arena arena = {0};
+    Failure failure = {0};
+    Bytes image;
+    Bytes encoded;
+    bool ok = false;
+    if (!kiln_file_read(&files, input, &image, &failure)) {
+        kiln_diagnose(work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the file cannot be read: %s",
+                      failure.cause);
+    } else if (existing.kind == FILE_REGULAR && kiln_files_include(&files, existing.id)) {
+        kiln_diagnose(work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite the input",
+                      output);
+    } else if (kiln_texture_convert(work, image, recipe, &arena, &encoded)) {
+        ok = kiln_file_write(output, encoded, &failure) ||
+             kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s", output,
+                           failure.cause);
+    }
+    if (ok) {
+        kiln_report_totals(work->report, image.size, encoded.size, kiln_machine_seconds() - start);
+    }
+    kiln_arena_free(&arena);
+    kiln_files_free(&files);
+    return ok;
+}
+
+kiln_status kiln_texture_file(kiln_context *context, const char *input, const char *output,
+                              const kiln_texture_options *options, kiln_report *report) {
+    Call call;
+    Recipe recipe;
+    const bool usable = kiln_call_begin(&call, context, report, input && output) && input && output &&
+                        kiln_resolve_texture_options(options, call.work.report, &recipe) &&
+                        (kiln_text_ends_folded(output, ".ktx2") ||
+                         kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
+                                       "the output should end in .ktx2, and %s does not", output));
+    kiln_report *file_report = usable ? kiln_report_add_file(call.report, input, output) : NULL;
+    if (!file_report) {
+        return kiln_call_end(&call, false);
+    }
+    Call file;
+    kiln_call_begin_file(&file, &call, file_report);
+    const kiln_status status = kiln_call_end(&file, convert_file(&file.work, input, output, recipe));
+    kiln_call_end(&call, true);
+    return status;
+}
+
+kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t image_size,
+                                const kiln_texture_options *options, void **bytes, size_t *size, kiln_report *report) {
+    Call call;
+    if (!kiln_call_begin(&call, context, report, image && bytes && size) || !bytes || !size) {
+        return kiln_call_end(&call, false);
+    }
+    Arena arena = {0};
+    Recipe recipe;
+    Bytes encoded = {0};
+    const bool converted = kiln_resolve_texture_options(options, call.work.report, &recipe) &&
+                           kiln_texture_convert(&call.work, (Bytes){image, image_size}, recipe, &arena, &encoded);
+    *bytes = converted ? malloc(encoded.size) : NULL;
+    *size = *bytes ? encoded.size : 0;
+    if (*bytes) {
+        memcpy(*bytes, encoded.data, encoded.size);
+    }
+    kiln_arena_free(&arena);
+    return kiln_call_end(&call, *bytes);
+}

@@ -33,6 +33,7 @@
     CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \
     CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
     CODE(IMAGE_UNKNOWN, WARNING, "Save the image again as PNG, JPEG or WebP.") \
+    CODE(IMAGE_MISPLACED, WARNING, "Refer to it through KHR_texture_basisu, or the extension of its format.") \
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LOD_STALLED, WARNING, "Raise --lod-error, or ask for a larger ratio.") \
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \

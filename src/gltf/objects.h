@@ -105,6 +105,9 @@ typedef struct Image {
     Bytes bytes;
     const char *mime_type; // NULL only when neither the bytes nor the file tell
     uint32_t view;         // the view that it came from, whose name and extras go with it
+    // A texture's core source may only be PNG or JPEG. A file that has another image there by URI need not state its
+    // type, and validators then accept it; in a view it would have to. So it stays a URI, which carries the type.
+    bool stays_untyped;
 } Image;
 
 typedef struct Skin {

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-static void mark_view(bool *used, uint32_t view) {
-    if (view != KILN_NONE) {
-        used[view] = true;
+static void mark(bool *used, uint32_t index) {
+    if (index != KILN_NONE) {
+        used[index] = true;
     }
 }
 
@@ -16,12 +16,12 @@ static bool *find_views_with_content(Loader *loader) {
     bool *used = KILN_ZEROED(&loader->scratch, bool, document->views.count);
     for (uint32_t i = 0; used && i < document->accessors.count; i++) {
         const Accessor *accessor = &document->accessors.items[i];
-        mark_view(used, accessor->view);
-        mark_view(used, accessor->sparse ? accessor->sparse->indices_view : KILN_NONE);
-        mark_view(used, accessor->sparse ? accessor->sparse->values_view : KILN_NONE);
+        mark(used, accessor->view);
+        mark(used, accessor->sparse ? accessor->sparse->indices_view : KILN_NONE);
+        mark(used, accessor->sparse ? accessor->sparse->values_view : KILN_NONE);
     }
     for (uint32_t i = 0; used && i < document->images.count; i++) {
-        mark_view(used, document->images.items[i].view);
+        mark(used, document->images.items[i].view);
     }
     return used;
 }
@@ -93,6 +93,26 @@ static bool pin_unused_images(Loader *loader) {
     return referenced;
 }
 
+static bool check_core_sources(Loader *loader) {
+    const Document *document = loader->document;
+    bool *is_source = KILN_ZEROED(&loader->scratch, bool, document->images.count);
+    for (uint32_t t = 0; is_source && t < document->textures.count; t++) {
+        mark(is_source, document->textures.items[t].source);
+    }
+    for (uint32_t i = 0; is_source && i < document->images.count; i++) {
+        Image *image = &document->images.items[i];
+        const ImageFormat format = kiln_image_format(image->bytes);
+        const bool misplaced = is_source[i] && format != IMAGE_FORMAT_PNG && format != IMAGE_FORMAT_JPEG;
+        image->stays_untyped &= misplaced && format != IMAGE_FORMAT_WEBP;
+        if (misplaced && format != IMAGE_FORMAT_UNKNOWN) {
+            kiln_diagnose(loader->report, CODE_IMAGE_MISPLACED, kiln_place(document, KIND_IMAGE, i),
+                          "the image is %s, but a texture has it as its core source, where readers expect PNG or JPEG",
+                          image->mime_type);
+        }
+    }
+    return is_source;
+}
+
 // The output's one buffer takes the name and extras of the first that has any.
 static void merge_buffer_labels(const Loader *loader) {
     const Document *document = loader->document;
@@ -111,5 +131,5 @@ static void merge_buffer_labels(const Loader *loader) {
 
 bool kiln_settle_storage(Loader *loader) {
     merge_buffer_labels(loader);
-    return settle_views(loader) && pin_unused_images(loader);
+    return settle_views(loader) && pin_unused_images(loader) && check_core_sources(loader);
 }

@@ -122,6 +122,7 @@ static const char *read_image(Fields *fields, json_t *json, Image *image) {
     const char *stated = kiln_take_text(fields, json, "mimeType");
     image->view = kiln_take_index(fields, json, "bufferView", KILN_NONE);
     const char *uri = take_uri(fields, json, &image->bytes, &image->mime_type);
+    image->stays_untyped = !stated && image->view == KILN_NONE;
     if (stated || !image->mime_type || !kiln_text_starts(image->mime_type, "image/")) {
         image->mime_type = stated;
     }

@@ -155,15 +155,26 @@ static void emit_accessor(JsonWriter *writer, const JsonSource *source, uint32_t
     }
 }
 
+static void emit_data_uri(JsonWriter *writer, Bytes bytes, const char *mime_type) {
+    Arena scratch = {0};
+    const char *uri = kiln_data_uri_encode(bytes, mime_type, &scratch);
+    kiln_json_string_member(writer, "uri", uri ? uri : "");
+    writer->out.failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
 static void emit_image(JsonWriter *writer, const JsonSource *source, uint32_t index) {
-    const char *mime_type = source->document->images.items[index].mime_type;
+    const Image *image = &source->document->images.items[index];
+    const char *mime_type = image->mime_type ? image->mime_type : "image/unknown";
     const uint32_t view = source->layout->image_views[index];
     emit_index(writer, "bufferView", view);
-    if (view == KILN_NONE) {
+    if (view == KILN_NONE && source->image_uris) {
         kiln_json_string_member(writer, "uri", source->image_uris[index]);
+    } else if (view == KILN_NONE) {
+        emit_data_uri(writer, image->bytes, mime_type);
     }
-    if (mime_type || view != KILN_NONE) {
-        kiln_json_string_member(writer, "mimeType", mime_type ? mime_type : "application/octet-stream");
+    if (!image->stays_untyped) {
+        kiln_json_string_member(writer, "mimeType", mime_type);
     }
 }
 
@@ -179,16 +190,12 @@ static void emit_view(JsonWriter *writer, const Group *group) {
 static void emit_buffer(JsonWriter *writer, const JsonSource *source, uint32_t index) {
     const bool is_output = index == 0 && source->layout->size;
     const Bytes bytes = is_output ? (Bytes){NULL, source->layout->size} : source->document->buffers.items[index].bytes;
-    Arena scratch = {0};
-    const char *uri = is_output    ? source->buffer_uri
-                      : bytes.data ? kiln_data_uri_encode(bytes, "application/octet-stream", &scratch)
-                                   : NULL;
     kiln_json_integer_member(writer, "byteLength", (int64_t)bytes.size);
-    if (uri) {
-        kiln_json_string_member(writer, "uri", uri);
+    if (is_output && source->buffer_uri) {
+        kiln_json_string_member(writer, "uri", source->buffer_uri);
+    } else if (bytes.data) {
+        emit_data_uri(writer, bytes, "application/octet-stream");
     }
-    writer->out.failed |= scratch.failed;
-    kiln_arena_free(&scratch);
 }
 
 static const Group *group_at(const Layout *layout, uint32_t view) {

@@ -156,7 +156,7 @@ static void place_images(Builder *builder, bool embed) {
         const View *view = image->view == KILN_NONE ? NULL : &document->views.items[image->view];
         if (view && view->object.pinned && view->bytes.data == image->bytes.data) {
             layout->image_views[i] = builder->group_of_pinned[image->view];
-        } else if (embed || (view && (view->object.name || view->object.rest))) {
+        } else if ((embed && !image->stays_untyped) || (view && (view->object.name || view->object.rest))) {
             layout->image_views[i] =
                 place_whole(builder, view && view->object.pinned ? KILN_NONE : image->view, image->bytes);
         } else {

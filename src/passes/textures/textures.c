@@ -100,7 +100,7 @@ static uint32_t image_for(TexturePass *pass, const Rewrite *rewrite) {
                             &(TextureRecord){source, kiln_place(document, KIND_IMAGE, source), variant->recipe.kind,
                                              image.bytes.size, rewrite->job->width, rewrite->job->height,
                                              variant->encoded});
-        image.object.pinned = false;
+        image.object.pinned = image.stays_untyped = false;
         image.bytes = variant->encoded.file;
         image.mime_type = kiln_image_mime_type(IMAGE_FORMAT_KTX2);
         *added = KILN_ADD(document, images, image);

@@ -26,3 +26,13 @@ target_link_libraries(test_support PUBLIC kiln_base PkgConfig::cmocka)
 kiln_tests(base kiln_base)
 kiln_tests(image kiln_image)
 kiln_tests(ktx2 kiln_ktx2)
+
+# Each e2e/*.test.mjs runs the command that KILN names. `scripts/setup.sh test` installs Node and the packages.
+file(GLOB scripts CONFIGURE_DEPENDS e2e/*.test.mjs)
+foreach(script IN LISTS scripts)
+    get_filename_component(name "${script}" NAME_WE)
+    add_test(NAME e2e_${name} COMMAND node "${script}")
+    set_tests_properties(e2e_${name} PROPERTIES
+        ENVIRONMENT "KILN=$<TARGET_FILE:kiln>"
+        SKIP_REGULAR_EXPRESSION "there is no corpus")
+endforeach()

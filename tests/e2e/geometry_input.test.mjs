@@ -163,6 +163,12 @@ test('meshopt filters decode as the reference decoder has them', async () => {
     }
 });
 
+test('meshopt positions get the bounds of what was decoded', async () => {
+    const model = meshoptModel(quad(), 'TRIANGLES');
+    model.json.accessors[0].max = [1.001, 0.999, 0];
+    await assertBakesLike(model, modelOf(quad()));
+});
+
 test('damaged meshopt data is refused, naming its view', () => {
     const model = meshoptModel(terrain(8), 'TRIANGLES');
     model.json.bufferViews[1].extensions[MESHOPT].byteLength -= 9;

@@ -124,6 +124,8 @@ static bool bind_accessor(Loader *loader, uint32_t index) {
             return false;
         }
         source->was_compressed = loader->document->views.items[accessor->view].offset == KILN_NONE;
+        // Stated bounds may date from before a lossy filter.
+        source->needs_bounds |= source->was_compressed && (accessor->min || accessor->max);
     }
     return kiln_charge_decoded(loader, size, place) &&
            (!source->sparse || bind_sparse(loader, accessor, source, place));

@@ -35,7 +35,10 @@ const WRONG_USAGE = [
     [['bake', 'in.glb'], /-o/],
     [['bake', '-o', 'out.glb'], /input/i],
     [[...BAKE, '--lod'], /--lod/],
-    ...['half', '0', '1.5', '-0.5', 'nan', '0.5,', '0.5x', '0.2,0.5'].map((ratios) => [[...BAKE, '--lod', ratios], /lod/i]),
+    ...['half', '0', '1.5', '-0.5', 'nan', '0.5,', '0.5x', '0.2,0.5'].map((ratios) => [
+        [...BAKE, '--lod', ratios],
+        /lod/i,
+    ]),
     ...['-1', 'many', '2.5', '99999999999999999999'].map((count) => [[...BAKE, '--jobs', count], /--jobs/]),
     [[...BAKE, '--lod', '0.5', '--lod-min-triangles', '-5'], /--lod-min-triangles/],
     [[...TEXTURE, '--role', 'colour'], /color/],
@@ -54,7 +57,12 @@ for (const [args, complaint] of WRONG_USAGE) {
 }
 
 test('a folder is mirrored as .glb files, and other files are ignored', () => {
-    const folder = new Folder({ 'in/a/b.gltf': MODEL.gltf(), 'in/C.GLB': MODEL, 'in/v1.2.glb': MODEL, 'in/notes.txt': '' });
+    const folder = new Folder({
+        'in/a/b.gltf': MODEL.gltf(),
+        'in/C.GLB': MODEL,
+        'in/v1.2.glb': MODEL,
+        'in/notes.txt': '',
+    });
     const reports = folder.reports(['bake', 'in/', '-o', 'new/out'], 0);
     assert.deepEqual(folder.files('new'), ['new/out/C.glb', 'new/out/a/b.glb', 'new/out/v1.2.glb']);
     assert.deepEqual(reports.map(({ output }) => output).sort(), folder.files('new'));
@@ -83,7 +91,10 @@ test('an output folder inside the input folder is not baked again', () => {
 test('two inputs that would share an output are wrong usage, before any work', () => {
     const folder = new Folder({ 'x/0.glb': MODEL, 'x/a.glb': MODEL, 'x/a.gltf': MODEL.gltf(), 'y/a.glb': MODEL });
     const before = folder.files();
-    for (const [inputs, other] of [[['x'], 'x/a.gltf'], [['x/0.glb', 'x/a.glb', 'y/a.glb'], 'y/a.glb']]) {
+    for (const [inputs, other] of [
+        [['x'], 'x/a.gltf'],
+        [['x/0.glb', 'x/a.glb', 'y/a.glb'], 'y/a.glb'],
+    ]) {
         const { status, stderr } = folder.run(['bake', ...inputs, '-o', 'out']);
         assert.equal(status, 2);
         assert.ok(stderr.includes('x/a.glb') && stderr.includes(other), stderr);
@@ -159,7 +170,10 @@ test('--json prints one document, with true sizes and no empty tables', () => {
     const [{ totals, optimize, meshes, ...rest }] = JSON.parse(stdout).files;
     assert.equal(stderr, '');
     assert.deepEqual(rest, { input: 'in.glb', output: 'out.glb', ok: true, diagnostics: [] });
-    assert.deepEqual([totals.bytesBefore, totals.bytesAfter], ['in.glb', 'out.glb'].map((name) => folder.read(name).length));
+    assert.deepEqual(
+        [totals.bytesBefore, totals.bytesAfter],
+        ['in.glb', 'out.glb'].map((name) => folder.read(name).length),
+    );
     assert.ok(totals.seconds >= 0);
 });
 

@@ -11,21 +11,25 @@ import { validationErrors } from './support/validator.mjs';
 const CORPUS = resolve(process.env.KILN_SHARED ?? join(REPOSITORY, '../shared'), 'corpus');
 const skip = !existsSync(CORPUS) && `there is no corpus at ${CORPUS}; set KILN_SHARED`;
 
-// Larger outputs are baked but not validated, which keeps the test quick.
-const MOST_VALIDATED_BYTES = 500_000;
-
 async function assertNoNewErrors(asset, report) {
     const errors = await validationErrors(asset);
     if (errors.length === 0 || codes(report).includes('KILN_HIDDEN_FAULT')) return;
     const codeOf = (error) => error.split(' ')[0];
     const known = (await validationErrors(Asset.read(report.input))).map(codeOf);
-    assert.deepEqual(errors.filter((error) => !known.includes(codeOf(error))), [], report.input);
+    assert.deepEqual(
+        errors.filter((error) => !known.includes(codeOf(error))),
+        [],
+        report.input,
+    );
 }
 
 test('every model bakes with its objects and no new fault, but for two that are refused', { skip }, async () => {
     const folder = new Folder();
     // One at a time, because the corpus holds some models as both .glb and .gltf.
-    const inputs = folder.files(CORPUS).filter((path) => /\.(glb|gltf)$/i.test(path)).map((path) => folder.path(path));
+    const inputs = folder
+        .files(CORPUS)
+        .filter((path) => /\.(glb|gltf)$/i.test(path))
+        .map((path) => folder.path(path));
     const refused = {};
     for (const input of inputs) {
         const [report] = JSON.parse(folder.run(['bake', input, '-o', 'out.glb', '--json']).stdout).files;
@@ -37,7 +41,7 @@ test('every model bakes with its objects and no new fault, but for two that are 
         for (const list of ['nodes', 'meshes', 'materials', 'skins', 'animations', 'cameras', 'scenes']) {
             assert.deepEqual(after.names(list), before.names(list), `${list} of ${input}`);
         }
-        if (after.bytes.length <= MOST_VALIDATED_BYTES) await assertNoNewErrors(after, report);
+        await assertNoNewErrors(after, report);
     }
     assert.deepEqual(refused, {
         'Compatibility_04.gltf': ['KILN_VERSION_UNSUPPORTED'],

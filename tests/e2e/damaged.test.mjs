@@ -6,6 +6,7 @@ import { Folder, bakeUnvalidated, diagnostic, refuse } from './support/command.m
 import { Asset, range } from './support/reader.mjs';
 import { addSkin, everything } from './support/samples.mjs';
 import { quad, seededRandom, skinned, terrain, triangle } from './support/shapes.mjs';
+import { validationErrors } from './support/validator.mjs';
 
 const primitiveOf = (json) => json.meshes[0].primitives[0];
 
@@ -16,22 +17,76 @@ const FAULTS = [
     ['a missing image', (json) => (json.textures[0].source = 3), 'REFERENCE_INVALID', '/textures/0', /images/],
     ['a missing joint', (json) => json.skins[0].joints.push(50), 'REFERENCE_INVALID', '/skins/0', /50/],
     ['a missing scene', (json) => (json.scene = 4), 'REFERENCE_INVALID', '', /scene/],
-    ['a missing light', (json) => (json.nodes[4].extensions.KHR_lights_punctual.light = 1), 'REFERENCE_INVALID', '/nodes/4', /light/],
-    ['a missing sampler', (json) => (json.animations[0].channels[0].sampler = 1), 'REFERENCE_INVALID', '/animations/0', /sampler/],
+    [
+        'a missing light',
+        (json) => (json.nodes[4].extensions.KHR_lights_punctual.light = 1),
+        'REFERENCE_INVALID',
+        '/nodes/4',
+        /light/,
+    ],
+    [
+        'a missing sampler',
+        (json) => (json.animations[0].channels[0].sampler = 1),
+        'REFERENCE_INVALID',
+        '/animations/0',
+        /sampler/,
+    ],
     ['a cycle', (json) => (json.nodes[0].children = [1]), 'HIERARCHY_INVALID', '/nodes/', /cycle/],
     ['two parents', (json) => (json.nodes[4].children = [0]), 'HIERARCHY_INVALID', '/nodes/0', /child/],
-    ['a view past its buffer', (json) => (json.bufferViews[3].byteLength = 1e6), 'RANGE_INVALID', '/bufferViews/3', /byte/],
-    ['an accessor past its view', (json) => (json.accessors[1].byteOffset = 4), 'RANGE_INVALID', '/accessors/1', /byte/],
+    [
+        'a view past its buffer',
+        (json) => (json.bufferViews[3].byteLength = 1e6),
+        'RANGE_INVALID',
+        '/bufferViews/3',
+        /byte/,
+    ],
+    [
+        'an accessor past its view',
+        (json) => (json.accessors[1].byteOffset = 4),
+        'RANGE_INVALID',
+        '/accessors/1',
+        /byte/,
+    ],
     ['a buffer past its chunk', (json) => (json.buffers[0].byteLength += 64), 'RANGE_INVALID', '/buffers/0', /bytes/],
     ['unequal attribute counts', (json) => (json.accessors[2].count = 3), 'DATA_INCONSISTENT', '/meshes/0', /NORMAL/],
-    ['a sparse index past the end', (json) => (json.accessors[0].count = 2), 'DATA_INCONSISTENT', '/accessors/0', /sparse/],
-    ['too few bind matrices', (json) => (json.accessors[json.skins[0].inverseBindMatrices].count = 1), 'DATA_INCONSISTENT', '/skins/0', /matrices/],
-    ['too few animation values', (json) => (json.accessors.at(-1).count = 1), 'DATA_INCONSISTENT', '/animations/0', /values/],
-    ['an unknown component type', (json) => (json.accessors[1].componentType = 5124), 'PROPERTY_INVALID', '/accessors/1', /componentType/],
+    [
+        'a sparse index past the end',
+        (json) => (json.accessors[0].count = 2),
+        'DATA_INCONSISTENT',
+        '/accessors/0',
+        /sparse/,
+    ],
+    [
+        'too few bind matrices',
+        (json) => (json.accessors[json.skins[0].inverseBindMatrices].count = 1),
+        'DATA_INCONSISTENT',
+        '/skins/0',
+        /matrices/,
+    ],
+    [
+        'too few animation values',
+        (json) => (json.accessors.at(-1).count = 1),
+        'DATA_INCONSISTENT',
+        '/animations/0',
+        /values/,
+    ],
+    [
+        'an unknown component type',
+        (json) => (json.accessors[1].componentType = 5124),
+        'PROPERTY_INVALID',
+        '/accessors/1',
+        /componentType/,
+    ],
     ['a negative count', (json) => (json.accessors[1].count = -1), 'PROPERTY_INVALID', '/accessors/1', /count/],
     ['a fractional count', (json) => (json.accessors[1].count = 3.5), 'PROPERTY_INVALID', '/accessors/1', /count/],
     ['an unknown mode', (json) => (primitiveOf(json).mode = 7), 'PROPERTY_INVALID', '/meshes/0', /mode/],
-    ['a short translation', (json) => (json.nodes[0].translation = [1, 2]), 'PROPERTY_INVALID', '/nodes/0', /translation/],
+    [
+        'a short translation',
+        (json) => (json.nodes[0].translation = [1, 2]),
+        'PROPERTY_INVALID',
+        '/nodes/0',
+        /translation/,
+    ],
 ];
 
 for (const [what, damage, code, place, cause] of FAULTS) {
@@ -65,10 +120,11 @@ test('NaN or infinity in positions is an error naming the accessor and the eleme
     }
 });
 
-test('other bad floats are reported and kept', () => {
+test('other bad floats are reported and kept', async () => {
     const shape = terrain(32);
     shape.TEXCOORD_0[5] = NaN;
     const { asset, report } = bakeUnvalidated(modelOf(shape), '--lod', '0.5');
+    assert.match((await validationErrors(asset))[0], /^ACCESSOR_INVALID_FLOAT/);
     const { severity, pointer, message } = diagnostic(report, 'FLOAT_NOT_FINITE');
     assert.deepEqual([severity, pointer], ['warning', '/accessors/1']);
     assert.match(message, /element 2/);
@@ -106,14 +162,24 @@ test('a failed bake leaves an earlier output as it was', () => {
 test('in a folder, the other files still bake', () => {
     const folder = new Folder({ 'in/a.glb': modelOf(quad()), 'in/b.glb': 'broken', 'in/c.glb': new Model() });
     const reports = folder.reports(['bake', 'in', '-o', 'out'], 1);
-    assert.deepEqual(reports.map(({ input, ok }) => [input, ok]), [['in/a.glb', true], ['in/b.glb', false], ['in/c.glb', true]]);
+    assert.deepEqual(
+        reports.map(({ input, ok }) => [input, ok]),
+        [
+            ['in/a.glb', true],
+            ['in/b.glb', false],
+            ['in/c.glb', true],
+        ],
+    );
     assert.deepEqual(folder.files('out'), ['out/a.glb', 'out/c.glb']);
 });
 
 // Bakes all in one run with every pass. Each must give an error and no file, or a file that bakes again.
 function sweep(inputs) {
     const folder = new Folder(Object.fromEntries(inputs.map((content, i) => [`in/${i}.glb`, content])));
-    const reports = folder.reports(['bake', 'in', '-o', 'out', '--lod', '0.5', '--lod-min-triangles', '1', '--ktx2'], 1);
+    const reports = folder.reports(
+        ['bake', 'in', '-o', 'out', '--lod', '0.5', '--lod-min-triangles', '1', '--ktx2'],
+        1,
+    );
     assert.equal(reports.length, inputs.length);
     for (const { input, ok, diagnostics } of reports) {
         const errors = diagnostics.filter(({ severity }) => severity === 'error');
@@ -121,11 +187,17 @@ function sweep(inputs) {
         for (const { code } of errors) assert.doesNotMatch(code, /OUT_OF_MEMORY|CANCELLED/, input);
     }
     const outputs = reports.filter(({ ok }) => ok).map(({ output }) => output);
-    assert.deepEqual(folder.files().filter((path) => !path.startsWith('in/')), outputs.sort());
+    assert.deepEqual(
+        folder.files().filter((path) => !path.startsWith('in/')),
+        outputs.sort(),
+    );
     if (outputs.length) {
         for (const output of outputs) Asset.read(folder.path(output));
         const again = JSON.parse(folder.run(['bake', 'out', '-o', 'again', '--json']).stdout).files;
-        assert.deepEqual(again.filter(({ ok }) => !ok).map(({ input, diagnostics }) => [input, diagnostics]), []);
+        assert.deepEqual(
+            again.filter(({ ok }) => !ok).map(({ input, diagnostics }) => [input, diagnostics]),
+            [],
+        );
     }
     return outputs.length;
 }
@@ -138,7 +210,8 @@ function sweptModel() {
 
 test('no truncation bakes or crashes', () => {
     const random = seededRandom(11);
-    const cuts = (bytes) => [...range(32), ...range(150).map(() => random(bytes.length))].map((n) => bytes.subarray(0, n));
+    const cuts = (bytes) =>
+        [...range(32), ...range(150).map(() => random(bytes.length))].map((n) => bytes.subarray(0, n));
     const withTrueLength = (cut) => {
         const bytes = Buffer.from(cut);
         if (bytes.length >= 12) bytes.writeUInt32LE(bytes.length, 8);
@@ -148,12 +221,40 @@ test('no truncation bakes or crashes', () => {
     assert.equal(sweep([...cuts(glb), ...cuts(glb).map(withTrueLength), ...cuts(gltf)]), 0);
 });
 
-const ODD_VALUES = [undefined, null, true, -1, 0, 1, 2, 3, 7, 0.5, 255, 5121, 65536, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 1e308,
-    '', 'MAT3', 'SCALAR', [], [0, 0], [[]], {}, { index: 0 }];
+const ODD_VALUES = [
+    undefined,
+    null,
+    true,
+    -1,
+    0,
+    1,
+    2,
+    3,
+    7,
+    0.5,
+    255,
+    5121,
+    65536,
+    2 ** 31,
+    2 ** 32 - 1,
+    2 ** 32,
+    1e308,
+    '',
+    'MAT3',
+    'SCALAR',
+    [],
+    [0, 0],
+    [[]],
+    {},
+    { index: 0 },
+];
 
 // The holder and key of every value, at any depth.
 const slotsOf = (holder) =>
-    Object.entries(holder).flatMap(([key, value]) => [[holder, key], ...(typeof value === 'object' ? slotsOf(value) : [])]);
+    Object.entries(holder).flatMap(([key, value]) => [
+        [holder, key],
+        ...(typeof value === 'object' ? slotsOf(value) : []),
+    ]);
 
 test('no mutated JSON value crashes', () => {
     const [model, random] = [sweptModel(), seededRandom(12)];

@@ -39,7 +39,9 @@ function assertRepeatable(files, command) {
     const results = SETTINGS.map(({ jobs, env }, i) => {
         const reports = folder.reports([...command(`out${i}`), '--jobs', `${jobs}`], 0, { env });
         return {
-            digests: folder.files(`out${i}`).map((path) => createHash('sha256').update(folder.read(path)).digest('hex')),
+            digests: folder
+                .files(`out${i}`)
+                .map((path) => createHash('sha256').update(folder.read(path)).digest('hex')),
             reports: reports.map(({ output, totals, ...rest }) => rest),
         };
     });
@@ -58,6 +60,13 @@ test('a .gltf and its resources', () => {
 
 for (const role of ['color', 'normal', 'data']) {
     test(`a ${role} texture`, () => {
-        assertRepeatable({ 'in.png': NOISE }, (output) => ['texture', 'in.png', '-o', `${output}/a.ktx2`, '--role', role]);
+        assertRepeatable({ 'in.png': NOISE }, (output) => [
+            'texture',
+            'in.png',
+            '-o',
+            `${output}/a.ktx2`,
+            '--role',
+            role,
+        ]);
     });
 }

@@ -35,7 +35,10 @@ for (const options of [[], ['--lod', '0.5', '--ktx2']]) {
             const [, list, index, property] = channel.target.extensions.KHR_animation_pointer.pointer.split('/');
             return [asset.json[list][index].name, property, asset.elements(samplers[channel.sampler].output)[1]];
         });
-        assert.deepEqual(reached, [['Glow', 'emissiveFactor', [1, 1, 1]], ['Ball', 'translation', [1, 2, 3]]]);
+        assert.deepEqual(reached, [
+            ['Glow', 'emissiveFactor', [1, 1, 1]],
+            ['Ball', 'translation', [1, 2, 3]],
+        ]);
     });
 
     test(`EXT_mesh_gpu_instancing keeps its accessors after ${passes}`, async () => {
@@ -66,7 +69,10 @@ for (const options of [[], ['--lod', '0.5', '--ktx2']]) {
         for (const node of options.length ? ['Ball_LOD0', 'Ball_LOD1'] : ['Ball']) {
             const after = asset.primitive(node).extensions.KHR_materials_variants.mappings;
             const pairs = after.map(({ material, variants: [i] }) => [asset.json.materials[material].name, i]);
-            assert.deepEqual(pairs, [['Day', 0], ['Night', 1]]);
+            assert.deepEqual(pairs, [
+                ['Day', 0],
+                ['Night', 1],
+            ]);
         }
     });
 
@@ -118,7 +124,8 @@ test('an extension that counts on vertex order keeps its mesh as it is', async (
     const outline = { indices: model.accessor(Uint16Array.of(0, 1, 1, 2), 'SCALAR') };
     model.object('Thing', shuffled(terrain(6)), { extensions: { CESIUM_primitive_outline: outline } });
     const { asset, report } = await bake(model);
-    const edges = (from) => from.corners({ ...from.primitive(), ...from.primitive().extensions.CESIUM_primitive_outline });
+    const edges = (from) =>
+        from.corners({ ...from.primitive(), ...from.primitive().extensions.CESIUM_primitive_outline });
     assert.deepEqual(edges(asset), edges(Asset.of(model)));
     assert.match(diagnostic(report, 'MESH_KEPT').message, /CESIUM_primitive_outline/);
 });

@@ -143,7 +143,12 @@ const IMPOSTORS = [
     ['a Git LFS pointer', LFS_POINTER, 'LFS_POINTER', /Git LFS/],
     ['an HTML page', '\n<!DOCTYPE html>\n<html><body>Not found</body></html>', 'NOT_GLTF', /HTML/],
     ['glTF 1.0', '{"asset":{"version":"1.0"},"meshes":{"box":{}}}', 'VERSION_UNSUPPORTED', /glTF 1\.0/],
-    ['binary glTF 1.0', Buffer.from('glTF\x01\0\0\0\x18\0\0\0\x04\0\0\0\0\0\0\0{}  '), 'VERSION_UNSUPPORTED', /glTF 1\.0/],
+    [
+        'binary glTF 1.0',
+        Buffer.from('glTF\x01\0\0\0\x18\0\0\0\x04\0\0\0\0\0\0\0{}  '),
+        'VERSION_UNSUPPORTED',
+        /glTF 1\.0/,
+    ],
     ['glTF that needs 2.1', '{"asset":{"version":"2.1","minVersion":"2.1"}}', 'VERSION_UNSUPPORTED', /2\.1/],
     ['binary FBX', 'Kaydara FBX Binary  \0\x1a\0', 'NOT_GLTF', /FBX/],
     ['text FBX', '; FBX 7.4.0 project file\n', 'NOT_GLTF', /FBX/],

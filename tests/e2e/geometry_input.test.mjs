@@ -14,7 +14,8 @@ const MESHOPT = 'EXT_meshopt_compression';
 const draco = await draco3d.createEncoderModule();
 await Promise.all([MeshoptEncoder.ready, MeshoptDecoder.ready]);
 
-const place = (model, primitive) => model.root({ name: 'Thing', mesh: model.add('meshes', { primitives: [primitive] }) });
+const place = (model, primitive) =>
+    model.root({ name: 'Thing', mesh: model.add('meshes', { primitives: [primitive] }) });
 
 async function assertBakesLike(model, expected = model) {
     for (const options of [[], ['--no-optimize']]) assertSameGeometry((await bake(model, ...options)).asset, expected);
@@ -117,7 +118,12 @@ function compressView(model, index, bytes, { count, mode, filter }) {
     const packed = MeshoptEncoder.encodeGltfBuffer(bytes, count, byteStride, mode);
     const fallback = (model.json.buffers[1] ??= { byteLength: 0, extensions: { [MESHOPT]: { fallback: true } } });
     const extensions = { [MESHOPT]: { ...model.store(packed), byteStride, count, mode, filter } };
-    model.json.bufferViews[index] = { buffer: 1, byteOffset: fallback.byteLength, byteLength: bytes.length, extensions };
+    model.json.bufferViews[index] = {
+        buffer: 1,
+        byteOffset: fallback.byteLength,
+        byteLength: bytes.length,
+        extensions,
+    };
     fallback.byteLength += bytes.length;
     return packed;
 }

@@ -33,15 +33,24 @@ test('an image is replaced by KTX2 under a required KHR_texture_basisu, and repo
     Object.assign(model.json.images[0], { name: 'Marble', extras: { author: 'Ada' } });
     const { asset, report } = await bake(model, '--ktx2');
     assert.deepEqual(asset.json.textures, [{ extensions: { [BASISU]: { source: 0 } } }]);
-    assert.deepEqual(asset.json.images.map(({ bufferView, ...rest }) => rest), [
-        { name: 'Marble', extras: { author: 'Ada' }, mimeType: 'image/ktx2' },
-    ]);
+    assert.deepEqual(
+        asset.json.images.map(({ bufferView, ...rest }) => rest),
+        [{ name: 'Marble', extras: { author: 'Ada' }, mimeType: 'image/ktx2' }],
+    );
     assert.deepEqual([asset.json.extensionsUsed, asset.json.extensionsRequired], [[BASISU], [BASISU]]);
     assert.ok(psnr(transcode(asset.image(0))[0], marble(64)) > 38);
-    assert.deepEqual(report.textures, [{
-        image: 0, name: 'Marble', role: 'color', codec: 'uastc', width: 64, height: 64,
-        bytesBefore: image.length, bytesAfter: asset.image(0).length,
-    }]);
+    assert.deepEqual(report.textures, [
+        {
+            image: 0,
+            name: 'Marble',
+            role: 'color',
+            codec: 'uastc',
+            width: 64,
+            height: 64,
+            bytesBefore: image.length,
+            bytesAfter: asset.image(0).length,
+        },
+    ]);
     assertSameGeometry(asset, model);
 });
 
@@ -83,10 +92,16 @@ for (const sharing of ['one texture', 'two textures']) {
         const model = new Model();
         const first = model.texture(png(checker(16)), { sampler: model.add('samplers', { magFilter: 9728 }) });
         const second = sharing === 'one texture' ? first : model.add('textures', { ...model.json.textures[first] });
-        model.add('materials', { emissiveTexture: { index: first }, occlusionTexture: { index: second, strength: 0.5 } });
+        model.add('materials', {
+            emissiveTexture: { index: first },
+            occlusionTexture: { index: second, strength: 0.5 },
+        });
         const { asset } = await bake(model, '--ktx2');
         assert.equal(asset.json.images.length, 2);
-        for (const [slot, average] of [['emissiveTexture', 188], ['occlusionTexture', 128]]) {
+        for (const [slot, average] of [
+            ['emissiveTexture', 188],
+            ['occlusionTexture', 128],
+        ]) {
             const texture = textureIn(asset, 0, slot);
             assertNear(texel(transcode(ktx2Of(asset, texture)).at(-1), 0, 0), Array(3).fill(average), 1, slot);
             assert.equal(asset.json.textures[texture].sampler, 0);
@@ -144,7 +159,10 @@ test('alpha that holds data is kept, and does not weight the colour', async () =
 test('filters follow wrapS and wrapT separately', async () => {
     // Light along the right and bottom edges reaches the opposite ones only by wrapping.
     const edges = png(paint(32, 32, (x, y) => Array(3).fill(x === 31 || y === 31 ? 255 : 0)));
-    for (const [wrapS, wrapT] of [[Wrap.REPEAT, Wrap.CLAMP], [Wrap.MIRROR, Wrap.REPEAT]]) {
+    for (const [wrapS, wrapT] of [
+        [Wrap.REPEAT, Wrap.CLAMP],
+        [Wrap.MIRROR, Wrap.REPEAT],
+    ]) {
         const model = quadWithImage(edges);
         model.json.textures[0].sampler = model.add('samplers', { wrapS, wrapT });
         const [, level] = await levelsOf(model);
@@ -154,7 +172,9 @@ test('filters follow wrapS and wrapT separately', async () => {
 });
 
 test('a WebP texture passes through a plain bake, and --ktx2 replaces it and its extension', async () => {
-    const webp = await sharp(png(marble(32))).webp({ lossless: true }).toBuffer();
+    const webp = await sharp(png(marble(32)))
+        .webp({ lossless: true })
+        .toBuffer();
     const model = quadWithImage(webp);
     model.require('EXT_texture_webp');
     model.json.images[0].mimeType = 'image/webp';

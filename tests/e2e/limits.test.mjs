@@ -27,7 +27,10 @@ test('a file above 4 GiB is refused unread', () => {
 });
 
 test('more than 2^24 objects of a kind are refused', () => {
-    assert.match(refuse(withMember(`"nodes":[${'{},'.repeat(2 ** 24)}{}]`), 'LIMIT_EXCEEDED').message, /nodes.*16777216/);
+    assert.match(
+        refuse(withMember(`"nodes":[${'{},'.repeat(2 ** 24)}{}]`), 'LIMIT_EXCEEDED').message,
+        /nodes.*16777216/,
+    );
 });
 
 test('a small file cannot ask for unbounded decoded data', () => {
@@ -43,7 +46,11 @@ test('a few bytes of meshopt data cannot claim gigabytes', () => {
     const packed = { ...model.store(Buffer.alloc(64, 0xa0)), count, byteStride, mode: 'ATTRIBUTES' };
     const buffer = model.add('buffers', { byteLength: count * byteStride });
     model.require('EXT_meshopt_compression');
-    model.json.bufferViews[0] = { buffer, byteLength: count * byteStride, extensions: { EXT_meshopt_compression: packed } };
+    model.json.bufferViews[0] = {
+        buffer,
+        byteLength: count * byteStride,
+        extensions: { EXT_meshopt_compression: packed },
+    };
     assert.match(refuse(model, 'COMPRESSION_DAMAGED').pointer, /^\/bufferViews\/0/);
 });
 
@@ -64,6 +71,8 @@ test('20,000 nodes, each with its own mesh, keep their own geometry', () => {
     const model = new Model();
     for (const i of range(20_000)) model.object(`Part ${i}`, triangle(i));
     const { asset } = bakeUnvalidated(model);
-    const heights = asset.json.nodes.map(({ mesh }) => asset.values(asset.json.meshes[mesh].primitives[0].attributes.POSITION)[2]);
+    const heights = asset.json.nodes.map(
+        ({ mesh }) => asset.values(asset.json.meshes[mesh].primitives[0].attributes.POSITION)[2],
+    );
     assert.deepEqual(heights, range(20_000));
 });

@@ -32,7 +32,10 @@ test('a node keeps its name, transform and children, and hands its mesh to a cha
     assert.deepEqual(names(first.extensions.MSFT_lod.ids), ['Thing_LOD1', 'Thing_LOD2']);
     const coverage = first.extras.MSFT_screencoverage;
     assert.equal(coverage.length, 3);
-    assert.ok(coverage[0] <= 1 && coverage[0] > coverage[1] && coverage[1] > coverage[2] && coverage[2] >= 0, `${coverage}`);
+    assert.ok(
+        coverage[0] <= 1 && coverage[0] > coverage[1] && coverage[1] > coverage[2] && coverage[2] >= 0,
+        `${coverage}`,
+    );
     for (const level of levels(asset)) {
         for (const key of ['translation', 'rotation', 'scale', 'matrix', 'children']) assert.ok(!(key in level), key);
     }
@@ -46,7 +49,9 @@ function volume(asset, primitive) {
     const corners = asset.indices(primitive).map((index) => positions[index]);
     const sixfold = range(corners.length / 3).map((i) => {
         const [a, b, c] = corners.slice(3 * i, 3 * i + 3);
-        return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+        return (
+            a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0])
+        );
     });
     return sixfold.reduce((sum, part) => sum + part) / 6;
 }
@@ -56,7 +61,10 @@ test('levels reach their ratios, keep the shape and the material, and are report
     model.add('materials', { name: 'Paint' });
     const { asset, report } = await bake(model, ...LOD);
     assert.deepEqual(asset.triangles(asset.primitive('Thing_LOD0')), Asset.of(model).geometry()[0][0]);
-    for (const [level, ratio] of [[1, 0.5], [2, 0.2]]) {
+    for (const [level, ratio] of [
+        [1, 0.5],
+        [2, 0.2],
+    ]) {
         const primitive = asset.primitive(`Thing_LOD${level}`);
         const indices = asset.indices(primitive);
         const reached = indices.length / 3 / BALL_TRIANGLES;
@@ -84,8 +92,14 @@ test('every level of a skinned node has the skin, and its vertices their weights
     model.json.nodes[0].skin = addSkin(model);
     const { asset } = await bake(model, ...LOD);
     assert.equal(asset.json.nodes[0].skin, undefined);
-    assert.deepEqual(levels(asset).map(({ skin }) => skin), [0, 0, 0]);
-    assert.deepEqual(asset.json.skins[0].joints.map((joint) => asset.names('nodes')[joint]), ['Hip', 'Tip']);
+    assert.deepEqual(
+        levels(asset).map(({ skin }) => skin),
+        [0, 0, 0],
+    );
+    assert.deepEqual(
+        asset.json.skins[0].joints.map((joint) => asset.names('nodes')[joint]),
+        ['Hip', 'Tip'],
+    );
     const { POSITION, JOINTS_0 } = asset.primitive('Thing_LOD2').attributes;
     const joints = asset.elements(JOINTS_0);
     asset.elements(POSITION).forEach(([, y], i) => Math.abs(y) > 0.1 && assert.equal(joints[i][0], y < 0 ? 0 : 1));
@@ -105,12 +119,18 @@ test('every level of a morphed node has the targets, the weights and their anima
     const { asset } = await bake(model, ...LOD);
     assert.equal(asset.json.nodes[0].weights, undefined);
     for (const { mesh, weights } of levels(asset)) {
-        const { primitives: [{ attributes, targets }], ...rest } = asset.json.meshes[mesh];
+        const {
+            primitives: [{ attributes, targets }],
+            ...rest
+        } = asset.json.meshes[mesh];
         assert.deepEqual([weights, rest.weights, rest.extras.targetNames], [[0.75], [0.25], ['Swell']]);
         assert.deepEqual(asset.values(targets[0].POSITION), asset.values(attributes.POSITION));
     }
     const targets = animated(asset, 'Breathe').map(({ node, path }) => `${asset.names('nodes')[node]} ${path}`);
-    assert.deepEqual(targets.sort(), levelNames('Thing').map((name) => `${name} weights`));
+    assert.deepEqual(
+        targets.sort(),
+        levelNames('Thing').map((name) => `${name} weights`),
+    );
 });
 
 test('weights animated through KHR_animation_pointer reach every level', async () => {
@@ -120,7 +140,9 @@ test('weights animated through KHR_animation_pointer reach every level', async (
     model.clip('Breathe', { path: 'pointer', extensions }, [0, 0.5], 'SCALAR');
     const { asset } = await bake(model, ...LOD);
     assert.deepEqual(
-        animated(asset, 'Breathe').map((target) => target.extensions.KHR_animation_pointer.pointer).sort(),
+        animated(asset, 'Breathe')
+            .map((target) => target.extensions.KHR_animation_pointer.pointer)
+            .sort(),
         levelNames('Thing').map((name) => `/nodes/${asset.names('nodes').indexOf(name)}/weights`),
     );
 });
@@ -145,7 +167,10 @@ test('three nodes that share a mesh share its levels', async () => {
     const { asset } = await bake(model, ...LOD);
     assert.equal(asset.json.meshes.length, 3);
     for (const name of ['Thing', 'Second', 'Third']) {
-        assert.deepEqual(levels(asset, name).map(({ mesh }) => mesh), [0, 1, 2]);
+        assert.deepEqual(
+            levels(asset, name).map(({ mesh }) => mesh),
+            [0, 1, 2],
+        );
     }
 });
 
@@ -174,7 +199,11 @@ test('a second run adds nothing', async () => {
     diagnostic(report, 'LOD_SKIPPED');
 });
 
-for (const names of [['Rock_LOD0', 'Rock_LOD1'], ['rock_lod0', 'rock_Lod1'], ['Rock', 'Rock_LOD1']]) {
+for (const names of [
+    ['Rock_LOD0', 'Rock_LOD1'],
+    ['rock_lod0', 'rock_Lod1'],
+    ['Rock', 'Rock_LOD1'],
+]) {
     test(`the siblings ${names.join(' and ')} already are levels`, async () => {
         const model = new Model();
         const children = names.map((name, i) => model.add('nodes', { name, mesh: model.mesh(name, sphere(32 - i)) }));
@@ -191,7 +220,10 @@ test('meshes under 2000 triangles get no levels, unless --lod-min-triangles says
     assert.deepEqual(withLevels(asset), ['Exactly']);
     assert.deepEqual(asset.json.nodes[0], model.json.nodes[0]);
     diagnostic(report, 'LOD_SKIPPED');
-    assert.deepEqual(withLevels((await bake(model, ...LOD, '--lod-min-triangles', '1998')).asset), ['Under', 'Exactly']);
+    assert.deepEqual(withLevels((await bake(model, ...LOD, '--lod-min-triangles', '1998')).asset), [
+        'Under',
+        'Exactly',
+    ]);
     assert.equal((await bake(model, ...LOD, '--lod-min-triangles', '2001')).asset.json.extensionsUsed, undefined);
 });
 

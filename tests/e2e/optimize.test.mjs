@@ -18,7 +18,10 @@ function cacheMissRatio(indices) {
 
 test('equal vertices are welded, and unused ones go', async () => {
     const spare = { POSITION: [9, 9, 9, ...triangle().POSITION], indices: [1, 2, 3] };
-    for (const [shape, count] of [[unwelded(terrain(10)), 121], [spare, 3]]) {
+    for (const [shape, count] of [
+        [unwelded(terrain(10)), 121],
+        [spare, 3],
+    ]) {
         const { asset } = await bake(modelOf(shape));
         assert.equal(asset.vertexCount(asset.primitive()), count);
         assertSameGeometry(asset, modelOf(shape));
@@ -75,12 +78,18 @@ test('vertices and ACMR are reported per mesh and in total', async () => {
     model.object('Jumble', shuffled(terrain(20)));
     const { asset, report } = await bake(model);
     const counts = (row) => [row.verticesBefore, row.verticesAfter, row.trianglesBefore, row.trianglesAfter];
-    assert.deepEqual(report.meshes.map((row) => [row.mesh, row.name, ...counts(row)]), [
-        [0, 'Soup', 600, 121, 200, 200],
-        [1, 'Jumble', 441, 441, 800, 800],
-    ]);
+    assert.deepEqual(
+        report.meshes.map((row) => [row.mesh, row.name, ...counts(row)]),
+        [
+            [0, 'Soup', 600, 121, 200, 200],
+            [1, 'Jumble', 441, 441, 800, 800],
+        ],
+    );
     assert.deepEqual(counts(report.optimize), [1041, 562, 1000, 1000]);
-    for (const [key, from] of [['acmrBefore', Asset.of(model)], ['acmrAfter', asset]]) {
+    for (const [key, from] of [
+        ['acmrBefore', Asset.of(model)],
+        ['acmrAfter', asset],
+    ]) {
         const [soup, jumble] = ['Soup', 'Jumble'].map((name) => cacheMissRatio(from.indices(from.primitive(name))));
         const reported = [...report.meshes, report.optimize].map((row) => row[key]);
         [soup, jumble, 0.2 * soup + 0.8 * jumble].forEach((expected, i) => {
@@ -94,7 +103,10 @@ const ribbon = (count) => ({
     indices: range(count - 2).flatMap((i) => [i, i + 1, i + 2]),
 });
 
-for (const [count, type] of [[65535, 5123], [65536, 5125]]) {
+for (const [count, type] of [
+    [65535, 5123],
+    [65536, 5125],
+]) {
     test(`${count} vertices take ${type === 5123 ? 16 : 32}-bit indices`, async () => {
         const { asset } = await bake(modelOf(ribbon(count)));
         assert.equal(indexType(asset), type);
@@ -151,7 +163,10 @@ test('equal accessors share bytes, and merge only if names and extras match', as
     }
     const { asset } = await bake(model);
     const positions = asset.json.meshes.map(({ primitives }) => primitives[0].attributes.POSITION);
-    assert.deepEqual(positions.map((index) => labelOf(asset.json.accessors[index])), LABELS);
+    assert.deepEqual(
+        positions.map((index) => labelOf(asset.json.accessors[index])),
+        LABELS,
+    );
     assert.equal(new Set(positions).size, 3);
     assert.ok(asset.binaryChunk.length < 2 * 121 * 12);
 });
@@ -160,7 +175,10 @@ test('equal images share bytes, and merge only if names and extras match', async
     const [model, image] = [new Model(), png(marble(32))];
     for (const label of LABELS) model.add('textures', { source: model.image(image, label) });
     const { asset } = await bake(model);
-    assert.deepEqual(asset.json.textures.map(({ source }) => labelOf(asset.json.images[source])), LABELS);
+    assert.deepEqual(
+        asset.json.textures.map(({ source }) => labelOf(asset.json.images[source])),
+        LABELS,
+    );
     assert.equal(asset.json.images.length, 3);
     asset.json.images.forEach((_, i) => assert.deepEqual(asset.image(i), image));
     assert.ok(asset.binaryChunk.length < 2 * image.length);
@@ -175,11 +193,14 @@ test('equal bytes with different meanings stay apart', async () => {
     const { asset } = await bake(model);
     const { COLOR_0, _RAW, _SIGNED } = asset.primitive().attributes;
     const formats = [COLOR_0, _RAW, _SIGNED].map((i) => asset.json.accessors[i]);
-    assert.deepEqual(formats.map(({ componentType, normalized }) => [componentType, !!normalized]), [
-        [5121, true],
-        [5121, false],
-        [5120, false],
-    ]);
+    assert.deepEqual(
+        formats.map(({ componentType, normalized }) => [componentType, !!normalized]),
+        [
+            [5121, true],
+            [5121, false],
+            [5120, false],
+        ],
+    );
     assertSameGeometry(asset, model);
 });
 

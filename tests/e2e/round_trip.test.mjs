@@ -8,8 +8,21 @@ import { Asset, assertSameGeometry, range } from './support/reader.mjs';
 import { everything, quadWithImage } from './support/samples.mjs';
 import { quad, seededRandom, shuffled, terrain, triangle } from './support/shapes.mjs';
 
-const LISTS = ['accessors', 'animations', 'buffers', 'bufferViews', 'cameras', 'images', 'materials', 'meshes',
-    'nodes', 'samplers', 'scenes', 'skins', 'textures'];
+const LISTS = [
+    'accessors',
+    'animations',
+    'buffers',
+    'bufferViews',
+    'cameras',
+    'images',
+    'materials',
+    'meshes',
+    'nodes',
+    'samplers',
+    'scenes',
+    'skins',
+    'textures',
+];
 
 test('every kind of object keeps its properties', async () => {
     const model = everything();
@@ -38,11 +51,19 @@ for (const options of [[], ['--no-optimize']]) {
     test(`names and extras stay on every kind of object (${options[0] ?? 'optimised'})`, async () => {
         const model = everything();
         for (const list of LISTS) {
-            model.json[list].forEach((object, i) => Object.assign(object, { name: `${list} ${i}`, extras: { list, i } }));
+            model.json[list].forEach((object, i) =>
+                Object.assign(object, { name: `${list} ${i}`, extras: { list, i } }),
+            );
         }
         const inner = ({ meshes, animations: [clip], materials: [{ pbrMetallicRoughness }], cameras, ...root }) => [
-            root.asset, meshes[0].primitives[0], clip.samplers[0], clip.channels[0], clip.channels[0].target,
-            pbrMetallicRoughness, pbrMetallicRoughness.baseColorTexture, cameras[0].perspective,
+            root.asset,
+            meshes[0].primitives[0],
+            clip.samplers[0],
+            clip.channels[0],
+            clip.channels[0].target,
+            pbrMetallicRoughness,
+            pbrMetallicRoughness.baseColorTexture,
+            cameras[0].perspective,
             root.extensions.KHR_lights_punctual.lights[0],
         ];
         inner(model.json).forEach((object, i) => (object.extras = { inner: i }));
@@ -185,7 +206,10 @@ test('.gltf output is JSON with its resources beside it, under any name', async 
     assert.equal(asset.bytes.toString('utf8', 0, 1), '{');
     assertSameGeometry(asset, model);
     assert.deepEqual(asset.image(0), Asset.of(model).image(0));
-    assert.deepEqual(folder.files().filter((path) => !path.startsWith('new/')), ['in.glb']);
+    assert.deepEqual(
+        folder.files().filter((path) => !path.startsWith('new/')),
+        ['in.glb'],
+    );
     assertSameGeometry((await folder.bake('new/100% a#b ü.gltf')).asset, model);
 });
 
@@ -196,8 +220,14 @@ test('image names neither steer nor confuse the files of a .gltf', async () => {
     const indices = names.map((name, i) => model.image(images[i], { name }));
     const folder = new Folder({ 'in.glb': model });
     const { asset } = await folder.bake('in.glb', [], 'new/model.gltf');
-    assert.deepEqual(indices.map((index) => asset.image(index)), images);
-    assert.deepEqual(folder.files().filter((path) => !path.startsWith('new/')), ['in.glb']);
+    assert.deepEqual(
+        indices.map((index) => asset.image(index)),
+        images,
+    );
+    assert.deepEqual(
+        folder.files().filter((path) => !path.startsWith('new/')),
+        ['in.glb'],
+    );
 });
 
 test('an empty asset as .gltf is one file', async () => {

@@ -6,7 +6,18 @@ import * as ktx from 'ktx-parse';
 import sharp from 'sharp';
 import { Folder, diagnostic } from './support/command.mjs';
 import {
-    assertNear, bigEndian, checker, gradient, marble, paint, png, psnr, rawPng, solid, texel, texels,
+    assertNear,
+    bigEndian,
+    checker,
+    gradient,
+    marble,
+    paint,
+    png,
+    psnr,
+    rawPng,
+    solid,
+    texel,
+    texels,
 } from './support/pictures.mjs';
 import { range } from './support/reader.mjs';
 import { Target, descriptor, encode, transcode } from './support/transcoder.mjs';
@@ -32,9 +43,15 @@ test('the descriptor declares alpha only when there is some', () => {
     assert.deepEqual([channel(marble(16)), channel(marble(16, ripple))], [0, 3]);
 });
 
-for (const [width, height] of [[1, 1], [2, 2], [211, 211], [681, 400], [64, 4]]) {
+for (const [width, height] of [
+    [1, 1],
+    [2, 2],
+    [211, 211],
+    [681, 400],
+    [64, 4],
+]) {
     test(`${width}×${height} is resampled to multiples of 4, with a full chain, for every target`, () => {
-        const bytes = encode(png(gradient(width, height)));
+        const bytes = encode(png(gradient(width, height)), 'data');
         const levels = transcode(bytes);
         const [top] = levels;
         assert.deepEqual([top.width % 4, top.height % 4], [0, 0]);
@@ -44,7 +61,9 @@ for (const [width, height] of [[1, 1], [2, 2], [211, 211], [681, 400], [64, 4]])
             levels.map((level) => [level.width, level.height]),
             chain.map((i) => [Math.max(top.width >> i, 1), Math.max(top.height >> i, 1)]),
         );
-        assertAbove(psnr(top, gradient(top.width, top.height)), width === 1 || width === 2 ? 15 : 36);
+        assertNear(texel(levels.at(-1), 0, 0), [120, 120, 90], 2, 'the average');
+        // One or two texels are too few to hold the gradient.
+        if (width > 2) assertAbove(psnr(top, gradient(top.width, top.height)), 36);
         for (const target of [Target.ASTC, Target.BC7, Target.BC1, Target.BC3, Target.ETC2]) {
             assert.equal(transcode(bytes, target).length, chain.length);
         }
@@ -52,13 +71,17 @@ for (const [width, height] of [[1, 1], [2, 2], [211, 211], [681, 400], [64, 4]])
 }
 
 test('resampling stretches the picture, where padding would leave it in place', () => {
-    const wave = (width) => paint(width, 4, (x) => Array(3).fill(128 + 100 * Math.cos((8 * Math.PI * (x + 0.5)) / width)));
+    const wave = (width) =>
+        paint(width, 4, (x) => Array(3).fill(128 + 100 * Math.cos((8 * Math.PI * (x + 0.5)) / width)));
     const [top] = transcode(encode(png(wave(42)), 'data'));
     assertAbove(psnr(top, wave(top.width)), 35);
 });
 
 test('a black and white checker averages to 188 as colour and 128 as data', () => {
-    for (const [role, average] of [['color', 188], ['data', 128]]) {
+    for (const [role, average] of [
+        ['color', 188],
+        ['data', 128],
+    ]) {
         const [top, ...lower] = transcode(encode(png(checker(32)), role));
         assert.deepEqual(top.data, checker(32).data);
         for (const level of lower) {
@@ -85,7 +108,10 @@ test('colour and alpha survive, in RGBA and through the ETC hints', () => {
     assertAbove(psnr(transcode(opaqueFile)[0], opaque), 40);
     assertAbove(psnr(transcode(opaqueFile, Target.ETC1)[0], opaque), 32);
     assert.equal(psnr(transcode(opaqueFile, Target.ETC2)[0], opaque, ALPHA), Infinity);
-    for (const [target, color, alpha] of [[Target.RGBA, 35, 35], [Target.ETC2, 31, 34]]) {
+    for (const [target, color, alpha] of [
+        [Target.RGBA, 35, 35],
+        [Target.ETC2, 31, 34],
+    ]) {
         const [top] = transcode(translucentFile, target);
         assertAbove(psnr(top, translucent), color);
         assertAbove(psnr(top, translucent, ALPHA), alpha);
@@ -114,7 +140,11 @@ test('ICC, gAMA and sRGB chunks change no output byte', () => {
     const profile = Buffer.concat([Buffer.from('wide\0\0'), deflateSync(Buffer.alloc(200, 1))]);
     for (const role of ['color', 'data']) {
         const plain = encode(png(marble(16)), role);
-        for (const chunk of [['gAMA', bigEndian(100000)], ['sRGB', [0]], ['iCCP', profile]]) {
+        for (const chunk of [
+            ['gAMA', bigEndian(100000)],
+            ['sRGB', [0]],
+            ['iCCP', profile],
+        ]) {
             assert.deepEqual(encode(png(marble(16), [chunk]), role), plain, chunk[0]);
         }
     }
@@ -125,7 +155,12 @@ const assertEncodesAs = (file, picture) => assert.deepEqual(encode(file, 'data')
 // An 8×8 PNG; `samplesAt(x, y)` gives the samples of one texel.
 function packedPng(depth, colorType, samplesAt, chunks) {
     const bits = (y) => range(8).flatMap((x) => samplesAt(x, y).map((value) => value.toString(2).padStart(depth, '0')));
-    const rows = range(8).map((y) => bits(y).join('').match(/.{8}/g).map((byte) => parseInt(byte, 2)));
+    const rows = range(8).map((y) =>
+        bits(y)
+            .join('')
+            .match(/.{8}/g)
+            .map((byte) => parseInt(byte, 2)),
+    );
     return rawPng({ width: 8, height: 8, depth, colorType, rows, chunks });
 }
 
@@ -133,16 +168,36 @@ for (const depth of [1, 2, 4, 8]) {
     test(`PNG with a ${depth}-bit palette and a short tRNS`, () => {
         const palette = range(2 ** depth).map((i) => [i, 255 - i, (i * 90) % 256]);
         const entry = (x, y) => (x + 29 * y) % palette.length;
-        const file = packedPng(depth, 3, (x, y) => [entry(x, y)], [['PLTE', palette.flat()], ['tRNS', [70]]]);
-        assertEncodesAs(file, paint(8, 8, (x, y) => [...palette[entry(x, y)], entry(x, y) ? 255 : 70]));
+        const file = packedPng(depth, 3, (x, y) => [entry(x, y)], [
+            ['PLTE', palette.flat()],
+            ['tRNS', [70]],
+        ]);
+        assertEncodesAs(
+            file,
+            paint(8, 8, (x, y) => [...palette[entry(x, y)], entry(x, y) ? 255 : 70]),
+        );
     });
 }
 
 test('PNG in grey, grey with alpha, 16 bits and interlaced', async () => {
-    assertEncodesAs(packedPng(8, 0, (x) => [30 * x]), paint(8, 8, (x) => [30 * x, 30 * x, 30 * x]));
-    assertEncodesAs(packedPng(8, 4, (x, y) => [30 * x, 30 * y]), paint(8, 8, (x, y) => [30 * x, 30 * x, 30 * x, 30 * y]));
-    assertEncodesAs(packedPng(16, 2, (x, y) => [257 * x, 257 * 30 * y, 65535]), paint(8, 8, (x, y) => [x, 30 * y, 255]));
-    assertEncodesAs(await sharp(png(marble(20))).png({ progressive: true }).toBuffer(), marble(20));
+    assertEncodesAs(
+        packedPng(8, 0, (x) => [30 * x]),
+        paint(8, 8, (x) => [30 * x, 30 * x, 30 * x]),
+    );
+    assertEncodesAs(
+        packedPng(8, 4, (x, y) => [30 * x, 30 * y]),
+        paint(8, 8, (x, y) => [30 * x, 30 * x, 30 * x, 30 * y]),
+    );
+    assertEncodesAs(
+        packedPng(16, 2, (x, y) => [257 * x, 257 * 30 * y, 65535]),
+        paint(8, 8, (x, y) => [x, 30 * y, 255]),
+    );
+    assertEncodesAs(
+        await sharp(png(marble(20)))
+            .png({ progressive: true })
+            .toBuffer(),
+        marble(20),
+    );
 });
 
 const JPEGS = {
@@ -161,7 +216,11 @@ for (const [kind, save] of Object.entries(JPEGS)) {
 }
 
 test('CMYK JPEG is converted or refused by name', async () => {
-    const file = await sharp(png(solid([200, 40, 40]))).removeAlpha().toColourspace('cmyk').jpeg().toBuffer();
+    const file = await sharp(png(solid([200, 40, 40])))
+        .removeAlpha()
+        .toColourspace('cmyk')
+        .jpeg()
+        .toBuffer();
     const folder = new Folder({ 'in.jpg': file });
     const { status, stderr } = folder.run(['texture', 'in.jpg', '-o', 'out.ktx2', '--role', 'color']);
     if (status === 0) assertNear(texel(transcode(folder.read('out.ktx2'))[0], 4, 4), [200, 40, 40], 50);
@@ -169,7 +228,7 @@ test('CMYK JPEG is converted or refused by name', async () => {
 });
 
 const UNREADABLE = {
-    'text': ['not an image at all', /./],
+    text: ['not an image at all', /./],
     'a cut PNG': [png(marble(32)).subarray(0, 300), /./],
     'a PNG that claims 100000×100000': [rawPng({ width: 1e5, height: 1e5, rows: [] }), /100000.*16384/],
 };

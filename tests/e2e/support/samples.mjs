@@ -8,7 +8,9 @@ export function texturedQuad(describeImage, materialProperties) {
     const model = new Model();
     const index = model.add('textures', { source: model.add('images', describeImage(model)) });
     const pbrMetallicRoughness = { baseColorTexture: { index } };
-    model.object('Thing', quad(), { material: model.add('materials', { pbrMetallicRoughness, ...materialProperties }) });
+    model.object('Thing', quad(), {
+        material: model.add('materials', { pbrMetallicRoughness, ...materialProperties }),
+    });
     return model;
 }
 

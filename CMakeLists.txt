@@ -22,6 +22,7 @@ kiln_module(mesh USES kiln_base meshoptimizer::meshoptimizer)
 kiln_module(gltf USES kiln_image kiln_mesh PkgConfig::jansson kiln_draco)
 kiln_module(passes USES kiln_gltf kiln_ktx2)
 kiln_module(api USES kiln_passes)
+target_compile_definitions(kiln_api PRIVATE KILN_BUILD_INFO="meshoptimizer ${meshoptimizer_VERSION}")
 
 # What programs link: the public headers, and none of the private ones.
 add_library(kiln_public INTERFACE)

@@ -3,6 +3,7 @@
 #include "help.h"
 #include "values.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,6 +82,10 @@ static Parsed parse_options(Request *request, char **arguments) {
         } else if (is(argument, "--help")) {
             print_command_help(request->command);
             return PARSED_ANSWERED;
+        } else if (argument[1] == 'j' && isdigit((unsigned char)argument[2])) {
+            if (!set_value(request, find_flag(request->command, "--jobs"), argument + 2)) {
+                return PARSED_WRONG;
+            }
         } else if (!parse_flag(request, argument, &at)) {
             return PARSED_WRONG;
         }
@@ -113,7 +118,7 @@ Parsed parse_arguments(int count, char **arguments, Request *request) {
         return first ? PARSED_ANSWERED : PARSED_WRONG;
     }
     if (is(first, "--version")) {
-        printf("kiln %s (meshoptimizer %s, %s)\n", kiln_version(), kiln_meshoptimizer_version(), kiln_simd());
+        printf("kiln %s (%s, %s)\n", kiln_version(), kiln_build_info(), kiln_instruction_set());
         return PARSED_ANSWERED;
     }
     request->command = find_command(wants_help ? arguments[2] : first);

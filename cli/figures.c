@@ -31,9 +31,10 @@ static void print_optimization(Row row) {
 }
 
 static void print_meshes(const kiln_report *file, bool verbose) {
-    const size_t count = kiln_report_rows(file, "meshes");
+    const size_t count = kiln_report_row_count(file, "meshes");
     if (count) {
-        printf("  %zu mesh%s: ", count, count == 1 ? "" : "es");
+        printf("  %zu mesh%s%s: ", count, count == 1 ? "" : "es",
+               kiln_report_row_count(file, "lods") ? " with levels" : "");
         print_optimization((Row){file, "optimize", 0});
     }
     for (Row row = {file, "meshes", 0}; verbose && row.index < count; row.index++) {
@@ -43,7 +44,7 @@ static void print_meshes(const kiln_report *file, bool verbose) {
 }
 
 static void print_levels(const kiln_report *file, bool verbose) {
-    const size_t count = kiln_report_rows(file, "lods");
+    const size_t count = kiln_report_row_count(file, "lods");
     for (uint32_t level = 1;; level++) {
         double triangles = 0;
         double full = 0;
@@ -76,7 +77,7 @@ static void print_texture(Row row) {
 }
 
 static void print_textures(const kiln_report *file, bool verbose) {
-    const size_t count = kiln_report_rows(file, "textures");
+    const size_t count = kiln_report_row_count(file, "textures");
     if (count == 1) {
         fputs("  1 texture: ", stdout);
         print_texture((Row){file, "textures", 0});

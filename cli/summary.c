@@ -12,10 +12,10 @@ static void print_diagnostic(FILE *stream, const char *input, const kiln_diagnos
     static const char *const WORDS[] = {"note", "warning", "error"};
     static const Style STYLES[] = {STYLE_DIM, STYLE_WARNING, STYLE_ERROR};
     const kiln_severity severity = kiln_diagnostic_severity(diagnostic);
-    fputs(severity == KILN_NOTE ? "  " : "", stream);
+    fputs(severity == KILN_SEVERITY_NOTE ? "  " : "", stream);
     print_styled(stream, STYLES[severity], WORDS[severity]);
     fputs(": ", stream);
-    if (input && severity != KILN_NOTE) {
+    if (input && severity != KILN_SEVERITY_NOTE) {
         print_text(stream, input);
         fputs(": ", stream);
     }
@@ -46,11 +46,11 @@ static void print_diagnostics(const Request *request, const kiln_report *report)
         while (repeats(report, end, first)) {
             end++;
         }
-        if (severity == KILN_NOTE && !wants_notes) {
+        if (severity == KILN_SEVERITY_NOTE && !wants_notes) {
             continue;
         }
-        FILE *stream = severity == KILN_NOTE ? stdout : stderr;
-        const bool shows_all = request->verbose || severity == KILN_ERROR || end - start <= MOST_OF_A_CODE + 1;
+        FILE *stream = severity == KILN_SEVERITY_NOTE ? stdout : stderr;
+        const bool shows_all = request->verbose || severity == KILN_SEVERITY_ERROR || end - start <= MOST_OF_A_CODE + 1;
         const size_t shown = shows_all ? end - start : MOST_OF_A_CODE;
         fflush(stdout);
         for (size_t i = 0; i < shown; i++) {
@@ -59,7 +59,7 @@ static void print_diagnostics(const Request *request, const kiln_report *report)
         if (!shows_all) {
             fprintf(stream, "  and %zu more like it; --verbose lists them\n", end - start - shown);
         }
-        if (severity != KILN_NOTE) {
+        if (severity != KILN_SEVERITY_NOTE) {
             fprintf(stream, "  fix: %s\n", kiln_diagnostic_fix(first));
         }
         fflush(stream);

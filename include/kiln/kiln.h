@@ -42,10 +42,10 @@ typedef struct kiln_numbers {
 } kiln_numbers;
 
 KILN_API const char *kiln_version(void);
-// The version of meshoptimizer that the library was built with.
-KILN_API const char *kiln_meshoptimizer_version(void);
-// The instruction set that a context made now would use: "avx2" or "baseline".
-KILN_API const char *kiln_simd(void);
+// For people: the libraries whose version changes what kiln can do, such as "meshoptimizer 1.0".
+KILN_API const char *kiln_build_info(void);
+// The one that a context made now would use: "avx2" or "baseline".
+KILN_API const char *kiln_instruction_set(void);
 
 // Frees bytes or text that a function here has returned as the caller's.
 KILN_API void kiln_free(void *memory);
@@ -56,9 +56,9 @@ typedef struct kiln_report kiln_report;
 typedef struct kiln_diagnostic kiln_diagnostic;
 
 typedef enum kiln_severity {
-    KILN_NOTE = 0,
-    KILN_WARNING = 1,
-    KILN_ERROR = 2,
+    KILN_SEVERITY_NOTE = 0,
+    KILN_SEVERITY_WARNING = 1,
+    KILN_SEVERITY_ERROR = 2,
 } kiln_severity;
 
 // NULL when memory runs out. What a report returns is valid until it is destroyed or passed to another call.
@@ -89,7 +89,7 @@ KILN_API const char *kiln_diagnostic_message(const kiln_diagnostic *diagnostic);
 KILN_API const char *kiln_diagnostic_fix(const kiln_diagnostic *diagnostic);
 
 // Figures, by the names that the JSON gives tables and columns. One that is not there is 0 rows, NaN or NULL.
-KILN_API size_t kiln_report_rows(const kiln_report *report, const char *table);
+KILN_API size_t kiln_report_row_count(const kiln_report *report, const char *table);
 KILN_API double kiln_report_number(const kiln_report *report, const char *table, size_t row, const char *column);
 KILN_API const char *kiln_report_text(const kiln_report *report, const char *table, size_t row, const char *column);
 
@@ -193,16 +193,16 @@ KILN_API kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs,
 
 // ---- Single textures ----
 
-typedef enum kiln_role {
+typedef enum kiln_texture_role {
     KILN_ROLE_COLOR = 0,  // sRGB; alpha is opacity
     KILN_ROLE_NORMAL = 1, // linear unit vectors; alpha is dropped
     KILN_ROLE_DATA = 2,   // linear; alpha is a fourth channel
-} kiln_role;
+} kiln_texture_role;
 
 typedef struct kiln_texture_options {
     size_t size;
-    kiln_role role;   // KILN_ROLE_COLOR
-    kiln_codec codec; // KILN_CODEC_AUTO
+    kiln_texture_role role; // KILN_ROLE_COLOR
+    kiln_codec codec;       // KILN_CODEC_AUTO
 } kiln_texture_options;
 
 KILN_API void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size);

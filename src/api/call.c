@@ -1,7 +1,6 @@
 #include "api/call.h"
 
 #include "api/options.h"
-#include "mesh/meshopt.h"
 
 #include <stdlib.h>
 
@@ -9,11 +8,11 @@ const char *kiln_version(void) {
     return KILN_BUILD_VERSION;
 }
 
-const char *kiln_meshoptimizer_version(void) {
-    return kiln_meshopt_version();
+const char *kiln_build_info(void) {
+    return KILN_BUILD_INFO;
 }
 
-const char *kiln_simd(void) {
+const char *kiln_instruction_set(void) {
     return kiln_simd_name(kiln_machine_simd());
 }
 

@@ -42,3 +42,10 @@ bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, boo
 // A call for one of the outer call's files. Cancelling either cancels both.
 void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report);
 kiln_status kiln_call_end(Call *call, bool ok);
+
+static inline void kiln_clear_result(void **bytes, size_t *size) {
+    if (bytes && size) {
+        *bytes = NULL;
+        *size = 0;
+    }
+}

@@ -29,7 +29,9 @@ static kiln_status read_document(Call *call, const char *path, Bytes bytes, cons
     if (ok) {
         read->document.storage = &read->storage;
         call->file = path;
-        bytes.data = KILN_COPY(&read->storage.arena, uint8_t, bytes.data, bytes.size);
+        // What is too large is refused without a look at it.
+        bytes.data =
+            KILN_COPY(&read->storage.arena, uint8_t, bytes.data, bytes.size <= KILN_MAX_FILE_SIZE ? bytes.size : 0);
         ok = bytes.data && (path ? kiln_gltf_read_file(&call->work, path, &reading.settings, &read->document)
                                  : kiln_gltf_read_memory(&call->work, bytes, &reading.settings, &read->document));
     }
@@ -94,6 +96,7 @@ kiln_status kiln_write_memory(kiln_context *context, const kiln_document *docume
                               kiln_report *report) {
     Call call;
     ByteBuffer glb = {0};
+    kiln_clear_result(bytes, size);
     if (!kiln_call_begin(&call, context, report, document && bytes && size) || !document || !bytes || !size) {
         return kiln_call_end(&call, false);
     }

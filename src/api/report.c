@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)KILN_NOTE == SEVERITY_NOTE && (int)KILN_WARNING == SEVERITY_WARNING &&
-                   (int)KILN_ERROR == SEVERITY_ERROR,
+_Static_assert((int)KILN_SEVERITY_NOTE == SEVERITY_NOTE && (int)KILN_SEVERITY_WARNING == SEVERITY_WARNING &&
+                   (int)KILN_SEVERITY_ERROR == SEVERITY_ERROR,
                "severities are passed as they are");
 
 kiln_report *kiln_report_create(void) {
@@ -104,13 +104,13 @@ const char *kiln_diagnostic_fix(const kiln_diagnostic *diagnostic) {
     return kiln_code_fix(inside(diagnostic)->code);
 }
 
-size_t kiln_report_rows(const kiln_report *report, const char *table) {
+size_t kiln_report_row_count(const kiln_report *report, const char *table) {
     const Table *found = kiln_report_table(&report->own, table);
     return found ? found->cells.count / found->width : 0;
 }
 
 static Cell cell_at(const kiln_report *report, const char *table, size_t row, const char *column) {
-    const Table *found = row < kiln_report_rows(report, table) ? kiln_report_table(&report->own, table) : NULL;
+    const Table *found = row < kiln_report_row_count(report, table) ? kiln_report_table(&report->own, table) : NULL;
     for (uint32_t i = 0; found && i < found->width; i++) {
         if (strcmp(found->shape->columns[i], column) == 0) {
             return found->cells.items[row * found->width + i];

@@ -55,6 +55,7 @@ kiln_status kiln_texture_file(kiln_context *context, const char *input, const ch
 kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t image_size,
                                 const kiln_texture_options *options, void **bytes, size_t *size, kiln_report *report) {
     Call call;
+    kiln_clear_result(bytes, size);
     if (!kiln_call_begin(&call, context, report, image && bytes && size) || !bytes || !size) {
         return kiln_call_end(&call, false);
     }

@@ -27,8 +27,10 @@
     CODE(URI_REFUSED, ERROR, "Move the file beside the model, or allow its folder with --root DIR.") \
     CODE(RESOURCE_MISSING, ERROR, "Put the file where the model expects it, or correct the URI.") \
     CODE(EXTENSION_REQUIRED, ERROR, "Pass --keep-extension NAME to carry it through untouched, or --drop-extension NAME to remove it.") \
+    CODE(EXTENSION_NEEDED, ERROR, "Keep the extension, or convert the textures with --ktx2.") \
     CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
+    CODE(SCENE_ROOTS_INVALID, WARNING, "List only nodes without a parent in a scene, each once.") \
     CODE(FLOAT_NOT_FINITE, WARNING, "Recompute that data in the modelling tool.") \
     CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \
     CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
@@ -44,6 +46,7 @@
     CODE(TRIANGLES_DROPPED, NOTE, "Nothing, or pass --no-optimize to keep them.") \
     CODE(MESH_KEPT, NOTE, "Nothing, or pass --drop-extension NAME to have it processed.") \
     CODE(TEXTURE_KEPT, NOTE, "Nothing.") \
+    CODE(FALLBACK_DROPPED, NOTE, "Nothing.") \
     CODE(TEXTURE_RESIZED, NOTE, "Nothing.") \
     CODE(LOD_SKIPPED, NOTE, "Nothing.")
 // clang-format on

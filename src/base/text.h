@@ -9,7 +9,7 @@ typedef struct TextList {
 } TextList;
 
 static inline char kiln_lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? (char)(letter - 'A' + 'a') : letter;
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
 static inline bool kiln_is_digit(char letter) {

@@ -11,8 +11,6 @@
 static const ReferencePath IN_ROOT[] = {
     INDEX("EXT_lights_ies", "lights/*/bufferView", KIND_VIEW),
     INDEX("EXT_lights_image_based", "lights/*/specularImages/*/*", KIND_IMAGE),
-    INDEX("NV_materials_mdl", "modules/*/bufferView", KIND_VIEW),
-    INDEX("NV_materials_mdl", "bsdfMeasurements/*/bufferView", KIND_VIEW),
 };
 
 static const ReferencePath IN_SCENES[] = {

@@ -4,7 +4,7 @@ uint32_t kiln_vertex_count(const Document *document, const Primitive *primitive)
     return primitive->attributes.count ? document->accessors.items[primitive->attributes.items[0].accessor].count : 0;
 }
 
-static uint32_t element_count(const Document *document, const Primitive *primitive) {
+uint32_t kiln_element_count(const Document *document, const Primitive *primitive) {
     if (primitive->attributes.count == 0) {
         return 0;
     }
@@ -13,7 +13,7 @@ static uint32_t element_count(const Document *document, const Primitive *primiti
 }
 
 uint32_t kiln_triangle_count(const Document *document, const Primitive *primitive) {
-    const uint32_t elements = element_count(document, primitive);
+    const uint32_t elements = kiln_element_count(document, primitive);
     if (!kiln_draws_triangles(primitive) || elements < 3) {
         return 0;
     }
@@ -43,7 +43,7 @@ static uint32_t *read_elements(const Document *document, const Primitive *primit
 Indices kiln_primitive_corners(const Document *document, const Primitive *primitive, Arena *arena) {
     uint32_t *elements = read_elements(document, primitive, arena);
     if (!kiln_draws_triangles(primitive)) {
-        return (Indices){elements, elements ? element_count(document, primitive) : 0};
+        return (Indices){elements, elements ? kiln_element_count(document, primitive) : 0};
     }
     const uint32_t triangles = elements ? kiln_triangle_count(document, primitive) : 0;
     if (primitive->mode == MODE_TRIANGLES) {

@@ -8,6 +8,8 @@ static inline bool kiln_draws_triangles(const Primitive *primitive) {
 }
 
 uint32_t kiln_vertex_count(const Document *document, const Primitive *primitive);
+// Its indices, or its vertices when it has none.
+uint32_t kiln_element_count(const Document *document, const Primitive *primitive);
 // Zero for points and lines.
 uint32_t kiln_triangle_count(const Document *document, const Primitive *primitive);
 size_t kiln_mesh_triangle_count(const Document *document, const Mesh *mesh);

@@ -251,7 +251,8 @@ bool *kiln_mark_referenced(const Document *document, Kind kind, Arena *arena) {
 
 static uint32_t note_usage(void *context, const Reference *reference) {
     Usage *usages = context;
-    if (reference->kind == KIND_ACCESSOR && usages[reference->index] == USAGE_NONE) {
+    if (reference->kind == KIND_ACCESSOR &&
+        (usages[reference->index] == USAGE_NONE || reference->usage == USAGE_VERTICES)) {
         usages[reference->index] = reference->usage == USAGE_NONE ? USAGE_OTHER : reference->usage;
     }
     return reference->index;

@@ -30,7 +30,7 @@ void kiln_renumber(Document *document, Kind kind, const uint32_t *table);
 
 // For each object of `kind`, whether anything refers to it. Check the arena before use.
 bool *kiln_mark_referenced(const Document *document, Kind kind, Arena *arena);
-// Each accessor's first usage. Check the arena before use.
+// Each accessor's first usage, or that as vertices, whose layout is the strictest. Check the arena before use.
 Usage *kiln_accessor_usages(const Document *document, Arena *arena);
 
 // An animation pointer into a top-level list, such as /nodes/3/weights.

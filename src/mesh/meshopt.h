@@ -3,8 +3,6 @@
 
 #include "base/arena.h"
 
-// Such as "1.0".
-const char *kiln_meshopt_version(void);
 // Whether simplification can weigh attributes, cross seams and prune parts, as it can from 1.0 on.
 bool kiln_meshopt_is_modern(void);
 
@@ -44,9 +42,9 @@ enum {
 };
 
 // Numbers the vertices in order of first appearance, with one number for those that are equal in every stream, and
-// returns how many there are.
+// returns how many there are. Check `scratch` afterwards.
 uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
-                                   uint32_t *numbers);
+                                   uint32_t *numbers, Arena *scratch);
 
 void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
                                   uint32_t vertex_count);

@@ -7,7 +7,7 @@ Weld kiln_weld_start(uint32_t vertex_count, Arena *arena) {
                   KILN_ALLOC(arena, uint32_t, vertex_count)};
 }
 
-void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count) {
+void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count, Arena *scratch) {
     if (kiln_weld_is_settled(weld) || count == 0) {
         return;
     }
@@ -17,7 +17,7 @@ void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count) {
         batch[count++] = (VertexStream){weld->numbers, sizeof(uint32_t), sizeof(uint32_t)};
     }
     uint32_t *refined = weld->spare;
-    weld->distinct_count = kiln_meshopt_number_equal(batch, count, weld->vertex_count, refined);
+    weld->distinct_count = kiln_meshopt_number_equal(batch, count, weld->vertex_count, refined, scratch);
     weld->spare = weld->numbers;
     weld->numbers = refined;
 }

@@ -17,7 +17,7 @@ enum {
 
 // Starts with all vertices equal. Check the arena before use.
 Weld kiln_weld_start(uint32_t vertex_count, Arena *arena);
-void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count);
+void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count, Arena *scratch);
 
 static inline bool kiln_weld_is_settled(const Weld *weld) {
     return weld->distinct_count == weld->vertex_count;

@@ -26,7 +26,7 @@ uint32_t *kiln_find_equal_vertices(const Document *document, Indices streams, ui
             batch[i] = stream_of(&document->accessors.items[streams.items[first + i]], &scratch);
         }
         if (!scratch.failed) {
-            kiln_weld_refine(&weld, batch, count);
+            kiln_weld_refine(&weld, batch, count, &scratch);
         }
         arena->failed |= scratch.failed;
         kiln_arena_free(&scratch);

@@ -32,7 +32,7 @@ TEST(a_bake_in_memory_reports_its_figures) {
     const kiln_bake_options options = full_bake();
     assert_int_equal(kiln_bake(context, document, &options, report), KILN_OK);
     assert_true(kiln_report_ok(report));
-    assert_int_equal(kiln_report_rows(report, "lods"), 2);
+    assert_int_equal(kiln_report_row_count(report, "lods"), 2);
     assert_string_equal(kiln_report_text(report, "lods", 1, "name"), "Sheet");
     assert_true(fabs(kiln_report_number(report, "lods", 1, "triangles") - GRID_TRIANGLES * 0.2) <= 8);
     assert_string_equal(kiln_report_text(report, "textures", 0, "role"), "color");

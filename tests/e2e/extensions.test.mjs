@@ -219,3 +219,74 @@ test('--drop-extension also takes a known extension, and leaves others and extra
     assert.deepEqual(asset.json.materials, [{ extensions: kept, extras }]);
     assert.deepEqual(asset.json.extensionsUsed, Object.keys(kept));
 });
+
+function withWebp(fallback) {
+    const model = modelOf(quad(), { material: 0 });
+    model.use('EXT_texture_webp');
+    const source = model.image(Buffer.from('RIFF\0\0\0\0WEBPVP8 '), { mimeType: 'image/webp' });
+    model.add('textures', { extensions: { EXT_texture_webp: { source } }, source: fallback && model.image(fallback) });
+    model.add('materials', { emissiveTexture: { index: 0 } });
+    return model;
+}
+
+test('dropping a texture extension takes its images along, and is refused if they are the only ones', async () => {
+    const { asset } = await bake(withWebp(png(solid([9, 9, 9]))), '--drop-extension', 'EXT_texture_webp');
+    assert.deepEqual(asset.json.images.map(({ mimeType }) => mimeType), ['image/png']);
+    assert.deepEqual(asset.json.textures, [{ source: 0 }]);
+    assert.equal(refuse(withWebp(), 'EXTENSION_NEEDED', '--drop-extension', 'EXT_texture_webp').pointer, '/textures/0');
+});
+
+function withFlicker() {
+    const model = modelOf(quad());
+    model.use('KHR_lights_punctual', 'KHR_animation_pointer');
+    model.json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point' }] } };
+    const pointer = '/extensions/KHR_lights_punctual/lights/0/intensity';
+    model.clip('Flicker', { path: 'pointer', extensions: { KHR_animation_pointer: { pointer } } }, [1, 2], 'SCALAR');
+    model.clip('Slide', { node: 0, path: 'translation' }, [0, 0, 0, 1, 0, 0], 'VEC3');
+    return model;
+}
+
+for (const name of ['KHR_lights_punctual', 'KHR_animation_pointer']) {
+    test(`dropping ${name} drops the channels that need it`, async () => {
+        const { asset } = await bake(withFlicker(), '--drop-extension', name);
+        assert.deepEqual(asset.json.animations.map((clip) => clip.name), ['Slide']);
+        const frozen = withFlicker();
+        frozen.use('ACME_other');
+        refuse(frozen, 'EXTENSION_NEEDED', '--drop-extension', name);
+    });
+}
+
+test('a file that a described extension names is reported as not copied', async () => {
+    const model = modelOf(quad());
+    model.use('EXT_lights_ies');
+    model.json.extensions = { EXT_lights_ies: { lights: [{ uri: 'lamp.ies' }] } };
+    assert.match(diagnostic((await bake(model)).report, 'EXTENSION_URI').message, /lamp\.ies/);
+});
+
+test("an opaque extension's views are aligned for doubles", async () => {
+    const model = modelOf(quad());
+    model.use('ACME_table');
+    const views = [Buffer.from('four'), Float64Array.of(1.5), Buffer.from('four'), Float64Array.of(2.5)];
+    model.json.extensions = { ACME_table: { columns: views.map((bytes) => ({ values: model.view(bytes) })) } };
+    const { json } = (await bake(model)).asset;
+    for (const { values } of json.extensions.ACME_table.columns) {
+        assert.equal((json.bufferViews[values].byteOffset ?? 0) % 8, 0);
+    }
+});
+
+test('a buffer that an extension points into does not grow with each bake', async () => {
+    const model = modelOf(quad());
+    model.use('ACME_raw');
+    model.json.extensions = { ACME_raw: model.store(Buffer.from('raw bytes')) };
+    const once = (await bake(model)).asset.bytes;
+    assert.equal((await bake(once)).asset.bytes.length, once.length);
+});
+
+test('an accessor may serve both instances and vertices', async () => {
+    const model = modelOf(quad());
+    const { attributes } = model.json.meshes[0].primitives[0];
+    model.use('EXT_mesh_gpu_instancing');
+    const instanced = { TRANSLATION: attributes.POSITION, SCALE: attributes.NORMAL };
+    model.json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes: instanced } };
+    assertSameGeometry((await bake(model, '--no-optimize')).asset, model);
+});

@@ -8,18 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct MeshScan {
-    SkinScan skin;
-    uint32_t hidden_unbalanced;
-    uint32_t hidden_non_unit;
-} MeshScan;
-
 typedef struct DataCheck {
     Loader *loader;
     Document *document;
     const Usage *usages;
     ValueScan *values;
-    MeshScan *meshes;
     char below[48];
 } DataCheck;
 
@@ -116,12 +109,30 @@ static bool check_indices(DataCheck *check, uint32_t mesh, uint32_t index) {
     return format.component == COMPONENT_U32 || !restarts || widen_indices(check, primitive->indices);
 }
 
+// Such a primitive costs a few bytes to declare, and gigabytes to process.
+static bool check_unstored(DataCheck *check, uint32_t mesh, uint32_t index) {
+    enum {
+        MOST_UNSTORED = 1 << 20
+    };
+    const Primitive *primitive = &check->document->meshes.items[mesh].primitives[index];
+    bool stores_vertices = kiln_vertex_count(check->document, primitive) <= MOST_UNSTORED;
+    for (uint32_t i = 0; i < primitive->attributes.count; i++) {
+        stores_vertices |= accessor_at(check, primitive->attributes.items[i].accessor)->data != NULL;
+    }
+    const Accessor *indices = primitive->indices == KILN_NONE ? NULL : accessor_at(check, primitive->indices);
+    return (stores_vertices && (!indices || indices->data || indices->count <= MOST_UNSTORED)) ||
+           kiln_diagnose(check->loader->report, CODE_LIMIT_EXCEEDED,
+                         place_below(check, KIND_MESH, mesh, "primitives", index),
+                         "the primitive declares more than the limit of %d vertices or indices without storing any",
+                         MOST_UNSTORED);
+}
+
 static bool check_primitives(DataCheck *check) {
     for (uint32_t m = 0; m < check->document->meshes.count; m++) {
         const Mesh *mesh = &check->document->meshes.items[m];
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
             const Primitive *primitive = &mesh->primitives[p];
-            bool ok = check_attributes(check, m, p, primitive->attributes, false) &&
+            bool ok = check_unstored(check, m, p) && check_attributes(check, m, p, primitive->attributes, false) &&
                       (primitive->indices == KILN_NONE || check_indices(check, m, p));
             for (uint32_t t = 0; ok && t < primitive->target_count; t++) {
                 ok = check_attributes(check, m, p, primitive->targets[t], true);
@@ -165,20 +176,6 @@ static bool check_animations(DataCheck *check) {
     return true;
 }
 
-static bool check_skins(const DataCheck *check) {
-    for (uint32_t i = 0; i < check->document->skins.count; i++) {
-        const Skin *skin = &check->document->skins.items[i];
-        const Accessor *binds = skin->inverse_binds == KILN_NONE ? NULL : accessor_at(check, skin->inverse_binds);
-        if (binds && (binds->format.shape != SHAPE_MAT4 || binds->count < skin->joints.count)) {
-            return kiln_diagnose(
-                check->loader->report, CODE_DATA_INCONSISTENT, kiln_place(check->document, KIND_SKIN, i),
-                "its %u joints need as many inverse bind matrices, but accessor %u holds %u of %s", skin->joints.count,
-                skin->inverse_binds, binds->count, kiln_shape_name(binds->format.shape));
-        }
-    }
-    return true;
-}
-
 static bool check_instances(const DataCheck *check, uint32_t node) {
     const json_t *instancing = kiln_extension(check->document->nodes.items[node].object.rest, KILN_INSTANCING);
     uint32_t count = 0;
@@ -211,17 +208,6 @@ static bool check_nodes(const DataCheck *check) {
         if (node->object.rest && !check_instances(check, i)) {
             return false;
         }
-        if (node->mesh == KILN_NONE || node->skin == KILN_NONE) {
-            continue;
-        }
-        const uint32_t needed = check->meshes[node->mesh].skin.joints_needed;
-        const uint32_t present = check->document->skins.items[node->skin].joints.count;
-        if (needed > present) {
-            return kiln_diagnose(check->loader->report, CODE_DATA_INCONSISTENT,
-                                 kiln_place(check->document, KIND_NODE, i),
-                                 "mesh %u gives weight to joint %u, but skin %u has only %u joint%s", node->mesh,
-                                 needed - 1, node->skin, present, kiln_plural(present));
-        }
     }
     return true;
 }
@@ -241,40 +227,6 @@ static size_t weigh_accessor(const void *context, size_t index) {
     return accessor_at(context, (uint32_t)index)->count / 32;
 }
 
-static bool was_compressed(const DataCheck *check, uint32_t accessor) {
-    return accessor != KILN_NONE && check->loader->accessors.items[accessor].was_compressed;
-}
-
-static bool scan_mesh(void *context, size_t index, Arena *results) {
-    const DataCheck *check = context;
-    const Mesh *mesh = &check->document->meshes.items[index];
-    MeshScan *scan = &check->meshes[index];
-    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        const Attributes attributes = mesh->primitives[p].attributes;
-        const uint32_t weights = kiln_attribute(attributes, "WEIGHTS_0");
-        const uint32_t directions[] = {kiln_attribute(attributes, "NORMAL"), kiln_attribute(attributes, "TANGENT")};
-        Arena scratch = {0};
-        if (weights != KILN_NONE) {
-            const SkinScan skin = kiln_scan_skin(check->document, &mesh->primitives[p], &scratch);
-            scan->skin.joints_needed = KILN_MAX(scan->skin.joints_needed, skin.joints_needed);
-            scan->hidden_unbalanced += was_compressed(check, weights) ? skin.unbalanced : 0;
-        }
-        for (size_t i = 0; i < KILN_COUNT_OF(directions); i++) {
-            if (was_compressed(check, directions[i])) {
-                scan->hidden_non_unit += kiln_count_non_unit(accessor_at(check, directions[i]), &scratch);
-            }
-        }
-        results->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
-    }
-    return true;
-}
-
-static size_t weigh_mesh(const void *context, size_t index) {
-    const DataCheck *check = context;
-    return kiln_mesh_triangle_count(check->document, &check->document->meshes.items[index]) / 32;
-}
-
 static void warn(const DataCheck *check) {
     Report *report = check->loader->report;
     for (uint32_t i = 0; i < check->document->accessors.count; i++) {
@@ -285,20 +237,6 @@ static void warn(const DataCheck *check) {
                           values->bad_count == 1 ? " is" : "s are", values->first_bad);
         }
     }
-    for (uint32_t i = 0; i < check->document->meshes.count; i++) {
-        const MeshScan *scan = &check->meshes[i];
-        if (scan->hidden_unbalanced) {
-            kiln_diagnose(report, CODE_HIDDEN_FAULT, kiln_place(check->document, KIND_MESH, i),
-                          "compression hid skin weights that do not sum to one (vertices: %u); kept as found",
-                          scan->hidden_unbalanced);
-        }
-        if (scan->hidden_non_unit) {
-            kiln_diagnose(
-                report, CODE_HIDDEN_FAULT, kiln_place(check->document, KIND_MESH, i),
-                "compression hid normals or tangents that are not of unit length (vertices: %u); kept as found",
-                scan->hidden_non_unit);
-        }
-    }
 }
 
 bool kiln_check_data(Loader *loader) {
@@ -307,13 +245,10 @@ bool kiln_check_data(Loader *loader) {
     DataCheck check = {.loader = loader,
                        .document = document,
                        .usages = kiln_accessor_usages(document, &loader->scratch),
-                       .values = KILN_ALLOC(&loader->scratch, ValueScan, document->accessors.count),
-                       .meshes = KILN_ZEROED(&loader->scratch, MeshScan, document->meshes.count)};
+                       .values = KILN_ALLOC(&loader->scratch, ValueScan, document->accessors.count)};
     const Jobs accessors = {"check", document->accessors.count, scan_accessor, &check, .weight = weigh_accessor};
-    const Jobs meshes = {"check", document->meshes.count, scan_mesh, &check, .weight = weigh_mesh};
     const bool ok = !loader->scratch.failed && kiln_work_run(loader->work, &accessors, arena) &&
-                    check_primitives(&check) && check_animations(&check) && check_skins(&check) &&
-                    kiln_work_run(loader->work, &meshes, arena) && check_nodes(&check);
+                    check_primitives(&check) && check_animations(&check) && check_nodes(&check);
     if (ok) {
         warn(&check);
     }

@@ -88,11 +88,32 @@ static bool check_for_loops(const Loader *loader, const uint32_t *parents, uint3
     return true;
 }
 
+static void warn_of_false_roots(const Loader *loader, const uint32_t *parents, uint32_t *listed_by) {
+    for (uint32_t scene = 0; scene < loader->document->scenes.count; scene++) {
+        const Indices roots = loader->document->scenes.items[scene].nodes;
+        for (uint32_t i = 0; i < roots.count; i++) {
+            const uint32_t node = roots.items[i];
+            if (parents[node] != KILN_NONE || listed_by[node] == scene) {
+                kiln_diagnose(loader->report, CODE_SCENE_ROOTS_INVALID, kiln_place(loader->document, KIND_SCENE, scene),
+                              "the scene lists node %u%s; kept as found", node,
+                              listed_by[node] == scene ? " twice" : ", which has a parent");
+                break;
+            }
+            listed_by[node] = scene;
+        }
+    }
+}
+
 bool kiln_check_structure(Loader *loader) {
     ReferenceCheck check = {.loader = loader};
     kiln_visit_references(loader->document, check_reference, &check);
     uint32_t *parents = kiln_unset_indices(&loader->scratch, loader->document->nodes.count);
     uint32_t *climbed_from = kiln_unset_indices(&loader->scratch, loader->document->nodes.count);
-    return !check.failed && !loader->scratch.failed && check_channels(loader) && find_parents(loader, parents) &&
-           check_for_loops(loader, parents, climbed_from);
+    uint32_t *listed_by = kiln_unset_indices(&loader->scratch, loader->document->nodes.count);
+    const bool ok = !check.failed && !loader->scratch.failed && check_channels(loader) &&
+                    find_parents(loader, parents) && check_for_loops(loader, parents, climbed_from);
+    if (ok) {
+        warn_of_false_roots(loader, parents, listed_by);
+    }
+    return ok;
 }

@@ -57,6 +57,7 @@ static const char *identify(Bytes file) {
         {"\xFF\xFE", "UTF-16 text, and glTF is UTF-8"},
         {"\xFE\xFF", "UTF-16 text, and glTF is UTF-8"},
         {"[", "a JSON array"},
+        {"/", "text that starts with a comment, which JSON does not allow"},
     };
     char opening[24] = {0};
     memcpy(opening, file.data, KILN_MIN(file.size, sizeof opening - 1));

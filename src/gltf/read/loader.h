@@ -37,6 +37,7 @@ typedef struct Loader {
     KILN_ARRAY(AccessorSource) accessors;
     const char **buffer_uris; // NULL where there is none, or a data URI has been decoded
     const char **image_uris;
+    bool *image_was_dropped; // a dropped extension referred to it
     uint64_t decoded_size;
 } Loader;
 
@@ -44,15 +45,20 @@ bool kiln_read_container(Loader *loader, Bytes file);
 bool kiln_read_outline(Loader *loader);
 bool kiln_read_root(Loader *loader);
 bool kiln_read_lists(Loader *loader);
+bool kiln_note_dropped_images(Loader *loader);
 bool kiln_survey_extensions(Loader *loader);
+bool kiln_drop_dependants(Loader *loader);
 bool kiln_check_structure(Loader *loader);
 bool kiln_bind_storage(Loader *loader);
 bool kiln_decode_draco(Loader *loader);
 bool kiln_check_data(Loader *loader);
+bool kiln_check_deformation(Loader *loader);
+bool kiln_check_directions(Loader *loader);
 bool kiln_settle_storage(Loader *loader);
 
 bool kiln_decode_meshopt(Loader *loader);
 bool kiln_load_buffer(Loader *loader, uint32_t buffer);
 // Adds to the document's decoded size, before that memory is allocated.
 bool kiln_charge_decoded(Loader *loader, uint64_t size, Place place);
+bool kiln_is_dropped(const Loader *loader, const char *extension);
 bool kiln_is_lfs_pointer(Bytes file);

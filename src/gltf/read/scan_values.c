@@ -97,11 +97,14 @@ SkinScan kiln_scan_skin(const Document *document, const Primitive *primitive, Ar
             const uint32_t needed = joints[i] >= 0 && joints[i] < 1e9F ? (uint32_t)joints[i] + 1 : KILN_NONE;
             scan.joints_needed = weights[i] != 0 ? KILN_MAX(scan.joints_needed, needed) : scan.joints_needed;
             sums[i / 4] += weights[i];
+            for (size_t other = i - i % 4; weights[i] != 0 && other < i; other++) {
+                sums[i / 4] = weights[other] != 0 && joints[other] == joints[i] ? INFINITY : sums[i / 4];
+            }
         }
     }
     // The tolerance is glTF's: 2e-7 for each weight.
     for (size_t i = 0; sums && i < count; i++) {
-        scan.unbalanced += fabsf(sums[i] - 1) > 8e-7F;
+        scan.faulty += fabsf(sums[i] - 1) > 8e-7F;
     }
     return scan;
 }

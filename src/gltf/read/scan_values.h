@@ -13,7 +13,7 @@ ValueScan kiln_scan_values(const Accessor *accessor, bool as_indices);
 
 typedef struct SkinScan {
     uint32_t joints_needed; // one more than the largest joint that has weight
-    uint32_t unbalanced;    // vertices whose weights do not sum to one
+    uint32_t faulty;        // vertices whose weights do not sum to one, or that name a joint twice in a set
 } SkinScan;
 
 // Both leave `scratch` marked as failed when memory runs out.

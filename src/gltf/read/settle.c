@@ -69,7 +69,7 @@ static bool settle_views(Loader *loader) {
     bool any_pinned = false;
     for (uint32_t i = 0; has_content && referenced && i < document->views.count; i++) {
         Object *view = &document->views.items[i].object;
-        view->pinned |= referenced[i] || (document->frozen && !has_content[i]);
+        view->pinned |= referenced[i] || document->whole_buffers || (document->frozen && !has_content[i]);
         any_pinned |= view->pinned;
         unused += !view->pinned && !has_content[i];
         if (view->pinned &&
@@ -88,7 +88,7 @@ static bool settle_views(Loader *loader) {
 static bool pin_unused_images(Loader *loader) {
     const bool *referenced = kiln_mark_referenced(loader->document, KIND_IMAGE, &loader->scratch);
     for (uint32_t i = 0; referenced && i < loader->document->images.count; i++) {
-        loader->document->images.items[i].object.pinned |= !referenced[i];
+        loader->document->images.items[i].object.pinned |= !referenced[i] && !loader->image_was_dropped[i];
     }
     return referenced;
 }

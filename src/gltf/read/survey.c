@@ -11,7 +11,9 @@ typedef struct Survey {
     Document *document;
     Object *owner; // NULL for the root
     Kind owner_kind;
-    json_t *opaque; // for each name, whether it holds a URI
+    // Sets of names.
+    json_t *opaque;
+    json_t *with_uri; // and one of its URIs
     json_t *dropped;
 } Survey;
 
@@ -45,7 +47,7 @@ static void pin(const Document *document, Kind kind, uint32_t index) {
 // Passes replace accessors and images, and the writer rebuilds views. Any whole number in an opaque extension might be
 // the index of an accessor, which is therefore left as it is unless the key says that the number is something else.
 // Images and views are kept when the key names them, or when nothing else uses them.
-static void protect(const Survey *survey, const char *extension, const char *key, json_t *value) {
+static void protect(const Survey *survey, const char *key, json_t *value) {
     uint32_t index;
     if (kiln_json_to_index(value, &index)) {
         const Kind kind = kind_named_by(key);
@@ -59,29 +61,34 @@ static void protect(const Survey *survey, const char *extension, const char *key
         if (kind == KIND_IMAGE) {
             pin(survey->document, KIND_IMAGE, index);
         }
-    } else if (json_is_string(value) && strcmp(key, "uri") == 0 &&
-               !kiln_text_starts(json_string_value(value), "data:")) {
-        json_object_set(survey->opaque, extension, value);
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
-        protect(survey, extension, key, json_array_get(value, i));
+        protect(survey, key, json_array_get(value, i));
     }
     const char *member_key;
     json_t *member;
     json_object_foreach (value, member_key, member) {
-        protect(survey, extension, member_key, member);
+        protect(survey, member_key, member);
     }
-}
-
-static bool is_dropped(const Survey *survey, const char *name) {
-    return kiln_text_listed(survey->loader->settings->drop_extensions, name) &&
-           kiln_extension_class(name) != EXTENSION_STORAGE;
 }
 
 static void remember(const Survey *survey, json_t *names, const char *name) {
     if (!json_object_get(names, name) && json_object_set_new(names, name, json_null()) != 0) {
         kiln_document_arena(survey->document)->failed = true;
     }
+}
+
+static json_t *find_file_uri(json_t *json) {
+    json_t *found = json_object_get(json, "uri");
+    found = json_is_string(found) && !kiln_text_starts(json_string_value(found), "data:") ? found : NULL;
+    for (size_t i = 0; !found && i < json_array_size(json); i++) {
+        found = find_file_uri(json_array_get(json, i));
+    }
+    for (void *member = json_object_iter(json); !found && member; member = json_object_iter_next(json, member)) {
+        found =
+            strcmp(json_object_iter_key(member), "extras") == 0 ? NULL : find_file_uri(json_object_iter_value(member));
+    }
+    return found;
 }
 
 static void survey_json(const Survey *survey, json_t *json);
@@ -92,14 +99,15 @@ static void survey_extensions(const Survey *survey, json_t *holder, json_t *exte
     void *next;
     const size_t count = json_object_size(extensions);
     json_object_foreach_safe (extensions, next, name, value) {
-        if (is_dropped(survey, name)) {
+        if (kiln_is_dropped(survey->loader, name)) {
             remember(survey, survey->dropped, name);
             json_object_del(extensions, name);
             continue;
         }
+        json_object_set(survey->with_uri, name, find_file_uri(value));
         if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
             remember(survey, survey->opaque, name);
-            protect(survey, name, "", value);
+            protect(survey, "", value);
             // It may describe the very bytes of the view.
             if (survey->owner_kind == KIND_VIEW) {
                 survey->owner->pinned = true;
@@ -131,20 +139,11 @@ static void survey_json(const Survey *survey, json_t *json) {
     }
 }
 
-// A pointer channel means nothing without its extension.
-static void survey_animation(const Survey *survey, Animation *animation) {
-    const bool drop_pointers = is_dropped(survey, KILN_ANIMATION_POINTER);
-    uint32_t kept = 0;
+static void survey_animation(const Survey *survey, const Animation *animation) {
     for (uint32_t i = 0; i < animation->channel_count; i++) {
-        const Channel channel = animation->channels[i];
-        survey_json(survey, channel.rest);
-        survey_json(survey, channel.target_rest);
-        if (!drop_pointers || strcmp(channel.path, "pointer") != 0) {
-            animation->channels[kept++] = channel;
-        }
+        survey_json(survey, animation->channels[i].rest);
+        survey_json(survey, animation->channels[i].target_rest);
     }
-    animation->object.pinned = kept > 0 || animation->channel_count == 0;
-    animation->channel_count = kept;
     for (uint32_t i = 0; i < animation->track_count; i++) {
         survey_json(survey, animation->tracks[i].rest);
     }
@@ -181,34 +180,27 @@ static void report_findings(const Survey *survey) {
         kiln_diagnose(report, CODE_EXTENSION_OPAQUE, KILN_WHOLE_FILE,
                       "kiln does not know the extension %s; it is carried through, and objects keep their indices",
                       name);
-        if (json_is_string(uri)) {
-            kiln_diagnose(report, CODE_EXTENSION_URI, KILN_WHOLE_FILE,
-                          "the extension %s refers to \"%s\", which is not copied", name, json_string_value(uri));
-        }
+    }
+    json_object_foreach (survey->with_uri, name, uri) {
+        kiln_diagnose(report, CODE_EXTENSION_URI, KILN_WHOLE_FILE,
+                      "the extension %s refers to \"%s\", which is not copied", name, json_string_value(uri));
     }
     survey->document->frozen = json_object_size(survey->opaque) > 0;
 }
 
-static void remove_emptied_animations(Document *document) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < document->animations.count; i++) {
-        if (document->frozen || document->animations.items[i].object.pinned) {
-            document->animations.items[kept] = document->animations.items[i];
-            document->animations.items[kept].object.origin = kept;
-            kept++;
-        }
-    }
-    document->animations.count = kept;
-}
-
 bool kiln_survey_extensions(Loader *loader) {
     Document *document = loader->document;
-    Survey survey = {loader, document, .owner_kind = KIND_COUNT, .opaque = json_object(), .dropped = json_object()};
-    const bool ok = survey.opaque && survey.dropped;
+    Survey survey = {loader,
+                     document,
+                     .owner_kind = KIND_COUNT,
+                     .opaque = json_object(),
+                     .with_uri = json_object(),
+                     .dropped = json_object()};
+    const bool ok = survey.opaque && survey.with_uri && survey.dropped;
     if (ok) {
         for (uint32_t i = 0; i < document->extensions_used.count; i++) {
             const char *name = document->extensions_used.items[i];
-            if (is_dropped(&survey, name)) {
+            if (kiln_is_dropped(loader, name)) {
                 remember(&survey, survey.dropped, name);
             } else if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
                 remember(&survey, survey.opaque, name);
@@ -221,9 +213,9 @@ bool kiln_survey_extensions(Loader *loader) {
             }
         }
         report_findings(&survey);
-        remove_emptied_animations(document);
     }
     json_decref(survey.opaque);
+    json_decref(survey.with_uri);
     json_decref(survey.dropped);
     return ok && !kiln_document_arena(document)->failed;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static void emit_zeros(Sink sink, size_t count) {
-    static const uint8_t ZEROS[4] = {0};
+    static const uint8_t ZEROS[8] = {0};
     if (count) {
         sink.write(sink.context, ZEROS, count);
     }

@@ -10,7 +10,8 @@ enum {
     TARGET_VERTICES = 34962,
     TARGET_INDICES = 34963,
     USAGE_SPARSE = USAGE_OTHER + 1,
-    USAGE_WHOLE, // an image or a pinned view, which has its group to itself
+    USAGE_WHOLE, // an image, which has its group to itself
+    USAGE_PINNED,
 };
 
 typedef struct Builder {
@@ -100,6 +101,7 @@ static void place_pinned_views(Builder *builder) {
         builder->group_of_pinned[i] =
             stays ? add_group(builder, i, USAGE_WHOLE, 0) : place_whole(builder, i, view->bytes);
         Group *group = &builder->layout->groups.items[builder->group_of_pinned[i]];
+        group->usage = USAGE_PINNED;
         group->label_index = i;
         group->stride = view->stride;
         group->target = view->target;
@@ -187,7 +189,9 @@ static void assign_offsets(Layout *layout) {
                                   ? kiln_index_set_intern(&singles, i, hash, same_single_piece, layout)
                                   : i;
         if (twin == i) {
-            group->offset = kiln_align_up(layout->size, 4);
+            // An extension may keep doubles in its view.
+            const bool pinned = group->usage == USAGE_PINNED;
+            group->offset = kiln_align_up(layout->size, pinned ? 8 : 4);
             layout->size = group->offset + group->size;
         } else {
             group->offset = layout->groups.items[twin].offset;

@@ -55,6 +55,8 @@ static void prepare_triangles(BatchJob *job, LocalDraw *local) {
     draw->misses_after = draw->misses_before =
         (uint32_t)kiln_cache_misses(local->corners.items, local->corners.count, local->vertex_count, &job->scratch);
     if (job->first_equal) {
+        draw->has_leftover =
+            draw->primitive->mode == MODE_TRIANGLES && kiln_element_count(job->document, draw->primitive) % 3;
         globalise(local);
         // If every triangle is degenerate, nothing was overwritten, and they stay: a primitive may not be empty.
         const size_t kept = kiln_weld_triangles(local->corners.items, local->corners.count, job->first_equal);

@@ -56,6 +56,10 @@ static uint32_t report_mesh(Report *report, const OptimizePlan *plan, uint32_t f
             counted_for[draw->batch] = mesh;
             count_batch(&tally, &plan->batches[draw->batch]);
         }
+        if (draw->has_leftover) {
+            kiln_diagnose(report, CODE_TRIANGLES_DROPPED, place,
+                          "dropped the last corners, which make no whole triangle");
+        }
         lock = lock ? lock : plan->batches[draw->batch].lock;
     }
     Cell cells[8] = {KILN_NUMBER(mesh), KILN_TEXT(place.name)};

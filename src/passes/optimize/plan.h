@@ -15,6 +15,7 @@ typedef struct Draw {
     const char *lock; // the extension that forbids changing it, or NULL
 
     const Accessor *indices; // NULL when they stay
+    bool has_leftover;       // corners that make no whole triangle
     uint32_t triangles_before, triangles_after;
     uint32_t misses_before, misses_after;
 } Draw;

@@ -117,6 +117,11 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
     }
     Texture texture = document->textures.items[rewrite->texture];
     texture.object.rest = kiln_clone_json(document->storage, texture.object.rest);
+    if (!pass->texture_is_taken[rewrite->texture] && texture.source != KILN_NONE &&
+        texture.source != pass->plan.image_of_texture[rewrite->texture]) {
+        kiln_diagnose(pass->work->report, CODE_FALLBACK_DROPPED, kiln_place(document, KIND_TEXTURE, rewrite->texture),
+                      "KTX2 is made from the WebP, and replaces the fallback (image %u) too", texture.source);
+    }
     texture.source = KILN_NONE;
     kiln_extension_remove(texture.object.rest, KILN_WEBP);
     kiln_extension_set(document->storage, &texture.object.rest, KILN_BASISU,

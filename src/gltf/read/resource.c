@@ -25,7 +25,7 @@ static const char *locate(Arena *arena, const char *folder, const char *uri) {
     const char *spellings[] = {decoded, uri, with_forward_slashes(arena, decoded), with_forward_slashes(arena, uri)};
     for (size_t i = 0; !arena->failed && i < 2 * KILN_COUNT_OF(spellings); i++) {
         const char *name = spellings[i % KILN_COUNT_OF(spellings)];
-        const char *path = *name == '/'                   ? name
+        const char *path = !name || *name == '/'          ? name
                            : i < KILN_COUNT_OF(spellings) ? kiln_path_join(arena, folder, name)
                                                           : kiln_path_find_any_case(arena, folder, name);
         if (path && (path = kiln_path_resolve(arena, path))) {

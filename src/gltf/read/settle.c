@@ -39,13 +39,14 @@ static bool move_pinned_views_first(Loader *loader) {
     if (!before || !table) {
         return false;
     }
-    uint32_t placed = 0;
-    for (uint32_t step = 0; step < 2 * count; step++) {
-        const uint32_t i = step % count;
-        if (before[i].object.pinned == (step < count)) {
-            document->views.items[placed] = before[i];
-            table[i] = placed++;
-        }
+    uint32_t next_pinned = 0;
+    uint32_t next_other = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        next_other += before[i].object.pinned;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        table[i] = before[i].object.pinned ? next_pinned++ : next_other++;
+        document->views.items[table[i]] = before[i];
     }
     kiln_renumber(document, KIND_VIEW, table);
     for (uint32_t i = 0; i < document->accessors.count; i++) {

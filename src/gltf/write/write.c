@@ -72,10 +72,14 @@ static void close_pending(Writer *writer) {
 
 static bool publish_pending(Writer *writer) {
     Failure failure = {0};
-    for (uint32_t step = 0; step < 2 * writer->pending_count; step++) {
-        const PendingFile *pending = &writer->pending[step % writer->pending_count];
-        if (!(step < writer->pending_count ? kiln_output_finish : kiln_output_publish)(pending->file, &failure)) {
-            return fail_file(writer, pending->path, &failure);
+    for (uint32_t i = 0; i < writer->pending_count; i++) {
+        if (!kiln_output_finish(writer->pending[i].file, &failure)) {
+            return fail_file(writer, writer->pending[i].path, &failure);
+        }
+    }
+    for (uint32_t i = 0; i < writer->pending_count; i++) {
+        if (!kiln_output_publish(writer->pending[i].file, &failure)) {
+            return fail_file(writer, writer->pending[i].path, &failure);
         }
     }
     close_pending(writer);

@@ -69,6 +69,18 @@ static void print_levels(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_skins_and_files(const kiln_report *file) {
+    for (Row row = {file, "skins", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
+        print_label(row, "skin");
+        printf("%.0f -> %.0f joints in the last level\n", number(row, "jointsBefore"), number(row, "jointsAfter"));
+    }
+    for (Row row = {file, "levelFiles", 1}; row.index < kiln_report_row_count(file, row.table); row.index++) {
+        fputs("  also ", stdout);
+        print_text(stdout, kiln_report_text(file, row.table, row.index, "output"));
+        putchar('\n');
+    }
+}
+
 static void print_texture(Row row) {
     printf("%s, %s, %.0fx%.0f, ", kiln_report_text(row.report, row.table, row.index, "role"),
            kiln_report_text(row.report, row.table, row.index, "codec"), number(row, "width"), number(row, "height"));
@@ -101,5 +113,6 @@ static void print_textures(const kiln_report *file, bool verbose) {
 void print_figures(const kiln_report *file, bool verbose) {
     print_meshes(file, verbose);
     print_levels(file, verbose);
+    print_skins_and_files(file);
     print_textures(file, verbose);
 }

@@ -24,9 +24,16 @@ const Flag FLAGS[] = {
     {"--no-optimize", NULL, BAKE, SWITCH_OFF, AT(bake.optimize), "keep meshes as read"},
     {"--skip", "GLOB", BAKE, TEXTS, AT(bake.skip), "keep these nodes and those below out of geometry passes"},
 
-    {"--lod", "R,R...", BAKE, NUMBERS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
+    {"--lod", "R,R...|auto", BAKE, RATIOS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
     {"--lod-error", "E", BAKE, NUMBER, AT(bake.lod_error), "largest error, as a share of a mesh's size (0.02)"},
     {"--lod-min-triangles", "N", BAKE, COUNT, AT(bake.lod_min_triangles), "smaller meshes get no levels (2000)"},
+    {"--lod-skip", "GLOB", BAKE, TEXTS, AT(bake.lod_skip), "these nodes and those below get no levels"},
+    {"--lod-style", "msft|names|files", BAKE, CHOICE, AT(bake.lod_style), "how levels are laid out (msft)"},
+    {"--lod-scope", "node|asset", BAKE, CHOICE, AT(bake.lod_scope), "a chain for each mesh node, or one for all (node)"},
+    {"--lod-coverage", "C,C...", BAKE, NUMBERS, AT(bake.lod_coverage), "screen height at which each level gives way"},
+    {"--lod-no-poses", NULL, BAKE, SWITCH_OFF, AT(bake.lod_poses), "count the error at rest only, not in clips and morphs"},
+    {"--lod-bones", NULL, BAKE, SWITCH_ON, AT(bake.lod_bones), "fold fingers and other minor joints in the last level"},
+    {"--lod-bones-keep", "GLOB", BAKE, TEXTS, AT(bake.lod_bones_keep), "never fold these joints"},
 
     {"--ktx2", NULL, BAKE, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
     {"--codec", "auto|uastc", BAKE, CHOICE, AT(bake.codec), "the KTX2 codec (auto: by role)"},

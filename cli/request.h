@@ -46,6 +46,7 @@ typedef enum ValueType {
     POSITIVE_COUNT,
     NUMBER,  // double
     NUMBERS, // kiln_numbers, separated by commas
+    RATIOS,  // those of --lod, or "auto"
     CHOICE,  // an enum that counts up in the order of `value`, whose words are separated by '|'
 } ValueType;
 

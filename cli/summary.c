@@ -81,6 +81,22 @@ static void print_sizes(double before, double after) {
     print_size(after);
 }
 
+static void print_lod_readers(const Request *request, const kiln_report *report) {
+    static const char *const READERS[] = {
+        [KILN_LOD_STYLE_MSFT] = "Levels are in MSFT_lod: UnityGLTF switches them; other viewers show level 0 only.",
+        [KILN_LOD_STYLE_NAMES] =
+            "Levels are siblings named _LOD<n>: importers that group by name switch them; others draw all at once.",
+        [KILN_LOD_STYLE_FILES] =
+            "Each level is a file: switch them with THREE.LOD, or the visibility ranges of Godot and Bevy.",
+    };
+    for (size_t i = 0; i < kiln_report_file_count(report); i++) {
+        if (kiln_report_row_count(kiln_report_file(report, i), "lods")) {
+            puts(READERS[request->bake.lod_style]);
+            return;
+        }
+    }
+}
+
 void print_summary(const Request *request, const kiln_report *report, double seconds) {
     const size_t count = kiln_report_file_count(report);
     size_t failed = 0;
@@ -106,6 +122,7 @@ void print_summary(const Request *request, const kiln_report *report, double sec
     if (request->quiet || failed == count) {
         return;
     }
+    print_lod_readers(request, report);
     print_styled(stdout, failed ? STYLE_ERROR : STYLE_GOOD, failed ? "Not all done" : "Done");
     printf(": %zu file%s in %.2f s", count - failed, count - failed == 1 ? "" : "s", seconds);
     if (count > 1) {

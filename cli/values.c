@@ -79,6 +79,10 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
     case SWITCH_OFF: *(bool *)member = flag->type == SWITCH_ON; return true;
     case TEXT: *(const char **)member = text; return true;
     case TEXTS: return append_text(member, text);
+    case RATIOS:
+        request->bake.lod_auto = strcmp(text, "auto") == 0;
+        request->bake.lod.count = 0;
+        return request->bake.lod_auto || set_numbers(request, flag, text, member);
     case NUMBERS: return set_numbers(request, flag, text, member);
     case CHOICE: return set_choice(request, flag, text, member);
     default: return set_number(request, flag, text, member);
@@ -90,7 +94,7 @@ void free_value(Request *request, const Flag *flag) {
         kiln_strings *list = member_of(request, flag);
         free((void *)list->items);
         list->items = NULL;
-    } else if (flag->type == NUMBERS) {
+    } else if (flag->type == NUMBERS || flag->type == RATIOS) {
         kiln_numbers *list = member_of(request, flag);
         free((void *)list->items);
         list->items = NULL;

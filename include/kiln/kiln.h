@@ -155,12 +155,29 @@ KILN_API kiln_status kiln_write_file(kiln_context *context, const kiln_document 
 KILN_API kiln_status kiln_write_memory(kiln_context *context, const kiln_document *document, void **bytes, size_t *size,
                                        kiln_report *report);
 
+// A document baked with KILN_LOD_STYLE_FILES is a file for each level: kiln_write_file writes them all, and
+// kiln_write_memory gives level 0. Any other document is one file.
+KILN_API size_t kiln_document_file_count(const kiln_document *document);
+KILN_API kiln_status kiln_write_level_memory(kiln_context *context, const kiln_document *document, size_t level,
+                                             void **bytes, size_t *size, kiln_report *report);
+
 // ---- Baking ----
 
 typedef enum kiln_codec {
     KILN_CODEC_AUTO = 0, // by role
     KILN_CODEC_UASTC = 1,
 } kiln_codec;
+
+typedef enum kiln_lod_style {
+    KILN_LOD_STYLE_MSFT = 0,
+    KILN_LOD_STYLE_NAMES = 1,
+    KILN_LOD_STYLE_FILES = 2,
+} kiln_lod_style;
+
+typedef enum kiln_lod_scope {
+    KILN_LOD_SCOPE_NODE = 0,
+    KILN_LOD_SCOPE_ASSET = 1,
+} kiln_lod_scope;
 
 // The comments give the defaults; docs/commands.md says more under the flag of the same name.
 typedef struct kiln_bake_options {
@@ -174,6 +191,15 @@ typedef struct kiln_bake_options {
 
     bool ktx2;        // false
     kiln_codec codec; // KILN_CODEC_AUTO
+
+    bool lod_auto; // false; halve for as long as that works, instead of giving ratios
+    kiln_strings lod_skip;
+    kiln_lod_style lod_style;  // KILN_LOD_STYLE_MSFT
+    kiln_lod_scope lod_scope;  // KILN_LOD_SCOPE_NODE
+    kiln_numbers lod_coverage; // none, to derive them; otherwise a share of the screen's height for each level from 0
+    bool lod_poses;            // true
+    bool lod_bones;            // false
+    kiln_strings lod_bones_keep;
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);

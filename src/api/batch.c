@@ -2,7 +2,7 @@
 #include "api/batch_plan.h"
 #include "api/call.h"
 #include "api/options.h"
-#include "gltf/write.h"
+#include "passes/level_files.h"
 #include "passes/passes.h"
 
 typedef struct BatchRun {
@@ -29,13 +29,18 @@ static bool bake_item(const BatchRun *run, const Work *work, const BatchItem *it
                              item->output);
     }
     const double start = kiln_machine_seconds();
+    BakeSettings settings = run->settings;
+    if (item->has_level_files && kiln_wants_levels(&settings.lod)) {
+        kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
+                      "the file gets no levels: it is one of several inputs that are named as levels of one model");
+        settings.lod = (LodSettings){0};
+    }
     Storage storage = {0};
     Document document = {.storage = &storage};
     uint64_t written = 0;
-    const bool ok = !atomic_load(work->cancelled) &&
-                    kiln_gltf_read_file(work, item->input, &run->reading.settings, &document) &&
-                    kiln_run_passes(work, &run->settings, &document) &&
-                    kiln_gltf_write_file(work, &document, item->output, &written);
+    const bool ok =
+        !atomic_load(work->cancelled) && kiln_gltf_read_file(work, item->input, &run->reading.settings, &document) &&
+        kiln_run_passes(work, &settings, &document) && kiln_write_with_levels(work, &document, item->output, &written);
     if (ok) {
         kiln_report_totals(work->report, bytes_read(&storage), written, kiln_machine_seconds() - start);
     }

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "gltf/write.h"
+#include "passes/level_files.h"
+#include "passes/settings.h"
 
 #include <stdlib.h>
 
@@ -106,6 +108,33 @@ static bool check_clashes(BatchPlan *plan, Report *report) {
     return ok;
 }
 
+static int compare_outputs(const void *a, const void *b) {
+    return strcmp((*(BatchItem *const *)a)->output, (*(BatchItem *const *)b)->output);
+}
+
+static bool mark_level_files(BatchPlan *plan) {
+    const uint32_t count = plan->items.count;
+    BatchItem **sorted = KILN_ALLOC(&plan->arena, BatchItem *, count);
+    if (!sorted) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        sorted[i] = &plan->items.items[i];
+    }
+    qsort(sorted, count, sizeof *sorted, compare_outputs);
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t level = 1; level <= KILN_MOST_LEVELS; level++) {
+            const BatchItem *wanted = &(BatchItem){.output = kiln_level_path(&plan->arena, sorted[i]->output, level)};
+            BatchItem *const *found =
+                wanted->output ? bsearch(&wanted, sorted, count, sizeof *sorted, compare_outputs) : NULL;
+            if (found) {
+                sorted[i]->has_level_files = (*found)->has_level_files = true;
+            }
+        }
+    }
+    return !plan->arena.failed;
+}
+
 static int compare_ids(const void *a, const void *b) {
     return memcmp(a, b, sizeof(FileId));
 }
@@ -154,7 +183,8 @@ bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchP
         return kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "there is no %s", *output ? "input" : "output");
     }
     Search search = {plan, report, .output = kiln_file_info(output)};
-    const bool ok = list_models(&search, inputs, output) && check_clashes(plan, report) && mark_overwrites(plan);
+    const bool ok = list_models(&search, inputs, output) && check_clashes(plan, report) && mark_overwrites(plan) &&
+                    mark_level_files(plan);
     free(search.folders.items);
     return ok;
 }

@@ -10,6 +10,7 @@ typedef struct BatchItem {
     const char *output;
     FileInfo info;
     bool overwrites_input;
+    bool has_level_files; // it is x_LOD1 beside an input x, or that x
 } BatchItem;
 
 typedef struct BatchPlan {

@@ -2,6 +2,7 @@
 #include "api/options.h"
 #include "gltf/clone.h"
 #include "gltf/write.h"
+#include "passes/level_files.h"
 #include "passes/passes.h"
 
 #include <stdlib.h>
@@ -71,7 +72,8 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
         return kiln_call_end(&call, false);
     }
     Document baked;
-    const bool ok = kiln_document_clone(&document->document, &baked) && kiln_run_passes(&call.work, &settings, &baked);
+    const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
+                    kiln_run_passes(&call.work, &settings, &baked);
     kiln_document_free(ok ? &document->document : &baked);
     if (ok) {
         document->document = baked;
@@ -88,19 +90,31 @@ kiln_status kiln_write_file(kiln_context *context, const kiln_document *document
     const bool ok = kiln_call_begin(&call, context, report, document && path) && document && path &&
                     (kiln_is_model_path(path) || kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
                                                                "%s ends in neither .glb nor .gltf", path)) &&
-                    kiln_gltf_write_file(&call.work, &document->document, path, &size);
+                    kiln_write_with_levels(&call.work, &document->document, path, &size);
     return kiln_call_end(&call, ok);
+}
+
+size_t kiln_document_file_count(const kiln_document *document) {
+    return document->document.level_files.count + 1;
 }
 
 kiln_status kiln_write_memory(kiln_context *context, const kiln_document *document, void **bytes, size_t *size,
                               kiln_report *report) {
+    return kiln_write_level_memory(context, document, 0, bytes, size, report);
+}
+
+kiln_status kiln_write_level_memory(kiln_context *context, const kiln_document *document, size_t level, void **bytes,
+                                    size_t *size, kiln_report *report) {
     Call call;
     ByteBuffer glb = {0};
     kiln_clear_result(bytes, size);
     if (!kiln_call_begin(&call, context, report, document && bytes && size) || !document || !bytes || !size) {
         return kiln_call_end(&call, false);
     }
-    const bool ok = kiln_gltf_write_memory(&call.work, &document->document, &glb);
+    const bool ok = level < kiln_document_file_count(document)
+                        ? kiln_write_level(&call.work, &document->document, (uint32_t)level, &glb)
+                        : kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
+                                        "the document has no file for level %zu", level);
     if (!ok) {
         kiln_buffer_free(&glb);
     }

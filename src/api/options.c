@@ -6,7 +6,8 @@
 
 static const kiln_context_options CONTEXT_DEFAULTS = {0};
 static const kiln_read_options READ_DEFAULTS = {0};
-static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true, .lod_error = 0.02, .lod_min_triangles = 2000};
+static const kiln_bake_options BAKE_DEFAULTS = {
+    .optimize = true, .lod_error = 0.02, .lod_min_triangles = 2000, .lod_poses = true};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.role = KILN_ROLE_COLOR};
 
 // Every options struct starts with its size.
@@ -98,6 +99,26 @@ bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, R
            REFUSE(report, "--root needs a folder, and %s is not one", options->root);
 }
 
+static bool check_coverage(const kiln_bake_options *options, Report *report) {
+    const kiln_numbers values = options->lod_coverage;
+    const bool fits = options->lod_auto ? values.count >= 2 && values.count <= KILN_MOST_LEVELS + 1
+                                        : values.count == options->lod.count + 1;
+    if (values.count && (!fits || !values.items)) {
+        return REFUSE(report,
+                      "--lod-coverage takes a value for each level, level 0 included: %zu for these ratios, or 2 to %d "
+                      "with --lod auto",
+                      options->lod.count + 1, KILN_MOST_LEVELS + 1);
+    }
+    for (size_t i = 0; i < values.count; i++) {
+        if (!(values.items[i] >= 0 && (i ? values.items[i] < values.items[i - 1] : values.items[i] <= 1))) {
+            return REFUSE(
+                report,
+                "--lod-coverage takes descending shares of the screen's height from 1 to 0, such as 0.5,0.2,0.01");
+        }
+    }
+    return true;
+}
+
 static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSettings *settings) {
     const kiln_numbers ratios = options->lod;
     if (ratios.count > KILN_MOST_LEVELS || (ratios.count && !ratios.items)) {
@@ -111,8 +132,27 @@ static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSet
     if (!(options->lod_error > 0 && options->lod_error <= 1)) {
         return REFUSE(report, "--lod-error takes a share of the mesh's size above 0 and up to 1, such as 0.02");
     }
-    *settings = (LodSettings){{ratios.items, (uint32_t)ratios.count}, options->lod_error, options->lod_min_triangles};
-    return true;
+    if ((unsigned)options->lod_style > KILN_LOD_STYLE_FILES || (unsigned)options->lod_scope > KILN_LOD_SCOPE_ASSET) {
+        return REFUSE(report, "there is no such --lod-style or --lod-scope");
+    }
+    *settings = (LodSettings){.ratios = {ratios.items, (uint32_t)ratios.count},
+                              .automatic = options->lod_auto,
+                              .error = options->lod_error,
+                              .min_triangles = options->lod_min_triangles,
+                              .style = (LodStyle)options->lod_style,
+                              .whole_asset = options->lod_scope == KILN_LOD_SCOPE_ASSET,
+                              .coverage = {options->lod_coverage.items, (uint32_t)options->lod_coverage.count},
+                              .fold_joints = options->lod_bones,
+                              .ignore_poses = !options->lod_poses};
+    if (settings->automatic && ratios.count) {
+        return REFUSE(report, "--lod takes either ratios or auto");
+    }
+    if (!kiln_wants_levels(settings) && (options->lod_bones || options->lod_coverage.count)) {
+        return REFUSE(report, "%s needs --lod", options->lod_bones ? "--lod-bones" : "--lod-coverage");
+    }
+    return check_coverage(options, report) &&
+           resolve_strings(options->lod_skip, "--lod-skip", report, &settings->skip) &&
+           resolve_strings(options->lod_bones_keep, "--lod-bones-keep", report, &settings->kept_joints);
 }
 
 static bool check_codec(kiln_codec codec, Report *report) {

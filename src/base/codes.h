@@ -37,7 +37,7 @@
     CODE(IMAGE_UNKNOWN, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(IMAGE_MISPLACED, WARNING, "Refer to it through KHR_texture_basisu, or the extension of its format.") \
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
-    CODE(LOD_STALLED, WARNING, "Raise --lod-error, or ask for a larger ratio.") \
+    CODE(LOD_STALLED, WARNING, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
@@ -48,6 +48,7 @@
     CODE(TEXTURE_KEPT, NOTE, "Nothing.") \
     CODE(FALLBACK_DROPPED, NOTE, "Nothing.") \
     CODE(TEXTURE_RESIZED, NOTE, "Nothing.") \
+    CODE(LOD_SCOPE_CHANGED, NOTE, "Nothing.") \
     CODE(LOD_SKIPPED, NOTE, "Nothing.")
 // clang-format on
 

@@ -31,3 +31,17 @@ double kiln_matrix_largest_scale(const Matrix *matrix) {
     }
     return largest;
 }
+
+Matrix kiln_matrix_invert(const Matrix *matrix) {
+    const Vec3 axes[] = {kiln_matrix_column(matrix, 0), kiln_matrix_column(matrix, 1), kiln_matrix_column(matrix, 2)};
+    const double volume = kiln_dot(axes[0], kiln_cross(axes[1], axes[2]));
+    Matrix inverse = KILN_IDENTITY;
+    for (size_t i = 0; volume != 0 && isfinite(1 / volume) && i < 3; i++) {
+        const Vec3 row = kiln_scale(kiln_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]), 1 / volume);
+        inverse.m[i] = row.x;
+        inverse.m[4 + i] = row.y;
+        inverse.m[8 + i] = row.z;
+        inverse.m[12 + i] = -kiln_dot(row, kiln_matrix_column(matrix, 3));
+    }
+    return inverse;
+}

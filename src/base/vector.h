@@ -56,6 +56,13 @@ static inline Vec3 kiln_normalize(Vec3 v) {
     return length > 0 ? kiln_scale(v, 1 / length) : v;
 }
 
+// As long as twice the triangle's area.
+static inline Vec3 kiln_triangle_normal(const float *positions, const uint32_t corners[3]) {
+    const Vec3 first = kiln_vec3_load(positions + (size_t)corners[0] * 3);
+    return kiln_cross(kiln_sub(kiln_vec3_load(positions + (size_t)corners[1] * 3), first),
+                      kiln_sub(kiln_vec3_load(positions + (size_t)corners[2] * 3), first));
+}
+
 static inline Vec3 kiln_matrix_column(const Matrix *matrix, size_t column) {
     return (Vec3){matrix->m[column * 4], matrix->m[column * 4 + 1], matrix->m[column * 4 + 2]};
 }
@@ -74,6 +81,8 @@ static inline Vec3 kiln_transform_point(const Matrix *matrix, Vec3 v) {
 Matrix kiln_matrix_multiply(const Matrix *outer, const Matrix *inner);
 // `rotation` is a quaternion in the order x, y, z, w.
 Matrix kiln_matrix_compose(const double translation[3], const double rotation[4], const double scale[3]);
+// Of an affine transform. One that flattens space gives the identity.
+Matrix kiln_matrix_invert(const Matrix *matrix);
 // The length of the longest axis.
 double kiln_matrix_largest_scale(const Matrix *matrix);
 

@@ -146,6 +146,14 @@ Accessor kiln_accessor_of_indices(const uint32_t *indices, uint32_t count, uint3
     return kiln_accessor_over((Format){.component = COMPONENT_U16}, count, narrow);
 }
 
+Accessor kiln_accessor_of_corners(Indices corners, Arena *arena) {
+    uint32_t largest = 0;
+    for (uint32_t i = 0; i < corners.count; i++) {
+        largest = KILN_MAX(largest, corners.items[i]);
+    }
+    return kiln_accessor_of_indices(corners.items, corners.count, largest + 1, arena);
+}
+
 void kiln_accessor_inherit(Accessor *heir, const Accessor *replaced) {
     heir->object = replaced->object;
     heir->object.pinned = false;
@@ -266,4 +274,12 @@ Accessor kiln_accessor_gather(const Accessor *source, const uint32_t *table, uin
         kiln_accessor_set_bounds(&result, arena);
     }
     return result;
+}
+
+const float *kiln_accessor_pick(const Accessor *source, Indices elements, Arena *arena) {
+    Accessor unbounded = *source;
+    unbounded.min = unbounded.max = NULL;
+    unbounded.sparse = elements.count ? unbounded.sparse : NULL;
+    const Accessor picked = kiln_accessor_gather(&unbounded, elements.items, elements.count, arena);
+    return arena->failed ? NULL : kiln_accessor_floats(&picked, arena);
 }

@@ -33,9 +33,13 @@ uint32_t *kiln_accessor_integers(const Accessor *accessor, Arena *arena);
 Accessor kiln_accessor_over(Format format, uint32_t count, const void *elements);
 // 16 bits if `vertex_count` allows, otherwise 32.
 Accessor kiln_accessor_of_indices(const uint32_t *indices, uint32_t count, uint32_t vertex_count, Arena *arena);
+// As narrow as the largest corner allows.
+Accessor kiln_accessor_of_corners(Indices corners, Arena *arena);
 // Gives `heir` the name, extras and place in the list of the accessor that it replaces.
 void kiln_accessor_inherit(Accessor *heir, const Accessor *replaced);
 void kiln_accessor_set_bounds(Accessor *accessor, Arena *arena);
 
 // Element i of the result is element table[i] of the source. Sparse stays sparse, and bounds are brought up to date.
 Accessor kiln_accessor_gather(const Accessor *source, const uint32_t *table, uint32_t count, Arena *arena);
+// The components of some elements, as kiln_accessor_floats gives them, at a cost that depends on their number alone.
+const float *kiln_accessor_pick(const Accessor *source, Indices elements, Arena *arena);

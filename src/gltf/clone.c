@@ -91,12 +91,16 @@ static bool clone_names(const NameList *original, NameList *clone) {
     return true;
 }
 
-bool kiln_document_clone(const Document *original, Document *clone) {
-    *clone = (Document){.storage = original->storage,
-                        .rest = kiln_clone_json(original->storage, original->rest),
+bool kiln_document_clone(const Document *original, Storage *storage, Document *clone) {
+    *clone = (Document){.storage = storage,
+                        .rest = kiln_clone_json(storage, original->rest),
                         .scene = original->scene,
                         .frozen = original->frozen,
+                        .level_files = original->level_files,
                         .whole_buffers = original->whole_buffers};
+    memcpy(clone->loaded_counts, original->loaded_counts, sizeof clone->loaded_counts);
+    clone->level_files.swaps =
+        KILN_COPY(&storage->arena, LevelSwap, original->level_files.swaps, original->level_files.swap_count);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         const uint32_t count = kiln_object_count(original, kind);
         if (!kiln_objects_resize(clone, kind, count)) {

@@ -11,5 +11,6 @@ Mesh kiln_clone_mesh(Storage *storage, const Mesh *mesh);
 Node kiln_clone_node(Storage *storage, const Node *node);
 Channel kiln_clone_channel(Storage *storage, const Channel *channel);
 
-// The clone shares the original's storage. Free it whatever the result.
-bool kiln_document_clone(const Document *original, Document *clone);
+// The clone allocates from `storage`, which may be the original's, and must not outlive the original's. Free it
+// whatever the result.
+bool kiln_document_clone(const Document *original, Storage *storage, Document *clone);

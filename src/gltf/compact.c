@@ -6,8 +6,7 @@
 #include <string.h>
 
 // For each place in the list, the object that ends up there, or KILN_NONE.
-static void choose_tenants(const Document *document, Kind kind, const bool *referenced, uint32_t frozen_count,
-                           uint32_t *tenants) {
+static void choose_tenants(const Document *document, Kind kind, const bool *referenced, uint32_t *tenants) {
     const uint32_t count = kiln_object_count(document, kind);
     for (uint32_t i = 0; i < count; i++) {
         const Object *object = kiln_object(document, kind, i);
@@ -16,12 +15,12 @@ static void choose_tenants(const Document *document, Kind kind, const bool *refe
             tenants[inherits ? object->origin : i] = i;
         }
     }
-    for (uint32_t i = 0; document->frozen && i < frozen_count; i++) {
+    for (uint32_t i = 0; document->frozen && i < document->loaded_counts[kind]; i++) {
         tenants[i] = tenants[i] == KILN_NONE ? i : tenants[i];
     }
 }
 
-bool kiln_compact(Document *document, Kind kind, uint32_t frozen_count) {
+bool kiln_compact(Document *document, Kind kind) {
     Arena scratch = {0};
     const uint32_t count = kiln_object_count(document, kind);
     const bool *referenced = kiln_mark_referenced(document, kind, &scratch);
@@ -29,7 +28,7 @@ bool kiln_compact(Document *document, Kind kind, uint32_t frozen_count) {
     uint32_t *table = kiln_unset_indices(&scratch, count);
     const bool ok = !scratch.failed;
     if (ok) {
-        choose_tenants(document, kind, referenced, frozen_count, tenants);
+        choose_tenants(document, kind, referenced, tenants);
         uint32_t kept = 0;
         bool moved = false;
         for (uint32_t place = 0; place < count; place++) {

@@ -37,6 +37,21 @@ typedef struct Storage {
 
 typedef KILN_ARRAY(const char *) NameList;
 
+// What a node draws from some level on, when each level is written as a file of its own.
+typedef struct LevelSwap {
+    uint32_t level;
+    uint32_t node;
+    uint32_t mesh;
+    uint32_t skin;
+} LevelSwap;
+
+typedef struct LevelFiles {
+    uint32_t count;      // besides level 0
+    const json_t *notes; // for each of those, what its file records about it
+    LevelSwap *swaps;    // by ascending level
+    uint32_t swap_count;
+} LevelFiles;
+
 typedef struct Document {
     Storage *storage;
 #define KILN_KIND_MEMBER(NAME, Type, member, key, word) KILN_ARRAY(Type) member;
@@ -46,7 +61,9 @@ typedef struct Document {
     uint32_t scene;
     NameList extensions_used;
     NameList extensions_required;
-    bool frozen;        // an opaque extension may hold indices, so existing objects keep theirs
+    LevelFiles level_files;
+    uint32_t loaded_counts[KIND_COUNT];
+    bool frozen;        // an opaque extension may hold indices, so the loaded objects keep theirs
     bool whole_buffers; // one may point into the buffers, so those are written as they came
 } Document;
 

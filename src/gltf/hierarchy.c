@@ -1,6 +1,9 @@
 #include "gltf/hierarchy.h"
 
 #include "base/buckets.h"
+#include "gltf/accessor.h"
+#include "gltf/extensions.h"
+#include "gltf/json.h"
 
 #include <string.h>
 
@@ -66,4 +69,31 @@ bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, 
         matches[node] = (parent != KILN_NONE && matches[parent]) || (name && kiln_globs_match(patterns, name));
     }
     return matches;
+}
+
+Instances kiln_node_instances(const Document *document, const Node *node, Arena *arena) {
+    static const char *const NAMES[] = {"TRANSLATION", "ROTATION", "SCALE"};
+    static const Matrix IDENTITY = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}};
+    const json_t *attributes = json_object_get(kiln_extension(node->object.rest, KILN_INSTANCING), "attributes");
+    const float *streams[3] = {0};
+    uint32_t count = 0;
+    for (size_t part = 0; part < 3; part++) {
+        const uint32_t index = kiln_json_index_or(attributes, NAMES[part], KILN_NONE);
+        if (index != KILN_NONE) {
+            streams[part] = kiln_accessor_floats(&document->accessors.items[index], arena);
+            count = document->accessors.items[index].count;
+        }
+    }
+    Matrix *matrices = count ? KILN_ALLOC(arena, Matrix, count) : NULL;
+    for (size_t i = 0; matrices && i < count; i++) {
+        double parts[3][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+        for (size_t part = 0; part < 3; part++) {
+            const size_t width = part == 1 ? 4 : 3;
+            for (size_t c = 0; streams[part] && c < width; c++) {
+                parts[part][c] = isfinite(streams[part][i * width + c]) ? streams[part][i * width + c] : parts[part][c];
+            }
+        }
+        matrices[i] = kiln_matrix_compose(parts[0], parts[1], parts[2]);
+    }
+    return matrices ? (Instances){matrices, count} : (Instances){&IDENTITY, 1};
 }

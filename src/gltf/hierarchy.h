@@ -18,3 +18,11 @@ Matrix *kiln_world_matrices(const Document *document, const Hierarchy *hierarchy
 bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, TextList patterns, Arena *arena);
 
 Matrix kiln_local_matrix(const Transform *transform);
+
+typedef struct Instances {
+    const Matrix *matrices; // each is applied before the node's own transform
+    uint32_t count;
+} Instances;
+
+// A node without EXT_mesh_gpu_instancing has one, the identity. Check the arena before use.
+Instances kiln_node_instances(const Document *document, const Node *node, Arena *arena);

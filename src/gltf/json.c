@@ -109,5 +109,7 @@ bool kiln_extra_set(Storage *storage, json_t **rest, const char *key, json_t *va
 
 bool kiln_own_extra_set(Storage *storage, json_t **rest, const char *name, json_t *value) {
     json_t *extras = object_member(storage, rest, "extras");
-    return set_inside(storage, extras ? object_member(storage, &extras, "kiln") : NULL, name, value);
+    json_t *own = extras ? object_member(storage, &extras, "kiln") : NULL;
+    set_inside(storage, own, "version", json_integer(KILN_EXTRAS_VERSION));
+    return set_inside(storage, own, name, value);
 }

@@ -7,6 +7,9 @@
 #define KILN_RAW_NUMBER_PREFIX "\0\1#"
 #define KILN_RAW_NUMBER_PREFIX_ESCAPED "\\u0000\\u0001#"
 
+// Of the format of `extras.kiln`, which each such object states.
+#define KILN_EXTRAS_VERSION 1
+
 // The digits of such a number, or NULL.
 const char *kiln_json_raw_number(const json_t *value);
 bool kiln_json_to_number(const json_t *value, double *number);

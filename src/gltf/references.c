@@ -205,6 +205,12 @@ void kiln_visit_references(const Document *document, ReferenceVisitor *visit, vo
     const Walk walk = {document, visit, context, KIND_COUNT, 0};
     visit_typed(&walk, KIND_SCENE, (uint32_t *)&document->scene, "scene");
     visit_json(&walk, HOLDER_ROOT, document->rest);
+    for (uint32_t i = 0; i < document->level_files.swap_count; i++) {
+        LevelSwap *swap = &document->level_files.swaps[i];
+        visit_typed(&walk, KIND_NODE, &swap->node, "node");
+        visit_typed(&walk, KIND_MESH, &swap->mesh, "mesh");
+        visit_typed(&walk, KIND_SKIN, &swap->skin, "skin");
+    }
     // The lists from the cameras on refer to nothing, apart from storage, which the reader resolves.
     for (Kind kind = 0; kind < KIND_CAMERA; kind++) {
         const uint32_t count = kiln_object_count(document, kind);

@@ -6,8 +6,14 @@
 #include "base/work.h"
 #include "gltf/document.h"
 
-// A path that ends in .gltf gets a .bin and its images beside it; any other gets a GLB. `*size` is the bytes of all.
-bool kiln_gltf_write_file(const Work *work, const Document *document, const char *path, uint64_t *size);
+typedef struct Destination {
+    const Document *document;
+    const char *path; // one that ends in .gltf gets a .bin and its images beside it; any other gets a GLB
+    uint64_t *size;   // receives the bytes of all those
+} Destination;
+
+// No file gets its name before all are complete, and none replaces one of `inputs`.
+bool kiln_gltf_write_files(const Work *work, const Destination *destinations, size_t count, const InputFiles *inputs);
 bool kiln_gltf_write_memory(const Work *work, const Document *document, ByteBuffer *glb);
 
 static inline bool kiln_is_model_path(const char *path) {

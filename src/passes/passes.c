@@ -20,11 +20,10 @@ static bool note_unused_accessors(Report *report, const Document *document) {
 }
 
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
-    const uint32_t accessor_count = document->accessors.count;
-    const uint32_t image_count = document->images.count;
+
     return note_unused_accessors(work->report, document) &&
-           (settings->lod.ratios.count == 0 || kiln_pass_lod(work, settings, document)) &&
+           (!kiln_wants_levels(&settings->lod) || kiln_pass_lod(work, settings, document)) &&
            (!settings->textures.ktx2 || kiln_pass_textures(work, document)) &&
            (!settings->optimize || (kiln_pass_optimize(work, document) && kiln_pass_share(work, document))) &&
-           kiln_compact(document, KIND_ACCESSOR, accessor_count) && kiln_compact(document, KIND_IMAGE, image_count);
+           kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
 }

@@ -8,11 +8,29 @@ enum {
     KILN_MOST_LEVELS = 8 // below level 0
 };
 
+typedef enum LodStyle {
+    LOD_MSFT,
+    LOD_NAMES,
+    LOD_FILES,
+} LodStyle;
+
 typedef struct LodSettings {
-    Numbers ratios; // descending; none turns the pass off
+    Numbers ratios; // descending
+    bool automatic; // halve instead, for as long as that works
     double error;   // as a share of a mesh's longest side
     uint32_t min_triangles;
+    TextList skip;
+    LodStyle style;
+    bool whole_asset;
+    Numbers coverage; // one more than the levels asked for, or none
+    bool fold_joints;
+    TextList kept_joints;
+    bool ignore_poses;
 } LodSettings;
+
+static inline bool kiln_wants_levels(const LodSettings *settings) {
+    return settings->ratios.count || settings->automatic;
+}
 
 typedef struct TextureSettings {
     bool ktx2;

@@ -91,6 +91,7 @@ static bool plan_runs(Parsing *parsing) {
 
 static bool allocate_objects(Loader *loader) {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        loader->document->loaded_counts[kind] = loader->elements[kind].count;
         if (!kiln_objects_resize(loader->document, kind, loader->elements[kind].count)) {
             return false;
         }

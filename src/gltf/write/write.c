@@ -19,6 +19,8 @@ typedef struct PendingFile {
 typedef struct Writer {
     const Work *work;
     const Document *document;
+    const InputFiles *inputs;
+    Arena paths;
     Layout layout;
     JsonText json;
     PendingFile pending[MOST_PENDING_FILES];
@@ -94,7 +96,7 @@ static void write_to_file(void *context, const void *bytes, size_t size) {
 
 static bool check_destination(const Writer *writer, const char *path) {
     const FileInfo info = path ? kiln_file_info(path) : (FileInfo){0};
-    if (info.kind == FILE_REGULAR && kiln_files_include(&writer->document->storage->files, info.id)) {
+    if (info.kind == FILE_REGULAR && kiln_files_include(writer->inputs, info.id)) {
         return kiln_diagnose(writer->work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE,
                              "writing %s would overwrite an input", path);
     }
@@ -125,11 +127,11 @@ static bool write_glb(Writer *writer, const char *path) {
         return false;
     }
     emit_glb(writer, (Sink){write_to_file, writer});
-    return publish_pending(writer);
+    return true;
 }
 
 static bool name_images(Writer *writer, const char *stem, const char **paths, const char **uris) {
-    Arena *arena = &writer->layout.arena;
+    Arena *arena = &writer->paths;
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         const uint32_t first = writer->layout.image_files[i];
         if (first == i) {
@@ -166,7 +168,7 @@ static bool write_sidecars(Writer *writer, const char *buffer_path, const char *
 // The .gltf is published last, so that it never names a file that is not there.
 static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
-    Arena *arena = &writer->layout.arena;
+    Arena *arena = &writer->paths;
     if (!check_destination(writer, path) || !kiln_layout_build(document, false, &writer->layout)) {
         return false;
     }
@@ -184,20 +186,29 @@ static bool write_gltf(Writer *writer, const char *path) {
         return false;
     }
     kiln_json_text_emit(&writer->json, (Sink){write_to_file, writer});
-    return publish_pending(writer);
+    return true;
 }
 
-static void free_writer(Writer *writer) {
-    close_pending(writer);
+static void forget_document(Writer *writer) {
     kiln_json_text_free(&writer->json);
     kiln_layout_free(&writer->layout);
+    writer->json = (JsonText){0};
+    writer->layout = (Layout){0};
+    writer->written = 0;
 }
 
-bool kiln_gltf_write_file(const Work *work, const Document *document, const char *path, uint64_t *size) {
-    Writer writer = {.work = work, .document = document};
-    const bool ok = (kiln_text_ends_folded(path, ".gltf") ? write_gltf : write_glb)(&writer, path);
-    *size = writer.written;
-    free_writer(&writer);
+bool kiln_gltf_write_files(const Work *work, const Destination *destinations, size_t count, const InputFiles *inputs) {
+    Writer writer = {.work = work, .inputs = inputs};
+    bool ok = true;
+    for (const Destination *destination = destinations; ok && destination < destinations + count; destination++) {
+        writer.document = destination->document;
+        ok = (kiln_text_ends_folded(destination->path, ".gltf") ? write_gltf : write_glb)(&writer, destination->path);
+        *destination->size = writer.written;
+        forget_document(&writer);
+    }
+    ok = ok && publish_pending(&writer);
+    close_pending(&writer);
+    kiln_arena_free(&writer.paths);
     return ok;
 }
 
@@ -211,6 +222,6 @@ bool kiln_gltf_write_memory(const Work *work, const Document *document, ByteBuff
     if (ok) {
         emit_glb(&writer, (Sink){write_to_memory, glb});
     }
-    free_writer(&writer);
+    forget_document(&writer);
     return ok;
 }

@@ -1,32 +1,37 @@
 // The levels of one mesh.
 #pragma once
 
-#include "base/work.h"
-#include "gltf/document.h"
+#include "passes/lod/measure.h"
+#include "passes/lod/parts.h"
 #include "passes/settings.h"
 
-// What a level draws of one primitive.
-typedef struct LevelPart {
-    Accessor indices; // with a count of zero when nothing is left
-} LevelPart;
+// Why a level has more triangles than was asked.
+typedef enum Stall {
+    STALL_NONE,
+    STALL_ERROR,
+    STALL_SEAMS,
+    STALL_AREA,
+} Stall;
 
 typedef struct Level {
     double asked_ratio;
     size_t triangles;
-    double error;     // in the mesh's units
-    LevelPart *parts; // one for each primitive; NULL when the level saves too little to be kept
-    uint32_t mesh;    // once committed
+    double error; // in the mesh's units
+    Stall stall;
+    const LevelPart *parts; // NULL when the level saves too little to be kept
 } Level;
 
 typedef struct MeshLevels {
     uint32_t mesh;
-    size_t triangles;
-    double size;
-    Level levels[KILN_MOST_LEVELS];
+    Deformation deformation;
+    size_t triangles; // those that can be simplified
+    Box bounds;
+    Level levels[KILN_MOST_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;
 } MeshLevels;
 
+// A level is dropped if it keeps more than this of the one before.
+#define KILN_MOST_KEPT 0.85
+
 // False when memory runs out.
 bool kiln_simplify_mesh(const Document *document, const LodSettings *settings, MeshLevels *mesh, Arena *results);
-// Adds the kept levels to the document as meshes. Check its arena afterwards.
-void kiln_commit_levels(Document *document, MeshLevels *mesh);

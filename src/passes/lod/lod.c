@@ -1,126 +1,115 @@
-// Levels of detail: chooses the meshes, simplifies them in parallel, and lays the levels out.
-#include "base/buckets.h"
-#include "gltf/primitive.h"
-#include "passes/chains.h"
-#include "passes/lod/layout.h"
-#include "passes/lod/surface.h"
+// Levels of detail: poses the skins, simplifies the meshes, and lays the levels out.
+#include "passes/lod/channels.h"
+#include "passes/lod/plan.h"
 #include "passes/passes.h"
-#include "passes/skip.h"
 
-static const TableShape LODS = {"lods", false, {"mesh", "name", "level", "triangles", "ratio", "error"}};
+typedef struct Posing {
+    LodPlan *plan;
+    Stage stage;
+    Buckets nodes_of_skin;
+} Posing;
 
-typedef struct LodPass {
-    const Work *work;
-    const BakeSettings *settings;
-    Document *document;
-    Arena scratch;
-    MeshLevels *jobs;
-    uint32_t job_count;
-    uint32_t *job_of_mesh;
-    const MeshLevels **levels_of_node;
-} LodPass;
-
-static size_t simplifiable_triangles(const Document *document, const Mesh *mesh) {
-    size_t count = 0;
-    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        count += kiln_is_simplifiable(document, mesh, &mesh->primitives[p])
-                     ? kiln_triangle_count(document, &mesh->primitives[p])
-                     : 0;
+static Indices meshes_of_skin(const Posing *posing, uint32_t skin, Arena *arena) {
+    const uint32_t *nodes = kiln_bucket(&posing->nodes_of_skin, skin);
+    Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, kiln_bucket_size(&posing->nodes_of_skin, skin))};
+    for (uint32_t i = 0; meshes.items && i < kiln_bucket_size(&posing->nodes_of_skin, skin); i++) {
+        meshes.items[meshes.count++] = posing->plan->document->nodes.items[nodes[i]].mesh;
     }
-    return count;
+    return meshes;
 }
 
-static void note_skipped(Report *report, uint32_t count, const char *reason) {
-    if (count) {
-        kiln_diagnose(report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE, "%u node%s no levels: %s", count,
-                      count == 1 ? " gets" : "s get", reason);
+static bool pose_skin(void *context, size_t index, Arena *results) {
+    const Posing *posing = context;
+    const LodPlan *plan = posing->plan;
+    SkinPlan *skin = &plan->skins[index];
+    skin->folded_skin = KILN_NONE;
+    if (skin->is_needed) {
+        skin->poses = kiln_poses_sample(&posing->stage, (uint32_t)index, results);
+        skin->poses.scale = skin->poses.scale > 0 && isfinite(skin->poses.scale) ? skin->poses.scale : 1;
     }
+    if (skin->is_needed && plan->settings->fold_joints && !results->failed) {
+        skin->folding =
+            kiln_folding_plan(plan->document, (uint32_t)index, &skin->poses,
+                              meshes_of_skin(posing, (uint32_t)index, results), plan->settings->kept_joints, results);
+    }
+    return true;
 }
 
-static bool plan(LodPass *pass) {
-    const Document *document = pass->document;
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, &pass->scratch);
-    const Skip *skips = kiln_find_skipped(document, &hierarchy, pass->settings->skip, &pass->scratch);
-    const ChainLink *chains = kiln_find_chains(document, &hierarchy, &pass->scratch);
-    pass->jobs = KILN_ZEROED(&pass->scratch, MeshLevels, document->meshes.count);
-    pass->job_of_mesh = kiln_unset_indices(&pass->scratch, document->meshes.count);
-    pass->levels_of_node = KILN_ZEROED(&pass->scratch, const MeshLevels *, document->nodes.count);
-    uint32_t chained = 0, skipped = 0, small = 0;
-    for (uint32_t node = 0; !pass->scratch.failed && node < document->nodes.count; node++) {
-        const uint32_t mesh = document->nodes.items[node].mesh;
-        const size_t triangles =
-            mesh == KILN_NONE ? 0 : simplifiable_triangles(document, &document->meshes.items[mesh]);
-        if (mesh == KILN_NONE) {
-            continue;
-        }
-        if (chains[node].head != KILN_NONE) {
-            chained++;
-        } else if (skips[node] != SKIP_NONE) {
-            skipped++;
-        } else if (triangles < KILN_MAX(pass->settings->lod.min_triangles, 1)) {
-            small++;
-        } else {
-            if (pass->job_of_mesh[mesh] == KILN_NONE) {
-                pass->jobs[pass->job_of_mesh[mesh] = pass->job_count++] = (MeshLevels){mesh, .triangles = triangles};
-            }
-            pass->levels_of_node[node] = &pass->jobs[pass->job_of_mesh[mesh]];
-        }
+static bool pose_skins(LodPlan *plan) {
+    const Document *document = plan->document;
+    uint32_t *skin_of_node = document->skins.count ? KILN_ALLOC(&plan->scratch, uint32_t, document->nodes.count) : NULL;
+    if (!skin_of_node) {
+        return !plan->scratch.failed;
     }
-    note_skipped(pass->work->report, chained, "already part of a chain of levels");
-    note_skipped(pass->work->report, skipped, "named by --skip, or as a collision shape");
-    note_skipped(pass->work->report, small, "fewer triangles than --lod-min-triangles");
-    return !pass->scratch.failed;
+    for (uint32_t i = 0; i < document->nodes.count; i++) {
+        skin_of_node[i] = document->nodes.items[i].mesh == KILN_NONE ? KILN_NONE : document->nodes.items[i].skin;
+    }
+    Posing posing = {plan, kiln_stage_build(document, &plan->hierarchy, plan->world, &plan->scratch),
+                     kiln_buckets_create(&plan->scratch, skin_of_node, document->nodes.count, document->skins.count)};
+    return !plan->scratch.failed &&
+           kiln_work_run(plan->work, &(Jobs){"lod", document->skins.count, pose_skin, .context = &posing},
+                         &plan->scratch);
 }
 
 static bool simplify(void *context, size_t index, Arena *results) {
-    const LodPass *pass = context;
-    return kiln_simplify_mesh(pass->document, &pass->settings->lod, &pass->jobs[index], results);
+    const LodPlan *plan = context;
+    MeshJob *job = &plan->jobs[index];
+    job->levels.deformation.poses =
+        job->skin == KILN_NONE || plan->settings->ignore_poses ? NULL : &plan->skins[job->skin].poses;
+    return kiln_simplify_mesh(plan->document, plan->settings, &job->levels, results);
 }
 
 static size_t weigh(const void *context, size_t index) {
-    return ((const LodPass *)context)->jobs[index].triangles * 4;
+    return ((const LodPlan *)context)->jobs[index].levels.triangles * 4;
 }
 
-// Returns how many levels were kept.
-static uint32_t report_levels(const LodPass *pass, const MeshLevels *mesh) {
-    const Place place = kiln_place(pass->document, KIND_MESH, mesh->mesh);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < mesh->level_count; i++) {
-        const Level *level = &mesh->levels[i];
-        const double ratio = (double)level->triangles / (double)mesh->triangles;
-        if (level->parts) {
-            kiln_report_add_row(pass->work->report, &LODS,
-                                (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(place.name), KILN_NUMBER(++kept),
-                                               KILN_NUMBER(level->triangles), KILN_NUMBER(ratio),
-                                               KILN_NUMBER(level->error)});
-        }
-        if (!level->parts || ratio > level->asked_ratio * 1.1 + 0.01) {
-            kiln_diagnose(pass->work->report, CODE_LOD_STALLED, place,
-                          "asked for %d%% of the triangles, but reached %d%%%s", (int)(level->asked_ratio * 100 + 0.5),
-                          (int)(ratio * 100 + 0.5), level->parts ? "" : ", so the level is dropped");
-        }
+static bool lay_out(LodPlan *plan) {
+    if (plan->settings->style == LOD_FILES) {
+        return kiln_lay_out_by_file(plan);
     }
-    return kept;
+    const char *obstacle = plan->settings->whole_asset ? kiln_scene_layout_obstacle(plan) : NULL;
+    if (obstacle) {
+        kiln_diagnose(plan->work->report, CODE_LOD_SCOPE_CHANGED, KILN_WHOLE_FILE,
+                      "each mesh node gets its own chain, not the asset as a whole, since %s", obstacle);
+    }
+    return plan->settings->whole_asset && !obstacle ? kiln_lay_out_by_scene(plan) : kiln_lay_out_by_node(plan);
 }
 
-static bool commit(LodPass *pass) {
-    for (uint32_t i = 0; i < pass->job_count; i++) {
-        kiln_commit_levels(pass->document, &pass->jobs[i]);
-        pass->jobs[i].level_count = report_levels(pass, &pass->jobs[i]) ? pass->jobs[i].level_count : 0;
+// An animation pointer can name a mesh's default weights.
+static bool animate_level_meshes(LodPlan *plan) {
+    const uint32_t count = plan->settings->style == LOD_FILES ? 0 : plan->document->meshes.count;
+    Followers *levels = KILN_ZEROED(&plan->scratch, Followers, count);
+    for (uint32_t i = 0; levels && count && i < plan->job_count; i++) {
+        Followers *own = &levels[plan->jobs[i].levels.mesh];
+        for (const AddedMesh *added = plan->jobs[i].added; added && own->count < KILN_COUNT_OF(own->items);
+             added = added->next) {
+            own->items[own->count++] = added->mesh;
+        }
     }
-    for (uint32_t node = 0; node < pass->document->nodes.count; node++) {
-        const MeshLevels **levels = &pass->levels_of_node[node];
-        *levels = *levels && (*levels)->level_count ? *levels : NULL;
+    kiln_copy_channels(plan->document, KIND_MESH, levels, levels ? count : 0, FOLLOW_ALL);
+    return !plan->scratch.failed && !kiln_document_arena(plan->document)->failed;
+}
+
+static bool commit(LodPlan *plan) {
+    for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
+        MeshJob *job = plan->job_of_node[node];
+        if (job) {
+            const double scale = kiln_lod_scale(plan, node);
+            job->scale = KILN_MAX(job->scale, scale);
+        }
     }
-    return !kiln_document_arena(pass->document)->failed && kiln_lay_out_levels(pass->document, pass->levels_of_node);
+    kiln_lod_report(plan);
+    return lay_out(plan) && animate_level_meshes(plan);
 }
 
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {
-    LodPass pass = {.work = work, .settings = settings, .document = document};
-    const bool ok = plan(&pass) &&
-                    kiln_work_run(work, &(Jobs){"lod", pass.job_count, simplify, &pass, .weight = weigh},
-                                  kiln_document_arena(document)) &&
-                    commit(&pass);
-    kiln_arena_free(&pass.scratch);
+    LodPlan plan = {.work = work, .settings = &settings->lod, .document = document};
+    const bool ok =
+        kiln_lod_plan(&plan, settings->skip) &&
+        (plan.job_count == 0 || (pose_skins(&plan) &&
+                                 kiln_work_run(work, &(Jobs){"lod", plan.job_count, simplify, &plan, .weight = weigh},
+                                               kiln_document_arena(document)) &&
+                                 commit(&plan)));
+    kiln_arena_free(&plan.scratch);
     return ok;
 }

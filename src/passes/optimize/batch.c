@@ -104,11 +104,7 @@ static void build_indices(const BatchJob *job, const LocalDraw *local, Arena *re
     if (local->corners.count == 0 || (!before && !kiln_draws_triangles(primitive))) {
         return;
     }
-    uint32_t largest = 0;
-    for (uint32_t i = 0; i < local->corners.count; i++) {
-        largest = KILN_MAX(largest, local->corners.items[i]);
-    }
-    Accessor after = kiln_accessor_of_indices(local->corners.items, local->corners.count, largest + 1, results);
+    Accessor after = kiln_accessor_of_corners(local->corners, results);
     if (before) {
         kiln_accessor_inherit(&after, before);
     }

@@ -1,0 +1,27 @@
+// Evaluates an animation's tracks.
+#pragma once
+
+#include "gltf/document.h"
+
+typedef enum Part {
+    PART_TRANSLATION,
+    PART_ROTATION,
+    PART_SCALE,
+    PART_COUNT,
+} Part;
+
+// The node that a channel moves, plainly or through a pointer; KILN_NONE when it animates something else.
+uint32_t kiln_channel_moves(const Document *document, const Animation *animation, const Channel *channel, Part *part);
+
+typedef struct Keyframes {
+    const float *times;
+    const float *values;
+    uint32_t count;
+    uint32_t width; // 4 for rotations
+    Interpolation interpolation;
+} Keyframes;
+
+// For a channel that moves a node. Check the arena before use.
+Keyframes kiln_keyframes_read(const Document *document, const Track *track, Arena *arena);
+// Rotations are blended along the chord and normalised. `value` is left alone where the track holds bad floats.
+void kiln_keyframes_sample(const Keyframes *keys, double time, double *value);

@@ -1,0 +1,110 @@
+#include "passes/level_files.h"
+
+#include "base/path.h"
+#include "gltf/clone.h"
+#include "gltf/compact.h"
+#include "gltf/json.h"
+#include "gltf/references.h"
+#include "gltf/write.h"
+#include "passes/passes.h"
+
+typedef struct Extract {
+    Storage storage;
+    Document document;
+} Extract;
+
+// Meshes and skins that nothing used before the swaps are the author's, and stay.
+static bool pin_unused(Document *document, Kind kind) {
+    Arena scratch = {0};
+    const bool *referenced = kiln_mark_referenced(document, kind, &scratch);
+    for (uint32_t i = 0; referenced && i < kiln_object_count(document, kind); i++) {
+        kiln_object(document, kind, i)->pinned =
+            !referenced[i] || (document->frozen && i < document->loaded_counts[kind]);
+    }
+    kiln_arena_free(&scratch);
+    return referenced;
+}
+
+static void apply_swaps(Document *document, uint32_t level) {
+    const LevelFiles files = document->level_files;
+    for (const LevelSwap *swap = files.swaps; swap < files.swaps + files.swap_count; swap++) {
+        if (swap->level == level) {
+            document->nodes.items[swap->node].mesh = swap->mesh;
+            document->nodes.items[swap->node].skin = swap->skin;
+        }
+    }
+    for (uint32_t s = 0; level && s < document->scenes.count; s++) {
+        kiln_own_extra_set(document->storage, &document->scenes.items[s].object.rest, "lod",
+                           json_deep_copy(json_array_get(files.notes, level - 1)));
+    }
+    document->level_files = (LevelFiles){0};
+}
+
+// Free the extract whatever the result.
+static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
+    Document *document = &extract->document;
+    if (!kiln_document_clone(whole, &extract->storage, document) || !pin_unused(document, KIND_MESH) ||
+        !pin_unused(document, KIND_SKIN)) {
+        return false;
+    }
+    apply_swaps(document, level);
+    // A lower level is optimised once more, to shed the vertices that only level 0 uses.
+    Report unwanted = {0};
+    Work quiet = *work;
+    quiet.report = &unwanted;
+    const bool ok = kiln_compact(document, KIND_MESH) && kiln_compact(document, KIND_SKIN) &&
+                    (level == 0 || (kiln_pass_optimize(&quiet, document) && kiln_pass_share(&quiet, document))) &&
+                    kiln_compact(document, KIND_ACCESSOR);
+    kiln_report_clear(&unwanted);
+    return ok;
+}
+
+static void free_extract(Extract *extract) {
+    kiln_document_free(&extract->document);
+    kiln_storage_free(&extract->storage);
+}
+
+const char *kiln_level_path(Arena *arena, const char *path, uint32_t level) {
+    const char *stem = level ? kiln_path_without_suffix(arena, path) : NULL;
+    return stem ? kiln_arena_format(arena, "%s_LOD%u%s", stem, level, path + strlen(stem)) : level ? NULL : path;
+}
+
+bool kiln_write_with_levels(const Work *work, const Document *document, const char *path, uint64_t *size) {
+    static const TableShape FILES = {"levelFiles", false, {"level", "output", "bytes"}};
+    const uint32_t count = document->level_files.count + 1;
+    if (count == 1) {
+        return kiln_gltf_write_files(work, &(Destination){document, path, .size = size}, 1, &document->storage->files);
+    }
+    Extract extracts[KILN_MOST_LEVELS + 1] = {0};
+    Destination destinations[KILN_MOST_LEVELS + 1] = {0};
+    uint64_t sizes[KILN_MOST_LEVELS + 1];
+    bool ok = true;
+    for (uint32_t level = 0; ok && level < count; level++) {
+        destinations[level] = (Destination){
+            &extracts[level].document, kiln_level_path(&extracts[level].storage.arena, path, level), &sizes[level]};
+        ok = destinations[level].path && extract_level(work, document, level, &extracts[level]);
+    }
+    ok = ok && kiln_gltf_write_files(work, destinations, count, &document->storage->files);
+    *size = 0;
+    for (uint32_t level = 0; level < count; level++) {
+        if (ok) {
+            kiln_report_add_row(
+                work->report, &FILES,
+                (const Cell[]){KILN_NUMBER(level), KILN_TEXT(destinations[level].path), KILN_NUMBER(sizes[level])});
+            *size += sizes[level];
+        }
+        free_extract(&extracts[level]);
+    }
+    return ok;
+}
+
+bool kiln_write_level(const Work *work, const Document *document, uint32_t level, ByteBuffer *glb) {
+    if (document->level_files.count == 0) {
+        return kiln_gltf_write_memory(work, document, glb);
+    }
+    Extract extract = {0};
+    const bool ok =
+        extract_level(work, document, level, &extract) && kiln_gltf_write_memory(work, &extract.document, glb);
+    free_extract(&extract);
+    return ok;
+}

@@ -1,0 +1,19 @@
+// Turns a level's triangles back into primitives.
+#pragma once
+
+#include "passes/lod/surface.h"
+#include "passes/skinning/folding.h"
+
+// What a level draws of one primitive.
+typedef struct LevelPart {
+    Indices corners;      // none when nothing is left
+    Indices vertices;     // none when the corners are the primitive's own vertices; otherwise each one's source
+    const float *normals; // for those vertices
+} LevelPart;
+
+// One for each primitive. NULL when memory runs out.
+LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, Arena *results);
+
+// Adds the level as a mesh, and returns its index. `folding` may be NULL. Check the document's arena.
+uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPart *parts, const Folding *folding,
+                             uint32_t joint_count);

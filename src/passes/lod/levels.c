@@ -39,30 +39,31 @@ static bool keeps_area(const Descent *descent, Triangles triangles) {
            kiln_triangles_area(descent->surface->positions, triangles) >= LEAST_AREA_KEPT * descent->area;
 }
 
-static Attempt attempt_gently(const Descent *descent, size_t target) {
+// The fewest triangles that keep the area, among a gentle attempt and bold ones with less and less error.
+static Attempt attempt_keeping_area(const Descent *descent, size_t target, double failed_error) {
     enum {
-        MOST_ATTEMPTS = 4
+        MOST_ATTEMPTS = 5
     };
-    double limit = descent->error_limit;
-    for (int i = 0; i < MOST_ATTEMPTS; i++) {
-        const Attempt gentle = attempt(descent, descent->triangles, target, limit, false);
-        if (keeps_area(descent, gentle.triangles)) {
-            return gentle;
+    const Attempt gentle = attempt(descent, descent->triangles, target, descent->error_limit, false);
+    const Attempt best = keeps_area(descent, gentle.triangles) ? gentle : (Attempt){descent->triangles, descent->error};
+    for (int i = 0; i < MOST_ATTEMPTS && best.triangles.count > target; i++) {
+        const Attempt bold = attempt(descent, descent->triangles, target, failed_error * 0.7, true);
+        if (keeps_area(descent, bold.triangles)) {
+            return bold.triangles.count < best.triangles.count ? bold : best;
         }
-        limit = gentle.error / 2;
+        failed_error = bold.error;
     }
-    return (Attempt){descent->triangles, descent->error};
+    return best;
 }
 
-static Attempt descend(const Descent *descent, size_t target, Stall *stall) {
+static Attempt descend(const Descent *descent, size_t target, size_t asked, Stall *stall) {
     Attempt result = attempt(descent, descent->triangles, target, descent->error_limit, true);
     const bool loses_area = !keeps_area(descent, result.triangles);
-    result = loses_area ? attempt_gently(descent, target) : result;
-    if (result.triangles.count > target + target / 10 + 2) {
-        const Attempt unbounded = loses_area ? result : attempt(descent, result.triangles, target, INFINITY, false);
-        *stall = loses_area                                                          ? STALL_AREA
-                 : unbounded.triangles.count < (result.triangles.count + target) / 2 ? STALL_ERROR
-                                                                                     : STALL_SEAMS;
+    result = loses_area ? attempt_keeping_area(descent, target, result.error) : result;
+    if (result.triangles.count > asked + asked / 10 + 2) {
+        const Attempt unbounded = loses_area ? result : attempt(descent, result.triangles, asked, INFINITY, false);
+        const bool would_go_on = unbounded.triangles.count < (result.triangles.count + asked) / 2;
+        *stall = loses_area ? STALL_AREA : would_go_on ? STALL_ERROR : STALL_SEAMS;
     }
     return result;
 }
@@ -75,13 +76,15 @@ static uint32_t most_levels(const LodSettings *settings) {
 
 static void make_levels(Descent *descent, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
     size_t before = mesh->triangles;
+    mesh->level_count = 0;
     for (uint32_t i = 0; i < most_levels(settings) && !descent->scratch->failed; i++) {
         Level level = {.asked_ratio = settings->automatic ? 1.0 / (2U << i) : settings->ratios.items[i]};
         const size_t target = KILN_MAX((size_t)((double)mesh->triangles * level.asked_ratio), 1);
         if (settings->automatic && target < FEWEST_AUTOMATIC_TRIANGLES) {
             return;
         }
-        const Attempt result = descend(descent, target, &level.stall);
+        const Attempt result =
+            descend(descent, KILN_MAX((size_t)((double)target * (1 - mesh->undercuts[i])), 1), target, &level.stall);
         level.triangles = result.triangles.count;
         level.error = result.error;
         if ((double)level.triangles <= (double)before * KILN_MOST_KEPT) {

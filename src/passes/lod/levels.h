@@ -24,7 +24,8 @@ typedef struct Level {
 typedef struct MeshLevels {
     uint32_t mesh;
     Deformation deformation;
-    size_t triangles; // those that can be simplified
+    size_t triangles;                   // those that can be simplified
+    double undercuts[KILN_MOST_LEVELS]; // how far below each ratio to go, as a share of it
     Box bounds;
     Level levels[KILN_MOST_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;

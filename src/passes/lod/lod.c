@@ -56,11 +56,16 @@ static bool simplify(void *context, size_t index, Arena *results) {
     MeshJob *job = &plan->jobs[index];
     job->levels.deformation.poses =
         job->skin == KILN_NONE || plan->settings->ignore_poses ? NULL : &plan->skins[job->skin].poses;
-    return kiln_simplify_mesh(plan->document, plan->settings, &job->levels, results);
+    return job->is_settled || kiln_simplify_mesh(plan->document, plan->settings, &job->levels, results);
 }
 
 static size_t weigh(const void *context, size_t index) {
     return ((const LodPlan *)context)->jobs[index].levels.triangles * 4;
+}
+
+static bool simplify_all(LodPlan *plan) {
+    return kiln_work_run(plan->work, &(Jobs){"lod", plan->job_count, simplify, plan, .weight = weigh},
+                         kiln_document_arena(plan->document));
 }
 
 static bool lay_out(LodPlan *plan) {
@@ -104,12 +109,9 @@ static bool commit(LodPlan *plan) {
 
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {
     LodPlan plan = {.work = work, .settings = &settings->lod, .document = document};
-    const bool ok =
-        kiln_lod_plan(&plan, settings->skip) &&
-        (plan.job_count == 0 || (pose_skins(&plan) &&
-                                 kiln_work_run(work, &(Jobs){"lod", plan.job_count, simplify, &plan, .weight = weigh},
-                                               kiln_document_arena(document)) &&
-                                 commit(&plan)));
+    const bool ok = kiln_lod_plan(&plan, settings->skip) &&
+                    (plan.job_count == 0 || (pose_skins(&plan) && simplify_all(&plan) &&
+                                             (!kiln_lod_balance(&plan) || simplify_all(&plan)) && commit(&plan)));
     kiln_arena_free(&plan.scratch);
     return ok;
 }

@@ -24,6 +24,8 @@ typedef struct MeshJob {
     MeshLevels levels;
     uint32_t skin; // that of its first skinned node
     double scale;  // metres for each of its units, where it is placed largest
+    uint32_t placements;
+    bool is_settled;
     const AddedMesh *added;
 } MeshJob;
 
@@ -45,6 +47,9 @@ typedef struct LodPlan {
 bool kiln_lod_plan(LodPlan *plan, TextList skip);
 // Metres for each unit of the node's mesh.
 double kiln_lod_scale(LodPlan *plan, uint32_t node);
+// Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job
+// is to be run again; the rest are marked as settled.
+bool kiln_lod_balance(const LodPlan *plan);
 void kiln_lod_report(const LodPlan *plan);
 
 // One level of a chain, as it is recorded in the file.

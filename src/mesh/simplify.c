@@ -1,6 +1,7 @@
 #include "mesh/simplify.h"
 
 #include "base/buckets.h"
+#include "base/union_find.h"
 #include "base/vector.h"
 #include "mesh/order.h"
 
@@ -96,4 +97,23 @@ Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const Simplify
     arena->failed |= scratch.failed;
     kiln_arena_free(&scratch);
     return result;
+}
+
+bool kiln_has_only_parts_of(const SimplifyMesh *mesh, Triangles whole, Triangles earlier, Triangles later,
+                            Arena *arena) {
+    uint32_t *parts = kiln_sets_create(arena, mesh->vertex_count);
+    bool *is_present = KILN_ZEROED(arena, bool, mesh->vertex_count);
+    bool has_only = parts && is_present;
+    for (size_t i = 0; has_only && i < (size_t)whole.count * 3; i += 3) {
+        const uint32_t first =
+            kiln_sets_join(parts, mesh->point_of[whole.corners[i]], mesh->point_of[whole.corners[i + 1]]);
+        kiln_sets_join(parts, first, mesh->point_of[whole.corners[i + 2]]);
+    }
+    for (size_t t = 0; has_only && t < earlier.count; t++) {
+        is_present[kiln_sets_find(parts, mesh->point_of[earlier.corners[t * 3]])] = true;
+    }
+    for (size_t t = 0; has_only && t < later.count; t++) {
+        has_only = is_present[kiln_sets_find(parts, mesh->point_of[later.corners[t * 3]])];
+    }
+    return has_only;
 }

@@ -29,3 +29,7 @@ Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const Simplify
                         double *error);
 
 double kiln_triangles_area(const float *positions, Triangles triangles);
+
+// Whether every connected part of `whole` that `later` has, `earlier` has too. Check the arena afterwards.
+bool kiln_has_only_parts_of(const SimplifyMesh *mesh, Triangles whole, Triangles earlier, Triangles later,
+                            Arena *arena);

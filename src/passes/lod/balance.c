@@ -11,16 +11,19 @@ static bool has_reached(const MeshJob *job, uint32_t level) {
 
 // 0 when there is no need, or when it would take more than is fair to the other meshes.
 static double undercut_needed(const LodPlan *plan, uint32_t level) {
-    double excess = 0;
+    double budget = 0;
+    double total = 0;
     double reached = 0;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         const Level *drawn = kiln_deepest_level(job, level + 1);
         const double full = (double)job->levels.triangles * job->placements;
         const double triangles = drawn ? (double)drawn->triangles * job->placements : full;
-        excess += triangles - full * plan->settings->ratios.items[level] * (1 + TOLERATED_EXCESS);
+        budget += full * plan->settings->ratios.items[level];
+        total += triangles;
         reached += has_reached(job, level) ? triangles : 0;
     }
-    return excess > 0 && excess <= reached * MOST_UNDERCUT ? excess / reached : 0;
+    const double excess = total - budget * (1 + TOLERATED_EXCESS);
+    return excess > 0 && excess <= reached * MOST_UNDERCUT ? KILN_MIN((total - budget) / reached, MOST_UNDERCUT) : 0;
 }
 
 bool kiln_lod_balance(const LodPlan *plan) {

@@ -16,6 +16,7 @@ typedef struct Descent {
     double error_limit;
     double error; // of `triangles`
     Triangles triangles;
+    size_t kept_triangles; // as they count against the next level: level 0 may have degenerate ones too
 } Descent;
 
 typedef struct Attempt {
@@ -74,33 +75,83 @@ static uint32_t most_levels(const LodSettings *settings) {
                                       : KILN_MOST_LEVELS;
 }
 
-static void make_levels(Descent *descent, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
-    size_t before = mesh->triangles;
+typedef struct Step {
+    Descent descent;
+    Arena scratch;
+    double ratio;
+    size_t asked; // 0 when there is no such level
+    size_t target;
+    Attempt result;
+    Stall stall;
+} Step;
+
+static Step plan_step(const Descent *descent, const LodSettings *settings, const MeshLevels *mesh, uint32_t level) {
+    Step step = {.descent = *descent};
+    if (level < most_levels(settings)) {
+        step.ratio = settings->automatic ? 1.0 / (2U << level) : settings->ratios.items[level];
+        step.asked = KILN_MAX((size_t)((double)mesh->triangles * step.ratio), 1);
+        step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
+        step.asked = settings->automatic && step.asked < FEWEST_AUTOMATIC_TRIANGLES ? 0 : step.asked;
+    }
+    return step;
+}
+
+static void take_step(void *steps, size_t index) {
+    Step *step = (Step *)steps + index;
+    step->descent.scratch = &step->scratch;
+    step->result = descend(&step->descent, step->target, step->asked, &step->stall);
+}
+
+// Returns whether to go on.
+static bool record_step(Descent *descent, Step *step, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
+    kiln_arena_adopt(descent->scratch, &step->scratch);
+    if (descent->scratch->failed) {
+        return false;
+    }
+    Level *level = &mesh->levels[mesh->level_count++];
+    *level = (Level){step->ratio, step->result.triangles.count, KILN_MAX(step->result.error, descent->error),
+                     .stall = step->stall};
+    if ((double)level->triangles <= (double)descent->kept_triangles * KILN_MOST_KEPT) {
+        level->parts = kiln_parts_build(descent->surface, step->result.triangles, results);
+        descent->kept_triangles = level->triangles;
+        descent->triangles = step->result.triangles;
+        descent->error = level->error;
+    }
+    return !settings->automatic || (level->parts && level->stall == STALL_NONE);
+}
+
+// A mesh that is most of its file would leave the other threads idle, so its first two levels are both made from level
+// 0, at once. The second is made again from the first if it has brought a part back.
+static bool take_two_steps(Descent *descent, Pool *pool, const LodSettings *settings, MeshLevels *mesh,
+                           Arena *results) {
+    Step steps[] = {plan_step(descent, settings, mesh, 0), plan_step(descent, settings, mesh, 1)};
+    if (!mesh->is_dominant || steps[1].asked == 0) {
+        return true;
+    }
+    kiln_pool_for(pool, KILN_COUNT_OF(steps), take_step, steps);
+    const bool goes_on = record_step(descent, &steps[0], settings, mesh, results);
+    if (goes_on && !steps[1].scratch.failed &&
+        kiln_has_only_parts_of(&descent->measure->mesh, descent->surface->triangles, descent->triangles,
+                               steps[1].result.triangles, descent->scratch)) {
+        return record_step(descent, &steps[1], settings, mesh, results);
+    }
+    kiln_arena_adopt(descent->scratch, &steps[1].scratch);
+    return goes_on;
+}
+
+static void make_levels(Descent *descent, Pool *pool, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
     mesh->level_count = 0;
-    for (uint32_t i = 0; i < most_levels(settings) && !descent->scratch->failed; i++) {
-        Level level = {.asked_ratio = settings->automatic ? 1.0 / (2U << i) : settings->ratios.items[i]};
-        const size_t target = KILN_MAX((size_t)((double)mesh->triangles * level.asked_ratio), 1);
-        if (settings->automatic && target < FEWEST_AUTOMATIC_TRIANGLES) {
-            return;
+    for (bool goes_on = take_two_steps(descent, pool, settings, mesh, results); goes_on;) {
+        Step step = plan_step(descent, settings, mesh, mesh->level_count);
+        if (step.asked) {
+            take_step(&step, 0);
         }
-        const Attempt result =
-            descend(descent, KILN_MAX((size_t)((double)target * (1 - mesh->undercuts[i])), 1), target, &level.stall);
-        level.triangles = result.triangles.count;
-        level.error = result.error;
-        if ((double)level.triangles <= (double)before * KILN_MOST_KEPT) {
-            level.parts = kiln_parts_build(descent->surface, result.triangles, results);
-            before = level.triangles;
-            descent->triangles = result.triangles;
-            descent->error = result.error;
-        }
-        mesh->levels[mesh->level_count++] = level;
-        if (settings->automatic && (!level.parts || level.stall != STALL_NONE)) {
-            return;
-        }
+        goes_on = step.asked && record_step(descent, &step, settings, mesh, results);
     }
 }
 
-bool kiln_simplify_mesh(const Document *document, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
+bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings *settings, MeshLevels *mesh,
+                        Arena *results) {
     Arena scratch = {0};
     Surface surface;
     Measure measure;
@@ -112,8 +163,9 @@ bool kiln_simplify_mesh(const Document *document, const LodSettings *settings, M
                            &scratch,
                            kiln_triangles_area(surface.positions, surface.triangles),
                            settings->error * kiln_box_longest_side(&surface.bounds),
-                           .triangles = surface.triangles};
-        make_levels(&descent, settings, mesh, results);
+                           .triangles = surface.triangles,
+                           .kept_triangles = mesh->triangles};
+        make_levels(&descent, pool, settings, mesh, results);
     }
     const bool ok = !scratch.failed;
     kiln_arena_free(&scratch);

@@ -1,6 +1,7 @@
 // The levels of one mesh.
 #pragma once
 
+#include "base/pool.h"
 #include "passes/lod/measure.h"
 #include "passes/lod/parts.h"
 #include "passes/settings.h"
@@ -26,6 +27,7 @@ typedef struct MeshLevels {
     Deformation deformation;
     size_t triangles;                   // those that can be simplified
     double undercuts[KILN_MOST_LEVELS]; // how far below each ratio to go, as a share of it
+    bool is_dominant;                   // large, and most of the work that there is
     Box bounds;
     Level levels[KILN_MOST_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;
@@ -35,4 +37,5 @@ typedef struct MeshLevels {
 #define KILN_MOST_KEPT 0.85
 
 // False when memory runs out.
-bool kiln_simplify_mesh(const Document *document, const LodSettings *settings, MeshLevels *mesh, Arena *results);
+bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings *settings, MeshLevels *mesh,
+                        Arena *results);

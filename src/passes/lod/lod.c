@@ -56,7 +56,8 @@ static bool simplify(void *context, size_t index, Arena *results) {
     MeshJob *job = &plan->jobs[index];
     job->levels.deformation.poses =
         job->skin == KILN_NONE || plan->settings->ignore_poses ? NULL : &plan->skins[job->skin].poses;
-    return job->is_settled || kiln_simplify_mesh(plan->document, plan->settings, &job->levels, results);
+    return job->is_settled ||
+           kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
 }
 
 static size_t weigh(const void *context, size_t index) {
@@ -64,6 +65,16 @@ static size_t weigh(const void *context, size_t index) {
 }
 
 static bool simplify_all(LodPlan *plan) {
+    enum {
+        LARGE = 50000
+    };
+    size_t total = 0;
+    for (uint32_t i = 0; i < plan->job_count; i++) {
+        total += plan->jobs[i].levels.triangles;
+    }
+    for (uint32_t i = 0; i < plan->job_count; i++) {
+        plan->jobs[i].levels.is_dominant = plan->jobs[i].levels.triangles > KILN_MAX(total * 3 / 4, LARGE);
+    }
     return kiln_work_run(plan->work, &(Jobs){"lod", plan->job_count, simplify, plan, .weight = weigh},
                          kiln_document_arena(plan->document));
 }

@@ -3,6 +3,7 @@
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 export const geometricMean = (values) => Math.exp(mean(values.map(Math.log)));
 export const lowest = (values) => Math.min(...values);
+export const highest = (values) => Math.max(...values);
 
 export function median(values) {
   if (values.some(Number.isNaN)) return NaN;

@@ -21,8 +21,9 @@ const REST = {};
 
 function spreadPoses(clips) {
   const count = Math.max(LEAST_POSES_PER_CLIP, Math.floor(POSES_PER_CHARACTER / clips.length));
+  const shares = Array.from({ length: count }, (_, i) => (i + 0.5) / count);
   return clips.flatMap(({ start, end }, clip) =>
-    Array.from({ length: end > start ? count : 1 }, (_, i) => ({ clip, time: start + ((end - start) * (i + 0.5)) / count })),
+    (end > start ? shares : [0]).map((share) => ({ clip, time: start + (end - start) * share })),
   );
 }
 
@@ -90,9 +91,9 @@ function describeCounts({ ours, yardstick, methods }) {
 
 function printCounts(rows) {
   printNote(
-    'Triangles of the skinned and morphed meshes: kiln / position-only. Each bake is matched at its own count per mesh, ' +
-      "by meshoptimizer's plain mode; else by its permissive mode, with UV seams protected; else kiln's ratio is raised " +
-      'to what that reaches.',
+    'Triangles of the skinned and morphed meshes: kiln / position-only. Each bake is matched at its own count ' +
+      "per mesh, by meshoptimizer's plain mode; else by its permissive mode, with UV seams protected; else kiln's " +
+      'ratio is raised to what that reaches.',
   );
   printTable(rows, {
     Character: ({ name }) => name,

@@ -46,9 +46,10 @@ export function readCharacter(path) {
   const levelsOf = (node) => node.extensions?.MSFT_lod?.ids ?? [];
   const levels = new Set(nodes.flatMap(levelsOf));
   const deforms = ({ mesh, skin }) => mesh !== undefined && (skin !== undefined || meshes[mesh].primitives[0].targets);
+  const partOf = (node) => readPart(asset, rig, node);
   const chains = [...nodes.keys()]
     .filter((node) => deforms(nodes[node]) && !levels.has(node))
-    .map((node) => ({ full: readPart(asset, rig, node), level: readPart(asset, rig, levelsOf(nodes[node])[0] ?? node) }));
+    .map((node) => ({ full: partOf(node), level: partOf(levelsOf(nodes[node])[0] ?? node) }));
   return { rig, chains };
 }
 

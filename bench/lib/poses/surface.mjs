@@ -20,7 +20,8 @@ export class Surface {
       triangleCount += part.indices.length / 3;
       return placed;
     });
-    this.indices = Uint32Array.from(this.parts.flatMap(({ indices, firstVertex }) => indices.map((i) => firstVertex + i)));
+    const shifted = ({ indices, firstVertex }) => indices.map((index) => firstVertex + index);
+    this.indices = Uint32Array.from(this.parts.flatMap(shifted));
     this.positions = new Float64Array(3 * vertexCount);
     this.follow();
     this.tree = new TriangleTree(this.positions, this.indices);
@@ -28,7 +29,7 @@ export class Surface {
 
   /** Takes the pose that the rigs are in. */
   follow() {
-    for (const { rig, node, vertices, firstVertex } of this.parts) rig.place(node, vertices, this.positions, firstVertex);
+    for (const part of this.parts) part.rig.place(part.node, part.vertices, this.positions, part.firstVertex);
     this.tree?.refit();
   }
 
@@ -93,7 +94,8 @@ export class Surface {
   /** A function from a point to the nearest spot of one part, in the present pose. */
   finderWithin(part) {
     const { firstTriangle, indices } = this.parts[part];
-    const tree = new TriangleTree(this.positions, this.indices.slice(3 * firstTriangle, 3 * firstTriangle + indices.length));
+    const corners = this.indices.slice(3 * firstTriangle, 3 * firstTriangle + indices.length);
+    const tree = new TriangleTree(this.positions, corners);
     return (point) => {
       tree.distance(point, tree.nearest.triangle);
       return { triangle: firstTriangle + tree.nearest.triangle, u: tree.nearest.u, v: tree.nearest.v };

@@ -1,5 +1,11 @@
 // Finds the nearest point of a surface whose vertices move.
 
+// An edge of no length gives NaN, which counts as its start.
+const clampToEdge = (share) => (share > 0 ? (share < 1 ? share : 1) : 0);
+
+// Written without branches, which the search cannot predict.
+const gapTo = (value, low, high) => (Math.abs(low - value) + Math.abs(value - high) - (high - low)) / 2;
+
 /** A tree of boxes over triangles. It is split once, for the positions it is made with; `refit` follows them after. */
 export class TriangleTree {
   /** What the last search found: a triangle, the weights of its second and third corners, and the squared distance. */
@@ -13,7 +19,8 @@ export class TriangleTree {
     this.boxes = new Float64Array(6 * (2 * count - 1));
     // A branch's first child follows it, and its link is the second. A leaf's link is its triangle, complemented.
     this.links = new Int32Array(2 * count - 1);
-    const centre = (triangle, axis) => [0, 1, 2].reduce((sum, i) => sum + positions[3 * indices[3 * triangle + i] + axis], 0);
+    const centre = (triangle, axis) =>
+      [0, 1, 2].reduce((sum, corner) => sum + positions[3 * indices[3 * triangle + corner] + axis], 0);
     const centres = [0, 1, 2].map((axis) => Float64Array.from({ length: count }, (_, i) => centre(i, axis)));
     this.#split(0, [...Array(count).keys()], centres);
     this.refit();
@@ -55,33 +62,26 @@ export class TriangleTree {
     }
   }
 
-  /** The distance to `point`. A good `guess` of the triangle saves time, and any distance up to `enough` ends the search. */
+  /** The distance to `point`. A good `guess` at the triangle saves time; one within `enough` ends the search. */
   distance(point, guess, enough = 0) {
-    const { nearest, links } = this;
+    const { nearest, links, boxes } = this;
+    const x = point[0], y = point[1], z = point[2];
     const stack = this.#stack;
     nearest.squared = Infinity;
     this.#tryTriangle(point, guess);
     stack[0] = 0;
     for (let depth = 1; depth && nearest.squared > enough * enough; ) {
       const node = stack[--depth];
-      if (!this.#mayBeNearer(point, node)) continue;
+      const gapX = gapTo(x, boxes[6 * node], boxes[6 * node + 3]);
+      const gapY = gapTo(y, boxes[6 * node + 1], boxes[6 * node + 4]);
+      const gapZ = gapTo(z, boxes[6 * node + 2], boxes[6 * node + 5]);
+      if (gapX * gapX + gapY * gapY + gapZ * gapZ >= nearest.squared) continue;
       if (links[node] >= 0) {
         stack[depth++] = links[node];
         stack[depth++] = node + 1;
       } else if (~links[node] !== guess) this.#tryTriangle(point, ~links[node]);
     }
     return Math.sqrt(nearest.squared);
-  }
-
-  #mayBeNearer(point, node) {
-    let squared = 0;
-    for (let axis = 0; axis < 3; axis++) {
-      const below = this.boxes[6 * node + axis] - point[axis];
-      const above = point[axis] - this.boxes[6 * node + axis + 3];
-      if (below > 0) squared += below * below;
-      else if (above > 0) squared += above * above;
-    }
-    return squared < this.nearest.squared;
   }
 
   #tryTriangle(point, triangle) {
@@ -95,22 +95,24 @@ export class TriangleTree {
       const p = point[axis] - origin;
       bb += b * b, bc += b * c, cc += c * c, pb += p * b, pc += p * c, pp += p * p;
     }
-    const offer = (u, v) => {
-      const squared = Math.max(0, pp - 2 * (u * pb + v * pc) + u * u * bb + 2 * u * v * bc + v * v * cc);
-      const { nearest } = this;
-      if (squared >= nearest.squared) return;
-      nearest.triangle = triangle, nearest.u = u, nearest.v = v, nearest.squared = squared;
-    };
+    const products = { bb, bc, cc, pb, pc, pp };
     const determinant = bb * cc - bc * bc;
     const u = (cc * pb - bc * pc) / determinant;
     const v = (bb * pc - bc * pb) / determinant;
-    if (u >= 0 && v >= 0 && u + v <= 1) return offer(u, v);
+    if (u >= 0 && v >= 0 && u + v <= 1) return this.#offer(triangle, products, u, v);
     const alongThird = clampToEdge((pc - pb + bb - bc) / (bb - 2 * bc + cc));
-    offer(clampToEdge(pb / bb), 0);
-    offer(0, clampToEdge(pc / cc));
-    offer(1 - alongThird, alongThird);
+    this.#offer(triangle, products, clampToEdge(pb / bb), 0);
+    this.#offer(triangle, products, 0, clampToEdge(pc / cc));
+    this.#offer(triangle, products, 1 - alongThird, alongThird);
+  }
+
+  #offer(triangle, { bb, bc, cc, pb, pc, pp }, u, v) {
+    const { nearest } = this;
+    const squared = pp - 2 * (u * pb + v * pc) + u * u * bb + 2 * u * v * bc + v * v * cc;
+    if (squared >= nearest.squared) return;
+    nearest.triangle = triangle;
+    nearest.u = u;
+    nearest.v = v;
+    nearest.squared = Math.max(0, squared);
   }
 }
-
-// An edge of no length gives NaN, which counts as its start.
-const clampToEdge = (share) => (share > 0 ? (share < 1 ? share : 1) : 0);

@@ -37,7 +37,8 @@ function bakeCharacter({ kiln, scratch, model }, ratio, options) {
 function matchCounts(job, options, { full, level }, index) {
   const yardstick = simplifyByPosition(full, triangleCount(level));
   if (triangleCount(yardstick) <= triangleCount(level)) return { ours: level, yardstick };
-  const ours = bakeCharacter(job, triangleCount(yardstick) / triangleCount(full), options).chains[index].level;
+  const ratio = triangleCount(yardstick) / triangleCount(full);
+  const ours = ratio < 1 ? bakeCharacter(job, ratio, options).chains[index].level : full;
   return { ours, yardstick: { ...simplifyByPosition(full, triangleCount(ours)), method: 'raised' } };
 }
 

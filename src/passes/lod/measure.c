@@ -1,18 +1,14 @@
 #include "passes/lod/measure.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static double tune(const char *name, double fallback) {
-    return getenv(name) ? atof(getenv(name)) : fallback;
-}
-
 // A change of one in a normal or a colour counts as much as this share of the mesh's size.
-#define NORMAL_WEIGHT tune("NW", 0.005)
-#define COLOR_WEIGHT tune("CW", 0.02)
+static const double NORMAL_WEIGHT = 0.005;
+static const double COLOR_WEIGHT = 0.02;
 // A texture that slides along the surface shows less than a surface that moves.
-#define SLIDE_WEIGHT tune("UW", 0.25)
-#define DEFORMATION_WEIGHT tune("DW", 2)
+static const double SLIDE_WEIGHT = 0.25;
+// Poses are averaged, and the worst lies about twice as far out.
+static const double DEFORMATION_WEIGHT = 2;
 
 enum {
     SKETCH_WIDTH = 16

@@ -42,11 +42,12 @@ static const char *next_word(const char *text, char word[LONGEST_WORD + 3]) {
 }
 
 static const char DIGITS[] = " finger fingers thumb pinky pinkie toe toes toebase metacarpal ";
-// These mean a digit only among words that say nothing else: SpineMiddle and NoseRing are not fingers.
+// These mean a digit only on a side or a hand, among words that say nothing else: SpineMiddle, NoseRing and the Mid of
+// a rope are not fingers.
 static const char PERHAPS_DIGITS[] = " index middle mid ring little palm ball digit ";
-static const char NEUTRAL[] =
-    " l r left right hand f def org mch b bn bip j jnt joint bone cc base mixamorig leaf end tip "
-    "nub proximal intermediate distal ";
+static const char SIDES[] = " l r left right hand ";
+static const char NEUTRAL[] = " f def org mch b bn bip j jnt joint bone cc base mixamorig leaf end tip "
+                              "nub proximal intermediate distal ";
 static const char TWISTS[] = " twist roll ";
 static const char ENDS[] = " end leaf tip nub ";
 static const char LIMBS[] = " arm forearm thigh shin ";
@@ -56,17 +57,20 @@ JointRole kiln_joint_role(const char *name) {
     for (const char *prefix; (prefix = strpbrk(name, ":|"));) {
         name = prefix + 1;
     }
-    bool digit = false, perhaps_digit = false, says_more = false, twist = false, end = false, limb = false;
+    bool digit = false, perhaps_digit = false, says_more = false, side = false, twist = false, end = false,
+         limb = false;
     char word[LONGEST_WORD + 3];
     for (const char *at = name; (at = next_word(at, word));) {
         digit |= strstr(DIGITS, word) != NULL;
         perhaps_digit |= strstr(PERHAPS_DIGITS, word) != NULL;
-        says_more |= !strstr(PERHAPS_DIGITS, word) && !strstr(NEUTRAL, word);
+        says_more |= !strstr(PERHAPS_DIGITS, word) && !strstr(SIDES, word) && !strstr(NEUTRAL, word);
+        side |= strstr(SIDES, word) != NULL;
         twist |= strstr(TWISTS, word) != NULL;
         end |= strstr(ENDS, word) != NULL;
         limb |= strstr(LIMBS, word) != NULL;
     }
     // Rigify numbers the further segments of a limb, which carry its twist.
     twist |= limb && kiln_glob_matches("DEF-*.[LR].00[1-9]", name);
-    return digit || (perhaps_digit && !says_more) ? JOINT_DIGIT : twist ? JOINT_TWIST : end ? JOINT_END : JOINT_UNKNOWN;
+    digit |= perhaps_digit && side && !says_more;
+    return digit ? JOINT_DIGIT : twist ? JOINT_TWIST : end ? JOINT_END : JOINT_UNKNOWN;
 }

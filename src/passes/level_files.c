@@ -6,6 +6,7 @@
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "gltf/write.h"
+#include "passes/lod/channels.h"
 #include "passes/passes.h"
 
 typedef struct Extract {
@@ -23,6 +24,31 @@ static bool pin_unused(Document *document, Kind kind) {
     }
     kiln_arena_free(&scratch);
     return referenced;
+}
+
+static void add_follower(Followers *followers, uint32_t mesh) {
+    bool is_new = followers->count < KILN_COUNT_OF(followers->items);
+    for (uint32_t i = 0; i < followers->count; i++) {
+        is_new &= followers->items[i] != mesh;
+    }
+    if (is_new) {
+        followers->items[followers->count++] = mesh;
+    }
+}
+
+// An animation pointer to a mesh's weights moves to whatever the mesh's nodes draw now.
+static bool follow_swaps(const Document *whole, Document *document) {
+    Arena scratch = {0};
+    Followers *drawn = KILN_ZEROED(&scratch, Followers, whole->meshes.count);
+    for (uint32_t node = 0; drawn && node < whole->nodes.count; node++) {
+        if (whole->nodes.items[node].mesh != KILN_NONE) {
+            add_follower(&drawn[whole->nodes.items[node].mesh], document->nodes.items[node].mesh);
+        }
+    }
+    kiln_copy_channels(document, KIND_MESH, drawn, drawn ? whole->meshes.count : 0, FOLLOW_WEIGHTS_INSTEAD);
+    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
+    kiln_arena_free(&scratch);
+    return ok;
 }
 
 static void apply_swaps(Document *document, uint32_t level) {
@@ -52,7 +78,8 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
     Report unwanted = {0};
     Work quiet = *work;
     quiet.report = &unwanted;
-    const bool ok = kiln_compact(document, KIND_MESH) && kiln_compact(document, KIND_SKIN) &&
+    const bool ok = (level == 0 || follow_swaps(whole, document)) && kiln_compact(document, KIND_MESH) &&
+                    kiln_compact(document, KIND_SKIN) &&
                     (level == 0 || (kiln_pass_optimize(&quiet, document) && kiln_pass_share(&quiet, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);
     kiln_report_clear(&unwanted);

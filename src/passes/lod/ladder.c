@@ -104,7 +104,7 @@ Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32
     if (mesh != KILN_NONE) {
         document->meshes.items[mesh].object.name = level_name(plan, document->meshes.items[mesh].object.name, rung);
     }
-    const AddedMesh added = {job->added, level, folded_for, mesh};
+    const AddedMesh added = {job->added, level, rung, folded_for, mesh};
     job->added = KILN_COPY(&plan->scratch, AddedMesh, &added, 1);
     return (Drawn){mesh, skin};
 }

@@ -114,8 +114,12 @@ static bool commit(LodPlan *plan) {
             job->scale = KILN_MAX(job->scale, scale);
         }
     }
-    kiln_lod_report(plan);
-    return lay_out(plan) && animate_level_meshes(plan);
+    kiln_lod_report_stalls(plan);
+    if (!lay_out(plan) || !animate_level_meshes(plan)) {
+        return false;
+    }
+    kiln_lod_report_levels(plan);
+    return true;
 }
 
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {

@@ -16,6 +16,7 @@ typedef struct SkinPlan {
 typedef struct AddedMesh {
     const struct AddedMesh *next;
     const Level *level;
+    uint32_t rung; // the first that draws it
     uint32_t folded_for;
     uint32_t mesh;
 } AddedMesh;
@@ -50,7 +51,9 @@ double kiln_lod_scale(LodPlan *plan, uint32_t node);
 // Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job
 // is to be run again; the rest are marked as settled.
 bool kiln_lod_balance(const LodPlan *plan);
-void kiln_lod_report(const LodPlan *plan);
+void kiln_lod_report_stalls(const LodPlan *plan);
+// Lists the levels that the layout took.
+void kiln_lod_report_levels(const LodPlan *plan);
 
 // One level of a chain, as it is recorded in the file.
 typedef struct Rung {

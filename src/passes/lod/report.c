@@ -28,12 +28,7 @@ static void report_mesh(const LodPlan *plan, const MeshJob *job) {
     uint32_t kept = 0;
     for (const Level *level = mesh->levels; level < mesh->levels + mesh->level_count; level++) {
         const double ratio = (double)level->triangles / (double)mesh->triangles;
-        if (level->parts) {
-            kiln_report_add_row(report, &LODS,
-                                (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(place.name), KILN_NUMBER(++kept),
-                                               KILN_NUMBER(level->triangles), KILN_NUMBER(ratio),
-                                               KILN_NUMBER(level->error * job->scale)});
-        }
+        kept += level->parts != NULL;
         // Halving is meant to go on until it stalls.
         const bool is_expected = plan->settings->automatic && kept > 0;
         if ((!level->parts || level->stall != STALL_NONE) && !is_expected) {
@@ -45,8 +40,33 @@ static void report_mesh(const LodPlan *plan, const MeshJob *job) {
     }
 }
 
-void kiln_lod_report(const LodPlan *plan) {
+void kiln_lod_report_stalls(const LodPlan *plan) {
     for (uint32_t i = 0; i < plan->job_count; i++) {
         report_mesh(plan, &plan->jobs[i]);
+    }
+}
+
+// A chain for the whole asset can leave out a level that a mesh has.
+static void list_level(const LodPlan *plan, const MeshJob *job, const Level *level) {
+    uint32_t rung = KILN_NONE;
+    for (const AddedMesh *added = job->added; added; added = added->next) {
+        rung = added->level == level ? KILN_MIN(added->rung, rung) : rung;
+    }
+    if (rung != KILN_NONE) {
+        const MeshLevels *mesh = &job->levels;
+        const char *name = kiln_place(plan->document, KIND_MESH, mesh->mesh).name;
+        kiln_report_add_row(plan->work->report, &LODS,
+                            (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(name), KILN_NUMBER(rung),
+                                           KILN_NUMBER(level->triangles),
+                                           KILN_NUMBER((double)level->triangles / (double)mesh->triangles),
+                                           KILN_NUMBER(level->error * job->scale)});
+    }
+}
+
+void kiln_lod_report_levels(const LodPlan *plan) {
+    for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        for (uint32_t i = 0; i < job->levels.level_count; i++) {
+            list_level(plan, job, &job->levels.levels[i]);
+        }
     }
 }

@@ -10,7 +10,8 @@ import { addSkin } from './support/samples.mjs';
 import { skinned, sphere } from './support/shapes.mjs';
 
 const MANUAL = readFileSync(join(REPOSITORY, 'docs/three.md'), 'utf8');
-const blocks = (language) => [...MANUAL.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
+const blocks = (language) =>
+    [...MANUAL.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
 const [PRELUDE, ...SNIPPETS] = blocks('js');
 const COMMANDS = blocks('sh').map((line) => line.trim().split(' ').slice(1));
 

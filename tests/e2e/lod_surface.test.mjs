@@ -74,7 +74,10 @@ test('no triangle spans two UV islands', async () => {
 });
 
 test('no triangle spans the fold of a mirrored island', async () => {
-    const shape = grid(40, 30, (u, v) => ({ POSITION: [u - 0.5, v, ripple(u, v)], TEXCOORD_0: [Math.abs(u - 0.5), v] }));
+    const shape = grid(40, 30, (u, v) => ({
+        POSITION: [u - 0.5, v, ripple(u, v)],
+        TEXCOORD_0: [Math.abs(u - 0.5), v],
+    }));
     const faces = facesOf((await bake(modelOf(shape), '--lod', '0.05')).asset, 'Thing_LOD1');
     assertReaches(faces, 0.05, triangleCount(shape));
     for (const face of faces) {
@@ -194,9 +197,14 @@ test('--lod-skip exempts nodes and those below from this pass only', async () =>
 
 test('meshes without area, or of one triangle, get no empty level', async () => {
     const model = new Model();
-    const [dot, line] = [() => [1, 1, 1], (u, v) => [u + v, 0, 0]];
-    model.object('Dot', grid(6, 6, () => ({ POSITION: dot() })));
-    model.object('Line', grid(6, 6, (u, v) => ({ POSITION: line(u, v) })));
+    model.object(
+        'Dot',
+        grid(6, 6, () => ({ POSITION: [1, 1, 1] })),
+    );
+    model.object(
+        'Line',
+        grid(6, 6, (u, v) => ({ POSITION: [u + v, 0, 0] })),
+    );
     model.object('One', { POSITION: [0, 0, 0, 1, 0, 0, 0, 1, 0] });
     const { asset } = await bake(model, '--lod', '0.5,0.01', ...EVERY_MESH);
     assert.equal(primitivesOf(asset, 'One').length, 1);

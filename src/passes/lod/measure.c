@@ -106,7 +106,8 @@ static void weigh_attributes(const Surface *surface, Deformation deformation, Ar
     if (sketch_width) {
         kiln_sketch_deformation(surface, deformation, attributes + column, sketch_width, stride, arena);
         fill_weights(measure, column, sketch_width, DEFORMATION_WEIGHT);
-        measure->overcount = deformation.poses ? sqrt(1 + DEFORMATION_WEIGHT * DEFORMATION_WEIGHT) : 1;
+        // Only half of it is allowed for, as triangles smaller than the typical one count their attributes less.
+        measure->overcount = deformation.poses ? sqrt(1 + DEFORMATION_WEIGHT * DEFORMATION_WEIGHT / 2) : 1;
     }
     copy_to_twins(surface, attributes, stride);
     measure->mesh.attributes = attributes;

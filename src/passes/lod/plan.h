@@ -80,7 +80,7 @@ typedef struct Drawn {
 // The deepest kept level among the first `asked`, or NULL.
 const Level *kiln_deepest_level(const MeshJob *job, uint32_t asked);
 // What a node draws on a rung of a ladder, added to the document if it is not there yet. Check the arena afterwards.
-Drawn kiln_lod_drawn(LodPlan *plan, uint32_t node, const Ladder *ladder, uint32_t rung);
+Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32_t rung);
 // Makes the consecutive nodes from `first` a chain under `parent`, in the style asked for. Check the arena afterwards.
 void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const Ladder *ladder);
 

@@ -134,7 +134,12 @@ export function run({ kiln, scratch, select }) {
       'level 0 and the point of the level nearest to it at rest, and so sees sliding too.',
   );
   for (const gauge of Object.keys(GAUGES)) printErrors(rows, gauge);
-  const value = meanRatio(rows, 'kiln', (level) => level.Surface.worst.maximum);
-  const name = "Worst pose's maximum surface error over position-only's, geometric mean";
-  printTargets([{ name, value, atMost: 0.75, format: asRatio }]);
+  printTargets(
+    Object.keys(STATISTICS).map((statistic) => ({
+      name: `Worst pose's surface error (${statistic}) over position-only's, geometric mean`,
+      value: meanRatio(rows, 'kiln', (level) => level.Surface.worst[statistic]),
+      atMost: 0.75,
+      format: asRatio,
+    })),
+  );
 }

@@ -150,6 +150,9 @@ static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSet
     if (!kiln_wants_levels(settings) && (options->lod_bones || options->lod_coverage.count)) {
         return REFUSE(report, "%s needs --lod", options->lod_bones ? "--lod-bones" : "--lod-coverage");
     }
+    if (options->lod_bones_keep.count && !options->lod_bones) {
+        return REFUSE(report, "--lod-bones-keep needs --lod-bones");
+    }
     return check_coverage(options, report) &&
            resolve_strings(options->lod_skip, "--lod-skip", report, &settings->skip) &&
            resolve_strings(options->lod_bones_keep, "--lod-bones-keep", report, &settings->kept_joints);

@@ -38,6 +38,7 @@
     CODE(IMAGE_MISPLACED, WARNING, "Refer to it through KHR_texture_basisu, or the extension of its format.") \
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LOD_STALLED, WARNING, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
+    CODE(LOD_FILE_STALE, WARNING, "Delete it, and any with a higher number.") \
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \

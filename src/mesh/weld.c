@@ -48,3 +48,11 @@ size_t kiln_weld_triangles(uint32_t *corners, size_t corner_count, const uint32_
     }
     return kept;
 }
+
+bool kiln_has_degenerate(const uint32_t *corners, size_t corner_count) {
+    bool found = false;
+    for (size_t i = 0; i + 2 < corner_count; i += 3) {
+        found |= (corners[i] == corners[i + 1]) | (corners[i + 1] == corners[i + 2]) | (corners[i + 2] == corners[i]);
+    }
+    return found;
+}

@@ -31,6 +31,30 @@ static bool is_present(const Surface *surface, const char *attribute) {
     return false;
 }
 
+// On a dense scan the normals only repeat what the positions say, and weighing them takes a third longer.
+static bool normals_are_redundant(const Surface *surface) {
+    enum {
+        DENSE = 100000,
+        SAMPLES = 4096,
+    };
+    const double cosine_of_30_degrees = 0.866;
+    if (surface->triangles.count < DENSE) {
+        return false;
+    }
+    uint32_t astray = 0;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const uint32_t *corners = surface->triangles.corners + i * surface->triangles.count / SAMPLES * 3;
+        const Vec3 normal = kiln_vec3_load(surface->normals + (size_t)surface->original_of[corners[i % 3]] * 3);
+        astray += kiln_dot(kiln_normalize(normal), kiln_normalize(kiln_triangle_normal(surface->positions, corners))) <
+                  cosine_of_30_degrees;
+    }
+    return astray < SAMPLES / 20;
+}
+
+static bool is_weighed(const Surface *surface, Weighed weighed) {
+    return is_present(surface, weighed.attribute) && (weighed.width != 3 || !normals_are_redundant(surface));
+}
+
 // Turns UVs into distances along the surface, by each patch's own density.
 static void scale_uvs(const Surface *surface, float *uvs, size_t stride, Arena *arena) {
     Arena scratch = {0};
@@ -89,7 +113,7 @@ static void weigh_attributes(const Surface *surface, Deformation deformation, Ar
     const uint32_t sketch_width = deformation.poses || deformation.morphs ? SKETCH_WIDTH : 0;
     uint32_t stride = sketch_width;
     for (size_t i = 0; i < KILN_COUNT_OF(WEIGHED); i++) {
-        stride += is_present(surface, WEIGHED[i].attribute) ? WEIGHED[i].width : 0;
+        stride += is_weighed(surface, WEIGHED[i]) ? WEIGHED[i].width : 0;
     }
     float *attributes = KILN_ZEROED(arena, float, (size_t)surface->vertex_count *stride);
     if (!attributes) {
@@ -97,7 +121,7 @@ static void weigh_attributes(const Surface *surface, Deformation deformation, Ar
     }
     uint32_t column = 0;
     for (size_t i = 0; i < KILN_COUNT_OF(WEIGHED); i++) {
-        if (is_present(surface, WEIGHED[i].attribute)) {
+        if (is_weighed(surface, WEIGHED[i])) {
             fill_weights(measure, column, WEIGHED[i].width,
                          gather_weighed(surface, WEIGHED[i], attributes + column, stride, arena));
             column += WEIGHED[i].width;

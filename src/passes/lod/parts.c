@@ -47,7 +47,11 @@ static LevelPart build_part(const Surface *surface, const Patch *patch, const ui
     bool needs_new_normals = false;
     for (size_t t = 0; part.corners.items && face_normals && t < chosen.count; t++) {
         const uint32_t *corners = all_corners + (size_t)chosen.items[t] * 3;
-        const Vec3 face = kiln_normalize(kiln_triangle_normal(surface->positions, corners));
+        bool has_choice = patch->is_faceted;
+        for (size_t c = 0; c < 3; c++) {
+            has_choice |= surface->next_kin[surface->original_of[corners[c]]] != surface->original_of[corners[c]];
+        }
+        const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, corners)) : (Vec3){0};
         const bool has_area = kiln_dot(face, face) > 0;
         for (size_t c = 0; c < 3; c++) {
             const uint32_t vertex =

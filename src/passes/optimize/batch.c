@@ -29,6 +29,7 @@ typedef struct BatchJob {
     const uint32_t *first_equal; // NULL when the batch is locked
     LocalDraw *draws;
     uint32_t draw_count;
+    bool has_equal_vertices;
     bool keeps_vertices; // for points and lines, which use vertices in ways that triangles do not
 } BatchJob;
 
@@ -57,6 +58,9 @@ static void prepare_triangles(BatchJob *job, LocalDraw *local) {
     if (job->first_equal) {
         draw->has_leftover =
             draw->primitive->mode == MODE_TRIANGLES && kiln_element_count(job->document, draw->primitive) % 3;
+        if (!job->has_equal_vertices && !kiln_has_degenerate(local->corners.items, local->corners.count)) {
+            return;
+        }
         globalise(local);
         // If every triangle is degenerate, nothing was overwritten, and they stay: a primitive may not be empty.
         const size_t kept = kiln_weld_triangles(local->corners.items, local->corners.count, job->first_equal);
@@ -152,6 +156,9 @@ bool kiln_optimize_batch(void *context, size_t index, Arena *results) {
     job.draws = KILN_ALLOC(&job.scratch, LocalDraw, member_count);
     if (!job.batch->lock) {
         job.first_equal = kiln_find_equal_vertices(job.document, job.streams, job.batch->vertex_count, &job.scratch);
+    }
+    for (uint32_t v = 0; job.first_equal && v < job.batch->vertex_count; v++) {
+        job.has_equal_vertices |= job.first_equal[v] != v;
     }
     for (uint32_t i = 0; !job.scratch.failed && i < member_count; i++) {
         if (plan->draws[members[i]].same_as == members[i]) {

@@ -2,7 +2,7 @@
 #include "passes/lod/plan.h"
 
 static const double TOLERATED_EXCESS = 0.05;
-static const double MOST_UNDERCUT = 0.3;
+static const double MOST_UNDERCUT = 0.35;
 
 static bool has_reached(const MeshJob *job, uint32_t level) {
     return level < job->levels.level_count && job->levels.levels[level].parts &&

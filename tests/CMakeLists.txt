@@ -26,6 +26,7 @@ target_link_libraries(test_support PUBLIC kiln_base PkgConfig::cmocka)
 kiln_tests(base kiln_base)
 kiln_tests(image kiln_image)
 kiln_tests(ktx2 kiln_ktx2)
+kiln_tests(atlas kiln_atlas)
 kiln_tests(api kiln::kiln PkgConfig::spng m)
 
 # Each e2e/*.test.mjs runs the command that KILN names. `scripts/setup.sh test` installs Node and the packages.

@@ -1,0 +1,136 @@
+#include "atlas/atlas.h"
+
+#include "atlas/pack/pack.h"
+
+#include <math.h>
+
+enum {
+    BATCH_TRIANGLES = 2048, // small surfaces share a job and an arena
+    LEAST_SIZE = 4,
+};
+
+// What the charts usually cover. It only sets the price of a seam, so it need not be close.
+static const double USUAL_COVERAGE = 0.6;
+
+typedef struct Batch {
+    uint32_t first;
+    uint32_t end;
+    Arena arena;
+    bool failed;
+} Batch;
+
+typedef struct Charting {
+    Pool *pool;
+    const AtlasInput *input;
+    const double *largest_scales; // for each surface; 0 when it is not placed
+    double texel;                 // in metres
+    uint32_t padding;
+    Batch *batches;
+    Charts *charts;
+} Charting;
+
+static double surface_area(const ChartSource *source) {
+    double twice = 0;
+    for (size_t t = 0; t < source->triangle_count; t++) {
+        const float *a = source->positions + 3 * (size_t)source->corners[3 * t];
+        const float *b = source->positions + 3 * (size_t)source->corners[3 * t + 1];
+        const float *c = source->positions + 3 * (size_t)source->corners[3 * t + 2];
+        const double u[3] = {(double)b[0] - a[0], (double)b[1] - a[1], (double)b[2] - a[2]};
+        const double v[3] = {(double)c[0] - a[0], (double)c[1] - a[1], (double)c[2] - a[2]};
+        const double normal[3] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
+        twice += sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
+    }
+    return twice / 2;
+}
+
+// In square metres. Also sets the largest scale at which each surface is placed.
+static double placed_area(const AtlasInput *input, double *areas, double *largest_scales) {
+    double total = 0;
+    for (uint32_t p = 0; p < input->placement_count; p++) {
+        const AtlasPlacement placement = input->placements[p];
+        if (largest_scales[placement.surface] == 0) {
+            areas[placement.surface] = surface_area(&input->surfaces[placement.surface]);
+        }
+        largest_scales[placement.surface] = KILN_MAX(largest_scales[placement.surface], placement.scale);
+        total += areas[placement.surface] * placement.scale * placement.scale;
+    }
+    return total;
+}
+
+static void chart_batch(void *context, size_t index) {
+    const Charting *charting = context;
+    Batch *batch = &charting->batches[index];
+    for (uint32_t s = batch->first; s < batch->end && !batch->failed; s++) {
+        const double scale = charting->largest_scales[s];
+        const double texel = charting->texel / (scale > 0 ? scale : 1);
+        const ChartSettings settings = {.texel = texel, .gutter = texel * charting->padding};
+        batch->failed = !kiln_charts_build(charting->pool, &charting->input->surfaces[s], &settings, &batch->arena,
+                                           &charting->charts[s]);
+    }
+}
+
+static bool chart_surfaces(Charting *charting, Arena *arena) {
+    const AtlasInput *input = charting->input;
+    uint32_t count = 0;
+    for (uint32_t s = 0; s < input->surface_count; count++) {
+        const uint32_t first = s;
+        for (size_t work = 0; s < input->surface_count && work < BATCH_TRIANGLES; s++) {
+            work += (size_t)input->surfaces[s].triangle_count + 1;
+        }
+        charting->batches[count] = (Batch){.first = first, .end = s};
+    }
+    kiln_pool_for(charting->pool, count, chart_batch, charting);
+    bool failed = false;
+    for (uint32_t b = 0; b < count; b++) {
+        failed |= charting->batches[b].failed;
+        kiln_arena_adopt(arena, &charting->batches[b].arena);
+    }
+    return !failed && !arena->failed;
+}
+
+// Starts from the size that the area alone needs, and doubles it until the density is reached.
+static bool pack_to_density(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, double area,
+                            Arena *arena, Atlas *atlas) {
+    const Charts *charts = atlas->charts;
+    uint32_t size = LEAST_SIZE;
+    while (size < sqrt(area) * settings->density && size <= UINT32_MAX / 4) {
+        size *= 2;
+    }
+    for (; size <= KILN_MAX_ATLAS_SIZE; size *= 2) {
+        *atlas = (Atlas){.size = size, .charts = charts};
+        if (!kiln_pack(pool, input, settings, arena, atlas)) {
+            return false;
+        }
+        if (!atlas->size_needed && (!atlas->chart_count || atlas->texels_per_metre >= settings->density)) {
+            return true;
+        }
+    }
+    *atlas = (Atlas){.size = KILN_MAX_ATLAS_SIZE, .size_needed = KILN_MAX(size, atlas->size_needed), .charts = charts};
+    return true;
+}
+
+bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {
+    Arena scratch = {0};
+    double *areas = KILN_ALLOC(&scratch, double, input->surface_count);
+    double *largest_scales = KILN_ZEROED(&scratch, double, input->surface_count);
+    Charting charting = {
+        .pool = pool,
+        .input = input,
+        .largest_scales = largest_scales,
+        .padding = settings->padding,
+        .batches = KILN_ALLOC(&scratch, Batch, input->surface_count),
+        .charts = KILN_ZEROED(arena, Charts, input->surface_count),
+    };
+    *atlas = (Atlas){.size = settings->size, .charts = charting.charts};
+    bool done = !scratch.failed && !arena->failed;
+    if (done) {
+        const double area = placed_area(input, areas, largest_scales);
+        const double side = area > 0 ? sqrt(area / USUAL_COVERAGE) : 1;
+        charting.texel = settings->density > 0 ? 1 / settings->density : side / settings->size;
+        done = chart_surfaces(&charting, arena) &&
+               (settings->density > 0 ? pack_to_density(pool, input, settings, area, arena, atlas)
+                                      : kiln_pack(pool, input, settings, arena, atlas));
+    }
+    kiln_arena_free(&scratch);
+    return done;
+}

@@ -28,6 +28,8 @@ typedef struct ChartSettings {
     // About how long a texel and a gutter will be, in the units of the positions: they say what a seam costs.
     double texel;
     double gutter;
+    // No chart of several triangles is longer than about this, in the same units; 0 for no limit.
+    double longest_side;
 } ChartSettings;
 
 // False when memory runs out.

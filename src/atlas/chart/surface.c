@@ -1,0 +1,156 @@
+#include "atlas/chart/surface.h"
+
+#include "base/buckets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_TWIN_CANDIDATES = 16, // bounds the work at an edge that many triangles share
+    LONGEST_INSERTION_SORT = 24
+};
+
+static const double SLIVER_ASPECT = 1e-4;
+
+static uint64_t hash_position(const float *position) {
+    uint64_t hash = 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const float value = position[axis] + 0.0F; // -0 becomes 0
+        uint32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        hash = (hash ^ bits) * 0x9E3779B97F4A7C15U;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+static bool same_position(const float *a, const float *b) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static bool weld(const ChartSource *source, Arena *scratch, uint32_t *corners) {
+    size_t slot_count = 16;
+    while (slot_count < (size_t)source->vertex_count * 2) {
+        slot_count *= 2;
+    }
+    uint32_t *slots = kiln_unset_indices(scratch, slot_count);
+    uint32_t *firsts = KILN_ALLOC(scratch, uint32_t, source->vertex_count);
+    if (!slots || !firsts) {
+        return false;
+    }
+    for (uint32_t vertex = 0; vertex < source->vertex_count; vertex++) {
+        const float *position = source->positions + (size_t)vertex * 3;
+        size_t slot = hash_position(position) & (slot_count - 1);
+        while (slots[slot] != KILN_NONE && !same_position(position, source->positions + (size_t)slots[slot] * 3)) {
+            slot = (slot + 1) & (slot_count - 1);
+        }
+        firsts[vertex] = slots[slot] = KILN_MIN(slots[slot], vertex);
+    }
+    for (size_t corner = 0; corner < (size_t)source->triangle_count * 3; corner++) {
+        corners[corner] = firsts[source->corners[corner]];
+    }
+    return true;
+}
+
+static Facet measure_facet(const Surface *surface, uint32_t triangle) {
+    const Vec3 a = kiln_edge_vector(surface, triangle * 3);
+    const Vec3 b = kiln_edge_vector(surface, triangle * 3 + 1);
+    const Vec3 c = kiln_edge_vector(surface, triangle * 3 + 2);
+    const Vec3 normal = kiln_cross(c, a);
+    const double length = kiln_length(normal);
+    if (length == 0) {
+        return (Facet){0};
+    }
+    const double size = kiln_dot(a, a) + kiln_dot(b, b) + kiln_dot(c, c);
+    return (Facet){kiln_scale(normal, 1 / length), length / 2, length < SLIVER_ASPECT * size / 2};
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void sort_keys(uint64_t *keys, uint32_t count) {
+    if (count > LONGEST_INSERTION_SORT) {
+        qsort(keys, count, sizeof *keys, compare_keys);
+        return;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        const uint64_t key = keys[i];
+        uint32_t place = i;
+        for (; place > 0 && keys[place - 1] > key; place--) {
+            keys[place] = keys[place - 1];
+        }
+        keys[place] = key;
+    }
+}
+
+// The low half of each key is an edge, and all lie between the same two vertices. Each pairs with the one that
+// continues its triangle most smoothly.
+static void pair_edges(const Surface *surface, const uint64_t *keys, uint32_t count, uint32_t *twins) {
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        const uint32_t edge = (uint32_t)keys[i];
+        uint32_t best = KILN_NONE;
+        double best_agreement = -2;
+        for (uint32_t j = i + 1; twins[edge] == KILN_NONE && j < count && j <= i + MOST_TWIN_CANDIDATES; j++) {
+            const uint32_t other = (uint32_t)keys[j];
+            if (twins[other] != KILN_NONE || surface->corners[other] == surface->corners[edge]) {
+                continue;
+            }
+            const double agreement = kiln_dot(surface->facets[edge / 3].normal, surface->facets[other / 3].normal);
+            if (agreement > best_agreement) {
+                best_agreement = agreement;
+                best = other;
+            }
+        }
+        if (best != KILN_NONE) {
+            twins[edge] = best;
+            twins[best] = edge;
+        }
+    }
+}
+
+static bool find_twins(const Surface *surface, Arena *scratch, uint32_t *twins) {
+    const uint32_t edge_count = surface->triangle_count * 3;
+    uint32_t *lower = KILN_ALLOC(scratch, uint32_t, edge_count);
+    uint64_t *keys = KILN_ALLOC(scratch, uint64_t, edge_count);
+    if (!lower || !keys) {
+        return false;
+    }
+    for (uint32_t edge = 0; edge < edge_count; edge++) {
+        const uint32_t vertex = KILN_MIN(surface->corners[edge], surface->corners[kiln_next_corner(edge)]);
+        lower[edge] = surface->facets[edge / 3].area > 0 ? vertex : KILN_NONE;
+    }
+    const Buckets by_vertex = kiln_buckets_create(scratch, lower, edge_count, surface->vertex_count);
+    for (uint32_t vertex = 0; by_vertex.starts && vertex < surface->vertex_count; vertex++) {
+        const uint32_t count = kiln_bucket_size(&by_vertex, vertex);
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t edge = kiln_bucket(&by_vertex, vertex)[i];
+            const uint32_t upper = surface->corners[edge] ^ surface->corners[kiln_next_corner(edge)] ^ vertex;
+            keys[i] = (uint64_t)upper << 32 | edge;
+        }
+        sort_keys(keys, count);
+        for (uint32_t start = 0, end = 0; start < count; start = end) {
+            while (end < count && keys[end] >> 32 == keys[start] >> 32) {
+                end++;
+            }
+            pair_edges(surface, keys + start, end - start, twins);
+        }
+    }
+    return !scratch->failed;
+}
+
+bool kiln_surface_create(const ChartSource *source, Arena *arena, Surface *surface) {
+    const size_t corner_count = (size_t)source->triangle_count * 3;
+    uint32_t *corners = KILN_ALLOC(arena, uint32_t, corner_count);
+    uint32_t *twins = kiln_unset_indices(arena, corner_count);
+    Facet *facets = KILN_ALLOC(arena, Facet, source->triangle_count);
+    *surface = (Surface){source->positions, source->vertex_count, source->triangle_count, corners, twins, facets};
+    Arena scratch = {0};
+    bool ok = corners && twins && facets && weld(source, &scratch, corners);
+    for (uint32_t triangle = 0; ok && triangle < source->triangle_count; triangle++) {
+        facets[triangle] = measure_facet(surface, triangle);
+    }
+    ok = ok && find_twins(surface, &scratch, twins);
+    kiln_arena_free(&scratch);
+    return ok;
+}

@@ -32,7 +32,8 @@ typedef struct AtlasSettings {
 
 typedef struct Atlas {
     uint32_t size;
-    uint32_t size_needed; // 0 on success; otherwise the charts do not fit, and this size (perhaps above the most) would do
+    uint32_t
+        size_needed; // 0 on success; otherwise the charts do not fit, and this size (perhaps above the most) would do
     uint32_t chart_count;
     double coverage; // the share of the square under triangles
     double texels_per_metre;

@@ -1,100 +1,212 @@
 #include "atlas/pack/pack.h"
 
+#include "atlas/pack/search.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct Box {
-    uint32_t placement, chart, number;
-    double low[2], extent[2], scale, at[2];
-} Box;
+enum {
+    BATCH_TRIANGLES = 4096,
+    LEAST_CELLS = 1024,
+    CELLS_PER_PIECE = 32, // along a side, were the pieces all alike
+};
 
-static int taller_first(const void *left, const void *right) {
-    const Box *a = left, *b = right;
-    const double difference = b->extent[1] - a->extent[1];
-    return difference != 0 ? (difference > 0 ? 1 : -1) : (a->number > b->number ? 1 : -1);
+typedef struct ChartName {
+    uint32_t surface;
+    uint32_t chart;
+} ChartName;
+
+typedef struct OutlineBatch {
+    size_t first;
+    size_t end;
+    Arena arena;
+    bool failed;
+} OutlineBatch;
+
+// The outlines of all the surfaces' charts, one surface after another.
+typedef struct Outlining {
+    const Charts *charts;
+    size_t *first_outline; // for each surface
+    ChartName *names;
+    Outline *outlines;
+    OutlineBatch *batches;
+} Outlining;
+
+static void outline_batch(void *context, size_t index) {
+    const Outlining *outlining = context;
+    OutlineBatch *batch = &outlining->batches[index];
+    Arena scratch = {0};
+    for (size_t i = batch->first; i < batch->end && !batch->failed; i++) {
+        const ChartName name = outlining->names[i];
+        batch->failed = !kiln_outline_create(&outlining->charts[name.surface], name.chart, &scratch, &batch->arena,
+                                             &outlining->outlines[i]);
+    }
+    kiln_arena_free(&scratch);
 }
 
-static bool shelve(Box *boxes, uint32_t count, double scale, double size, double gap) {
-    double x = 0, y = 0, shelf = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const double width = 4 * ceil((boxes[i].extent[0] * scale + gap) / 4);
-        const double height = 4 * ceil((boxes[i].extent[1] * scale + gap) / 4);
-        if (x + width > size) {
-            x = 0, y += shelf, shelf = 0;
+// Names the charts, and returns how many batches they make.
+static size_t batch_charts(Outlining *outlining, uint32_t surface_count) {
+    size_t count = 0, batch_count = 0, work = BATCH_TRIANGLES;
+    for (uint32_t s = 0; s < surface_count; s++) {
+        const Charts *charts = &outlining->charts[s];
+        outlining->first_outline[s] = count;
+        for (uint32_t c = 0; c < charts->count; c++) {
+            if (work >= BATCH_TRIANGLES) {
+                outlining->batches[batch_count++] = (OutlineBatch){.first = count};
+                work = 0;
+            }
+            work += charts->first_triangle[c + 1] - charts->first_triangle[c];
+            outlining->names[count++] = (ChartName){s, c};
+            outlining->batches[batch_count - 1].end = count;
         }
-        if (width > size || y + height > size) {
-            return false;
+    }
+    return batch_count;
+}
+
+static bool outline_charts(Pool *pool, Outlining *outlining, uint32_t surface_count, Arena *arena) {
+    size_t count = 0;
+    for (uint32_t s = 0; s < surface_count; s++) {
+        count += outlining->charts[s].count;
+    }
+    outlining->first_outline = KILN_ALLOC(arena, size_t, surface_count);
+    outlining->names = KILN_ALLOC(arena, ChartName, count);
+    outlining->outlines = KILN_ALLOC(arena, Outline, count);
+    outlining->batches = KILN_ALLOC(arena, OutlineBatch, count);
+    if (arena->failed) {
+        return false;
+    }
+    const size_t batch_count = batch_charts(outlining, surface_count);
+    kiln_pool_for(pool, batch_count, outline_batch, outlining);
+    bool failed = false;
+    for (size_t b = 0; b < batch_count; b++) {
+        failed |= outlining->batches[b].failed;
+        kiln_arena_adopt(arena, &outlining->batches[b].arena);
+    }
+    return !failed;
+}
+
+// Copies of one chart stay together, so that they can share a raster.
+static int bulkier_first(const void *left, const void *right) {
+    const Piece *a = left, *b = right;
+    if (a->bulk != b->bulk) {
+        return a->bulk > b->bulk ? -1 : 1;
+    }
+    if (a->outline != b->outline) {
+        return a->outline < b->outline ? -1 : 1;
+    }
+    return a->placement < b->placement ? -1 : 1;
+}
+
+static void list_pieces(const AtlasInput *input, const Outlining *outlining, const Grid *grid, Piece *pieces) {
+    uint32_t count = 0;
+    double area = 0;
+    for (uint32_t p = 0; p < input->placement_count; p++) {
+        const AtlasPlacement placement = input->placements[p];
+        for (uint32_t c = 0; c < outlining->charts[placement.surface].count; c++) {
+            const Outline *outline = &outlining->outlines[outlining->first_outline[placement.surface] + c];
+            pieces[count++] = (Piece){.outline = outline, .scale = placement.scale, .placement = p, .chart = c};
+            area += outline->area * placement.scale * placement.scale;
         }
-        boxes[i].at[0] = x + gap / 2, boxes[i].at[1] = y + gap / 2;
-        x += width, shelf = KILN_MAX(shelf, height);
+    }
+    // In metres, were half the square covered.
+    const double gutter = (2 * grid->radius + grid->cell) * sqrt(2 * area) / grid->size;
+    for (Piece *piece = pieces; piece < pieces + count; piece++) {
+        const double *extent = piece->outline->extent;
+        piece->bulk = (extent[0] * piece->scale + gutter) * (extent[1] * piece->scale + gutter);
+    }
+    qsort(pieces, count, sizeof *pieces, bulkier_first);
+}
+
+// Cells are about a texel; they are larger where there are few pieces to many texels, since little is then lost.
+static double cell_for(uint32_t size, uint32_t piece_count, uint32_t effort) {
+    const double wanted = KILN_MAX(LEAST_CELLS, CELLS_PER_PIECE * sqrt(piece_count)) * (1U << effort) / 4;
+    double cell = effort == 3 ? 0.5 : 1;
+    while (size / cell > 1.5 * wanted) {
+        cell *= 2;
+    }
+    return cell;
+}
+
+// The side of the smallest square that holds every piece as a speck, if that is more than `size`; otherwise 0.
+static uint32_t size_needed(const AtlasSettings *settings, uint32_t size, uint64_t piece_count) {
+    // The margin for rounding grows with the size, but has not cost a cell by the largest.
+    const Grid grid = kiln_grid_create(settings, KILN_MAX_ATLAS_SIZE, 1);
+    const double needed = ceil(ceil(sqrt((double)piece_count)) * kiln_speck_cells(&grid) * grid.cell + grid.origin);
+    return needed > size ? (uint32_t)KILN_MIN(needed, UINT32_MAX) : 0;
+}
+
+// The last resort, which cannot fail at a size that size_needed accepts. Returns the density.
+static double arrange_specks(const Packing *packing, Spot *spots) {
+    const uint32_t pitch = kiln_speck_cells(&packing->grid), across = packing->grid.cells / pitch;
+    double longest = 0;
+    for (uint32_t i = 0; i < packing->piece_count; i++) {
+        spots[i] = (Spot){.x = i % across * pitch, .y = i / across * pitch};
+        longest = KILN_MAX(longest, packing->pieces[i].outline->extent[0] * packing->pieces[i].scale);
+    }
+    return kiln_speck_density(longest);
+}
+
+static bool write_uvs(const AtlasInput *input, const Packing *packing, const Spot *spots, Arena *arena, Atlas *atlas) {
+    float **uvs = KILN_ALLOC(arena, float *, input->placement_count);
+    for (uint32_t p = 0; uvs && p < input->placement_count; p++) {
+        const Charts *charts = &atlas->charts[input->placements[p].surface];
+        uvs[p] = KILN_ALLOC(arena, float, charts->count ? 2 * (size_t)charts->first_point[charts->count] : 0);
+    }
+    if (!uvs || arena->failed) {
+        return false;
+    }
+    for (uint32_t i = 0; i < packing->piece_count; i++) {
+        const Piece *piece = &packing->pieces[i];
+        const Frame frame = kiln_frame_create(&packing->grid, piece, atlas->texels_per_metre);
+        const Charts *charts = &atlas->charts[input->placements[piece->placement].surface];
+        kiln_frame_write(&packing->grid, charts, piece, &frame, spots[i], uvs[piece->placement]);
+        atlas->coverage += piece->outline->area * frame.stretch[0] * frame.stretch[1] / atlas->size / atlas->size;
+    }
+    atlas->uvs = (const float *const *)uvs;
+    return true;
+}
+
+static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *scratch,
+                         Packing *packing, Spot *spots, Atlas *atlas) {
+    Outlining outlining = {.charts = atlas->charts};
+    Piece *pieces = KILN_ALLOC(scratch, Piece, packing->piece_count);
+    if (!pieces || !outline_charts(pool, &outlining, input->surface_count, scratch)) {
+        return false;
+    }
+    packing->grid =
+        kiln_grid_create(settings, atlas->size, cell_for(atlas->size, packing->piece_count, packing->effort));
+    list_pieces(input, &outlining, &packing->grid, pieces);
+    packing->pieces = pieces;
+    const bool has_room = packing->grid.cells >= kiln_speck_cells(&packing->grid);
+    if (has_room && !kiln_search_density(pool, packing, &atlas->texels_per_metre, spots)) {
+        return false;
+    }
+    if (atlas->texels_per_metre == 0) {
+        packing->grid = kiln_grid_create(settings, atlas->size, 1);
+        atlas->texels_per_metre = arrange_specks(packing, spots);
     }
     return true;
 }
 
 bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {
-    (void)pool;
-    uint32_t count = 0;
+    uint64_t count = 0;
     for (uint32_t p = 0; p < input->placement_count; p++) {
         count += atlas->charts[input->placements[p].surface].count;
     }
-    Box *boxes = KILN_ALLOC(arena, Box, count);
-    float **uvs = KILN_ALLOC(arena, float *, input->placement_count);
-    if (arena->failed) {
-        return false;
-    }
-    double area = 0, longest = 0;
-    count = 0;
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        const ChartSource *source = &input->surfaces[input->placements[p].surface];
-        const Charts *charts = &atlas->charts[input->placements[p].surface];
-        const double scale = input->placements[p].scale;
-        uvs[p] = KILN_ALLOC(arena, float, charts->count ? 2 * (size_t)charts->first_point[charts->count] : 0);
-        for (uint32_t c = 0; c < charts->count; c++, count++) {
-            boxes[count] = (Box){.placement = p, .chart = c, .number = count, .scale = scale};
-            for (size_t k = 0; k < 2; k++) {
-                float low = INFINITY, high = -INFINITY;
-                for (size_t i = charts->first_point[c]; i < charts->first_point[c + 1]; i++) {
-                    low = KILN_MIN(low, charts->points[2 * i + k]), high = KILN_MAX(high, charts->points[2 * i + k]);
-                }
-                boxes[count].low[k] = low, boxes[count].extent[k] = ((double)high - low) * scale;
-                longest = KILN_MAX(longest, boxes[count].extent[k]);
-            }
-        }
-        for (size_t t = 0; charts->count && t < source->triangle_count; t++) {
-            const uint32_t *corner = charts->corner_points + 3 * t;
-            if (corner[0] != KILN_NONE) {
-                const float *a = charts->points + 2 * (size_t)corner[0], *b = charts->points + 2 * (size_t)corner[1];
-                const float *c = charts->points + 2 * (size_t)corner[2];
-                area += ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) * scale * scale / 2;
-            }
-        }
-    }
-    if (arena->failed) {
-        return false;
-    }
-    qsort(boxes, count, sizeof *boxes, taller_first);
-    const double gap = settings->padding + 0.01, size = atlas->size;
-    double low = 0, high = longest > 0 ? size / longest : 1;
-    for (int step = 0; step < 24; step++) {
-        const double middle = (low + high) / 2;
-        *(shelve(boxes, count, middle, size, gap) ? &low : &high) = middle;
-    }
-    if (low == 0) {
-        atlas->size_needed = (uint32_t)(ceil(sqrt(count)) * (settings->padding + 8));
+    *atlas = (Atlas){
+        .size = atlas->size,
+        .size_needed = count ? size_needed(settings, atlas->size, count) : 0,
+        .chart_count = (uint32_t)KILN_MIN(count, UINT32_MAX),
+        .charts = atlas->charts,
+    };
+    if (atlas->size_needed) {
         return true;
     }
-    shelve(boxes, count, low, size, gap);
-    for (const Box *box = boxes; box < boxes + count; box++) {
-        const Charts *charts = &atlas->charts[input->placements[box->placement].surface];
-        for (size_t i = 2 * (size_t)charts->first_point[box->chart];
-             i < 2 * (size_t)charts->first_point[box->chart + 1]; i++) {
-            uvs[box->placement][i] =
-                (float)(((charts->points[i] - box->low[i % 2]) * box->scale * low + box->at[i % 2]) / size);
-        }
-    }
-    atlas->uvs = (const float *const *)uvs;
-    atlas->chart_count = count;
-    atlas->texels_per_metre = low;
-    atlas->coverage = area * low * low / (size * size);
-    return true;
+    Arena scratch = {0};
+    Packing packing = {.piece_count = atlas->chart_count, .effort = KILN_MAX(1, KILN_MIN(settings->effort, 3))};
+    Spot *spots = KILN_ALLOC(&scratch, Spot, count);
+    const bool done = spots && (!count || place_pieces(pool, input, settings, &scratch, &packing, spots, atlas)) &&
+                      write_uvs(input, &packing, spots, arena, atlas);
+    kiln_arena_free(&scratch);
+    return done;
 }

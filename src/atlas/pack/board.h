@@ -1,0 +1,45 @@
+// The cells of the atlas that are taken, kept so that one word tests 64 positions of a run.
+#pragma once
+
+#include "atlas/pack/raster.h"
+
+// Level k has a bit for each cell, set where a run of 2^k cells that starts there would meet something.
+typedef struct Board {
+    uint32_t width;
+    uint32_t height;
+    uint32_t words;       // in a row, with one to spare
+    uint32_t group_shift; // a group is 2^shift words, so that a row has at most 64
+    uint64_t *blocked;    // by level, row and word
+    uint64_t *open;       // by level and row: a bit for each group that may have a clear bit
+} Board;
+
+// Part of a run, as long as the runs of some level.
+typedef struct Probe {
+    uint32_t line; // the level's first row, plus the run's
+    uint32_t start;
+} Probe;
+
+enum {
+    KILN_KEY_PROBES = 3
+};
+
+// A turned raster, ready to be tried on one board. free(probes.items) releases it.
+typedef struct Stencil {
+    uint32_t width;
+    uint32_t height;
+    uint32_t step;
+    Probe keys[KILN_KEY_PROBES]; // of the longest run in each third of the rows
+    KILN_ARRAY(Probe) probes;
+} Stencil;
+
+// Check the arena, then clear the board, before use.
+Board kiln_board_create(Arena *arena, uint32_t width, uint32_t height);
+void kiln_board_clear(Board *board);
+void kiln_board_take(Board *board, const Raster *raster, Spot spot);
+
+// False when memory runs out.
+bool kiln_stencil_cut(Stencil *stencil, const Board *board, const Raster *raster, uint32_t turns, uint32_t step);
+
+// Tries every `stride`th row from `spot->y` to `last_row`, and moves the spot to the first place where the stencil
+// fits. The stencil must be within the board at all those rows. Its probes are reordered, which changes no result.
+bool kiln_board_find(const Board *board, Stencil *stencil, uint32_t last_row, uint32_t stride, Spot *spot);

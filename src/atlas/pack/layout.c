@@ -1,0 +1,125 @@
+#include "atlas/pack/layout.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SIDE_CLASSES = 64
+};
+
+// A piece this much smaller than the first of its class may fit the holes that the class has passed by.
+static const double RESTART_AREA = 0.85;
+
+// Where the search stopped for the last piece with about the same box. It keeps the time near linear in the pieces.
+typedef struct Resume {
+    uint32_t area;
+    uint32_t rows[4];
+} Resume;
+
+Layout kiln_layout_create(Arena *arena, const Packing *packing) {
+    const uint32_t cells = packing->grid.cells;
+    return (Layout){
+        .spots = KILN_ALLOC(arena, Spot, packing->piece_count),
+        .board = kiln_board_create(arena, cells, cells + cells / 4 + 1),
+        .resumes = KILN_ALLOC(arena, Resume, (size_t)SIDE_CLASSES * SIDE_CLASSES),
+    };
+}
+
+void kiln_layout_free(Layout *layout) {
+    kiln_raster_free(&layout->raster);
+    for (size_t turns = 0; turns < 4; turns++) {
+        free(layout->stencils[turns].probes.items);
+    }
+}
+
+// Four classes to each doubling.
+static uint32_t side_class(uint32_t cells) {
+    const uint32_t dropped = 29 - (uint32_t)__builtin_clz(cells | 4);
+    return KILN_MIN(4 * dropped + (cells >> dropped), SIDE_CLASSES - 1U);
+}
+
+static Resume *resume_for(Layout *layout) {
+    const Raster *raster = &layout->raster;
+    Resume *resume = &layout->resumes[side_class(raster->cells[0]) * SIDE_CLASSES + side_class(raster->cells[1])];
+    if (!resume->area || raster->area < RESTART_AREA * resume->area) {
+        *resume = (Resume){.area = raster->area};
+    }
+    return resume;
+}
+
+// Strides over the rows, then goes back over the last stride row by row. Leaves `*row` where it stopped.
+static bool find_lowest(const Board *board, Stencil *stencil, uint32_t effort, uint32_t *row, uint32_t last_row,
+                        Spot *spot) {
+    const uint32_t step = stencil->step, first = *row / step * step, last = last_row / step * step;
+    const uint32_t stride = step * (1 + (stencil->height / step >> (effort + 2)));
+    if (first > last) {
+        return false;
+    }
+    spot->y = first + (last - first) % stride;
+    if (!kiln_board_find(board, stencil, last, stride, spot)) {
+        *row = last;
+        return false;
+    }
+    const uint32_t found = spot->y;
+    if (stride > step) {
+        spot->y = found >= first + stride ? found - stride + step : first;
+        kiln_board_find(board, stencil, found, step, spot);
+    }
+    *row = spot->y;
+    return true;
+}
+
+// The turn and place that put the middle of the area lowest, with the box below `ceiling`.
+static bool choose_spot(Layout *layout, const Packing *packing, uint32_t ceiling, Spot *best) {
+    const Raster *raster = &layout->raster;
+    const double middles[4] = {raster->centre[1], raster->centre[0], raster->cells[1] - raster->centre[1],
+                               raster->cells[0] - raster->centre[0]};
+    static const uint32_t order[4] = {0, 2, 1, 3};
+    Resume *resume = resume_for(layout);
+    double lowest = INFINITY;
+    for (size_t i = 0; i < 4; i++) {
+        Spot spot = {.turns = order[i]};
+        Stencil *stencil = &layout->stencils[spot.turns];
+        const double room = KILN_MIN((double)ceiling - stencil->height, ceil(lowest - middles[spot.turns]) - 1);
+        if (stencil->width <= layout->board.width && room >= 0 &&
+            find_lowest(&layout->board, stencil, packing->effort, &resume->rows[spot.turns], (uint32_t)room, &spot)) {
+            lowest = spot.y + middles[spot.turns];
+            *best = spot;
+        }
+    }
+    return lowest < INFINITY;
+}
+
+static bool prepare_piece(Layout *layout, const Packing *packing, const Piece *piece) {
+    const Frame frame = kiln_frame_create(&packing->grid, piece, layout->density);
+    bool done = kiln_raster_draw(&layout->raster, &packing->grid, piece->outline, &frame);
+    for (uint32_t turns = 0; done && turns < 4; turns++) {
+        done = kiln_stencil_cut(&layout->stencils[turns], &layout->board, &layout->raster, turns, frame.step);
+    }
+    return done;
+}
+
+void kiln_layout_try(Layout *layout, const Packing *packing) {
+    const uint32_t cells = packing->grid.cells;
+    kiln_board_clear(&layout->board);
+    memset(layout->resumes, 0, sizeof(Resume) * SIDE_CLASSES * SIDE_CLASSES);
+    uint32_t top = 0;
+    for (uint32_t i = 0; i < packing->piece_count; i++) {
+        const Piece *piece = &packing->pieces[i];
+        const bool repeats = i > 0 && piece->outline == piece[-1].outline && piece->scale == piece[-1].scale;
+        if (!repeats && !prepare_piece(layout, packing, piece)) {
+            layout->out_of_memory = true;
+            return;
+        }
+        Spot *spot = &layout->spots[i];
+        if (!choose_spot(layout, packing, KILN_MAX(cells, top), spot) &&
+            !choose_spot(layout, packing, layout->board.height, spot)) {
+            top = layout->board.height;
+            break;
+        }
+        kiln_board_take(&layout->board, &layout->raster, *spot);
+        top = KILN_MAX(top, spot->y + layout->stencils[spot->turns].height);
+    }
+    layout->height = (double)top / cells;
+}

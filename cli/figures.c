@@ -81,6 +81,22 @@ static void print_skins_and_files(const kiln_report *file) {
     }
 }
 
+static void print_lightmap(const kiln_report *file, bool verbose) {
+    const Row total = {file, "lightmap", 0};
+    const size_t count = kiln_report_row_count(file, "lightmaps");
+    if (kiln_report_row_count(file, "lightmap")) {
+        printf(count > 1 ? "  %zu lightmaps of up to " : "  lightmap: ", count);
+        printf("%.0fx%.0f, %.0f charts, %.0f%% covered, %.1f texels/m, %.0f -> %.0f vertices\n", number(total, "size"),
+               number(total, "size"), number(total, "charts"), 100 * number(total, "coverage"),
+               number(total, "texelsPerMetre"), number(total, "verticesBefore"), number(total, "verticesAfter"));
+    }
+    for (Row row = {file, "lightmaps", 0}; verbose && row.index < count; row.index++) {
+        print_label(row, "mesh");
+        printf("%.0fx%.0f, %.0f charts, %.0f%% covered\n", number(row, "size"), number(row, "size"),
+               number(row, "charts"), 100 * number(row, "coverage"));
+    }
+}
+
 static void print_texture(Row row) {
     printf("%s, %s, %.0fx%.0f, ", kiln_report_text(row.report, row.table, row.index, "role"),
            kiln_report_text(row.report, row.table, row.index, "codec"), number(row, "width"), number(row, "height"));
@@ -114,5 +130,6 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_meshes(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);
+    print_lightmap(file, verbose);
     print_textures(file, verbose);
 }

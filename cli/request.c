@@ -35,6 +35,15 @@ const Flag FLAGS[] = {
     {"--lod-bones", NULL, BAKE, SWITCH_ON, AT(bake.lod_bones), "fold fingers and other minor joints in the last level"},
     {"--lod-bones-keep", "GLOB", BAKE, TEXTS, AT(bake.lod_bones_keep), "never fold these joints"},
 
+    {"--lightmap-uv", NULL, BAKE, SWITCH_ON, AT(bake.lightmap_uv), "write lightmap UVs as TEXCOORD_1"},
+    {"--lightmap-size", "N", BAKE, POSITIVE_COUNT, AT(bake.lightmap_size), "the atlas's side in texels (1024)"},
+    {"--lightmap-density", "D", BAKE, POSITIVE_NUMBER, AT(bake.lightmap_density), "or choose it for D texels a metre"},
+    {"--lightmap-padding", "N", BAKE, COUNT, AT(bake.lightmap_padding), "least texels between charts (4)"},
+    {"--lightmap-effort", "1..3", BAKE, COUNT, AT(bake.lightmap_effort), "more time for tighter packing (2)"},
+    {"--lightmap-block-align", NULL, BAKE, SWITCH_ON, AT(bake.lightmap_block_align), "no two charts in a 4x4 block"},
+    {"--lightmap-scope", "file|mesh", BAKE, CHOICE, AT(bake.lightmap_scope), "one square for all, or one each (file)"},
+    {"--lightmap-preview", "X.png", BAKE, TEXT, AT(bake.lightmap_preview), "draw the atlas"},
+
     {"--ktx2", NULL, BAKE, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
     {"--codec", "auto|uastc", BAKE, CHOICE, AT(bake.codec), "the KTX2 codec (auto: by role)"},
     {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},

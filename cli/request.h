@@ -44,7 +44,8 @@ typedef enum ValueType {
     TEXTS,      // kiln_strings; the flag may be repeated
     COUNT,      // uint32_t
     POSITIVE_COUNT,
-    NUMBER,  // double
+    NUMBER, // double
+    POSITIVE_NUMBER,
     NUMBERS, // kiln_numbers, separated by commas
     RATIOS,  // those of --lod, or "auto"
     CHOICE,  // an enum that counts up in the order of `value`, whose words are separated by '|'

@@ -30,9 +30,11 @@ static const char *parse_number(const char *text, double *number) {
 static bool set_number(const Request *request, const Flag *flag, const char *text, void *member) {
     double number;
     const char *end = parse_number(text, &number);
-    if (flag->type == NUMBER) {
+    if (flag->type == NUMBER || flag->type == POSITIVE_NUMBER) {
         *(double *)member = number;
-        return (end && !*end) || complain(request->command, NULL, "%s takes a number, not %s", flag->name, text);
+        return (end && !*end && (flag->type == NUMBER || number > 0)) ||
+               complain(request->command, NULL, "%s takes a%s number, not %s", flag->name,
+                        flag->type == NUMBER ? "" : " positive", text);
     }
     const int least = flag->type == POSITIVE_COUNT;
     if (!end || *end || number < least || number > UINT32_MAX || number != floor(number)) {

@@ -22,3 +22,8 @@ if(EXISTS "${private_meshopt}" AND NOT KILN_SYSTEM_MESHOPT)
     set(meshoptimizer_DIR "${private_meshopt}")
 endif()
 find_package(meshoptimizer CONFIG REQUIRED)
+
+# Embree itself is loaded at run time, by the jobs that need it.
+find_path(embree_headers NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
+add_library(kiln_embree_headers INTERFACE)
+target_include_directories(kiln_embree_headers SYSTEM INTERFACE "${embree_headers}")

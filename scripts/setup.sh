@@ -11,12 +11,13 @@ missing=()
 
 say() { echo "setup: $*" >&2; }
 has_program() { type -P "$1" >/dev/null; }
+has_header() { cc -E -x c -include "$1" /dev/null &>/dev/null; }
 has_private_meshopt() { [[ -d $private_meshopt/lib/cmake/meshoptimizer ]]; }
 
 # Each takes what to look for, then the Debian package that has it.
 need_program() { has_program "$1" || missing+=("$2"); }
 need_library() { pkg-config --exists "$1" 2>/dev/null || missing+=("$2"); }
-need_header() { cc -E -x c -include "$1" /dev/null &>/dev/null || missing+=("$2"); }
+need_header() { has_header "$1" || missing+=("$2"); }
 
 need_build_tools() {
     need_program cc gcc
@@ -25,6 +26,7 @@ need_build_tools() {
     need_program cmake cmake
     need_program ninja ninja-build
     need_program pkg-config pkg-config
+    has_header embree4/rtcore.h || need_header embree3/rtcore.h libembree-dev
     need_library cmocka libcmocka-dev
     need_library draco libdraco-dev
     need_library jansson libjansson-dev

@@ -179,6 +179,11 @@ typedef enum kiln_lod_scope {
     KILN_LOD_SCOPE_ASSET = 1,
 } kiln_lod_scope;
 
+typedef enum kiln_lightmap_scope {
+    KILN_LIGHTMAP_SCOPE_FILE = 0,
+    KILN_LIGHTMAP_SCOPE_MESH = 1,
+} kiln_lightmap_scope;
+
 // The comments give the defaults; docs/commands.md says more under the flag of the same name.
 typedef struct kiln_bake_options {
     size_t size;
@@ -200,6 +205,15 @@ typedef struct kiln_bake_options {
     bool lod_poses;            // true
     bool lod_bones;            // false
     kiln_strings lod_bones_keep;
+
+    bool lightmap_uv;                   // false
+    uint32_t lightmap_size;             // 0, which is 1024 texels unless a density is given
+    double lightmap_density;            // 0; texels a metre
+    uint32_t lightmap_padding;          // 4 texels
+    uint32_t lightmap_effort;           // 2, of 1 to 3
+    bool lightmap_block_align;          // false
+    kiln_lightmap_scope lightmap_scope; // KILN_LIGHTMAP_SCOPE_FILE
+    const char *lightmap_preview;       // none; the path of a PNG to write
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);
@@ -216,6 +230,45 @@ KILN_API kiln_status kiln_bake(kiln_context *context, kiln_document *document, c
 KILN_API kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
                                      const kiln_read_options *read_options, const kiln_bake_options *bake_options,
                                      kiln_report *report);
+
+// ---- Lightmap UVs over plain arrays ----
+
+typedef struct kiln_unwrapper kiln_unwrapper;
+
+// As the lightmap_ members of kiln_bake_options.
+typedef struct kiln_unwrap_options {
+    size_t size;
+    uint32_t atlas_size;
+    double density;
+    uint32_t padding;
+    uint32_t effort;
+    bool block_align;
+} kiln_unwrap_options;
+
+KILN_API void kiln_unwrap_options_init_sized(kiln_unwrap_options *options, size_t size);
+static inline void kiln_unwrap_options_init(kiln_unwrap_options *options) {
+    kiln_unwrap_options_init_sized(options, sizeof *options);
+}
+
+// Add the meshes that are to share an atlas, run it, and read each mesh's result. NULL when memory runs out.
+KILN_API kiln_unwrapper *kiln_unwrapper_create(void);
+KILN_API void kiln_unwrapper_destroy(kiln_unwrapper *unwrapper);
+
+// Copies a triangle list. Positions are three floats in metres, `stride` bytes apart (0 for 12). Without `indices`, the
+// vertices are taken in order. Meshes are numbered from 0.
+KILN_API kiln_status kiln_unwrapper_add(kiln_unwrapper *unwrapper, const float *positions, size_t vertex_count,
+                                        size_t stride, const uint32_t *indices, size_t index_count,
+                                        kiln_report *report);
+// The report's "lightmap" table has the atlas's size and figures.
+KILN_API kiln_status kiln_unwrapper_run(kiln_context *context, kiln_unwrapper *unwrapper,
+                                        const kiln_unwrap_options *options, kiln_report *report);
+
+// A mesh after the last run, with its vertices split along the seams: the input vertex that each one copies, two floats
+// of UV for each, and the input's triangles in order over them. 0 or NULL before a run has succeeded.
+KILN_API size_t kiln_unwrapped_vertex_count(const kiln_unwrapper *unwrapper, size_t mesh);
+KILN_API const uint32_t *kiln_unwrapped_sources(const kiln_unwrapper *unwrapper, size_t mesh);
+KILN_API const float *kiln_unwrapped_uvs(const kiln_unwrapper *unwrapper, size_t mesh);
+KILN_API const uint32_t *kiln_unwrapped_indices(const kiln_unwrapper *unwrapper, size_t mesh);
 
 // ---- Single textures ----
 

@@ -68,6 +68,10 @@ static bool prepare(BatchRun *run, kiln_strings inputs, const char *output) {
     if (!kiln_batch_plan((TextList){inputs.items, inputs.count}, output, run->call.work.report, &run->plan)) {
         return false;
     }
+    if (run->settings.lightmap.preview && run->plan.items.count > 1) {
+        return kiln_diagnose(run->call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
+                             "--lightmap-preview names one file, and so takes one input");
+    }
     run->reports = KILN_ALLOC(&run->plan.arena, kiln_report *, run->plan.items.count);
     run->statuses = KILN_ALLOC(&run->plan.arena, kiln_status, run->plan.items.count);
     bool ok = run->reports && run->statuses;

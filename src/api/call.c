@@ -63,10 +63,15 @@ static bool tell_progress(void *argument, const char *stage, size_t done, size_t
     return proceed;
 }
 
-bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present) {
-    *call = (Call){.context = context, .report = report ? report : &call->unwanted};
+void kiln_call_begin_alone(Call *call, kiln_report *report) {
+    *call = (Call){.report = report ? report : &call->unwanted};
     call->errors_before = call->report->own.error_count;
     call->work = (Work){.report = &call->report->own, .listener_context = call, .cancelled = &call->cancelled};
+}
+
+bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present) {
+    kiln_call_begin_alone(call, report);
+    call->context = context;
     if (!context || !arguments_present) {
         return kiln_diagnose(call->work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "a required argument is NULL");
     }

@@ -39,6 +39,8 @@ typedef struct Call {
 
 // `arguments_present` is whether every pointer that may not be NULL is set. False after adding an error.
 bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present);
+// For a function that needs no context.
+void kiln_call_begin_alone(Call *call, kiln_report *report);
 // A call for one of the outer call's files. Cancelling either cancels both.
 void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report);
 kiln_status kiln_call_end(Call *call, bool ok);

@@ -2,12 +2,18 @@
 
 #include "gltf/extensions.h"
 
+#include <math.h>
 #include <string.h>
 
 static const kiln_context_options CONTEXT_DEFAULTS = {0};
 static const kiln_read_options READ_DEFAULTS = {0};
-static const kiln_bake_options BAKE_DEFAULTS = {
-    .optimize = true, .lod_error = 0.02, .lod_min_triangles = 2000, .lod_poses = true};
+static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true,
+                                                .lod_error = 0.02,
+                                                .lod_min_triangles = 2000,
+                                                .lod_poses = true,
+                                                .lightmap_padding = 4,
+                                                .lightmap_effort = 2};
+static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.role = KILN_ROLE_COLOR};
 
 // Every options struct starts with its size.
@@ -27,6 +33,10 @@ void kiln_read_options_init_sized(kiln_read_options *options, size_t size) {
 
 void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size) {
     initialise(options, size, &BAKE_DEFAULTS, sizeof BAKE_DEFAULTS);
+}
+
+void kiln_unwrap_options_init_sized(kiln_unwrap_options *options, size_t size) {
+    initialise(options, size, &UNWRAP_DEFAULTS, sizeof UNWRAP_DEFAULTS);
 }
 
 void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size) {
@@ -158,6 +168,52 @@ static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSet
            resolve_strings(options->lod_bones_keep, "--lod-bones-keep", report, &settings->kept_joints);
 }
 
+bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *report, AtlasSettings *settings) {
+    enum {
+        DEFAULT_SIZE = 1024,
+        LEAST_SIZE = 8,
+        MOST_PADDING = 64,
+    };
+    kiln_unwrap_options options = UNWRAP_DEFAULTS;
+    if (!overlay_or_refuse(given, &options, sizeof options, report)) {
+        return false;
+    }
+    if (options.atlas_size && (options.atlas_size < LEAST_SIZE || options.atlas_size > KILN_MAX_ATLAS_SIZE)) {
+        return REFUSE(report, "--lightmap-size takes %d to %d texels", LEAST_SIZE, KILN_MAX_ATLAS_SIZE);
+    }
+    if (!(options.density >= 0 && isfinite(options.density)) || (options.density > 0 && options.atlas_size)) {
+        return REFUSE(report,
+                      "--lightmap-density takes a positive number of texels a metre, in place of --lightmap-size");
+    }
+    if (options.padding > MOST_PADDING) {
+        return REFUSE(report, "--lightmap-padding takes 0 to %d texels", MOST_PADDING);
+    }
+    *settings = (AtlasSettings){.size = options.atlas_size ? options.atlas_size : DEFAULT_SIZE,
+                                .density = options.density,
+                                .padding = options.padding,
+                                .effort = options.effort,
+                                .block_align = options.block_align};
+    return (options.effort >= 1 && options.effort <= 3) || REFUSE(report, "--lightmap-effort takes 1, 2 or 3");
+}
+
+static bool resolve_lightmap(const kiln_bake_options *options, Report *report, LightmapSettings *settings) {
+    const kiln_unwrap_options unwrap = {sizeof unwrap,
+                                        options->lightmap_size,
+                                        options->lightmap_density,
+                                        options->lightmap_padding,
+                                        options->lightmap_effort,
+                                        options->lightmap_block_align};
+    *settings = (LightmapSettings){options->lightmap_uv, options->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH,
+                                   .preview = options->lightmap_preview};
+    if ((unsigned)options->lightmap_scope > KILN_LIGHTMAP_SCOPE_MESH) {
+        return REFUSE(report, "there is no such --lightmap-scope");
+    }
+    if (settings->preview && (!settings->wanted || !kiln_text_ends_folded(settings->preview, ".png"))) {
+        return REFUSE(report, "--lightmap-preview takes a .png, and needs --lightmap-uv");
+    }
+    return kiln_resolve_unwrap_options(&unwrap, report, &settings->atlas);
+}
+
 static bool check_codec(kiln_codec codec, Report *report) {
     return (unsigned)codec <= KILN_CODEC_UASTC || REFUSE(report, "there is no codec %u", (unsigned)codec);
 }
@@ -169,7 +225,8 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
     }
     *settings = (BakeSettings){.optimize = options.optimize, .textures.ktx2 = options.ktx2};
     return resolve_strings(options.skip, "--skip", report, &settings->skip) &&
-           resolve_lod(&options, report, &settings->lod) && check_codec(options.codec, report);
+           resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
+           check_codec(options.codec, report);
 }
 
 bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, Recipe *recipe) {

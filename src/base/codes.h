@@ -29,6 +29,8 @@
     CODE(EXTENSION_REQUIRED, ERROR, "Pass --keep-extension NAME to carry it through untouched, or --drop-extension NAME to remove it.") \
     CODE(EXTENSION_NEEDED, ERROR, "Keep the extension, or convert the textures with --ktx2.") \
     CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
+    CODE(LIGHTMAP_TOO_SMALL, ERROR, "Raise --lightmap-size, or lower --lightmap-padding or --lightmap-density.") \
+    CODE(LIBRARY_MISSING, ERROR, "Install Embree.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
     CODE(SCENE_ROOTS_INVALID, WARNING, "List only nodes without a parent in a scene, each once.") \
     CODE(FLOAT_NOT_FINITE, WARNING, "Recompute that data in the modelling tool.") \
@@ -49,6 +51,9 @@
     CODE(TEXTURE_KEPT, NOTE, "Nothing.") \
     CODE(FALLBACK_DROPPED, NOTE, "Nothing.") \
     CODE(TEXTURE_RESIZED, NOTE, "Nothing.") \
+    CODE(LIGHTMAP_SKIPPED, NOTE, "Nothing.") \
+    CODE(UV_SET_MOVED, NOTE, "Nothing, unless the engine reads only two UV sets.") \
+    CODE(UV_SET_REPLACED, NOTE, "Nothing.") \
     CODE(LOD_SCOPE_CHANGED, NOTE, "Nothing.") \
     CODE(LOD_SKIPPED, NOTE, "Nothing.")
 // clang-format on

@@ -1,6 +1,7 @@
 // What the passes are asked to do. The public entry points have checked every value.
 #pragma once
 
+#include "atlas/atlas.h"
 #include "base/text.h"
 #include "gltf/objects.h"
 
@@ -32,6 +33,13 @@ static inline bool kiln_wants_levels(const LodSettings *settings) {
     return settings->ratios.count || settings->automatic;
 }
 
+typedef struct LightmapSettings {
+    bool wanted;
+    bool per_mesh;
+    AtlasSettings atlas; // but for `simd`, which is the work's
+    const char *preview; // a PNG to write, or NULL
+} LightmapSettings;
+
 typedef struct TextureSettings {
     bool ktx2;
 } TextureSettings;
@@ -40,5 +48,6 @@ typedef struct BakeSettings {
     bool optimize;
     TextList skip;
     LodSettings lod;
+    LightmapSettings lightmap;
     TextureSettings textures;
 } BakeSettings;

@@ -25,7 +25,7 @@ static void emit_piece(Sink sink, const Piece *piece, size_t stride) {
     }
 }
 
-void kiln_layout_emit(const Layout *layout, Sink sink) {
+void kiln_buffer_layout_emit(const Layout *layout, Sink sink) {
     uint64_t written = layout->prefix.size;
     if (written) {
         sink.write(sink.context, layout->prefix.data, layout->prefix.size);

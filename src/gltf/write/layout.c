@@ -254,7 +254,7 @@ static size_t count_pieces(const Document *document) {
     return count;
 }
 
-bool kiln_layout_build(const Document *document, bool embed_images, Layout *layout) {
+bool kiln_buffer_layout_build(const Document *document, bool embed_images, Layout *layout) {
     *layout = (Layout){0};
     Arena *arena = &layout->arena;
     const size_t most = count_pieces(document);
@@ -288,7 +288,7 @@ bool kiln_layout_build(const Document *document, bool embed_images, Layout *layo
     return !arena->failed;
 }
 
-void kiln_layout_free(Layout *layout) {
+void kiln_buffer_layout_free(Layout *layout) {
     free(layout->pieces.items);
     free(layout->groups.items);
     kiln_arena_free(&layout->arena);

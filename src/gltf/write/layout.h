@@ -54,8 +54,8 @@ typedef struct Layout {
 } Layout;
 
 // Free the layout whatever the result.
-bool kiln_layout_build(const Document *document, bool embed_images, Layout *layout);
-void kiln_layout_free(Layout *layout);
+bool kiln_buffer_layout_build(const Document *document, bool embed_images, Layout *layout);
+void kiln_buffer_layout_free(Layout *layout);
 
 typedef struct Sink {
     void (*write)(void *context, const void *bytes, size_t size);
@@ -63,4 +63,4 @@ typedef struct Sink {
 } Sink;
 
 // Writes `layout->size` bytes.
-void kiln_layout_emit(const Layout *layout, Sink sink);
+void kiln_buffer_layout_emit(const Layout *layout, Sink sink);

@@ -40,7 +40,7 @@ static bool check_size(const Writer *writer, uint64_t size) {
 }
 
 static bool prepare_glb(Writer *writer) {
-    return kiln_layout_build(writer->document, true, &writer->layout) &&
+    return kiln_buffer_layout_build(writer->document, true, &writer->layout) &&
            kiln_json_text_build(writer->work, &(JsonSource){writer->document, .layout = &writer->layout},
                                 &writer->json) &&
            check_size(writer, glb_size(writer));
@@ -56,7 +56,7 @@ static void emit_glb(const Writer *writer, Sink sink) {
     if (binary_size) {
         const uint32_t chunk_header[] = {binary_size, GLB_BINARY_CHUNK};
         sink.write(sink.context, chunk_header, sizeof chunk_header);
-        kiln_layout_emit(&writer->layout, sink);
+        kiln_buffer_layout_emit(&writer->layout, sink);
         sink.write(sink.context, "\0\0", binary_size - writer->layout.size);
     }
 }
@@ -151,7 +151,7 @@ static bool write_sidecars(Writer *writer, const char *buffer_path, const char *
         if (!start_file(writer, buffer_path)) {
             return false;
         }
-        kiln_layout_emit(&writer->layout, (Sink){write_to_file, writer});
+        kiln_buffer_layout_emit(&writer->layout, (Sink){write_to_file, writer});
     }
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         if (image_paths[i]) {
@@ -169,7 +169,7 @@ static bool write_sidecars(Writer *writer, const char *buffer_path, const char *
 static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
     Arena *arena = &writer->paths;
-    if (!check_destination(writer, path) || !kiln_layout_build(document, false, &writer->layout)) {
+    if (!check_destination(writer, path) || !kiln_buffer_layout_build(document, false, &writer->layout)) {
         return false;
     }
     const char *stem = kiln_path_without_suffix(arena, path);
@@ -191,7 +191,7 @@ static bool write_gltf(Writer *writer, const char *path) {
 
 static void forget_document(Writer *writer) {
     kiln_json_text_free(&writer->json);
-    kiln_layout_free(&writer->layout);
+    kiln_buffer_layout_free(&writer->layout);
     writer->json = (JsonText){0};
     writer->layout = (Layout){0};
     writer->written = 0;

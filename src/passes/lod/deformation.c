@@ -37,11 +37,11 @@ typedef struct Output {
 static void add_morphs(const Surface *surface, const Output *output, Arena *arena) {
     Arena scratch = {0};
     float *offsets = KILN_ALLOC(&scratch, float, (size_t)surface->vertex_count * 3);
-    for (uint32_t p = 0; offsets && p < surface->mesh->primitive_count; p++) {
-        const Patch *patch = &surface->patches[p];
-        for (uint32_t t = 0; t < surface->mesh->primitives[p].target_count; t++) {
-            const uint32_t accessor = kiln_attribute(surface->mesh->primitives[p].targets[t], "POSITION");
-            kiln_patch_gather(surface, p, accessor, offsets, 3, 3, &scratch);
+    for (uint32_t p = 0; offsets && p < surface->soup.mesh->primitive_count; p++) {
+        const Patch *patch = &surface->soup.patches[p];
+        for (uint32_t t = 0; t < surface->soup.mesh->primitives[p].target_count; t++) {
+            const uint32_t accessor = kiln_attribute(surface->soup.mesh->primitives[p].targets[t], "POSITION");
+            kiln_patch_gather(&surface->soup, p, accessor, offsets, 3, 3, &scratch);
             for (size_t axis = 0; !scratch.failed && accessor != KILN_NONE && axis < 3; axis++) {
                 double shares[KILN_MOST_SIMPLIFY_ATTRIBUTES];
                 output->mix(~(uint64_t)t, axis, output->count, shares);
@@ -78,8 +78,8 @@ static void add_pose_to_rows(const Output *output, uint64_t pose, const Matrix *
 static void add_skinned(const Surface *surface, uint32_t index, const Row *rows, uint32_t joint_count,
                         const Output *output, Arena *arena) {
     Arena scratch = {0};
-    const Patch *patch = &surface->patches[index];
-    const Influences influences = kiln_influences_read(surface->document, &surface->mesh->primitives[index],
+    const Patch *patch = &surface->soup.patches[index];
+    const Influences influences = kiln_influences_read(surface->soup.document, &surface->soup.mesh->primitives[index],
                                                        patch->sources, joint_count, &scratch);
     for (size_t i = 0; !scratch.failed && i < patch->sources.count; i++) {
         const Influence *slots = influences.items + i * influences.width;
@@ -104,7 +104,7 @@ static void add_skinned(const Surface *surface, uint32_t index, const Row *rows,
 
 static void add_skinning(const Surface *surface, const Poses *poses, const Row *rows, const Output *output,
                          Arena *arena) {
-    for (uint32_t p = 0; rows && p < surface->mesh->primitive_count; p++) {
+    for (uint32_t p = 0; rows && p < surface->soup.mesh->primitive_count; p++) {
         add_skinned(surface, p, rows, poses->joint_count, output, arena);
     }
 }

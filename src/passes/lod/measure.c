@@ -22,9 +22,9 @@ typedef struct Weighed {
 static const Weighed WEIGHED[] = {{"NORMAL", 3}, {"COLOR_0", 4}, {"TEXCOORD_0", 2}, {"TEXCOORD_1", 2}};
 
 static bool is_present(const Surface *surface, const char *attribute) {
-    for (uint32_t p = 0; p < surface->mesh->primitive_count; p++) {
-        if (surface->patches[p].sources.count &&
-            kiln_attribute(surface->mesh->primitives[p].attributes, attribute) != KILN_NONE) {
+    for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
+        if (surface->soup.patches[p].sources.count &&
+            kiln_attribute(surface->soup.mesh->primitives[p].attributes, attribute) != KILN_NONE) {
             return true;
         }
     }
@@ -58,7 +58,7 @@ static bool is_weighed(const Surface *surface, Weighed weighed) {
 // Turns UVs into distances along the surface, by each patch's own density.
 static void scale_uvs(const Surface *surface, float *uvs, size_t stride, Arena *arena) {
     Arena scratch = {0};
-    double(*areas)[2] = kiln_arena_zeroed(&scratch, surface->mesh->primitive_count, sizeof *areas);
+    double(*areas)[2] = kiln_arena_zeroed(&scratch, surface->soup.mesh->primitive_count, sizeof *areas);
     for (size_t t = 0; areas && t < surface->triangles.count; t++) {
         const uint32_t *corners = surface->triangles.corners + t * 3;
         const float *a = uvs + surface->original_of[corners[0]] * stride;
@@ -70,10 +70,10 @@ static void scale_uvs(const Surface *surface, float *uvs, size_t stride, Arena *
     }
     // UVs into a palette cover next to no area, and would otherwise outweigh everything.
     const double most = 2 * kiln_box_longest_side(&surface->bounds);
-    for (uint32_t p = 0; areas && p < surface->mesh->primitive_count; p++) {
+    for (uint32_t p = 0; areas && p < surface->soup.mesh->primitive_count; p++) {
         const double scale = areas[p][1] > 0 ? KILN_MIN(sqrt(areas[p][0] / areas[p][1]), most) : 0;
-        for (size_t i = 0; i < (size_t)surface->patches[p].sources.count * 2; i++) {
-            uvs[(surface->patches[p].first_vertex + i / 2) * stride + i % 2] *= (float)scale;
+        for (size_t i = 0; i < (size_t)surface->soup.patches[p].sources.count * 2; i++) {
+            uvs[(surface->soup.patches[p].first_vertex + i / 2) * stride + i % 2] *= (float)scale;
         }
     }
     arena->failed |= scratch.failed;
@@ -82,10 +82,11 @@ static void scale_uvs(const Surface *surface, float *uvs, size_t stride, Arena *
 
 static double gather_weighed(const Surface *surface, Weighed weighed, float *out, size_t stride, Arena *arena) {
     const bool is_normal = weighed.width == 3;
-    for (uint32_t p = 0; p < surface->mesh->primitive_count; p++) {
-        if (!is_normal || !surface->patches[p].is_faceted) {
-            kiln_patch_gather(surface, p, kiln_attribute(surface->mesh->primitives[p].attributes, weighed.attribute),
-                              out, weighed.width, stride, arena);
+    for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
+        if (!is_normal || !surface->is_faceted[p]) {
+            kiln_patch_gather(&surface->soup, p,
+                              kiln_attribute(surface->soup.mesh->primitives[p].attributes, weighed.attribute), out,
+                              weighed.width, stride, arena);
         }
     }
     if (weighed.width == 2) {

@@ -40,26 +40,27 @@ static void give_own_vertices(LevelPart *part, const float *face_normals, Arena 
     *part = (LevelPart){{corners, part->corners.count}, part->corners, normals};
 }
 
-static LevelPart build_part(const Surface *surface, const Patch *patch, const uint32_t *all_corners, Indices chosen,
+static LevelPart build_part(const Surface *surface, uint32_t index, const uint32_t *all_corners, Indices chosen,
                             Arena *scratch, Arena *results) {
+    const Patch *patch = &surface->soup.patches[index];
+    const bool is_faceted = surface->is_faceted[index];
     LevelPart part = {.corners = {KILN_ALLOC(results, uint32_t, (size_t)chosen.count * 3), chosen.count * 3}};
-    float *face_normals = KILN_ALLOC(scratch, float, patch->is_faceted ? (size_t)chosen.count * 3 : 0);
+    float *face_normals = KILN_ALLOC(scratch, float, is_faceted ? (size_t)chosen.count * 3 : 0);
     bool needs_new_normals = false;
     for (size_t t = 0; part.corners.items && face_normals && t < chosen.count; t++) {
         const uint32_t *corners = all_corners + (size_t)chosen.items[t] * 3;
-        bool has_choice = patch->is_faceted;
+        bool has_choice = is_faceted;
         for (size_t c = 0; c < 3; c++) {
             has_choice |= surface->next_kin[surface->original_of[corners[c]]] != surface->original_of[corners[c]];
         }
         const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, corners)) : (Vec3){0};
         const bool has_area = kiln_dot(face, face) > 0;
         for (size_t c = 0; c < 3; c++) {
-            const uint32_t vertex =
-                best_kin(surface, surface->original_of[corners[c]], face, patch->is_faceted ? 0 : 0.2);
+            const uint32_t vertex = best_kin(surface, surface->original_of[corners[c]], face, is_faceted ? 0 : 0.2);
             part.corners.items[t * 3 + c] = patch->sources.items[vertex - patch->first_vertex];
-            needs_new_normals |= patch->is_faceted && has_area && agreement(surface, vertex, face) < SAME_DIRECTION;
+            needs_new_normals |= is_faceted && has_area && agreement(surface, vertex, face) < SAME_DIRECTION;
         }
-        if (patch->is_faceted) {
+        if (is_faceted) {
             kiln_vec3_store(face_normals + t * 3, has_area ? face : (Vec3){0, 1, 0});
         }
     }
@@ -71,7 +72,7 @@ static LevelPart build_part(const Surface *surface, const Patch *patch, const ui
 
 LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, Arena *results) {
     Arena scratch = {0};
-    const uint32_t count = surface->mesh->primitive_count;
+    const uint32_t count = surface->soup.mesh->primitive_count;
     uint32_t *owners = KILN_ALLOC(&scratch, uint32_t, triangles.count);
     LevelPart *parts = KILN_ZEROED(results, LevelPart, count);
     for (size_t t = 0; owners && t < triangles.count; t++) {
@@ -84,7 +85,7 @@ LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, Arena *
     const Buckets buckets = kiln_buckets_create(&scratch, owners, owners ? triangles.count : 0, count);
     for (uint32_t p = 0; parts && !scratch.failed && p < count; p++) {
         const Indices chosen = {(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};
-        parts[p] = build_part(surface, &surface->patches[p], triangles.corners, chosen, &scratch, results);
+        parts[p] = build_part(surface, p, triangles.corners, chosen, &scratch, results);
     }
     results->failed |= scratch.failed;
     kiln_arena_free(&scratch);
@@ -174,7 +175,7 @@ uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPar
     mesh.object.origin = source;
     uint32_t kept = 0;
     for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
-        if (parts[p].corners.count || !kiln_is_simplifiable(document, full, &full->primitives[p])) {
+        if (parts[p].corners.count || !kiln_is_workable(document, full, &full->primitives[p])) {
             mesh.primitives[kept] = mesh.primitives[p];
             fill_primitive(document, &mesh.primitives[kept++], parts[p], folding, joint_count);
         }

@@ -15,15 +15,6 @@ typedef enum Exemption {
     EXEMPTION_COUNT,
 } Exemption;
 
-static size_t simplifiable_triangles(const Document *document, const Mesh *mesh) {
-    size_t count = 0;
-    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        const Primitive *primitive = &mesh->primitives[p];
-        count += kiln_is_simplifiable(document, mesh, primitive) ? kiln_triangle_count(document, primitive) : 0;
-    }
-    return count;
-}
-
 static bool is_a_level_file(const Document *document) {
     bool found = document->level_files.count > 0;
     for (uint32_t s = 0; s < document->scenes.count; s++) {
@@ -38,9 +29,9 @@ static Exemption exemption_of(const LodPlan *plan, uint32_t node, bool is_chaine
     if (is_chained || is_named || plan->skips[node] != SKIP_NONE) {
         return is_chained ? EXEMPT_CHAINED : plan->skips[node] == SKIP_COLLISION ? EXEMPT_COLLISION : EXEMPT_NAMED;
     }
-    return kiln_mesh_triangle_count(plan->document, mesh) < least ? EXEMPT_SMALL
-           : simplifiable_triangles(plan->document, mesh) < least ? EXEMPT_LOCKED
-                                                                  : EXEMPT_NOT;
+    return kiln_mesh_triangle_count(plan->document, mesh) < least  ? EXEMPT_SMALL
+           : kiln_workable_triangles(plan->document, mesh) < least ? EXEMPT_LOCKED
+                                                                   : EXEMPT_NOT;
 }
 
 static void note_exemptions(Report *report, const uint32_t *counts) {
@@ -63,9 +54,9 @@ static void enlist(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
     const Node *node = &plan->document->nodes.items[index];
     if (job_of_mesh[node->mesh] == KILN_NONE) {
         const Mesh *mesh = &plan->document->meshes.items[node->mesh];
-        MeshJob job = {
-            .levels = {node->mesh, .triangles = simplifiable_triangles(plan->document, mesh), .bounds = KILN_EMPTY_BOX},
-            .skin = KILN_NONE};
+        MeshJob job = {.levels = {node->mesh, .triangles = kiln_workable_triangles(plan->document, mesh),
+                                  .bounds = KILN_EMPTY_BOX},
+                       .skin = KILN_NONE};
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
             job.levels.deformation.morphs |= mesh->primitives[p].target_count && !plan->settings->ignore_poses;
         }

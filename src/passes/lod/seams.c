@@ -51,8 +51,8 @@ static void hash_stream(const Accessor *accessor, Trait trait, const uint32_t *v
 }
 
 static void hash_patch(const Surface *surface, uint32_t index, const bool *is_shared, Traits *traits, Arena *scratch) {
-    const Patch *patch = &surface->patches[index];
-    const Primitive *primitive = &surface->mesh->primitives[index];
+    const Patch *patch = &surface->soup.patches[index];
+    const Primitive *primitive = &surface->soup.mesh->primitives[index];
     uint32_t *vertices = KILN_ALLOC(scratch, uint32_t, patch->sources.count);
     Indices sources = {.items = KILN_ALLOC(scratch, uint32_t, patch->sources.count)};
     for (uint32_t i = 0; !scratch->failed && i < patch->sources.count; i++) {
@@ -65,8 +65,8 @@ static void hash_patch(const Surface *surface, uint32_t index, const bool *is_sh
         const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
         for (const Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count;
              attribute++) {
-            hash_stream(&surface->document->accessors.items[attribute->accessor], trait_of(attribute->name), vertices,
-                        sources, traits, scratch);
+            hash_stream(&surface->soup.document->accessors.items[attribute->accessor], trait_of(attribute->name),
+                        vertices, sources, traits, scratch);
         }
     }
 }
@@ -120,8 +120,7 @@ static void rebuild_triangles(Surface *surface, const uint32_t *first_kin, const
     uint32_t *corners = surface->triangles.corners;
     size_t kept = 0;
     for (size_t t = 0; t < surface->triangles.count; t++) {
-        const uint32_t *first =
-            surface->patches[surface->patch_of[corners[t * 3]]].is_faceted ? first_kin : first_equal;
+        const uint32_t *first = surface->is_faceted[surface->patch_of[corners[t * 3]]] ? first_kin : first_equal;
         const uint32_t welded[] = {first[corners[t * 3]], first[corners[t * 3 + 1]], first[corners[t * 3 + 2]]};
         const uint32_t *point = surface->point_of;
         if (point[welded[0]] != point[welded[1]] && point[welded[1]] != point[welded[2]] &&
@@ -139,7 +138,7 @@ void kiln_surface_weld(Surface *surface, Arena *arena) {
     uint32_t *firsts[TRAIT_COUNT] = {surface->island_of, KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
                                      KILN_ALLOC(&scratch, uint32_t, surface->vertex_count)};
     const uint32_t shared_count = find_points(surface, is_shared, &scratch);
-    for (uint32_t p = 0; !scratch.failed && p < surface->mesh->primitive_count; p++) {
+    for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
         hash_patch(surface, p, is_shared, traits, &scratch);
     }
     for (Trait last = 0; last < TRAIT_COUNT; last++) {
@@ -194,9 +193,9 @@ void kiln_surface_split_folds(Surface *surface, Arena *arena) {
     int8_t *windings = KILN_ALLOC(&scratch, int8_t, triangles.count);
     uint32_t *twins = KILN_ZEROED(&scratch, uint32_t, surface->vertex_count);
     uint32_t *twin_islands = KILN_ZEROED(&scratch, uint32_t, surface->vertex_count);
-    for (uint32_t p = 0; !scratch.failed && p < surface->mesh->primitive_count; p++) {
-        kiln_patch_gather(surface, p, kiln_attribute(surface->mesh->primitives[p].attributes, "TEXCOORD_0"), uvs, 2, 2,
-                          &scratch);
+    for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
+        kiln_patch_gather(&surface->soup, p, kiln_attribute(surface->soup.mesh->primitives[p].attributes, "TEXCOORD_0"),
+                          uvs, 2, 2, &scratch);
     }
     for (size_t t = 0; !scratch.failed && t < triangles.count; t++) {
         windings[t] = uv_winding(uvs, triangles.corners + t * 3);

@@ -1,0 +1,221 @@
+// A triangle takes its UVs from one chart. The likeliest choice is tried first, and checked by reading the lightmap at
+// points spread over the triangle; only where that goes astray are other charts tried, and smaller triangles in them.
+#include "atlas/project/projector.h"
+#include "trace/closest.h"
+
+#include <string.h>
+
+enum {
+    TRIANGLES_PER_JOB = 512,
+    MOST_CHARTS_TRIED = 6,
+    MOST_DIVISIONS = 6,
+};
+
+typedef struct Hit {
+    uint32_t triangle; // KILN_NONE when nothing was found
+    Vec3 point;
+    Vec3 uv;
+    double cost;
+} Hit;
+
+typedef struct Subject {
+    const Projector *projector;
+    uint32_t group;
+    const float *floats;
+    Vec3 corners[3];
+    Vec3 normal;
+    uint32_t divisions; // of each side, which give its square in sample points
+    double slack;       // for how far the triangle itself lies from level 0
+    Vec3 best[3];
+    double best_score;
+    bool is_good;
+} Subject;
+
+typedef struct Search {
+    const Subject *subject;
+    Vec3 point;
+    const Hit *anchor; // if set, only its chart is searched
+    Hit hit;
+} Search;
+
+static double consider(void *context, uint32_t triangle) {
+    Search *search = context;
+    const Projector *projector = search->subject->projector;
+    const LitSurface *surface = &projector->surface;
+    const Hit *anchor = search->anchor;
+    if (anchor ? surface->charts[triangle] != surface->charts[anchor->triangle]
+               : surface->groups[triangle] != search->subject->group) {
+        return search->hit.cost;
+    }
+    Vec3 corners[3];
+    Vec3 uvs[3];
+    kiln_load_corners(surface->corners + (size_t)triangle * 9, corners);
+    const Vec3 weights = kiln_closest_weights(corners, search->point);
+    Hit hit = {triangle, .point = kiln_blend(corners, weights)};
+    hit.cost = kiln_length(kiln_sub(hit.point, search->point));
+    if (hit.cost > search->hit.cost) {
+        return search->hit.cost;
+    }
+    kiln_load_uvs(surface->uvs + (size_t)triangle * 6, uvs);
+    hit.uv = kiln_blend(uvs, weights);
+    // The other side of a thin wall is close, but faces away. The other side of a chart's own cut is far in the atlas.
+    hit.cost +=
+        projector->tolerance *
+        KILN_MAX((anchor ? 0 : 0.5) - kiln_dot(kiln_normalize(kiln_span_normal(corners)), search->subject->normal), 0);
+    if (anchor) {
+        const double in_atlas = kiln_length(kiln_sub(hit.uv, anchor->uv)) * projector->uv_length;
+        hit.cost += KILN_MAX(in_atlas - 1.5 * kiln_length(kiln_sub(hit.point, anchor->point)), 0);
+    }
+    if (hit.cost < search->hit.cost || (hit.cost == search->hit.cost && triangle < search->hit.triangle)) {
+        search->hit = hit;
+    }
+    return search->hit.cost;
+}
+
+static Hit find_closest(const Subject *subject, Vec3 point, const Hit *anchor) {
+    Search search = {subject, point, anchor, {KILN_NONE, .cost = INFINITY}};
+    kiln_index_visit_near(subject->projector->index, point, anchor ? consider(&search, anchor->triangle) : INFINITY,
+                          consider, &search);
+    return search.hit;
+}
+
+// The middles of the equal triangles that dividing each side gives.
+static Vec3 sample_weights(uint32_t divisions, uint32_t sample) {
+    const uint32_t row = sample / divisions;
+    const uint32_t column = sample % divisions;
+    const bool is_upright = row + column < divisions;
+    const double y = (is_upright ? row + 1.0 / 3 : divisions - row - 1.0 / 3) / divisions;
+    const double z = (is_upright ? column + 1.0 / 3 : divisions - column - 1.0 / 3) / divisions;
+    return (Vec3){1 - y - z, y, z};
+}
+
+// `handicap` is in strays: it keeps a distorted choice from winning by a hair.
+static void try_uvs(Subject *subject, const Vec3 uvs[3], double handicap) {
+    const uint32_t count = subject->divisions * subject->divisions;
+    const double tolerance = subject->projector->tolerance + subject->slack;
+    double score = handicap * count;
+    bool strays = false;
+    for (uint32_t sample = 0; sample < count && score < subject->best_score; sample++) {
+        const Vec3 weights = sample_weights(subject->divisions, sample);
+        const double share = kiln_projector_misreading(subject->projector, kiln_blend(uvs, weights),
+                                                       kiln_blend(subject->corners, weights), subject->normal) /
+                             tolerance;
+        strays |= !(share <= 0.8);
+        score += share <= 1 ? 0.2 * share * share : 1;
+    }
+    if (score < subject->best_score) {
+        memcpy(subject->best, uvs, sizeof subject->best);
+        subject->best_score = score;
+        subject->is_good = !strays;
+    }
+}
+
+static bool is_true_to_shape(const Subject *subject, const Vec3 uvs[3]) {
+    bool is_true = kiln_span_normal(uvs).z > 0;
+    for (size_t c = 0; is_true && c < 3; c++) {
+        is_true = kiln_length(kiln_sub(uvs[c], uvs[(c + 1) % 3])) * subject->projector->uv_length <=
+                  2 * kiln_length(kiln_sub(subject->corners[c], subject->corners[(c + 1) % 3]));
+    }
+    return is_true;
+}
+
+static Vec3 uv_of(const Projector *projector, uint32_t corner) {
+    return (Vec3){projector->surface.uvs[(size_t)corner * 2], projector->surface.uvs[(size_t)corner * 2 + 1], 0};
+}
+
+// Most levels are made of level 0's own vertices, and most of their triangles lie within one chart.
+static void try_own_corners(Subject *subject) {
+    const Projector *projector = subject->projector;
+    const uint32_t *charts = projector->surface.charts;
+    const uint32_t *next = projector->next_corner;
+    uint32_t firsts[3];
+    for (size_t c = 0; c < 3; c++) {
+        firsts[c] = kiln_projector_corner_at(projector, subject->floats + c * 3);
+    }
+    for (uint32_t a = firsts[0]; a != KILN_NONE; a = next[a]) {
+        for (uint32_t b = firsts[1]; b != KILN_NONE && projector->surface.groups[a / 3] == subject->group;
+             b = next[b]) {
+            for (uint32_t c = firsts[2]; c != KILN_NONE && charts[b / 3] == charts[a / 3]; c = next[c]) {
+                const Vec3 uvs[] = {uv_of(projector, a), uv_of(projector, b), uv_of(projector, c)};
+                if (charts[c / 3] == charts[a / 3] && is_true_to_shape(subject, uvs)) {
+                    try_uvs(subject, uvs, 0);
+                }
+            }
+        }
+    }
+}
+
+static void try_chart(Subject *subject, const Hit *anchor) {
+    Vec3 uvs[3];
+    for (size_t c = 0; c < 3; c++) {
+        const Hit hit = find_closest(subject, subject->corners[c], anchor);
+        uvs[c] = hit.triangle == KILN_NONE ? anchor->uv : hit.uv;
+    }
+    try_uvs(subject, uvs, 0);
+    // A chart need not be convex, so what lies between its points may be a gutter or another chart.
+    for (int step = 1; !subject->is_good && step <= 4; step++) {
+        Vec3 shrunk[3];
+        for (size_t c = 0; c < 3; c++) {
+            shrunk[c] = kiln_add(anchor->uv, kiln_scale(kiln_sub(uvs[c], anchor->uv), 1 - step / 4.0));
+        }
+        try_uvs(subject, shrunk, 0.005 * step);
+    }
+}
+
+static void try_nearby_charts(Subject *subject) {
+    static const Vec3 PROBES[MOST_CHARTS_TRIED + 1] = {
+        {1.0 / 3, 1.0 / 3, 1.0 / 3}, {0.45, 0.45, 0.1}, {0.1, 0.45, 0.45}, {0.45, 0.1, 0.45},
+        {0.7, 0.15, 0.15},           {0.15, 0.7, 0.15}, {0.15, 0.15, 0.7}};
+    for (size_t i = 0; !subject->is_good && i < KILN_COUNT_OF(PROBES); i++) {
+        const Vec3 point = kiln_blend(subject->corners, PROBES[i]);
+        const Hit anchor = find_closest(subject, point, NULL);
+        if (anchor.triangle == KILN_NONE) {
+            return;
+        }
+        subject->slack = i ? subject->slack : kiln_length(kiln_sub(anchor.point, point));
+        try_chart(subject, &anchor);
+    }
+}
+
+static void project_triangle(const Projector *projector, uint32_t group, const float *floats, float *uvs) {
+    Subject subject = {projector, group, floats, .best_score = INFINITY};
+    kiln_load_corners(floats, subject.corners);
+    subject.normal = kiln_normalize(kiln_span_normal(subject.corners));
+    double longest = 0;
+    for (size_t c = 0; c < 3; c++) {
+        const double length = kiln_length(kiln_sub(subject.corners[c], subject.corners[(c + 1) % 3]));
+        longest = KILN_MAX(longest, length);
+    }
+    // About a sample for every four texels along a side.
+    const double texels = longest / projector->uv_length * projector->side;
+    subject.divisions = texels < 4 * MOST_DIVISIONS ? (uint32_t)(texels / 4) + 1 : MOST_DIVISIONS;
+    try_own_corners(&subject);
+    try_nearby_charts(&subject);
+    for (size_t c = 0; c < 3; c++) {
+        uvs[c * 2] = (float)subject.best[c].x;
+        uvs[c * 2 + 1] = (float)subject.best[c].y;
+    }
+}
+
+typedef struct Projection {
+    const Projector *projector;
+    uint32_t group;
+    const float *corners;
+    size_t count;
+    float *uvs;
+} Projection;
+
+static void project_run(void *context, size_t job) {
+    const Projection *projection = context;
+    for (size_t t = job * TRIANGLES_PER_JOB; t < KILN_MIN((job + 1) * TRIANGLES_PER_JOB, projection->count); t++) {
+        project_triangle(projection->projector, projection->group, projection->corners + t * 9,
+                         projection->uvs + t * 6);
+    }
+}
+
+void kiln_project(Pool *pool, const Projector *projector, uint32_t group, const float *corners, uint32_t triangle_count,
+                  float *uvs) {
+    Projection projection = {projector, group, corners, .count = triangle_count};
+    projection.uvs = uvs;
+    kiln_pool_for(pool, (triangle_count + TRIANGLES_PER_JOB - 1) / TRIANGLES_PER_JOB, project_run, &projection);
+}

@@ -1,0 +1,136 @@
+// Gives each site a mesh with its lightmap UVs, and records the atlases.
+#include "gltf/clone.h"
+#include "gltf/json.h"
+#include "gltf/primitive.h"
+#include "passes/lightmap/figures.h"
+#include "passes/lightmap/plan.h"
+
+#include <string.h>
+
+static void set_attribute(Attributes *attributes, const char *name, uint32_t accessor, Arena *arena) {
+    for (uint32_t i = 0; i < attributes->count; i++) {
+        if (strcmp(attributes->items[i].name, name) == 0) {
+            attributes->items[i].accessor = accessor;
+            return;
+        }
+    }
+    Attribute *items = KILN_ALLOC(arena, Attribute, attributes->count + 1);
+    if (items) {
+        attributes->items = memcpy(items, attributes->items, attributes->count * sizeof *items);
+        items[attributes->count++] = (Attribute){name, accessor};
+    }
+}
+
+// All placements of a shape share everything but their UVs.
+static void add_shared_accessors(Document *document, SplitPrimitive *split, uint32_t stream_count) {
+    split->added = KILN_ALLOC(kiln_document_arena(document), uint32_t, stream_count + 1);
+    for (uint32_t i = 0; split->added && i <= stream_count; i++) {
+        split->added[i] = KILN_ADD(document, accessors, i < stream_count ? split->streams[i] : split->indices);
+    }
+}
+
+static void fill_primitive(Document *document, Primitive *primitive, SplitPrimitive *split, const float *uvs) {
+    Arena *arena = kiln_document_arena(document);
+    const uint32_t stream_count = kiln_stream_count(primitive);
+    if (!split->added) {
+        add_shared_accessors(document, split, stream_count);
+    }
+    if (arena->failed) {
+        return;
+    }
+    kiln_set_streams(primitive, split->added);
+    primitive->indices = split->added[stream_count];
+    primitive->mode = MODE_TRIANGLES;
+    const Accessor lightmap = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC2), split->split.sources.count, uvs);
+    const uint32_t added = KILN_ADD(document, accessors, lightmap);
+    if (kiln_attribute(primitive->attributes, "TEXCOORD_0") == KILN_NONE) {
+        set_attribute(&primitive->attributes, "TEXCOORD_0", added, arena);
+    }
+    set_attribute(&primitive->attributes, "TEXCOORD_1", added, arena);
+    // A morph of the old set would move the new one. It is zeroed, as a target may not be left empty.
+    for (uint32_t t = 0; t < primitive->target_count; t++) {
+        if (kiln_attribute(primitive->targets[t], "TEXCOORD_1") != KILN_NONE) {
+            const Accessor still = kiln_accessor_over(lightmap.format, lightmap.count,
+                                                      KILN_ZEROED(arena, float, (size_t)lightmap.count * 2));
+            set_attribute(&primitive->targets[t], "TEXCOORD_1", KILN_ADD(document, accessors, still), arena);
+        }
+    }
+}
+
+// `is_taken` says whether the mesh's own place in the list is spoken for.
+static void commit_site(const LightmapPlan *plan, const Site *site, const Mesh *original, bool *is_taken) {
+    Document *document = plan->document;
+    Mesh mesh = kiln_clone_mesh(document->storage, original);
+    for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
+        SplitPrimitive *split = &plan->shapes[site->shape].primitives[p];
+        if (split->streams) {
+            fill_primitive(document, &mesh.primitives[p], split, site->uvs[p]);
+        }
+    }
+    if (*is_taken) {
+        mesh.object.origin = KILN_NONE;
+        *site->slot = KILN_ADD(document, meshes, mesh);
+    } else {
+        document->meshes.items[site->mesh] = mesh;
+        *is_taken = true;
+    }
+}
+
+static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, const Mesh *originals,
+                               AtlasFigures *total) {
+    size_t before = 0;
+    size_t after = 0;
+    for (uint32_t i = 0; i < sheet->input.placement_count; i++) {
+        const Stretched *shape = &plan->shapes[plan->sites[sheet->sites[i]].shape];
+        before += shape->soup.vertex_count;
+        for (uint32_t p = 0; p < originals[shape->mesh].primitive_count; p++) {
+            after += shape->primitives[p].split.sources.count;
+        }
+    }
+    AtlasFigures figures = {0};
+    kiln_figures_add(&figures, &sheet->atlas, before, after);
+    kiln_figures_add(total, &sheet->atlas, before, after);
+    return figures;
+}
+
+static void record(const LightmapPlan *plan, const Mesh *originals) {
+    Document *document = plan->document;
+    AtlasFigures total = {0};
+    for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
+        const AtlasFigures figures = figures_of(plan, sheet, originals, &total);
+        const Site *site = &plan->sites[sheet->sites[0]];
+        if (plan->settings->per_mesh) {
+            kiln_figures_report_mesh(plan->work->report, kiln_place(document, KIND_MESH, site->mesh), &figures);
+            kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
+                               kiln_figures_json(&figures));
+        }
+    }
+    kiln_figures_report(plan->work->report, &total);
+    json_t *note = kiln_figures_json(&total);
+    kiln_document_arena(document)->failed |= json_object_update_new(note, kiln_lightmap_request(plan->settings)) != 0;
+    kiln_own_extra_set(document->storage, &document->rest, "lightmap", note);
+}
+
+bool kiln_lightmap_commit(LightmapPlan *plan) {
+    Document *document = plan->document;
+    const Arena *arena = kiln_document_arena(document);
+    const Mesh *originals = KILN_COPY(&plan->scratch, Mesh, document->meshes.items, document->meshes.count);
+    bool *is_taken = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
+    if (!originals || !is_taken) {
+        return false;
+    }
+    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        is_taken[site->mesh] |= site->role == SITE_SKIPPED;
+    }
+    for (const Site *site = plan->sites; !arena->failed && site < plan->sites + plan->site_count; site++) {
+        if (site->role == SITE_SHARING) {
+            *site->slot = *plan->sites[site->shares].slot;
+        } else if (site->role != SITE_SKIPPED) {
+            commit_site(plan, site, &originals[site->mesh], &is_taken[site->mesh]);
+        }
+    }
+    if (!arena->failed) {
+        record(plan, originals);
+    }
+    return !arena->failed;
+}

@@ -11,6 +11,7 @@ enum {
 
 // What the charts usually cover. It only sets the price of a seam, so it need not be close.
 static const double USUAL_COVERAGE = 0.6;
+static const double LONGEST_CHART = 0.8; // as a share of the side that the usual coverage gives
 
 typedef struct Batch {
     uint32_t first;
@@ -23,6 +24,7 @@ typedef struct Charting {
     Pool *pool;
     const AtlasInput *input;
     const double *largest_scales; // for each surface; 0 when it is not placed
+    double longest_side; // of a chart, in texels
     double texel;                 // in metres
     uint32_t padding;
     Batch *batches;
@@ -63,7 +65,8 @@ static void chart_batch(void *context, size_t index) {
     for (uint32_t s = batch->first; s < batch->end && !batch->failed; s++) {
         const double scale = charting->largest_scales[s];
         const double texel = charting->texel / (scale > 0 ? scale : 1);
-        const ChartSettings settings = {.texel = texel, .gutter = texel * charting->padding};
+        const ChartSettings settings = {
+            .texel = texel, .gutter = texel * charting->padding, .longest_side = texel * charting->longest_side};
         batch->failed = !kiln_charts_build(charting->pool, &charting->input->surfaces[s], &settings, &batch->arena,
                                            &charting->charts[s]);
     }
@@ -127,6 +130,7 @@ bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *
         const double area = placed_area(input, areas, largest_scales);
         const double side = area > 0 ? sqrt(area / USUAL_COVERAGE) : 1;
         charting.texel = settings->density > 0 ? 1 / settings->density : side / settings->size;
+        charting.longest_side = LONGEST_CHART * side / charting.texel;
         done = chart_surfaces(&charting, arena) &&
                (settings->density > 0 ? pack_to_density(pool, input, settings, area, arena, atlas)
                                       : kiln_pack(pool, input, settings, arena, atlas));

@@ -1,50 +1,125 @@
-// One chart for each nearly flat region.
-#include "atlas/chart/surface.h"
+// Drafts a surface's clusters, flattens them on the pool, and gathers the charts.
+#include "atlas/chart/flatten.h"
 #include "base/buckets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TRIANGLES_PER_BATCH = 2048
+};
+
+typedef struct Batch {
+    uint32_t first_cluster, end_cluster;
+    ChartList list;
+    bool failed;
+} Batch;
+
+typedef struct Flattening {
+    const Draft *draft;
+    Buckets clusters;
+    Batch *batches;
+    uint32_t batch_count;
+    uint32_t *corner_points;
+} Flattening;
+
+static bool make_draft(const Surface *surface, const ChartSettings *settings, Arena *scratch, Draft *draft) {
+    const size_t corner_count = (size_t)surface->triangle_count * 3;
+    *draft = (Draft){.surface = surface,
+                     .gap = settings->gutter + settings->texel,
+                     .texel = settings->texel,
+                     .longest_side = settings->longest_side > 0 ? settings->longest_side : INFINITY,
+                     .places = KILN_ALLOC(scratch, Vec2, corner_count),
+                     .corner_sets = KILN_ALLOC(scratch, uint32_t, corner_count),
+                     .glued = KILN_ALLOC(scratch, bool, corner_count),
+                     .patch_of = kiln_unset_indices(scratch, surface->triangle_count),
+                     .cluster_of = kiln_unset_indices(scratch, surface->triangle_count)};
+    return !scratch->failed && kiln_draft_grow_patches(draft) && kiln_draft_merge_clusters(draft);
+}
+
+static bool plan_batches(Flattening *flattening, Arena *scratch) {
+    const Draft *draft = flattening->draft;
+    const uint32_t triangle_count = draft->surface->triangle_count;
+    flattening->clusters = kiln_buckets_create(scratch, draft->cluster_of, triangle_count, draft->clusters.count);
+    flattening->batches = KILN_ALLOC(scratch, Batch, triangle_count / TRIANGLES_PER_BATCH + 1);
+    const uint32_t *starts = flattening->clusters.starts;
+    for (uint32_t first = 0, end = 0; !scratch->failed && first < draft->clusters.count; first = end) {
+        while (end < draft->clusters.count && starts[end] - starts[first] < TRIANGLES_PER_BATCH) {
+            end++;
+        }
+        flattening->batches[flattening->batch_count++] = (Batch){.first_cluster = first, .end_cluster = end};
+    }
+    return !scratch->failed;
+}
+
+static void flatten_batch(void *context, size_t index) {
+    const Flattening *flattening = context;
+    Batch *batch = &flattening->batches[index];
+    for (uint32_t cluster = batch->first_cluster; cluster < batch->end_cluster && !batch->failed; cluster++) {
+        const uint32_t count = kiln_bucket_size(&flattening->clusters, cluster);
+        batch->failed =
+            count > 0 && !kiln_cluster_flatten(flattening->draft, kiln_bucket(&flattening->clusters, cluster), count,
+                                               flattening->corner_points, &batch->list);
+    }
+}
+
+static bool gather(const Flattening *flattening, Arena *arena, Charts *charts) {
+    size_t chart_count = 0;
+    size_t coordinate_count = 0;
+    for (uint32_t i = 0; i < flattening->batch_count; i++) {
+        if (flattening->batches[i].failed) {
+            return false;
+        }
+        chart_count += flattening->batches[i].list.sizes.count;
+        coordinate_count += flattening->batches[i].list.points.count;
+    }
+    uint32_t *first_triangle = KILN_ZEROED(arena, uint32_t, chart_count + 1);
+    uint32_t *first_point = KILN_ZEROED(arena, uint32_t, chart_count + 1);
+    uint32_t *triangles = KILN_ALLOC(arena, uint32_t, flattening->draft->surface->triangle_count);
+    float *points = KILN_ALLOC(arena, float, coordinate_count);
+    if (!first_triangle || !first_point || !triangles || !points) {
+        return false;
+    }
+    uint32_t chart = 0;
+    for (uint32_t i = 0; i < flattening->batch_count; i++) {
+        const ChartList *list = &flattening->batches[i].list;
+        for (uint32_t j = 0; j < list->triangles.count; j++) {
+            const size_t triangle = triangles[first_triangle[chart] + j] = list->triangles.items[j];
+            for (size_t k = 0; k < 3; k++) {
+                flattening->corner_points[triangle * 3 + k] += first_point[chart];
+            }
+        }
+        if (list->points.count > 0) {
+            memcpy(points + (size_t)first_point[chart] * 2, list->points.items, list->points.count * sizeof *points);
+        }
+        for (uint32_t j = 0; j < list->sizes.count; j++, chart++) {
+            first_triangle[chart + 1] = first_triangle[chart] + list->sizes.items[j].triangle_count;
+            first_point[chart + 1] = first_point[chart] + list->sizes.items[j].point_count;
+        }
+    }
+    *charts = (Charts){chart, first_triangle, triangles, first_point, points, flattening->corner_points};
+    return true;
+}
 
 bool kiln_charts_build(Pool *pool, const ChartSource *source, const ChartSettings *settings, Arena *arena,
                        Charts *charts) {
-    (void)pool;
-    (void)settings;
-    Surface s;
-    const size_t n = source->triangle_count;
-    uint32_t *first_triangle = KILN_ZEROED(arena, uint32_t, n + 1), *first_point = KILN_ZEROED(arena, uint32_t, n + 1);
-    uint32_t *triangles = KILN_ALLOC(arena, uint32_t, n), *corner_points = kiln_unset_indices(arena, n * 3);
-    uint32_t *latest = kiln_unset_indices(arena, source->vertex_count);
-    bool *taken = KILN_ZEROED(arena, bool, n);
-    float *points = KILN_ALLOC(arena, float, n * 6);
-    if (arena->failed || !kiln_surface_create(source, arena, &s)) {
-        return false;
+    Arena scratch = {0};
+    Surface surface;
+    Draft draft = {0};
+    Flattening flattening = {.draft = &draft,
+                             .corner_points = kiln_unset_indices(arena, (size_t)source->triangle_count * 3)};
+    bool ok = flattening.corner_points && kiln_surface_create(source, &scratch, &surface) &&
+              make_draft(&surface, settings, &scratch, &draft) && plan_batches(&flattening, &scratch);
+    if (ok) {
+        kiln_pool_for(pool, flattening.batch_count, flatten_batch, &flattening);
+        ok = gather(&flattening, arena, charts);
     }
-    uint32_t count = 0, end = 0, point_count = 0;
-    for (uint32_t seed = 0; seed < n; seed++) {
-        if (taken[seed] || s.facets[seed].area == 0) {
-            continue;
-        }
-        const Vec3 normal = s.facets[seed].normal, u = kiln_normalize(kiln_edge_vector(&s, seed * 3));
-        const Vec3 v = kiln_cross(normal, u), origin = kiln_corner_position(&s, seed * 3);
-        taken[seed] = true;
-        triangles[end++] = seed;
-        for (uint32_t i = first_triangle[count]; i < end; i++) {
-            for (uint32_t c = triangles[i] * 3; c < triangles[i] * 3 + 3; c++) {
-                uint32_t *point = &latest[s.corners[c]];
-                if (*point == KILN_NONE || *point < first_point[count]) {
-                    const Vec3 p = kiln_sub(kiln_corner_position(&s, c), origin);
-                    *point = point_count++;
-                    points[(size_t)*point * 2] = (float)kiln_dot(p, u);
-                    points[(size_t)*point * 2 + 1] = (float)kiln_dot(p, v);
-                }
-                corner_points[c] = *point;
-                const uint32_t other = s.twins[c] / 3;
-                if (s.twins[c] != KILN_NONE && !taken[other] && kiln_dot(s.facets[other].normal, normal) > 0.8) {
-                    taken[other] = true;
-                    triangles[end++] = other;
-                }
-            }
-        }
-        first_triangle[++count] = end;
-        first_point[count] = point_count;
+    for (uint32_t i = 0; i < flattening.batch_count; i++) {
+        free(flattening.batches[i].list.sizes.items);
+        free(flattening.batches[i].list.triangles.items);
+        free(flattening.batches[i].list.points.items);
     }
-    *charts = (Charts){count, first_triangle, triangles, first_point, points, corner_points};
-    return true;
+    free(draft.clusters.items);
+    kiln_arena_free(&scratch);
+    return ok;
 }

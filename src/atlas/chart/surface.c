@@ -11,6 +11,7 @@ enum {
 };
 
 static const double SLIVER_ASPECT = 1e-4;
+static const double SHARPEST_FOLD = -0.995; // a cosine: the two sides of a leaf are not lit alike, so they stay apart
 
 static uint64_t hash_position(const float *position) {
     uint64_t hash = 0;
@@ -90,13 +91,15 @@ static void pair_edges(const Surface *surface, const uint64_t *keys, uint32_t co
     for (uint32_t i = 0; i + 1 < count; i++) {
         const uint32_t edge = (uint32_t)keys[i];
         uint32_t best = KILN_NONE;
-        double best_agreement = -2;
+        double best_agreement = SHARPEST_FOLD;
         for (uint32_t j = i + 1; twins[edge] == KILN_NONE && j < count && j <= i + MOST_TWIN_CANDIDATES; j++) {
             const uint32_t other = (uint32_t)keys[j];
             if (twins[other] != KILN_NONE || surface->corners[other] == surface->corners[edge]) {
                 continue;
             }
-            const double agreement = kiln_dot(surface->facets[edge / 3].normal, surface->facets[other / 3].normal);
+            const Facet *a = &surface->facets[edge / 3];
+            const Facet *b = &surface->facets[other / 3];
+            const double agreement = a->is_sliver || b->is_sliver ? 0 : kiln_dot(a->normal, b->normal);
             if (agreement > best_agreement) {
                 best_agreement = agreement;
                 best = other;

@@ -1,0 +1,38 @@
+// Charts in the making: patches that project well onto a plane, glued into clusters.
+#pragma once
+
+#include "atlas/chart/plane.h"
+#include "atlas/chart/surface.h"
+#include "base/array.h"
+
+// The most triangles that are flattened by solving equations; beyond it the solver's fill-in costs too much.
+#define KILN_MOST_RELAXED_TRIANGLES 6000
+
+typedef struct Cluster {
+    Hull hull;
+    double area;
+    double perimeter;
+    double distortion;       // the atlas area that stretch is expected to waste
+    uint32_t triangle_count; // zero once merged away
+} Cluster;
+
+typedef struct Draft {
+    const Surface *surface;
+    double gap; // the width of atlas that a seam uses up
+    double texel;
+    double longest_side;
+    // For each corner. Patches are placed rigidly, so the two sides of a glued edge agree only roughly.
+    Vec2 *places;
+    uint32_t *corner_sets; // corners that will be one point
+    bool *glued;           // for each edge
+    uint32_t *patch_of;    // for each triangle; KILN_NONE if it is left out
+    uint32_t *cluster_of;
+    KILN_ARRAY(Cluster) clusters;
+} Draft;
+
+// Fills the draft's arrays, with a cluster for each patch. Both return false when memory runs out.
+bool kiln_draft_grow_patches(Draft *draft);
+bool kiln_draft_merge_clusters(Draft *draft);
+
+// The share of a chart's hollows that other charts are not expected to fill.
+#define KILN_HOLLOW_COST 0.25

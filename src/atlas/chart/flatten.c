@@ -1,0 +1,227 @@
+#include "atlas/chart/flatten.h"
+
+#include "atlas/chart/piece.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    MOST_TRIMS = 6, // after so many cuts in a row a piece is halved, which is sure to make progress
+    MOST_CUTS = 32, // and after so many it falls apart into triangles
+    MOST_INSETS = 3
+};
+
+// Squared stretch: what is not worth relaxing, and the most that a chart or a speck may keep.
+static const double SLIGHT_STRETCH = 1.003;
+static const double MOST_STRETCH = 1.1;
+static const double MOST_SPECK_STRETCH = 1.35;
+
+// Labels: parts with the first stay as they lie, and the others are laid out anew.
+enum {
+    KEPT = 0,
+    CUT_OFF = 1
+};
+
+typedef struct Flattener {
+    const Draft *draft;
+    uint32_t *corner_points;
+    ChartList *list;
+} Flattener;
+
+static bool add_chart(const Flattener *flattener, const Piece *piece) {
+    ChartList *list = flattener->list;
+    if (!KILN_RESERVE(list->triangles, piece->triangle_count) ||
+        !KILN_RESERVE(list->points, (size_t)piece->point_count * 2) ||
+        !KILN_PUSH(list->sizes, (ChartSize){piece->triangle_count, piece->point_count})) {
+        return false;
+    }
+    for (size_t i = 0; i < piece->triangle_count; i++) {
+        KILN_APPEND(list->triangles, piece->triangles[i]);
+        for (size_t k = 0; k < 3; k++) {
+            flattener->corner_points[(size_t)piece->triangles[i] * 3 + k] =
+                list->points.count / 2 + piece->corners[i * 3 + k];
+        }
+    }
+    for (uint32_t point = 0; point < piece->point_count; point++) {
+        KILN_APPEND(list->points, (float)piece->points[point].x);
+        KILN_APPEND(list->points, (float)piece->points[point].y);
+    }
+    return true;
+}
+
+// With its base along an axis, a triangle stays anticlockwise however it is rounded.
+static bool add_lone_triangles(const Flattener *flattener, const Piece *piece) {
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < piece->triangle_count; i++) {
+        const Shape shape = piece->shapes[i];
+        Vec2 points[3] = {{0, 0}, {KILN_MAX(shape.base, FLT_MIN), 0}, {shape.apex.x, KILN_MAX(shape.apex.y, FLT_MIN)}};
+        uint32_t corners[3] = {0, 1, 2};
+        ok = add_chart(flattener, &(Piece){.triangle_count = 1,
+                                           .point_count = 3,
+                                           .triangles = piece->triangles + i,
+                                           .corners = corners,
+                                           .points = points});
+    }
+    return ok;
+}
+
+static bool lay_out(const Draft *draft, Piece *piece, Stretch *stretch) {
+    for (size_t i = 0; i < piece->triangle_count; i++) {
+        for (size_t k = 0; k < 3; k++) {
+            piece->points[piece->corners[i * 3 + k]] = draft->places[(size_t)piece->triangles[i] * 3 + k];
+        }
+    }
+    kiln_piece_normalize(piece);
+    *stretch = kiln_piece_stretch(piece, NULL);
+    if (stretch->squared < SLIGHT_STRETCH && stretch->unsound_count > 0) {
+        kiln_piece_untangle(piece);
+        *stretch = kiln_piece_stretch(piece, NULL);
+    }
+    if (stretch->squared < SLIGHT_STRETCH && stretch->unsound_count == 0) {
+        return true;
+    }
+    const bool ok = kiln_piece_relax(draft, piece);
+    kiln_piece_normalize(piece);
+    kiln_piece_untangle(piece);
+    *stretch = kiln_piece_stretch(piece, NULL);
+    return ok;
+}
+
+static uint32_t patch_at(const Draft *draft, const Piece *piece, uint32_t edge) {
+    return draft->patch_of[piece->triangles[edge / 3]];
+}
+
+// A T-junction leaves a crack of no width inside a patch. Opening it a little saves cutting the patch.
+static bool open_cracks(const Draft *draft, Piece *piece, const Clashes *clashes) {
+    bool opened = false;
+    for (uint32_t i = 0; i < clashes->count; i++) {
+        const uint32_t *edges = clashes->edges[i];
+        if (patch_at(draft, piece, edges[0]) == patch_at(draft, piece, edges[1])) {
+            kiln_piece_inset_edge(piece, edges[0]);
+            kiln_piece_inset_edge(piece, edges[1]);
+            opened = true;
+        }
+    }
+    return opened;
+}
+
+static bool inspect(const Draft *draft, Piece *piece, Arena *scratch, Stretch *stretch, Clashes *clashes) {
+    for (uint32_t insets = 0; stretch->unsound_count == 0; insets++) {
+        if (!kiln_piece_find_clashes(piece, scratch, clashes)) {
+            return false;
+        }
+        if (insets == MOST_INSETS || !open_cracks(draft, piece, clashes)) {
+            break;
+        }
+        kiln_piece_untangle(piece);
+        *stretch = kiln_piece_stretch(piece, NULL);
+    }
+    return true;
+}
+
+static bool is_too_stretched(const Draft *draft, const Piece *piece, Stretch stretch) {
+    const double speck_share = KILN_MIN(1, 8 * draft->gap * draft->gap / piece->area);
+    return !(stretch.squared < MOST_STRETCH + (MOST_SPECK_STRETCH - MOST_STRETCH) * speck_share);
+}
+
+// Cuts off the smaller patch at each clash between two. False if there is none.
+static bool label_clashing_patches(const Draft *draft, const Piece *piece, const Clashes *clashes, uint32_t *queue,
+                                   uint8_t *labels) {
+    memset(labels, KEPT, piece->triangle_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < clashes->count; i++) {
+        const uint32_t *edges = clashes->edges[i];
+        const uint32_t patches[2] = {patch_at(draft, piece, edges[0]), patch_at(draft, piece, edges[1])};
+        if (patches[0] != patches[1] && labels[edges[0] / 3] == KEPT && labels[edges[1] / 3] == KEPT) {
+            queue[count] = edges[patches[1] > patches[0]] / 3; // later patches grew from smaller triangles
+            labels[queue[count]] = CUT_OFF;
+            for (uint32_t next = count++; next < count; next++) {
+                for (uint32_t edge = queue[next] * 3; edge < queue[next] * 3 + 3; edge++) {
+                    const uint32_t twin = piece->twins[edge];
+                    if (twin != KILN_NONE && labels[twin / 3] == KEPT &&
+                        patch_at(draft, piece, twin) == patch_at(draft, piece, edge)) {
+                        labels[queue[count++] = twin / 3] = CUT_OFF;
+                    }
+                }
+            }
+        }
+    }
+    return count > 0;
+}
+
+static void label_halves(const Piece *piece, uint32_t *queue, uint8_t *labels) {
+    const uint32_t one_end = kiln_piece_label_nearer(piece, 0, 0, queue, labels);
+    const uint32_t other_end = kiln_piece_label_nearer(piece, one_end, one_end, queue, labels);
+    kiln_piece_label_nearer(piece, one_end, other_end, queue, labels);
+}
+
+typedef struct Faults {
+    Stretch stretch;
+    Clashes clashes;
+    bool needs_halving;
+} Faults;
+
+static void label_cut(const Draft *draft, const Piece *piece, const Faults *faults, uint32_t *queue, uint8_t *labels) {
+    const Clashes *clashes = &faults->clashes;
+    if (faults->needs_halving || faults->stretch.unsound_count > piece->triangle_count / 4 + 1) {
+        label_halves(piece, queue, labels);
+    } else if (faults->stretch.unsound_count > 0) {
+        kiln_piece_stretch(piece, labels);
+    } else if (clashes->count == 0 || clashes->edges[0][0] / 3 == clashes->edges[0][1] / 3) {
+        label_halves(piece, queue, labels);
+    } else if (!label_clashing_patches(draft, piece, clashes, queue, labels)) {
+        kiln_piece_label_nearer(piece, clashes->edges[0][0] / 3, clashes->edges[0][1] / 3, queue, labels);
+    }
+}
+
+static bool settle(const Flattener *flattener, Piece *piece, bool is_laid_out, uint32_t cuts);
+
+static bool cut(const Flattener *flattener, const Piece *piece, const Faults *faults, uint32_t cuts, Arena *scratch) {
+    uint32_t *queue = KILN_ALLOC(scratch, uint32_t, piece->triangle_count);
+    uint8_t *labels = KILN_ALLOC(scratch, uint8_t, piece->triangle_count);
+    if (!queue || !labels) {
+        return false;
+    }
+    label_cut(flattener->draft, piece, faults, queue, labels);
+    Parts parts;
+    bool ok = kiln_piece_divide(piece, labels, scratch, &parts);
+    for (uint32_t i = 0; ok && i < parts.count; i++) {
+        ok = settle(flattener, &parts.pieces[i], parts.labels[i] == KEPT, cuts + 1);
+    }
+    return ok;
+}
+
+static bool settle(const Flattener *flattener, Piece *piece, bool is_laid_out, uint32_t cuts) {
+    if (piece->triangle_count == 1 || cuts == MOST_CUTS) {
+        return add_lone_triangles(flattener, piece);
+    }
+    Faults faults;
+    faults.clashes.is_clear = false;
+    faults.clashes.count = 0;
+    if (is_laid_out) {
+        kiln_piece_normalize(piece);
+        kiln_piece_untangle(piece);
+        faults.stretch = kiln_piece_stretch(piece, NULL);
+    } else if (!lay_out(flattener->draft, piece, &faults.stretch)) {
+        return false;
+    }
+    Arena scratch = {0};
+    const bool is_stretched = is_too_stretched(flattener->draft, piece, faults.stretch);
+    faults.needs_halving = is_stretched || cuts >= MOST_TRIMS;
+    bool ok = is_stretched || inspect(flattener->draft, piece, &scratch, &faults.stretch, &faults.clashes);
+    kiln_arena_free(&scratch);
+    ok = ok && (faults.clashes.is_clear ? add_chart(flattener, piece) : cut(flattener, piece, &faults, cuts, &scratch));
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+bool kiln_cluster_flatten(const Draft *draft, const uint32_t *triangles, uint32_t count, uint32_t *corner_points,
+                          ChartList *list) {
+    const Flattener flattener = {draft, corner_points, list};
+    Arena arena = {0};
+    Piece piece;
+    const bool ok = kiln_piece_from_cluster(draft, triangles, count, corner_points, &arena, &piece) &&
+                    settle(&flattener, &piece, false, 0);
+    kiln_arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,230 @@
+// Glues clusters together, smallest first, each to the larger neighbour where that saves the most atlas. Only the
+// smaller cluster is read or moved, and its area then doubles, so no triangle is visited often.
+#include "atlas/chart/joint.h"
+#include "base/buckets.h"
+#include "base/union_find.h"
+
+#include <stdlib.h>
+
+static const uint32_t PASSES = 2; // a neighbour that was refused may have grown into a better fit
+
+typedef struct Chain {
+    uint32_t first, last;
+} Chain;
+
+typedef struct Links {
+    Chain triangles;
+    Chain edges; // those that lead to other clusters, and some that no longer do
+    uint32_t changed_in_pass;
+    uint32_t contact_count; // with the cluster being visited
+    uint32_t first_contact;
+} Links;
+
+typedef struct Turn {
+    double area;
+    uint32_t cluster;
+} Turn;
+
+typedef struct Merger {
+    Draft *draft;
+    Links *links;
+    uint32_t *next_triangle, *next_edge;
+    uint32_t *starting_at;
+    uint32_t *neighbours;
+    Turn *heap;
+    uint32_t heap_size;
+    uint32_t pass;
+    KILN_ARRAY(Contact) contacts;
+} Merger;
+
+static void append(Chain *chain, Chain tail, uint32_t *next) {
+    if (tail.first != KILN_NONE) {
+        *(chain->first == KILN_NONE ? &chain->first : &next[chain->last]) = tail.first;
+        chain->last = tail.last;
+        next[tail.last] = KILN_NONE;
+    }
+}
+
+static void push_turn(Merger *merger, uint32_t cluster) {
+    const Turn turn = {merger->draft->clusters.items[cluster].area, cluster};
+    uint32_t place = merger->heap_size++;
+    for (; place > 0 && turn.area < merger->heap[(place - 1) / 2].area; place = (place - 1) / 2) {
+        merger->heap[place] = merger->heap[(place - 1) / 2];
+    }
+    merger->heap[place] = turn;
+}
+
+static Turn pop_turn(Merger *merger) {
+    Turn *heap = merger->heap;
+    const Turn top = heap[0];
+    const Turn last = heap[--merger->heap_size];
+    size_t place = 0;
+    for (size_t child = 1; child < merger->heap_size; child = place * 2 + 1) {
+        child += child + 1 < merger->heap_size && heap[child + 1].area < heap[child].area;
+        if (heap[child].area >= last.area) {
+            break;
+        }
+        heap[place] = heap[child];
+        place = child;
+    }
+    heap[place] = last;
+    return top;
+}
+
+static uint32_t cluster_beyond(const Draft *draft, uint32_t edge) {
+    return draft->cluster_of[draft->surface->twins[edge] / 3];
+}
+
+static bool is_candidate(const Merger *merger, uint32_t cluster, uint32_t other) {
+    const Cluster *clusters = merger->draft->clusters.items;
+    const uint32_t changed = KILN_MAX(merger->links[cluster].changed_in_pass, merger->links[other].changed_in_pass);
+    return clusters[other].area >= clusters[cluster].area && changed + 1 >= merger->pass;
+}
+
+// Lists the neighbours worth trying, counts the contacts with each, and drops the edges that now lie inside.
+static uint32_t find_neighbours(const Merger *merger, uint32_t cluster) {
+    Chain open = {KILN_NONE, KILN_NONE};
+    uint32_t count = 0;
+    for (uint32_t edge = merger->links[cluster].edges.first, next; edge != KILN_NONE; edge = next) {
+        next = merger->next_edge[edge];
+        const uint32_t other = cluster_beyond(merger->draft, edge);
+        if (other != cluster) {
+            append(&open, (Chain){edge, edge}, merger->next_edge);
+            if (is_candidate(merger, cluster, other) && merger->links[other].contact_count++ == 0) {
+                merger->neighbours[count++] = other;
+            }
+        }
+    }
+    merger->links[cluster].edges = open;
+    return count;
+}
+
+static bool group_contacts(Merger *merger, uint32_t cluster, uint32_t neighbour_count) {
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < neighbour_count; i++) {
+        Links *links = &merger->links[merger->neighbours[i]];
+        links->first_contact = end += links->contact_count;
+    }
+    if (!KILN_RESERVE(merger->contacts, end)) {
+        return false;
+    }
+    for (uint32_t edge = merger->links[cluster].edges.first; edge != KILN_NONE; edge = merger->next_edge[edge]) {
+        Links *links = &merger->links[cluster_beyond(merger->draft, edge)];
+        if (links->contact_count > 0) {
+            merger->contacts.items[--links->first_contact].edge = edge;
+        }
+    }
+    return true;
+}
+
+static void glue(const Draft *draft, const Border *border) {
+    for (uint32_t i = 0; i < border->count; i++) {
+        if (border->contacts[i].is_glued) {
+            const uint32_t edge = border->contacts[i].edge;
+            const uint32_t twin = draft->surface->twins[edge];
+            draft->glued[edge] = draft->glued[twin] = true;
+            kiln_sets_join(draft->corner_sets, edge, kiln_next_corner(twin));
+            kiln_sets_join(draft->corner_sets, twin, kiln_next_corner(edge));
+        }
+    }
+}
+
+static void absorb(const Merger *merger, uint32_t fixed, uint32_t moving, const Joint *joint) {
+    const Draft *draft = merger->draft;
+    const Links *from = &merger->links[moving];
+    for (uint32_t triangle = from->triangles.first; triangle != KILN_NONE; triangle = merger->next_triangle[triangle]) {
+        draft->cluster_of[triangle] = fixed;
+        for (uint32_t corner = triangle * 3; corner < triangle * 3 + 3; corner++) {
+            draft->places[corner] = kiln_move2(&joint->motion, draft->places[corner]);
+        }
+    }
+    append(&merger->links[fixed].triangles, from->triangles, merger->next_triangle);
+    append(&merger->links[fixed].edges, from->edges, merger->next_edge);
+    merger->links[fixed].changed_in_pass = merger->pass;
+    draft->clusters.items[fixed] = joint->merged;
+    draft->clusters.items[moving].triangle_count = 0;
+}
+
+static bool visit(Merger *merger, uint32_t cluster) {
+    const Draft *draft = merger->draft;
+    const uint32_t neighbour_count = find_neighbours(merger, cluster);
+    if (neighbour_count == 0 || !group_contacts(merger, cluster, neighbour_count)) {
+        return neighbour_count == 0;
+    }
+    Joint best = {0};
+    Border best_border = {0};
+    for (uint32_t i = 0; i < neighbour_count; i++) {
+        Links *links = &merger->links[merger->neighbours[i]];
+        const Border border = {&draft->clusters.items[cluster], &draft->clusters.items[merger->neighbours[i]],
+                               merger->contacts.items + links->first_contact, links->contact_count};
+        links->contact_count = 0;
+        kiln_border_measure(draft, &border, merger->starting_at);
+        if (kiln_border_improve_joint(draft, &border, &best)) {
+            best_border = border;
+        }
+    }
+    if (best_border.fixed) {
+        glue(draft, &best_border);
+        absorb(merger, (uint32_t)(best_border.fixed - draft->clusters.items), cluster, &best);
+    }
+    return true;
+}
+
+static bool run_pass(Merger *merger) {
+    const Draft *draft = merger->draft;
+    for (uint32_t cluster = 0; cluster < draft->clusters.count; cluster++) {
+        if (draft->clusters.items[cluster].triangle_count > 0 && merger->links[cluster].edges.first != KILN_NONE) {
+            push_turn(merger, cluster);
+        }
+    }
+    while (merger->heap_size > 0) {
+        const Turn turn = pop_turn(merger);
+        if (turn.area < draft->clusters.items[turn.cluster].area) {
+            push_turn(merger, turn.cluster);
+        } else if (!visit(merger, turn.cluster)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void link_clusters(const Merger *merger) {
+    const Draft *draft = merger->draft;
+    for (uint32_t cluster = 0; cluster < draft->clusters.count; cluster++) {
+        merger->links[cluster] = (Links){.triangles = {KILN_NONE, KILN_NONE}, .edges = {KILN_NONE, KILN_NONE}};
+    }
+    for (uint32_t triangle = 0; triangle < draft->surface->triangle_count; triangle++) {
+        if (draft->cluster_of[triangle] == KILN_NONE) {
+            continue;
+        }
+        Links *links = &merger->links[draft->cluster_of[triangle]];
+        append(&links->triangles, (Chain){triangle, triangle}, merger->next_triangle);
+        for (uint32_t edge = triangle * 3; edge < triangle * 3 + 3; edge++) {
+            if (!draft->glued[edge] && draft->surface->twins[edge] != KILN_NONE) {
+                append(&links->edges, (Chain){edge, edge}, merger->next_edge);
+            }
+        }
+    }
+}
+
+bool kiln_draft_merge_clusters(Draft *draft) {
+    const Surface *surface = draft->surface;
+    Arena scratch = {0};
+    Merger merger = {.draft = draft,
+                     .links = KILN_ALLOC(&scratch, Links, draft->clusters.count),
+                     .next_triangle = KILN_ALLOC(&scratch, uint32_t, surface->triangle_count),
+                     .next_edge = KILN_ALLOC(&scratch, uint32_t, (size_t)surface->triangle_count * 3),
+                     .starting_at = KILN_ZEROED(&scratch, uint32_t, surface->vertex_count),
+                     .neighbours = KILN_ALLOC(&scratch, uint32_t, draft->clusters.count),
+                     .heap = KILN_ALLOC(&scratch, Turn, draft->clusters.count)};
+    bool ok = !scratch.failed;
+    if (ok) {
+        link_clusters(&merger);
+    }
+    for (merger.pass = 1; ok && merger.pass <= PASSES; merger.pass++) {
+        ok = run_pass(&merger);
+    }
+    free(merger.contacts.items);
+    kiln_arena_free(&scratch);
+    return ok;
+}

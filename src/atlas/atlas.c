@@ -24,7 +24,7 @@ typedef struct Charting {
     Pool *pool;
     const AtlasInput *input;
     const double *largest_scales; // for each surface; 0 when it is not placed
-    double longest_side; // of a chart, in texels
+    double longest_side;          // of a chart, in texels
     double texel;                 // in metres
     uint32_t padding;
     Batch *batches;

@@ -139,13 +139,15 @@ TEST(slivers_and_strips_are_lit_and_keep_their_area) {
     }
 }
 
-TEST(threads_and_units_change_nothing) {
+TEST(threads_simd_and_units_change_nothing) {
     Arena arena = {0};
     Pool *pool = kiln_pool_create(4, SIZE_MAX);
     REQUIRE(pool);
     const ChartSource source = terrain(&arena, &(Random){4}, 50, 45, 1, 1, 1.5);
+    AtlasSettings widest = USUAL;
+    widest.simd = kiln_machine_simd();
     const Atlas alone = build_one(source, &USUAL, &arena);
-    const Atlas threaded = build(pool, &(AtlasInput){&source, 1, &(AtlasPlacement){0, 0x1p-14}, 1}, &USUAL, &arena);
+    const Atlas threaded = build(pool, &(AtlasInput){&source, 1, &(AtlasPlacement){0, 0x1p-14}, 1}, &widest, &arena);
     const Atlas larger = build_one(terrain(&arena, &(Random){4}, 50, 45, 0x1p14F, 0x1p14F, 0x1.8p14), &USUAL, &arena);
     assert_same_uvs(&alone, &threaded);
     assert_same_uvs(&alone, &larger);
@@ -189,7 +191,7 @@ int main(void) {
         cmocka_unit_test(random_scenes_keep_the_guarantees),
         cmocka_unit_test(nothing_to_lay_out_is_no_error),
         cmocka_unit_test(slivers_and_strips_are_lit_and_keep_their_area),
-        cmocka_unit_test(threads_and_units_change_nothing),
+        cmocka_unit_test(threads_simd_and_units_change_nothing),
         cmocka_unit_test(a_density_chooses_the_least_size),
         cmocka_unit_test(the_picture_shows_the_coverage),
     };

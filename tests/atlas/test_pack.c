@@ -120,6 +120,7 @@ TEST(random_charts_keep_the_guarantees) {
             add_random_chart(sheet, &random);
         }
         AtlasSettings settings = {.size = 1 + random_below(&random, seed % 10 ? 300 : 4000)};
+        settings.simd = seed % 2 ? kiln_machine_simd() : SIMD_BASELINE;
         settings.padding = random_below(&random, 8);
         settings.effort = 1 + random_below(&random, 3);
         settings.block_align = random_below(&random, 3) == 0;
@@ -172,9 +173,10 @@ TEST(small_charts_fill_the_hole_of_a_ring) {
 // A row of more than 64 words, which only a great many charts would give through kiln_pack.
 TEST(a_wide_board_finds_the_only_gap) {
     Arena arena = {0};
-    Board board = kiln_board_create(&arena, 9000, 1);
+    Board board = kiln_board_create(&arena, 9000, 1, SIMD_BASELINE);
     REQUIRE(!arena.failed);
     for (uint32_t gap = 1; gap < 8600; gap += 61) {
+        board.simd = gap % 2 ? kiln_machine_simd() : SIMD_BASELINE;
         Run walls[] = {{0, 0, gap}, {0, gap + 300, 8700 - gap}}, run = {0, 0, 300};
         const Raster raster = {.cells = {300, 1}, .area = 300, .lines = {{&run, 1, 1}}};
         Stencil stencil = {0};

@@ -7,16 +7,18 @@
 typedef struct Board {
     uint32_t width;
     uint32_t height;
+    uint32_t levels;      // those still kept up to date
     uint32_t words;       // in a row, with one to spare
     uint32_t group_shift; // a group is 2^shift words, so that a row has at most 64
     uint64_t *blocked;    // by level, row and word
     uint64_t *open;       // by level and row: a bit for each group that may have a clear bit
+    SimdLevel simd;
 } Board;
 
 // Part of a run, as long as the runs of some level.
 typedef struct Probe {
-    uint32_t line; // the level's first row, plus the run's
-    uint32_t start;
+    uint32_t word; // where it starts in `blocked`, with the stencil at the origin
+    uint32_t bit;
 } Probe;
 
 enum {
@@ -28,13 +30,15 @@ typedef struct Stencil {
     uint32_t width;
     uint32_t height;
     uint32_t step;
-    Probe keys[KILN_KEY_PROBES]; // of the longest run in each third of the rows
+    Run keys[KILN_KEY_PROBES]; // the longest in each third of the rows
     KILN_ARRAY(Probe) probes;
 } Stencil;
 
 // Check the arena, then clear the board, before use.
-Board kiln_board_create(Arena *arena, uint32_t width, uint32_t height);
+Board kiln_board_create(Arena *arena, uint32_t width, uint32_t height, SimdLevel simd);
 void kiln_board_clear(Board *board);
+// Saves work once runs will seldom be longer than this. Stencils that were cut before must be cut again.
+void kiln_board_expect(Board *board, double longest_run);
 void kiln_board_take(Board *board, const Raster *raster, Spot spot);
 
 // False when memory runs out.

@@ -17,8 +17,9 @@ typedef struct Grid {
 // A chart of one placement.
 typedef struct Piece {
     const Outline *outline;
-    double scale; // metres for each unit
-    double bulk;  // larger pieces are placed first
+    double scale;   // metres for each unit
+    double bulk;    // larger pieces are placed first
+    double longest; // the longest side of this piece and those after it, in metres
     uint32_t placement;
     uint32_t chart;
 } Piece;

@@ -9,7 +9,10 @@ enum {
 };
 
 // A piece this much smaller than the first of its class may fit the holes that the class has passed by.
-static const double RESTART_AREA = 0.85;
+static const double RESTART_AREA = 0.6;
+// Half a turn is only worth trying when the middle of the area is this far off that of the box, as a share of its
+// sides.
+static const double LOPSIDED = 0.02;
 
 // Where the search stopped for the last piece with about the same box. It keeps the time near linear in the pieces.
 typedef struct Resume {
@@ -21,7 +24,7 @@ Layout kiln_layout_create(Arena *arena, const Packing *packing) {
     const uint32_t cells = packing->grid.cells;
     return (Layout){
         .spots = KILN_ALLOC(arena, Spot, packing->piece_count),
-        .board = kiln_board_create(arena, cells, cells + cells / 4 + 1),
+        .board = kiln_board_create(arena, cells, cells + cells / 4 + 1, packing->simd),
         .resumes = KILN_ALLOC(arena, Resume, (size_t)SIDE_CLASSES * SIDE_CLASSES),
     };
 }
@@ -49,10 +52,10 @@ static Resume *resume_for(Layout *layout) {
 }
 
 // Strides over the rows, then goes back over the last stride row by row. Leaves `*row` where it stopped.
-static bool find_lowest(const Board *board, Stencil *stencil, uint32_t effort, uint32_t *row, uint32_t last_row,
+static bool find_lowest(const Board *board, Stencil *stencil, const Effort *effort, uint32_t *row, uint32_t last_row,
                         Spot *spot) {
     const uint32_t step = stencil->step, first = *row / step * step, last = last_row / step * step;
-    const uint32_t stride = step * (1 + (stencil->height / step >> (effort + 2)));
+    const uint32_t stride = step * (effort->least_stride + (stencil->height / step >> effort->stride_shift));
     if (first > last) {
         return false;
     }
@@ -70,8 +73,14 @@ static bool find_lowest(const Board *board, Stencil *stencil, uint32_t effort, u
     return true;
 }
 
+static bool stands_upright(const Layout *layout) {
+    const uint32_t mixed = layout->variation * (2 * layout->placed + 1) * 0x9E3779B1U;
+    return (mixed ^ mixed >> 15) * 0x85EBCA6BU >> 31;
+}
+
 // The turn and place that put the middle of the area lowest, with the box below `ceiling`.
 static bool choose_spot(Layout *layout, const Packing *packing, uint32_t ceiling, Spot *best) {
+    const uint32_t upright = stands_upright(layout);
     const Raster *raster = &layout->raster;
     const double middles[4] = {raster->centre[1], raster->centre[0], raster->cells[1] - raster->centre[1],
                                raster->cells[0] - raster->centre[0]};
@@ -81,20 +90,29 @@ static bool choose_spot(Layout *layout, const Packing *packing, uint32_t ceiling
     for (size_t i = 0; i < 4; i++) {
         Spot spot = {.turns = order[i]};
         Stencil *stencil = &layout->stencils[spot.turns];
-        const double room = KILN_MIN((double)ceiling - stencil->height, ceil(lowest - middles[spot.turns]) - 1);
-        if (stencil->width <= layout->board.width && room >= 0 &&
-            find_lowest(&layout->board, stencil, packing->effort, &resume->rows[spot.turns], (uint32_t)room, &spot)) {
-            lowest = spot.y + middles[spot.turns];
+        const double room =
+            KILN_MIN((double)ceiling - stencil->height, ceil(lowest - middles[spot.turns ^ upright]) - 1);
+        if (spot.turns < layout->turn_count && stencil->width <= layout->board.width && room >= 0 &&
+            find_lowest(&layout->board, stencil, &packing->effort, &resume->rows[spot.turns], (uint32_t)room, &spot)) {
+            lowest = spot.y + middles[spot.turns ^ upright];
             *best = spot;
         }
     }
     return lowest < INFINITY;
 }
 
+static bool is_lopsided(const Raster *raster) {
+    return fabs(raster->centre[0] / raster->cells[0] - 0.5) + fabs(raster->centre[1] / raster->cells[1] - 0.5) >
+           LOPSIDED;
+}
+
 static bool prepare_piece(Layout *layout, const Packing *packing, const Piece *piece) {
     const Frame frame = kiln_frame_create(&packing->grid, piece, layout->density);
+    kiln_board_expect(&layout->board,
+                      (piece->longest * layout->density + 2 * packing->grid.radius) / packing->grid.cell + 1);
     bool done = kiln_raster_draw(&layout->raster, &packing->grid, piece->outline, &frame);
-    for (uint32_t turns = 0; done && turns < 4; turns++) {
+    layout->turn_count = done && is_lopsided(&layout->raster) ? 4 : 2;
+    for (uint32_t turns = 0; done && turns < layout->turn_count; turns++) {
         done = kiln_stencil_cut(&layout->stencils[turns], &layout->board, &layout->raster, turns, frame.step);
     }
     return done;
@@ -105,16 +123,17 @@ void kiln_layout_try(Layout *layout, const Packing *packing) {
     kiln_board_clear(&layout->board);
     memset(layout->resumes, 0, sizeof(Resume) * SIDE_CLASSES * SIDE_CLASSES);
     uint32_t top = 0;
-    for (uint32_t i = 0; i < packing->piece_count; i++) {
-        const Piece *piece = &packing->pieces[i];
-        const bool repeats = i > 0 && piece->outline == piece[-1].outline && piece->scale == piece[-1].scale;
+    for (layout->placed = 0; layout->placed < packing->piece_count; layout->placed++) {
+        const Piece *piece = &packing->pieces[layout->placed];
+        const bool repeats =
+            layout->placed > 0 && piece->outline == piece[-1].outline && piece->scale == piece[-1].scale;
         if (!repeats && !prepare_piece(layout, packing, piece)) {
             layout->out_of_memory = true;
             return;
         }
-        Spot *spot = &layout->spots[i];
+        Spot *spot = &layout->spots[layout->placed];
         if (!choose_spot(layout, packing, KILN_MAX(cells, top), spot) &&
-            !choose_spot(layout, packing, layout->board.height, spot)) {
+            (layout->variation || !choose_spot(layout, packing, layout->board.height, spot))) {
             top = layout->board.height;
             break;
         }

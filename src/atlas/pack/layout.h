@@ -3,16 +3,30 @@
 
 #include "atlas/pack/board.h"
 
+// How much time is spent for a tighter layout.
+typedef struct Effort {
+    double finest_cell;    // in texels
+    double fineness;       // scales the number of cells along a side
+    uint32_t least_stride; // in rows
+    uint32_t stride_shift; // the stride grows with a piece's height, shifted by this
+    double tolerance;      // the search ends when it is this near to the most that could fit
+    uint32_t gambles;      // rounds with other turns, where a few pieces dominate
+} Effort;
+
 typedef struct Packing {
     Grid grid;
     const Piece *pieces; // largest first
     uint32_t piece_count;
-    uint32_t effort;
+    Effort effort;
+    SimdLevel simd;
 } Packing;
 
 // Its memory serves one attempt after another.
 typedef struct Layout {
     double density; // in texels a metre
+    // Other than 0, it stands some pieces upright by chance, and the attempt ends at the first that leaves the square.
+    uint32_t variation;
+    uint32_t placed;
     // The rows used, over those of the square. The board is taller than the square, so that a failure says by how much.
     double height;
     bool out_of_memory;
@@ -20,6 +34,7 @@ typedef struct Layout {
     Board board;
     Raster raster;
     Stencil stencils[4];
+    uint32_t turn_count;
     struct Resume *resumes;
 } Layout;
 
@@ -27,5 +42,5 @@ typedef struct Layout {
 Layout kiln_layout_create(Arena *arena, const Packing *packing);
 void kiln_layout_free(Layout *layout);
 
-// Reads `density`, and sets `height`, `spots` and `out_of_memory`.
+// Reads `density` and `variation`, and sets `placed`, `height`, `spots` and `out_of_memory`.
 void kiln_layout_try(Layout *layout, const Packing *packing);

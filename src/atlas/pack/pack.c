@@ -11,6 +11,15 @@ enum {
     CELLS_PER_PIECE = 32, // along a side, were the pieces all alike
 };
 
+static const Effort EFFORTS[] = {
+    {.finest_cell = 1, .fineness = 0.5, .least_stride = 4, .stride_shift = 2, .tolerance = 0.06, .gambles = 1},
+    {.finest_cell = 1, .fineness = 1, .least_stride = 3, .stride_shift = 3, .tolerance = 0.025, .gambles = 4},
+    {.finest_cell = 0.5, .fineness = 2, .least_stride = 1, .stride_shift = 5, .tolerance = 0.004, .gambles = 24},
+};
+
+// A piece's bulk is its area with the gutter, plus this much of its box: rings and hooks are hard to place late.
+static const double BOX_WEIGHT = 0.2;
+
 typedef struct ChartName {
     uint32_t surface;
     uint32_t chart;
@@ -111,16 +120,23 @@ static void list_pieces(const AtlasInput *input, const Outlining *outlining, con
     // In metres, were half the square covered.
     const double gutter = (2 * grid->radius + grid->cell) * sqrt(2 * area) / grid->size;
     for (Piece *piece = pieces; piece < pieces + count; piece++) {
-        const double *extent = piece->outline->extent;
-        piece->bulk = (extent[0] * piece->scale + gutter) * (extent[1] * piece->scale + gutter);
+        const Outline *outline = piece->outline;
+        const double scale = piece->scale,
+                     box = (outline->extent[0] * scale + gutter) * (outline->extent[1] * scale + gutter);
+        piece->bulk = (outline->area * scale + outline->perimeter * gutter / 2) * scale + BOX_WEIGHT * box;
     }
     qsort(pieces, count, sizeof *pieces, bulkier_first);
+    double longest = 0;
+    for (uint32_t i = count; i-- > 0;) {
+        longest = KILN_MAX(longest, pieces[i].outline->extent[0] * pieces[i].scale);
+        pieces[i].longest = longest;
+    }
 }
 
 // Cells are about a texel; they are larger where there are few pieces to many texels, since little is then lost.
-static double cell_for(uint32_t size, uint32_t piece_count, uint32_t effort) {
-    const double wanted = KILN_MAX(LEAST_CELLS, CELLS_PER_PIECE * sqrt(piece_count)) * (1U << effort) / 4;
-    double cell = effort == 3 ? 0.5 : 1;
+static double cell_for(uint32_t size, uint32_t piece_count, const Effort *effort) {
+    const double wanted = KILN_MAX(LEAST_CELLS, CELLS_PER_PIECE * sqrt(piece_count)) * effort->fineness;
+    double cell = effort->finest_cell;
     while (size / cell > 1.5 * wanted) {
         cell *= 2;
     }
@@ -138,12 +154,10 @@ static uint32_t size_needed(const AtlasSettings *settings, uint32_t size, uint64
 // The last resort, which cannot fail at a size that size_needed accepts. Returns the density.
 static double arrange_specks(const Packing *packing, Spot *spots) {
     const uint32_t pitch = kiln_speck_cells(&packing->grid), across = packing->grid.cells / pitch;
-    double longest = 0;
     for (uint32_t i = 0; i < packing->piece_count; i++) {
         spots[i] = (Spot){.x = i % across * pitch, .y = i / across * pitch};
-        longest = KILN_MAX(longest, packing->pieces[i].outline->extent[0] * packing->pieces[i].scale);
     }
-    return kiln_speck_density(longest);
+    return kiln_speck_density(packing->pieces[0].longest);
 }
 
 static bool write_uvs(const AtlasInput *input, const Packing *packing, const Spot *spots, Arena *arena, Atlas *atlas) {
@@ -174,7 +188,7 @@ static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSetting
         return false;
     }
     packing->grid =
-        kiln_grid_create(settings, atlas->size, cell_for(atlas->size, packing->piece_count, packing->effort));
+        kiln_grid_create(settings, atlas->size, cell_for(atlas->size, packing->piece_count, &packing->effort));
     list_pieces(input, &outlining, &packing->grid, pieces);
     packing->pieces = pieces;
     const bool has_room = packing->grid.cells >= kiln_speck_cells(&packing->grid);
@@ -203,7 +217,9 @@ bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *setting
         return true;
     }
     Arena scratch = {0};
-    Packing packing = {.piece_count = atlas->chart_count, .effort = KILN_MAX(1, KILN_MIN(settings->effort, 3))};
+    Packing packing = {.piece_count = atlas->chart_count,
+                       .effort = EFFORTS[KILN_MAX(1, KILN_MIN(settings->effort, KILN_COUNT_OF(EFFORTS))) - 1],
+                       .simd = settings->simd};
     Spot *spots = KILN_ALLOC(&scratch, Spot, count);
     const bool done = spots && (!count || place_pieces(pool, input, settings, &scratch, &packing, spots, atlas)) &&
                       write_uvs(input, &packing, spots, arena, atlas);

@@ -6,11 +6,17 @@
 enum {
     ATTEMPTS_AT_ONCE = 2, // whatever the threads, so that the result does not depend on them
     MOST_ROUNDS = 12,
+    FEW_PIECES = 16,
+    PIECES_PER_GAMBLE = 75, // gambling ends when it has placed more than this for each round allowed
 };
 
-// The share of the square that the first round expects the charts and their gutters to fill, and how far off it may be.
-static const double FIRST_FILL = 0.8;
-static const double FIRST_SPREAD = 0.05;
+// The share of the square that charts and gutters fill, and how far off that may be: with many pieces, and with few.
+static const double USUAL_FILL[2] = {0.95, 0.81};
+static const double FILL_SPREAD[2] = {0.02, 0.04};
+// Of the area, in FEW_PIECES.
+static const double DOMINANT_SHARE = 0.75;
+// How far each attempt of a gamble goes towards a full square.
+static const double GAMBLE_STAKES[ATTEMPTS_AT_ONCE] = {0.15, 0.35};
 
 // The texels that the pieces and their gutters take at a density d: squared * d^2 + linear * d + constant.
 typedef struct Load {
@@ -41,16 +47,14 @@ static double density_at(const Load *load, double texels) {
 static void measure_pieces(Search *search) {
     const Grid *grid = &search->packing->grid;
     const double rim = grid->radius + grid->cell / 2;
-    double longest = 0;
     for (uint32_t i = 0; i < search->packing->piece_count; i++) {
         const Piece *piece = &search->packing->pieces[i];
         search->load.squared += piece->outline->area * piece->scale * piece->scale;
         search->load.linear += piece->outline->perimeter * piece->scale * rim;
         search->load.constant += 3 * rim * rim;
-        longest = KILN_MAX(longest, piece->outline->extent[0] * piece->scale);
     }
     const double room = grid->cells * grid->cell - 2 * grid->radius;
-    search->limit = load_at(&search->load, KILN_MAX(room - 1, room / 2) / longest);
+    search->limit = load_at(&search->load, KILN_MAX(room - 1, room / 2) / search->packing->pieces[0].longest);
 }
 
 static void attempt(void *context, size_t index) {
@@ -72,7 +76,10 @@ static void learn(Search *search, double *density, Spot *spots) {
         } else if (layout->height > 1 && load > search->fitted) {
             search->failed = KILN_MIN(search->failed, load);
         }
-        search->guess += ((load + search->load.constant) / layout->height - search->load.constant) / ATTEMPTS_AT_ONCE;
+        // The height grows with the load, but only with its root where a few pieces stand on each other.
+        const double stacked = KILN_MIN(1, (double)FEW_PIECES / search->packing->piece_count);
+        const double excess = layout->height * (1 + stacked * (layout->height - 1));
+        search->guess += ((load + search->load.constant) / excess - search->load.constant) / ATTEMPTS_AT_ONCE;
     }
 }
 
@@ -101,21 +108,63 @@ static void aim(Search *search, double spread, uint32_t round) {
     search->layouts[1].density = density_at(&search->load, high);
 }
 
-static bool run_rounds(Pool *pool, Search *search, double *density, Spot *spots) {
-    static const double tolerances[] = {0.08, 0.025, 0.004};
-    const double tolerance = tolerances[search->packing->effort - 1];
+static bool run_round(Pool *pool, Search *search, double *density, Spot *spots) {
+    kiln_pool_for(pool, ATTEMPTS_AT_ONCE, attempt, search);
+    if (search->layouts[0].out_of_memory || search->layouts[1].out_of_memory) {
+        return false;
+    }
+    learn(search, density, spots);
+    return true;
+}
+
+static bool converge(Pool *pool, Search *search, double *density, Spot *spots) {
+    const double tolerance = search->packing->effort.tolerance;
     const double square = (double)search->packing->grid.size * search->packing->grid.size;
-    search->guess = KILN_MAX(FIRST_FILL * square - search->load.constant, square / 32);
+    const double fewness = KILN_MIN(1, FEW_PIECES / sqrt(search->packing->piece_count));
+    const double fill = USUAL_FILL[0] + fewness * (USUAL_FILL[1] - USUAL_FILL[0]);
+    const double first_spread = FILL_SPREAD[0] + fewness * (FILL_SPREAD[1] - FILL_SPREAD[0]);
+    search->guess = KILN_MAX(fill * square - search->load.constant, square / 32);
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
-        aim(search, round ? KILN_MAX(tolerance / 2, 0.01) : FIRST_SPREAD, round);
-        kiln_pool_for(pool, ATTEMPTS_AT_ONCE, attempt, search);
-        if (search->layouts[0].out_of_memory || search->layouts[1].out_of_memory) {
+        aim(search, round ? KILN_MAX(0.48 * tolerance, 0.01) : first_spread, round);
+        if (!run_round(pool, search, density, spots)) {
             return false;
         }
-        learn(search, density, spots);
-        if (search->fitted * (1 + tolerance * 1.05) >= KILN_MIN(search->failed, search->limit)) {
+        // Only with many pieces is the guess good enough to end on.
+        const double bound = KILN_MIN(search->failed, search->limit);
+        if (search->fitted > 0 &&
+            search->fitted * (1 + tolerance) >= (fewness < 1 ? KILN_MIN(bound, search->guess) : bound)) {
             break;
         }
+    }
+    return true;
+}
+
+// Whether a few pieces make up most of the area. The order and turns of those then decide what fits.
+static bool few_pieces_dominate(const Search *search) {
+    double area = 0;
+    for (uint32_t i = 0; i < KILN_MIN(search->packing->piece_count, FEW_PIECES); i++) {
+        const Piece *piece = &search->packing->pieces[i];
+        area += piece->outline->area * piece->scale * piece->scale;
+    }
+    return area > DOMINANT_SHARE * search->load.squared;
+}
+
+// Tries denser layouts with other turns. Most end early, at one of the first pieces.
+static bool gamble(Pool *pool, Search *search, double *density, Spot *spots) {
+    const uint32_t rounds = search->packing->effort.gambles, size = search->packing->grid.size;
+    const double most = KILN_MIN(search->limit, (double)size * size - search->load.constant);
+    uint64_t placed = 0;
+    for (uint32_t round = 0;
+         round < rounds && placed < (uint64_t)PIECES_PER_GAMBLE * rounds && search->fitted * 1.02 < most; round++) {
+        for (uint32_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {
+            search->layouts[i].variation = 1 + round * ATTEMPTS_AT_ONCE + i;
+            search->layouts[i].density =
+                density_at(&search->load, search->fitted + GAMBLE_STAKES[i] * (most - search->fitted));
+        }
+        if (!run_round(pool, search, density, spots)) {
+            return false;
+        }
+        placed += (uint64_t)search->layouts[0].placed + search->layouts[1].placed;
     }
     return true;
 }
@@ -128,7 +177,8 @@ bool kiln_search_density(Pool *pool, const Packing *packing, double *density, Sp
     }
     measure_pieces(&search);
     *density = 0;
-    const bool done = !arena.failed && run_rounds(pool, &search, density, spots);
+    const bool done = !arena.failed && converge(pool, &search, density, spots) &&
+                      (*density == 0 || !few_pieces_dominate(&search) || gamble(pool, &search, density, spots));
     for (size_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {
         kiln_layout_free(&search.layouts[i]);
     }

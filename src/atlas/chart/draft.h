@@ -7,14 +7,22 @@
 
 // The most triangles that are flattened by solving equations; beyond it the solver's fill-in costs too much.
 #define KILN_MOST_RELAXED_TRIANGLES 6000
+// The most in any chart, which bounds the memory of cutting it again and again.
+#define KILN_MOST_CHART_TRIANGLES 131072
+// The share of a chart's hollows that other charts are not expected to fill.
+#define KILN_HOLLOW_COST 0.5
 
 typedef struct Cluster {
     Hull hull;
     double area;
     double perimeter;
-    double distortion;       // the atlas area that stretch is expected to waste
-    uint32_t triangle_count; // zero once merged away
+    double distortion; // the atlas area that stretch is expected to waste
+    uint32_t triangle_count;
 } Cluster;
+
+static inline double kiln_cluster_thickness(const Cluster *cluster) {
+    return 2 * cluster->area / cluster->perimeter;
+}
 
 typedef struct Draft {
     const Surface *surface;
@@ -34,5 +42,7 @@ typedef struct Draft {
 bool kiln_draft_grow_patches(Draft *draft);
 bool kiln_draft_merge_clusters(Draft *draft);
 
-// The share of a chart's hollows that other charts are not expected to fill.
-#define KILN_HOLLOW_COST 0.25
+void kiln_draft_glue_edge(const Draft *draft, uint32_t edge);
+
+// Closes a cluster's narrow slits, whose sides would otherwise cross or share texels. Touches no other cluster.
+void kiln_draft_zip_slits(const Draft *draft, const uint32_t *triangles, uint32_t count);

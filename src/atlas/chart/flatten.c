@@ -6,8 +6,12 @@
 #include <string.h>
 
 enum {
-    MOST_TRIMS = 6, // after so many cuts in a row a piece is halved, which is sure to make progress
-    MOST_CUTS = 32, // and after so many it falls apart into triangles
+    // By the number of cuts that led to a piece: at first patches may be trimmed off it; later every other cut halves
+    // it, which is sure to make progress; at last it falls apart into triangles.
+    MOST_TRIMS = 3,
+    FIRST_HALVING = 6,
+    MOST_CUTS = 32,
+    MOST_TRIMMED_PATCHES = 4, // with more, one cut between the two layers makes fewer charts
     MOST_INSETS = 3
 };
 
@@ -15,8 +19,9 @@ enum {
 static const double SLIGHT_STRETCH = 1.003;
 static const double MOST_STRETCH = 1.1;
 static const double MOST_SPECK_STRETCH = 1.35;
+static const double SPECK_AREA = 8; // in square gaps
 
-// Labels: parts with the first stay as they lie, and the others are laid out anew.
+// Labels. When a piece is cut for its distortion, the parts that are not KEPT are laid out anew.
 enum {
     KEPT = 0,
     CUT_OFF = 1
@@ -120,11 +125,24 @@ static bool inspect(const Draft *draft, Piece *piece, Arena *scratch, Stretch *s
 }
 
 static bool is_too_stretched(const Draft *draft, const Piece *piece, Stretch stretch) {
-    const double speck_share = KILN_MIN(1, 8 * draft->gap * draft->gap / piece->area);
+    const double speck_share = KILN_MIN(1, SPECK_AREA * draft->gap * draft->gap / piece->area);
     return !(stretch.squared < MOST_STRETCH + (MOST_SPECK_STRETCH - MOST_STRETCH) * speck_share);
 }
 
-// Cuts off the smaller patch at each clash between two. False if there is none.
+static void label_patch(const Draft *draft, const Piece *piece, uint32_t seed, uint32_t *queue, uint8_t *labels) {
+    labels[queue[0] = seed] = CUT_OFF;
+    for (uint32_t next = 0, count = 1; next < count; next++) {
+        for (uint32_t edge = queue[next] * 3; edge < queue[next] * 3 + 3; edge++) {
+            const uint32_t twin = piece->twins[edge];
+            if (twin != KILN_NONE && labels[twin / 3] == KEPT &&
+                patch_at(draft, piece, twin) == patch_at(draft, piece, edge)) {
+                labels[queue[count++] = twin / 3] = CUT_OFF;
+            }
+        }
+    }
+}
+
+// Cuts off one patch at each clash between two. False if there are none, or too many.
 static bool label_clashing_patches(const Draft *draft, const Piece *piece, const Clashes *clashes, uint32_t *queue,
                                    uint8_t *labels) {
     memset(labels, KEPT, piece->triangle_count);
@@ -133,20 +151,12 @@ static bool label_clashing_patches(const Draft *draft, const Piece *piece, const
         const uint32_t *edges = clashes->edges[i];
         const uint32_t patches[2] = {patch_at(draft, piece, edges[0]), patch_at(draft, piece, edges[1])};
         if (patches[0] != patches[1] && labels[edges[0] / 3] == KEPT && labels[edges[1] / 3] == KEPT) {
-            queue[count] = edges[patches[1] > patches[0]] / 3; // later patches grew from smaller triangles
-            labels[queue[count]] = CUT_OFF;
-            for (uint32_t next = count++; next < count; next++) {
-                for (uint32_t edge = queue[next] * 3; edge < queue[next] * 3 + 3; edge++) {
-                    const uint32_t twin = piece->twins[edge];
-                    if (twin != KILN_NONE && labels[twin / 3] == KEPT &&
-                        patch_at(draft, piece, twin) == patch_at(draft, piece, edge)) {
-                        labels[queue[count++] = twin / 3] = CUT_OFF;
-                    }
-                }
-            }
+            // The later patch grew from smaller triangles.
+            label_patch(draft, piece, edges[patches[1] > patches[0]] / 3, queue, labels);
+            count++;
         }
     }
-    return count > 0;
+    return count > 0 && count <= MOST_TRIMMED_PATCHES;
 }
 
 static void label_halves(const Piece *piece, uint32_t *queue, uint8_t *labels) {
@@ -159,17 +169,19 @@ typedef struct Faults {
     Stretch stretch;
     Clashes clashes;
     bool needs_halving;
+    bool may_trim;
+    bool is_distorted;
 } Faults;
 
 static void label_cut(const Draft *draft, const Piece *piece, const Faults *faults, uint32_t *queue, uint8_t *labels) {
     const Clashes *clashes = &faults->clashes;
-    if (faults->needs_halving || faults->stretch.unsound_count > piece->triangle_count / 4 + 1) {
+    const uint32_t unsound_count = faults->stretch.unsound_count;
+    const bool has_pair = clashes->count > 0 && clashes->edges[0][0] / 3 != clashes->edges[0][1] / 3;
+    if (faults->needs_halving || unsound_count > piece->triangle_count / 4 + 1 || (unsound_count == 0 && !has_pair)) {
         label_halves(piece, queue, labels);
-    } else if (faults->stretch.unsound_count > 0) {
+    } else if (unsound_count > 0) {
         kiln_piece_stretch(piece, labels);
-    } else if (clashes->count == 0 || clashes->edges[0][0] / 3 == clashes->edges[0][1] / 3) {
-        label_halves(piece, queue, labels);
-    } else if (!label_clashing_patches(draft, piece, clashes, queue, labels)) {
+    } else if (!faults->may_trim || !label_clashing_patches(draft, piece, clashes, queue, labels)) {
         kiln_piece_label_nearer(piece, clashes->edges[0][0] / 3, clashes->edges[0][1] / 3, queue, labels);
     }
 }
@@ -186,7 +198,7 @@ static bool cut(const Flattener *flattener, const Piece *piece, const Faults *fa
     Parts parts;
     bool ok = kiln_piece_divide(piece, labels, scratch, &parts);
     for (uint32_t i = 0; ok && i < parts.count; i++) {
-        ok = settle(flattener, &parts.pieces[i], parts.labels[i] == KEPT, cuts + 1);
+        ok = settle(flattener, &parts.pieces[i], parts.labels[i] == KEPT || !faults->is_distorted, cuts + 1);
     }
     return ok;
 }
@@ -207,7 +219,9 @@ static bool settle(const Flattener *flattener, Piece *piece, bool is_laid_out, u
     }
     Arena scratch = {0};
     const bool is_stretched = is_too_stretched(flattener->draft, piece, faults.stretch);
-    faults.needs_halving = is_stretched || cuts >= MOST_TRIMS;
+    faults.may_trim = cuts < MOST_TRIMS;
+    faults.is_distorted = is_stretched || faults.stretch.unsound_count > 0;
+    faults.needs_halving = is_stretched || (cuts >= FIRST_HALVING && cuts % 2 == 0);
     bool ok = is_stretched || inspect(flattener->draft, piece, &scratch, &faults.stretch, &faults.clashes);
     kiln_arena_free(&scratch);
     ok = ok && (faults.clashes.is_clear ? add_chart(flattener, piece) : cut(flattener, piece, &faults, cuts, &scratch));
@@ -220,6 +234,7 @@ bool kiln_cluster_flatten(const Draft *draft, const uint32_t *triangles, uint32_
     const Flattener flattener = {draft, corner_points, list};
     Arena arena = {0};
     Piece piece;
+    kiln_draft_zip_slits(draft, triangles, count);
     const bool ok = kiln_piece_from_cluster(draft, triangles, count, corner_points, &arena, &piece) &&
                     settle(&flattener, &piece, false, 0);
     kiln_arena_free(&arena);

@@ -2,11 +2,21 @@
 // encloses, and its square predicts the stretch of the flattened whole, without flattening it.
 #include "atlas/chart/joint.h"
 
-static const double SEAM_COST = 1.5;
-static const double MISFIT_COST = 3;
-// The share of a cluster's area that stretch may waste, and the same for one no larger than its gutter.
+// Costs are in atlas area.
+static const double SEAM_COST = 1.5; // more than its gap, since a seam can also be seen
+static const double BULK_COST = 0.5; // a few large charts leave spaces that nothing fills
+static const double MISFIT_COST = 3; // from the strain in a spherical cap
+static const double LEAST_STIFFNESS = 0.15;
+static const double NARROWNESS_COST = 0.15;
+
+// The share of a cluster's area that stretch may waste, and the same for its first few square gaps.
 static const double MOST_DISTORTION = 0.04;
 static const double MOST_SPECK_DISTORTION = 0.2;
+static const double SPECK_AREA = 4;
+
+static const double MEETING_DISTANCE = 0.15; // as a share of the thinner cluster's thickness
+static const double LEAST_HULL_SHARE = 0.9;  // a hull so much smaller than its surface means overlap
+static const double LEAST_HINGE_SHARE = 0.2; // of a run, for one of its edges to be glued alone
 
 static uint32_t find_run(Contact *contacts, uint32_t index) {
     while (contacts[index].run != index) {
@@ -15,14 +25,10 @@ static uint32_t find_run(Contact *contacts, uint32_t index) {
     return index;
 }
 
-static double thickness(const Cluster *cluster) {
-    return 2 * cluster->area / cluster->perimeter;
-}
-
 static void find_runs(const Draft *draft, const Border *border, const uint32_t *starting_at) {
     const uint32_t *corners = draft->surface->corners;
     Contact *contacts = border->contacts;
-    const double slack = 0.5 * thickness(border->moving);
+    const double slack = 0.5 * kiln_cluster_thickness(border->moving);
     for (uint32_t i = 0; i < border->count; i++) {
         const uint32_t end = corners[kiln_next_corner(contacts[i].edge)];
         const uint32_t next = starting_at[end];
@@ -42,9 +48,8 @@ static void find_runs(const Draft *draft, const Border *border, const uint32_t *
     }
 }
 
-double kiln_border_measure(const Draft *draft, const Border *border, uint32_t *starting_at) {
+void kiln_border_measure(const Draft *draft, const Border *border, uint32_t *starting_at) {
     const Vec2 *places = draft->places;
-    double length = 0;
     for (uint32_t i = 0; i < border->count; i++) {
         const uint32_t edge = border->contacts[i].edge;
         const uint32_t twin = draft->surface->twins[edge];
@@ -54,10 +59,8 @@ double kiln_border_measure(const Draft *draft, const Border *border, uint32_t *s
                                         .edge = edge,
                                         .run = i};
         starting_at[draft->surface->corners[edge]] = i;
-        length += border->contacts[i].length;
     }
     find_runs(draft, border, starting_at);
-    return length;
 }
 
 // The contacts that a joint is fitted to: those of one run among `count` from `first`.
@@ -99,7 +102,8 @@ static Vec2 misfit(const Contact *contact, const Motion *motion, size_t end) {
 
 // Besides its hinge, a joint glues whatever else happens to meet.
 static bool happens_to_meet(const Border *border, Vec2 start_gap, Vec2 end_gap) {
-    const double reach = 0.15 * KILN_MIN(thickness(border->moving), thickness(border->fixed));
+    const double reach =
+        MEETING_DISTANCE * KILN_MIN(kiln_cluster_thickness(border->moving), kiln_cluster_thickness(border->fixed));
     return KILN_MAX(kiln_square2(start_gap), kiln_square2(end_gap)) < reach * reach;
 }
 
@@ -133,14 +137,16 @@ static Weld measure_weld(const Border *border, Hinge hinge, const Motion *motion
         }
     }
     // A strip that is thin for its length bends at little cost.
-    const double stiffness = KILN_MIN(1, 0.15 + 4 * border->moving->area / (length * length));
-    return (Weld){length, MISFIT_COST * stiffness * sum / length};
+    const double stiffness = KILN_MIN(1, LEAST_STIFFNESS + 4 * border->moving->area / (length * length));
+    // But a gap along a narrow whole, as when a tube is closed, has little width to spread over.
+    const double narrowness = length / (kiln_cluster_thickness(border->moving) + kiln_cluster_thickness(border->fixed));
+    return (Weld){length, MISFIT_COST * (stiffness + NARROWNESS_COST * narrowness) * sum / length};
 }
 
 static bool is_too_distorted(const Draft *draft, const Cluster *cluster) {
-    const double speck_area = KILN_MIN(cluster->area, 4 * draft->gap * draft->gap);
+    const double speck_area = KILN_MIN(cluster->area, SPECK_AREA * draft->gap * draft->gap);
     if (cluster->triangle_count > KILN_MOST_RELAXED_TRIANGLES) {
-        return cluster->distortion > 1e-9 * cluster->area;
+        return cluster->triangle_count > KILN_MOST_CHART_TRIANGLES || cluster->distortion > 1e-9 * cluster->area;
     }
     return cluster->distortion > MOST_DISTORTION * (cluster->area - speck_area) + MOST_SPECK_DISTORTION * speck_area;
 }
@@ -160,13 +166,14 @@ static bool try_hinge(const Draft *draft, const Border *border, Hinge hinge, Joi
     joint.merged.perimeter = KILN_MAX(moving->perimeter + fixed->perimeter - 2 * weld.length, sqrt(joint.merged.area));
     joint.merged.distortion = moving->distortion + fixed->distortion + weld.distortion;
     joint.merged.triangle_count = moving->triangle_count + fixed->triangle_count;
-    joint.gain = (SEAM_COST * weld.length + draft->gap) * draft->gap - weld.distortion;
+    joint.gain = (SEAM_COST * weld.length + draft->gap) * draft->gap - weld.distortion -
+                 BULK_COST * moving->area / draft->longest_side * fixed->area / draft->longest_side;
     if (joint.gain + KILN_HOLLOW_COST * moving->hull.area <= best->gain || is_too_distorted(draft, &joint.merged)) {
         return false;
     }
     kiln_hull_join(&fixed->hull, &moving->hull, &joint.motion, &joint.merged.hull);
     joint.gain -= KILN_HOLLOW_COST * (joint.merged.hull.area - fixed->hull.area - moving->hull.area);
-    const bool must_overlap = joint.merged.hull.area < 0.8 * joint.merged.area;
+    const bool must_overlap = joint.merged.hull.area < LEAST_HULL_SHARE * joint.merged.area;
     if (!(joint.gain > best->gain) || must_overlap || grows_too_long(draft, border, &joint.merged.hull)) {
         return false;
     }
@@ -191,8 +198,8 @@ bool kiln_border_improve_joint(const Draft *draft, const Border *border, Joint *
         return true;
     }
     // A run that turns a corner may still open out on one edge, as a box does.
-    const bool edge_is_worth_it =
-        contacts[longest].length > 0.2 * contacts[run].run_length || border->moving->area < 1 * draft->gap * draft->gap;
+    const bool edge_is_worth_it = contacts[longest].length > LEAST_HINGE_SHARE * contacts[run].run_length ||
+                                  border->moving->area < draft->gap * draft->gap;
     return edge_is_worth_it && contacts[longest].length < contacts[run].run_length &&
            try_hinge(draft, border, (Hinge){longest, 1, contacts[longest].run}, best);
 }

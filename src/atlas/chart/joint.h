@@ -25,8 +25,8 @@ typedef struct Joint {
     double gain; // the atlas area saved
 } Joint;
 
-// Fills in the contacts and returns their length. `starting_at` is scratch: an initialised index for each vertex.
-double kiln_border_measure(const Draft *draft, const Border *border, uint32_t *starting_at);
+// Fills in the contacts. `starting_at` is scratch: an initialised index for each vertex.
+void kiln_border_measure(const Draft *draft, const Border *border, uint32_t *starting_at);
 
 // If some joint gains more than `best`, replaces it, marks the contacts that it glues, and returns true.
 bool kiln_border_improve_joint(const Draft *draft, const Border *border, Joint *best);

@@ -2,11 +2,8 @@
 // smaller cluster is read or moved, and its area then doubles, so no triangle is visited often.
 #include "atlas/chart/joint.h"
 #include "base/buckets.h"
-#include "base/union_find.h"
 
 #include <stdlib.h>
-
-static const uint32_t PASSES = 2; // a neighbour that was refused may have grown into a better fit
 
 typedef struct Chain {
     uint32_t first, last;
@@ -14,8 +11,7 @@ typedef struct Chain {
 
 typedef struct Links {
     Chain triangles;
-    Chain edges; // those that lead to other clusters, and some that no longer do
-    uint32_t changed_in_pass;
+    Chain edges;            // those that lead to other clusters, and some that no longer do
     uint32_t contact_count; // with the cluster being visited
     uint32_t first_contact;
 } Links;
@@ -33,7 +29,6 @@ typedef struct Merger {
     uint32_t *neighbours;
     Turn *heap;
     uint32_t heap_size;
-    uint32_t pass;
     KILN_ARRAY(Contact) contacts;
 } Merger;
 
@@ -75,14 +70,9 @@ static uint32_t cluster_beyond(const Draft *draft, uint32_t edge) {
     return draft->cluster_of[draft->surface->twins[edge] / 3];
 }
 
-static bool is_candidate(const Merger *merger, uint32_t cluster, uint32_t other) {
-    const Cluster *clusters = merger->draft->clusters.items;
-    const uint32_t changed = KILN_MAX(merger->links[cluster].changed_in_pass, merger->links[other].changed_in_pass);
-    return clusters[other].area >= clusters[cluster].area && changed + 1 >= merger->pass;
-}
-
-// Lists the neighbours worth trying, counts the contacts with each, and drops the edges that now lie inside.
+// Lists the larger neighbours, counts the contacts with each, and drops the edges that now lie inside.
 static uint32_t find_neighbours(const Merger *merger, uint32_t cluster) {
+    const Cluster *clusters = merger->draft->clusters.items;
     Chain open = {KILN_NONE, KILN_NONE};
     uint32_t count = 0;
     for (uint32_t edge = merger->links[cluster].edges.first, next; edge != KILN_NONE; edge = next) {
@@ -90,7 +80,7 @@ static uint32_t find_neighbours(const Merger *merger, uint32_t cluster) {
         const uint32_t other = cluster_beyond(merger->draft, edge);
         if (other != cluster) {
             append(&open, (Chain){edge, edge}, merger->next_edge);
-            if (is_candidate(merger, cluster, other) && merger->links[other].contact_count++ == 0) {
+            if (clusters[other].area >= clusters[cluster].area && merger->links[other].contact_count++ == 0) {
                 merger->neighbours[count++] = other;
             }
         }
@@ -120,11 +110,7 @@ static bool group_contacts(Merger *merger, uint32_t cluster, uint32_t neighbour_
 static void glue(const Draft *draft, const Border *border) {
     for (uint32_t i = 0; i < border->count; i++) {
         if (border->contacts[i].is_glued) {
-            const uint32_t edge = border->contacts[i].edge;
-            const uint32_t twin = draft->surface->twins[edge];
-            draft->glued[edge] = draft->glued[twin] = true;
-            kiln_sets_join(draft->corner_sets, edge, kiln_next_corner(twin));
-            kiln_sets_join(draft->corner_sets, twin, kiln_next_corner(edge));
+            kiln_draft_glue_edge(draft, border->contacts[i].edge);
         }
     }
 }
@@ -140,9 +126,7 @@ static void absorb(const Merger *merger, uint32_t fixed, uint32_t moving, const 
     }
     append(&merger->links[fixed].triangles, from->triangles, merger->next_triangle);
     append(&merger->links[fixed].edges, from->edges, merger->next_edge);
-    merger->links[fixed].changed_in_pass = merger->pass;
     draft->clusters.items[fixed] = joint->merged;
-    draft->clusters.items[moving].triangle_count = 0;
 }
 
 static bool visit(Merger *merger, uint32_t cluster) {
@@ -170,10 +154,10 @@ static bool visit(Merger *merger, uint32_t cluster) {
     return true;
 }
 
-static bool run_pass(Merger *merger) {
+static bool take_turns(Merger *merger) {
     const Draft *draft = merger->draft;
     for (uint32_t cluster = 0; cluster < draft->clusters.count; cluster++) {
-        if (draft->clusters.items[cluster].triangle_count > 0 && merger->links[cluster].edges.first != KILN_NONE) {
+        if (merger->links[cluster].edges.first != KILN_NONE) {
             push_turn(merger, cluster);
         }
     }
@@ -220,9 +204,7 @@ bool kiln_draft_merge_clusters(Draft *draft) {
     bool ok = !scratch.failed;
     if (ok) {
         link_clusters(&merger);
-    }
-    for (merger.pass = 1; ok && merger.pass <= PASSES; merger.pass++) {
-        ok = run_pass(&merger);
+        ok = take_turns(&merger);
     }
     free(merger.contacts.items);
     kiln_arena_free(&scratch);

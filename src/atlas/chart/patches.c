@@ -10,10 +10,12 @@ enum {
     SIZE_CLASSES = 32
 };
 
-// Cosines of the angle that a triangle may make with its patch.
-static const double PATCH_CONE = 0.94;
+// Cosines of the angle that a triangle may make with its patch: any, one under a texel, and one in a full patch.
+static const double PATCH_CONE = 0.92;
 static const double SPECK_CONE = 0.75;
 static const double FLAT_CONE = 0.9999;
+
+static const double CUTS_TO_OPEN_RING = 4;
 
 // A mark in `patch_of` for a triangle whose patch is being halved; the other side has the next lower number.
 static const uint32_t FIRST_HALF = KILN_NONE - 1;
@@ -32,6 +34,9 @@ typedef struct Patch {
 } Patch;
 
 static bool may_join(const Draft *draft, const Facet *facet, const Patch *patch, Vec3 seed_normal) {
+    if (patch->count == KILN_MOST_CHART_TRIANGLES) {
+        return false;
+    }
     if (facet->is_sliver && facet->area < draft->texel * draft->texel) {
         return true;
     }
@@ -39,7 +44,7 @@ static bool may_join(const Draft *draft, const Facet *facet, const Patch *patch,
     if (patch->count >= MOST_CURVED_TRIANGLES) {
         return agreement > FLAT_CONE;
     }
-    const double cone = facet->area < draft->texel * draft->texel * 1 ? SPECK_CONE : PATCH_CONE;
+    const double cone = facet->area < draft->texel * draft->texel ? SPECK_CONE : PATCH_CONE;
     return agreement > cone && kiln_dot(facet->normal, seed_normal) > 2 * cone - 1;
 }
 
@@ -110,9 +115,8 @@ static bool describe(Grower *grower, const Patch *patch, Cluster *cluster) {
 // Rings and spiders are cut up here; merging joins again the parts that pack better together.
 static bool is_awkward(const Draft *draft, const Cluster *cluster) {
     const double hollow = cluster->hull.area - cluster->area;
-    const double thickness = 2 * cluster->area / cluster->perimeter;
-    const double cut_cost = 8 * (thickness + draft->gap) * draft->gap;
-    return (hollow > 1 * cluster->area && hollow * KILN_HOLLOW_COST > cut_cost) ||
+    const double cut_cost = CUTS_TO_OPEN_RING * (kiln_cluster_thickness(cluster) + draft->gap) * draft->gap;
+    return (hollow > cluster->area && hollow * KILN_HOLLOW_COST > cut_cost) ||
            kiln_hull_is_longer(&cluster->hull, draft->longest_side);
 }
 

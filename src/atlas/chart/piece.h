@@ -33,7 +33,7 @@ typedef struct Parts {
 
 bool kiln_piece_divide(const Piece *piece, const uint8_t *labels, Arena *arena, Parts *parts);
 
-// Labels each triangle 1 or 2, after the nearer of two different triangles. Returns the farthest from both.
+// Labels each triangle 1 or 2, after the nearer of two triangles. Returns the farthest from both.
 uint32_t kiln_piece_label_nearer(const Piece *piece, uint32_t first, uint32_t second, uint32_t *queue, uint8_t *labels);
 
 // Moves the points towards the least distortion, from the draft's places. Leaves them if that would take too long.

@@ -125,7 +125,7 @@ kiln_status kiln_unwrapper_run(kiln_context *context, kiln_unwrapper *unwrapper,
 }
 
 static Unwrapped result_of(const kiln_unwrapper *unwrapper, size_t mesh) {
-    return mesh < unwrapper->result_count ? unwrapper->results[mesh] : (Unwrapped){0};
+    return unwrapper && mesh < unwrapper->result_count ? unwrapper->results[mesh] : (Unwrapped){0};
 }
 
 size_t kiln_unwrapped_vertex_count(const kiln_unwrapper *unwrapper, size_t mesh) {

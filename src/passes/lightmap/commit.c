@@ -61,6 +61,8 @@ static void fill_primitive(Document *document, Primitive *primitive, SplitPrimit
 static void commit_site(const LightmapPlan *plan, const Site *site, const Mesh *original, bool *is_taken) {
     Document *document = plan->document;
     Mesh mesh = kiln_clone_mesh(document->storage, original);
+    // The record of an earlier bake describes the UVs that are being replaced.
+    json_object_del(json_object_get(json_object_get(mesh.object.rest, "extras"), "kiln"), "lightmap");
     for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
         SplitPrimitive *split = &plan->shapes[site->shape].primitives[p];
         if (split->streams) {
@@ -107,7 +109,7 @@ static void record(const LightmapPlan *plan, const Mesh *originals) {
     }
     kiln_figures_report(plan->work->report, &total);
     json_t *note = kiln_figures_json(&total);
-    kiln_document_arena(document)->failed |= json_object_update_new(note, kiln_lightmap_request(plan->settings)) != 0;
+    kiln_document_arena(document)->failed |= json_object_update_new(note, kiln_lightmap_request(plan)) != 0;
     kiln_own_extra_set(document->storage, &document->rest, "lightmap", note);
 }
 

@@ -2,11 +2,14 @@
 #include "base/hash.h"
 #include "passes/lightmap/plan.h"
 
+#include <float.h>
 #include <string.h>
 
-// A transform without its rotation, shift and overall scale: the products of its axes, in thousandths.
+// A transform without its rotation, shift and overall scale, in thousandths. The measures are relative, so that a short
+// axis counts as much as a long one.
 typedef struct Metric {
-    int32_t products[6];
+    int32_t log_lengths[3];
+    int32_t cosines[3]; // between each axis and the next
     uint32_t mesh;
 } Metric;
 
@@ -40,11 +43,12 @@ static uint32_t shape_of(Grouping *grouping, const Site *site) {
     }
     Metric *metric = &grouping->metrics[plan->shape_count];
     metric->mesh = site->mesh;
-    for (size_t i = 0; i < 6; i++) {
-        const double product =
-            kiln_dot(kiln_matrix_column(&shape.stretch, i % 3), kiln_matrix_column(&shape.stretch, (i + i / 3) % 3));
-        metric->products[i] = (int32_t)rint(product * 1000);
-        shape.is_stretched |= metric->products[i] != (i < 3 ? 1000 : 0);
+    for (size_t i = 0; i < 3; i++) {
+        const Vec3 axis = kiln_matrix_column(&shape.stretch, i);
+        const Vec3 next = kiln_matrix_column(&shape.stretch, (i + 1) % 3);
+        metric->log_lengths[i] = (int32_t)rint(log(KILN_MAX(kiln_length(axis), FLT_MIN)) * 1000);
+        metric->cosines[i] = (int32_t)rint(kiln_dot(kiln_normalize(axis), kiln_normalize(next)) * 1000);
+        shape.is_stretched |= metric->log_lengths[i] || metric->cosines[i];
     }
     const uint32_t index = kiln_index_set_intern(&grouping->shapes, plan->shape_count,
                                                  kiln_hash(metric, sizeof *metric, 0), same_metric, grouping->metrics);

@@ -3,19 +3,22 @@
 #include "passes/lightmap/plan.h"
 #include "passes/passes.h"
 
-json_t *kiln_lightmap_request(const LightmapSettings *settings) {
+json_t *kiln_lightmap_request(const LightmapPlan *plan) {
+    const LightmapSettings *settings = plan->settings;
     const AtlasSettings *atlas = &settings->atlas;
     json_t *resolution = atlas->density > 0 ? json_real(atlas->density) : json_integer(atlas->size);
-    return json_pack("{sosIsIsbss}", atlas->density > 0 ? "density" : "size", resolution, "padding",
+    return json_pack("{sosIsIsbsssI}", atlas->density > 0 ? "density" : "size", resolution, "padding",
                      (json_int_t)atlas->padding, "effort", (json_int_t)atlas->effort, "blockAlign", atlas->block_align,
-                     "scope", settings->per_mesh ? "mesh" : "file");
+                     "scope", settings->per_mesh ? "mesh" : "file", "meshNodes",
+                     (json_int_t)(plan->site_count - plan->document->level_files.swap_count));
 }
 
-// Whether an earlier bake with these settings has left UVs on everything that needs them.
+// Whether an earlier bake with these settings has left UVs on everything that needs them. A copy or a level made since
+// has UVs too, but not its own; the count of nodes gives it away, or else the levels that wait for their files.
 static bool is_done(const LightmapPlan *plan) {
     const Document *document = plan->document;
     const json_t *note = kiln_own_extra(document->rest, "lightmap");
-    json_t *request = note ? kiln_lightmap_request(plan->settings) : NULL;
+    json_t *request = note && document->level_files.swap_count == 0 ? kiln_lightmap_request(plan) : NULL;
     bool done = request;
     for (void *member = json_object_iter(request); member; member = json_object_iter_next(request, member)) {
         const json_t *asked = json_object_iter_value(member);

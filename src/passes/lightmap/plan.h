@@ -81,8 +81,8 @@ bool kiln_lightmap_project(LightmapPlan *plan);
 bool kiln_lightmap_preview(const LightmapPlan *plan);
 bool kiln_lightmap_commit(LightmapPlan *plan);
 
-// The settings as the file records them; a new reference.
-json_t *kiln_lightmap_request(const LightmapSettings *settings);
+// The settings, and how many nodes draw a mesh, as the file records them; a new reference.
+json_t *kiln_lightmap_request(const LightmapPlan *plan);
 // Splits each primitive of a shape by a key for each corner of its soup. Check the arena afterwards.
 void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results);
 // Moves TEXCOORD_1 out of the way wherever a material of these meshes samples it. Check the document's arena.

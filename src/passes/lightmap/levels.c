@@ -5,11 +5,17 @@
 
 #include <string.h>
 
+typedef enum Hand {
+    HAND_RIGHT = 1,
+    HAND_MIRRORED = 2,
+} Hand;
+
 typedef struct Projecting {
     LightmapPlan *plan;
     const Tracer *tracer;
     Buckets lit_of_head;      // the sites of level 0 in each chain that have texels
     const bool *is_read;      // for each head, whether a lower level is projected onto it
+    uint8_t *hands;           // for each head, the Hand of every such site
     Buckets readers_of_sheet; // the projected sites
 } Projecting;
 
@@ -21,6 +27,21 @@ typedef struct Frame {
 
 static const Site *unwrapped_of(const LightmapPlan *plan, uint32_t index) {
     return &plan->sites[plan->sites[index].role == SITE_SHARING ? plan->sites[index].shares : index];
+}
+
+static uint8_t hand_of(const Site *site) {
+    const Vec3 third = kiln_cross(kiln_matrix_column(&site->world, 0), kiln_matrix_column(&site->world, 1));
+    return kiln_dot(third, kiln_matrix_column(&site->world, 2)) < 0 ? HAND_MIRRORED : HAND_RIGHT;
+}
+
+// Swaps the last two corners of each triangle, which have `width` floats each.
+static void reverse_winding(float *corners, size_t triangle_count, size_t width) {
+    for (size_t i = 0; i < triangle_count * width; i++) {
+        float *second = corners + (i / width * 3 + 1) * width + i % width;
+        const float kept = *second;
+        *second = second[width];
+        second[width] = kept;
+    }
 }
 
 static Vec3 world_point(const Site *site, const Stretched *shape, uint32_t vertex) {
@@ -104,6 +125,7 @@ static Projector *build_projector(const Projecting *projecting, const Sheet *she
 
 typedef struct SheetJob {
     const LightmapPlan *plan;
+    const uint8_t *hands;
     const Projector *projector;
     Frame frame;
     const uint32_t *sites;
@@ -137,6 +159,10 @@ static bool project_site(void *context, size_t index, Arena *results) {
         placed.world =
             first == &plan->sites[site->lit_site] ? site->world : kiln_matrix_multiply(&first->world, &relative);
     }
+    // The projector tells a front by its winding, which a mirror reverses.
+    const uint8_t lit_hands =
+        plan->settings->per_mesh ? hand_of(unwrapped_of(plan, site->lit_site)) : job->hands[site->head];
+    const bool is_reversed = !(lit_hands & hand_of(&placed));
     Arena scratch = {0};
     const uint32_t count = shape->soup.triangles.count;
     float *corners = KILN_ALLOC(&scratch, float, (size_t)count * 9);
@@ -145,7 +171,9 @@ static bool project_site(void *context, size_t index, Arena *results) {
         for (uint32_t t = 0; t < count; t++) {
             place_triangle(&placed, shape, t, job->frame, corners + (size_t)t * 9);
         }
+        reverse_winding(corners, is_reversed ? count : 0, 3);
         kiln_project(plan->work->pool, job->projector, plan->settings->per_mesh ? 0 : site->head, corners, count, uvs);
+        reverse_winding(uvs, is_reversed ? count : 0, 2);
         split_projected(site, shape, uvs, &scratch, results);
     }
     const bool ok = !scratch.failed;
@@ -160,7 +188,8 @@ static bool project_sheet(void *context, size_t index, Arena *results) {
         return true;
     }
     Arena scratch = {0};
-    SheetJob job = {projecting->plan, .sites = kiln_bucket(&projecting->readers_of_sheet, (uint32_t)index)};
+    SheetJob job = {projecting->plan, projecting->hands,
+                    .sites = kiln_bucket(&projecting->readers_of_sheet, (uint32_t)index)};
     Projector *projector = build_projector(projecting, &projecting->plan->sheets[index], &job.frame, &scratch);
     job.projector = projector;
     const bool ok = projector && kiln_work_run(projecting->plan->work,
@@ -210,10 +239,14 @@ static uint32_t prepare(Projecting *projecting) {
     LightmapPlan *plan = projecting->plan;
     uint32_t *keys = kiln_unset_indices(&plan->scratch, plan->site_count);
     bool *heads_read = KILN_ZEROED(&plan->scratch, bool, plan->document->nodes.count);
+    projecting->hands = KILN_ZEROED(&plan->scratch, uint8_t, plan->document->nodes.count);
     Box *bounds = KILN_ALLOC(&plan->scratch, Box, plan->settings->per_mesh ? plan->site_count : 0);
     for (uint32_t i = 0; !plan->scratch.failed && i < plan->site_count; i++) {
         if (!plan->sites[i].is_lower_level && unwrapped_of(plan, i)->role == SITE_UNWRAPPED) {
             keys[i] = plan->sites[i].head;
+        }
+        if (keys[i] != KILN_NONE) {
+            projecting->hands[keys[i]] |= hand_of(&plan->sites[i]);
         }
         if (keys[i] != KILN_NONE && plan->settings->per_mesh) {
             bounds[i] = world_bounds(&plan->sites[i], &plan->shapes[unwrapped_of(plan, i)->shape], KILN_EMPTY_BOX);

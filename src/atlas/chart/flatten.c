@@ -54,20 +54,41 @@ static bool add_chart(const Flattener *flattener, const Piece *piece) {
     return true;
 }
 
-// With its base along an axis, a triangle stays anticlockwise however it is rounded.
+// With its longest edge on one axis and its apex on the other, a triangle keeps its shape however thin it is.
+static void lay_lone_triangle(const Surface *surface, uint32_t triangle, Vec2 points[3]) {
+    Vec3 edges[3];
+    size_t base = 0;
+    for (uint32_t k = 0; k < 3; k++) {
+        edges[k] = kiln_edge_vector(surface, triangle * 3 + k);
+        base = kiln_dot(edges[k], edges[k]) > kiln_dot(edges[base], edges[base]) ? k : base;
+    }
+    const double length = kiln_length(edges[base]);
+    points[base] = (Vec2){kiln_dot(edges[base], edges[(base + 2) % 3]) / length, 0};
+    points[(base + 1) % 3] = (Vec2){-kiln_dot(edges[base], edges[(base + 1) % 3]) / length, 0};
+    points[(base + 2) % 3] = (Vec2){0, KILN_MAX(2 * surface->facets[triangle].area / length, FLT_TRUE_MIN)};
+}
+
 static bool add_lone_triangles(const Flattener *flattener, const Piece *piece) {
+    uint32_t corners[3] = {0, 1, 2};
+    Vec2 points[3];
+    Piece lone = {.triangle_count = 1, .point_count = 3, .corners = corners, .points = points};
     bool ok = true;
     for (uint32_t i = 0; ok && i < piece->triangle_count; i++) {
-        const Shape shape = piece->shapes[i];
-        Vec2 points[3] = {{0, 0}, {KILN_MAX(shape.base, FLT_MIN), 0}, {shape.apex.x, KILN_MAX(shape.apex.y, FLT_MIN)}};
-        uint32_t corners[3] = {0, 1, 2};
-        ok = add_chart(flattener, &(Piece){.triangle_count = 1,
-                                           .point_count = 3,
-                                           .triangles = piece->triangles + i,
-                                           .corners = corners,
-                                           .points = points});
+        lone.triangles = piece->triangles + i;
+        lay_lone_triangle(flattener->draft->surface, piece->triangles[i], points);
+        ok = add_chart(flattener, &lone);
     }
     return ok;
+}
+
+static Stretch tidy(Piece *piece) {
+    kiln_piece_normalize(piece);
+    const Stretch stretch = kiln_piece_stretch(piece, NULL);
+    if (stretch.unsound_count == 0) {
+        return stretch;
+    }
+    kiln_piece_untangle(piece);
+    return kiln_piece_stretch(piece, NULL);
 }
 
 static bool lay_out(const Draft *draft, Piece *piece, Stretch *stretch) {
@@ -86,9 +107,7 @@ static bool lay_out(const Draft *draft, Piece *piece, Stretch *stretch) {
         return true;
     }
     const bool ok = kiln_piece_relax(draft, piece);
-    kiln_piece_normalize(piece);
-    kiln_piece_untangle(piece);
-    *stretch = kiln_piece_stretch(piece, NULL);
+    *stretch = tidy(piece);
     return ok;
 }
 
@@ -110,23 +129,36 @@ static bool open_cracks(const Draft *draft, Piece *piece, const Clashes *clashes
     return opened;
 }
 
-static bool inspect(const Draft *draft, Piece *piece, Arena *scratch, Stretch *stretch, Clashes *clashes) {
-    for (uint32_t insets = 0; stretch->unsound_count == 0; insets++) {
-        if (!kiln_piece_find_clashes(piece, scratch, clashes)) {
-            return false;
-        }
-        if (insets == MOST_INSETS || !open_cracks(draft, piece, clashes)) {
-            break;
-        }
-        kiln_piece_untangle(piece);
-        *stretch = kiln_piece_stretch(piece, NULL);
-    }
-    return true;
-}
-
 static bool is_too_stretched(const Draft *draft, const Piece *piece, Stretch stretch) {
     const double speck_share = KILN_MIN(1, SPECK_AREA * draft->gap * draft->gap / piece->area);
     return !(stretch.squared < MOST_STRETCH + (MOST_SPECK_STRETCH - MOST_STRETCH) * speck_share);
+}
+
+typedef struct Faults {
+    Stretch stretch;
+    Clashes clashes;
+    bool is_too_stretched;
+} Faults;
+
+// Takes `faults` with its stretch measured, and fills in the rest.
+static bool inspect(const Draft *draft, Piece *piece, Faults *faults) {
+    Arena scratch = {0};
+    bool ok = true;
+    faults->clashes.is_clear = false;
+    faults->clashes.count = 0;
+    for (uint32_t insets = 0;; insets++) {
+        faults->is_too_stretched = is_too_stretched(draft, piece, faults->stretch);
+        if (faults->is_too_stretched || faults->stretch.unsound_count > 0) {
+            break;
+        }
+        ok = kiln_piece_find_clashes(piece, &scratch, &faults->clashes);
+        kiln_arena_free(&scratch);
+        if (!ok || insets == MOST_INSETS || !open_cracks(draft, piece, &faults->clashes)) {
+            break;
+        }
+        faults->stretch = tidy(piece);
+    }
+    return ok;
 }
 
 static void label_patch(const Draft *draft, const Piece *piece, uint32_t seed, uint32_t *queue, uint8_t *labels) {
@@ -165,23 +197,17 @@ static void label_halves(const Piece *piece, uint32_t *queue, uint8_t *labels) {
     kiln_piece_label_nearer(piece, one_end, other_end, queue, labels);
 }
 
-typedef struct Faults {
-    Stretch stretch;
-    Clashes clashes;
-    bool needs_halving;
-    bool may_trim;
-    bool is_distorted;
-} Faults;
-
-static void label_cut(const Draft *draft, const Piece *piece, const Faults *faults, uint32_t *queue, uint8_t *labels) {
+static void label_cut(const Draft *draft, const Piece *piece, const Faults *faults, uint32_t cuts, uint32_t *queue,
+                      uint8_t *labels) {
     const Clashes *clashes = &faults->clashes;
     const uint32_t unsound_count = faults->stretch.unsound_count;
     const bool has_pair = clashes->count > 0 && clashes->edges[0][0] / 3 != clashes->edges[0][1] / 3;
-    if (faults->needs_halving || unsound_count > piece->triangle_count / 4 + 1 || (unsound_count == 0 && !has_pair)) {
+    const bool needs_halving = faults->is_too_stretched || (cuts >= FIRST_HALVING && cuts % 2 == 0);
+    if (needs_halving || unsound_count > piece->triangle_count / 4 + 1 || (unsound_count == 0 && !has_pair)) {
         label_halves(piece, queue, labels);
     } else if (unsound_count > 0) {
         kiln_piece_stretch(piece, labels);
-    } else if (!faults->may_trim || !label_clashing_patches(draft, piece, clashes, queue, labels)) {
+    } else if (cuts >= MOST_TRIMS || !label_clashing_patches(draft, piece, clashes, queue, labels)) {
         kiln_piece_label_nearer(piece, clashes->edges[0][0] / 3, clashes->edges[0][1] / 3, queue, labels);
     }
 }
@@ -194,11 +220,12 @@ static bool cut(const Flattener *flattener, const Piece *piece, const Faults *fa
     if (!queue || !labels) {
         return false;
     }
-    label_cut(flattener->draft, piece, faults, queue, labels);
+    label_cut(flattener->draft, piece, faults, cuts, queue, labels);
+    const bool is_distorted = faults->is_too_stretched || faults->stretch.unsound_count > 0;
     Parts parts;
     bool ok = kiln_piece_divide(piece, labels, scratch, &parts);
     for (uint32_t i = 0; ok && i < parts.count; i++) {
-        ok = settle(flattener, &parts.pieces[i], parts.labels[i] == KEPT || !faults->is_distorted, cuts + 1);
+        ok = settle(flattener, &parts.pieces[i], parts.labels[i] == KEPT || !is_distorted, cuts + 1);
     }
     return ok;
 }
@@ -208,23 +235,15 @@ static bool settle(const Flattener *flattener, Piece *piece, bool is_laid_out, u
         return add_lone_triangles(flattener, piece);
     }
     Faults faults;
-    faults.clashes.is_clear = false;
-    faults.clashes.count = 0;
     if (is_laid_out) {
-        kiln_piece_normalize(piece);
-        kiln_piece_untangle(piece);
-        faults.stretch = kiln_piece_stretch(piece, NULL);
+        faults.stretch = tidy(piece);
     } else if (!lay_out(flattener->draft, piece, &faults.stretch)) {
         return false;
     }
     Arena scratch = {0};
-    const bool is_stretched = is_too_stretched(flattener->draft, piece, faults.stretch);
-    faults.may_trim = cuts < MOST_TRIMS;
-    faults.is_distorted = is_stretched || faults.stretch.unsound_count > 0;
-    faults.needs_halving = is_stretched || (cuts >= FIRST_HALVING && cuts % 2 == 0);
-    bool ok = is_stretched || inspect(flattener->draft, piece, &scratch, &faults.stretch, &faults.clashes);
-    kiln_arena_free(&scratch);
-    ok = ok && (faults.clashes.is_clear ? add_chart(flattener, piece) : cut(flattener, piece, &faults, cuts, &scratch));
+    const bool ok =
+        inspect(flattener->draft, piece, &faults) &&
+        (faults.clashes.is_clear ? add_chart(flattener, piece) : cut(flattener, piece, &faults, cuts, &scratch));
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -84,7 +84,9 @@ Stretch kiln_piece_stretch(const Piece *piece, uint8_t *unsound) {
             unsound[triangle] = is_unsound;
         }
     }
-    return (Stretch){area > 0 ? sum / area * flat_area / area : INFINITY, unsound_count};
+    // No credit is given for growing, as a hair-thin piece does when it is untangled: the atlas pays for that.
+    const double growth = flat_area / area;
+    return (Stretch){area > 0 ? KILN_MAX(sum / area * growth, growth) : INFINITY, unsound_count};
 }
 
 // The least move of the three corners that gives the triangle enough area, to first order.

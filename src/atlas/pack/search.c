@@ -96,7 +96,7 @@ static void aim(Search *search, double spread, uint32_t round) {
         high = KILN_MAX(high, low * (1 + 2 * spread));
     } else if (search->failed < INFINITY) {
         // Each failure doubles the retreat.
-        const double retreat = 1 + spread * (1U << (round - 1));
+        const double retreat = 1 + spread * (1U << round) / 2;
         high = KILN_MAX(KILN_MIN(high, search->failed / retreat), search->failed / (4 * retreat));
         low = high / (retreat * retreat);
     }

@@ -75,6 +75,12 @@ test('levels under transformed parents each read their own level 0', async () =>
     }
 });
 
+test('levels under a parent that starts at scale 0 read level 0 once it has grown', async () => {
+    const { asset } = await bake(chain([FINE, COARSE], { scale: [0, 0, 0] }), ...OPTIONS);
+    delete asset.named('nodes', 'Thing').scale;
+    assertReads(litFaces(asset, 'Thing_LOD1'), litFaces(asset, 'Thing_LOD0'));
+});
+
 test('each side of a thin wall keeps its own light', async () => {
     const { asset } = await bake(chain([wall(4, 0), wall(1, 0.01)]), ...OPTIONS);
     assertReads(litFaces(asset, 'Thing_LOD1'), litFaces(asset, 'Thing_LOD0'), 0.05);

@@ -117,6 +117,15 @@ test('mesh scope takes GPU instances', async () => {
     assert.doesNotMatch(reasonsOf(report), /GPU instances/);
 });
 
+test('in mesh scope, a density holds for the largest GPU instance', async () => {
+    const model = modelOf(cube());
+    model.use('EXT_mesh_gpu_instancing');
+    const attributes = { SCALE: model.accessor([1, 1, 1, 8, 8, 8], 'VEC3') };
+    model.json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes } };
+    const { asset, report } = await bake(model, '--lightmap-uv', '--lightmap-scope', 'mesh', '--lightmap-density', '4');
+    assert.ok(assertAtlas(litFaces(asset, 'Thing'), report.lightmap.size).texelsPerMetre / 8 >= 4 * 0.97);
+});
+
 test('--skip leaves a node alone, even where another draws its mesh', async () => {
     const model = modelOf(cube());
     model.root({ name: 'Glass', mesh: 0 });

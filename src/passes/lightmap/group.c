@@ -20,7 +20,7 @@ typedef struct Grouping {
     IndexSet drawings;
 } Grouping;
 
-// 0 for a transform that leaves nothing to see, as of a node that a clip scales up later.
+// 0 for a transform too small or too large to measure.
 static double scale_of(const Matrix *world) {
     double sum = 0;
     for (size_t axis = 0; axis < 3; axis++) {
@@ -102,7 +102,7 @@ static void place(Grouping *grouping, uint32_t index, uint32_t *sites) {
         plan->shapes[site->shape].surface = input->surface_count++;
     }
     site->placement = input->placement_count++;
-    const double scale = scale_of(&site->world);
+    const double scale = scale_of(&site->world) * site->instance_scale;
     plan->placements[site->sheet + site->placement] =
         (AtlasPlacement){plan->shapes[site->shape].surface, scale > 0 ? scale : 1};
     sites[site->sheet + site->placement] = index;
@@ -114,7 +114,7 @@ static void grow_to_sharers(const LightmapPlan *plan) {
         if (site->role == SITE_SHARING && plan->sites[site->shares].role == SITE_UNWRAPPED) {
             AtlasPlacement *placement =
                 &plan->placements[plan->sites[site->shares].sheet + plan->sites[site->shares].placement];
-            placement->scale = KILN_MAX(placement->scale, scale_of(&site->world));
+            placement->scale = KILN_MAX(placement->scale, scale_of(&site->world) * site->instance_scale);
         }
     }
 }

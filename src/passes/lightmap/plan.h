@@ -22,6 +22,7 @@ typedef struct Site {
     uint32_t head;  // the node that heads its chain of levels, or KILN_NONE
     bool is_lower_level;
     Matrix world;
+    double instance_scale; // of the largest GPU instance; 1 without any
     SiteRole role;
     uint32_t shape;     // unless skipped or sharing
     uint32_t shares;    // the site that it shares with

@@ -68,6 +68,26 @@ static Reason reason_to_skip(const Survey *survey, uint32_t index, uint32_t mesh
     return kiln_workable_triangles(document, &document->meshes.items[mesh]) ? REASON_NONE : REASON_NO_TRIANGLES;
 }
 
+// A node that a clip scales up from nothing is taken at its own size.
+static Matrix visible_world(Matrix world) {
+    if (kiln_matrix_largest_scale(&world) == 0) {
+        world.m[0] = world.m[5] = world.m[10] = 1;
+    }
+    return world;
+}
+
+static double largest_instance_scale(LightmapPlan *plan, uint32_t node) {
+    Arena scratch = {0};
+    const Instances instances = kiln_node_instances(plan->document, &plan->document->nodes.items[node], &scratch);
+    double largest = 0;
+    for (uint32_t i = 0; i < instances.count; i++) {
+        largest = KILN_MAX(largest, kiln_matrix_largest_scale(&instances.matrices[i]));
+    }
+    plan->scratch.failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return largest > 0 ? largest : 1;
+}
+
 static void add_site(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level) {
     const Document *document = survey->plan->document;
     const Reason reason = reason_to_skip(survey, node, *slot);
@@ -75,7 +95,8 @@ static void add_site(Survey *survey, uint32_t node, uint32_t *slot, uint32_t hea
     *site = (Site){.mesh = *slot,
                    .head = head,
                    .is_lower_level = is_lower_level,
-                   .world = survey->world[node],
+                   .world = visible_world(survey->world[node]),
+                   .instance_scale = reason == REASON_NONE ? largest_instance_scale(survey->plan, node) : 1,
                    .role = reason != REASON_NONE ? SITE_SKIPPED
                            : is_lower_level      ? SITE_PROJECTED
                                                  : SITE_UNWRAPPED};
@@ -148,5 +169,5 @@ bool kiln_lightmap_find_sites(LightmapPlan *plan, TextList skip) {
     place_nodes(&survey, stands_under);
     add_sites(&survey, has_swaps);
     note_skipped(&survey);
-    return true;
+    return !scratch->failed;
 }

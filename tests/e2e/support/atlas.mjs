@@ -4,6 +4,9 @@ import { Matrix4, Quaternion, Triangle, Vector3 } from 'three';
 import { joined, verticesOf } from './levels.mjs';
 import { range } from './reader.mjs';
 
+// LeakSanitizer can misread the thread-local storage of a library loaded at run time, as Embree is, and then crash.
+process.env.ASAN_OPTIONS = `intercept_tls_get_addr=0:${process.env.ASAN_OPTIONS ?? ''}`;
+
 const SLACK = 0.01; // in texels
 
 export const lightmap = (size, ...options) => ['--lightmap-uv', '--lightmap-size', `${size}`, ...options];
@@ -42,7 +45,8 @@ export function litFaces(asset, ...names) {
         return asset.json.meshes[node.mesh].primitives.flatMap((primitive) => {
             if ((primitive.mode ?? 4) < 4) return [];
             assert.ok('TEXCOORD_1' in primitive.attributes, `${name} has no lightmap UVs`);
-            const [vertices, indices] = [verticesOf(asset, { attributes: primitive.attributes }), asset.indices(primitive)];
+            const vertices = verticesOf(asset, { attributes: primitive.attributes });
+            const indices = asset.indices(primitive);
             return range(indices.length / 3).map((i) => {
                 const corners = indices.slice(3 * i, 3 * i + 3).map((index) => vertices[index]);
                 const place = new Triangle(...corners.map((c) => new Vector3(...c.POSITION).applyMatrix4(world)));

@@ -109,10 +109,12 @@ test('density is even in the world under uneven, mirrored and sheared transforms
     assert.ok(densitySpread(faces) < 1.15, `${densitySpread(faces)}`);
 });
 
-test('a cube scaled (10, 1, 1) has even density', async () => {
-    const { asset } = await bake(copies(cube(), [{ scale: [10, 1, 1] }]), ...lightmap(256));
-    const spread = densitySpread(copyFaces(asset));
-    assert.ok(spread < 1.15, `${spread}`);
+test('a cube scaled (10, 1, 1) has even density, whatever its share of the atlas', async () => {
+    for (const neighbour of [1, 3, 5, 8]) {
+        const model = copies(cube(), [{ scale: [10, 1, 1] }, { scale: Array(3).fill(neighbour) }]);
+        const spread = densitySpread(litFaces((await bake(model, ...lightmap(256))).asset, 'Copy0'));
+        assert.ok(spread < 1.15, `${spread} beside a cube of ${neighbour}`);
+    }
 });
 
 test('a scale that is huge on one axis does not hide the other two', async () => {

@@ -95,7 +95,7 @@ static bool group_contacts(Merger *merger, uint32_t cluster, uint32_t neighbour_
         Links *links = &merger->links[merger->neighbours[i]];
         links->first_contact = end += links->contact_count;
     }
-    if (!KILN_RESERVE(merger->contacts, end)) {
+    if (!KILN_RESERVE(merger->contacts, end) || !merger->contacts.items) {
         return false;
     }
     for (uint32_t edge = merger->links[cluster].edges.first; edge != KILN_NONE; edge = merger->next_edge[edge]) {

@@ -241,7 +241,7 @@ static uint32_t prepare(Projecting *projecting) {
     bool *heads_read = KILN_ZEROED(&plan->scratch, bool, plan->document->nodes.count);
     projecting->hands = KILN_ZEROED(&plan->scratch, uint8_t, plan->document->nodes.count);
     Box *bounds = KILN_ALLOC(&plan->scratch, Box, plan->settings->per_mesh ? plan->site_count : 0);
-    for (uint32_t i = 0; !plan->scratch.failed && i < plan->site_count; i++) {
+    for (uint32_t i = 0; keys && !plan->scratch.failed && i < plan->site_count; i++) {
         if (!plan->sites[i].is_lower_level && unwrapped_of(plan, i)->role == SITE_UNWRAPPED) {
             keys[i] = plan->sites[i].head;
         }
@@ -255,7 +255,7 @@ static uint32_t prepare(Projecting *projecting) {
     projecting->lit_of_head =
         kiln_buckets_create(&plan->scratch, keys, keys ? plan->site_count : 0, plan->document->nodes.count);
     uint32_t count = 0;
-    for (uint32_t i = 0; !plan->scratch.failed && i < plan->site_count; i++) {
+    for (uint32_t i = 0; keys && !plan->scratch.failed && i < plan->site_count; i++) {
         keys[i] = plan->sites[i].role == SITE_PROJECTED ? prepare_site(projecting, &plan->sites[i], bounds) : KILN_NONE;
         if (keys[i] != KILN_NONE) {
             heads_read[plan->sites[i].head] = true;

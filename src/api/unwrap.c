@@ -71,7 +71,7 @@ kiln_status kiln_unwrapper_add(kiln_unwrapper *unwrapper, const float *positions
     for (size_t i = 0; corners && i < index_count; i++) {
         corners[i] = indices ? indices[i] : (uint32_t)i;
     }
-    const ChartSource mesh = {copy, (uint32_t)vertex_count, corners, (uint32_t)(index_count / 3), NULL};
+    const ChartSource mesh = {copy, (uint32_t)vertex_count, corners, (uint32_t)(index_count / 3)};
     return kiln_call_end(&call,
                          copy && corners && check_mesh(&mesh, call.work.report) && KILN_PUSH(unwrapper->meshes, mesh));
 }

@@ -10,7 +10,6 @@ typedef struct ChartSource {
     uint32_t vertex_count;
     const uint32_t *corners;
     uint32_t triangle_count;
-    const float *uvs; // an existing layout whose islands may serve as charts, two for each vertex; may be NULL, or junk
 } ChartSource;
 
 // A chart's triangles are connected through shared points, do not overlap, and wind anticlockwise (a positive area in x
@@ -21,7 +20,7 @@ typedef struct Charts {
     const uint32_t *triangles;      // the source's triangles, by chart; only those without any area are left out
     const uint32_t *first_point;    // for each chart, and one past the last
     const float *points;            // two for each
-    const uint32_t *corner_points;  // for each corner of the source, its point; KILN_NONE where the triangle is left out
+    const uint32_t *corner_points; // for each corner of the source, its point; KILN_NONE where the triangle is left out
 } Charts;
 
 typedef struct ChartSettings {

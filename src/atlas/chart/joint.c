@@ -13,6 +13,7 @@ static const double NARROWNESS_COST = 0.15;
 static const double MOST_DISTORTION = 0.04;
 static const double MOST_SPECK_DISTORTION = 0.2;
 static const double SPECK_AREA = 4;
+static const double MOST_EDGE_MISFIT = 0.5; // the turn of a long edge, in radians
 
 static const double MEETING_DISTANCE = 0.15; // as a share of the thinner cluster's thickness
 static const double LEAST_HULL_SHARE = 0.9;  // a hull so much smaller than its surface means overlap
@@ -116,12 +117,18 @@ static bool closes_over(const Contact *contact, Vec2 start_gap, Vec2 end_gap) {
            kiln_cross2(kiln_sub2(contact->fixed[1], contact->fixed[0]), wide) < 0;
 }
 
+// A face that is many texels wide has only its own corners to take the strain, however little that is of the whole.
+static bool squashes(const Draft *draft, const Contact *contact, Vec2 start_gap, Vec2 end_gap) {
+    const double most = MOST_EDGE_MISFIT * contact->length;
+    return contact->length > draft->gap && kiln_square2(kiln_sub2(end_gap, start_gap)) > most * most;
+}
+
 typedef struct Weld {
     double length;
-    double distortion; // infinite if the clusters would overlap
+    double distortion; // infinite if the clusters would overlap, or a face be squashed
 } Weld;
 
-static Weld measure_weld(const Border *border, Hinge hinge, const Motion *motion) {
+static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, const Motion *motion) {
     double length = 0;
     double sum = 0;
     for (uint32_t i = 0; i < border->count; i++) {
@@ -129,6 +136,9 @@ static Weld measure_weld(const Border *border, Hinge hinge, const Motion *motion
         const Vec2 start_gap = misfit(contact, motion, 0);
         const Vec2 end_gap = misfit(contact, motion, 1);
         if (is_in_hinge(border, hinge, i) || happens_to_meet(border, start_gap, end_gap)) {
+            if (squashes(draft, contact, start_gap, end_gap)) {
+                return (Weld){0, INFINITY};
+            }
             length += contact->length;
             sum +=
                 contact->length * (kiln_square2(start_gap) + kiln_square2(end_gap) + kiln_dot2(start_gap, end_gap)) / 3;
@@ -161,7 +171,7 @@ static bool try_hinge(const Draft *draft, const Border *border, Hinge hinge, Joi
     const Cluster *fixed = border->fixed;
     Joint joint;
     joint.motion = fit_motion(border, hinge);
-    const Weld weld = measure_weld(border, hinge, &joint.motion);
+    const Weld weld = measure_weld(draft, border, hinge, &joint.motion);
     joint.merged.area = moving->area + fixed->area;
     joint.merged.perimeter = KILN_MAX(moving->perimeter + fixed->perimeter - 2 * weld.length, sqrt(joint.merged.area));
     joint.merged.distortion = moving->distortion + fixed->distortion + weld.distortion;

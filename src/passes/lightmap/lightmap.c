@@ -54,10 +54,10 @@ static bool run(LightmapPlan *plan) {
     if (plan->sheet_count == 0) {
         return true;
     }
-    if (is_done(plan)) {
+    // The preview is drawn from the charts, which the file does not keep.
+    if (!plan->settings->preview && is_done(plan)) {
         kiln_diagnose(plan->work->report, CODE_LIGHTMAP_SKIPPED, KILN_WHOLE_FILE,
-                      "the file has lightmap UVs from a bake with these settings, and keeps them%s",
-                      plan->settings->preview ? "; no preview is drawn" : "");
+                      "the file has lightmap UVs from a bake with these settings, and keeps them");
         return true;
     }
     return free_second_sets(plan) && kiln_lightmap_unwrap(plan) && kiln_lightmap_project(plan) &&

@@ -14,14 +14,6 @@ static float *stretched_positions(const Stretched *shape, Arena *arena) {
     return positions;
 }
 
-static bool has_uvs(const Mesh *mesh) {
-    bool found = false;
-    for (uint32_t p = 0; !found && p < mesh->primitive_count; p++) {
-        found = kiln_attribute(mesh->primitives[p].attributes, "TEXCOORD_0") != KILN_NONE;
-    }
-    return found;
-}
-
 static bool read_shape(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
     Stretched *shape = &plan->shapes[index];
@@ -31,8 +23,7 @@ static bool read_shape(void *context, size_t index, Arena *results) {
     if (!results->failed) {
         plan->sources[index] =
             (ChartSource){shape->is_stretched ? stretched_positions(shape, results) : shape->positions,
-                          shape->soup.vertex_count, shape->soup.triangles.corners, shape->soup.triangles.count,
-                          has_uvs(mesh) ? kiln_soup_gather(&shape->soup, "TEXCOORD_0", 2, results) : NULL};
+                          shape->soup.vertex_count, shape->soup.triangles.corners, shape->soup.triangles.count};
     }
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct Links {
     Chain edges;            // those that lead to other clusters, and some that no longer do
     uint32_t contact_count; // with the cluster being visited
     uint32_t first_contact;
+    bool is_queued;
 } Links;
 
 typedef struct Turn {
@@ -154,13 +155,27 @@ static bool visit(Merger *merger, uint32_t cluster) {
     return true;
 }
 
-static bool take_turns(Merger *merger) {
-    const Draft *draft = merger->draft;
-    for (uint32_t cluster = 0; cluster < draft->clusters.count; cluster++) {
-        if (merger->links[cluster].edges.first != KILN_NONE) {
-            push_turn(merger, cluster);
+// Queues every cluster that is connected to `seed`.
+static void queue_part(Merger *merger, uint32_t seed) {
+    uint32_t *pending = merger->neighbours;
+    uint32_t count = 0;
+    pending[count++] = seed;
+    merger->links[seed].is_queued = true;
+    while (count > 0) {
+        const uint32_t cluster = pending[--count];
+        push_turn(merger, cluster);
+        for (uint32_t edge = merger->links[cluster].edges.first; edge != KILN_NONE; edge = merger->next_edge[edge]) {
+            const uint32_t other = cluster_beyond(merger->draft, edge);
+            if (!merger->links[other].is_queued) {
+                merger->links[other].is_queued = true;
+                pending[count++] = other;
+            }
         }
     }
+}
+
+static bool take_turns(Merger *merger) {
+    const Draft *draft = merger->draft;
     while (merger->heap_size > 0) {
         const Turn turn = pop_turn(merger);
         if (turn.area < draft->clusters.items[turn.cluster].area) {
@@ -204,7 +219,13 @@ bool kiln_draft_merge_clusters(Draft *draft) {
     bool ok = !scratch.failed;
     if (ok) {
         link_clusters(&merger);
-        ok = take_turns(&merger);
+    }
+    // One connected part at a time, which stays in the cache.
+    for (uint32_t cluster = 0; ok && cluster < draft->clusters.count; cluster++) {
+        if (!merger.links[cluster].is_queued && merger.links[cluster].edges.first != KILN_NONE) {
+            queue_part(&merger, cluster);
+            ok = take_turns(&merger);
+        }
     }
     free(merger.contacts.items);
     kiln_arena_free(&scratch);

@@ -7,6 +7,7 @@ enum {
     ATTEMPTS_AT_ONCE = 2, // whatever the threads, so that the result does not depend on them
     MOST_ROUNDS = 12,
     FEW_PIECES = 16,
+    MANY_PIECES = 50000,
     PIECES_PER_GAMBLE = 75, // gambling ends when it has placed more than this for each round allowed
 };
 
@@ -118,10 +119,12 @@ static bool run_round(Pool *pool, Search *search, double *density, Spot *spots) 
 }
 
 static bool converge(Pool *pool, Search *search, double *density, Spot *spots) {
-    const double tolerance = search->packing->effort.tolerance;
+    // A further round over so many pieces would take seconds, for a percent or two. So the first aims to fit.
+    const bool has_many = search->packing->piece_count > MANY_PIECES;
+    const double tolerance = search->packing->effort.tolerance * (has_many ? 2 : 1);
     const double square = (double)search->packing->grid.size * search->packing->grid.size;
     const double fewness = KILN_MIN(1, FEW_PIECES / sqrt(search->packing->piece_count));
-    const double fill = USUAL_FILL[0] + fewness * (USUAL_FILL[1] - USUAL_FILL[0]);
+    const double fill = USUAL_FILL[0] - (has_many ? FILL_SPREAD[0] : 0) + fewness * (USUAL_FILL[1] - USUAL_FILL[0]);
     const double first_spread = FILL_SPREAD[0] + fewness * (FILL_SPREAD[1] - FILL_SPREAD[0]);
     search->guess = KILN_MAX(fill * square - search->load.constant, square / 32);
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {

@@ -100,8 +100,10 @@ static void print_lightmap(const kiln_report *file, bool verbose) {
 static void print_texture(Row row) {
     printf("%s, %s, %.0fx%.0f, ", kiln_report_text(row.report, row.table, row.index, "role"),
            kiln_report_text(row.report, row.table, row.index, "codec"), number(row, "width"), number(row, "height"));
-    print_size(number(row, "bytesAfter"));
-    putchar('\n');
+    print_sizes(number(row, "bytesBefore"), number(row, "bytesAfter"));
+    fputs(", on the GPU ", stdout);
+    print_sizes(number(row, "gpuBytesBefore"), number(row, "gpuBytesAfter"));
+    printf(", %.1f dB\n", number(row, "psnr"));
 }
 
 static void print_textures(const kiln_report *file, bool verbose) {
@@ -113,13 +115,17 @@ static void print_textures(const kiln_report *file, bool verbose) {
     if (count <= 1) {
         return;
     }
-    double bytes = 0;
+    double before = 0;
+    double after = 0;
+    double worst = INFINITY;
     for (Row row = {file, "textures", 0}; row.index < count; row.index++) {
-        bytes += number(row, "bytesAfter");
+        before += number(row, "gpuBytesBefore");
+        after += number(row, "gpuBytesAfter");
+        worst = fmin(worst, number(row, "psnr"));
     }
-    printf("  %zu textures: ", count);
-    print_size(bytes);
-    putchar('\n');
+    printf("  %zu textures: on the GPU ", count);
+    print_sizes(before, after);
+    printf(", at least %.1f dB\n", worst);
     for (Row row = {file, "textures", 0}; verbose && row.index < count; row.index++) {
         print_label(row, "image");
         print_texture(row);

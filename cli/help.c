@@ -20,7 +20,7 @@ void print_command_help(const Command *command) {
     printf("%s.\n\n  kiln %s %s [options]\n\n", command->purpose, command->name, command->usage);
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (flag->commands & command->bit) {
-            printf("  %s %-*s %s\n", flag->name, 30 - (int)strlen(flag->name), flag->value ? flag->value : "",
+            printf("  %s %-*s %s\n", flag->name, 36 - (int)strlen(flag->name), flag->value ? flag->value : "",
                    flag->help);
         }
     }

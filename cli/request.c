@@ -18,6 +18,15 @@ const Command COMMANDS[] = {
 #define AT(member) offsetof(Request, member)
 #define ALL (BAKE | TEXTURE)
 
+#define ENCODING_FLAGS(command, in) \
+    {"--codec", "auto|uastc|etc1s", command, CHOICE, AT(in.codec), "auto is ETC1S for colour, UASTC for the rest"}, \
+    {"--etc1s-quality", "1..100", command, COUNT, AT(in.etc1s_quality), "more bytes for a better picture (50)"}, \
+    {"--uastc-effort", "0..3", command, COUNT, AT(in.uastc_effort), "more time for a better picture (1)"}, \
+    {"--uastc-rdo", "STRENGTH", command, NUMBER, AT(in.uastc_rdo), "trade quality for bytes; try 1 (off)"}, \
+    {"--max-size", "N", command, POSITIVE_COUNT, AT(in.max_size), "cap the long side (2048 for KTX2)"}, \
+    {"--pot", NULL, command, SWITCH_ON, AT(in.pot), "round sides to powers of two"}, \
+    {"--texture-format", "png|jpeg|webp|auto", command, LATE_CHOICE, AT(in.texture_format), "instead of KTX2"}
+
 const Flag FLAGS[] = {
     {"--output", "PATH", BAKE, TEXT, AT(output), "a .glb, a .gltf or a folder; -o for short"},
     {"--output", "PATH", TEXTURE, TEXT, AT(output), "a .ktx2; -o for short"},
@@ -45,9 +54,11 @@ const Flag FLAGS[] = {
     {"--lightmap-preview", "X.png", BAKE, TEXT, AT(bake.lightmap_preview), "draw the atlas"},
 
     {"--ktx2", NULL, BAKE, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
-    {"--codec", "auto|uastc", BAKE, CHOICE, AT(bake.codec), "the KTX2 codec (auto: by role)"},
     {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},
-    {"--codec", "auto|uastc", TEXTURE, CHOICE, AT(texture.codec), "the KTX2 codec (auto: by role)"},
+    {"--alpha-cutoff", "C", TEXTURE, NUMBER, AT(texture.alpha_cutoff), "keep the share that passes this alpha test"},
+    {"--wrap", "repeat|clamp|mirror", TEXTURE, CHOICE, AT(texture.wrap), "what lies beyond the edges (repeat)"},
+    ENCODING_FLAGS(BAKE, bake),
+    ENCODING_FLAGS(TEXTURE, texture),
 
     {"--root", "DIR", BAKE, TEXT, AT(read.root), "let models refer to any file below this folder"},
     {"--keep-extension", "NAME", BAKE, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},

@@ -46,9 +46,10 @@ typedef enum ValueType {
     POSITIVE_COUNT,
     NUMBER, // double
     POSITIVE_NUMBER,
-    NUMBERS, // kiln_numbers, separated by commas
-    RATIOS,  // those of --lod, or "auto"
-    CHOICE,  // an enum that counts up in the order of `value`, whose words are separated by '|'
+    NUMBERS,     // kiln_numbers, separated by commas
+    RATIOS,      // those of --lod, or "auto"
+    CHOICE,      // an enum that counts up in the order of `value`, whose words are separated by '|'
+    LATE_CHOICE, // the same from 1, as 0 means that it was not given
 } ValueType;
 
 typedef struct Flag {

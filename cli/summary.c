@@ -66,7 +66,7 @@ static void print_diagnostics(const Request *request, const kiln_report *report)
     }
 }
 
-void print_size(double bytes) {
+static void print_size(double bytes) {
     static const char *const UNITS[] = {"B", "kB", "MB", "GB"};
     size_t unit = 0;
     for (; bytes >= 1000 && unit < 3; unit++) {
@@ -75,7 +75,7 @@ void print_size(double bytes) {
     printf("%.*f %s", unit && bytes < 100, bytes, UNITS[unit]);
 }
 
-static void print_sizes(double before, double after) {
+void print_sizes(double before, double after) {
     print_size(before);
     fputs(" -> ", stdout);
     print_size(after);

@@ -7,4 +7,4 @@ void print_summary(const Request *request, const kiln_report *report, double sec
 
 // For the files that print its parts.
 void print_figures(const kiln_report *file, bool verbose);
-void print_size(double bytes);
+void print_sizes(double before, double after);

@@ -61,7 +61,7 @@ static bool set_numbers(const Request *request, const Flag *flag, const char *te
 
 static bool set_choice(const Request *request, const Flag *flag, const char *text, void *member) {
     Suggestion suggestion = {.given = text, .given_length = strlen(text)};
-    unsigned index = 0;
+    unsigned index = flag->type == LATE_CHOICE;
     for (const char *word = flag->value; *word; index++) {
         const size_t length = strcspn(word, "|");
         if (length == suggestion.given_length && strncmp(word, text, length) == 0) {
@@ -86,7 +86,8 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
         request->bake.lod.count = 0;
         return request->bake.lod_auto || set_numbers(request, flag, text, member);
     case NUMBERS: return set_numbers(request, flag, text, member);
-    case CHOICE: return set_choice(request, flag, text, member);
+    case CHOICE:
+    case LATE_CHOICE: return set_choice(request, flag, text, member);
     default: return set_number(request, flag, text, member);
     }
 }

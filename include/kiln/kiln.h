@@ -166,7 +166,17 @@ KILN_API kiln_status kiln_write_level_memory(kiln_context *context, const kiln_d
 typedef enum kiln_codec {
     KILN_CODEC_AUTO = 0, // by role
     KILN_CODEC_UASTC = 1,
+    KILN_CODEC_ETC1S = 2,
 } kiln_codec;
+
+// For engines without KTX2.
+typedef enum kiln_texture_format {
+    KILN_TEXTURE_FORMAT_UNSET = 0,
+    KILN_TEXTURE_FORMAT_PNG = 1,
+    KILN_TEXTURE_FORMAT_JPEG = 2,
+    KILN_TEXTURE_FORMAT_WEBP = 3,
+    KILN_TEXTURE_FORMAT_AUTO = 4, // JPEG for opaque colour, PNG for the rest
+} kiln_texture_format;
 
 typedef enum kiln_lod_style {
     KILN_LOD_STYLE_MSFT = 0,
@@ -214,6 +224,13 @@ typedef struct kiln_bake_options {
     bool lightmap_block_align;          // false
     kiln_lightmap_scope lightmap_scope; // KILN_LIGHTMAP_SCOPE_FILE
     const char *lightmap_preview;       // none; the path of a PNG to write
+
+    uint32_t etc1s_quality;             // 50, of 1 to 100
+    uint32_t uastc_effort;              // 1, of 0 to 3
+    double uastc_rdo;                   // 0, which is off
+    uint32_t max_size;                  // 0, which is 2048 for KTX2 and no cap otherwise
+    bool pot;                           // false
+    kiln_texture_format texture_format; // KILN_TEXTURE_FORMAT_UNSET
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);
@@ -278,10 +295,24 @@ typedef enum kiln_texture_role {
     KILN_ROLE_DATA = 2,   // linear; alpha is a fourth channel
 } kiln_texture_role;
 
+typedef enum kiln_wrap {
+    KILN_WRAP_REPEAT = 0,
+    KILN_WRAP_CLAMP = 1,
+    KILN_WRAP_MIRROR = 2,
+} kiln_wrap;
+
 typedef struct kiln_texture_options {
     size_t size;
-    kiln_texture_role role; // KILN_ROLE_COLOR
-    kiln_codec codec;       // KILN_CODEC_AUTO
+    kiln_texture_role role;             // KILN_ROLE_COLOR
+    kiln_codec codec;                   // KILN_CODEC_AUTO
+    uint32_t etc1s_quality;             // 50, of 1 to 100
+    uint32_t uastc_effort;              // 1, of 0 to 3
+    double uastc_rdo;                   // 0, which is off
+    uint32_t max_size;                  // 0, which is 2048 for KTX2 and no cap otherwise
+    bool pot;                           // false
+    kiln_texture_format texture_format; // KILN_TEXTURE_FORMAT_UNSET
+    double alpha_cutoff;                // 0, which is no alpha test
+    kiln_wrap wrap;                     // KILN_WRAP_REPEAT
 } kiln_texture_options;
 
 KILN_API void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size);
@@ -289,7 +320,8 @@ static inline void kiln_texture_options_init(kiln_texture_options *options) {
     kiln_texture_options_init_sized(options, sizeof *options);
 }
 
-// Both turn a PNG, JPEG or WebP into KTX2 with a full mip chain. Free `*bytes` with kiln_free.
+// Both turn a PNG, JPEG or WebP into KTX2 with a full mip chain, or into `texture_format`.
+// Free `*bytes` with kiln_free.
 KILN_API kiln_status kiln_texture_file(kiln_context *context, const char *input, const char *output,
                                        const kiln_texture_options *options, kiln_report *report);
 KILN_API kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t image_size,

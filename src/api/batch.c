@@ -84,8 +84,11 @@ static bool prepare(BatchRun *run, kiln_strings inputs, const char *output) {
 }
 
 static kiln_status run_all(BatchRun *run) {
+    // Without it, equal images are merely encoded again.
+    run->call.work.memo = run->plan.items.count > 1 ? kiln_memo_create(kiln_machine_memory() / 16) : NULL;
     kiln_work_progress(&run->call.work, "files", 0, run->plan.items.count);
     kiln_pool_for_admitted(run->call.work.pool, run->plan.items.count, run_item, memory_needed, run);
+    kiln_memo_destroy(run->call.work.memo);
     kiln_status worst = run->plan.incomplete ? KILN_FAILED : KILN_OK;
     for (uint32_t i = 0; i < run->plan.items.count; i++) {
         worst = KILN_MAX(worst, run->statuses[i]);

@@ -84,6 +84,7 @@ bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, boo
 void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report) {
     kiln_call_begin(call, outer->context, report, true);
     call->file = report->input;
+    call->work.memo = outer->work.memo;
     call->work.cancelled = outer->work.cancelled;
 }
 

@@ -1,6 +1,7 @@
 #include "api/options.h"
 
 #include "gltf/extensions.h"
+#include "ktx2/ktx2.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,10 +12,13 @@ static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true,
                                                 .lod_error = 0.02,
                                                 .lod_min_triangles = 2000,
                                                 .lod_poses = true,
+                                                .etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
+                                                .uastc_effort = KILN_DEFAULT_UASTC_EFFORT,
                                                 .lightmap_padding = 4,
                                                 .lightmap_effort = 2};
 static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
-static const kiln_texture_options TEXTURE_DEFAULTS = {.role = KILN_ROLE_COLOR};
+static const kiln_texture_options TEXTURE_DEFAULTS = {.etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
+                                                      .uastc_effort = KILN_DEFAULT_UASTC_EFFORT};
 
 // Every options struct starts with its size.
 static void initialise(void *options, size_t size, const void *defaults, size_t known_size) {
@@ -214,8 +218,39 @@ static bool resolve_lightmap(const kiln_bake_options *options, Report *report, L
     return kiln_resolve_unwrap_options(&unwrap, report, &settings->atlas);
 }
 
-static bool check_codec(kiln_codec codec, Report *report) {
-    return (unsigned)codec <= KILN_CODEC_UASTC || REFUSE(report, "there is no codec %u", (unsigned)codec);
+static bool resolve_encoding(const kiln_texture_options *options, bool ktx2, Report *report,
+                             TextureSettings *settings) {
+    enum {
+        KTX2_CAP = 2048,
+        MOST_RDO = 50,
+    };
+    if ((unsigned)options->codec > KILN_CODEC_ETC1S || (unsigned)options->texture_format > KILN_TEXTURE_FORMAT_AUTO) {
+        return REFUSE(report, "there is no such --codec or --texture-format");
+    }
+    if (ktx2 && options->texture_format != KILN_TEXTURE_FORMAT_UNSET) {
+        return REFUSE(report, "--texture-format is for engines without KTX2, and cannot go with --ktx2");
+    }
+    if (options->etc1s_quality < 1 || options->etc1s_quality > 100 || options->uastc_effort > 3) {
+        return REFUSE(report,
+                      options->uastc_effort > 3 ? "--uastc-effort takes 0 to 3" : "--etc1s-quality takes 1 to 100");
+    }
+    if (!(options->uastc_rdo >= 0 && options->uastc_rdo <= MOST_RDO)) {
+        return REFUSE(report, "--uastc-rdo takes a strength from 0 to %d, such as 1", MOST_RDO);
+    }
+    if (ktx2 && options->max_size && options->max_size < 4) {
+        return REFUSE(report, "--max-size must be at least 4 for KTX2");
+    }
+    *settings = (TextureSettings){.format = ktx2 ? TEXTURES_KTX2 : (TextureFormat)options->texture_format,
+                                  .max_size = options->max_size ? KILN_MIN(options->max_size, KILN_MAX_IMAGE_SIDE)
+                                              : ktx2            ? KTX2_CAP
+                                                                : KILN_MAX_IMAGE_SIDE,
+                                  .power_of_two = options->pot,
+                                  .color_is_etc1s = options->codec != KILN_CODEC_UASTC,
+                                  .data_is_etc1s = options->codec == KILN_CODEC_ETC1S,
+                                  .etc1s_quality = options->etc1s_quality,
+                                  .uastc_effort = options->uastc_effort,
+                                  .uastc_rdo = options->uastc_rdo};
+    return true;
 }
 
 bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, BakeSettings *settings) {
@@ -223,23 +258,37 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
     if (!overlay_or_refuse(given, &options, sizeof options, report)) {
         return false;
     }
-    *settings = (BakeSettings){.optimize = options.optimize, .textures.ktx2 = options.ktx2};
+    *settings = (BakeSettings){.optimize = options.optimize};
+    const kiln_texture_options textures = {.codec = options.codec,
+                                           .etc1s_quality = options.etc1s_quality,
+                                           .uastc_effort = options.uastc_effort,
+                                           .uastc_rdo = options.uastc_rdo,
+                                           .max_size = options.max_size,
+                                           .pot = options.pot,
+                                           .texture_format = options.texture_format};
     return resolve_strings(options.skip, "--skip", report, &settings->skip) &&
            resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
-           check_codec(options.codec, report);
+           resolve_encoding(&textures, options.ktx2, report, &settings->textures);
 }
 
-bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, Recipe *recipe) {
+bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, TextureSettings *settings,
+                                  Recipe *recipe) {
     static const Recipe BY_ROLE[] = {[KILN_ROLE_COLOR] = {.kind = TEXEL_COLOR, .alpha = ALPHA_OPACITY},
                                      [KILN_ROLE_NORMAL] = {.kind = TEXEL_NORMAL, .alpha = ALPHA_UNUSED},
                                      [KILN_ROLE_DATA] = {.kind = TEXEL_DATA, .alpha = ALPHA_DATA}};
     kiln_texture_options options = TEXTURE_DEFAULTS;
-    if (!overlay_or_refuse(given, &options, sizeof options, report) || !check_codec(options.codec, report)) {
+    if (!overlay_or_refuse(given, &options, sizeof options, report) ||
+        !resolve_encoding(&options, options.texture_format == KILN_TEXTURE_FORMAT_UNSET, report, settings)) {
         return false;
     }
-    if ((unsigned)options.role >= KILN_COUNT_OF(BY_ROLE)) {
-        return REFUSE(report, "there is no role %u", (unsigned)options.role);
+    if ((unsigned)options.role >= KILN_COUNT_OF(BY_ROLE) || (unsigned)options.wrap > KILN_WRAP_MIRROR) {
+        return REFUSE(report, "there is no such --role or --wrap");
+    }
+    if (!(options.alpha_cutoff >= 0 && options.alpha_cutoff <= 1)) {
+        return REFUSE(report, "--alpha-cutoff takes 0 to 1");
     }
     *recipe = BY_ROLE[options.role];
+    recipe->edge_x = recipe->edge_y = (EdgeMode)options.wrap;
+    recipe->cutoff = (uint8_t)ceil(options.alpha_cutoff * 255);
     return true;
 }

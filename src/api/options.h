@@ -17,5 +17,6 @@ bool kiln_resolve_context_options(const kiln_context_options *given, kiln_contex
 // The settings borrow from `given`.
 bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, Reading *reading);
 bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, BakeSettings *settings);
-bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, Recipe *recipe);
+bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, TextureSettings *settings,
+                                  Recipe *recipe);
 bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *report, AtlasSettings *settings);

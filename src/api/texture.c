@@ -1,10 +1,34 @@
 #include "api/call.h"
 #include "api/options.h"
+#include "passes/textures/record.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool convert_file(const Work *work, const char *input, const char *output, Recipe recipe) {
+typedef struct Order {
+    TextureSettings settings;
+    Recipe recipe;
+} Order;
+
+// The result is the image itself if that is already as asked.
+static bool convert(const Work *work, Bytes image, const Order *order, Arena *results, Bytes *file) {
+    Source source = {0};
+    Encoded encoded;
+    const bool ok = kiln_work_progress(work, "textures", 0, 2) && kiln_source_open(work, image, &source) &&
+                    (!*source.failure.cause || kiln_diagnose(work->report, CODE_IMAGE_UNREADABLE, KILN_WHOLE_FILE,
+                                                             "the image cannot be read: %s", source.failure.cause)) &&
+                    kiln_work_progress(work, "textures", 1, 2) &&
+                    kiln_texture_encode(work, &order->settings, &source, order->recipe, results, &encoded) &&
+                    kiln_work_progress(work, "textures", 2, 2);
+    kiln_source_close(&source);
+    if (ok && encoded.file.data) {
+        kiln_texture_report(work->report, &order->settings, KILN_WHOLE_FILE, &source, order->recipe.kind, &encoded);
+    }
+    *file = ok && encoded.file.data ? encoded.file : image;
+    return ok;
+}
+
+static bool convert_file(const Work *work, const char *input, const char *output, const Order *order) {
     const double start = kiln_machine_seconds();
     const FileInfo existing = kiln_file_info(output);
     InputFiles files = {0};
@@ -19,7 +43,7 @@ static bool convert_file(const Work *work, const char *input, const char *output
     } else if (existing.kind == FILE_REGULAR && kiln_files_include(&files, existing.id)) {
         kiln_diagnose(work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite the input",
                       output);
-    } else if (kiln_texture_convert(work, image, recipe, &arena, &encoded)) {
+    } else if (convert(work, image, order, &arena, &encoded)) {
         ok = kiln_file_write(output, encoded, &failure) ||
              kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s", output,
                            failure.cause);
@@ -35,19 +59,20 @@ static bool convert_file(const Work *work, const char *input, const char *output
 kiln_status kiln_texture_file(kiln_context *context, const char *input, const char *output,
                               const kiln_texture_options *options, kiln_report *report) {
     Call call;
-    Recipe recipe;
-    const bool usable = kiln_call_begin(&call, context, report, input && output) && input && output &&
-                        kiln_resolve_texture_options(options, call.work.report, &recipe) &&
-                        (kiln_text_ends_folded(output, ".ktx2") ||
-                         kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
-                                       "the output should end in .ktx2, and %s does not", output));
+    Order order;
+    const bool usable =
+        kiln_call_begin(&call, context, report, input && output) && input && output &&
+        kiln_resolve_texture_options(options, call.work.report, &order.settings, &order.recipe) &&
+        (kiln_text_ends_folded(output, ".ktx2") == (order.settings.format == TEXTURES_KTX2) ||
+         kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
+                       "the output must end in .ktx2 unless --texture-format is given, and only then: %s", output));
     kiln_report *file_report = usable ? kiln_report_add_file(call.report, input, output) : NULL;
     if (!file_report) {
         return kiln_call_end(&call, false);
     }
     Call file;
     kiln_call_begin_file(&file, &call, file_report);
-    const kiln_status status = kiln_call_end(&file, convert_file(&file.work, input, output, recipe));
+    const kiln_status status = kiln_call_end(&file, convert_file(&file.work, input, output, &order));
     kiln_call_end(&call, true);
     return status;
 }
@@ -60,10 +85,10 @@ kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t
         return kiln_call_end(&call, false);
     }
     Arena arena = {0};
-    Recipe recipe;
+    Order order;
     Bytes encoded = {0};
-    const bool converted = kiln_resolve_texture_options(options, call.work.report, &recipe) &&
-                           kiln_texture_convert(&call.work, (Bytes){image, image_size}, recipe, &arena, &encoded);
+    const bool converted = kiln_resolve_texture_options(options, call.work.report, &order.settings, &order.recipe) &&
+                           convert(&call.work, (Bytes){image, image_size}, &order, &arena, &encoded);
     *bytes = converted ? malloc(encoded.size) : NULL;
     *size = *bytes ? encoded.size : 0;
     if (*bytes) {

@@ -32,3 +32,8 @@ uint32_t kiln_index_set_intern(IndexSet *set, uint32_t index, uint64_t hash, Ind
         }
     }
 }
+
+Digest kiln_digest(const void *bytes, size_t size) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes, size);
+    return (Digest){hash.low64, hash.high64};
+}

@@ -5,6 +5,14 @@
 
 uint64_t kiln_hash(const void *bytes, size_t size, uint64_t seed);
 
+// Wide enough to stand for the bytes themselves.
+typedef struct Digest {
+    uint64_t low;
+    uint64_t high;
+} Digest;
+
+Digest kiln_digest(const void *bytes, size_t size);
+
 // A set of indices into the caller's own array, of fixed capacity.
 typedef struct IndexSet {
     struct IndexSlot *slots;

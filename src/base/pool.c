@@ -169,3 +169,22 @@ void kiln_pool_for_admitted(Pool *pool, size_t count, PoolJob *job, PoolCost *co
 void kiln_pool_for(Pool *pool, size_t count, PoolJob *job, void *context) {
     kiln_pool_for_admitted(pool, count, job, NULL, context);
 }
+
+void kiln_pool_once(Pool *pool, PoolOnce *once, PoolJob *job, void *context) {
+    // It is never open: it only tells the groups that the job starts from all others.
+    const Group marker = {.parent = current_group};
+    kiln_mutex_lock(&pool->lock);
+    while (once->group) {
+        run_or_sleep(pool, once->group);
+    }
+    if (!once->is_done) {
+        once->group = current_group = &marker;
+        kiln_mutex_unlock(&pool->lock);
+        job(context, 0);
+        kiln_mutex_lock(&pool->lock);
+        current_group = marker.parent;
+        *once = (PoolOnce){.is_done = true};
+        wake_sleepers(pool);
+    }
+    kiln_mutex_unlock(&pool->lock);
+}

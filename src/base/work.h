@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/machine.h"
+#include "base/memo.h"
 #include "base/pool.h"
 #include "base/report.h"
 
@@ -14,6 +15,7 @@ typedef struct Work {
     Pool *pool;
     SimdLevel simd;
     Report *report;
+    Memo *memo;                 // shared by the files of a batch; may be NULL
     ProgressListener *listener; // may be NULL
     void *listener_context;
     atomic_bool *cancelled; // shared by all the work of one call; may be NULL

@@ -80,7 +80,7 @@ bool kiln_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSe
     while (ok) {
         const Bitmap level = builder.current.bitmap;
         chain->levels[chain->count++] = level;
-        if (level.width == 1 && level.height == 1) {
+        if (settings->top_only || (level.width == 1 && level.height == 1)) {
             break;
         }
         ok = step_to(&builder, arena, KILN_MAX(level.width / 2, 1), KILN_MAX(level.height / 2, 1));

@@ -29,6 +29,7 @@ typedef struct MipSettings {
     EdgeMode edge_y;
     bool alpha_is_opacity; // weight colour by alpha, so that invisible texels do not tint visible ones
     SimdLevel simd;
+    bool top_only; // resample, and make no mips
 } MipSettings;
 
 typedef struct MipChain {

@@ -11,6 +11,6 @@ bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *d
 
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_textures(const Work *work, Document *document);
+bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document);
 bool kiln_pass_optimize(const Work *work, Document *document);
 bool kiln_pass_share(const Work *work, Document *document);

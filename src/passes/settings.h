@@ -40,8 +40,24 @@ typedef struct LightmapSettings {
     const char *preview; // a PNG to write, or NULL
 } LightmapSettings;
 
+typedef enum TextureFormat {
+    TEXTURES_AS_THEY_ARE,
+    TEXTURES_PNG,
+    TEXTURES_JPEG,
+    TEXTURES_WEBP,
+    TEXTURES_AUTO,
+    TEXTURES_KTX2,
+} TextureFormat;
+
 typedef struct TextureSettings {
-    bool ktx2;
+    TextureFormat format;
+    uint32_t max_size; // KILN_MAX_IMAGE_SIDE when there is no cap
+    bool power_of_two;
+    bool color_is_etc1s;
+    bool data_is_etc1s; // and normals
+    uint32_t etc1s_quality;
+    uint32_t uastc_effort;
+    double uastc_rdo;
 } TextureSettings;
 
 typedef struct BakeSettings {

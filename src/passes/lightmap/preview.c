@@ -1,5 +1,5 @@
 // Draws the atlases side by side into a PNG.
-#include "image/png_write.h"
+#include "image/encode.h"
 #include "passes/lightmap/plan.h"
 
 #include <string.h>
@@ -42,10 +42,12 @@ bool kiln_lightmap_preview(const LightmapPlan *plan) {
     Bitmap picture;
     Bytes file;
     Failure failure = {0};
-    const bool ok = !path || (draw(plan, &scratch, &picture) && kiln_png_encode(&picture, &scratch, &file) &&
-                              (kiln_file_write(path, file, &failure) ||
-                               kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
-                                             "%s cannot be written: %s", path, failure.cause)));
+    const bool ok =
+        !path || (draw(plan, &scratch, &picture) &&
+                  kiln_image_encode(&picture, (ImageEncoding){IMAGE_FORMAT_PNG, .has_alpha = true}, &scratch, &file) &&
+                  (kiln_file_write(path, file, &failure) ||
+                   kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s",
+                                 path, failure.cause)));
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -1,11 +1,26 @@
 #include "passes/textures/encode.h"
 
+#include "base/memo.h"
+#include "image/cutout.h"
+#include "image/encode.h"
 #include "ktx2/ktx2.h"
 
-static const TableShape TEXTURES = {
-    "textures", false, {"image", "name", "role", "codec", "width", "height", "bytesBefore", "bytesAfter"}};
+#include <string.h>
 
-bool kiln_bitmap_is_opaque(const Bitmap *bitmap) {
+size_t kiln_texture_memory_needed(uint32_t width, uint32_t height) {
+    enum {
+        BYTES_PER_TEXEL = 12 // the source, its mips, the blocks, and those compressed
+    };
+    return (size_t)width * height * BYTES_PER_TEXEL;
+}
+
+ImageFormat kiln_codec_format(Codec codec) {
+    static const ImageFormat FORMATS[] = {IMAGE_FORMAT_KTX2, IMAGE_FORMAT_KTX2, IMAGE_FORMAT_PNG, IMAGE_FORMAT_JPEG,
+                                          IMAGE_FORMAT_WEBP};
+    return FORMATS[codec];
+}
+
+static bool is_opaque(const Bitmap *bitmap) {
     uint32_t common = UINT32_MAX;
     for (size_t y = 0; y < bitmap->height && common >> 24 == 255; y++) {
         const uint8_t *row = bitmap->rgba + y * bitmap->width * 4;
@@ -16,78 +31,199 @@ bool kiln_bitmap_is_opaque(const Bitmap *bitmap) {
     return common >> 24 == 255;
 }
 
-size_t kiln_texture_memory_needed(uint32_t width, uint32_t height) {
-    enum {
-        BYTES_PER_TEXEL = 12 // the source, its mips, the blocks, and those compressed
-    };
-    return (size_t)width * height * BYTES_PER_TEXEL;
+typedef struct Survey {
+    uint32_t width;
+    uint32_t height;
+    bool is_opaque;
+    Failure failure;
+} Survey;
+
+static bool survey(void *context, Arena *arena, Bytes *result) {
+    Source *source = context;
+    Survey *found = KILN_ZEROED(arena, Survey, 1);
+    if (found && kiln_image_decode(source->file, &source->arena, &source->bitmap, &found->failure)) {
+        *found = (Survey){source->bitmap.width, source->bitmap.height, .is_opaque = is_opaque(&source->bitmap)};
+    }
+    *result = (Bytes){(const uint8_t *)found, sizeof *found};
+    return found && !found->failure.out_of_memory;
 }
 
-static uint32_t nearest_multiple_of_4(uint32_t side) {
-    return KILN_MAX((side + 2) / 4 * 4, 4);
+bool kiln_source_open(const Work *work, Bytes file, Source *source) {
+    *source = (Source){file, .digest = kiln_digest(file.data, file.size)};
+    Bytes result;
+    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){source->digest, survey, source}, &source->arena,
+                       &result)) {
+        return false;
+    }
+    const Survey *found = (const Survey *)result.data;
+    source->width = found->width;
+    source->height = found->height;
+    source->is_opaque = found->is_opaque;
+    source->failure = found->failure;
+    return true;
 }
 
-bool kiln_texture_encode(const Work *work, const Bitmap *source, Recipe recipe, Arena *results, Encoded *encoded) {
-    const MipSettings mips = {.width = nearest_multiple_of_4(source->width),
-                              .height = nearest_multiple_of_4(source->height),
-                              .kind = recipe.kind,
-                              .edge_x = recipe.edge_x,
-                              .edge_y = recipe.edge_y,
-                              .alpha_is_opacity = recipe.alpha == ALPHA_OPACITY,
-                              .simd = work->simd};
-    const Ktx2Settings container = {.srgb = recipe.kind == TEXEL_COLOR,
-                                    .ignore_alpha = recipe.alpha == ALPHA_UNUSED,
-                                    .writer = "kiln " KILN_BUILD_VERSION,
-                                    .simd = work->simd};
-    *encoded = (Encoded){.width = mips.width, .height = mips.height};
+void kiln_source_close(Source *source) {
+    kiln_arena_free(&source->arena);
+    source->bitmap = (Bitmap){0};
+}
+
+static uint32_t nearest_power_of_two(uint32_t side) {
+    uint32_t power = 1;
+    while ((uint64_t)power * power * 2 < (uint64_t)side * side) {
+        power *= 2;
+    }
+    return power;
+}
+
+static uint32_t fit_side(uint32_t side, uint32_t longest, uint32_t cap, bool to_power, bool in_blocks) {
+    side = longest > cap ? KILN_MAX((uint32_t)(((uint64_t)side * cap + longest / 2) / longest), 1) : side;
+    side = to_power ? nearest_power_of_two(side) : side;
+    side /= to_power && side > cap ? 2 : 1;
+    return in_blocks ? KILN_MAX(KILN_MIN(side + 2, cap) / 4 * 4, 4) : side;
+}
+
+bool kiln_texture_may_change(const TextureSettings *settings, uint32_t width, uint32_t height) {
+    return settings->format != TEXTURES_AS_THEY_ARE || KILN_MAX(width, height) > settings->max_size ||
+           (settings->power_of_two && ((width & (width - 1)) || (height & (height - 1))));
+}
+
+static Codec choose_codec(const TextureSettings *settings, ImageFormat format, Recipe recipe) {
+    const Codec plain = format == IMAGE_FORMAT_JPEG ? CODEC_JPEG : format == IMAGE_FORMAT_WEBP ? CODEC_WEBP : CODEC_PNG;
+    const bool may_be_jpeg = recipe.alpha == ALPHA_UNUSED && !recipe.is_impostor;
+    switch (settings->format) {
+    case TEXTURES_KTX2:
+        return !recipe.is_impostor && (recipe.kind == TEXEL_COLOR ? settings->color_is_etc1s : settings->data_is_etc1s)
+                   ? CODEC_ETC1S
+                   : CODEC_UASTC;
+    case TEXTURES_PNG: return CODEC_PNG;
+    case TEXTURES_JPEG: return may_be_jpeg ? CODEC_JPEG : CODEC_PNG;
+    case TEXTURES_WEBP: return CODEC_WEBP;
+    case TEXTURES_AUTO: return may_be_jpeg && recipe.kind == TEXEL_COLOR ? CODEC_JPEG : CODEC_PNG;
+    default:
+        // A normal map that has to be resized is not put through JPEG a second time.
+        return plain == CODEC_JPEG && recipe.kind == TEXEL_NORMAL ? CODEC_PNG : plain;
+    }
+}
+
+typedef struct Encoding {
+    const Work *work;
+    const TextureSettings *settings;
+    Source *source;
+    Recipe recipe;
+    Encoded encoded;
+    bool has_run;
+} Encoding;
+
+static bool build_mips(const Encoding *job, Arena *scratch, MipChain *chain) {
+    const Recipe recipe = job->recipe;
+    const Bitmap *source = &job->source->bitmap;
+    const bool is_ktx2 = kiln_codec_format(job->encoded.codec) == IMAGE_FORMAT_KTX2;
+    const MipSettings settings = {job->encoded.width, job->encoded.height,
+                                  recipe.kind,        recipe.edge_x,
+                                  recipe.edge_y,      recipe.alpha == ALPHA_OPACITY,
+                                  job->work->simd,    .top_only = !is_ktx2 && recipe.alpha != ALPHA_OPACITY};
+    if (!kiln_mips_build(job->work->pool, scratch, source, &settings, chain)) {
+        return false;
+    }
+    if (recipe.alpha != ALPHA_OPACITY) {
+        return true;
+    }
+    // Another recipe may still need the source's own texels.
+    const bool is_resized = chain->levels[0].rgba != source->rgba;
+    if (!is_resized &&
+        !(chain->levels[0].rgba = kiln_arena_copy(scratch, source->rgba, (size_t)source->width * source->height, 4))) {
+        return false;
+    }
+    kiln_bleed_colors(chain);
+    const double coverage = recipe.cutoff ? kiln_alpha_coverage(source, recipe.cutoff) : 0;
+    for (uint32_t level = !is_resized; recipe.cutoff && level < chain->count; level++) {
+        kiln_hold_coverage(&chain->levels[level], recipe.cutoff, coverage);
+    }
+    return true;
+}
+
+static bool encode_ktx2(const Encoding *job, const MipChain *chain, Arena *arena, Encoded *encoded) {
+    const Ktx2Settings settings = {.srgb = job->recipe.kind == TEXEL_COLOR,
+                                   .ignore_alpha = !encoded->has_alpha,
+                                   .writer = "kiln " KILN_BUILD_VERSION,
+                                   .simd = job->work->simd,
+                                   .uastc_effort = job->settings->uastc_effort,
+                                   .uastc_rdo = job->settings->uastc_rdo,
+                                   .etc1s_quality = job->settings->etc1s_quality};
+    Ktx2Result result;
+    const bool ok = (encoded->codec == CODEC_ETC1S ? kiln_ktx2_encode_etc1s : kiln_ktx2_encode_uastc)(
+        job->work->pool, arena, chain->levels, chain->count, &settings, &result);
+    encoded->file = ok ? result.file : (Bytes){0};
+    encoded->psnr = ok ? kiln_psnr(result.mean_squared_error) : 0;
+    return ok;
+}
+
+static bool encode_plain(const Encoding *job, const Bitmap *top, Arena *scratch, Arena *arena, Encoded *encoded) {
+    const ImageEncoding encoding = {kiln_codec_format(encoded->codec), encoded->has_alpha,
+                                    job->recipe.kind == TEXEL_COLOR && !job->recipe.is_impostor};
+    Bitmap decoded = *top;
+    const bool ok = kiln_image_encode(top, encoding, arena, &encoded->file) &&
+                    (encoded->codec == CODEC_PNG || kiln_image_decode(encoded->file, scratch, &decoded, &(Failure){0}));
+    encoded->psnr = ok ? kiln_bitmap_psnr(top, &decoded) : 0;
+    return ok;
+}
+
+// The result is an Encoded, and its size counts the file too.
+static bool run_encoding(void *context, Arena *arena, Bytes *result) {
+    Encoding *job = context;
+    Source *source = job->source;
+    Encoded *encoded = KILN_COPY(arena, Encoded, &job->encoded, 1);
     Arena scratch = {0};
     MipChain chain;
-    const bool ok = kiln_mips_build(work->pool, &scratch, source, &mips, &chain) &&
-                    kiln_ktx2_encode_uastc(work->pool, results, chain.levels, chain.count, &container, &encoded->file);
+    job->has_run = true;
+    const bool ok =
+        encoded &&
+        (source->bitmap.rgba || kiln_image_decode(source->file, &source->arena, &source->bitmap, &(Failure){0})) &&
+        build_mips(job, &scratch, &chain) &&
+        (kiln_codec_format(encoded->codec) == IMAGE_FORMAT_KTX2
+             ? encode_ktx2(job, &chain, arena, encoded)
+             : encode_plain(job, &chain.levels[0], &scratch, arena, encoded));
     kiln_arena_free(&scratch);
+    *result = (Bytes){(const uint8_t *)encoded, ok ? sizeof *encoded + encoded->file.size : 0};
     return ok;
 }
 
-void kiln_texture_report(Report *report, const TextureRecord *record) {
-    static const char *const ROLES[] = {[TEXEL_COLOR] = "color", [TEXEL_NORMAL] = "normal", [TEXEL_DATA] = "data"};
-    const Encoded *encoded = &record->encoded;
-    const Cell cells[] = {record->image == KILN_NONE ? KILN_TEXT(NULL) : KILN_NUMBER(record->image),
-                          KILN_TEXT(record->place.name),
-                          KILN_TEXT(ROLES[record->kind]),
-                          KILN_TEXT("uastc"),
-                          KILN_NUMBER(encoded->width),
-                          KILN_NUMBER(encoded->height),
-                          KILN_NUMBER(record->bytes_before),
-                          KILN_NUMBER(encoded->file.size)};
-    kiln_report_add_row(report, &TEXTURES, cells);
-    if (encoded->width != record->width_before || encoded->height != record->height_before) {
-        kiln_diagnose(report, CODE_TEXTURE_RESIZED, record->place,
-                      "resampled from %ux%u to %ux%u, since KTX2 in glTF needs multiples of 4", record->width_before,
-                      record->height_before, encoded->width, encoded->height);
-    }
+// The settings are those of the whole run, as is the memo.
+static Digest key_of(const Encoding *job) {
+    const Recipe recipe = job->recipe;
+    const uint64_t parts[] = {
+        job->source->digest.low, job->source->digest.high, recipe.kind, recipe.alpha, recipe.edge_x, recipe.edge_y,
+        recipe.cutoff,           recipe.is_impostor};
+    return kiln_digest(parts, sizeof parts);
 }
 
-bool kiln_texture_convert(const Work *work, Bytes image, Recipe recipe, Arena *results, Bytes *file) {
-    Arena scratch = {0};
-    Failure failure = {0};
-    Bitmap bitmap;
-    TextureRecord record = {.image = KILN_NONE, .kind = recipe.kind, .bytes_before = image.size};
-    bool ok = kiln_work_progress(work, "textures", 0, 2) && kiln_image_decode(image, &scratch, &bitmap, &failure);
-    if (ok) {
-        recipe.alpha = kiln_bitmap_is_opaque(&bitmap) ? ALPHA_UNUSED : recipe.alpha;
-        record.width_before = bitmap.width;
-        record.height_before = bitmap.height;
-        ok = kiln_work_progress(work, "textures", 1, 2) &&
-             kiln_texture_encode(work, &bitmap, recipe, results, &record.encoded) &&
-             kiln_work_progress(work, "textures", 2, 2);
-    } else if (*failure.cause && !failure.out_of_memory) {
-        kiln_diagnose(work->report, CODE_IMAGE_UNREADABLE, KILN_WHOLE_FILE, "the image cannot be read: %s",
-                      failure.cause);
+bool kiln_texture_encode(const Work *work, const TextureSettings *settings, Source *source, Recipe recipe,
+                         Arena *results, Encoded *encoded) {
+    recipe.alpha = source->is_opaque ? ALPHA_UNUSED : recipe.alpha;
+    recipe.cutoff = recipe.alpha == ALPHA_OPACITY ? recipe.cutoff : 0;
+    const ImageFormat format = kiln_image_format(source->file);
+    const Codec codec = choose_codec(settings, format, recipe);
+    const uint32_t limit = codec == CODEC_WEBP ? KILN_MAX_WEBP_SIDE : KILN_MAX_IMAGE_SIDE;
+    const uint32_t cap = recipe.is_impostor ? limit : KILN_MIN(settings->max_size, limit);
+    const uint32_t longest = KILN_MAX(source->width, source->height);
+    const bool to_power = settings->power_of_two && !recipe.is_impostor;
+    const bool in_blocks = settings->format == TEXTURES_KTX2;
+    Encoding job = {work, settings, source, recipe,
+                    .encoded = {.codec = codec,
+                                .width = fit_side(source->width, longest, cap, to_power, in_blocks),
+                                .height = fit_side(source->height, longest, cap, to_power, in_blocks),
+                                .has_alpha = recipe.alpha != ALPHA_UNUSED}};
+    *encoded = job.encoded;
+    if (encoded->width == source->width && encoded->height == source->height &&
+        (kiln_codec_format(codec) == format || settings->format == TEXTURES_AS_THEY_ARE)) {
+        return true;
     }
-    kiln_arena_free(&scratch);
-    if (ok) {
-        kiln_texture_report(work->report, &record);
-        *file = record.encoded.file;
+    Bytes result;
+    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){key_of(&job), run_encoding, &job}, results, &result)) {
+        return false;
     }
-    return ok;
+    memcpy(encoded, result.data, sizeof *encoded);
+    encoded->is_reused = !job.has_run;
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "gltf/json.h"
 #include "passes/materials.h"
 
+#include <math.h>
 #include <string.h>
 
 static uint32_t source_to_convert(const Document *document, const Texture *texture) {
@@ -57,19 +58,50 @@ static EdgeMode edge_mode(const Document *document, uint32_t texture, const char
     return wrap == CLAMP_TO_EDGE ? EDGE_CLAMP : wrap == MIRRORED_REPEAT ? EDGE_MIRROR : EDGE_REPEAT;
 }
 
+// The least alpha in the image that passes the material's test, or 0 if it has none that some texels could fail.
+static uint8_t cutoff_of(const Document *document, uint32_t index) {
+    const json_t *material = document->materials.items[index].object.rest;
+    const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
+    const json_t *factor = glossy
+                               ? json_object_get(glossy, "diffuseFactor")
+                               : json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorFactor");
+    const double cutoff = kiln_json_number_or(material, "alphaCutoff", 0.5) /
+                          (json_array_size(factor) == 4 ? json_number_value(json_array_get(factor, 3)) : 1);
+    return kiln_alpha_mode(document, index) == ALPHA_MASK && cutoff > 0 && cutoff <= 1 ? (uint8_t)ceil(cutoff * 255)
+                                                                                       : 0;
+}
+
+static bool is_impostor(const Texture *texture) {
+    const json_t *other =
+        json_object_get(json_object_get(json_object_get(texture->object.rest, "extras"), "lecodes"), "impostor");
+    const json_t *own = kiln_own_extra(texture->object.rest, "impostor");
+    const json_t *mark = own ? own : other;
+    return mark && !json_is_false(mark) && !json_is_null(mark);
+}
+
+Recipe kiln_recipes_merge(Recipe first, Recipe second) {
+    // Where samplers disagree, clamping mixes in nothing foreign for any of them. Of two cutoffs, the first is held.
+    first.edge_x = first.edge_x == second.edge_x ? first.edge_x : EDGE_CLAMP;
+    first.edge_y = first.edge_y == second.edge_y ? first.edge_y : EDGE_CLAMP;
+    first.cutoff = first.cutoff ? first.cutoff : second.cutoff;
+    first.is_impostor |= second.is_impostor;
+    return first;
+}
+
 static uint32_t note_demand(void *context, const Reference *reference) {
     const TexturePlan *plan = context;
     uint32_t number;
     ImageJob *job = kiln_texture_demand(plan, reference, &number);
     if (job) {
         Variant *variant = &job->variants[number];
-        Recipe recipe = {number / ALPHA_USE_COUNT, number % ALPHA_USE_COUNT,
+        Recipe recipe = {number / ALPHA_USE_COUNT,
+                         number % ALPHA_USE_COUNT,
                          edge_mode(plan->document, reference->index, "wrapS"),
-                         edge_mode(plan->document, reference->index, "wrapT")};
-        // Where samplers disagree, clamping mixes in nothing foreign for any of them.
-        recipe.edge_x = variant->wanted && variant->recipe.edge_x != recipe.edge_x ? EDGE_CLAMP : recipe.edge_x;
-        recipe.edge_y = variant->wanted && variant->recipe.edge_y != recipe.edge_y ? EDGE_CLAMP : recipe.edge_y;
-        *variant = (Variant){true, recipe, .served_by = number};
+                         edge_mode(plan->document, reference->index, "wrapT"),
+                         cutoff_of(plan->document, reference->holder_index),
+                         is_impostor(&plan->document->textures.items[reference->index])};
+        *variant = (Variant){true, variant->wanted ? kiln_recipes_merge(variant->recipe, recipe) : recipe,
+                             .served_by = number};
         plan->texture_has_role[reference->index] = true;
     }
     return reference->index;
@@ -95,10 +127,10 @@ static void assign_jobs(TexturePlan *plan, IndexSet *distinct) {
         plan->job_of_image[image] = twin == image ? plan->job_count++ : plan->job_of_image[twin];
         if (twin == image) {
             ImageJob *job = &plan->jobs[plan->job_of_image[image]];
-            job->bytes = bytes;
+            job->source.file = bytes;
             // The decoder reports a header that cannot be read.
-            if (!kiln_image_measure(bytes, &job->width, &job->height, &(Failure){0})) {
-                job->width = job->height = 0;
+            if (!kiln_image_measure(bytes, &job->source.width, &job->source.height, &(Failure){0})) {
+                job->source.width = job->source.height = 0;
             }
         }
     }

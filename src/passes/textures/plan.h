@@ -17,11 +17,8 @@ typedef struct Variant {
 
 // Images with equal bytes share a job.
 typedef struct ImageJob {
-    Bytes bytes;
-    uint32_t width;
-    uint32_t height;
+    Source source; // until the job runs, only its file and the size that the header states
     Variant variants[VARIANT_COUNT];
-    Failure failure;
 } ImageJob;
 
 typedef struct TexturePlan {
@@ -37,3 +34,6 @@ bool kiln_texture_plan(const Document *document, Arena *arena, TexturePlan *plan
 
 // The job and variant that a reference asks for; NULL unless it is a material's slot with a texture to convert.
 ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant);
+
+// One recipe that serves two uses of the same kind and alpha.
+Recipe kiln_recipes_merge(Recipe first, Recipe second);

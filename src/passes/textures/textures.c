@@ -1,9 +1,10 @@
-// Replaces the images that materials sample with KTX2.
+// Re-encodes and resizes the images that materials sample.
 #include "base/buckets.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"
 #include "passes/passes.h"
 #include "passes/textures/plan.h"
+#include "passes/textures/record.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,7 @@ typedef struct Rewrite {
 
 typedef struct TexturePass {
     const Work *work;
+    const TextureSettings *settings;
     Document *document;
     TexturePlan plan;
     KILN_ARRAY(Rewrite) rewrites;
@@ -36,11 +38,7 @@ static void merge_variants(ImageJob *job, bool is_opaque) {
             }
             server = server ? server : variant;
             variant->served_by = server->served_by;
-            server->recipe.alpha = is_opaque ? ALPHA_UNUSED : server->recipe.alpha;
-            server->recipe.edge_x =
-                server->recipe.edge_x == variant->recipe.edge_x ? server->recipe.edge_x : EDGE_CLAMP;
-            server->recipe.edge_y =
-                server->recipe.edge_y == variant->recipe.edge_y ? server->recipe.edge_y : EDGE_CLAMP;
+            server->recipe = kiln_recipes_merge(server->recipe, variant->recipe);
         }
     }
 }
@@ -56,24 +54,24 @@ static bool is_wanted(const ImageJob *job) {
 static bool encode_image(void *context, size_t index, Arena *results) {
     const TexturePass *pass = context;
     ImageJob *job = &pass->plan.jobs[index];
-    Arena scratch = {0};
-    Bitmap bitmap;
-    bool ok = true;
-    if (is_wanted(job) && kiln_image_decode(job->bytes, &scratch, &bitmap, &job->failure)) {
-        merge_variants(job, kiln_bitmap_is_opaque(&bitmap));
-        for (uint32_t v = 0; ok && v < VARIANT_COUNT; v++) {
-            Variant *variant = &job->variants[v];
-            ok = !variant->wanted || variant->served_by != v ||
-                 kiln_texture_encode(pass->work, &bitmap, variant->recipe, results, &variant->encoded);
-        }
+    Source *source = &job->source;
+    if (!is_wanted(job) || (source->width && !kiln_texture_may_change(pass->settings, source->width, source->height))) {
+        return true;
     }
-    kiln_arena_free(&scratch);
-    return ok && !job->failure.out_of_memory;
+    bool ok = kiln_source_open(pass->work, source->file, source);
+    merge_variants(job, source->is_opaque);
+    for (uint32_t v = 0; ok && !*source->failure.cause && v < VARIANT_COUNT; v++) {
+        Variant *variant = &job->variants[v];
+        ok = !variant->wanted || variant->served_by != v ||
+             kiln_texture_encode(pass->work, pass->settings, source, variant->recipe, results, &variant->encoded);
+    }
+    kiln_source_close(source);
+    return ok;
 }
 
 static size_t memory_needed(void *context, size_t index) {
     const ImageJob *job = &((const TexturePass *)context)->plan.jobs[index];
-    return kiln_texture_memory_needed(job->width, job->height);
+    return kiln_texture_memory_needed(job->source.width, job->source.height);
 }
 
 // All are listed before any is made, since what a slot asks for can depend on another slot's texture.
@@ -81,9 +79,11 @@ static uint32_t list_rewrite(void *context, const Reference *reference) {
     TexturePass *pass = context;
     uint32_t variant;
     const ImageJob *job = kiln_texture_demand(&pass->plan, reference, &variant);
-    if (job && !*job->failure.cause &&
-        !KILN_PUSH(pass->rewrites,
-                   (Rewrite){reference->parent, reference->index, job, job->variants[variant].served_by})) {
+    if (job && !job->variants[job->variants[variant].served_by].encoded.file.data) {
+        // This role keeps the texture as it is, so any that changes it needs a copy.
+        pass->texture_is_taken[reference->index] = true;
+    } else if (job && !KILN_PUSH(pass->rewrites, (Rewrite){reference->parent, reference->index, job,
+                                                           job->variants[variant].served_by})) {
         kiln_document_arena(pass->document)->failed = true;
     }
     return reference->index;
@@ -96,16 +96,25 @@ static uint32_t image_for(TexturePass *pass, const Rewrite *rewrite) {
     if (*added == KILN_NONE) {
         const Variant *variant = &rewrite->job->variants[rewrite->variant];
         Image image = document->images.items[source];
-        kiln_texture_report(pass->work->report,
-                            &(TextureRecord){source, kiln_place(document, KIND_IMAGE, source), variant->recipe.kind,
-                                             image.bytes.size, rewrite->job->width, rewrite->job->height,
-                                             variant->encoded});
+        kiln_texture_report(pass->work->report, pass->settings, kiln_place(document, KIND_IMAGE, source),
+                            &rewrite->job->source, variant->recipe.kind, &variant->encoded);
         image.object.pinned = image.stays_untyped = false;
         image.bytes = variant->encoded.file;
-        image.mime_type = kiln_image_mime_type(IMAGE_FORMAT_KTX2);
+        image.mime_type = kiln_image_mime_type(kiln_codec_format(variant->encoded.codec));
         *added = KILN_ADD(document, images, image);
     }
     return *added;
+}
+
+static void set_source(Document *document, Texture *texture, uint32_t image, ImageFormat format) {
+    const char *extension = format == IMAGE_FORMAT_KTX2 ? KILN_BASISU : format == IMAGE_FORMAT_WEBP ? KILN_WEBP : NULL;
+    kiln_extension_remove(texture->object.rest, KILN_WEBP);
+    texture->source = extension ? KILN_NONE : image;
+    if (extension) {
+        kiln_extension_set(document->storage, &texture->object.rest, extension,
+                           json_pack("{sI}", "source", (json_int_t)image));
+        kiln_declare_extension(document, extension, true);
+    }
 }
 
 // A texture's first role changes it in place; each further role gets a copy.
@@ -120,12 +129,10 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
     if (!pass->texture_is_taken[rewrite->texture] && texture.source != KILN_NONE &&
         texture.source != pass->plan.image_of_texture[rewrite->texture]) {
         kiln_diagnose(pass->work->report, CODE_FALLBACK_DROPPED, kiln_place(document, KIND_TEXTURE, rewrite->texture),
-                      "KTX2 is made from the WebP, and replaces the fallback (image %u) too", texture.source);
+                      "the new image is made from the WebP, and replaces the fallback (image %u) too", texture.source);
     }
-    texture.source = KILN_NONE;
-    kiln_extension_remove(texture.object.rest, KILN_WEBP);
-    kiln_extension_set(document->storage, &texture.object.rest, KILN_BASISU,
-                       json_pack("{sI}", "source", (json_int_t)image_for(pass, rewrite)));
+    set_source(document, &texture, image_for(pass, rewrite),
+               kiln_codec_format(rewrite->job->variants[rewrite->variant].encoded.codec));
     if (pass->texture_is_taken[rewrite->texture]) {
         texture.object.origin = KILN_NONE;
         return *known = KILN_ADD(document, textures, texture);
@@ -139,10 +146,10 @@ static void explain_what_stays(const TexturePass *pass) {
     const Document *document = pass->document;
     const TexturePlan *plan = &pass->plan;
     for (uint32_t i = 0; i < document->images.count; i++) {
-        if (plan->job_of_image[i] != KILN_NONE && *plan->jobs[plan->job_of_image[i]].failure.cause) {
+        if (plan->job_of_image[i] != KILN_NONE && *plan->jobs[plan->job_of_image[i]].source.failure.cause) {
             kiln_diagnose(pass->work->report, CODE_TEXTURE_UNDECODED, kiln_place(document, KIND_IMAGE, i),
                           "the image cannot be read, and is left as it is: %s",
-                          plan->jobs[plan->job_of_image[i]].failure.cause);
+                          plan->jobs[plan->job_of_image[i]].source.failure.cause);
         }
     }
     for (uint32_t t = 0; t < document->textures.count; t++) {
@@ -156,7 +163,7 @@ static void explain_what_stays(const TexturePass *pass) {
     }
 }
 
-static void update_declarations(Document *document) {
+static void undeclare_unused_webp(Document *document) {
     bool uses_webp = false;
     for (uint32_t t = 0; t < document->textures.count; t++) {
         uses_webp |= kiln_extension(document->textures.items[t].object.rest, KILN_WEBP) != NULL;
@@ -164,7 +171,6 @@ static void update_declarations(Document *document) {
     if (!uses_webp) {
         kiln_undeclare_extension(document, KILN_WEBP);
     }
-    kiln_declare_extension(document, KILN_BASISU, true);
 }
 
 static bool commit(TexturePass *pass, Arena *scratch) {
@@ -174,7 +180,7 @@ static bool commit(TexturePass *pass, Arena *scratch) {
     pass->new_textures = kiln_unset_indices(scratch, (size_t)document->textures.count * VARIANT_COUNT);
     pass->texture_is_taken = KILN_ZEROED(scratch, bool, document->textures.count);
     explain_what_stays(pass);
-    for (uint32_t m = 0; m < document->materials.count; m++) {
+    for (uint32_t m = 0; !scratch->failed && m < document->materials.count; m++) {
         kiln_visit_object_references(document, KIND_MATERIAL, m, list_rewrite, pass);
     }
     for (uint32_t i = 0; !scratch->failed && !arena->failed && i < pass->rewrites.count; i++) {
@@ -182,14 +188,17 @@ static bool commit(TexturePass *pass, Arena *scratch) {
         kiln_json_set(document->storage, &rewrite->texture_info, "index", json_integer(texture_for(pass, rewrite)));
     }
     if (pass->rewrites.count) {
-        update_declarations(document);
+        undeclare_unused_webp(document);
     }
     return !scratch->failed && !arena->failed;
 }
 
-bool kiln_pass_textures(const Work *work, Document *document) {
+bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document) {
+    if (!kiln_texture_may_change(settings, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE - 1)) {
+        return true;
+    }
     Arena scratch = {0};
-    TexturePass pass = {.work = work, .document = document};
+    TexturePass pass = {.work = work, .settings = settings, .document = document};
     const bool ok =
         kiln_texture_plan(document, &scratch, &pass.plan) &&
         kiln_work_run(work, &(Jobs){"textures", pass.plan.job_count, encode_image, &pass, .memory = memory_needed},

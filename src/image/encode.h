@@ -1,0 +1,21 @@
+// Writes PNG, JPEG and WebP.
+#pragma once
+
+#include "image/image.h"
+
+enum {
+    KILN_MAX_WEBP_SIDE = 16383
+};
+
+typedef struct ImageEncoding {
+    ImageFormat format;
+    bool has_alpha;  // not for JPEG
+    bool is_picture; // colour, as opposed to data: it may lose what the eye does not see
+} ImageEncoding;
+
+// False when memory runs out.
+bool kiln_image_encode(const Bitmap *bitmap, ImageEncoding encoding, Arena *arena, Bytes *file);
+
+// Over red, green and blue; 99 for equal images.
+double kiln_bitmap_psnr(const Bitmap *a, const Bitmap *b);
+double kiln_psnr(double mean_squared_error);

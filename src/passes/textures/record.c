@@ -1,0 +1,54 @@
+#include "passes/textures/record.h"
+
+#include <math.h>
+
+static const TableShape TEXTURES = {"textures",
+                                    false,
+                                    {"image", "name", "role", "codec", "width", "height", "bytesBefore", "bytesAfter",
+                                     "widthBefore", "heightBefore", "gpuBytesBefore", "gpuBytesAfter", "psnr",
+                                     "reused"}};
+
+// With a full mip chain. ETC1S without alpha becomes a format of half a byte a texel, and all other KTX2 one of a byte.
+static size_t gpu_bytes(Codec codec, bool has_alpha, uint32_t width, uint32_t height) {
+    const bool in_blocks = kiln_codec_format(codec) == IMAGE_FORMAT_KTX2;
+    size_t bytes = 0;
+    for (;; width = KILN_MAX(width / 2, 1), height = KILN_MAX(height / 2, 1)) {
+        const size_t blocks = (size_t)((width + 3) / 4) * ((height + 3) / 4);
+        bytes += in_blocks ? blocks * (codec == CODEC_ETC1S && !has_alpha ? 8 : 16) : (size_t)width * height * 4;
+        if (width == 1 && height == 1) {
+            return bytes;
+        }
+    }
+}
+
+void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const Source *source,
+                         TexelKind kind, const Encoded *encoded) {
+    static const char *const ROLES[] = {[TEXEL_COLOR] = "color", [TEXEL_NORMAL] = "normal", [TEXEL_DATA] = "data"};
+    static const char *const CODECS[] = {"uastc", "etc1s", "png", "jpeg", "webp"};
+    const Cell cells[] = {place.list ? KILN_NUMBER(place.index) : KILN_TEXT(NULL),
+                          KILN_TEXT(place.name),
+                          KILN_TEXT(ROLES[kind]),
+                          KILN_TEXT(CODECS[encoded->codec]),
+                          KILN_NUMBER(encoded->width),
+                          KILN_NUMBER(encoded->height),
+                          KILN_NUMBER(source->file.size),
+                          KILN_NUMBER(encoded->file.size),
+                          KILN_NUMBER(source->width),
+                          KILN_NUMBER(source->height),
+                          KILN_NUMBER(gpu_bytes(CODEC_PNG, true, source->width, source->height)),
+                          KILN_NUMBER(gpu_bytes(encoded->codec, encoded->has_alpha, encoded->width, encoded->height)),
+                          KILN_NUMBER(rint(encoded->psnr * 100) / 100),
+                          KILN_NUMBER(encoded->is_reused)};
+    kiln_report_add_row(report, &TEXTURES, cells);
+    if (encoded->width != source->width || encoded->height != source->height) {
+        const char *reason = KILN_MAX(source->width, source->height) > settings->max_size ? "to keep within --max-size"
+                             : settings->power_of_two                                     ? "for --pot"
+                                                      : "to a size that the format allows";
+        kiln_diagnose(report, CODE_TEXTURE_RESIZED, place, "resampled from %ux%u to %ux%u, %s", source->width,
+                      source->height, encoded->width, encoded->height, reason);
+    }
+    if (settings->format == TEXTURES_JPEG && encoded->codec != CODEC_JPEG) {
+        kiln_diagnose(report, CODE_TEXTURE_KEPT, place,
+                      "the image is PNG, not JPEG, so as to keep its alpha or its frames");
+    }
+}

@@ -77,7 +77,7 @@ static void finish_level(void *context, size_t index) {
 }
 
 bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint32_t level_count,
-                            const Ktx2Settings *settings, Bytes *file) {
+                            const Ktx2Settings *settings, Ktx2Result *result) {
     assert(level_count >= 1 && level_count <= MAX_LEVELS);
     Work work = {.pool = pool, .bitmaps = levels};
     kiln_uastc_encoder_init(&work.encoder, settings->ignore_alpha, settings->simd);
@@ -100,7 +100,8 @@ bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint
         .levels = work.results,
         .level_count = level_count,
     };
-    ok = ok && kiln_ktx2_write(arena, &contents, file);
+    *result = (Ktx2Result){0};
+    ok = ok && kiln_ktx2_write(arena, &contents, &result->file);
     for (uint32_t i = 0; i < level_count; i++) {
         free(work.levels[i].compressed);
     }

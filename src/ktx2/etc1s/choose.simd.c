@@ -1,0 +1,240 @@
+// Chooses each block's endpoint and selector by error plus the price of sending them. A strip starts with an empty
+// history and nothing above it, which only makes its first choices a little dearer than it thinks.
+#include "ktx2/etc1s/block.h"
+#include "ktx2/etc1s/history.h"
+
+#include <math.h>
+
+enum {
+    NEAR_DELTAS = 2, // either side of the last endpoint
+    MOST_CANDIDATES = ETC1S_NEIGHBOURS + 3 + 2 * NEAR_DELTAS,
+    GROUPS_SEARCHED = 4,
+};
+
+typedef struct Candidate {
+    StepErrors errors;
+    uint16_t endpoint;
+    int32_t error; // with free selectors
+    float bits;
+} Candidate;
+
+typedef struct Chooser {
+    const Model *model;
+    bool is_alpha;
+    History history;
+    bool is_in_run;
+    uint32_t last_endpoint;
+    uint32_t predicted[FROM_DELTA]; // KILN_NONE at an edge
+    Block block;
+    Candidate candidates[MOST_CANDIDATES];
+    size_t candidate_count;
+    float exchange; // the error that a bit is worth
+} Chooser;
+
+KILN_INLINE void offer_endpoint(Chooser *chooser, uint32_t number) {
+    const Model *model = chooser->model;
+    bool is_new = number < model->endpoint_count && (!chooser->is_alpha || model->endpoints[number].is_grey);
+    for (size_t i = 0; i < chooser->candidate_count; i++) {
+        is_new &= chooser->candidates[i].endpoint != number;
+    }
+    if (!is_new) {
+        return;
+    }
+    Candidate *candidate = &chooser->candidates[chooser->candidate_count++];
+    const uint32_t delta =
+        number - chooser->last_endpoint + (number < chooser->last_endpoint ? model->endpoint_count : 0);
+    candidate->endpoint = (uint16_t)number;
+    candidate->error = measure_steps(&chooser->block, &model->endpoints[number], &candidate->errors);
+    candidate->bits = model->prices.predictions[FROM_DELTA] + model->prices.deltas[delta];
+    for (size_t from = FROM_DELTA; from-- > 0;) {
+        candidate->bits = chooser->predicted[from] == number ? model->prices.predictions[from] : candidate->bits;
+    }
+}
+
+static const Candidate *gather_endpoints(Chooser *chooser, uint32_t leaf, bool starts_run) {
+    const Model *model = chooser->model;
+    chooser->candidate_count = 0;
+    for (size_t from = 0; from < FROM_DELTA; from++) {
+        offer_endpoint(chooser, chooser->predicted[from]);
+    }
+    for (size_t i = 0; i < ETC1S_NEIGHBOURS; i++) {
+        offer_endpoint(chooser, model->neighbours[leaf][i]);
+    }
+    for (uint32_t delta = 1; delta <= NEAR_DELTAS; delta++) {
+        offer_endpoint(chooser, chooser->last_endpoint + delta);
+        offer_endpoint(chooser, chooser->last_endpoint - delta);
+    }
+    int32_t least = INT32_MAX;
+    for (size_t i = 0; i < chooser->candidate_count; i++) {
+        least = KILN_MIN(least, chooser->candidates[i].error);
+    }
+    // Between one rate for the whole image, which gives the best PSNR, and one in step with each block's own error,
+    // which spares gradients.
+    chooser->exchange = model->thrift * sqrtf(((float)least + 16) * model->typical_error);
+    // The blocks that repeat this one will share its price.
+    chooser->exchange *= starts_run ? 0.125F : 1;
+    const Candidate *best = chooser->candidates;
+    for (const Candidate *other = best + 1; other < chooser->candidates + chooser->candidate_count; other++) {
+        best =
+            (float)other->error + chooser->exchange * other->bits < (float)best->error + chooser->exchange * best->bits
+                ? other
+                : best;
+    }
+    return best;
+}
+
+// The error of each of the 256 ways to fill each row, so that a selector takes four look-ups.
+typedef union RowErrors {
+    VecI vectors[4][16][VECTORS];
+    int32_t values[4][256];
+} RowErrors;
+
+static void tabulate_rows(const StepErrors *errors, RowErrors *rows) {
+    for (size_t y = 0; y < 4; y++) {
+        union {
+            VecI vectors[VECTORS];
+            int32_t values[16];
+        } left;
+        for (size_t pair = 0; pair < 16; pair++) {
+            left.values[pair] = errors->values[pair % 4][y * 4] + errors->values[pair / 4][y * 4 + 1];
+        }
+        for (size_t pair = 0; pair < 16; pair++) {
+            const int32_t right = errors->values[pair % 4][y * 4 + 2] + errors->values[pair / 4][y * 4 + 3];
+            for (size_t v = 0; v < VECTORS; v++) {
+                rows->vectors[y][pair][v] = left.vectors[v] + right;
+            }
+        }
+    }
+}
+
+static void find_nearest_groups(const SelectorGroups *groups, const Floats16 *pattern,
+                                uint32_t nearest[GROUPS_SEARCHED]) {
+    float distances[GROUPS_SEARCHED];
+    for (size_t i = 0; i < GROUPS_SEARCHED; i++) {
+        distances[i] = INFINITY;
+        nearest[i] = KILN_NONE;
+    }
+    for (size_t first = 0; first < groups->count; first += KILN_LANES) {
+        VecF sums[2] = {0};
+        memcpy(&sums[0], groups->centres + (size_t)16 * groups->count + first, sizeof sums[0]);
+        for (size_t texel = 0; texel < 16; texel++) {
+            VecF centres;
+            memcpy(&centres, groups->centres + texel * groups->count + first, sizeof centres);
+            sums[texel % 2] -= centres * (2 * pattern->values[texel]);
+        }
+        const VecF distance = sums[0] + sums[1];
+        for (uint32_t lanes = vec_mask_bits(distance < distances[GROUPS_SEARCHED - 1]); lanes; lanes &= lanes - 1) {
+            float carried = distance[__builtin_ctz(lanes)];
+            uint32_t group = (uint32_t)first + (uint32_t)__builtin_ctz(lanes);
+            bool has_passed = false;
+            for (size_t i = 0; i < GROUPS_SEARCHED; i++) {
+                const float kept = distances[i];
+                const uint32_t kept_group = nearest[i];
+                has_passed |= carried < kept;
+                distances[i] = has_passed ? carried : kept;
+                nearest[i] = has_passed ? group : kept_group;
+                carried = has_passed ? kept : carried;
+                group = has_passed ? kept_group : group;
+            }
+        }
+    }
+}
+
+// The cost above the selector's number, so that the least of these is the best, and of equals the first.
+KILN_INLINE uint64_t rank_selector(const Chooser *chooser, const RowErrors *rows, uint32_t number, float bits) {
+    const uint32_t steps = chooser->model->selectors[number];
+    const int32_t cost = rows->values[0][steps & 255] + rows->values[1][steps >> 8 & 255] +
+                         rows->values[2][steps >> 16 & 255] + rows->values[3][steps >> 24] +
+                         (int32_t)(chooser->exchange * bits);
+    return (uint64_t)cost << 32 | number;
+}
+
+static uint16_t choose_selector(const Chooser *chooser, const Candidate *candidate) {
+    const Model *model = chooser->model;
+    RowErrors rows;
+    tabulate_rows(&candidate->errors, &rows);
+    uint64_t best = rank_selector(chooser, &rows, chooser->history.selectors[0],
+                                  chooser->is_in_run ? 0.5F : model->prices.history[0]);
+    for (size_t slot = 1; slot < ETC1S_HISTORY; slot++) {
+        const uint64_t rank =
+            rank_selector(chooser, &rows, chooser->history.selectors[slot], model->prices.history[slot]);
+        best = KILN_MIN(best, rank);
+    }
+    // Nothing outside the history costs fewer bits than this.
+    if ((float)(best >> 32) <= (float)candidate->error + chooser->exchange * 8) {
+        return (uint16_t)best;
+    }
+    Floats16 pattern;
+    float reach;
+    uint32_t nearest[GROUPS_SEARCHED];
+    find_pattern(&chooser->block, &model->endpoints[candidate->endpoint], &pattern, &reach);
+    find_nearest_groups(&model->groups, &pattern, nearest);
+    for (size_t i = 0; i <= GROUPS_SEARCHED && (i == 0 || nearest[i - 1] != KILN_NONE); i++) {
+        const uint32_t end = i ? model->groups.first[nearest[i - 1] + 1] : ETC1S_FLAT_SELECTORS;
+        for (uint32_t number = i ? model->groups.first[nearest[i - 1]] : 0; number < end; number++) {
+            const uint64_t rank = rank_selector(chooser, &rows, number, model->prices.selectors[number]);
+            best = KILN_MIN(best, rank);
+        }
+    }
+    return (uint16_t)best;
+}
+
+// With the selector settled, another endpoint may be the better one.
+static uint16_t choose_endpoint_again(const Chooser *chooser, uint32_t selector) {
+    union {
+        VecI vectors[VECTORS];
+        int32_t values[16];
+    } steps;
+    for (size_t i = 0; i < 16; i++) {
+        steps.values[i] = (int32_t)(selector >> i * 2 & 3);
+    }
+    uint16_t best = 0;
+    float least = INFINITY;
+    for (const Candidate *candidate = chooser->candidates; candidate < chooser->candidates + chooser->candidate_count;
+         candidate++) {
+        VecI sum = {0};
+        for (size_t v = 0; v < VECTORS; v++) {
+            for (int32_t step = 0; step < 4; step++) {
+                sum += (steps.vectors[v] == step) & candidate->errors.vectors[step][v];
+            }
+        }
+        const float cost = (float)sum_lanes(sum) + chooser->exchange * candidate->bits;
+        best = cost < least ? candidate->endpoint : best;
+        least = KILN_MIN(cost, least);
+    }
+    return best;
+}
+
+static void choose_row(Chooser *chooser, const Slice *slice, uint32_t row, bool has_above) {
+    const Model *model = chooser->model;
+    Choice *choice = model->choices + slice->first_block + (size_t)row * slice->columns;
+    Texels before = {0};
+    uint32_t repeats = 0;
+    for (uint32_t column = 0; column < slice->columns; column++, choice++) {
+        const Texels texels = read_texels(slice, column, row);
+        repeats = column && memcmp(&texels, &before, sizeof texels) == 0 ? repeats + 1 : 0;
+        before = texels;
+        // The first of a run may have made do with its neighbour's endpoint.
+        if (repeats > 1) {
+            choice->endpoint = choice[-1].endpoint;
+            choice->selector = choice[-1].selector;
+        } else {
+            chooser->predicted[FROM_LEFT] = column ? choice[-1].endpoint : KILN_NONE;
+            chooser->predicted[FROM_ABOVE] = has_above ? (choice - slice->columns)->endpoint : KILN_NONE;
+            chooser->predicted[FROM_ABOVE_LEFT] =
+                has_above && column ? (choice - slice->columns - 1)->endpoint : KILN_NONE;
+            convert_texels(&model->metric, &texels, &chooser->block);
+            choice->selector = choose_selector(chooser, gather_endpoints(chooser, choice->leaf, repeats > 0));
+            choice->endpoint = choose_endpoint_again(chooser, model->selectors[choice->selector]);
+        }
+        chooser->last_endpoint = choice->endpoint;
+        chooser->is_in_run = kiln_history_send(&chooser->history, choice->selector) == 0;
+    }
+}
+
+void KILN_SIMD_NAME(kiln_etc1s_choose)(const Model *model, const Strip *strip) {
+    Chooser chooser = {model, .is_alpha = strip->slice->is_alpha};
+    for (uint32_t row = strip->first_row; row < strip->end_row; row++) {
+        choose_row(&chooser, strip->slice, row, row > strip->first_row);
+    }
+}

@@ -1,0 +1,134 @@
+#include "ktx2/etc1s/history.h"
+#include "ktx2/etc1s/stream.h"
+
+enum {
+    LEAST_RUN = 3,
+    LONG_SELECTOR_RUN = 63,
+};
+
+typedef struct Sender {
+    const Model *model;
+    const Slice *slice;
+    const Choice *choices;
+    const SliceCodes *codes;
+    BitWriter *writer; // NULL while counting
+    History history;
+    uint32_t last_endpoint;
+    uint32_t last_symbol;
+    uint32_t symbols_in_run;   // still to come
+    uint32_t selectors_in_run; // still to come
+} Sender;
+
+static void put_chunks(BitWriter *writer, uint32_t value, uint32_t bits) {
+    for (bool more = writer; more; value >>= bits) {
+        more = value >> bits;
+        kiln_bits_put(writer, (value & ((1U << bits) - 1)) | (uint32_t)more << bits, bits + 1);
+    }
+}
+
+// A block beyond the edge reads as whatever keeps a run going.
+static Prediction predict(const Sender *sender, uint32_t column, uint32_t row) {
+    const size_t columns = sender->slice->columns;
+    if (column >= columns || row >= sender->slice->rows) {
+        return FROM_LEFT;
+    }
+    const Choice *choice = sender->choices + row * columns + column;
+    if (column && choice[-1].endpoint == choice->endpoint) {
+        return FROM_LEFT;
+    }
+    if (row && (choice - columns)->endpoint == choice->endpoint) {
+        return FROM_ABOVE;
+    }
+    return row && column && (choice - columns - 1)->endpoint == choice->endpoint ? FROM_ABOVE_LEFT : FROM_DELTA;
+}
+
+// For the 2x2 blocks numbered `quad`, in rows.
+static uint32_t prediction_symbol(const Sender *sender, uint32_t quad) {
+    const uint32_t quads_in_row = (sender->slice->columns + 1) / 2;
+    uint32_t symbol = 0;
+    for (uint32_t i = 0; i < 4; i++) {
+        symbol |= (uint32_t)predict(sender, quad % quads_in_row * 2 + i % 2, quad / quads_in_row * 2 + i / 2) << i * 2;
+    }
+    return symbol;
+}
+
+static void send_predictions(Sender *sender, uint32_t quad) {
+    if (sender->symbols_in_run) {
+        sender->symbols_in_run--;
+        return;
+    }
+    const uint32_t quad_count = (sender->slice->columns + 1) / 2 * ((sender->slice->rows + 1) / 2);
+    const uint32_t symbol = prediction_symbol(sender, quad);
+    uint32_t run = symbol == sender->last_symbol;
+    while (run && quad + run < quad_count && prediction_symbol(sender, quad + run) == symbol) {
+        run++;
+    }
+    kiln_huffman_put(&sender->codes->predictions, sender->writer, run >= LEAST_RUN ? ETC1S_PREDICTION_RUN : symbol);
+    if (run >= LEAST_RUN) {
+        put_chunks(sender->writer, run - LEAST_RUN, 4);
+        sender->symbols_in_run = run - 1;
+    }
+    sender->last_symbol = symbol;
+}
+
+static void send_selector(Sender *sender, uint32_t block) {
+    if (sender->selectors_in_run) {
+        sender->selectors_in_run--;
+        return;
+    }
+    const uint16_t selector = sender->choices[block].selector;
+    const uint32_t slot = kiln_history_send(&sender->history, selector);
+    const uint32_t known = sender->model->selector_count;
+    uint32_t run = slot == 0;
+    while (run && block + run < sender->slice->columns * sender->slice->rows &&
+           sender->choices[block + run].selector == selector) {
+        run++;
+    }
+    if (run < LEAST_RUN) {
+        kiln_huffman_put(&sender->codes->selectors, sender->writer, slot < ETC1S_HISTORY ? known + slot : selector);
+        return;
+    }
+    kiln_huffman_put(&sender->codes->selectors, sender->writer, known + ETC1S_HISTORY);
+    kiln_huffman_put(&sender->codes->runs, sender->writer, KILN_MIN(run - LEAST_RUN, LONG_SELECTOR_RUN));
+    put_chunks(run - LEAST_RUN >= LONG_SELECTOR_RUN ? sender->writer : NULL, run - LEAST_RUN, 7);
+    sender->selectors_in_run = run - 1;
+}
+
+void kiln_slice_write(const Model *model, const Slice *slice, const SliceCodes *codes, BitWriter *writer) {
+    Sender sender = {model, slice, model->choices + slice->first_block, codes, .writer = writer};
+    for (uint32_t row = 0, block = 0, quad = 0; row < slice->rows; row++) {
+        for (uint32_t column = 0; column < slice->columns; column++, block++) {
+            const uint32_t endpoint = sender.choices[block].endpoint;
+            if (row % 2 == 0 && column % 2 == 0) {
+                send_predictions(&sender, quad++);
+            }
+            if (predict(&sender, column, row) == FROM_DELTA) {
+                kiln_huffman_put(&codes->deltas, writer,
+                                 endpoint - sender.last_endpoint +
+                                     (endpoint < sender.last_endpoint ? model->endpoint_count : 0));
+            }
+            sender.last_endpoint = endpoint;
+            send_selector(&sender, block);
+        }
+    }
+}
+
+SliceCodes kiln_slice_codes_count(const Model *model, Arena *arena) {
+    const SliceCodes codes = {kiln_huffman_create(ETC1S_PREDICTION_RUN + 1, arena),
+                              kiln_huffman_create(model->endpoint_count, arena),
+                              kiln_huffman_create(model->selector_count + ETC1S_HISTORY + 1, arena),
+                              kiln_huffman_create(LONG_SELECTOR_RUN + 1, arena)};
+    for (uint32_t i = 0; !arena->failed && i < model->slice_count; i++) {
+        kiln_slice_write(model, &model->slices[i], &codes, NULL);
+    }
+    return codes;
+}
+
+void kiln_slice_codes_write(const SliceCodes *codes, BitWriter *writer, Arena *arena) {
+    kiln_huffman_send_table(&codes->predictions, writer, arena);
+    kiln_huffman_send_table(&codes->deltas, writer, arena);
+    kiln_huffman_send_table(&codes->selectors, writer, arena);
+    kiln_huffman_send_table(&codes->runs, writer, arena);
+    kiln_bits_put(writer, ETC1S_HISTORY, 13);
+    kiln_bits_finish(writer);
+}

@@ -139,6 +139,15 @@ KILN_INLINE VecI vec_look_up(const uint16_t *table, VecI index) {
 #endif
 }
 
+// By the lowest two bits of each lane.
+KILN_INLINE VecI vec_pick_of_four(const int32_t table[4], VecI index) {
+#ifdef __AVX2__
+    return (VecI)_mm256_permutevar_ps(_mm256_broadcast_ps((const void *)table), (__m256i)index);
+#else
+    return (VecI){table[index[0] & 3], table[index[1] & 3], table[index[2] & 3], table[index[3] & 3]};
+#endif
+}
+
 // Lane n of `columns[i]` becomes word i of `rows[n]`, for four words.
 KILN_INLINE void vec_load_columns(const uint8_t *const rows[KILN_LANES], size_t offset, VecI columns[4]) {
 #if defined(__AVX2__)

@@ -83,30 +83,6 @@ static const Candidate *gather_endpoints(Chooser *chooser, uint32_t leaf, bool s
     return best;
 }
 
-// The error of each of the 256 ways to fill each row, so that a selector takes four look-ups.
-typedef union RowErrors {
-    VecI vectors[4][16][VECTORS];
-    int32_t values[4][256];
-} RowErrors;
-
-static void tabulate_rows(const StepErrors *errors, RowErrors *rows) {
-    for (size_t y = 0; y < 4; y++) {
-        union {
-            VecI vectors[VECTORS];
-            int32_t values[16];
-        } left;
-        for (size_t pair = 0; pair < 16; pair++) {
-            left.values[pair] = errors->values[pair % 4][y * 4] + errors->values[pair / 4][y * 4 + 1];
-        }
-        for (size_t pair = 0; pair < 16; pair++) {
-            const int32_t right = errors->values[pair % 4][y * 4 + 2] + errors->values[pair / 4][y * 4 + 3];
-            for (size_t v = 0; v < VECTORS; v++) {
-                rows->vectors[y][pair][v] = left.vectors[v] + right;
-            }
-        }
-    }
-}
-
 static void find_nearest_groups(const SelectorGroups *groups, const Floats16 *pattern,
                                 uint32_t nearest[GROUPS_SEARCHED]) {
     float distances[GROUPS_SEARCHED];
@@ -140,43 +116,92 @@ static void find_nearest_groups(const SelectorGroups *groups, const Floats16 *pa
     }
 }
 
-// The cost above the selector's number, so that the least of these is the best, and of equals the first.
-KILN_INLINE uint64_t rank_selector(const Chooser *chooser, const RowErrors *rows, uint32_t number, float bits) {
-    const uint32_t steps = chooser->model->selectors[number];
-    const int32_t cost = rows->values[0][steps & 255] + rows->values[1][steps >> 8 & 255] +
-                         rows->values[2][steps >> 16 & 255] + rows->values[3][steps >> 24] +
-                         (int32_t)(chooser->exchange * bits);
-    return (uint64_t)cost << 32 | number;
+// The cheapest selector so far, in each lane.
+typedef struct Contest {
+    int32_t errors[16][4]; // for each texel and step
+    float exchange;
+    VecI costs;
+    VecI numbers;
+} Contest;
+
+KILN_INLINE void enter(Contest *contest, const uint32_t *selectors, const float *bits, VecI numbers, VecI is_present) {
+    VecU steps;
+    VecF prices;
+    memcpy(&steps, selectors, sizeof steps);
+    memcpy(&prices, bits, sizeof prices);
+    VecI costs = vec_to_int(prices * contest->exchange);
+#pragma GCC unroll 16
+    for (size_t texel = 0; texel < 16; texel++) {
+        costs += vec_pick_of_four(contest->errors[texel], (VecI)(steps >> texel * 2));
+    }
+    // Of equals the lowest number wins, in whichever lane it is.
+    const VecI wins =
+        is_present & ((costs < contest->costs) | ((costs == contest->costs) & (numbers < contest->numbers)));
+    contest->costs = vec_select_int(wins, costs, contest->costs);
+    contest->numbers = vec_select_int(wins, numbers, contest->numbers);
+}
+
+// Its cost above its number.
+KILN_INLINE uint64_t winner(const Contest *contest) {
+    uint64_t best = UINT64_MAX;
+    for (size_t lane = 0; lane < KILN_LANES; lane++) {
+        const uint64_t rank = (uint64_t)contest->costs[lane] << 32 | (uint32_t)contest->numbers[lane];
+        best = KILN_MIN(best, rank);
+    }
+    return best;
+}
+
+static void enter_history(const Chooser *chooser, Contest *contest) {
+    float bits[ETC1S_HISTORY];
+    int32_t numbers[ETC1S_HISTORY];
+    uint32_t selectors[ETC1S_HISTORY];
+    memcpy(bits, chooser->model->prices.history, sizeof bits);
+    bits[0] = chooser->is_in_run ? 0.5F : bits[0];
+    for (size_t slot = 0; slot < ETC1S_HISTORY; slot++) {
+        numbers[slot] = chooser->history.selectors[slot];
+        selectors[slot] = chooser->model->selectors[chooser->history.selectors[slot]];
+    }
+    for (size_t slot = 0; slot < ETC1S_HISTORY; slot += KILN_LANES) {
+        VecI vector;
+        memcpy(&vector, numbers + slot, sizeof vector);
+        enter(contest, selectors + slot, bits + slot, vector, ~(VecI){0});
+    }
+}
+
+KILN_INLINE void enter_range(const Model *model, Contest *contest, uint32_t first, uint32_t end) {
+    static const int32_t LANES[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    VecI lanes;
+    memcpy(&lanes, LANES, sizeof lanes);
+    for (; first < end; first += KILN_LANES) {
+        enter(contest, model->selectors + first, model->prices.selectors + first, lanes + (int32_t)first,
+              lanes < (int32_t)(end - first));
+    }
 }
 
 static uint16_t choose_selector(const Chooser *chooser, const Candidate *candidate) {
     const Model *model = chooser->model;
-    RowErrors rows;
-    tabulate_rows(&candidate->errors, &rows);
-    uint64_t best = rank_selector(chooser, &rows, chooser->history.selectors[0],
-                                  chooser->is_in_run ? 0.5F : model->prices.history[0]);
-    for (size_t slot = 1; slot < ETC1S_HISTORY; slot++) {
-        const uint64_t rank =
-            rank_selector(chooser, &rows, chooser->history.selectors[slot], model->prices.history[slot]);
-        best = KILN_MIN(best, rank);
-    }
-    // Nothing outside the history costs fewer bits than this.
-    if ((float)(best >> 32) <= (float)candidate->error + chooser->exchange * 8) {
-        return (uint16_t)best;
-    }
-    Floats16 pattern;
-    float reach;
-    uint32_t nearest[GROUPS_SEARCHED];
-    find_pattern(&chooser->block, &model->endpoints[candidate->endpoint], &pattern, &reach);
-    find_nearest_groups(&model->groups, &pattern, nearest);
-    for (size_t i = 0; i <= GROUPS_SEARCHED && (i == 0 || nearest[i - 1] != KILN_NONE); i++) {
-        const uint32_t end = i ? model->groups.first[nearest[i - 1] + 1] : ETC1S_FLAT_SELECTORS;
-        for (uint32_t number = i ? model->groups.first[nearest[i - 1]] : 0; number < end; number++) {
-            const uint64_t rank = rank_selector(chooser, &rows, number, model->prices.selectors[number]);
-            best = KILN_MIN(best, rank);
+    Contest contest;
+    contest.exchange = chooser->exchange;
+    contest.costs = contest.numbers = INT32_MAX - (VecI){0};
+    for (size_t texel = 0; texel < 16; texel++) {
+        for (size_t step = 0; step < 4; step++) {
+            contest.errors[texel][step] = candidate->errors.values[step][texel];
         }
     }
-    return (uint16_t)best;
+    enter_history(chooser, &contest);
+    // Hardly anything outside the history costs fewer bits than this.
+    if ((float)(winner(&contest) >> 32) > (float)candidate->error + chooser->exchange * 8) {
+        Floats16 pattern;
+        float reach;
+        uint32_t nearest[GROUPS_SEARCHED];
+        find_pattern(&chooser->block, &model->endpoints[candidate->endpoint], &pattern, &reach);
+        find_nearest_groups(&model->groups, &pattern, nearest);
+        enter_range(model, &contest, 0, ETC1S_FLAT_SELECTORS);
+        for (size_t i = 0; i < GROUPS_SEARCHED && nearest[i] != KILN_NONE; i++) {
+            enter_range(model, &contest, model->groups.first[nearest[i]], model->groups.first[nearest[i] + 1]);
+        }
+    }
+    return (uint16_t)winner(&contest);
 }
 
 // With the selector settled, another endpoint may be the better one.
@@ -192,6 +217,9 @@ static uint16_t choose_endpoint_again(const Chooser *chooser, uint32_t selector)
     float least = INFINITY;
     for (const Candidate *candidate = chooser->candidates; candidate < chooser->candidates + chooser->candidate_count;
          candidate++) {
+        if ((float)candidate->error + chooser->exchange * candidate->bits >= least) {
+            continue;
+        }
         VecI sum = {0};
         for (size_t v = 0; v < VECTORS; v++) {
             for (int32_t step = 0; step < 4; step++) {

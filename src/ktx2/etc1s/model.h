@@ -10,6 +10,7 @@ enum {
     ETC1S_HISTORY = 64,
     ETC1S_NEIGHBOURS = 10,
     ETC1S_FEATURES = 4,
+    ETC1S_OVERRUN = 8,        // entries that a vector may read past the last selector or its price
     ETC1S_FLAT_SELECTORS = 4, // the first ones, which give all texels one step
 };
 

@@ -19,7 +19,7 @@ bool kiln_prices_guess(Model *model) {
     Prices *prices = &model->prices;
     *prices = (Prices){.predictions = {1.5F, 2, 3.5F, 1.5F},
                        .deltas = KILN_ALLOC(&model->arena, float, model->endpoint_count),
-                       .selectors = KILN_ALLOC(&model->arena, float, model->selector_count)};
+                       .selectors = KILN_ZEROED(&model->arena, float, model->selector_count + ETC1S_OVERRUN)};
     for (uint32_t delta = 0; prices->deltas && delta < model->endpoint_count; delta++) {
         prices->deltas[delta] = 4 + bits_of((float)KILN_MIN(delta, model->endpoint_count - delta) + 1);
     }

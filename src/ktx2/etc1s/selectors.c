@@ -81,7 +81,7 @@ bool kiln_etc1s_train_selectors(Model *model, uint32_t goal) {
     points->coordinates = KILN_ALLOC(arena, float, (size_t)points->count * 16);
     points->weights = KILN_ALLOC(arena, float, points->count);
     training.errors = KILN_ALLOC(arena, float, points->count);
-    model->selectors = KILN_ALLOC(arena, uint32_t, goal + ETC1S_FLAT_SELECTORS);
+    model->selectors = KILN_ZEROED(arena, uint32_t, goal + ETC1S_FLAT_SELECTORS + ETC1S_OVERRUN);
     model->groups.first = KILN_ALLOC(arena, uint32_t, goal + 9);
     model->groups.centres = KILN_ALLOC(arena, float, (size_t)(goal + 8) * 17);
     if (arena->failed) {

@@ -6,7 +6,7 @@
 
 enum {
     MOST_FITTED = 10,   // blocks that a new endpoint is judged by
-    MOST_REFITTED = 96, // and that an entry is improved by
+    MOST_REFITTED = 64, // and that an entry is improved by
 };
 
 // Far enough from all colours that alpha gets leaves of its own.

@@ -20,7 +20,7 @@ _Static_assert(KILN_MAX_IMAGE_SIDE < 1 << MAX_LEVELS, "the largest image's mips 
 typedef struct LevelWork {
     uint8_t *blocks;
     uint8_t *compressed;
-    bool translucent;
+    UastcSummary summary;
 } LevelWork;
 
 typedef struct Work {
@@ -36,7 +36,7 @@ static void encode_level(Work *work, size_t index) {
     work->results[index].inflated_size = kiln_uastc_block_count(&work->bitmaps[index]) * UASTC_BLOCK_BYTES;
     level->blocks = malloc(work->results[index].inflated_size);
     if (level->blocks) {
-        level->translucent = kiln_uastc_encode(work->pool, &work->encoder, &work->bitmaps[index], level->blocks);
+        level->summary = kiln_uastc_encode(work->pool, &work->encoder, &work->bitmaps[index], level->blocks);
     }
 }
 
@@ -80,7 +80,8 @@ bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint
                             const Ktx2Settings *settings, Ktx2Result *result) {
     assert(level_count >= 1 && level_count <= MAX_LEVELS);
     Work work = {.pool = pool, .bitmaps = levels};
-    kiln_uastc_encoder_init(&work.encoder, settings->ignore_alpha, settings->simd);
+    kiln_uastc_encoder_init(&work.encoder, (UastcOptions){settings->uastc_effort, (float)settings->uastc_rdo,
+                                                          settings->ignore_alpha, settings->simd});
     encode_level(&work, 0);
     kiln_pool_for(pool, level_count, finish_level, &work);
 
@@ -88,7 +89,7 @@ bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint
     bool translucent = false;
     for (uint32_t i = 0; i < level_count; i++) {
         ok &= work.results[i].stored.data != NULL;
-        translucent |= work.levels[i].translucent;
+        translucent |= work.levels[i].summary.translucent;
     }
     const Ktx2Contents contents = {
         .width = levels[0].width,
@@ -100,7 +101,8 @@ bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint
         .levels = work.results,
         .level_count = level_count,
     };
-    *result = (Ktx2Result){0};
+    const double samples = (double)kiln_uastc_block_count(&levels[0]) * UASTC_TEXELS * 3;
+    *result = (Ktx2Result){.mean_squared_error = (double)work.levels[0].summary.squared_error / samples};
     ok = ok && kiln_ktx2_write(arena, &contents, &result->file);
     for (uint32_t i = 0; i < level_count; i++) {
         free(work.levels[i].compressed);

@@ -20,6 +20,16 @@ static inline void kiln_uastc_queue_if(UastcQueue *queue, uint32_t block, bool w
     queue->count += wanted;
 }
 
+// The squared error between the texels of two blocks.
+static inline uint32_t kiln_uastc_distance(const uint8_t *a, const uint8_t *b) {
+    int32_t sum = 0;
+    for (size_t i = 0; i < sizeof(uint8_t[UASTC_TEXELS][4]); i++) {
+        const int16_t miss = (int16_t)(a[i] - b[i]);
+        sum += miss * miss;
+    }
+    return (uint32_t)sum;
+}
+
 typedef struct UastcChunk {
     const UastcTables *tables;
     uint8_t source[UASTC_CHUNK_BLOCKS][UASTC_TEXELS * 4];

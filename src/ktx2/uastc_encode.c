@@ -22,6 +22,7 @@ typedef struct Job {
     const Bitmap *bitmap;
     uint8_t *blocks;
     atomic_bool translucent;
+    _Atomic uint64_t squared_error;
 } Job;
 
 typedef struct Sorting {
@@ -102,6 +103,29 @@ static void pack_chunk(const UastcChunk *chunk, const Sorting *sorting, uint32_t
     }
 }
 
+static uint32_t color_error(const uint8_t *source, const uint8_t *decoded) {
+    uint8_t colors[UASTC_TEXELS * 4]; // the decoded colours with the source's alpha
+    for (size_t i = 0; i < sizeof colors; i += 4) {
+        const uint32_t texel = (kiln_load_u32(decoded + i) & ~OPAQUE) | (kiln_load_u32(source + i) & OPAQUE);
+        memcpy(colors + i, &texel, sizeof texel);
+    }
+    return kiln_uastc_distance(source, colors);
+}
+
+static uint64_t chunk_color_error(const UastcChunk *chunk, const Sorting *sorting, uint32_t count) {
+    uint64_t sum = 0;
+    uint32_t error = 0;
+    for (uint32_t block = 0; block < count; block++) {
+        switch ((Route)sorting->routes[block]) {
+        case ROUTE_SEARCH: error = color_error(chunk->source[block], chunk->decoded[block]); break;
+        case ROUTE_SOLID: error = 0; break;
+        case ROUTE_REPEAT: break;
+        }
+        sum += error;
+    }
+    return sum;
+}
+
 static void encode_chunk(void *context, size_t index) {
     Job *job = context;
     const size_t first = index * UASTC_CHUNK_BLOCKS;
@@ -114,24 +138,25 @@ static void encode_chunk(void *context, size_t index) {
         kiln_uastc_search(&chunk, &sorting.queues[kind], &job->encoder->plans[kind], job->encoder->simd);
     }
     pack_chunk(&chunk, &sorting, count, job->blocks + first * UASTC_BLOCK_BYTES);
+    atomic_fetch_add(&job->squared_error, chunk_color_error(&chunk, &sorting, count));
     if (sorting.translucent) {
         atomic_store(&job->translucent, true);
     }
 }
 
-void kiln_uastc_encoder_init(UastcEncoder *encoder, bool ignore_alpha, SimdLevel simd) {
+void kiln_uastc_encoder_init(UastcEncoder *encoder, UastcOptions options) {
     kiln_uastc_tables_init(&encoder->tables);
     for (UastcKind kind = 0; kind < UASTC_KIND_COUNT; kind++) {
-        encoder->plans[kind] = kiln_uastc_plan(kind);
+        encoder->plans[kind] = kiln_uastc_plan(kind, options.effort, options.rdo_strength);
     }
-    encoder->ignore_alpha = ignore_alpha;
-    encoder->simd = simd;
+    encoder->ignore_alpha = options.ignore_alpha;
+    encoder->simd = options.simd;
 }
 
-bool kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks) {
+UastcSummary kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks) {
     Job job = {.encoder = encoder, .bitmap = bitmap};
     job.blocks = blocks;
     kiln_pool_for(pool, (kiln_uastc_block_count(bitmap) + UASTC_CHUNK_BLOCKS - 1) / UASTC_CHUNK_BLOCKS, encode_chunk,
                   &job);
-    return atomic_load(&job.translucent);
+    return (UastcSummary){atomic_load(&job.translucent), atomic_load(&job.squared_error)};
 }

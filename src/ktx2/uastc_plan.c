@@ -1,5 +1,8 @@
 #include "ktx2/uastc_plan.h"
 
+#include <assert.h>
+#include <math.h>
+
 typedef struct Recipe {
     uint32_t channels;
     uint32_t rounds;
@@ -58,6 +61,18 @@ static const Recipe RECIPES[UASTC_KIND_COUNT] = {
                                .trials = {{15, 0, 1}, {17, 3, 1}, {16, 0, 50}}},
 };
 
+// How an effort changes every recipe. The last two are factors.
+typedef struct Effort {
+    uint32_t extra_rounds;
+    float optimism;
+    float split_margin;
+} Effort;
+
+static const Effort EFFORTS[UASTC_EFFORT_COUNT] = {{0, 2, INFINITY}, {0, 1, 1}, {1, 0.8F, 0.6F}, {3, 0.4F, 0.2F}};
+
+// At a strength of 1.
+static const float BIT_PRICE = 2.0F;
+
 // Rounding to a step leaves a twelfth of its square. Fitting wins back part of that, and these shares remain.
 static const float ENDPOINT_SHARE = 0.3F;
 static const float WEIGHT_SHARE = 0.45F;
@@ -71,19 +86,22 @@ static UastcTrial describe(uint8_t mode_index, uint8_t plane_channel, float char
     return (UastcTrial){mode_index, plane_channel, charge, noise, WEIGHT_SHARE / (weight_steps * weight_steps)};
 }
 
-UastcPlan kiln_uastc_plan(UastcKind kind) {
+UastcPlan kiln_uastc_plan(UastcKind kind, uint32_t effort_index, float rdo_strength) {
+    assert(effort_index < UASTC_EFFORT_COUNT);
+    const Effort *effort = &EFFORTS[effort_index];
     const Recipe *recipe = &RECIPES[kind];
     UastcPlan plan = {.channels = recipe->channels,
                       .count = recipe->count,
-                      .rounds = recipe->rounds,
+                      .rounds = recipe->rounds + effort->extra_rounds,
                       .alpha_importance = recipe->alpha_importance,
-                      .optimism = recipe->optimism};
+                      .optimism = recipe->optimism * effort->optimism,
+                      .bit_price = rdo_strength * BIT_PRICE};
     for (uint32_t t = 0; t < plan.count; t++) {
         plan.trials[t] =
             describe(recipe->trials[t].mode, recipe->trials[t].plane_channel, recipe->trials[t].charge, plan.channels);
         plan.whole_count += UASTC_MODES[plan.trials[t].mode].subsets == 1;
     }
     const UastcTrial *split = &plan.trials[plan.whole_count];
-    plan.split_threshold = split->noise * recipe->split_margin + split->charge;
+    plan.split_threshold = split->noise * recipe->split_margin * effort->split_margin + split->charge;
     return plan;
 }

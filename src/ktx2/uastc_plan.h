@@ -4,7 +4,8 @@
 #include "ktx2/uastc_format.h"
 
 enum {
-    UASTC_MAX_TRIALS = 10
+    UASTC_MAX_TRIALS = 10,
+    UASTC_EFFORT_COUNT = 4,
 };
 
 typedef enum UastcKind {
@@ -34,6 +35,8 @@ typedef struct UastcPlan {
     float alpha_importance; // what an error in alpha costs, against one in a colour channel
     float optimism;         // a trial runs when its estimate times this beats the best cost; zero runs them all
     float split_threshold;  // two subsets are considered above this cost
+    float bit_price;        // the error that is worth one bit of the file; zero without rate-distortion optimisation
 } UastcPlan;
 
-UastcPlan kiln_uastc_plan(UastcKind kind);
+// `effort` is below UASTC_EFFORT_COUNT.
+UastcPlan kiln_uastc_plan(UastcKind kind, uint32_t effort, float rdo_strength);

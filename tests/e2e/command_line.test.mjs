@@ -43,6 +43,12 @@ const WRONG_USAGE = [
     [[...BAKE, '--lod', '0.5', '--lod-min-triangles', '-5'], /--lod-min-triangles/],
     [[...TEXTURE, '--role', 'colour'], /color/],
     [[...TEXTURE, '--role', 'color', '--codec', 'astc'], /uastc/],
+    ...['0', '101'].map((quality) => [[...TEXTURE, '--etc1s-quality', quality], /--etc1s-quality/]),
+    ...['-0.1', '1.1', 'nan'].map((cutoff) => [[...TEXTURE, '--alpha-cutoff', cutoff], /--alpha-cutoff/]),
+    [[...TEXTURE, '--wrap', 'tile'], /repeat/],
+    [[...TEXTURE, '--max-size', '3'], /--max-size/],
+    [[...TEXTURE, '--texture-format', 'png'], /\.ktx2/],
+    [[...BAKE, '--ktx2', '--texture-format', 'png'], /--texture-format/],
     [[...TEXTURE, '--role', 'color', '--lod', '0.5'], /--lod/],
 ];
 

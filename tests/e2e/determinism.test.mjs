@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
 import { Folder } from './support/command.mjs';
-import { gradient, marble, paint, png } from './support/pictures.mjs';
+import { gradient, marble, noise, png } from './support/pictures.mjs';
 import { range } from './support/reader.mjs';
 import { everything, quadWithImage } from './support/samples.mjs';
-import { seededRandom, shuffled, sphere, terrain, unwelded } from './support/shapes.mjs';
+import { shuffled, sphere, terrain, unwelded } from './support/shapes.mjs';
 
 const SETTINGS = [
     { jobs: 1 },
@@ -16,8 +16,7 @@ const SETTINGS = [
     { jobs: 2, env: { LC_ALL: 'de_DE.UTF-8', TZ: 'Asia/Tokyo' } },
 ];
 
-const random = seededRandom(3);
-const NOISE = png(paint(70, 50, () => range(4).map(() => random(256))));
+const NOISE = png(noise(70, 50, 4));
 
 function busyModel() {
     const model = everything();
@@ -59,14 +58,15 @@ test('a .gltf and its resources', () => {
 });
 
 for (const role of ['color', 'normal', 'data']) {
-    test(`a ${role} texture`, () => {
-        assertRepeatable({ 'in.png': NOISE }, (output) => [
-            'texture',
-            'in.png',
-            '-o',
-            `${output}/a.ktx2`,
-            '--role',
-            role,
-        ]);
-    });
+    for (const codec of ['etc1s', 'uastc']) {
+        test(`a ${role} texture in ${codec}`, () => {
+            const options = ['--role', role, '--codec', codec];
+            assertRepeatable({ 'in.png': NOISE }, (output) => ['texture', 'in.png', '-o', `${output}/a.ktx2`, ...options]);
+        });
+    }
 }
+
+test('an ETC1S cutout large enough to be shared between threads', () => {
+    const files = { 'in.png': png(marble(388, (x, y) => 128 + 127 * Math.sin(x / 5) * Math.cos(y / 7))) };
+    assertRepeatable(files, (output) => ['texture', 'in.png', '-o', `${output}/a.ktx2`, '--alpha-cutoff', '0.4']);
+});

@@ -4,15 +4,16 @@ import { test } from 'node:test';
 import sharp from 'sharp';
 import { Model, Wrap } from './support/builder.mjs';
 import { bake, bakeUnvalidated, diagnostic } from './support/command.mjs';
-import { assertNear, checker, gradient, marble, paint, png, psnr, solid, texel, texels } from './support/pictures.mjs';
+import { assertNear, checker, gradient, leaf, marble, paint, png, psnr, solid, texel } from './support/pictures.mjs';
 import { assertSameGeometry } from './support/reader.mjs';
 import { quadWithImage } from './support/samples.mjs';
 import { isSrgb, transcode } from './support/transcoder.mjs';
 
 const BASISU = 'KHR_texture_basisu';
+const UASTC = ['--ktx2', '--codec', 'uastc'];
 const sourceOf = (asset, texture) => asset.json.textures[texture].extensions[BASISU].source;
 const ktx2Of = (asset, texture = 0) => asset.image(sourceOf(asset, texture));
-const levelsOf = async (model) => transcode(ktx2Of((await bake(model, '--ktx2')).asset));
+const levelsOf = async (model) => transcode(ktx2Of((await bake(model, ...UASTC)).asset));
 
 // Puts a texture in a slot such as "normalTexture" or "KHR_materials_sheen/sheenColorTexture".
 function addMaterial(model, slot, index) {
@@ -31,7 +32,7 @@ test('an image is replaced by KTX2 under a required KHR_texture_basisu, and repo
     const image = png(marble(64));
     const model = quadWithImage(image);
     Object.assign(model.json.images[0], { name: 'Marble', extras: { author: 'Ada' } });
-    const { asset, report } = await bake(model, '--ktx2');
+    const { asset, report } = await bake(model, ...UASTC);
     assert.deepEqual(asset.json.textures, [{ extensions: { [BASISU]: { source: 0 } } }]);
     assert.deepEqual(
         asset.json.images.map(({ bufferView, ...rest }) => rest),
@@ -39,6 +40,7 @@ test('an image is replaced by KTX2 under a required KHR_texture_basisu, and repo
     );
     assert.deepEqual([asset.json.extensionsUsed, asset.json.extensionsRequired], [[BASISU], [BASISU]]);
     assert.ok(psnr(transcode(asset.image(0))[0], marble(64)) > 38);
+    // PSNR has tests of its own.
     assert.deepEqual(report.textures, [
         {
             image: 0,
@@ -49,6 +51,12 @@ test('an image is replaced by KTX2 under a required KHR_texture_basisu, and repo
             height: 64,
             bytesBefore: image.length,
             bytesAfter: asset.image(0).length,
+            widthBefore: 64,
+            heightBefore: 64,
+            gpuBytesBefore: 4 * (4096 + 1024 + 256 + 64 + 16 + 4 + 1),
+            gpuBytesAfter: 16 * (256 + 64 + 16 + 4 + 1 + 1 + 1),
+            psnr: report.textures[0].psnr,
+            reused: 0,
         },
     ]);
     assertSameGeometry(asset, model);
@@ -80,7 +88,7 @@ test('the slot alone decides the role, in extensions too', async () => {
         const source = model.image(png(solid([128, 120 + i, 255])), { name: `normal_albedo_${i}` });
         addMaterial(model, slot, model.add('textures', { source }));
     });
-    const { asset, report } = await bake(model, '--ktx2');
+    const { asset, report } = await bake(model, ...UASTC);
     Object.entries(SLOTS).forEach(([slot, role], i) => {
         assert.equal(isSrgb(ktx2Of(asset, textureIn(asset, i, slot))), role === 'color', slot);
         assert.equal(report.textures.find(({ name }) => name === `normal_albedo_${i}`).role, role, slot);
@@ -96,7 +104,7 @@ for (const sharing of ['one texture', 'two textures']) {
             emissiveTexture: { index: first },
             occlusionTexture: { index: second, strength: 0.5 },
         });
-        const { asset } = await bake(model, '--ktx2');
+        const { asset } = await bake(model, ...UASTC);
         assert.equal(asset.json.images.length, 2);
         for (const [slot, average] of [
             ['emissiveTexture', 188],
@@ -115,33 +123,18 @@ test('occlusion and metal-roughness in one image stay one image', async () => {
     const index = model.texture(png(gradient(16)));
     addMaterial(model, 'occlusionTexture', index);
     addMaterial(model, 'pbrMetallicRoughness/metallicRoughnessTexture', model.add('textures', { source: 0 }));
-    const { asset } = await bake(model, '--ktx2');
+    const { asset } = await bake(model, ...UASTC);
     assert.equal(asset.json.images.length, 1);
     assert.deepEqual([sourceOf(asset, 0), sourceOf(asset, 1)], [0, 0]);
 });
 
 test('a resized image is reported', async () => {
-    const { asset, report } = await bake(quadWithImage(png(gradient(13, 18))), '--ktx2');
+    const { asset, report } = await bake(quadWithImage(png(gradient(13, 18))), ...UASTC);
     const [{ width, height }] = transcode(ktx2Of(asset));
     assert.deepEqual([width % 4, height % 4], [0, 0]);
     assert.deepEqual([report.textures[0].width, report.textures[0].height], [width, height]);
     assert.equal(diagnostic(report, 'TEXTURE_RESIZED').pointer, '/images/0');
 });
-
-const GREEN = [40, 180, 30];
-const leaf = (outside) => paint(64, 64, (x, y) => (Math.hypot(x - 30, y - 33) < 21 ? GREEN : outside));
-
-for (const alphaMode of ['MASK', 'BLEND']) {
-    test(`a green leaf on transparent black stays green in every mip (${alphaMode})`, async () => {
-        const levels = await levelsOf(quadWithImage(png(leaf([0, 0, 0, 0])), { alphaMode }));
-        levels.forEach((level, i) => {
-            const visible = texels(level).filter(([, , , alpha]) => alpha >= 64);
-            assert.ok(visible.length > 0);
-            for (const color of visible) assertNear(color, GREEN, 12, `a texel of level ${i}`);
-        });
-        assert.equal(texel(levels[0], 0, 0)[3], 0);
-    });
-}
 
 test('under an OPAQUE material, colour beneath zero alpha is kept', async () => {
     const levels = await levelsOf(quadWithImage(png(leaf([200, 20, 20, 0]))));
@@ -181,14 +174,14 @@ test('a WebP texture passes through a plain bake, and --ktx2 replaces it and its
     model.json.textures = [{ extensions: { EXT_texture_webp: { source: 0 } } }];
     const plain = (await bake(model)).asset;
     assert.deepEqual([plain.json.textures, plain.image(0)], [model.json.textures, webp]);
-    const { asset } = await bake(model, '--ktx2');
+    const { asset } = await bake(model, ...UASTC);
     assert.doesNotMatch(JSON.stringify(asset.json), /webp/);
     assert.ok(psnr(transcode(ktx2Of(asset))[0], marble(32)) > 38);
 });
 
 test('KTX2 input is kept byte for byte, so a second run adds nothing', async () => {
-    const first = (await bake(quadWithImage(png(marble(32))), '--ktx2')).asset;
-    for (const options of [[], ['--ktx2']]) {
+    const first = (await bake(quadWithImage(png(marble(32))), ...UASTC)).asset;
+    for (const options of [[], ['--ktx2'], UASTC]) {
         const { asset } = await bake(first.bytes, ...options);
         assert.deepEqual(asset.json, first.json);
         assert.deepEqual(asset.image(0), first.image(0));
@@ -198,7 +191,7 @@ test('KTX2 input is kept byte for byte, so a second run adds nothing', async () 
 test('an image that no material uses has no role, and is kept', async () => {
     const model = quadWithImage(png(gradient(8)));
     const spare = model.texture(png(checker(8)));
-    const { asset, report } = await bake(model, '--ktx2');
+    const { asset, report } = await bake(model, ...UASTC);
     assert.deepEqual(asset.image(asset.json.textures[spare].source), png(checker(8)));
     diagnostic(report, 'TEXTURE_KEPT');
 });
@@ -207,7 +200,7 @@ test('an image that cannot be decoded is kept with a warning, and the others are
     const broken = png(marble(32)).subarray(0, 200);
     const model = quadWithImage(broken);
     addMaterial(model, 'emissiveTexture', model.texture(png(gradient(8))));
-    const { asset, report } = bakeUnvalidated(model, '--ktx2');
+    const { asset, report } = bakeUnvalidated(model, ...UASTC);
     assert.equal(diagnostic(report, 'TEXTURE_UNDECODED').pointer, '/images/0');
     assert.deepEqual(asset.image(asset.json.textures[0].source), broken);
     assert.equal(transcode(ktx2Of(asset, 1)).length, 4);

@@ -1,7 +1,7 @@
 #include "ktx2/pictures.h"
 
+#include "ktx2/ktx2.h"
 #include "ktx2/uastc_decode.h"
-#include "ktx2/uastc_encode.h"
 
 enum {
     TILE_SIDE = 11
@@ -61,12 +61,17 @@ Bitmap picture_varied(Arena *arena, uint32_t width, uint32_t height, Content con
 }
 
 Encoded picture_encode(Arena *arena, const Bitmap *source) {
+    return picture_encode_with(arena, source,
+                               (UastcOptions){.effort = KILN_DEFAULT_UASTC_EFFORT, .simd = kiln_machine_simd()});
+}
+
+Encoded picture_encode_with(Arena *arena, const Bitmap *source, UastcOptions options) {
     UastcEncoder encoder;
-    kiln_uastc_encoder_init(&encoder, false, kiln_machine_simd());
+    kiln_uastc_encoder_init(&encoder, options);
     uint8_t *blocks = kiln_arena_alloc(arena, kiln_uastc_block_count(source), UASTC_BLOCK_BYTES);
     REQUIRE(blocks);
     const Encoded encoded = {blocks, picture_blank(arena, source->width, source->height),
-                             kiln_uastc_encode(NULL, &encoder, source, blocks)};
+                             kiln_uastc_encode(NULL, &encoder, source, blocks).translucent};
     REQUIRE(kiln_uastc_decode(blocks, &encoded.decoded));
     return encoded;
 }

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "image/image.h"
+#include "ktx2/uastc_encode.h"
 
 typedef enum Content {
     CONTENT_COLOR,
@@ -28,6 +29,7 @@ size_t picture_bytes(const Bitmap *bitmap);
 Bitmap picture_varied(Arena *arena, uint32_t width, uint32_t height, Content content, Random *random);
 
 Encoded picture_encode(Arena *arena, const Bitmap *source);
+Encoded picture_encode_with(Arena *arena, const Bitmap *source, UastcOptions options);
 
 // `position` counts bits from the start of the block.
 uint32_t block_field(const uint8_t *block, uint32_t position, uint32_t bits);

@@ -28,11 +28,15 @@ static Chain varied_chain(uint32_t width, uint32_t height, Content content) {
     return chain;
 }
 
-static Bytes encode(Pool *pool, const Chain *chain, Ktx2Settings settings) {
+static Ktx2Result encode_fully(Pool *pool, const Chain *chain, Ktx2Settings settings) {
     settings.writer = "kiln test";
-    Bytes file;
-    REQUIRE(kiln_ktx2_encode_uastc(pool, &arena, chain->levels, chain->count, &settings, &file));
-    return file;
+    Ktx2Result result;
+    REQUIRE(kiln_ktx2_encode_uastc(pool, &arena, chain->levels, chain->count, &settings, &result));
+    return result;
+}
+
+static Bytes encode(Pool *pool, const Chain *chain, Ktx2Settings settings) {
+    return encode_fully(pool, chain, settings).file;
 }
 
 static const uint8_t *descriptor_of(Bytes file) {
@@ -72,7 +76,7 @@ TEST(ignoring_alpha_is_the_same_as_having_none) {
 
 TEST(levels_are_single_frames_stored_smallest_first_without_gaps) {
     const Chain chain = varied_chain(212, 100, CONTENT_ALPHA);
-    const Bytes file = encode(NULL, &chain, (Ktx2Settings){0});
+    const Bytes file = encode(NULL, &chain, (Ktx2Settings){.uastc_effort = KILN_DEFAULT_UASTC_EFFORT});
     uint64_t end = file.size;
     for (size_t i = 0; i < chain.count; i++) {
         const uint8_t *entry = file.data + 80 + i * 24;
@@ -105,13 +109,42 @@ TEST(global_data_is_aligned_and_a_second_sample_is_described) {
 }
 
 TEST(bytes_do_not_depend_on_threads_or_simd) {
+    const Ktx2Settings variants[] = {{.uastc_effort = 0},
+                                     {.uastc_effort = 1},
+                                     {.uastc_effort = 3},
+                                     {.uastc_effort = 1, .uastc_rdo = 1},
+                                     {.uastc_effort = 2, .uastc_rdo = 20}};
     for (Content content = 0; content < CONTENT_COUNT; content++) {
         const Chain chain = varied_chain(260, 212, content);
         Pool *pool = kiln_pool_create(2 + 2 * content, SIZE_MAX);
         REQUIRE(pool);
-        check_equal(encode(pool, &chain, (Ktx2Settings){.simd = SIMD_BASELINE}),
-                    encode(NULL, &chain, (Ktx2Settings){.simd = kiln_machine_simd()}));
+        for (size_t i = 0; i < KILN_COUNT_OF(variants); i++) {
+            Ktx2Settings widest = variants[i];
+            widest.simd = kiln_machine_simd();
+            check_equal(encode(pool, &chain, variants[i]), encode(NULL, &chain, widest));
+        }
         kiln_pool_destroy(pool);
+    }
+}
+
+TEST(the_reported_error_is_that_of_the_decoded_colours) {
+    for (uint32_t round = 0; round < 2 * CONTENT_COUNT; round++) {
+        const Chain chain = varied_chain(132, 100, (Content)(round / 2));
+        const Bitmap *top = &chain.levels[0];
+        for (size_t y = 0; y < 4; y++) { // a repeated block and a solid one
+            memcpy(picture_texel(top, 12, y), picture_texel(top, 8, y), 16);
+            memset(picture_texel(top, 16, y), 255, 16);
+        }
+        const UastcOptions options = {.effort = 1, .rdo_strength = round % 2 ? 8 : 0};
+        const Bitmap decoded = picture_encode_with(&arena, top, options).decoded;
+        double sum = 0;
+        for (size_t i = 0; i < picture_bytes(top); i++) {
+            const int miss = i % 4 == UASTC_ALPHA ? 0 : top->rgba[i] - decoded.rgba[i];
+            sum += miss * miss;
+        }
+        const Ktx2Settings settings = {.uastc_effort = options.effort, .uastc_rdo = options.rdo_strength};
+        assert_true(sum > 0);
+        assert_true(encode_fully(NULL, &chain, settings).mean_squared_error == sum / (top->width * top->height * 3));
     }
 }
 
@@ -123,6 +156,7 @@ int main(void) {
         cmocka_unit_test(levels_are_single_frames_stored_smallest_first_without_gaps),
         cmocka_unit_test(global_data_is_aligned_and_a_second_sample_is_described),
         cmocka_unit_test(bytes_do_not_depend_on_threads_or_simd),
+        cmocka_unit_test(the_reported_error_is_that_of_the_decoded_colours),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
 }

@@ -1,5 +1,6 @@
 #include "ktx2/pictures.h"
 
+#include "ktx2/ktx2.h"
 #include "ktx2/uastc_decode.h"
 #include "ktx2/uastc_encode.h"
 #include "ktx2/uastc_search.h"
@@ -175,7 +176,7 @@ TEST(the_estimates_lose_little_against_trying_everything) {
     for (UastcKind kind = 0; kind < UASTC_KIND_COUNT; kind++) {
         const Bitmap column = picture_varied(&arena, 4, 4 * UASTC_CHUNK_BLOCKS, contents[kind], &random);
         memcpy(chunk->source, column.rgba, sizeof chunk->source);
-        UastcPlan plan = kiln_uastc_plan(kind);
+        UastcPlan plan = kiln_uastc_plan(kind, KILN_DEFAULT_UASTC_EFFORT, 0);
         const double guided = search(chunk, &plan, &modes_seen);
         plan.optimism = plan.split_threshold = 0;
         assert_true(guided <= search(chunk, &plan, &modes_seen) * 1.1);

@@ -108,3 +108,11 @@ export function bakeUnvalidated(content, ...options) {
     const [report] = folder.reports(['bake', 'in.glb', '-o', 'out.glb', ...options], 0);
     return { asset: Asset.read(folder.path('out.glb')), report };
 }
+
+// What `kiln texture` makes of an image file.
+export function convert(image, ...options) {
+    const folder = new Folder({ 'in.png': image });
+    const output = options.includes('--texture-format') ? 'out.image' : 'out.ktx2';
+    const [report] = folder.reports(['texture', 'in.png', '-o', output, ...options], 0);
+    return { bytes: folder.read(output), report };
+}

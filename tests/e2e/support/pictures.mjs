@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { deflateSync } from 'node:zlib';
 import { range } from './reader.mjs';
+import { seededRandom } from './shapes.mjs';
 
 // `colorAt(x, y)` gives [r, g, b] or [r, g, b, a].
 export function paint(width, height, colorAt) {
@@ -26,6 +27,14 @@ export const marble = (side, alphaAt = () => 255) =>
         const tint = [130 + 60 * Math.sin(x / 23), 120 + 50 * Math.cos(y / 19), 100 + 40 * Math.sin((x + y) / 31)];
         return [...tint.map((value) => value + light), alphaAt(x, y)];
     });
+
+export const GREEN = [40, 180, 30];
+export const leaf = (outside) => paint(64, 64, (x, y) => (Math.hypot(x - 30, y - 33) < 21 ? GREEN : outside));
+
+export function noise(width, height, channels = 3) {
+    const random = seededRandom(3);
+    return paint(width, height, () => range(channels).map(() => random(256)));
+}
 
 export const texel = ({ width, data }, x, y) => [...data.subarray(4 * (y * width + x), 4 * (y * width + x + 1))];
 export const texels = (picture) => range(picture.data.length / 4).map((i) => texel(picture, i, 0));

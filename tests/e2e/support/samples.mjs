@@ -48,3 +48,15 @@ export function everything() {
     model.clip('Swell', { node: body, path: 'weights' }, [0, 0.5], 'SCALAR');
     return model;
 }
+
+// A texture and a material for each image that is given, in this order.
+export function modelWithImages({ color, normal, data }, materialProperties) {
+    const model = quadWithImage(color, materialProperties);
+    if (normal) model.add('materials', { normalTexture: { index: model.texture(normal) } });
+    if (data) model.add('materials', { occlusionTexture: { index: model.texture(data) } });
+    return model;
+}
+
+// The image file of each texture, wherever the texture names it.
+export const textureFiles = (asset) =>
+    asset.json.textures.map(({ source, extensions }) => asset.image(source ?? Object.values(extensions)[0].source));

@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { compileFunction } from 'node:vm';
-import { KHR_DF_TRANSFER_SRGB, read } from 'ktx-parse';
-import { Folder } from './command.mjs';
+import { KHR_DF_MODEL_ETC1S, KHR_DF_MODEL_UASTC, KHR_DF_TRANSFER_SRGB, read } from 'ktx-parse';
+import { convert } from './command.mjs';
 import { decodeEtc } from './etc.mjs';
 import { range } from './reader.mjs';
 
@@ -34,7 +34,7 @@ function transcodeLevel(file, level, target) {
 export function transcode(bytes, target = Target.RGBA) {
     const file = new basis.KTX2File(new Uint8Array(bytes));
     try {
-        assert.ok(file.isValid() && file.isUASTC() && file.startTranscoding(), 'the transcoder refuses the file');
+        assert.ok(file.isValid() && file.startTranscoding(), 'the transcoder refuses the file');
         return range(file.getLevels()).map((level) => transcodeLevel(file, level, target));
     } finally {
         file.close();
@@ -45,9 +45,9 @@ export function transcode(bytes, target = Target.RGBA) {
 export const descriptor = (bytes) => read(bytes).dataFormatDescriptor[0];
 export const isSrgb = (bytes) => descriptor(bytes).transferFunction === KHR_DF_TRANSFER_SRGB;
 
-// The KTX2 file that `kiln texture` makes of an image file.
-export function encode(image, role = 'color') {
-    const folder = new Folder({ 'in.png': image });
-    folder.reports(['texture', 'in.png', '-o', 'out.ktx2', '--role', role, '--codec', 'uastc'], 0);
-    return folder.read('out.ktx2');
-}
+export const CODECS = ['etc1s', 'uastc'];
+export const codecOf = (bytes) =>
+    ({ [KHR_DF_MODEL_ETC1S]: 'etc1s', [KHR_DF_MODEL_UASTC]: 'uastc' })[descriptor(bytes).colorModel];
+
+// The UASTC file that `kiln texture` makes of an image file.
+export const encode = (image, role = 'color') => convert(image, '--role', role, '--codec', 'uastc').bytes;

@@ -27,6 +27,7 @@ const USAGE = `usage: node bench/run.mjs [SUITE,...] [--match TEXT]
   BASISU           basisu
   GLTFPACK         gltfpack 0.x, as Debian ships it
   GLTFPACK_NATIVE  a native build of gltfpack 1.x
+  GLTFPACK_BASISU  the same, built with Basis Universal
   GLTF_TRANSFORM   a folder whose node_modules holds @gltf-transform/core and extensions
 
 A peer whose variable is unset is looked for on the PATH, and skipped if absent.`;

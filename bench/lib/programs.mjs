@@ -60,6 +60,9 @@ export const findDebianGltfpack = () =>
 export const findNativeGltfpack = () =>
   findProgram({ variable: 'GLTFPACK_NATIVE', program: 'gltfpack', versionFlag: '-v', series: '1.' });
 
+export const findTextureGltfpack = () =>
+  findProgram({ variable: 'GLTFPACK_BASISU', program: 'gltfpack', versionFlag: '-v', series: '1.' });
+
 function gltfTransformVersion(folder) {
   const require = createRequire(join(folder, 'package.json'));
   try {

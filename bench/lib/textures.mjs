@@ -10,6 +10,8 @@ export const PSNR_CEILING = 55;
 /** Keyed by the names in baselines/textures.tsv. */
 const BASISU_SETTINGS = {
   'uastc-2': ['-uastc', '-uastc_level', '2', '-ktx2_zstandard_level', '18'],
+  'uastc-1-rdo': '-uastc -uastc_level 1 -uastc_rdo_l 0.4 -uastc_rdo_d 1024 -ktx2_zstandard_level 9'.split(' '),
+  etc1s: ['-etc1s', '-comp_level', '2', '-q', '128'],
 };
 
 function recordedFigures({ bytes, rgb, luma, alpha, etc2Rgb }) {

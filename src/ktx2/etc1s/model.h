@@ -137,7 +137,10 @@ float kiln_endpoint_climb(Endpoint *endpoint, const Metric *metric, const StepSu
 // Up to `most` blocks, spread evenly over all. Check the model's arena.
 const uint32_t *kiln_etc1s_sample(Model *model, uint32_t most, uint32_t *count);
 
-// The stages, which return false when memory runs out.
+// Fills a model that has only its pool, by all stages but the last.
+bool kiln_etc1s_fit(Model *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings);
+
+// The stages. They and the above return false when memory runs out.
 bool kiln_etc1s_train_endpoints(Model *model, uint32_t goal);
 bool kiln_etc1s_train_selectors(Model *model, uint32_t goal);
 bool kiln_etc1s_refit(Model *model);

@@ -137,6 +137,78 @@ TEST(every_thread_takes_part) {
     kiln_pool_destroy(pool);
 }
 
+enum {
+    ONCE_COUNT = 3
+};
+
+typedef struct Shared {
+    Pool *pool;
+    PoolOnce once;
+    int visits[INNER]; // plain ints, as above
+} Shared;
+
+typedef struct Askers {
+    Shared shared[ONCE_COUNT];
+    int sums[OUTER];
+} Askers;
+
+static void fill_shared(void *context, size_t index) {
+    (void)index;
+    Shared *shared = context;
+    usleep(200);
+    kiln_pool_for(shared->pool, INNER, visit_cell, shared->visits);
+}
+
+static void ask(void *context, size_t index) {
+    Askers *askers = context;
+    Shared *shared = &askers->shared[index % ONCE_COUNT];
+    kiln_pool_once(shared->pool, &shared->once, fill_shared, shared);
+    for (size_t i = 0; i < INNER; i++) {
+        askers->sums[index] += shared->visits[i];
+    }
+}
+
+TEST(a_shared_job_runs_once_and_ends_before_any_caller_returns) {
+    for (uint32_t threads = 1; threads <= 8; threads++) {
+        Pool *pool = kiln_pool_create(threads, 0);
+        for (int round = 0; round < 10; round++) {
+            Askers askers = {.shared = {{pool}, {pool}, {pool}}};
+            kiln_pool_for(pool, OUTER, ask, &askers);
+            for (size_t i = 0; i < OUTER; i++) {
+                assert_int_equal(askers.sums[i], INNER);
+            }
+        }
+        kiln_pool_destroy(pool);
+    }
+}
+
+typedef struct Meeting {
+    Pool *pool;
+    PoolOnce once;
+    atomic_int askers;
+    atomic_int helpers;
+} Meeting;
+
+static void hold_meeting(void *context, size_t index) {
+    (void)index;
+    Meeting *meeting = context;
+    kiln_pool_for(meeting->pool, 4, meet, &meeting->helpers);
+}
+
+static void ask_together(void *context, size_t index) {
+    Meeting *meeting = context;
+    meet(&meeting->askers, index);
+    kiln_pool_once(meeting->pool, &meeting->once, hold_meeting, meeting);
+}
+
+// All four threads ask, and the job ends only when all four are inside it.
+TEST(callers_that_wait_for_a_shared_job_help_with_it) {
+    Meeting meeting = {.pool = kiln_pool_create(4, 0)};
+    kiln_pool_for(meeting.pool, 4, ask_together, &meeting);
+    assert_int_equal(meeting.helpers, 4);
+    kiln_pool_destroy(meeting.pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nested_loops_run_each_job_once_before_returning),
@@ -144,6 +216,8 @@ int main(void) {
         cmocka_unit_test(inner_jobs_run_when_outer_ones_hold_the_whole_budget),
         cmocka_unit_test(a_waiting_thread_takes_no_unrelated_job),
         cmocka_unit_test(every_thread_takes_part),
+        cmocka_unit_test(a_shared_job_runs_once_and_ends_before_any_caller_returns),
+        cmocka_unit_test(callers_that_wait_for_a_shared_job_help_with_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

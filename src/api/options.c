@@ -290,5 +290,6 @@ bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *rep
     *recipe = BY_ROLE[options.role];
     recipe->edge_x = recipe->edge_y = (EdgeMode)options.wrap;
     recipe->cutoff = (uint8_t)ceil(options.alpha_cutoff * 255);
+    recipe->alpha = recipe->alpha == ALPHA_OPACITY && recipe->cutoff ? ALPHA_TESTED : recipe->alpha;
     return true;
 }

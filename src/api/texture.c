@@ -23,6 +23,8 @@ static bool convert(const Work *work, Bytes image, const Order *order, Arena *re
     kiln_source_close(&source);
     if (ok && encoded.file.data) {
         kiln_texture_report(work->report, &order->settings, KILN_WHOLE_FILE, &source, order->recipe.kind, &encoded);
+    } else if (ok) {
+        kiln_texture_explain_format(work->report, &order->settings, KILN_WHOLE_FILE, &encoded);
     }
     *file = ok && encoded.file.data ? encoded.file : image;
     return ok;

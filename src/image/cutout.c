@@ -5,8 +5,8 @@
 enum {
     // In a mip, so little alpha comes from the filter's ringing, and its colour from a division by next to nothing.
     FAINT = 2,
-    // Alpha is kept this far from the cutoff, so that a codec's error seldom takes it across.
-    MARGIN = 12,
+    // Sloping alpha is kept this far from the cutoff, so that a codec's error seldom takes it across.
+    MARGIN = 24,
 };
 
 void kiln_bleed_colors(const MipChain *chain) {
@@ -37,7 +37,10 @@ double kiln_alpha_coverage(const Bitmap *bitmap, uint8_t cutoff) {
 }
 
 // Maps the alphas from `threshold` up to those that pass, and the others to those that fail.
-static uint8_t remap(uint32_t alpha, uint32_t threshold, uint32_t cutoff, bool passes) {
+static uint8_t remap(uint32_t alpha, uint32_t threshold, uint32_t cutoff, bool passes, bool is_hard) {
+    if (is_hard) {
+        return passes ? 255 : 0;
+    }
     if (passes) {
         const uint32_t least = KILN_MIN(cutoff + MARGIN, 255);
         return (uint8_t)(threshold == 255 ? 255 : least + (alpha - threshold) * (255 - least) / (255 - threshold));
@@ -46,7 +49,7 @@ static uint8_t remap(uint32_t alpha, uint32_t threshold, uint32_t cutoff, bool p
     return (uint8_t)(threshold == 0 ? 0 : alpha * most / threshold);
 }
 
-void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage) {
+void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage, bool is_hard) {
     const size_t count = (size_t)bitmap->width * bitmap->height;
     size_t histogram[256] = {0};
     for (size_t i = 0; i < count; i++) {
@@ -59,7 +62,7 @@ void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage) {
     }
     uint8_t table[256];
     for (uint32_t alpha = 0; alpha < 256; alpha++) {
-        table[alpha] = remap(alpha, threshold, cutoff, alpha > threshold);
+        table[alpha] = remap(alpha, threshold, cutoff, alpha > threshold, is_hard);
     }
     // Of the texels at the threshold itself, which in a fine pattern may be all, every so many pass.
     size_t owed = histogram[threshold] / 2;
@@ -67,6 +70,6 @@ void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage) {
         uint8_t *alpha = &bitmap->rgba[i * 4 + 3];
         const bool passes = *alpha == threshold && (owed += wanted) >= histogram[threshold];
         owed -= passes ? histogram[threshold] : 0;
-        *alpha = passes ? remap(threshold, threshold, cutoff, true) : table[*alpha];
+        *alpha = passes ? remap(threshold, threshold, cutoff, true, is_hard) : table[*alpha];
     }
 }

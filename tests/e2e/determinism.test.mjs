@@ -41,7 +41,12 @@ function assertRepeatable(files, command) {
             digests: folder
                 .files(`out${i}`)
                 .map((path) => createHash('sha256').update(folder.read(path)).digest('hex')),
-            reports: reports.map(({ output, totals, ...rest }) => rest),
+            // Which of two files with one image comes to it first is a matter of timing; how often it is encoded is not.
+            reused: reports.flatMap(({ textures = [] }) => textures).filter(({ reused }) => reused).length,
+            reports: reports.map(({ output, totals, textures, ...rest }) => ({
+                ...rest,
+                textures: textures?.map(({ reused, ...row }) => row),
+            })),
         };
     });
     assert.ok(results[0].digests.length > 0);

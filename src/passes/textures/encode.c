@@ -121,12 +121,12 @@ static bool build_mips(const Encoding *job, Arena *scratch, MipChain *chain) {
     const bool is_ktx2 = kiln_codec_format(job->encoded.codec) == IMAGE_FORMAT_KTX2;
     const MipSettings settings = {job->encoded.width, job->encoded.height,
                                   recipe.kind,        recipe.edge_x,
-                                  recipe.edge_y,      recipe.alpha == ALPHA_OPACITY,
-                                  job->work->simd,    .top_only = !is_ktx2 && recipe.alpha != ALPHA_OPACITY};
+                                  recipe.edge_y,      kiln_is_opacity(recipe.alpha),
+                                  job->work->simd,    .top_only = !is_ktx2 && !kiln_is_opacity(recipe.alpha)};
     if (!kiln_mips_build(job->work->pool, scratch, source, &settings, chain)) {
         return false;
     }
-    if (recipe.alpha != ALPHA_OPACITY) {
+    if (!kiln_is_opacity(recipe.alpha)) {
         return true;
     }
     // Another recipe may still need the source's own texels.
@@ -138,7 +138,7 @@ static bool build_mips(const Encoding *job, Arena *scratch, MipChain *chain) {
     kiln_bleed_colors(chain);
     const double coverage = recipe.cutoff ? kiln_alpha_coverage(source, recipe.cutoff) : 0;
     for (uint32_t level = !is_resized; recipe.cutoff && level < chain->count; level++) {
-        kiln_hold_coverage(&chain->levels[level], recipe.cutoff, coverage);
+        kiln_hold_coverage(&chain->levels[level], recipe.cutoff, coverage, level > 0);
     }
     return true;
 }
@@ -200,8 +200,10 @@ static Digest key_of(const Encoding *job) {
 
 bool kiln_texture_encode(const Work *work, const TextureSettings *settings, Source *source, Recipe recipe,
                          Arena *results, Encoded *encoded) {
+    // Only KTX2 leaves out alpha that the material does not use.
+    recipe.alpha = recipe.alpha == ALPHA_UNUSED && settings->format != TEXTURES_KTX2 ? ALPHA_DATA : recipe.alpha;
     recipe.alpha = source->is_opaque ? ALPHA_UNUSED : recipe.alpha;
-    recipe.cutoff = recipe.alpha == ALPHA_OPACITY ? recipe.cutoff : 0;
+    recipe.cutoff = recipe.alpha == ALPHA_TESTED ? recipe.cutoff : 0;
     const ImageFormat format = kiln_image_format(source->file);
     const Codec codec = choose_codec(settings, format, recipe);
     const uint32_t limit = codec == CODEC_WEBP ? KILN_MAX_WEBP_SIDE : KILN_MAX_IMAGE_SIDE;

@@ -8,9 +8,14 @@
 typedef enum AlphaUse {
     ALPHA_UNUSED,
     ALPHA_OPACITY,
+    ALPHA_TESTED, // opacity that is only compared with a cutoff
     ALPHA_DATA,
     ALPHA_USE_COUNT,
 } AlphaUse;
+
+static inline bool kiln_is_opacity(AlphaUse alpha) {
+    return alpha == ALPHA_OPACITY || alpha == ALPHA_TESTED;
+}
 
 // What the material says about an image.
 typedef struct Recipe {

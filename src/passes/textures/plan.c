@@ -18,10 +18,24 @@ static uint32_t source_to_convert(const Document *document, const Texture *textu
     return is_done ? KILN_NONE : image;
 }
 
+// The least alpha in the image that passes the material's test, or 0 if it has none that some texels could fail.
+static uint8_t cutoff_of(const Document *document, uint32_t index) {
+    const json_t *material = document->materials.items[index].object.rest;
+    const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
+    const json_t *factor = glossy
+                               ? json_object_get(glossy, "diffuseFactor")
+                               : json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorFactor");
+    const double cutoff = kiln_json_number_or(material, "alphaCutoff", 0.5) /
+                          (json_array_size(factor) == 4 ? json_number_value(json_array_get(factor, 3)) : 1);
+    return kiln_alpha_mode(document, index) == ALPHA_MASK && cutoff > 0 && cutoff <= 1 ? (uint8_t)ceil(cutoff * 255)
+                                                                                       : 0;
+}
+
 static Recipe recipe_for(const Document *document, Slot slot, uint32_t material) {
     const bool sees_through = kiln_alpha_mode(document, material) != ALPHA_OPAQUE;
+    const AlphaUse opacity = cutoff_of(document, material) ? ALPHA_TESTED : ALPHA_OPACITY;
     switch (slot) {
-    case SLOT_BASE_COLOR: return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? ALPHA_OPACITY : ALPHA_UNUSED};
+    case SLOT_BASE_COLOR: return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? opacity : ALPHA_UNUSED};
     case SLOT_COLOR: return (Recipe){.kind = TEXEL_COLOR};
     case SLOT_COLOR_AND_ALPHA: return (Recipe){.kind = TEXEL_COLOR, .alpha = ALPHA_DATA};
     case SLOT_NORMAL: return (Recipe){.kind = TEXEL_NORMAL};
@@ -56,19 +70,6 @@ static EdgeMode edge_mode(const Document *document, uint32_t texture, const char
     const uint32_t wrap =
         kiln_json_index_or(sampler == KILN_NONE ? NULL : document->samplers.items[sampler].object.rest, key, 0);
     return wrap == CLAMP_TO_EDGE ? EDGE_CLAMP : wrap == MIRRORED_REPEAT ? EDGE_MIRROR : EDGE_REPEAT;
-}
-
-// The least alpha in the image that passes the material's test, or 0 if it has none that some texels could fail.
-static uint8_t cutoff_of(const Document *document, uint32_t index) {
-    const json_t *material = document->materials.items[index].object.rest;
-    const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
-    const json_t *factor = glossy
-                               ? json_object_get(glossy, "diffuseFactor")
-                               : json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorFactor");
-    const double cutoff = kiln_json_number_or(material, "alphaCutoff", 0.5) /
-                          (json_array_size(factor) == 4 ? json_number_value(json_array_get(factor, 3)) : 1);
-    return kiln_alpha_mode(document, index) == ALPHA_MASK && cutoff > 0 && cutoff <= 1 ? (uint8_t)ceil(cutoff * 255)
-                                                                                       : 0;
 }
 
 static bool is_impostor(const Texture *texture) {

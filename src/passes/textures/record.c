@@ -47,7 +47,11 @@ void kiln_texture_report(Report *report, const TextureSettings *settings, Place 
         kiln_diagnose(report, CODE_TEXTURE_RESIZED, place, "resampled from %ux%u to %ux%u, %s", source->width,
                       source->height, encoded->width, encoded->height, reason);
     }
-    if (settings->format == TEXTURES_JPEG && encoded->codec != CODEC_JPEG) {
+    kiln_texture_explain_format(report, settings, place, encoded);
+}
+
+void kiln_texture_explain_format(Report *report, const TextureSettings *settings, Place place, const Encoded *encoded) {
+    if (settings->format == TEXTURES_JPEG && encoded->codec == CODEC_PNG) {
         kiln_diagnose(report, CODE_TEXTURE_KEPT, place,
                       "the image is PNG, not JPEG, so as to keep its alpha or its frames");
     }

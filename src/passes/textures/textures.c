@@ -33,7 +33,7 @@ static void merge_variants(ImageJob *job, bool is_opaque) {
         Variant *server = NULL;
         for (uint32_t alpha = ALPHA_USE_COUNT; alpha-- > 0;) {
             Variant *variant = &job->variants[first + alpha];
-            if (!variant->wanted || (alpha == ALPHA_OPACITY && !is_opaque)) {
+            if (!variant->wanted || (kiln_is_opacity(alpha) && !is_opaque)) {
                 continue;
             }
             server = server ? server : variant;
@@ -142,10 +142,22 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
     return *known = rewrite->texture;
 }
 
+static void explain_unchanged_variants(const TexturePass *pass, uint32_t image) {
+    const uint32_t job = pass->plan.job_of_image[image];
+    for (uint32_t v = 0; job != KILN_NONE && v < VARIANT_COUNT; v++) {
+        const Encoded *encoded = &pass->plan.jobs[job].variants[v].encoded;
+        if (!encoded->file.data) {
+            kiln_texture_explain_format(pass->work->report, pass->settings,
+                                        kiln_place(pass->document, KIND_IMAGE, image), encoded);
+        }
+    }
+}
+
 static void explain_what_stays(const TexturePass *pass) {
     const Document *document = pass->document;
     const TexturePlan *plan = &pass->plan;
     for (uint32_t i = 0; i < document->images.count; i++) {
+        explain_unchanged_variants(pass, i);
         if (plan->job_of_image[i] != KILN_NONE && *plan->jobs[plan->job_of_image[i]].source.failure.cause) {
             kiln_diagnose(pass->work->report, CODE_TEXTURE_UNDECODED, kiln_place(document, KIND_IMAGE, i),
                           "the image cannot be read, and is left as it is: %s",

@@ -1,0 +1,97 @@
+// Mips of images with opacity, as they are after decoding.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { bake, convert } from './support/command.mjs';
+import { GREEN, assertNear, leaf, marble, noise, paint, png, texel, texels } from './support/pictures.mjs';
+import { quadWithImage, textureFiles } from './support/samples.mjs';
+import { CODECS, transcode } from './support/transcoder.mjs';
+
+const SIDE = 128;
+const LEAVES = texels(noise(120, 1));
+const SHAPES = {
+    disc: (x, y) => (Math.hypot(x - 60, y - 67) < 41 ? 255 : 0),
+    grass: (x, y) => ((x + 6 * Math.sin(y / 17) + 20) % 11 < 1.8 ? 255 : 0),
+    fence: (x, y) => (x % 8 === 0 || y % 8 === 0 ? 255 : 0),
+    clouds: (x, y) => 128 + 127 * Math.sin(x / 7) * Math.cos(y / 9),
+    glow: (x, y) => Math.max(255 - 3 * Math.hypot(x - 64, y - 64), 0),
+    foliage: (x, y) => (LEAVES.some(([u, v]) => Math.hypot(x - u / 2, y - v / 2) < 4) ? 255 : 0),
+};
+
+function percentPassing({ data }, cutoff) {
+    let passing = 0;
+    for (let at = 3; at < data.length; at += 4) passing += data[at] / 255 >= cutoff;
+    return (400 * passing) / data.length;
+}
+
+function assertCoverage(file, source, cutoff) {
+    const shares = transcode(file)
+        .filter(({ width }) => width >= 16)
+        .map((level) => percentPassing(level, cutoff));
+    for (const reference of [shares[0], percentPassing(source, cutoff)]) {
+        assertNear(shares, Array(shares.length).fill(reference), 2, `the share that passes ${cutoff}`);
+    }
+}
+
+for (const codec of CODECS) {
+    for (const [shape, alphaAt] of Object.entries(SHAPES)) {
+        test(`${codec} holds the coverage of ${shape} down to 16×16`, () => {
+            const picture = marble(SIDE, alphaAt);
+            for (const cutoff of [0.02, 0.1, 0.3, 0.5, 0.75, 0.95, 1]) {
+                const { bytes } = convert(png(picture), '--codec', codec, '--alpha-cutoff', `${cutoff}`);
+                assertCoverage(bytes, picture, cutoff);
+            }
+        });
+    }
+
+    for (const alphaMode of ['MASK', 'BLEND']) {
+        test(`a green leaf on transparent black stays green in every mip (${codec}, ${alphaMode})`, async () => {
+            const model = quadWithImage(png(leaf([0, 0, 0, 0])), { alphaMode });
+            const levels = transcode(textureFiles((await bake(model, '--ktx2', '--codec', codec)).asset)[0]);
+            // Invisible texels count too, since filtering mixes them in.
+            levels.forEach((level, i) => {
+                for (const color of texels(level)) assertNear(color, GREEN, 12, `a texel of level ${i}`);
+            });
+            assert.deepEqual([texel(levels[0], 0, 0)[3], texel(levels[0], 30, 33)[3]], [0, 255]);
+        });
+    }
+}
+
+test("a bake holds the material's cutoff, allowing for its alpha factor", async () => {
+    const picture = marble(SIDE, SHAPES.grass);
+    for (const [alphaCutoff, factor, effective] of [
+        [undefined, 1, 0.5],
+        [0.8, 1, 0.8],
+        [0.35, 0.5, 0.7],
+    ]) {
+        const model = quadWithImage(png(picture), { alphaMode: 'MASK', alphaCutoff });
+        model.json.materials[0].pbrMetallicRoughness.baseColorFactor = [1, 1, 1, factor];
+        assertCoverage(textureFiles((await bake(model, '--ktx2')).asset)[0], picture, effective);
+    }
+});
+
+test('coverage is held when the top level is resized', () => {
+    const picture = marble(SIDE, SHAPES.grass);
+    assertCoverage(convert(png(picture), '--alpha-cutoff', '0.5', '--max-size', '64').bytes, picture, 0.5);
+});
+
+test('a blended material keeps soft mips when a tested one has the same texture', async () => {
+    const image = png(marble(SIDE, SHAPES.clouds));
+    const model = quadWithImage(image, { alphaMode: 'MASK' });
+    model.add('materials', { alphaMode: 'BLEND', pbrMetallicRoughness: { baseColorTexture: { index: 0 } } });
+    const { asset } = await bake(model, '--ktx2');
+    const files = asset.json.materials.map((m) => textureFiles(asset)[m.pbrMetallicRoughness.baseColorTexture.index]);
+    assert.deepEqual(files, [convert(image, '--alpha-cutoff', '0.5').bytes, convert(image).bytes]);
+});
+
+test('without a cutoff, alpha is averaged', () => {
+    const levels = transcode(convert(png(marble(SIDE, SHAPES.fence)), '--codec', 'uastc').bytes);
+    assertNear([texel(levels.at(-1), 0, 0)[3]], [(255 * 15) / 64], 2, 'alpha');
+});
+
+test('--wrap decides whether one edge reaches the other', () => {
+    const edges = png(paint(32, 32, (x, y) => Array(3).fill(x === 31 || y === 31 ? 255 : 0)));
+    for (const wrap of ['repeat', 'clamp', 'mirror']) {
+        const [, level] = transcode(convert(edges, '--codec', 'uastc', '--wrap', wrap).bytes);
+        for (const [red] of [texel(level, 0, 8), texel(level, 8, 0)]) assert.equal(red > 30, wrap === 'repeat', wrap);
+    }
+});

@@ -25,6 +25,7 @@ typedef struct LevelWork {
 
 typedef struct Work {
     Pool *pool;
+    const Ktx2Settings *settings;
     UastcEncoder encoder;
     const Bitmap *bitmaps;
     LevelWork levels[MAX_LEVELS];
@@ -42,20 +43,24 @@ static void encode_level(Work *work, size_t index) {
 
 // Blocks repeat in runs of a few bytes, far apart. Short matches and a large table for them gain most of what the slow
 // levels do. A library that refuses a value keeps its own, which only costs bytes.
-static void tune_for_blocks(ZSTD_CCtx *context) {
-    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 3);
-    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_strategy, ZSTD_dfast);
+static void tune_for_blocks(ZSTD_CCtx *context, const Ktx2Settings *settings) {
     (void)ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 4);
+    if (settings->uastc_rdo > 0) { // the repeats that it paid for must be found
+        (void)ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 7);
+        return;
+    }
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 3);
+    (void)ZSTD_CCtx_setParameter(context, ZSTD_c_strategy, settings->uastc_effort == 0 ? ZSTD_fast : ZSTD_dfast);
     (void)ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, 17);
     (void)ZSTD_CCtx_setParameter(context, ZSTD_c_chainLog, 18);
 }
 
-static void compress_level(LevelWork *level, Ktx2Level *result) {
+static void compress_level(const Ktx2Settings *settings, LevelWork *level, Ktx2Level *result) {
     const size_t capacity = ZSTD_compressBound(result->inflated_size);
     uint8_t *compressed = malloc(capacity);
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (level->blocks && compressed && context) {
-        tune_for_blocks(context);
+        tune_for_blocks(context, settings);
         const size_t size = ZSTD_compress2(context, compressed, capacity, level->blocks, result->inflated_size);
         if (!ZSTD_isError(size)) {
             result->stored = (Bytes){compressed, size};
@@ -73,13 +78,13 @@ static void finish_level(void *context, size_t index) {
     if (index > 0) {
         encode_level(work, index);
     }
-    compress_level(&work->levels[index], &work->results[index]);
+    compress_level(work->settings, &work->levels[index], &work->results[index]);
 }
 
 bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint32_t level_count,
                             const Ktx2Settings *settings, Ktx2Result *result) {
     assert(level_count >= 1 && level_count <= MAX_LEVELS);
-    Work work = {.pool = pool, .bitmaps = levels};
+    Work work = {.pool = pool, .settings = settings, .bitmaps = levels};
     kiln_uastc_encoder_init(&work.encoder, (UastcOptions){settings->uastc_effort, (float)settings->uastc_rdo,
                                                           settings->ignore_alpha, settings->simd});
     encode_level(&work, 0);

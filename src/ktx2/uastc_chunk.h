@@ -35,11 +35,17 @@ typedef struct UastcChunk {
     uint8_t source[UASTC_CHUNK_BLOCKS][UASTC_TEXELS * 4];
     float estimates[UASTC_MAX_TRIALS][UASTC_CHUNK_BLOCKS];
     uint8_t patterns[UASTC_MAX_TRIALS][UASTC_CHUNK_BLOCKS];
+    float bit_prices[UASTC_CHUNK_BLOCKS];
     // The best encoding so far, its cost and its texels.
     UastcBlock best[UASTC_CHUNK_BLOCKS];
     float costs[UASTC_CHUNK_BLOCKS];
     uint8_t decoded[UASTC_CHUNK_BLOCKS][UASTC_TEXELS * 4];
 } UastcChunk;
+
+// What a trial costs a block, beyond its error.
+static inline float kiln_uastc_charge(const UastcChunk *chunk, const UastcTrial *trial, uint32_t block) {
+    return trial->charge + trial->bits * chunk->bit_prices[block];
+}
 
 // Fills `estimates` for the plan's trials of one subset.
 typedef void UastcEstimateWhole(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan);
@@ -47,11 +53,12 @@ typedef void UastcEstimateWhole(UastcChunk *chunk, const UastcQueue *queue, cons
 typedef void UastcEstimateSplit(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan);
 // Encodes by one trial, and keeps the result where it costs less than the best.
 typedef void UastcFit(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, uint32_t trial);
-// Sets one kind of hints in `best`.
-typedef void UastcHint(UastcChunk *chunk, const UastcQueue *queue);
+// Each sets one kind of hints in `best`.
+typedef void UastcHintEac(UastcChunk *chunk, const UastcQueue *queue);
+typedef void UastcHintEtc(UastcChunk *chunk, const UastcQueue *queue, bool quick);
 
 UastcEstimateWhole kiln_uastc_estimate_whole_baseline, kiln_uastc_estimate_whole_avx2;
 UastcEstimateSplit kiln_uastc_estimate_split_baseline, kiln_uastc_estimate_split_avx2;
 UastcFit kiln_uastc_fit_baseline, kiln_uastc_fit_avx2;
-UastcHint kiln_uastc_hint_etc_baseline, kiln_uastc_hint_etc_avx2;
-UastcHint kiln_uastc_hint_eac_baseline, kiln_uastc_hint_eac_avx2;
+UastcHintEtc kiln_uastc_hint_etc_baseline, kiln_uastc_hint_etc_avx2;
+UastcHintEac kiln_uastc_hint_eac_baseline, kiln_uastc_hint_eac_avx2;

@@ -67,13 +67,6 @@ static void read_endpoints(BitReader *reader, const UastcMode *mode, uint8_t end
     }
 }
 
-// From 0 to 64.
-static uint32_t expand_weight(uint32_t weight, uint32_t bits) {
-    static const uint32_t REPLICATE[6] = {0, 63 * 16, 21 * 16, 9 * 16, 17 * 4, 33};
-    const uint32_t six_bits = weight * REPLICATE[bits] / 16;
-    return six_bits + (six_bits > 32);
-}
-
 static void read_texels(BitReader *reader, const Header *header, uint8_t *rgba) {
     const UastcMode *mode = &UASTC_MODES[header->mode];
     uint8_t endpoints[3][2][4];
@@ -87,12 +80,12 @@ static void read_texels(BitReader *reader, const Header *header, uint8_t *rgba) 
         started[subset] = true;
         uint32_t weights[2] = {0};
         for (uint32_t plane = 0; plane < mode->planes; plane++) {
-            weights[plane] = expand_weight(take(reader, bits), mode->weight_bits);
+            weights[plane] = kiln_uastc_weight(take(reader, bits), mode->weight_bits);
         }
         for (uint32_t channel = 0; channel < 4; channel++) {
             const uint32_t weight = weights[channel == header->plane_channel];
-            const uint32_t sum = endpoints[subset][0][channel] * (64 - weight) + endpoints[subset][1][channel] * weight;
-            *rgba++ = (uint8_t)((sum * 257 + 32) >> 14);
+            *rgba++ =
+                (uint8_t)kiln_uastc_interpolate(endpoints[subset][0][channel], endpoints[subset][1][channel], weight);
         }
     }
 }

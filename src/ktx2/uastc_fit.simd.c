@@ -49,11 +49,11 @@ static void keep_winners(UastcChunk *chunk, const Batch *batch, const UastcPlan 
     uint8_t lost_texels[UASTC_TEXELS * 4];
     uint8_t *blocks[KILN_LANES];
     uint8_t *decoded[KILN_LANES];
-    const VecF costs = encoding->error + trial->charge;
     for (size_t lane = 0; lane < KILN_LANES; lane++) {
         const uint32_t index = batch->blocks[lane];
-        const bool wins = costs[lane] < chunk->costs[index];
-        chunk->costs[index] = KILN_MIN(costs[lane], chunk->costs[index]);
+        const float cost = encoding->error[lane] + kiln_uastc_charge(chunk, trial, index);
+        const bool wins = cost < chunk->costs[index];
+        chunk->costs[index] = KILN_MIN(cost, chunk->costs[index]);
         UastcBlock *const block_choices[2] = {&lost_block, &chunk->best[index]};
         uint8_t *const texel_choices[2] = {lost_texels, chunk->decoded[index]};
         UastcBlock *block = block_choices[wins];

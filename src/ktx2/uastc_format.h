@@ -79,6 +79,17 @@ static inline uint32_t kiln_uastc_channel(const UastcMode *mode, uint32_t compon
     return mode->components == 2 ? component * UASTC_ALPHA : component;
 }
 
+// From 0 to 64.
+static inline uint32_t kiln_uastc_weight(uint32_t index, uint32_t bits) {
+    static const uint32_t REPLICATE[6] = {0, 63 * 16, 21 * 16, 9 * 16, 17 * 4, 33};
+    const uint32_t six_bits = index * REPLICATE[bits] / 16;
+    return six_bits + (six_bits > 32);
+}
+
+static inline uint32_t kiln_uastc_interpolate(uint32_t low, uint32_t high, uint32_t weight) {
+    return ((low * (64 - weight) + high * weight) * 257 + 32) >> 14;
+}
+
 // Zero for a mode of one subset.
 uint32_t kiln_uastc_pattern_count(uint32_t mode);
 

@@ -230,7 +230,7 @@ static void try_shifts(const Split *split, VecI has_bias, Solution *solution) {
     }
 }
 
-static VecI choose_hints(const VecI texels[UASTC_TEXELS], VecI has_bias) {
+static VecI choose_hints(const VecI texels[UASTC_TEXELS], VecI has_bias, bool quick) {
     Split splits[2];
     Solution solutions[2];
     for (size_t flip = 0; flip < 2; flip++) {
@@ -242,7 +242,9 @@ static VecI choose_hints(const VecI texels[UASTC_TEXELS], VecI has_bias) {
     Solution *solution = &solutions[0];
     take_split(flipped, &splits[1], split);
     take_solution(flipped, &solutions[1], solution);
-    try_shifts(split, has_bias, solution);
+    if (!quick) {
+        try_shifts(split, has_bias, solution);
+    }
     VecI hints = (flipped & 1) | (split->differential & 2) | solution->bias << 8;
     for (size_t half = 0; half < 2; half++) {
         hints |= widen_table(&split->halves[half], solution->bases[half], solution->tables[half])
@@ -251,7 +253,7 @@ static VecI choose_hints(const VecI texels[UASTC_TEXELS], VecI has_bias) {
     return hints;
 }
 
-void KILN_SIMD_NAME(kiln_uastc_hint_etc)(UastcChunk *chunk, const UastcQueue *queue) {
+void KILN_SIMD_NAME(kiln_uastc_hint_etc)(UastcChunk *chunk, const UastcQueue *queue, bool quick) {
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
         const Batch batch = batch_at(queue, first);
         VecI texels[UASTC_TEXELS];
@@ -260,7 +262,7 @@ void KILN_SIMD_NAME(kiln_uastc_hint_etc)(UastcChunk *chunk, const UastcQueue *qu
         for (size_t lane = 0; lane < KILN_LANES; lane++) {
             has_bias[lane] = -(int32_t)kiln_uastc_has_bias(chunk->best[batch.blocks[lane]].mode);
         }
-        const VecI hints = choose_hints(texels, has_bias);
+        const VecI hints = choose_hints(texels, has_bias, quick);
         for (size_t lane = 0; lane < KILN_LANES; lane++) {
             chunk->best[batch.blocks[lane]].etc_hints = (uint16_t)hints[lane];
         }

@@ -5,6 +5,8 @@
 
 enum {
     UASTC_MAX_TRIALS = 10,
+    UASTC_MAX_WHOLE_TRIALS = 8,
+    UASTC_MATCH_BITS = 22, // about what Zstandard spends on repeating earlier bytes
     UASTC_EFFORT_COUNT = 4,
 };
 
@@ -20,7 +22,9 @@ typedef enum UastcKind {
 typedef struct UastcTrial {
     uint8_t mode;
     uint8_t plane_channel;
-    float charge; // added to the error, for the bytes that the mode takes and for what it loses as BC7
+    float charge;         // added to the error, for the bytes that the mode takes and for what it loses as BC7
+    float bits;           // what the block is expected to take in the file
+    float borrowing_bits; // the same, when it has the weights of an earlier block
     // What the mode is expected to cost, beyond the distance of texels from its lines:
     float noise;  // from rounding endpoints and texels
     float spread; // from rounding weights, as a share of the variance along the lines
@@ -36,6 +40,7 @@ typedef struct UastcPlan {
     float optimism;         // a trial runs when its estimate times this beats the best cost; zero runs them all
     float split_threshold;  // two subsets are considered above this cost
     float bit_price;        // the error that is worth one bit of the file; zero without rate-distortion optimisation
+    bool quick_hints;       // spend less on the ETC1 hints
 } UastcPlan;
 
 // `effort` is below UASTC_EFFORT_COUNT.

@@ -2,6 +2,8 @@
 // the best cost so far. Blocks are queued by trial, so that every lane of a kernel does work that is needed.
 #include "ktx2/uastc_search.h"
 
+#include "ktx2/uastc_rdo.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -9,8 +11,9 @@ typedef struct Kernels {
     UastcEstimateWhole *estimate_whole;
     UastcEstimateSplit *estimate_split;
     UastcFit *fit;
-    UastcHint *hint_etc;
-    UastcHint *hint_eac;
+    UastcHintEtc *hint_etc;
+    UastcHintEac *hint_eac;
+    UastcFindMatch *match;
 } Kernels;
 
 typedef struct Search {
@@ -23,12 +26,12 @@ static Kernels kernels_for(SimdLevel simd) {
 #ifdef __x86_64__
     if (simd == SIMD_AVX2) {
         return (Kernels){kiln_uastc_estimate_whole_avx2, kiln_uastc_estimate_split_avx2, kiln_uastc_fit_avx2,
-                         kiln_uastc_hint_etc_avx2, kiln_uastc_hint_eac_avx2};
+                         kiln_uastc_hint_etc_avx2,       kiln_uastc_hint_eac_avx2,       kiln_uastc_match_avx2};
     }
 #endif
     (void)simd;
     return (Kernels){kiln_uastc_estimate_whole_baseline, kiln_uastc_estimate_split_baseline, kiln_uastc_fit_baseline,
-                     kiln_uastc_hint_etc_baseline, kiln_uastc_hint_eac_baseline};
+                     kiln_uastc_hint_etc_baseline,       kiln_uastc_hint_eac_baseline,       kiln_uastc_match_baseline};
 }
 
 static void fit_likeliest(const Search *search, const UastcQueue *queue) {
@@ -43,7 +46,7 @@ static void fit_likeliest(const Search *search, const UastcQueue *queue) {
         uint32_t best = 0;
         float least = FLT_MAX;
         for (uint32_t t = 0; t < plan->whole_count; t++) {
-            const float cost = chunk->estimates[t][block] + plan->trials[t].charge;
+            const float cost = chunk->estimates[t][block] + kiln_uastc_charge(chunk, &plan->trials[t], block);
             best ^= (best ^ t) & -(uint32_t)(cost < least);
             least = KILN_MIN(cost, least);
         }
@@ -58,12 +61,12 @@ static void fit_likeliest(const Search *search, const UastcQueue *queue) {
 
 static void fit_promising(const Search *search, const UastcQueue *queue, uint32_t trial) {
     UastcChunk *chunk = search->chunk;
-    const float charge = search->plan->trials[trial].charge;
     const float optimism = search->plan->optimism;
     UastcQueue promising;
     promising.count = 0;
     for (uint32_t i = 0; i < queue->count; i++) {
         const uint32_t block = queue->blocks[i];
+        const float charge = kiln_uastc_charge(chunk, &search->plan->trials[trial], block);
         kiln_uastc_queue_if(&promising, block,
                             chunk->estimates[trial][block] * optimism + charge < chunk->costs[block]);
     }
@@ -76,7 +79,9 @@ static void fit_two_subsets(const Search *search, const UastcQueue *queue) {
     UastcQueue poor;
     poor.count = 0;
     for (uint32_t i = 0; i < queue->count; i++) {
-        kiln_uastc_queue_if(&poor, queue->blocks[i], search->chunk->costs[queue->blocks[i]] > plan->split_threshold);
+        const uint32_t block = queue->blocks[i];
+        const float rate = plan->trials[plan->whole_count].bits * search->chunk->bit_prices[block];
+        kiln_uastc_queue_if(&poor, block, search->chunk->costs[block] > plan->split_threshold + rate);
     }
     search->kernels.estimate_split(search->chunk, &poor, plan);
     for (uint32_t t = plan->whole_count; t < plan->count; t++) {
@@ -96,12 +101,16 @@ static void hint_alpha(const Search *search, const UastcQueue *queue) {
 
 void kiln_uastc_search(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, SimdLevel simd) {
     const Search search = {chunk, plan, kernels_for(simd)};
+    kiln_uastc_price_bits(chunk, queue, plan);
     search.kernels.estimate_whole(chunk, queue, plan);
     fit_likeliest(&search, queue);
     for (uint32_t t = 0; t < plan->whole_count; t++) {
         fit_promising(&search, queue, t);
     }
     fit_two_subsets(&search, queue);
-    search.kernels.hint_etc(chunk, queue);
+    if (plan->bit_price > 0) {
+        kiln_uastc_reuse(chunk, queue, plan, search.kernels.match);
+    }
+    search.kernels.hint_etc(chunk, queue, plan->quick_hints);
     hint_alpha(&search, queue);
 }

@@ -135,7 +135,7 @@ TEST(the_reported_error_is_that_of_the_decoded_colours) {
             memcpy(picture_texel(top, 12, y), picture_texel(top, 8, y), 16);
             memset(picture_texel(top, 16, y), 255, 16);
         }
-        const UastcOptions options = {.effort = 1, .rdo_strength = round % 2 ? 8 : 0};
+        const UastcOptions options = {.effort = 1, .rdo_strength = round % 2 ? 8.0F : 0.0F};
         const Bitmap decoded = picture_encode_with(&arena, top, options).decoded;
         double sum = 0;
         for (size_t i = 0; i < picture_bytes(top); i++) {
@@ -148,6 +148,30 @@ TEST(the_reported_error_is_that_of_the_decoded_colours) {
     }
 }
 
+TEST(each_effort_leaves_less_error) {
+    for (Content content = 0; content < CONTENT_COUNT; content++) {
+        const Chain chain = varied_chain(132, 100, content);
+        double errors[UASTC_EFFORT_COUNT];
+        for (uint32_t effort = 0; effort < UASTC_EFFORT_COUNT; effort++) {
+            errors[effort] = encode_fully(NULL, &chain, (Ktx2Settings){.uastc_effort = effort}).mean_squared_error;
+            assert_true(effort == 0 || errors[effort] < errors[effort - 1]);
+        }
+    }
+}
+
+TEST(each_strength_gives_a_smaller_file) {
+    const double strengths[] = {0, 0.5, 1, 2, 5, 15, 50};
+    for (Content content = 0; content < CONTENT_COUNT; content++) {
+        const Chain chain = varied_chain(260, 212, content);
+        size_t previous = SIZE_MAX;
+        for (size_t i = 0; i < KILN_COUNT_OF(strengths); i++) {
+            const size_t size = encode(NULL, &chain, (Ktx2Settings){.uastc_effort = 1, .uastc_rdo = strengths[i]}).size;
+            assert_true(size < previous);
+            previous = size;
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_header_descriptor_and_keys_follow_the_specification),
@@ -157,6 +181,8 @@ int main(void) {
         cmocka_unit_test(global_data_is_aligned_and_a_second_sample_is_described),
         cmocka_unit_test(bytes_do_not_depend_on_threads_or_simd),
         cmocka_unit_test(the_reported_error_is_that_of_the_decoded_colours),
+        cmocka_unit_test(each_effort_leaves_less_error),
+        cmocka_unit_test(each_strength_gives_a_smaller_file),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
 }

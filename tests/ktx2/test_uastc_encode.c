@@ -94,9 +94,11 @@ TEST(two_lines_are_found_in_every_pattern) {
 
 TEST(opaque_stays_opaque_and_grey_stays_grey) {
     Random random = {2};
-    for (Content content = 0; content < CONTENT_COUNT; content++) {
+    const UastcOptions variants[] = {{.effort = 0}, {.effort = 1}, {.effort = 3}, {.effort = 1, .rdo_strength = 50}};
+    for (size_t round = 0; round < CONTENT_COUNT * KILN_COUNT_OF(variants); round++) {
+        const Content content = (Content)(round % CONTENT_COUNT);
         const Bitmap source = picture_varied(&arena, 96, 96, content, &random);
-        const Encoded encoded = picture_encode(&arena, &source);
+        const Encoded encoded = picture_encode_with(&arena, &source, variants[round / CONTENT_COUNT]);
         const bool opaque = content == CONTENT_COLOR || content == CONTENT_GREY;
         assert_int_equal(encoded.translucent, !opaque);
         for (size_t i = 0; i < picture_bytes(&source); i += 4) {
@@ -187,6 +189,45 @@ TEST(the_estimates_lose_little_against_trying_everything) {
     assert_int_equal(modes_seen, modes_planned);
 }
 
+// Copying a neighbour would be off by two in each channel, which the full price of bits would pay for.
+TEST(optimisation_does_not_turn_a_gentle_ramp_into_steps) {
+    const Bitmap ramp = picture_blank(&arena, 256, 4);
+    for (size_t i = 0; i < picture_bytes(&ramp); i++) {
+        ramp.rgba[i] = (uint8_t)(i % 4 == UASTC_ALPHA ? 255 : 30 * (i % 4) + i / 4 % ramp.width / 2);
+    }
+    const Bitmap decoded = picture_encode_with(&arena, &ramp, (UastcOptions){.effort = 1, .rdo_strength = 1}).decoded;
+    for (size_t i = 0; i < picture_bytes(&ramp); i++) {
+        assert_in_range(abs(ramp.rgba[i] - decoded.rgba[i]), 0, 1);
+    }
+}
+
+TEST(hints_are_made_for_the_optimised_texels) {
+    Random random = {6};
+    UastcEncoder encoder;
+    kiln_uastc_encoder_init(&encoder, (UastcOptions){.effort = 1, .rdo_strength = 20});
+    UastcChunk *chunk = KILN_ALLOC(&arena, UastcChunk, 2);
+    REQUIRE(chunk);
+    chunk->tables = &encoder.tables;
+    UastcQueue queue = {0};
+    for (uint32_t i = 0; i < UASTC_CHUNK_BLOCKS; i++) {
+        kiln_uastc_queue_if(&queue, i, true);
+    }
+    const Bitmap column = picture_varied(&arena, 4, 4 * UASTC_CHUNK_BLOCKS, CONTENT_ALPHA, &random);
+    memcpy(chunk->source, column.rgba, sizeof chunk->source);
+    kiln_uastc_search(chunk, &queue, &encoder.plans[UASTC_KIND_ALPHA], kiln_machine_simd());
+    UastcChunk *again = &chunk[1];
+    for (uint32_t i = 0; i < UASTC_CHUNK_BLOCKS; i++) {
+        uint8_t packed[UASTC_BLOCK_BYTES];
+        kiln_uastc_pack(chunk->tables, &chunk->best[i], packed);
+        assert_true(kiln_uastc_decode_block(packed, again->decoded[i]));
+        again->best[i] = chunk->best[i];
+    }
+    assert_memory_equal(again->decoded, chunk->decoded, sizeof chunk->decoded);
+    kiln_uastc_hint_etc_baseline(again, &queue, false);
+    kiln_uastc_hint_eac_baseline(again, &queue);
+    assert_memory_equal(again->best, chunk->best, sizeof chunk->best);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_of_one_or_two_colours_are_exact),
@@ -197,6 +238,8 @@ int main(void) {
         cmocka_unit_test(an_overhanging_block_repeats_the_edge),
         cmocka_unit_test(a_block_does_not_depend_on_its_neighbours),
         cmocka_unit_test(the_estimates_lose_little_against_trying_everything),
+        cmocka_unit_test(optimisation_does_not_turn_a_gentle_ramp_into_steps),
+        cmocka_unit_test(hints_are_made_for_the_optimised_texels),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
 }

@@ -91,7 +91,7 @@ kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t
     Bytes encoded = {0};
     const bool converted = kiln_resolve_texture_options(options, call.work.report, &order.settings, &order.recipe) &&
                            convert(&call.work, (Bytes){image, image_size}, &order, &arena, &encoded);
-    *bytes = converted ? malloc(encoded.size) : NULL;
+    *bytes = converted && encoded.data ? malloc(encoded.size) : NULL;
     *size = *bytes ? encoded.size : 0;
     if (*bytes) {
         memcpy(*bytes, encoded.data, encoded.size);

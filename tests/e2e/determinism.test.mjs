@@ -41,7 +41,7 @@ function assertRepeatable(files, command) {
             digests: folder
                 .files(`out${i}`)
                 .map((path) => createHash('sha256').update(folder.read(path)).digest('hex')),
-            // Which of two files with one image comes to it first is a matter of timing; how often it is encoded is not.
+            // Which file comes to a shared image first is a matter of timing; how often it is encoded is not.
             reused: reports.flatMap(({ textures = [] }) => textures).filter(({ reused }) => reused).length,
             reports: reports.map(({ output, totals, textures, ...rest }) => ({
                 ...rest,
@@ -65,8 +65,8 @@ test('a .gltf and its resources', () => {
 for (const role of ['color', 'normal', 'data']) {
     for (const codec of ['etc1s', 'uastc']) {
         test(`a ${role} texture in ${codec}`, () => {
-            const options = ['--role', role, '--codec', codec];
-            assertRepeatable({ 'in.png': NOISE }, (output) => ['texture', 'in.png', '-o', `${output}/a.ktx2`, ...options]);
+            const command = ['texture', 'in.png', '--role', role, '--codec', codec];
+            assertRepeatable({ 'in.png': NOISE }, (output) => [...command, '-o', `${output}/a.ktx2`]);
         });
     }
 }

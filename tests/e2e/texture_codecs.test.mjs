@@ -15,7 +15,7 @@ for (const [options, expected] of [
     [['--codec', 'uastc'], Array(3).fill('uastc')],
     [['--codec', 'etc1s'], Array(3).fill('etc1s')],
 ]) {
-    test(`with ${options.join(' ') || 'no --codec'}, colour, normals and data take ${expected.join(', ')}`, async () => {
+    test(`${options.join(' ') || 'by default'}: colour, normals and data take ${expected.join(', ')}`, async () => {
         const images = { color: png(marble(16)), normal: png(solid([128, 128, 255])), data: png(gradient(16)) };
         const { asset, report } = await bake(modelWithImages(images), '--ktx2', ...options);
         assert.deepEqual(textureFiles(asset).map(codecOf), expected);

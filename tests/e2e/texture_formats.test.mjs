@@ -12,6 +12,7 @@ async function decode(file) {
     return { format, width, height, data: await sharp(file).ensureAlpha().raw().toBuffer() };
 }
 
+const webp = (picture) => sharp(png(picture)).webp({ lossless: true }).toBuffer();
 const sizeOf = ({ width, height }) => [width, height];
 const fade = (x, y) => 4 * (x + y);
 
@@ -69,8 +70,8 @@ for (const [format, expected] of Object.entries({
 
     test(`--texture-format ${format} gives ${expected.join(', ')}, and a second run changes nothing`, async () => {
         const pictures = [marble(32), gradient(32), gradient(30, 18)];
-        const save = (picture) => (format === 'png' ? sharp(png(picture)).webp({ lossless: true }).toBuffer() : png(picture));
-        const [color, normal, data] = await Promise.all(pictures.map(save));
+        const save = format === 'png' ? webp : png;
+        const [color, normal, data] = await Promise.all(pictures.map((picture) => save(picture)));
         const { asset, report } = await bake(modelWithImages({ color, normal, data }), ...options);
         assert.equal(asset.json.images.length, 3);
         assert.deepEqual(asset.json.extensionsRequired, format === 'webp' ? ['EXT_texture_webp'] : undefined);
@@ -88,7 +89,7 @@ for (const [format, expected] of Object.entries({
 
     test(`--texture-format ${format} never drops alpha`, async () => {
         const picture = marble(32, fade);
-        const image = await sharp(png(picture)).webp({ lossless: true }).toBuffer();
+        const image = await webp(picture);
         const files = ['color', 'normal', 'data'].map((role) => convert(image, '--role', role, ...options).bytes);
         for (const alphaMode of ['OPAQUE', 'MASK', 'BLEND']) {
             const model = quadWithImage(format === 'webp' ? png(picture) : image, { alphaMode });
@@ -109,7 +110,8 @@ test('--texture-format jpeg says so when alpha keeps an image PNG', async () => 
 test('--max-size alone keeps alpha that no material uses', async () => {
     const image = png(marble(32, () => 100));
     const { asset } = await bake(modelWithImages({ color: image, normal: image, data: image }), '--max-size', '16');
-    for (const file of textureFiles(asset)) assert.equal(psnr(await decode(file), marble(16, () => 100), [3]), Infinity);
+    const expected = marble(16, () => 100);
+    for (const file of textureFiles(asset)) assert.equal(psnr(await decode(file), expected, [3]), Infinity);
 });
 
 test('a JPEG normal map that is resized is not put through JPEG again', async () => {

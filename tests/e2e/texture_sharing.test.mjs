@@ -56,6 +56,8 @@ test('an image in three roles is encoded for each', async () => {
 
 test('each file that holds the same broken image gets the warning', () => {
     const model = quadWithImage(IMAGE.subarray(0, 200));
-    const reports = new Folder({ 'in/a.glb': model, 'in/b.glb': model }).reports(['bake', 'in', '-o', 'out', '--ktx2'], 0);
-    assert.deepEqual(reports.map((report) => diagnostic(report, 'TEXTURE_UNDECODED').pointer), ['/images/0', '/images/0']);
+    const folder = new Folder({ 'in/a.glb': model, 'in/b.glb': model });
+    const reports = folder.reports(['bake', 'in', '-o', 'out', '--ktx2'], 0);
+    const pointers = reports.map((report) => diagnostic(report, 'TEXTURE_UNDECODED').pointer);
+    assert.deepEqual(pointers, ['/images/0', '/images/0']);
 });

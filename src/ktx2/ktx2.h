@@ -7,13 +7,13 @@
 #include "image/image.h"
 
 typedef struct Ktx2Settings {
-    bool srgb;          // the transfer function that the file states; linear otherwise
-    bool ignore_alpha;  // encode as opaque, whatever the alpha channel holds
-    const char *writer; // the KTXwriter value
-    SimdLevel simd;
-    uint32_t uastc_effort;  // 0 to 3
+    const char *writer;     // the KTXwriter value
     double uastc_rdo;       // 0 is off; more gives up more quality for fewer bytes
+    uint32_t uastc_effort;  // 0 to 3
     uint32_t etc1s_quality; // 1 to 100
+    SimdLevel simd;
+    bool srgb;         // the transfer function that the file states; linear otherwise
+    bool ignore_alpha; // encode as opaque, whatever the alpha channel holds
 } Ktx2Settings;
 
 enum {

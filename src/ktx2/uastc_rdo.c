@@ -177,7 +177,10 @@ static bool borrow_weights(const Reuse *reuse, uint32_t index, const UastcSample
     const UastcHistory *history = &reuse->histories[trial_index];
     const float charge = trial->charge + trial->borrowing_bits * chunk->bit_prices[index];
     const float allowance = chunk->costs[index] - charge - trial->noise * 0.5F;
-    if (history->added == 0 || allowance <= 0) {
+    // Borrowed weights do no better than a block's own. The trial that was fitted first has no estimate left.
+    const float estimate = chunk->estimates[trial_index][index];
+    const bool hopeless = estimate < INFINITY && estimate * reuse->plan->optimism + charge > chunk->costs[index];
+    if (history->added == 0 || allowance <= 0 || hopeless) {
         return false;
     }
     const UastcMatch match = reuse->find_match(history, samples, second_plane_channel(trial));

@@ -195,6 +195,7 @@ typedef enum kiln_lightmap_scope {
 } kiln_lightmap_scope;
 
 // The comments give the defaults; docs/commands.md says more under the flag of the same name.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields are grouped by pass, and only ever appended
 typedef struct kiln_bake_options {
     size_t size;
     bool optimize;     // true

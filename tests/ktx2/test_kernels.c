@@ -4,6 +4,8 @@
 
 #include "ktx2/etc1s/model.h"
 #include "ktx2/uastc_chunk.h"
+#include "ktx2/uastc_match.h"
+#include "ktx2/uastc_rdo.h"
 
 #include <string.h>
 #include <time.h>
@@ -47,6 +49,7 @@ static void compare(const char *name, Runner *run, const void *context, void *st
 
 typedef struct UastcCase {
     UastcQueue queue;
+    UastcKind kind;
     UastcPlan plan;
 } UastcCase;
 
@@ -67,8 +70,15 @@ static void fit_trials(const void *context, bool widest, void *chunk) {
     }
 }
 
+static void match_weights(const void *context, bool widest, void *chunk) {
+    const UastcCase *c = context;
+    const UastcPlan plan = kiln_uastc_plan(c->kind, KILN_DEFAULT_UASTC_EFFORT, 4);
+    kiln_uastc_reuse(chunk, &c->queue, &plan, widest ? WIDEST(kiln_uastc_match) : kiln_uastc_match_baseline);
+}
+
 static void hint_etc(const void *context, bool widest, void *chunk) {
-    (widest ? WIDEST(kiln_uastc_hint_etc) : kiln_uastc_hint_etc_baseline)(chunk, &((const UastcCase *)context)->queue);
+    (widest ? WIDEST(kiln_uastc_hint_etc) : kiln_uastc_hint_etc_baseline)(chunk, &((const UastcCase *)context)->queue,
+                                                                          false);
 }
 
 static void hint_eac(const void *context, bool widest, void *chunk) {
@@ -84,7 +94,8 @@ TEST(uastc_kernels_agree) {
         const Bitmap column =
             picture_varied(&arena, 4, 4 * UASTC_CHUNK_BLOCKS, with_alpha ? CONTENT_ALPHA : CONTENT_COLOR, &random);
         memcpy(chunk.source, column.rgba, sizeof chunk.source);
-        UastcCase c = {.plan = kiln_uastc_plan(with_alpha ? UASTC_KIND_ALPHA : 0, KILN_DEFAULT_UASTC_EFFORT, 0)};
+        UastcCase c = {.kind = with_alpha ? UASTC_KIND_ALPHA : UASTC_KIND_COLOR};
+        c.plan = kiln_uastc_plan(c.kind, KILN_DEFAULT_UASTC_EFFORT, 0);
         for (uint32_t block = 0; block < UASTC_CHUNK_BLOCKS; block++) {
             kiln_uastc_queue_if(&c.queue, block, true);
             chunk.costs[block] = 1e30F;
@@ -92,6 +103,7 @@ TEST(uastc_kernels_agree) {
         compare("UASTC estimate, whole", estimate_whole, &c, &chunk, sizeof chunk);
         compare("UASTC estimate, split", estimate_split, &c, &chunk, sizeof chunk);
         compare("UASTC fit", fit_trials, &c, &chunk, sizeof chunk);
+        compare("UASTC reuse of weights", match_weights, &c, &chunk, sizeof chunk);
         compare("UASTC ETC hints", hint_etc, &c, &chunk, sizeof chunk);
         compare("UASTC EAC hints", hint_eac, &c, &chunk, sizeof chunk);
     }

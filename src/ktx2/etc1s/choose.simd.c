@@ -19,16 +19,16 @@ typedef struct Candidate {
 } Candidate;
 
 typedef struct Chooser {
-    const Model *model;
-    bool is_alpha;
-    History history;
-    bool is_in_run;
-    uint32_t last_endpoint;
-    uint32_t predicted[FROM_DELTA]; // KILN_NONE at an edge
     Block block;
     Candidate candidates[MOST_CANDIDATES];
     size_t candidate_count;
-    float exchange; // the error that a bit is worth
+    const Model *model;
+    History history;
+    uint32_t last_endpoint;
+    uint32_t predicted[FROM_DELTA]; // KILN_NONE at an edge
+    float exchange;                 // the error that a bit is worth
+    bool is_alpha;
+    bool is_in_run;
 } Chooser;
 
 KILN_INLINE void offer_endpoint(Chooser *chooser, uint32_t number) {
@@ -261,7 +261,7 @@ static void choose_row(Chooser *chooser, const Slice *slice, uint32_t row, bool 
 }
 
 void KILN_SIMD_NAME(kiln_etc1s_choose)(const Model *model, const Strip *strip) {
-    Chooser chooser = {model, .is_alpha = strip->slice->is_alpha};
+    Chooser chooser = {.model = model, .is_alpha = strip->slice->is_alpha};
     for (uint32_t row = strip->first_row; row < strip->end_row; row++) {
         choose_row(&chooser, strip->slice, row, row > strip->first_row);
     }

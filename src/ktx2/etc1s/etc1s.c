@@ -108,7 +108,8 @@ static bool write_file(Model *model, uint32_t planes, const Ktx2Settings *settin
 bool kiln_ktx2_encode_etc1s(Pool *pool, Arena *arena, const Bitmap *levels, uint32_t level_count,
                             const Ktx2Settings *settings, Ktx2Result *result) {
     Model model = {.pool = pool};
-    const bool ok = kiln_etc1s_fit(&model, levels, level_count, settings) && kiln_etc1s_prune(&model) &&
+    const bool ok = kiln_etc1s_fit(&model, levels, level_count, settings) && kiln_etc1s_keep_hard_alpha(&model) &&
+                    kiln_etc1s_prune(&model) &&
                     write_file(&model, model.slice_count / level_count, settings, arena, result);
     kiln_arena_free(&model.arena);
     return ok;

@@ -22,7 +22,7 @@ static inline void kiln_history_use(History *history, size_t slot) {
 // Takes the selector in, and returns the slot that held it, or ETC1S_HISTORY.
 static inline uint32_t kiln_history_send(History *history, uint16_t selector) {
     uint16_t slot = ETC1S_HISTORY;
-    for (uint16_t i = 0; i < ETC1S_HISTORY; i++) {
+    for (uint16_t i = 0; i < (uint16_t)ETC1S_HISTORY; i++) {
         const uint16_t found = history->selectors[i] == selector ? i : ETC1S_HISTORY;
         slot = KILN_MIN(slot, found);
     }

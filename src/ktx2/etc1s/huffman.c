@@ -61,7 +61,7 @@ static void assign_codes(const Huffman *huffman) {
     for (uint32_t symbol = 0; symbol < huffman->size; symbol++) {
         const uint32_t code = next[huffman->lengths[symbol]]++;
         for (uint32_t bit = 0; bit < huffman->lengths[symbol]; bit++) {
-            huffman->codes[symbol] = (uint16_t)(huffman->codes[symbol] << 1 | (code >> bit & 1));
+            huffman->codes[symbol] = (uint16_t)((uint32_t)huffman->codes[symbol] << 1 | (code >> bit & 1));
         }
     }
 }

@@ -144,5 +144,6 @@ bool kiln_etc1s_fit(Model *model, const Bitmap *levels, uint32_t level_count, co
 bool kiln_etc1s_train_endpoints(Model *model, uint32_t goal);
 bool kiln_etc1s_train_selectors(Model *model, uint32_t goal);
 bool kiln_etc1s_refit(Model *model);
+bool kiln_etc1s_keep_hard_alpha(Model *model);
 // Merges equal entries, drops unused ones, and renumbers the choices.
 bool kiln_etc1s_prune(Model *model);

@@ -43,7 +43,8 @@ static float total_of(const Huffman *code) {
 static void learn_predictions(const Huffman *code, Prices *prices) {
     float counts[PREDICTION_COUNT] = {1, 1, 1, 1};
     for (uint32_t i = 0; i < ETC1S_PREDICTION_RUN * 4; i++) {
-        counts[i / 4 >> i % 4 * 2 & 3] += (float)code->counts[i / 4];
+        const uint32_t symbol = i / 4;
+        counts[symbol >> i % 4 * 2 & 3] += (float)code->counts[symbol];
     }
     for (size_t from = 0; from < PREDICTION_COUNT; from++) {
         prices->predictions[from] = bits_of((counts[0] + counts[1] + counts[2] + counts[3]) / counts[from]);

@@ -104,7 +104,7 @@ static Endpoint fit(const Model *model, const uint32_t *blocks, uint32_t count, 
     load_fitting(model, blocks, count, &fitting);
     // A palette need not be centred: its steps may reach a colour between those of the lattice, or clamp to black or
     // white.
-    for (uint8_t table = 0; table < ETC_TABLE_COUNT; table++) {
+    for (uint8_t table = 0; table < (uint8_t)ETC_TABLE_COUNT; table++) {
         const float near = ETC_STEPS[table][0];
         const float far = ETC_STEPS[table][1];
         const float shifts[] = {0, near, -near, (near + far) / 2, -(near + far) / 2, far, -far};

@@ -47,7 +47,7 @@ typedef struct LodPlan {
 
 bool kiln_lod_plan(LodPlan *plan, TextList skip);
 // Metres for each unit of the node's mesh.
-double kiln_lod_scale(LodPlan *plan, uint32_t node);
+double kiln_lod_scale(LodPlan *plan, uint32_t index);
 // Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job
 // is to be run again; the rest are marked as settled.
 bool kiln_lod_balance(const LodPlan *plan);

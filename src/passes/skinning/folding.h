@@ -15,4 +15,4 @@ Folding kiln_folding_plan(const Document *document, uint32_t skin, const Poses *
                           TextList protected_names, Arena *arena);
 
 // Adds the smaller skin, and returns its index. Check the document's arena.
-uint32_t kiln_folding_add_skin(Document *document, uint32_t skin, const Folding *folding, const char *name);
+uint32_t kiln_folding_add_skin(Document *document, uint32_t index, const Folding *folding, const char *name);

@@ -110,11 +110,12 @@ void kiln_move_sampled_uvs(Document *document, const bool *is_lightmapped, Repor
     const uint32_t count = document->materials.count;
     const Families families = {document, kiln_sets_create(&scratch, count), KILN_ALLOC(&scratch, bool, count),
                                KILN_ZEROED(&scratch, bool, count), KILN_ZEROED(&scratch, uint32_t, count)};
-    for (uint32_t m = 0; !scratch.failed && m < count; m++) {
+    const bool is_allocated = families.sets && families.samples && families.moves && families.set_count;
+    for (uint32_t m = 0; is_allocated && m < count; m++) {
         families.samples[m] = retarget(document->materials.items[m].object.rest, 1);
     }
     uint32_t replaced = 0;
-    for (Round round = ROUND_JOIN; !scratch.failed && round <= ROUND_MOVE; round++) {
+    for (Round round = ROUND_JOIN; is_allocated && round <= ROUND_MOVE; round++) {
         replaced = 0;
         for (uint32_t m = 0; m < document->meshes.count; m++) {
             const Mesh *mesh = &document->meshes.items[m];
@@ -125,7 +126,7 @@ void kiln_move_sampled_uvs(Document *document, const bool *is_lightmapped, Repor
             }
         }
     }
-    for (uint32_t m = 0; !scratch.failed && m < count; m++) {
+    for (uint32_t m = 0; is_allocated && m < count; m++) {
         const uint32_t family = kiln_sets_find(families.sets, m);
         if (families.samples[m] && families.moves[family]) {
             retarget(document->materials.items[m].object.rest, families.set_count[family]);

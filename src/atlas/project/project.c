@@ -1,5 +1,6 @@
 // A triangle takes its UVs from one chart. The likeliest choice is tried first, and checked by reading the lightmap at
-// points spread over the triangle; only where that goes astray are other charts tried, and smaller triangles in them.
+// points spread over the triangle; only where that goes astray are other charts tried, smaller triangles in them, and
+// at last moved corners.
 #include "atlas/project/projector.h"
 #include "trace/closest.h"
 
@@ -9,7 +10,13 @@ enum {
     TRIANGLES_PER_JOB = 512,
     MOST_CHARTS_TRIED = 6,
     MOST_DIVISIONS = 6,
+    MOST_ROUNDS = 12,
 };
+
+// Where a triangle looks for charts, as weights of its corners.
+static const Vec3 PROBES[MOST_CHARTS_TRIED + 1] = {
+    {1.0 / 3, 1.0 / 3, 1.0 / 3}, {0.45, 0.45, 0.1}, {0.1, 0.45, 0.45}, {0.45, 0.1, 0.45},
+    {0.7, 0.15, 0.15},           {0.15, 0.7, 0.15}, {0.15, 0.15, 0.7}};
 
 typedef struct Hit {
     uint32_t triangle; // KILN_NONE when nothing was found
@@ -101,7 +108,8 @@ static void try_uvs(Subject *subject, const Vec3 uvs[3], double handicap) {
                                                        kiln_blend(subject->corners, weights), subject->normal) /
                              tolerance;
         strays |= !(share <= 0.8);
-        score += share <= 1 ? 0.2 * share * share : 1;
+        // Without a jump at the tolerance, so that a small move in the right direction shows.
+        score += share <= 1 ? 0.2 * share * share : KILN_MIN(0.2 + 2 * (share - 1), 1);
     }
     if (score < subject->best_score) {
         memcpy(subject->best, uvs, sizeof subject->best);
@@ -163,9 +171,6 @@ static void try_chart(Subject *subject, const Hit *anchor) {
 }
 
 static void try_nearby_charts(Subject *subject) {
-    static const Vec3 PROBES[MOST_CHARTS_TRIED + 1] = {
-        {1.0 / 3, 1.0 / 3, 1.0 / 3}, {0.45, 0.45, 0.1}, {0.1, 0.45, 0.45}, {0.45, 0.1, 0.45},
-        {0.7, 0.15, 0.15},           {0.15, 0.7, 0.15}, {0.15, 0.15, 0.7}};
     for (size_t i = 0; !subject->is_good && i < KILN_COUNT_OF(PROBES); i++) {
         const Vec3 point = kiln_blend(subject->corners, PROBES[i]);
         const Hit anchor = find_closest(subject, point, NULL);
@@ -175,6 +180,40 @@ static void try_nearby_charts(Subject *subject) {
         subject->slack = i ? subject->slack : kiln_length(kiln_sub(anchor.point, point));
         try_chart(subject, &anchor);
     }
+}
+
+// Returns whether a move helped.
+static bool try_moving_corners(Subject *subject, double step) {
+    const Vec3 moves[] = {{step, 0, 0}, {-step, 0, 0}, {0, step, 0}, {0, -step, 0}};
+    const double before = subject->best_score;
+    for (size_t i = 0; i < 3 * KILN_COUNT_OF(moves); i++) {
+        Vec3 uvs[] = {subject->best[0], subject->best[1], subject->best[2]};
+        Vec3 *moved = &uvs[i % 3];
+        *moved = kiln_add(*moved, moves[i / 3]);
+        if (KILN_MIN(moved->x, moved->y) >= 0 && KILN_MAX(moved->x, moved->y) <= 1 && kiln_span_normal(uvs).z >= 0) {
+            try_uvs(subject, uvs, 0);
+        }
+    }
+    return subject->best_score < before;
+}
+
+static void settle_corners(Subject *subject, double texels) {
+    double step = texels / 4;
+    for (uint32_t round = 0; !subject->is_good && step >= 1 && round < MOST_ROUNDS; round++) {
+        step /= try_moving_corners(subject, step / subject->projector->side) ? 1 : 2;
+    }
+}
+
+// A triangle that spans a seam fits no chart, and the closest points to its corners are seldom the best compromise.
+static void try_compromises(Subject *subject, double texels) {
+    if (subject->is_good || subject->best_score == INFINITY) {
+        return;
+    }
+    const Vec3 start[] = {subject->best[0], subject->best[1], subject->best[2]};
+    subject->divisions *= 2;
+    subject->best_score = INFINITY;
+    try_uvs(subject, start, 0);
+    settle_corners(subject, texels);
 }
 
 static void project_triangle(const Projector *projector, uint32_t group, const float *floats, float *uvs) {
@@ -191,6 +230,7 @@ static void project_triangle(const Projector *projector, uint32_t group, const f
     subject.divisions = texels < 4 * MOST_DIVISIONS ? (uint32_t)(texels / 4) + 1 : MOST_DIVISIONS;
     try_own_corners(&subject);
     try_nearby_charts(&subject);
+    try_compromises(&subject, texels);
     for (size_t c = 0; c < 3; c++) {
         uvs[c * 2] = (float)subject.best[c].x;
         uvs[c * 2 + 1] = (float)subject.best[c].y;

@@ -24,6 +24,17 @@ typedef struct Bitmap {
     uint8_t *rgba;
 } Bitmap;
 
+static inline bool kiln_bitmap_is_opaque(const Bitmap *bitmap) {
+    uint32_t common = UINT32_MAX;
+    for (size_t y = 0; y < bitmap->height && common >> 24 == 255; y++) {
+        const uint8_t *row = bitmap->rgba + y * bitmap->width * 4;
+        for (size_t x = 0; x < bitmap->width; x++) {
+            common &= kiln_load_u32(row + x * 4);
+        }
+    }
+    return common >> 24 == 255;
+}
+
 // By magic bytes alone.
 ImageFormat kiln_image_format(Bytes file);
 // NULL for IMAGE_FORMAT_UNKNOWN. The suffix has its dot.

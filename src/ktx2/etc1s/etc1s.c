@@ -18,7 +18,6 @@ typedef struct Output {
 
 static double measure_top_level(const Model *model) {
     const Slice *slice = model->slices;
-    const Bitmap *bitmap = slice->bitmap;
     uint64_t sum = 0;
     for (size_t block = 0; block < (size_t)slice->columns * slice->rows; block++) {
         const Choice choice = model->choices[block];
@@ -27,11 +26,9 @@ static double measure_top_level(const Model *model) {
             palette[i / 3][i % 3] = kiln_endpoint_channel(&model->endpoints[choice.endpoint], i / 3, i % 3);
         }
         for (size_t texel = 0; texel < 16; texel++) {
-            const size_t x = KILN_MIN(block % slice->columns * 4 + texel % 4, bitmap->width - 1);
-            const size_t y = KILN_MIN(block / slice->columns * 4 + texel / 4, bitmap->height - 1);
+            const uint8_t *source = kiln_slice_texel(slice, block, texel);
             for (size_t channel = 0; channel < 3; channel++) {
-                const int gap = palette[model->selectors[choice.selector] >> texel * 2 & 3][channel] -
-                                bitmap->rgba[(y * bitmap->width + x) * 4 + channel];
+                const int gap = palette[model->selectors[choice.selector] >> texel * 2 & 3][channel] - source[channel];
                 sum += (uint64_t)(gap * gap);
             }
         }

@@ -9,13 +9,10 @@ enum {
 };
 
 static bool find_exact_selector(const Slice *slice, uint32_t block, uint32_t *selector) {
-    const Bitmap *bitmap = slice->bitmap;
     bool is_hard = true;
     *selector = 0;
     for (size_t texel = 0; texel < 16; texel++) {
-        const size_t x = KILN_MIN((size_t)(block % slice->columns) * 4 + texel % 4, bitmap->width - 1);
-        const size_t y = KILN_MIN((size_t)(block / slice->columns) * 4 + texel / 4, bitmap->height - 1);
-        const uint8_t alpha = bitmap->rgba[(y * bitmap->width + x) * 4 + 3];
+        const uint8_t alpha = kiln_slice_texel(slice, block, texel)[3];
         is_hard &= alpha == 0 || alpha == 255;
         *selector |= (alpha & 3U) << texel * 2;
     }

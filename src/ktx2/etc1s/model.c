@@ -40,10 +40,8 @@ static Metric make_metric(double luma_share) {
 
 static bool is_translucent(const Bitmap *levels, uint32_t count) {
     for (const Bitmap *level = levels; level < levels + count; level++) {
-        for (size_t i = 0; i < (size_t)level->width * level->height; i++) {
-            if (level->rgba[i * 4 + 3] != 255) {
-                return true;
-            }
+        if (!kiln_bitmap_is_opaque(level)) {
+            return true;
         }
     }
     return false;

@@ -128,6 +128,14 @@ static inline const Slice *kiln_slice_of(const Model *model, uint32_t block) {
     return slice;
 }
 
+// `block` counts from the slice's first. One that overhangs the image repeats its edge.
+static inline const uint8_t *kiln_slice_texel(const Slice *slice, size_t block, size_t texel) {
+    const Bitmap *bitmap = slice->bitmap;
+    const size_t x = KILN_MIN(block % slice->columns * 4 + texel % 4, bitmap->width - 1);
+    const size_t y = KILN_MIN(block / slice->columns * 4 + texel / 4, bitmap->height - 1);
+    return bitmap->rgba + (y * bitmap->width + x) * 4;
+}
+
 uint8_t kiln_endpoint_channel(const Endpoint *endpoint, uint32_t step, size_t channel);
 void kiln_endpoint_update(Endpoint *endpoint, const Metric *metric);
 // Walks the lattice of colours, and of tables if `may_change_table`, while the error falls. Returns it, less a

@@ -20,17 +20,6 @@ ImageFormat kiln_codec_format(Codec codec) {
     return FORMATS[codec];
 }
 
-static bool is_opaque(const Bitmap *bitmap) {
-    uint32_t common = UINT32_MAX;
-    for (size_t y = 0; y < bitmap->height && common >> 24 == 255; y++) {
-        const uint8_t *row = bitmap->rgba + y * bitmap->width * 4;
-        for (size_t x = 0; x < bitmap->width; x++) {
-            common &= kiln_load_u32(row + x * 4);
-        }
-    }
-    return common >> 24 == 255;
-}
-
 typedef struct Survey {
     uint32_t width;
     uint32_t height;
@@ -42,7 +31,8 @@ static bool survey(void *context, Arena *arena, Bytes *result) {
     Source *source = context;
     Survey *found = KILN_ZEROED(arena, Survey, 1);
     if (found && kiln_image_decode(source->file, &source->arena, &source->bitmap, &found->failure)) {
-        *found = (Survey){source->bitmap.width, source->bitmap.height, .is_opaque = is_opaque(&source->bitmap)};
+        *found =
+            (Survey){source->bitmap.width, source->bitmap.height, .is_opaque = kiln_bitmap_is_opaque(&source->bitmap)};
     }
     *result = (Bytes){(const uint8_t *)found, sizeof *found};
     return found && !found->failure.out_of_memory;

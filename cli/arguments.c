@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool is(const char *argument, const char *name) {
     return strcmp(argument, name) == 0;
@@ -41,6 +42,20 @@ static const Flag *find_flag(const Command *command, const char *argument) {
     return NULL;
 }
 
+// As opposed to a flag or an input. A misspelt word is taken for a choice, so that it gets a suggestion.
+static bool could_be_a_choice(const Flag *flag, const char *argument) {
+    if (!argument || argument[0] == '-' || strpbrk(argument, "./\\")) {
+        return false;
+    }
+    Suggestion suggestion = {.given = argument, .given_length = strlen(argument)};
+    for (const char *word = flag->value; *word;) {
+        const size_t length = strcspn(word, "|");
+        suggest(&suggestion, word, length);
+        word += length + (word[length] == '|');
+    }
+    return (suggestion.best && suggestion.best_distance == 0) || access(argument, F_OK) != 0;
+}
+
 // Moves `*at` past the flag's value.
 static bool parse_flag(Request *request, const char *argument, char ***at) {
     const Flag *flag = find_flag(request->command, argument);
@@ -53,6 +68,9 @@ static bool parse_flag(Request *request, const char *argument, char ***at) {
                         : set_value(request, flag, "");
     }
     const char *value = attached ? attached + 1 : (*at)[1];
+    if (flag->type == OPTIONAL_CHOICE && !attached && !could_be_a_choice(flag, value)) {
+        return set_value(request, flag, "");
+    }
     if (!value || !*value || (!attached && strncmp(value, "--", 2) == 0)) {
         return complain(request->command, NULL, "%s needs a value: %s %s", flag->name, flag->name, flag->value);
     }

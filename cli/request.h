@@ -46,10 +46,12 @@ typedef enum ValueType {
     POSITIVE_COUNT,
     NUMBER, // double
     POSITIVE_NUMBER,
-    NUMBERS,     // kiln_numbers, separated by commas
-    RATIOS,      // those of --lod, or "auto"
-    CHOICE,      // an enum that counts up in the order of `value`, whose words are separated by '|'
-    LATE_CHOICE, // the same from 1, as 0 means that it was not given
+    SHARE,           // from 0 to 1
+    NUMBERS,         // kiln_numbers, separated by commas
+    RATIOS,          // those of --lod, or "auto"
+    CHOICE,          // an enum that counts up in the order of `value`, whose words are separated by '|'
+    LATE_CHOICE,     // the same from 1, as 0 means that it was not given
+    OPTIONAL_CHOICE, // the same, where the flag alone means the first word
 } ValueType;
 
 typedef struct Flag {

@@ -30,6 +30,11 @@ static const char *parse_number(const char *text, double *number) {
 static bool set_number(const Request *request, const Flag *flag, const char *text, void *member) {
     double number;
     const char *end = parse_number(text, &number);
+    if (flag->type == SHARE) {
+        *(double *)member = number;
+        return (end && !*end && number >= 0 && number <= 1) ||
+               complain(request->command, NULL, "%s takes a number from 0 to 1, not %s", flag->name, text);
+    }
     if (flag->type == NUMBER || flag->type == POSITIVE_NUMBER) {
         *(double *)member = number;
         return (end && !*end && (flag->type == NUMBER || number > 0)) ||
@@ -61,7 +66,7 @@ static bool set_numbers(const Request *request, const Flag *flag, const char *te
 
 static bool set_choice(const Request *request, const Flag *flag, const char *text, void *member) {
     Suggestion suggestion = {.given = text, .given_length = strlen(text)};
-    unsigned index = flag->type == LATE_CHOICE;
+    unsigned index = flag->type != CHOICE;
     for (const char *word = flag->value; *word; index++) {
         const size_t length = strcspn(word, "|");
         if (length == suggestion.given_length && strncmp(word, text, length) == 0) {
@@ -88,6 +93,9 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
     case NUMBERS: return set_numbers(request, flag, text, member);
     case CHOICE:
     case LATE_CHOICE: return set_choice(request, flag, text, member);
+    case OPTIONAL_CHOICE:
+        memcpy(member, &(unsigned){1}, sizeof(unsigned));
+        return !*text || set_choice(request, flag, text, member);
     default: return set_number(request, flag, text, member);
     }
 }

@@ -194,6 +194,21 @@ typedef enum kiln_lightmap_scope {
     KILN_LIGHTMAP_SCOPE_MESH = 1,
 } kiln_lightmap_scope;
 
+typedef enum kiln_ao_layout {
+    KILN_AO_LAYOUT_TINT = 0,    // multiplied into the vertices' colours
+    KILN_AO_LAYOUT_FOLIAGE = 1, // (sky, cavity, 1, wind); the asset is taken for a plant
+} kiln_ao_layout;
+
+typedef enum kiln_impostor {
+    KILN_IMPOSTOR_NONE = 0,
+    KILN_IMPOSTOR_CARDS = 1,
+    KILN_IMPOSTOR_STRIP = 2,
+    KILN_IMPOSTOR_OCTAHEDRAL = 3,
+} kiln_impostor;
+
+// For kiln_bake_options.canopy: 0.6 where the foliage layout is baked, and 0 otherwise.
+#define KILN_CANOPY_BY_LAYOUT (-1.0)
+
 // The comments give the defaults; docs/commands.md says more under the flag of the same name.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields are grouped by pass, and only ever appended
 typedef struct kiln_bake_options {
@@ -232,6 +247,25 @@ typedef struct kiln_bake_options {
     uint32_t max_size;                  // 0, which is 2048 for KTX2 and no cap otherwise
     bool pot;                           // false
     kiln_texture_format texture_format; // KILN_TEXTURE_FORMAT_UNSET
+
+    kiln_strings leaves; // globs for materials that are leaves besides those cut out by alpha
+    double canopy;       // KILN_CANOPY_BY_LAYOUT; otherwise 0 to 1
+    bool foliage;        // false
+
+    bool vertex_ao;           // false
+    bool ao_opaque_leaves;    // false
+    kiln_ao_layout ao_layout; // KILN_AO_LAYOUT_TINT
+    uint32_t ao_rays;         // 48
+    uint32_t cavity_rays;     // 24
+    double ao_bias;           // 0, which is 0.02 metres, or less on a small asset
+    double ao_distance;       // 0, which is the asset's size; in metres
+    double ao_strength;       // 0.7
+    double cavity;            // 0.8 metres; 0 is off
+    const char *ao_attribute; // none, which is COLOR_0
+
+    kiln_impostor impostor;   // KILN_IMPOSTOR_NONE
+    uint32_t impostor_frames; // 0, which is the kind's default
+    uint32_t impostor_size;   // 0, which is the kind's default; a frame's side in texels
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);

@@ -15,7 +15,12 @@ static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true,
                                                 .etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
                                                 .uastc_effort = KILN_DEFAULT_UASTC_EFFORT,
                                                 .lightmap_padding = 4,
-                                                .lightmap_effort = 2};
+                                                .lightmap_effort = 2,
+                                                .canopy = KILN_CANOPY_BY_LAYOUT,
+                                                .ao_rays = 48,
+                                                .cavity_rays = 24,
+                                                .ao_strength = 0.7,
+                                                .cavity = 0.8};
 static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
                                                       .uastc_effort = KILN_DEFAULT_UASTC_EFFORT};
@@ -47,7 +52,6 @@ void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size)
     initialise(options, size, &TEXTURE_DEFAULTS, sizeof TEXTURE_DEFAULTS);
 }
 
-// Lays the members that the caller knows of over `options`, which holds the defaults.
 static bool overlay(const void *given, void *options, size_t known_size) {
     size_t size = 0;
     if (given) {
@@ -57,14 +61,12 @@ static bool overlay(const void *given, void *options, size_t known_size) {
     return !given || (size > sizeof size && size <= known_size);
 }
 
-#define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)
-
-static bool overlay_or_refuse(const void *given, void *options, size_t known_size, Report *report) {
+bool kiln_overlay_options(const void *given, void *options, size_t known_size, Report *report) {
     return overlay(given, options, known_size) ||
            REFUSE(report, "the options were not filled by their init function, or are from a newer kiln");
 }
 
-static bool resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list) {
+bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list) {
     for (size_t i = 0; i < strings.count; i++) {
         if (!strings.items || !strings.items[i]) {
             return REFUSE(report, "%s has a NULL among its values", flag);
@@ -92,13 +94,13 @@ bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, R
     kiln_read_options *options = &reading->options;
     ReadSettings *settings = &reading->settings;
     *options = READ_DEFAULTS;
-    if (!overlay_or_refuse(given, options, sizeof *options, report)) {
+    if (!kiln_overlay_options(given, options, sizeof *options, report)) {
         return false;
     }
     *settings =
         (ReadSettings){options->root, .reader = options->resources ? read_resource : NULL, .reader_context = options};
-    if (!resolve_strings(options->keep_extensions, "--keep-extension", report, &settings->keep_extensions) ||
-        !resolve_strings(options->drop_extensions, "--drop-extension", report, &settings->drop_extensions)) {
+    if (!kiln_resolve_strings(options->keep_extensions, "--keep-extension", report, &settings->keep_extensions) ||
+        !kiln_resolve_strings(options->drop_extensions, "--drop-extension", report, &settings->drop_extensions)) {
         return false;
     }
     for (size_t i = 0; i < settings->keep_extensions.count; i++) {
@@ -168,8 +170,8 @@ static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSet
         return REFUSE(report, "--lod-bones-keep needs --lod-bones");
     }
     return check_coverage(options, report) &&
-           resolve_strings(options->lod_skip, "--lod-skip", report, &settings->skip) &&
-           resolve_strings(options->lod_bones_keep, "--lod-bones-keep", report, &settings->kept_joints);
+           kiln_resolve_strings(options->lod_skip, "--lod-skip", report, &settings->skip) &&
+           kiln_resolve_strings(options->lod_bones_keep, "--lod-bones-keep", report, &settings->kept_joints);
 }
 
 bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *report, AtlasSettings *settings) {
@@ -179,7 +181,7 @@ bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *repor
         MOST_PADDING = 64,
     };
     kiln_unwrap_options options = UNWRAP_DEFAULTS;
-    if (!overlay_or_refuse(given, &options, sizeof options, report)) {
+    if (!kiln_overlay_options(given, &options, sizeof options, report)) {
         return false;
     }
     if (options.atlas_size && (options.atlas_size < LEAST_SIZE || options.atlas_size > KILN_MAX_ATLAS_SIZE)) {
@@ -255,7 +257,7 @@ static bool resolve_encoding(const kiln_texture_options *options, bool ktx2, Rep
 
 bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, BakeSettings *settings) {
     kiln_bake_options options = BAKE_DEFAULTS;
-    if (!overlay_or_refuse(given, &options, sizeof options, report)) {
+    if (!kiln_overlay_options(given, &options, sizeof options, report)) {
         return false;
     }
     *settings = (BakeSettings){.optimize = options.optimize};
@@ -266,8 +268,9 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
                                            .max_size = options.max_size,
                                            .pot = options.pot,
                                            .texture_format = options.texture_format};
-    return resolve_strings(options.skip, "--skip", report, &settings->skip) &&
+    return kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
            resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
+           kiln_resolve_foliage(&options, report, settings) && kiln_resolve_impostor(&options, report, settings) &&
            resolve_encoding(&textures, options.ktx2, report, &settings->textures);
 }
 
@@ -277,7 +280,7 @@ bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *rep
                                      [KILN_ROLE_NORMAL] = {.kind = TEXEL_NORMAL, .alpha = ALPHA_UNUSED},
                                      [KILN_ROLE_DATA] = {.kind = TEXEL_DATA, .alpha = ALPHA_DATA}};
     kiln_texture_options options = TEXTURE_DEFAULTS;
-    if (!overlay_or_refuse(given, &options, sizeof options, report) ||
+    if (!kiln_overlay_options(given, &options, sizeof options, report) ||
         !resolve_encoding(&options, options.texture_format == KILN_TEXTURE_FORMAT_UNSET, report, settings)) {
         return false;
     }

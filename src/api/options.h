@@ -20,3 +20,13 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
 bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, TextureSettings *settings,
                                   Recipe *recipe);
 bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *report, AtlasSettings *settings);
+
+// The parts of the bake options that have files of their own.
+bool kiln_resolve_foliage(const kiln_bake_options *options, Report *report, BakeSettings *settings);
+bool kiln_resolve_impostor(const kiln_bake_options *options, Report *report, BakeSettings *settings);
+
+#define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)
+
+// Lays the members that the caller knows of over `options`, which holds the defaults.
+bool kiln_overlay_options(const void *given, void *options, size_t known_size, Report *report);
+bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list);

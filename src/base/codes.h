@@ -30,6 +30,7 @@
     CODE(EXTENSION_NEEDED, ERROR, "Keep the extension, or convert the textures with --ktx2.") \
     CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LIGHTMAP_TOO_SMALL, ERROR, "Raise --lightmap-size, or lower --lightmap-padding or --lightmap-density.") \
+    CODE(NOT_IN_FILE, ERROR, "Choose one that the file has.") \
     CODE(LIBRARY_MISSING, ERROR, "Install Embree.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
     CODE(SCENE_ROOTS_INVALID, WARNING, "List only nodes without a parent in a scene, each once.") \
@@ -41,6 +42,9 @@
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LOD_STALLED, WARNING, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
     CODE(LOD_FILE_STALE, WARNING, "Delete it, and any with a higher number.") \
+    CODE(NO_LEAVES, WARNING, "Name the leaves' materials with --leaves GLOB, or leave out --foliage.") \
+    CODE(IMPOSTOR_SKIPPED, WARNING, "Bake the original file, or leave out --impostor.") \
+    CODE(NOTHING_TO_DRAW, WARNING, "Check that the scene has nodes with triangle meshes.") \
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
@@ -54,6 +58,9 @@
     CODE(LIGHTMAP_SKIPPED, NOTE, "Nothing.") \
     CODE(UV_SET_MOVED, NOTE, "Nothing, unless the engine reads only two UV sets.") \
     CODE(UV_SET_REPLACED, NOTE, "Nothing.") \
+    CODE(AO_SKIPPED, NOTE, "Nothing, or bake the original file to change the result.") \
+    CODE(CANOPY_SKIPPED, NOTE, "Nothing, or bake the original file to change the result.") \
+    CODE(COLORS_REPLACED, NOTE, "Nothing, or keep them with --ao-attribute _FOLIAGE.") \
     CODE(LOD_SCOPE_CHANGED, NOTE, "Nothing.") \
     CODE(LOD_SKIPPED, NOTE, "Nothing.")
 // clang-format on

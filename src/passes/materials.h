@@ -2,12 +2,7 @@
 #pragma once
 
 #include "gltf/document.h"
-
-typedef enum AlphaMode {
-    ALPHA_OPAQUE,
-    ALPHA_MASK,
-    ALPHA_BLEND,
-} AlphaMode;
+#include "trace/model.h"
 
 // KILN_NONE is the default material.
 AlphaMode kiln_alpha_mode(const Document *document, uint32_t material);

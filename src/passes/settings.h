@@ -60,10 +60,45 @@ typedef struct TextureSettings {
     double uastc_rdo;
 } TextureSettings;
 
+typedef struct FoliageSettings {
+    bool is_plant;
+    TextList leaves;
+    double canopy; // 0 to 1
+} FoliageSettings;
+
+typedef struct OcclusionSettings {
+    bool wanted;
+    bool is_data; // the foliage layout, as opposed to a tint
+    bool opaque_leaves;
+    uint32_t rays;
+    uint32_t cavity_rays;
+    double bias;     // in metres; 0 goes by the asset's size
+    double distance; // the same
+    double cavity;   // in metres; 0 is off
+    double strength;
+    const char *attribute;
+} OcclusionSettings;
+
+typedef enum ImpostorKind {
+    IMPOSTOR_NONE,
+    IMPOSTOR_CARDS,
+    IMPOSTOR_STRIP,
+    IMPOSTOR_OCTAHEDRAL,
+} ImpostorKind;
+
+typedef struct ImpostorSettings {
+    ImpostorKind kind;
+    uint32_t frames;
+    uint32_t size; // of a frame, in texels
+} ImpostorSettings;
+
 typedef struct BakeSettings {
     bool optimize;
     TextList skip;
     LodSettings lod;
     LightmapSettings lightmap;
+    FoliageSettings foliage;
+    OcclusionSettings occlusion;
+    ImpostorSettings impostor;
     TextureSettings textures;
 } BakeSettings;

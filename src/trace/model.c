@@ -1,0 +1,21 @@
+#include "trace/model.h"
+
+Box kiln_model_bounds(Model model) {
+    Box bounds = KILN_EMPTY_BOX;
+    for (uint32_t p = 0; p < model.count; p++) {
+        const Geometry *geometry = model.placements[p].geometry;
+        for (size_t c = 0; c < (size_t)geometry->triangle_count * 3; c++) {
+            const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->corners[c] * 3);
+            kiln_box_include(&bounds, kiln_transform_point(&model.placements[p].transform, own));
+        }
+    }
+    return bounds;
+}
+
+size_t kiln_model_triangle_count(Model model) {
+    size_t count = 0;
+    for (uint32_t p = 0; p < model.count; p++) {
+        count += model.placements[p].geometry->triangle_count;
+    }
+    return count;
+}

@@ -1,0 +1,62 @@
+// What is drawn or traced: triangles, their paint, and where they stand. Everything is borrowed.
+#pragma once
+
+#include "base/vector.h"
+#include "image/mips.h"
+
+// A texture with its sampler.
+typedef struct Swatch {
+    const Bitmap *levels; // from the largest
+    uint32_t level_count; // 0 when there is no texture; 1 when its mips were not asked for
+    EdgeMode edge_x;
+    EdgeMode edge_y;
+    bool has_alpha;    // some texel is not opaque
+    bool is_pixelated; // magnified by the nearest texel
+} Swatch;
+
+typedef enum AlphaMode {
+    ALPHA_OPAQUE,
+    ALPHA_MASK,
+    ALPHA_BLEND,
+} AlphaMode;
+
+typedef struct Paint {
+    float color[4];   // linear; multiplies the colour map and the vertices' colours
+    Swatch color_map; // sRGB
+    Swatch normal_map;
+    float normal_scale;
+    AlphaMode alpha_mode;
+    float cutoff;
+    bool is_two_sided;
+    bool is_unlit;
+} Paint;
+
+// A triangle list in its own space, counter-clockwise from the front. All floats are finite.
+typedef struct Geometry {
+    const Paint *paint;
+    uint32_t vertex_count;
+    uint32_t triangle_count;
+    const uint32_t *corners;
+    const float *positions;
+    // Each of these may be NULL.
+    const float *normals;
+    const float *tangents;     // four for each vertex
+    const float *colors;       // four, linear
+    const float *color_uvs;    // two, as the colour map is sampled
+    const float *normal_uvs;   // the same for the normal map
+    const float *lightmap_uvs; // two
+} Geometry;
+
+typedef struct Placement {
+    const Geometry *geometry;
+    Matrix transform; // to the world; one that mirrors turns the winding round
+} Placement;
+
+typedef struct Model {
+    const Placement *placements;
+    uint32_t count;
+} Model;
+
+// Of the vertices that triangles use, in the world.
+Box kiln_model_bounds(Model model);
+size_t kiln_model_triangle_count(Model model);

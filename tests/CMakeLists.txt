@@ -26,6 +26,8 @@ target_link_libraries(test_support PUBLIC kiln_base PkgConfig::cmocka)
 kiln_tests(base kiln_base)
 kiln_tests(image kiln_image)
 kiln_tests(ktx2 kiln_ktx2)
+kiln_tests(mesh kiln_mesh)
+kiln_tests(trace kiln_trace)
 kiln_tests(atlas kiln_atlas)
 kiln_tests(api kiln::kiln PkgConfig::spng m)
 

@@ -3,18 +3,9 @@
 #include <string.h>
 
 enum {
-    HEADER_BYTES = 80,
-    LEVEL_ENTRY_BYTES = 24,
-    DESCRIPTOR_BYTES = 28,
-    SAMPLE_BYTES = 16,
     DESCRIPTOR_VERSION = 2,
-    PRIMARIES_UNSPECIFIED = 0,
-    PRIMARIES_BT709 = 1,
-    TRANSFER_LINEAR = 1,
-    TRANSFER_SRGB = 2,
 };
 
-static const uint8_t IDENTIFIER[12] = {0xAB, 'K', 'T', 'X', ' ', '2', '0', 0xBB, '\r', '\n', 0x1A, '\n'};
 static const char WRITER_KEY[] = "KTXwriter";
 
 // Where each part of the file starts.
@@ -47,8 +38,8 @@ static size_t writer_entry_size(const Ktx2Contents *contents) {
 }
 
 static Layout lay_out(const Ktx2Contents *contents) {
-    Layout layout = {.descriptor = HEADER_BYTES + (size_t)contents->level_count * LEVEL_ENTRY_BYTES};
-    layout.keys = layout.descriptor + DESCRIPTOR_BYTES + (size_t)contents->format.sample_count * SAMPLE_BYTES;
+    Layout layout = {.descriptor = KTX2_HEADER_BYTES + (size_t)contents->level_count * KTX2_LEVEL_ENTRY_BYTES};
+    layout.keys = layout.descriptor + KTX2_DESCRIPTOR_BYTES + (size_t)contents->format.sample_count * KTX2_SAMPLE_BYTES;
     layout.keys_end = layout.keys + 4 + kiln_align_up(writer_entry_size(contents), 4);
     layout.global_data = kiln_align_up(layout.keys_end, contents->global_data.size ? 8 : 1);
     layout.levels = layout.global_data + contents->global_data.size;
@@ -60,7 +51,7 @@ static Layout lay_out(const Ktx2Contents *contents) {
 }
 
 static void put_header(uint8_t **at, const Ktx2Contents *contents, const Layout *layout) {
-    put_bytes(at, IDENTIFIER, sizeof IDENTIFIER);
+    put_bytes(at, KTX2_IDENTIFIER, KTX2_IDENTIFIER_BYTES);
     put_u32(at, 0); // no Vulkan format
     put_u32(at, 1); // type size
     put_u32(at, contents->width);
@@ -95,8 +86,8 @@ static void put_descriptor(uint8_t **at, const Ktx2Format *format, size_t size) 
     put_u32(at, 0); // Khronos's basic descriptor block
     put_u32(at, DESCRIPTOR_VERSION | (size - 4) << 16);
     // glTF wants no primaries stated for data that is not colour.
-    const uint8_t color[4] = {format->color_model, format->srgb ? PRIMARIES_BT709 : PRIMARIES_UNSPECIFIED,
-                              format->srgb ? TRANSFER_SRGB : TRANSFER_LINEAR, 0};
+    const uint8_t color[4] = {format->color_model, format->srgb ? KTX2_PRIMARIES_BT709 : KTX2_PRIMARIES_UNSPECIFIED,
+                              format->srgb ? KTX2_TRANSFER_SRGB : KTX2_TRANSFER_LINEAR, 0};
     put_bytes(at, color, sizeof color);
     put_bytes(at, (const uint8_t[4]){3, 3}, 4); // block sides, less one
     put_bytes(at, (const uint8_t[8]){format->sample_bytes, format->sample_count > 1 ? format->sample_bytes : 0}, 8);

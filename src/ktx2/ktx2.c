@@ -10,9 +10,6 @@
 
 enum {
     MAX_LEVELS = 15,
-    COLOR_MODEL_UASTC = 166,
-    CHANNELS_RGB = 0,
-    CHANNELS_RGBA = 3,
 };
 
 _Static_assert(KILN_MAX_IMAGE_SIDE < 1 << MAX_LEVELS, "the largest image's mips must fit");
@@ -100,7 +97,7 @@ bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint
         .width = levels[0].width,
         .height = levels[0].height,
         .format =
-            {COLOR_MODEL_UASTC, settings->srgb, 1, UASTC_BLOCK_BYTES, {translucent ? CHANNELS_RGBA : CHANNELS_RGB}},
+            {KTX2_MODEL_UASTC, settings->srgb, 1, UASTC_BLOCK_BYTES, {translucent ? KTX2_UASTC_RGBA : KTX2_UASTC_RGB}},
         .scheme = KTX2_SCHEME_ZSTANDARD,
         .writer = settings->writer,
         .levels = work.results,

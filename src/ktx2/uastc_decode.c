@@ -7,7 +7,7 @@ enum {
 };
 
 typedef struct BitReader {
-    const uint8_t *block;
+    const uint8_t *block; // followed by padding, for a word that is loaded from its last byte
     uint32_t position;
 } BitReader;
 
@@ -17,11 +17,16 @@ typedef struct Header {
     uint32_t plane_channel; // KILN_NONE with one plane
 } Header;
 
+// Four channels a texel.
+typedef struct Texels {
+    uint8_t ends[2][UASTC_TEXELS * 4];
+    uint16_t weights[UASTC_TEXELS * 4];
+} Texels;
+
 // At most eight bits.
 static uint32_t take(BitReader *reader, uint32_t bits) {
-    const uint32_t byte = KILN_MIN(reader->position / 8, UASTC_BLOCK_BYTES - 2);
-    const uint32_t window = reader->block[byte] | (uint32_t)reader->block[byte + 1] << 8;
-    const uint32_t value = window >> (reader->position - byte * 8) & ((1U << bits) - 1);
+    const uint32_t value =
+        kiln_load_u32(reader->block + reader->position / 8) >> reader->position % 8 & ((1U << bits) - 1);
     reader->position += bits;
     return value;
 }
@@ -49,21 +54,33 @@ static void read_endpoints(BitReader *reader, const UastcMode *mode, uint8_t end
     const UastcCoding *coding = &UASTC_CODINGS[mode->range];
     const uint32_t count = 2U * mode->subsets * mode->components;
     uint32_t digits[MAX_ENDPOINTS] = {0};
-    for (uint32_t first = 0; first < count; first += coding->digits_per_group) {
+    for (uint32_t first = 0; coding->base > 1 && first < count; first += coding->digits_per_group) {
         const uint32_t size = KILN_MIN(count - first, coding->digits_per_group);
         uint32_t group = take(reader, coding->group_bits[size]);
-        for (uint32_t i = 0; i < size; i++, group /= coding->base) {
-            digits[first + i] = group % coding->base;
+        for (uint32_t i = 0, quotient; i < size; i++, group = quotient) {
+            quotient = coding->base == 3 ? group / 3 : group / 5;
+            digits[first + i] = group - quotient * coding->base;
         }
     }
     memset(endpoints, 255, sizeof(uint8_t[3][2][4]));
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *color = endpoints[i / 2 / mode->components][i % 2];
-        const uint32_t channel = kiln_uastc_channel(mode, i / 2 % mode->components);
-        color[channel] = kiln_uastc_endpoint_value(mode->range, digits[i] << coding->bits | take(reader, coding->bits));
-        if (mode->components == 2) {
-            color[1] = color[2] = color[0];
+    const uint32_t *digit = digits;
+    for (size_t subset = 0; subset < mode->subsets; subset++) {
+        for (uint32_t i = 0; i < 2U * mode->components; i++) {
+            const uint32_t code = *digit++ << coding->bits | take(reader, coding->bits);
+            endpoints[subset][i % 2][kiln_uastc_channel(mode, i / 2)] = kiln_uastc_endpoint_value(mode->range, code);
         }
+        for (size_t end = 0; mode->components == 2 && end < 2; end++) {
+            memset(endpoints[subset][end], endpoints[subset][end][0], 3);
+        }
+    }
+}
+
+// kiln_uastc_interpolate, in a form that stays within 16 bits so that it vectorises well.
+static void interpolate(const Texels *texels, uint8_t *rgba) {
+    for (size_t i = 0; i < sizeof texels->weights / sizeof(uint16_t); i++) {
+        const uint16_t weight = texels->weights[i];
+        const uint16_t sum = (uint16_t)(texels->ends[0][i] * (64 - weight) + texels->ends[1][i] * weight);
+        rgba[i] = (uint8_t)((uint16_t)(sum + ((uint16_t)(sum + 32) >> 8)) >> 6);
     }
 }
 
@@ -73,21 +90,24 @@ static void read_texels(BitReader *reader, const Header *header, uint8_t *rgba) 
     read_endpoints(reader, mode, endpoints);
     const uint32_t second = kiln_uastc_subset_texels(header->mode, header->pattern, 1);
     const uint32_t third = kiln_uastc_subset_texels(header->mode, header->pattern, 2);
-    bool started[3] = {false};
-    for (uint32_t i = 0; i < UASTC_TEXELS; i++) {
-        const uint32_t subset = third >> i & 1 ? 2 : second >> i & 1;
-        const uint32_t bits = mode->weight_bits - !started[subset];
-        started[subset] = true;
-        uint32_t weights[2] = {0};
-        for (uint32_t plane = 0; plane < mode->planes; plane++) {
-            weights[plane] = kiln_uastc_weight(take(reader, bits), mode->weight_bits);
+    const uint32_t first = ~(second | third);
+    const uint32_t anchors = (first & -first) | (second & -second) | (third & -third); // each subset's first texel
+    // These spread a weight over the channels of its plane.
+    const uint64_t second_plane = mode->planes == 2 ? UINT64_C(1) << header->plane_channel * 16 : 0;
+    const uint64_t first_plane = UINT64_C(0x0001000100010001) - second_plane;
+    Texels texels;
+    for (size_t i = 0; i < UASTC_TEXELS; i++) {
+        const size_t subset = (second >> i & 1) + (third >> i & 1) * 2;
+        const uint32_t bits = mode->weight_bits - (anchors >> i & 1);
+        uint64_t weights = first_plane * kiln_uastc_weight(take(reader, bits), mode->weight_bits);
+        if (second_plane) {
+            weights |= second_plane * kiln_uastc_weight(take(reader, bits), mode->weight_bits);
         }
-        for (uint32_t channel = 0; channel < 4; channel++) {
-            const uint32_t weight = weights[channel == header->plane_channel];
-            *rgba++ =
-                (uint8_t)kiln_uastc_interpolate(endpoints[subset][0][channel], endpoints[subset][1][channel], weight);
-        }
+        memcpy(&texels.weights[i * 4], &weights, sizeof weights);
+        memcpy(&texels.ends[0][i * 4], endpoints[subset][0], 4);
+        memcpy(&texels.ends[1][i * 4], endpoints[subset][1], 4);
     }
+    interpolate(&texels, rgba);
 }
 
 static void fill(uint8_t *rgba, const uint8_t color[4]) {
@@ -97,7 +117,9 @@ static void fill(uint8_t *rgba, const uint8_t color[4]) {
 }
 
 bool kiln_uastc_decode_block(const uint8_t block[UASTC_BLOCK_BYTES], uint8_t rgba[UASTC_TEXELS * 4]) {
-    BitReader reader = {block, 0};
+    uint8_t padded[UASTC_BLOCK_BYTES + 4] = {0};
+    memcpy(padded, block, UASTC_BLOCK_BYTES);
+    BitReader reader = {padded, 0};
     Header header;
     if (!read_mode(&reader, &header) || (header.mode != UASTC_MODE_SOLID && !read_configuration(&reader, &header))) {
         fill(rgba, (const uint8_t[4]){255, 0, 255, 255});
@@ -122,8 +144,12 @@ bool kiln_uastc_decode(const uint8_t *blocks, const Bitmap *bitmap) {
             uint8_t rgba[UASTC_TEXELS * 4];
             valid &= kiln_uastc_decode_block(blocks, rgba);
             for (size_t y = 0; y < KILN_MIN(bitmap->height - top, 4); y++) {
-                memcpy(bitmap->rgba + ((top + y) * bitmap->width + left) * 4, rgba + y * 16,
-                       KILN_MIN(bitmap->width - left, 4) * 4);
+                uint8_t *row = bitmap->rgba + ((top + y) * bitmap->width + left) * 4;
+                if (left + 4 <= bitmap->width) { // a constant size is one move
+                    memcpy(row, rgba + y * 16, 16);
+                } else {
+                    memcpy(row, rgba + y * 16, (bitmap->width - left) * 4);
+                }
             }
         }
     }

@@ -8,7 +8,7 @@ static void put_endpoints(const Model *model, const Huffman codes[4], size_t cha
         kiln_huffman_put(&codes[3], writer, (uint32_t)(endpoint->table - before.table) & 7);
         for (size_t channel = 0; channel < channels; channel++) {
             const uint8_t last = before.color[channel];
-            kiln_huffman_put(&codes[(last > 9) + (last > 21)], writer,
+            kiln_huffman_put(&codes[kiln_etc1s_color_code(last)], writer,
                              (uint32_t)(endpoint->color[channel] - last) & 31);
         }
     }

@@ -3,9 +3,6 @@
 #include "ktx2/etc1s/stream.h"
 
 enum {
-    COLOR_MODEL_ETC1S = 163,
-    CHANNELS_RGB = 0,
-    CHANNEL_ALPHA = 15,
     QUALIFIER_LINEAR = 0x10,
 };
 
@@ -83,11 +80,11 @@ static bool write_file(Model *model, uint32_t planes, const Ktx2Settings *settin
     }
     const Ktx2Contents contents = {model->slices[0].bitmap->width,
                                    model->slices[0].bitmap->height,
-                                   {COLOR_MODEL_ETC1S,
+                                   {KTX2_MODEL_ETC1S,
                                     settings->srgb,
                                     (uint8_t)planes,
                                     8,
-                                    {CHANNELS_RGB, CHANNEL_ALPHA | (settings->srgb ? QUALIFIER_LINEAR : 0)}},
+                                    {KTX2_ETC1S_RGB, KTX2_ETC1S_AAA | (settings->srgb ? QUALIFIER_LINEAR : 0)}},
                                    KTX2_SCHEME_BASIS_LZ,
                                    settings->writer,
                                    kiln_buffer_bytes(&global),

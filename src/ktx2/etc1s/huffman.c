@@ -1,17 +1,8 @@
 #include "ktx2/etc1s/huffman.h"
 
-#include <stdlib.h>
+#include "ktx2/etc1s/format.h"
 
-enum {
-    LONGEST_CODE = 16,
-    LONGEST_LENGTH_CODE = 7,
-    // After the 17 lengths come the symbols for runs of them.
-    FEW_ZEROS = 17,
-    MANY_ZEROS,
-    FEW_REPEATS,
-    MANY_REPEATS,
-    LENGTH_SYMBOLS,
-};
+#include <stdlib.h>
 
 void kiln_bits_finish(BitWriter *writer) {
     kiln_buffer_append(&writer->out, &writer->pending, (writer->pending_count + 7) / 8);
@@ -49,8 +40,7 @@ static uint32_t build_tree(uint32_t *weights, uint32_t *links, uint32_t count) {
     return deepest;
 }
 
-// Canonical, as in Deflate, and reversed for a stream that is read from its lowest bit.
-static void assign_codes(const Huffman *huffman) {
+void kiln_huffman_assign_codes(const Huffman *huffman) {
     uint32_t next[LONGEST_CODE + 2] = {0};
     for (uint32_t symbol = 0; symbol < huffman->size; symbol++) {
         next[huffman->lengths[symbol] + 1] += huffman->lengths[symbol] > 0;
@@ -98,18 +88,14 @@ void kiln_huffman_build(const Huffman *huffman, uint32_t longest, Arena *arena) 
     for (uint32_t i = 0; i < count; i++) {
         huffman->lengths[(uint32_t)used[i]] = (uint8_t)depths[i];
     }
-    assign_codes(huffman);
+    kiln_huffman_assign_codes(huffman);
 }
 
 static void put_lengths(const uint8_t *lengths, uint32_t count, const Huffman *code, BitWriter *writer) {
-    static const struct {
-        uint32_t least;
-        uint32_t bits;
-    } RUNS[] = {{3, 3}, {11, 7}, {3, 2}, {7, 7}};
     for (uint32_t at = 0; at < count;) {
         const bool may_run = lengths[at] == 0 || (at && lengths[at - 1] == lengths[at]);
         const uint32_t kind = lengths[at] ? FEW_REPEATS : FEW_ZEROS;
-        const uint32_t many = RUNS[kind + 1 - FEW_ZEROS].least;
+        const uint32_t many = LENGTH_RUNS[kind + 1 - FEW_ZEROS].least;
         uint32_t run = 1;
         while (may_run && at + run < count && lengths[at + run] == lengths[at] && run < many + 127) {
             run++;
@@ -117,15 +103,13 @@ static void put_lengths(const uint8_t *lengths, uint32_t count, const Huffman *c
         const uint32_t symbol = run < 3 ? lengths[at] : kind + (run >= many);
         kiln_huffman_put(code, writer, symbol);
         if (writer && run >= 3) {
-            kiln_bits_put(writer, run - RUNS[symbol - FEW_ZEROS].least, RUNS[symbol - FEW_ZEROS].bits);
+            kiln_bits_put(writer, run - LENGTH_RUNS[symbol - FEW_ZEROS].least, LENGTH_RUNS[symbol - FEW_ZEROS].bits);
         }
         at += run < 3 ? 1 : run;
     }
 }
 
 void kiln_huffman_send_table(const Huffman *huffman, BitWriter *writer, Arena *arena) {
-    static const uint8_t ORDER[LENGTH_SYMBOLS] = {17, 18, 19, 20, 0,  8, 7,  9, 6,  10, 5,
-                                                  11, 4,  12, 3,  13, 2, 14, 1, 15, 16};
     const Huffman code = kiln_huffman_create(LENGTH_SYMBOLS, arena);
     kiln_huffman_build(huffman, LONGEST_CODE, arena);
     if (arena->failed) {
@@ -138,13 +122,13 @@ void kiln_huffman_send_table(const Huffman *huffman, BitWriter *writer, Arena *a
     put_lengths(huffman->lengths, count, &code, NULL);
     kiln_huffman_build(&code, LONGEST_LENGTH_CODE, arena);
     uint32_t sent = LENGTH_SYMBOLS;
-    while (sent > 1 && code.lengths[ORDER[sent - 1]] == 0) {
+    while (sent > 1 && code.lengths[LENGTH_ORDER[sent - 1]] == 0) {
         sent--;
     }
     kiln_bits_put(writer, count, 14);
     kiln_bits_put(writer, sent, 5);
     for (uint32_t i = 0; i < sent; i++) {
-        kiln_bits_put(writer, code.lengths[ORDER[i]], 3);
+        kiln_bits_put(writer, code.lengths[LENGTH_ORDER[i]], 3);
     }
     put_lengths(huffman->lengths, count, &code, writer);
 }

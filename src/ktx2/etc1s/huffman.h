@@ -38,6 +38,9 @@ void kiln_huffman_build(const Huffman *huffman, uint32_t longest, Arena *arena);
 // Builds the code, and writes its table.
 void kiln_huffman_send_table(const Huffman *huffman, BitWriter *writer, Arena *arena);
 
+// From the lengths: canonical, as in Deflate, and reversed for a stream that is read from its lowest bit.
+void kiln_huffman_assign_codes(const Huffman *huffman);
+
 // Without a writer, counts it.
 static inline void kiln_huffman_put(const Huffman *huffman, BitWriter *writer, uint32_t symbol) {
     if (writer) {

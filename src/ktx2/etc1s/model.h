@@ -3,6 +3,7 @@
 
 #include "base/buckets.h"
 #include "ktx2/etc1s/cluster.h"
+#include "ktx2/etc1s/format.h"
 #include "ktx2/ktx2.h"
 
 enum {
@@ -13,15 +14,6 @@ enum {
     ETC1S_OVERRUN = 8,        // entries that a vector may read past the last selector or its price
     ETC1S_FLAT_SELECTORS = 4, // the first ones, which give all texels one step
 };
-
-// How a block's endpoint is sent.
-typedef enum Prediction {
-    FROM_LEFT,
-    FROM_ABOVE,
-    FROM_ABOVE_LEFT,
-    FROM_DELTA,
-    PREDICTION_COUNT,
-} Prediction;
 
 // The colour or the alpha of one level.
 typedef struct Slice {

@@ -1,11 +1,6 @@
 #include "ktx2/etc1s/history.h"
 #include "ktx2/etc1s/stream.h"
 
-enum {
-    LEAST_RUN = 3,
-    LONG_SELECTOR_RUN = 63,
-};
-
 typedef struct Sender {
     const Model *model;
     const Slice *slice;
@@ -63,9 +58,10 @@ static void send_predictions(Sender *sender, uint32_t quad) {
     while (run && quad + run < quad_count && prediction_symbol(sender, quad + run) == symbol) {
         run++;
     }
-    kiln_huffman_put(&sender->codes->predictions, sender->writer, run >= LEAST_RUN ? ETC1S_PREDICTION_RUN : symbol);
-    if (run >= LEAST_RUN) {
-        put_chunks(sender->writer, run - LEAST_RUN, 4);
+    kiln_huffman_put(&sender->codes->predictions, sender->writer,
+                     run >= ETC1S_LEAST_RUN ? ETC1S_PREDICTION_RUN : symbol);
+    if (run >= ETC1S_LEAST_RUN) {
+        put_chunks(sender->writer, run - ETC1S_LEAST_RUN, 4);
         sender->symbols_in_run = run - 1;
     }
     sender->last_symbol = symbol;
@@ -84,13 +80,13 @@ static void send_selector(Sender *sender, uint32_t block) {
            sender->choices[block + run].selector == selector) {
         run++;
     }
-    if (run < LEAST_RUN) {
+    if (run < ETC1S_LEAST_RUN) {
         kiln_huffman_put(&sender->codes->selectors, sender->writer, slot < ETC1S_HISTORY ? known + slot : selector);
         return;
     }
     kiln_huffman_put(&sender->codes->selectors, sender->writer, known + ETC1S_HISTORY);
-    kiln_huffman_put(&sender->codes->runs, sender->writer, KILN_MIN(run - LEAST_RUN, LONG_SELECTOR_RUN));
-    put_chunks(run - LEAST_RUN >= LONG_SELECTOR_RUN ? sender->writer : NULL, run - LEAST_RUN, 7);
+    kiln_huffman_put(&sender->codes->runs, sender->writer, KILN_MIN(run - ETC1S_LEAST_RUN, ETC1S_LONG_SELECTOR_RUN));
+    put_chunks(run - ETC1S_LEAST_RUN >= ETC1S_LONG_SELECTOR_RUN ? sender->writer : NULL, run - ETC1S_LEAST_RUN, 7);
     sender->selectors_in_run = run - 1;
 }
 
@@ -117,7 +113,7 @@ SliceCodes kiln_slice_codes_count(const Model *model, Arena *arena) {
     const SliceCodes codes = {kiln_huffman_create(ETC1S_PREDICTION_RUN + 1, arena),
                               kiln_huffman_create(model->endpoint_count, arena),
                               kiln_huffman_create(model->selector_count + ETC1S_HISTORY + 1, arena),
-                              kiln_huffman_create(LONG_SELECTOR_RUN + 1, arena)};
+                              kiln_huffman_create(ETC1S_LONG_SELECTOR_RUN + 1, arena)};
     for (uint32_t i = 0; !arena->failed && i < model->slice_count; i++) {
         kiln_slice_write(model, &model->slices[i], &codes, NULL);
     }

@@ -4,10 +4,6 @@
 #include "ktx2/etc1s/huffman.h"
 #include "ktx2/etc1s/model.h"
 
-enum {
-    ETC1S_PREDICTION_RUN = 256 // the symbol after those for each 2x2 blocks
-};
-
 typedef struct SliceCodes {
     Huffman predictions;
     Huffman deltas;

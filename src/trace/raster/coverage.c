@@ -1,0 +1,58 @@
+#include "trace/raster/tile.h"
+
+typedef struct Counting {
+    const Coverage *coverage;
+    uint32_t *covered; // samples, for each tile
+} Counting;
+
+static uint32_t count_covered(const Facet *const *nearest, size_t across, size_t down) {
+    uint32_t count = 0;
+    for (size_t y = 0; y < down; y++) {
+        for (size_t x = 0; x < across; x++) {
+            count += nearest[y * KILN_TILE_SIDE + x] != NULL;
+        }
+    }
+    return count;
+}
+
+static void write_pixel(const Coverage *coverage, const Tile *tile, size_t x, size_t y) {
+    const size_t side = tile->stage->shot.supersampling;
+    const size_t pixel = y * tile->stage->shot.width + x;
+    const Facet *const *nearest = tile->nearest + kiln_tile_sample(tile, x, y);
+    if (coverage->pixels) {
+        coverage->pixels[pixel] = tile->is_empty ? 0 : (float)count_covered(nearest, side, side) / (float)(side * side);
+    }
+    if (coverage->sightings) {
+        const Facet *facet = tile->is_empty ? NULL : nearest[side / 2 * (KILN_TILE_SIDE + 1)];
+        coverage->sightings[pixel] = facet ? facet->source : (Sighting){KILN_NONE, KILN_NONE};
+    }
+}
+
+static bool count_tile(void *context, const Tile *tile) {
+    const Counting *counting = context;
+    const Coverage *coverage = counting->coverage;
+    counting->covered[tile->index] = tile->is_empty ? 0 : count_covered(tile->nearest, KILN_TILE_SIDE, KILN_TILE_SIDE);
+    const Patch pixels = kiln_tile_pixels(tile);
+    for (size_t y = pixels.top; (coverage->pixels || coverage->sightings) && y <= pixels.bottom; y++) {
+        for (size_t x = pixels.left; x <= pixels.right; x++) {
+            write_pixel(coverage, tile, x, y);
+        }
+    }
+    return true;
+}
+
+bool kiln_render_coverage(Pool *pool, Model model, const Shot *shot, Coverage *coverage) {
+    Arena arena = {0};
+    Stage stage;
+    bool ok = kiln_stage_build(pool, model, shot, &arena, &stage);
+    Counting counting = {coverage, KILN_ALLOC(&arena, uint32_t, stage.tile_count)};
+    ok = ok && counting.covered && kiln_tiles_draw(pool, &stage, OPACITY_CUT, count_tile, &counting);
+    double covered = 0;
+    for (uint32_t t = 0; ok && t < stage.tile_count; t++) {
+        covered += counting.covered[t];
+    }
+    const double side = stage.shot.supersampling;
+    coverage->share = covered > 0 ? covered / (side * side * shot->width * shot->height) : 0;
+    kiln_arena_free(&arena);
+    return ok;
+}

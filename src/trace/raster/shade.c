@@ -1,0 +1,50 @@
+#include "trace/raster/shade.h"
+
+#include "trace/raster/shares.h"
+
+static Shade sum_shares(const Shader *shader, const Shares *shares, Surfaces *surfaces) {
+    Shade sum = {{0}, {0}};
+    for (uint32_t s = 0; s < shares->list.count; s++) {
+        const Share *share = &shares->list.items[s];
+        Shade shade = shader->shade(shader, kiln_surface_of(surfaces, share->facet), share->x, share->y);
+        shade.color[3] = 1;
+        sum.color += shade.color * share->weight;
+        sum.extra += shade.extra * share->weight;
+    }
+    return sum;
+}
+
+static bool shade_tile(void *context, const Tile *tile) {
+    const Shader *shader = context;
+    const Patch pixels = kiln_tile_pixels(tile);
+    Surfaces surfaces;
+    kiln_surfaces_init(&surfaces, tile->stage);
+    Shares shares = {0};
+    bool ok = true;
+    for (size_t y = pixels.top; ok && y <= pixels.bottom; y++) {
+        for (size_t x = pixels.left; ok && x <= pixels.right; x++) {
+            ok = tile->is_empty || kiln_shares_find(&shares, tile, x, y);
+            shader->write(shader, y * tile->stage->shot.width + x, sum_shares(shader, &shares, &surfaces));
+        }
+    }
+    kiln_shares_free(&shares);
+    return ok;
+}
+
+bool kiln_shade(Pool *pool, Model model, const Shot *shot, Shader *shader) {
+    kiln_transfer_init(&shader->transfer);
+    Arena arena = {0};
+    Stage stage;
+    const bool ok = kiln_stage_build(pool, model, shot, &arena, &stage) &&
+                    kiln_tiles_draw(pool, &stage, shader->opacity, shade_tile, shader);
+    kiln_arena_free(&arena);
+    return ok;
+}
+
+void kiln_shade_store(const Transfer *transfer, Float4 color, uint8_t rgba[4]) {
+    const Float4 straight = color[3] > 0 ? color / color[3] : (Float4){0};
+    for (size_t c = 0; c < 3; c++) {
+        rgba[c] = kiln_transfer_to_srgb(transfer, KILN_MIN(KILN_MAX(straight[c], 0), 1));
+    }
+    rgba[3] = (uint8_t)(KILN_MIN(color[3], 1) * 255 + 0.5F);
+}

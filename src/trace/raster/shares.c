@@ -1,0 +1,88 @@
+#include "trace/raster/shares.h"
+
+#include <stdlib.h>
+
+enum {
+    // How far back a facet is looked for. One that is missed is only shaded twice.
+    SEARCH_REACH = 16
+};
+
+// Until the pixel is complete, x and y are weighted sums from its first sample. The list has room.
+static inline void add(Shares *shares, const Facet *facet, float weight, float x, float y) {
+    const uint32_t count = shares->list.count;
+    for (uint32_t back = 1; back <= KILN_MIN(count, SEARCH_REACH); back++) {
+        Share *share = &shares->list.items[count - back];
+        if (share->facet == facet) {
+            *share = (Share){facet, share->weight + weight, share->x + x * weight, share->y + y * weight};
+            return;
+        }
+    }
+    KILN_APPEND(shares->list, (Share){facet, weight, x * weight, y * weight});
+}
+
+// At equal depths the later one is in front.
+static int nearest_first(const void *left, const void *right) {
+    const Veil *a = left;
+    const Veil *b = right;
+    if (a->depth != b->depth) {
+        return a->depth < b->depth ? -1 : 1;
+    }
+    const uint32_t after_a = a->previous + 1; // KILN_NONE wraps to 0
+    const uint32_t after_b = b->previous + 1;
+    return (after_a < after_b) - (after_a > after_b);
+}
+
+static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample) {
+    sorted->count = 0;
+    for (uint32_t v = tile->last_veils[sample]; v != KILN_NONE; v = tile->veils.items[v].previous) {
+        if (tile->veils.items[v].depth <= tile->depths[sample] && !KILN_PUSH(*sorted, tile->veils.items[v])) {
+            return false;
+        }
+    }
+    if (sorted->count > 1) {
+        qsort(sorted->items, sorted->count, sizeof(Veil), nearest_first);
+    }
+    return true;
+}
+
+static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, float x, float y) {
+    Veils *sorted = &shares->sorted;
+    sorted->count = 0;
+    if ((tile->veils.count && !sort_veils(sorted, tile, sample)) || !KILN_RESERVE(shares->list, sorted->count + 1)) {
+        return false;
+    }
+    float passed = 1;
+    for (uint32_t v = 0; v < sorted->count && passed > 1e-4F; v++) {
+        add(shares, sorted->items[v].facet, passed * sorted->items[v].alpha, x, y);
+        passed *= 1 - sorted->items[v].alpha;
+    }
+    if (tile->nearest[sample]) {
+        add(shares, tile->nearest[sample], passed, x, y);
+    }
+    return true;
+}
+
+bool kiln_shares_find(Shares *shares, const Tile *tile, size_t x, size_t y) {
+    const uint32_t side = tile->stage->shot.supersampling;
+    const size_t first = kiln_tile_sample(tile, x, y);
+    shares->list.count = 0;
+    for (uint32_t down = 0; !tile->is_empty && down < side; down++) {
+        for (uint32_t across = 0; across < side; across++) {
+            if (!add_sample(shares, tile, first + (size_t)down * KILN_TILE_SIDE + across, (float)across, (float)down)) {
+                return false;
+            }
+        }
+    }
+    for (uint32_t s = 0; s < shares->list.count; s++) {
+        Share *share = &shares->list.items[s];
+        share->x = share->x / share->weight + ((float)((uint32_t)x * side) - share->facet->x[0]);
+        share->y = share->y / share->weight + ((float)((uint32_t)y * side) - share->facet->y[0]);
+        share->weight /= (float)(side * side);
+    }
+    return true;
+}
+
+void kiln_shares_free(Shares *shares) {
+    free(shares->list.items);
+    free(shares->sorted.items);
+}

@@ -1,0 +1,54 @@
+// A facet made ready for shading. Its points are given in samples from its first corner.
+#pragma once
+
+#include "trace/raster/ramp.h"
+
+typedef struct Surface {
+    const Facet *facet;
+    const Geometry *geometry;
+    const uint32_t *vertices;
+    Slopes slopes;
+    Ramp tint; // the vertices' colours
+    Ramp normal;
+    const Swatch *color_map; // or NULL
+    Ramp color_uv;
+    float color_level;
+    const Swatch *normal_map; // or NULL
+    Ramp normal_uv;
+    float normal_level;
+    Ramp tangent; // the fourth lane is the bitangent's sign
+} Surface;
+
+enum {
+    KILN_SURFACE_SLOTS = 64
+};
+
+// The surfaces that a tile's last pixels used.
+typedef struct Surfaces {
+    const Stage *stage;
+    Surface slots[KILN_SURFACE_SLOTS];
+} Surfaces;
+
+void kiln_surfaces_init(Surfaces *surfaces, const Stage *stage);
+// Valid until the next call.
+const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet);
+
+// Linear. The fourth lane means nothing.
+Float4 kiln_surface_albedo(const Surface *surface, const Transfer *transfer, float x, float y);
+// A unit vector in the world, on the side that is seen.
+Float4 kiln_surface_normal(const Surface *surface, const Transfer *transfer, float x, float y);
+
+static inline Float4 kiln_float4(Vec3 v) {
+    return (Float4){(float)v.x, (float)v.y, (float)v.z, 0};
+}
+
+static inline float kiln_float4_dot(Float4 a, Float4 b) {
+    const Float4 product = a * b;
+    return product[0] + product[1] + product[2];
+}
+
+// Zero for what has no direction.
+static inline Float4 kiln_float4_unit(Float4 v) {
+    const float squared = kiln_float4_dot(v, v);
+    return squared > 1e-30F && squared < INFINITY ? v * (1 / sqrtf(squared)) : (Float4){0};
+}

@@ -1,0 +1,203 @@
+// Edge functions after Pineda, "A Parallel Algorithm for Polygon Rasterization" (1988), solved for each row's span.
+#include "trace/raster/tile.h"
+
+#include "trace/raster/ramp.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Positive inside. With corners at multiples of 1/256 it is exact in doubles, and a multiple of 2^-16.
+typedef struct Edge {
+    double at_start; // of the row
+    double down;
+    double across;
+    double reach; // -1 / across
+} Edge;
+
+// A sample on an edge belongs to the triangle that has it as a top or left edge. The nudge settles that, and keeps
+// every crossing far enough from a sample for rounding not to matter.
+static inline Edge make_edge(const Facet *facet, size_t from, size_t to, double sign, Patch patch) {
+    const double across = ((double)facet->y[from] - facet->y[to]) * sign;
+    const double down = ((double)facet->x[to] - facet->x[from]) * sign;
+    const double nudge = across > 0 || (across == 0 && down > 0) ? 0x1p-17 : -0x1p-17;
+    const double value = across * ((double)patch.left - facet->x[from]) + down * ((double)patch.top - facet->y[from]);
+    return (Edge){value + nudge, down, across, across != 0 ? -1 / across : 0};
+}
+
+// From the patch's left; `end` is past the last sample.
+typedef struct Span {
+    int32_t first, end;
+} Span;
+
+static inline Span next_span(Edge edges[3], double width) {
+    double low = 0;
+    double high = width;
+    for (size_t i = 0; i < 3; i++) {
+        const double after = edges[i].at_start * edges[i].reach + 1;
+        if (edges[i].across > 0) {
+            low = KILN_MAX(after, low);
+        } else if (edges[i].across < 0) {
+            high = KILN_MIN(after, high);
+        } else if (edges[i].at_start < 0) {
+            high = 0;
+        }
+        edges[i].at_start += edges[i].down;
+    }
+    return low < high ? (Span){(int32_t)low, (int32_t)high} : (Span){0, 0};
+}
+
+// What decides a facet's alpha.
+typedef struct Stencil {
+    Ramp ramp;         // u, v and the alpha that multiplies the map's
+    const Swatch *map; // or NULL
+    float level;
+    float cutoff; // from which it is opaque
+    bool blends;  // below that
+} Stencil;
+
+static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const Slopes *slopes, Opacity opacity) {
+    const Paint *paint = geometry->paint;
+    const bool is_mapped = paint->color_map.level_count && paint->color_map.has_alpha && geometry->color_uvs;
+    Float4 corners[3];
+    for (size_t c = 0; c < 3; c++) {
+        const size_t vertex = geometry->corners[(size_t)facet->source.triangle * 3 + c];
+        const float *uv = is_mapped ? geometry->color_uvs + vertex * 2 : (const float[2]){0};
+        corners[c] =
+            (Float4){uv[0], uv[1], paint->color[3] * (geometry->colors ? geometry->colors[vertex * 4 + 3] : 1)};
+    }
+    Stencil stencil = {.ramp = kiln_ramp(slopes, corners), .map = is_mapped ? &paint->color_map : NULL};
+    stencil.level = is_mapped ? kiln_ramp_level(&stencil.ramp, stencil.map, 1) : 0;
+    stencil.blends = paint->alpha_mode == ALPHA_BLEND && opacity == OPACITY_PAINTED;
+    stencil.cutoff = paint->alpha_mode == ALPHA_MASK ? paint->cutoff : stencil.blends ? 0.999F : 0.5F;
+    return stencil;
+}
+
+static bool add_veil(Tile *tile, size_t sample, Veil veil) {
+    if (tile->veils.count == 0) {
+        memset(tile->last_veils, 0xFF, sizeof tile->last_veils);
+    }
+    veil.previous = tile->last_veils[sample];
+    tile->last_veils[sample] = tile->veils.count;
+    return KILN_PUSH(tile->veils, veil);
+}
+
+// One row of a facet.
+typedef struct Stroke {
+    const Facet *facet;
+    Span span;
+    size_t sample; // at the span's zero,
+    float x, y;    // which lies this far from the first corner
+    float depth, depth_step;
+} Stroke;
+
+// At equal depths the later facet wins, as in viewers.
+static inline void draw_opaque(Tile *tile, const Stroke *stroke) {
+    for (int32_t i = stroke->span.first; i < stroke->span.end; i++) {
+        const size_t sample = stroke->sample + (size_t)i;
+        const float depth = stroke->depth + stroke->depth_step * (float)i;
+        if (depth <= tile->depths[sample]) {
+            tile->depths[sample] = depth;
+            tile->nearest[sample] = stroke->facet;
+        }
+    }
+}
+
+static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *stencil) {
+    for (int32_t i = stroke->span.first; i < stroke->span.end; i++) {
+        const size_t sample = stroke->sample + (size_t)i;
+        const float depth = stroke->depth + stroke->depth_step * (float)i;
+        if (!(depth <= tile->depths[sample])) {
+            continue;
+        }
+        const Float4 at = kiln_ramp_at(&stencil->ramp, stroke->x + (float)i, stroke->y);
+        const float alpha =
+            stencil->map ? at[2] * kiln_swatch_alpha(stencil->map, at[0], at[1], stencil->level) : at[2];
+        if (alpha >= stencil->cutoff) {
+            tile->depths[sample] = depth;
+            tile->nearest[sample] = stroke->facet;
+        } else if (stencil->blends && alpha > 0.001F &&
+                   !add_veil(tile, sample, (Veil){stroke->facet, depth, alpha, 0})) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool draw_facet(Tile *tile, const Facet *facet, Opacity opacity) {
+    const Patch patch = {KILN_MAX(facet->patch.left, tile->patch.left), KILN_MAX(facet->patch.top, tile->patch.top),
+                         KILN_MIN(facet->patch.right, tile->patch.right),
+                         KILN_MIN(facet->patch.bottom, tile->patch.bottom)};
+    const double sign = kiln_facet_area(facet) > 0 ? 1 : -1;
+    Edge edges[] = {make_edge(facet, 0, 1, sign, patch), make_edge(facet, 1, 2, sign, patch),
+                    make_edge(facet, 2, 0, sign, patch)};
+    const Slopes slopes = kiln_facet_slopes(facet);
+    const Ramp depths = kiln_facet_depths(facet, &slopes);
+    const Geometry *geometry = tile->stage->model.placements[facet->source.placement].geometry;
+    const bool is_opaque = opacity == OPACITY_IGNORED || geometry->paint->alpha_mode == ALPHA_OPAQUE;
+    const Stencil stencil = is_opaque ? (Stencil){0} : make_stencil(geometry, facet, &slopes, opacity);
+    Stroke stroke = {.facet = facet, .x = (float)patch.left - facet->x[0], .depth_step = depths.across[0]};
+    for (size_t y = patch.top; y <= patch.bottom; y++) {
+        stroke.span = next_span(edges, patch.right - patch.left + 1);
+        stroke.sample = (y - tile->patch.top) * KILN_TILE_SIDE + patch.left - tile->patch.left;
+        stroke.y = (float)(int32_t)y - facet->y[0];
+        stroke.depth = kiln_ramp_at(&depths, stroke.x, stroke.y)[0];
+        if (is_opaque) {
+            draw_opaque(tile, &stroke);
+        } else if (!draw_stencilled(tile, &stroke, &stencil)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity) {
+    const Stage *stage = tile->stage;
+    const uint32_t left = index % stage->tiles_across * KILN_TILE_SIDE;
+    const uint32_t top = index / stage->tiles_across * KILN_TILE_SIDE;
+    const uint32_t right = KILN_MIN(left + KILN_TILE_SIDE, stage->shot.width * stage->shot.supersampling) - 1;
+    const uint32_t bottom = KILN_MIN(top + KILN_TILE_SIDE, stage->shot.height * stage->shot.supersampling) - 1;
+    tile->index = index;
+    tile->patch = (Patch){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
+    tile->is_empty = stage->starts[index] == stage->starts[index + 1];
+    tile->veils.count = 0;
+    for (size_t i = 0; !tile->is_empty && i < KILN_TILE_SAMPLES; i++) {
+        tile->nearest[i] = NULL;
+        tile->depths[i] = INFINITY;
+    }
+    for (size_t f = stage->starts[index]; f < stage->starts[index + 1]; f++) {
+        if (!draw_facet(tile, stage->facets[f], opacity)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+typedef struct Drawing {
+    const Stage *stage;
+    Opacity opacity;
+    TileReader *read;
+    void *context;
+    atomic_bool failed;
+} Drawing;
+
+static void draw_row_of_tiles(void *context, size_t row) {
+    Drawing *drawing = context;
+    const Stage *stage = drawing->stage;
+    Tile tile;
+    tile.stage = stage;
+    tile.veils = (Veils){0};
+    for (uint32_t column = 0; column < stage->tiles_across; column++) {
+        if (!draw_tile(&tile, (uint32_t)row * stage->tiles_across + column, drawing->opacity) ||
+            !drawing->read(drawing->context, &tile)) {
+            drawing->failed = true;
+        }
+    }
+    free(tile.veils.items);
+}
+
+bool kiln_tiles_draw(Pool *pool, const Stage *stage, Opacity opacity, TileReader *read, void *context) {
+    Drawing drawing = {stage, opacity, read, context, false};
+    kiln_pool_for(pool, stage->tile_count ? stage->tile_count / stage->tiles_across : 0, draw_row_of_tiles, &drawing);
+    return !drawing.failed;
+}

@@ -1,0 +1,15 @@
+// Samples a texture as a GPU does: trilinear, with colour in linear light. A swatch must have at least one level.
+#pragma once
+
+#include "image/transfer.h"
+#include "trace/model.h"
+
+// RGBA, or a vector and a spare lane.
+typedef float Float4 __attribute__((vector_size(16)));
+
+// The mip level, with its fraction, for a sample whose UVs change by `across` and `down` to its neighbours.
+float kiln_swatch_level(const Swatch *swatch, const float across[2], const float down[2]);
+
+float kiln_swatch_alpha(const Swatch *swatch, float u, float v, float level);
+// `decode` is a Transfer's `light` for colour, or its `unit` for data. Alpha is always linear.
+Float4 kiln_swatch_sample(const Swatch *swatch, const float decode[256], float u, float v, float level);

@@ -83,6 +83,10 @@ Matrix kiln_matrix_multiply(const Matrix *outer, const Matrix *inner);
 Matrix kiln_matrix_compose(const double translation[3], const double rotation[4], const double scale[3]);
 // Of an affine transform. One that flattens space gives the identity.
 Matrix kiln_matrix_invert(const Matrix *matrix);
+// Negative for a transform that mirrors.
+double kiln_matrix_determinant(const Matrix *matrix);
+// What transforms normals as `matrix` does points, up to their length: its inverse transpose, times a positive number.
+Matrix kiln_normal_matrix(const Matrix *matrix);
 // The length of the longest axis.
 double kiln_matrix_largest_scale(const Matrix *matrix);
 

@@ -129,6 +129,7 @@ Parsed parse_arguments(int count, char **arguments, Request *request) {
     kiln_read_options_init(&request->read);
     kiln_bake_options_init(&request->bake);
     kiln_texture_options_init(&request->texture);
+    kiln_render_options_init(&request->render);
     const char *first = count > 1 ? long_form(arguments[1]) : NULL;
     const bool wants_help = first && (is(first, "--help") || is(first, "help"));
     if (!first || (wants_help && count == 2)) {

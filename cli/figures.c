@@ -132,7 +132,14 @@ static void print_textures(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_picture(const kiln_report *file) {
+    for (Row row = {file, "drawn", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
+        printf("  level %.0f: %.0f triangles\n", number(row, "level"), number(row, "triangles"));
+    }
+}
+
 void print_figures(const kiln_report *file, bool verbose) {
+    print_picture(file);
     print_meshes(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);

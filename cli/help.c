@@ -20,8 +20,8 @@ void print_command_help(const Command *command) {
     printf("%s.\n\n  kiln %s %s [options]\n\n", command->purpose, command->name, command->usage);
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (flag->commands & command->bit) {
-            printf("  %s %-*s %s\n", flag->name, 36 - (int)strlen(flag->name), flag->value ? flag->value : "",
-                   flag->help);
+            printf("  %s %-*s %s\n", flag->name, (command->bit == RENDER ? 41 : 36) - (int)strlen(flag->name),
+                   flag->value ? flag->value : "", flag->help);
         }
     }
     printf("\nExits with 0 on success, 1 when a file failed, and 2 for wrong usage.\n");

@@ -8,15 +8,21 @@ static kiln_status run_texture(kiln_context *context, const Request *request, ki
     return kiln_texture_file(context, request->inputs.items[0], request->output, &request->texture, report);
 }
 
+static kiln_status run_render(kiln_context *context, const Request *request, kiln_report *report) {
+    return kiln_render_file(context, request->inputs.items[0], request->output, &request->read, &request->render,
+                            report);
+}
+
 // clang-format off
 const Command COMMANDS[] = {
     {"bake", BAKE, "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", false, run_bake},
     {"texture", TEXTURE, "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", true, run_texture},
+    {"render", RENDER, "INPUT -o OUTPUT.png", "Draw a model, with no GPU", true, run_render},
     {0},
 };
 
 #define AT(member) offsetof(Request, member)
-#define ALL (BAKE | TEXTURE)
+#define ALL (BAKE | TEXTURE | RENDER)
 
 #define ENCODING_FLAGS(command, in) \
     {"--codec", "auto|uastc|etc1s", command, CHOICE, AT(in.codec), "auto is ETC1S for colour, UASTC for the rest"}, \
@@ -30,6 +36,7 @@ const Command COMMANDS[] = {
 const Flag FLAGS[] = {
     {"--output", "PATH", BAKE, TEXT, AT(output), "a .glb, a .gltf or a folder; -o for short"},
     {"--output", "PATH", TEXTURE, TEXT, AT(output), "a .ktx2; -o for short"},
+    {"--output", "PATH", RENDER, TEXT, AT(output), "a .png; -o for short"},
     {"--no-optimize", NULL, BAKE, SWITCH_OFF, AT(bake.optimize), "keep meshes as read"},
     {"--skip", "GLOB", BAKE, TEXTS, AT(bake.skip), "keep these nodes and those below out of geometry passes"},
 
@@ -78,9 +85,18 @@ const Flag FLAGS[] = {
     ENCODING_FLAGS(BAKE, bake),
     ENCODING_FLAGS(TEXTURE, texture),
 
-    {"--root", "DIR", BAKE, TEXT, AT(read.root), "let models refer to any file below this folder"},
-    {"--keep-extension", "NAME", BAKE, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},
-    {"--drop-extension", "NAME", BAKE, TEXTS, AT(read.drop_extensions), "remove an extension"},
+    {"--size", "N|WxH", RENDER, PICTURE_SIZE, AT(render.width), "in pixels (1024; 512 for each of all levels)"},
+    {"--yaw", "DEGREES", RENDER, NUMBER, AT(render.yaw), "look from this far round from +Z towards +X (35)"},
+    {"--pitch", "DEGREES", RENDER, NUMBER, AT(render.pitch), "and from this far above the horizon (20)"},
+    {"--background", "COLOR", RENDER, COLOR, AT(render.background), "RRGGBB, RRGGBBAA, white, black or transparent"},
+    {"--lod", "N|all", RENDER, PICTURE_LEVEL, AT(render.lod), "one level, or all side by side (0)"},
+    {"--show", "color|ao|normals|lightmap|wireframe", RENDER, CHOICE, AT(render.show), "what to draw (color)"},
+    {"--clip", "NAME|INDEX", RENDER, TEXT, AT(render.clip), "pose the model by this clip"},
+    {"--time", "SECONDS", RENDER, CLIP_TIME, AT(render.time), "at this moment (0); alone, of the first clip"},
+
+    {"--root", "DIR", BAKE | RENDER, TEXT, AT(read.root), "let models refer to any file below this folder"},
+    {"--keep-extension", "NAME", BAKE | RENDER, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},
+    {"--drop-extension", "NAME", BAKE | RENDER, TEXTS, AT(read.drop_extensions), "remove an extension"},
 
     {"--jobs", "N", ALL, POSITIVE_COUNT, AT(context.threads), "threads to use (one for each processor); -j for short"},
     {"--json", NULL, ALL, SWITCH_ON, AT(json), "print the report as one JSON document"},

@@ -11,6 +11,7 @@ enum {
 typedef enum CommandBit {
     BAKE = 1 << 0,
     TEXTURE = 1 << 1,
+    RENDER = 1 << 2,
 } CommandBit;
 
 typedef struct Request Request;
@@ -35,6 +36,7 @@ struct Request {
     kiln_read_options read;
     kiln_bake_options bake;
     kiln_texture_options texture;
+    kiln_render_options render;
 };
 
 typedef enum ValueType {
@@ -52,6 +54,10 @@ typedef enum ValueType {
     CHOICE,          // an enum that counts up in the order of `value`, whose words are separated by '|'
     LATE_CHOICE,     // the same from 1, as 0 means that it was not given
     OPTIONAL_CHOICE, // the same, where the flag alone means the first word
+    PICTURE_SIZE,    // N or WxH
+    PICTURE_LEVEL,   // a count, or "all"
+    CLIP_TIME,       // a number, which also asks for a clip
+    COLOR,           // uint32_t, as 0xRRGGBBAA
 } ValueType;
 
 typedef struct Flag {

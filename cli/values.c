@@ -35,11 +35,11 @@ static bool set_number(const Request *request, const Flag *flag, const char *tex
         return (end && !*end && number >= 0 && number <= 1) ||
                complain(request->command, NULL, "%s takes a number from 0 to 1, not %s", flag->name, text);
     }
-    if (flag->type == NUMBER || flag->type == POSITIVE_NUMBER) {
+    if (flag->type == NUMBER || flag->type == POSITIVE_NUMBER || flag->type == CLIP_TIME) {
         *(double *)member = number;
-        return (end && !*end && (flag->type == NUMBER || number > 0)) ||
+        return (end && !*end && (flag->type != POSITIVE_NUMBER || number > 0)) ||
                complain(request->command, NULL, "%s takes a%s number, not %s", flag->name,
-                        flag->type == NUMBER ? "" : " positive", text);
+                        flag->type == POSITIVE_NUMBER ? " positive" : "", text);
     }
     const int least = flag->type == POSITIVE_COUNT;
     if (!end || *end || number < least || number > UINT32_MAX || number != floor(number)) {
@@ -79,6 +79,43 @@ static bool set_choice(const Request *request, const Flag *flag, const char *tex
     return complain(request->command, &suggestion, "%s takes %s, not %s", flag->name, flag->value, text);
 }
 
+// Of up to nine digits. Returns where they end, or NULL.
+static const char *parse_digits(const char *text, uint32_t *number) {
+    const size_t length = strspn(text, "0123456789");
+    *number = length > 0 && length < 10 ? (uint32_t)strtoul(text, NULL, 10) : 0;
+    return length > 0 && length < 10 ? text + length : NULL;
+}
+
+static bool set_picture_size(Request *request, const char *text) {
+    kiln_render_options *options = &request->render;
+    const char *end = parse_digits(text, &options->width);
+    options->height = options->width;
+    end = end && (*end == 'x' || *end == 'X') ? parse_digits(end + 1, &options->height) : end;
+    return (end && !*end && options->width && options->height) ||
+           complain(request->command, NULL, "--size takes pixels, such as 512 or 1280x720, not %s", text);
+}
+
+static bool set_picture_level(Request *request, const char *text) {
+    const char *end = parse_digits(text, &request->render.lod);
+    request->render.all_lods = strcmp(text, "all") == 0;
+    return request->render.all_lods || (end && !*end) ||
+           complain(request->command, NULL, "--lod takes a level from 0 up, or all, not %s", text);
+}
+
+static bool set_color(const Request *request, const Flag *flag, const char *text, uint32_t *color) {
+    static const char *const NAMED[][2] = {{"white", "FFFFFF"}, {"black", "000000"}, {"transparent", "00000000"}};
+    const char *digits = text + (*text == '#');
+    for (size_t i = 0; i < sizeof NAMED / sizeof *NAMED; i++) {
+        digits = strcmp(text, NAMED[i][0]) == 0 ? NAMED[i][1] : digits;
+    }
+    const size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    const uint32_t value = (uint32_t)strtoul(digits, NULL, 16);
+    *color = length == 6 ? value << 8 | 0xFF : value;
+    return ((length == 6 || length == 8) && !digits[length]) ||
+           complain(request->command, NULL, "%s takes RRGGBB, RRGGBBAA, white, black or transparent, not %s",
+                    flag->name, text);
+}
+
 bool set_value(Request *request, const Flag *flag, const char *text) {
     void *member = member_of(request, flag);
     switch (flag->type) {
@@ -96,6 +133,12 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
     case OPTIONAL_CHOICE:
         memcpy(member, &(unsigned){1}, sizeof(unsigned));
         return !*text || set_choice(request, flag, text, member);
+    case PICTURE_SIZE: return set_picture_size(request, text);
+    case PICTURE_LEVEL: return set_picture_level(request, text);
+    case COLOR: return set_color(request, flag, text, member);
+    case CLIP_TIME:
+        request->render.clip = request->render.clip ? request->render.clip : "";
+        return set_number(request, flag, text, member);
     default: return set_number(request, flag, text, member);
     }
 }

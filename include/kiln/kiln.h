@@ -70,7 +70,8 @@ KILN_API bool kiln_report_ok(const kiln_report *report);
 // As `kiln --json` prints it. Free it with kiln_free. NULL when memory runs out.
 KILN_API char *kiln_report_json(const kiln_report *report);
 
-// kiln_bake_files and kiln_texture_file add a report for each input. Only those have an input and an output.
+// kiln_bake_files, kiln_texture_file and kiln_render_file add a report for each input. Only those have an input and an
+// output.
 KILN_API size_t kiln_report_file_count(const kiln_report *report);
 KILN_API const kiln_report *kiln_report_file(const kiln_report *report, size_t index);
 KILN_API const char *kiln_report_input(const kiln_report *report);
@@ -362,6 +363,45 @@ KILN_API kiln_status kiln_texture_file(kiln_context *context, const char *input,
 KILN_API kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t image_size,
                                          const kiln_texture_options *options, void **bytes, size_t *size,
                                          kiln_report *report);
+
+// ---- Pictures ----
+
+typedef enum kiln_show {
+    KILN_SHOW_COLOR = 0, // base colour and alpha, lit
+    KILN_SHOW_AO = 1,
+    KILN_SHOW_NORMALS = 2,
+    KILN_SHOW_LIGHTMAP = 3,
+    KILN_SHOW_WIREFRAME = 4,
+} kiln_show;
+
+// The comments give the defaults; docs/render.md says more.
+typedef struct kiln_render_options {
+    size_t size;
+    uint32_t width;      // 0, which is the height; if both are 0, 1024 pixels, or 512 for each of all levels
+    uint32_t height;     // 0, which is the width
+    double yaw;          // 35 degrees from +Z towards +X
+    double pitch;        // 20 degrees above the horizon
+    uint32_t background; // 0xA9B4C2FF, as 0xRRGGBBAA in sRGB
+    kiln_show show;      // KILN_SHOW_COLOR
+    uint32_t lod;        // 0
+    bool all_lods;       // false; every level side by side, instead of `lod`
+    const char *clip;    // none, which is at rest; a name, an index in digits, or "" for the first
+    double time;         // 0 seconds; a later time without a clip poses the first
+} kiln_render_options;
+
+KILN_API void kiln_render_options_init_sized(kiln_render_options *options, size_t size);
+static inline void kiln_render_options_init(kiln_render_options *options) {
+    kiln_render_options_init_sized(options, sizeof *options);
+}
+
+// What `kiln render` does. `output` ends in .png.
+KILN_API kiln_status kiln_render_file(kiln_context *context, const char *input, const char *output,
+                                      const kiln_read_options *read_options, const kiln_render_options *render_options,
+                                      kiln_report *report);
+// A PNG. Free `*bytes` with kiln_free.
+KILN_API kiln_status kiln_render_memory(kiln_context *context, const kiln_document *document,
+                                        const kiln_render_options *options, void **bytes, size_t *size,
+                                        kiln_report *report);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,7 @@
 #include "api/options.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *kiln_version(void) {
     return KILN_BUILD_VERSION;
@@ -108,4 +109,13 @@ kiln_status kiln_call_end(Call *call, bool ok) {
     const kiln_status status = ok ? KILN_OK : status_of(report->last_error);
     kiln_report_release(&call->unwanted);
     return status;
+}
+
+bool kiln_give_result(Bytes result, void **bytes, size_t *size) {
+    *bytes = result.data ? malloc(result.size) : NULL;
+    *size = *bytes ? result.size : 0;
+    if (*bytes) {
+        memcpy(*bytes, result.data, result.size);
+    }
+    return *bytes;
 }

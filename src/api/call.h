@@ -3,6 +3,7 @@
 
 #include "base/thread.h"
 #include "base/work.h"
+#include "gltf/document.h"
 
 #include <kiln/kiln.h>
 
@@ -12,6 +13,11 @@ struct kiln_context {
     kiln_progress_callback *progress;
     void *user;
     Mutex progress_lock;
+};
+
+struct kiln_document {
+    Storage storage;
+    Document document;
 };
 
 struct kiln_report {
@@ -51,3 +57,6 @@ static inline void kiln_clear_result(void **bytes, size_t *size) {
         *size = 0;
     }
 }
+
+// Hands the caller a copy, for kiln_free. False when memory runs out.
+bool kiln_give_result(Bytes result, void **bytes, size_t *size);

@@ -7,11 +7,6 @@
 
 #include <stdlib.h>
 
-struct kiln_document {
-    Storage storage;
-    Document document;
-};
-
 void kiln_document_destroy(kiln_document *document) {
     if (document) {
         kiln_document_free(&document->document);

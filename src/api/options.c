@@ -25,31 +25,30 @@ static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
                                                       .uastc_effort = KILN_DEFAULT_UASTC_EFFORT};
 
-// Every options struct starts with its size.
-static void initialise(void *options, size_t size, const void *defaults, size_t known_size) {
+void kiln_initialise_options(void *options, size_t size, const void *defaults, size_t known_size) {
     memset(options, 0, size);
     memcpy(options, defaults, KILN_MIN(size, known_size));
     memcpy(options, &size, sizeof size);
 }
 
 void kiln_context_options_init_sized(kiln_context_options *options, size_t size) {
-    initialise(options, size, &CONTEXT_DEFAULTS, sizeof CONTEXT_DEFAULTS);
+    kiln_initialise_options(options, size, &CONTEXT_DEFAULTS, sizeof CONTEXT_DEFAULTS);
 }
 
 void kiln_read_options_init_sized(kiln_read_options *options, size_t size) {
-    initialise(options, size, &READ_DEFAULTS, sizeof READ_DEFAULTS);
+    kiln_initialise_options(options, size, &READ_DEFAULTS, sizeof READ_DEFAULTS);
 }
 
 void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size) {
-    initialise(options, size, &BAKE_DEFAULTS, sizeof BAKE_DEFAULTS);
+    kiln_initialise_options(options, size, &BAKE_DEFAULTS, sizeof BAKE_DEFAULTS);
 }
 
 void kiln_unwrap_options_init_sized(kiln_unwrap_options *options, size_t size) {
-    initialise(options, size, &UNWRAP_DEFAULTS, sizeof UNWRAP_DEFAULTS);
+    kiln_initialise_options(options, size, &UNWRAP_DEFAULTS, sizeof UNWRAP_DEFAULTS);
 }
 
 void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size) {
-    initialise(options, size, &TEXTURE_DEFAULTS, sizeof TEXTURE_DEFAULTS);
+    kiln_initialise_options(options, size, &TEXTURE_DEFAULTS, sizeof TEXTURE_DEFAULTS);
 }
 
 static bool overlay(const void *given, void *options, size_t known_size) {

@@ -27,6 +27,8 @@ bool kiln_resolve_impostor(const kiln_bake_options *options, Report *report, Bak
 
 #define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)
 
+// Every options struct starts with its size.
+void kiln_initialise_options(void *options, size_t size, const void *defaults, size_t known_size);
 // Lays the members that the caller knows of over `options`, which holds the defaults.
 bool kiln_overlay_options(const void *given, void *options, size_t known_size, Report *report);
 bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list);

@@ -2,9 +2,6 @@
 #include "api/options.h"
 #include "passes/textures/record.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct Order {
     TextureSettings settings;
     Recipe recipe;
@@ -90,12 +87,8 @@ kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t
     Order order;
     Bytes encoded = {0};
     const bool converted = kiln_resolve_texture_options(options, call.work.report, &order.settings, &order.recipe) &&
-                           convert(&call.work, (Bytes){image, image_size}, &order, &arena, &encoded);
-    *bytes = converted && encoded.data ? malloc(encoded.size) : NULL;
-    *size = *bytes ? encoded.size : 0;
-    if (*bytes) {
-        memcpy(*bytes, encoded.data, encoded.size);
-    }
+                           convert(&call.work, (Bytes){image, image_size}, &order, &arena, &encoded) &&
+                           kiln_give_result(encoded, bytes, size);
     kiln_arena_free(&arena);
-    return kiln_call_end(&call, *bytes);
+    return kiln_call_end(&call, converted);
 }

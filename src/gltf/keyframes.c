@@ -30,7 +30,14 @@ Keyframes kiln_keyframes_read(const Document *document, const Track *track, Aren
     const Accessor *times = &document->accessors.items[track->times];
     const Accessor *values = &document->accessors.items[track->values];
     return (Keyframes){kiln_accessor_floats(times, arena), kiln_accessor_floats(values, arena), times->count,
-                       kiln_shape_width(values->format.shape), track->interpolation};
+                       kiln_shape_width(values->format.shape), .interpolation = track->interpolation};
+}
+
+Keyframes kiln_keyframes_read_weights(const Document *document, const Track *track, Arena *arena) {
+    Keyframes keys = kiln_keyframes_read(document, track, arena);
+    const size_t total = (size_t)document->accessors.items[track->values].count * keys.width;
+    keys.width = (uint32_t)(total / ((size_t)keys.count * (keys.interpolation == INTERPOLATION_CUBIC ? 3 : 1)));
+    return keys;
 }
 
 static uint32_t last_key_not_after(const Keyframes *keys, double time) {
@@ -42,39 +49,69 @@ static uint32_t last_key_not_after(const Keyframes *keys, double time) {
     return low;
 }
 
-static void blend(const Keyframes *keys, size_t key, size_t next, double t, double *value) {
-    const size_t width = keys->width;
-    if (keys->interpolation == INTERPOLATION_CUBIC) {
-        const double span = (double)keys->times[next] - keys->times[key];
-        const float *a = keys->values + key * 3 * width;
-        const float *b = keys->values + next * 3 * width;
-        const double rise = t * t * (3 - 2 * t);
-        for (size_t c = 0; c < width; c++) {
-            value[c] = (1 - rise) * a[width + c] + rise * b[width + c] +
-                       span * t * (1 - t) * ((1 - t) * a[2 * width + c] - t * b[c]);
-        }
-        return;
-    }
-    const float *a = keys->values + key * width;
-    const float *b = keys->values + next * width;
-    const bool is_far_way = width == 4 && a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0;
-    for (size_t c = 0; c < width; c++) {
-        value[c] = (1 - t) * a[c] + (is_far_way ? -t : t) * b[c];
-    }
-}
+// The way from one key to the next, from 0 to 1.
+typedef struct Moment {
+    size_t key, next;
+    double t;
+} Moment;
 
-void kiln_keyframes_sample(const Keyframes *keys, double time, double *value) {
+static Moment moment_at(const Keyframes *keys, double time) {
     const uint32_t key = last_key_not_after(keys, time);
     const uint32_t next = KILN_MIN(key + 1, keys->count - 1);
     const double span = (double)keys->times[next] - keys->times[key];
     const bool moves = span > 0 && time > keys->times[key] && keys->interpolation != INTERPOLATION_STEP;
+    return (Moment){key, next, moves ? (time - keys->times[key]) / span : 0};
+}
+
+static void blend_cubic(const Keyframes *keys, Moment moment, double *value) {
+    const size_t width = keys->width;
+    const double t = moment.t;
+    const double span = (double)keys->times[moment.next] - keys->times[moment.key];
+    const float *a = keys->values + moment.key * 3 * width;
+    const float *b = keys->values + moment.next * 3 * width;
+    const double rise = t * t * (3 - 2 * t);
+    for (size_t c = 0; c < width; c++) {
+        value[c] = (1 - rise) * a[width + c] + rise * b[width + c] +
+                   span * t * (1 - t) * ((1 - t) * a[2 * width + c] - t * b[c]);
+    }
+}
+
+// The share of the chord between two rotations that lies in the direction of that share of their arc.
+static double along_chord(double t, double cosine) {
+    const double angle = acos(KILN_MIN(cosine, 1));
+    return angle > 1e-6 ? sin(t * angle) / (sin(t * angle) + sin((1 - t) * angle)) : t;
+}
+
+static void blend(const Keyframes *keys, Moment moment, bool is_rotation, double *value) {
+    if (keys->interpolation == INTERPOLATION_CUBIC) {
+        blend_cubic(keys, moment, value);
+        return;
+    }
+    const float *a = keys->values + moment.key * keys->width;
+    const float *b = keys->values + moment.next * keys->width;
+    const float cosine = is_rotation ? a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] : 1;
+    const double t = keys->turns_evenly ? along_chord(moment.t, fabsf(cosine)) : moment.t;
+    for (size_t c = 0; c < keys->width; c++) {
+        value[c] = (1 - t) * a[c] + (cosine < 0 ? -t : t) * b[c];
+    }
+}
+
+bool kiln_keyframes_sample(const Keyframes *keys, double time, double *value) {
+    const bool is_rotation = keys->width == 4;
     double blended[4] = {0};
-    blend(keys, key, next, moves ? (time - keys->times[key]) / span : 0, blended);
+    blend(keys, moment_at(keys, time), is_rotation, blended);
     const double length =
         sqrt(blended[0] * blended[0] + blended[1] * blended[1] + blended[2] * blended[2] + blended[3] * blended[3]);
-    if (isfinite(length) && (keys->width != 4 || length > 0)) {
-        for (size_t c = 0; c < keys->width; c++) {
-            value[c] = keys->width == 4 ? blended[c] / length : blended[c];
-        }
+    const bool is_sound = isfinite(length) && (!is_rotation || length > 0);
+    for (size_t c = 0; is_sound && c < keys->width; c++) {
+        value[c] = is_rotation ? blended[c] / length : blended[c];
+    }
+    return is_sound;
+}
+
+void kiln_keyframes_sample_weights(const Keyframes *keys, double time, double *weights) {
+    blend(keys, moment_at(keys, time), false, weights);
+    for (size_t c = 0; c < keys->width; c++) {
+        weights[c] = isfinite(weights[c]) ? weights[c] : 0;
     }
 }

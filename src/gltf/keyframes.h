@@ -19,9 +19,15 @@ typedef struct Keyframes {
     uint32_t count;
     uint32_t width; // 4 for rotations
     Interpolation interpolation;
+    bool turns_evenly; // blend rotations along the arc, as viewers do, and not the cheaper chord
 } Keyframes;
 
 // For a channel that moves a node. Check the arena before use.
 Keyframes kiln_keyframes_read(const Document *document, const Track *track, Arena *arena);
-// Rotations are blended along the chord and normalised. `value` is left alone where the track holds bad floats.
-void kiln_keyframes_sample(const Keyframes *keys, double time, double *value);
+// Rotations are normalised. Where the track holds bad floats, `value` is left alone and false is returned.
+bool kiln_keyframes_sample(const Keyframes *keys, double time, double *value);
+
+// For a channel of morph weights, whose number becomes the width. Check the arena before use.
+Keyframes kiln_keyframes_read_weights(const Document *document, const Track *track, Arena *arena);
+// Bad floats become 0.
+void kiln_keyframes_sample_weights(const Keyframes *keys, double time, double *weights);

@@ -16,8 +16,8 @@ static uint32_t count_covered(const Facet *const *nearest, size_t across, size_t
 }
 
 static void write_pixel(const Coverage *coverage, const Tile *tile, size_t x, size_t y) {
-    const size_t side = tile->stage->shot.supersampling;
-    const size_t pixel = y * tile->stage->shot.width + x;
+    const size_t side = tile->raster->shot.supersampling;
+    const size_t pixel = y * tile->raster->shot.width + x;
     const Facet *const *nearest = tile->nearest + kiln_tile_sample(tile, x, y);
     if (coverage->pixels) {
         coverage->pixels[pixel] = tile->is_empty ? 0 : (float)count_covered(nearest, side, side) / (float)(side * side);
@@ -43,15 +43,15 @@ static bool count_tile(void *context, const Tile *tile) {
 
 bool kiln_render_coverage(Pool *pool, Model model, const Shot *shot, Coverage *coverage) {
     Arena arena = {0};
-    Stage stage;
-    bool ok = kiln_stage_build(pool, model, shot, &arena, &stage);
-    Counting counting = {coverage, KILN_ALLOC(&arena, uint32_t, stage.tile_count)};
-    ok = ok && counting.covered && kiln_tiles_draw(pool, &stage, OPACITY_CUT, count_tile, &counting);
+    Raster raster;
+    bool ok = kiln_raster_build(pool, model, shot, &arena, &raster);
+    Counting counting = {coverage, KILN_ALLOC(&arena, uint32_t, raster.tile_count)};
+    ok = ok && counting.covered && kiln_tiles_draw(pool, &raster, OPACITY_CUT, count_tile, &counting);
     double covered = 0;
-    for (uint32_t t = 0; ok && t < stage.tile_count; t++) {
+    for (uint32_t t = 0; ok && t < raster.tile_count; t++) {
         covered += counting.covered[t];
     }
-    const double side = stage.shot.supersampling;
+    const double side = raster.shot.supersampling;
     coverage->share = covered > 0 ? covered / (side * side * shot->width * shot->height) : 0;
     kiln_arena_free(&arena);
     return ok;

@@ -15,7 +15,7 @@ typedef struct Batch {
 } Batch;
 
 typedef struct Projection {
-    const Stage *stage;
+    const Raster *raster;
     Batch *batches;
 } Projection;
 
@@ -52,12 +52,12 @@ static inline bool find_range(const float at[3], uint32_t count, uint16_t *first
 }
 
 // Writes those of the triangles that may be seen, and gives their number.
-static uint32_t project_run(const Stage *stage, Sighting first, uint32_t end, Facet *facets) {
-    const Shot *shot = &stage->shot;
-    const Placement *placement = &stage->model.placements[first.placement];
+static uint32_t project_run(const Raster *raster, Sighting first, uint32_t end, Facet *facets) {
+    const Shot *shot = &raster->shot;
+    const Placement *placement = &raster->model.placements[first.placement];
     const Geometry *geometry = placement->geometry;
     const Matrix view = to_samples(shot, &placement->transform);
-    const bool mirrors = kiln_matrix_mirrors_space(&placement->transform);
+    const bool mirrors = kiln_matrix_determinant(&placement->transform) < 0;
     uint32_t count = 0;
     for (uint32_t t = first.triangle; t < end; t++) {
         Facet *facet = &facets[count];
@@ -80,7 +80,7 @@ static uint32_t project_run(const Stage *stage, Sighting first, uint32_t end, Fa
 
 static void project_batch(void *context, size_t index) {
     const Projection *projection = context;
-    const Model model = projection->stage->model;
+    const Model model = projection->raster->model;
     Batch *batch = &projection->batches[index];
     Facet *facets = malloc(BATCH_TRIANGLES * sizeof *facets);
     if (!facets) {
@@ -89,7 +89,7 @@ static void project_batch(void *context, size_t index) {
     uint32_t left = BATCH_TRIANGLES;
     for (Sighting at = batch->first; left > 0 && at.placement < model.count; at = (Sighting){at.placement + 1, 0}) {
         const uint32_t run = KILN_MIN(left, model.placements[at.placement].geometry->triangle_count - at.triangle);
-        batch->count += project_run(projection->stage, at, at.triangle + run, facets + batch->count);
+        batch->count += project_run(projection->raster, at, at.triangle + run, facets + batch->count);
         left -= run;
     }
     batch->facets = KILN_COPY(&batch->arena, Facet, facets, batch->count);
@@ -108,12 +108,12 @@ static void plan_batches(Model model, Batch *batches) {
 }
 
 // Advances each tile's cursor by its facets, and lists them there if `listed` is set.
-static void deal(const Stage *stage, const Batch *batch, size_t *cursors, const Facet **listed) {
+static void deal(const Raster *raster, const Batch *batch, size_t *cursors, const Facet **listed) {
     for (const Facet *facet = batch->facets; facet < batch->facets + batch->count; facet++) {
         const Patch patch = facet->patch;
         for (size_t y = patch.top / KILN_TILE_SIDE; y <= patch.bottom / KILN_TILE_SIDE; y++) {
             for (size_t x = patch.left / KILN_TILE_SIDE; x <= patch.right / KILN_TILE_SIDE; x++) {
-                const size_t slot = cursors[y * stage->tiles_across + x]++;
+                const size_t slot = cursors[y * raster->tiles_across + x]++;
                 if (listed) {
                     listed[slot] = facet;
                 }
@@ -122,34 +122,34 @@ static void deal(const Stage *stage, const Batch *batch, size_t *cursors, const 
     }
 }
 
-static bool list_by_tile(Stage *stage, const Batch *batches, size_t batch_count, Arena *arena) {
-    size_t *starts = KILN_ZEROED(arena, size_t, (size_t)stage->tile_count + 2);
+static bool list_by_tile(Raster *raster, const Batch *batches, size_t batch_count, Arena *arena) {
+    size_t *starts = KILN_ZEROED(arena, size_t, (size_t)raster->tile_count + 2);
     if (!starts) {
         return false;
     }
     for (size_t b = 0; b < batch_count; b++) {
-        deal(stage, &batches[b], starts + 2, NULL);
+        deal(raster, &batches[b], starts + 2, NULL);
     }
-    for (size_t t = 0; t < stage->tile_count; t++) {
+    for (size_t t = 0; t < raster->tile_count; t++) {
         starts[t + 2] += starts[t + 1];
     }
-    stage->starts = starts;
-    stage->facets = KILN_ALLOC(arena, const Facet *, starts[stage->tile_count + 1]);
-    for (size_t b = 0; stage->facets && b < batch_count; b++) {
-        deal(stage, &batches[b], starts + 1, stage->facets);
+    raster->starts = starts;
+    raster->facets = KILN_ALLOC(arena, const Facet *, starts[raster->tile_count + 1]);
+    for (size_t b = 0; raster->facets && b < batch_count; b++) {
+        deal(raster, &batches[b], starts + 1, raster->facets);
     }
-    return stage->facets;
+    return raster->facets;
 }
 
-bool kiln_stage_build(Pool *pool, Model model, const Shot *shot, Arena *arena, Stage *stage) {
-    *stage = (Stage){.model = model, .shot = *shot};
-    const uint32_t side = stage->shot.supersampling =
+bool kiln_raster_build(Pool *pool, Model model, const Shot *shot, Arena *arena, Raster *raster) {
+    *raster = (Raster){.model = model, .shot = *shot};
+    const uint32_t side = raster->shot.supersampling =
         KILN_MIN(KILN_MAX(shot->supersampling, 1), KILN_MAX_SUPERSAMPLING);
-    stage->tiles_across = (shot->width * side + KILN_TILE_SIDE - 1) / KILN_TILE_SIDE;
-    stage->tile_count = stage->tiles_across * ((shot->height * side + KILN_TILE_SIDE - 1) / KILN_TILE_SIDE);
-    const size_t triangles = stage->tile_count ? kiln_model_triangle_count(model) : 0;
+    raster->tiles_across = (shot->width * side + KILN_TILE_SIDE - 1) / KILN_TILE_SIDE;
+    raster->tile_count = raster->tiles_across * ((shot->height * side + KILN_TILE_SIDE - 1) / KILN_TILE_SIDE);
+    const size_t triangles = raster->tile_count ? kiln_model_triangle_count(model) : 0;
     const size_t batch_count = (triangles + BATCH_TRIANGLES - 1) / BATCH_TRIANGLES;
-    Projection projection = {stage, KILN_ZEROED(arena, Batch, batch_count)};
+    Projection projection = {raster, KILN_ZEROED(arena, Batch, batch_count)};
     bool ok = projection.batches;
     if (ok && batch_count) {
         plan_batches(model, projection.batches);
@@ -159,5 +159,5 @@ bool kiln_stage_build(Pool *pool, Model model, const Shot *shot, Arena *arena, S
             kiln_arena_adopt(arena, &projection.batches[b].arena);
         }
     }
-    return ok && list_by_tile(stage, projection.batches, batch_count, arena);
+    return ok && list_by_tile(raster, projection.batches, batch_count, arena);
 }

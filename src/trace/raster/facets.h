@@ -29,12 +29,7 @@ static inline double kiln_facet_area(const Facet *facet) {
            ((double)facet->y[1] - facet->y[0]) * ((double)facet->x[2] - facet->x[0]);
 }
 
-static inline bool kiln_matrix_mirrors_space(const Matrix *matrix) {
-    const Vec3 normal = kiln_cross(kiln_matrix_column(matrix, 0), kiln_matrix_column(matrix, 1));
-    return kiln_dot(normal, kiln_matrix_column(matrix, 2)) < 0;
-}
-
-typedef struct Stage {
+typedef struct Raster {
     Model model;
     Shot shot; // its supersampling is at least 1
     uint32_t tiles_across;
@@ -42,7 +37,7 @@ typedef struct Stage {
     // Tile t has facets[starts[t]] up to facets[starts[t + 1]], in the model's order.
     const size_t *starts;
     const Facet **facets;
-} Stage;
+} Raster;
 
 // False when memory runs out.
-bool kiln_stage_build(Pool *pool, Model model, const Shot *shot, Arena *arena, Stage *stage);
+bool kiln_raster_build(Pool *pool, Model model, const Shot *shot, Arena *arena, Raster *raster);

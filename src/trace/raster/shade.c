@@ -18,13 +18,13 @@ static bool shade_tile(void *context, const Tile *tile) {
     const Shader *shader = context;
     const Patch pixels = kiln_tile_pixels(tile);
     Surfaces surfaces;
-    kiln_surfaces_init(&surfaces, tile->stage);
+    kiln_surfaces_init(&surfaces, tile->raster);
     Shares shares = {0};
     bool ok = true;
     for (size_t y = pixels.top; ok && y <= pixels.bottom; y++) {
         for (size_t x = pixels.left; ok && x <= pixels.right; x++) {
             ok = tile->is_empty || kiln_shares_find(&shares, tile, x, y);
-            shader->write(shader, y * tile->stage->shot.width + x, sum_shares(shader, &shares, &surfaces));
+            shader->write(shader, y * tile->raster->shot.width + x, sum_shares(shader, &shares, &surfaces));
         }
     }
     kiln_shares_free(&shares);
@@ -34,9 +34,9 @@ static bool shade_tile(void *context, const Tile *tile) {
 bool kiln_shade(Pool *pool, Model model, const Shot *shot, Shader *shader) {
     kiln_transfer_init(&shader->transfer);
     Arena arena = {0};
-    Stage stage;
-    const bool ok = kiln_stage_build(pool, model, shot, &arena, &stage) &&
-                    kiln_tiles_draw(pool, &stage, shader->opacity, shade_tile, shader);
+    Raster raster;
+    const bool ok = kiln_raster_build(pool, model, shot, &arena, &raster) &&
+                    kiln_tiles_draw(pool, &raster, shader->opacity, shade_tile, shader);
     kiln_arena_free(&arena);
     return ok;
 }

@@ -63,7 +63,7 @@ static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, f
 }
 
 bool kiln_shares_find(Shares *shares, const Tile *tile, size_t x, size_t y) {
-    const uint32_t side = tile->stage->shot.supersampling;
+    const uint32_t side = tile->raster->shot.supersampling;
     const size_t first = kiln_tile_sample(tile, x, y);
     shares->list.count = 0;
     for (uint32_t down = 0; !tile->is_empty && down < side; down++) {

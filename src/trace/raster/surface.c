@@ -56,13 +56,13 @@ static Ramp derived_tangents(const Surface *surface, const Matrix *transform) {
     return ramp;
 }
 
-static void prepare(Surface *surface, const Stage *stage, const Facet *facet) {
-    const Placement *placement = &stage->model.placements[facet->source.placement];
+static void prepare(Surface *surface, const Raster *raster, const Facet *facet) {
+    const Placement *placement = &raster->model.placements[facet->source.placement];
     const Geometry *geometry = placement->geometry;
     const Paint *paint = geometry->paint;
     const uint32_t *vertices = geometry->corners + (size_t)facet->source.triangle * 3;
-    const float handedness = kiln_matrix_mirrors_space(&placement->transform) ? -1 : 1;
-    const float spacing = (float)stage->shot.supersampling;
+    const float handedness = kiln_matrix_determinant(&placement->transform) < 0 ? -1 : 1;
+    const float spacing = (float)raster->shot.supersampling;
     surface->facet = facet;
     surface->geometry = geometry;
     surface->vertices = vertices;
@@ -85,8 +85,8 @@ static void prepare(Surface *surface, const Stage *stage, const Facet *facet) {
     }
 }
 
-void kiln_surfaces_init(Surfaces *surfaces, const Stage *stage) {
-    surfaces->stage = stage;
+void kiln_surfaces_init(Surfaces *surfaces, const Raster *raster) {
+    surfaces->raster = raster;
     for (size_t i = 0; i < KILN_SURFACE_SLOTS; i++) {
         surfaces->slots[i].facet = NULL;
     }
@@ -95,7 +95,7 @@ void kiln_surfaces_init(Surfaces *surfaces, const Stage *stage) {
 const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet) {
     Surface *surface = &surfaces->slots[(facet->source.triangle + facet->source.placement * 23) % KILN_SURFACE_SLOTS];
     if (surface->facet != facet) {
-        prepare(surface, surfaces->stage, facet);
+        prepare(surface, surfaces->raster, facet);
     }
     return surface;
 }

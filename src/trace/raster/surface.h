@@ -25,11 +25,11 @@ enum {
 
 // The surfaces that a tile's last pixels used.
 typedef struct Surfaces {
-    const Stage *stage;
+    const Raster *raster;
     Surface slots[KILN_SURFACE_SLOTS];
 } Surfaces;
 
-void kiln_surfaces_init(Surfaces *surfaces, const Stage *stage);
+void kiln_surfaces_init(Surfaces *surfaces, const Raster *raster);
 // Valid until the next call.
 const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet);
 

@@ -133,7 +133,7 @@ static bool draw_facet(Tile *tile, const Facet *facet, Opacity opacity) {
                     make_edge(facet, 2, 0, sign, patch)};
     const Slopes slopes = kiln_facet_slopes(facet);
     const Ramp depths = kiln_facet_depths(facet, &slopes);
-    const Geometry *geometry = tile->stage->model.placements[facet->source.placement].geometry;
+    const Geometry *geometry = tile->raster->model.placements[facet->source.placement].geometry;
     const bool is_opaque = opacity == OPACITY_IGNORED || geometry->paint->alpha_mode == ALPHA_OPAQUE;
     const Stencil stencil = is_opaque ? (Stencil){0} : make_stencil(geometry, facet, &slopes, opacity);
     Stroke stroke = {.facet = facet, .x = (float)patch.left - facet->x[0], .depth_step = depths.across[0]};
@@ -152,21 +152,21 @@ static bool draw_facet(Tile *tile, const Facet *facet, Opacity opacity) {
 }
 
 static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity) {
-    const Stage *stage = tile->stage;
-    const uint32_t left = index % stage->tiles_across * KILN_TILE_SIDE;
-    const uint32_t top = index / stage->tiles_across * KILN_TILE_SIDE;
-    const uint32_t right = KILN_MIN(left + KILN_TILE_SIDE, stage->shot.width * stage->shot.supersampling) - 1;
-    const uint32_t bottom = KILN_MIN(top + KILN_TILE_SIDE, stage->shot.height * stage->shot.supersampling) - 1;
+    const Raster *raster = tile->raster;
+    const uint32_t left = index % raster->tiles_across * KILN_TILE_SIDE;
+    const uint32_t top = index / raster->tiles_across * KILN_TILE_SIDE;
+    const uint32_t right = KILN_MIN(left + KILN_TILE_SIDE, raster->shot.width * raster->shot.supersampling) - 1;
+    const uint32_t bottom = KILN_MIN(top + KILN_TILE_SIDE, raster->shot.height * raster->shot.supersampling) - 1;
     tile->index = index;
     tile->patch = (Patch){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
-    tile->is_empty = stage->starts[index] == stage->starts[index + 1];
+    tile->is_empty = raster->starts[index] == raster->starts[index + 1];
     tile->veils.count = 0;
     for (size_t i = 0; !tile->is_empty && i < KILN_TILE_SAMPLES; i++) {
         tile->nearest[i] = NULL;
         tile->depths[i] = INFINITY;
     }
-    for (size_t f = stage->starts[index]; f < stage->starts[index + 1]; f++) {
-        if (!draw_facet(tile, stage->facets[f], opacity)) {
+    for (size_t f = raster->starts[index]; f < raster->starts[index + 1]; f++) {
+        if (!draw_facet(tile, raster->facets[f], opacity)) {
             return false;
         }
     }
@@ -174,7 +174,7 @@ static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity) {
 }
 
 typedef struct Drawing {
-    const Stage *stage;
+    const Raster *raster;
     Opacity opacity;
     TileReader *read;
     void *context;
@@ -183,12 +183,12 @@ typedef struct Drawing {
 
 static void draw_row_of_tiles(void *context, size_t row) {
     Drawing *drawing = context;
-    const Stage *stage = drawing->stage;
+    const Raster *raster = drawing->raster;
     Tile tile;
-    tile.stage = stage;
+    tile.raster = raster;
     tile.veils = (Veils){0};
-    for (uint32_t column = 0; column < stage->tiles_across; column++) {
-        if (!draw_tile(&tile, (uint32_t)row * stage->tiles_across + column, drawing->opacity) ||
+    for (uint32_t column = 0; column < raster->tiles_across; column++) {
+        if (!draw_tile(&tile, (uint32_t)row * raster->tiles_across + column, drawing->opacity) ||
             !drawing->read(drawing->context, &tile)) {
             drawing->failed = true;
         }
@@ -196,8 +196,9 @@ static void draw_row_of_tiles(void *context, size_t row) {
     free(tile.veils.items);
 }
 
-bool kiln_tiles_draw(Pool *pool, const Stage *stage, Opacity opacity, TileReader *read, void *context) {
-    Drawing drawing = {stage, opacity, read, context, false};
-    kiln_pool_for(pool, stage->tile_count ? stage->tile_count / stage->tiles_across : 0, draw_row_of_tiles, &drawing);
+bool kiln_tiles_draw(Pool *pool, const Raster *raster, Opacity opacity, TileReader *read, void *context) {
+    Drawing drawing = {raster, opacity, read, context, false};
+    kiln_pool_for(pool, raster->tile_count ? raster->tile_count / raster->tiles_across : 0, draw_row_of_tiles,
+                  &drawing);
     return !drawing.failed;
 }

@@ -21,7 +21,7 @@ typedef struct Veil {
 typedef KILN_ARRAY(Veil) Veils;
 
 typedef struct Tile {
-    const Stage *stage;
+    const Raster *raster;
     uint32_t index;
     Patch patch;
     bool is_empty; // then the rest is not set
@@ -36,17 +36,17 @@ typedef struct Tile {
 typedef bool TileReader(void *context, const Tile *tile);
 
 // Draws each tile, and hands it to `read` on any thread. False when memory runs out.
-bool kiln_tiles_draw(Pool *pool, const Stage *stage, Opacity opacity, TileReader *read, void *context);
+bool kiln_tiles_draw(Pool *pool, const Raster *raster, Opacity opacity, TileReader *read, void *context);
 
 // The pixels of a tile.
 static inline Patch kiln_tile_pixels(const Tile *tile) {
-    const uint16_t side = (uint16_t)tile->stage->shot.supersampling;
+    const uint16_t side = (uint16_t)tile->raster->shot.supersampling;
     return (Patch){tile->patch.left / side, tile->patch.top / side, tile->patch.right / side,
                    tile->patch.bottom / side};
 }
 
 // The index of a pixel's top left sample.
 static inline size_t kiln_tile_sample(const Tile *tile, size_t x, size_t y) {
-    const size_t side = tile->stage->shot.supersampling;
+    const size_t side = tile->raster->shot.supersampling;
     return (y * side - tile->patch.top) * KILN_TILE_SIDE + x * side - tile->patch.left;
 }

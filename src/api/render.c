@@ -1,15 +1,15 @@
 #include "api/call.h"
 #include "api/options.h"
 #include "api/options_render.h"
-#include "image/encode.h"
+#include "image/png_quick.h"
 #include "passes/level_files.h"
 
 static bool draw_png(const Work *work, const Document *documents, uint32_t count, const RenderSettings *settings,
                      Arena *arena, Bytes *png) {
-    const ImageEncoding encoding = {.format = IMAGE_FORMAT_PNG, .has_alpha = settings->background[3] < 255};
+
     Bitmap picture;
     return kiln_documents_draw(work, documents, count, settings, arena, &picture) &&
-           kiln_image_encode(&picture, encoding, arena, png);
+           kiln_png_write_quickly(&picture, settings->background[3] < 255, arena, png);
 }
 
 // The input, and the files of its levels if they are needed.
@@ -36,7 +36,8 @@ static bool read_level_files(const Work *work, const char *input, const ReadSett
         const uint32_t errors = work->report->error_count;
         if (!read_next(work, path, settings, inputs)) {
             return work->report->error_count > errors &&
-                   kiln_diagnose(work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "that fault is in its level %s", path);
+                   kiln_diagnose(work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "that fault is in its level %s",
+                                 path);
         }
     }
     return in_file;
@@ -74,13 +75,13 @@ static bool render_file(const Work *work, const char *input, const char *output,
     Inputs *inputs = KILN_ZEROED(&arena, Inputs, 1);
     Failure failure = {0};
     Bytes png = {0};
-    const bool ok = inputs && read_next(work, input, reading, inputs) &&
-                    (last == 0 || read_level_files(work, input, reading, last, inputs)) &&
-                    check_output(inputs, output, work->report) &&
-                    draw_png(work, inputs->documents, inputs->count, settings, &arena, &png) &&
-                    (kiln_file_write(output, png, &failure) ||
-                     kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s",
-                                   output, failure.cause));
+    const bool ok =
+        inputs && read_next(work, input, reading, inputs) &&
+        (last == 0 || read_level_files(work, input, reading, last, inputs)) &&
+        check_output(inputs, output, work->report) &&
+        draw_png(work, inputs->documents, inputs->count, settings, &arena, &png) &&
+        (kiln_file_write(output, png, &failure) || kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
+                                                                 "%s cannot be written: %s", output, failure.cause));
     const uint64_t size = inputs ? release(inputs) : 0;
     if (ok) {
         kiln_report_totals(work->report, size, png.size, kiln_machine_seconds() - start);
@@ -95,18 +96,19 @@ kiln_status kiln_render_file(kiln_context *context, const char *input, const cha
     Call call;
     Reading reading;
     RenderSettings settings;
-    const bool usable = kiln_call_begin(&call, context, report, input && output) && input && output &&
-                        kiln_resolve_read_options(read_options, call.work.report, &reading) &&
-                        kiln_resolve_render_options(render_options, call.work.report, &settings) &&
-                        (kiln_text_ends_folded(output, ".png") ||
-                         REFUSE(call.work.report, "the output must end in .png: %s", output));
+    const bool usable =
+        kiln_call_begin(&call, context, report, input && output) && input && output &&
+        kiln_resolve_read_options(read_options, call.work.report, &reading) &&
+        kiln_resolve_render_options(render_options, call.work.report, &settings) &&
+        (kiln_text_ends_folded(output, ".png") || REFUSE(call.work.report, "the output must end in .png: %s", output));
     kiln_report *file_report = usable ? kiln_report_add_file(call.report, input, output) : NULL;
     if (!file_report) {
         return kiln_call_end(&call, false);
     }
     Call file;
     kiln_call_begin_file(&file, &call, file_report);
-    const kiln_status status = kiln_call_end(&file, render_file(&file.work, input, output, &reading.settings, &settings));
+    const kiln_status status =
+        kiln_call_end(&file, render_file(&file.work, input, output, &reading.settings, &settings));
     kiln_call_end(&call, true);
     return status;
 }

@@ -5,11 +5,11 @@ typedef struct Counting {
     uint32_t *covered; // samples, for each tile
 } Counting;
 
-static uint32_t count_covered(const Facet *const *nearest, size_t across, size_t down) {
+static uint32_t count_covered(const uint32_t *nearest, size_t across, size_t down) {
     uint32_t count = 0;
     for (size_t y = 0; y < down; y++) {
         for (size_t x = 0; x < across; x++) {
-            count += nearest[y * KILN_TILE_SIDE + x] != NULL;
+            count += nearest[y * KILN_TILE_SIDE + x] != KILN_NONE;
         }
     }
     return count;
@@ -18,13 +18,14 @@ static uint32_t count_covered(const Facet *const *nearest, size_t across, size_t
 static void write_pixel(const Coverage *coverage, const Tile *tile, size_t x, size_t y) {
     const size_t side = tile->raster->shot.supersampling;
     const size_t pixel = y * tile->raster->shot.width + x;
-    const Facet *const *nearest = tile->nearest + kiln_tile_sample(tile, x, y);
+    const uint32_t *nearest = tile->nearest + kiln_tile_sample(tile, x, y);
     if (coverage->pixels) {
         coverage->pixels[pixel] = tile->is_empty ? 0 : (float)count_covered(nearest, side, side) / (float)(side * side);
     }
     if (coverage->sightings) {
-        const Facet *facet = tile->is_empty ? NULL : nearest[side / 2 * (KILN_TILE_SIDE + 1)];
-        coverage->sightings[pixel] = facet ? facet->source : (Sighting){KILN_NONE, KILN_NONE};
+        const uint32_t facet = tile->is_empty ? KILN_NONE : nearest[side / 2 * (KILN_TILE_SIDE + 1)];
+        coverage->sightings[pixel] =
+            facet != KILN_NONE ? tile->facets[facet]->source : (Sighting){KILN_NONE, KILN_NONE};
     }
 }
 

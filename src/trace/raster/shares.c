@@ -56,17 +56,42 @@ static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, f
         add(shares, sorted->items[v].facet, passed * sorted->items[v].alpha, x, y);
         passed *= 1 - sorted->items[v].alpha;
     }
-    if (tile->nearest[sample]) {
-        add(shares, tile->nearest[sample], passed, x, y);
+    if (tile->nearest[sample] != KILN_NONE) {
+        add(shares, tile->facets[tile->nearest[sample]], passed, x, y);
     }
     return true;
+}
+
+static bool is_uniform(const Tile *tile, size_t first, size_t side) {
+    uint32_t differences = tile->veils.count;
+    for (size_t down = 0; down < side; down++) {
+        for (size_t across = 0; across < side; across++) {
+            differences |= tile->nearest[first + down * KILN_TILE_SIDE + across] ^ tile->nearest[first];
+        }
+    }
+    return differences == 0;
+}
+
+// Most pixels see one facet or none.
+static bool add_whole(Shares *shares, const Tile *tile, size_t first, size_t x, size_t y) {
+    if (tile->nearest[first] == KILN_NONE) {
+        return true;
+    }
+    const Facet *facet = tile->facets[tile->nearest[first]];
+    const float side = (float)tile->raster->shot.supersampling;
+    const float middle = (side - 1) / 2;
+    return KILN_PUSH(shares->list, (Share){facet, 1, (float)(uint32_t)x * side + middle - facet->x[0],
+                                           (float)(uint32_t)y * side + middle - facet->y[0]});
 }
 
 bool kiln_shares_find(Shares *shares, const Tile *tile, size_t x, size_t y) {
     const uint32_t side = tile->raster->shot.supersampling;
     const size_t first = kiln_tile_sample(tile, x, y);
     shares->list.count = 0;
-    for (uint32_t down = 0; !tile->is_empty && down < side; down++) {
+    if (is_uniform(tile, first, side)) {
+        return add_whole(shares, tile, first, x, y);
+    }
+    for (uint32_t down = 0; down < side; down++) {
         for (uint32_t across = 0; across < side; across++) {
             if (!add_sample(shares, tile, first + (size_t)down * KILN_TILE_SIDE + across, (float)across, (float)down)) {
                 return false;

@@ -15,6 +15,6 @@ typedef struct Shares {
     Veils sorted; // scratch
 } Shares;
 
-// Replaces the list with that of the pixel. False when memory runs out.
+// Replaces the list with that of a pixel, in a tile that is not empty. False when memory runs out.
 bool kiln_shares_find(Shares *shares, const Tile *tile, size_t x, size_t y);
 void kiln_shares_free(Shares *shares);

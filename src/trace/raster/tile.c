@@ -7,22 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef int32_t Int4 __attribute__((vector_size(16)));
+
 // Positive inside. With corners at multiples of 1/256 it is exact in doubles, and a multiple of 2^-16.
 typedef struct Edge {
     double at_start; // of the row
     double down;
-    double across;
-    double reach; // -1 / across
+    double reach; // from the value at a row's start to where the edge crosses it
+    // Added to the crossing: 1 for the end of the span that the edge bounds, and out of reach for the other.
+    double to_first, to_end;
 } Edge;
 
 // A sample on an edge belongs to the triangle that has it as a top or left edge. The nudge settles that, and keeps
-// every crossing far enough from a sample for rounding not to matter.
+// every crossing far enough from a sample for rounding not to matter. A level edge counts as a very shallow left one.
 static inline Edge make_edge(const Facet *facet, size_t from, size_t to, double sign, Patch patch) {
     const double across = ((double)facet->y[from] - facet->y[to]) * sign;
     const double down = ((double)facet->x[to] - facet->x[from]) * sign;
-    const double nudge = across > 0 || (across == 0 && down > 0) ? 0x1p-17 : -0x1p-17;
     const double value = across * ((double)patch.left - facet->x[from]) + down * ((double)patch.top - facet->y[from]);
-    return (Edge){value + nudge, down, across, across != 0 ? -1 / across : 0};
+    const double slope = across + 0x1p-80;
+    const double far = copysign(0x1p500, slope);
+    return (Edge){value + copysign(0x1p-17, across * 0x1p200 + down), down, -1 / slope, far - 0x1p500 + 1,
+                  far + 0x1p500 + 1};
 }
 
 // From the patch's left; `end` is past the last sample.
@@ -30,21 +35,17 @@ typedef struct Span {
     int32_t first, end;
 } Span;
 
+// Without branches, which small triangles would mispredict.
 static inline Span next_span(Edge edges[3], double width) {
     double low = 0;
     double high = width;
     for (size_t i = 0; i < 3; i++) {
-        const double after = edges[i].at_start * edges[i].reach + 1;
-        if (edges[i].across > 0) {
-            low = KILN_MAX(after, low);
-        } else if (edges[i].across < 0) {
-            high = KILN_MIN(after, high);
-        } else if (edges[i].at_start < 0) {
-            high = 0;
-        }
+        const double crossing = edges[i].at_start * edges[i].reach;
+        low = KILN_MAX(crossing + edges[i].to_first, low);
+        high = KILN_MIN(crossing + edges[i].to_end, high);
         edges[i].at_start += edges[i].down;
     }
-    return low < high ? (Span){(int32_t)low, (int32_t)high} : (Span){0, 0};
+    return (Span){(int32_t)KILN_MIN(low, width), (int32_t)KILN_MAX(high, -width)};
 }
 
 // What decides a facet's alpha.
@@ -84,7 +85,7 @@ static bool add_veil(Tile *tile, size_t sample, Veil veil) {
 
 // One row of a facet.
 typedef struct Stroke {
-    const Facet *facet;
+    uint32_t facet;
     Span span;
     size_t sample; // at the span's zero,
     float x, y;    // which lies this far from the first corner
@@ -93,14 +94,22 @@ typedef struct Stroke {
 
 // At equal depths the later facet wins, as in viewers.
 static inline void draw_opaque(Tile *tile, const Stroke *stroke) {
-    for (int32_t i = stroke->span.first; i < stroke->span.end; i++) {
+    int32_t i = stroke->span.first;
+    do {
         const size_t sample = stroke->sample + (size_t)i;
-        const float depth = stroke->depth + stroke->depth_step * (float)i;
-        if (depth <= tile->depths[sample]) {
-            tile->depths[sample] = depth;
-            tile->nearest[sample] = stroke->facet;
-        }
-    }
+        const Int4 along = i + (Int4){0, 1, 2, 3};
+        const Float4 depths = stroke->depth + stroke->depth_step * __builtin_convertvector(along, Float4);
+        Int4 old_depths;
+        Int4 old_facets;
+        memcpy(&old_depths, tile->depths + sample, sizeof old_depths);
+        memcpy(&old_facets, tile->nearest + sample, sizeof old_facets);
+        const Int4 wins = (depths <= (Float4)old_depths) & (along < stroke->span.end);
+        const Int4 new_depths = ((Int4)depths & wins) | (old_depths & ~wins);
+        const Int4 new_facets = ((int32_t)stroke->facet & wins) | (old_facets & ~wins);
+        memcpy(tile->depths + sample, &new_depths, sizeof new_depths);
+        memcpy(tile->nearest + sample, &new_facets, sizeof new_facets);
+        i += 4;
+    } while (i < stroke->span.end);
 }
 
 static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *stencil) {
@@ -117,18 +126,19 @@ static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *ste
             tile->depths[sample] = depth;
             tile->nearest[sample] = stroke->facet;
         } else if (stencil->blends && alpha > 0.001F &&
-                   !add_veil(tile, sample, (Veil){stroke->facet, depth, alpha, 0})) {
+                   !add_veil(tile, sample, (Veil){tile->facets[stroke->facet], depth, alpha, 0})) {
             return false;
         }
     }
     return true;
 }
 
-static bool draw_facet(Tile *tile, const Facet *facet, Opacity opacity) {
+static bool draw_facet(Tile *tile, uint32_t index, Opacity opacity) {
+    const Facet *facet = tile->facets[index];
     const Patch patch = {KILN_MAX(facet->patch.left, tile->patch.left), KILN_MAX(facet->patch.top, tile->patch.top),
                          KILN_MIN(facet->patch.right, tile->patch.right),
                          KILN_MIN(facet->patch.bottom, tile->patch.bottom)};
-    const double sign = kiln_facet_area(facet) > 0 ? 1 : -1;
+    const double sign = copysign(1, kiln_facet_area(facet));
     Edge edges[] = {make_edge(facet, 0, 1, sign, patch), make_edge(facet, 1, 2, sign, patch),
                     make_edge(facet, 2, 0, sign, patch)};
     const Slopes slopes = kiln_facet_slopes(facet);
@@ -136,7 +146,7 @@ static bool draw_facet(Tile *tile, const Facet *facet, Opacity opacity) {
     const Geometry *geometry = tile->raster->model.placements[facet->source.placement].geometry;
     const bool is_opaque = opacity == OPACITY_IGNORED || geometry->paint->alpha_mode == ALPHA_OPAQUE;
     const Stencil stencil = is_opaque ? (Stencil){0} : make_stencil(geometry, facet, &slopes, opacity);
-    Stroke stroke = {.facet = facet, .x = (float)patch.left - facet->x[0], .depth_step = depths.across[0]};
+    Stroke stroke = {.facet = index, .x = (float)patch.left - facet->x[0], .depth_step = depths.across[0]};
     for (size_t y = patch.top; y <= patch.bottom; y++) {
         stroke.span = next_span(edges, patch.right - patch.left + 1);
         stroke.sample = (y - tile->patch.top) * KILN_TILE_SIDE + patch.left - tile->patch.left;
@@ -161,12 +171,15 @@ static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity) {
     tile->patch = (Patch){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
     tile->is_empty = raster->starts[index] == raster->starts[index + 1];
     tile->veils.count = 0;
-    for (size_t i = 0; !tile->is_empty && i < KILN_TILE_SAMPLES; i++) {
-        tile->nearest[i] = NULL;
+    tile->facets = raster->facets + raster->starts[index];
+    const size_t count = raster->starts[index + 1] - raster->starts[index];
+    for (size_t i = 0; count && i < KILN_COUNT_OF(tile->depths); i++) {
+        tile->nearest[i] = KILN_NONE;
         tile->depths[i] = INFINITY;
     }
-    for (size_t f = raster->starts[index]; f < raster->starts[index + 1]; f++) {
-        if (!draw_facet(tile, raster->facets[f], opacity)) {
+    for (size_t f = 0; f < count; f++) {
+        __builtin_prefetch(tile->facets[KILN_MIN(f + 8, count - 1)]);
+        if (!draw_facet(tile, (uint32_t)f, opacity)) {
             return false;
         }
     }

@@ -25,9 +25,10 @@ typedef struct Tile {
     uint32_t index;
     Patch patch;
     bool is_empty; // then the rest is not set
-    // By row, KILN_TILE_SIDE apart.
-    const Facet *nearest[KILN_TILE_SAMPLES]; // that is opaque, or NULL
-    float depths[KILN_TILE_SAMPLES];
+    const Facet *const *facets;
+    // By row, KILN_TILE_SIDE apart, and with room for a vector that starts at the last sample.
+    uint32_t nearest[KILN_TILE_SAMPLES + 4]; // of the facets, that is opaque there; or KILN_NONE
+    float depths[KILN_TILE_SAMPLES + 4];
     uint32_t last_veils[KILN_TILE_SAMPLES]; // set only if there are veils
     Veils veils;
 } Tile;

@@ -143,6 +143,18 @@ TEST(blending_is_sorted_and_linear) {
     }
 }
 
+TEST(the_later_of_coplanar_surfaces_is_seen) {
+    const Paint cut = {.color = {1, 1, 1, 1}, .alpha_mode = ALPHA_MASK, .cutoff = 0.5F};
+    const Geometry squares[] = {square(&WHITE), square(&cut)};
+    for (size_t kinds = 0; kinds < 4; kinds++) {
+        const Placement pair[] = {{&squares[kinds % 2], KILN_IDENTITY}, {&squares[kinds / 2], KILN_IDENTITY}};
+        static Sighting sightings[PIXELS];
+        const Shot shot = front(1);
+        REQUIRE(kiln_render_coverage(NULL, (Model){pair, 2}, &shot, &(Coverage){.sightings = sightings}));
+        assert_int_equal(sightings[MIDDLE].placement, 1);
+    }
+}
+
 TEST(the_alpha_test_cuts_at_the_cutoff) {
     uint8_t texels[] = {255, 255, 255, 0, 255, 255, 255, 255};
     const Paint paint = {.color = {1, 1, 1, 1},
@@ -221,6 +233,7 @@ int main(void) {
         cmocka_unit_test(back_faces_are_culled_unless_two_sided),
         cmocka_unit_test(the_nearest_surface_is_sighted),
         cmocka_unit_test(blending_is_sorted_and_linear),
+        cmocka_unit_test(the_later_of_coplanar_surfaces_is_seen),
         cmocka_unit_test(the_alpha_test_cuts_at_the_cutoff),
         cmocka_unit_test(normal_maps_lean_right_and_up),
         cmocka_unit_test(swatches_wrap_and_blend_their_levels),

@@ -27,9 +27,7 @@ static int nearest_first(const void *left, const void *right) {
     if (a->depth != b->depth) {
         return a->depth < b->depth ? -1 : 1;
     }
-    const uint32_t after_a = a->previous + 1; // KILN_NONE wraps to 0
-    const uint32_t after_b = b->previous + 1;
-    return (after_a < after_b) - (after_a > after_b);
+    return (a->facet < b->facet) - (a->facet > b->facet);
 }
 
 static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample) {
@@ -53,7 +51,7 @@ static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, f
     }
     float passed = 1;
     for (uint32_t v = 0; v < sorted->count && passed > 1e-4F; v++) {
-        add(shares, sorted->items[v].facet, passed * sorted->items[v].alpha, x, y);
+        add(shares, tile->facets[sorted->items[v].facet], passed * sorted->items[v].alpha, x, y);
         passed *= 1 - sorted->items[v].alpha;
     }
     if (tile->nearest[sample] != KILN_NONE) {

@@ -1,167 +1,46 @@
-// Edge functions after Pineda, "A Parallel Algorithm for Polygon Rasterization" (1988), solved for each row's span.
 #include "trace/raster/tile.h"
 
-#include "trace/raster/ramp.h"
+#include "trace/raster/fill.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
-typedef int32_t Int4 __attribute__((vector_size(16)));
-
-// Positive inside. With corners at multiples of 1/256 it is exact in doubles, and a multiple of 2^-16.
-typedef struct Edge {
-    double at_start; // of the row
-    double down;
-    double reach; // from the value at a row's start to where the edge crosses it
-    // Added to the crossing: 1 for the end of the span that the edge bounds, and out of reach for the other.
-    double to_first, to_end;
-} Edge;
-
-// A sample on an edge belongs to the triangle that has it as a top or left edge. The nudge settles that, and keeps
-// every crossing far enough from a sample for rounding not to matter. A level edge counts as a very shallow left one.
-static inline Edge make_edge(const Facet *facet, size_t from, size_t to, double sign, Patch patch) {
-    const double across = ((double)facet->y[from] - facet->y[to]) * sign;
-    const double down = ((double)facet->x[to] - facet->x[from]) * sign;
-    const double value = across * ((double)patch.left - facet->x[from]) + down * ((double)patch.top - facet->y[from]);
-    const double slope = across + 0x1p-80;
-    const double far = copysign(0x1p500, slope);
-    return (Edge){value + copysign(0x1p-17, across * 0x1p200 + down), down, -1 / slope, far - 0x1p500 + 1,
-                  far + 0x1p500 + 1};
-}
-
-// From the patch's left; `end` is past the last sample.
-typedef struct Span {
-    int32_t first, end;
-} Span;
-
-// Without branches, which small triangles would mispredict.
-static inline Span next_span(Edge edges[3], double width) {
-    double low = 0;
-    double high = width;
-    for (size_t i = 0; i < 3; i++) {
-        const double crossing = edges[i].at_start * edges[i].reach;
-        low = KILN_MAX(crossing + edges[i].to_first, low);
-        high = KILN_MIN(crossing + edges[i].to_end, high);
-        edges[i].at_start += edges[i].down;
-    }
-    return (Span){(int32_t)KILN_MIN(low, width), (int32_t)KILN_MAX(high, -width)};
-}
-
-// What decides a facet's alpha.
-typedef struct Stencil {
-    Ramp ramp;         // u, v and the alpha that multiplies the map's
-    const Swatch *map; // or NULL
-    float level;
-    float cutoff; // from which it is opaque
-    bool blends;  // below that
-} Stencil;
-
-static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const Slopes *slopes, Opacity opacity) {
-    const Paint *paint = geometry->paint;
-    const bool is_mapped = paint->color_map.level_count && paint->color_map.has_alpha && geometry->color_uvs;
-    Float4 corners[3];
-    for (size_t c = 0; c < 3; c++) {
-        const size_t vertex = geometry->corners[(size_t)facet->source.triangle * 3 + c];
-        const float *uv = is_mapped ? geometry->color_uvs + vertex * 2 : (const float[2]){0};
-        corners[c] =
-            (Float4){uv[0], uv[1], paint->color[3] * (geometry->colors ? geometry->colors[vertex * 4 + 3] : 1)};
-    }
-    Stencil stencil = {.ramp = kiln_ramp(slopes, corners), .map = is_mapped ? &paint->color_map : NULL};
-    stencil.level = is_mapped ? kiln_ramp_level(&stencil.ramp, stencil.map, 1) : 0;
-    stencil.blends = paint->alpha_mode == ALPHA_BLEND && opacity == OPACITY_PAINTED;
-    stencil.cutoff = paint->alpha_mode == ALPHA_MASK ? paint->cutoff : stencil.blends ? 0.999F : 0.5F;
-    return stencil;
-}
-
-static bool add_veil(Tile *tile, size_t sample, Veil veil) {
-    if (tile->veils.count == 0) {
-        memset(tile->last_veils, 0xFF, sizeof tile->last_veils);
-    }
-    veil.previous = tile->last_veils[sample];
-    tile->last_veils[sample] = tile->veils.count;
-    return KILN_PUSH(tile->veils, veil);
-}
-
-// One row of a facet.
-typedef struct Stroke {
+// A facet whose alpha must be looked up.
+typedef struct Deferred {
+    float depth;
     uint32_t facet;
-    Span span;
-    size_t sample; // at the span's zero,
-    float x, y;    // which lies this far from the first corner
-    float depth, depth_step;
-} Stroke;
+} Deferred;
 
-// At equal depths the later facet wins, as in viewers.
-static inline void draw_opaque(Tile *tile, const Stroke *stroke) {
-    int32_t i = stroke->span.first;
-    do {
-        const size_t sample = stroke->sample + (size_t)i;
-        const Int4 along = i + (Int4){0, 1, 2, 3};
-        const Float4 depths = stroke->depth + stroke->depth_step * __builtin_convertvector(along, Float4);
-        Int4 old_depths;
-        Int4 old_facets;
-        memcpy(&old_depths, tile->depths + sample, sizeof old_depths);
-        memcpy(&old_facets, tile->nearest + sample, sizeof old_facets);
-        const Int4 wins = (depths <= (Float4)old_depths) & (along < stroke->span.end);
-        const Int4 new_depths = ((Int4)depths & wins) | (old_depths & ~wins);
-        const Int4 new_facets = ((int32_t)stroke->facet & wins) | (old_facets & ~wins);
-        memcpy(tile->depths + sample, &new_depths, sizeof new_depths);
-        memcpy(tile->nearest + sample, &new_facets, sizeof new_facets);
-        i += 4;
-    } while (i < stroke->span.end);
+typedef KILN_ARRAY(Deferred) Queue;
+
+static int nearest_first(const void *left, const void *right) {
+    const Deferred *a = left;
+    const Deferred *b = right;
+    return a->depth != b->depth ? (a->depth > b->depth) - (a->depth < b->depth)
+                                : (a->facet > b->facet) - (a->facet < b->facet);
 }
 
-static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *stencil) {
-    for (int32_t i = stroke->span.first; i < stroke->span.end; i++) {
-        const size_t sample = stroke->sample + (size_t)i;
-        const float depth = stroke->depth + stroke->depth_step * (float)i;
-        if (!(depth <= tile->depths[sample])) {
-            continue;
-        }
-        const Float4 at = kiln_ramp_at(&stencil->ramp, stroke->x + (float)i, stroke->y);
-        const float alpha =
-            stencil->map ? at[2] * kiln_swatch_alpha(stencil->map, at[0], at[1], stencil->level) : at[2];
-        if (alpha >= stencil->cutoff) {
-            tile->depths[sample] = depth;
-            tile->nearest[sample] = stroke->facet;
-        } else if (stencil->blends && alpha > 0.001F &&
-                   !add_veil(tile, sample, (Veil){tile->facets[stroke->facet], depth, alpha, 0})) {
-            return false;
-        }
+// Cut-outs come last and from the front, so that the depth test spares most of a crown's texture lookups.
+static bool fill_facets(Tile *tile, size_t count, Opacity opacity, Queue *queue) {
+    bool ok = true;
+    queue->count = 0;
+    for (uint32_t f = 0; ok && f < count; f++) {
+        __builtin_prefetch(tile->facets[KILN_MIN(f + 8, count - 1)]);
+        const Facet *facet = tile->facets[f];
+        const float depth = facet->depth[0] + facet->depth[1] + facet->depth[2];
+        ok = kiln_facet_is_opaque(tile, facet, opacity) ? kiln_fill_facet(tile, f, opacity)
+                                                        : KILN_PUSH(*queue, (Deferred){isnan(depth) ? 0 : depth, f});
     }
-    return true;
-}
-
-static bool draw_facet(Tile *tile, uint32_t index, Opacity opacity) {
-    const Facet *facet = tile->facets[index];
-    const Patch patch = {KILN_MAX(facet->patch.left, tile->patch.left), KILN_MAX(facet->patch.top, tile->patch.top),
-                         KILN_MIN(facet->patch.right, tile->patch.right),
-                         KILN_MIN(facet->patch.bottom, tile->patch.bottom)};
-    const double sign = copysign(1, kiln_facet_area(facet));
-    Edge edges[] = {make_edge(facet, 0, 1, sign, patch), make_edge(facet, 1, 2, sign, patch),
-                    make_edge(facet, 2, 0, sign, patch)};
-    const Slopes slopes = kiln_facet_slopes(facet);
-    const Ramp depths = kiln_facet_depths(facet, &slopes);
-    const Geometry *geometry = tile->raster->model.placements[facet->source.placement].geometry;
-    const bool is_opaque = opacity == OPACITY_IGNORED || geometry->paint->alpha_mode == ALPHA_OPAQUE;
-    const Stencil stencil = is_opaque ? (Stencil){0} : make_stencil(geometry, facet, &slopes, opacity);
-    Stroke stroke = {.facet = index, .x = (float)patch.left - facet->x[0], .depth_step = depths.across[0]};
-    for (size_t y = patch.top; y <= patch.bottom; y++) {
-        stroke.span = next_span(edges, patch.right - patch.left + 1);
-        stroke.sample = (y - tile->patch.top) * KILN_TILE_SIDE + patch.left - tile->patch.left;
-        stroke.y = (float)(int32_t)y - facet->y[0];
-        stroke.depth = kiln_ramp_at(&depths, stroke.x, stroke.y)[0];
-        if (is_opaque) {
-            draw_opaque(tile, &stroke);
-        } else if (!draw_stencilled(tile, &stroke, &stencil)) {
-            return false;
-        }
+    if (queue->count > 1) {
+        qsort(queue->items, queue->count, sizeof(Deferred), nearest_first);
     }
-    return true;
+    for (uint32_t i = 0; ok && i < queue->count; i++) {
+        ok = kiln_fill_facet(tile, queue->items[i].facet, opacity);
+    }
+    return ok;
 }
 
-static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity) {
+static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity, Queue *queue) {
     const Raster *raster = tile->raster;
     const uint32_t left = index % raster->tiles_across * KILN_TILE_SIDE;
     const uint32_t top = index / raster->tiles_across * KILN_TILE_SIDE;
@@ -177,13 +56,7 @@ static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity) {
         tile->nearest[i] = KILN_NONE;
         tile->depths[i] = INFINITY;
     }
-    for (size_t f = 0; f < count; f++) {
-        __builtin_prefetch(tile->facets[KILN_MIN(f + 8, count - 1)]);
-        if (!draw_facet(tile, (uint32_t)f, opacity)) {
-            return false;
-        }
-    }
-    return true;
+    return fill_facets(tile, count, opacity, queue);
 }
 
 typedef struct Drawing {
@@ -200,13 +73,15 @@ static void draw_row_of_tiles(void *context, size_t row) {
     Tile tile;
     tile.raster = raster;
     tile.veils = (Veils){0};
+    Queue queue = {0};
     for (uint32_t column = 0; column < raster->tiles_across; column++) {
-        if (!draw_tile(&tile, (uint32_t)row * raster->tiles_across + column, drawing->opacity) ||
+        if (!draw_tile(&tile, (uint32_t)row * raster->tiles_across + column, drawing->opacity, &queue) ||
             !drawing->read(drawing->context, &tile)) {
             drawing->failed = true;
         }
     }
     free(tile.veils.items);
+    free(queue.items);
 }
 
 bool kiln_tiles_draw(Pool *pool, const Raster *raster, Opacity opacity, TileReader *read, void *context) {

@@ -12,7 +12,7 @@ typedef enum Opacity {
 
 // A translucent surface at one sample.
 typedef struct Veil {
-    const Facet *facet;
+    uint32_t facet; // of the tile's
     float depth;
     float alpha;
     uint32_t previous; // the one drawn before it at that sample, or KILN_NONE

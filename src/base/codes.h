@@ -42,6 +42,7 @@
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LOD_STALLED, WARNING, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
     CODE(LOD_FILE_STALE, WARNING, "Delete it, and any with a higher number.") \
+    CODE(ATTRIBUTE_REPLACED, WARNING, "Name another with --ao-attribute to keep it.") \
     CODE(NO_LEAVES, WARNING, "Name the leaves' materials with --leaves GLOB, or leave out --foliage.") \
     CODE(IMPOSTOR_SKIPPED, WARNING, "Bake the original file, or leave out --impostor.") \
     CODE(NOTHING_TO_DRAW, WARNING, "Check that the scene has nodes with triangle meshes.") \
@@ -60,7 +61,7 @@
     CODE(UV_SET_REPLACED, NOTE, "Nothing.") \
     CODE(AO_SKIPPED, NOTE, "Nothing, or bake the original file to change the result.") \
     CODE(CANOPY_SKIPPED, NOTE, "Nothing, or bake the original file to change the result.") \
-    CODE(COLORS_REPLACED, NOTE, "Nothing, or keep them with --ao-attribute _FOLIAGE.") \
+    CODE(COLORS_ARE_DATA, NOTE, "Nothing if a foliage shader draws it; otherwise pass --ao-attribute _FOLIAGE.") \
     CODE(LOD_SCOPE_CHANGED, NOTE, "Nothing.") \
     CODE(LOD_SKIPPED, NOTE, "Nothing.")
 // clang-format on

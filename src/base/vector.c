@@ -61,3 +61,11 @@ Matrix kiln_normal_matrix(const Matrix *matrix) {
     }
     return result;
 }
+
+Matrix kiln_matrix_from(const Matrix *matrix, Vec3 origin) {
+    Matrix moved = *matrix;
+    moved.m[12] -= origin.x;
+    moved.m[13] -= origin.y;
+    moved.m[14] -= origin.z;
+    return moved;
+}

@@ -56,6 +56,13 @@ static inline Vec3 kiln_normalize(Vec3 v) {
     return length > 0 ? kiln_scale(v, 1 / length) : v;
 }
 
+// Of unit length too. Duff and others, "Building an Orthonormal Basis, Revisited", 2017.
+static inline Vec3 kiln_perpendicular(Vec3 unit) {
+    const double sign = unit.z < 0 ? -1 : 1;
+    const double a = -1 / (sign + unit.z);
+    return (Vec3){1 + sign * unit.x * unit.x * a, sign * unit.x * unit.y * a, -sign * unit.x};
+}
+
 // As long as twice the triangle's area.
 static inline Vec3 kiln_triangle_normal(const float *positions, const uint32_t corners[3]) {
     const Vec3 first = kiln_vec3_load(positions + (size_t)corners[0] * 3);
@@ -83,6 +90,8 @@ Matrix kiln_matrix_multiply(const Matrix *outer, const Matrix *inner);
 Matrix kiln_matrix_compose(const double translation[3], const double rotation[4], const double scale[3]);
 // Of an affine transform. One that flattens space gives the identity.
 Matrix kiln_matrix_invert(const Matrix *matrix);
+// The same transform, with its results relative to `origin`.
+Matrix kiln_matrix_from(const Matrix *matrix, Vec3 origin);
 // Negative for a transform that mirrors.
 double kiln_matrix_determinant(const Matrix *matrix);
 // What transforms normals as `matrix` does points, up to their length: its inverse transpose, times a positive number.
@@ -109,4 +118,15 @@ static inline Vec3 kiln_box_size(const Box *box) {
 static inline double kiln_box_longest_side(const Box *box) {
     const Vec3 size = kiln_box_size(box);
     return KILN_MAX(size.x, KILN_MAX(size.y, size.z));
+}
+
+static inline Vec3 kiln_box_centre(const Box *box) {
+    return kiln_scale(kiln_add(box->low, box->high), 0.5);
+}
+
+static inline void kiln_box_join(Box *box, const Box *other) {
+    if (other->low.x <= other->high.x) {
+        kiln_box_include(box, other->low);
+        kiln_box_include(box, other->high);
+    }
 }

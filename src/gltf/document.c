@@ -147,3 +147,17 @@ uint32_t kiln_attribute_of_set(Attributes attributes, const char *set, uint32_t 
     snprintf(name, sizeof name, "%s_%u", set, number);
     return kiln_attribute(attributes, name);
 }
+
+void kiln_attribute_set(Attributes *attributes, const char *name, uint32_t accessor, Arena *arena) {
+    Attribute *items = KILN_ALLOC(arena, Attribute, attributes->count + 1);
+    if (!items || !name) {
+        return;
+    }
+    uint32_t place = attributes->count;
+    for (uint32_t i = 0; i < attributes->count; i++) {
+        items[i] = attributes->items[i];
+        place = strcmp(items[i].name, name) == 0 ? i : place;
+    }
+    items[place] = (Attribute){name, accessor};
+    *attributes = (Attributes){items, KILN_MAX(attributes->count, place + 1)};
+}

@@ -101,5 +101,7 @@ bool kiln_names_include(const NameList *names, const char *name);
 
 // KILN_NONE when there is none.
 uint32_t kiln_attribute(Attributes attributes, const char *name);
+// Replaces or adds one. `name` must outlive the document. Check the arena afterwards.
+void kiln_attribute_set(Attributes *attributes, const char *name, uint32_t accessor, Arena *arena);
 // The n-th of a numbered set, such as "JOINTS".
 uint32_t kiln_attribute_of_set(Attributes attributes, const char *set, uint32_t number);

@@ -24,7 +24,7 @@ bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *d
     return note_unused_accessors(work->report, document) &&
            (!kiln_wants_levels(&settings->lod) || kiln_pass_lod(work, settings, document)) &&
            (!settings->lightmap.wanted || kiln_pass_lightmap(work, settings, document)) &&
-           kiln_pass_textures(work, &settings->textures, document) &&
+           kiln_pass_shade(work, settings, document) && kiln_pass_textures(work, &settings->textures, document) &&
            (!settings->optimize || (kiln_pass_optimize(work, document) && kiln_pass_share(work, document))) &&
            kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
 }

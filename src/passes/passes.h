@@ -11,6 +11,8 @@ bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *d
 
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
+// Vertex occlusion, wind weights and canopy normals.
+bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document);
 bool kiln_pass_optimize(const Work *work, Document *document);
 bool kiln_pass_share(const Work *work, Document *document);

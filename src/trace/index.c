@@ -1,62 +1,14 @@
 #include "trace/index.h"
 
-#include "base/library.h"
+#include "trace/embree.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#if __has_include(<embree4/rtcore.h>)
-#include <embree4/rtcore.h>
-#define EMBREE_LIBRARY "libembree4.so.4"
-#else
-#include <embree3/rtcore.h>
-#define EMBREE_LIBRARY "libembree3.so.3"
-#endif
-
-// clang-format off
-#define EMBREE_FUNCTIONS(FUNCTION) \
-    FUNCTION(rtcNewDevice) FUNCTION(rtcReleaseDevice) FUNCTION(rtcGetDeviceError) \
-    FUNCTION(rtcNewScene) FUNCTION(rtcSetSceneBuildQuality) FUNCTION(rtcCommitScene) FUNCTION(rtcReleaseScene) \
-    FUNCTION(rtcNewGeometry) FUNCTION(rtcSetNewGeometryBuffer) FUNCTION(rtcCommitGeometry) \
-    FUNCTION(rtcAttachGeometry) FUNCTION(rtcReleaseGeometry) FUNCTION(rtcPointQuery)
-// clang-format on
-
-struct Tracer {
-    RTCDevice device;
-#define DECLARE(name) __typeof__(name) *name;
-    EMBREE_FUNCTIONS(DECLARE)
-#undef DECLARE
-};
 
 struct TriangleIndex {
     const Tracer *tracer;
     RTCScene scene;
 };
-
-Tracer *kiln_tracer_create(Failure *failure) {
-    Library *library = kiln_library_open(EMBREE_LIBRARY, failure);
-    Tracer *tracer = library ? calloc(1, sizeof *tracer) : NULL;
-    bool ok = tracer;
-#define BIND(name) ok = ok && kiln_library_bind(library, #name, &tracer->name, failure);
-    EMBREE_FUNCTIONS(BIND)
-#undef BIND
-    // kiln's pool has the threads.
-    if (ok && (tracer->device = tracer->rtcNewDevice("threads=1"))) {
-        return tracer;
-    }
-    if (library && !*failure->cause) {
-        kiln_fail_memory(failure);
-    }
-    free(tracer);
-    return NULL;
-}
-
-void kiln_tracer_destroy(Tracer *tracer) {
-    if (tracer) {
-        tracer->rtcReleaseDevice(tracer->device);
-        free(tracer);
-    }
-}
 
 static bool attach(const TriangleIndex *index, const float *corners, size_t corner_count) {
     const Tracer *tracer = index->tracer;

@@ -1,15 +1,10 @@
-// Spatial queries over triangles, through Embree. Nothing else includes its headers.
+// Finds the triangles near a point, through Embree.
 #pragma once
 
 #include "base/vector.h"
+#include "trace/tracer.h"
 
-// Embree takes a fifth of a small bake's time just to load, so it is loaded by the first job that needs it.
-typedef struct Tracer Tracer;
 typedef struct TriangleIndex TriangleIndex;
-
-// NULL on failure.
-Tracer *kiln_tracer_create(Failure *failure);
-void kiln_tracer_destroy(Tracer *tracer);
 
 // `corners` has nine floats for each triangle, and is copied. NULL when memory runs out.
 TriangleIndex *kiln_index_build(const Tracer *tracer, const float *corners, uint32_t triangle_count);

@@ -3,7 +3,6 @@
 #include "base/buckets.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "passes/chains.h"
 
 // For each root that stands in for another node, that node.
 static uint32_t *find_stand_ins(const Document *document, const Hierarchy *plain, Arena *arena) {
@@ -69,21 +68,29 @@ static uint32_t *choose_levels(const ChainLink *links, uint32_t count, uint32_t 
     return chosen;
 }
 
-bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level, Arena *arena) {
+bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t scene, Arena *arena) {
     const bool *is_root = mark_scene_roots(document, hierarchy, scene, arena);
+    bool *reached = KILN_ALLOC(arena, bool, hierarchy->count);
+    for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
+        const uint32_t node = hierarchy->order[i];
+        const uint32_t parent = hierarchy->parents[node];
+        const bool stands_for_root = parent == KILN_NONE && links[node].head != KILN_NONE && is_root[links[node].head];
+        reached[node] = is_root[node] || stands_for_root || (parent != KILN_NONE && reached[parent]);
+    }
+    return reached;
+}
+
+bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level, Arena *arena) {
     const ChainLink *links = kiln_find_chains(document, hierarchy, arena);
     const uint32_t *chosen = arena->failed ? NULL : choose_levels(links, hierarchy->count, level, arena);
-    bool *reached = KILN_ALLOC(arena, bool, hierarchy->count);
-    bool *shown = KILN_ALLOC(arena, bool, hierarchy->count);
+    bool *shown = kiln_nodes_in_scene(document, hierarchy, links, scene, arena);
+    bool *hidden = KILN_ALLOC(arena, bool, hierarchy->count);
     for (uint32_t i = 0; chosen && !arena->failed && i < hierarchy->count; i++) {
         const uint32_t node = hierarchy->order[i];
         const uint32_t parent = hierarchy->parents[node];
-        const ChainLink link = links[node];
         const json_t *visibility = kiln_extension(document->nodes.items[node].object.rest, "KHR_node_visibility");
-        const bool stands_for_root = parent == KILN_NONE && link.head != KILN_NONE && is_root[link.head];
-        reached[node] = (is_root[node] || stands_for_root || (parent != KILN_NONE && reached[parent])) &&
-                        !json_is_false(json_object_get(visibility, "visible"));
-        shown[node] = reached[node] && (link.head == KILN_NONE || link.level == chosen[link.head]);
+        hidden[node] = (parent != KILN_NONE && hidden[parent]) || json_is_false(json_object_get(visibility, "visible"));
+        shown[node] &= !hidden[node] && (links[node].head == KILN_NONE || links[node].level == chosen[links[node].head]);
     }
     return shown;
 }

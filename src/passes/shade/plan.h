@@ -1,0 +1,76 @@
+// What the stages of the shading pass share.
+#pragma once
+
+#include "passes/model/gather.h"
+#include "passes/settings.h"
+#include "passes/skip.h"
+#include "trace/ambient.h"
+#include "trace/plants.h"
+
+// Over a vertex's placements.
+typedef struct Shade {
+    Exposure exposure;
+    Bearing bearing;
+} Shade;
+
+// Vertices that primitives share, as a mesh's levels do, and go on sharing.
+typedef struct VertexSet {
+    uint32_t positions; // accessors, like the next three
+    uint32_t normals;
+    uint32_t tangents;
+    uint32_t colors;
+    bool is_leaf;
+    bool has_own_wind;
+    bool gets_occlusion;
+    bool gets_canopy;
+
+    uint32_t vertex_count;
+    Shade *sums;
+    float *placements; // for each vertex, how many are in its sum
+
+    float *face_normals; // for leaves that have none of their own
+
+    bool is_stored; // whether the accessors below have been made
+    uint32_t new_colors;
+    uint32_t new_normals;
+    uint32_t new_tangents;
+} VertexSet;
+
+// A primitive that is changed.
+typedef struct Target {
+    VertexSet *set; // NULL for the others
+    bool is_placed;
+} Target;
+
+typedef struct ShadePlan {
+    const Work *work;
+    const BakeSettings *settings;
+    Document *document;
+    Arena scratch;
+    Paints paints;
+    Hierarchy hierarchy;
+    const Matrix *world;
+    const ChainLink *links;
+    const Skip *skips;
+    Target **targets; // for each mesh, one for each primitive
+    uint32_t target_count;
+    Tracer *tracer;
+
+    size_t vertices; // the figures
+    size_t rays;
+    uint32_t plants;
+    double seconds;
+} ShadePlan;
+
+// Chooses the primitives, and says why it leaves any out.
+bool kiln_shade_plan(ShadePlan *plan);
+// Adds a scene's placements to the sums. KILN_NONE is all the nodes of a file without scenes.
+bool kiln_shade_scene(ShadePlan *plan, uint32_t scene);
+
+// The mean of a vertex's sums; open and still if it has none.
+Shade kiln_shade_of(const VertexSet *set, size_t vertex);
+// Check the document's arena after each of these.
+void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive *primitive);
+void kiln_shade_store_canopy(const ShadePlan *plan, VertexSet *set, Primitive *primitive);
+// Adds an accessor in place of `replaced`, which may be KILN_NONE.
+uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count, const void *elements);

@@ -1,0 +1,137 @@
+// Vertex occlusion, wind weights and canopy normals: measures each scene, then stores the means.
+
+#include "gltf/accessor.h"
+#include "gltf/clone.h"
+#include "passes/lod/channels.h"
+#include "passes/passes.h"
+#include "passes/shade/plan.h"
+
+#include <string.h>
+
+Shade kiln_shade_of(const VertexSet *set, size_t vertex) {
+    const float count = set->placements[vertex];
+    const Shade *sum = &set->sums[vertex];
+    const float *outward = sum->bearing.outward;
+    return count > 0 ? (Shade){{sum->exposure.sky / count, sum->exposure.cavity / count}, {sum->bearing.sway / count, {outward[0] / count, outward[1] / count, outward[2] / count}}}
+                     : (Shade){.exposure = {1, 1}};
+}
+
+uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count, const void *elements) {
+    Accessor accessor = kiln_accessor_over(format, count, elements);
+    if (replaced != KILN_NONE) {
+        kiln_accessor_inherit(&accessor, &document->accessors.items[replaced]);
+    }
+    return KILN_ADD(document, accessors, accessor);
+}
+
+static bool is_changed(const ShadePlan *plan, uint32_t mesh) {
+    bool changed = false;
+    for (uint32_t p = 0; p < plan->document->meshes.items[mesh].primitive_count; p++) {
+        changed |= plan->targets[mesh][p].is_placed;
+    }
+    return changed;
+}
+
+// A skipped node that shares a mesh with a shaded one keeps a copy of the mesh as it was.
+static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
+    Document *document = plan->document;
+    Followers *copies = KILN_ZEROED(&plan->scratch, Followers, mesh_count);
+    uint32_t spared = 0;
+    for (uint32_t n = 0; copies && !kiln_document_arena(document)->failed && n < document->nodes.count; n++) {
+        const uint32_t mesh = document->nodes.items[n].mesh;
+        spared += mesh != KILN_NONE && plan->skips[n] != SKIP_NONE;
+        if (mesh == KILN_NONE || plan->skips[n] == SKIP_NONE || !is_changed(plan, mesh)) {
+            continue;
+        }
+        if (copies[mesh].count == 0) {
+            const Mesh copy = kiln_clone_mesh(document->storage, &document->meshes.items[mesh]);
+            copies[mesh].items[copies[mesh].count++] = KILN_ADD(document, meshes, copy);
+        }
+        document->nodes.items[n].mesh = copies[mesh].items[0];
+    }
+    if (spared) {
+        kiln_copy_channels(document, KIND_MESH, copies, mesh_count, FOLLOW_ALL);
+        kiln_diagnose(plan->work->report, plan->settings->occlusion.wanted ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED, KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a collision shape", spared, spared == 1 ? " is" : "s are");
+    }
+}
+
+// Returns how many primitives lose an attribute to the foliage data.
+static uint32_t store(const ShadePlan *plan, uint32_t mesh_count) {
+    const OcclusionSettings *settings = &plan->settings->occlusion;
+    uint32_t replaced = 0;
+    for (uint32_t m = 0; m < mesh_count; m++) {
+        const Mesh *mesh = &plan->document->meshes.items[m];
+        for (uint32_t p = 0; !kiln_document_arena(plan->document)->failed && p < mesh->primitive_count; p++) {
+            VertexSet *set = plan->targets[m][p].is_placed ? plan->targets[m][p].set : NULL;
+            if (!set) {
+                continue;
+            }
+            if (set->gets_occlusion) {
+                replaced += settings->is_data && kiln_attribute(mesh->primitives[p].attributes, settings->attribute) != KILN_NONE;
+                kiln_shade_store_occlusion(plan, set, &mesh->primitives[p]);
+            }
+            if (set->gets_canopy) {
+                kiln_shade_store_canopy(plan, set, &mesh->primitives[p]);
+            }
+            set->is_stored = true;
+        }
+    }
+    return replaced;
+}
+
+static void report_results(const ShadePlan *plan, uint32_t replaced) {
+    static const TableShape SHAPE = {"shading", true, {"vertices", "rays", "plants", "seconds"}};
+    const OcclusionSettings *settings = &plan->settings->occlusion;
+    Report *report = plan->work->report;
+    kiln_report_add_row(report, &SHAPE, (Cell[]){KILN_NUMBER(plan->vertices), KILN_NUMBER(plan->rays), KILN_NUMBER(plan->plants), KILN_NUMBER(plan->seconds)});
+    if (settings->is_data && plan->rays && strcmp(settings->attribute, "COLOR_0") == 0) {
+        kiln_diagnose(report, CODE_COLORS_ARE_DATA, KILN_WHOLE_FILE, "COLOR_0 holds foliage data, which a stock viewer shows as a tint and as holes");
+    }
+    if (replaced) {
+        kiln_diagnose(report, CODE_ATTRIBUTE_REPLACED, KILN_WHOLE_FILE, "foliage data replaces %s in %u primitive%s", settings->attribute, replaced, kiln_plural(replaced));
+    }
+}
+
+static bool survey(ShadePlan *plan) {
+    const Document *document = plan->document;
+    Arena *scratch = &plan->scratch;
+    plan->hierarchy = kiln_hierarchy_with_levels(document, scratch);
+    plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
+    plan->links = kiln_find_chains(document, &plan->hierarchy, scratch);
+    plan->skips = kiln_find_skipped(document, &plan->hierarchy, plan->settings->skip, scratch);
+    Failure failure = {0};
+    plan->tracer = plan->settings->occlusion.wanted ? kiln_tracer_create(&failure) : NULL;
+    if (*failure.cause && !failure.out_of_memory) {
+        return kiln_diagnose(plan->work->report, CODE_LIBRARY_MISSING, KILN_WHOLE_FILE, "occlusion needs Embree: %s", failure.cause);
+    }
+    return !scratch->failed && !failure.out_of_memory;
+}
+
+static bool measure_and_store(ShadePlan *plan) {
+    const Document *document = plan->document;
+    const uint32_t mesh_count = document->meshes.count;
+    const double start = kiln_machine_seconds();
+    for (uint32_t scene = 0; scene < KILN_MAX(document->scenes.count, 1); scene++) {
+        if (!kiln_shade_scene(plan, scene)) {
+            return false;
+        }
+    }
+    spare_skipped_nodes(plan, mesh_count);
+    const uint32_t replaced = store(plan, mesh_count);
+    plan->seconds = kiln_machine_seconds() - start;
+    report_results(plan, replaced);
+    return !plan->scratch.failed && !kiln_document_arena(document)->failed;
+}
+
+bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document) {
+    if (!settings->occlusion.wanted && !settings->foliage.is_plant) {
+        return true;
+    }
+    ShadePlan plan = {.work = work, .settings = settings, .document = document};
+    const bool reads_alpha = settings->foliage.canopy > 0 || (settings->occlusion.wanted && (settings->foliage.is_plant || !settings->occlusion.opaque_leaves));
+    const bool ok = kiln_paints_load(work, document, reads_alpha ? PAINT_CUTOUTS : PAINT_BARE, &plan.scratch, &plan.paints) && kiln_shade_plan(&plan) &&
+                    (plan.target_count == 0 || (survey(&plan) && measure_and_store(&plan)));
+    kiln_tracer_destroy(plan.tracer);
+    kiln_arena_free(&plan.scratch);
+    return ok;
+}

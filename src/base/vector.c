@@ -47,14 +47,16 @@ Matrix kiln_matrix_invert(const Matrix *matrix) {
 }
 
 double kiln_matrix_determinant(const Matrix *matrix) {
-    return kiln_dot(kiln_matrix_column(matrix, 0), kiln_cross(kiln_matrix_column(matrix, 1), kiln_matrix_column(matrix, 2)));
+    return kiln_dot(kiln_matrix_column(matrix, 0),
+                    kiln_cross(kiln_matrix_column(matrix, 1), kiln_matrix_column(matrix, 2)));
 }
 
 Matrix kiln_normal_matrix(const Matrix *matrix) {
     const double sign = kiln_matrix_determinant(matrix) < 0 ? -1 : 1;
     Matrix result = KILN_IDENTITY;
     for (size_t c = 0; c < 3; c++) {
-        const Vec3 column = kiln_scale(kiln_cross(kiln_matrix_column(matrix, (c + 1) % 3), kiln_matrix_column(matrix, (c + 2) % 3)), sign);
+        const Vec3 column = kiln_scale(
+            kiln_cross(kiln_matrix_column(matrix, (c + 1) % 3), kiln_matrix_column(matrix, (c + 2) % 3)), sign);
         result.m[c * 4] = column.x;
         result.m[c * 4 + 1] = column.y;
         result.m[c * 4 + 2] = column.z;

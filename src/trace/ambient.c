@@ -72,17 +72,20 @@ static uint64_t hash_position(Vec3 point, double size) {
 
 // A vertex in a corner lies in the other surface's plane, which its rays would neither hit nor miss. So it moves into
 // its own triangles, and a little askew for when those lie on both sides.
-static Spot locate(const Ambience *ambience, const Probe *probe, const Matrix *transform, const Matrix *turn, double scale) {
+static Spot locate(const Ambience *ambience, const Probe *probe, const Matrix *transform, const Matrix *turn,
+                   double scale) {
     static const Vec3 ASKEW = {0.057, 0.043, 0.071};
     const Vec3 point = kiln_transform_point(transform, kiln_vec3_load(probe->position));
     const Vec3 turned = kiln_normalize(kiln_transform_direction(turn, kiln_vec3_load(probe->normal)));
     const Vec3 normal = kiln_length(turned) > 0.5 ? turned : (Vec3){0, 1, 0};
     const double span = probe->span * scale;
     const double step = KILN_MIN(ambience->bias / 2, span / 4);
-    const Vec3 inward = kiln_scale(kiln_transform_direction(transform, kiln_vec3_load(probe->inward)), span > 0 ? 1 / span : 0);
+    const Vec3 inward =
+        kiln_scale(kiln_transform_direction(transform, kiln_vec3_load(probe->inward)), span > 0 ? 1 / span : 0);
     const Vec3 aside = kiln_add(inward, ASKEW);
     const Vec3 along = kiln_sub(aside, kiln_scale(normal, kiln_dot(aside, normal)));
-    return (Spot){kiln_add(point, kiln_scale(along, step)), normal, hash_position(point, kiln_box_longest_side(&ambience->bounds))};
+    return (Spot){kiln_add(point, kiln_scale(along, step)), normal,
+                  hash_position(point, kiln_box_longest_side(&ambience->bounds))};
 }
 
 static Vec3 surface_above(const Ambience *ambience, Spot spot, double most_depth) {
@@ -112,14 +115,16 @@ static Exposure expose(const Ambience *ambience, const Exposed *exposed, Spot sp
                .far = (float)ambience->distance,
                .spread = sqrtf((float)M_PI / (float)ambience->rays)};
     kiln_vec3_store(fan.start, kiln_add(spot.point, kiln_scale(spot.normal, exposed->is_leaf ? 0 : ambience->bias)));
-    const Sweep sky = {ambience->from_sky ? (Vec3){0, 1, 0} : spot.normal, share_of(ambience->rays, exposed->crowd), kiln_occluders_light};
+    const Sweep sky = {ambience->from_sky ? (Vec3){0, 1, 0} : spot.normal, share_of(ambience->rays, exposed->crowd),
+                       kiln_occluders_light};
     const Sweep cavity = {spot.normal, cavity_rays(ambience, exposed), kiln_occluders_closeness};
     const double light = sweep_rays(ambience, fan, spot.hash, sky);
     fan.far = (float)KILN_MIN(ambience->cavity_reach, 1e30);
     return (Exposure){(float)light, cavity.rays ? (float)(1 - sweep_rays(ambience, fan, ~spot.hash, cavity)) : 1};
 }
 
-void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probe *probes, uint32_t count, Exposure *results) {
+void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probe *probes, uint32_t count,
+                          Exposure *results) {
     const Vec3 origin = kiln_box_centre(&ambience->bounds);
     for (uint32_t m = 0; m < exposed->crowd->count; m++) {
         const Matrix transform = kiln_matrix_from(kiln_crowd_transform(exposed->crowd, m), origin);
@@ -135,7 +140,8 @@ void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, cons
             const Exposure own = is_in_range ? expose(ambience, exposed, spot) : (Exposure){1, 1};
             const Exposure mean = m ? results[p] : own;
             const float weight = 1 / (float)(m + 1);
-            results[p] = (Exposure){mean.sky + (own.sky - mean.sky) * weight, mean.cavity + (own.cavity - mean.cavity) * weight};
+            results[p] =
+                (Exposure){mean.sky + (own.sky - mean.sky) * weight, mean.cavity + (own.cavity - mean.cavity) * weight};
         }
     }
 }

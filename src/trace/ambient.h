@@ -35,4 +35,5 @@ typedef struct Exposure {
 // How many rays each probe takes over all the placements.
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed);
 // The mean over the crowd's placements, for `count` probes.
-void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probe *probes, uint32_t count, Exposure *results);
+void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probe *probes, uint32_t count,
+                          Exposure *results);

@@ -24,7 +24,8 @@ Crowds kiln_model_crowds(Model model, Arena *arena) {
     }
     for (uint32_t c = 0; c < count; c++) {
         const uint32_t *members = kiln_bucket(&buckets, c);
-        crowds[c] = (Crowd){model.placements[members[0]].geometry, model.placements, members, kiln_bucket_size(&buckets, c)};
+        crowds[c] =
+            (Crowd){model.placements[members[0]].geometry, model.placements, members, kiln_bucket_size(&buckets, c)};
     }
     return (Crowds){crowds, count};
 }

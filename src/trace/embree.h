@@ -43,7 +43,8 @@ static inline void kiln_embree_occluded(const Tracer *tracer, RTCScene scene, Ra
     tracer->rtcOccluded1(scene, ray, &arguments);
 }
 
-static inline void kiln_embree_intersect(const Tracer *tracer, RTCScene scene, RayContext *context, struct RTCRayHit *ray) {
+static inline void kiln_embree_intersect(const Tracer *tracer, RTCScene scene, RayContext *context,
+                                         struct RTCRayHit *ray) {
     struct RTCIntersectArguments arguments;
     rtcInitIntersectArguments(&arguments);
     arguments.context = context;
@@ -60,7 +61,8 @@ static inline void kiln_embree_occluded(const Tracer *tracer, RTCScene scene, Ra
     tracer->rtcOccluded1(scene, context, ray);
 }
 
-static inline void kiln_embree_intersect(const Tracer *tracer, RTCScene scene, RayContext *context, struct RTCRayHit *ray) {
+static inline void kiln_embree_intersect(const Tracer *tracer, RTCScene scene, RayContext *context,
+                                         struct RTCRayHit *ray) {
     tracer->rtcIntersect1(scene, context, ray);
 }
 #endif

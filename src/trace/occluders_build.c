@@ -47,7 +47,8 @@ static void build_stencils(const Builder *builder, Arena *arena) {
 
 // Copies in the world's space are quicker to trace; instances save the memory of many.
 static bool is_instanced(const Crowd *crowd) {
-    return crowd->count > 1 && crowd->geometry->triangle_count > 16 && (size_t)crowd->count * crowd->geometry->triangle_count > 50000;
+    return crowd->count > 1 && crowd->geometry->triangle_count > 16 &&
+           (size_t)crowd->count * crowd->geometry->triangle_count > 50000;
 }
 
 static Pane make_pane(const Stencil *stencil, const float *uvs, const uint32_t corners[3], double doubled_area) {
@@ -57,14 +58,16 @@ static Pane make_pane(const Stencil *stencil, const float *uvs, const uint32_t c
             pane.uv[c][axis] = uvs[(size_t)corners[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
         }
     }
-    const double texels = fabs((double)pane.uv[1][0] * pane.uv[2][1] - (double)pane.uv[1][1] * pane.uv[2][0]) * stencil->levels[0].width * stencil->levels[0].height;
+    const double texels = fabs((double)pane.uv[1][0] * pane.uv[2][1] - (double)pane.uv[1][1] * pane.uv[2][0]) *
+                          stencil->levels[0].width * stencil->levels[0].height;
     pane.texel_density = doubled_area > 0 ? (float)sqrt(texels / doubled_area) : 0;
     pane.most_footprint = (float)(sqrt(texels) / 8);
     return pane;
 }
 
 // `scale` is from the batch's space to the world.
-static void append(Batch *batch, const Geometry *geometry, const Stencil *stencil, const Matrix *transform, double scale) {
+static void append(Batch *batch, const Geometry *geometry, const Stencil *stencil, const Matrix *transform,
+                   double scale) {
     float *vertices = batch->vertices + batch->vertex_count * 3;
     for (size_t v = 0; v < geometry->vertex_count; v++) {
         kiln_vec3_store(vertices + v * 3, kiln_transform_point(transform, kiln_vec3_load(geometry->positions + v * 3)));
@@ -77,7 +80,9 @@ static void append(Batch *batch, const Geometry *geometry, const Stencil *stenci
             batch->corners[batch->triangle_count * 3 + c] = (uint32_t)batch->vertex_count + corners[c];
         }
         if (batch->panes) {
-            batch->panes[batch->triangle_count] = make_pane(stencil, geometry->color_uvs, corners, kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
+            batch->panes[batch->triangle_count] =
+                make_pane(stencil, geometry->color_uvs, corners,
+                          kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
         }
     }
     batch->vertex_count += geometry->vertex_count;
@@ -89,9 +94,10 @@ static bool open_batch(Occluders *occluders, RTCGeometry geometry, Batch size, b
     if (!geometry || size.vertex_count >= KILN_NONE || size.triangle_count >= KILN_NONE) {
         return false;
     }
-    *batch = (Batch){tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, size.vertex_count),
-                     tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, size.triangle_count),
-                     .panes = has_panes ? KILN_ALLOC(&occluders->arena, Pane, size.triangle_count) : NULL};
+    *batch = (Batch){
+        tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, size.vertex_count),
+        tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, size.triangle_count),
+        .panes = has_panes ? KILN_ALLOC(&occluders->arena, Pane, size.triangle_count) : NULL};
     if (has_panes) {
         tracer->rtcSetGeometryUserData(geometry, batch->panes);
         tracer->rtcSetGeometryOccludedFilterFunction(geometry, kiln_filter_light);
@@ -114,7 +120,8 @@ static uint32_t hand_over(const Tracer *tracer, RTCScene scene, RTCGeometry geom
 }
 
 static uint32_t copies_of(const Builder *builder, uint32_t crowd, bool has_panes) {
-    const bool belongs = (builder->stencils[crowd] != NULL) == has_panes && !is_instanced(&builder->crowds.items[crowd]);
+    const bool belongs =
+        (builder->stencils[crowd] != NULL) == has_panes && !is_instanced(&builder->crowds.items[crowd]);
     return belongs ? builder->crowds.items[crowd].count : 0;
 }
 
@@ -173,7 +180,8 @@ static bool add_instances(const Builder *builder, const Crowd *crowd, const Sten
     Batch batch = {.vertex_count = crowd->geometry->vertex_count, .triangle_count = crowd->geometry->triangle_count};
     bool ok = open_batch(builder->occluders, geometry, batch, stencil != NULL, &batch);
     if (ok) {
-        append(&batch, crowd->geometry, stencil, &KILN_IDENTITY, kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)));
+        append(&batch, crowd->geometry, stencil, &KILN_IDENTITY,
+               kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)));
     }
     ok = hand_over(tracer, original, geometry, ok) != KILN_NONE;
     tracer->rtcCommitScene(original);
@@ -197,7 +205,8 @@ static bool fill_scene(Builder *builder, bool all_solid) {
     }
     bool ok = !occluders->arena.failed && add_copies(builder, false) && add_copies(builder, true);
     for (uint32_t c = 0; ok && c < builder->crowds.count; c++) {
-        ok = !is_instanced(&builder->crowds.items[c]) || add_instances(builder, &builder->crowds.items[c], builder->stencils[c]);
+        ok = !is_instanced(&builder->crowds.items[c]) ||
+             add_instances(builder, &builder->crowds.items[c], builder->stencils[c]);
     }
     return ok;
 }

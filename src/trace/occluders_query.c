@@ -12,7 +12,8 @@ static float opacity_at(const struct RTCFilterFunctionNArguments *arguments) {
     const float distance = ((const struct RTCRay *)arguments->ray)->tfar;
     const float footprint = distance * ((const Beam *)arguments->context)->spread * pane->texel_density;
     return kiln_stencil_opacity(pane->stencil, pane->uv[0][0] + hit->u * pane->uv[1][0] + hit->v * pane->uv[2][0],
-                                pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1], KILN_MIN(footprint, pane->most_footprint));
+                                pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1],
+                                KILN_MIN(footprint, pane->most_footprint));
 }
 
 void kiln_filter_light(const struct RTCFilterFunctionNArguments *arguments) {
@@ -28,7 +29,8 @@ void kiln_filter_hit(const struct RTCFilterFunctionNArguments *arguments) {
 
 static struct RTCRay ray_of(const Fan *fan, uint32_t index) {
     const float *direction = fan->directions[index];
-    return (struct RTCRay){fan->start[0], fan->start[1], fan->start[2], fan->near, direction[0], direction[1], direction[2], .tfar = fan->far, .mask = UINT32_MAX};
+    return (struct RTCRay){fan->start[0], fan->start[1], fan->start[2],    fan->near,         direction[0],
+                           direction[1],  direction[2],  .tfar = fan->far, .mask = UINT32_MAX};
 }
 
 float kiln_occluders_light(const Occluders *occluders, const Fan *fan) {
@@ -48,7 +50,8 @@ float kiln_occluders_light(const Occluders *occluders, const Fan *fan) {
 static struct RTCRayHit first_hit(const Occluders *occluders, const Fan *fan, uint32_t index) {
     Beam beam = {.spread = 0};
     kiln_ray_context_init(&beam.context);
-    struct RTCRayHit found = {ray_of(fan, index), {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    struct RTCRayHit found = {ray_of(fan, index),
+                              {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
     kiln_embree_intersect(occluders->tracer, occluders->scene, &beam.context, &found);
     return found;
 }

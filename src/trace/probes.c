@@ -43,7 +43,10 @@ static uint32_t number_probes(const Geometry *geometry, const float *known, uint
         const uint32_t vertex = geometry->corners[c];
         if (of_vertex[vertex] == KILN_NONE && !(known && known[vertex] > 0)) {
             const Key key = key_of(geometry, vertex);
-            const uint32_t first = geometry->normals ? kiln_index_set_intern(&firsts, vertex, kiln_hash(&key, sizeof key, 0), same_key, geometry) : vertex;
+            const uint32_t first =
+                geometry->normals
+                    ? kiln_index_set_intern(&firsts, vertex, kiln_hash(&key, sizeof key, 0), same_key, geometry)
+                    : vertex;
             of_vertex[vertex] = first == vertex ? count++ : of_vertex[first];
         }
     }
@@ -61,7 +64,8 @@ static void add_triangle(const Geometry *geometry, const uint32_t corners[3], co
         if (of_vertex[corners[c]] != KILN_NONE) {
             Sums *own = &sums[of_vertex[corners[c]]];
             const Vec3 offset = kiln_sub(centre, points[c]);
-            *own = (Sums){kiln_add(own->faces, face), kiln_add(own->offsets, offset), own->distances + kiln_length(offset), own->count + 1};
+            *own = (Sums){kiln_add(own->faces, face), kiln_add(own->offsets, offset),
+                          own->distances + kiln_length(offset), own->count + 1};
         }
     }
 }

@@ -35,5 +35,6 @@ static inline float kiln_stencil_opacity(const Stencil *stencil, float u, float 
     const uint32_t wanted = texels ? 32 - (uint32_t)__builtin_clz(texels) : 0;
     const StencilLevel *level = &stencil->levels[KILN_MIN(wanted, stencil->level_count - 1)];
     const size_t row = kiln_stencil_texel(v, level->height, stencil->edge_y);
-    return (float)level->opacity[row * level->width + kiln_stencil_texel(u, level->width, stencil->edge_x)] * (1.0F / 255);
+    return (float)level->opacity[row * level->width + kiln_stencil_texel(u, level->width, stencil->edge_x)] *
+           (1.0F / 255);
 }

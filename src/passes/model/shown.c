@@ -8,10 +8,12 @@
 static uint32_t *find_stand_ins(const Document *document, const Hierarchy *plain, Arena *arena) {
     uint32_t *head_of = kiln_unset_indices(arena, plain->count);
     for (uint32_t node = 0; head_of && node < plain->count; node++) {
-        const json_t *ids = json_object_get(kiln_extension(document->nodes.items[node].object.rest, KILN_MSFT_LOD), "ids");
+        const json_t *ids =
+            json_object_get(kiln_extension(document->nodes.items[node].object.rest, KILN_MSFT_LOD), "ids");
         for (size_t i = 0; i < json_array_size(ids); i++) {
             uint32_t level;
-            if (kiln_json_to_index(json_array_get(ids, i), &level) && level != node && plain->parents[level] == KILN_NONE) {
+            if (kiln_json_to_index(json_array_get(ids, i), &level) && level != node &&
+                plain->parents[level] == KILN_NONE) {
                 head_of[level] = node;
             }
         }
@@ -31,7 +33,8 @@ Hierarchy kiln_hierarchy_with_levels(const Document *document, Arena *arena) {
             order[queued++] = node;
         }
     }
-    const Buckets children = arena->failed ? (Buckets){0} : kiln_buckets_create(arena, parents, plain.count, plain.count);
+    const Buckets children =
+        arena->failed ? (Buckets){0} : kiln_buckets_create(arena, parents, plain.count, plain.count);
     for (uint32_t next = 0; !arena->failed && next < queued; next++) {
         for (uint32_t i = 0; i < kiln_bucket_size(&children, order[next]); i++) {
             order[queued++] = kiln_bucket(&children, order[next])[i];
@@ -68,7 +71,8 @@ static uint32_t *choose_levels(const ChainLink *links, uint32_t count, uint32_t 
     return chosen;
 }
 
-bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t scene, Arena *arena) {
+bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t scene,
+                          Arena *arena) {
     const bool *is_root = mark_scene_roots(document, hierarchy, scene, arena);
     bool *reached = KILN_ALLOC(arena, bool, hierarchy->count);
     for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
@@ -80,7 +84,8 @@ bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, 
     return reached;
 }
 
-bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level, Arena *arena) {
+bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level,
+                       Arena *arena) {
     const ChainLink *links = kiln_find_chains(document, hierarchy, arena);
     const uint32_t *chosen = arena->failed ? NULL : choose_levels(links, hierarchy->count, level, arena);
     bool *shown = kiln_nodes_in_scene(document, hierarchy, links, scene, arena);
@@ -90,7 +95,8 @@ bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uin
         const uint32_t parent = hierarchy->parents[node];
         const json_t *visibility = kiln_extension(document->nodes.items[node].object.rest, "KHR_node_visibility");
         hidden[node] = (parent != KILN_NONE && hidden[parent]) || json_is_false(json_object_get(visibility, "visible"));
-        shown[node] &= !hidden[node] && (links[node].head == KILN_NONE || links[node].level == chosen[links[node].head]);
+        shown[node] &=
+            !hidden[node] && (links[node].head == KILN_NONE || links[node].level == chosen[links[node].head]);
     }
     return shown;
 }

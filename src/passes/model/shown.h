@@ -12,6 +12,7 @@ Hierarchy kiln_hierarchy_with_levels(const Document *document, Arena *arena);
 bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level,
                        Arena *arena);
 // The same for the nodes of every level, and for those that are hidden.
-bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t scene, Arena *arena);
+bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t scene,
+                          Arena *arena);
 // The most levels that any chain has, level 0 included. Check the arena before use.
 uint32_t kiln_level_count(const Document *document, const Hierarchy *hierarchy, Arena *arena);

@@ -16,7 +16,9 @@ static void bend(const ShadePlan *plan, const VertexSet *set, float *normals, fl
         const Vec3 own = kiln_normalize(kiln_vec3_load(normals + v * 3));
         const double side = kiln_dot(own, outward) < 0 ? -1 : 1;
         const Vec3 mixed = kiln_add(kiln_scale(own, side * (1 - share)), kiln_scale(outward, share));
-        const Vec3 normal = kiln_length(mixed) > 0 ? kiln_normalize(mixed) : kiln_length(own) > 0 ? own : (Vec3){0, 1, 0};
+        const Vec3 normal = kiln_length(mixed) > 0 ? kiln_normalize(mixed)
+                            : kiln_length(own) > 0 ? own
+                                                   : (Vec3){0, 1, 0};
         kiln_vec3_store(normals + v * 3, normal);
         if (tangents) {
             kiln_vec3_store(tangents + v * 4, tangent_to(normal, kiln_vec3_load(tangents + v * 4)));
@@ -28,18 +30,25 @@ static void bend(const ShadePlan *plan, const VertexSet *set, float *normals, fl
 
 static float *copy_stream(const Document *document, uint32_t accessor, size_t width, Arena *scratch) {
     const float *values = kiln_stream_read(document, accessor, width, scratch);
-    return values ? KILN_COPY(kiln_document_arena(document), float, values, document->accessors.items[accessor].count *width) : NULL;
+    return values ? KILN_COPY(kiln_document_arena(document), float, values,
+                              document->accessors.items[accessor].count *width)
+                  : NULL;
 }
 
 static void add_streams(const ShadePlan *plan, VertexSet *set, Arena *scratch) {
     Document *document = plan->document;
-    float *normals = set->normals == KILN_NONE ? KILN_COPY(kiln_document_arena(document), float, set->face_normals, (size_t)set->vertex_count * 3) : copy_stream(document, set->normals, 3, scratch);
+    float *normals = set->normals == KILN_NONE ? KILN_COPY(kiln_document_arena(document), float, set->face_normals,
+                                                           (size_t)set->vertex_count * 3)
+                                               : copy_stream(document, set->normals, 3, scratch);
     float *tangents = copy_stream(document, set->tangents, 4, scratch);
     if (normals) {
         bend(plan, set, normals, tangents);
     }
-    set->new_normals = kiln_shade_add_stream(document, set->normals, KILN_FLOATS(SHAPE_VEC3), set->vertex_count, normals);
-    set->new_tangents = tangents ? kiln_shade_add_stream(document, set->tangents, KILN_FLOATS(SHAPE_VEC4), set->vertex_count, tangents) : KILN_NONE;
+    set->new_normals =
+        kiln_shade_add_stream(document, set->normals, KILN_FLOATS(SHAPE_VEC3), set->vertex_count, normals);
+    set->new_tangents =
+        tangents ? kiln_shade_add_stream(document, set->tangents, KILN_FLOATS(SHAPE_VEC4), set->vertex_count, tangents)
+                 : KILN_NONE;
 }
 
 // Viewers negate the normal on a two-sided triangle's back, so its front must be the side that the normals are on.
@@ -48,7 +57,8 @@ static void face_outwards(Document *document, const VertexSet *set, Primitive *p
     const float *positions = kiln_stream_read(document, set->positions, 3, scratch);
     const float *normals = kiln_stream_read(document, set->new_normals, 3, scratch);
     bool is_changed = false;
-    for (uint32_t *triangle = corners.items; !scratch->failed && triangle + 3 <= corners.items + corners.count; triangle += 3) {
+    for (uint32_t *triangle = corners.items; !scratch->failed && triangle + 3 <= corners.items + corners.count;
+         triangle += 3) {
         Vec3 shading = {0};
         for (size_t c = 0; c < 3; c++) {
             shading = kiln_add(shading, kiln_vec3_load(normals + (size_t)triangle[c] * 3));

@@ -25,7 +25,8 @@ static void store_component(Component component, void *elements, size_t index, f
 static uint32_t add_tinted(const ShadePlan *plan, const VertexSet *set, uint32_t colors, bool are_offsets) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    Format format = colors == KILN_NONE ? (Format){COMPONENT_U8, SHAPE_VEC4, true} : document->accessors.items[colors].format;
+    Format format =
+        colors == KILN_NONE ? (Format){COMPONENT_U8, SHAPE_VEC4, true} : document->accessors.items[colors].format;
     if (are_offsets || !format.normalized || (format.component != COMPONENT_U8 && format.component != COMPONENT_U16)) {
         format = KILN_FLOATS(format.shape);
     }
@@ -37,7 +38,8 @@ static uint32_t add_tinted(const ShadePlan *plan, const VertexSet *set, uint32_t
     for (size_t v = 0; !arena->failed && v < set->vertex_count; v++) {
         const float tint = tint_of(plan, set, v);
         for (size_t c = 0; c < width; c++) {
-            store_component(format.component, elements, v * width + c, (old ? old[v * width + c] : 1) * (c < 3 ? tint : 1));
+            store_component(format.component, elements, v * width + c,
+                            (old ? old[v * width + c] : 1) * (c < 3 ? tint : 1));
         }
     }
     kiln_arena_free(&scratch);
@@ -47,20 +49,24 @@ static uint32_t add_tinted(const ShadePlan *plan, const VertexSet *set, uint32_t
 static uint32_t add_data(const ShadePlan *plan, const VertexSet *set) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    const bool has_alpha = set->colors != KILN_NONE && document->accessors.items[set->colors].format.shape == SHAPE_VEC4;
+    const bool has_alpha =
+        set->colors != KILN_NONE && document->accessors.items[set->colors].format.shape == SHAPE_VEC4;
     Arena scratch = {0};
-    const float *authored = set->has_own_wind && has_alpha ? kiln_stream_read(document, set->colors, 4, &scratch) : NULL;
+    const float *authored =
+        set->has_own_wind && has_alpha ? kiln_stream_read(document, set->colors, 4, &scratch) : NULL;
     uint16_t *elements = KILN_ALLOC(arena, uint16_t, (size_t)set->vertex_count * 4);
     arena->failed |= scratch.failed;
     for (size_t v = 0; !arena->failed && v < set->vertex_count; v++) {
         const Shade shade = kiln_shade_of(set, v);
-        const float values[4] = {shade.exposure.sky, shade.exposure.cavity, 1, authored ? authored[v * 4 + 3] : shade.bearing.sway};
+        const float values[4] = {shade.exposure.sky, shade.exposure.cavity, 1,
+                                 authored ? authored[v * 4 + 3] : shade.bearing.sway};
         for (size_t c = 0; c < 4; c++) {
             store_component(COMPONENT_U16, elements, v * 4 + c, values[c]);
         }
     }
     kiln_arena_free(&scratch);
-    return kiln_shade_add_stream(document, KILN_NONE, (Format){COMPONENT_U16, SHAPE_VEC4, true}, set->vertex_count, elements);
+    return kiln_shade_add_stream(document, KILN_NONE, (Format){COMPONENT_U16, SHAPE_VEC4, true}, set->vertex_count,
+                                 elements);
 }
 
 // Set numbers may have no gaps, so the sets below COLOR_n are filled with white.
@@ -72,7 +78,9 @@ static void fill_color_sets(Document *document, Primitive *primitive, uint32_t b
         if (white) {
             memset(white, UINT8_MAX, (size_t)vertex_count * 4);
             kiln_attribute_set(&primitive->attributes, kiln_arena_format(arena, "COLOR_%u", number),
-                               kiln_shade_add_stream(document, KILN_NONE, (Format){COMPONENT_U8, SHAPE_VEC4, true}, vertex_count, white), arena);
+                               kiln_shade_add_stream(document, KILN_NONE, (Format){COMPONENT_U8, SHAPE_VEC4, true},
+                                                     vertex_count, white),
+                               arena);
         }
     }
 }
@@ -84,7 +92,10 @@ static void update_targets(const ShadePlan *plan, const VertexSet *set, const Pr
         const uint32_t offsets = kiln_attribute(primitive->targets[t], settings->attribute);
         if (offsets != KILN_NONE) {
             // Offsets to what data has replaced become zeros, as a target may not be left empty.
-            const uint32_t heir = settings->is_data ? kiln_shade_add_stream(plan->document, KILN_NONE, KILN_FLOATS(SHAPE_VEC4), set->vertex_count, NULL) : add_tinted(plan, set, offsets, true);
+            const uint32_t heir =
+                settings->is_data
+                    ? kiln_shade_add_stream(plan->document, KILN_NONE, KILN_FLOATS(SHAPE_VEC4), set->vertex_count, NULL)
+                    : add_tinted(plan, set, offsets, true);
             kiln_attribute_set(&primitive->targets[t], settings->attribute, heir, arena);
         }
     }
@@ -100,9 +111,11 @@ void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive
     if (kiln_text_starts(settings->attribute, "COLOR_")) {
         fill_color_sets(document, primitive, (uint32_t)(settings->attribute[6] - '0'), set->vertex_count);
     }
-    kiln_attribute_set(&primitive->attributes, kiln_arena_text(arena, settings->attribute, strlen(settings->attribute)), set->new_colors, arena);
+    kiln_attribute_set(&primitive->attributes, kiln_arena_text(arena, settings->attribute, strlen(settings->attribute)),
+                       set->new_colors, arena);
     update_targets(plan, set, primitive);
     json_t *mark = settings->is_data ? json_pack("{s:s,s:s}", "layout", "foliage", "attribute", settings->attribute)
-                                     : json_pack("{s:s,s:s,s:f}", "layout", "tint", "attribute", settings->attribute, "strength", settings->strength);
+                                     : json_pack("{s:s,s:s,s:f}", "layout", "tint", "attribute", settings->attribute,
+                                                 "strength", settings->strength);
     kiln_own_extra_set(document->storage, &primitive->rest, "ao", mark);
 }

@@ -48,7 +48,9 @@ static bool prepare(void *context, size_t index, Arena *results) {
         if (!round->is_level_0 || !round->plan->tracer) {
             return true;
         }
-        surroundings->occluders = kiln_occluders_build(round->plan->tracer, round->crowds, kiln_box_centre(&surroundings->ambience.bounds), round->plan->settings->occlusion.opaque_leaves);
+        surroundings->occluders =
+            kiln_occluders_build(round->plan->tracer, round->crowds, kiln_box_centre(&surroundings->ambience.bounds),
+                                 round->plan->settings->occlusion.opaque_leaves);
         surroundings->ambience.occluders = surroundings->occluders;
         return surroundings->occluders;
     }
@@ -61,7 +63,8 @@ static bool prepare(void *context, size_t index, Arena *results) {
     if (set) {
         receiver->probes = kiln_probes_build(crowd->geometry, round->is_level_0 ? NULL : set->placements, results);
         receiver->exposures = set->gets_occlusion ? KILN_ALLOC(results, Exposure, receiver->probes.count) : NULL;
-        receiver->exposed.most_depth = round->is_level_0 || set->is_leaf ? 0 : MOST_SINKING * longest_side(crowd->geometry);
+        receiver->exposed.most_depth =
+            round->is_level_0 || set->is_leaf ? 0 : MOST_SINKING * longest_side(crowd->geometry);
     }
     return true;
 }
@@ -74,7 +77,8 @@ static size_t weigh_preparation(const void *context, size_t index) {
 static bool find_bearings(void *context, size_t index, Arena *results) {
     const Round *round = context;
     if (round->receivers[index].probes.count) {
-        round->receivers[index].bearings = kiln_plants_bearings(&round->surroundings->plants, &round->tissues[index], results);
+        round->receivers[index].bearings =
+            kiln_plants_bearings(&round->surroundings->plants, &round->tissues[index], results);
     }
     return true;
 }
@@ -92,7 +96,10 @@ static bool place_on_plants(Round *round, Arena *scratch) {
             round->plan->plants += surroundings->plants.items[p].crown.low.x < INFINITY;
         }
     }
-    return !surroundings->arena.failed && kiln_work_run(round->plan->work, &(Jobs){"plants", round->crowds.count, find_bearings, round, .weight = weigh_bearings}, scratch);
+    return !surroundings->arena.failed &&
+           kiln_work_run(round->plan->work,
+                         &(Jobs){"plants", round->crowds.count, find_bearings, round, .weight = weigh_bearings},
+                         scratch);
 }
 
 // Fills `stints` if it is given, and returns their number.
@@ -102,7 +109,8 @@ static size_t split_into_stints(const Round *round, Stint *stints) {
     };
     size_t count = 0;
     for (const Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
-        const uint32_t step = (uint32_t)(RAYS_IN_STINT / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
+        const uint32_t step =
+            (uint32_t)(RAYS_IN_STINT / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
         for (uint32_t first = 0; receiver->exposures && first < receiver->probes.count; first += step, count++) {
             if (stints) {
                 stints[count] = (Stint){receiver, first, KILN_MIN(step, receiver->probes.count - first)};
@@ -123,7 +131,8 @@ static bool trace_stint(void *context, size_t index, Arena *results) {
     const Round *round = context;
     const Stint *stint = &round->stints[index];
     const Receiver *receiver = stint->receiver;
-    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, receiver->probes.items + stint->first, stint->count, receiver->exposures + stint->first);
+    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, receiver->probes.items + stint->first,
+                         stint->count, receiver->exposures + stint->first);
     return true;
 }
 
@@ -137,7 +146,8 @@ static bool trace(Round *round, Arena *scratch) {
     for (size_t s = 0; s < round->stint_count; s++) {
         round->plan->rays += weigh_stint(round, s);
     }
-    return kiln_work_run(round->plan->work, &(Jobs){"occlusion", round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch);
+    return kiln_work_run(round->plan->work,
+                         &(Jobs){"occlusion", round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch);
 }
 
 static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
@@ -145,7 +155,9 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
     if (!set->sums) {
         set->sums = KILN_ZEROED(&plan->scratch, Shade, set->vertex_count);
         set->placements = KILN_ZEROED(&plan->scratch, float, set->vertex_count);
- set->face_normals = set->gets_canopy && set->normals == KILN_NONE ? KILN_ZEROED(&plan->scratch, float, (size_t)set->vertex_count * 3) : NULL;
+        set->face_normals = set->gets_canopy && set->normals == KILN_NONE
+                                ? KILN_ZEROED(&plan->scratch, float, (size_t)set->vertex_count * 3)
+                                : NULL;
     }
     receiver->target->is_placed = true;
     const float weight = (float)receiver->exposed.crowd->count;
@@ -162,9 +174,9 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
             sum->exposure.cavity += receiver->exposures[probe].cavity * weight;
         }
         if (set->face_normals) {
- memcpy(set->face_normals + v * 3, receiver->probes.items[probe].normal, 3 * sizeof(float));
-}
-if (receiver->bearings) {
+            memcpy(set->face_normals + v * 3, receiver->probes.items[probe].normal, 3 * sizeof(float));
+        }
+        if (receiver->bearings) {
             sum->bearing.sway += receiver->bearings[v].sway * weight;
             for (size_t c = 0; c < 3; c++) {
                 sum->bearing.outward[c] += receiver->bearings[v].outward[c] * weight;
@@ -181,11 +193,13 @@ static void enlist_receivers(const Round *round, const Document *document, const
         const uint32_t mesh = document->nodes.items[source.node].mesh;
         const uint32_t material = document->meshes.items[mesh].primitives[source.primitive].material;
         const bool is_leaf = kiln_is_leaf(document, &plan->settings->foliage, material, crowd->geometry->paint);
-        round->receivers[c] = (Receiver){&plan->targets[mesh][source.primitive], .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
+        round->receivers[c] =
+            (Receiver){&plan->targets[mesh][source.primitive], .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
     }
 }
 
-bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0, Surroundings *surroundings) {
+bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
+                        Surroundings *surroundings) {
     Arena scratch = {0};
     Round round = {plan, surroundings, is_level_0, .crowds = kiln_model_crowds(gathered.model, &scratch)};
     round.receivers = KILN_ALLOC(&scratch, Receiver, round.crowds.count);
@@ -193,8 +207,12 @@ bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gath
     if (!scratch.failed) {
         enlist_receivers(&round, document, gathered.sources);
     }
-    const bool ok = !scratch.failed && kiln_work_run(plan->work, &(Jobs){"occluders", round.crowds.count + 1, prepare, &round, .weight = weigh_preparation}, &scratch) &&
-                    (!needs_plants(plan) || place_on_plants(&round, &scratch)) && trace(&round, &scratch);
+    const bool ok =
+        !scratch.failed &&
+        kiln_work_run(plan->work,
+                      &(Jobs){"occluders", round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
+                      &scratch) &&
+        (!needs_plants(plan) || place_on_plants(&round, &scratch)) && trace(&round, &scratch);
     for (uint32_t c = 0; ok && c < round.crowds.count; c++) {
         if (round.receivers[c].target->set) {
             add_to_sums(plan, &round.receivers[c]);

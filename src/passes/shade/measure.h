@@ -13,4 +13,5 @@ typedef struct Surroundings {
 
 // Level 0 comes first, and fills `surroundings`. Lower levels add only the vertices that are not yet measured.
 // `document` is the one that was gathered.
-bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0, Surroundings *surroundings);
+bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
+                        Surroundings *surroundings);

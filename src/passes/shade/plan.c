@@ -24,12 +24,14 @@ static const json_t *material_json(const Document *document, uint32_t material) 
 }
 
 static bool has_own_wind(const json_t *material) {
-    return is_set(kiln_own_extra(material, "wind")) || is_set(json_object_get(json_object_get(json_object_get(material, "extras"), "lecodes"), "wind"));
+    return is_set(kiln_own_extra(material, "wind")) ||
+           is_set(json_object_get(json_object_get(json_object_get(material, "extras"), "lecodes"), "wind"));
 }
 
 static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
     const BakeSettings *settings = plan->settings;
-    const bool is_leaf = kiln_is_leaf(plan->document, &settings->foliage, primitive->material, kiln_paint_of(&plan->paints, primitive->material));
+    const bool is_leaf = kiln_is_leaf(plan->document, &settings->foliage, primitive->material,
+                                      kiln_paint_of(&plan->paints, primitive->material));
     return (VertexSet){.positions = kiln_attribute(primitive->attributes, "POSITION"),
                        .normals = kiln_attribute(primitive->attributes, "NORMAL"),
                        .tangents = kiln_attribute(primitive->attributes, "TANGENT"),
@@ -44,18 +46,24 @@ static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
 static bool same_set(const void *context, uint32_t a, uint32_t b) {
     const VertexSet *first = (const VertexSet *)context + a;
     const VertexSet *second = (const VertexSet *)context + b;
-    return first->positions == second->positions && first->normals == second->normals && first->tangents == second->tangents && first->colors == second->colors &&
-           first->is_leaf == second->is_leaf && first->has_own_wind == second->has_own_wind && first->gets_occlusion == second->gets_occlusion && first->gets_canopy == second->gets_canopy;
+    return first->positions == second->positions && first->normals == second->normals &&
+           first->tangents == second->tangents && first->colors == second->colors &&
+           first->is_leaf == second->is_leaf && first->has_own_wind == second->has_own_wind &&
+           first->gets_occlusion == second->gets_occlusion && first->gets_canopy == second->gets_canopy;
 }
 
-static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive *primitive, VertexSet *set, Omissions *omissions) {
-    if (!kiln_triangle_count(plan->document, primitive) || set->positions == KILN_NONE || kiln_own_extra(material_json(plan->document, primitive->material), "impostor")) {
+static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive *primitive, VertexSet *set,
+                       Omissions *omissions) {
+    if (!kiln_triangle_count(plan->document, primitive) || set->positions == KILN_NONE ||
+        kiln_own_extra(material_json(plan->document, primitive->material), "impostor")) {
         return false;
     }
     const bool is_occluded = set->gets_occlusion && kiln_own_extra(primitive->rest, "ao");
     const bool is_bent = set->gets_canopy && kiln_own_extra(primitive->rest, "canopy");
     // With nothing to bake no image is decoded, and any texture of a BLEND material may have alpha.
-    const bool may_be_leaf = !set->gets_occlusion && plan->settings->foliage.canopy == 0 && kiln_alpha_mode(plan->document, primitive->material) == ALPHA_BLEND && kiln_base_color_texture(material_json(plan->document, primitive->material));
+    const bool may_be_leaf = !set->gets_occlusion && plan->settings->foliage.canopy == 0 &&
+                             kiln_alpha_mode(plan->document, primitive->material) == ALPHA_BLEND &&
+                             kiln_base_color_texture(material_json(plan->document, primitive->material));
     omissions->leaves += set->is_leaf || may_be_leaf;
     omissions->occluded += is_occluded;
     omissions->bent += is_bent;
@@ -75,7 +83,8 @@ static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive 
 
 static void note(Report *report, Code code, uint32_t count, const char *reason) {
     if (count) {
-        kiln_diagnose(report, code, KILN_WHOLE_FILE, "%u primitive%s left alone: %s", count, count == 1 ? " is" : "s are", reason);
+        kiln_diagnose(report, code, KILN_WHOLE_FILE, "%u primitive%s left alone: %s", count,
+                      count == 1 ? " is" : "s are", reason);
     }
 }
 
@@ -87,7 +96,9 @@ static void note_omissions(const ShadePlan *plan, const Omissions *omissions) {
     note(report, code, omissions->locked, "an extension of the mesh may count on its vertices");
     note(report, code, omissions->unmarkable, "extras that are not an object leave nowhere to record the bake");
     if (plan->settings->foliage.is_plant && omissions->leaves == 0) {
-        kiln_diagnose(report, CODE_NO_LEAVES, KILN_WHOLE_FILE, "the plant is all bark: no material is MASK, or BLEND with an alpha texture, or matches --leaves");
+        kiln_diagnose(
+            report, CODE_NO_LEAVES, KILN_WHOLE_FILE,
+            "the plant is all bark: no material is MASK, or BLEND with an alpha texture, or matches --leaves");
     }
 }
 
@@ -111,7 +122,8 @@ bool kiln_shade_plan(ShadePlan *plan) {
             *set = describe(plan, &mesh->primitives[p]);
             if (takes_part(plan, mesh, &mesh->primitives[p], set, &omissions)) {
                 const uint32_t key[] = {set->positions, set->normals, set->colors};
-                next->set = &sets[kiln_index_set_intern(&distinct, plan->target_count++, kiln_hash(key, sizeof key, 0), same_set, sets)];
+                next->set = &sets[kiln_index_set_intern(&distinct, plan->target_count++, kiln_hash(key, sizeof key, 0),
+                                                        same_set, sets)];
             }
         }
     }

@@ -73,4 +73,5 @@ Shade kiln_shade_of(const VertexSet *set, size_t vertex);
 void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive *primitive);
 void kiln_shade_store_canopy(const ShadePlan *plan, VertexSet *set, Primitive *primitive);
 // Adds an accessor in place of `replaced`, which may be KILN_NONE.
-uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count, const void *elements);
+uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count,
+                               const void *elements);

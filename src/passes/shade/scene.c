@@ -18,14 +18,17 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, Arena *arena) {
                       .from_sky = is_plant};
 }
 
-static bool measure_nodes(ShadePlan *plan, const Document *document, const bool *nodes, bool is_level_0, Surroundings *surroundings) {
+static bool measure_nodes(ShadePlan *plan, const Document *document, const bool *nodes, bool is_level_0,
+                          Surroundings *surroundings) {
     Arena scratch = {0};
-    const Gathered gathered = kiln_model_gather(&(Gathering){document, &plan->paints, plan->world, .shown = nodes}, &scratch);
+    const Gathered gathered =
+        kiln_model_gather(&(Gathering){document, &plan->paints, plan->world, .shown = nodes}, &scratch);
     if (is_level_0) {
         surroundings->ambience = ambience_of(plan, gathered.model, &surroundings->arena);
     }
     const bool ok = !scratch.failed && !surroundings->arena.failed &&
-                    (gathered.model.count == 0 || !(kiln_box_longest_side(&surroundings->ambience.bounds) > 0) || kiln_shade_measure(plan, document, gathered, is_level_0, surroundings));
+                    (gathered.model.count == 0 || !(kiln_box_longest_side(&surroundings->ambience.bounds) > 0) ||
+                     kiln_shade_measure(plan, document, gathered, is_level_0, surroundings));
     kiln_arena_free(&scratch);
     return ok;
 }
@@ -64,7 +67,8 @@ bool kiln_shade_scene(ShadePlan *plan, uint32_t scene) {
         others[node] = in_scene[node] && !casting[node] && plan->skips[node] == SKIP_NONE;
     }
     const bool ok = !arena->failed && measure_nodes(plan, document, casting, true, &surroundings) &&
-                    measure_nodes(plan, document, others, false, &surroundings) && measure_level_files(plan, in_scene, &surroundings);
+                    measure_nodes(plan, document, others, false, &surroundings) &&
+                    measure_level_files(plan, in_scene, &surroundings);
     kiln_occluders_destroy(surroundings.occluders);
     kiln_arena_free(arena);
     return ok;

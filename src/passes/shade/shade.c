@@ -12,11 +12,14 @@ Shade kiln_shade_of(const VertexSet *set, size_t vertex) {
     const float count = set->placements[vertex];
     const Shade *sum = &set->sums[vertex];
     const float *outward = sum->bearing.outward;
-    return count > 0 ? (Shade){{sum->exposure.sky / count, sum->exposure.cavity / count}, {sum->bearing.sway / count, {outward[0] / count, outward[1] / count, outward[2] / count}}}
-                     : (Shade){.exposure = {1, 1}};
+    return count > 0
+               ? (Shade){{sum->exposure.sky / count, sum->exposure.cavity / count},
+                         {sum->bearing.sway / count, {outward[0] / count, outward[1] / count, outward[2] / count}}}
+               : (Shade){.exposure = {1, 1}};
 }
 
-uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count, const void *elements) {
+uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count,
+                               const void *elements) {
     Accessor accessor = kiln_accessor_over(format, count, elements);
     if (replaced != KILN_NONE) {
         kiln_accessor_inherit(&accessor, &document->accessors.items[replaced]);
@@ -51,7 +54,9 @@ static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
     }
     if (spared) {
         kiln_copy_channels(document, KIND_MESH, copies, mesh_count, FOLLOW_ALL);
-        kiln_diagnose(plan->work->report, plan->settings->occlusion.wanted ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED, KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a collision shape", spared, spared == 1 ? " is" : "s are");
+        kiln_diagnose(plan->work->report, plan->settings->occlusion.wanted ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED,
+                      KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a collision shape", spared,
+                      spared == 1 ? " is" : "s are");
     }
 }
 
@@ -67,7 +72,8 @@ static uint32_t store(const ShadePlan *plan, uint32_t mesh_count) {
                 continue;
             }
             if (set->gets_occlusion) {
-                replaced += settings->is_data && kiln_attribute(mesh->primitives[p].attributes, settings->attribute) != KILN_NONE;
+                replaced += settings->is_data &&
+                            kiln_attribute(mesh->primitives[p].attributes, settings->attribute) != KILN_NONE;
                 kiln_shade_store_occlusion(plan, set, &mesh->primitives[p]);
             }
             if (set->gets_canopy) {
@@ -83,12 +89,16 @@ static void report_results(const ShadePlan *plan, uint32_t replaced) {
     static const TableShape SHAPE = {"shading", true, {"vertices", "rays", "plants", "seconds"}};
     const OcclusionSettings *settings = &plan->settings->occlusion;
     Report *report = plan->work->report;
-    kiln_report_add_row(report, &SHAPE, (Cell[]){KILN_NUMBER(plan->vertices), KILN_NUMBER(plan->rays), KILN_NUMBER(plan->plants), KILN_NUMBER(plan->seconds)});
+    kiln_report_add_row(report, &SHAPE,
+                        (Cell[]){KILN_NUMBER(plan->vertices), KILN_NUMBER(plan->rays), KILN_NUMBER(plan->plants),
+                                 KILN_NUMBER(plan->seconds)});
     if (settings->is_data && plan->rays && strcmp(settings->attribute, "COLOR_0") == 0) {
-        kiln_diagnose(report, CODE_COLORS_ARE_DATA, KILN_WHOLE_FILE, "COLOR_0 holds foliage data, which a stock viewer shows as a tint and as holes");
+        kiln_diagnose(report, CODE_COLORS_ARE_DATA, KILN_WHOLE_FILE,
+                      "COLOR_0 holds foliage data, which a stock viewer shows as a tint and as holes");
     }
     if (replaced) {
-        kiln_diagnose(report, CODE_ATTRIBUTE_REPLACED, KILN_WHOLE_FILE, "foliage data replaces %s in %u primitive%s", settings->attribute, replaced, kiln_plural(replaced));
+        kiln_diagnose(report, CODE_ATTRIBUTE_REPLACED, KILN_WHOLE_FILE, "foliage data replaces %s in %u primitive%s",
+                      settings->attribute, replaced, kiln_plural(replaced));
     }
 }
 
@@ -102,7 +112,8 @@ static bool survey(ShadePlan *plan) {
     Failure failure = {0};
     plan->tracer = plan->settings->occlusion.wanted ? kiln_tracer_create(&failure) : NULL;
     if (*failure.cause && !failure.out_of_memory) {
-        return kiln_diagnose(plan->work->report, CODE_LIBRARY_MISSING, KILN_WHOLE_FILE, "occlusion needs Embree: %s", failure.cause);
+        return kiln_diagnose(plan->work->report, CODE_LIBRARY_MISSING, KILN_WHOLE_FILE, "occlusion needs Embree: %s",
+                             failure.cause);
     }
     return !scratch->failed && !failure.out_of_memory;
 }
@@ -128,9 +139,12 @@ bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *d
         return true;
     }
     ShadePlan plan = {.work = work, .settings = settings, .document = document};
-    const bool reads_alpha = settings->foliage.canopy > 0 || (settings->occlusion.wanted && (settings->foliage.is_plant || !settings->occlusion.opaque_leaves));
-    const bool ok = kiln_paints_load(work, document, reads_alpha ? PAINT_CUTOUTS : PAINT_BARE, &plan.scratch, &plan.paints) && kiln_shade_plan(&plan) &&
-                    (plan.target_count == 0 || (survey(&plan) && measure_and_store(&plan)));
+    const bool reads_alpha =
+        settings->foliage.canopy > 0 ||
+        (settings->occlusion.wanted && (settings->foliage.is_plant || !settings->occlusion.opaque_leaves));
+    const bool ok =
+        kiln_paints_load(work, document, reads_alpha ? PAINT_CUTOUTS : PAINT_BARE, &plan.scratch, &plan.paints) &&
+        kiln_shade_plan(&plan) && (plan.target_count == 0 || (survey(&plan) && measure_and_store(&plan)));
     kiln_tracer_destroy(plan.tracer);
     kiln_arena_free(&plan.scratch);
     return ok;

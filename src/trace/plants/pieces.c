@@ -59,7 +59,8 @@ void kiln_tissue_place(const Tissue *tissue, uint32_t member, Sprig *sprigs) {
     for (size_t v = 0; v < geometry->vertex_count; v++) {
         if (tissue->piece_of_vertex[v] != KILN_NONE) {
             Sprig *sprig = &sprigs[tissue->piece_of_vertex[v]];
-            const Vec3 point = kiln_transform_point(kiln_crowd_transform(tissue->crowd, member), kiln_vec3_load(geometry->positions + v * 3));
+            const Vec3 point = kiln_transform_point(kiln_crowd_transform(tissue->crowd, member),
+                                                    kiln_vec3_load(geometry->positions + v * 3));
             sprig->foot = point.y < sprig->bounds.low.y ? point : sprig->foot;
             kiln_box_include(&sprig->bounds, point);
         }

@@ -21,12 +21,14 @@ typedef struct Finder {
 } Finder;
 
 static Bench make_bench(uint32_t pieces, Arena *arena) {
-    return (Bench){KILN_ALLOC(arena, Sprig, pieces), KILN_ALLOC(arena, Clump, pieces), KILN_ALLOC(arena, Plant *, pieces)};
+    return (Bench){KILN_ALLOC(arena, Sprig, pieces), KILN_ALLOC(arena, Clump, pieces),
+                   KILN_ALLOC(arena, Plant *, pieces)};
 }
 
 static void propose(Finder *finder, Vec3 foot, double stature) {
     if (stature > 0) {
-        finder->scratch.failed |= !KILN_PUSH(finder->candidates, (Plant){foot, stature, KILN_EMPTY_BOX, KILN_EMPTY_BOX});
+        finder->scratch.failed |=
+            !KILN_PUSH(finder->candidates, (Plant){foot, stature, KILN_EMPTY_BOX, KILN_EMPTY_BOX});
     }
 }
 
@@ -96,9 +98,13 @@ static void assign(const Plants *plants, const Tissue *tissue, uint32_t member, 
         const Clump clump = is_clumped ? bench->clumps[c] : (Clump){.count = tissue->piece_count};
         Plant *bearer = NULL;
         const bool has_one = is_clumped && kiln_plants_under(plants, &clump.bounds, &bearer) == 1;
-        for (const Sprig *sprig = bench->sprigs + clump.first; sprig < bench->sprigs + clump.first + clump.count; sprig++) {
+        for (const Sprig *sprig = bench->sprigs + clump.first; sprig < bench->sprigs + clump.first + clump.count;
+             sprig++) {
             double statures;
-            Plant *plant = has_one ? bearer : kiln_plants_nearest(plants, tissue->is_leaf ? kiln_box_centre(&sprig->bounds) : sprig->foot, &statures);
+            Plant *plant =
+                has_one ? bearer
+                        : kiln_plants_nearest(plants, tissue->is_leaf ? kiln_box_centre(&sprig->bounds) : sprig->foot,
+                                              &statures);
             const bool is_ground = !tissue->is_leaf && plant && kiln_width(&sprig->bounds) > 3 * plant->stature;
             bench->plant_of_piece[sprig->piece] = is_ground ? NULL : plant;
         }
@@ -163,8 +169,11 @@ static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *tran
     if (plant->crown.low.x <= plant->crown.high.x) {
         const Vec3 away = kiln_sub(point, kiln_box_centre(&plant->crown));
         // The transpose undoes what a transform does to normals.
-        const Vec3 own = {kiln_dot(kiln_matrix_column(transform, 0), away), kiln_dot(kiln_matrix_column(transform, 1), away), kiln_dot(kiln_matrix_column(transform, 2), away)};
-        kiln_vec3_store(bearing->outward, kiln_add(kiln_vec3_load(bearing->outward), kiln_scale(kiln_normalize(own), weight)));
+        const Vec3 own = {kiln_dot(kiln_matrix_column(transform, 0), away),
+                          kiln_dot(kiln_matrix_column(transform, 1), away),
+                          kiln_dot(kiln_matrix_column(transform, 2), away)};
+        kiln_vec3_store(bearing->outward,
+                        kiln_add(kiln_vec3_load(bearing->outward), kiln_scale(kiln_normalize(own), weight)));
     }
 }
 
@@ -178,9 +187,12 @@ Bearing *kiln_plants_bearings(const Plants *plants, const Tissue *tissue, Arena 
         const Matrix *transform = kiln_crowd_transform(crowd, m);
         assign(plants, tissue, m, &bench);
         for (size_t v = 0; v < crowd->geometry->vertex_count; v++) {
-            const Plant *plant = tissue->piece_of_vertex[v] == KILN_NONE ? NULL : bench.plant_of_piece[tissue->piece_of_vertex[v]];
+            const Plant *plant =
+                tissue->piece_of_vertex[v] == KILN_NONE ? NULL : bench.plant_of_piece[tissue->piece_of_vertex[v]];
             if (plant) {
-                add_bearing(&bearings[v], plant, transform, kiln_transform_point(transform, kiln_vec3_load(crowd->geometry->positions + v * 3)), 1 / (float)crowd->count);
+                add_bearing(&bearings[v], plant, transform,
+                            kiln_transform_point(transform, kiln_vec3_load(crowd->geometry->positions + v * 3)),
+                            1 / (float)crowd->count);
             }
         }
     }

@@ -31,7 +31,8 @@ Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures) {
     *statures = INFINITY;
     uint32_t right = kiln_plants_before(plants, point.x);
     for (uint32_t left = right; left > 0 || right < plants->count;) {
-        const bool goes_left = left > 0 && (right == plants->count || point.x - plants->items[left - 1].foot.x < plants->items[right].foot.x - point.x);
+        const bool goes_left = left > 0 && (right == plants->count || point.x - plants->items[left - 1].foot.x <
+                                                                          plants->items[right].foot.x - point.x);
         Plant *plant = &plants->items[goes_left ? --left : right++];
         if (best && fabs(plant->foot.x - point.x) >= *statures * plants->most_stature) {
             break;
@@ -46,10 +47,12 @@ Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures) {
 uint32_t kiln_plants_under(const Plants *plants, const Box *box, Plant **found) {
     const double margin = 0.1 * kiln_width(box);
     uint32_t count = 0;
-    for (uint32_t i = kiln_plants_before(plants, box->low.x - margin); count < 2 && i < plants->count && plants->items[i].foot.x <= box->high.x + margin; i++) {
+    for (uint32_t i = kiln_plants_before(plants, box->low.x - margin);
+         count < 2 && i < plants->count && plants->items[i].foot.x <= box->high.x + margin; i++) {
         Plant *plant = &plants->items[i];
         // One that ends far below the leaves, such as a post, does not bear them.
-        if (plant->foot.z >= box->low.z - margin && plant->foot.z <= box->high.z + margin && plant->foot.y + 2 * plant->stature >= box->low.y) {
+        if (plant->foot.z >= box->low.z - margin && plant->foot.z <= box->high.z + margin &&
+            plant->foot.y + 2 * plant->stature >= box->low.y) {
             *found = plant;
             count++;
         }
@@ -60,14 +63,17 @@ uint32_t kiln_plants_under(const Plants *plants, const Box *box, Plant **found) 
 static int by_foot(const void *a, const void *b) {
     const Vec3 first = ((const Plant *)a)->foot;
     const Vec3 second = ((const Plant *)b)->foot;
-    const double difference = first.x != second.x ? first.x - second.x : first.z != second.z ? first.z - second.z : first.y - second.y;
+    const double difference = first.x != second.x   ? first.x - second.x
+                              : first.z != second.z ? first.z - second.z
+                                                    : first.y - second.y;
     return (difference > 0) - (difference < 0);
 }
 
 static int tallest_first(const void *a, const void *b) {
     const Plant *first = *(const Plant *const *)a;
     const Plant *second = *(const Plant *const *)b;
-    return first->stature != second->stature ? (first->stature < second->stature ? 1 : -1) : (first > second) - (first < second);
+    return first->stature != second->stature ? (first->stature < second->stature ? 1 : -1)
+                                             : (first > second) - (first < second);
 }
 
 // A limb starts beside the stem's foot, or in a cone above it. The cone is narrow for a rival in height, which is more
@@ -92,7 +98,8 @@ Plants kiln_plants_of_stems(Plant *candidates, uint32_t count, Arena *arena) {
     const Plants all = {candidates, count, order[0]->stature};
     for (uint32_t i = 0; i < count; i++) {
         const Plant *stem = order[i];
-        const uint32_t end = is_dropped[stem - candidates] ? 0 : kiln_plants_before(&all, stem->foot.x + 1.5 * stem->stature);
+        const uint32_t end =
+            is_dropped[stem - candidates] ? 0 : kiln_plants_before(&all, stem->foot.x + 1.5 * stem->stature);
         for (uint32_t j = kiln_plants_before(&all, stem->foot.x - 1.5 * stem->stature); j < end; j++) {
             const Plant *other = &candidates[j];
             is_dropped[j] |= tallest_first(&stem, &other) < 0 && is_limb(stem, other);

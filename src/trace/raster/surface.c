@@ -8,27 +8,23 @@ static Vec3 side_of(const Surface *surface, const Matrix *transform, size_t corn
                                              kiln_vec3_load(positions + (size_t)surface->vertices[0] * 3)));
 }
 
-// Normals go by the cofactors, which exist even for a transform that flattens. A mirror turns those round.
-static Ramp normal_ramp(const Surface *surface, const Matrix *transform, float handedness) {
-    const Vec3 axes[] = {kiln_matrix_column(transform, 0), kiln_matrix_column(transform, 1),
-                         kiln_matrix_column(transform, 2)};
-    const Vec3 cofactors[] = {kiln_cross(axes[1], axes[2]), kiln_cross(axes[2], axes[0]), kiln_cross(axes[0], axes[1])};
+// A vertex without a normal takes its triangle's.
+static Ramp normal_ramp(const Surface *surface, const Matrix *transform) {
+    const Geometry *geometry = surface->geometry;
+    const Matrix turn = kiln_normal_matrix(transform);
     Float4 corners[3];
     for (size_t c = 0; c < 3; c++) {
-        const float *own = surface->geometry->normals;
-        Vec3 normal = {0};
-        for (size_t axis = 0; own && axis < 3; axis++) {
-            normal = kiln_add(normal, kiln_scale(cofactors[axis], own[(size_t)surface->vertices[c] * 3 + axis]));
-        }
-        if (kiln_dot(normal, normal) == 0) {
-            normal = kiln_cross(side_of(surface, transform, 1), side_of(surface, transform, 2));
-        }
-        corners[c] = kiln_float4(kiln_normalize(normal)) * handedness;
+        const Vec3 given =
+            geometry->normals ? kiln_vec3_load(geometry->normals + (size_t)surface->vertices[c] * 3) : (Vec3){0};
+        const Vec3 own =
+            kiln_dot(given, given) > 0 ? given : kiln_triangle_normal(geometry->positions, surface->vertices);
+        corners[c] = kiln_float4(kiln_normalize(kiln_transform_direction(&turn, own)));
     }
     return kiln_ramp(&surface->slopes, corners);
 }
 
-static Ramp authored_tangents(const Surface *surface, const Matrix *transform, float handedness) {
+static Ramp authored_tangents(const Surface *surface, const Matrix *transform) {
+    const float handedness = kiln_matrix_determinant(transform) < 0 ? -1 : 1;
     Float4 corners[3];
     for (size_t c = 0; c < 3; c++) {
         const float *own = surface->geometry->tangents + (size_t)surface->vertices[c] * 4;
@@ -61,7 +57,7 @@ static void prepare(Surface *surface, const Raster *raster, const Facet *facet) 
     const Geometry *geometry = placement->geometry;
     const Paint *paint = geometry->paint;
     const uint32_t *vertices = geometry->corners + (size_t)facet->source.triangle * 3;
-    const float handedness = kiln_matrix_determinant(&placement->transform) < 0 ? -1 : 1;
+
     const float spacing = (float)raster->shot.supersampling;
     surface->facet = facet;
     surface->geometry = geometry;
@@ -69,7 +65,7 @@ static void prepare(Surface *surface, const Raster *raster, const Facet *facet) 
     surface->slopes = kiln_facet_slopes(facet);
     surface->tint =
         geometry->colors ? kiln_ramp_of(&surface->slopes, geometry->colors, 4, vertices) : (Ramp){.base = {1, 1, 1, 1}};
-    surface->normal = normal_ramp(surface, &placement->transform, handedness);
+    surface->normal = normal_ramp(surface, &placement->transform);
     surface->color_map = paint->color_map.level_count && geometry->color_uvs ? &paint->color_map : NULL;
     if (surface->color_map) {
         surface->color_uv = kiln_ramp_of(&surface->slopes, geometry->color_uvs, 2, vertices);
@@ -79,9 +75,8 @@ static void prepare(Surface *surface, const Raster *raster, const Facet *facet) 
     if (surface->normal_map) {
         surface->normal_uv = kiln_ramp_of(&surface->slopes, geometry->normal_uvs, 2, vertices);
         surface->normal_level = kiln_ramp_level(&surface->normal_uv, surface->normal_map, spacing);
-        surface->tangent = geometry->tangents && geometry->normals
-                               ? authored_tangents(surface, &placement->transform, handedness)
-                               : derived_tangents(surface, &placement->transform);
+        surface->tangent = geometry->tangents && geometry->normals ? authored_tangents(surface, &placement->transform)
+                                                                   : derived_tangents(surface, &placement->transform);
     }
 }
 

@@ -4,19 +4,19 @@
 #include "trace/raster/ramp.h"
 
 typedef struct Surface {
+    Ramp tint; // the vertices' colours
+    Ramp normal;
+    Ramp tangent; // the fourth lane is the bitangent's sign
+    Ramp color_uv;
+    Ramp normal_uv;
+    Slopes slopes;
     const Facet *facet;
     const Geometry *geometry;
     const uint32_t *vertices;
-    Slopes slopes;
-    Ramp tint; // the vertices' colours
-    Ramp normal;
-    const Swatch *color_map; // or NULL
-    Ramp color_uv;
+    const Swatch *color_map; // each may be NULL
+    const Swatch *normal_map;
     float color_level;
-    const Swatch *normal_map; // or NULL
-    Ramp normal_uv;
     float normal_level;
-    Ramp tangent; // the fourth lane is the bitangent's sign
 } Surface;
 
 enum {

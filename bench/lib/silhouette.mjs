@@ -21,7 +21,10 @@ export async function readViews(picture) {
   return views.map(({ area, sum }) => ({ area, mean: sum.map((total) => total / area) }));
 }
 
-/** Draws a level into `picture`, and gives its `triangles` and `views`. A level past the last is the last. */
+/**
+ * Draws a level into `picture`, and gives its `views` and the `triangles` drawn, of which those that are blended and
+ * two-sided count twice. A level past the last is the last.
+ */
 export async function drawLevel(file, level, picture) {
   const { ok, trianglesDrawn, problems } = judge('render', '--level', String(level), file, picture);
   if (!ok) throw new BenchError(`the judge cannot draw ${file}: ${problems}`);

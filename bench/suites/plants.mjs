@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { broadleaf, conifer, grass, palm, plantModel } from '../../tests/e2e/support/plants.mjs';
 import { bake } from '../lib/bake.mjs';
 import { asPercent, printNote, printTable, printTargets } from '../lib/report.mjs';
-import { corpusModels, sharedPath } from '../lib/shared.mjs';
+import { corpusModels, judge, sharedPath } from '../lib/shared.mjs';
 import { compareLevels, drawLevel } from '../lib/silhouette.mjs';
 import { highest } from '../lib/statistics.mjs';
 
@@ -37,22 +37,24 @@ function inputOf(model, scratch) {
   return path;
 }
 
-/** Returns the --lod-error that it took. */
+/** Gives the share of triangles reached, and the --lod-error that it took. */
 function bakeLeaves(kiln, input, output) {
-  const reaches = (error) => {
-    const { lods = [], diagnostics } = bake(kiln, input, output, ...OPTIONS, '--lod-error', error);
-    const stalls = diagnostics.some(({ code }) => code === 'KILN_LOD_STALLED');
-    return !stalls || (lods.length > 0 && lods.every(({ ratio }) => ratio <= RATIO_GOAL));
-  };
-  return ERRORS.find(reaches) ?? ERRORS.at(-1);
+  let result;
+  for (const error of ERRORS) {
+    bake(kiln, input, output, ...OPTIONS, '--lod-error', error);
+    result = { error, ratio: judge('lod', output).levels[0]?.ratio ?? 1 };
+    if (result.ratio <= RATIO_GOAL) break;
+  }
+  return result;
 }
 
 async function measurePlant({ kiln, scratch }, model) {
   const input = inputOf(model, scratch);
   const [output, picture] = ['plant.glb', 'plant.png'].map((name) => join(scratch, name));
-  const error = bakeLeaves(kiln, input, output);
+  const { error, ratio } = bakeLeaves(kiln, input, output);
   const full = await drawLevel(output, 0, picture);
-  const leaves = compareLevels(full, await drawLevel(output, 1, picture));
+  
+  const leaves = { ...compareLevels(full, await drawLevel(output, 1, picture)), ratio };
   bake(kiln, input, output, '--foliage', '--impostor', 'cards');
   const impostor = compareLevels(full, await drawLevel(output, LAST_LEVEL, picture));
   return { model, error, leaves, impostor };

@@ -2,7 +2,6 @@
 #include "passes/lod/plan.h"
 
 static const double TOLERATED_EXCESS = 0.05;
-static const double MOST_UNDERCUT = 0.35;
 
 static bool has_reached(const MeshJob *job, uint32_t level) {
     return level < job->levels.level_count && job->levels.levels[level].parts &&
@@ -23,7 +22,9 @@ static double undercut_needed(const LodPlan *plan, uint32_t level) {
         reached += has_reached(job, level) ? triangles : 0;
     }
     const double excess = total - budget * (1 + TOLERATED_EXCESS);
-    return excess > 0 && excess <= reached * MOST_UNDERCUT ? KILN_MIN((total - budget) / reached, MOST_UNDERCUT) : 0;
+    return excess > 0 && excess <= reached * KILN_MOST_UNDERCUT
+               ? KILN_MIN((total - budget) / reached, KILN_MOST_UNDERCUT)
+               : 0;
 }
 
 bool kiln_lod_balance(const LodPlan *plan) {

@@ -1,5 +1,7 @@
 #include "passes/lod/levels.h"
 
+#include <string.h>
+
 // Thousands of leaves or links are each smaller than the error, but a level without them is another object.
 static const double LEAST_AREA_KEPT = 0.7;
 
@@ -17,6 +19,8 @@ typedef struct Descent {
     double error; // of `triangles`
     Triangles triangles;
     size_t kept_triangles; // as they count against the next level: level 0 may have degenerate ones too
+    Leaves *leaves;        // whose cards are not among `triangles`; NULL without any
+    double leaf_error;
 } Descent;
 
 typedef struct Attempt {
@@ -57,11 +61,15 @@ static Attempt attempt_keeping_area(const Descent *descent, size_t target, doubl
     return best;
 }
 
+static bool falls_short(size_t triangles, size_t asked) {
+    return triangles > asked + asked / 10 + 2;
+}
+
 static Attempt descend(const Descent *descent, size_t target, size_t asked, Stall *stall) {
     Attempt result = attempt(descent, descent->triangles, target, descent->error_limit, true);
     const bool loses_area = !keeps_area(descent, result.triangles);
     result = loses_area ? attempt_keeping_area(descent, target, result.error) : result;
-    if (result.triangles.count > asked + asked / 10 + 2) {
+    if (falls_short(result.triangles.count, asked)) {
         const Attempt unbounded = loses_area ? result : attempt(descent, result.triangles, asked, INFINITY, false);
         const bool would_go_on = unbounded.triangles.count < (result.triangles.count + asked) / 2;
         *stall = loses_area ? STALL_AREA : would_go_on ? STALL_ERROR : STALL_SEAMS;
@@ -83,6 +91,7 @@ typedef struct Step {
     size_t target;
     Attempt result;
     Stall stall;
+    LeafLevel leaves;
 } Step;
 
 static Step plan_step(const Descent *descent, const LodSettings *settings, const MeshLevels *mesh, uint32_t level) {
@@ -102,6 +111,44 @@ static void take_step(void *steps, size_t index) {
     step->result = descend(&step->descent, step->target, step->asked, &step->stall);
 }
 
+// Bark and leaves each keep the same share. Where the bark falls short, cards may be simplified further, but no more of
+// them go.
+static void take_plant_step(Step *step, Arena *results) {
+    Descent *descent = &step->descent;
+    descent->scratch = &step->scratch;
+    const double bark_share = 1 - (double)descent->leaves->full_triangles / descent->surface->triangles.count;
+    const size_t bark_target = (size_t)((double)step->target * bark_share);
+    const size_t bark_asked = (size_t)((double)step->asked * bark_share);
+    step->result = descent->triangles.count
+                       ? descend(descent, KILN_MAX(bark_target, 1), KILN_MAX(bark_asked, 1), &step->stall)
+                       : (Attempt){descent->triangles, 0};
+    const double left = KILN_MAX((double)step->target - step->result.triangles.count,
+                                 (double)(step->asked - bark_asked) * (1 - KILN_MOST_UNDERCUT));
+    const size_t spare = step->asked - KILN_MIN(step->result.triangles.count, bark_asked);
+    const LeafGoal goal = {KILN_MAX(spare, 1), KILN_MIN((size_t)left, spare), descent->error_limit};
+    if (!step->scratch.failed) {
+        step->leaves = kiln_leaves_thin(descent->leaves, goal, &step->scratch, results);
+    }
+    const bool is_short = falls_short(step->result.triangles.count + step->leaves.triangles.count, step->asked);
+    step->stall = !is_short ? STALL_NONE : step->stall != STALL_NONE ? step->stall : STALL_LEAVES;
+}
+
+static const LevelPart *build_parts(const Descent *descent, const Step *step, Arena *results) {
+    if (!descent->leaves) {
+        return kiln_parts_build(descent->surface, step->result.triangles, NULL, NULL, results);
+    }
+    const Triangles bark = step->result.triangles;
+    const Triangles cards = step->leaves.triangles;
+    const Triangles all = {KILN_ALLOC(descent->scratch, uint32_t, ((size_t)bark.count + cards.count) * 3),
+                           bark.count + cards.count};
+    if (!all.corners) {
+        return NULL;
+    }
+    memcpy(all.corners, bark.corners, (size_t)bark.count * 3 * sizeof(uint32_t));
+    memcpy(all.corners + (size_t)bark.count * 3, cards.corners, (size_t)cards.count * 3 * sizeof(uint32_t));
+    return kiln_parts_build(descent->surface, all, descent->leaves->cards.card_of, step->leaves.growths, results);
+}
+
 // Returns whether to go on.
 static bool record_step(Descent *descent, Step *step, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
     kiln_arena_adopt(descent->scratch, &step->scratch);
@@ -109,13 +156,15 @@ static bool record_step(Descent *descent, Step *step, const LodSettings *setting
         return false;
     }
     Level *level = &mesh->levels[mesh->level_count++];
-    *level = (Level){step->ratio, step->result.triangles.count, KILN_MAX(step->result.error, descent->error),
-                     .stall = step->stall};
+    const double error = KILN_MAX(step->result.error, descent->error);
+    descent->leaf_error = KILN_MAX(step->leaves.error, descent->leaf_error);
+    *level = (Level){step->ratio, (size_t)step->result.triangles.count + step->leaves.triangles.count,
+                     KILN_MAX(error, descent->leaf_error), .stall = step->stall};
     if ((double)level->triangles <= (double)descent->kept_triangles * KILN_MOST_KEPT) {
-        level->parts = kiln_parts_build(descent->surface, step->result.triangles, results);
+        level->parts = build_parts(descent, step, results);
         descent->kept_triangles = level->triangles;
         descent->triangles = step->result.triangles;
-        descent->error = level->error;
+        descent->error = error;
     }
     return !settings->automatic || (level->parts && level->stall == STALL_NONE);
 }
@@ -125,7 +174,7 @@ static bool record_step(Descent *descent, Step *step, const LodSettings *setting
 static bool take_two_steps(Descent *descent, Pool *pool, const LodSettings *settings, MeshLevels *mesh,
                            Arena *results) {
     Step steps[] = {plan_step(descent, settings, mesh, 0), plan_step(descent, settings, mesh, 1)};
-    if (!mesh->is_dominant || steps[1].asked == 0) {
+    if (!mesh->is_dominant || descent->leaves || steps[1].asked == 0) {
         return true;
     }
     kiln_pool_for(pool, KILN_COUNT_OF(steps), take_step, steps);
@@ -143,7 +192,9 @@ static void make_levels(Descent *descent, Pool *pool, const LodSettings *setting
     mesh->level_count = 0;
     for (bool goes_on = take_two_steps(descent, pool, settings, mesh, results); goes_on;) {
         Step step = plan_step(descent, settings, mesh, mesh->level_count);
-        if (step.asked) {
+        if (step.asked && descent->leaves) {
+            take_plant_step(&step, results);
+        } else if (step.asked) {
             take_step(&step, 0);
         }
         goes_on = step.asked && record_step(descent, &step, settings, mesh, results);
@@ -158,14 +209,19 @@ bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings 
     if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) &&
         surface.triangles.count && kiln_measure_build(&surface, mesh->deformation, &scratch, &measure)) {
         mesh->bounds = surface.bounds;
+        Triangles rest = surface.triangles;
+        Leaves leaves = kiln_leaves_find(pool, &surface, &measure, &mesh->planting, &rest, &scratch, results);
         Descent descent = {&surface,
                            &measure,
                            &scratch,
-                           kiln_triangles_area(surface.positions, surface.triangles),
+                           kiln_triangles_area(surface.positions, rest),
                            settings->error * kiln_box_longest_side(&surface.bounds),
-                           .triangles = surface.triangles,
-                           .kept_triangles = mesh->triangles};
-        make_levels(&descent, pool, settings, mesh, results);
+                           .triangles = rest,
+                           .kept_triangles = mesh->triangles,
+                           .leaves = leaves.cards.count ? &leaves : NULL};
+        if (!scratch.failed) {
+            make_levels(&descent, pool, settings, mesh, results);
+        }
     }
     const bool ok = !scratch.failed;
     kiln_arena_free(&scratch);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "passes/lod/measure.h"
+#include "passes/lod/leaves.h"
 #include "passes/lod/parts.h"
 #include "passes/settings.h"
 
@@ -12,6 +12,7 @@ typedef enum Stall {
     STALL_ERROR,
     STALL_SEAMS,
     STALL_AREA,
+    STALL_LEAVES,
 } Stall;
 
 typedef struct Level {
@@ -28,6 +29,7 @@ typedef struct MeshLevels {
     size_t triangles;                   // those that can be simplified
     double undercuts[KILN_MOST_LEVELS]; // how far below each ratio to go, as a share of it
     bool is_dominant;                   // large, and most of the work that there is
+    Planting planting;
     Box bounds;
     Level levels[KILN_MOST_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;
@@ -35,6 +37,8 @@ typedef struct MeshLevels {
 
 // A level is dropped if it keeps more than this of the one before.
 #define KILN_MOST_KEPT 0.85
+// How far below its ratio one part may go, to make up for another that stalls.
+#define KILN_MOST_UNDERCUT 0.35
 
 // False when memory runs out.
 bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings *settings, MeshLevels *mesh,

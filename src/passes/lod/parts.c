@@ -3,6 +3,7 @@
 #include "gltf/clone.h"
 #include "gltf/primitive.h"
 #include "mesh/order.h"
+#include "passes/lod/grown.h"
 #include "passes/skinning/influences.h"
 
 #include <string.h>
@@ -37,7 +38,7 @@ static void give_own_vertices(LevelPart *part, const float *face_normals, Arena 
         corners[i] = i;
         memcpy(normals + (size_t)i * 3, face_normals + (size_t)(i / 3) * 3, 3 * sizeof(float));
     }
-    *part = (LevelPart){{corners, part->corners.count}, part->corners, normals};
+    *part = (LevelPart){{corners, part->corners.count}, part->corners, .normals = normals};
 }
 
 static LevelPart build_part(const Surface *surface, uint32_t index, const uint32_t *all_corners, Indices chosen,
@@ -70,7 +71,16 @@ static LevelPart build_part(const Surface *surface, uint32_t index, const uint32
     return part;
 }
 
-LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, Arena *results) {
+static const uint32_t *cards_of_corners(const uint32_t *card_of, Triangles triangles, Indices chosen, Arena *scratch) {
+    uint32_t *cards = KILN_ALLOC(scratch, uint32_t, (size_t)chosen.count * 3);
+    for (size_t i = 0; cards && i < (size_t)chosen.count * 3; i++) {
+        cards[i] = card_of[triangles.corners[(size_t)chosen.items[i / 3] * 3]];
+    }
+    return cards;
+}
+
+LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, const uint32_t *card_of, const Growth *growths,
+                            Arena *results) {
     Arena scratch = {0};
     const uint32_t count = surface->soup.mesh->primitive_count;
     uint32_t *owners = KILN_ALLOC(&scratch, uint32_t, triangles.count);
@@ -86,6 +96,10 @@ LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, Arena *
     for (uint32_t p = 0; parts && !scratch.failed && p < count; p++) {
         const Indices chosen = {(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};
         parts[p] = build_part(surface, p, triangles.corners, chosen, &scratch, results);
+        const uint32_t *cards = growths ? cards_of_corners(card_of, triangles, chosen, &scratch) : NULL;
+        if (cards && !scratch.failed && !results->failed) {
+            kiln_part_grow(&parts[p], cards, growths, results);
+        }
     }
     results->failed |= scratch.failed;
     kiln_arena_free(&scratch);
@@ -155,6 +169,9 @@ static void fill_primitive(Document *document, Primitive *primitive, LevelPart p
                                       : (Influences){0};
     if (part.vertices.count && !scratch.failed) {
         copy_vertices(document, primitive, part.vertices, part.normals);
+    }
+    if (part.card_of && !scratch.failed && !arena->failed) {
+        kiln_grow_primitive(document, primitive, &part);
     }
     if (influences.width && !scratch.failed && !arena->failed) {
         kiln_influences_fold(&influences, folding->table);

@@ -13,6 +13,7 @@ static const char *explain(Stall stall) {
         return kiln_meshopt_is_modern() ? "any fewer would pass --lod-error"
                                         : "any fewer would pass --lod-error; meshoptimizer 1.x might get further";
     case STALL_AREA: return "any fewer would lose much of its surface, which is in many small pieces";
+    case STALL_LEAVES: return "any fewer leaves could not cover its crown";
     case STALL_SEAMS:
         return kiln_meshopt_is_modern()
                    ? "the vertices left hold UV seams, material borders or separate parts"

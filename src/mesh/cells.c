@@ -1,0 +1,79 @@
+#include "mesh/cells.h"
+
+#include "base/union_find.h"
+
+static int64_t coordinate(double value, double side) {
+    const double steps = floor(value / side);
+    return fabs(steps) < 1e15 ? (int64_t)steps : 0;
+}
+
+Cell3 kiln_cell_at(const Cells *cells, Vec3 point) {
+    return (Cell3){coordinate(point.x, cells->side), coordinate(point.y, cells->side),
+                   coordinate(point.z, cells->side)};
+}
+
+uint32_t kiln_cell_bucket(const Cells *cells, Cell3 cell) {
+    const uint64_t mixed = (uint64_t)cell.x * 0x9E3779B97F4A7C15U + (uint64_t)cell.y * 0xC2B2AE3D27D4EB4FU +
+                           (uint64_t)cell.z * 0x165667B19E3779F9U;
+    return (uint32_t)(mixed >> 32) & cells->mask;
+}
+
+Cells kiln_cells_create(const Vec3 *points, uint32_t count, double side, Arena *arena) {
+    Cells cells = {.side = side, .mask = 63};
+    while (cells.mask / 2 < count && cells.mask < INT32_MAX) {
+        cells.mask = cells.mask * 2 + 1;
+    }
+    uint32_t *keys = KILN_ALLOC(arena, uint32_t, count);
+    for (uint32_t i = 0; keys && i < count; i++) {
+        keys[i] = kiln_cell_bucket(&cells, kiln_cell_at(&cells, points[i]));
+    }
+    cells.buckets = kiln_buckets_create(arena, keys, keys ? count : 0, cells.mask + 1);
+    return cells;
+}
+
+// Or KILN_NONE.
+static uint32_t first_in_cell(const Cells *cells, const Vec3 *points, Cell3 cell) {
+    const uint32_t bucket = kiln_cell_bucket(cells, cell);
+    for (uint32_t i = 0; i < kiln_bucket_size(&cells->buckets, bucket); i++) {
+        const uint32_t point = kiln_bucket(&cells->buckets, bucket)[i];
+        const Cell3 own = kiln_cell_at(cells, points[point]);
+        if (own.x == cell.x && own.y == cell.y && own.z == cell.z) {
+            return point;
+        }
+    }
+    return KILN_NONE;
+}
+
+uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, Arena *arena) {
+    const Cells cells = kiln_cells_create(points, count, side, arena);
+    uint32_t *sets = kiln_sets_create(arena, count);
+    for (uint32_t i = 0; !arena->failed && i < count; i++) {
+        const Cell3 cell = kiln_cell_at(&cells, points[i]);
+        const uint32_t first = first_in_cell(&cells, points, cell);
+        kiln_sets_join(sets, i, first);
+        // The other thirteen neighbours look this way.
+        for (int n = 0; first == i && n < 13; n++) {
+            const Cell3 next = {cell.x + n % 3 - 1, cell.y + n / 3 % 3 - 1, cell.z + n / 9 - 1};
+            const uint32_t neighbour = first_in_cell(&cells, points, next);
+            kiln_sets_join(sets, i, neighbour == KILN_NONE ? i : neighbour);
+        }
+    }
+    for (uint32_t i = 0; !arena->failed && i < count; i++) {
+        sets[i] = sets[sets[i]];
+    }
+    return sets;
+}
+
+uint32_t kiln_curve_place(const Box *box, Vec3 point) {
+    const double side = kiln_box_longest_side(box);
+    const Vec3 steps = kiln_scale(kiln_sub(point, box->low), side > 0 ? 1023 / side : 0);
+    const double axes[] = {steps.x, steps.y, steps.z};
+    uint32_t place = 0;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const uint32_t step = axes[axis] > 0 ? (uint32_t)KILN_MIN(axes[axis], 1023) : 0;
+        for (uint32_t bit = 0; bit < 10; bit++) {
+            place |= (step >> bit & 1) << (bit * 3 + axis);
+        }
+    }
+    return place;
+}

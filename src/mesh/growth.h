@@ -1,0 +1,58 @@
+// Enlarges a leaf card within its crown.
+#pragma once
+
+#include "base/vector.h"
+#include "mesh/simplify.h"
+
+enum {
+    KILN_HULL_AXES = 13
+};
+
+// Bounds along the axes and the diagonals of a cube, which fit a round crown far better than a box.
+typedef struct Hull {
+    double low[KILN_HULL_AXES];
+    double high[KILN_HULL_AXES];
+} Hull;
+
+Hull kiln_hull_empty(void);
+void kiln_hull_include(Hull *hull, const float *positions, Triangles triangles);
+// The diagonals get twice the margin, as a card's corners are mostly clear.
+void kiln_hull_widen(Hull *hull, double margin);
+Box kiln_hull_box(const Hull *hull);
+
+typedef struct Symmetric {
+    Vec3 rows[3];
+} Symmetric;
+
+typedef struct CardShape {
+    Vec3 stem;
+    Symmetric across; // keeps the part of a direction that runs across the card's sheets
+    double length;
+    double width;
+    double area;
+} CardShape;
+
+// The stem is taken to be the point of the midrib nearest to `root`.
+CardShape kiln_card_shape(const float *positions, Triangles card, Vec3 root);
+
+// Takes p to stretch * p + offset, and then into the bounds.
+typedef struct Growth {
+    Symmetric stretch;
+    Vec3 offset;
+    const Box *bounds;
+} Growth;
+
+// Multiplies the card's area by `factor`, or as near as fits the hull. A narrow card grows in width first. `bounds` is
+// the hull's box.
+Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor, const Hull *hull,
+                      const Box *bounds);
+
+static inline Vec3 kiln_symmetric_apply(const Symmetric *matrix, Vec3 v) {
+    return (Vec3){kiln_dot(matrix->rows[0], v), kiln_dot(matrix->rows[1], v), kiln_dot(matrix->rows[2], v)};
+}
+
+static inline bool kiln_growth_is_none(const Growth *growth) {
+    return growth->stretch.rows[0].x == 1 && growth->stretch.rows[1].y == 1 && growth->stretch.rows[2].z == 1;
+}
+
+Vec3 kiln_grow_point(const Growth *growth, Vec3 point);

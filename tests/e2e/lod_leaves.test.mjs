@@ -1,0 +1,221 @@
+// Leaf cards under --lod --foliage.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Box3, Vector3 } from 'three';
+import { Model } from './support/builder.mjs';
+import { Folder, bake, codes, diagnostic } from './support/command.mjs';
+import { EVERY_MESH, areaOf, atRest, facesOf, joined, levelsOf, noteOf, placed } from './support/levels.mjs';
+import { primitivesOf, triangleOf } from './support/levels.mjs';
+import { addPlantMaterials, broadleaf, grass, palm, plantModel } from './support/plants.mjs';
+import { Asset, range } from './support/reader.mjs';
+import { skinned, sphere } from './support/shapes.mjs';
+
+const LEAF_MATERIAL = 1;
+const thin = (model, ratios = '0.25', ...options) =>
+    bake(model, '--foliage', '--lod', ratios, ...EVERY_MESH, ...options);
+const leavesOf = (asset, level, stem = 'Plant') =>
+    facesOf(asset, `${stem}_LOD${level}`).filter(([{ material }]) => material === LEAF_MATERIAL);
+const boundsOf = (faces) => new Box3().setFromPoints(faces.flat().map(atRest));
+const near = (value, goal, tolerance) => assert.ok(Math.abs(value - goal) <= tolerance, `${value} is not ${goal}`);
+
+function groupBy(items, keyOf) {
+    const groups = new Map(items.map((item) => [keyOf(item), []]));
+    for (const item of items) groups.get(keyOf(item)).push(item);
+    return groups;
+}
+
+// Numbers the sheets in an attribute, so that they can be known in any level.
+const numbered = (plant, verticesEach = 4) => ({
+    ...plant,
+    leaves: { ...plant.leaves, _SHEET: range(plant.leaves.POSITION.length / 3).map((v) => Math.floor(v / verticesEach)) },
+});
+const sheetsOf = (faces) => groupBy(faces, ([{ _SHEET }]) => _SHEET[0]);
+
+// The area of the faces' cut-outs as seen along a level direction, by a plain scan of each triangle.
+function silhouette(faces, cutout, angle, step) {
+    const covered = new Set();
+    for (const face of faces) {
+        const [a, b, c] = face.map(({ POSITION: [x, y, z] }) => [(x * Math.cos(angle) + z * Math.sin(angle)) / step, y / step]);
+        const side = (p, q, x, y) => (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]);
+        const whole = side(a, b, ...c);
+        for (let y = Math.ceil(Math.min(a[1], b[1], c[1])); y <= Math.max(a[1], b[1], c[1]); y++) {
+            for (let x = Math.ceil(Math.min(a[0], b[0], c[0])); x <= Math.max(a[0], b[0], c[0]); x++) {
+                const weights = [side(b, c, x, y) / whole, side(c, a, x, y) / whole, side(a, b, x, y) / whole];
+                if (!weights.every((weight) => weight >= 0)) continue;
+                const uv = (i) => face.reduce((sum, { TEXCOORD_0 }, k) => sum + TEXCOORD_0[i] * weights[k], 0);
+                const [u, v] = [0, 1].map((i) => Math.min(Math.floor(uv(i) * cutout.width), cutout.width - 1));
+                if (cutout.data[4 * (v * cutout.width + u) + 3] > 127) covered.add(y * 65536 + x);
+            }
+        }
+    }
+    return covered.size;
+}
+
+function assertSameLook(full, level, cutout) {
+    const bounds = boundsOf(full);
+    const size = Math.max(...bounds.getSize(new Vector3()));
+    for (const angle of [0, Math.PI / 2]) {
+        near(silhouette(level, cutout, angle, size / 100) / silhouette(full, cutout, angle, size / 100), 1, 0.1);
+    }
+    assert.ok(bounds.expandByScalar(size * 0.026).containsBox(boundsOf(level)));
+}
+
+test('levels nest, and keep the coverage and bounds of the crown', async () => {
+    const plant = numbered(broadleaf());
+    const { asset, report } = await thin(plantModel(plant), '0.5,0.25');
+    const levels = range(3).map((level) => leavesOf(asset, level));
+    assert.deepEqual(codes(report), []);
+    for (const level of [1, 2]) {
+        near(noteOf(asset, `Plant_LOD${level}`).ratio, 0.5 ** level, 0.01);
+        assertSameLook(levels[0], levels[level], plant.cutout);
+        const before = sheetsOf(levels[level - 1]);
+        for (const [sheet, faces] of sheetsOf(levels[level])) assert.ok(before.has(sheet) && faces.length === 2);
+    }
+    const [first, second] = asset.named('nodes', 'Plant_LOD0').extras.MSFT_screencoverage;
+    assert.ok(first < 0.5 && second < first && second > 0.03, `switches at ${first} and ${second}`);
+});
+
+test('cards go evenly round the crown, and hidden ones first', async () => {
+    const { asset } = await thin(plantModel(numbered(broadleaf({ cards: 2000, size: 0.5 }))));
+    const kept = sheetsOf(leavesOf(asset, 1));
+    const cards = [...sheetsOf(leavesOf(asset, 0))].map(([sheet, faces]) => ({
+        isKept: kept.has(sheet),
+        at: boundsOf(faces).getCenter(new Vector3()).sub(new Vector3(0, 4, 0)),
+    }));
+    const share = (some) => some.filter(({ isKept }) => isKept).length / some.length;
+    assert.ok(share(cards.filter(({ at }) => at.length() < 1.2)) < 0.1);
+    for (const quarter of groupBy(cards, ({ at }) => `${at.x > 0} ${at.z > 0}`).values()) near(share(quarter), 0.25, 0.05);
+});
+
+for (const pairing of ['crossed', 'backed']) {
+    test(`${pairing} cards go or stay together, and grow alike`, async () => {
+        const { asset } = await thin(plantModel(numbered(broadleaf({ cards: 300, [pairing]: true }))));
+        const kept = sheetsOf(leavesOf(asset, 1));
+        near(kept.size, 150, 10);
+        for (const [sheet, faces] of kept) near(areaOf(kept.get(sheet ^ 1)) / areaOf(faces), 1, 0.15);
+    });
+}
+
+test('grass grows wider, not taller', async () => {
+    const plant = numbered(grass({ rows: 1 }));
+    const { asset } = await thin(plantModel(plant));
+    const [full, level] = [0, 1].map((i) => leavesOf(asset, i));
+    const before = sheetsOf(full);
+    const height = (faces) => boundsOf(faces).getSize(new Vector3()).y;
+    for (const [sheet, faces] of sheetsOf(level)) near(height(faces) / height(before.get(sheet)), 1, 0.1);
+    assertSameLook(full, level, plant.cutout);
+});
+
+test('finely divided fronds that touch at their stems are all kept, with fewer triangles', async () => {
+    const plant = numbered(palm(), 5 * 17);
+    const { asset } = await thin(plantModel(plant));
+    near(noteOf(asset, 'Plant_LOD1').ratio, 0.25, 0.01);
+    assert.equal(sheetsOf(leavesOf(asset, 1)).size, 16);
+    assertSameLook(leavesOf(asset, 0), leavesOf(asset, 1), plant.cutout);
+});
+
+test('a dense and a sparse plant in one mesh each keep their own coverage', async () => {
+    const [dense, sparse] = [broadleaf({ size: 0.8 }), broadleaf({ size: 0.25, seed: 5 })];
+    const leaves = joined([dense.leaves, placed(sparse.leaves, 1, [20, 0, 0])]);
+    const { asset } = await thin(plantModel({ leaves, cutout: dense.cutout }));
+    for (const isSparse of [false, true]) {
+        const [full, level] = [0, 1].map((i) => leavesOf(asset, i).filter(([{ POSITION }]) => POSITION[0] > 10 === isSparse));
+        assertSameLook(full, level, dense.cutout);
+    }
+});
+
+test('shells and limbs of the leaves\' material are simplified, not thinned', async () => {
+    const { bark, cutout } = broadleaf();
+    const shells = range(8).map((i) => placed(sphere(10), 1, [3 * i, 0, 0]));
+    const limbs = range(8).map((i) => placed(bark, 1, [i, 0, 0]));
+    for (const pieces of [shells, limbs]) {
+        const leaves = joined(pieces);
+        leaves.TEXCOORD_0 ??= Array((leaves.POSITION.length / 3) * 2).fill(0.5);
+        const model = plantModel({ leaves, cutout });
+        const [plant, prop] = [await thin(model), await bake(model, '--lod', '0.25', ...EVERY_MESH)];
+        assert.deepEqual(plant.asset.geometry(), prop.asset.geometry());
+    }
+});
+
+test('without --foliage no vertex moves', async () => {
+    const { asset } = await bake(plantModel(palm()), '--lod', '0.25', ...EVERY_MESH);
+    const [full, level] = [0, 1].map((i) => primitivesOf(asset, `Plant_LOD${i}`).at(-1).attributes.POSITION);
+    assert.equal(level, full);
+});
+
+test('a crown of too few cards stalls rather than going bare', async () => {
+    const { leaves, cutout } = broadleaf({ cards: 40, size: 0.15 });
+    const { asset, report } = await thin(plantModel({ leaves, cutout }), '0.02');
+    assert.match(diagnostic(report, 'LOD_STALLED').message, /could not cover its crown/);
+    near(areaOf(leavesOf(asset, 1)) / areaOf(leavesOf(asset, 0)), 1, 0.35);
+});
+
+test('a morph that shrinks each leaf to a point still does, and skin weights stay', async () => {
+    const { leaves, cutout } = numbered(broadleaf({ cards: 200 }));
+    const model = plantModel({ leaves: skinned(placed(leaves, 1, [0, -4, 0])), cutout });
+    const toStems = leaves.POSITION.map((value, i) => leaves.POSITION[i - (i % 12) + (i % 3)] - value);
+    model.json.meshes[0].primitives[0].targets = [{ POSITION: model.bounded(toStems, 'VEC3') }];
+    const joints = [model.add('nodes', {}), model.add('nodes', {})];
+    model.root({ children: joints });
+    model.json.nodes[0].skin = model.add('skins', { joints });
+    const { asset } = await thin(model, '0.25', '--lod-bones');
+    const before = sheetsOf(leavesOf(asset, 0));
+    const morphed = (vertex) => atRest(vertex).add(new Vector3(...vertex.morph));
+    const bindings = (faces) => [...new Set(faces.flat().map(({ TEXCOORD_0, JOINTS_0 }) => `${TEXCOORD_0} ${JOINTS_0}`))].sort();
+    const kept = sheetsOf(leavesOf(asset, 1));
+    near(kept.size, 50, 3);
+    for (const [sheet, faces] of kept) {
+        for (const face of faces) assert.ok(triangleOf(face, morphed).getArea() < 0.01 * triangleOf(face).getArea());
+        assert.deepEqual(bindings(faces), bindings(before.get(sheet)));
+    }
+});
+
+test('quantised leaves in two primitives keep their place', async () => {
+    const model = new Model();
+    model.require('KHR_mesh_quantization');
+    const halves = [1, 2].map((seed) => broadleaf({ cards: 300, seed }));
+    const { leaves: material } = addPlantMaterials(model, halves[0].cutout);
+    const primitives = halves.map(({ leaves }) => {
+        const primitive = model.primitive(leaves, { material });
+        const steps = leaves.POSITION.map((value) => Math.round(value * 1000));
+        const padded = Int16Array.from(steps.flatMap((value, i) => (i % 3 === 2 ? [value, 0] : [value])));
+        const accessor = model.json.accessors[(primitive.attributes.POSITION = model.bounded(steps, 'VEC3'))];
+        Object.assign(accessor, { componentType: 5122, bufferView: model.view(padded, { byteStride: 8 }) });
+        return primitive;
+    });
+    model.root({ name: 'Plant', scale: [0.001, 0.001, 0.001], mesh: model.add('meshes', { primitives }) });
+    const { asset } = await thin(model);
+    assert.equal(primitivesOf(asset, 'Plant_LOD1').length, 2);
+    assertSameLook(leavesOf(asset, 0), leavesOf(asset, 1), halves[0].cutout);
+    assert.ok(noteOf(asset, 'Plant_LOD1').error < 0.3);
+});
+
+test('every layout, a lightmap and any number of threads give the same leaves', async () => {
+    const folder = new Folder({ 'in.glb': plantModel(broadleaf({ cards: 200 })) });
+    const run = async (...options) => (await folder.bake('in.glb', ['--foliage', '--lod', '0.25', ...EVERY_MESH, ...options])).asset;
+    const points = (faces) => [...new Set(faces.flat().map(({ POSITION }) => `${POSITION}`))].sort();
+    const plain = await run('-j', '1');
+    const expected = points(facesOf(plain, 'Plant_LOD1'));
+    assert.ok((await run('-j', '4')).bytes.equals(plain.bytes));
+    for (const options of [['--lod-style', 'names'], ['--lod-scope', 'asset'], ['--lightmap-uv']]) {
+        assert.deepEqual(points(facesOf(await run(...options), 'Plant_LOD1')), expected);
+    }
+    await run('--lod-style', 'files');
+    assert.deepEqual(points(facesOf(Asset.read(folder.path('out_LOD1.glb')), 'Plant')), expected);
+});
+
+test('--lod auto halves a crown for as long as it stays covered', async () => {
+    const plant = broadleaf({ cards: 2000 });
+    const { asset } = await thin(plantModel({ ...plant, bark: undefined }), 'auto');
+    const last = levelsOf(asset, 'Plant').length - 1;
+    assert.ok(last >= 4);
+    assertSameLook(leavesOf(asset, 0), leavesOf(asset, last), plant.cutout);
+});
+
+test('leaves that are wholly clear, or lie in one plane, still get a level', async () => {
+    const plant = broadleaf({ cards: 200 });
+    const flat = { ...plant.leaves, POSITION: plant.leaves.POSITION.map((value, i) => (i % 3 === 1 ? 0 : value)) };
+    for (const model of [plantModel(plant, { alphaCutoff: 2 }), plantModel({ ...plant, leaves: flat })]) {
+        near(noteOf((await thin(model)).asset, 'Plant_LOD1').ratio, 0.25, 0.05);
+    }
+});

@@ -19,4 +19,10 @@ endif()
 if(KILN_SANITIZE)
     add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${KILN_SANITIZE})
+    # Instrumenting every forced copy of a kernel's helpers takes several times as long as instrumenting one.
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-Dalways_inline=unused>)
+    # The tests start the command very many times, and much of each start would go into relocations.
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND KILN_SANITIZE MATCHES "address")
+        string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie -static-libasan -static-libubsan")
+    endif()
 endif()

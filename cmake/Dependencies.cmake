@@ -23,6 +23,11 @@ if(EXISTS "${private_meshopt}" AND NOT KILN_SYSTEM_MESHOPT)
 endif()
 find_package(meshoptimizer CONFIG REQUIRED)
 
+# A target with the property OWN_MESHOPT brings another version: see SystemMeshopt.cmake.
+add_library(kiln_meshoptimizer INTERFACE)
+target_link_libraries(kiln_meshoptimizer INTERFACE
+    $<$<NOT:$<BOOL:$<TARGET_PROPERTY:OWN_MESHOPT>>>:meshoptimizer::meshoptimizer>)
+
 # Embree itself is loaded at run time, by the jobs that need it.
 find_path(embree_headers NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 add_library(kiln_embree_headers INTERFACE)

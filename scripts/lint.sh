@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks all C and C++ code with clang-format, and with clang-tidy by the compile commands in build/.
-# With --fix-format, only reformats it.
+# COMPILE_COMMANDS names another folder for those. With --fix-format, only reformats it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -21,8 +21,10 @@ code 'c|cpp|h' | xargs -0 clang-format --dry-run -Werror
 # A file's findings are printed in one piece, so that parallel runs do not mix their lines.
 tidy() {
     local findings
-    findings=$(clang-tidy --quiet -p build "$1" 2>&1) || { echo "$findings"; return 1; }
+    findings=$(clang-tidy --quiet -p "${COMPILE_COMMANDS:-build}" "$1" 2>&1) || { echo "$findings"; return 1; }
 }
 export -f tidy
+# The analyser chases pointers through a large heap, which huge pages make quicker. Other C libraries ignore this.
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864
 code 'c|cpp' | xargs -0 -n 1 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" bash -c 'tidy "$1"' tidy
 echo "clang-format and clang-tidy found nothing"

@@ -1,0 +1,209 @@
+// Wind weights and canopy normals, which depend on telling plants apart.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Vector3 } from 'three';
+import { Model } from './support/builder.mjs';
+import { bake, diagnostic } from './support/command.mjs';
+import { EVERY_MESH, facesOf, joined, placed, triangleOf } from './support/levels.mjs';
+import { assertNear, solid } from './support/pictures.mjs';
+import { addPlantMaterials, broadleaf, conifer, grass, palm, plantModel } from './support/plants.mjs';
+import { Asset, range } from './support/reader.mjs';
+import { DATA, mean, slab, verticesAt } from './support/shading.mjs';
+
+const TREE = broadleaf({ cards: 150, size: 0.5 });
+const QUICK = [...DATA, '--ao-rays', '1', '--cavity', '0'];
+const SPHERE = ['--foliage', '--canopy', '1'];
+const vector = (values) => new Vector3(...values);
+const range3 = (shape, axis) => shape.POSITION.filter((_, i) => i % 3 === axis);
+const middle = (shape) =>
+    vector(range(3).map((axis) => (Math.min(...range3(shape, axis)) + Math.max(...range3(shape, axis))) / 2));
+const CROWN = middle(TREE.leaves);
+const TOP = Math.max(...range3(TREE.leaves, 1));
+
+// The share of normals that point away from the nearest of `centres`.
+function shareOutward(vertices, centres) {
+    const isOutward = ({ POSITION, NORMAL }) => {
+        const [away] = centres.map((centre) => vector(POSITION).sub(centre)).sort((a, b) => a.length() - b.length());
+        return away.normalize().dot(vector(NORMAL)) > 0.99;
+    };
+    return mean(vertices.map(isOutward));
+}
+
+function assertWind(vertices, top, base = 0) {
+    assertNear(
+        vertices.map(({ COLOR_0 }) => COLOR_0[3]),
+        vertices.map(({ POSITION }) => ((POSITION[1] - base) / (top - base)) ** 2),
+        0.001,
+        'the wind',
+    );
+}
+
+function grove(shapes) {
+    const model = new Model();
+    const materials = addPlantMaterials(model, TREE.cutout);
+    for (const [name, shape] of Object.entries(shapes))
+        model.object(name, shape, { material: name.startsWith('Leaves') ? materials.leaves : materials.bark });
+    return model;
+}
+
+test('each kind of plant is one plant, whose wind is the square of the height', async () => {
+    for (const plant of [TREE, conifer({ cards: 60 }), palm({ rows: 3 }), grass({ cards: 60 })]) {
+        const { asset, report } = await bake(plantModel(plant), ...QUICK);
+        const vertices = [...verticesAt(asset, 'Plant'), ...verticesAt(asset, 'Plant', -1)];
+        const heights = vertices.map(({ POSITION }) => POSITION[1]);
+        assertWind(vertices, Math.max(...heights), Math.min(...heights));
+        assert.equal(report.shading.plants, 1);
+    }
+});
+
+test('authored wind is taken from the alpha of the colours', async () => {
+    const COLOR_0 = range(TREE.leaves.POSITION.length / 3).flatMap(() => [1, 1, 1, 0.25]);
+    for (const extras of [{ kiln: { wind: true } }, { lecodes: { wind: {} } }]) {
+        const { asset } = await bake(
+            plantModel({ ...TREE, leaves: { ...TREE.leaves, COLOR_0 } }, { extras }),
+            ...QUICK,
+        );
+        for (const vertex of verticesAt(asset, 'Plant', -1)) assertNear([vertex.COLOR_0[3]], [0.25], 1e-4);
+        assertWind(verticesAt(asset, 'Plant'), TOP);
+    }
+});
+
+test('--canopy 1 shades the crown like a sphere, keeps tangents across it, and turns cards to face outwards', async () => {
+    const TANGENT = range(TREE.leaves.POSITION.length / 3).flatMap((i) => [
+        ...new Vector3(1, 2, 3).cross(vector(TREE.leaves.NORMAL.slice(3 * i, 3 * i + 3))).normalize(),
+        1,
+    ]);
+    const model = plantModel({ ...TREE, leaves: { ...TREE.leaves, TANGENT } });
+    const { asset } = await bake(model, ...SPHERE);
+    const leaves = verticesAt(asset, 'Plant', -1);
+    assert.equal(shareOutward(leaves, [CROWN]), 1);
+    for (const { NORMAL, TANGENT } of leaves) assert.ok(Math.abs(vector(NORMAL).dot(vector(TANGENT))) < 1e-5);
+    for (const face of facesOf(asset, 'Plant').slice(-300))
+        assert.ok(triangleOf(face).getNormal(new Vector3()).dot(vector(face[0].NORMAL)) > -1e-5);
+    assert.deepEqual(asset.geometry()[0][0], Asset.of(model).geometry()[0][0]);
+    const twice = await bake(asset.bytes, ...SPHERE);
+    assert.deepEqual(twice.asset.bytes, asset.bytes);
+    diagnostic(twice.report, 'CANOPY_SKIPPED');
+});
+
+test('the foliage layout bends by 0.6, from the outer side of each card, with or without normals', async () => {
+    const { NORMAL, ...bare } = TREE.leaves;
+    for (const leaves of [TREE.leaves, bare]) {
+        const { asset } = await bake(plantModel({ ...TREE, leaves }), ...QUICK, '--no-optimize');
+        asset.elements(asset.json.meshes[0].primitives[1].attributes.NORMAL).forEach((bent, i) => {
+            const [own, away] = [
+                vector(NORMAL.slice(3 * i, 3 * i + 3)),
+                vector(bare.POSITION.slice(3 * i, 3 * i + 3))
+                    .sub(CROWN)
+                    .normalize(),
+            ];
+            assertNear(
+                bent,
+                own
+                    .multiplyScalar(0.4 * Math.sign(own.dot(away)))
+                    .addScaledVector(away, 0.6)
+                    .normalize()
+                    .toArray(),
+                1e-3,
+            );
+        });
+    }
+});
+
+test('only the leaves of a plant are bent: MASK, BLEND with alpha, or named', async () => {
+    const isBent = async (model, ...options) =>
+        shareOutward(verticesAt((await bake(model, ...options)).asset, 'Plant', -1), [CROWN]) === 1;
+    assert.equal(await isBent(plantModel(TREE), '--vertex-ao', '--ao-rays', '1'), false);
+    assert.equal(await isBent(plantModel(TREE), ...QUICK, '--canopy', '0'), false);
+    assert.equal(await isBent(plantModel(TREE, { alphaMode: 'BLEND' }), ...SPHERE), true);
+    assert.equal(
+        await isBent(plantModel({ ...TREE, cutout: solid([0, 99, 0]) }, { alphaMode: 'BLEND' }), ...SPHERE),
+        false,
+    );
+    assert.equal(await isBent(plantModel(TREE, { alphaMode: 'OPAQUE' }), ...SPHERE, '--leaves', 'Leav*'), true);
+});
+
+test('trees in one mesh have their own crowns and heights, up a slope and over a ground', async () => {
+    const spots = [
+        [1, [0, 0, 0]],
+        [0.5, [4.5, 1, 0]],
+        [1, [0, 2, 6]],
+    ];
+    const all = (shape) => joined(spots.map(([scale, offset]) => placed(shape, scale, offset)));
+    const model = grove({ Leaves: all(TREE.leaves), Bark: all(TREE.bark), Ground: slab(0, -20, -20) });
+    const { asset, report } = await bake(model, ...QUICK, '--canopy', '1');
+    const leaves = verticesAt(asset, 'Leaves');
+    assert.equal(report.shading.plants, 3);
+    assert.ok(
+        shareOutward(
+            leaves,
+            spots.map(([scale, offset]) => CROWN.clone().multiplyScalar(scale).add(vector(offset))),
+        ) > 0.99,
+    );
+    assertWind(
+        leaves.filter(({ POSITION }) => POSITION[0] > 3),
+        1 + TOP / 2,
+        1,
+    );
+    assert.ok(verticesAt(asset, 'Ground').every(({ COLOR_0 }) => COLOR_0[3] === 0));
+});
+
+test('bushes without bark are told apart by their gaps, or by their nodes where they touch', async () => {
+    const at = (x) => placed(TREE.leaves, 1, [x, 0, 0]);
+    const moved = (x) => CROWN.clone().setX(CROWN.x + x);
+    const merged = await bake(grove({ Leaves: joined([at(0), at(8)]) }), ...SPHERE);
+    assert.equal(shareOutward(verticesAt(merged.asset, 'Leaves'), [CROWN, moved(8)]), 1);
+    const touching = await bake(grove({ Leaves: at(0), LeavesToo: at(3.5) }), ...SPHERE);
+    assert.equal(shareOutward(verticesAt(touching.asset, 'LeavesToo'), [moved(3.5)]), 1);
+});
+
+test('a tree placed many times, turned and scaled, is shaded as one alone is', async () => {
+    for (const count of [3, 40]) {
+        const model = plantModel(TREE);
+        for (const i of range(count)) {
+            const turn = [0, Math.sin(i * 0.785398163), 0, Math.cos(i * 0.785398163)];
+            model.root({
+                mesh: 0,
+                translation: [(i % 7) * 4 + 4, i / 10, Math.floor(i / 7) * 4],
+                rotation: turn,
+                scale: Array(3).fill(1 + (i % 3) / 10),
+            });
+        }
+        const { asset, report } = await bake(model, ...QUICK, '--canopy', '1');
+        assert.equal(report.shading.plants, count + 1);
+        assert.equal(shareOutward(verticesAt(asset, 'Plant', -1), [CROWN]), 1);
+        assertWind(verticesAt(asset, 'Plant', -1), TOP);
+    }
+});
+
+test('a plant whose leaves are a node each has one crown, under a root that turns Z up into Y up', async () => {
+    const model = new Model();
+    const { leaves: material } = addPlantMaterials(model, TREE.cutout);
+    const children = range(150).map((i) => {
+        const card = Object.fromEntries(
+            ['POSITION', 'NORMAL'].map((name) => [name, TREE.leaves[name].slice(12 * i, 12 * i + 12)]),
+        );
+        return model.add('nodes', {
+            name: `Leaf${i}`,
+            mesh: model.mesh(
+                'Leaf',
+                { ...card, TEXCOORD_0: [0, 0, 1, 0, 0, 1, 1, 1], indices: [0, 1, 3, 0, 3, 2] },
+                { material },
+            ),
+        });
+    });
+    model.root({ children, rotation: [-Math.SQRT1_2, 0, 0, Math.SQRT1_2] });
+    const { asset } = await bake(model, ...SPHERE);
+    assert.equal(
+        shareOutward(
+            range(150).flatMap((i) => verticesAt(asset, `Leaf${i}`)),
+            [CROWN],
+        ),
+        1,
+    );
+});
+
+test('thinned levels get the crown of level 0', async () => {
+    const { asset } = await bake(plantModel(TREE), ...SPHERE, '--lod', '0.3', '--lod-error', '0.1', ...EVERY_MESH);
+    assert.equal(shareOutward(verticesAt(asset, 'Plant_LOD1', -1), [CROWN]), 1);
+});

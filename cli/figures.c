@@ -97,6 +97,16 @@ static void print_lightmap(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_shading(const kiln_report *file) {
+    const Row row = {file, "shading", 0};
+    if (number(row, "rays") > 0) {
+        printf("  occlusion: %.0f vertices, %.0f rays\n", number(row, "vertices"), number(row, "rays"));
+    }
+    if (number(row, "plants") > 0) {
+        printf("  %.0f crown%s\n", number(row, "plants"), number(row, "plants") == 1 ? "" : "s");
+    }
+}
+
 static void print_texture(Row row) {
     printf("%s, %s, %.0fx%.0f, ", kiln_report_text(row.report, row.table, row.index, "role"),
            kiln_report_text(row.report, row.table, row.index, "codec"), number(row, "width"), number(row, "height"));
@@ -144,5 +154,6 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_levels(file, verbose);
     print_skins_and_files(file);
     print_lightmap(file, verbose);
+    print_shading(file);
     print_textures(file, verbose);
 }

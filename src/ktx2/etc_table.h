@@ -4,6 +4,7 @@
 
 #include "base/simd.h"
 #include "ktx2/etc.h"
+#include "ktx2/unroll.h"
 
 #include <float.h>
 #include <string.h>
@@ -44,7 +45,7 @@ static inline Choice choose_table(const Half *half, const VecF base[3]) {
     }
     const VecF all_pull = vec_to_float(all >> 4);
     Choice best = {.error = vec_splat(FLT_MAX)};
-#pragma GCC unroll 8
+    KILN_UNROLL(8)
     for (int32_t table = 0; table < ETC_TABLE_COUNT; table++) {
         const float small = ETC_STEPS[table][0];
         const float large = ETC_STEPS[table][1];
@@ -80,7 +81,7 @@ static inline VecF clamped_error(const Half *half, const VecF base[3], VecI tabl
     const VecF offsets[4] = {-large, -small, small, large};
     VecF below[3] = {0};
     VecF error = {0};
-#pragma GCC unroll 4
+    KILN_UNROLL(4)
     for (size_t rank = 0; rank < 4; rank++) {
         VecF color[3];
         for (size_t c = 0; c < 3; c++) {

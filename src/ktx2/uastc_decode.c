@@ -93,7 +93,7 @@ static void read_texels(BitReader *reader, const Header *header, uint8_t *rgba) 
     const uint32_t first = ~(second | third);
     const uint32_t anchors = (first & -first) | (second & -second) | (third & -third); // each subset's first texel
     // These spread a weight over the channels of its plane.
-    const uint64_t second_plane = mode->planes == 2 ? UINT64_C(1) << header->plane_channel * 16 : 0;
+    const uint64_t second_plane = header->plane_channel <= UASTC_ALPHA ? UINT64_C(1) << header->plane_channel * 16 : 0;
     const uint64_t first_plane = UINT64_C(0x0001000100010001) - second_plane;
     Texels texels;
     for (size_t i = 0; i < UASTC_TEXELS; i++) {

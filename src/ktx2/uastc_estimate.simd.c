@@ -1,5 +1,6 @@
 // Predicts what each trial would cost from the covariance of a block's texels, without encoding it.
 #include "ktx2/uastc_lanes.h"
+#include "ktx2/unroll.h"
 
 // Sums over texels, all exact: of each channel, and of each product of two (the second not above the first).
 typedef struct Moments {
@@ -95,7 +96,7 @@ KILN_INLINE void estimate_whole(UastcChunk *chunk, const Batch *batch, const Uas
     Variance one_plane = split_variance(&total, channels, KILN_NONE);
     one_plane.along = vec_keep(~has_two_colors(texels), one_plane.along);
     Variance two_planes[4];
-#pragma GCC unroll 4
+    KILN_UNROLL(4)
     for (uint32_t channel = 0; channel < channels; channel++) {
         two_planes[channel] = split_variance(&total, channels, channel);
         two_planes[channel].along += total.products[channel][channel];

@@ -4,6 +4,7 @@
 // into a chroma part, which the flip and the bias decide, and a grey part, which the tables decide.
 #include "ktx2/etc_table.h"
 #include "ktx2/uastc_lanes.h"
+#include "ktx2/unroll.h"
 
 // A base colour that is too light or too dark matters little, since the steps make up for it. A third would be all.
 static const float GREY_ABSORBED = 0.28F;
@@ -115,7 +116,7 @@ KILN_INLINE VecI choose_bias(const Split *split) {
     }
     VecF least = vec_splat(FLT_MAX);
     VecI best = {0};
-#pragma GCC unroll 32
+    KILN_UNROLL(32)
     for (size_t b = 0; b < KILN_COUNT_OF(BIASES); b++) {
         VecF errors[2];
         int32_t packed = BIASES[b].code;
@@ -208,7 +209,7 @@ static void try_shifts(const Split *split, VecI has_bias, Solution *solution) {
             tables[half][move] = choose_table(&split->halves[half], bases[half][move]);
         }
     }
-#pragma GCC unroll 32
+    KILN_UNROLL(32)
     for (size_t b = 0; b < KILN_COUNT_OF(BIASES); b++) {
         if (!is_shift(BIASES[b].moves[0]) || !is_shift(BIASES[b].moves[1])) {
             continue;

@@ -1,6 +1,7 @@
 #include "ktx2/uastc_pack.h"
 
 #include "ktx2/etc.h"
+#include "ktx2/unroll.h"
 
 #include <string.h>
 
@@ -80,7 +81,7 @@ PER_MODE void put_configuration(BitWriter *writer, const UastcBlock *block, uint
 }
 
 PER_MODE void put_codes(BitWriter *writer, const UastcCoding *coding, const uint32_t *codes, uint32_t count) {
-#pragma GCC unroll 18
+    KILN_UNROLL(18)
     for (uint32_t first = 0; first < count; first += coding->digits_per_group) {
         const uint32_t size = KILN_MIN(count - first, coding->digits_per_group);
         uint32_t group = 0;
@@ -89,7 +90,7 @@ PER_MODE void put_codes(BitWriter *writer, const UastcCoding *coding, const uint
         }
         put(writer, group, coding->group_bits[size]);
     }
-#pragma GCC unroll 18
+    KILN_UNROLL(18)
     for (uint32_t i = 0; i < count; i++) {
         put(writer, codes[i] & ((1U << coding->bits) - 1), coding->bits);
     }

@@ -2,6 +2,7 @@
 // history and nothing above it, which only makes its first choices a little dearer than it thinks.
 #include "ktx2/etc1s/block.h"
 #include "ktx2/etc1s/history.h"
+#include "ktx2/unroll.h"
 
 #include <math.h>
 
@@ -130,7 +131,7 @@ KILN_INLINE void enter(Contest *contest, const uint32_t *selectors, const float 
     memcpy(&steps, selectors, sizeof steps);
     memcpy(&prices, bits, sizeof prices);
     VecI costs = vec_to_int(prices * contest->exchange);
-#pragma GCC unroll 16
+    KILN_UNROLL(16)
     for (size_t texel = 0; texel < 16; texel++) {
         costs += vec_pick_of_four(contest->errors[texel], (VecI)(steps >> texel * 2));
     }

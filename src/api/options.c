@@ -116,13 +116,15 @@ bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, R
 
 static bool check_coverage(const kiln_bake_options *options, Report *report) {
     const kiln_numbers values = options->lod_coverage;
-    const bool fits = options->lod_auto ? values.count >= 2 && values.count <= KILN_MOST_LEVELS + 1
-                                        : values.count == options->lod.count + 1;
+    const size_t others = options->impostor == KILN_IMPOSTOR_NONE ? 1 : 2;
+    const bool fits = options->lod_auto ? values.count > others && values.count <= KILN_MOST_LEVELS + others
+                                        : values.count == options->lod.count + others;
     if (values.count && (!fits || !values.items)) {
-        return REFUSE(report,
-                      "--lod-coverage takes a value for each level, level 0 included: %zu for these ratios, or 2 to %d "
-                      "with --lod auto",
-                      options->lod.count + 1, KILN_MOST_LEVELS + 1);
+        return REFUSE(
+            report,
+            "--lod-coverage takes a value for each level, level 0%s included: %zu for these ratios, or %zu to %zu "
+            "with --lod auto",
+            others > 1 ? " and the impostor" : "", options->lod.count + others, others + 1, KILN_MOST_LEVELS + others);
     }
     for (size_t i = 0; i < values.count; i++) {
         if (!(values.items[i] >= 0 && (i ? values.items[i] < values.items[i - 1] : values.items[i] <= 1))) {
@@ -162,7 +164,8 @@ static bool resolve_lod(const kiln_bake_options *options, Report *report, LodSet
     if (settings->automatic && ratios.count) {
         return REFUSE(report, "--lod takes either ratios or auto");
     }
-    if (!kiln_wants_levels(settings) && (options->lod_bones || options->lod_coverage.count)) {
+    if (!kiln_wants_levels(settings) &&
+        (options->lod_bones || (options->lod_coverage.count && options->impostor == KILN_IMPOSTOR_NONE))) {
         return REFUSE(report, "%s needs --lod", options->lod_bones ? "--lod-bones" : "--lod-coverage");
     }
     if (options->lod_bones_keep.count && !options->lod_bones) {

@@ -34,6 +34,14 @@ static LevelName parse_name(const char *name, uint32_t parent) {
     return parsed;
 }
 
+size_t kiln_stem_length(const char *name) {
+    return parse_name(name, KILN_NONE).stem_length;
+}
+
+bool kiln_is_impostor(const Document *document, uint32_t mesh) {
+    return mesh != KILN_NONE && json_is_object(kiln_own_extra(document->meshes.items[mesh].object.rest, "impostor"));
+}
+
 static bool same_family(const void *context, uint32_t a, uint32_t b) {
     const LevelName *names = context;
     bool same = names[a].parent == names[b].parent && names[a].stem_length == names[b].stem_length;

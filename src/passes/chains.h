@@ -9,5 +9,10 @@ typedef struct ChainLink {
     uint32_t level;
 } ChainLink;
 
+// The length of a name without its _LOD<n>.
+size_t kiln_stem_length(const char *name);
+// Whether a mesh is pictures of the model, which no pass works on. KILN_NONE is not.
+bool kiln_is_impostor(const Document *document, uint32_t mesh);
+
 // One for each node. A lower level whose level 0 is missing is its own head. Check the arena before use.
 ChainLink *kiln_find_chains(const Document *document, const Hierarchy *hierarchy, Arena *arena);

@@ -6,8 +6,13 @@
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "gltf/write.h"
+#include "passes/impostor/file.h"
 #include "passes/lod/channels.h"
 #include "passes/passes.h"
+
+enum {
+    MOST_FILES = KILN_MOST_LEVELS + 2 // with level 0 and an impostor
+};
 
 typedef struct Extract {
     Storage storage;
@@ -69,8 +74,15 @@ static void apply_swaps(Document *document, uint32_t level) {
 // Free the extract whatever the result.
 static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
     Document *document = &extract->document;
-    if (!kiln_document_clone(whole, &extract->storage, document) || !pin_unused(document, KIND_MESH) ||
-        !pin_unused(document, KIND_SKIN)) {
+    const json_t *last = json_array_get(whole->level_files.notes, whole->level_files.count - 1);
+    const bool has_impostors = json_object_get(last, KILN_IMPOSTOR_SCENES);
+    if (!kiln_document_clone(whole, &extract->storage, document)) {
+        return false;
+    }
+    if (has_impostors && level == whole->level_files.count) {
+        return kiln_keep_only_impostors(document, last);
+    }
+    if (!pin_unused(document, KIND_MESH) || !pin_unused(document, KIND_SKIN)) {
         return false;
     }
     apply_swaps(document, level);
@@ -79,7 +91,7 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
     Work quiet = *work;
     quiet.report = &unwanted;
     const bool ok = (level == 0 || follow_swaps(whole, document)) && kiln_compact(document, KIND_MESH) &&
-                    kiln_compact(document, KIND_SKIN) &&
+                    kiln_compact(document, KIND_SKIN) && (!has_impostors || kiln_drop_impostors(document)) &&
                     (level == 0 || (kiln_pass_optimize(&quiet, document) && kiln_pass_share(&quiet, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);
     kiln_report_clear(&unwanted);
@@ -115,9 +127,9 @@ bool kiln_write_with_levels(const Work *work, const Document *document, const ch
     if (count == 1) {
         return kiln_gltf_write_files(work, &(Destination){document, path, .size = size}, 1, &document->storage->files);
     }
-    Extract extracts[KILN_MOST_LEVELS + 1] = {0};
-    Destination destinations[KILN_MOST_LEVELS + 1] = {0};
-    uint64_t sizes[KILN_MOST_LEVELS + 1];
+    Extract extracts[MOST_FILES] = {0};
+    Destination destinations[MOST_FILES] = {0};
+    uint64_t sizes[MOST_FILES];
     bool ok = true;
     for (uint32_t level = 0; ok && level < count; level++) {
         destinations[level] = (Destination){

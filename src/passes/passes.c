@@ -19,12 +19,28 @@ static bool note_unused_accessors(Report *report, const Document *document) {
     return referenced;
 }
 
+// The switch point before the last is an impostor's, which the levels must do without: it may yet be skipped.
+static bool run_lod(const Work *work, const BakeSettings *settings, Document *document) {
+    const Numbers given = settings->lod.coverage;
+    BakeSettings own = *settings;
+    double coverage[KILN_MOST_LEVELS + 1];
+    if (given.count && settings->impostor.kind != IMPOSTOR_NONE) {
+        own.lod.coverage = (Numbers){coverage, given.count - 1};
+        for (uint32_t i = 0; i + 1 < given.count; i++) {
+            coverage[i] = given.items[i + 2 < given.count ? i : i + 1];
+        }
+    }
+    return kiln_pass_lod(work, &own, document);
+}
+
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
 
     return note_unused_accessors(work->report, document) &&
-           (!kiln_wants_levels(&settings->lod) || kiln_pass_lod(work, settings, document)) &&
+           (!kiln_wants_levels(&settings->lod) || run_lod(work, settings, document)) &&
            (!settings->lightmap.wanted || kiln_pass_lightmap(work, settings, document)) &&
-           kiln_pass_shade(work, settings, document) && kiln_pass_textures(work, &settings->textures, document) &&
+           kiln_pass_shade(work, settings, document) &&
+           (settings->impostor.kind == IMPOSTOR_NONE || kiln_pass_impostor(work, settings, document)) &&
+           kiln_pass_textures(work, &settings->textures, document) &&
            (!settings->optimize || (kiln_pass_optimize(work, document) && kiln_pass_share(work, document))) &&
            kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
 }

@@ -13,6 +13,7 @@ bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *doc
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
 // Vertex occlusion, wind weights and canopy normals.
 bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document);
+bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document);
 bool kiln_pass_optimize(const Work *work, Document *document);
 bool kiln_pass_share(const Work *work, Document *document);

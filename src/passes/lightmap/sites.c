@@ -119,7 +119,8 @@ static void add_sites(Survey *survey, bool *has_swaps) {
         for (uint32_t node = 0; node < document->nodes.count; node++) {
             const ChainLink link = survey->chains[node];
             const bool is_lower = link.level > 0 && survey->chains[link.head].level == 0;
-            if (document->nodes.items[node].mesh != KILN_NONE && is_lower == lower) {
+            const uint32_t mesh = document->nodes.items[node].mesh;
+            if (mesh != KILN_NONE && is_lower == lower && !kiln_is_impostor(document, mesh)) {
                 add_site(survey, node, &document->nodes.items[node].mesh, has_swaps[node] ? node : link.head, is_lower);
             }
         }

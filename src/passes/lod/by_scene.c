@@ -4,6 +4,7 @@
 #include "gltf/json.h"
 #include "passes/lod/channels.h"
 #include "passes/lod/plan.h"
+#include "passes/lod/roots.h"
 
 #include <string.h>
 
@@ -29,8 +30,7 @@ const char *kiln_scene_layout_obstacle(LodPlan *plan) {
                                     : "it has no scene";
 }
 
-// Parents come first. `items` has room for every node.
-static Indices nodes_below(const Document *document, Indices roots, uint32_t *items) {
+Indices kiln_nodes_below(const Document *document, Indices roots, uint32_t *items) {
     Indices nodes = {items, 0};
     for (uint32_t next = 0; next <= nodes.count; next++) {
         const Indices added = next ? document->nodes.items[items[next - 1]].children : roots;
@@ -41,7 +41,7 @@ static Indices nodes_below(const Document *document, Indices roots, uint32_t *it
     return nodes;
 }
 
-static const char *root_name(const Document *document, const Scene *scene, Indices nodes) {
+const char *kiln_root_name(const Document *document, const Scene *scene, Indices nodes) {
     const char *name = scene->object.name && *scene->object.name ? scene->object.name : "Asset";
     for (bool is_taken = true; is_taken && name;) {
         is_taken = false;
@@ -89,9 +89,9 @@ static void lay_out_scene(LodPlan *plan, uint32_t index, uint32_t *room, Followe
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     const Indices roots = document->scenes.items[index].nodes;
-    const Indices nodes = nodes_below(document, roots, room);
+    const Indices nodes = kiln_nodes_below(document, roots, room);
     const Ladder ladder = kiln_joint_ladder(plan, nodes);
-    const char *name = ladder.count > 1 ? root_name(document, &document->scenes.items[index], nodes) : NULL;
+    const char *name = ladder.count > 1 ? kiln_root_name(document, &document->scenes.items[index], nodes) : NULL;
     if (!name) {
         return;
     }

@@ -3,6 +3,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "passes/lod/plan.h"
+#include "passes/lod/roots.h"
 
 static json_t *short_real(double value) {
     return json_real(isfinite((float)value) ? kiln_decimal_shorten((float)value) : 0);
@@ -24,7 +25,7 @@ json_t *kiln_ladder_coverage(const Ladder *ladder, const LodSettings *settings) 
         if (given.count) {
             value = given.items[culls ? given.count - 1 : ladder->rungs[rung].asked];
         } else {
-            value = culls ? KILN_MIN(ladder->size >= 10 ? 0.002 : 0.01, value / 2)
+            value = culls ? KILN_MIN(kiln_default_cull(ladder->size), value / 2)
                           : kiln_decimal_shorten((float)derived_switch(ladder, rung, value));
         }
         if (json_array_append_new(values, json_real(value)) != 0) {
@@ -109,13 +110,12 @@ Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32
     return (Drawn){mesh, skin};
 }
 
-static void add_children(Document *document, uint32_t parent, const uint32_t *added, uint32_t count) {
-    Indices *children = &document->nodes.items[parent].children;
-    uint32_t *items = KILN_ALLOC(kiln_document_arena(document), uint32_t, children->count + count);
-    for (uint32_t i = 0; items && i < children->count + count; i++) {
-        items[i] = i < children->count ? children->items[i] : added[i - children->count];
+void kiln_append_nodes(const Document *document, Indices *list, const uint32_t *added, uint32_t count) {
+    uint32_t *items = KILN_ALLOC(kiln_document_arena(document), uint32_t, list->count + count);
+    for (uint32_t i = 0; items && i < list->count + count; i++) {
+        items[i] = i < list->count ? list->items[i] : added[i - list->count];
     }
-    *children = items ? (Indices){items, children->count + count} : *children;
+    *list = items ? (Indices){items, list->count + count} : *list;
 }
 
 void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const Ladder *ladder) {
@@ -125,7 +125,8 @@ void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels,
         return;
     }
     json_t **top = &document->nodes.items[levels[0]].object.rest;
-    add_children(document, parent, levels, plan->settings->style == LOD_NAMES ? ladder->count : 1);
+    kiln_append_nodes(document, &document->nodes.items[parent].children, levels,
+                      plan->settings->style == LOD_NAMES ? ladder->count : 1);
     if (plan->settings->style == LOD_MSFT) {
         json_t *ids = json_array();
         for (uint32_t rung = 1; rung < ladder->count; rung++) {

@@ -113,15 +113,16 @@ static bool build_mips(const Encoding *job, Arena *scratch, MipChain *chain) {
                                   recipe.kind,        recipe.edge_x,
                                   recipe.edge_y,      kiln_is_opacity(recipe.alpha),
                                   job->work->simd,    .top_only = !is_ktx2 && !kiln_is_opacity(recipe.alpha)};
-    if (!kiln_mips_build(job->work->pool, scratch, source, &settings, chain)) {
+    if (!kiln_grid_mips_build(job->work->pool, scratch, source, is_ktx2 ? recipe.frames : (Grid){0}, &settings,
+                              chain)) {
         return false;
     }
     if (!kiln_is_opacity(recipe.alpha)) {
         return true;
     }
     // Another recipe may still need the source's own texels.
-    const bool is_resized = chain->levels[0].rgba != source->rgba;
-    if (!is_resized &&
+    const bool is_resized = settings.width != source->width || settings.height != source->height;
+    if (chain->levels[0].rgba == source->rgba &&
         !(chain->levels[0].rgba = kiln_arena_copy(scratch, source->rgba, (size_t)source->width * source->height, 4))) {
         return false;
     }
@@ -182,9 +183,16 @@ static bool run_encoding(void *context, Arena *arena, Bytes *result) {
 // The settings are those of the whole run, as is the memo.
 static Digest key_of(const Encoding *job) {
     const Recipe recipe = job->recipe;
-    const uint64_t parts[] = {
-        job->source->digest.low, job->source->digest.high, recipe.kind, recipe.alpha, recipe.edge_x, recipe.edge_y,
-        recipe.cutoff,           recipe.is_impostor};
+    const uint64_t parts[] = {job->source->digest.low,
+                              job->source->digest.high,
+                              recipe.kind,
+                              recipe.alpha,
+                              recipe.edge_x,
+                              recipe.edge_y,
+                              recipe.cutoff,
+                              recipe.is_impostor,
+                              recipe.frames.columns,
+                              recipe.frames.rows};
     return kiln_digest(parts, sizeof parts);
 }
 

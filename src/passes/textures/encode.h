@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/work.h"
-#include "image/mips.h"
+#include "image/grid.h"
 #include "passes/settings.h"
 
 typedef enum AlphaUse {
@@ -25,6 +25,7 @@ typedef struct Recipe {
     EdgeMode edge_y;
     uint8_t cutoff;   // the least alpha that passes the alpha test, or 0 without one
     bool is_impostor; // an atlas of frames, which must keep its size and detail
+    Grid frames;      // of such an atlas, or zero where they are not known
 } Recipe;
 
 // An image file, decoded only if its texels turn out to be needed. One thread uses it at a time.

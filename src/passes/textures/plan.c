@@ -80,12 +80,18 @@ static bool is_impostor(const Texture *texture) {
     return mark && !json_is_false(mark) && !json_is_null(mark);
 }
 
+static Grid frames_of(const Texture *texture) {
+    const json_t *layout = kiln_own_extra(texture->object.rest, "impostor");
+    return (Grid){kiln_json_index_or(layout, "columns", 0), kiln_json_index_or(layout, "rows", 0)};
+}
+
 Recipe kiln_recipes_merge(Recipe first, Recipe second) {
     // Where samplers disagree, clamping mixes in nothing foreign for any of them. Of two cutoffs, the first is held.
     first.edge_x = first.edge_x == second.edge_x ? first.edge_x : EDGE_CLAMP;
     first.edge_y = first.edge_y == second.edge_y ? first.edge_y : EDGE_CLAMP;
     first.cutoff = first.cutoff ? first.cutoff : second.cutoff;
     first.is_impostor |= second.is_impostor;
+    first.frames = first.frames.columns ? first.frames : second.frames;
     return first;
 }
 
@@ -100,7 +106,8 @@ static uint32_t note_demand(void *context, const Reference *reference) {
                          edge_mode(plan->document, reference->index, "wrapS"),
                          edge_mode(plan->document, reference->index, "wrapT"),
                          cutoff_of(plan->document, reference->holder_index),
-                         is_impostor(&plan->document->textures.items[reference->index])};
+                         is_impostor(&plan->document->textures.items[reference->index]),
+                         frames_of(&plan->document->textures.items[reference->index])};
         *variant = (Variant){true, variant->wanted ? kiln_recipes_merge(variant->recipe, recipe) : recipe,
                              .served_by = number};
         plan->texture_has_role[reference->index] = true;

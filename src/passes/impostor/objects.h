@@ -1,0 +1,17 @@
+// Adds an impostor's mesh, material and textures to a document.
+#pragma once
+
+#include "passes/impostor/finish.h"
+#include "passes/impostor/shape.h"
+
+typedef struct Impostor {
+    ImpostorKind kind;
+    Frames frames;
+    Atlases atlases;     // in the document's arena,
+    ImpostorShape shape; // as is this
+    Finish finish;
+} Impostor;
+
+const char *kiln_impostor_word(ImpostorKind kind);
+// Returns the mesh, whose extras hold the layout. Check the document's arena.
+uint32_t kiln_impostor_add(Document *document, const Impostor *impostor, const char *name);

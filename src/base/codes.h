@@ -43,6 +43,7 @@
     CODE(LOD_STALLED, WARNING, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
     CODE(LOD_FILE_STALE, WARNING, "Delete it, and any with a higher number.") \
     CODE(ATTRIBUTE_REPLACED, WARNING, "Name another with --ao-attribute to keep it.") \
+    CODE(AO_BURIED, WARNING, "Leave what encloses them out with --skip GLOB, or lower --ao-distance.") \
     CODE(NO_LEAVES, WARNING, "Name the leaves' materials with --leaves GLOB, or leave out --foliage.") \
     CODE(IMPOSTOR_SKIPPED, WARNING, "Bake the original file, or leave out --impostor.") \
     CODE(NOTHING_TO_DRAW, WARNING, "Check that the scene has nodes with triangle meshes.") \

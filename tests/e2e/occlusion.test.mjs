@@ -102,6 +102,13 @@ test('rays end at --ao-distance', async () => {
     await assertProbe(model, 1 / 4, ...DATA, '--ao-distance', '2', '--ao-bias', '0.001');
 });
 
+test('an asset inside a shell bakes dark, with a warning whose advice helps', async () => {
+    const model = modelOf(sphere(12));
+    model.root({ name: 'Dome', mesh: model.mesh('Dome', sphere(6)), scale: [3, 3, 3] });
+    diagnostic((await bake(model, ...FULL_TINT)).report, 'AO_BURIED');
+    assert.deepEqual(codes((await bake(model, ...FULL_TINT, '--ao-distance', '1')).report), []);
+});
+
 test('cavity counts near hits about the normal, on bark only', async () => {
     // Under a ceiling at a share s of the reach, the mean of 1 - distance / reach is (1 - s)².
     const model = probeModel();

@@ -168,6 +168,7 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
         }
         Shade *sum = &set->sums[v];
         plan->vertices += set->placements[v] == 0;
+        plan->buried += set->placements[v] == 0 && receiver->exposures && receiver->exposures[probe].sky < 0.01F;
         set->placements[v] += weight;
         if (receiver->exposures) {
             sum->exposure.sky += receiver->exposures[probe].sky * weight;

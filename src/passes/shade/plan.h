@@ -57,6 +57,7 @@ typedef struct ShadePlan {
     Tracer *tracer;
 
     size_t vertices; // the figures
+    size_t buried;   // of those, the ones that see no light
     size_t rays;
     uint32_t plants;
     double seconds;

@@ -96,6 +96,12 @@ static void report_results(const ShadePlan *plan, uint32_t replaced) {
         kiln_diagnose(report, CODE_COLORS_ARE_DATA, KILN_WHOLE_FILE,
                       "COLOR_0 holds foliage data, which a stock viewer shows as a tint and as holes");
     }
+    if (plan->buried > plan->vertices / 2) {
+        kiln_diagnose(
+            report, CODE_AO_BURIED, KILN_WHOLE_FILE,
+            "%zu%% of the vertices see no light, as under a sky dome, an outline shell or a closed room's roof",
+            plan->buried * 100 / plan->vertices);
+    }
     if (replaced) {
         kiln_diagnose(report, CODE_ATTRIBUTE_REPLACED, KILN_WHOLE_FILE, "foliage data replaces %s in %u primitive%s",
                       settings->attribute, replaced, kiln_plural(replaced));

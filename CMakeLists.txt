@@ -36,6 +36,10 @@ target_link_libraries(kiln_public INTERFACE $<LINK_ONLY:kiln_api>)
 add_subdirectory(cli)
 add_subdirectory(examples)
 
+# The benchmark compiles this itself; the target gives clang-tidy its flags.
+add_library(embree_loop OBJECT EXCLUDE_FROM_ALL bench/peers/embree_loop.c)
+target_link_libraries(embree_loop PRIVATE kiln_trace)
+
 if(KILN_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -64,8 +64,13 @@ static double sweep_rays(const Ambience *ambience, Fan fan, uint64_t hash, Sweep
 
 // By a grid over the asset, so that moving it changes nothing. The grid is shifted off the round numbers that
 // modellers favour, where rounding would decide the cell.
-static uint64_t hash_position(Vec3 point, double size) {
-    const Vec3 cells = kiln_scale(point, 4096 / size);
+static uint64_t hash_position(Vec3 point, double size, double span) {
+    // Neighbours must not share a cell, even on a small thing in a large scene.
+    double cell = size / 1024;
+    for (int step = 0; step < 12 && cell > span / 4; step++) {
+        cell /= 4;
+    }
+    const Vec3 cells = kiln_scale(point, 1 / cell);
     const double floors[3] = {floor(cells.x + 0.371), floor(cells.y + 0.371), floor(cells.z + 0.371)};
     return kiln_hash(floors, sizeof floors, 0);
 }
@@ -85,7 +90,7 @@ static Spot locate(const Ambience *ambience, const Probe *probe, const Matrix *t
     const Vec3 aside = kiln_add(inward, ASKEW);
     const Vec3 along = kiln_sub(aside, kiln_scale(normal, kiln_dot(aside, normal)));
     return (Spot){kiln_add(point, kiln_scale(along, step)), normal,
-                  hash_position(point, kiln_box_longest_side(&ambience->bounds))};
+                  hash_position(point, kiln_box_longest_side(&ambience->bounds), span)};
 }
 
 static Vec3 surface_above(const Ambience *ambience, Spot spot, double most_depth) {

@@ -2,7 +2,7 @@
 
 static uint8_t opacity_of(const Paint *paint, uint32_t alpha) {
     const float opacity = (float)alpha * paint->color[3];
-    return paint->alpha_mode == ALPHA_MASK ? (opacity >= paint->cutoff * 255 ? 255 : 0) : (uint8_t)(opacity + 0.5F);
+    return paint->alpha_mode == ALPHA_MASK ? (opacity >= paint->cutoff * 255 ? 255 : 0) : (uint8_t)lrintf(opacity);
 }
 
 bool kiln_paint_is_solid(const Paint *paint) {

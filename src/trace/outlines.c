@@ -1,8 +1,8 @@
 #include "trace/outlines.h"
 
 // Azimuth and elevation in degrees. Most are from the side, as plants are seen; none is opposite another.
-static const double DIRECTIONS[KILN_OUTLINE_VIEWS][2] = {{5, 10},   {45, 25},  {85, 10},  {125, 25},
-                                                         {165, 10}, {205, 25}, {245, 10}, {285, 25},
+static const double DIRECTIONS[KILN_OUTLINE_VIEWS][2] = {{5, 10},   {125, 25}, {245, 10}, {45, 25},
+                                                         {165, 10}, {285, 25}, {85, 10},  {205, 25},
                                                          {325, 10}, {25, 55},  {215, 65}, {110, -35}};
 static const double MARGIN = 1.1;
 
@@ -13,6 +13,7 @@ static double importance(size_t view) {
 typedef struct Drawing {
     Model model;
     Outline *views;
+    uint32_t count;
     bool needs_cameras;
     bool is_done[KILN_OUTLINE_VIEWS];
 } Drawing;
@@ -43,9 +44,9 @@ static void draw_view(void *context, size_t index) {
 
 static void draw_views(Pool *pool, Drawing *drawing, Arena *arena) {
     if (!arena->failed) {
-        kiln_pool_for(pool, KILN_OUTLINE_VIEWS, draw_view, drawing);
+        kiln_pool_for(pool, drawing->count, draw_view, drawing);
     }
-    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; v < drawing->count; v++) {
         arena->failed |= !drawing->is_done[v];
     }
 }
@@ -70,7 +71,7 @@ Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_s
                                       .sightings = KILN_ALLOC(for_sightings, Sighting, pixels)};
     }
     arena->failed |= for_sightings->failed;
-    draw_views(pool, &(Drawing){model, outlines.views, .needs_cameras = true}, arena);
+    draw_views(pool, &(Drawing){model, outlines.views, KILN_OUTLINE_VIEWS, .needs_cameras = true}, arena);
     for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
         outlines.views[v].perimeter = perimeter_of(&outlines.views[v]);
     }
@@ -90,11 +91,11 @@ static double differing_share(const Outline *a, const Outline *b) {
     return count / (double)pixels;
 }
 
-static Likeness likeness_of(const Outline *before, const Outline *after) {
+static Likeness likeness_of(const Outline *before, const Outline *after, uint32_t count) {
     double area = 0;
     double perimeter = 0;
     double differing = 0;
-    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; v < count; v++) {
         area += area_of(&before[v], before[v].share);
         perimeter += before[v].perimeter;
         differing += area_of(&before[v], differing_share(&before[v], &after[v]));
@@ -103,11 +104,11 @@ static Likeness likeness_of(const Outline *before, const Outline *after) {
         return (Likeness){.coverage = 1};
     }
     // A view from which the model is edge-on says little.
-    const double least = area / KILN_OUTLINE_VIEWS / 4;
+    const double least = area / count / 4;
     double changes[KILN_OUTLINE_VIEWS];
     double mean = 0;
     double total = 0;
-    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; v < count; v++) {
         changes[v] = area_of(&before[v], after[v].share - before[v].share) /
                      KILN_MAX(area_of(&before[v], before[v].share), least);
         mean += changes[v] * importance(v);
@@ -115,18 +116,18 @@ static Likeness likeness_of(const Outline *before, const Outline *after) {
     }
     mean /= total;
     Likeness likeness = {1 + mean, 0, differing / area, differing / perimeter};
-    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; v < count; v++) {
         likeness.spread = KILN_MAX(fabs(changes[v] - mean) * importance(v), likeness.spread);
     }
     return likeness;
 }
 
-Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, Arena *scratch) {
+Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch) {
     Outline views[KILN_OUTLINE_VIEWS];
-    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; v < count; v++) {
         const Shot *shot = &original->views[v].shot;
         views[v] = (Outline){*shot, .pixels = KILN_ALLOC(scratch, float, (size_t)shot->width * shot->height)};
     }
-    draw_views(pool, &(Drawing){model, .views = views}, scratch);
-    return scratch->failed ? (Likeness){.coverage = 1} : likeness_of(original->views, views);
+    draw_views(pool, &(Drawing){model, views, .count = count}, scratch);
+    return scratch->failed ? (Likeness){.coverage = 1} : likeness_of(original->views, views, count);
 }

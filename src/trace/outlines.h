@@ -4,7 +4,8 @@
 #include "trace/render.h"
 
 enum {
-    KILN_OUTLINE_VIEWS = 12
+    KILN_OUTLINE_VIEWS = 12,
+    KILN_FEW_OUTLINE_VIEWS = 3, // the first, which go all round by themselves
 };
 
 typedef struct Outline {
@@ -29,5 +30,5 @@ typedef struct Likeness {
     double shift;    // the mean distance by which the outline has moved
 } Likeness;
 
-// Leaves `scratch` marked as failed when memory runs out.
-Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, Arena *scratch);
+// In the first `count` views. Leaves `scratch` marked as failed when memory runs out.
+Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch);

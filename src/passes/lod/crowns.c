@@ -49,7 +49,7 @@ static uint64_t order_of(const Leaves *leaves, const Crown *crown, uint32_t inde
 // Draws level 0, and adds to `seen` the pixels that each card has.
 static void look_at(const Leaves *leaves, Crown *crown, Indices cards, uint32_t *seen, Arena *arena) {
     Arena scratch = {0};
-    const uint32_t side = (uint32_t)KILN_MIN(KILN_MAX(3 * sqrt(cards.count), 80), 256);
+    const uint32_t side = (uint32_t)KILN_MIN(KILN_MAX(2 * sqrt(cards.count), 64), 128);
     const CardModel drawn = kiln_leaves_model(leaves, cards, NULL, &scratch);
     crown->outlines = kiln_outlines_draw(leaves->pool, drawn.model, side, &scratch, arena);
     for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {

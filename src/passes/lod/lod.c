@@ -51,32 +51,6 @@ static bool pose_skins(LodPlan *plan) {
                          &plan->scratch);
 }
 
-// Without its place or size, so that distances stay in the mesh's units.
-static Matrix upright_of(const Matrix *world) {
-    const double scale = kiln_matrix_largest_scale(world);
-    Matrix upright = KILN_IDENTITY;
-    for (size_t i = 0; scale > 0 && isfinite(scale) && i < 12; i++) {
-        upright.m[i] = world->m[i] / scale;
-    }
-    return upright;
-}
-
-// A mesh is looked at as its first node places it.
-static bool plant(LodPlan *plan, const FoliageSettings *foliage, Paints *paints) {
-    if (!foliage->is_plant) {
-        return true;
-    }
-    for (uint32_t node = plan->hierarchy.count; node-- > 0;) {
-        MeshJob *job = plan->job_of_node[node];
-        if (job) {
-            const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
-            job->levels.planting =
-                (Planting){foliage, paints, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
-        }
-    }
-    return kiln_paints_load(plan->work, plan->document, PAINT_CUTOUTS, &plan->scratch, paints);
-}
-
 static bool simplify(void *context, size_t index, Arena *results) {
     const LodPlan *plan = context;
     MeshJob *job = &plan->jobs[index];
@@ -150,11 +124,11 @@ static bool commit(LodPlan *plan) {
 
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {
     LodPlan plan = {.work = work, .settings = &settings->lod, .document = document};
-    Paints paints;
-    const bool ok = kiln_lod_plan(&plan, settings->skip) &&
-                    (plan.job_count == 0 ||
-                     (pose_skins(&plan) && plant(&plan, &settings->foliage, &paints) && simplify_all(&plan) &&
-                      (!kiln_lod_balance(&plan) || simplify_all(&plan)) && commit(&plan)));
+
+    const bool ok =
+        kiln_lod_plan(&plan, settings->skip) &&
+        (plan.job_count == 0 || (pose_skins(&plan) && kiln_lod_plant(&plan, settings) && simplify_all(&plan) &&
+                                 (!kiln_lod_balance(&plan) || simplify_all(&plan)) && commit(&plan)));
     kiln_arena_free(&plan.scratch);
     return ok;
 }

@@ -46,6 +46,8 @@ typedef struct LodPlan {
 } LodPlan;
 
 bool kiln_lod_plan(LodPlan *plan, TextList skip);
+// Under --foliage, gives each job its planting. False when memory runs out or the work is cancelled.
+bool kiln_lod_plant(LodPlan *plan, const BakeSettings *settings);
 // Metres for each unit of the node's mesh.
 double kiln_lod_scale(LodPlan *plan, uint32_t index);
 // Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job

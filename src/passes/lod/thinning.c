@@ -8,11 +8,12 @@ enum {
     FEWEST_KEPT = 3,
     MOST_GROWTH_TRIALS = 6,
     MOST_REDRAWS = 48,
-    REDRAWN_CARDS = 8192, // the work that redrawing may take: chance evens a large crown out anyway
+    MANY_CARDS = 1024,
+    REDRAWN_CARDS = 4096, // the work that redrawing may take
 };
 
 static const double COVERAGE_TOLERANCE = 0.01;
-static const double SPREAD_TOLERANCE = 0.03;
+static const double SPREAD_TOLERANCE = 0.035;
 static const double MISMATCH_TOLERANCE = 0.25;
 static const double LEAST_COVERAGE = 0.92;
 // In area. Small leaves may go on until they are a tenth as long as their crown.
@@ -53,11 +54,18 @@ static void grow_cards(Choice *choice) {
     }
 }
 
+// Chance evens a large crown out.
+static bool is_even(const Choice *choice) {
+    return choice->cards.count >= MANY_CARDS;
+}
+
 static void try_choice(Choice *choice) {
     Arena scratch = {0};
     grow_cards(choice);
     const CardModel drawn = kiln_leaves_model(choice->leaves, choice->cards, choice->growths, &scratch);
-    choice->likeness = kiln_outlines_compare(choice->leaves->pool, &choice->crown->outlines, drawn.model, &scratch);
+    const uint32_t views = is_even(choice) ? KILN_FEW_OUTLINE_VIEWS : KILN_OUTLINE_VIEWS;
+    choice->likeness =
+        kiln_outlines_compare(choice->leaves->pool, &choice->crown->outlines, drawn.model, views, &scratch);
     choice->scratch->failed |= scratch.failed;
     kiln_arena_free(&scratch);
 }
@@ -98,10 +106,11 @@ static void even_out(Choice *choice) {
     const uint32_t count = choice->cards.count;
     float *kept = KILN_COPY(choice->scratch, float, choice->tickets, count);
     const float redrawn_share = KILN_MAX(0.1F, 2.0F / (float)count);
-    const uint32_t trials = count < choice->crown->count ? KILN_MIN(MOST_REDRAWS, REDRAWN_CARDS / count) : 0;
+    const uint32_t trials =
+        count < choice->crown->count && !is_even(choice) ? KILN_MIN(MOST_REDRAWS, REDRAWN_CARDS / count) : 0;
     for (uint32_t trial = 1; kept && trial <= trials; trial++) {
-        if (choice->likeness.spread <= SPREAD_TOLERANCE && choice->likeness.mismatch <= MISMATCH_TOLERANCE &&
-            excess_of(choice) <= SPREAD_TOLERANCE) {
+        const bool is_shapely = choice->likeness.mismatch <= MISMATCH_TOLERANCE || trial > trials / 4;
+        if (is_shapely && choice->likeness.spread <= SPREAD_TOLERANCE && excess_of(choice) <= SPREAD_TOLERANCE) {
             break;
         }
         Choice other = *choice;

@@ -31,7 +31,7 @@ export async function drawLevel(file, level, picture) {
   return { triangles: trianglesDrawn, views: await readViews(picture) };
 }
 
-/** Of two drawn levels: the share of triangles, each view's change in area, and the worst changes in area and colour. */
+/** Of two drawn levels: the share of triangles, each view's change in area, and the worst in area and colour. */
 export function compareLevels(full, level) {
   const worst = (changes) => Math.max(...changes.map(Math.abs));
   const areas = full.views.map(({ area }, view) => level.views[view].area / area - 1);

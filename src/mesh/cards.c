@@ -168,11 +168,11 @@ Cards kiln_cards_find(const SimplifyMesh *mesh, Triangles triangles, const bool 
     Search search = {mesh, triangles, kiln_sets_create(&scratch, mesh->vertex_count),
                      .is_inner = KILN_ZEROED(&scratch, bool, (size_t)triangles.count * 3)};
     Cards cards = {0};
-    if (!scratch.failed) {
+    if (search.piece_of && search.is_inner) {
         join_pieces(&search, &scratch);
         search.pieces = KILN_ZEROED(&scratch, Piece, search.piece_count);
     }
-    if (!scratch.failed) {
+    if (search.pieces && !scratch.failed) {
         measure_pieces(&search, is_leaf);
         cards = pair_sheets(&search, &scratch, arena);
     }

@@ -115,10 +115,13 @@ static Likeness likeness_of(const Outline *before, const Outline *after, uint32_
         total += importance(v);
     }
     mean /= total;
-    Likeness likeness = {1 + mean, 0, differing / area, differing / perimeter};
+    Likeness likeness = {1 + mean, .mismatch = differing / area, .shift = differing / perimeter};
     for (size_t v = 0; v < count; v++) {
-        likeness.spread = KILN_MAX(fabs(changes[v] - mean) * importance(v), likeness.spread);
+        const double off = fabs(changes[v] - mean) * importance(v);
+        likeness.spread = KILN_MAX(off, likeness.spread);
+        likeness.scatter += off * off / total;
     }
+    likeness.scatter = sqrt(likeness.scatter);
     return likeness;
 }
 

@@ -26,6 +26,7 @@ Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_s
 typedef struct Likeness {
     double coverage; // the area over that of the original, as a mean of the views
     double spread;   // how far the worst view is from that; those from above and below count less
+    double scatter;  // the same as a root mean square
     double mismatch; // the area that only one of them covers, over that of the original
     double shift;    // the mean distance by which the outline has moved
 } Likeness;

@@ -6,6 +6,7 @@ import { Model } from './support/builder.mjs';
 import { Folder, bake, codes, diagnostic } from './support/command.mjs';
 import { EVERY_MESH, areaOf, atRest, facesOf, joined, levelsOf, noteOf, placed } from './support/levels.mjs';
 import { primitivesOf, triangleOf } from './support/levels.mjs';
+import { GREEN, solid } from './support/pictures.mjs';
 import { addPlantMaterials, broadleaf, grass, palm, plantModel } from './support/plants.mjs';
 import { Asset, range } from './support/reader.mjs';
 import { skinned, sphere } from './support/shapes.mjs';
@@ -25,17 +26,18 @@ function groupBy(items, keyOf) {
 }
 
 // Numbers the sheets in an attribute, so that they can be known in any level.
-const numbered = (plant, verticesEach = 4) => ({
-    ...plant,
-    leaves: { ...plant.leaves, _SHEET: range(plant.leaves.POSITION.length / 3).map((v) => Math.floor(v / verticesEach)) },
-});
+function numbered(plant, verticesEach = 4) {
+    const _SHEET = range(plant.leaves.POSITION.length / 3).map((vertex) => Math.floor(vertex / verticesEach));
+    return { ...plant, leaves: { ...plant.leaves, _SHEET } };
+}
 const sheetsOf = (faces) => groupBy(faces, ([{ _SHEET }]) => _SHEET[0]);
 
 // The area of the faces' cut-outs as seen along a level direction, by a plain scan of each triangle.
 function silhouette(faces, cutout, angle, step) {
     const covered = new Set();
+    const project = ({ POSITION: [x, y, z] }) => [(x * Math.cos(angle) + z * Math.sin(angle)) / step, y / step];
     for (const face of faces) {
-        const [a, b, c] = face.map(({ POSITION: [x, y, z] }) => [(x * Math.cos(angle) + z * Math.sin(angle)) / step, y / step]);
+        const [a, b, c] = face.map(project);
         const side = (p, q, x, y) => (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]);
         const whole = side(a, b, ...c);
         for (let y = Math.ceil(Math.min(a[1], b[1], c[1])); y <= Math.max(a[1], b[1], c[1]); y++) {
@@ -84,7 +86,8 @@ test('cards go evenly round the crown, and hidden ones first', async () => {
     }));
     const share = (some) => some.filter(({ isKept }) => isKept).length / some.length;
     assert.ok(share(cards.filter(({ at }) => at.length() < 1.2)) < 0.1);
-    for (const quarter of groupBy(cards, ({ at }) => `${at.x > 0} ${at.z > 0}`).values()) near(share(quarter), 0.25, 0.05);
+    const quarters = groupBy(cards, ({ at }) => `${at.x > 0} ${at.z > 0}`);
+    for (const quarter of quarters.values()) near(share(quarter), 0.25, 0.05);
 });
 
 for (const pairing of ['crossed', 'backed']) {
@@ -97,13 +100,19 @@ for (const pairing of ['crossed', 'backed']) {
 }
 
 test('grass grows wider, not taller', async () => {
-    const plant = numbered(grass({ rows: 1 }));
+    const plant = { ...numbered(grass({ rows: 1 })), cutout: solid(GREEN) };
     const { asset } = await thin(plantModel(plant));
     const [full, level] = [0, 1].map((i) => leavesOf(asset, i));
     const before = sheetsOf(full);
     const height = (faces) => boundsOf(faces).getSize(new Vector3()).y;
     for (const [sheet, faces] of sheetsOf(level)) near(height(faces) / height(before.get(sheet)), 1, 0.1);
     assertSameLook(full, level, plant.cutout);
+});
+
+test('blades that plain mips would thicken grow more than those whose mips keep their coverage', async () => {
+    const model = plantModel(grass({ rows: 1 }));
+    const [plain, kept] = [await thin(model), await thin(model, '0.25', '--ktx2')];
+    assert.ok(areaOf(leavesOf(plain.asset, 1)) > 1.1 * areaOf(leavesOf(kept.asset, 1)));
 });
 
 test('finely divided fronds that touch at their stems are all kept, with fewer triangles', async () => {
@@ -119,7 +128,8 @@ test('a dense and a sparse plant in one mesh each keep their own coverage', asyn
     const leaves = joined([dense.leaves, placed(sparse.leaves, 1, [20, 0, 0])]);
     const { asset } = await thin(plantModel({ leaves, cutout: dense.cutout }));
     for (const isSparse of [false, true]) {
-        const [full, level] = [0, 1].map((i) => leavesOf(asset, i).filter(([{ POSITION }]) => POSITION[0] > 10 === isSparse));
+        const isOwn = ([{ POSITION }]) => POSITION[0] > 10 === isSparse;
+        const [full, level] = [0, 1].map((i) => leavesOf(asset, i).filter(isOwn));
         assertSameLook(full, level, dense.cutout);
     }
 });
@@ -161,7 +171,7 @@ test('a morph that shrinks each leaf to a point still does, and skin weights sta
     const { asset } = await thin(model, '0.25', '--lod-bones');
     const before = sheetsOf(leavesOf(asset, 0));
     const morphed = (vertex) => atRest(vertex).add(new Vector3(...vertex.morph));
-    const bindings = (faces) => [...new Set(faces.flat().map(({ TEXCOORD_0, JOINTS_0 }) => `${TEXCOORD_0} ${JOINTS_0}`))].sort();
+    const bindings = (faces) => new Set(faces.flat().map(({ TEXCOORD_0, JOINTS_0 }) => `${TEXCOORD_0} ${JOINTS_0}`));
     const kept = sheetsOf(leavesOf(asset, 1));
     near(kept.size, 50, 3);
     for (const [sheet, faces] of kept) {
@@ -192,7 +202,8 @@ test('quantised leaves in two primitives keep their place', async () => {
 
 test('every layout, a lightmap and any number of threads give the same leaves', async () => {
     const folder = new Folder({ 'in.glb': plantModel(broadleaf({ cards: 200 })) });
-    const run = async (...options) => (await folder.bake('in.glb', ['--foliage', '--lod', '0.25', ...EVERY_MESH, ...options])).asset;
+    const common = ['--foliage', '--lod', '0.25', ...EVERY_MESH];
+    const run = async (...options) => (await folder.bake('in.glb', [...common, ...options])).asset;
     const points = (faces) => [...new Set(faces.flat().map(({ POSITION }) => `${POSITION}`))].sort();
     const plain = await run('-j', '1');
     const expected = points(facesOf(plain, 'Plant_LOD1'));

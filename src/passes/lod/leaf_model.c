@@ -77,7 +77,10 @@ static CardModel place_runs(const Leaves *leaves, const Sheets *sheets, Arena *a
 
 CardModel kiln_leaves_model(const Leaves *leaves, Indices cards, const Growth *growths, Arena *arena) {
     uint32_t *ends = KILN_ZEROED(arena, uint32_t, leaves->planting->paints->material_count);
-    const size_t count = ends ? plan_runs(leaves, cards, ends) : 0;
+    if (!ends) {
+        return (CardModel){0};
+    }
+    const size_t count = plan_runs(leaves, cards, ends);
     const Sheets sheets = {KILN_ALLOC(arena, uint32_t, count * 3),
                            KILN_ALLOC(arena, uint32_t, count),
                            KILN_ALLOC(arena, float, count * 9),

@@ -7,7 +7,8 @@
 enum {
     FEWEST_KEPT = 3,
     MOST_GROWTH_TRIALS = 6,
-    MOST_REDRAWS = 48,
+    MOST_REDRAWS = 80,
+    FEW_CARDS = 48,
     MANY_CARDS = 1024,
     REDRAWN_CARDS = 4096, // the work that redrawing may take
 };
@@ -28,6 +29,7 @@ typedef struct Choice {
     Growth *growths;
     Arena *scratch;
     double budget; // in triangles
+    // From 0 to 1. One for each card that is drawn, then as many that vary their growth, which a half leaves as it is.
     float *tickets;
     uint32_t *winners;
     Indices cards;
@@ -48,8 +50,9 @@ static void grow_cards(Choice *choice) {
     for (uint32_t i = 0; i < choice->cards.count; i++) {
         const uint32_t card = choice->cards.items[i] = crown->entrants[choice->winners[i]].card;
         const Triangles triangles = kiln_deck_card(&leaves->deck, card);
-        choice->growths[card] = kiln_card_grow(leaves->surface->positions, triangles, &leaves->shapes[card],
-                                               choice->growth, &crown->hull, crown->bounds);
+        const double growth = pow(choice->growth, 0.5 + choice->tickets[choice->cards.count + i]);
+        choice->growths[card] = kiln_card_grow(leaves->surface->positions, triangles, &leaves->shapes[card], growth,
+                                               &crown->hull, crown->bounds);
         choice->triangles += triangles.count;
     }
 }
@@ -98,32 +101,33 @@ static double excess_of(const Choice *choice) {
 
 static double badness(const Choice *choice) {
     const Likeness *likeness = &choice->likeness;
-    return 2 * likeness->spread + likeness->mismatch + excess_of(choice);
+    return 6 * likeness->scatter + likeness->mismatch + excess_of(choice);
 }
 
-// Among few cards, chance leaves some sides bare. Draws a few again at a time, and keeps what helps.
+// Among few cards, chance leaves some sides bare. Draws a few again at a time, or their sizes, and keeps what helps.
 static void even_out(Choice *choice) {
     const uint32_t count = choice->cards.count;
-    float *kept = KILN_COPY(choice->scratch, float, choice->tickets, count);
+    float *kept = KILN_COPY(choice->scratch, float, choice->tickets, (size_t)count * 2);
     const float redrawn_share = KILN_MAX(0.1F, 2.0F / (float)count);
     const uint32_t trials =
         count < choice->crown->count && !is_even(choice) ? KILN_MIN(MOST_REDRAWS, REDRAWN_CARDS / count) : 0;
     for (uint32_t trial = 1; kept && trial <= trials; trial++) {
-        const bool is_shapely = choice->likeness.mismatch <= MISMATCH_TOLERANCE || trial > trials / 4;
+        const bool is_shapely = choice->likeness.mismatch <= MISMATCH_TOLERANCE || trial > trials / 5;
         if (is_shapely && choice->likeness.spread <= SPREAD_TOLERANCE && excess_of(choice) <= SPREAD_TOLERANCE) {
             break;
         }
         Choice other = *choice;
-        for (uint32_t i = 0; i < count; i++) {
+        const uint32_t first = count <= FEW_CARDS && trial > trials / 4 && trial % 2 ? count : 0;
+        for (uint32_t i = first; i < first + count; i++) {
             const float roll = random_share(i, trial);
             choice->tickets[i] = roll < redrawn_share ? roll / redrawn_share : kept[i];
         }
         try_choice(&other);
         if (badness(&other) < badness(choice)) {
             *choice = other;
-            memcpy(kept, choice->tickets, count * sizeof(float));
+            memcpy(kept, choice->tickets, (size_t)count * 2 * sizeof(float));
         }
-        memcpy(choice->tickets, kept, count * sizeof(float));
+        memcpy(choice->tickets, kept, (size_t)count * 2 * sizeof(float));
     }
 }
 
@@ -138,6 +142,7 @@ static void choose(Choice *choice, double share) {
     choice->cards.count = share < 1 ? KILN_MIN(KILN_MAX(drawn, FEWEST_KEPT), crown->count) : crown->count;
     for (uint32_t i = 0; i < choice->cards.count; i++) {
         choice->tickets[i] = random_share(i, 0);
+        choice->tickets[choice->cards.count + i] = 0.5F;
     }
     choice->growth = KILN_MIN(crown->growth * sqrt((double)crown->count / choice->cards.count), most_growth(crown));
     try_choice(choice);
@@ -163,7 +168,7 @@ void kiln_crown_thin(const Leaves *leaves, Crown *crown, double share, LeafLevel
                      crown,
                      level->growths,
                      scratch,
-                     .tickets = KILN_ALLOC(scratch, float, crown->count),
+                     .tickets = KILN_ALLOC(scratch, float, (size_t)crown->count * 2),
                      .winners = KILN_ALLOC(scratch, uint32_t, crown->count),
                      .cards.items = KILN_ALLOC(scratch, uint32_t, crown->count)};
     if (scratch->failed) {

@@ -124,7 +124,7 @@ static Exposure expose(const Ambience *ambience, const Exposed *exposed, Spot sp
                        kiln_occluders_light};
     const Sweep cavity = {spot.normal, cavity_rays(ambience, exposed), kiln_occluders_closeness};
     const double light = sweep_rays(ambience, fan, spot.hash, sky);
-    fan.far = (float)KILN_MIN(ambience->cavity_reach, 1e30);
+    fan.far = (float)KILN_MIN(KILN_MAX(ambience->cavity_reach, 1e-30), 1e30);
     return (Exposure){(float)light, cavity.rays ? (float)(1 - sweep_rays(ambience, fan, ~spot.hash, cavity)) : 1};
 }
 

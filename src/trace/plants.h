@@ -22,10 +22,16 @@ typedef struct Plant {
     Box crown; // of its leaves
 } Plant;
 
-typedef struct Plants {
-    Plant *items; // by ascending foot.x
-    uint32_t count;
+// Of the plants at and below a node of their tree.
+typedef struct Stand {
+    Box feet;
     double most_stature;
+} Stand;
+
+typedef struct Plants {
+    Plant *items; // as the nodes of a k-d tree
+    uint32_t count;
+    const Stand *stands; // one for each
 } Plants;
 
 // Check the arena before use.

@@ -207,3 +207,22 @@ test('thinned levels get the crown of level 0', async () => {
     const { asset } = await bake(plantModel(TREE), ...SPHERE, '--lod', '0.3', '--lod-error', '0.1', ...EVERY_MESH);
     assert.equal(shareOutward(verticesAt(asset, 'Plant_LOD1', -1), [CROWN]), 1);
 });
+
+test('a plant of any size gets the same sky and wind', async () => {
+    const dataAt = async (scale) => {
+        const model = plantModel(TREE);
+        model.json.nodes[0].scale = Array(3).fill(scale);
+        const { asset } = await bake(model, ...DATA, '--ao-rays', '8', '--ao-bias', String(0.01 * scale));
+        return verticesAt(asset, 'Plant', -1).flatMap(({ COLOR_0 }) => COLOR_0);
+    };
+    const expected = await dataAt(1);
+    for (const scale of [2 ** -60, 2 ** 46, 2 ** 100]) assertNear(await dataAt(scale), expected, 0.001, `at ${scale}`);
+});
+
+test('each tuft of a long verge beside a tree is a plant', async () => {
+    const model = plantModel(TREE);
+    const mesh = model.mesh('Tuft', grass({ cards: 8, rows: 1 }).leaves, { material: 1 });
+    for (const i of range(3000)) model.root({ mesh, translation: [0, 0, 10 + 2 * i] });
+    const { report } = await bake(model, ...SPHERE);
+    assert.equal(report.shading.plants, 3001);
+});

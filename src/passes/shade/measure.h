@@ -5,6 +5,7 @@
 
 // What level 0 of a scene gives to all its levels.
 typedef struct Surroundings {
+    double metre; // in the units of all that follows
     Ambience ambience;
     Occluders *occluders;
     Plants plants;

@@ -1,7 +1,25 @@
 // Gathers a scene's level 0, which casts the shade, and then its lower levels, which only receive it.
 #include "passes/shade/measure.h"
 
-static Ambience ambience_of(const ShadePlan *plan, Model model, Arena *arena) {
+// Rays are traced in floats, and a hit multiplies three lengths. So that those stay in range, the scene is scaled to
+// about a unit's size, by a power of two, which rounds nothing.
+static double units_in_metre(Model model) {
+    const Box bounds = kiln_model_bounds(model);
+    const double side = kiln_box_longest_side(&bounds);
+    return side > 0 && isnormal(side) ? ldexp(1, -ilogb(side)) : 1;
+}
+
+static Model scaled(Model model, double factor, Arena *arena) {
+    Placement *placements = KILN_COPY(arena, Placement, model.placements, model.count);
+    for (size_t p = 0; placements && p < model.count; p++) {
+        for (size_t e = 0; e < 16; e++) {
+            placements[p].transform.m[e] *= e % 4 < 3 ? factor : 1;
+        }
+    }
+    return (Model){placements, placements ? model.count : 0};
+}
+
+static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Arena *arena) {
     static const double BIAS = 0.02;
     static const double MOST_BIAS_SHARE = 0.002;
     const OcclusionSettings *settings = &plan->settings->occlusion;
@@ -12,19 +30,21 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, Arena *arena) {
                       .turns = kiln_spiral_turns(KILN_MAX(settings->rays, settings->cavity_rays), arena),
                       .rays = settings->rays,
                       .cavity_rays = settings->cavity_rays,
-                      .bias = settings->bias > 0 ? settings->bias : KILN_MIN(BIAS, size * MOST_BIAS_SHARE),
-                      .distance = settings->distance > 0 ? settings->distance : size,
-                      .cavity_reach = is_plant ? settings->cavity : 0,
+                      .bias =
+                          settings->bias > 0 ? settings->bias * metre : KILN_MIN(BIAS * metre, size * MOST_BIAS_SHARE),
+                      .distance = settings->distance > 0 ? settings->distance * metre : size,
+                      .cavity_reach = is_plant ? settings->cavity * metre : 0,
                       .from_sky = is_plant};
 }
 
 static bool measure_nodes(ShadePlan *plan, const Document *document, const bool *nodes, bool is_level_0,
                           Surroundings *surroundings) {
     Arena scratch = {0};
-    const Gathered gathered =
-        kiln_model_gather(&(Gathering){document, &plan->paints, plan->world, .shown = nodes}, &scratch);
+    Gathered gathered = kiln_model_gather(&(Gathering){document, &plan->paints, plan->world, .shown = nodes}, &scratch);
+    surroundings->metre = is_level_0 ? units_in_metre(gathered.model) : surroundings->metre;
+    gathered.model = scaled(gathered.model, surroundings->metre, &scratch);
     if (is_level_0) {
-        surroundings->ambience = ambience_of(plan, gathered.model, &surroundings->arena);
+        surroundings->ambience = ambience_of(plan, gathered.model, surroundings->metre, &surroundings->arena);
     }
     const bool ok = !scratch.failed && !surroundings->arena.failed &&
                     (gathered.model.count == 0 || !(kiln_box_longest_side(&surroundings->ambience.bounds) > 0) ||

@@ -31,8 +31,6 @@ static inline double kiln_width(const Box *box) {
     return KILN_MAX(box->high.x - box->low.x, box->high.z - box->low.z);
 }
 
-// The number of plants whose foot is left of `x`.
-uint32_t kiln_plants_before(const Plants *plants, double x);
 // The plant whose stem is the fewest of its own statures away, or NULL without plants.
 Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures);
 // How many stems, up to two, stand under or in the box; and one of them.

@@ -1,23 +1,11 @@
-// Stems in a list by x, which a search sweeps outwards.
+// Which stem a piece belongs to.
 #include "trace/plants/pieces.h"
+#include "trace/plants/search.h"
 
 #include <stdlib.h>
 
 static double apart(Vec3 a, Vec3 b) {
     return kiln_length((Vec3){a.x - b.x, 0, a.z - b.z});
-}
-
-uint32_t kiln_plants_before(const Plants *plants, double x) {
-    uint32_t low = 0;
-    for (uint32_t high = plants->count; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (plants->items[middle].foot.x < x) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
 }
 
 static double statures_from(const Plant *plant, Vec3 point) {
@@ -29,14 +17,8 @@ static double statures_from(const Plant *plant, Vec3 point) {
 Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures) {
     Plant *best = NULL;
     *statures = INFINITY;
-    uint32_t right = kiln_plants_before(plants, point.x);
-    for (uint32_t left = right; left > 0 || right < plants->count;) {
-        const bool goes_left = left > 0 && (right == plants->count || point.x - plants->items[left - 1].foot.x <
-                                                                          plants->items[right].foot.x - point.x);
-        Plant *plant = &plants->items[goes_left ? --left : right++];
-        if (best && fabs(plant->foot.x - point.x) >= *statures * plants->most_stature) {
-            break;
-        }
+    PlantSearch search = kiln_plants_search(plants, (Box){point, point});
+    for (Plant *plant; (plant = kiln_plants_next(&search, 0, *statures));) {
         const double distance = statures_from(plant, point);
         best = !best || distance < *statures ? plant : best;
         *statures = KILN_MIN(distance, *statures);
@@ -47,26 +29,17 @@ Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures) {
 uint32_t kiln_plants_under(const Plants *plants, const Box *box, Plant **found) {
     const double margin = 0.1 * kiln_width(box);
     uint32_t count = 0;
-    for (uint32_t i = kiln_plants_before(plants, box->low.x - margin);
-         count < 2 && i < plants->count && plants->items[i].foot.x <= box->high.x + margin; i++) {
-        Plant *plant = &plants->items[i];
+    const Box place = {kiln_sub(box->low, (Vec3){margin, 0, margin}), kiln_add(box->high, (Vec3){margin, 0, margin})};
+    PlantSearch search = kiln_plants_search(plants, place);
+    for (Plant *plant; count < 2 && (plant = kiln_plants_next(&search, 0, 0));) {
         // One that ends far below the leaves, such as a post, does not bear them.
-        if (plant->foot.z >= box->low.z - margin && plant->foot.z <= box->high.z + margin &&
-            plant->foot.y + 2 * plant->stature >= box->low.y) {
+        if (plant->foot.x >= place.low.x && plant->foot.x <= place.high.x && plant->foot.z >= place.low.z &&
+            plant->foot.z <= place.high.z && plant->foot.y + 2 * plant->stature >= box->low.y) {
             *found = plant;
             count++;
         }
     }
     return count;
-}
-
-static int by_foot(const void *a, const void *b) {
-    const Vec3 first = ((const Plant *)a)->foot;
-    const Vec3 second = ((const Plant *)b)->foot;
-    const double difference = first.x != second.x   ? first.x - second.x
-                              : first.z != second.z ? first.z - second.z
-                                                    : first.y - second.y;
-    return (difference > 0) - (difference < 0);
 }
 
 static int tallest_first(const void *a, const void *b) {
@@ -87,29 +60,29 @@ static bool is_limb(const Plant *stem, const Plant *other) {
 Plants kiln_plants_of_stems(Plant *candidates, uint32_t count, Arena *arena) {
     const Plant **order = KILN_ALLOC(arena, const Plant *, count);
     bool *is_dropped = KILN_ZEROED(arena, bool, count);
+    const Plants all = kiln_plants_arrange(candidates, count, arena);
     if (arena->failed || count == 0) {
         return (Plants){0};
     }
-    qsort(candidates, count, sizeof *candidates, by_foot);
+
     for (uint32_t i = 0; i < count; i++) {
         order[i] = &candidates[i];
     }
     qsort(order, count, sizeof *order, tallest_first);
-    const Plants all = {candidates, count, order[0]->stature};
     for (uint32_t i = 0; i < count; i++) {
         const Plant *stem = order[i];
-        const uint32_t end =
-            is_dropped[stem - candidates] ? 0 : kiln_plants_before(&all, stem->foot.x + 1.5 * stem->stature);
-        for (uint32_t j = kiln_plants_before(&all, stem->foot.x - 1.5 * stem->stature); j < end; j++) {
-            const Plant *other = &candidates[j];
-            is_dropped[j] |= tallest_first(&stem, &other) < 0 && is_limb(stem, other);
+        PlantSearch search = kiln_plants_search(&all, (Box){stem->foot, stem->foot});
+        for (const Plant *other;
+             !is_dropped[stem - candidates] && (other = kiln_plants_next(&search, 1.5 * stem->stature, 0));) {
+            is_dropped[other - candidates] |= tallest_first(&stem, &other) < 0 && is_limb(stem, other);
         }
     }
-    Plants kept = {KILN_ALLOC(arena, Plant, count), 0, all.most_stature};
-    for (uint32_t i = 0; kept.items && i < count; i++) {
+    Plant *kept = KILN_ALLOC(arena, Plant, count);
+    uint32_t kept_count = 0;
+    for (uint32_t i = 0; kept && i < count; i++) {
         if (!is_dropped[i]) {
-            kept.items[kept.count++] = candidates[i];
+            kept[kept_count++] = candidates[i];
         }
     }
-    return kept;
+    return kiln_plants_arrange(kept, kept_count, arena);
 }

@@ -75,8 +75,8 @@ const Flag FLAGS[] = {
     {"--cavity-rays", "N", BAKE, POSITIVE_COUNT, AT(bake.cavity_rays), "rays for that (24)"},
 
     {"--impostor", "cards|strip|octahedral", BAKE, OPTIONAL_CHOICE, AT(bake.impostor), "add a last level of pictures (alone: cards)"},
-    {"--impostor-frames", "N", BAKE, POSITIVE_COUNT, AT(bake.impostor_frames), "views around the vertical (12)"},
-    {"--impostor-size", "N", BAKE, POSITIVE_COUNT, AT(bake.impostor_size), "a view's side in texels (256)"},
+    {"--impostor-frames", "N", BAKE, POSITIVE_COUNT, AT(bake.impostor_frames), "cards (6), views in a strip (12), or the octahedral grid's side (12)"},
+    {"--impostor-size", "N", BAKE, POSITIVE_COUNT, AT(bake.impostor_size), "a view's side in texels (256; octahedral: 128)"},
 
     {"--ktx2", NULL, BAKE, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
     {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},

@@ -30,10 +30,11 @@ static bool bake_item(const BatchRun *run, const Work *work, const BatchItem *it
     }
     const double start = kiln_machine_seconds();
     BakeSettings settings = run->settings;
-    if (item->has_level_files && kiln_wants_levels(&settings.lod)) {
+    if (item->has_level_files && (kiln_wants_levels(&settings.lod) || settings.impostor.kind != IMPOSTOR_NONE)) {
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
                       "the file gets no levels: it is one of several inputs that are named as levels of one model");
         settings.lod = (LodSettings){0};
+        settings.impostor = (ImpostorSettings){0};
     }
     Storage storage = {0};
     Document document = {.storage = &storage};

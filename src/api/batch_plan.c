@@ -123,7 +123,7 @@ static bool mark_level_files(BatchPlan *plan) {
     }
     qsort(sorted, count, sizeof *sorted, compare_outputs);
     for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t level = 1; level <= KILN_MOST_LEVELS; level++) {
+        for (uint32_t level = 1; level <= KILN_MOST_LEVELS + 1; level++) {
             const BatchItem *wanted = &(BatchItem){.output = kiln_level_path(&plan->arena, sorted[i]->output, level)};
             BatchItem *const *found =
                 wanted->output ? bsearch(&wanted, sorted, count, sizeof *sorted, compare_outputs) : NULL;

@@ -112,7 +112,9 @@ test("the chain of a scene's only mesh takes an upright impostor, whatever its n
     Object.assign(model.json.nodes[0], { rotation: [0.6, 0, 0, 0.8], translation: [5, 6, 7], scale: [2, 2, 2] });
     const { asset } = await bake((await bake(model, ...LEVELS)).asset.bytes, ...small('strip'));
     assert.deepEqual(listed(asset, 'Ball_LOD0'), ['Ball_LOD1', 'Ball_LOD2']);
-    const point = new Vector3(5, 6, 7).applyMatrix4(new Matrix4().fromArray(asset.named('nodes', 'Ball_Impostor').matrix));
+    const point = new Vector3(5, 6, 7).applyMatrix4(
+        new Matrix4().fromArray(asset.named('nodes', 'Ball_Impostor').matrix),
+    );
     assertNear([...point], [0, 0, 0], 1e-9);
     assertNear(isImpostor(impostorOf(asset)).center, [5, 6, 7], 0.01);
 });
@@ -172,7 +174,10 @@ test("a ball's frames hold a disc and a ball's normals", async () => {
 test('vertex colours are part of the albedo, unless they hold the foliage layout', async () => {
     const shape = { ...BALL, COLOR_0: BALL.POSITION.map((_, i) => (i % 3 ? 1 : 0)) };
     const extras = { kiln: { version: 1, ao: { layout: 'foliage', attribute: 'COLOR_0' } } };
-    for (const [properties, red] of [[{}, 0], [{ extras }, 255]]) {
+    for (const [properties, red] of [
+        [{}, 0],
+        [{ extras }, 255],
+    ]) {
         const { asset } = await bake(modelOf(shape, properties), ...small('strip'));
         assert.deepEqual(texel(await atlasOf(asset, 'Albedo'), 16, 16), [red, 255, 255, 255]);
     }
@@ -188,7 +193,8 @@ test('the KTX2 mips of a frame take nothing from its neighbours', async () => {
     assert.equal(codecOf(bytes), 'uastc');
     for (const mip of transcode(bytes).filter(({ width }) => width >= 2)) {
         texels(mip).forEach((color, i) =>
-            assertNear(color.slice(0, 3), i % mip.width < mip.width / 2 ? [255, 0, 0] : [0, 0, 255], 8));
+            assertNear(color.slice(0, 3), i % mip.width < mip.width / 2 ? [255, 0, 0] : [0, 0, 255], 8),
+        );
     }
 });
 
@@ -217,8 +223,24 @@ for (const [options, message] of [
     ['--impostor cards --lod 0.5 --lod-coverage 0.5,0.1', /and the impostor included: 3/],
 ]) {
     test(`${options} is wrong usage`, () => {
-        const { status, stderr } = new Folder({ 'in.glb': balls('A') }).run(['bake', 'in.glb', '-o', 'out.glb', ...options.split(' ')]);
+        const { status, stderr } = new Folder({ 'in.glb': balls('A') }).run([
+            'bake',
+            'in.glb',
+            '-o',
+            'out.glb',
+            ...options.split(' '),
+        ]);
         assert.equal(status, 2);
         assert.match(stderr, message);
     });
 }
+
+test('inputs that are named as levels of one model get no impostor file, which would overwrite one of them', () => {
+    const folder = new Folder({
+        'in/x.glb': modelOf(sphere(8)),
+        'in/x_LOD1.glb': modelOf(sphere(4)),
+    });
+    for (const report of folder.reports(['bake', 'in', '-o', 'out', '--impostor', '--lod-style', 'files'], 0))
+        diagnostic(report, 'LOD_SKIPPED');
+    assert.deepEqual(folder.files('out'), ['out/x.glb', 'out/x_LOD1.glb']);
+});

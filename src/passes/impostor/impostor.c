@@ -143,9 +143,7 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
 }
 
 static void report_level(Report *report, const Document *document, const Berth *berth) {
-    static const TableShape LODS = {"lods", false, {"mesh", "name", "level", "triangles", "ratio", "error"}};
-    const Table *begun = kiln_report_table(report, LODS.name);
-    kiln_report_add_row(report, begun ? begun->shape : &LODS,
+    kiln_report_add_row(report, &KILN_LODS_TABLE,
                         (const Cell[KILN_MAX_COLUMNS]){
                             KILN_NUMBER(berth->mesh), KILN_TEXT(document->meshes.items[berth->mesh].object.name),
                             KILN_NUMBER(berth->level), KILN_NUMBER(berth->triangles),

@@ -1,7 +1,7 @@
 // What the LOD pass says about each mesh.
 #include "passes/lod/plan.h"
 
-static const TableShape LODS = {"lods", false, {"mesh", "name", "level", "triangles", "ratio", "error"}};
+const TableShape KILN_LODS_TABLE = {"lods", false, {"mesh", "name", "level", "triangles", "ratio", "error"}};
 
 static int percent(double share) {
     return (int)(share * 100 + 0.5);
@@ -56,7 +56,7 @@ static void list_level(const LodPlan *plan, const MeshJob *job, const Level *lev
     if (rung != KILN_NONE) {
         const MeshLevels *mesh = &job->levels;
         const char *name = kiln_place(plan->document, KIND_MESH, mesh->mesh).name;
-        kiln_report_add_row(plan->work->report, &LODS,
+        kiln_report_add_row(plan->work->report, &KILN_LODS_TABLE,
                             (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(name), KILN_NUMBER(rung),
                                            KILN_NUMBER(level->triangles),
                                            KILN_NUMBER((double)level->triangles / (double)mesh->triangles),

@@ -285,3 +285,14 @@ test('senseless values are wrong usage', () => {
         assert.ok(stderr.includes(options.split(' ').at(-2)), stderr);
     }
 });
+
+test('each of many scenes is baked with its own nodes alone', async () => {
+    const model = new Model();
+    const roof = model.add('nodes', { mesh: model.mesh('Roof', slab(1, -1000, -1000)) });
+    model.json.scenes = Array.from({ length: 200 }, (_, i) => {
+        const probe = model.add('nodes', { name: `Probe${i}`, mesh: model.mesh('Probe', slab(0, -1, -1)) });
+        return { nodes: [model.add('nodes', { children: [probe] }), ...(i % 2 ? [roof] : [])] };
+    });
+    const { asset } = await bake(model, ...DATA, '--ao-rays', '4', '--cavity', '0');
+    for (let i = 0; i < 200; i++) assert.equal(verticesAt(asset, `Probe${i}`)[0].COLOR_0[0], i % 2 ? 0 : 1);
+});

@@ -40,13 +40,16 @@ static const Skeleton *skeleton_of(const Gatherer *gatherer, const Node *node) {
     const Gathering *gathering = gatherer->gathering;
     Skeleton *skeleton = node->skin == KILN_NONE ? NULL : &gatherer->skeletons[node->skin];
     if (skeleton && !skeleton->matrices) {
-        *skeleton = kiln_skeleton_pose(gathering->document, &gathering->document->skins.items[node->skin], gathering->world, gatherer->arena);
+        *skeleton = kiln_skeleton_pose(gathering->document, &gathering->document->skins.items[node->skin],
+                                       gathering->world, gatherer->arena);
     }
     return skeleton && skeleton->joint_count ? skeleton : NULL;
 }
 
-static void place(Gatherer *gatherer, const Geometry *geometry, Provenance source, const Matrix *frame, Instances instances) {
-    gatherer->arena->failed |= !KILN_RESERVE(gatherer->placements, instances.count) || !KILN_RESERVE(gatherer->sources, instances.count);
+static void place(Gatherer *gatherer, const Geometry *geometry, Provenance source, const Matrix *frame,
+                  Instances instances) {
+    gatherer->arena->failed |=
+        !KILN_RESERVE(gatherer->placements, instances.count) || !KILN_RESERVE(gatherer->sources, instances.count);
     for (source.instance = 0; !gatherer->arena->failed && source.instance < instances.count; source.instance++) {
         const Matrix transform = kiln_matrix_multiply(frame, &instances.matrices[source.instance]);
         if (isfinite(kiln_matrix_determinant(&transform) + kiln_length(kiln_matrix_column(&transform, 3)))) {
@@ -78,7 +81,8 @@ static void gather_node(Gatherer *gatherer, uint32_t index) {
         if (deformed && is_skinned) {
             kiln_geometry_skin(document, primitive, skeleton, deformed, arena);
         }
-        place(gatherer, deformed ? deformed : &parts[p], (Provenance){index, p, 0}, is_skinned ? &skeleton->frame : &gatherer->gathering->world[index], instances);
+        place(gatherer, deformed ? deformed : &parts[p], (Provenance){index, p, 0},
+              is_skinned ? &skeleton->frame : &gatherer->gathering->world[index], instances);
     }
 }
 
@@ -86,7 +90,9 @@ Gathered kiln_model_gather(const Gathering *gathering, Arena *arena) {
     const Document *document = gathering->document;
     Gatherer gatherer = {gathering, arena, KILN_ZEROED(arena, const Geometry *, document->meshes.count),
                          .skeletons = KILN_ZEROED(arena, Skeleton, document->skins.count)};
-    for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
+    const Indices *among = gathering->among;
+    for (uint32_t i = 0; !arena->failed && i < (among ? among->count : document->nodes.count); i++) {
+        const uint32_t node = among ? among->items[i] : i;
         if (gathering->shown[node] && document->nodes.items[node].mesh != KILN_NONE) {
             gather_node(&gatherer, node);
         }

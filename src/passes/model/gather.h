@@ -24,6 +24,8 @@ typedef struct Gathering {
     const bool *shown;   // for each node
     // For each node, its morph weights in place of those in the file; or NULL.
     const Numbers *weights;
+    // The only nodes to look at; or NULL.
+    const Indices *among;
 } Gathering;
 
 // A placement for each triangle primitive of each GPU instance of each node that is shown. Placements of one primitive

@@ -1,8 +1,9 @@
 #include "passes/model/shown.h"
 
-#include "base/buckets.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
+
+#include <stdlib.h>
 
 // For each root that stands in for another node, that node.
 static uint32_t *find_stand_ins(const Document *document, const Hierarchy *plain, Arena *arena) {
@@ -44,20 +45,6 @@ Hierarchy kiln_hierarchy_with_levels(const Document *document, Arena *arena) {
     return queued == plain.count ? (Hierarchy){plain.count, parents, order} : plain;
 }
 
-static bool *mark_scene_roots(const Document *document, const Hierarchy *hierarchy, uint32_t scene, Arena *arena) {
-    bool *marks = KILN_ZEROED(arena, bool, hierarchy->count);
-    scene = scene != KILN_NONE ? scene : document->scene != KILN_NONE ? document->scene : 0;
-    const bool exists = scene < document->scenes.count;
-    const Indices roots = exists ? document->scenes.items[scene].nodes : (Indices){0};
-    for (uint32_t i = 0; marks && i < roots.count; i++) {
-        marks[roots.items[i]] = true;
-    }
-    for (uint32_t node = 0; marks && !exists && node < hierarchy->count; node++) {
-        marks[node] = hierarchy->parents[node] == KILN_NONE;
-    }
-    return marks;
-}
-
 // For each chain's head, the deepest of its levels up to `level`.
 static uint32_t *choose_levels(const ChainLink *links, uint32_t count, uint32_t level, Arena *arena) {
     uint32_t *chosen = KILN_ZEROED(arena, uint32_t, count);
@@ -71,32 +58,78 @@ static uint32_t *choose_levels(const ChainLink *links, uint32_t count, uint32_t 
     return chosen;
 }
 
-bool *kiln_nodes_in_scene(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t scene,
+bool *kiln_nodes_at_level(const Document *document, const Hierarchy *hierarchy, const ChainLink *links, uint32_t level,
                           Arena *arena) {
-    const bool *is_root = mark_scene_roots(document, hierarchy, scene, arena);
-    bool *reached = KILN_ALLOC(arena, bool, hierarchy->count);
-    for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
-        const uint32_t node = hierarchy->order[i];
-        const uint32_t parent = hierarchy->parents[node];
-        const bool stands_for_root = parent == KILN_NONE && links[node].head != KILN_NONE && is_root[links[node].head];
-        reached[node] = is_root[node] || stands_for_root || (parent != KILN_NONE && reached[parent]);
-    }
-    return reached;
-}
-
-bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level,
-                       Arena *arena) {
-    const ChainLink *links = kiln_find_chains(document, hierarchy, arena);
     const uint32_t *chosen = arena->failed ? NULL : choose_levels(links, hierarchy->count, level, arena);
-    bool *shown = kiln_nodes_in_scene(document, hierarchy, links, scene, arena);
+    bool *shown = KILN_ALLOC(arena, bool, hierarchy->count);
     bool *hidden = KILN_ALLOC(arena, bool, hierarchy->count);
     for (uint32_t i = 0; chosen && !arena->failed && i < hierarchy->count; i++) {
         const uint32_t node = hierarchy->order[i];
         const uint32_t parent = hierarchy->parents[node];
         const json_t *visibility = kiln_extension(document->nodes.items[node].object.rest, "KHR_node_visibility");
         hidden[node] = (parent != KILN_NONE && hidden[parent]) || json_is_false(json_object_get(visibility, "visible"));
-        shown[node] &=
-            !hidden[node] && (links[node].head == KILN_NONE || links[node].level == chosen[links[node].head]);
+        shown[node] = !hidden[node] && (links[node].head == KILN_NONE || links[node].level == chosen[links[node].head]);
+    }
+    return shown;
+}
+
+SceneLister kiln_scene_lister(const Document *document, const Hierarchy *hierarchy, const ChainLink *links,
+                              Arena *arena) {
+    const uint32_t count = hierarchy->count;
+    uint32_t *leaders = KILN_COPY(arena, uint32_t, hierarchy->parents, count);
+    for (uint32_t node = 0; !arena->failed && node < count; node++) {
+        leaders[node] = leaders[node] == KILN_NONE ? links[node].head : leaders[node];
+    }
+    return arena->failed ? (SceneLister){0}
+                         : (SceneLister){document,
+                                         hierarchy,
+                                         kiln_buckets_create(arena, leaders, count, count),
+                                         KILN_ZEROED(arena, bool, count),
+                                         {KILN_ALLOC(arena, uint32_t, count), 0}};
+}
+
+static void list_node(SceneLister *lister, uint32_t node) {
+    if (!lister->is_listed[node]) {
+        lister->is_listed[node] = true;
+        lister->nodes.items[lister->nodes.count++] = node;
+    }
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+void kiln_scene_list(SceneLister *lister, uint32_t scene) {
+    const Document *document = lister->document;
+    while (lister->nodes.count) {
+        lister->is_listed[lister->nodes.items[--lister->nodes.count]] = false;
+    }
+    scene = scene != KILN_NONE ? scene : document->scene != KILN_NONE ? document->scene : 0;
+    const bool exists = scene < document->scenes.count;
+    for (uint32_t i = 0; i < (exists ? document->scenes.items[scene].nodes.count : lister->hierarchy->count); i++) {
+        list_node(lister, exists ? document->scenes.items[scene].nodes.items[i] : i);
+    }
+    for (uint32_t next = 0; next < lister->nodes.count; next++) {
+        const uint32_t node = lister->nodes.items[next];
+        for (uint32_t i = 0; i < kiln_bucket_size(&lister->followers, node); i++) {
+            list_node(lister, kiln_bucket(&lister->followers, node)[i]);
+        }
+    }
+    if (lister->nodes.count) {
+        qsort(lister->nodes.items, lister->nodes.count, sizeof(uint32_t), ascending);
+    }
+}
+
+bool *kiln_nodes_shown(const Document *document, const Hierarchy *hierarchy, uint32_t scene, uint32_t level,
+                       Arena *arena) {
+    const ChainLink *links = kiln_find_chains(document, hierarchy, arena);
+    bool *shown = kiln_nodes_at_level(document, hierarchy, links, level, arena);
+    SceneLister lister = kiln_scene_lister(document, hierarchy, links, arena);
+    if (lister.document && !arena->failed) {
+        kiln_scene_list(&lister, scene);
+        for (uint32_t node = 0; node < hierarchy->count; node++) {
+            shown[node] &= lister.is_listed[node];
+        }
     }
     return shown;
 }

@@ -49,7 +49,8 @@ Model kiln_cast_level(const Cast *cast, uint32_t level, Arena *arena) {
     if (arena->failed) {
         return (Model){0};
     }
-    const Gathered gathered = kiln_model_gather(&(Gathering){&document, &cast->paints, cast->world, shown, NULL}, arena);
+    const Gathered gathered =
+        kiln_model_gather(&(Gathering){&document, &cast->paints, cast->world, .shown = shown}, arena);
     return cast->subject == SUBJECT_AO ? kiln_model_showing_occlusion(&document, &gathered, arena) : gathered.model;
 }
 

@@ -65,8 +65,8 @@ typedef struct ShadePlan {
 
 // Chooses the primitives, and says why it leaves any out.
 bool kiln_shade_plan(ShadePlan *plan);
-// Adds a scene's placements to the sums. KILN_NONE is all the nodes of a file without scenes.
-bool kiln_shade_scene(ShadePlan *plan, uint32_t scene);
+// Adds each scene's placements to the sums. Without scenes, all the nodes make one.
+bool kiln_shade_scenes(ShadePlan *plan);
 
 // The mean of a vertex's sums; open and still if it has none.
 Shade kiln_shade_of(const VertexSet *set, size_t vertex);

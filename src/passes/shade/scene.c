@@ -37,10 +37,9 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Ar
                       .from_sky = is_plant};
 }
 
-static bool measure_nodes(ShadePlan *plan, const Document *document, const bool *nodes, bool is_level_0,
-                          Surroundings *surroundings) {
+static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_level_0, Surroundings *surroundings) {
     Arena scratch = {0};
-    Gathered gathered = kiln_model_gather(&(Gathering){document, &plan->paints, plan->world, .shown = nodes}, &scratch);
+    Gathered gathered = kiln_model_gather(gathering, &scratch);
     surroundings->metre = is_level_0 ? units_in_metre(gathered.model) : surroundings->metre;
     gathered.model = scaled(gathered.model, surroundings->metre, &scratch);
     if (is_level_0) {
@@ -48,48 +47,61 @@ static bool measure_nodes(ShadePlan *plan, const Document *document, const bool 
     }
     const bool ok = !scratch.failed && !surroundings->arena.failed &&
                     (gathered.model.count == 0 || !(kiln_box_longest_side(&surroundings->ambience.bounds) > 0) ||
-                     kiln_shade_measure(plan, document, gathered, is_level_0, surroundings));
+                     kiln_shade_measure(plan, gathering->document, gathered, is_level_0, surroundings));
     kiln_arena_free(&scratch);
     return ok;
 }
 
 // The meshes of levels that become files of their own are on no node yet.
-static bool measure_level_files(ShadePlan *plan, const bool *in_scene, Surroundings *surroundings) {
+static Gathering level_file(const ShadePlan *plan, uint32_t level, Arena *arena) {
     const LevelFiles *files = &plan->document->level_files;
-    bool ok = true;
-    for (uint32_t level = 1; ok && level <= files->count; level++) {
-        Arena scratch = {0};
-        Document swapped = *plan->document;
-        swapped.nodes.items = KILN_COPY(&scratch, Node, swapped.nodes.items, swapped.nodes.count);
-        bool *nodes = KILN_ZEROED(&scratch, bool, swapped.nodes.count);
-        for (const LevelSwap *swap = files->swaps; !scratch.failed && swap < files->swaps + files->swap_count; swap++) {
-            if (swap->level == level && swap->mesh != KILN_NONE) {
-                swapped.nodes.items[swap->node].mesh = swap->mesh;
-                swapped.nodes.items[swap->node].skin = swap->skin;
-                nodes[swap->node] = in_scene[swap->node] && plan->skips[swap->node] == SKIP_NONE;
-            }
+    Document swapped = *plan->document;
+    swapped.nodes.items = KILN_COPY(arena, Node, swapped.nodes.items, swapped.nodes.count);
+    bool *nodes = KILN_ZEROED(arena, bool, swapped.nodes.count);
+    for (const LevelSwap *swap = files->swaps; !arena->failed && swap < files->swaps + files->swap_count; swap++) {
+        if (swap->level == level && swap->mesh != KILN_NONE) {
+            swapped.nodes.items[swap->node].mesh = swap->mesh;
+            swapped.nodes.items[swap->node].skin = swap->skin;
+            nodes[swap->node] = plan->skips[swap->node] == SKIP_NONE;
         }
-        ok = !scratch.failed && measure_nodes(plan, &swapped, nodes, false, surroundings);
-        kiln_arena_free(&scratch);
     }
-    return ok;
+    return (Gathering){KILN_COPY(arena, Document, &swapped, 1), &plan->paints, plan->world, .shown = nodes};
 }
 
-bool kiln_shade_scene(ShadePlan *plan, uint32_t scene) {
+// Level 0, the file's other nodes, and then each level that becomes a file.
+static Gathering *plan_rounds(const ShadePlan *plan, uint32_t count, Arena *arena) {
     const Document *document = plan->document;
-    Surroundings surroundings = {0};
-    Arena *arena = &surroundings.arena;
-    const bool *in_scene = kiln_nodes_in_scene(document, &plan->hierarchy, plan->links, scene, arena);
-    bool *casting = kiln_nodes_shown(document, &plan->hierarchy, scene, 0, arena);
+    Gathering *rounds = KILN_ALLOC(arena, Gathering, count);
+    bool *casting = kiln_nodes_at_level(document, &plan->hierarchy, plan->links, 0, arena);
     bool *others = KILN_ALLOC(arena, bool, document->nodes.count);
     for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
+        others[node] = !casting[node] && plan->skips[node] == SKIP_NONE;
         casting[node] &= plan->skips[node] == SKIP_NONE;
-        others[node] = in_scene[node] && !casting[node] && plan->skips[node] == SKIP_NONE;
     }
-    const bool ok = !arena->failed && measure_nodes(plan, document, casting, true, &surroundings) &&
-                    measure_nodes(plan, document, others, false, &surroundings) &&
-                    measure_level_files(plan, in_scene, &surroundings);
-    kiln_occluders_destroy(surroundings.occluders);
-    kiln_arena_free(arena);
+    for (uint32_t r = 0; !arena->failed && r < count; r++) {
+        rounds[r] = r < 2 ? (Gathering){document, &plan->paints, plan->world, .shown = r ? others : casting}
+                          : level_file(plan, r - 1, arena);
+    }
+    return rounds;
+}
+
+bool kiln_shade_scenes(ShadePlan *plan) {
+    const Document *document = plan->document;
+    Arena scratch = {0};
+    const uint32_t round_count = 2 + document->level_files.count;
+    Gathering *rounds = plan_rounds(plan, round_count, &scratch);
+    SceneLister lister = kiln_scene_lister(document, &plan->hierarchy, plan->links, &scratch);
+    bool ok = !scratch.failed;
+    for (uint32_t scene = 0; ok && scene < KILN_MAX(document->scenes.count, 1); scene++) {
+        Surroundings surroundings = {0};
+        kiln_scene_list(&lister, scene);
+        for (uint32_t r = 0; ok && r < round_count; r++) {
+            rounds[r].among = &lister.nodes;
+            ok = measure_nodes(plan, &rounds[r], r == 0, &surroundings);
+        }
+        kiln_occluders_destroy(surroundings.occluders);
+        kiln_arena_free(&surroundings.arena);
+    }
+    kiln_arena_free(&scratch);
     return ok;
 }

@@ -128,10 +128,8 @@ static bool measure_and_store(ShadePlan *plan) {
     const Document *document = plan->document;
     const uint32_t mesh_count = document->meshes.count;
     const double start = kiln_machine_seconds();
-    for (uint32_t scene = 0; scene < KILN_MAX(document->scenes.count, 1); scene++) {
-        if (!kiln_shade_scene(plan, scene)) {
-            return false;
-        }
+    if (!kiln_shade_scenes(plan)) {
+        return false;
     }
     spare_skipped_nodes(plan, mesh_count);
     const uint32_t replaced = store(plan, mesh_count);

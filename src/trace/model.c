@@ -19,3 +19,9 @@ size_t kiln_model_triangle_count(Model model) {
     }
     return count;
 }
+
+double kiln_model_unit(Model model) {
+    const Box bounds = kiln_model_bounds(model);
+    const double side = kiln_box_longest_side(&bounds);
+    return side > 0 && isnormal(side) ? ldexp(1, ilogb(side)) : 1;
+}

@@ -147,15 +147,16 @@ static bool add_copies(const Builder *builder, bool has_panes) {
     return hand_over(tracer, builder->occluders->scene, geometry, opened) != KILN_NONE;
 }
 
-static bool add_instance(const Builder *builder, RTCScene original, const Matrix *transform) {
+// `unit` is the length, in the geometry's own space, of 1 in `original`.
+static bool add_instance(const Builder *builder, RTCScene original, const Matrix *transform, double unit) {
     const Tracer *tracer = builder->occluders->tracer;
     const Matrix moved = kiln_matrix_from(transform, builder->origin);
     float columns[12];
     for (size_t c = 0; c < 4; c++) {
-        kiln_vec3_store(columns + c * 3, kiln_matrix_column(&moved, c));
+        kiln_vec3_store(columns + c * 3, kiln_scale(kiln_matrix_column(&moved, c), c < 3 ? unit : 1));
     }
     // Rays cannot be taken into a space that is flattened.
-    if (!isnormal((float)kiln_matrix_determinant(transform))) {
+    if (!isnormal((float)(kiln_matrix_determinant(transform) * unit * unit * unit))) {
         return true;
     }
     RTCGeometry instance = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_INSTANCE);
@@ -178,15 +179,17 @@ static bool add_instances(const Builder *builder, const Crowd *crowd, const Sten
     }
     RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     Batch batch = {.vertex_count = crowd->geometry->vertex_count, .triangle_count = crowd->geometry->triangle_count};
+    const double unit = kiln_model_unit((Model){&(Placement){crowd->geometry, KILN_IDENTITY}, 1});
     bool ok = open_batch(builder->occluders, geometry, batch, stencil != NULL, &batch);
     if (ok) {
-        append(&batch, crowd->geometry, stencil, &KILN_IDENTITY,
-               kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)));
+        const Matrix shrink = {{[0] = 1 / unit, [5] = 1 / unit, [10] = 1 / unit, [15] = 1}};
+        append(&batch, crowd->geometry, stencil, &shrink,
+               kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)) * unit);
     }
     ok = hand_over(tracer, original, geometry, ok) != KILN_NONE;
     tracer->rtcCommitScene(original);
     for (uint32_t m = 0; ok && m < crowd->count; m++) {
-        ok = add_instance(builder, original, kiln_crowd_transform(crowd, m));
+        ok = add_instance(builder, original, kiln_crowd_transform(crowd, m), unit);
     }
     tracer->rtcReleaseScene(original);
     return ok;

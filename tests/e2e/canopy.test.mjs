@@ -226,3 +226,15 @@ test('each tuft of a long verge beside a tree is a plant', async () => {
     const { report } = await bake(model, ...SPHERE);
     assert.equal(report.shading.plants, 3001);
 });
+
+test('a wood of many copies gets the same sky, whatever the unit of its vertices', async () => {
+    const skyAt = async (unit) => {
+        const inUnit = (shape) => ({ ...shape, POSITION: shape.POSITION.map((value) => value * unit) });
+        const model = plantModel({ ...TREE, bark: inUnit(TREE.bark), leaves: inUnit(TREE.leaves) });
+        for (const i of range(300)) model.root({ mesh: 0, translation: [(i + 1) * 5 * unit, 0, 0] });
+        const { asset } = await bake(model, ...QUICK, '--ao-bias', String(0.01 * unit));
+        return verticesAt(asset, 'Plant', -1).map(({ COLOR_0 }) => COLOR_0[0]);
+    };
+    const expected = await skyAt(1);
+    for (const unit of [2 ** -50, 2 ** 46]) assertNear(await skyAt(unit), expected, 0.001, `at ${unit}`);
+});

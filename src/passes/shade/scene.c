@@ -1,14 +1,6 @@
 // Gathers a scene's level 0, which casts the shade, and then its lower levels, which only receive it.
 #include "passes/shade/measure.h"
 
-// Rays are traced in floats, and a hit multiplies three lengths. So that those stay in range, the scene is scaled to
-// about a unit's size, by a power of two, which rounds nothing.
-static double units_in_metre(Model model) {
-    const Box bounds = kiln_model_bounds(model);
-    const double side = kiln_box_longest_side(&bounds);
-    return side > 0 && isnormal(side) ? ldexp(1, -ilogb(side)) : 1;
-}
-
 static Model scaled(Model model, double factor, Arena *arena) {
     Placement *placements = KILN_COPY(arena, Placement, model.placements, model.count);
     for (size_t p = 0; placements && p < model.count; p++) {
@@ -40,7 +32,7 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Ar
 static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_level_0, Surroundings *surroundings) {
     Arena scratch = {0};
     Gathered gathered = kiln_model_gather(gathering, &scratch);
-    surroundings->metre = is_level_0 ? units_in_metre(gathered.model) : surroundings->metre;
+    surroundings->metre = is_level_0 ? 1 / kiln_model_unit(gathered.model) : surroundings->metre;
     gathered.model = scaled(gathered.model, surroundings->metre, &scratch);
     if (is_level_0) {
         surroundings->ambience = ambience_of(plan, gathered.model, surroundings->metre, &surroundings->arena);

@@ -155,8 +155,10 @@ static bool add_instance(const Builder *builder, RTCScene original, const Matrix
     for (size_t c = 0; c < 4; c++) {
         kiln_vec3_store(columns + c * 3, kiln_scale(kiln_matrix_column(&moved, c), c < 3 ? unit : 1));
     }
-    // Rays cannot be taken into a space that is flattened.
-    if (!isnormal((float)(kiln_matrix_determinant(transform) * unit * unit * unit))) {
+    // Rays cannot be taken into a space that is flattened, or nearly so.
+    const Matrix inverse = kiln_matrix_invert(transform);
+    if (!isnormal((float)(kiln_matrix_determinant(transform) * unit * unit * unit)) ||
+        !(kiln_matrix_largest_scale(&inverse) < 1e15 * unit)) {
         return true;
     }
     RTCGeometry instance = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_INSTANCE);

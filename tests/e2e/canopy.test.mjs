@@ -238,3 +238,10 @@ test('a wood of many copies gets the same sky, whatever the unit of its vertices
     const expected = await skyAt(1);
     for (const unit of [2 ** -50, 2 ** 46]) assertNear(await skyAt(unit), expected, 0.001, `at ${unit}`);
 });
+
+test('a copy that is squashed almost flat, among many, stops no bake', async () => {
+    const model = plantModel(TREE);
+    for (const i of range(300)) model.root({ mesh: 0, translation: [i * 5, 4, 0], scale: [1, i % 9 ? 1 : 1e-25, 1] });
+    const { asset } = await bake(model, ...DATA, '--ao-rays', '1', '--cavity-rays', '1');
+    assert.ok(mean(verticesAt(asset, 'Plant', -1).map(({ COLOR_0 }) => COLOR_0[0])) < 0.9);
+});

@@ -59,8 +59,8 @@ static void print_levels(const kiln_report *file, bool verbose) {
         if (meshes == 0) {
             break;
         }
-        printf("  level %u: %.0f triangles, %.0f%% of %zu mesh%s\n", level, triangles, 100 * triangles / full, meshes,
-               meshes == 1 ? "" : "es");
+        printf("  level %u: %.0f triangles, %.*f%% of %zu mesh%s\n", level, triangles, triangles < full / 100 ? 2 : 0,
+               100 * triangles / full, meshes, meshes == 1 ? "" : "es");
     }
     for (Row row = {file, "lods", 0}; verbose && row.index < count; row.index++) {
         print_label(row, "mesh");

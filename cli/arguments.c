@@ -84,7 +84,8 @@ static bool check_operands(const Request *request) {
         return complain(command, NULL, "%s: kiln %s %s",
                         request->inputs.count ? "too many inputs" : "there is no input", command->name, command->usage);
     }
-    return request->output || complain(command, NULL, "there is no output: kiln %s %s", command->name, command->usage);
+    return request->output || (command->bit & (CHECK | INFO)) ||
+           complain(command, NULL, "there is no output: kiln %s %s", command->name, command->usage);
 }
 
 static Parsed parse_options(Request *request, char **arguments) {
@@ -128,6 +129,7 @@ Parsed parse_arguments(int count, char **arguments, Request *request) {
     kiln_context_options_init(&request->context);
     kiln_read_options_init(&request->read);
     kiln_bake_options_init(&request->bake);
+    kiln_check_options_init(&request->check);
     kiln_texture_options_init(&request->texture);
     kiln_render_options_init(&request->render);
     const char *first = count > 1 ? long_form(arguments[1]) : NULL;

@@ -13,16 +13,30 @@ static kiln_status run_render(kiln_context *context, const Request *request, kil
                             report);
 }
 
+static kiln_status run_check(kiln_context *context, const Request *request, kiln_report *report) {
+    return kiln_check_files(context, request->inputs, &request->read, &request->check, report);
+}
+
 // clang-format off
 const Command COMMANDS[] = {
     {"bake", BAKE, "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", false, run_bake},
+    {"check", CHECK, "INPUT...", "Say what is wrong, and what would fix it", false, run_check},
     {"texture", TEXTURE, "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", true, run_texture},
     {"render", RENDER, "INPUT -o OUTPUT.png", "Draw a model, with no GPU", true, run_render},
     {0},
 };
 
 #define AT(member) offsetof(Request, member)
-#define ALL (BAKE | TEXTURE | RENDER)
+#define READING (BAKE | RENDER | CHECK | INFO)
+#define ALL (READING | TEXTURE)
+
+#define LIMIT_FLAGS(command, in) \
+    {"--profile", "NAME|FILE", command, TEXT, AT(in.profile), "an engine's limits: default, three, godot, unity, filament"}, \
+    {"--max-joints", "N", command, POSITIVE_COUNT, AT(in.max_joints), "joints that a skin may have (the profile's)"}, \
+    {"--max-triangles", "N", command, BUDGET, AT(in.max_triangles), "a budget for what the scene draws, such as 50k"}, \
+    {"--max-draw-calls", "N", command, BUDGET, AT(in.max_draw_calls), "the same in draw calls"}, \
+    {"--max-texture-memory", "BYTES", command, BUDGET, AT(in.max_texture_memory), "and in GPU memory, such as 64MB"}, \
+    {"--report", "X.html", command, TEXT, AT(in.report), "write a page with findings, figures and pictures"}
 
 #define ENCODING_FLAGS(command, in) \
     {"--codec", "auto|uastc|etc1s", command, CHOICE, AT(in.codec), "auto is ETC1S for colour, UASTC for the rest"}, \
@@ -40,11 +54,19 @@ const Flag FLAGS[] = {
     {"--no-optimize", NULL, BAKE, SWITCH_OFF, AT(bake.optimize), "keep meshes as read"},
     {"--skip", "GLOB", BAKE, TEXTS, AT(bake.skip), "keep these nodes and those below out of geometry passes"},
 
+    {"--fix", NULL, BAKE, SWITCH_ON, AT(bake.fix), "repair all that `kiln check` finds and kiln can"},
+    {"--scale", "F", BAKE, POSITIVE_NUMBER, AT(bake.scale), "multiply every length, such as 0.01 for centimetres"},
+    {"--dry-run", NULL, BAKE, SWITCH_ON, AT(bake.dry_run), "print the plan, and write nothing"},
+    LIMIT_FLAGS(BAKE, bake),
+    LIMIT_FLAGS(CHECK, check),
+    {"--max-size", "N", CHECK, POSITIVE_COUNT, AT(check.max_size), "the longest side of a texture (the profile's)"},
+    {"--strict", NULL, CHECK, SWITCH_ON, AT(check.strict), "fail on warnings too"},
+
     {"--lod", "R,R...|auto", BAKE, RATIOS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
     {"--lod-error", "E", BAKE, NUMBER, AT(bake.lod_error), "largest error, as a share of a mesh's size (0.02)"},
     {"--lod-min-triangles", "N", BAKE, COUNT, AT(bake.lod_min_triangles), "smaller meshes get no levels (2000)"},
     {"--lod-skip", "GLOB", BAKE, TEXTS, AT(bake.lod_skip), "these nodes and those below get no levels"},
-    {"--lod-style", "msft|names|files", BAKE, CHOICE, AT(bake.lod_style), "how levels are laid out (msft)"},
+    {"--lod-style", "msft|names|files", BAKE, LOD_STYLE, AT(bake.lod_style), "how levels are laid out (msft)"},
     {"--lod-scope", "node|asset", BAKE, CHOICE, AT(bake.lod_scope), "a chain for each mesh node, or one for all (node)"},
     {"--lod-coverage", "C,C...", BAKE, NUMBERS, AT(bake.lod_coverage), "screen height at which each level gives way"},
     {"--lod-no-poses", NULL, BAKE, SWITCH_OFF, AT(bake.lod_poses), "count the error at rest only, not in clips and morphs"},
@@ -94,9 +116,9 @@ const Flag FLAGS[] = {
     {"--clip", "NAME|INDEX", RENDER, TEXT, AT(render.clip), "pose the model by this clip"},
     {"--time", "SECONDS", RENDER, CLIP_TIME, AT(render.time), "at this moment (0); alone, of the first clip"},
 
-    {"--root", "DIR", BAKE | RENDER, TEXT, AT(read.root), "let models refer to any file below this folder"},
-    {"--keep-extension", "NAME", BAKE | RENDER, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},
-    {"--drop-extension", "NAME", BAKE | RENDER, TEXTS, AT(read.drop_extensions), "remove an extension"},
+    {"--root", "DIR", READING, TEXT, AT(read.root), "let models refer to any file below this folder"},
+    {"--keep-extension", "NAME", READING, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},
+    {"--drop-extension", "NAME", READING, TEXTS, AT(read.drop_extensions), "remove an extension"},
 
     {"--jobs", "N", ALL, POSITIVE_COUNT, AT(context.threads), "threads to use (one for each processor); -j for short"},
     {"--json", NULL, ALL, SWITCH_ON, AT(json), "print the report as one JSON document"},

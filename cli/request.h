@@ -12,6 +12,8 @@ typedef enum CommandBit {
     BAKE = 1 << 0,
     TEXTURE = 1 << 1,
     RENDER = 1 << 2,
+    CHECK = 1 << 3,
+    INFO = 1 << 4,
 } CommandBit;
 
 typedef struct Request Request;
@@ -37,6 +39,7 @@ struct Request {
     kiln_bake_options bake;
     kiln_texture_options texture;
     kiln_render_options render;
+    kiln_check_options check;
 };
 
 typedef enum ValueType {
@@ -58,6 +61,8 @@ typedef enum ValueType {
     PICTURE_LEVEL,   // a count, or "all"
     CLIP_TIME,       // a number, which also asks for a clip
     COLOR,           // uint32_t, as 0xRRGGBBAA
+    LOD_STYLE,       // a CHOICE that a profile does not override
+    BUDGET,          // uint64_t, from 1; a suffix such as k, MB or GiB multiplies it
 } ValueType;
 
 typedef struct Flag {

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static void *member_of(Request *request, const Flag *flag) {
     return (char *)request + flag->offset;
@@ -49,6 +50,26 @@ static bool set_number(const Request *request, const Flag *flag, const char *tex
     return true;
 }
 
+static bool set_budget(const Request *request, const Flag *flag, const char *text, uint64_t *budget) {
+    static const struct {
+        const char *suffix;
+        double factor;
+    } UNITS[] = {{"", 1},     {"B", 1},        {"k", 1e3}, {"kB", 1e3}, {"KiB", 0x1p10}, {"M", 1e6},
+                 {"MB", 1e6}, {"MiB", 0x1p20}, {"G", 1e9}, {"GB", 1e9}, {"GiB", 0x1p30}};
+    char *end;
+    const double number = strtod(text, &end);
+    end += *end == ' ';
+    for (size_t i = 0; i < sizeof UNITS / sizeof *UNITS; i++) {
+        const double value = round(number * UNITS[i].factor);
+        if (strcasecmp(end, UNITS[i].suffix) == 0 && value >= 1 && value < 1e18) {
+            *budget = (uint64_t)value;
+            return true;
+        }
+    }
+    return complain(request->command, NULL,
+                    "%s takes a number from 1 up, with a suffix such as k or MB if you like, not %s", flag->name, text);
+}
+
 static bool set_numbers(const Request *request, const Flag *flag, const char *text, kiln_numbers *numbers) {
     double *items = realloc((void *)numbers->items, (strlen(text) + 1) * sizeof *items);
     if (!items) {
@@ -66,7 +87,7 @@ static bool set_numbers(const Request *request, const Flag *flag, const char *te
 
 static bool set_choice(const Request *request, const Flag *flag, const char *text, void *member) {
     Suggestion suggestion = {.given = text, .given_length = strlen(text)};
-    unsigned index = flag->type != CHOICE;
+    unsigned index = flag->type == LATE_CHOICE || flag->type == OPTIONAL_CHOICE;
     for (const char *word = flag->value; *word; index++) {
         const size_t length = strcspn(word, "|");
         if (length == suggestion.given_length && strncmp(word, text, length) == 0) {
@@ -128,6 +149,8 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
         request->bake.lod.count = 0;
         return request->bake.lod_auto || set_numbers(request, flag, text, member);
     case NUMBERS: return set_numbers(request, flag, text, member);
+    case BUDGET: return set_budget(request, flag, text, member);
+    case LOD_STYLE: request->bake.lod_style_given = true; return set_choice(request, flag, text, member);
     case CHOICE:
     case LATE_CHOICE: return set_choice(request, flag, text, member);
     case OPTIONAL_CHOICE:

@@ -89,6 +89,27 @@ KILN_API const char *kiln_diagnostic_name(const kiln_diagnostic *diagnostic);
 KILN_API const char *kiln_diagnostic_message(const kiln_diagnostic *diagnostic);
 KILN_API const char *kiln_diagnostic_fix(const kiln_diagnostic *diagnostic);
 
+typedef enum kiln_finding_class {
+    KILN_CLASS_NONE = 0,     // the diagnostic is not a finding
+    KILN_CLASS_BLOCKING = 1, // kiln cannot fix it
+    KILN_CLASS_LOSSLESS = 2,
+    KILN_CLASS_LOSSY = 3,
+    KILN_CLASS_ADVICE = 4,
+} kiln_finding_class;
+
+typedef enum kiln_finding_area {
+    KILN_AREA_NONE = 0,
+    KILN_AREA_FORMAT = 1,
+    KILN_AREA_LIMIT = 2,
+    KILN_AREA_BUDGET = 3,
+    KILN_AREA_ADVICE = 4,
+} kiln_finding_area;
+
+KILN_API kiln_finding_class kiln_diagnostic_class(const kiln_diagnostic *diagnostic);
+KILN_API kiln_finding_area kiln_diagnostic_area(const kiln_diagnostic *diagnostic);
+// Whether a bake has repaired it, or with `dry_run` would.
+KILN_API bool kiln_diagnostic_is_fixed(const kiln_diagnostic *diagnostic);
+
 // Figures, by the names that the JSON gives tables and columns. One that is not there is 0 rows, NaN or NULL.
 KILN_API size_t kiln_report_row_count(const kiln_report *report, const char *table);
 KILN_API double kiln_report_number(const kiln_report *report, const char *table, size_t row, const char *column);
@@ -267,6 +288,17 @@ typedef struct kiln_bake_options {
     kiln_impostor impostor;   // KILN_IMPOSTOR_NONE
     uint32_t impostor_frames; // 0, which is the kind's default
     uint32_t impostor_size;   // 0, which is the kind's default; a frame's side in texels
+
+    const char *profile;    // none; an engine's name, or the path of a profile
+    const char *report;     // none; the path of an HTML page that kiln_bake_files writes
+    double scale;           // 1
+    uint32_t max_joints;    // 0, which is the profile's
+    bool fix;               // false
+    bool dry_run;           // false
+    bool lod_style_given;   // false, which lets a profile choose in place of KILN_LOD_STYLE_MSFT
+    uint64_t max_triangles; // 0, which is no budget, like the next two
+    uint64_t max_draw_calls;
+    uint64_t max_texture_memory; // in bytes
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);
@@ -283,6 +315,39 @@ KILN_API kiln_status kiln_bake(kiln_context *context, kiln_document *document, c
 KILN_API kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
                                      const kiln_read_options *read_options, const kiln_bake_options *bake_options,
                                      kiln_report *report);
+
+// ---- Checking and describing ----
+
+// As the members of kiln_bake_options.
+typedef struct kiln_check_options {
+    size_t size;
+    const char *profile; // none, which is "default"
+    const char *report;
+    uint64_t max_triangles;
+    uint64_t max_draw_calls;
+    uint64_t max_texture_memory;
+    uint32_t max_joints;
+    uint32_t max_size; // 0, which is the profile's
+    bool strict;       // false; a warning fails the file too
+} kiln_check_options;
+
+KILN_API void kiln_check_options_init_sized(kiln_check_options *options, size_t size);
+static inline void kiln_check_options_init(kiln_check_options *options) {
+    kiln_check_options_init_sized(options, sizeof *options);
+}
+
+// What `kiln check` does, for files or folders. The findings are the diagnostics of each file's report, and an error
+// among them gives KILN_FAILED.
+KILN_API kiln_status kiln_check_files(kiln_context *context, kiln_strings inputs, const kiln_read_options *read_options,
+                                      const kiln_check_options *options, kiln_report *report);
+// The same for a document, which is as it would be written: reading has already mended how it was stored.
+KILN_API kiln_status kiln_check(kiln_context *context, const kiln_document *document, const kiln_check_options *options,
+                                kiln_report *report);
+
+// What `kiln info` does. The description is the tables of the file's report, or for a document of `report` itself.
+KILN_API kiln_status kiln_info_file(kiln_context *context, const char *input, const kiln_read_options *options,
+                                    kiln_report *report);
+KILN_API kiln_status kiln_info(kiln_context *context, const kiln_document *document, kiln_report *report);
 
 // ---- Lightmap UVs over plain arrays ----
 

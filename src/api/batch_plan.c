@@ -23,6 +23,9 @@ typedef struct Search {
 } Search;
 
 static bool add_model(BatchPlan *plan, const char *input, FileInfo info, const char *output_folder) {
+    if (!output_folder) {
+        return KILN_PUSH(plan->items, (BatchItem){input, .info = info});
+    }
     Arena *arena = &plan->arena;
     const char *stem = kiln_path_without_suffix(arena, kiln_path_name(input));
     const char *name = stem ? kiln_arena_format(arena, "%s.glb", stem) : NULL;
@@ -54,8 +57,8 @@ static bool visit_entry(Search *search, uint32_t parent, const char *name) {
     if (*name == '.' || !is_worth_entering(search, info.id, parent)) {
         return true;
     }
-    const char *output = kiln_path_join(arena, folder.output, name);
-    return output && KILN_PUSH(search->folders, (Folder){path, output, info.id, parent});
+    const char *output = folder.output ? kiln_path_join(arena, folder.output, name) : NULL;
+    return !arena->failed && KILN_PUSH(search->folders, (Folder){path, output, info.id, parent});
 }
 
 static bool search_folder(Search *search, Folder top) {
@@ -185,6 +188,18 @@ bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchP
     Search search = {plan, report, .output = kiln_file_info(output)};
     const bool ok = list_models(&search, inputs, output) && check_clashes(plan, report) && mark_overwrites(plan) &&
                     mark_level_files(plan);
+    free(search.folders.items);
+    return ok;
+}
+
+bool kiln_batch_list(TextList inputs, Report *report, BatchPlan *plan) {
+    Search search = {plan, .report = report};
+    bool ok = inputs.count || kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "there is no input");
+    for (size_t i = 0; ok && i < inputs.count; i++) {
+        const FileInfo info = kiln_file_info(inputs.items[i]);
+        ok = info.kind == FILE_FOLDER ? search_folder(&search, (Folder){inputs.items[i], NULL, info.id, KILN_NONE})
+                                      : add_model(plan, inputs.items[i], info, NULL);
+    }
     free(search.folders.items);
     return ok;
 }

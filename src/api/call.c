@@ -107,6 +107,7 @@ kiln_status kiln_call_end(Call *call, bool ok) {
                       cancelled ? "the work was cancelled" : "memory ran out");
     }
     const kiln_status status = ok ? KILN_OK : status_of(report->last_error);
+    report->stance = STANCE_SILENT;
     kiln_report_release(&call->unwanted);
     return status;
 }

@@ -67,6 +67,7 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
         return kiln_call_end(&call, false);
     }
     Document baked;
+    call.work.report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
                     kiln_run_passes(&call.work, &settings, &baked);
     kiln_document_free(ok ? &document->document : &baked);

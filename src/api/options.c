@@ -20,7 +20,8 @@ static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true,
                                                 .ao_rays = 48,
                                                 .cavity_rays = 24,
                                                 .ao_strength = 0.7,
-                                                .cavity = 0.8};
+                                                .cavity = 0.8,
+                                                .scale = 1};
 static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
                                                       .uastc_effort = KILN_DEFAULT_UASTC_EFFORT};
@@ -273,6 +274,7 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
     return kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
            resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
            kiln_resolve_foliage(&options, report, settings) && kiln_resolve_impostor(&options, report, settings) &&
+           kiln_resolve_repairs(&options, report, settings) &&
            resolve_encoding(&textures, options.ktx2, report, &settings->textures);
 }
 

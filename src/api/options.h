@@ -21,8 +21,17 @@ bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *rep
                                   Recipe *recipe);
 bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *report, AtlasSettings *settings);
 
+typedef struct Checking {
+    Limits limits;
+    Stance stance;
+    const char *page; // the HTML report to write, or NULL
+} Checking;
+
+bool kiln_resolve_check_options(const kiln_check_options *given, Report *report, Checking *checking);
+
 // The parts of the bake options that have files of their own.
 bool kiln_resolve_foliage(const kiln_bake_options *options, Report *report, BakeSettings *settings);
+bool kiln_resolve_repairs(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 bool kiln_resolve_impostor(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 
 #define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)

@@ -31,8 +31,8 @@ void kiln_report_destroy(kiln_report *report) {
 kiln_report *kiln_report_add_file(kiln_report *report, const char *input, const char *output) {
     Arena *arena = &report->own.arena;
     const kiln_report entry = {.input = kiln_arena_text(arena, input, strlen(input)),
-                               .output = kiln_arena_text(arena, output, strlen(output))};
-    kiln_report *file = entry.input && entry.output ? KILN_COPY(arena, kiln_report, &entry, 1) : NULL;
+                               .output = output ? kiln_arena_text(arena, output, strlen(output)) : NULL};
+    kiln_report *file = entry.input && (entry.output || !output) ? KILN_COPY(arena, kiln_report, &entry, 1) : NULL;
     return file && KILN_PUSH(report->files, file) ? file : NULL;
 }
 
@@ -85,7 +85,19 @@ const char *kiln_diagnostic_code(const kiln_diagnostic *diagnostic) {
 }
 
 kiln_severity kiln_diagnostic_severity(const kiln_diagnostic *diagnostic) {
-    return (kiln_severity)kiln_code_severity(inside(diagnostic)->code);
+    return (kiln_severity)inside(diagnostic)->severity;
+}
+
+kiln_finding_class kiln_diagnostic_class(const kiln_diagnostic *diagnostic) {
+    return (kiln_finding_class)inside(diagnostic)->remedy;
+}
+
+kiln_finding_area kiln_diagnostic_area(const kiln_diagnostic *diagnostic) {
+    return (kiln_finding_area)inside(diagnostic)->area;
+}
+
+bool kiln_diagnostic_is_fixed(const kiln_diagnostic *diagnostic) {
+    return inside(diagnostic)->is_fixed;
 }
 
 const char *kiln_diagnostic_pointer(const kiln_diagnostic *diagnostic) {

@@ -8,11 +8,17 @@ static void write_diagnostics(JsonWriter *writer, const Report *report) {
         const Diagnostic *diagnostic = &report->diagnostics.items[i];
         kiln_json_open(writer, '{');
         kiln_json_string_member(writer, "code", kiln_code_name(diagnostic->code));
-        kiln_json_string_member(writer, "severity", kiln_severity_word(kiln_code_severity(diagnostic->code)));
+        kiln_json_string_member(writer, "severity", kiln_severity_word(diagnostic->severity));
         kiln_json_string_member(writer, "pointer", diagnostic->pointer);
         kiln_json_string_member(writer, "name", diagnostic->name);
         kiln_json_string_member(writer, "message", diagnostic->message);
         kiln_json_string_member(writer, "fix", kiln_code_fix(diagnostic->code));
+        if (diagnostic->area != AREA_NONE) {
+            kiln_json_string_member(writer, "area", kiln_area_word(diagnostic->area));
+            kiln_json_string_member(writer, "class", kiln_remedy_word(diagnostic->remedy));
+            kiln_json_key(writer, "fixed");
+            kiln_json_bool(writer, diagnostic->is_fixed);
+        }
         kiln_json_close(writer, '}');
     }
     kiln_json_close(writer, ']');
@@ -47,7 +53,12 @@ static void write_table(JsonWriter *writer, const Table *table) {
 static void write_members(JsonWriter *writer, const kiln_report *report) {
     if (report->input) {
         kiln_json_string_member(writer, "input", report->input);
-        kiln_json_string_member(writer, "output", report->output);
+        kiln_json_key(writer, "output");
+        if (report->output) {
+            kiln_json_string(writer, report->output);
+        } else {
+            kiln_json_number(writer, __builtin_nan(""));
+        }
     }
     kiln_json_key(writer, "ok");
     kiln_json_bool(writer, kiln_report_ok(report));

@@ -1,5 +1,12 @@
-// Every diagnostic: its code, its severity, and what to do about it. Codes are stable; docs/diagnostics.md lists them.
+// Every diagnostic: its code, its severity, and what to do about it. Codes are stable; the manual lists them.
 #pragma once
+
+#include "base/findings/data.h"
+#include "base/findings/limits.h"
+#include "base/findings/structure.h"
+
+// What `kiln check` looks for: FINDING(code, severity, area, remedy, what to do about it).
+#define KILN_FINDINGS(FINDING) KILN_STRUCTURE_FINDINGS(FINDING) KILN_DATA_FINDINGS(FINDING) KILN_LIMIT_FINDINGS(FINDING)
 
 // clang-format off
 #define KILN_CODES(CODE) \
@@ -33,12 +40,8 @@
     CODE(NOT_IN_FILE, ERROR, "Choose one that the file has.") \
     CODE(LIBRARY_MISSING, ERROR, "Install Embree.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
-    CODE(SCENE_ROOTS_INVALID, WARNING, "List only nodes without a parent in a scene, each once.") \
-    CODE(FLOAT_NOT_FINITE, WARNING, "Recompute that data in the modelling tool.") \
     CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \
     CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
-    CODE(IMAGE_UNKNOWN, WARNING, "Save the image again as PNG, JPEG or WebP.") \
-    CODE(IMAGE_MISPLACED, WARNING, "Refer to it through KHR_texture_basisu, or the extension of its format.") \
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LOD_STALLED, WARNING, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
     CODE(LOD_FILE_STALE, WARNING, "Delete it, and any with a higher number.") \
@@ -73,8 +76,24 @@ typedef enum Severity {
     SEVERITY_ERROR,
 } Severity;
 
+typedef enum Area {
+    AREA_NONE, // not a finding
+    AREA_FORMAT,
+    AREA_LIMIT,
+    AREA_BUDGET,
+    AREA_ADVICE,
+} Area;
+
+typedef enum Remedy {
+    REMEDY_NONE, // not a finding
+    REMEDY_BLOCKING,
+    REMEDY_LOSSLESS,
+    REMEDY_LOSSY,
+    REMEDY_ADVICE,
+} Remedy;
+
 typedef enum Code {
-#define KILN_CODE_ENUMERATOR(name, severity, fix) CODE_##name,
-    KILN_CODES(KILN_CODE_ENUMERATOR)
+#define KILN_CODE_ENUMERATOR(name, ...) CODE_##name,
+    KILN_CODES(KILN_CODE_ENUMERATOR) KILN_FINDINGS(KILN_CODE_ENUMERATOR)
 #undef KILN_CODE_ENUMERATOR
 } Code;

@@ -6,10 +6,15 @@
 static const struct {
     const char *name;
     Severity severity;
+    Area area;
+    Remedy remedy;
     const char *fix;
 } CODES[] = {
-#define CODE_ROW(name, severity, fix) {"KILN_" #name, SEVERITY_##severity, fix},
-    KILN_CODES(CODE_ROW)
+#define CODE_ROW(name, severity, fix) {"KILN_" #name, SEVERITY_##severity, AREA_NONE, REMEDY_NONE, fix},
+#define FINDING_ROW(name, severity, area, remedy, fix)                                                                 \
+    {"KILN_" #name, SEVERITY_##severity, AREA_##area, REMEDY_##remedy, fix},
+    KILN_CODES(CODE_ROW) KILN_FINDINGS(FINDING_ROW)
+#undef FINDING_ROW
 #undef CODE_ROW
 };
 
@@ -21,8 +26,14 @@ const char *kiln_code_fix(Code code) {
     return CODES[code].fix;
 }
 
-Severity kiln_code_severity(Code code) {
-    return CODES[code].severity;
+const char *kiln_area_word(Area area) {
+    static const char *const WORDS[] = {"", "format", "limit", "budget", "advice"};
+    return WORDS[area];
+}
+
+const char *kiln_remedy_word(Remedy remedy) {
+    static const char *const WORDS[] = {"", "blocking", "lossless", "lossy", "advice"};
+    return WORDS[remedy];
 }
 
 const char *kiln_severity_word(Severity severity) {
@@ -34,23 +45,65 @@ static const char *keep_text(Report *report, const char *text) {
     return kiln_arena_text(&report->arena, text ? text : "", text ? strlen(text) : 0);
 }
 
-bool kiln_diagnose(Report *report, Code code, Place place, const char *format, ...) {
-    if (kiln_code_severity(code) == SEVERITY_ERROR) {
+KILN_PRINTF(4, 0)
+static void add(Report *report, Diagnostic diagnostic, Place place, const char *format, va_list arguments) {
+    if (diagnostic.severity >= (report->stance == STANCE_STRICT ? SEVERITY_WARNING : SEVERITY_ERROR)) {
         report->error_count++;
-        report->last_error = code;
+        report->last_error = diagnostic.code;
     }
-    Diagnostic diagnostic = {.code = code, .name = keep_text(report, place.name)};
+    diagnostic.name = keep_text(report, place.name);
     diagnostic.pointer = place.list ? kiln_arena_format(&report->arena, "/%s/%u%s", place.list, place.index,
                                                         place.below ? place.below : "")
                                     : keep_text(report, place.below);
-    va_list arguments;
-    va_start(arguments, format);
     diagnostic.message = kiln_arena_vformat(&report->arena, format, arguments);
-    va_end(arguments);
     if (!diagnostic.name || !diagnostic.pointer || !diagnostic.message || !KILN_PUSH(report->diagnostics, diagnostic)) {
         report->arena.failed = true;
     }
+}
+
+// Outside a check, a fault that kiln can carry through does not fail the file.
+static Diagnostic describe(const Report *report, Code code) {
+    Diagnostic diagnostic = {code, CODES[code].severity, CODES[code].area, .remedy = CODES[code].remedy};
+    if (diagnostic.area != AREA_NONE && !kiln_is_checking(report)) {
+        diagnostic.severity = KILN_MIN(diagnostic.severity, SEVERITY_WARNING);
+    } else if (diagnostic.area == AREA_NONE && kiln_is_checking(report)) {
+        diagnostic.area = diagnostic.severity == SEVERITY_ERROR ? AREA_FORMAT : AREA_ADVICE;
+        diagnostic.remedy = diagnostic.severity == SEVERITY_ERROR ? REMEDY_BLOCKING : REMEDY_ADVICE;
+    }
+    return diagnostic;
+}
+
+bool kiln_diagnose(Report *report, Code code, Place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add(report, describe(report, code), place, format, arguments);
+    va_end(arguments);
     return false;
+}
+
+bool kiln_find(Report *report, Code code, Place place, const char *format, ...) {
+    Diagnostic finding = describe(report, code);
+    if (report->stance == STANCE_SILENT || (finding.remedy == REMEDY_ADVICE && !kiln_is_checking(report))) {
+        return false;
+    }
+    finding.is_fixed = report->stance == STANCE_FIXING && finding.remedy != REMEDY_BLOCKING;
+    finding.severity = finding.is_fixed ? SEVERITY_NOTE : finding.severity;
+    va_list arguments;
+    va_start(arguments, format);
+    add(report, finding, place, format, arguments);
+    va_end(arguments);
+    return finding.is_fixed;
+}
+
+void kiln_find_blocking(Report *report, Code code, Place place, const char *format, ...) {
+    Diagnostic finding = describe(report, code);
+    finding.remedy = REMEDY_BLOCKING;
+    if (report->stance != STANCE_SILENT) {
+        va_list arguments;
+        va_start(arguments, format);
+        add(report, finding, place, format, arguments);
+        va_end(arguments);
+    }
 }
 
 static Table *table_for(Report *report, const TableShape *shape) {

@@ -20,6 +20,10 @@ typedef struct Place {
 
 typedef struct Diagnostic {
     Code code;
+    Severity severity;
+    Area area;
+    Remedy remedy;
+    bool is_fixed;
     const char *pointer;
     const char *name;
     const char *message;
@@ -50,6 +54,15 @@ typedef struct Table {
     KILN_ARRAY(Cell) cells;
 } Table;
 
+// What becomes of findings.
+typedef enum Stance {
+    STANCE_SILENT, // they are left out
+    STANCE_CHECKING,
+    STANCE_STRICT,  // as checking, and a warning fails the file
+    STANCE_FIXING,  // those that can be fixed are notes, and the other faults are warnings
+    STANCE_WARNING, // faults are warnings, and none is fixed
+} Stance;
+
 // Zero is an empty report. One thread uses it at a time.
 typedef struct Report {
     Arena arena;
@@ -57,10 +70,20 @@ typedef struct Report {
     KILN_ARRAY(Table) tables;
     uint32_t error_count;
     Code last_error;
+    Stance stance;
 } Report;
 
 // Returns false, so that a caller can end with `return kiln_diagnose(...)`.
 KILN_PRINTF(4, 5) bool kiln_diagnose(Report *report, Code code, Place place, const char *format, ...);
+
+// Adds a finding, as the report's stance has it. Returns whether the caller is to repair it.
+KILN_PRINTF(4, 5) bool kiln_find(Report *report, Code code, Place place, const char *format, ...);
+// The same for a case that cannot be repaired, though others of its code can.
+KILN_PRINTF(4, 5) void kiln_find_blocking(Report *report, Code code, Place place, const char *format, ...);
+
+static inline bool kiln_is_checking(const Report *report) {
+    return report->stance == STANCE_CHECKING || report->stance == STANCE_STRICT;
+}
 
 // Copies one cell for each column of `shape`, which must outlive the report.
 void kiln_report_add_row(Report *report, const TableShape *shape, const Cell *cells);
@@ -69,8 +92,9 @@ void kiln_report_clear(Report *report);
 
 const char *kiln_code_name(Code code);
 const char *kiln_code_fix(Code code);
-Severity kiln_code_severity(Code code);
 const char *kiln_severity_word(Severity severity);
+const char *kiln_area_word(Area area);
+const char *kiln_remedy_word(Remedy remedy);
 
 static inline const char *kiln_plural(size_t count) {
     return count == 1 ? "" : "s";

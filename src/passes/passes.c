@@ -36,6 +36,7 @@ static bool run_lod(const Work *work, const BakeSettings *settings, Document *do
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
 
     return note_unused_accessors(work->report, document) &&
+           (!settings->fix || kiln_pass_fix(work, settings, document)) &&
            (!kiln_wants_levels(&settings->lod) || run_lod(work, settings, document)) &&
            (!settings->lightmap.wanted || kiln_pass_lightmap(work, settings, document)) &&
            kiln_pass_shade(work, settings, document) &&

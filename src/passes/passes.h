@@ -12,6 +12,7 @@ bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *d
 // The passes that add levels share it.
 extern const TableShape KILN_LODS_TABLE;
 
+bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
 // Vertex occlusion, wind weights and canopy normals.

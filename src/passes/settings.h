@@ -4,6 +4,7 @@
 #include "atlas/atlas.h"
 #include "base/text.h"
 #include "gltf/objects.h"
+#include "passes/doctor/limits.h"
 
 enum {
     KILN_MOST_LEVELS = 8 // below level 0
@@ -94,6 +95,12 @@ typedef struct ImpostorSettings {
 
 typedef struct BakeSettings {
     bool optimize;
+    bool fix;
+    bool is_dry_run;
+    double scale;
+    Limits limits;
+    bool has_limits;  // whether the output is held against them
+    const char *page; // the HTML report to write, or NULL
     TextList skip;
     LodSettings lod;
     LightmapSettings lightmap;

@@ -1,19 +1,19 @@
 // The manual keeps up with the code.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { REPOSITORY } from './support/command.mjs';
+import { definedCodes, matchesIn } from './support/sources.mjs';
 
-const matchesIn = (path, pattern) =>
-    [...readFileSync(join(REPOSITORY, path), 'utf8').matchAll(pattern)].map(([, part]) => part);
+test('the manual has a row for every diagnostic code, and for no other', () => {
+    const listed = new Set(matchesIn('docs', /^\| `KILN_(?!SHARED|SIMD|CACHE)(\w+)` \|/gm));
+    assert.deepEqual([...listed].sort(), definedCodes());
+});
 
-test('docs/diagnostics.md lists every diagnostic code', () => {
-    const defined = matchesIn('src/base/codes.h', /^\s*CODE\((\w+),/gm);
-    const listed = matchesIn('docs/diagnostics.md', /\bKILN_(\w+)/g);
-    assert.ok(defined.length > 0);
+test('the manual mentions every flag', () => {
+    const mentioned = matchesIn('docs', /(--[a-z][a-z0-9-]*)/g);
+    const flags = matchesIn('cli', /\{"(--[a-z][a-z0-9-]*)",/g);
+    assert.ok(flags.length > 0);
     assert.deepEqual(
-        defined.filter((code) => !listed.includes(code)),
+        flags.filter((flag) => !mentioned.includes(flag)),
         [],
     );
 });

@@ -1,0 +1,45 @@
+// Bakes files and folders.
+#include "api/batch.h"
+#include "passes/level_files.h"
+#include "passes/passes.h"
+
+static bool bake_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
+    if (item->overwrites_input) {
+        return kiln_diagnose(work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite an input",
+                             item->output);
+    }
+    const double start = kiln_machine_seconds();
+    BakeSettings settings = *(const BakeSettings *)batch->settings;
+    work->report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
+    if (item->has_level_files && (kiln_wants_levels(&settings.lod) || settings.impostor.kind != IMPOSTOR_NONE)) {
+        kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
+                      "the file gets no levels: it is one of several inputs that are named as levels of one model");
+        settings.lod = (LodSettings){0};
+ settings.impostor = (ImpostorSettings){0};
+    }
+    uint64_t written = 0;
+    const bool ok = kiln_gltf_read_file(work, item->input, &batch->reading.settings, document) &&
+                    kiln_run_passes(work, &settings, document) &&
+                    kiln_write_with_levels(work, document, item->output, &written);
+    if (ok) {
+        kiln_report_totals(work->report, kiln_bytes_read(document), written, kiln_machine_seconds() - start);
+    }
+    return ok;
+}
+
+static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_strings inputs, const char *output) {
+    Report *report = batch->call.work.report;
+    return kiln_batch_plan((TextList){inputs.items, inputs.count}, output ? output : "", report, &batch->plan) &&
+           (!settings->lightmap.preview || batch->plan.items.count <= 1 ||
+            REFUSE(report, "--lightmap-preview names one file, and so takes one input"));
+}
+
+kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
+                            const kiln_read_options *read_options, const kiln_bake_options *bake_options,
+                            kiln_report *report) {
+    BakeSettings settings;
+    Batch batch = {bake_item, .settings = &settings};
+    return kiln_batch_finish(&batch, kiln_batch_begin(&batch, context, inputs, read_options, report) &&
+                                         kiln_resolve_bake_options(bake_options, batch.call.work.report, &settings) &&
+                                         plan_outputs(&batch, &settings, inputs, output));
+}

@@ -1,0 +1,31 @@
+// Works through many files at once, on the same pool as the work inside each.
+#pragma once
+
+#include "api/batch_plan.h"
+#include "api/call.h"
+#include "api/options.h"
+
+typedef struct Batch Batch;
+
+// Is given an empty document, which is freed afterwards.
+typedef bool BatchJob(const Batch *batch, const Work *work, const BatchItem *item, Document *document);
+
+// Starts out zeroed, apart from the job and its settings.
+struct Batch {
+    BatchJob *job;
+    const void *settings;
+    Call call;
+    Reading reading;
+    BatchPlan plan;
+    kiln_report **reports;
+    kiln_status *statuses;
+    atomic_size_t done;
+};
+
+// Begins the call. False after adding an error.
+bool kiln_batch_begin(Batch *batch, kiln_context *context, kiln_strings inputs, const kiln_read_options *options,
+                      kiln_report *report);
+// Runs the job on each item of the plan if `is_ready`, ends the call, and frees the batch.
+kiln_status kiln_batch_finish(Batch *batch, bool is_ready);
+
+uint64_t kiln_bytes_read(const Document *document);

@@ -1,0 +1,48 @@
+// The options of checks and repairs: profiles, limits and budgets.
+#include "api/options.h"
+
+#include <math.h>
+
+static const kiln_check_options CHECK_DEFAULTS = {0};
+
+void kiln_check_options_init_sized(kiln_check_options *options, size_t size) {
+    kiln_initialise_options(options, size, &CHECK_DEFAULTS, sizeof CHECK_DEFAULTS);
+}
+
+static bool resolve_limits(const kiln_check_options *options, Report *report, Limits *limits) {
+    *limits = (Limits){.max_joints = options->max_joints ? options->max_joints : 256,
+                       .max_morph_targets = 256,
+                       .max_size = options->max_size ? options->max_size : 2048,
+                       .max_triangles = options->max_triangles,
+                       .max_draw_calls = options->max_draw_calls,
+                       .max_texture_memory = options->max_texture_memory};
+    return !options->report || kiln_text_ends_folded(options->report, ".html") ||
+           kiln_text_ends_folded(options->report, ".htm") || REFUSE(report, "--report takes the path of an .html file");
+}
+
+bool kiln_resolve_check_options(const kiln_check_options *given, Report *report, Checking *checking) {
+    kiln_check_options options = CHECK_DEFAULTS;
+    if (!kiln_overlay_options(given, &options, sizeof options, report)) {
+        return false;
+    }
+    *checking = (Checking){.stance = options.strict ? STANCE_STRICT : STANCE_CHECKING, .page = options.report};
+    return resolve_limits(&options, report, &checking->limits);
+}
+
+bool kiln_resolve_repairs(const kiln_bake_options *options, Report *report, BakeSettings *settings) {
+    const kiln_check_options limits = {.profile = options->profile,
+                                       .report = options->report,
+                                       .max_triangles = options->max_triangles,
+                                       .max_draw_calls = options->max_draw_calls,
+                                       .max_texture_memory = options->max_texture_memory,
+                                       .max_joints = options->max_joints,
+                                       .max_size = options->max_size};
+    settings->fix = options->fix;
+    settings->is_dry_run = options->dry_run;
+    settings->scale = options->scale;
+    settings->page = options->report;
+    if (!(options->scale > 0 && isfinite(options->scale))) {
+        return REFUSE(report, "--scale takes a positive factor, such as 0.01 for centimetres");
+    }
+    return resolve_limits(&limits, report, &settings->limits);
+}

@@ -1,0 +1,18 @@
+// What an asset costs, in the figures that budgets, `kiln info` and the HTML report share.
+#pragma once
+
+#include "base/vector.h"
+#include "gltf/document.h"
+
+// Of the scene that a viewer opens, at one level of detail.
+typedef struct Census {
+    uint64_t triangles; // as drawn, so that each placement and instance counts
+    uint64_t vertices;
+    uint64_t draw_calls;    // one for each primitive of each node, however many instances it has
+    uint64_t texture_bytes; // on the GPU, with mips, of every image that a material's texture shows
+    Box bounds;             // in metres, at rest
+    uint32_t level_count;
+} Census;
+
+// Decodes no image. False when memory runs out.
+bool kiln_census_take(const Document *document, uint32_t level, Census *census);

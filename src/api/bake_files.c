@@ -15,20 +15,24 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
                       "the file gets no levels: it is one of several inputs that are named as levels of one model");
         settings.lod = (LodSettings){0};
- settings.impostor = (ImpostorSettings){0};
+        settings.impostor = (ImpostorSettings){0};
     }
     uint64_t written = 0;
     const bool ok = kiln_gltf_read_file(work, item->input, &batch->reading.settings, document) &&
                     kiln_run_passes(work, &settings, document) &&
-                    kiln_write_with_levels(work, document, item->output, &written);
+                    (settings.is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
     if (ok) {
-        kiln_report_totals(work->report, kiln_bytes_read(document), written, kiln_machine_seconds() - start);
+        kiln_report_totals(work->report, kiln_bytes_read(document),
+                           settings.is_dry_run ? __builtin_nan("") : (double)written, kiln_machine_seconds() - start);
     }
     return ok;
 }
 
 static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_strings inputs, const char *output) {
     Report *report = batch->call.work.report;
+    if (!output && settings->is_dry_run) {
+        return kiln_batch_list((TextList){inputs.items, inputs.count}, report, &batch->plan);
+    }
     return kiln_batch_plan((TextList){inputs.items, inputs.count}, output ? output : "", report, &batch->plan) &&
            (!settings->lightmap.preview || batch->plan.items.count <= 1 ||
             REFUSE(report, "--lightmap-preview names one file, and so takes one input"));

@@ -30,7 +30,7 @@ struct kiln_report {
 // NULL when memory runs out.
 kiln_report *kiln_report_add_file(kiln_report *report, const char *input, const char *output);
 void kiln_report_release(kiln_report *report);
-void kiln_report_totals(Report *report, uint64_t bytes_before, uint64_t bytes_after, double seconds);
+void kiln_report_totals(Report *report, uint64_t bytes_before, double bytes_after, double seconds);
 
 // Must stay where it is from begin to end.
 typedef struct Call {

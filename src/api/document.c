@@ -70,8 +70,9 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
     call.work.report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
                     kiln_run_passes(&call.work, &settings, &baked);
-    kiln_document_free(ok ? &document->document : &baked);
-    if (ok) {
+    const bool is_kept = ok && !settings.is_dry_run;
+    kiln_document_free(is_kept ? &document->document : &baked);
+    if (is_kept) {
         document->document = baked;
     }
     // Only the clone was left incomplete.

@@ -84,7 +84,7 @@ static bool render_file(const Work *work, const char *input, const char *output,
                                                                  "%s cannot be written: %s", output, failure.cause));
     const uint64_t size = inputs ? release(inputs) : 0;
     if (ok) {
-        kiln_report_totals(work->report, size, png.size, kiln_machine_seconds() - start);
+        kiln_report_totals(work->report, size, (double)png.size, kiln_machine_seconds() - start);
     }
     kiln_arena_free(&arena);
     return ok;

@@ -36,7 +36,7 @@ kiln_report *kiln_report_add_file(kiln_report *report, const char *input, const 
     return file && KILN_PUSH(report->files, file) ? file : NULL;
 }
 
-void kiln_report_totals(Report *report, uint64_t bytes_before, uint64_t bytes_after, double seconds) {
+void kiln_report_totals(Report *report, uint64_t bytes_before, double bytes_after, double seconds) {
     static const TableShape TOTALS = {"totals", true, {"bytesBefore", "bytesAfter", "seconds"}};
     kiln_report_add_row(
         report, &TOTALS,

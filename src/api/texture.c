@@ -48,7 +48,7 @@ static bool convert_file(const Work *work, const char *input, const char *output
                            failure.cause);
     }
     if (ok) {
-        kiln_report_totals(work->report, image.size, encoded.size, kiln_machine_seconds() - start);
+        kiln_report_totals(work->report, image.size, (double)encoded.size, kiln_machine_seconds() - start);
     }
     kiln_arena_free(&arena);
     kiln_files_free(&files);

@@ -38,6 +38,7 @@
     CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LIGHTMAP_TOO_SMALL, ERROR, "Raise --lightmap-size, or lower --lightmap-padding or --lightmap-density.") \
     CODE(NOT_IN_FILE, ERROR, "Choose one that the file has.") \
+    CODE(SCALE_OVERFLOWS, ERROR, "Choose a smaller --scale.") \
     CODE(LIBRARY_MISSING, ERROR, "Install Embree.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
     CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \
@@ -47,6 +48,7 @@
     CODE(LOD_FILE_STALE, WARNING, "Delete it, and any with a higher number.") \
     CODE(ATTRIBUTE_REPLACED, WARNING, "Name another with --ao-attribute to keep it.") \
     CODE(AO_BURIED, WARNING, "Leave what encloses them out with --skip GLOB, or lower --ao-distance.") \
+    CODE(SCALE_INCOMPLETE, WARNING, "Scale them in the tool that wrote them, or pass --drop-extension NAME.") \
     CODE(NO_LEAVES, WARNING, "Name the leaves' materials with --leaves GLOB, or leave out --foliage.") \
     CODE(IMPOSTOR_SKIPPED, WARNING, "Bake the original file, or leave out --impostor.") \
     CODE(NOTHING_TO_DRAW, WARNING, "Check that the scene has nodes with triangle meshes.") \

@@ -3,6 +3,7 @@
 
 #include "gltf/compact.h"
 #include "gltf/references.h"
+#include "passes/dry_run.h"
 
 static bool note_unused_accessors(Report *report, const Document *document) {
     Arena scratch = {0};
@@ -33,15 +34,48 @@ static bool run_lod(const Work *work, const BakeSettings *settings, Document *do
     return kiln_pass_lod(work, &own, document);
 }
 
-bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
-
+// A dry run does these too: they are quick, and what the other passes plan depends on them.
+static bool mend(const Work *work, const BakeSettings *settings, Document *document) {
+    if (settings->scale != 1 && settings->is_dry_run) {
+        kiln_list_step(work->report, "scale", KILN_WHOLE_FILE, "multiply every length by %g", settings->scale);
+    }
     return note_unused_accessors(work->report, document) &&
            (!settings->fix || kiln_pass_fix(work, settings, document)) &&
-           (!kiln_wants_levels(&settings->lod) || run_lod(work, settings, document)) &&
+           (settings->scale == 1 || kiln_pass_scale(work, settings->scale, document));
+}
+
+static bool add_to_geometry(const Work *work, const BakeSettings *settings, Document *document) {
+    return (!kiln_wants_levels(&settings->lod) || run_lod(work, settings, document)) &&
            (!settings->lightmap.wanted || kiln_pass_lightmap(work, settings, document)) &&
            kiln_pass_shade(work, settings, document) &&
-           (settings->impostor.kind == IMPOSTOR_NONE || kiln_pass_impostor(work, settings, document)) &&
-           kiln_pass_textures(work, &settings->textures, document) &&
+           (settings->impostor.kind == IMPOSTOR_NONE || kiln_pass_impostor(work, settings, document));
+}
+
+static bool store(const Work *work, const BakeSettings *settings, Document *document) {
+    if (settings->is_dry_run) {
+        const bool listed = kiln_list_texture_steps(work, &settings->textures, document);
+        if (settings->optimize && document->meshes.count) {
+            kiln_list_step(work->report, "optimize", KILN_WHOLE_FILE,
+                           "weld and reorder %u mesh%s, and store equal data once", document->meshes.count,
+                           document->meshes.count == 1 ? "" : "es");
+        }
+        return listed;
+    }
+    return kiln_pass_textures(work, &settings->textures, document) &&
            (!settings->optimize || (kiln_pass_optimize(work, document) && kiln_pass_share(work, document))) &&
            kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
+}
+
+static void report_settings(Report *report, const BakeSettings *settings) {
+    static const TableShape SETTINGS = {"settings", true, {"lodStyle"}};
+    static const char *const STYLES[] = {[LOD_MSFT] = "msft", [LOD_NAMES] = "names", [LOD_FILES] = "files"};
+    if (kiln_wants_levels(&settings->lod) || settings->impostor.kind != IMPOSTOR_NONE) {
+        kiln_report_add_row(report, &SETTINGS, &KILN_TEXT(STYLES[settings->lod.style]));
+    }
+}
+
+bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
+    report_settings(work->report, settings);
+    return mend(work, settings, document) && add_to_geometry(work, settings, document) &&
+           store(work, settings, document);
 }

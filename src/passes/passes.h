@@ -12,6 +12,7 @@ bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *d
 // The passes that add levels share it.
 extern const TableShape KILN_LODS_TABLE;
 
+bool kiln_pass_scale(const Work *work, double factor, Document *document);
 bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
@@ -19,5 +20,7 @@ bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document
 bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document);
+// Its dry run.
+bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document);
 bool kiln_pass_optimize(const Work *work, Document *document);
 bool kiln_pass_share(const Work *work, Document *document);

@@ -1,5 +1,6 @@
 // Impostors: a last level for each scene, made of pictures of its level 0.
 #include "gltf/json.h"
+#include "passes/dry_run.h"
 #include "passes/impostor/cards.h"
 #include "passes/impostor/objects.h"
 #include "passes/impostor/place.h"
@@ -19,6 +20,7 @@ typedef struct ImpostorPass {
     Berth *berths;
     uint32_t berth_count;
     bool *is_ended; // for each head of a chain, which scenes may share
+    bool is_dry_run;
 } ImpostorPass;
 
 static const char *obstacle_of_file(const Document *document) {
@@ -133,6 +135,11 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
     if (obstacle || (berth.head != KILN_NONE && pass->is_ended[berth.head])) {
         return !obstacle || skip_scene(pass, scene, obstacle);
     }
+    if (pass->is_dry_run) {
+        kiln_list_step(pass->work->report, "impostor", kiln_place(document, KIND_SCENE, scene),
+                       "add a last level of %u-texel pictures", pass->settings->size);
+        return true;
+    }
     if (!berth.stem ||
         (!pass->paints.items && !kiln_paints_load(pass->work, document, PAINT_ALL, &pass->scratch, &pass->paints))) {
         return false;
@@ -173,7 +180,8 @@ bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document
         kiln_diagnose(work->report, CODE_IMPOSTOR_SKIPPED, KILN_WHOLE_FILE, "the file gets no impostor: %s", obstacle);
         return true;
     }
-    ImpostorPass pass = {work, &settings->impostor, .placing = {.document = document, .settings = &settings->lod}};
+    ImpostorPass pass = {work, &settings->impostor, .placing = {.document = document, .settings = &settings->lod},
+                         .is_dry_run = settings->is_dry_run};
     bool ok = prepare(&pass, settings->skip);
     for (uint32_t scene = 0; ok && scene < document->scenes.count; scene++) {
         Arena scratch = {0};

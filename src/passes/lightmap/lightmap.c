@@ -1,5 +1,6 @@
 // Lightmap UVs. This follows the LOD pass, so levels are simplified as they would be without it, and then projected.
 #include "gltf/json.h"
+#include "passes/dry_run.h"
 #include "passes/lightmap/plan.h"
 #include "passes/passes.h"
 
@@ -50,7 +51,18 @@ static bool free_second_sets(LightmapPlan *plan) {
     return !kiln_document_arena(plan->document)->failed;
 }
 
-static bool run(LightmapPlan *plan) {
+static void list_steps(const LightmapPlan *plan) {
+    for (const Stretched *shape = plan->shapes; shape < plan->shapes + plan->unwrapped_shape_count; shape++) {
+        kiln_list_step(plan->work->report, "lightmap", kiln_place(plan->document, KIND_MESH, shape->mesh),
+                       "unwrap %zu triangles",
+                       kiln_workable_triangles(plan->document, &plan->document->meshes.items[shape->mesh]));
+    }
+    kiln_list_step(plan->work->report, "lightmap", KILN_WHOLE_FILE,
+                   "pack %u atlas%s, and project the UVs onto any levels", plan->sheet_count,
+                   plan->sheet_count == 1 ? "" : "es");
+}
+
+static bool run(LightmapPlan *plan, bool is_dry_run) {
     if (plan->sheet_count == 0) {
         return true;
     }
@@ -60,13 +72,18 @@ static bool run(LightmapPlan *plan) {
                       "the file has lightmap UVs from a bake with these settings, and keeps them");
         return true;
     }
+    if (is_dry_run) {
+        list_steps(plan);
+        return free_second_sets(plan);
+    }
     return free_second_sets(plan) && kiln_lightmap_unwrap(plan) && kiln_lightmap_project(plan) &&
            kiln_lightmap_preview(plan) && kiln_lightmap_commit(plan);
 }
 
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document) {
     LightmapPlan plan = {.work = work, .settings = &settings->lightmap, .document = document};
-    const bool ok = kiln_lightmap_find_sites(&plan, settings->skip) && kiln_lightmap_group(&plan) && run(&plan);
+    const bool ok = kiln_lightmap_find_sites(&plan, settings->skip) && kiln_lightmap_group(&plan) &&
+                    run(&plan, settings->is_dry_run);
     kiln_arena_free(&plan.scratch);
     return ok;
 }

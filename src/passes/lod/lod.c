@@ -1,4 +1,5 @@
 // Levels of detail: poses the skins, simplifies the meshes, and lays the levels out.
+#include "passes/dry_run.h"
 #include "passes/lod/channels.h"
 #include "passes/lod/plan.h"
 #include "passes/passes.h"
@@ -122,13 +123,34 @@ static bool commit(LodPlan *plan) {
     return true;
 }
 
+static void list_steps(const LodPlan *plan) {
+    const Numbers ratios = plan->settings->ratios;
+    for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        const Place place = kiln_place(plan->document, KIND_MESH, job->levels.mesh);
+        const size_t triangles = job->levels.triangles;
+        if (plan->settings->automatic) {
+            kiln_list_step(plan->work->report, "lod", place, "halve %zu triangles for as long as that works",
+                           triangles);
+        }
+        for (uint32_t i = 0; i < ratios.count; i++) {
+            kiln_list_step(plan->work->report, "lod", place, "level %u: from %zu triangles to about %.0f", i + 1,
+                           triangles, (double)triangles * ratios.items[i]);
+        }
+    }
+}
+
+static bool run(LodPlan *plan, const BakeSettings *settings) {
+    if (settings->is_dry_run) {
+        list_steps(plan);
+        return true;
+    }
+    return pose_skins(plan) && kiln_lod_plant(plan, settings) && simplify_all(plan) &&
+           (!kiln_lod_balance(plan) || simplify_all(plan)) && commit(plan);
+}
+
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {
     LodPlan plan = {.work = work, .settings = &settings->lod, .document = document};
-
-    const bool ok =
-        kiln_lod_plan(&plan, settings->skip) &&
-        (plan.job_count == 0 || (pose_skins(&plan) && kiln_lod_plant(&plan, settings) && simplify_all(&plan) &&
-                                 (!kiln_lod_balance(&plan) || simplify_all(&plan)) && commit(&plan)));
+    const bool ok = kiln_lod_plan(&plan, settings->skip) && (plan.job_count == 0 || run(&plan, settings));
     kiln_arena_free(&plan.scratch);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "gltf/accessor.h"
 #include "gltf/clone.h"
+#include "passes/dry_run.h"
 #include "passes/lod/channels.h"
 #include "passes/passes.h"
 #include "passes/shade/plan.h"
@@ -138,6 +139,31 @@ static bool measure_and_store(ShadePlan *plan) {
     return !plan->scratch.failed && !kiln_document_arena(document)->failed;
 }
 
+static bool list_steps(ShadePlan *plan) {
+    const Document *document = plan->document;
+    bool *is_placed = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
+    for (uint32_t n = 0; is_placed && n < document->nodes.count; n++) {
+        if (document->nodes.items[n].mesh != KILN_NONE && plan->skips[n] == SKIP_NONE) {
+            is_placed[document->nodes.items[n].mesh] = true;
+        }
+    }
+    for (uint32_t m = 0; is_placed && m < document->meshes.count; m++) {
+        for (uint32_t p = 0; is_placed[m] && p < document->meshes.items[m].primitive_count; p++) {
+            const VertexSet *set = plan->targets[m][p].set;
+            if (set) {
+                kiln_list_step(plan->work->report, "shade", kiln_place(document, KIND_MESH, m),
+                               "primitive %u: %s of %u vertices", p,
+                               !set->gets_canopy     ? "bake the occlusion"
+                               : set->gets_occlusion ? "bake the occlusion and bend the normals"
+                                                     : "bend the normals",
+                               set->vertex_count);
+            }
+        }
+    }
+    spare_skipped_nodes(plan, document->meshes.count);
+    return !plan->scratch.failed;
+}
+
 bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document) {
     if (!settings->occlusion.wanted && !settings->foliage.is_plant) {
         return true;
@@ -148,7 +174,9 @@ bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *d
         (settings->occlusion.wanted && (settings->foliage.is_plant || !settings->occlusion.opaque_leaves));
     const bool ok =
         kiln_paints_load(work, document, reads_alpha ? PAINT_CUTOUTS : PAINT_BARE, &plan.scratch, &plan.paints) &&
-        kiln_shade_plan(&plan) && (plan.target_count == 0 || (survey(&plan) && measure_and_store(&plan)));
+        kiln_shade_plan(&plan) &&
+        (plan.target_count == 0 ||
+         (survey(&plan) && (settings->is_dry_run ? list_steps(&plan) : measure_and_store(&plan))));
     kiln_tracer_destroy(plan.tracer);
     kiln_arena_free(&plan.scratch);
     return ok;

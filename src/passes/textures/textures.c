@@ -2,6 +2,7 @@
 #include "base/buckets.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"
+#include "passes/dry_run.h"
 #include "passes/passes.h"
 #include "passes/textures/plan.h"
 #include "passes/textures/record.h"
@@ -153,6 +154,20 @@ static void explain_unchanged_variants(const TexturePass *pass, uint32_t image) 
     }
 }
 
+static void explain_kept_textures(const TexturePass *pass) {
+    const Document *document = pass->document;
+    const TexturePlan *plan = &pass->plan;
+    for (uint32_t t = 0; t < document->textures.count; t++) {
+        if (!plan->texture_has_role[t]) {
+            kiln_diagnose(pass->work->report, CODE_TEXTURE_KEPT, kiln_place(document, KIND_TEXTURE, t),
+                          "the texture is left as it is: %s",
+                          plan->image_of_texture[t] == KILN_NONE
+                              ? "it is KTX2 already, or has no PNG, JPEG or WebP source"
+                              : "no material slot that kiln knows gives it a role");
+        }
+    }
+}
+
 static void explain_what_stays(const TexturePass *pass) {
     const Document *document = pass->document;
     const TexturePlan *plan = &pass->plan;
@@ -164,15 +179,7 @@ static void explain_what_stays(const TexturePass *pass) {
                           plan->jobs[plan->job_of_image[i]].source.failure.cause);
         }
     }
-    for (uint32_t t = 0; t < document->textures.count; t++) {
-        if (!plan->texture_has_role[t]) {
-            kiln_diagnose(pass->work->report, CODE_TEXTURE_KEPT, kiln_place(document, KIND_TEXTURE, t),
-                          "the texture is left as it is: %s",
-                          plan->image_of_texture[t] == KILN_NONE
-                              ? "it is KTX2 already, or has no PNG, JPEG or WebP source"
-                              : "no material slot that kiln knows gives it a role");
-        }
-    }
+    explain_kept_textures(pass);
 }
 
 static void undeclare_unused_webp(Document *document) {
@@ -217,6 +224,42 @@ bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Docum
                       kiln_document_arena(document)) &&
         commit(&pass, &scratch);
     free(pass.rewrites.items);
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+static void list_steps(const TexturePass *pass, uint32_t image, const ImageJob *job) {
+    static const char *const KINDS[] = {[TEXEL_COLOR] = "colour", [TEXEL_NORMAL] = "normals", [TEXEL_DATA] = "data"};
+    static const char *const FORMATS[] = {[TEXTURES_AS_THEY_ARE] = "its own format", [TEXTURES_PNG] = "PNG",
+                                          [TEXTURES_JPEG] = "JPEG if it is opaque",  [TEXTURES_WEBP] = "WebP",
+                                          [TEXTURES_AUTO] = "JPEG or PNG",           [TEXTURES_KTX2] = "KTX2"};
+    const Source *source = &job->source;
+    for (const Variant *variant = job->variants; variant < job->variants + VARIANT_COUNT; variant++) {
+        if (variant->wanted && kiln_texture_may_change(pass->settings, source->width, source->height)) {
+            const bool shrinks =
+                !variant->recipe.is_impostor && KILN_MAX(source->width, source->height) > pass->settings->max_size;
+            kiln_list_step(pass->work->report, "textures", kiln_place(pass->document, KIND_IMAGE, image),
+                           "%sencode %ux%u texels of %s in %s", shrinks ? "shrink and " : "", source->width,
+                           source->height, KINDS[variant->recipe.kind], FORMATS[pass->settings->format]);
+        }
+    }
+}
+
+bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document) {
+    if (!kiln_texture_may_change(settings, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE - 1)) {
+        return true;
+    }
+    Arena scratch = {0};
+    TexturePass pass = {.work = work, .settings = settings, .document = (Document *)document};
+    const bool ok = kiln_texture_plan(document, &scratch, &pass.plan);
+    for (uint32_t i = 0; ok && i < document->images.count; i++) {
+        if (pass.plan.job_of_image[i] != KILN_NONE) {
+            list_steps(&pass, i, &pass.plan.jobs[pass.plan.job_of_image[i]]);
+        }
+    }
+    if (ok) {
+        explain_kept_textures(&pass);
+    }
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -1,0 +1,8 @@
+// The box round what nodes draw at rest, in time linear in the file's size.
+#pragma once
+
+#include "gltf/hierarchy.h"
+
+// Exact, until the vertices have been visited a few times over. From then on a mesh that is turned or deformed counts
+// by the corners of its own box. Check the arena before use.
+Box kiln_extent(const Document *document, const Hierarchy *hierarchy, const bool *shown, Arena *arena);

@@ -106,7 +106,13 @@ static bool check_indices(DataCheck *check, uint32_t mesh, uint32_t index) {
                              primitive->indices, largest, vertex_count);
     }
     const bool restarts = largest == (format.component == COMPONENT_U8 ? UINT8_MAX : UINT16_MAX);
-    return format.component == COMPONENT_U32 || !restarts || widen_indices(check, primitive->indices);
+    if (format.component == COMPONENT_U32 || !restarts) {
+        return true;
+    }
+    kiln_find(check->loader->report, CODE_INDEX_RESTARTS,
+              kiln_place(check->document, KIND_ACCESSOR, primitive->indices),
+              "it holds the index %u, which restarts a strip on some hardware", largest);
+    return widen_indices(check, primitive->indices);
 }
 
 // Such a primitive costs a few bytes to declare, and gigabytes to process.
@@ -231,7 +237,12 @@ static void warn(const DataCheck *check) {
     Report *report = check->loader->report;
     for (uint32_t i = 0; i < check->document->accessors.count; i++) {
         const ValueScan *values = &check->values[i];
-        if (values->bad_count && check->usages[i] != USAGE_NONE) {
+        const AccessorSource *source = &check->loader->accessors.items[i];
+        if (source->needs_bounds && !source->was_compressed) {
+            kiln_find(report, CODE_BOUNDS_WRONG, kiln_place(check->document, KIND_ACCESSOR, i),
+                      "its min or max is not one number for each component");
+        }
+        if (values->bad_count && check->usages[i] != USAGE_NONE && !kiln_examines_values(report)) {
             kiln_diagnose(report, CODE_FLOAT_NOT_FINITE, kiln_place(check->document, KIND_ACCESSOR, i),
                           "%u value%s NaN or infinite, the first in element %u; kept as found", values->bad_count,
                           values->bad_count == 1 ? " is" : "s are", values->first_bad);

@@ -100,7 +100,7 @@ static bool check_joints(const SkinCheck *check, Arena *scratch) {
         const Weighted *weighted = &check->weighted.items[i];
         needed[weighted->mesh] =
             KILN_MAX(needed[weighted->mesh], check->weighted.items[weighted->same_as].scan.joints_needed);
-        if (weighted->scan.faulty &&
+        if (weighted->scan.faulty && !kiln_examines_values(loader->report) &&
             loader->accessors.items[kiln_attribute(weighted->primitive->attributes, "WEIGHTS_0")].was_compressed) {
             kiln_diagnose(
                 loader->report, CODE_HIDDEN_FAULT, kiln_place(document, KIND_MESH, weighted->mesh),

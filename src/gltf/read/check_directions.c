@@ -20,6 +20,9 @@ static bool check_accessor(Loader *loader, uint32_t mesh, uint32_t index, bool *
 }
 
 bool kiln_check_directions(Loader *loader) {
+    if (kiln_examines_values(loader->report)) {
+        return true;
+    }
     const Document *document = loader->document;
     bool *checked = KILN_ZEROED(&loader->scratch, bool, document->accessors.count);
     bool ok = checked;

@@ -3,6 +3,11 @@
 
 #include "gltf/document.h"
 
+// Whether an exam follows the load, and will have findings in place of the reader's warnings.
+static inline bool kiln_examines_values(const Report *report) {
+    return kiln_is_checking(report) || report->stance == STANCE_FIXING;
+}
+
 typedef struct ValueScan {
     uint32_t largest;   // of unsigned scalars
     uint32_t bad_count; // floats that are NaN or infinite

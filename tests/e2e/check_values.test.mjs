@@ -140,7 +140,11 @@ const CASES = [
     ['ATTRIBUTE_NAME_INVALID', mesh({ heat: [1, 2, 3], _heat: [4, 5, 6] }), attribute('__heat', [1, 2, 3])],
     ['ATTRIBUTE_SET_GAP', mesh({ TEXCOORD_1: UV }), attribute('TEXCOORD_1', UV)],
     ['ATTRIBUTE_SET_GAP', mesh({ COLOR_2: NORMAL }), attribute('COLOR_1', NORMAL)],
-    ['ACCESSOR_FORMAT_INVALID', skinned({ JOINTS_0: Int16Array.from(thrice(0, 1, 0, 0)) }), attribute('JOINTS_0', thrice(0, 1, 0, 0))],
+    [
+        'ACCESSOR_FORMAT_INVALID',
+        skinned({ JOINTS_0: Int16Array.from(thrice(0, 1, 0, 0)) }),
+        attribute('JOINTS_0', thrice(0, 1, 0, 0)),
+    ],
     ['ACCESSOR_FORMAT_INVALID', mesh({ _ID: Uint32Array.of(1, 2, 3) }), attribute('_ID', [1, 2, 3])],
     ['ACCESSOR_FORMAT_INVALID', mesh({ COLOR_0: Uint8Array.from(thrice(1, 0, 0, 1)) })],
     [

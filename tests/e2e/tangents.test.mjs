@@ -13,8 +13,8 @@ await mikk.ready;
 function mapped({ POSITION, NORMAL, indices }) {
     const random = seededRandom(7);
     const TEXCOORD_0 = range(POSITION.length / 3).flatMap((v) => [
-        Math.abs(POSITION[v * 3] - 0.3) + random() * 0.05,
-        POSITION[v * 3 + 1] + POSITION[v * 3 + 2] * 0.7 + random() * 0.05,
+        Math.abs(POSITION[v * 3] - 0.3) + random(500) / 1e4,
+        POSITION[v * 3 + 1] + POSITION[v * 3 + 2] * 0.7 + random(500) / 1e4,
     ]);
     return { POSITION, ...(NORMAL && { NORMAL }), TEXCOORD_0, indices };
 }

@@ -8,6 +8,11 @@ typedef struct Parts {
     double scale[3];
 } Parts;
 
+// Engines and validators hold matrices in single precision, which shows in those that scale by hundreds.
+static double single(double value) {
+    return (float)value;
+}
+
 static double quaternion_length(const double *q) {
     return hypot(hypot(q[0], q[1]), hypot(q[2], q[3]));
 }
@@ -21,8 +26,12 @@ static void normalize_rotation(const double *from, double *to) {
 
 // Shepperd's method, which starts from the largest component. Not of unit length if the axes are skewed.
 static void rotation_of(const Vec3 axes[3], double *q) {
-    const double m[3][3] = {
-        {axes[0].x, axes[0].y, axes[0].z}, {axes[1].x, axes[1].y, axes[1].z}, {axes[2].x, axes[2].y, axes[2].z}};
+    double m[3][3];
+    for (size_t c = 0; c < 3; c++) {
+        m[c][0] = single(axes[c].x);
+        m[c][1] = single(axes[c].y);
+        m[c][2] = single(axes[c].z);
+    }
     const double trace = m[0][0] + m[1][1] + m[2][2];
     if (trace > 0) {
         q[3] = sqrt(trace + 1) / 2;
@@ -66,7 +75,7 @@ static Parts decompose(const Matrix *matrix) {
 static double largest_column_sum(const Matrix *matrix) {
     double largest = 0;
     for (const double *m = matrix->m; m < matrix->m + 16; m += 4) {
-        largest = fmax(largest, fabs(m[0]) + fabs(m[1]) + fabs(m[2]) + fabs(m[3]));
+        largest = fmax(largest, fabs(single(m[0])) + fabs(single(m[1])) + fabs(single(m[2])) + fabs(single(m[3])));
     }
     return largest;
 }
@@ -79,14 +88,15 @@ static const char *fault_of_matrix(const Matrix *matrix, const Parts *parts) {
     if (kiln_matrix_determinant(matrix) == 0) {
         return "flattens space";
     }
-    const double *q = parts->rotation;
+    const double *r = parts->rotation;
+    const double q[4] = {single(r[0]), single(r[1]), single(r[2]), single(r[3])};
     Matrix rebuilt = *matrix;
     for (size_t i = 0; i < 3; i++) {
         const size_t j = (i + 1) % 3;
         const size_t k = (i + 2) % 3;
-        rebuilt.m[i * 4 + i] = parts->scale[i] * (1 - 2 * (q[j] * q[j] + q[k] * q[k]));
-        rebuilt.m[i * 4 + j] = parts->scale[i] * 2 * (q[i] * q[j] + q[k] * q[3]);
-        rebuilt.m[i * 4 + k] = parts->scale[i] * 2 * (q[i] * q[k] - q[j] * q[3]);
+        rebuilt.m[i * 4 + i] = single(parts->scale[i]) * single(1 - 2 * (q[j] * q[j] + q[k] * q[k]));
+        rebuilt.m[i * 4 + j] = single(parts->scale[i]) * single(2 * (q[i] * q[j] + q[k] * q[3]));
+        rebuilt.m[i * 4 + k] = single(parts->scale[i]) * single(2 * (q[i] * q[k] - q[j] * q[3]));
     }
     return fabs(largest_column_sum(&rebuilt) - largest_column_sum(matrix)) < 5e-5 ? NULL : "shears";
 }
@@ -95,7 +105,8 @@ static void examine_matrix(const Exam *exam, uint32_t index) {
     Transform *transform = &exam->document->nodes.items[index].transform;
     Matrix matrix;
     for (size_t i = 0; i < 16; i++) {
-        matrix.m[i] = transform->matrix[i];
+        matrix.m[i] =
+            i < 12 && isfinite(single(transform->matrix[i])) ? single(transform->matrix[i]) : transform->matrix[i];
     }
     Parts parts = decompose(&matrix);
     const char *fault = fault_of_matrix(&matrix, &parts);

@@ -27,6 +27,17 @@ static Bytes without_mark_and_padding(Bytes text) {
     return text;
 }
 
+static void take_json(Loader *loader, Bytes text) {
+    loader->json = without_mark_and_padding(text);
+    const uint8_t *end = loader->json.data + loader->json.size;
+    if (loader->json.data != text.data) {
+        kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the JSON starts with a byte-order mark");
+    }
+    if (loader->json.size && memchr(end, 0, (size_t)(text.data + text.size - end))) {
+        kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the JSON is padded with zeros, not spaces");
+    }
+}
+
 static Bytes without_leading_space(Bytes text) {
     while (text.size && *text.data && is_padding(*text.data)) {
         text = (Bytes){text.data + 1, text.size - 1};
@@ -83,8 +94,18 @@ static bool refuse(Report *report, Bytes file, Bytes text) {
                                 "the file is not glTF: it starts with neither the GLB signature nor a JSON object");
 }
 
+static void examine_chunk(Report *report, uint32_t number, size_t at, uint32_t type, size_t size) {
+    const char *fault = size % 4 ? "has a length that is not a multiple of 4"
+        : type == GLB_JSON_CHUNK && number != 0 ? "is a second JSON chunk"
+        : type == GLB_BINARY_CHUNK && number != 1 ? "is binary, which only the second chunk may be" : NULL;
+    if (fault) {
+        kiln_find(report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the GLB chunk at byte %zu %s", at, fault);
+    }
+}
+
 static bool read_chunks(Loader *loader, Bytes file) {
-    for (size_t at = GLB_HEADER_SIZE; file.size - at >= GLB_CHUNK_HEADER_SIZE;) {
+    size_t at = GLB_HEADER_SIZE;
+    for (uint32_t number = 0; file.size - at >= GLB_CHUNK_HEADER_SIZE; number++) {
         const Bytes chunk = {file.data + at + GLB_CHUNK_HEADER_SIZE, kiln_load_u32(file.data + at)};
         const uint32_t type = kiln_load_u32(file.data + at + 4);
         const size_t room = file.size - at - GLB_CHUNK_HEADER_SIZE;
@@ -93,10 +114,10 @@ static bool read_chunks(Loader *loader, Bytes file) {
                                  "the chunk at byte %zu claims %zu bytes, but only %zu follow", at, chunk.size, room);
         }
         if (at == GLB_HEADER_SIZE && type != GLB_JSON_CHUNK) {
-            break;
-        }
-        if (at == GLB_HEADER_SIZE) {
-            loader->json = without_mark_and_padding(chunk);
+            break; }
+ examine_chunk(loader->report, number, at, type, chunk.size);
+ if (at == GLB_HEADER_SIZE) {
+            take_json(loader, chunk);
         } else if (type == GLB_BINARY_CHUNK && !loader->binary_chunk.data) {
             loader->binary_chunk = chunk;
         } else if (chunk.size) {
@@ -105,7 +126,10 @@ static bool read_chunks(Loader *loader, Bytes file) {
         }
         at += GLB_CHUNK_HEADER_SIZE + chunk.size;
     }
-    return loader->json.size ||
+    if (loader->json.size && at < file.size) {
+kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the GLB ends inside the header of a chunk at byte %zu", at);
+}
+return loader->json.size ||
            kiln_diagnose(loader->report, CODE_GLB_DAMAGED, KILN_WHOLE_FILE, "there is no JSON chunk at byte 12");
 }
 
@@ -127,14 +151,17 @@ static bool read_glb(Loader *loader, Bytes file) {
                              "the GLB header states %u bytes, but the file %s %zu", length,
                              length > file.size ? "is cut short at" : "has", file.size);
     }
-    return read_chunks(loader, (Bytes){file.data, length});
+    if (length < file.size) {
+kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the GLB header states %u bytes, but the file has %zu", length, file.size);
+}
+return read_chunks(loader, (Bytes){file.data, length});
 }
 
 bool kiln_read_container(Loader *loader, Bytes file) {
     if (file.size >= 4 && kiln_load_u32(file.data) == GLB_MAGIC) {
         return read_glb(loader, file);
     }
-    loader->json = without_mark_and_padding(file);
+    take_json(loader, file);
     const Bytes text = without_leading_space(loader->json);
     return starts_with(text, "{") || refuse(loader->report, file, text);
 }

@@ -23,36 +23,53 @@ static void describe(const json_t *value, char *text, size_t room) {
     }
 }
 
+enum { BELOW_ROOM = 192 };
+
+static Place place_of(const Fields *fields, const char *key, char below[BELOW_ROOM]) {
+    char element[48] = "";
+    if (fields->list) {
+        snprintf(element, sizeof element, "/%s/%u", fields->list, fields->list_index);
+    }
+    snprintf(below, BELOW_ROOM, "%s%s%s%s%.80s", element, fields->inner ? "/" : "",
+             fields->inner ? fields->inner : "", key ? "/" : "", key ? key : "");
+    Place place = fields->place;
+    place.below = below;
+    return place;
+}
+
 void kiln_field_refuse(Fields *fields, const char *key, const json_t *found, const char *expected) {
     if (fields->failed) {
         return;
     }
     fields->failed = true;
-    char element[48] = "";
-    char below[192];
+    char below[BELOW_ROOM];
     char description[64];
-    if (fields->list) {
-        snprintf(element, sizeof element, "/%s/%u", fields->list, fields->list_index);
-    }
-    snprintf(below, sizeof below, "%s%s%s%s%.80s", element, fields->inner ? "/" : "",
-             fields->inner ? fields->inner : "", key ? "/" : "", key ? key : "");
     describe(found, description, sizeof description);
-    Place place = fields->place;
-    place.below = below;
-    kiln_diagnose(fields->report, CODE_PROPERTY_INVALID, place, "%s is %s, but should be %s", key ? key : "this",
+    kiln_diagnose(fields->report, CODE_PROPERTY_INVALID, place_of(fields, key, below), "%s is %s, but should be %s", key ? key : "this",
                   description, expected);
 }
 
-static json_t *member(const json_t *object, const char *key) {
+void kiln_field_find(const Fields *fields, Code code, const char *key, const char *fault) {
+    char below[BELOW_ROOM];
+    if (fields->findings && fields->findings->stance != STANCE_SILENT && !fields->failed) {
+        kiln_find(fields->findings, code, place_of(fields, key, below), "%s %s", key, fault);
+    }
+}
+
+static json_t *member(const Fields *fields, const json_t *object, const char *key) {
     json_t *value = json_object_get(object, key);
-    return json_is_null(value) ? NULL : value;
+    if (json_is_null(value)) {
+        kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is null");
+        return NULL;
+    }
+    return value;
 }
 
 uint32_t kiln_take_index(Fields *fields, json_t *object, const char *key, uint32_t fallback) {
     const json_t *value = json_object_get(object, key);
     uint32_t index = fallback;
     if (value) {
-        if (!json_is_null(value) && !kiln_json_to_index(value, &index)) {
+        if (json_is_null(value)) { kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is null"); } else if (!kiln_json_to_index(value, &index)) {
             kiln_field_refuse(fields, key, value, "a whole number from 0 to 4294967294");
             index = fallback;
         }
@@ -74,7 +91,7 @@ uint32_t kiln_take_required(Fields *fields, json_t *object, const char *key, uin
 }
 
 bool kiln_take_bool(Fields *fields, json_t *object, const char *key) {
-    const json_t *value = member(object, key);
+    const json_t *value = member(fields, object, key);
     if (value && !json_is_boolean(value)) {
         kiln_field_refuse(fields, key, value, "true or false");
     }
@@ -84,7 +101,7 @@ bool kiln_take_bool(Fields *fields, json_t *object, const char *key) {
 }
 
 const char *kiln_take_text(Fields *fields, json_t *object, const char *key) {
-    const json_t *value = member(object, key);
+    const json_t *value = member(fields, object, key);
     if (value && (!json_is_string(value) || strlen(json_string_value(value)) != json_string_length(value))) {
         kiln_field_refuse(fields, key, value, "text without a NUL character");
         return NULL;
@@ -96,16 +113,15 @@ const char *kiln_take_text(Fields *fields, json_t *object, const char *key) {
 }
 
 json_t *kiln_field_array(Fields *fields, const json_t *object, const char *key) {
-    json_t *value = member(object, key);
+    json_t *value = member(fields, object, key);
     if (value && !json_is_array(value)) {
-        kiln_field_refuse(fields, key, value, "an array");
-        return NULL;
-    }
+        kiln_field_refuse(fields, key, value, "an array"); return NULL; }
+if (value && json_array_size(value) == 0) { kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is an empty array"); }
     return value;
 }
 
 json_t *kiln_field_object(Fields *fields, const json_t *object, const char *key, bool required) {
-    json_t *value = member(object, key);
+    json_t *value = member(fields, object, key);
     if ((value || required) && !json_is_object(value)) {
         kiln_field_refuse(fields, key, value, "an object");
         return NULL;

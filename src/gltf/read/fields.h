@@ -9,6 +9,7 @@ typedef struct Fields {
     json_t *kept; // an array that holds on to each `rest`
     Report *report;
     Place place;
+ Report *findings; // for what reading mends; may be NULL
     const char *list; // where in the object reading is: an element of this list, if it is set
     uint32_t list_index;
     const char *inner; // and then this object, if it is set
@@ -17,6 +18,9 @@ typedef struct Fields {
 
 // `key` may be NULL for the object itself. `expected` completes "it should be ...".
 void kiln_field_refuse(Fields *fields, const char *key, const json_t *found, const char *expected);
+
+// Reports a fault that does not reach the output. `fault` follows the key in the message.
+void kiln_field_find(const Fields *fields, Code code, const char *key, const char *fault);
 
 uint32_t kiln_take_index(Fields *fields, json_t *object, const char *key, uint32_t fallback);
 uint32_t kiln_take_required(Fields *fields, json_t *object, const char *key, uint32_t least);

@@ -57,6 +57,7 @@ bool kiln_check_directions(Loader *loader);
 bool kiln_settle_storage(Loader *loader);
 
 bool kiln_decode_meshopt(Loader *loader);
+bool kiln_examine_layout(Loader *loader);
 bool kiln_load_buffer(Loader *loader, uint32_t buffer);
 // Adds to the document's decoded size, before that memory is allocated.
 bool kiln_charge_decoded(Loader *loader, uint64_t size, Place place);

@@ -2,6 +2,7 @@
 // whole file is ever in memory. Only strings and brackets are tracked here; jansson checks the rest.
 #include "gltf/read/parse.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct Scanner {
@@ -93,7 +94,10 @@ static bool scan_list(Scanner *scanner, Kind kind) {
     Spans *elements = &scanner->loader->elements[kind];
     elements->count = 0;
     if (accept(scanner, ']')) {
-        return true;
+char below[32];
+snprintf(below, sizeof below, "/%s", kiln_kind_key(kind));
+kiln_find(scanner->loader->report, CODE_ENTRY_EMPTY, (Place){.below = below}, "%s is an empty array", kiln_kind_key(kind));
+return true;
     }
     do {
         Span span;

@@ -36,6 +36,15 @@ static bool check_version(const Loader *loader) {
     return true;
 }
 
+static void examine_declaration(const Fields *fields, const Document *document, const char *name, bool required) {
+    const Place place = {.below = required ? "/extensionsRequired" : "/extensionsUsed"};
+    if (kiln_names_include(required ? &document->extensions_required : &document->extensions_used, name)) {
+        kiln_find(fields->report, CODE_ENTRY_REPEATED, place, "%s is listed twice", name);
+    } else if (required && !kiln_names_include(&document->extensions_used, name)) {
+        kiln_find(fields->report, CODE_DECLARATION_WRONG, place, "%s is required, but is not in extensionsUsed", name);
+    }
+}
+
 static void take_extension_names(Fields *fields, Document *document, const char *key, bool required) {
     enum {
         MOST_EXTENSIONS = 4096
@@ -50,7 +59,8 @@ static void take_extension_names(Fields *fields, Document *document, const char 
         if (!name) {
             kiln_field_refuse(fields, key, names, "an array of names");
         } else if ((name = kiln_arena_text(fields->arena, name, strlen(name)))) {
-            kiln_declare_extension(document, name, required);
+            examine_declaration(fields, document, name, required);
+kiln_declare_extension(document, name, required);
         }
     }
     json_object_del(document->rest, key);
@@ -76,7 +86,7 @@ bool kiln_read_root(Loader *loader) {
     if (!check_version(loader)) {
         return false;
     }
-    Fields fields = {.arena = kiln_document_arena(document), .report = loader->report};
+    Fields fields = {.arena = kiln_document_arena(document), .report = loader->report, .findings = loader->report};
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         // The outline has taken those that are arrays.
         kiln_field_array(&fields, document->rest, kiln_kind_key(kind));

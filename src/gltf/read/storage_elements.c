@@ -66,7 +66,10 @@ static const double *take_bound(Fields *fields, json_t *json, const char *key, S
 }
 
 static void read_accessor(Fields *fields, json_t *json, Accessor *accessor, AccessorSource *source) {
-    *source = (AccessorSource){.offset = kiln_take_index(fields, json, "byteOffset", 0)};
+    if (json_object_get(json, "byteOffset") && !json_object_get(json, "bufferView")) {
+kiln_field_find(fields, CODE_LAYOUT_INVALID, "byteOffset", "is given without a bufferView");
+}
+*source = (AccessorSource){.offset = kiln_take_index(fields, json, "byteOffset", 0)};
     accessor->view = kiln_take_index(fields, json, "bufferView", KILN_NONE);
     accessor->count = kiln_take_required(fields, json, "count", 1);
     accessor->format.component = take_component(fields, json, false);
@@ -88,7 +91,10 @@ static void read_view(Fields *fields, json_t *json, View *view) {
     view->buffer = kiln_take_required(fields, json, "buffer", 0);
     view->bytes.size = kiln_take_required(fields, json, "byteLength", 0);
     view->offset = kiln_take_index(fields, json, "byteOffset", 0);
-    view->stride = kiln_take_index(fields, json, "byteStride", 0);
+    if (kiln_json_index_or(json, "byteStride", KILN_NONE) == 0) {
+kiln_field_find(fields, CODE_LAYOUT_INVALID, "byteStride", "is 0, but should be left out for tightly packed data");
+}
+view->stride = kiln_take_index(fields, json, "byteStride", 0);
     view->target = kiln_take_index(fields, json, "target", 0);
 }
 
@@ -105,24 +111,46 @@ static const char *take_uri(Fields *fields, json_t *json, Bytes *bytes, const ch
     return NULL;
 }
 
+static bool is_type(const char *stated, const char *type) {
+    return stated && strlen(stated) == strlen(type) && kiln_text_starts_folded(stated, type);
+}
+
 static const char *read_buffer(Fields *fields, json_t *json, Buffer *buffer) {
-    const char *mime_type;
-    const uint32_t length = kiln_take_required(fields, json, "byteLength", 0);
+    const char *mime_type = NULL; const uint32_t length = kiln_take_required(fields, json, "byteLength", 0);
     const char *uri = take_uri(fields, json, &buffer->bytes, &mime_type);
     if (buffer->bytes.data && buffer->bytes.size < length && !fields->failed) {
         fields->failed = true;
         kiln_diagnose(fields->report, CODE_RANGE_INVALID, fields->place,
                       "the buffer should have %u bytes, but its data URI holds %zu", length, buffer->bytes.size);
     }
-    buffer->bytes.size = length;
+    if (buffer->bytes.data && !is_type(mime_type, "application/octet-stream") && !is_type(mime_type, "application/gltf-buffer")) {
+kiln_field_find(fields, CODE_MIME_TYPE_WRONG, "uri", "has a type other than application/octet-stream or application/gltf-buffer");
+}
+if (length == 0) { kiln_field_find(fields, CODE_ENTRY_EMPTY, "byteLength", "is 0"); }
+buffer->bytes.size = length;
     return uri;
+}
+
+// The image still has the type of its data URI, if it has one.
+static void examine_image_source(const Fields *fields, const Image *image, const char *stated, const char *uri) {
+    const char *true_type = image->bytes.data ? kiln_image_mime_type(kiln_image_format(image->bytes)) : NULL;
+    const bool is_reported_later = !stated && image->mime_type && kiln_text_starts(image->mime_type, "image/");
+    if (image->view != KILN_NONE && (uri || image->bytes.data)) {
+        kiln_field_find(fields, CODE_URI_WRONG, "uri", "is given beside a bufferView, which is what kiln reads");
+    } else if (true_type && !is_type(image->mime_type, true_type) && !is_reported_later) {
+        kiln_field_find(fields, CODE_MIME_TYPE_WRONG, "uri", "states a type that its data does not have");
+    }
+    if (image->view != KILN_NONE && !stated) {
+        kiln_field_find(fields, CODE_MIME_TYPE_WRONG, "mimeType", "is missing, and an image in a buffer view needs it");
+    }
 }
 
 static const char *read_image(Fields *fields, json_t *json, Image *image) {
     const char *stated = kiln_take_text(fields, json, "mimeType");
     image->view = kiln_take_index(fields, json, "bufferView", KILN_NONE);
     const char *uri = take_uri(fields, json, &image->bytes, &image->mime_type);
-    image->stays_untyped = !stated && image->view == KILN_NONE;
+    examine_image_source(fields, image, stated, uri);
+image->stays_untyped = !stated && image->view == KILN_NONE;
     if (stated || !image->mime_type || !kiln_text_starts(image->mime_type, "image/")) {
         image->mime_type = stated;
     }

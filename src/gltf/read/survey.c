@@ -91,6 +91,18 @@ static json_t *find_file_uri(json_t *json) {
     return found;
 }
 
+// Loading undoes compression and its declaration, so the doctor would never see that one was missing.
+static void declare_compression(const Survey *survey, const char *name) {
+    static const char *const NAMES[] = {KILN_DRACO, KILN_MESHOPT, KILN_MESHOPT_KHR};
+    Report *report = survey->loader->report;
+    for (size_t i = 0; report->stance != STANCE_SILENT && i < KILN_COUNT_OF(NAMES); i++) {
+        if (strcmp(name, NAMES[i]) == 0 && !kiln_names_include(&survey->document->extensions_used, name)) {
+            kiln_find(report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsUsed"}, "%s is used, but is not in extensionsUsed", name);
+            kiln_declare_extension(survey->document, NAMES[i], false);
+        }
+    }
+}
+
 static void survey_json(const Survey *survey, json_t *json);
 
 static void survey_extensions(const Survey *survey, json_t *holder, json_t *extensions) {
@@ -104,7 +116,8 @@ static void survey_extensions(const Survey *survey, json_t *holder, json_t *exte
             json_object_del(extensions, name);
             continue;
         }
-        json_object_set(survey->with_uri, name, find_file_uri(value));
+        declare_compression(survey, name);
+json_object_set(survey->with_uri, name, find_file_uri(value));
         if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
             remember(survey, survey->opaque, name);
             protect(survey, "", value);

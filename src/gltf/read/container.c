@@ -152,7 +152,7 @@ static bool read_glb(Loader *loader, Bytes file) {
                              length > file.size ? "is cut short at" : "has", file.size);
     }
     if (length < file.size) {
-kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the GLB header states %u bytes, but the file has %zu", length, file.size);
+kiln_find(loader->report, CODE_NOT_PORTABLE, KILN_WHOLE_FILE, "the GLB header states %u bytes, but the file has %zu", length, file.size);
 }
 return read_chunks(loader, (Bytes){file.data, length});
 }

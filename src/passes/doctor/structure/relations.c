@@ -127,8 +127,5 @@ void kiln_examine_relations(const Site *site, json_t *json, const Rule *rules) {
         examine_cone(site, json);
     } else if (rules == KILN_MAPPINGS_RULES) {
         examine_mappings(site, json_object_get(json, "mappings"));
-    } else if (rules == kiln_kind_rules(KIND_MATERIAL) && json_object_get(json, "alphaCutoff") && !json_object_get(json, "alphaMode") &&
-               kiln_find(site->report, CODE_VALUE_INVALID, site->place, "alphaCutoff is given without an alphaMode")) {
-        json_object_del(json, "alphaCutoff");
     }
 }

@@ -22,6 +22,9 @@ typedef struct Lineage {
 // NULL when memory runs out.
 const Lineage *kiln_lineages(const Document *document, Arena *scratch);
 
+// Replaces each node of each scene with the root of its tree, once.
+void kiln_list_tree_roots(const Document *document, Arena *scratch);
+
 static inline bool kiln_is_at_or_below(const Lineage *lineages, uint32_t node, uint32_t ancestor) {
     return lineages[node].first - lineages[ancestor].first < lineages[ancestor].size;
 }

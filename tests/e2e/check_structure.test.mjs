@@ -52,6 +52,7 @@ const SEEN = {
     noChildren: ['ENTRY_EMPTY', (m) => void (m.json.nodes[0].children = [])],
     nullCamera: ['ENTRY_EMPTY', (m) => void (m.json.nodes[0].camera = null)],
     emptyMesh: ['ENTRY_EMPTY', (m) => void m.root({ mesh: m.add('meshes', { primitives: [] }) })],
+    bareSkin: ['ENTRY_EMPTY', (m) => void m.root({ skin: m.add('skins', { joints: [0] }) })],
     emptyClip: ['ENTRY_EMPTY', (m) => void m.add('animations', {})],
     emptyTarget: ['ENTRY_EMPTY', (m) => void (m.json.meshes[0].primitives[0].targets = [{}])],
     rootTwice: ['ENTRY_REPEATED', (m) => void m.json.scenes[0].nodes.push(0)],

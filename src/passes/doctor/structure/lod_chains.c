@@ -15,12 +15,15 @@ typedef struct Chains {
 } Chains;
 
 static const char *level_fault(const Chains *chains, uint32_t head, uint32_t level) {
-    const bool is_node = chains->kind == KIND_NODE;
-    return level == head ? "is the head of the chain itself"
-        : chains->listed_by[level] == head ? "is listed twice"
-        : is_node && kiln_is_at_or_below(chains->lineages, head, level) ? "is above the head of the chain, which makes a loop"
-        : is_node && chains->is_in_scene[chains->lineages[level].root] ? "is also in a scene, so it is always drawn"
-        : kiln_extension(kiln_object(chains->exam->document, chains->kind, level)->rest, KILN_MSFT_LOD) ? "has a chain of its own" : NULL;
+    const bool is_node = chains->lineages && chains->is_in_scene;
+    return level == head                      ? "is the head of the chain itself"
+           : chains->listed_by[level] == head ? "is listed twice"
+           : is_node && kiln_is_at_or_below(chains->lineages, head, level)
+               ? "is above the head of the chain, which makes a loop"
+           : is_node && chains->is_in_scene[chains->lineages[level].root] ? "is also in a scene, so it is always drawn"
+           : kiln_extension(kiln_object(chains->exam->document, chains->kind, level)->rest, KILN_MSFT_LOD)
+               ? "has a chain of its own"
+               : NULL;
 }
 
 static const char *coverage_fault(const json_t *coverage, size_t level_count) {
@@ -46,7 +49,8 @@ static void examine_chain(const Chains *chains, uint32_t head, json_t *rest) {
     json_t *ids = json_object_get(kiln_extension(rest, KILN_MSFT_LOD), "ids");
     json_t *extras = json_object_get(rest, "extras");
     json_t *coverage = json_object_get(extras, COVERAGE);
-    bool removes = json_array_size(ids) == 0 && kiln_find(report, CODE_LOD_CHAIN_INVALID, place, "MSFT_lod lists no levels");
+    bool removes =
+        json_array_size(ids) == 0 && kiln_find(report, CODE_LOD_CHAIN_INVALID, place, "MSFT_lod lists no levels");
     for (size_t i = 0; i < json_array_size(ids);) {
         uint32_t level;
         const bool is_index = kiln_json_to_index(json_array_get(ids, i), &level);
@@ -90,6 +94,7 @@ void kiln_examine_lod_chains(const Exam *exam, Arena *scratch) {
             is_in_scene[document->scenes.items[s].nodes.items[i]] = true;
         }
     }
-    examine_chains((Chains){exam, KIND_NODE, .lineages = kiln_lineages(document, scratch), .is_in_scene = is_in_scene}, scratch);
+    examine_chains((Chains){exam, KIND_NODE, .lineages = kiln_lineages(document, scratch), .is_in_scene = is_in_scene},
+                   scratch);
     examine_chains((Chains){exam, .kind = KIND_MATERIAL}, scratch);
 }

@@ -16,11 +16,15 @@ static void examine_targets(const Exam *exam, Place place, uint32_t number, cons
             continue;
         }
         if (positions == KILN_NONE) {
-            kiln_find_blocking(exam->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t, number);
-        } else if (kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t, number)) {
-            Accessor zeros = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), document->accessors.items[positions].count, NULL);
+            kiln_find_blocking(exam->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t,
+                               number);
+        } else if (kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t,
+                             number)) {
+            Accessor zeros =
+                kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), document->accessors.items[positions].count, NULL);
             zeros.min = zeros.max = ZEROS;
-            kiln_attribute_set(&primitive->targets[t], "POSITION", KILN_ADD(document, accessors, zeros), kiln_document_arena(document));
+            kiln_attribute_set(&primitive->targets[t], "POSITION", KILN_ADD(document, accessors, zeros),
+                               kiln_document_arena(document));
         }
     }
 }
@@ -30,7 +34,8 @@ static void examine_primitives(const Exam *exam, uint32_t index) {
     const Place place = kiln_place(exam->document, KIND_MESH, index);
     uint32_t kept = 0;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        if (mesh->primitives[p].attributes.count == 0 && kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "primitive %u has no attributes", p)) {
+        if (mesh->primitives[p].attributes.count == 0 &&
+            kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "primitive %u has no attributes", p)) {
             continue;
         }
         examine_targets(exam, place, p, &mesh->primitives[p]);
@@ -62,9 +67,14 @@ static void remove_objects(Document *document, Kind kind, const uint32_t *table,
     kiln_objects_resize(document, kind, kept);
     document->loaded_counts[kind] = kept;
     kiln_renumber(document, kind, table);
-    for (uint32_t i = 0; kind == KIND_MESH && i < document->nodes.count; i++) {
-        Node *node = &document->nodes.items[i];
-        if (node->mesh == KILN_NONE) {
+}
+
+static void examine_bare_nodes(const Exam *exam) {
+    for (uint32_t i = 0; i < exam->document->nodes.count; i++) {
+        Node *node = &exam->document->nodes.items[i];
+        if (node->mesh == KILN_NONE && (node->skin != KILN_NONE || node->weights.count) &&
+            kiln_find(exam->report, CODE_ENTRY_EMPTY, kiln_place(exam->document, KIND_NODE, i),
+                      "the node has %s, but no mesh", node->weights.count ? "morph weights" : "a skin")) {
             node->skin = KILN_NONE;
             node->weights = (Numbers){0};
         }
@@ -80,8 +90,11 @@ static void examine_list(const Exam *exam, Kind kind, Arena *scratch) {
         const char *lack = lack_of(document, kind, i);
         const Place place = kiln_place(document, kind, i);
         if (lack && document->frozen) {
-            kiln_find_blocking(exam->report, CODE_ENTRY_EMPTY, place, "the %s has no %s, and an unknown extension may count on its index", kiln_kind_word(kind), lack);
-        } else if (lack && kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "the %s has no %s", kiln_kind_word(kind), lack)) {
+            kiln_find_blocking(exam->report, CODE_ENTRY_EMPTY, place,
+                               "the %s has no %s, and an unknown extension may count on its index",
+                               kiln_kind_word(kind), lack);
+        } else if (lack &&
+                   kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "the %s has no %s", kiln_kind_word(kind), lack)) {
             continue;
         }
         table[i] = kept++;
@@ -98,6 +111,7 @@ void kiln_examine_empty_objects(const Exam *exam, Arena *scratch) {
     examine_list(exam, KIND_ANIMATION, scratch);
     examine_list(exam, KIND_SKIN, scratch);
     examine_list(exam, KIND_MESH, scratch);
+    examine_bare_nodes(exam);
 }
 
 typedef struct Uses {
@@ -123,8 +137,9 @@ static uint32_t separate_use(void *context, const Reference *reference) {
     if (usage != uses->first && !uses->stand_ins[usage]) {
         Accessor copy = document->accessors.items[reference->index];
         copy.object.origin = copy.view = KILN_NONE;
-        const bool repairs = kiln_find(sharing->exam->report, CODE_LAYOUT_INVALID, kiln_place(document, KIND_ACCESSOR, reference->index),
-                                       "the accessor serves as both %s and %s", WORDS[uses->first], WORDS[usage]);
+        const bool repairs =
+            kiln_find(sharing->exam->report, CODE_LAYOUT_INVALID, kiln_place(document, KIND_ACCESSOR, reference->index),
+                      "the accessor serves as both %s and %s", WORDS[uses->first], WORDS[usage]);
         uses->stand_ins[usage] = 1 + (repairs ? KILN_ADD(document, accessors, copy) : reference->index);
     }
     return uses->stand_ins[usage] ? uses->stand_ins[usage] - 1 : reference->index;

@@ -84,7 +84,7 @@ static bool check_operands(const Request *request) {
         return complain(command, NULL, "%s: kiln %s %s",
                         request->inputs.count ? "too many inputs" : "there is no input", command->name, command->usage);
     }
-    return request->output || (command->bit & (CHECK | INFO)) ||
+    return request->output || request->bake.dry_run || (command->bit & (CHECK | INFO)) ||
            complain(command, NULL, "there is no output: kiln %s %s", command->name, command->usage);
 }
 

@@ -1,29 +1,21 @@
 // A file's tables, in a line each; or with --verbose, a line for each row.
 #include "summary.h"
-#include "terminal.h"
+#include "table.h"
 
 #include <math.h>
-
-typedef struct Row {
-    const kiln_report *report;
-    const char *table;
-    size_t index;
-} Row;
-
-static double number(Row row, const char *column) {
-    return kiln_report_number(row.report, row.table, row.index, column);
-}
 
 static void print_label(Row row, const char *kind) {
     const char *name = kiln_report_text(row.report, row.table, row.index, "name");
     printf("    %s %.0f ", kind, number(row, kind));
-    print_text(stdout, name ? name : "");
+    fputs(fit_text(name ? name : "", LONGEST_NAME).text, stdout);
     fputs(name ? ": " : "", stdout);
 }
 
-static void print_optimization(Row row) {
-    printf("%.0f triangles, %.0f -> %.0f vertices", number(row, "trianglesAfter"), number(row, "verticesBefore"),
-           number(row, "verticesAfter"));
+static void print_optimization(Row row, bool with_triangles) {
+    if (with_triangles) {
+        printf("%.0f triangles, ", number(row, "trianglesAfter"));
+    }
+    printf("%.0f -> %.0f vertices", number(row, "verticesBefore"), number(row, "verticesAfter"));
     if (!isnan(number(row, "acmrBefore"))) {
         printf(", ACMR %.2f -> %.2f", number(row, "acmrBefore"), number(row, "acmrAfter"));
     }
@@ -33,13 +25,14 @@ static void print_optimization(Row row) {
 static void print_meshes(const kiln_report *file, bool verbose) {
     const size_t count = kiln_report_row_count(file, "meshes");
     if (count) {
-        printf("  %zu mesh%s%s: ", count, count == 1 ? "" : "es",
-               kiln_report_row_count(file, "lods") ? " with levels" : "");
-        print_optimization((Row){file, "optimize", 0});
+        // Levels are never drawn together, so their triangles are not summed.
+        const bool has_levels = kiln_report_row_count(file, "lods");
+        printf("  %zu mesh%s%s: ", count, count == 1 ? "" : "es", has_levels ? " over all levels" : "");
+        print_optimization((Row){file, "optimize", 0}, !has_levels);
     }
     for (Row row = {file, "meshes", 0}; verbose && row.index < count; row.index++) {
         print_label(row, "mesh");
-        print_optimization(row);
+        print_optimization(row, true);
     }
 }
 
@@ -58,6 +51,9 @@ static void print_levels(const kiln_report *file, bool verbose) {
         }
         if (meshes == 0) {
             break;
+        }
+        if (level == 1) {
+            printf("  level 0: %.0f triangles in what has levels\n", full);
         }
         printf("  level %u: %.0f triangles, %.*f%% of %zu mesh%s\n", level, triangles, triangles < full / 100 ? 2 : 0,
                100 * triangles / full, meshes, meshes == 1 ? "" : "es");

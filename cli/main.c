@@ -1,5 +1,4 @@
 #include "arguments.h"
-#include "summary.h"
 #include "terminal.h"
 
 #include <stdlib.h>
@@ -43,7 +42,7 @@ static int run(Request *request) {
     bool printed = !request->json || print_json(report);
     request->quiet |= request->json;
     if (!request->json || status == KILN_BAD_USAGE) {
-        print_summary(request, report, seconds_now() - start);
+        request->command->print(request, report, seconds_now() - start);
     }
     printed &= fflush(stdout) == 0;
     kiln_report_destroy(report);

@@ -1,5 +1,7 @@
 #include "request.h"
 
+#include "summary.h"
+
 static kiln_status run_bake(kiln_context *context, const Request *request, kiln_report *report) {
     return kiln_bake_files(context, request->inputs, request->output, &request->read, &request->bake, report);
 }
@@ -17,12 +19,17 @@ static kiln_status run_check(kiln_context *context, const Request *request, kiln
     return kiln_check_files(context, request->inputs, &request->read, &request->check, report);
 }
 
+static kiln_status run_info(kiln_context *context, const Request *request, kiln_report *report) {
+    return kiln_info_file(context, request->inputs.items[0], &request->read, report);
+}
+
 // clang-format off
 const Command COMMANDS[] = {
-    {"bake", BAKE, "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", false, run_bake},
-    {"check", CHECK, "INPUT...", "Say what is wrong, and what would fix it", false, run_check},
-    {"texture", TEXTURE, "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", true, run_texture},
-    {"render", RENDER, "INPUT -o OUTPUT.png", "Draw a model, with no GPU", true, run_render},
+    {"bake", BAKE, "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", false, run_bake, print_summary},
+    {"check", CHECK, "INPUT...", "Say what is wrong, and what would fix it", false, run_check, print_findings},
+    {"info", INFO, "INPUT", "Show what a model holds, and what it costs", true, run_info, print_info},
+    {"texture", TEXTURE, "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", true, run_texture, print_summary},
+    {"render", RENDER, "INPUT -o OUTPUT.png", "Draw a model, with no GPU", true, run_render, print_summary},
     {0},
 };
 

@@ -18,6 +18,8 @@ typedef enum CommandBit {
 
 typedef struct Request Request;
 
+typedef void Printer(const Request *request, const kiln_report *report, double seconds);
+
 typedef struct Command {
     const char *name;
     CommandBit bit;
@@ -25,6 +27,7 @@ typedef struct Command {
     const char *purpose;
     bool takes_one_input;
     kiln_status (*run)(kiln_context *context, const Request *request, kiln_report *report);
+    Printer *print;
 } Command;
 
 struct Request {

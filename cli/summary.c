@@ -1,84 +1,38 @@
 #include "summary.h"
 
-#include "terminal.h"
+#include "table.h"
 
 #include <string.h>
-
-enum {
-    MOST_OF_A_CODE = 3
-};
-
-static void print_diagnostic(FILE *stream, const char *input, const kiln_diagnostic *diagnostic) {
-    static const char *const WORDS[] = {"note", "warning", "error"};
-    static const Style STYLES[] = {STYLE_DIM, STYLE_WARNING, STYLE_ERROR};
-    const kiln_severity severity = kiln_diagnostic_severity(diagnostic);
-    fputs(severity == KILN_SEVERITY_NOTE ? "  " : "", stream);
-    print_styled(stream, STYLES[severity], WORDS[severity]);
-    fputs(": ", stream);
-    if (input && severity != KILN_SEVERITY_NOTE) {
-        print_text(stream, input);
-        fputs(": ", stream);
-    }
-    if (*kiln_diagnostic_pointer(diagnostic)) {
-        print_text(stream, kiln_diagnostic_pointer(diagnostic));
-        if (*kiln_diagnostic_name(diagnostic)) {
-            fputs(" \"", stream);
-            print_text(stream, kiln_diagnostic_name(diagnostic));
-            fputs("\"", stream);
-        }
-        fputs(": ", stream);
-    }
-    print_text(stream, kiln_diagnostic_message(diagnostic));
-    fprintf(stream, " [%s]\n", kiln_diagnostic_code(diagnostic));
-}
-
-static bool repeats(const kiln_report *report, size_t index, const kiln_diagnostic *first) {
-    const kiln_diagnostic *other = kiln_report_diagnostic(report, index);
-    return other && strcmp(kiln_diagnostic_code(other), kiln_diagnostic_code(first)) == 0;
-}
-
-// A run of one code is cut short, and its fix is given once.
-static void print_diagnostics(const Request *request, const kiln_report *report) {
-    const bool wants_notes = !request->quiet && kiln_report_ok(report);
-    for (size_t start = 0, end = 0; start < kiln_report_diagnostic_count(report); start = end) {
-        const kiln_diagnostic *first = kiln_report_diagnostic(report, start);
-        const kiln_severity severity = kiln_diagnostic_severity(first);
-        while (repeats(report, end, first)) {
-            end++;
-        }
-        if (severity == KILN_SEVERITY_NOTE && !wants_notes) {
-            continue;
-        }
-        FILE *stream = severity == KILN_SEVERITY_NOTE ? stdout : stderr;
-        const bool shows_all = request->verbose || severity == KILN_SEVERITY_ERROR || end - start <= MOST_OF_A_CODE + 1;
-        const size_t shown = shows_all ? end - start : MOST_OF_A_CODE;
-        fflush(stdout);
-        for (size_t i = 0; i < shown; i++) {
-            print_diagnostic(stream, kiln_report_input(report), kiln_report_diagnostic(report, start + i));
-        }
-        if (!shows_all) {
-            fprintf(stream, "  and %zu more like it; --verbose lists them\n", end - start - shown);
-        }
-        if (severity != KILN_SEVERITY_NOTE) {
-            fprintf(stream, "  fix: %s\n", kiln_diagnostic_fix(first));
-        }
-        fflush(stream);
-    }
-}
-
-static void print_size(double bytes) {
-    static const char *const UNITS[] = {"B", "kB", "MB", "GB"};
-    size_t unit = 0;
-    for (; bytes >= 1000 && unit < 3; unit++) {
-        bytes /= 1000;
-    }
-    printf("%.*f %s", unit && bytes < 100, bytes, UNITS[unit]);
-}
+#include <unistd.h>
 
 void print_sizes(double before, double after) {
-    print_size(before);
-    fputs(" -> ", stdout);
-    print_size(after);
+    printf("%s -> %s", format_number(before, AS_BYTES).text, format_number(after, AS_BYTES).text);
+}
+
+// An error of the call as a whole may be that the page could not be written.
+void print_page(const char *path, const kiln_report *report) {
+    bool is_written = path && kiln_report_file_count(report) && access(path, F_OK) == 0;
+    for (size_t i = 0; is_written && i < kiln_report_diagnostic_count(report); i++) {
+        is_written = strcmp(kiln_diagnostic_code(kiln_report_diagnostic(report, i)), "KILN_FILE_UNWRITABLE") != 0;
+    }
+    if (is_written) {
+        fputs("Report: ", stdout);
+        print_text(stdout, path);
+        putchar('\n');
+    }
+}
+
+// A profile may have chosen in place of the options.
+static kiln_lod_style lod_style_of(const Request *request, const kiln_report *report, const kiln_report *file) {
+    static const char *const WORDS[] = {
+        [KILN_LOD_STYLE_MSFT] = "msft", [KILN_LOD_STYLE_NAMES] = "names", [KILN_LOD_STYLE_FILES] = "files"};
+    const Row settings = {kiln_report_row_count(file, "settings") ? file : report, "settings", 0};
+    for (kiln_lod_style style = 0; style <= KILN_LOD_STYLE_FILES; style++) {
+        if (strcmp(text_of(settings, "lodStyle"), WORDS[style]) == 0) {
+            return style;
+        }
+    }
+    return request->bake.lod_style;
 }
 
 static void print_lod_readers(const Request *request, const kiln_report *report) {
@@ -91,41 +45,49 @@ static void print_lod_readers(const Request *request, const kiln_report *report)
     };
     for (size_t i = 0; i < kiln_report_file_count(report); i++) {
         if (kiln_report_row_count(kiln_report_file(report, i), "lods")) {
-            puts(READERS[request->bake.lod_style]);
+            puts(READERS[lod_style_of(request, report, kiln_report_file(report, i))]);
             return;
         }
     }
 }
 
-void print_summary(const Request *request, const kiln_report *report, double seconds) {
+static void print_result(const Request *request, const kiln_report *file) {
+    const Row totals = {file, "totals", 0};
+    if (!request->bake.dry_run) {
+        print_styled(stdout, STYLE_BOLD, kiln_report_output(file));
+        fputs("  ", stdout);
+        print_sizes(number(totals, "bytesBefore"), number(totals, "bytesAfter"));
+        putchar('\n');
+        print_fixes(file, false);
+        print_figures(file, request->verbose);
+        return;
+    }
+    print_styled(stdout, STYLE_BOLD, kiln_report_input(file));
+    printf("  %s", format_number(number(totals, "bytesBefore"), AS_BYTES).text);
+    if (kiln_report_output(file)) {
+        fputs(", would be written to ", stdout);
+        print_text(stdout, kiln_report_output(file));
+    }
+    putchar('\n');
+    print_fixes(file, true);
+    print_plan(file, request->verbose);
+}
+
+static void print_closing(const Request *request, const kiln_report *report, size_t failed, double seconds) {
     const size_t count = kiln_report_file_count(report);
-    size_t failed = 0;
+    const bool is_dry_run = request->bake.dry_run;
     double before = 0;
     double after = 0;
     for (size_t i = 0; i < count; i++) {
-        const kiln_report *file = kiln_report_file(report, i);
-        failed += !kiln_report_ok(file);
-        if (kiln_report_ok(file) && !request->quiet) {
-            const double sizes[] = {kiln_report_number(file, "totals", 0, "bytesBefore"),
-                                    kiln_report_number(file, "totals", 0, "bytesAfter")};
-            print_styled(stdout, STYLE_BOLD, kiln_report_output(file));
-            fputs("  ", stdout);
-            print_sizes(sizes[0], sizes[1]);
-            putchar('\n');
-            print_figures(file, request->verbose);
-            before += sizes[0];
-            after += sizes[1];
-        }
-        print_diagnostics(request, file);
+        const Row totals = {kiln_report_file(report, i), "totals", 0};
+        before += kiln_report_ok(totals.report) ? number(totals, "bytesBefore") : 0;
+        after += kiln_report_ok(totals.report) ? number(totals, "bytesAfter") : 0;
     }
-    print_diagnostics(request, report);
-    if (request->quiet || failed == count) {
-        return;
-    }
-    print_lod_readers(request, report);
-    print_styled(stdout, failed ? STYLE_ERROR : STYLE_GOOD, failed ? "Not all done" : "Done");
-    printf(": %zu file%s in %.2f s", count - failed, count - failed == 1 ? "" : "s", seconds);
-    if (count > 1) {
+    print_styled(stdout, failed ? STYLE_ERROR : STYLE_GOOD, is_dry_run ? "Dry run" : failed ? "Not all done" : "Done");
+    printf(": %zu file%s in %.2f s", count - failed, plural(count - failed), seconds);
+    if (is_dry_run) {
+        fputs(", and nothing was written", stdout);
+    } else if (count > 1) {
         fputs(", ", stdout);
         print_sizes(before, after);
     }
@@ -133,4 +95,26 @@ void print_summary(const Request *request, const kiln_report *report, double sec
         printf("; %zu failed", failed);
     }
     putchar('\n');
+}
+
+void print_summary(const Request *request, const kiln_report *report, double seconds) {
+    const size_t count = kiln_report_file_count(report);
+    size_t failed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const kiln_report *file = kiln_report_file(report, i);
+        failed += !kiln_report_ok(file);
+        if (kiln_report_ok(file) && !request->quiet) {
+            print_result(request, file);
+        }
+        print_diagnostics(request, file);
+    }
+    print_diagnostics(request, report);
+    if (request->quiet) {
+        return;
+    }
+    if (failed < count) {
+        print_lod_readers(request, report);
+        print_closing(request, report, failed, seconds);
+    }
+    print_page(request->bake.report, report);
 }

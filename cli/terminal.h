@@ -10,10 +10,20 @@ typedef enum Style {
     STYLE_GOOD,
     STYLE_WARNING,
     STYLE_ERROR,
+    STYLE_PLAIN,
 } Style;
 
 // Control characters, direction overrides and bytes that are not UTF-8 are shown as escapes.
 void print_text(FILE *stream, const char *text);
+
+typedef struct Fitted {
+    char text[512];
+    int width; // in the terminal's columns
+} Fitted;
+
+// As print_text shows it, cut to `most_width` columns with "..." if need be.
+Fitted fit_text(const char *text, int most_width);
+
 // In colour on a terminal, unless NO_COLOR is set.
 void print_styled(FILE *stream, Style style, const char *text);
 

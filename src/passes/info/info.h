@@ -1,0 +1,41 @@
+// Describes a document in tables of the report. Their names differ from a bake's, as one report may take both.
+#pragma once
+
+#include "gltf/hierarchy.h"
+#include "gltf/read.h"
+
+// False when memory runs out. `read_with` is given for a document fresh from a file, whose bytes are then counted.
+bool kiln_describe(const Work *work, const Document *document, const ReadSettings *read_with);
+
+// What the writers of tables share. Each may leave `arena` marked as failed.
+typedef struct Subject {
+    const Document *document;
+    Hierarchy hierarchy; // with levels
+    Report *report;
+    Arena *arena;
+} Subject;
+
+void kiln_describe_nodes(const Subject *subject);
+void kiln_describe_meshes(const Subject *subject);
+void kiln_describe_materials(const Subject *subject);
+void kiln_describe_images(const Subject *subject);
+void kiln_describe_skins(const Subject *subject);
+void kiln_describe_clips(const Subject *subject);
+void kiln_describe_cameras(const Subject *subject);
+void kiln_describe_lights(const Subject *subject);
+
+// Nothing for KILN_NONE.
+static inline Cell kiln_index_cell(uint32_t index) {
+    return index == KILN_NONE ? KILN_TEXT(NULL) : KILN_NUMBER(index);
+}
+
+// Distinct words, for one cell. Those beyond its room are left out, which "..." then says. Zero is empty.
+typedef struct Words {
+    const char *items[32];
+    uint32_t count;
+    bool has_more;
+} Words;
+
+void kiln_words_add(Words *words, const char *word);
+// Separated by ", ", or nothing if there are none.
+Cell kiln_words_cell(const Words *words, Arena *arena);

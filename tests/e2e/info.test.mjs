@@ -65,13 +65,13 @@ test('names stay text, and keep to their columns', () => {
     assert.ok(widths[0] < 100);
 });
 
-test('check puts the worst first, cuts runs short, and counts', () => {
+test('check gives code, class, place and fix, cuts runs short, and counts', () => {
     const model = modelOf(triangle());
     for (let i = 0; i < 6; i++) model.texture(Buffer.from(`not an image ${i}`));
     const text = printed(model, 'check');
-    assert.match(text, /^in.glb: .*\n {2}error: KILN_IMAGE_UNKNOWN \(blocking\)\n {4}\/images\/0/);
+    assert.match(text, /^in.glb: .*\n {2}\w+: KILN_IMAGE_UNKNOWN \(blocking\)\n {4}\/images\/0/);
     assert.match(text, /and 3 more like it.*\n {4}fix: /);
-    assert.match(text, /^Failed: 1 file .* errors.*are blocking\.$/m);
+    assert.match(text, /: 1 file .*; 6 are blocking\.$/m);
 });
 
 test('a dry run prints its plan, and no size after', () => {

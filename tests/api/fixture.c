@@ -99,5 +99,13 @@ bool consume_equal(Owned a, Owned b) {
 
 const char *last_code(const kiln_report *report) {
     const kiln_diagnostic *last = kiln_report_diagnostic(report, kiln_report_diagnostic_count(report) - 1);
-    return last ? kiln_diagnostic_code(last) : "";
+    const char *code = last ? kiln_diagnostic_code(last) : "";
+    // For the test that every code is produced.
+    const char *path = getenv("KILN_CODES_SEEN");
+    FILE *seen = path ? fopen(path, "a") : NULL;
+    if (seen) {
+        fprintf(seen, "%s\n", code);
+        fclose(seen);
+    }
+    return code;
 }

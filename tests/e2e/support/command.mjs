@@ -1,7 +1,7 @@
 // Runs the command named by KILN in folders that are removed afterwards.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -14,6 +14,13 @@ export const KILN = resolve(process.env.KILN ?? join(REPOSITORY, 'build/kiln'));
 const HANG_MILLISECONDS = 300_000;
 const scratch = mkdtempSync(join(tmpdir(), 'kiln-test-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+// For the test that every code is produced.
+function recordCodes(output) {
+    const seen = new Set(output.match(/\bKILN_[A-Z0-9_]+/g));
+    if (process.env.KILN_CODES_SEEN && seen.size)
+        appendFileSync(process.env.KILN_CODES_SEEN, `${[...seen].join('\n')}\n`);
+}
 
 export const codes = ({ diagnostics }) => diagnostics.map(({ code }) => code);
 
@@ -65,6 +72,7 @@ export class Folder {
         assert.ifError(result.error);
         const crashed = ![0, 1, 2].includes(result.status) || /Sanitizer|runtime error:/.test(result.stderr);
         assert.ok(!crashed, `kiln ${args.join(' ')} ended with ${result.signal ?? result.status}\n${result.stderr}`);
+        recordCodes(result.stdout + result.stderr);
         return result;
     }
 

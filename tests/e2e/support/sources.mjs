@@ -7,7 +7,9 @@ import { fileURLToPath } from 'node:url';
 export function matchesIn(folder, pattern) {
     const root = fileURLToPath(new URL(`../../../${folder}`, import.meta.url));
     const files = readdirSync(root, { recursive: true }).filter((name) => /\.(c|h|md)$/.test(name));
-    return files.flatMap((name) => [...readFileSync(join(root, name), 'utf8').matchAll(pattern)].map(([, part]) => part));
+    return files.flatMap((name) =>
+        [...readFileSync(join(root, name), 'utf8').matchAll(pattern)].map(([, part]) => part),
+    );
 }
 
 export const definedCodes = () => matchesIn('src/base', /^\s*(?:CODE|FINDING)\((\w+),/gm).sort();

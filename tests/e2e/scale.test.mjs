@@ -1,0 +1,159 @@
+// --scale, judged by what three.js makes of the file.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { AnimationMixer, Matrix4, Vector3 } from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { Model, modelOf } from './support/builder.mjs';
+import { bake, diagnostic, refuse } from './support/command.mjs';
+import { EVERY_MESH } from './support/levels.mjs';
+import { assertNear } from './support/pictures.mjs';
+import { addRig, addTurn } from './support/rigs.mjs';
+import { Asset, range } from './support/reader.mjs';
+import { skinned, sphere, terrain } from './support/shapes.mjs';
+
+const SCALE = ['--scale', '0.01', '--no-optimize'];
+
+// Every vertex in the world, with all clips playing.
+async function posedPoints({ bytes }, time) {
+    const { scene, animations } = await new GLTFLoader().parseAsync(new Uint8Array(bytes).buffer, '');
+    const mixer = new AnimationMixer(scene);
+    for (const clip of animations) mixer.clipAction(clip).play();
+    mixer.update(time);
+    scene.updateMatrixWorld(true);
+    const points = [];
+    scene.traverse((object) => {
+        for (const instance of range(object.isInstancedMesh ? object.count : Number(object.isMesh ?? 0))) {
+            const own = new Matrix4();
+            if (object.isInstancedMesh) object.getMatrixAt(instance, own);
+            for (const i of range(object.geometry.attributes.position.count)) {
+                points.push(
+                    ...object.getVertexPosition(i, new Vector3()).applyMatrix4(own).applyMatrix4(object.matrixWorld),
+                );
+            }
+        }
+    });
+    return points;
+}
+
+test('every posed vertex moves by the factor: matrices, skins, sparse morphs, instances, quantised positions and clips', async () => {
+    const model = new Model();
+    model.require('KHR_mesh_quantization');
+    model.use('EXT_mesh_gpu_instancing');
+    const skin = addRig(model, [
+        { name: 'Hip', at: [0, 1, 0] },
+        { name: 'Knee', at: [1, 2, 0], parent: 'Hip' },
+    ]);
+    model.root({ mesh: model.mesh('Body', skinned(terrain(2))), skin });
+    addTurn(model, 'Knee', 70);
+    const offsets = model.add('accessors', {
+        componentType: 5126,
+        count: 9,
+        type: 'VEC3',
+        min: [0, 0, 0],
+        max: [1, 2, 3],
+        sparse: model.sparse([4], [1, 2, 3]),
+    });
+    const morphed = model.add('nodes', {
+        mesh: model.mesh('Face', terrain(2), { targets: [{ POSITION: offsets }] }),
+        weights: [0.5],
+        translation: [3, 4, 5],
+    });
+    model.root({ children: [morphed], matrix: [0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 2, 0, 7, 8, 9, 1] });
+    const TRANSLATION = model.accessor([1, 0, 0, 0, 5, 0], 'VEC3');
+    const POSITION = model.accessor(Int16Array.of(0, 0, 0, 0, 90, 0, 0, 0, 0, 70, 0, 0), 'VEC3', {
+        count: 3,
+        min: [0, 0, 0],
+        max: [90, 70, 0],
+    });
+    model.json.bufferViews.at(-1).byteStride = 8;
+    const mesh = model.add('meshes', { primitives: [{ attributes: { POSITION } }] });
+    const crowd = model.root({ mesh, extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION } } } });
+    // One track drives a length and a ratio.
+    model.clip('Both', { node: crowd, path: 'translation' }, [1, 1, 1, 2, 3, 4], 'VEC3');
+    model.json.animations.at(-1).channels.push({ sampler: 0, target: { node: crowd, path: 'scale' } });
+
+    const { asset } = await bake(model, ...SCALE);
+    for (const time of [0, 0.7]) {
+        const expected = (await posedPoints(Asset.of(model), time)).map((value) => value / 100);
+        assert.equal(expected.length, 3 * (9 + 9 + 6));
+        assertNear(await posedPoints(asset, time), expected, 1e-5, 'the pose');
+    }
+    assert.equal(asset.json.accessors[asset.named('meshes', 'Face').primitives[0].targets[0].POSITION].sparse.count, 1);
+});
+
+test('cameras, lights and volumes follow, and so do the clips that point at them', async () => {
+    const model = new Model();
+    model.use('KHR_lights_punctual', 'KHR_materials_volume', 'KHR_animation_pointer');
+    model.add('cameras', { type: 'perspective', perspective: { yfov: 1, znear: 100, zfar: 5000 } });
+    model.add('cameras', { type: 'orthographic', orthographic: { xmag: 200, ymag: 100, znear: 0, zfar: 400 } });
+    model.add('materials', { extensions: { KHR_materials_volume: { thicknessFactor: 50, attenuationDistance: 200 } } });
+    model.json.extensions = {
+        KHR_lights_punctual: {
+            lights: [
+                { type: 'point', range: 800, intensity: 20000 },
+                { type: 'directional', intensity: 3 },
+            ],
+        },
+    };
+    const pointers = [
+        '/cameras/0/perspective/zfar',
+        '/cameras/0/perspective/yfov',
+        ...[0, 1].map((i) => `/extensions/KHR_lights_punctual/lights/${i}/intensity`),
+    ];
+    for (const pointer of pointers)
+        model.clip(pointer, { path: 'pointer', extensions: { KHR_animation_pointer: { pointer } } }, [1, 2], 'SCALAR');
+    const { asset } = await bake(model, ...SCALE);
+    const { cameras, materials, extensions, animations } = asset.json;
+    assert.deepEqual(
+        cameras.map((camera) => camera[camera.type]),
+        [
+            { yfov: 1, znear: 1, zfar: 50 },
+            { xmag: 2, ymag: 1, znear: 0, zfar: 4 },
+        ],
+    );
+    assert.deepEqual(materials[0].extensions.KHR_materials_volume, { thicknessFactor: 0.5, attenuationDistance: 2 });
+    assert.deepEqual(extensions.KHR_lights_punctual.lights, [
+        { type: 'point', range: 8, intensity: 2 },
+        { type: 'directional', intensity: 3 },
+    ]);
+    assertNear(
+        animations.map(({ samplers }) => asset.values(samplers[0].output)[0]),
+        [0.01, 1, 0.0001, 1],
+        1e-8,
+    );
+});
+
+test("kiln's own records stay in metres", async () => {
+    const before = (
+        await bake(
+            modelOf(sphere(16)),
+            '--lod',
+            '0.5',
+            ...EVERY_MESH,
+            '--lightmap-uv',
+            '--impostor',
+            'strip',
+            '--impostor-size',
+            '16',
+        )
+    ).asset;
+    const after = (await bake(before.bytes, '--scale', '4')).asset;
+    const figures = ({ json }) => [
+        json.nodes.find((node) => node.extras?.kiln?.lod?.level === 1).extras.kiln.lod.error,
+        json.meshes.at(-1).extras.kiln.impostor.side,
+        1 / json.extras.kiln.lightmap.texelsPerMetre,
+    ];
+    assertNear(
+        figures(after),
+        figures(before).map((value) => 4 * value),
+        1e-9,
+    );
+});
+
+test('lengths that kiln cannot reach, or that would overflow, are reported', async () => {
+    const model = modelOf(terrain(2));
+    refuse(model, 'SCALE_OVERFLOWS', '--scale', '1e39');
+    model.use('ACME_physics');
+    model.json.nodes[0].extensions = { ACME_physics: { radius: 2 } };
+    assert.match(diagnostic((await bake(model, ...SCALE)).report, 'SCALE_INCOMPLETE').message, /ACME_physics/);
+});

@@ -19,7 +19,7 @@ static void pull_texel(const Bitmap *fine, size_t x, size_t y, uint8_t *texel) {
         }
     }
     for (int c = 0; c < 3; c++) {
-        texel[c] = weight ? (uint8_t)((sums[c] + weight / 2) / weight) : 128;
+        texel[c] = (uint8_t)(weight ? (sums[c] + weight / 2) / weight : 128);
     }
     texel[3] = (uint8_t)((weight + 15) / 16);
 }

@@ -38,7 +38,7 @@
     CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
     CODE(LIGHTMAP_TOO_SMALL, ERROR, "Raise --lightmap-size, or lower --lightmap-padding or --lightmap-density.") \
     CODE(NOT_IN_FILE, ERROR, "Choose one that the file has.") \
-    CODE(SCALE_OVERFLOWS, ERROR, "Choose a smaller --scale.") \
+    CODE(SCALE_OVERFLOWS, ERROR, "Choose a --scale nearer to 1.") \
     CODE(LIBRARY_MISSING, ERROR, "Install Embree.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
     CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \

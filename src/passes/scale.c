@@ -22,6 +22,7 @@ typedef struct Scaler {
     double factors[DIMENSION_COUNT];
     uint32_t *heirs; // for each accessor and dimension, the scaled one
     bool overflows;
+    double longest; // before scaling
 } Scaler;
 
 // A quantity in JSON, by its path from an object of some list.
@@ -59,6 +60,7 @@ static const Quantity RECORDS[] = {
 static double scaled(Scaler *scaler, double value, Dimension dimension) {
     const double result = value * scaler->factors[dimension];
     scaler->overflows |= fabs(value) <= FLT_MAX && fabs(result) > FLT_MAX;
+    scaler->longest = dimension == LENGTH ? fmax(scaler->longest, fabs(value)) : scaler->longest;
     return result;
 }
 
@@ -294,7 +296,9 @@ bool kiln_pass_scale(const Work *work, double factor, Document *document) {
     warn_of_unknown_lengths(work->report, document);
     const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
     kiln_arena_free(&scratch);
-    return scaler.overflows ? kiln_diagnose(work->report, CODE_SCALE_OVERFLOWS, KILN_WHOLE_FILE,
-                                            "scaled by %g, some lengths are too large for a float", factor)
-                            : ok;
+    const bool vanishes = scaler.longest >= FLT_MIN && scaler.longest * factor < FLT_MIN;
+    return scaler.overflows || vanishes
+               ? kiln_diagnose(work->report, CODE_SCALE_OVERFLOWS, KILN_WHOLE_FILE, "scaled by %g, %s for a float",
+                               factor, vanishes ? "every length is too small" : "some lengths are too large")
+               : ok;
 }

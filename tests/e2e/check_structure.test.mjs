@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { dataUri, modelOf, packGlb } from './support/builder.mjs';
-import { Folder, convert } from './support/command.mjs';
+import { Folder, convert, diagnostic } from './support/command.mjs';
 import { png, solid } from './support/pictures.mjs';
 import { Asset } from './support/reader.mjs';
 import { quad, skinned } from './support/shapes.mjs';
@@ -107,7 +107,6 @@ const WARNED = {
 const BLOCKED = {
     cut: ['IMAGE_INVALID', (m) => void m.image(PNG.subarray(0, 14))],
     odd: ['IMAGE_INVALID', (m) => basisu(m, patched(KTX2, 20, 9))],
-    junk: ['IMAGE_UNKNOWN', (m) => void m.image(Buffer.from('no picture at all'))],
 };
 const SOUND = {
     plain: [null, move],
@@ -175,6 +174,14 @@ test('what the validator cannot see is found and repaired', () => fix(check(UNSE
 test('what the validator lets pass is only a warning', () => fix(check(WARNED, 0)));
 
 test('images that cannot be repaired are reported', () => void check(BLOCKED, 1));
+
+test('an image of no known format fails a check, and only warns in a bake', () => {
+    const { folder, files } = prepare({ junk: [null, (m) => void m.texture(Buffer.from('no picture at all'))] });
+    const found = diagnostic(folder.reports(['check', ...files], 1)[0], 'IMAGE_UNKNOWN');
+    assert.deepEqual([found.severity, found.area], ['error', 'limit']);
+    const [baked] = folder.reports(['bake', ...files, '--fix', '-o', 'out/'], 0);
+    assert.equal(diagnostic(baked, 'IMAGE_UNKNOWN').severity, 'warning');
+});
 
 test('sound models have no findings', () => {
     const { folder, files } = prepare(SOUND);

@@ -79,3 +79,12 @@ test('a dry run prints its plan, and no size after', () => {
     assert.match(text, /^ {2}optimize:\n {4}\S[^]*nothing was written/m);
     assert.doesNotMatch(text, /nan|null/i);
 });
+
+test('every fix is listed, in a dry run too', () => {
+    const model = modelOf(quad());
+    for (let i = 0; i < 9; i++) model.root({ rotation: [0, 0, 0, 2] });
+    const listed = (word, ...args) =>
+        printed(model, 'bake', '--fix', ...args).match(RegExp(`^ {2}${word}, with loss: /nodes/.*_NOT_UNIT]$`, 'gm'));
+    assert.equal(listed('fixed', '-o', 'out.glb').length, 9);
+    assert.equal(listed('would fix', '--dry-run').length, 9);
+});

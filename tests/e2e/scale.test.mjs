@@ -153,6 +153,7 @@ test("kiln's own records stay in metres", async () => {
 test('lengths that kiln cannot reach, or that would overflow, are reported', async () => {
     const model = modelOf(terrain(2));
     refuse(model, 'SCALE_OVERFLOWS', '--scale', '1e39');
+    assert.match(refuse(model, 'SCALE_OVERFLOWS', '--scale', '1e-60').message, /too small/);
     model.use('ACME_physics');
     model.json.nodes[0].extensions = { ACME_physics: { radius: 2 } };
     assert.match(diagnostic((await bake(model, ...SCALE)).report, 'SCALE_INCOMPLETE').message, /ACME_physics/);

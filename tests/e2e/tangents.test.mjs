@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as mikk from 'three/examples/jsm/libs/mikktspace.module.js';
 import { modelOf } from './support/builder.mjs';
-import { bake } from './support/command.mjs';
+import { bake, diagnostic } from './support/command.mjs';
 import { range } from './support/reader.mjs';
 import { seededRandom, sphere, terrain, unwelded } from './support/shapes.mjs';
 
@@ -83,4 +83,13 @@ test('a morph target follows the vertices that are split', async () => {
     const { attributes, targets } = asset.primitive();
     assert.ok(asset.values(attributes.POSITION).length > ball.POSITION.length);
     assert.deepEqual(asset.values(targets[0].POSITION), asset.values(attributes.POSITION));
+});
+
+test('anisotropy needs tangents even without a texture', async () => {
+    const model = modelOf(ball, { material: 0 });
+    model.use('KHR_materials_anisotropy');
+    model.add('materials', { extensions: { KHR_materials_anisotropy: { anisotropyStrength: 1 } } });
+    const { asset, report } = await bake(model, '--fix');
+    assert.equal(diagnostic(report, 'TANGENTS_LEFT_TO_ENGINE').message, 'it has no tangents, which material 0 needs');
+    assert.ok('TANGENT' in asset.primitive().attributes);
 });

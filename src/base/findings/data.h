@@ -24,5 +24,5 @@
     FINDING(MORPH_ATTRIBUTE_INVALID, ERROR, FORMAT, LOSSLESS, "Remove that attribute from the morph targets, or bake with --fix.") \
     FINDING(INDEX_RESTARTS, ERROR, FORMAT, LOSSLESS, "Use a wider type of index, as any bake does.") \
     FINDING(TANGENTS_MISSING, ERROR, FORMAT, LOSSLESS, "Export normals and tangents, or bake with --fix, which generates them.") \
-    FINDING(TANGENTS_LEFT_TO_ENGINE, WARNING, FORMAT, LOSSLESS, "Export normals and tangents, or bake with --fix, which generates them.")
+    FINDING(TANGENTS_LEFT_TO_ENGINE, WARNING, FORMAT, LOSSLESS, "Export normals and tangents, or bake with --fix, so that engines do not each derive their own.")
 // clang-format on

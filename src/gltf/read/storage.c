@@ -134,14 +134,15 @@ static bool bind_accessor(Loader *loader, uint32_t index) {
 static void settle_mime_type(const Loader *loader, Image *image, Place place) {
     const char *true_type = kiln_image_mime_type(kiln_image_format(image->bytes));
     if (!true_type) {
-        kiln_diagnose(loader->report, CODE_IMAGE_UNKNOWN, place,
-                      "the image is in no format that kiln knows, and is carried through as it is");
+        kiln_diagnose(loader->report, CODE_IMAGE_UNKNOWN, place, "the image is in no format that kiln knows%s",
+                      kiln_is_checking(loader->report) ? "" : ", and is carried through as it is");
         return;
     }
     const bool is_wrong = image->mime_type && strcmp(image->mime_type, true_type) != 0;
-if (is_wrong && loader->report->stance != STANCE_SILENT) {
-kiln_find(loader->report, CODE_MIME_TYPE_WRONG, place, "the image is declared as %s, but is %s", image->mime_type, true_type);
-} else if (is_wrong) {
+    if (is_wrong && loader->report->stance != STANCE_SILENT) {
+        kiln_find(loader->report, CODE_MIME_TYPE_WRONG, place, "the image is declared as %s, but is %s",
+                  image->mime_type, true_type);
+    } else if (is_wrong) {
         kiln_diagnose(loader->report, CODE_MIME_TYPE_CORRECTED, place, "the image is declared as %s, but is %s",
                       image->mime_type, true_type);
     }
@@ -188,10 +189,12 @@ static bool load_whole_buffer(Loader *loader, uint32_t index) {
 
 // A check also vouches for the buffers that nothing uses.
 static bool load_remaining_buffers(Loader *loader) {
-    return !(loader->document->whole_buffers || kiln_is_checking(loader->report)) || bind_each(loader, KIND_BUFFER, load_whole_buffer);
+    return !(loader->document->whole_buffers || kiln_is_checking(loader->report)) ||
+           bind_each(loader, KIND_BUFFER, load_whole_buffer);
 }
 
-bool kiln_bind_storage(Loader *loader) { return kiln_decode_meshopt(loader) && bind_each(loader, KIND_VIEW, bind_view) &&
-           bind_each(loader, KIND_ACCESSOR, bind_accessor) && bind_each(loader, KIND_IMAGE, bind_image) && kiln_examine_layout(loader) &&
-           load_remaining_buffers(loader);
+bool kiln_bind_storage(Loader *loader) {
+    return kiln_decode_meshopt(loader) && bind_each(loader, KIND_VIEW, bind_view) &&
+           bind_each(loader, KIND_ACCESSOR, bind_accessor) && bind_each(loader, KIND_IMAGE, bind_image) &&
+           kiln_examine_layout(loader) && load_remaining_buffers(loader);
 }

@@ -18,25 +18,26 @@ typedef struct Lacks {
 } Lacks;
 
 typedef struct Need {
-    const json_t *texture; // whose UVs the tangents follow, or NULL
+    const json_t *texture; // whose UVs the tangents follow, or NULL; anisotropy without one follows the first set
     uint32_t material;
     bool is_error; // engines derive tangents only from a normal texture
 } Need;
 
 static Need need_of(const Document *document, const Primitive *primitive) {
     Need need = {0};
+    const bool has_uvs = kiln_attribute(primitive->attributes, "TEXCOORD_0") != KILN_NONE;
     for (uint32_t choice = 0; !need.is_error && choice < kiln_material_choices(primitive); choice++) {
         const uint32_t index = kiln_material_choice(primitive, choice);
         const json_t *material = index == KILN_NONE ? NULL : document->materials.items[index].object.rest;
         const json_t *normal = json_object_get(material, "normalTexture");
         const json_t *coat =
             json_object_get(kiln_extension(material, "KHR_materials_clearcoat"), "clearcoatNormalTexture");
-        const json_t *grain =
-            json_object_get(kiln_extension(material, "KHR_materials_anisotropy"), "anisotropyTexture");
+        const json_t *anisotropy = kiln_extension(material, "KHR_materials_anisotropy");
+        const json_t *grain = json_object_get(anisotropy, "anisotropyTexture");
         if (!normal && (coat || grain)) {
             need = (Need){coat ? coat : grain, index, true};
-        } else if (normal && !need.texture && kiln_triangle_count(document, primitive)) {
-            need = (Need){normal, index, false};
+        } else if ((normal || (anisotropy && has_uvs)) && !need.texture && kiln_triangle_count(document, primitive)) {
+            need = (Need){normal ? normal : anisotropy, index, false};
         }
     }
     return need;
@@ -55,7 +56,7 @@ static void examine_primitive(const Exam *exam, uint32_t mesh, uint32_t index, L
         kiln_find(exam->report, need.is_error ? CODE_TANGENTS_MISSING : CODE_TANGENTS_LEFT_TO_ENGINE,
                   kiln_primitive_place(exam->document, mesh, index, scratch), "it has no %s, which material %u needs%s",
                   has_normals ? "tangents" : "normals and tangents", need.material,
-                  need.is_error ? " and has no normal texture to derive from" : "; each engine will derive its own")) {
+                  need.is_error ? " and has no normal texture to derive from" : "")) {
         const Lack lack = {primitive, kiln_uv_set_read(need.texture),
                            .may_split = !kiln_geometry_lock(owner, primitive)};
         scratch->failed |= !KILN_PUSH(lacks->list, lack);

@@ -17,13 +17,23 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
         settings.lod = (LodSettings){0};
         settings.impostor = (ImpostorSettings){0};
     }
+    if (!kiln_gltf_read_file(work, item->input, &batch->reading.settings, document)) {
+        return false;
+    }
+    Portrait *portrait = kiln_batch_portrait(batch, item);
+    if (portrait) {
+        portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
+    }
     uint64_t written = 0;
-    const bool ok = kiln_gltf_read_file(work, item->input, &batch->reading.settings, document) &&
-                    kiln_run_passes(work, &settings, document) &&
+    const bool ok = kiln_run_passes(work, &settings, document) &&
                     (settings.is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
     if (ok) {
         kiln_report_totals(work->report, kiln_bytes_read(document),
                            settings.is_dry_run ? __builtin_nan("") : (double)written, kiln_machine_seconds() - start);
+    }
+    if (ok && portrait) {
+        portrait->after = kiln_figures_of(document, written);
+        kiln_portrait_draw(work, document, portrait);
     }
     return ok;
 }
@@ -41,9 +51,11 @@ static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_string
 kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
                             const kiln_read_options *read_options, const kiln_bake_options *bake_options,
                             kiln_report *report) {
-    BakeSettings settings;
-    Batch batch = {bake_item, .settings = &settings};
-    return kiln_batch_finish(&batch, kiln_batch_begin(&batch, context, inputs, read_options, report) &&
-                                         kiln_resolve_bake_options(bake_options, batch.call.work.report, &settings) &&
-                                         plan_outputs(&batch, &settings, inputs, output));
+    BakeSettings settings = {0};
+    Batch batch = {bake_item, .settings = &settings, .page.command = "bake"};
+    const bool is_ready = kiln_batch_begin(&batch, context, inputs, read_options, report) &&
+                          kiln_resolve_bake_options(bake_options, batch.call.work.report, &settings) &&
+                          plan_outputs(&batch, &settings, inputs, output);
+    batch.page.path = settings.is_dry_run ? NULL : settings.page;
+    return kiln_batch_finish(&batch, is_ready);
 }

@@ -18,6 +18,10 @@ bool kiln_batch_begin(Batch *batch, kiln_context *context, kiln_strings inputs, 
            kiln_resolve_read_options(options, batch->call.work.report, &batch->reading);
 }
 
+Portrait *kiln_batch_portrait(const Batch *batch, const BatchItem *item) {
+    return batch->page.portraits ? &batch->page.portraits[item - batch->plan.items.items] : NULL;
+}
+
 static void run_item(void *context, size_t index) {
     Batch *batch = context;
     Call call;
@@ -26,6 +30,7 @@ static void run_item(void *context, size_t index) {
     Document document = {.storage = &storage};
     const bool ok =
         !atomic_load(call.work.cancelled) && batch->job(batch, &call.work, &batch->plan.items.items[index], &document);
+    kiln_batch_page_guard(&batch->page, &storage.files);
     kiln_document_free(&document);
     kiln_storage_free(&storage);
     batch->statuses[index] = kiln_call_end(&call, ok);
@@ -61,12 +66,17 @@ static kiln_status run_all(Batch *batch) {
     for (uint32_t i = 0; i < batch->plan.items.count; i++) {
         worst = KILN_MAX(worst, batch->statuses[i]);
     }
-    kiln_call_end(&batch->call, true);
-    return worst;
+    const bool ok = !batch->page.path || atomic_load(batch->call.work.cancelled) ||
+                    kiln_batch_page_write(&batch->page, &batch->plan, batch->reports, batch->call.report);
+    const kiln_status own = kiln_call_end(&batch->call, ok);
+    return KILN_MAX(worst, own);
 }
 
 kiln_status kiln_batch_finish(Batch *batch, bool is_ready) {
-    const kiln_status status = is_ready && add_reports(batch) ? run_all(batch) : kiln_call_end(&batch->call, false);
+    const bool can_run =
+        is_ready && kiln_batch_page_prepare(&batch->page, &batch->plan, batch->call.work.report) && add_reports(batch);
+    const kiln_status status = can_run ? run_all(batch) : kiln_call_end(&batch->call, false);
+    kiln_batch_page_free(&batch->page, &batch->plan);
     kiln_batch_plan_free(&batch->plan);
     return status;
 }

@@ -1,6 +1,7 @@
 // Works through many files at once, on the same pool as the work inside each.
 #pragma once
 
+#include "api/batch_page.h"
 #include "api/batch_plan.h"
 #include "api/call.h"
 #include "api/options.h"
@@ -17,6 +18,7 @@ struct Batch {
     Call call;
     Reading reading;
     BatchPlan plan;
+    BatchPage page; // the caller sets its path and command
     kiln_report **reports;
     kiln_status *statuses;
     atomic_size_t done;
@@ -27,5 +29,8 @@ bool kiln_batch_begin(Batch *batch, kiln_context *context, kiln_strings inputs, 
                       kiln_report *report);
 // Runs the job on each item of the plan if `is_ready`, ends the call, and frees the batch.
 kiln_status kiln_batch_finish(Batch *batch, bool is_ready);
+
+// Where a job leaves what the page shows of its item. NULL when there is no page.
+Portrait *kiln_batch_portrait(const Batch *batch, const BatchItem *item);
 
 uint64_t kiln_bytes_read(const Document *document);

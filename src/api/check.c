@@ -14,18 +14,27 @@ static bool examine(const Work *work, const Document *document, const Limits *li
 static bool check_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     const Checking *checking = batch->settings;
     work->report->stance = checking->stance;
-    return kiln_gltf_read_file(work, item->input, &batch->reading.settings, document) &&
-           examine(work, document, &checking->limits) && work->report->error_count == 0;
+    if (!kiln_gltf_read_file(work, item->input, &batch->reading.settings, document)) {
+        return false;
+    }
+    const bool ok = examine(work, document, &checking->limits) && work->report->error_count == 0;
+    Portrait *portrait = kiln_batch_portrait(batch, item);
+    if (portrait) {
+        portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
+        kiln_portrait_draw(work, document, portrait);
+    }
+    return ok;
 }
 
 kiln_status kiln_check_files(kiln_context *context, kiln_strings inputs, const kiln_read_options *read_options,
                              const kiln_check_options *options, kiln_report *report) {
-    Checking checking;
-    Batch batch = {check_item, .settings = &checking};
-    return kiln_batch_finish(
-        &batch, kiln_batch_begin(&batch, context, inputs, read_options, report) &&
-                    kiln_resolve_check_options(options, batch.call.work.report, &checking) &&
-                    kiln_batch_list((TextList){inputs.items, inputs.count}, batch.call.work.report, &batch.plan));
+    Checking checking = {0};
+    Batch batch = {check_item, .settings = &checking, .page.command = "check"};
+    const bool is_ready = kiln_batch_begin(&batch, context, inputs, read_options, report) &&
+                          kiln_resolve_check_options(options, batch.call.work.report, &checking) &&
+                          kiln_batch_list((TextList){inputs.items, inputs.count}, batch.call.work.report, &batch.plan);
+    batch.page.path = checking.page;
+    return kiln_batch_finish(&batch, is_ready);
 }
 
 kiln_status kiln_check(kiln_context *context, const kiln_document *document, const kiln_check_options *options,

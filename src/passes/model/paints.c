@@ -18,6 +18,7 @@ typedef struct Loader {
     const Work *work;
     const Document *document;
     PaintDetail detail;
+    uint32_t most_side;
     Decoding **by_image; // colour, then normals, for each image
     Decoding *decodings;
     uint32_t count;
@@ -59,14 +60,19 @@ static Paint bare_paint(const Document *document, uint32_t index, Lookups *looku
 
 // Viewers show an extension's image, and keep the core one for those that cannot.
 static uint32_t shown_image(const Texture *texture) {
-    const uint32_t webp = kiln_json_index_or(kiln_extension(texture->object.rest, KILN_WEBP), "source", texture->source);
+    const uint32_t webp =
+        kiln_json_index_or(kiln_extension(texture->object.rest, KILN_WEBP), "source", texture->source);
     return kiln_json_index_or(kiln_extension(texture->object.rest, KILN_BASISU), "source", webp);
 }
 
 // NULL when the slot has no image, or the detail asked for leaves it out.
 static Decoding **decoding_for(const Loader *loader, const Paint *paint, uint32_t texture, TexelKind kind) {
-    const PaintDetail least = kind == TEXEL_NORMAL ? PAINT_ALL : paint->alpha_mode == ALPHA_OPAQUE ? PAINT_COLORS : PAINT_CUTOUTS;
-    const uint32_t image = texture == KILN_NONE || loader->detail < least ? KILN_NONE : shown_image(&loader->document->textures.items[texture]);
+    const PaintDetail least = kind == TEXEL_NORMAL                ? PAINT_ALL
+                              : paint->alpha_mode == ALPHA_OPAQUE ? PAINT_COLORS
+                                                                  : PAINT_CUTOUTS;
+    const uint32_t image = texture == KILN_NONE || loader->detail < least
+                               ? KILN_NONE
+                               : shown_image(&loader->document->textures.items[texture]);
     return image == KILN_NONE ? NULL : &loader->by_image[(size_t)image * 2 + (kind == TEXEL_NORMAL)];
 }
 
@@ -86,25 +92,49 @@ static void request(Loader *loader, const Paint *paint, uint32_t texture, TexelK
     }
 }
 
-static bool decode(void *context, size_t index, Arena *results) {
-    const Loader *loader = context;
-    Decoding *decoding = &loader->decodings[index];
+static uint32_t halvings_needed(const Loader *loader, Bytes file) {
+    uint32_t width = 0;
+    uint32_t height = 0;
+    uint32_t halvings = 0;
+    if (loader->most_side && kiln_image_measure(file, &width, &height, &(Failure){0})) {
+        while (KILN_MAX(width, height) >> halvings > loader->most_side) {
+            halvings++;
+        }
+    }
+    return halvings;
+}
+
+// A halved image gets mips of its own, and shares no texels with `source`.
+static bool decode_through(const Loader *loader, Decoding *decoding, uint32_t halvings, Arena *source, Arena *results) {
     MipChain *chain = &decoding->chain;
     const Bytes file = loader->document->images.items[decoding->image].bytes;
     const bool wants_mips = loader->detail >= PAINT_COLORS;
+    const uint32_t most_levels = wants_mips && !halvings ? KILN_MAX_MIP_LEVELS : 1;
     const bool is_ktx2 = kiln_image_format(file) == IMAGE_FORMAT_KTX2;
     chain->count = 1;
-    if (!(is_ktx2 ? kiln_ktx2_decode(file, results, chain->levels, wants_mips ? KILN_MAX_MIP_LEVELS : 1, &chain->count, &decoding->failure)
-                  : kiln_image_decode(file, results, chain->levels, &decoding->failure))) {
+    if (!(is_ktx2 ? kiln_ktx2_decode(file, source, chain->levels, most_levels, &chain->count, &decoding->failure)
+                  : kiln_image_decode(file, source, chain->levels, &decoding->failure))) {
         chain->count = 0;
         return !decoding->failure.out_of_memory;
     }
     const Bitmap top = chain->levels[0];
     decoding->has_alpha = !kiln_bitmap_is_opaque(&top);
-    decoding->mips.width = top.width;
-    decoding->mips.height = top.height;
+    decoding->mips.width = KILN_MAX(top.width >> halvings, 1);
+    decoding->mips.height = KILN_MAX(top.height >> halvings, 1);
     decoding->mips.alpha_is_opacity &= decoding->has_alpha;
-    return !wants_mips || chain->count > 1 || kiln_mips_build(loader->work->pool, results, &top, &decoding->mips, chain);
+    decoding->mips.top_only = !wants_mips;
+    const bool is_complete = !halvings && (!wants_mips || chain->count > 1);
+    return is_complete || kiln_mips_build(loader->work->pool, results, &top, &decoding->mips, chain);
+}
+
+static bool decode(void *context, size_t index, Arena *results) {
+    const Loader *loader = context;
+    Decoding *decoding = &loader->decodings[index];
+    const uint32_t halvings = halvings_needed(loader, loader->document->images.items[decoding->image].bytes);
+    Arena scratch = {0};
+    const bool ok = decode_through(loader, decoding, halvings, halvings ? &scratch : results, results);
+    kiln_arena_free(&scratch);
+    return ok;
 }
 
 static Swatch swatch_of(const Loader *loader, const Paint *paint, uint32_t texture, TexelKind kind) {
@@ -130,16 +160,26 @@ static void warn_of_undecoded(const Loader *loader) {
     for (uint32_t i = 0; i < loader->count; i++) {
         const Decoding *decoding = &loader->decodings[i];
         if (decoding->chain.count == 0) {
-            kiln_diagnose(loader->work->report, CODE_TEXTURE_UNDECODED, kiln_place(loader->document, KIND_IMAGE, decoding->image),
+            kiln_diagnose(loader->work->report, CODE_TEXTURE_UNDECODED,
+                          kiln_place(loader->document, KIND_IMAGE, decoding->image),
                           "the image is taken for blank, as it cannot be read: %s", decoding->failure.cause);
         }
     }
 }
 
 bool kiln_paints_load(const Work *work, const Document *document, PaintDetail detail, Arena *arena, Paints *paints) {
+    return kiln_paints_load_within(work, document, detail, 0, arena, paints);
+}
+
+bool kiln_paints_load_within(const Work *work, const Document *document, PaintDetail detail, uint32_t most_side,
+                             Arena *arena, Paints *paints) {
     const uint32_t count = document->materials.count;
     *paints = (Paints){KILN_ALLOC(arena, Paint, count + 1), KILN_ALLOC(arena, Lookups, count + 1), count};
-    Loader loader = {work, document, detail, KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * 2),
+    Loader loader = {work,
+                     document,
+                     detail,
+                     most_side,
+                     KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * 2),
                      .decodings = KILN_ALLOC(arena, Decoding, (size_t)KILN_MIN(document->images.count, count) * 2)};
     if (arena->failed) {
         return false;

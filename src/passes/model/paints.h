@@ -25,7 +25,7 @@ typedef struct Lookups {
 } Lookups;
 
 typedef struct Paints {
-    Paint *items; // one for each material, then the default one
+    Paint *items;     // one for each material, then the default one
     Lookups *lookups; // the same
     uint32_t material_count;
 } Paints;
@@ -33,6 +33,10 @@ typedef struct Paints {
 // Decodes on the work's pool, so call it outside any job of the same report. An image that cannot be decoded is left
 // out, with a warning. False when memory runs out or the work is cancelled.
 bool kiln_paints_load(const Work *work, const Document *document, PaintDetail detail, Arena *arena, Paints *paints);
+
+// The same, but an image is halved until no side exceeds `most_side`, unless that is 0.
+bool kiln_paints_load_within(const Work *work, const Document *document, PaintDetail detail, uint32_t most_side,
+                             Arena *arena, Paints *paints);
 
 static inline const Paint *kiln_paint_of(const Paints *paints, uint32_t material) {
     return &paints->items[KILN_MIN(material, paints->material_count)];

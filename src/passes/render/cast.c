@@ -22,8 +22,8 @@ bool kiln_cast_prepare(const Work *work, const Document *document, const RenderS
                    .hierarchy = kiln_hierarchy_with_levels(document, arena),
                    .subject = settings->subject};
     cast->world = arena->failed ? NULL : kiln_world_matrices(&cast->posed, &cast->hierarchy, arena);
-    return cast->world &&
-           kiln_paints_load(work, document, is_drawn ? detail_for(settings) : PAINT_BARE, arena, &cast->paints);
+    return cast->world && kiln_paints_load_within(work, document, is_drawn ? detail_for(settings) : PAINT_BARE,
+                                                  settings->most_texture_side, arena, &cast->paints);
 }
 
 // For a document whose levels are yet to be written as files.

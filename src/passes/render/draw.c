@@ -1,5 +1,7 @@
 #include "passes/render/draw.h"
 
+#include "gltf/clone.h"
+#include "passes/impostor/file.h"
 #include "passes/render/cast.h"
 #include "passes/render/label.h"
 #include "trace/render.h"
@@ -17,6 +19,8 @@ typedef struct Sheet {
     uint32_t panel_count;
     Model panels[KILN_MOST_PANELS];
     Model finest; // level 0, which frames every level alike
+    Storage impostor_storage;
+    Document impostors; // a last level that is yet to be written as a file of its own
 } Sheet;
 
 static bool choose_levels(Sheet *sheet, uint32_t count) {
@@ -25,8 +29,8 @@ static bool choose_levels(Sheet *sheet, uint32_t count) {
     sheet->first_level = settings->shows_all_levels ? 0 : settings->level;
     sheet->panel_count = settings->shows_all_levels ? count : 1;
     if (count == 1 && sheet->first_level > 0) {
-        return kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE, "there is no level %u; the file has level 0 only",
-                             settings->level);
+        return kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE,
+                             "there is no level %u; the file has level 0 only", settings->level);
     }
     if (sheet->first_level >= count) {
         return kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE,
@@ -35,6 +39,21 @@ static bool choose_levels(Sheet *sheet, uint32_t count) {
     return sheet->panel_count <= KILN_MOST_PANELS ||
            kiln_diagnose(report, CODE_LIMIT_EXCEEDED, KILN_WHOLE_FILE,
                          "its %u levels do not fit side by side; draw one with --lod N", count);
+}
+
+// The document that holds a level, which is the first unless the level is a file. NULL when memory runs out.
+static const Document *document_of(Sheet *sheet, const Document *documents, uint32_t count, uint32_t level) {
+    if (count > 1 || level == 0) {
+        return &documents[level];
+    }
+    const json_t *note = json_array_get(documents->level_files.notes, level - 1);
+    if (!json_object_get(note, KILN_IMPOSTOR_SCENES)) {
+        return documents;
+    }
+    return kiln_document_clone(documents, &sheet->impostor_storage, &sheet->impostors) &&
+                   kiln_keep_only_impostors(&sheet->impostors, note)
+               ? &sheet->impostors
+               : NULL;
 }
 
 static bool gather_models(Sheet *sheet, const Document *documents, uint32_t count) {
@@ -47,9 +66,10 @@ static bool gather_models(Sheet *sheet, const Document *documents, uint32_t coun
     sheet->finest = kiln_cast_level(casts, 0, scratch);
     for (uint32_t p = 0; !scratch->failed && p < sheet->panel_count; p++) {
         const uint32_t level = sheet->first_level + p;
-        if (level == 0 || count == 1) {
+        const Document *own = document_of(sheet, documents, count, level);
+        if (own == documents) {
             sheet->panels[p] = level ? kiln_cast_level(casts, level, scratch) : sheet->finest;
-        } else if (kiln_cast_prepare(sheet->work, &documents[level], sheet->settings, true, scratch, &casts[p + 1])) {
+        } else if (own && kiln_cast_prepare(sheet->work, own, sheet->settings, true, scratch, &casts[p + 1])) {
             sheet->panels[p] = kiln_cast_level(&casts[p + 1], 0, scratch);
         } else {
             return false;
@@ -105,7 +125,7 @@ static bool draw_panel(const Sheet *sheet, const Shot *shot, uint32_t index, con
         !kiln_render_picture(work->pool, model, shot, LOOKS[settings->subject], settings->background, panel->rgba)) {
         return false;
     }
-    if (settings->shows_all_levels) {
+    if (settings->shows_all_levels && !settings->skips_labels) {
         kiln_label_level(panel, level, triangles);
     }
     if (triangles == 0) {
@@ -143,6 +163,10 @@ bool kiln_documents_draw(const Work *work, const Document *documents, uint32_t c
     const uint32_t levels = count > 1 ? count : kiln_document_level_count(documents);
     const bool ok = levels && choose_levels(&sheet, levels) && gather_models(&sheet, documents, count) &&
                     draw_panels(&sheet, arena, picture);
+    if (sheet.impostors.storage) {
+        kiln_document_free(&sheet.impostors);
+    }
+    kiln_storage_free(&sheet.impostor_storage);
     kiln_arena_free(&sheet.scratch);
     return ok;
 }

@@ -25,6 +25,7 @@ kiln_module(trace USES kiln_image kiln_embree_headers)
 kiln_module(atlas USES kiln_trace)
 kiln_module(gltf USES kiln_image kiln_mesh PkgConfig::jansson kiln_draco)
 kiln_module(passes USES kiln_gltf kiln_ktx2 kiln_atlas)
+include(cmake/Profiles.cmake)
 kiln_module(api USES kiln_passes)
 target_compile_definitions(kiln_api PRIVATE KILN_BUILD_INFO="meshoptimizer ${meshoptimizer_VERSION}")
 

@@ -10,12 +10,14 @@ void kiln_check_options_init_sized(kiln_check_options *options, size_t size) {
 }
 
 static bool resolve_limits(const kiln_check_options *options, Report *report, Limits *limits) {
-    *limits = (Limits){.max_joints = options->max_joints ? options->max_joints : 256,
-                       .max_morph_targets = 256,
-                       .max_size = options->max_size ? options->max_size : 2048,
-                       .max_triangles = options->max_triangles,
-                       .max_draw_calls = options->max_draw_calls,
-                       .max_texture_memory = options->max_texture_memory};
+    if (!kiln_limits_load(options->profile, report, limits)) {
+        return false;
+    }
+    limits->max_joints = options->max_joints ? options->max_joints : limits->max_joints;
+    limits->max_size = options->max_size ? options->max_size : limits->max_size;
+    limits->max_triangles = options->max_triangles ? options->max_triangles : limits->max_triangles;
+    limits->max_draw_calls = options->max_draw_calls ? options->max_draw_calls : limits->max_draw_calls;
+    limits->max_texture_memory = options->max_texture_memory ? options->max_texture_memory : limits->max_texture_memory;
     return !options->report || kiln_text_ends_folded(options->report, ".html") ||
            kiln_text_ends_folded(options->report, ".htm") || REFUSE(report, "--report takes the path of an .html file");
 }
@@ -44,5 +46,15 @@ bool kiln_resolve_repairs(const kiln_bake_options *options, Report *report, Bake
     if (!(options->scale > 0 && isfinite(options->scale))) {
         return REFUSE(report, "--scale takes a positive factor, such as 0.01 for centimetres");
     }
-    return resolve_limits(&limits, report, &settings->limits);
+    if (!resolve_limits(&limits, report, &settings->limits)) {
+        return false;
+    }
+    settings->limits.encoding = &settings->textures;
+    settings->limits.is_dry_run = options->dry_run;
+    settings->has_limits = options->profile || options->fix || options->max_joints || options->max_triangles ||
+                           options->max_draw_calls || options->max_texture_memory;
+    if (!options->lod_style_given && settings->lod.style == LOD_MSFT) {
+        settings->lod.style = (LodStyle)settings->limits.lod_style;
+    }
+    return true;
 }

@@ -3,5 +3,20 @@
 
 // clang-format off
 #define KILN_LIMIT_FINDINGS(FINDING) \
-    FINDING(TOO_MANY_JOINTS, ERROR, LIMIT, LOSSY, "Bake with --fix, which folds the least influential joints into their ancestors.")
+    FINDING(TOO_MANY_JOINTS, ERROR, LIMIT, LOSSY, "Bake with --fix, which folds the least influential joints into their ancestors.") \
+    FINDING(TOO_MANY_MORPH_TARGETS, ERROR, LIMIT, BLOCKING, "Remove shape keys in the modelling tool, or split the mesh.") \
+    FINDING(TEXTURE_TOO_LARGE, ERROR, LIMIT, LOSSY, "Bake with --fix, which shrinks it, or raise --max-size.") \
+    FINDING(IMAGE_FORMAT_UNSUPPORTED, ERROR, LIMIT, LOSSLESS, "Bake with --fix, which converts JPEG, WebP and KTX2; save any other as PNG.") \
+    FINDING(EXTENSION_UNSUPPORTED, ERROR, LIMIT, BLOCKING, "Export without it, or bake with --drop-extension NAME.") \
+    FINDING(COMPRESSION_UNSUPPORTED, ERROR, LIMIT, LOSSLESS, "Bake the file: any bake stores the geometry uncompressed.") \
+    FINDING(EXTENSION_IGNORED, WARNING, LIMIT, ADVICE, "See that the model looks right without it, or add a plug-in to the engine.") \
+    FINDING(OVER_TRIANGLE_BUDGET, ERROR, BUDGET, BLOCKING, "Simplify the model, or ship a lower level from --lod with --lod-style files.") \
+    FINDING(OVER_DRAW_CALL_BUDGET, ERROR, BUDGET, BLOCKING, "Join meshes that share a material, or use fewer materials.") \
+    FINDING(OVER_TEXTURE_BUDGET, ERROR, BUDGET, BLOCKING, "Bake with --ktx2, or with a smaller --max-size.") \
+    FINDING(SIZE_IMPLAUSIBLE, WARNING, ADVICE, ADVICE, "If the unit is wrong, bake with --scale: glTF is in metres.") \
+    FINDING(NODE_NAME_REPEATED, NOTE, ADVICE, ADVICE, "Name each node differently, as engines find them by name or rename them.") \
+    FINDING(JOINT_NAME_SHADOWED, WARNING, ADVICE, ADVICE, "Rename the node, or clips that bind by name may move it in place of the joint.") \
+    FINDING(PNG_HEAVY, NOTE, ADVICE, ADVICE, "Bake with --ktx2, or save it as JPEG.") \
+    FINDING(LIGHTMAP_OVERLAPS, WARNING, ADVICE, ADVICE, "If these are lightmap UVs, bake with --lightmap-uv to replace them.") \
+    FINDING(LIGHTMAP_TIGHT, NOTE, ADVICE, ADVICE, "Use a larger lightmap, or bake with --lightmap-uv, which leaves padding.")
 // clang-format on

@@ -4,7 +4,7 @@
 
 #include "base/work.h"
 #include "gltf/document.h"
-#include "passes/doctor/limits.h"
+#include "passes/settings.h"
 
 typedef struct Exam {
     const Work *work;
@@ -22,3 +22,6 @@ bool kiln_examine_tangents(const Exam *exam);
 bool kiln_examine_limits(const Exam *exam);
 bool kiln_examine_budgets(const Exam *exam);
 bool kiln_examine_for_advice(const Exam *exam);
+
+// Warns of the limits and budgets that a finished document breaks, if the settings have any. It changes nothing.
+bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *document);

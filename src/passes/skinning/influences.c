@@ -1,7 +1,7 @@
 #include "passes/skinning/influences.h"
 
 #include "base/text.h"
-#include "gltf/accessor.h"
+#include "gltf/primitive.h"
 
 #include <math.h>
 
@@ -34,6 +34,16 @@ Influences kiln_influences_read(const Document *document, const Primitive *primi
         kiln_arena_free(&scratch);
     }
     return (Influences){items, (uint32_t)width, vertices.count};
+}
+
+Influences kiln_influences_read_all(const Document *document, const Primitive *primitive, uint32_t joint_count,
+                                    Arena *arena) {
+    const uint32_t count = kiln_vertex_count(document, primitive);
+    const Indices all = {KILN_ALLOC(arena, uint32_t, count), count};
+    for (uint32_t v = 0; all.items && v < count; v++) {
+        all.items[v] = v;
+    }
+    return all.items ? kiln_influences_read(document, primitive, all, joint_count, arena) : (Influences){0};
 }
 
 static void fold_vertex(Influence *slots, uint32_t width, const uint32_t *table) {

@@ -18,6 +18,10 @@ typedef struct Influences {
 Influences kiln_influences_read(const Document *document, const Primitive *primitive, Indices vertices,
                                 uint32_t joint_count, Arena *arena);
 
+// The same for every vertex.
+Influences kiln_influences_read_all(const Document *document, const Primitive *primitive, uint32_t joint_count,
+                                    Arena *arena);
+
 // Moves the weight of each joint j to table[j], merges and sorts the weights, and makes them sum to one.
 void kiln_influences_fold(const Influences *influences, const uint32_t *table);
 

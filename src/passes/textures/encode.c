@@ -4,6 +4,7 @@
 #include "image/cutout.h"
 #include "image/encode.h"
 #include "ktx2/ktx2.h"
+#include "ktx2/read.h"
 
 #include <string.h>
 
@@ -27,10 +28,17 @@ typedef struct Survey {
     Failure failure;
 } Survey;
 
+static bool decode(Source *source, Failure *failure) {
+    uint32_t level_count;
+    return source->reads_ktx2 && kiln_image_format(source->file) == IMAGE_FORMAT_KTX2
+               ? kiln_ktx2_decode(source->file, &source->arena, &source->bitmap, 1, &level_count, failure)
+               : kiln_image_decode(source->file, &source->arena, &source->bitmap, failure);
+}
+
 static bool survey(void *context, Arena *arena, Bytes *result) {
     Source *source = context;
     Survey *found = KILN_ZEROED(arena, Survey, 1);
-    if (found && kiln_image_decode(source->file, &source->arena, &source->bitmap, &found->failure)) {
+    if (found && decode(source, &found->failure)) {
         *found =
             (Survey){source->bitmap.width, source->bitmap.height, .is_opaque = kiln_bitmap_is_opaque(&source->bitmap)};
     }
@@ -38,8 +46,8 @@ static bool survey(void *context, Arena *arena, Bytes *result) {
     return found && !found->failure.out_of_memory;
 }
 
-bool kiln_source_open(const Work *work, Bytes file, Source *source) {
-    *source = (Source){file, .digest = kiln_digest(file.data, file.size)};
+static bool open_source(const Work *work, Bytes file, bool reads_ktx2, Source *source) {
+    *source = (Source){file, .digest = kiln_digest(file.data, file.size), .reads_ktx2 = reads_ktx2};
     Bytes result;
     if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){source->digest, survey, source}, &source->arena,
                        &result)) {
@@ -51,6 +59,14 @@ bool kiln_source_open(const Work *work, Bytes file, Source *source) {
     source->is_opaque = found->is_opaque;
     source->failure = found->failure;
     return true;
+}
+
+bool kiln_source_open(const Work *work, Bytes file, Source *source) {
+    return open_source(work, file, false, source);
+}
+
+bool kiln_source_open_any(const Work *work, Bytes file, Source *source) {
+    return open_source(work, file, true, source);
 }
 
 void kiln_source_close(Source *source) {
@@ -168,19 +184,17 @@ static bool run_encoding(void *context, Arena *arena, Bytes *result) {
     Arena scratch = {0};
     MipChain chain;
     job->has_run = true;
-    const bool ok =
-        encoded &&
-        (source->bitmap.rgba || kiln_image_decode(source->file, &source->arena, &source->bitmap, &(Failure){0})) &&
-        build_mips(job, &scratch, &chain) &&
-        (kiln_codec_format(encoded->codec) == IMAGE_FORMAT_KTX2
-             ? encode_ktx2(job, &chain, arena, encoded)
-             : encode_plain(job, &chain.levels[0], &scratch, arena, encoded));
+    const bool ok = encoded && (source->bitmap.rgba || decode(source, &(Failure){0})) &&
+                    build_mips(job, &scratch, &chain) &&
+                    (kiln_codec_format(encoded->codec) == IMAGE_FORMAT_KTX2
+                         ? encode_ktx2(job, &chain, arena, encoded)
+                         : encode_plain(job, &chain.levels[0], &scratch, arena, encoded));
     kiln_arena_free(&scratch);
     *result = (Bytes){(const uint8_t *)encoded, ok ? sizeof *encoded + encoded->file.size : 0};
     return ok;
 }
 
-// The settings are those of the whole run, as is the memo.
+// Repairs choose their own codec and size. The other settings are those of the whole run, as is the memo.
 static Digest key_of(const Encoding *job) {
     const Recipe recipe = job->recipe;
     const uint64_t parts[] = {job->source->digest.low,
@@ -192,7 +206,10 @@ static Digest key_of(const Encoding *job) {
                               recipe.cutoff,
                               recipe.is_impostor,
                               recipe.frames.columns,
-                              recipe.frames.rows};
+                              recipe.frames.rows,
+                              job->encoded.codec,
+                              job->encoded.width,
+                              job->encoded.height};
     return kiln_digest(parts, sizeof parts);
 }
 

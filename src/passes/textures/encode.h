@@ -35,6 +35,7 @@ typedef struct Source {
     uint32_t width;
     uint32_t height;
     bool is_opaque;
+    bool reads_ktx2;
     Failure failure; // has a cause when the file cannot be read
     Arena arena;
     Bitmap bitmap;
@@ -63,6 +64,8 @@ size_t kiln_texture_memory_needed(uint32_t width, uint32_t height);
 
 // Both return false when memory runs out. Close the source whatever the result.
 bool kiln_source_open(const Work *work, Bytes file, Source *source);
+// Takes KTX2 too, which loses detail again if it is encoded again.
+bool kiln_source_open_any(const Work *work, Bytes file, Source *source);
 void kiln_source_close(Source *source);
 // The file lives as long as `results` and the work's memo.
 bool kiln_texture_encode(const Work *work, const TextureSettings *settings, Source *source, Recipe recipe,

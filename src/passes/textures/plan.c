@@ -44,8 +44,8 @@ static Recipe recipe_for(const Document *document, Slot slot, uint32_t material)
 }
 
 // A material that glows from its own base colour shows none of the texels that opacity hides, so one encoding serves.
-static Slot effective_slot(const TexturePlan *plan, const Reference *reference) {
-    const json_t *material = plan->document->materials.items[reference->holder_index].object.rest;
+static Slot effective_slot(const Document *document, const Reference *reference) {
+    const json_t *material = document->materials.items[reference->holder_index].object.rest;
     const json_t *base = json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture");
     const bool is_base = kiln_json_index_or(base, "index", KILN_NONE) == reference->index;
     return reference->path->slot == SLOT_COLOR && is_base ? SLOT_BASE_COLOR : reference->path->slot;
@@ -56,7 +56,8 @@ ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *referenc
         plan->image_of_texture[reference->index] == KILN_NONE) {
         return NULL;
     }
-    const Recipe recipe = recipe_for(plan->document, effective_slot(plan, reference), reference->holder_index);
+    const Recipe recipe =
+        recipe_for(plan->document, effective_slot(plan->document, reference), reference->holder_index);
     *variant = recipe.kind * ALPHA_USE_COUNT + recipe.alpha;
     return &plan->jobs[plan->job_of_image[plan->image_of_texture[reference->index]]];
 }
@@ -72,7 +73,7 @@ static EdgeMode edge_mode(const Document *document, uint32_t texture, const char
     return wrap == CLAMP_TO_EDGE ? EDGE_CLAMP : wrap == MIRRORED_REPEAT ? EDGE_MIRROR : EDGE_REPEAT;
 }
 
-static bool is_impostor(const Texture *texture) {
+bool kiln_texture_is_impostor(const Texture *texture) {
     const json_t *other =
         json_object_get(json_object_get(json_object_get(texture->object.rest, "extras"), "lecodes"), "impostor");
     const json_t *own = kiln_own_extra(texture->object.rest, "impostor");
@@ -95,19 +96,25 @@ Recipe kiln_recipes_merge(Recipe first, Recipe second) {
     return first;
 }
 
+Recipe kiln_slot_recipe(const Document *document, const Reference *reference) {
+    const Texture *texture = &document->textures.items[reference->index];
+    const Recipe role = recipe_for(document, effective_slot(document, reference), reference->holder_index);
+    return (Recipe){role.kind,
+                    role.alpha,
+                    edge_mode(document, reference->index, "wrapS"),
+                    edge_mode(document, reference->index, "wrapT"),
+                    cutoff_of(document, reference->holder_index),
+                    kiln_texture_is_impostor(texture),
+                    frames_of(texture)};
+}
+
 static uint32_t note_demand(void *context, const Reference *reference) {
     const TexturePlan *plan = context;
     uint32_t number;
     ImageJob *job = kiln_texture_demand(plan, reference, &number);
     if (job) {
         Variant *variant = &job->variants[number];
-        Recipe recipe = {number / ALPHA_USE_COUNT,
-                         number % ALPHA_USE_COUNT,
-                         edge_mode(plan->document, reference->index, "wrapS"),
-                         edge_mode(plan->document, reference->index, "wrapT"),
-                         cutoff_of(plan->document, reference->holder_index),
-                         is_impostor(&plan->document->textures.items[reference->index]),
-                         frames_of(&plan->document->textures.items[reference->index])};
+        const Recipe recipe = kiln_slot_recipe(plan->document, reference);
         *variant = (Variant){true, variant->wanted ? kiln_recipes_merge(variant->recipe, recipe) : recipe,
                              .served_by = number};
         plan->texture_has_role[reference->index] = true;

@@ -35,5 +35,9 @@ bool kiln_texture_plan(const Document *document, Arena *arena, TexturePlan *plan
 // The job and variant that a reference asks for; NULL unless it is a material's slot with a texture to convert.
 ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant);
 
+// What a material's slot asks of its image.
+Recipe kiln_slot_recipe(const Document *document, const Reference *reference);
+bool kiln_texture_is_impostor(const Texture *texture);
+
 // One recipe that serves two uses of the same kind and alpha.
 Recipe kiln_recipes_merge(Recipe first, Recipe second);

@@ -6,6 +6,7 @@
 #include "passes/passes.h"
 #include "passes/textures/plan.h"
 #include "passes/textures/record.h"
+#include "passes/textures/sources.h"
 
 #include <stdlib.h>
 
@@ -107,17 +108,6 @@ static uint32_t image_for(TexturePass *pass, const Rewrite *rewrite) {
     return *added;
 }
 
-static void set_source(Document *document, Texture *texture, uint32_t image, ImageFormat format) {
-    const char *extension = format == IMAGE_FORMAT_KTX2 ? KILN_BASISU : format == IMAGE_FORMAT_WEBP ? KILN_WEBP : NULL;
-    kiln_extension_remove(texture->object.rest, KILN_WEBP);
-    texture->source = extension ? KILN_NONE : image;
-    if (extension) {
-        kiln_extension_set(document->storage, &texture->object.rest, extension,
-                           json_pack("{sI}", "source", (json_int_t)image));
-        kiln_declare_extension(document, extension, true);
-    }
-}
-
 // A texture's first role changes it in place; each further role gets a copy.
 static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
     Document *document = pass->document;
@@ -132,8 +122,9 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
         kiln_diagnose(pass->work->report, CODE_FALLBACK_DROPPED, kiln_place(document, KIND_TEXTURE, rewrite->texture),
                       "the new image is made from the WebP, and replaces the fallback (image %u) too", texture.source);
     }
-    set_source(document, &texture, image_for(pass, rewrite),
-               kiln_codec_format(rewrite->job->variants[rewrite->variant].encoded.codec));
+    kiln_source_remove(&texture, SOURCE_WEBP);
+    kiln_source_set(document, &texture, image_for(pass, rewrite),
+                    kiln_codec_format(rewrite->job->variants[rewrite->variant].encoded.codec));
     if (pass->texture_is_taken[rewrite->texture]) {
         texture.object.origin = KILN_NONE;
         return *known = KILN_ADD(document, textures, texture);
@@ -182,16 +173,6 @@ static void explain_what_stays(const TexturePass *pass) {
     explain_kept_textures(pass);
 }
 
-static void undeclare_unused_webp(Document *document) {
-    bool uses_webp = false;
-    for (uint32_t t = 0; t < document->textures.count; t++) {
-        uses_webp |= kiln_extension(document->textures.items[t].object.rest, KILN_WEBP) != NULL;
-    }
-    if (!uses_webp) {
-        kiln_undeclare_extension(document, KILN_WEBP);
-    }
-}
-
 static bool commit(TexturePass *pass, Arena *scratch) {
     Document *document = pass->document;
     Arena *arena = kiln_document_arena(document);
@@ -207,7 +188,7 @@ static bool commit(TexturePass *pass, Arena *scratch) {
         kiln_json_set(document->storage, &rewrite->texture_info, "index", json_integer(texture_for(pass, rewrite)));
     }
     if (pass->rewrites.count) {
-        undeclare_unused_webp(document);
+        kiln_source_undeclare_unused(document, SOURCE_WEBP);
     }
     return !scratch->failed && !arena->failed;
 }

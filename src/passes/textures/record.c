@@ -1,5 +1,7 @@
 #include "passes/textures/record.h"
 
+#include "passes/info/image_facts.h"
+
 #include <math.h>
 
 static const TableShape TEXTURES = {"textures",
@@ -7,19 +9,6 @@ static const TableShape TEXTURES = {"textures",
                                     {"image", "name", "role", "codec", "width", "height", "bytesBefore", "bytesAfter",
                                      "widthBefore", "heightBefore", "gpuBytesBefore", "gpuBytesAfter", "psnr",
                                      "reused"}};
-
-// With a full mip chain. ETC1S without alpha becomes a format of half a byte a texel, and all other KTX2 one of a byte.
-static size_t gpu_bytes(Codec codec, bool has_alpha, uint32_t width, uint32_t height) {
-    const bool in_blocks = kiln_codec_format(codec) == IMAGE_FORMAT_KTX2;
-    size_t bytes = 0;
-    for (;; width = KILN_MAX(width / 2, 1), height = KILN_MAX(height / 2, 1)) {
-        const size_t blocks = (size_t)((width + 3) / 4) * ((height + 3) / 4);
-        bytes += in_blocks ? blocks * (codec == CODEC_ETC1S && !has_alpha ? 8 : 16) : (size_t)width * height * 4;
-        if (width == 1 && height == 1) {
-            return bytes;
-        }
-    }
-}
 
 void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const Source *source,
                          TexelKind kind, const Encoded *encoded) {
@@ -35,8 +24,8 @@ void kiln_texture_report(Report *report, const TextureSettings *settings, Place 
                           KILN_NUMBER(encoded->file.size),
                           KILN_NUMBER(source->width),
                           KILN_NUMBER(source->height),
-                          KILN_NUMBER(gpu_bytes(CODEC_PNG, true, source->width, source->height)),
-                          KILN_NUMBER(gpu_bytes(encoded->codec, encoded->has_alpha, encoded->width, encoded->height)),
+                          KILN_NUMBER(kiln_image_facts(source->file).gpu_bytes),
+                          KILN_NUMBER(kiln_image_facts(encoded->file).gpu_bytes),
                           KILN_NUMBER(rint(encoded->psnr * 100) / 100),
                           KILN_NUMBER(encoded->is_reused)};
     kiln_report_add_row(report, &TEXTURES, cells);

@@ -25,11 +25,11 @@ static kiln_status run_info(kiln_context *context, const Request *request, kiln_
 
 // clang-format off
 const Command COMMANDS[] = {
-    {"bake", BAKE, "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", false, run_bake, print_summary},
-    {"check", CHECK, "INPUT...", "Say what is wrong, and what would fix it", false, run_check, print_findings},
-    {"info", INFO, "INPUT", "Show what a model holds, and what it costs", true, run_info, print_info},
-    {"texture", TEXTURE, "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", true, run_texture, print_summary},
-    {"render", RENDER, "INPUT -o OUTPUT.png", "Draw a model, with no GPU", true, run_render, print_summary},
+    {"bake", "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", BAKE, false, run_bake, print_summary},
+    {"check", "INPUT...", "Say what is wrong, and what would fix it", CHECK, false, run_check, print_findings},
+    {"info", "INPUT", "Show what a model holds, and what it costs", INFO, true, run_info, print_info},
+    {"texture", "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", TEXTURE, true, run_texture, print_summary},
+    {"render", "INPUT -o OUTPUT.png", "Draw a model, with no GPU", RENDER, true, run_render, print_summary},
     {0},
 };
 

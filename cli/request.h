@@ -22,9 +22,9 @@ typedef void Printer(const Request *request, const kiln_report *report, double s
 
 typedef struct Command {
     const char *name;
-    CommandBit bit;
     const char *usage;
     const char *purpose;
+    CommandBit bit;
     bool takes_one_input;
     kiln_status (*run)(kiln_context *context, const Request *request, kiln_report *report);
     Printer *print;

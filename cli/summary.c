@@ -13,7 +13,11 @@ void print_sizes(double before, double after) {
 void print_page(const char *path, const kiln_report *report) {
     bool is_written = path && kiln_report_file_count(report) && access(path, F_OK) == 0;
     for (size_t i = 0; is_written && i < kiln_report_diagnostic_count(report); i++) {
-        is_written = strcmp(kiln_diagnostic_code(kiln_report_diagnostic(report, i)), "KILN_FILE_UNWRITABLE") != 0;
+        // A folder that could not be searched is the only error of the run that leaves the page written.
+        const kiln_diagnostic *diagnostic = kiln_report_diagnostic(report, i);
+        is_written = kiln_diagnostic_severity(diagnostic) != KILN_SEVERITY_ERROR ||
+                     strcmp(kiln_diagnostic_code(diagnostic), "KILN_NO_INPUT") == 0 ||
+                     strcmp(kiln_diagnostic_code(diagnostic), "KILN_FILE_UNREADABLE") == 0;
     }
     if (is_written) {
         fputs("Report: ", stdout);

@@ -14,11 +14,3 @@ function(kiln_embed target name file)
     file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/embedded/${name}.inc" CONTENT "${bytes}0\n")
     target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/generated")
 endfunction()
-
-# The HTML report's files, once their target exists.
-function(kiln_embed_page)
-    foreach(name page.html page.css page.js)
-        kiln_embed(kiln_passes ${name} "${PROJECT_SOURCE_DIR}/src/passes/page/${name}")
-    endforeach()
-endfunction()
-cmake_language(DEFER CALL kiln_embed_page)

@@ -3,6 +3,7 @@
 
 #include "gltf/compact.h"
 #include "gltf/references.h"
+#include "passes/doctor/doctor.h"
 #include "passes/dry_run.h"
 
 static bool note_unused_accessors(Report *report, const Document *document) {
@@ -77,5 +78,5 @@ static void report_settings(Report *report, const BakeSettings *settings) {
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
     report_settings(work->report, settings);
     return mend(work, settings, document) && add_to_geometry(work, settings, document) &&
-           store(work, settings, document);
+           store(work, settings, document) && (settings->is_dry_run || kiln_pass_limits(work, settings, document));
 }

@@ -271,6 +271,10 @@ test('advice on lightmap layouts', () => {
     diagnostic(check(squares(-0.1), 0), 'LIGHTMAP_OVERLAPS');
     for (const gap of [0, 1 / 1024]) diagnostic(check(squares(gap), 0), 'LIGHTMAP_TIGHT');
     assert.deepEqual(found(check(squares(3 / 1024), 0), /LIGHTMAP/), []);
+    const copied = squares(-0.1);
+    const { attributes } = copied.json.meshes[0].primitives[0];
+    attributes.TEXCOORD_0 = copied.accessor(Asset.of(copied).values(attributes.TEXCOORD_1), 'VEC2');
+    assert.deepEqual(found(check(copied, 0), /LIGHTMAP/), []);
     const sampled = squares(-0.1, { material: 0 });
     sampled.add('materials', { occlusionTexture: { index: sampled.texture(png(gradient(4))), texCoord: 1 } });
     assert.deepEqual(found(check(sampled, 0), /LIGHTMAP/), []);

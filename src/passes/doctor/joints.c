@@ -122,7 +122,7 @@ static bool prepare(const Exam *exam, const Hierarchy *hierarchy, Arena *arena, 
     }
     refit->nodes_of_skin = kiln_buckets_create(arena, skins, document->nodes.count, document->skins.count);
     refit->stage = kiln_stage_build(document, hierarchy, world, arena);
-    return !arena->failed;
+    return !arena->failed && refit->nodes_of_skin.starts;
 }
 
 bool kiln_examine_joints(const Exam *exam) {
@@ -141,7 +141,7 @@ bool kiln_examine_joints(const Exam *exam) {
                       "the skin has %u joints, and the limit is %u", count, exam->limits->max_joints);
             continue;
         }
-        if (!refit.exam) {
+        if (!refit.nodes_of_skin.starts) {
             hierarchy = kiln_hierarchy_build(exam->document, &scratch);
             ok = !scratch.failed && prepare(exam, &hierarchy, &scratch, &refit);
         }

@@ -6,6 +6,8 @@
 #include "passes/chains.h"
 #include "passes/doctor/limit_parts.h"
 
+#include <string.h>
+
 static uint32_t note_second_set(void *context, const Reference *reference) {
     bool *samples = context;
     const uint32_t set = kiln_json_index_or(kiln_extension(reference->parent, "KHR_texture_transform"), "texCoord",
@@ -27,13 +29,24 @@ static bool samples_second_set(const Document *document, const Primitive *primit
     return samples;
 }
 
+// Exporters often fill the second set with a copy of the first.
+static bool repeats_first_set(const Document *document, const Primitive *primitive, uint32_t uvs, Arena *arena) {
+    const uint32_t index = kiln_attribute(primitive->attributes, "TEXCOORD_0");
+    if (index == KILN_NONE || document->accessors.items[index].format.shape != SHAPE_VEC2) {
+        return false;
+    }
+    const void *first = kiln_accessor_floats(&document->accessors.items[index], arena);
+    const void *second = kiln_accessor_floats(&document->accessors.items[uvs], arena);
+    return first && second && memcmp(first, second, kiln_vertex_count(document, primitive) * sizeof(float[2])) == 0;
+}
+
 // Has no corners unless the primitive has a second set of its own that no material samples.
 static AuditPart read_part(const Document *document, const Primitive *primitive, Arena *arena) {
     const uint32_t uvs = kiln_attribute(primitive->attributes, "TEXCOORD_1");
     const uint32_t positions = kiln_attribute(primitive->attributes, "POSITION");
-    if (uvs == KILN_NONE || positions == KILN_NONE || uvs == kiln_attribute(primitive->attributes, "TEXCOORD_0") ||
-        document->accessors.items[uvs].format.shape != SHAPE_VEC2 || !kiln_draws_triangles(primitive) ||
-        samples_second_set(document, primitive)) {
+    if (uvs == KILN_NONE || positions == KILN_NONE || document->accessors.items[uvs].format.shape != SHAPE_VEC2 ||
+        !kiln_draws_triangles(primitive) || samples_second_set(document, primitive) ||
+        repeats_first_set(document, primitive, uvs, arena)) {
         return (AuditPart){0};
     }
     const Indices corners = kiln_primitive_corners(document, primitive, arena);

@@ -30,13 +30,14 @@ foreach(name page.html page.css page.js)
     kiln_embed(kiln_passes ${name} src/passes/page/${name})
 endforeach()
 kiln_module(api USES kiln_passes)
+kiln_module(author USES kiln_api PkgConfig::lua)
 target_compile_definitions(kiln_api PRIVATE KILN_BUILD_INFO="meshoptimizer ${meshoptimizer_VERSION}")
 
 # What programs link: the public headers, and none of the private ones.
 add_library(kiln_public INTERFACE)
 add_library(kiln::kiln ALIAS kiln_public)
 target_include_directories(kiln_public INTERFACE include)
-target_link_libraries(kiln_public INTERFACE $<LINK_ONLY:kiln_api>)
+target_link_libraries(kiln_public INTERFACE $<LINK_ONLY:kiln_author>)
 
 add_subdirectory(cli)
 add_subdirectory(examples)

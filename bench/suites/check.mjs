@@ -11,7 +11,7 @@ export const needsShared = true;
 
 const VALIDATOR = fileURLToPath(new URL('../peers/validator.mjs', import.meta.url));
 // What the validator cannot see: KTX2 images, chains of levels, and what compression hides.
-const UNSEEN = /KTX2|IMAGE_MISPLACED|LOD_CHAIN/;
+const UNSEEN = /KTX2|IMAGE_MISPLACED|IMAGE_INVALID|LOD_CHAIN/;
 
 function reports(kiln, ...args) {
   const run = spawnSync(kiln.command[0], [...args, '--json'], { encoding: 'utf8', maxBuffer: Infinity });

@@ -1,6 +1,10 @@
 // Every diagnostic: its code, its severity, and what to do about it. Codes are stable; the manual lists them.
 #pragma once
 
+#include "base/codes/parts.h"
+#include "base/codes/recipe.h"
+#include "base/codes/scene.h"
+#include "base/codes/trim.h"
 #include "base/findings/data.h"
 #include "base/findings/limits.h"
 #include "base/findings/structure.h"
@@ -10,6 +14,7 @@
 
 // clang-format off
 #define KILN_CODES(CODE) \
+    KILN_SCENE_CODES(CODE) KILN_PARTS_CODES(CODE) KILN_TRIM_CODES(CODE) KILN_RECIPE_CODES(CODE) \
     CODE(BAD_OPTION, ERROR, "Correct the option.") \
     CODE(OUT_OF_MEMORY, ERROR, "Free some memory, or lower --jobs.") \
     CODE(CANCELLED, ERROR, "Run it again.") \

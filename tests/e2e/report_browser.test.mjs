@@ -67,6 +67,29 @@ test('rows sort, filter and open, by keyboard too', async () => {
     });
 });
 
+test('long file names wrap between their words', async () => {
+    const words = ['Texture', 'Transform', 'Interpolation', 'Multi', 'Test_', 'aluminium_', 'bracket.glb'];
+    const name = words.join('');
+    await visit({ [name]: modelOf(triangle()) }, ['bake', name, '-o', 'b.glb'], 0, async () => {
+        const usual = page.viewportSize();
+        for (const width of [800, 1440, usual.width]) {
+            await page.setViewportSize({ ...usual, width });
+            const tops = await page.$eval('.name', (shown) =>
+                [...shown.childNodes].flatMap((node) =>
+                    Array.from({ length: node.length ?? 0 }, (_, i) => {
+                        const letter = new Range();
+                        letter.setStart(node, i);
+                        letter.setEnd(node, i + 1);
+                        return letter.getBoundingClientRect().top;
+                    }),
+                ),
+            );
+            assert.ok(tops.at(-1) > tops[0]);
+            for (const word of words) assert.equal(new Set(tops.splice(0, word.length)).size, 1, `${word} at ${width}`);
+        }
+    });
+});
+
 for (const style of ['msft', 'files']) {
     test(`a bake in the ${style} style shows its figures, levels, impostor and atlas`, async () => {
         const options = [

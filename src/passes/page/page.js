@@ -185,6 +185,10 @@ const thumbnails = new IntersectionObserver(
     { rootMargin: '400px' },
 );
 
+// Lets a long name wrap between its words: after a separator, and where a capital starts one.
+const WORD_START = /(?<=[_/\\])|(?<=\p{Ll})(?=\p{Lu})/u;
+const wrappable = (name) => name.split(WORD_START).flatMap((word, i) => [i && element('wbr'), word]);
+
 function nameCell({ report: { input }, strip }) {
     const thumbnail = element('span.thumbnail');
     if (strip) {
@@ -195,7 +199,11 @@ function nameCell({ report: { input }, strip }) {
     const opener = element(
         'button',
         thumbnail,
-        element('span', element('span.name', input.slice(cut)), element('small', input.slice(0, cut))),
+        element(
+            'span',
+            element('span.name', ...wrappable(input.slice(cut))),
+            element('small', ...wrappable(input.slice(0, cut))),
+        ),
     );
     opener.ariaExpanded = false;
     return element('th', opener);

@@ -1,10 +1,10 @@
-// Limits are checked before allocating, and large scenes stay within them.
+// Limits are checked before allocating, and large scenes stay within them. A bake is held against the user's own.
 import assert from 'node:assert/strict';
 import { truncateSync } from 'node:fs';
 import { test } from 'node:test';
 import { Model, modelOf } from './support/builder.mjs';
-import { Folder, bakeUnvalidated, diagnostic, refuse } from './support/command.mjs';
-import { rawPng } from './support/pictures.mjs';
+import { Folder, bake, bakeUnvalidated, diagnostic, refuse } from './support/command.mjs';
+import { gradient, png, rawPng } from './support/pictures.mjs';
 import { range } from './support/reader.mjs';
 import { quadWithImage } from './support/samples.mjs';
 import { sphere, triangle } from './support/shapes.mjs';
@@ -75,4 +75,42 @@ test('20,000 nodes, each with its own mesh, keep their own geometry', () => {
         ({ mesh }) => asset.values(asset.json.meshes[mesh].primitives[0].attributes.POSITION)[2],
     );
     assert.deepEqual(heights, range(20_000));
+});
+
+const warnings = ({ report }) =>
+    report.diagnostics.filter(({ severity, fixed }) => severity === 'warning' && !fixed).map(({ code }) => code);
+
+test('a bake that breaks a budget is written, with one warning for each', async () => {
+    const model = quadWithImage(png(gradient(64)));
+    model.root({ mesh: 0 });
+    const over = ['--max-triangles', '3', '--max-draw-calls', '1', '--max-texture-memory', '1000'];
+    for (const options of [over, [...over, '--fix']]) {
+        assert.deepEqual(warnings(await bake(model, ...options)), [
+            'KILN_OVER_TRIANGLE_BUDGET',
+            'KILN_OVER_DRAW_CALL_BUDGET',
+            'KILN_OVER_TEXTURE_BUDGET',
+        ]);
+    }
+    assert.deepEqual(warnings(await bake(model, '--max-triangles', '4', '--max-draw-calls', '2')), []);
+});
+
+test('it is the finished file that is held against the limits, and only on request', async () => {
+    const wide = quadWithImage(png(gradient(2100, 8)));
+    assert.deepEqual(warnings(await bake(wide)), []);
+    assert.deepEqual(warnings(await bake(wide, '--profile', 'godot')), ['KILN_TEXTURE_TOO_LARGE']);
+    assert.deepEqual(warnings(await bake(wide, '--profile', 'godot', '--fix')), []);
+
+    const model = quadWithImage(png(gradient(64)));
+    const budget = ['--max-texture-memory', '10k'];
+    assert.deepEqual(warnings(await bake(model, ...budget)), ['KILN_OVER_TEXTURE_BUDGET']);
+    assert.deepEqual(warnings(await bake(model, ...budget, '--ktx2')), []);
+    assert.deepEqual(warnings(await bake(model, '--profile', 'unity', '--texture-format', 'webp')), [
+        'KILN_IMAGE_FORMAT_UNSUPPORTED',
+    ]);
+});
+
+test('a limit that --fix cannot meet is told once', async () => {
+    const model = modelOf(triangle());
+    model.json.meshes[0].primitives[0].targets = Array(257).fill({ POSITION: model.bounded(Array(9).fill(0), 'VEC3') });
+    assert.deepEqual(warnings(await bake(model, '--fix')), ['KILN_TOO_MANY_MORPH_TARGETS']);
 });

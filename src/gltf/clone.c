@@ -113,5 +113,6 @@ bool kiln_document_clone(const Document *original, Storage *storage, Document *c
     }
     return clone_names(&original->extensions_used, &clone->extensions_used) &&
            clone_names(&original->extensions_required, &clone->extensions_required) &&
+           clone_names(&original->compression_required, &clone->compression_required) &&
            !kiln_document_arena(clone)->failed;
 }

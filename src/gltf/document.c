@@ -20,6 +20,7 @@ void kiln_document_free(Document *document) {
 #undef FREE_LIST
     free(document->extensions_used.items);
     free(document->extensions_required.items);
+    free(document->compression_required.items);
     *document = (Document){0};
 }
 

@@ -61,6 +61,7 @@ typedef struct Document {
     uint32_t scene;
     NameList extensions_used;
     NameList extensions_required;
+    NameList compression_required; // by the input, until it is baked; loading takes these off the two lists above
     LevelFiles level_files;
     uint32_t loaded_counts[KIND_COUNT];
     bool frozen;        // an opaque extension may hold indices, so the loaded objects keep theirs

@@ -75,8 +75,17 @@ static void report_settings(Report *report, const BakeSettings *settings) {
     }
 }
 
+// A dry run has no finished document.
+static bool finish(const Work *work, const BakeSettings *settings, Document *document) {
+    if (settings->is_dry_run) {
+        return true;
+    }
+    document->compression_required.count = 0;
+    return kiln_pass_limits(work, settings, document);
+}
+
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
     report_settings(work->report, settings);
     return mend(work, settings, document) && add_to_geometry(work, settings, document) &&
-           store(work, settings, document) && (settings->is_dry_run || kiln_pass_limits(work, settings, document));
+           store(work, settings, document) && finish(work, settings, document);
 }

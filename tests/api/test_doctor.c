@@ -54,6 +54,26 @@ TEST(a_report_does_not_carry_one_call_into_the_next) {
     kiln_context_destroy(context);
 }
 
+TEST(compression_is_held_against_a_document_until_it_is_baked) {
+    static const char PACKED[] = "{\"asset\":{\"version\":\"2.0\"},\"extensionsUsed\":[\"EXT_meshopt_compression\"],"
+                                 "\"extensionsRequired\":[\"EXT_meshopt_compression\"]}";
+    kiln_context *context = kiln_context_create(NULL);
+    kiln_report *report = kiln_report_create();
+    kiln_check_options options;
+    kiln_check_options_init(&options);
+    options.profile = "godot";
+    kiln_document *document;
+    REQUIRE(kiln_read_memory(context, PACKED, strlen(PACKED), NULL, &document, NULL) == KILN_OK);
+    assert_int_equal(bake_with_fix(context, document, true), KILN_OK);
+    assert_int_equal(kiln_check(context, document, &options, report), KILN_FAILED);
+    assert_string_equal(last_code(report), "KILN_COMPRESSION_UNSUPPORTED");
+    assert_int_equal(bake_with_fix(context, document, false), KILN_OK);
+    assert_int_equal(kiln_check(context, document, &options, NULL), KILN_OK);
+    kiln_document_destroy(document);
+    kiln_report_destroy(report);
+    kiln_context_destroy(context);
+}
+
 TEST(a_document_is_described) {
     kiln_context *context = kiln_context_create(NULL);
     kiln_report *report = kiln_report_create();
@@ -76,6 +96,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_real_fix_changes_a_document),
         cmocka_unit_test(a_report_does_not_carry_one_call_into_the_next),
+        cmocka_unit_test(compression_is_held_against_a_document_until_it_is_baked),
         cmocka_unit_test(a_document_is_described),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,6 +64,14 @@ test('any bake mends compression that the engine lacks', async () => {
     model.require('KHR_draco_mesh_compression');
     diagnostic(check(model, 1, '--profile', 'godot'), 'COMPRESSION_UNSUPPORTED');
     check((await bake(model)).asset.bytes, 0, '--profile', 'godot');
+    assert.deepEqual(found((await bake(model, '--profile', 'godot')).report, /COMPRESSION/), []);
+    assert.ok(diagnostic((await bake(model, '--profile', 'godot', '--fix')).report, 'COMPRESSION_UNSUPPORTED').fixed);
+});
+
+test('a list of extensions in extras requires nothing', () => {
+    const model = modelOf(quad());
+    model.json.asset.extras = { extensionsRequired: ['KHR_draco_mesh_compression'] };
+    check(model, 0, '--profile', 'godot');
 });
 
 test('morph targets and budgets are counted', () => {

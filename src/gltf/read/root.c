@@ -60,7 +60,7 @@ static void take_extension_names(Fields *fields, Document *document, const char 
             kiln_field_refuse(fields, key, names, "an array of names");
         } else if ((name = kiln_arena_text(fields->arena, name, strlen(name)))) {
             examine_declaration(fields, document, name, required);
-kiln_declare_extension(document, name, required);
+            kiln_declare_extension(document, name, required);
         }
     }
     json_object_del(document->rest, key);
@@ -81,6 +81,15 @@ static bool check_required_extensions(const Loader *loader) {
     return ok;
 }
 
+static void remember_compression(Document *document) {
+    for (uint32_t i = 0; i < document->extensions_required.count; i++) {
+        const char *name = document->extensions_required.items[i];
+        if (kiln_extension_class(name) == EXTENSION_STORAGE && !KILN_PUSH(document->compression_required, name)) {
+            kiln_document_arena(document)->failed = true;
+        }
+    }
+}
+
 bool kiln_read_root(Loader *loader) {
     Document *document = loader->document;
     if (!check_version(loader)) {
@@ -95,5 +104,6 @@ bool kiln_read_root(Loader *loader) {
     document->scene = kiln_take_index(&fields, document->rest, "scene", KILN_NONE);
     take_extension_names(&fields, document, "extensionsUsed", false);
     take_extension_names(&fields, document, "extensionsRequired", true);
+    remember_compression(document);
     return !fields.failed && !fields.arena->failed && check_required_extensions(loader);
 }

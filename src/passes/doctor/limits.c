@@ -1,9 +1,6 @@
 // Holds a document against what an engine can load.
-#include "gltf/extensions.h"
 #include "passes/doctor/limit_parts.h"
 #include "passes/textures/sources.h"
-
-#include <string.h>
 
 static void examine_morph_targets(const Exam *exam) {
     for (uint32_t m = 0; m < exam->document->meshes.count; m++) {
@@ -47,40 +44,19 @@ static void examine_extensions(const Exam *exam) {
     }
 }
 
-// Loading undoes compression and forgets it, so the list is read again from the file's text. NULL if there is none.
-static json_t *required_in_file(const Document *document) {
-    static const char KEY[] = "\"extensionsRequired\"";
-    const size_t glb_json_at = 20;
-    Bytes text = document->storage->files.count ? document->storage->files.items[0].bytes : (Bytes){0};
-    if (text.size > glb_json_at && memcmp(text.data, "glTF", 4) == 0) {
-        text = (Bytes){text.data + glb_json_at, KILN_MIN(kiln_load_u32(text.data + 12), text.size - glb_json_at)};
-    }
-    for (size_t at = 0; at + sizeof KEY < text.size; at++) {
-        if (text.data[at] == '"' && memcmp(text.data + at, KEY, sizeof KEY - 1) == 0) {
-            const char *list = memchr(text.data + at, '[', text.size - at);
-            return list ? json_loadb(list, (size_t)((const char *)text.data + text.size - list), JSON_DISABLE_EOF_CHECK,
-                                     NULL)
-                        : NULL;
-        }
-    }
-    return NULL;
-}
-
 static void examine_compression(const Exam *exam) {
-    json_t *required = exam->limits->lists_extensions ? required_in_file(exam->document) : NULL;
-    for (size_t i = 0; i < json_array_size(required); i++) {
-        const char *name = json_string_value(json_array_get(required, i));
-        if (name && kiln_extension_class(name) == EXTENSION_STORAGE && !kiln_limits_allow(exam->limits, name)) {
+    const NameList *required = &exam->document->compression_required;
+    for (uint32_t i = 0; i < required->count; i++) {
+        if (!kiln_limits_allow(exam->limits, required->items[i])) {
             kiln_find(exam->report, CODE_COMPRESSION_UNSUPPORTED, (Place){.below = "/extensionsRequired"},
-                      "the file requires %s, which %s cannot load", name, exam->limits->engine);
+                      "the file requires %s, which %s cannot load", required->items[i], exam->limits->engine);
         }
     }
-    json_decref(required);
 }
 
 bool kiln_examine_limits(const Exam *exam) {
     const bool ok = kiln_examine_joints(exam) && kiln_examine_image_limits(exam);
-    if (ok && exam->report->stance != STANCE_WARNING) {
+    if (ok) {
         examine_compression(exam);
     }
     if (ok && kiln_tells_unfixable(exam)) {
@@ -91,8 +67,7 @@ bool kiln_examine_limits(const Exam *exam) {
 }
 
 bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *document) {
-    // A dry run has no finished document.
-    if (!settings->has_limits || settings->is_dry_run) {
+    if (!settings->has_limits) {
         return true;
     }
     const Exam exam = {work, work->report, document, &settings->limits};

@@ -47,22 +47,32 @@ function timeBoth({ kiln, scratch }, inputs) {
   });
 }
 
+function speedOver(setup, models) {
+  const inputs = models.map(({ path }) => sharedPath('corpus', path));
+  const { ours, theirs } = timeBoth(setup, inputs);
+  printNote(`${models.length} models in one process: kiln ${asCost(ours)}; the validator ${asCost(theirs)}.`);
+  return theirs.seconds / ours.seconds;
+}
+
 export function run({ select, ...setup }) {
   const all = readTable('corpus/MODELS.tsv');
   const chosen = select(all.map(({ path }) => path));
-  const { ours, theirs } = timeBoth(
+  const models = all.filter(({ path }) => chosen.includes(path));
+  const speed = speedOver(setup, models);
+  // kiln decodes Draco geometry to check it, and the validator does not.
+  const speedWithoutDraco = speedOver(
     setup,
-    chosen.map((path) => sharedPath('corpus', path)),
+    models.filter(({ extensionsUsed }) => !/draco/.test(extensionsUsed)),
   );
-  printNote(`${chosen.length} models in one process: kiln ${asCost(ours)}; the validator ${asCost(theirs)}.`);
-  const rows = all.filter(({ path }) => chosen.includes(path)).map((model, i) => examine(setup, model, i));
+  const rows = models.map((model, i) => examine(setup, model, i));
   const count = (name, key, atMost = 0) => {
     const paths = rows.filter((row) => row[key]).map(({ path }) => path);
     if (paths.length) printNote(`${name}: ${paths.join(', ')}`);
     return { name, value: paths.length, atMost, format: asCount };
   };
   printTargets([
-    { name: 'Speed', value: theirs.seconds / ours.seconds, atLeast: 10, format: asRatio },
+    { name: 'Speed', value: speed, atLeast: 10, format: asRatio },
+    { name: 'Speed on the models without Draco', value: speedWithoutDraco, atLeast: 10, format: asRatio },
     count('Faulty models that pass', 'missed'),
     count('Sound, uncompressed models with a format error that the validator could see', 'falseAlarm'),
     count('Refused', 'refused', 2),

@@ -1,0 +1,144 @@
+#include "author/shapes/making.h"
+
+#include "base/buckets.h"
+#include "base/hash.h"
+
+#include <string.h>
+
+kiln_vec2 kiln_turn(double degrees) {
+    const double within = fmod(degrees, 360);
+    const double quarters = rint(within / 90);
+    const double x = (within - quarters * 90) * (M_PI / 180);
+    double cosine = 1;
+    double sine = 1;
+    for (int n = 18; n > 0; n -= 2) {
+        cosine = 1 - cosine * x * x / (n * (n - 1));
+        sine = 1 - sine * x * x / (n * (n + 1));
+    }
+    sine *= x;
+    const kiln_vec2 turned[] = {{cosine, sine}, {-sine, cosine}, {-cosine, -sine}, {sine, -cosine}};
+    return turned[((int)quarters + 4) % 4];
+}
+
+kiln_vec2 kiln_plane_uv(Vec3 normal, Vec3 point) {
+    const bool is_floor = normal.x * normal.x + normal.y * normal.y < 1e-10;
+    const Vec3 right = is_floor ? (Vec3){1, 0, 0} : kiln_normalize((Vec3){-normal.y, normal.x, 0});
+    return (kiln_vec2){kiln_dot(point, right), kiln_dot(point, kiln_cross(normal, right))};
+}
+
+bool kiln_shape_admit(kiln_shape *shape, double triangles) {
+    return triangles <= KILN_MOST_MADE_TRIANGLES
+               ? kiln_shape_is_sound(shape)
+               : kiln_shape_refuse(shape, "it would have more than %.0f triangles", KILN_MOST_MADE_TRIANGLES);
+}
+
+void kiln_shape_add_vertex(kiln_shape *shape, const ShapeVertex *vertex) {
+    const size_t v = shape->vertex_count++;
+    kiln_vec3_store(shape->positions + v * 3, vertex->position);
+    kiln_vec3_store(shape->normals + v * 3, vertex->normal);
+    shape->uvs[v * 2] = (float)vertex->uv.x;
+    shape->uvs[v * 2 + 1] = (float)vertex->uv.y;
+    memcpy(shape->colors + v * 4, (const float[]){1, 1, 1, 1}, 4 * sizeof(float));
+    shape->is_card[v] = false;
+}
+
+void kiln_shape_take_vertex(kiln_shape *shape, const kiln_shape *source, uint32_t vertex) {
+    const size_t v = shape->vertex_count++;
+    memcpy(shape->positions + v * 3, source->positions + (size_t)vertex * 3, 3 * sizeof(float));
+    memcpy(shape->normals + v * 3, source->normals + (size_t)vertex * 3, 3 * sizeof(float));
+    memcpy(shape->uvs + v * 2, source->uvs + (size_t)vertex * 2, 2 * sizeof(float));
+    memcpy(shape->colors + v * 4, source->colors + (size_t)vertex * 4, 4 * sizeof(float));
+    shape->is_card[v] = source->is_card[vertex];
+}
+
+void kiln_shape_add_triangle(kiln_shape *shape, uint32_t a, uint32_t b, uint32_t c) {
+    const uint32_t corners[] = {a, b, c};
+    if (kiln_length(kiln_triangle_normal(shape->positions, corners)) > 0) {
+        memcpy(shape->corners + (size_t)shape->triangle_count++ * 3, corners, sizeof corners);
+    }
+}
+
+void kiln_shape_add_face(kiln_shape *shape, const ShapeVertex *corners, uint32_t count) {
+    if (!kiln_shape_reserve(shape, count, count - 2)) {
+        return;
+    }
+    const uint32_t first = shape->vertex_count;
+    for (uint32_t i = 0; i < count; i++) {
+        kiln_shape_add_vertex(shape, &corners[i]);
+    }
+    for (uint32_t i = 2; i < count; i++) {
+        kiln_shape_add_triangle(shape, first, first + i - 1, first + i);
+    }
+}
+
+typedef struct VertexKey {
+    float values[13];
+} VertexKey;
+
+static VertexKey key_of(const kiln_shape *shape, size_t v) {
+    VertexKey key = {.values[12] = shape->is_card[v]};
+    memcpy(key.values, shape->positions + v * 3, 3 * sizeof(float));
+    memcpy(key.values + 3, shape->normals + v * 3, 3 * sizeof(float));
+    memcpy(key.values + 6, shape->uvs + v * 2, 2 * sizeof(float));
+    memcpy(key.values + 8, shape->colors + v * 4, 4 * sizeof(float));
+    for (size_t i = 0; i < KILN_COUNT_OF(key.values); i++) {
+        key.values[i] += 0.0F; // -0 becomes 0
+    }
+    return key;
+}
+
+static bool are_equal(const void *shape, uint32_t a, uint32_t b) {
+    const VertexKey keys[] = {key_of(shape, a), key_of(shape, b)};
+    bool is_equal = true;
+    for (size_t i = 0; i < KILN_COUNT_OF(keys[0].values); i++) {
+        is_equal &= keys[0].values[i] == keys[1].values[i];
+    }
+    return is_equal;
+}
+
+// Renumbers the corners, lists the old vertex behind each new one, and returns how many there are.
+static uint32_t renumber(kiln_shape *shape, IndexSet *set, uint32_t *numbers, uint32_t *sources) {
+    uint32_t count = 0;
+    for (size_t c = 0; c < (size_t)shape->triangle_count * 3; c++) {
+        const uint32_t v = shape->corners[c];
+        if (numbers[v] == KILN_NONE) {
+            const VertexKey key = key_of(shape, v);
+            const uint32_t first = kiln_index_set_intern(set, v, kiln_hash(&key, sizeof key, 0), are_equal, shape);
+            sources[count] = v;
+            numbers[v] = first == v ? count++ : numbers[first];
+        }
+        shape->corners[c] = numbers[v];
+    }
+    return count;
+}
+
+void kiln_shape_weld(kiln_shape *shape) {
+    if (!kiln_shape_is_sound(shape)) {
+        return;
+    }
+    Arena scratch = {0};
+    IndexSet set = kiln_index_set_create(&scratch, shape->vertex_count);
+    uint32_t *numbers = kiln_unset_indices(&scratch, shape->vertex_count);
+    uint32_t *sources = KILN_ALLOC(&scratch, uint32_t, shape->vertex_count);
+    const uint32_t count = scratch.failed ? 0 : renumber(shape, &set, numbers, sources);
+    kiln_shape welded = {0};
+    if (scratch.failed) {
+        kiln_shape_refuse_memory(&welded);
+    } else if (count && kiln_shape_reserve(&welded, count, shape->triangle_count)) {
+        for (uint32_t v = 0; v < count; v++) {
+            kiln_shape_take_vertex(&welded, shape, sources[v]);
+        }
+        welded.triangle_count = shape->triangle_count;
+        memcpy(welded.corners, shape->corners, shape->triangle_count * (3 * sizeof(uint32_t)));
+    }
+    kiln_shape_replace(shape, &welded);
+    kiln_arena_free(&scratch);
+}
+
+kiln_shape *kiln_shape_finish(kiln_shape *shape) {
+    kiln_shape_weld(shape);
+    if (!kiln_shape_triangle_count(shape)) {
+        kiln_shape_refuse(shape, "none of its faces has any area");
+    }
+    return shape;
+}

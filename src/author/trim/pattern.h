@@ -1,0 +1,102 @@
+// The built-in strips, and what they are painted with. Lengths are in metres, with Y up.
+#pragma once
+
+#include "author/trim/tile.h"
+
+#include <math.h>
+
+enum {
+    KILN_SHEET_METRES = 4
+};
+
+// Red, green and blue in sRGB, and alpha.
+typedef float Rgba __attribute__((vector_size(16)));
+
+#define RGB(hex) ((Rgba){((hex) >> 16) / 255.0F, ((hex) >> 8 & 255) / 255.0F, ((hex) & 255) / 255.0F, 1})
+
+// Where a texel is, and three noises there, each from -1 to 1 and repeating with the tile.
+typedef struct Spot {
+    uint32_t seed;
+    float x;
+    float y;
+    float broad;
+    float fine;
+    float grain; // differs from texel to texel
+} Spot;
+
+typedef struct Paint {
+    Rgba color;
+    float relief;
+    float occlusion;
+    float roughness;
+    float metalness;
+} Paint;
+
+typedef Paint SurfacePainter(const Spot *spot);
+// Paints a square cell of a tile that starts out clear.
+typedef void CardPainter(const Tile *tile, uint32_t left, uint32_t seed);
+
+// The size of a noise's largest features.
+typedef struct Feature {
+    float width;
+    float height;
+} Feature;
+
+typedef struct Pattern {
+    const char *name;
+    float width; // of one repeat, or of all the cards
+    float height;
+    SurfacePainter *surface; // one of these two
+    CardPainter *card;
+    Feature broad;
+    Feature fine;
+} Pattern;
+
+// In the order of the sheet.
+const Pattern *kiln_patterns(size_t *count);
+CardPainter kiln_paint_leaves;
+CardPainter kiln_paint_needles;
+
+// False when memory runs out.
+bool kiln_pattern_paint(const Pattern *pattern, uint32_t texels_per_metre, uint64_t seed, Arena *arena, Tile *tile);
+
+static inline uint32_t scramble(uint32_t seed, uint32_t value) {
+    uint32_t bits = (seed ^ value * 0x9E3779B1U) * 0x85EBCA6BU;
+    bits = (bits ^ bits >> 15) * 0xC2B2AE35U;
+    return bits ^ bits >> 16;
+}
+
+// In [0, 1).
+static inline float chance(uint32_t seed, uint32_t value) {
+    return (float)(scramble(seed, value) >> 8) * 0x1p-24F;
+}
+
+// In [-1, 1).
+static inline float swing(uint32_t seed, uint32_t value) {
+    return chance(seed, value) * 2 - 1;
+}
+
+// Eases from 0 at `from` to 1 at `to`, which may be the smaller.
+static inline float ramp(float from, float to, float value) {
+    const float along = (value - from) * (1 / (to - from));
+    // Clamps with no branch, which noise would make unpredictable.
+    const float t = (fabsf(along) - fabsf(along - 1) + 1) * 0.5F;
+    return t * t * (3 - 2 * t);
+}
+
+static inline Rgba blend(Rgba from, Rgba to, float share) {
+    return from + (to - from) * share;
+}
+
+static inline void store_texel(const Bitmap *bitmap, size_t index, Rgba value) {
+    typedef int32_t Wide __attribute__((vector_size(16)));
+    Wide wide = __builtin_convertvector(value * 255 + 0.5F, Wide);
+    wide = ((wide & (wide > 0)) | (wide > 255)) & 255;
+    const uint32_t texel = (uint32_t)(wide[0] | wide[1] << 8 | wide[2] << 16) | (uint32_t)wide[3] << 24;
+    __builtin_memcpy(bitmap->rgba + index * 4, &texel, sizeof texel);
+}
+
+// The normal of a surface that rises by these slopes to the right and upwards, as glTF stores it.
+static inline Rgba normal_of_slopes(float right, float up) {
+    return (Rgba){-right, -up, 1, 0} * (0.5F / sqrtf(right * right + up * up + 1)) + (Rgba){0.5F, 0.5F, 0.5F, 1};
+}

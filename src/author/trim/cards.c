@@ -59,13 +59,14 @@ static void lay_texel(const Tile *tile, size_t index, const Blade *blade, Point 
     const uint8_t *old = tile->layers[LAYER_COLOR].rgba + index * 4;
     const Rgba beneath = (Rgba){old[0], old[1], old[2], old[3]} * (1 / 255.0F);
     const float alpha = coverage + beneath[3] * (1 - coverage);
-    Rgba color = blend(beneath, blade->is_leaf ? leaf_color(blade, within.x, within.y) : blade->color, coverage / alpha);
+    Rgba color =
+        blend(beneath, blade->is_leaf ? leaf_color(blade, within.x, within.y) : blade->color, coverage / alpha);
     color[3] = alpha;
     store_texel(&tile->layers[LAYER_COLOR], index, color);
     if (blade->is_leaf && coverage > alpha / 2) {
         const float fold = within.y > 0 ? 0.25F : -0.25F;
-        const Point slope = step(step(blade->tilt, turn(blade->direction, 1), fold), blade->direction,
-                                 0.25F - 0.5F * within.x);
+        const Point slope =
+            step(step(blade->tilt, turn(blade->direction, 1), fold), blade->direction, 0.25F - 0.5F * within.x);
         store_texel(&tile->layers[LAYER_NORMAL], index, normal_of_slopes(slope.x, slope.y));
     }
 }
@@ -108,7 +109,7 @@ static void draw_if_inside(const Sprig *sprig, const Blade *blade) {
 }
 
 static void add_leaf(Sprig *sprig, Point base, Point direction, float light) {
-    Blade leaf = {base, direction, vary(sprig, 0.135F, 0.025F), .is_leaf = true};
+    Blade leaf = {base, direction, vary(sprig, 0.14F, 0.025F), .is_leaf = true};
     leaf.half_width = leaf.length * vary(sprig, 0.29F, 0.03F);
     leaf.color = blend(RGB(0x5E9440), RGB(0x9BBC52), vary(sprig, 0.5F, 0.5F)) * light;
     leaf.tilt.x = vary(sprig, 0, 0.35F);
@@ -149,7 +150,8 @@ typedef struct Species {
 
 static void paint_sprig(Sprig sprig, const Species *species) {
     const Rgba wood = RGB(0x7A6246);
-    const Blade stem = {{0.5F, 0}, turn((Point){0, 1}, vary(&sprig, 0, 0.02F)), species->stem_length, 0.008F, .color = wood};
+    const Blade stem = {
+        {0.5F, 0}, turn((Point){0, 1}, vary(&sprig, 0, 0.02F)), species->stem_length, 0.008F, .color = wood};
     draw(&sprig, &stem);
     for (uint32_t i = 0; i < species->twig_count; i++) {
         const float along = (float)i / (float)(species->twig_count - 1);
@@ -162,12 +164,13 @@ static void paint_sprig(Sprig sprig, const Species *species) {
         // The lower twigs lie behind, in shade.
         species->grow(&sprig, &twig, 0.84F + 0.2F * along);
     }
-    const Blade leader = {step(stem.base, stem.direction, stem.length * 0.6F), stem.direction, .length = stem.length * 0.4F};
+    const Blade leader = {step(stem.base, stem.direction, stem.length * 0.6F), stem.direction,
+                          .length = stem.length * 0.4F};
     species->grow(&sprig, &leader, 1.06F);
 }
 
 void kiln_paint_leaves(const Tile *tile, uint32_t left, uint32_t seed) {
-    paint_sprig((Sprig){tile, left, seed, 0}, &(Species){grow_leaves, 8, 0.79F, 0.36F, 0.22F});
+    paint_sprig((Sprig){tile, left, seed, 0}, &(Species){grow_leaves, 10, 0.79F, 0.34F, 0.17F});
 }
 
 void kiln_paint_needles(const Tile *tile, uint32_t left, uint32_t seed) {

@@ -4,6 +4,8 @@
 #include "image/dilate.h"
 #include "image/mips.h"
 
+#include <math.h>
+
 typedef struct Import {
     const kiln_strip *given;
     Report *report;
@@ -62,12 +64,14 @@ static bool fit_layer(Import *import, Layer layer, Arena *arena, Bitmap *fitted)
     const kiln_strip *given = import->given;
     if (!import->sources[layer].rgba) {
         const uint8_t flat[] = {128, 128, 255, 255};
-        const uint8_t orm[] = {255, kiln_unit_byte((float)given->roughness), kiln_unit_byte((float)given->metalness), 255};
+        const uint8_t orm[] = {255, (uint8_t)lrint(given->roughness * 255), (uint8_t)lrint(given->metalness * 255),
+                               255};
         *fitted = (Bitmap){1, 1, KILN_COPY(arena, uint8_t, layer == LAYER_NORMAL ? flat : orm, 4)};
         return fitted->rgba;
     }
     const EdgeMode edge = given->is_card ? EDGE_CLAMP : EDGE_REPEAT;
-    const MipSettings settings = {import->width, import->height, KINDS[layer], edge, edge, layer == LAYER_COLOR, kiln_machine_simd(), true};
+    const MipSettings settings = {import->width, import->height,       KINDS[layer],        edge,
+                                  edge,          layer == LAYER_COLOR, kiln_machine_simd(), true};
     MipChain chain;
     if (!kiln_mips_build(NULL, &import->scratch, &import->sources[layer], &settings, &chain)) {
         return false;

@@ -235,20 +235,31 @@ static void map_plain(const kiln_sheet *sheet, kiln_shape *shape) {
     }
 }
 
+static void map_strip(const kiln_sheet *sheet, const Strip *strip, kiln_shape *shape) {
+    Arena arena = {0};
+    Failure failure = {0};
+    Mapping mapping = {sheet, strip, .shape = shape};
+    if (map_pieces(&mapping, &arena, &failure)) {
+        store(&mapping, shape);
+    } else if (failure.out_of_memory) {
+        kiln_shape_refuse_memory(shape);
+    } else {
+        kiln_shape_refuse(shape, "%s", failure.cause);
+    }
+    kiln_arena_free(&arena);
+}
+
 void kiln_sheet_map(const kiln_sheet *sheet, uint32_t strip, kiln_shape *shape) {
-    if (!shape || !shape->triangle_count) {
+    if (!kiln_shape_is_sound(shape) || !shape->triangle_count) {
         return;
     }
     if (strip == KILN_PLAIN_STRIP) {
         map_plain(sheet, shape);
-        return;
-    }
-    Arena arena = {0};
-    Mapping mapping = {sheet, &sheet->strips.items[strip], .shape = shape};
-    if (map_pieces(&mapping, &arena, &shape->failure)) {
-        store(&mapping, shape);
     } else {
-        shape->vertex_count = shape->triangle_count = 0;
+        map_strip(sheet, &sheet->strips.items[strip], shape);
     }
-    kiln_arena_free(&arena);
+    // The UVs are no longer in metres, so a later transform must leave them alone.
+    for (size_t i = 0; i < shape->vertex_count; i++) {
+        shape->is_card[i] = true;
+    }
 }

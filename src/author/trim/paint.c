@@ -6,6 +6,23 @@
 
 #include <string.h>
 
+enum {
+    OCTAVES = 2
+};
+
+// Value noise on a lattice that wraps both ways. Its lines are spread to the tile's width first, which leaves one
+// blend for each texel.
+typedef struct Octave {
+    uint32_t line_count;
+    float phase;
+    float *lines;
+} Octave;
+
+typedef struct Noise {
+    Octave octaves[OCTAVES];
+    float *row;
+} Noise;
+
 typedef struct Canvas {
     const Pattern *pattern;
     uint32_t seed;
@@ -13,55 +30,71 @@ typedef struct Canvas {
     uint32_t height;
     float texel; // in metres
     float *relief;
-    float *broad; // these three hold one row
-    float *fine;
-    float *knots;
+    Noise broad;
+    Noise fine;
 } Canvas;
 
 static uint32_t cells_in(float length, float feature, uint32_t texels) {
-    const uint32_t cells = (uint32_t)(length / feature + 0.5F);
+    const uint32_t cells = (uint32_t)lrintf(length / feature);
     return KILN_MIN(KILN_MAX(cells, 1), texels);
 }
 
-// Value noise on a lattice that wraps both ways. Blending two lattice rows first leaves one blend for each texel.
-static void add_octave(const Canvas *canvas, uint32_t row, uint32_t seed, Feature size, float weight, float *sums) {
-    const uint32_t across = cells_in(canvas->pattern->width, size.width, canvas->width);
-    const uint32_t down = cells_in(canvas->pattern->height, size.height, canvas->height);
-    const float y = ((float)row + 0.5F) * (float)down / (float)canvas->height + chance(seed, 0);
-    const uint32_t line = (uint32_t)y;
-    const uint32_t upper = scramble(seed, line % down);
-    const uint32_t lower = scramble(seed, (line + 1) % down);
-    const float share = ramp(0, 1, y - (float)line);
-    float *knots = canvas->knots;
-    for (uint32_t i = 0; i < across; i++) {
-        knots[i] = (swing(upper, i) * (1 - share) + swing(lower, i) * share) * weight;
-    }
-    knots[across] = knots[0];
-    const float step = (float)across / (float)canvas->width;
-    for (int32_t column = 0; column < (int32_t)canvas->width; column++) {
-        const float x = ((float)column + 0.5F) * step;
-        const int32_t i = (int32_t)x;
-        const float t = x - (float)i;
-        sums[column] += knots[i] + (knots[i + 1] - knots[i]) * (t * t * (3 - 2 * t));
+static void spread_line(uint32_t seed, uint32_t cells, uint32_t width, float weight, float *line) {
+    const float step = (float)cells / (float)width;
+    float to = swing(seed, 0) * weight;
+    uint32_t column = 0;
+    for (uint32_t cell = 1; cell <= cells; cell++) {
+        const float from = to;
+        to = swing(seed, cell < cells ? cell : 0) * weight;
+        for (; column * cells < cell * width; column++) {
+            const float t = (float)column * step - (float)(cell - 1);
+            line[column] = from + (to - from) * (t * t * (3 - 2 * t));
+        }
     }
 }
 
-static void fill_noise(const Canvas *canvas, uint32_t row, uint32_t seed, Feature size, float *noise) {
-    memset(noise, 0, canvas->width * sizeof *noise);
-    add_octave(canvas, row, scramble(seed, 1), size, 0.62F, noise);
-    // Not a half, so that the two lattices do not line up.
-    add_octave(canvas, row, scramble(seed, 2), (Feature){size.width * 0.41F, size.height * 0.41F}, 0.38F, noise);
+static Noise make_noise(const Canvas *canvas, uint32_t seed, Feature size, Arena *arena) {
+    // The second is not half the first, so that the two lattices do not line up.
+    static const float SCALES[OCTAVES] = {1, 0.41F};
+    static const float WEIGHTS[OCTAVES] = {0.62F, 0.38F};
+    Noise noise = {.row = KILN_ALLOC(arena, float, canvas->width)};
+    for (uint32_t i = 0; i < OCTAVES; i++) {
+        const uint32_t across = cells_in(canvas->pattern->width, size.width * SCALES[i], canvas->width);
+        const uint32_t down = cells_in(canvas->pattern->height, size.height * SCALES[i], canvas->height);
+        float *lines = KILN_ALLOC(arena, float, (size_t)canvas->width *down);
+        for (uint32_t line = 0; lines && line < down; line++) {
+            spread_line(scramble(scramble(seed, i), line), across, canvas->width, WEIGHTS[i],
+                        lines + (size_t)line * canvas->width);
+        }
+        noise.octaves[i] = (Octave){down, chance(~seed, i), lines};
+    }
+    return noise;
+}
+
+static void fill_noise(const Canvas *canvas, uint32_t row, const Noise *noise) {
+    const size_t width = canvas->width;
+    memset(noise->row, 0, width * sizeof *noise->row);
+    for (const Octave *octave = noise->octaves; octave < noise->octaves + OCTAVES; octave++) {
+        const float y = (float)(row * octave->line_count) / (float)canvas->height + octave->phase;
+        const uint32_t line = (uint32_t)y;
+        const float *upper = octave->lines + line % octave->line_count * width;
+        const float *lower = octave->lines + (line + 1) % octave->line_count * width;
+        const float share = ramp(0, 1, y - (float)line);
+        for (size_t x = 0; x < width; x++) {
+            noise->row[x] += upper[x] + (lower[x] - upper[x]) * share;
+        }
+    }
 }
 
 static void paint_row(const Canvas *canvas, uint32_t row, const Tile *tile) {
-    fill_noise(canvas, row, canvas->seed + 1, canvas->pattern->broad, canvas->broad);
-    fill_noise(canvas, row, canvas->seed + 2, canvas->pattern->fine, canvas->fine);
+    fill_noise(canvas, row, &canvas->broad);
+    fill_noise(canvas, row, &canvas->fine);
     Spot spot = {canvas->seed, .y = ((float)(canvas->height - row) - 0.5F) * canvas->texel};
     for (uint32_t column = 0; column < canvas->width; column++) {
         const uint32_t index = row * canvas->width + column;
         spot.x = ((float)column + 0.5F) * canvas->texel;
-        spot.broad = canvas->broad[column];
-        spot.fine = canvas->fine[column];
+        spot.broad = canvas->broad.row[column];
+        spot.fine = canvas->fine.row[column];
         spot.grain = swing(canvas->seed, index);
         Paint paint = canvas->pattern->surface(&spot);
         paint.color[3] = 1;
@@ -88,9 +121,8 @@ static void derive_normals(const Canvas *canvas, const Bitmap *normals) {
 static bool paint_surface(Canvas *canvas, const Tile *tile) {
     Arena scratch = {0};
     canvas->relief = KILN_ALLOC(&scratch, float, (size_t)canvas->width * canvas->height);
-    canvas->broad = KILN_ALLOC(&scratch, float, canvas->width);
-    canvas->fine = KILN_ALLOC(&scratch, float, canvas->width);
-    canvas->knots = KILN_ALLOC(&scratch, float, canvas->width + 1);
+    canvas->broad = make_noise(canvas, canvas->seed + 1, canvas->pattern->broad, &scratch);
+    canvas->fine = make_noise(canvas, canvas->seed + 2, canvas->pattern->fine, &scratch);
     const bool ok = !scratch.failed;
     if (ok) {
         for (uint32_t row = 0; row < canvas->height; row++) {

@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
     KILN_SHEET_METRES = 4
 };
@@ -12,7 +16,7 @@ enum {
 // Red, green and blue in sRGB, and alpha.
 typedef float Rgba __attribute__((vector_size(16)));
 
-#define RGB(hex) ((Rgba){((hex) >> 16) / 255.0F, ((hex) >> 8 & 255) / 255.0F, ((hex) & 255) / 255.0F, 1})
+#define RGB(hex) ((Rgba){((hex) >> 16) / 255.0F, ((hex) >> 8 & 255) / 255.0F, ((hex)&255) / 255.0F, 1})
 
 // Where a texel is, and three noises there, each from -1 to 1 and repeating with the tile.
 typedef struct Spot {
@@ -90,10 +94,15 @@ static inline Rgba blend(Rgba from, Rgba to, float share) {
 
 static inline void store_texel(const Bitmap *bitmap, size_t index, Rgba value) {
     typedef int32_t Wide __attribute__((vector_size(16)));
-    Wide wide = __builtin_convertvector(value * 255 + 0.5F, Wide);
-    wide = ((wide & (wide > 0)) | (wide > 255)) & 255;
-    const uint32_t texel = (uint32_t)(wide[0] | wide[1] << 8 | wide[2] << 16) | (uint32_t)wide[3] << 24;
-    __builtin_memcpy(bitmap->rgba + index * 4, &texel, sizeof texel);
+    const Wide wide = __builtin_convertvector(value * 255 + 0.5F, Wide);
+#ifdef __SSE2__
+    const __m128i halves = _mm_packs_epi32((__m128i)wide, (__m128i)wide);
+    _mm_storeu_si32(bitmap->rgba + index * 4, _mm_packus_epi16(halves, halves));
+#else
+    for (size_t c = 0; c < 4; c++) {
+        bitmap->rgba[index * 4 + c] = (uint8_t)KILN_MIN(KILN_MAX(wide[c], 0), 255);
+    }
+#endif
 }
 
 // The normal of a surface that rises by these slopes to the right and upwards, as glTF stores it.

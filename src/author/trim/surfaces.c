@@ -4,7 +4,7 @@
 // One of a row of bricks, boards or courses.
 typedef struct Piece {
     uint32_t index;
-    uint32_t id; // random, and the same in every repeat
+    uint32_t id;  // random, and the same in every repeat
     float before; // the distance to its start
     float after;  // and to its end
 } Piece;
@@ -18,7 +18,7 @@ static inline Piece piece_at(float position, float period, uint32_t count, float
         const float before = (at - (float)whole) * size;
         return (Piece){whole % count, scramble(~seed, whole % count), before, size - before};
     }
-    const uint32_t nearest = (uint32_t)(at + 0.5F);
+    const uint32_t nearest = (uint32_t)(2 * at + 1) / 2;
     const float border = (float)nearest + jitter * swing(seed, nearest % count);
     const uint32_t other = at < border ? nearest - 1 : nearest + 1;
     const float far = (float)other + jitter * swing(seed, other % count);
@@ -56,7 +56,7 @@ static Paint brick(const Spot *spot) {
     const Piece unit = piece_at(spot->x + (float)(course.index & 1) / 9, 2, 9, 0, course.id);
     const float edge = rounded(inset(unit), inset(course), 0.014F) + spot->fine * 0.0022F;
     const float face = ramp(0.003F, 0.008F, edge);
-    Rgba clay = blend(RGB(0xAC5A42), RGB(0xC98060), chance(unit.id, 0));
+    Rgba clay = blend(RGB(0xA65E47), RGB(0xC28163), chance(unit.id, 0));
     clay = blend(clay, RGB(0x85524A), ramp(0.78F, 1.05F, chance(unit.id, 1)));
     clay = blend(clay, RGB(0xD8AE8C), ramp(0.15F, 1.3F, spot->broad + 0.35F * swing(unit.id, 2)) * 0.5F);
     clay *= 1 + 0.08F * spot->fine + 0.04F * spot->grain;
@@ -127,13 +127,16 @@ static Paint slate(const Spot *spot) {
     const Piece shown = is_beneath ? other : own;
     const float up = is_beneath ? course.before + exposure : course.before;
     const float below_next = is_beneath ? -past_end : course.after + slate_end(spot, other);
-    const float light = ramp(-0.012F, 0.026F, below_next) * ramp(-0.001F, 0.0055F, inset(shown));
+    // Colour and relief both ease over the slate's end, which would otherwise be jagged.
+    const float lip = is_beneath ? 1 : ramp(0, 0.007F, past_end);
+    const float light =
+        ramp(-0.012F, 0.026F, below_next) * ramp(-0.001F, 0.0055F, inset(shown)) * (0.25F + 0.75F * lip);
     const float chipped = is_beneath ? 0 : ramp(0.012F, 0.002F, past_end);
     const float layers = ramp(-0.06F, 0.06F, spot->broad + 0.2F * spot->fine + 0.5F * swing(shown.id, 4));
-    Rgba rock = blend(RGB(0x7A8796), RGB(0x8E8F96), chance(shown.id, 1));
+    Rgba rock = blend(RGB(0x7E8892), RGB(0x8B8D93), chance(shown.id, 1));
     rock *= 1.06F + 0.13F * swing(shown.id, 2) - 0.6F * up + 0.04F * layers + 0.05F * spot->fine + 0.12F * chipped +
             0.02F * spot->grain;
-    const float relief = (exposure - up) * 0.05F + 0.02F * swing(shown.id, 3) * (shown.before - 0.11F) +
+    const float relief = (exposure - up) * 0.04F * lip + 0.02F * swing(shown.id, 3) * (shown.before - 0.11F) +
                          0.0008F * layers + 0.0004F * spot->fine + 0.002F * (light - chipped);
     return (Paint){rock * (0.42F + 0.58F * light), relief, 0.5F + 0.5F * light, 0.62F + 0.08F * swing(shown.id, 5), 0};
 }
@@ -144,12 +147,13 @@ static Paint tiles(const Spot *spot) {
     const float across = column.before * 10 - 1;
     const float arch = 1 - across * across;
     const Piece course = piece_at(spot->y + 0.035F * arch + 0.004F * swing(column.id, 0), 0.5F, 2, 0, column.id);
-    const float light = ramp(-0.012F, 0.035F, course.after) * ramp(-0.25F, 0.4F, arch);
-    Rgba clay = blend(RGB(0xBE6642), RGB(0xDC9264), chance(course.id, 0));
+    const float lip = ramp(0, 0.008F, course.before);
+    const float light = ramp(-0.012F, 0.035F, course.after) * (0.15F + 0.85F * lip) * ramp(-0.25F, 0.4F, arch);
+    Rgba clay = blend(RGB(0xBA6A48), RGB(0xD48E66), chance(course.id, 0));
     clay = blend(clay, RGB(0x9C8468), 0.55F * ramp(0.1F, 0.9F, spot->broad + 0.4F * spot->fine));
     clay *= 1.03F - 0.4F * course.before + 0.08F * ramp(0.014F, 0.006F, course.before) + 0.04F * spot->fine +
             0.025F * spot->grain;
-    const float relief = 0.035F * arch + 0.05F * course.after + 0.0004F * spot->fine;
+    const float relief = 0.035F * arch + 0.04F * course.after * lip + 0.0004F * spot->fine;
     return (Paint){clay * (0.48F + 0.52F * light), relief, 0.45F + 0.55F * light, 0.75F, 0};
 }
 

@@ -14,7 +14,3 @@ typedef enum Layer {
 typedef struct Tile {
     Bitmap layers[LAYER_COUNT];
 } Tile;
-
-static inline uint8_t kiln_unit_byte(float value) {
-    return (uint8_t)(KILN_MIN(KILN_MAX(value, 0), 1) * 255 + 0.5F);
-}

@@ -1,0 +1,35 @@
+// Finds the boxes that meet a box, among many that can be taken away one by one.
+#pragma once
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+// A complete binary tree: node 1 is the root, and the children of n are 2n and 2n + 1.
+typedef struct BoxTree {
+    Box *nodes;
+    uint32_t *items; // of each leaf
+    uint32_t first_leaf;
+} BoxTree;
+
+typedef struct BoxSearch {
+    const BoxTree *tree;
+    Box box;
+    uint32_t node; // the last one found; 0 at the start
+} BoxSearch;
+
+// Empty boxes are never found. Check the arena before use.
+BoxTree kiln_box_tree_create(const Box *boxes, uint32_t count, Arena *arena);
+// The next item whose box meets the search's, or KILN_NONE, which ends the search.
+uint32_t kiln_box_tree_next(BoxSearch *search);
+// Takes away the item that a search has just found. The search can go on.
+void kiln_box_tree_remove(BoxTree *tree, const BoxSearch *search);
+
+static inline bool kiln_boxes_meet(const Box *a, const Box *b) {
+    return a->low.x <= b->high.x && b->low.x <= a->high.x && a->low.y <= b->high.y && b->low.y <= a->high.y &&
+           a->low.z <= b->high.z && b->low.z <= a->high.z;
+}
+
+static inline Box kiln_box_grown(const Box *box, double margin) {
+    const Vec3 step = {margin, margin, margin};
+    return (Box){kiln_sub(box->low, step), kiln_add(box->high, step)};
+}

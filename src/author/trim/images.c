@@ -28,7 +28,7 @@ static size_t clamped(size_t at, size_t start, size_t count) {
 
 // `row` counts from the band's top. Past its tile, a tiling strip repeats and a user's card keeps its edge.
 static void compose_row(const kiln_sheet *sheet, const Strip *strip, const Bitmap *tile, size_t row, uint8_t *out) {
-    const size_t gutter = kiln_sheet_gutter(sheet);
+    const size_t gutter = sheet->gutter;
     const size_t pitch = (size_t)tile->width * 4;
     if (!strip->is_card) {
         const uint8_t *from = tile->rgba + (row + gutter * tile->height - gutter) % tile->height * pitch;
@@ -92,8 +92,9 @@ static bool encode_layer(void *context, size_t layer, Arena *results) {
             halve(&image);
         }
         Bytes *file = &assembly->files[layer];
-        ok = layer == LAYER_NORMAL ? kiln_image_encode(&image, (ImageEncoding){.format = IMAGE_FORMAT_JPEG}, results, file)
-                                   : kiln_png_write_quickly(&image, layer == LAYER_COLOR, results, file);
+        ok = layer == LAYER_NORMAL
+                 ? kiln_image_encode(&image, (ImageEncoding){.format = IMAGE_FORMAT_JPEG}, results, file)
+                 : kiln_png_write_quickly(&image, layer == LAYER_COLOR, results, file);
     }
     kiln_arena_free(&scratch);
     return ok;
@@ -105,10 +106,11 @@ static bool make_images(const Work *work, kiln_sheet *sheet) {
     const Jobs painting = {"trim sheet", sheet->strips.count, paint_strip, .context = &assembly};
     const Jobs encoding = {"trim images", LAYER_COUNT, encode_layer, .context = &assembly};
     kiln_arena_free(&sheet->image_arena);
-    const bool ok =
-        assembly.tiles && kiln_work_run(work, &painting, &scratch) && kiln_work_run(work, &encoding, &sheet->image_arena);
+    const bool ok = assembly.tiles && kiln_work_run(work, &painting, &scratch) &&
+                    kiln_work_run(work, &encoding, &sheet->image_arena);
     if (ok) {
-        sheet->images = (SheetImages){assembly.files[LAYER_COLOR], assembly.files[LAYER_NORMAL], assembly.files[LAYER_ORM]};
+        sheet->images =
+            (SheetImages){assembly.files[LAYER_COLOR], assembly.files[LAYER_NORMAL], assembly.files[LAYER_ORM]};
     }
     kiln_arena_free(&scratch);
     return ok;

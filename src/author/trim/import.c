@@ -18,7 +18,7 @@ typedef struct Import {
 static bool decode(Import *import, Layer layer, kiln_image_file file) {
     static const char *const WORDS[LAYER_COUNT] = {"colour", "normal", "ORM"};
     Failure failure = {0};
-    if (!file.bytes ||
+    if ((!file.bytes && layer != LAYER_COLOR) ||
         kiln_image_decode((Bytes){file.bytes, file.size}, &import->scratch, &import->sources[layer], &failure)) {
         return true;
     }
@@ -35,7 +35,7 @@ static void size_card(const kiln_sheet *sheet, Import *import, Strip *strip) {
     const Bitmap *color = &import->sources[LAYER_COLOR];
     const uint32_t longest = KILN_MAX(color->width, color->height);
     strip->cell_count = 1;
-    strip->cell_margin = kiln_sheet_gutter(sheet);
+    strip->cell_margin = sheet->gutter;
     const uint32_t room = KILN_MIN(longest, sheet->width - 2 * strip->cell_margin);
     import->width = scaled(color->width, room, longest);
     import->height = scaled(color->height, room, longest);
@@ -87,7 +87,7 @@ bool kiln_strip_import(const kiln_sheet *sheet, const kiln_strip *given, Arena *
               decode(&import, LAYER_ORM, given->orm);
     if (ok) {
         (given->is_card ? size_card : size_tiling)(sheet, &import, strip);
-        const uint32_t gutters = 2 * kiln_sheet_gutter(sheet);
+        const uint32_t gutters = 2 * sheet->gutter;
         strip->rows = (uint32_t)kiln_align_up(strip->body_rows + gutters, gutters);
     }
     for (Layer layer = 0; ok && layer < LAYER_COUNT; layer++) {

@@ -33,15 +33,12 @@ struct kiln_sheet {
     Arena arena;
     uint64_t seed;
     uint32_t width;
+    uint32_t gutter; // the rows by which a strip continues above and below its body
     KILN_ARRAY(Strip) strips;
     Mutex lock; // over the images
     Arena image_arena;
     SheetImages images; // empty until painted
 };
-
-static inline uint32_t kiln_sheet_gutter(const kiln_sheet *sheet) {
-    return sheet->width / 128;
-}
 
 static inline uint32_t kiln_sheet_used_rows(const kiln_sheet *sheet) {
     const Strip *last = &sheet->strips.items[sheet->strips.count - 1];

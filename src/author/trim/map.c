@@ -104,7 +104,7 @@ static bool are_equal(const void *context, uint32_t a, uint32_t b) {
 // `up` runs from 0 to 1 over the strip's body.
 static uint32_t add_vertex(Mapping *mapping, Vertex vertex, double s, double up) {
     const Strip *strip = mapping->strip;
-    const double row = strip->top + kiln_sheet_gutter(mapping->sheet) + (1 - up) * strip->body_rows;
+    const double row = strip->top + mapping->sheet->gutter + (1 - up) * strip->body_rows;
     vertex.uv[0] = (float)s;
     vertex.uv[1] = (float)(row / kiln_sheet_height(mapping->sheet));
     mapping->vertices[mapping->vertex_count] = vertex;
@@ -227,7 +227,7 @@ static void map_plain(const kiln_sheet *sheet, kiln_shape *shape) {
     for (size_t i = 0; i < (size_t)shape->vertex_count * 2; i++) {
         reach = KILN_MAX(reach, fabs((double)shape->uvs[i]));
     }
-    const double radius = kiln_sheet_gutter(sheet);
+    const double radius = sheet->gutter;
     for (size_t i = 0; i < shape->vertex_count; i++) {
         float *uv = shape->uvs + i * 2;
         uv[0] = (float)((2 + uv[0] / reach) * radius / sheet->width);

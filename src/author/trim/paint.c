@@ -36,7 +36,7 @@ typedef struct Canvas {
 
 static uint32_t cells_in(float length, float feature, uint32_t texels) {
     const uint32_t cells = (uint32_t)lrintf(length / feature);
-    return KILN_MIN(KILN_MAX(cells, 1), texels);
+    return KILN_MAX(KILN_MIN(cells, texels), 1);
 }
 
 static void spread_line(uint32_t seed, uint32_t cells, uint32_t width, float weight, float *line) {
@@ -53,28 +53,32 @@ static void spread_line(uint32_t seed, uint32_t cells, uint32_t width, float wei
     }
 }
 
-static Noise make_noise(const Canvas *canvas, uint32_t seed, Feature size, Arena *arena) {
+static bool make_noise(const Canvas *canvas, uint32_t seed, Feature size, Arena *arena, Noise *noise) {
     // The second is not half the first, so that the two lattices do not line up.
     static const float SCALES[OCTAVES] = {1, 0.41F};
     static const float WEIGHTS[OCTAVES] = {0.62F, 0.38F};
-    Noise noise = {.row = KILN_ALLOC(arena, float, canvas->width)};
+    noise->row = KILN_ALLOC(arena, float, canvas->width);
     for (uint32_t i = 0; i < OCTAVES; i++) {
         const uint32_t across = cells_in(canvas->pattern->width, size.width * SCALES[i], canvas->width);
         const uint32_t down = cells_in(canvas->pattern->height, size.height * SCALES[i], canvas->height);
-        float *lines = KILN_ALLOC(arena, float, (size_t)canvas->width *down);
-        for (uint32_t line = 0; lines && line < down; line++) {
+        float *lines = kiln_arena_alloc(arena, down, canvas->width * sizeof(float));
+        if (!lines) {
+            return false;
+        }
+        for (uint32_t line = 0; line < down; line++) {
             spread_line(scramble(scramble(seed, i), line), across, canvas->width, WEIGHTS[i],
                         lines + (size_t)line * canvas->width);
         }
-        noise.octaves[i] = (Octave){down, chance(~seed, i), lines};
+        noise->octaves[i] = (Octave){down, chance(~seed, i), lines};
     }
-    return noise;
+    return noise->row != NULL;
 }
 
 static void fill_noise(const Canvas *canvas, uint32_t row, const Noise *noise) {
     const size_t width = canvas->width;
     memset(noise->row, 0, width * sizeof *noise->row);
-    for (const Octave *octave = noise->octaves; octave < noise->octaves + OCTAVES; octave++) {
+    for (size_t i = 0; i < OCTAVES; i++) {
+        const Octave *octave = &noise->octaves[i];
         const float y = (float)(row * octave->line_count) / (float)canvas->height + octave->phase;
         const uint32_t line = (uint32_t)y;
         const float *upper = octave->lines + line % octave->line_count * width;
@@ -121,9 +125,9 @@ static void derive_normals(const Canvas *canvas, const Bitmap *normals) {
 static bool paint_surface(Canvas *canvas, const Tile *tile) {
     Arena scratch = {0};
     canvas->relief = KILN_ALLOC(&scratch, float, (size_t)canvas->width * canvas->height);
-    canvas->broad = make_noise(canvas, canvas->seed + 1, canvas->pattern->broad, &scratch);
-    canvas->fine = make_noise(canvas, canvas->seed + 2, canvas->pattern->fine, &scratch);
-    const bool ok = !scratch.failed;
+    const bool ok = canvas->relief &&
+                    make_noise(canvas, canvas->seed + 1, canvas->pattern->broad, &scratch, &canvas->broad) &&
+                    make_noise(canvas, canvas->seed + 2, canvas->pattern->fine, &scratch, &canvas->fine);
     if (ok) {
         for (uint32_t row = 0; row < canvas->height; row++) {
             paint_row(canvas, row, tile);

@@ -29,13 +29,13 @@ static Strip built_in_strip(const kiln_sheet *sheet, const Pattern *pattern) {
     const uint32_t rows = (uint32_t)(pattern->height * density);
     Strip strip = {pattern->name,     .pattern = pattern,        .columns = sheet->width,
                    .body_rows = rows, .span = KILN_SHEET_METRES, .height = pattern->height};
-    strip.rows = rows + 2 * kiln_sheet_gutter(sheet);
+    strip.rows = rows + 2 * sheet->gutter;
     if (pattern->card) {
         // A cell includes its gutters.
         strip.is_card = true;
         strip.columns = (uint32_t)(pattern->width * density);
         strip.cell_count = strip.columns / rows;
-        strip.cell_margin = kiln_sheet_gutter(sheet);
+        strip.cell_margin = sheet->gutter;
         strip.rows = rows;
         strip.body_rows = rows - 2 * strip.cell_margin;
     }
@@ -80,6 +80,7 @@ static bool create(const kiln_sheet_options *given, kiln_sheet **result, Report 
     }
     sheet->seed = options.seed;
     sheet->width = options.width;
+    sheet->gutter = options.width / 128;
     kiln_mutex_init(&sheet->lock);
     if (!add_built_in_strips(sheet)) {
         kiln_sheet_destroy(sheet);

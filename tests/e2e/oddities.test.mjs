@@ -65,3 +65,15 @@ test('a level file left by an earlier bake is pointed out', () => {
     assert.deepEqual(bakeLevels('0.5,0.2').diagnostics, []);
     assert.match(diagnostic(bakeLevels('0.5'), 'LOD_FILE_STALE').message, /x_LOD2\.glb/);
 });
+
+test('a second buffer loses its name, with a note', async () => {
+    const model = modelOf(quad());
+    model.json.buffers[0].name = 'Geometry';
+    model.add('buffers', { name: 'Spare', byteLength: 4, uri: dataUri(Buffer.alloc(4)) });
+    const { asset, report } = await bake(model);
+    assert.equal(diagnostic(report, 'BUFFERS_MERGED').pointer, '/buffers/1');
+    assert.deepEqual(
+        asset.json.buffers.map(({ name }) => name),
+        ['Geometry'],
+    );
+});

@@ -18,12 +18,32 @@ const fade = (x, y) => 4 * (x + y);
 
 for (const [before, options, after] of [
     [[4096, 16], [], [2048, 8]],
-    [[16, 4096], ['--max-size', '4096'], [16, 4096]],
-    [[200, 100], ['--max-size', '64'], [64, 32]],
-    [[100, 100], ['--max-size', '50'], [48, 48]],
-    [[400, 4], ['--max-size', '16'], [16, 4]],
+    [
+        [16, 4096],
+        ['--max-size', '4096'],
+        [16, 4096],
+    ],
+    [
+        [200, 100],
+        ['--max-size', '64'],
+        [64, 32],
+    ],
+    [
+        [100, 100],
+        ['--max-size', '50'],
+        [48, 48],
+    ],
+    [
+        [400, 4],
+        ['--max-size', '16'],
+        [16, 4],
+    ],
     [[100, 40], ['--pot'], [128, 32]],
-    [[100, 100], ['--pot', '--max-size', '100'], [64, 64]],
+    [
+        [100, 100],
+        ['--pot', '--max-size', '100'],
+        [64, 64],
+    ],
 ]) {
     test(`KTX2 of ${before.join('×')} is ${after.join('×')} with [${options.join(' ')}]`, async () => {
         const image = png(gradient(...before));
@@ -43,11 +63,16 @@ test('without --ktx2 or --max-size, nothing is resized', async () => {
 });
 
 for (const [options, after] of [
-    [['--max-size', '50'], [50, 21]],
+    [
+        ['--max-size', '50'],
+        [50, 21],
+    ],
     [['--pot'], [128, 32]],
 ]) {
     test(`${options[0]} alone keeps formats, and the bytes of images that fit`, async () => {
-        const color = await sharp(png(gradient(100, 42))).jpeg({ quality: 98 }).toBuffer();
+        const color = await sharp(png(gradient(100, 42)))
+            .jpeg({ quality: 98 })
+            .toBuffer();
         const model = modelWithImages({ color, normal: png(gradient(16)), data: png(gradient(100, 42)) });
         model.json.images[0].mimeType = 'image/jpeg';
         const { asset, report } = await bake(model, ...options);
@@ -115,9 +140,23 @@ test('--max-size alone keeps alpha that no material uses', async () => {
 });
 
 test('a JPEG normal map that is resized is not put through JPEG again', async () => {
-    const normal = await sharp(png(gradient(32))).jpeg().toBuffer();
+    const normal = await sharp(png(gradient(32)))
+        .jpeg()
+        .toBuffer();
     const model = modelWithImages({ color: png(gradient(8)), normal });
     model.json.images[1].mimeType = 'image/jpeg';
     const { asset } = await bake(model, '--max-size', '16');
     assert.equal((await decode(textureFiles(asset)[1])).format, 'png');
+});
+
+test('a WebP is encoded in place of its fallback, with a note', async () => {
+    const picture = marble(32);
+    const model = quadWithImage(png(gradient(32)));
+    const webp = await sharp(png(picture)).webp({ lossless: true }).toBuffer();
+    model.use('EXT_texture_webp');
+    model.json.textures[0].extensions = { EXT_texture_webp: { source: model.image(webp, { mimeType: 'image/webp' }) } };
+    const { asset, report } = await bake(model, '--texture-format', 'png');
+    assert.equal(diagnostic(report, 'FALLBACK_DROPPED').pointer, '/textures/0');
+    assert.equal(asset.json.images.length, 1);
+    assert.ok(psnr(await decode(textureFiles(asset)[0]), picture) >= 99);
 });

@@ -18,19 +18,26 @@ include(cmake/Modules.cmake)
 
 # Each folder may use only the folders and libraries listed after it.
 kiln_module(base USES Threads::Threads PkgConfig::xxhash m ${CMAKE_DL_LIBS})
-kiln_module(image USES kiln_base PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp)
+kiln_module(image_format FILES image/format.c USES kiln_base)
+# What it takes to hold a document, write it and report: all that a program that only exports links.
+kiln_module(core
+    FILES api/call.c api/report.c api/report_json.c api/sized.c
+        gltf/accessor.c gltf/document.c gltf/extensions.c gltf/json.c gltf/references.c gltf/uri.c gltf/write/*.c
+    USES kiln_image_format PkgConfig::jansson)
+kiln_module(scene FILES author/scene/*.c USES kiln_core)
+kiln_module(image USES kiln_image_format PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp)
 kiln_module(ktx2 USES kiln_base PkgConfig::zstd)
 kiln_module(mesh USES kiln_base kiln_meshoptimizer)
 kiln_module(trace USES kiln_image kiln_embree_headers)
 kiln_module(atlas USES kiln_trace)
-kiln_module(gltf USES kiln_image kiln_mesh PkgConfig::jansson kiln_draco)
+kiln_module(gltf USES kiln_core kiln_image kiln_mesh kiln_draco)
 kiln_module(passes USES kiln_gltf kiln_ktx2 kiln_atlas)
 include(cmake/Profiles.cmake)
 foreach(name page.html page.css page.js)
     kiln_embed(kiln_passes ${name} src/passes/page/${name})
 endforeach()
 kiln_module(api USES kiln_passes)
-kiln_module(author USES kiln_api PkgConfig::lua)
+kiln_module(author USES kiln_api kiln_scene PkgConfig::lua)
 target_compile_definitions(kiln_api PRIVATE KILN_BUILD_INFO="meshoptimizer ${meshoptimizer_VERSION}")
 
 # What programs link: the public headers, and none of the private ones.
@@ -38,6 +45,12 @@ add_library(kiln_public INTERFACE)
 add_library(kiln::kiln ALIAS kiln_public)
 target_include_directories(kiln_public INTERFACE include)
 target_link_libraries(kiln_public INTERFACE $<LINK_ONLY:kiln_author>)
+
+# The same for a program that only exports scenes.
+add_library(kiln_public_scene INTERFACE)
+add_library(kiln::scene ALIAS kiln_public_scene)
+target_include_directories(kiln_public_scene INTERFACE include)
+target_link_libraries(kiln_public_scene INTERFACE $<LINK_ONLY:kiln_scene>)
 
 add_subdirectory(cli)
 add_subdirectory(examples)

@@ -1,10 +1,17 @@
-# kiln_module(NAME USES TARGET...) builds src/NAME as the static library kiln_NAME.
+# kiln_module(NAME [FILES GLOB...] USES TARGET...) builds src/NAME as the static library kiln_NAME. With FILES it builds
+# those files of src instead, and the modules declared after it leave them out.
 #
 # A file named *.simd.c is compiled once for each instruction set, with KILN_SIMD_TARGET naming it.
 function(kiln_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 module "" "" USES)
-    set(folder "${PROJECT_SOURCE_DIR}/src/${name}")
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.c" "${folder}/*.cpp")
+    cmake_parse_arguments(PARSE_ARGV 1 module "" "" "FILES;USES")
+    if(NOT module_FILES)
+        set(module_FILES "${name}/*.c" "${name}/*.cpp")
+    endif()
+    list(TRANSFORM module_FILES PREPEND "${PROJECT_SOURCE_DIR}/src/")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module_FILES})
+    get_property(taken GLOBAL PROPERTY KILN_MODULE_SOURCES)
+    list(REMOVE_ITEM sources "" ${taken})
+    set_property(GLOBAL APPEND PROPERTY KILN_MODULE_SOURCES ${sources})
     if(NOT sources)
         return()
     endif()
@@ -16,7 +23,7 @@ function(kiln_module name)
     list(FILTER sources INCLUDE REGEX "\\.simd\\.c$")
     if(sources AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         add_library(kiln_${name}_avx2 OBJECT ${sources})
-        target_include_directories(kiln_${name}_avx2 PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
+        target_include_directories(kiln_${name}_avx2 PRIVATE $<TARGET_PROPERTY:kiln_${name},INCLUDE_DIRECTORIES>)
         target_compile_definitions(kiln_${name}_avx2 PRIVATE KILN_SIMD_TARGET=avx2)
         target_compile_options(kiln_${name}_avx2 PRIVATE -mavx2 -mbmi -mbmi2 -mpopcnt)
         target_sources(kiln_${name} PRIVATE $<TARGET_OBJECTS:kiln_${name}_avx2>)

@@ -8,7 +8,8 @@ string(REGEX MATCH "[0-9]+" number "${number}")
 math(EXPR major "${number} / 1000")
 math(EXPR minor "${number} % 1000 / 10")
 
-add_library(system_meshopt OBJECT "${PROJECT_SOURCE_DIR}/src/mesh/meshopt.c" "${PROJECT_SOURCE_DIR}/src/api/call.c")
+add_library(system_meshopt OBJECT "${PROJECT_SOURCE_DIR}/src/mesh/meshopt.c"
+    "${PROJECT_SOURCE_DIR}/src/api/build_info.c")
 target_include_directories(system_meshopt SYSTEM PRIVATE "${system_meshopt_headers}")
 target_compile_definitions(system_meshopt PRIVATE KILN_BUILD_INFO="meshoptimizer ${major}.${minor}")
 target_link_libraries(system_meshopt PRIVATE kiln_api PUBLIC "${system_meshopt_library}")

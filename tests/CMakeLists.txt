@@ -38,6 +38,7 @@ kiln_tests(ktx2 kiln_ktx2)
 kiln_tests(mesh kiln_mesh)
 kiln_tests(trace kiln_trace)
 kiln_tests(atlas kiln_atlas)
+kiln_tests(scene kiln::kiln PkgConfig::jansson m)
 kiln_tests(shapes kiln_author m)
 kiln_tests(trim kiln_author m)
 kiln_tests(parts kiln::kiln PkgConfig::jansson m)
@@ -45,6 +46,11 @@ kiln_tests(api kiln::kiln PkgConfig::spng m)
 
 add_executable(ktx2-texels tools/ktx2_texels.c)
 target_link_libraries(ktx2-texels PRIVATE kiln_ktx2)
+
+add_executable(export-scene tools/export_scene.c)
+target_link_libraries(export-scene PRIVATE kiln::scene PkgConfig::jansson)
+add_executable(export-speed ../bench/peers/export_speed.c)
+target_link_libraries(export-speed PRIVATE kiln::scene)
 
 # Each e2e/*.test.mjs runs the command that KILN names. `scripts/setup.sh test` installs Node and the packages.
 function(kiln_e2e_test name script command)

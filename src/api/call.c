@@ -1,16 +1,12 @@
 #include "api/call.h"
 
-#include "api/options.h"
+#include "api/sized.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const char *kiln_version(void) {
     return KILN_BUILD_VERSION;
-}
-
-const char *kiln_build_info(void) {
-    return KILN_BUILD_INFO;
 }
 
 const char *kiln_instruction_set(void) {
@@ -48,6 +44,14 @@ void kiln_context_destroy(kiln_context *context) {
         kiln_pool_destroy(context->pool);
         kiln_mutex_destroy(&context->progress_lock);
         free(context);
+    }
+}
+
+void kiln_document_destroy(kiln_document *document) {
+    if (document) {
+        kiln_document_free(&document->document);
+        kiln_storage_free(&document->storage);
+        free(document);
     }
 }
 

@@ -7,14 +7,6 @@
 
 #include <stdlib.h>
 
-void kiln_document_destroy(kiln_document *document) {
-    if (document) {
-        kiln_document_free(&document->document);
-        kiln_storage_free(&document->storage);
-        free(document);
-    }
-}
-
 // Reads from `path` if it is set, and otherwise from `bytes`.
 static kiln_status read_document(Call *call, const char *path, Bytes bytes, const kiln_read_options *options,
                                  kiln_document **result) {

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static const kiln_context_options CONTEXT_DEFAULTS = {0};
 static const kiln_read_options READ_DEFAULTS = {0};
 static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true,
                                                 .lod_error = 0.02,
@@ -26,16 +25,6 @@ static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
                                                       .uastc_effort = KILN_DEFAULT_UASTC_EFFORT};
 
-void kiln_initialise_options(void *options, size_t size, const void *defaults, size_t known_size) {
-    memset(options, 0, size);
-    memcpy(options, defaults, KILN_MIN(size, known_size));
-    memcpy(options, &size, sizeof size);
-}
-
-void kiln_context_options_init_sized(kiln_context_options *options, size_t size) {
-    kiln_initialise_options(options, size, &CONTEXT_DEFAULTS, sizeof CONTEXT_DEFAULTS);
-}
-
 void kiln_read_options_init_sized(kiln_read_options *options, size_t size) {
     kiln_initialise_options(options, size, &READ_DEFAULTS, sizeof READ_DEFAULTS);
 }
@@ -52,20 +41,6 @@ void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size)
     kiln_initialise_options(options, size, &TEXTURE_DEFAULTS, sizeof TEXTURE_DEFAULTS);
 }
 
-static bool overlay(const void *given, void *options, size_t known_size) {
-    size_t size = 0;
-    if (given) {
-        memcpy(&size, given, sizeof size);
-        memcpy(options, given, size <= known_size ? size : 0);
-    }
-    return !given || (size > sizeof size && size <= known_size);
-}
-
-bool kiln_overlay_options(const void *given, void *options, size_t known_size, Report *report) {
-    return overlay(given, options, known_size) ||
-           REFUSE(report, "the options were not filled by their init function, or are from a newer kiln");
-}
-
 bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list) {
     for (size_t i = 0; i < strings.count; i++) {
         if (!strings.items || !strings.items[i]) {
@@ -74,11 +49,6 @@ bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report
     }
     *list = (TextList){strings.items, strings.count};
     return true;
-}
-
-bool kiln_resolve_context_options(const kiln_context_options *given, kiln_context_options *options) {
-    *options = CONTEXT_DEFAULTS;
-    return overlay(given, options, sizeof *options);
 }
 
 static bool read_resource(void *context, const char *uri, Bytes *bytes) {

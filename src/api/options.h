@@ -1,6 +1,7 @@
 // Turns public options, of whatever release the caller was compiled against, into checked settings.
 #pragma once
 
+#include "api/sized.h"
 #include "gltf/read.h"
 #include "passes/settings.h"
 #include "passes/textures/encode.h"
@@ -13,7 +14,6 @@ typedef struct Reading {
     ReadSettings settings;
 } Reading;
 
-bool kiln_resolve_context_options(const kiln_context_options *given, kiln_context_options *options);
 // The settings borrow from `given`.
 bool kiln_resolve_read_options(const kiln_read_options *given, Report *report, Reading *reading);
 bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, BakeSettings *settings);
@@ -34,10 +34,4 @@ bool kiln_resolve_foliage(const kiln_bake_options *options, Report *report, Bake
 bool kiln_resolve_repairs(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 bool kiln_resolve_impostor(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 
-#define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)
-
-// Every options struct starts with its size.
-void kiln_initialise_options(void *options, size_t size, const void *defaults, size_t known_size);
-// Lays the members that the caller knows of over `options`, which holds the defaults.
-bool kiln_overlay_options(const void *given, void *options, size_t known_size, Report *report);
 bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list);

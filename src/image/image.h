@@ -38,6 +38,7 @@ static inline bool kiln_bitmap_is_opaque(const Bitmap *bitmap) {
 // By magic bytes alone.
 ImageFormat kiln_image_format(Bytes file);
 // NULL for IMAGE_FORMAT_UNKNOWN. The suffix has its dot.
+const char *kiln_image_format_name(ImageFormat format);
 const char *kiln_image_mime_type(ImageFormat format);
 const char *kiln_image_suffix(ImageFormat format);
 

@@ -23,8 +23,8 @@ typedef struct VertexStream {
     uint32_t count;
     const uint8_t *source; // NULL when the mesh has none
     size_t stride;
-    uint32_t negated; // a bit for each component
     uint8_t *packed;  // receives the values; NULL when the source serves as it is
+    uint32_t negated; // a bit for each component
     // What reading finds; UVs get no bounds. For normals and tangents, the first of each bound is of the squared length
     // instead.
     float low[4];

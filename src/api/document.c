@@ -58,6 +58,8 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
         !kiln_resolve_bake_options(options, call.work.report, &settings)) {
         return kiln_call_end(&call, false);
     }
+    // An impostor must become a file too.
+    settings.lod.style = document->document.level_files.is_chain ? LOD_FILES : settings.lod.style;
     Document baked;
     call.work.report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&

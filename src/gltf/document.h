@@ -50,6 +50,7 @@ typedef struct LevelFiles {
     const json_t *notes; // for each of those, what its file records about it
     LevelSwap *swaps;    // by ascending level
     uint32_t swap_count;
+    bool is_chain; // there are no swaps: each level has nodes of its own, in one chain until it is written
 } LevelFiles;
 
 typedef struct Document {

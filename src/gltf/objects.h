@@ -108,6 +108,8 @@ typedef struct Image {
     // A texture's core source may only be PNG or JPEG. A file that has another image there by URI need not state its
     // type, and validators then accept it; in a view it would have to. So it stays a URI, which carries the type.
     bool stays_untyped;
+    // When set, the image goes beside any output file, under this name and a hash of its bytes, for assets to share.
+    const char *shared_stem;
 } Image;
 
 typedef struct Skin {

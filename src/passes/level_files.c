@@ -7,6 +7,7 @@
 #include "gltf/references.h"
 #include "gltf/write.h"
 #include "passes/impostor/file.h"
+#include "passes/level_chain.h"
 #include "passes/lod/channels.h"
 #include "passes/passes.h"
 
@@ -86,6 +87,10 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
         return false;
     }
     apply_swaps(document, level);
+    if (whole->level_files.is_chain) {
+        return kiln_keep_one_level(document, level) && (!has_impostors || kiln_drop_impostors(document)) &&
+               kiln_compact(document, KIND_ACCESSOR);
+    }
     // A lower level is optimised once more, to shed the vertices that only level 0 uses.
     Report unwanted = {0};
     Work quiet = *work;

@@ -51,6 +51,8 @@ static const Quantity QUANTITIES[] = {
 // In kiln's own records, on whichever object they are.
 static const Quantity RECORDS[] = {
     {"", "extras/kiln/lod/error", LENGTH},
+    {"", "extras/kiln/motion/offset", LENGTH},
+    {"", "extras/kiln/emitter/size", LENGTH},
     {"", "extras/kiln/impostor/center", LENGTH},
     {"", "extras/kiln/impostor/side", LENGTH},
     {"", "extras/kiln/lightmap/texelsPerMetre", PER_LENGTH},

@@ -1,6 +1,6 @@
 #include "passes/skip.h"
 
-static bool names_collision(const char *name) {
+bool kiln_is_collision_name(const char *name) {
     // Blender numbers a copy after its suffix, as in wall-colonly.001.
     static const char *const PATTERNS[] = {"UCX_*", "*-colonly", "*-convcolonly", "*-colonly.[0-9]*",
                                            "*-convcolonly.[0-9]*"};
@@ -14,7 +14,7 @@ Skip *kiln_find_skipped(const Document *document, const Hierarchy *hierarchy, Te
         const Node *node = &document->nodes.items[i];
         const bool collides =
             node->mesh != KILN_NONE &&
-            (names_collision(node->object.name) || names_collision(document->meshes.items[node->mesh].object.name));
+            (kiln_is_collision_name(node->object.name) || kiln_is_collision_name(document->meshes.items[node->mesh].object.name));
         skips[i] = named[i] ? SKIP_NAMED : collides ? SKIP_COLLISION : SKIP_NONE;
     }
     return skips;

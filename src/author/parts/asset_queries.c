@@ -1,5 +1,6 @@
 // Where an asset's parts are.
 #include "author/parts/asset.h"
+#include "author/parts/space.h"
 
 #include <string.h>
 
@@ -12,13 +13,7 @@ const char *kiln_asset_part_name(const kiln_asset *asset, size_t index) {
 }
 
 Matrix kiln_part_matrix(const kiln_part *part) {
-    const double quarters = fmod(part->yaw, 360) / 90;
-    // Right angles are exact, so that parts which should meet do.
-    const bool is_square = quarters == rint(quarters);
-    const double cosine = is_square ? rint(cos(quarters * M_PI_2)) + 0.0 : cos(quarters * M_PI_2);
-    const double sine = is_square ? rint(sin(quarters * M_PI_2)) + 0.0 : sin(quarters * M_PI_2);
-    return (Matrix){
-        {cosine, sine, 0, 0, 0 - sine, cosine, 0, 0, 0, 0, 1, 0, part->pivot.x, part->pivot.y, part->pivot.z, 1}};
+    return kiln_yaw_matrix(part->pivot, part->yaw);
 }
 
 Lineage kiln_asset_lineage(const kiln_asset *asset, Arena *arena) {

@@ -17,6 +17,9 @@
     CODE(PART_EMITTER_INVALID, ERROR, "Give the emitter a kind, and a rate, life and size of 0 or more.") \
     CODE(PART_FLOATING, ERROR, "Move it until it touches another part, or allow it to float.") \
     CODE(PARTS_OVER_BUDGET, ERROR, "Use fewer sides or parts at this level, or raise its budget.") \
+    CODE(PART_TOO_LARGE, ERROR, "Make the part smaller, or bring it nearer to its pivot.") \
+    CODE(MOTION_UNBAKEABLE, ERROR, "Bring the rates closer together, or drive that motion from its extras.") \
+    CODE(MOTION_RATE_CHANGED, NOTE, "For exact rates, make them simple multiples of each other.") \
     CODE(GLOW_INVALID, ERROR, "Use a colour from 0 to 1, and a strength of 0 or more.") \
     CODE(METADATA_INVALID, ERROR, "Use UTF-8, and the keys of kiln_metadata.") \
     CODE(GLOW_UNMATCHED, WARNING, "Correct the pattern, or remove the rule.")

@@ -168,7 +168,7 @@ static void emit_image(JsonWriter *writer, const JsonSource *source, uint32_t in
     const char *mime_type = image->mime_type ? image->mime_type : "image/unknown";
     const uint32_t view = source->layout->image_views[index];
     emit_index(writer, "bufferView", view);
-    if (view == KILN_NONE && source->image_uris) {
+    if (view == KILN_NONE && source->image_uris && source->image_uris[index]) {
         kiln_json_string_member(writer, "uri", source->image_uris[index]);
     } else if (view == KILN_NONE) {
         emit_data_uri(writer, image->bytes, mime_type);

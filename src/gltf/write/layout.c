@@ -149,13 +149,14 @@ static bool same_image_bytes(const void *context, uint32_t a, uint32_t b) {
     return images[a].bytes.data == images[b].bytes.data && images[a].bytes.size == images[b].bytes.size;
 }
 
-static void place_images(Builder *builder, bool embed) {
+static void place_images(Builder *builder, Embedding embedding) {
     const Document *document = builder->document;
     Layout *layout = builder->layout;
     IndexSet files = kiln_index_set_create(&layout->arena, document->images.count);
     for (uint32_t i = 0; !layout->arena.failed && i < document->images.count; i++) {
         const Image *image = &document->images.items[i];
         const View *view = image->view == KILN_NONE ? NULL : &document->views.items[image->view];
+        const bool embed = embedding == EMBED_ALL || (embedding == EMBED_UNSHARED && !image->shared_stem);
         if (view && view->object.pinned && view->bytes.data == image->bytes.data) {
             layout->image_views[i] = builder->group_of_pinned[image->view];
         } else if ((embed && !image->stays_untyped) || (view && (view->object.name || view->object.rest))) {
@@ -254,7 +255,7 @@ static size_t count_pieces(const Document *document) {
     return count;
 }
 
-bool kiln_buffer_layout_build(const Document *document, bool embed_images, Layout *layout) {
+bool kiln_buffer_layout_build(const Document *document, Embedding embedding, Layout *layout) {
     *layout = (Layout){0};
     Arena *arena = &layout->arena;
     const size_t most = count_pieces(document);
@@ -279,7 +280,7 @@ bool kiln_buffer_layout_build(const Document *document, bool embed_images, Layou
             layout->sparse[i] = place_sparse(&builder, accessor);
         }
     }
-    place_images(&builder, embed_images);
+    place_images(&builder, embedding);
     assign_offsets(layout);
     number_views(document, layout);
     if (!arena->failed) {

@@ -53,8 +53,15 @@ typedef struct Layout {
     uint64_t size;
 } Layout;
 
+// Which images go into the buffer.
+typedef enum Embedding {
+    EMBED_NONE,
+    EMBED_UNSHARED,
+    EMBED_ALL,
+} Embedding;
+
 // Free the layout whatever the result.
-bool kiln_buffer_layout_build(const Document *document, bool embed_images, Layout *layout);
+bool kiln_buffer_layout_build(const Document *document, Embedding embedding, Layout *layout);
 void kiln_buffer_layout_free(Layout *layout);
 
 typedef struct Sink {

@@ -1,10 +1,13 @@
 #include "gltf/write.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "gltf/glb.h"
 #include "gltf/uri.h"
 #include "gltf/write/emit_json.h"
+
+#include <string.h>
 
 // Files wait unnamed, holding a descriptor each, until all are complete or this many are.
 enum {
@@ -39,11 +42,10 @@ static bool check_size(const Writer *writer, uint64_t size) {
                          "the output would have %llu bytes, and the limit is 4 GiB", (unsigned long long)size);
 }
 
-static bool prepare_glb(Writer *writer) {
-    return kiln_buffer_layout_build(writer->document, true, &writer->layout) &&
-           kiln_json_text_build(writer->work, &(JsonSource){writer->document, .layout = &writer->layout},
-                                &writer->json) &&
-           check_size(writer, glb_size(writer));
+// The layout is built.
+static bool prepare_glb(Writer *writer, const char **image_uris) {
+    const JsonSource source = {writer->document, &writer->layout, .image_uris = image_uris};
+    return kiln_json_text_build(writer->work, &source, &writer->json) && check_size(writer, glb_size(writer));
 }
 
 static void emit_glb(const Writer *writer, Sink sink) {
@@ -122,28 +124,67 @@ static bool start_file(Writer *writer, const char *path) {
     return true;
 }
 
-static bool write_glb(Writer *writer, const char *path) {
-    if (!check_destination(writer, path) || !prepare_glb(writer) || !start_file(writer, path)) {
-        return false;
+static const char *image_path(Arena *arena, const char *stem, const Image *image, uint32_t index) {
+    const char *known = kiln_image_suffix(kiln_image_format(image->bytes));
+    const char *suffix = known ? known : ".bin";
+    if (!image->shared_stem) {
+        return kiln_arena_format(arena, "%s_%u%s", stem, index, suffix);
     }
-    emit_glb(writer, (Sink){write_to_file, writer});
-    return true;
+    return kiln_arena_format(arena, "%.*s%s-%016llx%s", (int)(kiln_path_name(stem) - stem), stem, image->shared_stem,
+                             (unsigned long long)kiln_digest(image->bytes.data, image->bytes.size).low, suffix);
 }
 
-static bool name_images(Writer *writer, const char *stem, const char **paths, const char **uris) {
+// A GLB has files for its shared images only.
+static bool name_images(Writer *writer, const char *stem, bool is_glb, const char **paths, const char **uris) {
     Arena *arena = &writer->paths;
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
-        const uint32_t first = writer->layout.image_files[i];
+        const Image *image = &writer->document->images.items[i];
+        const uint32_t first = is_glb && !image->shared_stem ? KILN_NONE : writer->layout.image_files[i];
         if (first == i) {
-            const char *suffix = kiln_image_suffix(kiln_image_format(writer->document->images.items[i].bytes));
-            paths[i] = kiln_arena_format(arena, "%s_%u%s", stem, i, suffix ? suffix : ".bin");
+            paths[i] = image_path(arena, stem, image, i);
             if (!check_destination(writer, paths[i])) {
                 return false;
             }
         }
-        uris[i] = first == KILN_NONE ? NULL : kiln_uri_encode(kiln_path_name(paths[first]), arena);
+        uris[i] = first == KILN_NONE || !paths[first] ? NULL : kiln_uri_encode(kiln_path_name(paths[first]), arena);
     }
     return !arena->failed;
+}
+
+static bool is_pending(const Writer *writer, const char *path) {
+    bool found = false;
+    for (uint32_t i = 0; !found && i < writer->pending_count; i++) {
+        found = strcmp(writer->pending[i].path, path) == 0;
+    }
+    return found;
+}
+
+static bool write_images(Writer *writer, const char *const *paths) {
+    for (uint32_t i = 0; i < writer->document->images.count; i++) {
+        const Image *image = &writer->document->images.items[i];
+        if (paths[i] && !(image->shared_stem && is_pending(writer, paths[i]))) {
+            if (!start_file(writer, paths[i])) {
+                return false;
+            }
+            write_to_file(writer, image->bytes.data, image->bytes.size);
+        }
+    }
+    return true;
+}
+
+static bool write_glb(Writer *writer, const char *path) {
+    const Document *document = writer->document;
+    const char *stem = kiln_path_without_suffix(&writer->paths, path);
+    const char **image_paths = KILN_ZEROED(&writer->paths, const char *, document->images.count);
+    const char **image_uris = KILN_ZEROED(&writer->paths, const char *, document->images.count);
+    if (writer->paths.failed || !check_destination(writer, path) ||
+        !kiln_buffer_layout_build(document, EMBED_UNSHARED, &writer->layout) ||
+        !name_images(writer, stem, true, image_paths, image_uris) || !prepare_glb(writer, image_uris) ||
+        !write_images(writer, image_paths) || !start_file(writer, path)) {
+        return false;
+    }
+    emit_glb(writer, (Sink){write_to_file, writer});
+    return true;
 }
 
 static bool write_sidecars(Writer *writer, const char *buffer_path, const char *const *image_paths) {
@@ -153,23 +194,14 @@ static bool write_sidecars(Writer *writer, const char *buffer_path, const char *
         }
         kiln_buffer_layout_emit(&writer->layout, (Sink){write_to_file, writer});
     }
-    for (uint32_t i = 0; i < writer->document->images.count; i++) {
-        if (image_paths[i]) {
-            if (!start_file(writer, image_paths[i])) {
-                return false;
-            }
-            write_to_file(writer, writer->document->images.items[i].bytes.data,
-                          writer->document->images.items[i].bytes.size);
-        }
-    }
-    return true;
+    return write_images(writer, image_paths);
 }
 
 // The .gltf is published last, so that it never names a file that is not there.
 static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
     Arena *arena = &writer->paths;
-    if (!check_destination(writer, path) || !kiln_buffer_layout_build(document, false, &writer->layout)) {
+    if (!check_destination(writer, path) || !kiln_buffer_layout_build(document, EMBED_NONE, &writer->layout)) {
         return false;
     }
     const char *stem = kiln_path_without_suffix(arena, path);
@@ -180,7 +212,7 @@ static bool write_gltf(Writer *writer, const char *path) {
                                buffer_path ? kiln_uri_encode(kiln_path_name(buffer_path), arena) : NULL, image_uris};
     if (arena->failed || !check_size(writer, writer->layout.size) ||
         (writer->layout.size && !check_destination(writer, buffer_path)) ||
-        !name_images(writer, stem, image_paths, image_uris) ||
+        !name_images(writer, stem, false, image_paths, image_uris) ||
         !kiln_json_text_build(writer->work, &source, &writer->json) ||
         !write_sidecars(writer, buffer_path, image_paths) || !start_file(writer, path)) {
         return false;
@@ -218,7 +250,7 @@ static void write_to_memory(void *context, const void *bytes, size_t size) {
 
 bool kiln_gltf_write_memory(const Work *work, const Document *document, ByteBuffer *glb) {
     Writer writer = {.work = work, .document = document};
-    const bool ok = prepare_glb(&writer) && kiln_buffer_reserve(glb, glb_size(&writer));
+    const bool ok = kiln_buffer_layout_build(document, EMBED_ALL, &writer.layout) && prepare_glb(&writer, NULL) && kiln_buffer_reserve(glb, glb_size(&writer));
     if (ok) {
         emit_glb(&writer, (Sink){write_to_memory, glb});
     }

@@ -85,12 +85,51 @@ static void copy_nodes(LodPlan *plan, Indices nodes, const Ladder *ladder, uint3
     }
 }
 
+// Compiled parts have such a root, which turns them upright.
+static bool is_asset_root(const Document *document, Indices roots) {
+    const Node *root = roots.count == 1 ? &document->nodes.items[roots.items[0]] : NULL;
+    bool is_still = root && root->object.name && kiln_own_extra(root->object.rest, "asset");
+    for (uint32_t a = 0; is_still && a < document->animations.count; a++) {
+        const Animation *clip = &document->animations.items[a];
+        for (uint32_t c = 0; c < clip->channel_count; c++) {
+            is_still &= clip->channels[c].node != roots.items[0] && clip->channels[c].node != KILN_NONE;
+        }
+    }
+    return is_still && !json_object_get(root->object.rest, "extensions");
+}
+
+// The root becomes level 0, and a new one takes its name, its turn and its extras.
+static uint32_t lay_out_under_turn(LodPlan *plan, Indices nodes, const Ladder *ladder, Followers *copies) {
+    Document *document = plan->document;
+    uint32_t levels[KILN_MOST_LEVELS + 1] = {nodes.items[0]};
+    Node *old = &document->nodes.items[levels[0]];
+    Node top = KILN_NEW_NODE(old->object.name);
+    top.object.rest = old->object.rest;
+    top.transform = old->transform;
+    old->object.rest = NULL;
+    old->transform = (Transform){0};
+    const uint32_t root = KILN_ADD(document, nodes, top);
+    for (uint32_t rung = 1; rung < ladder->count; rung++) {
+        levels[rung] = document->nodes.count;
+        copy_nodes(plan, nodes, ladder, rung, copies);
+    }
+    document->nodes.items[levels[0]].object.name =
+        kiln_arena_format(kiln_document_arena(document), "%s_LOD0", top.object.name);
+    kiln_lod_link(plan, root, levels, ladder);
+    return root;
+}
+
 static void lay_out_scene(LodPlan *plan, uint32_t index, uint32_t *room, Followers *copies) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     const Indices roots = document->scenes.items[index].nodes;
     const Indices nodes = kiln_nodes_below(document, roots, room);
     const Ladder ladder = kiln_joint_ladder(plan, nodes);
+    if (ladder.count > 1 && is_asset_root(document, roots)) {
+        const uint32_t root = lay_out_under_turn(plan, nodes, &ladder, copies);
+        document->scenes.items[index].nodes = (Indices){KILN_COPY(arena, uint32_t, &root, 1), 1};
+        return;
+    }
     const char *name = ladder.count > 1 ? kiln_root_name(document, &document->scenes.items[index], nodes) : NULL;
     if (!name) {
         return;

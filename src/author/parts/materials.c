@@ -1,0 +1,173 @@
+// One material for each surface and glow, shared by all levels, and the textures of the trim sheet.
+#include "author/parts/compiler.h"
+#include "author/trim/sheet.h"
+#include "gltf/json.h"
+
+#include <string.h>
+
+enum {
+    LINEAR = 9729,
+    LINEAR_MIPMAP_LINEAR = 9987,
+    CLAMP_TO_EDGE = 33071,
+    REPEAT = 10497,
+};
+
+typedef enum SheetMap {
+    MAP_COLOR,
+    MAP_NORMAL,
+    MAP_ORM,
+    MAP_COUNT,
+} SheetMap;
+
+static const struct {
+    const char *name;
+    double roughness;
+    double transmission;
+    double thickness; // in metres
+    double ior;
+} SURFACES[] = {
+    [KILN_SURFACE_OPAQUE] = {"Opaque", .roughness = 0.8},
+    [KILN_SURFACE_CUTOUT] = {"Cutout", .roughness = 0.8},
+    [KILN_SURFACE_GLASS] = {"Glass", 0.05, 1, 0.01, 1.5},
+    [KILN_SURFACE_TRANSLUCENT] = {"Translucent", 0.5, 0.7, 0.05, 1.4},
+};
+
+typedef struct Look {
+    kiln_surface surface;
+    const Glow *glow; // may be NULL
+    bool is_textured; // one of its parts names a strip
+} Look;
+
+typedef struct Wardrobe {
+    Compiler *compiler;
+    Look *looks; // one for each material
+    uint32_t count;
+    IndexSet known;
+    SheetImages images;
+    uint32_t textures[MAP_COUNT];
+} Wardrobe;
+
+static bool same_look(const void *context, uint32_t first, uint32_t second) {
+    const Look *looks = context;
+    const Glow *a = looks[first].glow;
+    const Glow *b = looks[second].glow;
+    return looks[first].surface == looks[second].surface &&
+           (a == b || (a && b && strcmp(a->glob, b->glob) == 0 && a->strength == b->strength &&
+                       a->color.r == b->color.r && a->color.g == b->color.g && a->color.b == b->color.b));
+}
+
+static uint32_t choose_look(Wardrobe *wardrobe, const kiln_part *part) {
+    const kiln_asset *asset = part->asset;
+    const Glow *glow = NULL;
+    for (uint32_t i = 0; !glow && i < asset->glows.count; i++) {
+        glow = kiln_glob_matches(asset->glows.items[i].glob, part->name) ? &asset->glows.items[i] : NULL;
+    }
+    const char *glob = glow ? glow->glob : "";
+    wardrobe->looks[wardrobe->count] = (Look){part->surface, glow, false};
+    const uint32_t look = kiln_index_set_intern(&wardrobe->known, wardrobe->count,
+                                                kiln_hash(glob, strlen(glob), part->surface), same_look, wardrobe->looks);
+    wardrobe->count += look == wardrobe->count;
+    wardrobe->looks[look].is_textured |= part->strip && wardrobe->compiler->sheet;
+    return look;
+}
+
+static uint32_t add_texture(const Wardrobe *wardrobe, SheetMap map) {
+    static const char *const NAMES[MAP_COUNT] = {"trim-color", "trim-normal", "trim-orm"};
+    Document *document = wardrobe->compiler->document;
+    if (document->samplers.count == 0) {
+        Plain sampler = {KILN_NEW_OBJECT(NULL)};
+        sampler.object.rest = kiln_storage_keep(
+            document->storage, json_pack("{sisisisi}", "magFilter", LINEAR, "minFilter", LINEAR_MIPMAP_LINEAR, "wrapS",
+                                         REPEAT, "wrapT", CLAMP_TO_EDGE));
+        KILN_ADD(document, samplers, sampler);
+    }
+    const Bytes files[MAP_COUNT] = {wardrobe->images.color, wardrobe->images.normal, wardrobe->images.orm};
+    const Bytes file = files[map];
+    const Image image = {KILN_NEW_OBJECT(NAMES[map]),
+                         {KILN_COPY(kiln_document_arena(document), uint8_t, file.data, file.size), file.size},
+                         kiln_image_mime_type(kiln_image_format(file)),
+                         .view = KILN_NONE,
+                         .shared_stem = wardrobe->compiler->options->binding == KILN_SHEET_EXTERNAL ? NAMES[map] : NULL};
+    const Texture texture = {KILN_NEW_OBJECT(NAMES[map]), KILN_ADD(document, images, image), 0};
+    return KILN_ADD(document, textures, texture);
+}
+
+static void bind(Wardrobe *wardrobe, json_t **holder, const char *slot, SheetMap map) {
+    if (wardrobe->textures[map] == KILN_NONE) {
+        wardrobe->textures[map] = add_texture(wardrobe, map);
+    }
+    kiln_json_set(wardrobe->compiler->document->storage, holder, slot,
+                  json_pack("{sI}", "index", (json_int_t)wardrobe->textures[map]));
+}
+
+static void extend(Document *document, json_t **rest, const char *extension, const char *key, double value) {
+    kiln_extension_set(document->storage, rest, extension, json_pack("{sf}", key, value));
+    kiln_declare_extension(document, extension, false);
+}
+
+// What lets light through keeps its own roughness, and is never metal.
+static void set_reflectance(Wardrobe *wardrobe, const Look *look, json_t **rest) {
+    Storage *storage = wardrobe->compiler->document->storage;
+    json_t *pbr = NULL;
+    if (look->is_textured) {
+        bind(wardrobe, &pbr, "baseColorTexture", MAP_COLOR);
+        bind(wardrobe, rest, "normalTexture", MAP_NORMAL);
+    }
+    if (look->is_textured && SURFACES[look->surface].transmission == 0) {
+        bind(wardrobe, &pbr, "metallicRoughnessTexture", MAP_ORM);
+        bind(wardrobe, rest, "occlusionTexture", MAP_ORM);
+    } else {
+        kiln_json_set(storage, &pbr, "metallicFactor", json_real(0));
+        kiln_json_set(storage, &pbr, "roughnessFactor", json_real(SURFACES[look->surface].roughness));
+    }
+    kiln_json_set(storage, rest, "pbrMetallicRoughness", json_incref(pbr));
+}
+
+static void add_material(Wardrobe *wardrobe, const Look *look) {
+    Document *document = wardrobe->compiler->document;
+    Storage *storage = document->storage;
+    const char *surface = SURFACES[look->surface].name;
+    Plain material = {KILN_NEW_OBJECT(
+        look->glow ? kiln_arena_format(&storage->arena, "%s glow %s", surface, look->glow->glob) : surface)};
+    json_t **rest = &material.object.rest;
+    set_reflectance(wardrobe, look, rest);
+    if (look->surface == KILN_SURFACE_CUTOUT) {
+        kiln_json_set(storage, rest, "alphaMode", json_string("MASK"));
+        kiln_json_set(storage, rest, "doubleSided", json_true());
+    }
+    if (SURFACES[look->surface].transmission > 0) {
+        extend(document, rest, "KHR_materials_transmission", "transmissionFactor", SURFACES[look->surface].transmission);
+        extend(document, rest, "KHR_materials_volume", "thicknessFactor", SURFACES[look->surface].thickness);
+        extend(document, rest, "KHR_materials_ior", "ior", SURFACES[look->surface].ior);
+    }
+    const kiln_color glow = look->glow && look->glow->strength > 0 ? look->glow->color : (kiln_color){0};
+    if (look->glow && (glow.r > 0 || glow.g > 0 || glow.b > 0)) {
+        kiln_json_set(storage, rest, "emissiveFactor", kiln_color_json(glow));
+        if (look->glow->strength != 1) {
+            extend(document, rest, "KHR_materials_emissive_strength", "emissiveStrength", look->glow->strength);
+        }
+    }
+    KILN_ADD(document, materials, material);
+}
+
+bool kiln_parts_add_materials(Compiler *compiler) {
+    Wardrobe wardrobe = {compiler, KILN_ALLOC(&compiler->scratch, Look, compiler->part_count),
+                         .known = kiln_index_set_create(&compiler->scratch, compiler->part_count),
+                         .textures = {KILN_NONE, KILN_NONE, KILN_NONE}};
+    for (uint32_t level = 0; kiln_compiler_ok(compiler) && level < compiler->level_count; level++) {
+        const Assembly *assembly = &compiler->levels[level];
+        for (uint32_t i = 0; i < assembly->asset->parts.count; i++) {
+            const kiln_part *part = assembly->asset->parts.items[i];
+            const bool draws = part->shape && part->shape->triangle_count;
+            assembly->fittings[i].material = draws ? choose_look(&wardrobe, part) : KILN_NONE;
+        }
+    }
+    for (uint32_t i = 0; i < wardrobe.count; i++) {
+        if (wardrobe.looks[i].is_textured && !wardrobe.images.color.data &&
+            !kiln_sheet_images(compiler->work, compiler->sheet, &wardrobe.images)) {
+            return false;
+        }
+        add_material(&wardrobe, &wardrobe.looks[i]);
+    }
+    return kiln_compiler_ok(compiler);
+}

@@ -1,0 +1,116 @@
+// Decides which parts keep a node, and which node draws each.
+#include "author/parts/compiler.h"
+#include "author/parts/space.h"
+#include "base/buckets.h"
+#include "passes/skip.h"
+
+#include <stdio.h>
+
+typedef struct Tree {
+    Compiler *compiler;
+    Assembly *level;
+    char suffix[16];   // empty where the parts keep their names
+    uint32_t first;    // the first node that is added
+    uint32_t *parents; // of those added, each as a slot: 0 for the top, then counting from `first`
+    Fitting *below;    // for each part, what its children inherit
+} Tree;
+
+static Seat seat_within(Seat outer, const kiln_part *part) {
+    const Matrix matrix = kiln_yaw_matrix(outer.offset, outer.yaw);
+    return (Seat){kiln_transform_point(&matrix, part->pivot), remainder(outer.yaw + remainder(part->yaw, 360), 360)};
+}
+
+static Transform transform_of(Seat seat, Arena *arena) {
+    const double offset[] = {seat.offset.x, seat.offset.y, seat.offset.z};
+    const Quaternion turn = kiln_yawed_rotation(seat.yaw, (Vec3){0}, 0);
+    const double rotation[] = {turn.x, turn.y, turn.z, turn.w};
+    const bool is_moved = offset[0] != 0 || offset[1] != 0 || offset[2] != 0;
+    return (Transform){.translation = is_moved ? KILN_COPY(arena, double, offset, 3) : NULL,
+                       .rotation = seat.yaw != 0 ? KILN_COPY(arena, double, rotation, 4) : NULL};
+}
+
+static uint32_t add_node(Tree *tree, Node node, uint32_t parent) {
+    const uint32_t index = KILN_ADD(tree->compiler->document, nodes, node);
+    if (index != KILN_NONE) {
+        tree->parents[index - tree->first] = parent == tree->level->top ? 0 : parent - tree->first + 1;
+    }
+    return index;
+}
+
+static uint32_t add_part_node(Tree *tree, const kiln_part *part, const Fitting *fitting) {
+    Compiler *compiler = tree->compiler;
+    Storage *storage = compiler->document->storage;
+    Node node = KILN_NEW_NODE(*tree->suffix ? kiln_parts_fresh_name(compiler, part->name, tree->suffix)
+                                            : kiln_arena_format(&storage->arena, "%s", part->name));
+    node.transform = transform_of(fitting->in_node, &storage->arena);
+    kiln_parts_describe(storage, part, &node.object.rest);
+    const uint32_t index = add_node(tree, node, fitting->node);
+    if (kiln_part_is_light(part)) {
+        // With the socket's name in its own, it could be taken for a socket too.
+        const char *name = kiln_parts_fresh_name(compiler, "Light", tree->suffix);
+        add_node(tree, kiln_parts_light_node(compiler, &part->socket, name), index);
+    }
+    if (part->motion.kind != MOTION_NONE) {
+        compiler->movers[compiler->mover_count++] = (Mover){part, index, fitting->in_node};
+    }
+    return index;
+}
+
+static void fit_part(Tree *tree, uint32_t index, const Fitting *above) {
+    const kiln_part *part = tree->level->asset->parts.items[index];
+    const bool is_marker = part->socket.kind || part->emitter.kind;
+    const bool collides = part->shape && kiln_is_collision_name(part->name);
+    const bool is_pivot =
+        tree->compiler->options->keep_parts || part->motion.kind != MOTION_NONE || (!part->shape && !is_marker);
+    Fitting *fitting = &tree->level->fittings[index];
+    *fitting = (Fitting){above->node, above->holder, seat_within(above->in_node, part),
+                         seat_within(above->in_holder, part), fitting->material};
+    if (is_pivot || is_marker || collides) {
+        fitting->node = add_part_node(tree, part, fitting);
+        fitting->in_node = (Seat){0};
+    }
+    tree->below[index] = *fitting;
+    if (is_pivot || collides) {
+        fitting->holder = fitting->node;
+        fitting->in_holder = (Seat){0};
+    }
+    tree->below[index] = is_pivot ? *fitting : tree->below[index];
+    // With a suffix, its name would no longer keep an engine from drawing it.
+    fitting->material = collides && *tree->suffix ? KILN_NONE : fitting->material;
+}
+
+static void list_children(const Tree *tree) {
+    Document *document = tree->compiler->document;
+    const uint32_t count = document->nodes.count - tree->first;
+    const Buckets children = kiln_buckets_create(&tree->compiler->scratch, tree->parents, count, count + 1);
+    uint32_t *items = KILN_ALLOC(kiln_document_arena(document), uint32_t, count);
+    if (!items || !kiln_compiler_ok(tree->compiler)) {
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        items[i] = tree->first + children.members[i];
+    }
+    for (uint32_t slot = 0; slot <= count; slot++) {
+        document->nodes.items[slot ? tree->first + slot - 1 : tree->level->top].children =
+            (Indices){items + children.starts[slot], kiln_bucket_size(&children, slot)};
+    }
+}
+
+void kiln_parts_add_nodes(Compiler *compiler, uint32_t level) {
+    Assembly *assembly = &compiler->levels[level];
+    const Lineage lineage = kiln_asset_lineage(assembly->asset, &compiler->scratch);
+    Tree tree = {compiler, assembly, .first = compiler->document->nodes.count,
+                 .parents = KILN_ALLOC(&compiler->scratch, uint32_t, (size_t)lineage.count * 2),
+                 .below = KILN_ALLOC(&compiler->scratch, Fitting, lineage.count)};
+    if (level && compiler->options->lod_style != KILN_LOD_STYLE_FILES) {
+        snprintf(tree.suffix, sizeof tree.suffix, "_LOD%u", level);
+    }
+    const Fitting top = {.node = assembly->top, .holder = assembly->top};
+    for (uint32_t i = 0; kiln_compiler_ok(compiler) && i < lineage.count; i++) {
+        const uint32_t parent = lineage.parents[lineage.order[i]];
+        fit_part(&tree, lineage.order[i], parent == KILN_NONE ? &top : &tree.below[parent]);
+    }
+    if (kiln_compiler_ok(compiler)) {
+        list_children(&tree);
+    }
+}

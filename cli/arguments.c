@@ -129,6 +129,7 @@ Parsed parse_arguments(int count, char **arguments, Request *request) {
     kiln_context_options_init(&request->context);
     kiln_read_options_init(&request->read);
     kiln_bake_options_init(&request->bake);
+    kiln_recipe_options_init(&request->recipe);
     kiln_check_options_init(&request->check);
     kiln_texture_options_init(&request->texture);
     kiln_render_options_init(&request->render);

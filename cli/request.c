@@ -6,6 +6,10 @@ static kiln_status run_bake(kiln_context *context, const Request *request, kiln_
     return kiln_bake_files(context, request->inputs, request->output, &request->read, &request->bake, report);
 }
 
+static kiln_status run_build(kiln_context *context, const Request *request, kiln_report *report) {
+    return kiln_build_file(context, request->inputs.items[0], request->output, &request->recipe, &request->bake, report);
+}
+
 static kiln_status run_texture(kiln_context *context, const Request *request, kiln_report *report) {
     return kiln_texture_file(context, request->inputs.items[0], request->output, &request->texture, report);
 }
@@ -26,6 +30,7 @@ static kiln_status run_info(kiln_context *context, const Request *request, kiln_
 // clang-format off
 const Command COMMANDS[] = {
     {"bake", "INPUT... -o OUTPUT", "Turn glTF files or folders into game-ready GLB", BAKE, false, run_bake, print_summary},
+    {"build", "RECIPE.lua -o OUTPUT", "Make a model from a recipe of parts, and bake it", BUILD, true, run_build, print_build},
     {"check", "INPUT...", "Say what is wrong, and what would fix it", CHECK, false, run_check, print_findings},
     {"info", "INPUT", "Show what a model holds, and what it costs", INFO, true, run_info, print_info},
     {"texture", "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", TEXTURE, true, run_texture, print_summary},
@@ -35,7 +40,8 @@ const Command COMMANDS[] = {
 
 #define AT(member) offsetof(Request, member)
 #define READING (BAKE | RENDER | CHECK | INFO)
-#define ALL (READING | TEXTURE)
+#define BAKING (BAKE | BUILD)
+#define ALL (READING | TEXTURE | BUILD)
 
 #define LIMIT_FLAGS(command, in) \
     {"--profile", "NAME|FILE", command, TEXT, AT(in.profile), "an engine's limits: default, three, godot, unity, filament"}, \
@@ -55,63 +61,72 @@ const Command COMMANDS[] = {
     {"--texture-format", "png|jpeg|webp|auto", command, LATE_CHOICE, AT(in.texture_format), "instead of KTX2"}
 
 const Flag FLAGS[] = {
-    {"--output", "PATH", BAKE, TEXT, AT(output), "a .glb, a .gltf or a folder; -o for short"},
+    {"--output", "PATH", BAKING, TEXT, AT(output), "a .glb, a .gltf or a folder; -o for short"},
     {"--output", "PATH", TEXTURE, TEXT, AT(output), "a .ktx2; -o for short"},
     {"--output", "PATH", RENDER, TEXT, AT(output), "a .png; -o for short"},
-    {"--no-optimize", NULL, BAKE, SWITCH_OFF, AT(bake.optimize), "keep meshes as read"},
-    {"--skip", "GLOB", BAKE, TEXTS, AT(bake.skip), "keep these nodes and those below out of geometry passes"},
 
-    {"--fix", NULL, BAKE, SWITCH_ON, AT(bake.fix), "repair all that `kiln check` finds and kiln can"},
-    {"--scale", "F", BAKE, POSITIVE_NUMBER, AT(bake.scale), "multiply every length, such as 0.01 for centimetres"},
-    {"--dry-run", NULL, BAKE, SWITCH_ON, AT(bake.dry_run), "print the plan, and write nothing"},
-    LIMIT_FLAGS(BAKE, bake),
+    {"--set", "KEY=VALUE", BUILD, TEXTS, AT(recipe.parameters), "give a parameter of the recipe a value"},
+    {"--seed", "N", BUILD, SEED, AT(recipe.seed), "for its random numbers (0)"},
+    {"--keep-parts", NULL, BUILD, SWITCH_ON, AT(recipe.keep_parts), "keep a node for each part"},
+    {"--animations", NULL, BUILD, SWITCH_ON, AT(recipe.animations), "bake the motions into a clip"},
+    {"--sheet", "embed|external|none", BUILD, CHOICE, AT(recipe.binding), "where the trim sheet goes (embed)"},
+    {"--time-limit", "SECONDS", BUILD, POSITIVE_NUMBER, AT(recipe.time_limit), "how long the recipe may run (30)"},
+    {"--recipe-memory", "BYTES", BUILD, BUDGET, AT(recipe.memory_limit), "and how much memory it may take (1GiB)"},
+
+    {"--no-optimize", NULL, BAKING, SWITCH_OFF, AT(bake.optimize), "keep meshes as read"},
+    {"--skip", "GLOB", BAKING, TEXTS, AT(bake.skip), "keep these nodes and those below out of geometry passes"},
+
+    {"--fix", NULL, BAKING, SWITCH_ON, AT(bake.fix), "repair all that `kiln check` finds and kiln can"},
+    {"--scale", "F", BAKING, POSITIVE_NUMBER, AT(bake.scale), "multiply every length, such as 0.01 for centimetres"},
+    {"--dry-run", NULL, BAKING, SWITCH_ON, AT(bake.dry_run), "print the plan, and write nothing"},
+    LIMIT_FLAGS(BAKING, bake),
     LIMIT_FLAGS(CHECK, check),
     {"--max-size", "N", CHECK, POSITIVE_COUNT, AT(check.max_size), "the longest side of a texture (the profile's)"},
     {"--strict", NULL, CHECK, SWITCH_ON, AT(check.strict), "fail on warnings too"},
 
-    {"--lod", "R,R...|auto", BAKE, RATIOS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
-    {"--lod-error", "E", BAKE, NUMBER, AT(bake.lod_error), "largest error, as a share of a mesh's size (0.02)"},
-    {"--lod-min-triangles", "N", BAKE, COUNT, AT(bake.lod_min_triangles), "smaller meshes get no levels (2000)"},
-    {"--lod-skip", "GLOB", BAKE, TEXTS, AT(bake.lod_skip), "these nodes and those below get no levels"},
-    {"--lod-style", "msft|names|files", BAKE, LOD_STYLE, AT(bake.lod_style), "how levels are laid out (msft)"},
-    {"--lod-scope", "node|asset", BAKE, CHOICE, AT(bake.lod_scope), "a chain for each mesh node, or one for all (node)"},
-    {"--lod-coverage", "C,C...", BAKE, NUMBERS, AT(bake.lod_coverage), "screen height at which each level gives way"},
-    {"--lod-no-poses", NULL, BAKE, SWITCH_OFF, AT(bake.lod_poses), "count the error at rest only, not in clips and morphs"},
-    {"--lod-bones", NULL, BAKE, SWITCH_ON, AT(bake.lod_bones), "fold fingers and other minor joints in the last level"},
-    {"--lod-bones-keep", "GLOB", BAKE, TEXTS, AT(bake.lod_bones_keep), "never fold these joints"},
+    {"--lod", "R,R...|auto", BAKING, RATIOS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
+    {"--lod-error", "E", BAKING, NUMBER, AT(bake.lod_error), "largest error, as a share of a mesh's size (0.02)"},
+    {"--lod-min-triangles", "N", BAKING, COUNT, AT(bake.lod_min_triangles), "smaller meshes get no levels (2000)"},
+    {"--lod-skip", "GLOB", BAKING, TEXTS, AT(bake.lod_skip), "these nodes and those below get no levels"},
+    {"--lod-style", "msft|names|files", BAKING, LOD_STYLE, AT(bake.lod_style), "how levels are laid out (msft)"},
+    {"--lod-scope", "node|asset", BAKING, CHOICE, AT(bake.lod_scope), "a chain for each mesh node, or one for all (node)"},
+    {"--lod-coverage", "C,C...", BAKING, NUMBERS, AT(bake.lod_coverage), "screen height at which each level gives way"},
+    {"--lod-no-poses", NULL, BAKING, SWITCH_OFF, AT(bake.lod_poses), "count the error at rest only, not in clips and morphs"},
+    {"--lod-bones", NULL, BAKING, SWITCH_ON, AT(bake.lod_bones), "fold fingers and other minor joints in the last level"},
+    {"--lod-bones-keep", "GLOB", BAKING, TEXTS, AT(bake.lod_bones_keep), "never fold these joints"},
 
-    {"--lightmap-uv", NULL, BAKE, SWITCH_ON, AT(bake.lightmap_uv), "write lightmap UVs as TEXCOORD_1"},
-    {"--lightmap-size", "N", BAKE, POSITIVE_COUNT, AT(bake.lightmap_size), "the atlas's side in texels (1024)"},
-    {"--lightmap-density", "D", BAKE, POSITIVE_NUMBER, AT(bake.lightmap_density), "or choose it for D texels a metre"},
-    {"--lightmap-padding", "N", BAKE, COUNT, AT(bake.lightmap_padding), "least texels between charts (4)"},
-    {"--lightmap-effort", "1..3", BAKE, COUNT, AT(bake.lightmap_effort), "more time for tighter packing (2)"},
-    {"--lightmap-block-align", NULL, BAKE, SWITCH_ON, AT(bake.lightmap_block_align), "no two charts in a 4x4 block"},
-    {"--lightmap-scope", "file|mesh", BAKE, CHOICE, AT(bake.lightmap_scope), "one square for all, or one each (file)"},
-    {"--lightmap-preview", "X.png", BAKE, TEXT, AT(bake.lightmap_preview), "draw the atlas"},
+    {"--lightmap-uv", NULL, BAKING, SWITCH_ON, AT(bake.lightmap_uv), "write lightmap UVs as TEXCOORD_1"},
+    {"--lightmap-size", "N", BAKING, POSITIVE_COUNT, AT(bake.lightmap_size), "the atlas's side in texels (1024)"},
+    {"--lightmap-density", "D", BAKING, POSITIVE_NUMBER, AT(bake.lightmap_density), "or choose it for D texels a metre"},
+    {"--lightmap-padding", "N", BAKING, COUNT, AT(bake.lightmap_padding), "least texels between charts (4)"},
+    {"--lightmap-effort", "1..3", BAKING, COUNT, AT(bake.lightmap_effort), "more time for tighter packing (2)"},
+    {"--lightmap-block-align", NULL, BAKING, SWITCH_ON, AT(bake.lightmap_block_align), "no two charts in a 4x4 block"},
+    {"--lightmap-scope", "file|mesh", BAKING, CHOICE, AT(bake.lightmap_scope), "one square for all, or one each (file)"},
+    {"--lightmap-preview", "X.png", BAKING, TEXT, AT(bake.lightmap_preview), "draw the atlas"},
 
-    {"--foliage", NULL, BAKE, SWITCH_ON, AT(bake.foliage), "the asset is a plant, and its cut-outs are leaves"},
-    {"--leaves", "GLOB", BAKE, TEXTS, AT(bake.leaves), "these materials are leaves too"},
-    {"--canopy", "0..1", BAKE, SHARE, AT(bake.canopy), "bend leaf normals outwards (0.6 in the foliage layout)"},
-    {"--vertex-ao", NULL, BAKE, SWITCH_ON, AT(bake.vertex_ao), "bake ambient occlusion into the vertices"},
-    {"--ao-layout", "tint|foliage", BAKE, CHOICE, AT(bake.ao_layout), "darken colours, or write sky, cavity and wind (tint)"},
-    {"--ao-strength", "0..1", BAKE, SHARE, AT(bake.ao_strength), "how dark a tint gets (0.7)"},
-    {"--ao-attribute", "NAME", BAKE, TEXT, AT(bake.ao_attribute), "where the foliage layout goes (COLOR_0)"},
-    {"--ao-rays", "N", BAKE, POSITIVE_COUNT, AT(bake.ao_rays), "rays for each vertex (48)"},
-    {"--ao-bias", "METRES", BAKE, POSITIVE_NUMBER, AT(bake.ao_bias), "rays start this far out (0.02, less on small assets)"},
-    {"--ao-distance", "METRES", BAKE, POSITIVE_NUMBER, AT(bake.ao_distance), "and end here (the asset's size)"},
-    {"--ao-opaque-leaves", NULL, BAKE, SWITCH_ON, AT(bake.ao_opaque_leaves), "transparent texels block rays too"},
-    {"--cavity", "METRES", BAKE, NUMBER, AT(bake.cavity), "bark darkens where something is this near; 0 is off (0.8)"},
-    {"--cavity-rays", "N", BAKE, POSITIVE_COUNT, AT(bake.cavity_rays), "rays for that (24)"},
+    {"--foliage", NULL, BAKING, SWITCH_ON, AT(bake.foliage), "the asset is a plant, and its cut-outs are leaves"},
+    {"--leaves", "GLOB", BAKING, TEXTS, AT(bake.leaves), "these materials are leaves too"},
+    {"--canopy", "0..1", BAKING, SHARE, AT(bake.canopy), "bend leaf normals outwards (0.6 in the foliage layout)"},
+    {"--vertex-ao", NULL, BAKING, SWITCH_ON, AT(bake.vertex_ao), "bake ambient occlusion into the vertices"},
+    {"--ao-layout", "tint|foliage", BAKING, CHOICE, AT(bake.ao_layout), "darken colours, or write sky, cavity and wind (tint)"},
+    {"--ao-strength", "0..1", BAKING, SHARE, AT(bake.ao_strength), "how dark a tint gets (0.7)"},
+    {"--ao-attribute", "NAME", BAKING, TEXT, AT(bake.ao_attribute), "where the foliage layout goes (COLOR_0)"},
+    {"--ao-rays", "N", BAKING, POSITIVE_COUNT, AT(bake.ao_rays), "rays for each vertex (48)"},
+    {"--ao-bias", "METRES", BAKING, POSITIVE_NUMBER, AT(bake.ao_bias), "rays start this far out (0.02, less on small assets)"},
+    {"--ao-distance", "METRES", BAKING, POSITIVE_NUMBER, AT(bake.ao_distance), "and end here (the asset's size)"},
+    {"--ao-opaque-leaves", NULL, BAKING, SWITCH_ON, AT(bake.ao_opaque_leaves), "transparent texels block rays too"},
+    {"--cavity", "METRES", BAKING, NUMBER, AT(bake.cavity), "bark darkens where something is this near; 0 is off (0.8)"},
+    {"--cavity-rays", "N", BAKING, POSITIVE_COUNT, AT(bake.cavity_rays), "rays for that (24)"},
 
-    {"--impostor", "cards|strip|octahedral", BAKE, OPTIONAL_CHOICE, AT(bake.impostor), "add a last level of pictures (alone: cards)"},
-    {"--impostor-frames", "N", BAKE, POSITIVE_COUNT, AT(bake.impostor_frames), "cards (6), views in a strip (12), or the octahedral grid's side (12)"},
-    {"--impostor-size", "N", BAKE, POSITIVE_COUNT, AT(bake.impostor_size), "a view's side in texels (256; octahedral: 128)"},
+    {"--impostor", "cards|strip|octahedral", BAKING, OPTIONAL_CHOICE, AT(bake.impostor), "add a last level of pictures (alone: cards)"},
+    {"--impostor-frames", "N", BAKING, POSITIVE_COUNT, AT(bake.impostor_frames), "cards (6), views in a strip (12), or the octahedral grid's side (12)"},
+    {"--impostor-size", "N", BAKING, POSITIVE_COUNT, AT(bake.impostor_size), "a view's side in texels (256; octahedral: 128)"},
 
-    {"--ktx2", NULL, BAKE, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
+    {"--ktx2", NULL, BAKING, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
     {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},
     {"--alpha-cutoff", "C", TEXTURE, NUMBER, AT(texture.alpha_cutoff), "keep the share that passes this alpha test"},
     {"--wrap", "repeat|clamp|mirror", TEXTURE, CHOICE, AT(texture.wrap), "what lies beyond the edges (repeat)"},
-    ENCODING_FLAGS(BAKE, bake),
+    ENCODING_FLAGS(BAKING, bake),
     ENCODING_FLAGS(TEXTURE, texture),
 
     {"--size", "N|WxH", RENDER, PICTURE_SIZE, AT(render.width), "in pixels (1024; 512 for each of all levels)"},

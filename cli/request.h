@@ -1,7 +1,7 @@
 // What the command line asks for, and the tables of commands and flags that fill it.
 #pragma once
 
-#include <kiln/kiln.h>
+#include <kiln/recipe.h>
 
 enum {
     EXIT_FILE_FAILED = 1,
@@ -14,6 +14,7 @@ typedef enum CommandBit {
     RENDER = 1 << 2,
     CHECK = 1 << 3,
     INFO = 1 << 4,
+    BUILD = 1 << 5,
 } CommandBit;
 
 typedef struct Request Request;
@@ -43,6 +44,7 @@ struct Request {
     kiln_texture_options texture;
     kiln_render_options render;
     kiln_check_options check;
+    kiln_recipe_options recipe;
 };
 
 typedef enum ValueType {
@@ -66,6 +68,7 @@ typedef enum ValueType {
     COLOR,           // uint32_t, as 0xRRGGBBAA
     LOD_STYLE,       // a CHOICE that a profile does not override
     BUDGET,          // uint64_t, from 1; a suffix such as k, MB or GiB multiplies it
+    SEED, // uint64_t
 } ValueType;
 
 typedef struct Flag {

@@ -2,6 +2,7 @@
 
 #include "table.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -121,4 +122,29 @@ void print_summary(const Request *request, const kiln_report *report, double sec
         print_closing(request, report, failed, seconds);
     }
     print_page(request->bake.report, report);
+}
+
+// A recipe's own tabs and line ends are kept; other control characters are not.
+static void print_lines(const char *text) {
+    while (*text) {
+        const size_t length = strcspn(text, "\t\n");
+        char *piece = strndup(text, length);
+        print_text(stderr, piece ? piece : "");
+        free(piece);
+        text += length;
+        if (*text) {
+            fputs(*text++ == '\t' ? "\t" : "\n  ", stderr);
+        }
+    }
+    fputc('\n', stderr);
+}
+
+void print_build(const Request *request, const kiln_report *report, double seconds) {
+    const kiln_report *file = kiln_report_file_count(report) && !request->quiet ? kiln_report_file(report, 0) : NULL;
+    for (size_t i = 0; file && i < kiln_report_row_count(file, "printed"); i++) {
+        print_text(stderr, kiln_report_text(file, "printed", i, "where"));
+        fputs(": ", stderr);
+        print_lines(kiln_report_text(file, "printed", i, "text"));
+    }
+    print_summary(request, report, seconds);
 }

@@ -7,6 +7,7 @@
 
 // One for each kind of command.
 Printer print_summary;
+Printer print_build;
 Printer print_findings;
 Printer print_info;
 

@@ -2,6 +2,7 @@
 
 #include "help.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,13 @@ static bool set_budget(const Request *request, const Flag *flag, const char *tex
     }
     return complain(request->command, NULL,
                     "%s takes a number from 1 up, with a suffix such as k or MB if you like, not %s", flag->name, text);
+}
+
+static bool set_seed(const Request *request, const Flag *flag, const char *text, uint64_t *seed) {
+    errno = 0;
+    *seed = strtoull(text, NULL, 10);
+    return (errno == 0 && !text[strspn(text, "0123456789")]) ||
+           complain(request->command, NULL, "%s takes a whole number from 0 up, not %s", flag->name, text);
 }
 
 static bool set_numbers(const Request *request, const Flag *flag, const char *text, kiln_numbers *numbers) {
@@ -149,6 +157,7 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
         request->bake.lod.count = 0;
         return request->bake.lod_auto || set_numbers(request, flag, text, member);
     case NUMBERS: return set_numbers(request, flag, text, member);
+    case SEED: return set_seed(request, flag, text, member);
     case BUDGET: return set_budget(request, flag, text, member);
     case LOD_STYLE: request->bake.lod_style_given = true; return set_choice(request, flag, text, member);
     case CHOICE:

@@ -3,6 +3,26 @@
 #include "passes/level_files.h"
 #include "passes/passes.h"
 
+bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings, Document *document, double start) {
+    work->report->stance = settings->fix ? STANCE_FIXING : STANCE_SILENT;
+    Portrait *portrait = kiln_batch_portrait(batch, item);
+    if (portrait) {
+        portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
+    }
+    uint64_t written = 0;
+    const bool ok = kiln_run_passes(work, settings, document) &&
+                    (settings->is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
+    if (ok) {
+        kiln_report_totals(work->report, kiln_bytes_read(document),
+                           settings->is_dry_run ? __builtin_nan("") : (double)written, kiln_machine_seconds() - start);
+    }
+    if (ok && portrait) {
+        portrait->after = kiln_figures_of(document, written);
+        kiln_portrait_draw(work, document, portrait);
+    }
+    return ok;
+}
+
 static bool bake_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     if (item->overwrites_input) {
         return kiln_diagnose(work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite an input",
@@ -20,22 +40,7 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
     if (!kiln_gltf_read_file(work, item->input, &batch->reading.settings, document)) {
         return false;
     }
-    Portrait *portrait = kiln_batch_portrait(batch, item);
-    if (portrait) {
-        portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
-    }
-    uint64_t written = 0;
-    const bool ok = kiln_run_passes(work, &settings, document) &&
-                    (settings.is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
-    if (ok) {
-        kiln_report_totals(work->report, kiln_bytes_read(document),
-                           settings.is_dry_run ? __builtin_nan("") : (double)written, kiln_machine_seconds() - start);
-    }
-    if (ok && portrait) {
-        portrait->after = kiln_figures_of(document, written);
-        kiln_portrait_draw(work, document, portrait);
-    }
-    return ok;
+    return kiln_batch_bake(batch, work, item, &settings, document, start);
 }
 
 static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_strings inputs, const char *output) {

@@ -33,4 +33,8 @@ kiln_status kiln_batch_finish(Batch *batch, bool is_ready);
 // Where a job leaves what the page shows of its item. NULL when there is no page.
 Portrait *kiln_batch_portrait(const Batch *batch, const BatchItem *item);
 
+// The rest of a job that has had its document since `start`: runs the passes, writes it, and reports the totals.
+bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
+                     Document *document, double start);
+
 uint64_t kiln_bytes_read(const Document *document);

@@ -1,7 +1,7 @@
 const [run, ...assets] = [...document.querySelectorAll('script[type="application/json"]')].map((data) =>
     JSON.parse(data.textContent),
 );
-const isBake = run.command === 'bake';
+const isBake = run.command !== 'check';
 const find = (selector) => document.querySelector(selector);
 
 // Characters that would hide or reorder the text around them are spelled out.

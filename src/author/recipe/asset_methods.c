@@ -157,7 +157,7 @@ static void set_emitter(kiln_part *part, Value given) {
 static void set_looks(kiln_part *part, Value given) {
     const Value shape = kiln_lua_field(given, "shape");
     if (kiln_lua_is_given(shape)) {
-        kiln_lua_charge(given.lua, kiln_shape_bytes(kiln_lua_shape(shape)));
+        kiln_lua_charge(given.lua, part ? kiln_shape_bytes(kiln_lua_shape(shape)) : 0);
         kiln_part_set_shape(part, kiln_lua_shape(shape));
     }
     kiln_part_set_surface(
@@ -166,16 +166,13 @@ static void set_looks(kiln_part *part, Value given) {
     kiln_part_set_strip(part, kept(given.lua, kiln_lua_text_or(kiln_lua_field(given, "strip"), NULL)));
 }
 
-static int add_part(lua_State *lua) {
-    kiln_asset *asset = self(lua);
-    const Value given =
-        kiln_lua_record((Value){lua, 2, "asset:part", NULL},
-                        "name parent at yaw shape surface tint strip floating spin slide sway socket light emitter");
+static void read_part(kiln_asset *asset, Value given) {
+    lua_State *lua = given.lua;
     const Value name = kiln_lua_field(given, "name");
     const char *parent = kept(lua, kiln_lua_text_or(kiln_lua_field(given, "parent"), NULL));
     const Value at = kiln_lua_field(given, "at");
     const kiln_vec3 pivot = kiln_lua_is_given(at) ? kiln_lua_vec3(at) : (kiln_vec3){0};
-    kiln_lua_charge(lua, sizeof(kiln_part) + sizeof(Where));
+    kiln_lua_charge(lua, asset ? sizeof(kiln_part) + sizeof(Where) : 0);
     kiln_part *part = kiln_asset_add_part(asset, kept(lua, kiln_lua_text(name)), parent);
     kiln_part_set_origin(part, kiln_lua_where(lua).text);
     kiln_part_place(part, pivot, kiln_lua_number_or(kiln_lua_field(given, "yaw"), 0));
@@ -186,7 +183,17 @@ static int add_part(lua_State *lua) {
     set_motion(part, given);
     set_socket(part, given);
     set_emitter(part, kiln_lua_field(given, "emitter"));
-    lua_pushvalue(lua, name.index);
+}
+
+// It is first read into no asset, so that a mistake which the recipe catches leaves no half of a part.
+static int add_part(lua_State *lua) {
+    kiln_asset *asset = self(lua);
+    const Value given =
+        kiln_lua_record((Value){lua, 2, "asset:part", NULL},
+                        "name parent at yaw shape surface tint strip floating spin slide sway socket light emitter");
+    read_part(NULL, given);
+    read_part(asset, given);
+    kiln_lua_field(given, "name");
     return 1;
 }
 

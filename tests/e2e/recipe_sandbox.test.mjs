@@ -51,6 +51,7 @@ test('nothing outlasts the time limit', () => {
         `for _ in string.gmatch(${text}, "(.-)(.-)(.-)(.-)(.-)%1[^a]") do end`,
         'string.find(("a"):rep(1e6), ("a"):rep(5e5) .. "b", 1, true)',
         'while true do string.rep("", 1 << 62) end',
+        'local function f(n) if n > 0 then coroutine.wrap(f)(n - 1) coroutine.wrap(f)(n - 1) end end f(50)',
         'table.move({}, 1, 1 << 62, 2)',
         'table.insert(setmetatable({}, {__len=function() return 1 << 62 end}), 1, 1)',
         'table.remove(setmetatable({}, {__len=function() return 1 << 62 end}), 1)',
@@ -66,6 +67,7 @@ test('nothing outlasts the memory limit, and garbage does not count', () => {
     const ball = 'shape.sphere{radius=1, sides=64}';
     for (const body of [
         'local t = {} while true do t[#t + 1] = {} end',
+        'table.concat(setmetatable({}, {__index=getmetatable, __metatable=""}), "", 1, 1 << 62)',
         'pcall(string.rep, "x", 1 << 30)',
         'pcall(function() local s = "x" while true do s = s .. s end end)',
         `local t = {} while true do t[#t + 1] = ${ball} end`,

@@ -35,7 +35,8 @@ static bool compile(kiln_context *context, const Runner *runner, kiln_document *
     kiln_compile_options options;
     kiln_compile_options_init(&options);
     options.sheet = runner->sheet;
-    options.coverage = given->coverage.count ? given->coverage : (kiln_numbers){runner->coverage, runner->coverage_count};
+    options.coverage =
+        given->coverage.count ? given->coverage : (kiln_numbers){runner->coverage, runner->coverage_count};
     options.binding = given->binding;
     options.lod_style = given->lod_style;
     options.keep_parts = given->keep_parts;
@@ -49,7 +50,7 @@ static bool compile(kiln_context *context, const Runner *runner, kiln_document *
 static bool read_recipe(kiln_context *context, Runner *runner, kiln_document **document, kiln_report *report) {
     const bool ok = kiln_runner_run(runner, kiln_lua_run_recipe) && compile(context, runner, document, report);
     kiln_runner_free(runner);
-    if (ok) {
+    if (ok && *document) {
         const InputFiles none = (*document)->storage.files;
         (*document)->storage.files = *runner->files;
         *runner->files = none;
@@ -93,7 +94,8 @@ static void take_over(Document *document, kiln_document *built) {
 static bool build_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     const double start = kiln_machine_seconds();
     const BuildSettings *settings = batch->settings;
-    Runner runner = {.work = work, .options = &settings->recipe, .path = item->input, .files = &document->storage->files};
+    Runner runner = {
+        .work = work, .options = &settings->recipe, .path = item->input, .files = &document->storage->files};
     kiln_document *built = NULL;
     if (!read_recipe(batch->call.context, &runner, &built, batch->reports[0]) || !built) {
         return false;
@@ -107,7 +109,8 @@ static bool resolve_settings(const kiln_recipe_options *recipe, const kiln_bake_
                              BuildSettings *settings) {
     kiln_bake_options bake;
     kiln_bake_options_init(&bake);
-    if (!resolve_options(recipe, report, &settings->recipe) || !kiln_overlay_options(given, &bake, sizeof bake, report)) {
+    if (!resolve_options(recipe, report, &settings->recipe) ||
+        !kiln_overlay_options(given, &bake, sizeof bake, report)) {
         return false;
     }
     if (bake.lod_coverage.count && !bake.lod.count && !bake.lod_auto && bake.impostor == KILN_IMPOSTOR_NONE) {

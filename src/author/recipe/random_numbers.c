@@ -26,7 +26,8 @@ static int draw(lua_State *lua, uint64_t *state) {
     while (choices && bits < (0 - choices) % choices) {
         bits = advance(state);
     }
-    lua_pushinteger(lua, (lua_Integer)((uint64_t)low + (choices ? bits % choices : bits)));
+    const uint64_t drawn = (uint64_t)low + (choices ? bits % choices : bits);
+    lua_pushinteger(lua, (lua_Integer)drawn);
     return 1;
 }
 

@@ -186,6 +186,24 @@ static int remove_item(lua_State *lua) {
     return 1;
 }
 
+// Through __index, a list can give empty strings without end.
+static int concatenate(lua_State *lua) {
+    if (lua_istable(lua, 1) && has_metafield(lua, 1, "__index")) {
+        lua_settop(lua, 4);
+        lua_pushinteger(lua, lua_isnil(lua, 4) ? luaL_len(lua, 1) : luaL_checkinteger(lua, 4));
+        lua_replace(lua, 4);
+        const double count = (double)lua_tointeger(lua, 4) - (double)luaL_optinteger(lua, 3, 1);
+        kiln_lua_expect(lua, count * sizeof(lua_Number) * 8);
+    }
+    return kiln_lua_call_original(lua);
+}
+
+// Each coroutine counts its own instructions, and short ones never reach the hook.
+static int start_coroutine(lua_State *lua) {
+    kiln_lua_check_time(lua);
+    return kiln_lua_call_original(lua);
+}
+
 static void open_libraries(lua_State *lua) {
     static const luaL_Reg LIBRARIES[] = {{"_G", luaopen_base},     {"coroutine", luaopen_coroutine},
                                          {"table", luaopen_table}, {"string", luaopen_string},
@@ -216,7 +234,11 @@ void kiln_lua_open_weak_table(lua_State *lua, const char *name) {
 void kiln_lua_open_sandbox(lua_State *lua) {
     kiln_lua_open_weak_table(lua, NAMES);
     open_libraries(lua);
-    kiln_lua_wrap(lua, "_G", (luaL_Reg[]){{"print", print}, {"tostring", to_string}, {"setmetatable", set_metatable}, {0}});
+    kiln_lua_wrap(lua, "_G",
+                  (luaL_Reg[]){{"print", print}, {"tostring", to_string}, {"setmetatable", set_metatable}, {0}});
     kiln_lua_wrap(lua, "string", (luaL_Reg[]){{"format", format}, {"rep", repeat}, {0}});
-    kiln_lua_wrap(lua, "table", (luaL_Reg[]){{"move", move}, {"insert", insert}, {"remove", remove_item}, {0}});
+    kiln_lua_wrap(
+        lua, "table",
+        (luaL_Reg[]){{"move", move}, {"insert", insert}, {"remove", remove_item}, {"concat", concatenate}, {0}});
+    kiln_lua_wrap(lua, "coroutine", (luaL_Reg[]){{"create", start_coroutine}, {"wrap", start_coroutine}, {0}});
 }

@@ -3,8 +3,7 @@
 #include <math.h>
 
 enum {
-    STACK_ROOM = 12,
-    LONGEST_WORD = 40,
+    STACK_ROOM = 12
 };
 
 static _Noreturn void raise_top(lua_State *lua) {
@@ -38,97 +37,16 @@ static _Noreturn void refuse_type(Value value, const char *wanted) {
     if (!kiln_lua_is_given(value)) {
         kiln_lua_refuse(value, "is missing: it takes %s", wanted);
     }
-    const bool is_object = lua_isuserdata(value.lua, value.index) && luaL_getmetafield(value.lua, value.index, "__name");
+    const bool is_object =
+        lua_isuserdata(value.lua, value.index) && luaL_getmetafield(value.lua, value.index, "__name");
     kiln_lua_refuse(value, "takes %s, not a value of the type %s", wanted,
                     is_object ? lua_tostring(value.lua, -1) : luaL_typename(value.lua, value.index));
-}
-
-static size_t word_length(const char *word) {
-    return strcspn(word, " ");
-}
-
-static const char *next_word(const char *word) {
-    word += word_length(word);
-    return word + (*word == ' ');
-}
-
-static int find_word(const char *words, const char *text, size_t length) {
-    int place = 0;
-    for (const char *word = words; *word; word = next_word(word), place++) {
-        if (word_length(word) == length && memcmp(word, text, length) == 0) {
-            return place;
-        }
-    }
-    return -1;
-}
-
-// Levenshtein's, ignoring letter case.
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t row[LONGEST_WORD + 1];
-    for (size_t j = 0; j <= b_length; j++) {
-        row[j] = j;
-    }
-    for (size_t i = 1; i <= a_length; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= b_length; j++) {
-            const size_t replaced = diagonal + (kiln_lower(a[i - 1]) != kiln_lower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = KILN_MIN(replaced, KILN_MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[b_length];
-}
-
-const char *kiln_lua_push_suggestion(lua_State *lua, const char *given, const char *words) {
-    const size_t length = strnlen(given, LONGEST_WORD);
-    const char *best = NULL;
-    size_t best_distance = length < 4 ? 2 : 3 + length / 8;
-    for (const char *word = words; *word; word = next_word(word)) {
-        const size_t distance = edit_distance(given, length, word, KILN_MIN(word_length(word), LONGEST_WORD));
-        best = distance < best_distance ? word : best;
-        best_distance = KILN_MIN(distance, best_distance);
-    }
-    luaL_checkstack(lua, STACK_ROOM, NULL);
-    if (best) {
-        return lua_pushfstring(lua, "; did you mean `%s`?", lua_pushlstring(lua, best, word_length(best)));
-    }
-    return *words ? lua_pushfstring(lua, "; the choices are %s", luaL_gsub(lua, words, " ", ", ")) : "";
-}
-
-static int refuse_function(lua_State *lua) {
-    const char *name = kiln_lua_push_text(lua, 2, NULL);
-    kiln_lua_fail(lua, "%s has no `%s`%s", lua_tostring(lua, lua_upvalueindex(1)), name,
-                  kiln_lua_push_suggestion(lua, name, lua_tostring(lua, lua_upvalueindex(2))));
-}
-
-void kiln_lua_push_functions(lua_State *lua, const char *owner, const luaL_Reg *functions) {
-    lua_newtable(lua);
-    luaL_setfuncs(lua, functions, 0);
-    lua_newtable(lua);
-    lua_pushstring(lua, owner);
-    lua_pushstring(lua, functions->name);
-    for (const luaL_Reg *function = functions + 1; function->name; function++) {
-        lua_pushfstring(lua, " %s", function->name);
-        lua_concat(lua, 2);
-    }
-    lua_pushcclosure(lua, refuse_function, 2);
-    lua_setfield(lua, -2, "__index");
-    lua_setmetatable(lua, -2);
-}
-
-void kiln_lua_push_type(lua_State *lua, const char *type, const luaL_Reg *methods) {
-    luaL_newmetatable(lua, type);
-    lua_pushstring(lua, type);
-    lua_setfield(lua, -2, "__metatable");
-    kiln_lua_push_functions(lua, lua_pushfstring(lua, "the %s", type), methods);
-    lua_setfield(lua, -3, "__index");
-    lua_pop(lua, 1);
 }
 
 static bool is_known_key(lua_State *lua, int index, const char *keys) {
     size_t length = 0;
     const char *key = lua_type(lua, index) == LUA_TSTRING ? lua_tolstring(lua, index, &length) : NULL;
-    return key && find_word(keys, key, length) >= 0;
+    return key && kiln_find_word(keys, key, length) >= 0;
 }
 
 // The first in the order of `pairs`, so that the message is always the same.
@@ -139,7 +57,7 @@ static _Noreturn void refuse_key(Value record, const char *keys) {
         lua_pop(lua, 1);
     }
     if (lua_type(lua, -1) != LUA_TSTRING) {
-        kiln_lua_refuse(record, "has a value without a name%s", kiln_lua_push_suggestion(lua, "?????", keys));
+        kiln_lua_refuse(record, "has a value without a name; its keys are %s", luaL_gsub(lua, keys, " ", ", "));
     }
     const char *key = lua_tostring(lua, -1);
     kiln_lua_refuse(record, "has no key `%s`%s", key, kiln_lua_push_suggestion(lua, key, keys));
@@ -253,7 +171,7 @@ unsigned kiln_lua_choice(Value value, const char *words) {
         return 0;
     }
     const char *text = kiln_lua_text(value);
-    const int place = find_word(words, text, strlen(text));
+    const int place = kiln_find_word(words, text, strlen(text));
     if (place < 0) {
         kiln_lua_refuse(value, "cannot be `%s`%s", text, kiln_lua_push_suggestion(value.lua, text, words));
     }

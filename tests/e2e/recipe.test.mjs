@@ -98,7 +98,7 @@ test('the options of a bake work', () => {
 });
 
 test('the report lists what was read, and none of that is overwritten', () => {
-    const sheet = 'sheet={width=128, strips={{name="own", color="art/a.png", credit="By Ada"}}},';
+    const sheet = 'sheet={width=256, strips={{name="own", color="art/a.png", credit="By Ada"}}},';
     const { report, asset, folder } = build({
         'r.lua':
             `\ufeff${recipe('asset:part{name="a", shape=require("lib.cube"), strip="own"}\nassert(require("lib/cube.lua") == require("lib.cube"))', sheet)}`.replaceAll(
@@ -121,7 +121,7 @@ test('the report lists what was read, and none of that is overwritten', () => {
 test('mistakes give the file, the line and a suggestion', () => {
     const mistakes = {
         'asset:part{name="a", parnet="b"}': /asset:part has no key `parnet`; did you mean `parent`/,
-        'asset:part{name="a", spin={sped=1}}': /spin has no key `sped`; did you mean `speed`/,
+        'asset:part{name="a", spin={sped=1}}': /`spin` of asset:part has no key `sped`; did you mean `speed`/,
         'asset:part{name="a", surface="glas"}': /did you mean `glass`/,
         'asset:part{name="a", at={1, 2}}': /`at` of asset:part takes a list of 3 numbers/,
         'asset:part{name="a", yaw=0/0}': /not finite/,

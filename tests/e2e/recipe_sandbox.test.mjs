@@ -115,7 +115,7 @@ test('orders and names are fixed', () => {
         for i, item in ipairs(list) do list[i] = item.place end
         print(table.concat(list, " "))`);
     const sorted = Array.from({ length: 300 }, (_, i) => i + 1).sort((a, b) => ((a * 7) % 5) - ((b * 7) % 5));
-    assert.deepEqual(lines, ['123456789123456789\tnil', 'table: 1\tshape: 2\ttable: 1\tfunction: 3', sorted.join(' ')]);
+    assert.deepEqual(lines, ['123456789123456789\tnil', 'table: 1\tshape: 3\ttable: 1\tfunction: 2', sorted.join(' ')]);
 });
 
 test('random numbers follow the seed, and start again for each level', () => {

@@ -19,6 +19,11 @@ demo: setup
 	mkdir -p out
 	build/kiln-sample out/sample.glb
 	build/kiln bake out/sample.glb -o out/sample.baked.glb --lod 0.5,0.2 --ktx2
+	build/kiln build examples/recipes/lamp.lua -o out/lamp.glb --animations --ktx2
+	build/kiln build examples/recipes/windmill.lua -o out/windmill.glb --animations --ktx2
+	build/kiln build examples/recipes/house.lua -o out/house.glb --lightmap-uv --ktx2
+	build/kiln build examples/recipes/tree.lua -o out/tree.glb --ktx2 \
+		--foliage --vertex-ao --canopy 0.6 --lod 0.25,0.06 --lod-error 0.1 --impostor
 
 test:
 	scripts/setup.sh test

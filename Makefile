@@ -23,7 +23,7 @@ demo: setup
 	build/kiln build examples/recipes/windmill.lua -o out/windmill.glb --animations --ktx2
 	build/kiln build examples/recipes/house.lua -o out/house.glb --lightmap-uv --ktx2
 	build/kiln build examples/recipes/tree.lua -o out/tree.glb --ktx2 \
-		--foliage --vertex-ao --canopy 0.6 --lod 0.25,0.06 --lod-error 0.1 --impostor
+		--foliage --vertex-ao --canopy 0.6 --lod 0.3 --lod-error 0.1 --impostor
 
 test:
 	scripts/setup.sh test

@@ -1,7 +1,7 @@
 -- A broadleaf tree of swept limbs and leaf cards. It has one level, so --lod and --impostor can make the others.
---   kiln build tree.lua -o tree.glb --seed 3 --foliage --vertex-ao --canopy 0.6 --lod 0.25 --impostor
+--   kiln build tree.lua -o tree.glb --seed 3 --foliage --vertex-ao --canopy 0.6 --lod 0.3 --impostor
 local height = param("height", 7.0)
-local cards = param("cards", 8)
+local cards = param("cards", 28)
 
 local FORKS = { 6, 4, 3 }
 
@@ -20,7 +20,7 @@ local function unit(v)
 end
 
 local function add_leaves(leaves, point)
-    local size, shade = between(0.75, 1.15) * height / 7, between(0.7, 1)
+    local size, shade = between(0.5, 0.8) * height / 7, between(0.7, 1)
     leaves[#leaves + 1] = shape.card { width = size, height = size }
         :rotate("x", between(-60, 60)):rotate("y", between(10, 100)):rotate("z", between(0, 360))
         :uv { offset = { math.random(0, 1), 0 } }:move(point):tint { shade, between(0.85, 1), shade * 0.8 }
@@ -34,15 +34,17 @@ local function grow(tree, start, direction, length, radius, depth)
         local wander = { between(-1, 1), between(-1, 1), between(-0.3, 1) }
         direction = unit(along(direction, wander, depth == 0 and 0.08 or 0.25))
     end
-    tree.limbs[#tree.limbs + 1] = shape.sweep { radius = radius, sides = 9 - 2 * depth, path = path, scales = scales }
-
     local forks = FORKS[depth + 1]
     if not forks then
         for i = 1, cards do
-            add_leaves(tree.leaves, path[2 + i % steps])
+            local scatter = { between(-1, 1), between(-1, 1), between(-1, 1) }
+            add_leaves(tree.leaves, along(path[1 + i % (steps + 1)], scatter, height * 0.045))
         end
         return
     end
+    -- Twigs are too thin to show bark, and simplify further without its seams.
+    table.insert(depth < 2 and tree.limbs or tree.twigs,
+        shape.sweep { radius = radius, sides = 8 - 2 * depth, path = path, scales = scales })
     local turn = between(0, 360)
     for i = 1, forks do
         -- The golden angle keeps forks from lining up; the last one carries the limb on.
@@ -53,9 +55,10 @@ local function grow(tree, start, direction, length, radius, depth)
 end
 
 local function build(asset)
-    local tree = { limbs = {}, leaves = {} }
+    local tree = { limbs = {}, twigs = {}, leaves = {} }
     grow(tree, { 0, 0, 0 }, { 0, 0, 1 }, height * 0.5, height * 0.036, 0)
     asset:part { name = "trunk", strip = "bark", shape = shape.merge(tree.limbs) }
+    asset:part { name = "twigs", parent = "trunk", tint = "#6a5643", shape = shape.merge(tree.twigs) }
     asset:part {
         name = "crown", parent = "trunk", strip = "leaves", surface = "cutout", shape = shape.merge(tree.leaves),
     }

@@ -3,7 +3,7 @@
 local span = param("span", 5.2)
 local speed = param("speed", 0.125)
 
-local TIMBER, CANVAS, RED = "#6b4a32", "#d9cdb0", "#9c3b2c"
+local TIMBER, CANVAS, RED = "#6b4a32", "#e6e0d2", "#9c3b2c"
 local BASE, TOP = 2.6, 8.4
 
 local function box(x, y, z)
@@ -62,7 +62,7 @@ local function add_openings(asset)
         local radius = 2.35 - 0.8 * place[2] / (TOP - BASE)
         asset:part {
             name = "frame" .. i, parent = "tower", at = { 0, 0, place[2] }, yaw = place[1], tint = TIMBER,
-            shape = box(0.3, 0.7, 0.9):merge(box(0.36, 0.05, 0.8)):merge(box(0.36, 0.6, 0.05)):move(radius - 0.05, 0, 0),
+            shape = box(0.3, 0.7, 0.9):merge(box(0.36, 0.05, 0.8), box(0.36, 0.6, 0.05)):move(radius - 0.05, 0, 0),
         }
         asset:part {
             name = "window" .. i, parent = "frame" .. i, at = { radius + 0.1, 0, 0 }, tint = "#3d4c5c",
@@ -82,7 +82,8 @@ local function add_sails(asset, level)
             frame[#frame + 1] = box(0.05, 0.05, span - 1.1):move(0.03, y, span / 2 + 0.53)
         end
     end
-    local shaft = shape.cylinder { radius = 0.24, height = 2.5, sides = 8 - 2 * level }:rotate("y", 90):move(-2.25, 0, 0)
+    local shaft = shape.cylinder { radius = 0.24, height = 2.5, sides = 8 - 2 * level }
+        :rotate("y", 90):move(-2.25, 0, 0)
     asset:part {
         name = "sails", parent = "cap", at = { 2.75, 0, 0.7 }, tint = TIMBER,
         shape = shaft:merge(ring(shape.merge(frame), "x", 4)):rotate("x", 30),

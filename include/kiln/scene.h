@@ -4,6 +4,7 @@
 //   image bytes are borrowed until the last export, and never modified.
 // - Each kind is numbered from 0 in the order added, and may be referred to before it is added. Faults are reported by
 //   the export, with pointers such as /nodes/3 in that numbering.
+// - Leave `reserved` as the init function sets it.
 // - A program that only exports can link kiln::scene instead of kiln::kiln.
 #ifndef KILN_SCENE_H
 #define KILN_SCENE_H
@@ -45,6 +46,7 @@ typedef struct kiln_scene_texture {
     kiln_wrap wrap_u; // KILN_WRAP_REPEAT
     kiln_wrap wrap_v;
     bool nearest; // false; no filtering between texels
+    uint8_t reserved[7];
 } kiln_scene_texture;
 
 KILN_API void kiln_scene_texture_init_sized(kiln_scene_texture *texture, size_t size);
@@ -83,6 +85,7 @@ typedef struct kiln_scene_material {
     uint32_t omitted;
     bool double_sided; // false
     bool unlit;        // false
+    uint8_t reserved[6];
 } kiln_scene_material;
 
 KILN_API void kiln_scene_material_init_sized(kiln_scene_material *material, size_t size);
@@ -130,6 +133,7 @@ typedef struct kiln_scene_mesh {
     kiln_scene_topology topology;         // KILN_SCENE_TRIANGLES
     uint32_t material;                    // KILN_SCENE_NONE
     uint32_t omitted;
+    uint8_t reserved[4];
 } kiln_scene_mesh;
 
 KILN_API void kiln_scene_mesh_init_sized(kiln_scene_mesh *mesh, size_t size);
@@ -172,6 +176,7 @@ typedef struct kiln_scene_node {
     kiln_scene_node_kind kind; // KILN_SCENE_PLAIN
     uint32_t omitted;
     bool use_matrix; // false; `matrix` instead of translation, rotation and scale
+    uint8_t reserved[7];
 } kiln_scene_node;
 
 KILN_API void kiln_scene_node_init_sized(kiln_scene_node *node, size_t size);
@@ -202,6 +207,7 @@ typedef struct kiln_scene_options {
     kiln_scene_axis up;     // KILN_SCENE_Y, or KILN_SCENE_Z
     // False. Set it if the renderer, unlike glTF, does not swap front and back under a negative scale.
     bool fixed_front_face;
+    uint8_t reserved[3];
 } kiln_scene_options;
 
 KILN_API void kiln_scene_options_init_sized(kiln_scene_options *options, size_t size);

@@ -92,9 +92,8 @@ test('a flip root that also stands the model up is left out of a Z-up scene', as
 });
 
 test('materials keep their values, and images their bytes', async () => {
-    const folder = new Folder({ 'in.png': Buffer.from(IMAGE) });
-    folder.reports(['texture', 'in.png', '-o', 'out.webp', '--texture-format', 'webp'], 0);
-    const textures = [{ image: IMAGE, wrap_u: 1, wrap_v: 2, nearest: 1 }, { image: [...folder.read('out.webp')] }];
+    const webp = encoded('out.webp', '--texture-format', 'webp');
+    const textures = [{ image: IMAGE, wrap_u: 1, wrap_v: 2, nearest: 1 }, { image: webp }];
     const factors = { base_color: [1, 0.5, 0.25, 0.75], metallic: 0, roughness: 0.3, emissive: [4, 2, 0] };
     const maps = { base_color_map: { texture: 0 }, normal_map: { texture: 1, uv_set: 1 }, normal_scale: 2 };
     const materials = [{ name: 'Cloth', ...factors, ...maps, alpha: 1, alpha_cutoff: 0.4, double_sided: 1 }];
@@ -117,6 +116,38 @@ test('materials keep their values, and images their bytes', async () => {
     textures.forEach(({ image }, i) => assert.deepEqual([...asset.image(i)], image));
     assert.deepEqual(asset.json.samplers[0], { magFilter: 9728, minFilter: 9728, wrapS: 33071, wrapT: 33648 });
     assert.deepEqual(asset.json.extensionsRequired, ['EXT_texture_webp']);
+});
+
+function encoded(output, ...flags) {
+    const folder = new Folder({ 'in.png': Buffer.from(IMAGE) });
+    folder.reports(['texture', 'in.png', '-o', output, ...flags], 0);
+    return [...folder.read(output)];
+}
+
+test('JPEG and KTX2 images pass through, each referred to as glTF asks', async () => {
+    const textures = [{ image: encoded('out.jpg', '--texture-format', 'jpeg') }, { image: encoded('out.ktx2') }];
+    const materials = [{ base_color_map: { texture: 0 }, emissive_map: { texture: 1 } }];
+    const { asset } = await exportScene(withMesh({ uv0: UVS, material: 0 }, { textures, materials }));
+    textures.forEach(({ image }, i) => assert.deepEqual([...asset.image(i)], image));
+    assert.deepEqual(
+        asset.json.images.map(({ mimeType }) => mimeType),
+        ['image/jpeg', 'image/ktx2'],
+    );
+    assert.deepEqual(asset.json.textures, [
+        { sampler: 0, source: 0 },
+        { sampler: 0, extensions: { KHR_texture_basisu: { source: 1 } } },
+    ]);
+    assert.deepEqual(asset.json.extensionsRequired, ['KHR_texture_basisu']);
+});
+
+test('a KTX2 image that glTF does not allow is refused', () => {
+    const good = encoded('out.ktx2');
+    // By offset in the header: raw RGBA, two bad sides, a volume, an array and a cube map.
+    const changes = Object.entries({ 12: 43, 20: 6, 24: 0, 28: 2, 32: 2, 36: 6 });
+    for (const image of [good.slice(0, 79), ...changes.map(([at, value]) => good.with(Number(at), value))]) {
+        const report = refuseScene({ textures: [{ name: 'Sky', image }] });
+        assert.deepEqual(summary(report), ['KILN_SCENE_IMAGE_UNSUPPORTED /textures/0 Sky']);
+    }
 });
 
 test('each omission is a warning that names its entity', async () => {

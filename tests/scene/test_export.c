@@ -224,6 +224,23 @@ TEST(a_document_outlives_its_scene_and_bakes) {
     kiln_context_destroy(context);
 }
 
+TEST(a_stride_that_leaves_the_address_space_is_refused) {
+    static const float POSITIONS[9] = {0};
+    const size_t strides[] = {(size_t)-12, SIZE_MAX / 2};
+    kiln_context *context = kiln_context_create(NULL);
+    for (size_t i = 0; i < 2; i++) {
+        kiln_scene_mesh mesh = mesh_over(POSITIONS + 6, 3);
+        mesh.positions.stride = strides[i];
+        kiln_scene *scene = kiln_scene_create();
+        add_drawn(scene, &mesh, KILN_SPACE_LEFT_CW);
+        Glb glb = {0};
+        assert_int_not_equal(kiln_scene_export_memory(context, scene, NULL, &glb.bytes, &glb.size, NULL), KILN_OK);
+        assert_null(glb.bytes);
+        kiln_scene_destroy(scene);
+    }
+    kiln_context_destroy(context);
+}
+
 TEST(wrong_usage_gives_no_output) {
     kiln_context *context = kiln_context_create(NULL);
     kiln_scene *scene = kiln_scene_create();
@@ -247,6 +264,7 @@ int main(void) {
         cmocka_unit_test(the_index_65535_is_never_written_in_16_bits),
         cmocka_unit_test(a_deep_hierarchy_given_leaf_first_is_exported),
         cmocka_unit_test(a_document_outlives_its_scene_and_bakes),
+        cmocka_unit_test(a_stride_that_leaves_the_address_space_is_refused),
         cmocka_unit_test(wrong_usage_gives_no_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,13 +62,43 @@ static bool check_reference(const Subject *subject, const char *kind, uint32_t i
            SAY(subject, REFERENCE_INVALID, "it refers to %s %u, and the scene has %u", kind, index, count);
 }
 
+// KHR_texture_basisu takes only some KTX2 files, and viewers fail on the rest.
+static bool check_ktx2(const Subject *subject, Bytes file) {
+    enum {
+        VK_FORMAT = 12,
+        WIDTH = 20,
+        HEIGHT = 24,
+        DEPTH = 28,
+        LAYERS = 32,
+        FACES = 36,
+        HEADER_SIZE = 80
+    };
+    if (file.size < HEADER_SIZE) {
+        return SAY(subject, IMAGE_UNSUPPORTED, "its KTX2 header is cut short");
+    }
+    if (kiln_load_u32(file.data + VK_FORMAT)) {
+        return SAY(subject, IMAGE_UNSUPPORTED, "its KTX2 image is neither ETC1S nor UASTC");
+    }
+    if (kiln_load_u32(file.data + DEPTH) || kiln_load_u32(file.data + LAYERS) ||
+        kiln_load_u32(file.data + FACES) != 1) {
+        return SAY(subject, IMAGE_UNSUPPORTED, "its KTX2 image is a volume, an array or a cube map");
+    }
+    const uint32_t width = kiln_load_u32(file.data + WIDTH);
+    const uint32_t height = kiln_load_u32(file.data + HEIGHT);
+    return (width && height && width % 4 == 0 && height % 4 == 0) ||
+           SAY(subject, IMAGE_UNSUPPORTED, "its KTX2 image is %ux%u, and each side must be a multiple of 4", width,
+               height);
+}
+
 static bool check_texture(const Subject *subject, const kiln_scene_texture *texture) {
-    const ImageFormat format = kiln_image_format((Bytes){texture->image, texture->image ? texture->image_size : 0});
+    const Bytes file = {texture->image, texture->image ? texture->image_size : 0};
+    const ImageFormat format = kiln_image_format(file);
     if (format != IMAGE_FORMAT_PNG && format != IMAGE_FORMAT_JPEG && format != IMAGE_FORMAT_WEBP &&
         format != IMAGE_FORMAT_KTX2) {
         return SAY(subject, IMAGE_UNSUPPORTED, "its image is not a PNG, JPEG, WebP or KTX2 file");
     }
-    return check_choice(subject, "wrap_u", texture->wrap_u, KILN_WRAP_MIRROR) &&
+    return (format != IMAGE_FORMAT_KTX2 || check_ktx2(subject, file)) &&
+           check_choice(subject, "wrap_u", texture->wrap_u, KILN_WRAP_MIRROR) &&
            check_choice(subject, "wrap_v", texture->wrap_v, KILN_WRAP_MIRROR);
 }
 
@@ -120,6 +150,10 @@ static bool check_streams(const Subject *subject, const kiln_scene_mesh *mesh) {
         if (stream.source && stream.stride < stream.size) {
             return SAY(subject, VALUE_INVALID, "%s has a stride of %zu bytes, and values of %u", kiln_stream_name(role),
                        stream.stride, stream.size);
+        }
+        if (stream.source && stream.stride > PTRDIFF_MAX / mesh->vertex_count) {
+            return SAY(subject, VALUE_INVALID, "%s has a stride that is negative, or too large for any array",
+                       kiln_stream_name(role));
         }
     }
     return !mesh->tangents.data || mesh->normals.data || SAY(subject, GEOMETRY_MISSING, "its tangents have no normals");

@@ -3,7 +3,17 @@
 
 #include "api/sized.h"
 
+#include <stddef.h>
 #include <stdlib.h>
+
+// A member appended into padding would not change `size`, and would be read from bytes that older programs never set.
+#define ASSERT_UNPADDED(type, last)                                                                                    \
+    _Static_assert(offsetof(type, last) + sizeof((type *)0)->last == sizeof(type), #type " ends in padding")
+ASSERT_UNPADDED(kiln_scene_texture, reserved);
+ASSERT_UNPADDED(kiln_scene_material, reserved);
+ASSERT_UNPADDED(kiln_scene_mesh, reserved);
+ASSERT_UNPADDED(kiln_scene_node, reserved);
+ASSERT_UNPADDED(kiln_scene_options, reserved);
 
 static const kiln_scene_texture TEXTURE_DEFAULTS = {0};
 static const kiln_scene_material MATERIAL_DEFAULTS = {.base_color = {1, 1, 1, 1},

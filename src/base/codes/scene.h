@@ -11,7 +11,7 @@
     CODE(SCENE_TRANSFORM_INVALID, ERROR, "Pass a finite translation, a unit quaternion and a scale; a shear takes two nodes.") \
     CODE(SCENE_FLIP_ROOT_INVALID, ERROR, "Pass it as a plain node.") \
     CODE(SCENE_VALUE_INVALID, ERROR, "Correct the value.") \
-    CODE(SCENE_IMAGE_UNSUPPORTED, ERROR, "Pass the bytes of a PNG, JPEG, WebP or KTX2 file.") \
+    CODE(SCENE_IMAGE_UNSUPPORTED, ERROR, "Pass the bytes of a PNG, JPEG, WebP or Basis Universal KTX2 file.") \
     CODE(SCENE_VALUES_MENDED, WARNING, "Pass unit normals and tangents, and colours from 0 to 1.") \
     CODE(SCENE_SKIN_OMITTED, WARNING, "Pass posed vertices if the pose matters.") \
     CODE(SCENE_MORPHS_OMITTED, WARNING, "Pass morphed vertices if the shape matters.") \

@@ -2,6 +2,7 @@
 #include "author/parts/checks.h"
 
 #include "author/parts/checker.h"
+#include "author/shapes/making.h"
 #include "author/trim/sheet.h"
 #include "passes/doctor/spelling.h"
 
@@ -76,22 +77,45 @@ static void check_loops(Checker *checker, const Lineage *lineage) {
     }
 }
 
-static void check_budget(const Checker *checker) {
+// Counts the cuts that repeat its strip too.
+static size_t drawn_triangles(Checker *checker, const kiln_part *part) {
+    const size_t uncut = kiln_shape_triangle_count(part->shape);
+    const uint32_t strip =
+        uncut && part->strip && checker->sheet ? kiln_sheet_find(checker->sheet, part->strip) : KILN_NONE;
+    if (strip == KILN_NONE) {
+        return uncut;
+    }
+    kiln_shape *shape = kiln_shape_copy(part->shape);
+    if (!shape) {
+        checker->scratch.failed = true;
+        return uncut;
+    }
+    kiln_sheet_map(checker->sheet, strip, shape);
+    checker->scratch.failed |= shape->failure.out_of_memory;
+    const size_t triangles = kiln_shape_fault(shape) ? uncut : kiln_shape_triangle_count(shape);
+    kiln_shape_destroy(shape);
+    return triangles;
+}
+
+static void check_budget(Checker *checker) {
     const kiln_asset *asset = checker->asset;
     const kiln_part *largest = NULL;
+    size_t most = 0;
     size_t total = 0;
-    for (uint32_t i = 0; i < asset->parts.count; i++) {
-        const kiln_part *part = asset->parts.items[i];
-        const size_t triangles = kiln_shape_triangle_count(part->shape);
-        largest = !largest || triangles > kiln_shape_triangle_count(largest->shape) ? part : largest;
+    for (uint32_t i = 0; asset->budget && i < asset->parts.count; i++) {
+        const size_t triangles = drawn_triangles(checker, asset->parts.items[i]);
+        if (triangles > most) {
+            largest = asset->parts.items[i];
+            most = triangles;
+        }
         total += triangles;
     }
-    if (largest && asset->budget && total > asset->budget) {
+    if (largest && total > asset->budget) {
         kiln_diagnose(
             checker->report, CODE_PARTS_OVER_BUDGET, (Place){.name = asset->name},
             "Level %zu has %zu triangles, and a budget of %zu. Its largest part is \"%s\" (%s%s%zu triangles).",
             checker->level, total, asset->budget, largest->name, largest->origin ? largest->origin : "",
-            largest->origin ? ", " : "", kiln_shape_triangle_count(largest->shape));
+            largest->origin ? ", " : "", most);
     }
 }
 

@@ -52,6 +52,14 @@ add_library(kiln::scene ALIAS kiln_public_scene)
 target_include_directories(kiln_public_scene INTERFACE include)
 target_link_libraries(kiln_public_scene INTERFACE $<LINK_ONLY:kiln_scene>)
 
+# The game's side, which links nothing above.
+kiln_module(runtime USES PkgConfig::jansson m)
+set_target_properties(kiln_runtime PROPERTIES OUTPUT_NAME kiln-runtime)
+add_library(kiln_public_runtime INTERFACE)
+add_library(kiln::runtime ALIAS kiln_public_runtime)
+target_include_directories(kiln_public_runtime INTERFACE include)
+target_link_libraries(kiln_public_runtime INTERFACE $<LINK_ONLY:kiln_runtime>)
+
 add_subdirectory(cli)
 add_subdirectory(examples)
 

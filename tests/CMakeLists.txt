@@ -42,6 +42,7 @@ kiln_tests(scene kiln::kiln PkgConfig::jansson m)
 kiln_tests(shapes kiln_author m)
 kiln_tests(trim kiln_author m)
 kiln_tests(parts kiln::kiln PkgConfig::jansson m)
+kiln_tests(runtime kiln::runtime PkgConfig::jansson m)
 kiln_tests(api kiln::kiln PkgConfig::spng m)
 
 add_executable(ktx2-texels tools/ktx2_texels.c)

@@ -1,0 +1,103 @@
+#include "runtime/support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *kiln_rt_status_text(kiln_rt_status status) {
+    switch (status) {
+    case KILN_RT_OK: return "it succeeded";
+    case KILN_RT_OUT_OF_MEMORY: return "memory ran out";
+    case KILN_RT_BAD_ARGUMENT: return "an argument is missing, not finite, or out of range";
+    case KILN_RT_BAD_DATA: return "the data is damaged or of another kind";
+    case KILN_RT_ID_IN_USE: return "the id is in use";
+    case KILN_RT_UNKNOWN_OBJECT: return "the object is unknown";
+    case KILN_RT_UNKNOWN_ENTITY: return "the entity is unknown";
+    case KILN_RT_UNKNOWN_CONSTRAINT: return "the constraint is unknown";
+    case KILN_RT_UNKNOWN_STAT: return "the stat is unknown";
+    case KILN_RT_UNKNOWN_COMPANION: return "the companion is unknown";
+    case KILN_RT_NO_POINTS: return "the companion has no points";
+    case KILN_RT_NO_UPGRADE: return "the stat has no upgrade";
+    case KILN_RT_OVER_CAP: return "the new maximum would pass the stat's cap";
+    }
+    return "the status is unknown";
+}
+
+void kiln_rt_free(void *memory) {
+    free(memory);
+}
+
+bool kiln_rt_reserve(void *items, size_t *capacity, size_t needed, size_t item_size) {
+    if (needed <= *capacity) {
+        return true;
+    }
+    const size_t wanted = needed > *capacity * 2 ? needed : *capacity * 2;
+    void *old;
+    memcpy(&old, items, sizeof old);
+    void *grown = wanted <= SIZE_MAX / 2 / item_size ? realloc(old, wanted * item_size) : NULL;
+    if (grown) {
+        memcpy(items, &grown, sizeof grown);
+        *capacity = wanted;
+    }
+    return grown;
+}
+
+static bool is_utf8(const uint8_t *text) {
+    static const uint32_t LEAST[] = {0, 0x80, 0x800, 0x10000};
+    while (*text) {
+        const uint8_t lead = *text++;
+        const uint32_t more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0;
+        uint32_t point = lead & (0x7Fu >> more);
+        for (uint32_t i = 0; i < more; i++, text++) {
+            if ((*text & 0xC0) != 0x80) {
+                return false;
+            }
+            point = point << 6 | (*text & 0x3Fu);
+        }
+        if ((lead >= 0x80 && !more) || point < LEAST[more] || point > 0x10FFFF || point >> 11 == 0xD800 >> 11) {
+            return false;
+        }
+    }
+    return true;
+}
+
+kiln_rt_status kiln_rt_copy_text(const char *text, char **copy) {
+    *copy = NULL;
+    if (text && !is_utf8((const uint8_t *)text)) {
+        return KILN_RT_BAD_ARGUMENT;
+    }
+    return !text || (*copy = strdup(text)) ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
+}
+
+void kiln_rt_init_sized(void *options, size_t size, const void *defaults, size_t own_size) {
+    if (options && size >= sizeof size) {
+        memset(options, 0, size);
+        memcpy(options, defaults, size < own_size ? size : own_size);
+        memcpy(options, &size, sizeof size);
+    }
+}
+
+bool kiln_rt_read_sized(const void *options, void *defaults, size_t own_size) {
+    size_t size;
+    if (!options) {
+        return true;
+    }
+    memcpy(&size, options, sizeof size);
+    memcpy(defaults, options, size < own_size ? size : own_size);
+    return size > sizeof size;
+}
+
+kiln_rt_status kiln_rt_refuse(kiln_rt_error *error, const char *format, ...) {
+    if (error) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(error->cause, sizeof error->cause, format, arguments);
+        va_end(arguments);
+        // Causes quote the data, which must not steer a terminal.
+        for (char *at = error->cause; *at; at++) {
+            *at = (char)((uint8_t)*at < ' ' || *at == 0x7F ? '?' : *at);
+        }
+    }
+    return KILN_RT_BAD_DATA;
+}

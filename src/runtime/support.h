@@ -1,0 +1,24 @@
+// Small helpers for the runtime library, which links nothing of the compiler's.
+#pragma once
+
+#include <kiln/runtime/common.h>
+
+#include <math.h>
+
+static inline bool kiln_rt_is_finite(kiln_rt_vec3 v) {
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
+// Makes room for `needed` items in the heap array whose pointer is at `items`. On failure it is unchanged.
+bool kiln_rt_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+// Copies text that may be NULL. It must be UTF-8, or a snapshot could not hold it.
+kiln_rt_status kiln_rt_copy_text(const char *text, char **copy);
+
+// For structs that begin with their size. Fills as much of one as the program knows of.
+void kiln_rt_init_sized(void *options, size_t size, const void *defaults, size_t own_size);
+// Lays what the program gave, which may be NULL, over `defaults`. False if it was not initialised.
+bool kiln_rt_read_sized(const void *options, void *defaults, size_t own_size);
+
+// Sets the cause, unless `error` is NULL, and returns KILN_RT_BAD_DATA.
+__attribute__((format(printf, 2, 3))) kiln_rt_status kiln_rt_refuse(kiln_rt_error *error, const char *format, ...);

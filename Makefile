@@ -35,7 +35,7 @@ test:
 bench:
 	scripts/setup.sh bench
 	$(CONFIGURE)
-	$(BUILD) --target kiln
+	$(BUILD)
 	node bench/run.mjs $(ONLY)
 
 format:

@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { race } from '../lib/measure.mjs';
 import { asCost, asCount, asRatio, printTable, printTargets } from '../lib/report.mjs';
 
-export const title = 'generated recipes of many parts, at two sizes';
+export const title = 'generated recipes of many parts, at three sizes';
 export const needsShared = false;
 
-const FEW = 10_000;
-const MANY = 100_000;
+const COUNTS = [1000, 10_000, 100_000];
 
 const RECIPE = `
 local count, chained, moving = param("count", 1), param("chained", false), param("moving", false)
@@ -43,19 +42,20 @@ export function run({ kiln, scratch }) {
         output,
       };
     };
-    return { name, ...race({ few: job(FEW), many: job(MANY) }) };
+    return { name, ...race(Object.fromEntries(COUNTS.map((count) => [count, job(count)]))) };
   });
   printTable(rows, {
     Parts: ({ name }) => name,
-    [asCount(FEW)]: ({ few }) => asCost(few),
-    [asCount(MANY)]: ({ many }) => asCost(many),
+    ...Object.fromEntries(COUNTS.map((count) => [`${asCount(count)} parts`, (row) => asCost(row[count])])),
   });
   printTargets(
-    rows.map(({ name, few, many }) => ({
-      name: `Time for ${MANY / FEW} times the parts: ${name}`,
-      value: many.seconds / few.seconds,
-      atMost: 12,
-      format: asRatio,
-    })),
+    COUNTS.slice(1).flatMap((count) =>
+      rows.map((row) => ({
+        name: `${asCount(count)} parts over a tenth of them: ${row.name}`,
+        value: row[count].seconds / row[count / 10].seconds,
+        atMost: 12,
+        format: asRatio,
+      })),
+    ),
   );
 }

@@ -10,6 +10,7 @@
 
 #include <kiln/runtime/companions.h>
 #include <kiln/runtime/entities.h>
+#include <kiln/runtime/raycast.h>
 #include <kiln/runtime/snapshot.h>
 #include <kiln/runtime/stats.h>
 

@@ -1,0 +1,48 @@
+// A changing hierarchy of axis-aligned bounds, kept tight by surface area and shallow by height.
+#pragma once
+
+#include "runtime/support.h"
+
+#define TREE_NONE UINT32_MAX
+
+enum {
+    // How far the heights of siblings may differ. Strict balance would pair subtrees that are far apart.
+    TREE_SLACK = 6,
+    // With that slack, a tree of this height has more leaves than 32 bits can number.
+    TREE_MAX_HEIGHT = 112,
+};
+
+typedef struct TreeBounds {
+    double low[3], high[3];
+} TreeBounds;
+
+typedef struct TreeNode {
+    TreeBounds bounds;
+    uint32_t parent; // of a spare node, the next spare
+    int32_t height;  // 0 for a leaf
+    union {
+        uint32_t children[2];
+        uint32_t item;
+    };
+} TreeNode;
+
+typedef struct BoxTree {
+    TreeNode *nodes;
+    size_t used, capacity;
+    uint32_t root, spare;
+} BoxTree;
+
+#define BOX_TREE_EMPTY ((BoxTree){.root = TREE_NONE, .spare = TREE_NONE})
+
+// Half of it, which serves for comparing.
+static inline double kiln_rt_bounds_area(const TreeBounds *bounds) {
+    const double x = bounds->high[0] - bounds->low[0];
+    const double y = bounds->high[1] - bounds->low[1];
+    const double z = bounds->high[2] - bounds->low[2];
+    return x * y + y * z + z * x;
+}
+
+bool kiln_rt_tree_reserve(BoxTree *tree, size_t leaves);
+// Needs room reserved. Returns the leaf, which keeps its number until it is removed.
+uint32_t kiln_rt_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item);
+void kiln_rt_tree_remove(BoxTree *tree, uint32_t leaf);

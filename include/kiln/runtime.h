@@ -12,6 +12,7 @@
 #include <kiln/runtime/entities.h>
 #include <kiln/runtime/raycast.h>
 #include <kiln/runtime/snapshot.h>
+#include <kiln/runtime/sockets.h>
 #include <kiln/runtime/stats.h>
 
 #endif

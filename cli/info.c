@@ -25,6 +25,8 @@ static const Layout LAYOUTS[] = {
         {"near", "near", AS_REAL}, {"far", "far", AS_REAL}}, NULL},
     {"Lights", "lights", {NAMED("light"), {"type", "type", AS_NAME}, {"intensity", "intensity", AS_REAL},
         {"range", "range", AS_REAL}}, NULL},
+    {"Sockets", "sockets", {NAMED("node"), {"kind", "kind", AS_NAME}, {"x", "x", AS_REAL}, {"y", "y", AS_REAL},
+        {"z", "z", AS_REAL}, {"data", "data", AS_LIST}}, NULL},
     {"Extensions", "extensions", {{"name", "name", AS_LIST}, {"required", "required", AS_YES}}, NULL},
     {"Where the bytes go", "bytes", {{"part", "part", AS_NAME}, {"compression", "compression", AS_NAME},
         {"size", "bytes", AS_BYTES}, {"share", "share", AS_SHARE}}, NULL},

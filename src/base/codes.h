@@ -56,6 +56,7 @@
     CODE(SCALE_INCOMPLETE, WARNING, "Scale them in the tool that wrote them, or pass --drop-extension NAME.") \
     CODE(NO_LEAVES, WARNING, "Name the leaves' materials with --leaves GLOB, or leave out --foliage.") \
     CODE(IMPOSTOR_SKIPPED, WARNING, "Bake the original file, or leave out --impostor.") \
+    CODE(SOCKETS_UNLISTED, WARNING, "Correct the transforms of that node and of those above it.") \
     CODE(NOTHING_TO_DRAW, WARNING, "Check that the scene has nodes with triangle meshes.") \
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \

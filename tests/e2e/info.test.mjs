@@ -1,8 +1,9 @@
 // `kiln info`, and what `kiln check` and a dry run print.
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { Model, modelOf } from './support/builder.mjs';
-import { Folder } from './support/command.mjs';
+import { Folder, REPOSITORY } from './support/command.mjs';
 import { quad, triangle } from './support/shapes.mjs';
 
 const info = (model) => new Folder({ 'in.glb': model }).reports(['info', 'in.glb'], 0)[0];
@@ -87,4 +88,54 @@ test('every fix is listed, in a dry run too', () => {
         printed(model, 'bake', '--fix', ...args).match(RegExp(`^ {2}${word}, with loss: /nodes/.*_NOT_UNIT]$`, 'gm'));
     assert.equal(listed('fixed', '-o', 'out.glb').length, 9);
     assert.equal(listed('would fix', '--dry-run').length, 9);
+});
+
+test('sockets are listed from the top down, with their parents applied', () => {
+    const model = modelOf(quad());
+    const kiln = { socket: { kind: 'seat', direction: [0, 0, 1], data: { grip: 0.1 } } };
+    const seat = model.add('nodes', { name: 'Saddle', translation: [0, 0, 1], extras: { kiln } });
+    model.root({
+        name: 'Mountain',
+        translation: [0, 2, 0],
+        rotation: [0, Math.SQRT1_2, 0, Math.SQRT1_2],
+        children: [seat],
+    });
+    model.root({ name: 'WireAnchor', translation: [0, 3, 0] });
+    model.add('nodes', { name: 'socket_in_no_scene' });
+    assert.deepEqual(
+        info(model).sockets.map((s) => [s.name, s.kind, s.x, s.y, s.z, s.offsetZ, s.directionX, s.data]),
+        [
+            ['WireAnchor', null, 0, 3, 0, 0, null, null],
+            ['Saddle', 'seat', 1, 2, 0, 1, 1, '{"grip":0.1}'],
+        ],
+    );
+    assert.match(printed(model, 'info'), /Sockets[^]*WireAnchor.*\n.*Saddle +seat/);
+});
+
+test('a socket beyond all numbers is reported', () => {
+    const model = new Model();
+    model.root({ scale: [1e30, 1, 1], children: [1] });
+    for (let i = 1; i < 12; i++) model.add('nodes', { scale: [1e30, 1, 1], children: [i + 1] });
+    model.add('nodes', { name: 'socket' });
+    assert.match(info(model).diagnostics.find(({ code }) => code === 'KILN_SOCKETS_UNLISTED').message, /node 12 /);
+});
+
+test("a recipe's sockets are listed once each, whatever its levels", () => {
+    const folder = new Folder();
+    const recipe = join(REPOSITORY, 'examples/recipes/lamp.lua');
+    const lod = ['--lod', '0.5', '--lod-min-triangles', '1'];
+    for (const options of [[], lod, [...lod, '--lod-style', 'names']]) {
+        folder.reports(['build', recipe, '-o', 'out.glb', ...options], 0);
+        const [{ sockets, asset }] = folder.reports(['info', 'out.glb'], 0);
+        assert.equal(asset.levels, options.length ? 2 : 1);
+        assert.deepEqual(
+            sockets.map(({ name, kind, y, directionY }) => [name, kind, +y.toFixed(4), directionY]),
+            [
+                ['cable', 'attach', 4.02, 1],
+                ['light2', 'light', 2.77, -1],
+                ['light1', 'light', 2.77, -1],
+                ['sign', 'mount', 2.22, 0],
+            ],
+        );
+    }
 });

@@ -81,7 +81,7 @@ static void describe_storage(const Subject *subject, const Work *work, const Rea
 bool kiln_describe(const Work *work, const Document *document, const ReadSettings *read_with) {
     static void (*const WRITERS[])(const Subject *) = {
         describe_asset,      kiln_describe_nodes, kiln_describe_meshes,  kiln_describe_materials, kiln_describe_images,
-        kiln_describe_skins, kiln_describe_clips, kiln_describe_cameras, kiln_describe_lights,
+        kiln_describe_skins, kiln_describe_clips, kiln_describe_cameras, kiln_describe_lights,    kiln_describe_sockets,
     };
     Arena arena = {0};
     const Subject subject = {document, kiln_hierarchy_with_levels(document, &arena), work->report, &arena};

@@ -23,6 +23,7 @@ void kiln_describe_skins(const Subject *subject);
 void kiln_describe_clips(const Subject *subject);
 void kiln_describe_cameras(const Subject *subject);
 void kiln_describe_lights(const Subject *subject);
+void kiln_describe_sockets(const Subject *subject);
 
 // Nothing for KILN_NONE.
 static inline Cell kiln_index_cell(uint32_t index) {

@@ -52,6 +52,8 @@ add_executable(export-scene tools/export_scene.c)
 target_link_libraries(export-scene PRIVATE kiln::scene PkgConfig::jansson)
 add_executable(export-speed ../bench/peers/export_speed.c)
 target_link_libraries(export-speed PRIVATE kiln::scene)
+add_executable(raycast-speed ../bench/peers/raycast_speed.c)
+target_link_libraries(raycast-speed PRIVATE kiln::runtime m)
 
 # Each e2e/*.test.mjs runs the command that KILN names. `scripts/setup.sh test` installs Node and the packages.
 function(kiln_e2e_test name script command)

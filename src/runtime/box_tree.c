@@ -1,6 +1,9 @@
 #include "runtime/box_tree.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(TreeNode) == 64, "nodes are aligned to their size");
 
 // Among heaps of overlapping boxes, the search for the best sibling could visit them all.
 enum {
@@ -132,7 +135,22 @@ static void release_node(BoxTree *tree, uint32_t node) {
 }
 
 bool kiln_rt_tree_reserve(BoxTree *tree, size_t leaves) {
-    return leaves < TREE_NONE / 2 && kiln_rt_reserve(&tree->nodes, &tree->capacity, leaves * 2, sizeof *tree->nodes);
+    if (leaves <= tree->capacity / 2) {
+        return true;
+    }
+    // Each node fills one cache line, and must not straddle two.
+    const bool fits = leaves < TREE_NONE / 4 && leaves < SIZE_MAX / 4 / sizeof(TreeNode);
+    TreeNode *nodes = fits ? aligned_alloc(sizeof *nodes, leaves * 4 * sizeof *nodes) : NULL;
+    if (!nodes) {
+        return false;
+    }
+    if (tree->used) {
+        memcpy(nodes, tree->nodes, tree->used * sizeof *nodes);
+    }
+    free(tree->nodes);
+    tree->nodes = nodes;
+    tree->capacity = leaves * 4;
+    return true;
 }
 
 uint32_t kiln_rt_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item) {

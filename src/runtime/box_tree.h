@@ -9,11 +9,14 @@ enum {
     // How far the heights of siblings may differ. Strict balance would pair subtrees that are far apart.
     TREE_SLACK = 6,
     // With that slack, a tree of this height has more leaves than 32 bits can number.
-    TREE_MAX_HEIGHT = 112,
+    TREE_MAX_HEIGHT = 100,
 };
 
-typedef struct TreeBounds {
-    double low[3], high[3];
+typedef union TreeBounds {
+    struct {
+        double low[3], high[3];
+    };
+    double sides[2][3];
 } TreeBounds;
 
 typedef struct TreeNode {

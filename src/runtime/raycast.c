@@ -1,11 +1,19 @@
 #include "runtime/space.h"
 
+#include <float.h>
+
 // Bounds are met a little early, so that rounding loses no hit at the limit and no tie.
 static const double EARLY = 1 - 0x1p-40;
 static const kiln_rt_ray_options DEFAULTS = {.size = sizeof DEFAULTS, .max_distance = INFINITY};
 
+enum {
+    BATCH = 16,
+    NEAREST_BATCH = 6
+};
+
 typedef struct Cast {
     double origin[3], direction[3], inverse[3];
+    size_t near_side[3]; // of bounds: 0 for the low, 1 for the high
     kiln_rt_ray_options options;
     bool nearest_only;
     kiln_rt_hit *hits; // a heap with the farthest first, as qsort may allocate
@@ -20,6 +28,8 @@ static bool aim(Cast *cast, kiln_rt_vec3 origin, kiln_rt_vec3 direction, const k
         !kiln_rt_read_sized(options, &cast->options, sizeof DEFAULTS) || !(cast->options.max_distance >= 0)) {
         return false;
     }
+    // Bounds beside a parallel ray are met at infinity, which must be out of reach.
+    cast->options.max_distance = fmin(cast->options.max_distance, DBL_MAX);
     const double from[3] = {origin.x, origin.y, origin.z};
     const double along[3] = {direction.x / largest, direction.y / largest, direction.z / largest};
     const double length = sqrt(along[0] * along[0] + along[1] * along[1] + along[2] * along[2]);
@@ -27,6 +37,7 @@ static bool aim(Cast *cast, kiln_rt_vec3 origin, kiln_rt_vec3 direction, const k
         cast->origin[axis] = from[axis];
         cast->direction[axis] = along[axis] / length;
         cast->inverse[axis] = along[axis] == 0 ? INFINITY : length / along[axis];
+        cast->near_side[axis] = along[axis] < 0;
     }
     return true;
 }
@@ -36,14 +47,14 @@ static inline bool meets_bounds(const Cast *cast, const TreeBounds *bounds, doub
     double enter = 0;
     double leave = cast->options.max_distance;
     for (int axis = 0; axis < 3; axis++) {
-        const bool backwards = cast->inverse[axis] < 0;
-        const double in = ((backwards ? bounds->high : bounds->low)[axis] - cast->origin[axis]) * cast->inverse[axis];
-        const double out = ((backwards ? bounds->low : bounds->high)[axis] - cast->origin[axis]) * cast->inverse[axis];
+        const size_t side = cast->near_side[axis];
+        const double in = (bounds->sides[side][axis] - cast->origin[axis]) * cast->inverse[axis];
+        const double out = (bounds->sides[side ^ 1][axis] - cast->origin[axis]) * cast->inverse[axis];
         enter = in > enter ? in : enter;
         leave = out < leave ? out : leave;
     }
     *distance = enter * EARLY;
-    return *distance <= leave && enter < INFINITY;
+    return *distance <= leave;
 }
 
 static kiln_rt_vec3 face_normal(const SpaceObject *object, int axis, double sign) {
@@ -83,7 +94,7 @@ static bool meets_object(const Cast *cast, const SpaceObject *object, kiln_rt_hi
         leave = out < leave ? out : leave;
     }
     const double t = enter > 0 ? enter : 0;
-    if (t > leave || t == INFINITY) {
+    if (t > leave) {
         return false;
     }
     *hit = (kiln_rt_hit){object->id, t, {o[0] + t * d[0], o[1] + t * d[1], o[2] + t * d[2]}, {-d[0], -d[1], -d[2]}};
@@ -134,41 +145,71 @@ static void sort_heap(kiln_rt_hit *heap, size_t count) {
     }
 }
 
+// A node whose bounds the ray meets.
 typedef struct Pending {
-    const TreeNode *node;
+    uint32_t links[2]; // its children, or its object and TREE_NONE
     double distance;
 } Pending;
 
-// Nearer children go first, so that an early hit rules out the rest.
+static void visit_object(Cast *cast, const SpaceObject *object) {
+    kiln_rt_hit hit;
+    if (meets_object(cast, object, &hit) &&
+        (!cast->options.filter || cast->options.filter(cast->options.user, hit.id))) {
+        keep(cast, &hit);
+    }
+}
+
+static inline Pending pending(const TreeNode *node) {
+    return (Pending){{node->children[0], node->height ? node->children[1] : TREE_NONE}, 0};
+}
+
+// Writes the children that the ray meets, the nearer last, and counts them. No branch here could be predicted.
+static inline size_t open_node(const Cast *cast, const TreeNode *nodes, const Pending *node, Pending *top) {
+    Pending children[2];
+    bool met[2];
+    for (int i = 0; i < 2; i++) {
+        children[i] = pending(&nodes[node->links[i]]);
+        met[i] = meets_bounds(cast, &nodes[node->links[i]].bounds, &children[i].distance);
+    }
+    const bool farther = children[1].distance > children[0].distance;
+    top[0] = children[farther];
+    top[met[farther]] = children[!farther];
+    return (size_t)met[0] + met[1];
+}
+
+// Depth first, so that an early hit rules out the rest, but several nodes at a time, so that their reads from memory
+// overlap. The stack stays sorted by level, with the children of one batch at most on each.
 static void traverse(const kiln_rt_space *space, Cast *cast) {
     const TreeNode *nodes = space->tree.nodes;
-    Pending stack[TREE_MAX_HEIGHT + 1];
+    const size_t width = cast->nearest_only ? NEAREST_BATCH : BATCH;
+    Pending stack[TREE_MAX_HEIGHT * BATCH * 2];
     size_t depth = 0;
     if (space->count) {
-        stack[depth++] = (Pending){&nodes[space->tree.root], 0};
+        stack[depth++] = pending(&nodes[space->tree.root]);
     }
     while (depth) {
-        const Pending next = stack[--depth];
-        if (next.distance > cast->options.max_distance) {
-            continue;
-        }
-        if (!next.node->height) {
-            kiln_rt_hit hit;
-            if (meets_object(cast, &space->objects[next.node->item], &hit) &&
-                (!cast->options.filter || cast->options.filter(cast->options.user, hit.id))) {
-                keep(cast, &hit);
+        Pending batch[BATCH];
+        size_t count = 0;
+        while (depth && count < width) {
+            const Pending next = stack[--depth];
+            if (next.distance > cast->options.max_distance) {
+                continue;
             }
-            continue;
+            if (next.links[1] == TREE_NONE) {
+                __builtin_prefetch(&space->objects[next.links[0]].id);
+                __builtin_prefetch(&space->objects[next.links[0]].cosine);
+            } else {
+                __builtin_prefetch(&nodes[next.links[0]]);
+                __builtin_prefetch(&nodes[next.links[1]]);
+            }
+            batch[count++] = next;
         }
-        Pending a = {&nodes[next.node->children[0]], 0};
-        Pending b = {&nodes[next.node->children[1]], 0};
-        const bool meets_a = meets_bounds(cast, &a.node->bounds, &a.distance);
-        const bool meets_b = meets_bounds(cast, &b.node->bounds, &b.distance);
-        if (meets_a && meets_b) {
-            stack[depth++] = a.distance < b.distance ? b : a;
-            stack[depth++] = a.distance < b.distance ? a : b;
-        } else if (meets_a || meets_b) {
-            stack[depth++] = meets_a ? a : b;
+        while (count--) {
+            if (batch[count].links[1] == TREE_NONE) {
+                visit_object(cast, &space->objects[batch[count].links[0]]);
+            } else {
+                depth += open_node(cast, nodes, &batch[count], &stack[depth]);
+            }
         }
     }
 }

@@ -45,35 +45,67 @@ static void replace_child(BoxTree *tree, uint32_t parent, uint32_t old, uint32_t
     }
 }
 
-// Exchanges a child with a child of its sibling, if that saves area or restores balance. The node's height stays within
-// one of what it was before the change below it, so that one exchange can always balance its parent too.
-static void rotate(BoxTree *tree, uint32_t at) {
-    TreeNode *nodes = tree->nodes;
-    const uint32_t *children = nodes[at].children;
-    double least = abs(nodes[children[0]].height - nodes[children[1]].height) > TREE_SLACK ? INFINITY : 0;
-    uint32_t sinking = TREE_NONE;
-    uint32_t rising = TREE_NONE;
-    for (int side = 0; side < 2; side++) {
-        const TreeNode *child = &nodes[children[side]];
-        const TreeNode *sibling = &nodes[children[!side]];
-        for (int i = 0; i < 2 && sibling->height; i++) {
-            const TreeNode *staying = &nodes[sibling->children[!i]];
-            const int32_t risen = nodes[sibling->children[i]].height;
-            const int32_t paired = height_above(child->height, staying->height);
-            const double growth = joined_area(&child->bounds, &staying->bounds) - kiln_rt_bounds_area(&sibling->bounds);
-            if (growth < least && abs(child->height - staying->height) <= TREE_SLACK &&
-                abs(paired - risen) <= TREE_SLACK && abs(height_above(paired, risen) - nodes[at].height) <= 1) {
-                least = growth;
-                sinking = children[side];
-                rising = sibling->children[i];
-            }
+typedef struct Exchange {
+    uint32_t a, b;
+    double growth;
+} Exchange;
+
+// Whether the node may have children of these heights. Its own stays within one of what it was before the change below
+// it, so that one exchange can always balance its parent too.
+static bool may_hold(const TreeNode *node, int32_t a, int32_t b) {
+    return abs(a - b) <= TREE_SLACK && abs(height_above(a, b) - node->height) <= 1;
+}
+
+static bool may_pair(const TreeNode *a, const TreeNode *b) {
+    return abs(a->height - b->height) <= TREE_SLACK;
+}
+
+static void try_nephews(const TreeNode *nodes, const TreeNode *node, int side, Exchange *best) {
+    const TreeNode *child = &nodes[node->children[side]];
+    const TreeNode *sibling = &nodes[node->children[!side]];
+    for (int i = 0; i < 2 && sibling->height; i++) {
+        const TreeNode *staying = &nodes[sibling->children[!i]];
+        const double growth = joined_area(&child->bounds, &staying->bounds) - kiln_rt_bounds_area(&sibling->bounds);
+        if (growth < best->growth && may_pair(child, staying) &&
+            may_hold(node, height_above(child->height, staying->height), nodes[sibling->children[i]].height)) {
+            *best = (Exchange){node->children[side], sibling->children[i], growth};
         }
     }
-    if (rising != TREE_NONE) {
-        const uint32_t sibling = nodes[rising].parent;
-        replace_child(tree, at, sinking, rising);
-        replace_child(tree, sibling, rising, sinking);
-        refit(nodes, sibling);
+}
+
+static void try_cousins(const TreeNode *nodes, const TreeNode *node, Exchange *best) {
+    const TreeNode *left = &nodes[node->children[0]];
+    const TreeNode *right = &nodes[node->children[1]];
+    for (int i = 0; i < 2 && left->height && right->height; i++) {
+        const TreeNode *a = &nodes[left->children[1]];
+        const TreeNode *b = &nodes[right->children[i]];
+        const TreeNode *c = &nodes[left->children[0]];
+        const TreeNode *d = &nodes[right->children[!i]];
+        const double growth = (joined_area(&a->bounds, &b->bounds) + joined_area(&c->bounds, &d->bounds)) -
+                              (kiln_rt_bounds_area(&left->bounds) + kiln_rt_bounds_area(&right->bounds));
+        if (growth < best->growth && may_pair(a, b) && may_pair(c, d) &&
+            may_hold(node, height_above(a->height, b->height), height_above(c->height, d->height))) {
+            *best = (Exchange){left->children[0], right->children[i], growth};
+        }
+    }
+}
+
+// Exchanges two of the node's children and grandchildren, if that saves area or restores balance.
+static void rotate(BoxTree *tree, uint32_t at) {
+    TreeNode *nodes = tree->nodes;
+    const TreeNode *node = &nodes[at];
+    const bool balanced = may_pair(&nodes[node->children[0]], &nodes[node->children[1]]);
+    Exchange best = {TREE_NONE, TREE_NONE, balanced ? 0 : INFINITY};
+    try_nephews(nodes, node, 0, &best);
+    try_nephews(nodes, node, 1, &best);
+    try_cousins(nodes, node, &best);
+    if (best.a != TREE_NONE) {
+        const uint32_t above_a = nodes[best.a].parent;
+        const uint32_t above_b = nodes[best.b].parent;
+        replace_child(tree, above_a, best.a, best.b);
+        replace_child(tree, above_b, best.b, best.a);
+        refit(nodes, above_b);
+        refit(nodes, above_a);
     }
 }
 
@@ -156,7 +188,7 @@ bool kiln_rt_tree_reserve(BoxTree *tree, size_t leaves) {
 uint32_t kiln_rt_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item) {
     TreeNode *nodes = tree->nodes;
     const uint32_t leaf = take_node(tree);
-    nodes[leaf] = (TreeNode){.bounds = *bounds, .parent = TREE_NONE, .item = item};
+    nodes[leaf] = (TreeNode){.bounds = *bounds, .parent = TREE_NONE, .children = {item, 0}};
     if (tree->root == TREE_NONE) {
         tree->root = leaf;
         return leaf;

@@ -25,7 +25,7 @@ typedef struct TreeNode {
     int32_t height;  // 0 for a leaf
     union {
         uint32_t children[2];
-        uint32_t item;
+        uint32_t item; // of a leaf, whose second child is 0
     };
 } TreeNode;
 

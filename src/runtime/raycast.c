@@ -147,7 +147,7 @@ static void sort_heap(kiln_rt_hit *heap, size_t count) {
 
 // A node whose bounds the ray meets.
 typedef struct Pending {
-    uint32_t links[2]; // its children, or its object and TREE_NONE
+    const TreeNode *node;
     double distance;
 } Pending;
 
@@ -159,22 +159,21 @@ static void visit_object(Cast *cast, const SpaceObject *object) {
     }
 }
 
-static inline Pending pending(const TreeNode *node) {
-    return (Pending){{node->children[0], node->height ? node->children[1] : TREE_NONE}, 0};
-}
-
-// Writes the children that the ray meets, the nearer last, and counts them. No branch here could be predicted.
-static inline size_t open_node(const Cast *cast, const TreeNode *nodes, const Pending *node, Pending *top) {
-    Pending children[2];
-    bool met[2];
-    for (int i = 0; i < 2; i++) {
-        children[i] = pending(&nodes[node->links[i]]);
-        met[i] = meets_bounds(cast, &nodes[node->links[i]].bounds, &children[i].distance);
-    }
-    const bool farther = children[1].distance > children[0].distance;
-    top[0] = children[farther];
-    top[met[farther]] = children[!farther];
-    return (size_t)met[0] + met[1];
+// Writes the children that the ray meets, the nearer last, and counts them. A branch here could not be predicted.
+static inline size_t open_node(const Cast *cast, const TreeNode *nodes, const TreeNode *node, Pending *restrict top) {
+    const TreeNode *a = &nodes[node->children[0]];
+    const TreeNode *b = &nodes[node->children[1]];
+    double to_a;
+    double to_b;
+    const size_t meets_a = meets_bounds(cast, &a->bounds, &to_a);
+    const size_t meets_b = meets_bounds(cast, &b->bounds, &to_b);
+    const size_t place_of_a = (meets_a ^ 1) | (meets_b & (to_a < to_b));
+    top[place_of_a] = (Pending){a, to_a};
+    top[place_of_a ^ 1] = (Pending){b, to_b};
+    // Of a leaf, these are its item and 0: a wasted fetch, but within the tree.
+    __builtin_prefetch(&nodes[top->node->children[0]]);
+    __builtin_prefetch(&nodes[top->node->children[1]]);
+    return meets_a + meets_b;
 }
 
 // Depth first, so that an early hit rules out the rest, but several nodes at a time, so that their reads from memory
@@ -185,31 +184,34 @@ static void traverse(const kiln_rt_space *space, Cast *cast) {
     Pending stack[TREE_MAX_HEIGHT * BATCH * 2];
     size_t depth = 0;
     if (space->count) {
-        stack[depth++] = pending(&nodes[space->tree.root]);
+        stack[depth++] = (Pending){&nodes[space->tree.root], 0};
     }
     while (depth) {
-        Pending batch[BATCH];
-        size_t count = 0;
-        while (depth && count < width) {
+        const TreeNode *batch[BATCH];
+        const SpaceObject *objects[BATCH];
+        size_t node_count = 0;
+        size_t object_count = 0;
+        for (size_t i = 0; depth && i < width; i++) {
             const Pending next = stack[--depth];
             if (next.distance > cast->options.max_distance) {
                 continue;
             }
-            if (next.links[1] == TREE_NONE) {
-                __builtin_prefetch(&space->objects[next.links[0]].id);
-                __builtin_prefetch(&space->objects[next.links[0]].cosine);
+            if (next.node->height) {
+                __builtin_prefetch(&nodes[next.node->children[0]]);
+                __builtin_prefetch(&nodes[next.node->children[1]]);
+                batch[node_count++] = next.node;
             } else {
-                __builtin_prefetch(&nodes[next.links[0]]);
-                __builtin_prefetch(&nodes[next.links[1]]);
+                const SpaceObject *object = &space->objects[next.node->item];
+                __builtin_prefetch(&object->id);
+                __builtin_prefetch(&object->cosine);
+                objects[object_count++] = object;
             }
-            batch[count++] = next;
         }
-        while (count--) {
-            if (batch[count].links[1] == TREE_NONE) {
-                visit_object(cast, &space->objects[batch[count].links[0]]);
-            } else {
-                depth += open_node(cast, nodes, &batch[count], &stack[depth]);
-            }
+        while (node_count) {
+            depth += open_node(cast, nodes, batch[--node_count], &stack[depth]);
+        }
+        for (size_t i = 0; i < object_count; i++) {
+            visit_object(cast, objects[i]);
         }
     }
 }

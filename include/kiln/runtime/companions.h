@@ -1,5 +1,5 @@
-// A roster of companions by owner, and what each should do this tick. Companions and entities share their ids: an entity
-// with a companion's id is its body, and has the same stats.
+// A roster of companions by owner, and what each should do this tick. Companions and entities share their ids: an
+// entity with a companion's id is its body, and has the same stats.
 #ifndef KILN_RUNTIME_COMPANIONS_H
 #define KILN_RUNTIME_COMPANIONS_H
 
@@ -17,7 +17,8 @@ typedef enum kiln_rt_command {
     KILN_RT_COMMAND_AGGRESSIVE = 4,
 } kiln_rt_command;
 
-// The world's own record, to be read only. It stays where it is until the companion is released or a snapshot is loaded.
+// The world's own record, to be read only. It stays where it is until the companion is released or a snapshot is
+// loaded.
 typedef struct kiln_rt_companion {
     kiln_rt_id id;
     kiln_rt_id owner;
@@ -29,6 +30,8 @@ typedef struct kiln_rt_companion {
     uint32_t level;
     uint32_t points; // unspent
 } kiln_rt_companion;
+
+#define KILN_RT_DEFAULT_LEASH 12.0
 
 // As for kiln_rt_stat_create.
 typedef struct kiln_rt_starting_stat {

@@ -1,0 +1,98 @@
+// What a snapshot holds: everything that is known about each id.
+#pragma once
+
+#include "runtime/support.h"
+
+#include <kiln/runtime/companions.h>
+#include <kiln/runtime/entities.h>
+
+typedef struct Member Member;
+
+typedef struct NamedPool {
+    char *name;
+    kiln_rt_pool pool;
+} NamedPool;
+
+typedef struct Pools {
+    NamedPool *items;
+    size_t count;
+    size_t capacity;
+} Pools;
+
+typedef struct GameData {
+    char *type;
+    void *bytes;
+    size_t size;
+} GameData;
+
+// What an entity has besides its public record, and that a tick does not touch.
+typedef struct Belongings {
+    kiln_rt_vec3 frozen_at;
+    double frozen_drift; // the furthest that it has been from there
+    GameData data;
+    size_t place; // in the spawn order
+} Belongings;
+
+typedef enum Roster {
+    ROSTER_OWNER,
+    ROSTER_ALL,
+    ROSTER_COUNT,
+} Roster;
+
+typedef struct Companion {
+    kiln_rt_companion record;
+    struct Companion *previous[ROSTER_COUNT];
+    struct Companion *next[ROSTER_COUNT];
+} Companion;
+
+typedef struct CompanionList {
+    Companion *first;
+    Companion *last;
+} CompanionList;
+
+// It lives while its id is an entity's, a companion's or an owner's.
+struct Member {
+    Member *next_in_bucket;
+    Companion *companion;
+    bool is_spawned;
+    uint32_t constraint_index; // counts if the entity names one
+    kiln_rt_entity entity;     // its `id` is always set
+    Belongings belongings;
+    Pools pools;
+    CompanionList owned;
+};
+
+// Zero is empty.
+typedef struct Population {
+    Member **buckets;
+    size_t bucket_count;
+    size_t member_count;
+    kiln_rt_id *order; // with KILN_RT_NO_ID for those that have left
+    size_t order_count;
+    size_t order_capacity;
+    size_t entity_count;
+    CompanionList companions;
+    kiln_rt_id last_id; // that was given out
+} Population;
+
+static inline Member *kiln_rt_member_find(const Population *population, kiln_rt_id id) {
+    Member *member = population->bucket_count ? population->buckets[id % population->bucket_count] : NULL;
+    while (member && member->entity.id != id) {
+        member = member->next_in_bucket;
+    }
+    return member;
+}
+
+// Finds or adds one. NULL when memory runs out.
+Member *kiln_rt_member_obtain(Population *population, kiln_rt_id id);
+// Frees what the member, which may be NULL, no longer has a use for: its pools, or all of it.
+void kiln_rt_member_settle(Population *population, Member *member);
+// An id that is not in use. The caller stores it in `last_id` once it is taken.
+kiln_rt_id kiln_rt_unused_id(const Population *population);
+// Closes the gaps in the spawn order.
+void kiln_rt_population_compact(Population *population);
+void kiln_rt_population_free(Population *population);
+
+// Leaves the member without an entity.
+void kiln_rt_entity_forget(Member *member);
+void kiln_rt_pools_free(Pools *pools);

@@ -15,7 +15,7 @@ setup:
 
 demo: setup
 	$(CONFIGURE)
-	$(BUILD) --target kiln kiln-sample
+	$(BUILD) --target kiln kiln-sample kiln-skirmish
 	mkdir -p out
 	build/kiln-sample out/sample.glb
 	build/kiln bake out/sample.glb -o out/sample.baked.glb --lod 0.5,0.2 --ktx2
@@ -24,6 +24,7 @@ demo: setup
 	build/kiln build examples/recipes/house.lua -o out/house.glb --lightmap-uv --ktx2
 	build/kiln build examples/recipes/tree.lua -o out/tree.glb --ktx2 \
 		--foliage --vertex-ao --canopy 0.6 --lod 0.3 --lod-error 0.1 --impostor
+	build/kiln-skirmish out/lamp.glb out/save.json
 
 test:
 	scripts/setup.sh test

@@ -1,9 +1,10 @@
-// The example recipes, which the README shows.
+// The example recipes, which the README shows, and the example game.
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import validator from 'gltf-validator';
-import { Folder, REPOSITORY } from './support/command.mjs';
+import { Folder, KILN, REPOSITORY } from './support/command.mjs';
 import { Asset } from './support/reader.mjs';
 
 const SHOWN = {
@@ -32,3 +33,16 @@ for (const [name, showsItsFeature] of Object.entries(SHOWN)) {
         assert.ok(showsItsFeature(Asset.read(folder.path('out.glb')).json));
     });
 }
+
+test('the skirmish runs on the lamp, through a fight, a level, a save and a load', () => {
+    const folder = new Folder();
+    folder.reports(['build', join(REPOSITORY, 'examples/recipes/lamp.lua'), '-o', 'lamp.glb', '--sheet', 'none'], 0);
+    const game = join(dirname(KILN), 'kiln-skirmish');
+    const story = execFileSync(game, ['lamp.glb', 'save.json'], { cwd: folder.path(), encoding: 'utf8' });
+    // The cable's socket is 0.22 + 3.6 + 0.2 m up; three bites cost 9 of 30 health, and a point adds 5.
+    assert.match(
+        story,
+        /turns 90 degrees.*4 sockets, at 4\.02 m[^]*for 12[^]*for 12[^]*for 6[^]*level 2, with 26 of 35/,
+    );
+    assert.equal(JSON.parse(folder.read('save.json')).entities.length, 2);
+});

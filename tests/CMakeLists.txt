@@ -45,7 +45,7 @@ kiln_tests(parts kiln::kiln PkgConfig::jansson m)
 kiln_tests(runtime kiln::runtime PkgConfig::jansson m)
 kiln_tests(api kiln::kiln PkgConfig::spng m)
 
-target_link_options(runtime_allocation PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
+target_link_options(runtime_allocation PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=aligned_alloc)
 add_executable(tick-speed ../bench/peers/tick_speed.c)
 target_link_libraries(tick-speed PRIVATE kiln::runtime)
 

@@ -1,56 +1,12 @@
+// Spawning, despawning and updating entities.
 #include "runtime/world.h"
 
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
-static Member *find_entity(const kiln_rt_world *world, kiln_rt_id id) {
-    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    return member && member->is_spawned ? member : NULL;
-}
-
 static bool is_sound(const kiln_rt_pose *pose) {
     return kiln_rt_is_finite(pose->position) && kiln_rt_is_finite((kiln_rt_vec3){pose->yaw, pose->pitch, pose->roll});
-}
-
-// The count of constraints if there is none of that name.
-static size_t find_constraint(const kiln_rt_world *world, const char *name) {
-    size_t index = 0;
-    while (index < world->constraint_count && strcmp(world->constraints[index].name, name) != 0) {
-        index++;
-    }
-    return index;
-}
-
-kiln_rt_status kiln_rt_constraint_define(kiln_rt_world *world, const char *name, kiln_rt_constraint *constraint,
-                                         void *user) {
-    if (!world || !name || !constraint) {
-        return KILN_RT_BAD_ARGUMENT;
-    }
-    const size_t index = find_constraint(world, name);
-    if (index == world->constraint_count) {
-        const kiln_rt_status status =
-            kiln_rt_reserve(&world->constraints, &world->constraint_capacity, index + 1, sizeof(Constraint))
-                ? kiln_rt_copy_text(name, &world->constraints[index].name)
-                : KILN_RT_OUT_OF_MEMORY;
-        if (status != KILN_RT_OK) {
-            return status;
-        }
-        world->constraint_count++;
-    }
-    world->constraints[index].apply = constraint;
-    world->constraints[index].user = user;
-    return KILN_RT_OK;
-}
-
-static kiln_rt_status bind_constraint(const kiln_rt_world *world, Member *member, const char *name) {
-    const size_t index = name ? find_constraint(world, name) : 0;
-    if (name && index == world->constraint_count) {
-        return KILN_RT_UNKNOWN_CONSTRAINT;
-    }
-    member->constraint_index = (uint32_t)index;
-    member->entity.constraint = name ? world->constraints[index].name : NULL;
-    return KILN_RT_OK;
 }
 
 static kiln_rt_status replace_text(const char **member, const char *text) {
@@ -96,7 +52,7 @@ static kiln_rt_status draft_entity(const kiln_rt_world *world, const kiln_rt_spa
     *draft = (Member){.entity = {.id = options->id, .pose = options->pose, .frozen = options->frozen}};
     draft->belongings.frozen_at = options->frozen ? options->pose.position : (kiln_rt_vec3){0};
     kiln_rt_status status =
-        is_sound(&options->pose) ? bind_constraint(world, draft, options->constraint) : KILN_RT_BAD_ARGUMENT;
+        is_sound(&options->pose) ? kiln_rt_constraint_bind(world, draft, options->constraint) : KILN_RT_BAD_ARGUMENT;
     status = status ? status : replace_text(&draft->entity.name, options->name);
     status = status ? status : replace_text(&draft->entity.role, options->role);
     return status ? status
@@ -148,7 +104,7 @@ kiln_rt_status kiln_rt_entity_spawn(kiln_rt_world *world, const kiln_rt_spawn_op
     }
     const bool takes_new_id = options.id == KILN_RT_NO_ID;
     options.id = takes_new_id ? kiln_rt_unused_id(&world->population) : options.id;
-    Member *member = find_entity(world, options.id);
+    Member *member = kiln_rt_entity_find(world, options.id);
     const bool is_new = !member;
     const bool is_kept = member && options.conflict == KILN_RT_CONFLICT_KEEP;
     kiln_rt_status status = member && options.conflict == KILN_RT_CONFLICT_FAIL ? KILN_RT_ID_IN_USE : KILN_RT_OK;
@@ -167,7 +123,7 @@ kiln_rt_status kiln_rt_entity_spawn(kiln_rt_world *world, const kiln_rt_spawn_op
 }
 
 static kiln_rt_status begin_change(kiln_rt_world *world, kiln_rt_id id, Member **member) {
-    *member = find_entity(world, id);
+    *member = kiln_rt_entity_find(world, id);
     return !*member ? KILN_RT_UNKNOWN_ENTITY : kiln_rt_prepare_event(world) ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
 }
 
@@ -196,7 +152,7 @@ kiln_rt_status kiln_rt_entities_clear(kiln_rt_world *world) {
         return KILN_RT_OUT_OF_MEMORY;
     }
     for (size_t i = 0; i < world->population.order_count; i++) {
-        Member *member = find_entity(world, world->population.order[i]);
+        Member *member = kiln_rt_entity_find(world, world->population.order[i]);
         if (member) {
             remove_entity(&world->population, member);
         }
@@ -282,7 +238,7 @@ kiln_rt_status kiln_rt_entity_set_frozen(kiln_rt_world *world, kiln_rt_id id, bo
 kiln_rt_status kiln_rt_entity_set_constraint(kiln_rt_world *world, kiln_rt_id id, const char *name) {
     Member *member;
     const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : bind_constraint(world, member, name));
+    return end_update(world, id, status ? status : kiln_rt_constraint_bind(world, member, name));
 }
 
 kiln_rt_status kiln_rt_entity_set_name(kiln_rt_world *world, kiln_rt_id id, const char *name) {
@@ -302,31 +258,4 @@ kiln_rt_status kiln_rt_entity_set_data(kiln_rt_world *world, kiln_rt_id id, cons
     Member *member;
     const kiln_rt_status status = begin_change(world, id, &member);
     return end_update(world, id, status ? status : replace_data(&member->belongings.data, type, data, size));
-}
-
-// ---- Queries ----
-
-const kiln_rt_entity *kiln_rt_entity_get(const kiln_rt_world *world, kiln_rt_id id) {
-    const Member *member = find_entity(world, id);
-    return member ? &member->entity : NULL;
-}
-
-const void *kiln_rt_entity_data(const kiln_rt_world *world, kiln_rt_id id, const char *type, size_t *size) {
-    const Member *member = find_entity(world, id);
-    const GameData *data = member ? &member->belongings.data : NULL;
-    const bool matches = data && type && data->type && strcmp(type, data->type) == 0;
-    if (size) {
-        *size = matches ? data->size : 0;
-    }
-    return matches ? data->bytes : NULL;
-}
-
-double kiln_rt_entity_ground_speed(const kiln_rt_world *world, kiln_rt_id id) {
-    const Member *member = find_entity(world, id);
-    return member ? hypot(member->entity.velocity.x, member->entity.velocity.z) : 0;
-}
-
-bool kiln_rt_entity_moved_while_frozen(const kiln_rt_world *world, kiln_rt_id id, double tolerance) {
-    const Member *member = find_entity(world, id);
-    return member && member->entity.frozen && member->belongings.frozen_drift > fmax(tolerance, 0);
 }

@@ -8,7 +8,7 @@ static bool is_prime(size_t odd) {
             return false;
         }
     }
-    return true;
+    return odd > 1;
 }
 
 static void link_member(Member **buckets, size_t count, Member *member) {

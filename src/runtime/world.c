@@ -42,9 +42,9 @@ static void drop_ended(Audience *audience) {
 
 kiln_rt_status kiln_rt_subscribe(kiln_rt_world *world, kiln_rt_interest interest, kiln_rt_listener *listener,
                                  void *user, uint64_t *subscription) {
-    // Changes that listeners make wait in a queue, which grows during a tick only beyond this.
+    // Changes that listeners make wait in a queue, which grows during a tick only beyond half of this.
     enum {
-        USUAL_WAITING = 256
+        QUEUE_ROOM = 512
     };
     if (!world || !listener || (unsigned)interest > KILN_RT_MEMBERSHIP) {
         return KILN_RT_BAD_ARGUMENT;
@@ -54,7 +54,7 @@ kiln_rt_status kiln_rt_subscribe(kiln_rt_world *world, kiln_rt_interest interest
         drop_ended(audience);
     }
     if (!kiln_rt_reserve(&audience->subscriptions, &audience->capacity, audience->count + 1, sizeof(Subscription)) ||
-        !kiln_rt_reserve(&audience->waiting, &audience->waiting_capacity, USUAL_WAITING, sizeof(Event))) {
+        !kiln_rt_reserve(&audience->waiting, &audience->waiting_capacity, QUEUE_ROOM, sizeof(Event))) {
         return KILN_RT_OUT_OF_MEMORY;
     }
     audience->subscriptions[audience->count++] =
@@ -78,9 +78,14 @@ bool kiln_rt_prepare_event(kiln_rt_world *world) {
     if (!audience->is_telling || audience->first_waiting + audience->waiting_count < audience->waiting_capacity) {
         return true;
     }
+    // Sliding a queue that is nearly full would be repeated for every event.
+    if (audience->first_waiting < audience->waiting_count) {
+        return kiln_rt_reserve(&audience->waiting, &audience->waiting_capacity, audience->waiting_capacity + 1,
+                               sizeof(Event));
+    }
     memmove(audience->waiting, audience->waiting + audience->first_waiting, audience->waiting_count * sizeof(Event));
     audience->first_waiting = 0;
-    return kiln_rt_reserve(&audience->waiting, &audience->waiting_capacity, audience->waiting_count + 1, sizeof(Event));
+    return true;
 }
 
 static void tell(kiln_rt_world *world, Event event, uint64_t serial) {

@@ -56,6 +56,15 @@ bool kiln_rt_prepare_event(kiln_rt_world *world);
 // Listeners may change anything, so this is the last step of a change.
 void kiln_rt_announce(kiln_rt_world *world, Event event);
 
+// NULL if it is not spawned.
+static inline Member *kiln_rt_entity_find(const kiln_rt_world *world, kiln_rt_id id) {
+    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
+    return member && member->is_spawned ? member : NULL;
+}
+
+// NULL takes the constraint off.
+kiln_rt_status kiln_rt_constraint_bind(const kiln_rt_world *world, Member *member, const char *name);
+
 // These three serve loading too, and tell no listener. On failure they change nothing.
 kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Population *population,
                                   const kiln_rt_spawn_options *options, Member **added);

@@ -7,7 +7,8 @@ static kiln_status run_bake(kiln_context *context, const Request *request, kiln_
 }
 
 static kiln_status run_build(kiln_context *context, const Request *request, kiln_report *report) {
-    return kiln_build_file(context, request->inputs.items[0], request->output, &request->recipe, &request->bake, report);
+    return kiln_build_file(context, request->inputs.items[0], request->output, &request->recipe, &request->bake,
+                           report);
 }
 
 static kiln_status run_texture(kiln_context *context, const Request *request, kiln_report *report) {
@@ -121,6 +122,21 @@ const Flag FLAGS[] = {
     {"--impostor", "cards|strip|octahedral", BAKING, OPTIONAL_CHOICE, AT(bake.impostor), "add a last level of pictures (alone: cards)"},
     {"--impostor-frames", "N", BAKING, POSITIVE_COUNT, AT(bake.impostor_frames), "cards (6), views in a strip (12), or the octahedral grid's side (12)"},
     {"--impostor-size", "N", BAKING, POSITIVE_COUNT, AT(bake.impostor_size), "a view's side in texels (256; octahedral: 128)"},
+
+    {"--quantize", NULL, BAKING, SWITCH_ON, AT(bake.quantize), "store vertices and keys in fewer bits"},
+    {"--quantize-error", "METRES", BAKING, POSITIVE_NUMBER, AT(bake.quantize_error), "the furthest that a vertex may move (0.01)"},
+    {"--position-bits", "1..16", BAKING, COUNT, AT(bake.position_bits), "more are taken where that error needs them (14)"},
+    {"--normal-bits", "4..16", BAKING, COUNT, AT(bake.normal_bits), "for normals and tangents (8)"},
+    {"--uv-bits", "1..16", BAKING, COUNT, AT(bake.uv_bits), "for texture coordinates (12)"},
+    {"--color-bits", "1..16", BAKING, COUNT, AT(bake.color_bits), "for vertex colours (8)"},
+    {"--weight-bits", "8|16", BAKING, COUNT, AT(bake.weight_bits), "for skin weights (8)"},
+    {"--rotation-bits", "4..16", BAKING, COUNT, AT(bake.rotation_bits), "for the rotations of clips (12)"},
+    {"--compress", NULL, BAKING, SWITCH_ON, AT(bake.compress), "pack geometry and clips with meshopt; loses nothing"},
+    {"--merge", NULL, BAKING, SWITCH_ON, AT(bake.merge), "join static parts that share a material"},
+    {"--keep", "GLOB", BAKING, TEXTS, AT(bake.keep), "neither merge nor prune these nodes"},
+    {"--resample", NULL, BAKING, SWITCH_ON, AT(bake.resample), "remove keys that interpolation gives anyway"},
+    {"--resample-error", "METRES", BAKING, POSITIVE_NUMBER, AT(bake.resample_error), "at the ends of bone chains (by their size)"},
+    {"--prune", NULL, BAKING, SWITCH_ON, AT(bake.prune), "remove what is unused, and merge equal materials"},
 
     {"--ktx2", NULL, BAKING, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
     {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},

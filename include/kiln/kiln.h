@@ -299,6 +299,21 @@ typedef struct kiln_bake_options {
     uint64_t max_triangles; // 0, which is no budget, like the next two
     uint64_t max_draw_calls;
     uint64_t max_texture_memory; // in bytes
+
+    kiln_strings keep;      // globs for nodes that are neither merged nor pruned
+    double quantize_error;  // 0.01 metres
+    double resample_error;  // 0, which goes by the size of what moves; in metres
+    uint32_t position_bits; // 14
+    uint32_t normal_bits;   // 8
+    uint32_t uv_bits;       // 12
+    uint32_t color_bits;    // 8
+    uint32_t weight_bits;   // 8
+    uint32_t rotation_bits; // 12
+    bool quantize;          // false, like the next four
+    bool compress;
+    bool merge;
+    bool resample;
+    bool prune;
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);

@@ -20,7 +20,14 @@ static const kiln_bake_options BAKE_DEFAULTS = {.optimize = true,
                                                 .cavity_rays = 24,
                                                 .ao_strength = 0.7,
                                                 .cavity = 0.8,
-                                                .scale = 1};
+                                                .scale = 1,
+                                                .quantize_error = 0.01,
+                                                .position_bits = 14,
+                                                .normal_bits = 8,
+                                                .uv_bits = 12,
+                                                .color_bits = 8,
+                                                .weight_bits = 8,
+                                                .rotation_bits = 12};
 static const kiln_unwrap_options UNWRAP_DEFAULTS = {.padding = 4, .effort = 2};
 static const kiln_texture_options TEXTURE_DEFAULTS = {.etc1s_quality = KILN_DEFAULT_ETC1S_QUALITY,
                                                       .uastc_effort = KILN_DEFAULT_UASTC_EFFORT};
@@ -244,7 +251,7 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
     return kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
            resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
            kiln_resolve_foliage(&options, report, settings) && kiln_resolve_impostor(&options, report, settings) &&
-           kiln_resolve_repairs(&options, report, settings) &&
+           kiln_resolve_repairs(&options, report, settings) && kiln_resolve_packing(&options, report, settings) &&
            resolve_encoding(&textures, options.ktx2, report, &settings->textures);
 }
 

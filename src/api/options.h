@@ -33,5 +33,7 @@ bool kiln_resolve_check_options(const kiln_check_options *given, Report *report,
 bool kiln_resolve_foliage(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 bool kiln_resolve_repairs(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 bool kiln_resolve_impostor(const kiln_bake_options *options, Report *report, BakeSettings *settings);
+// After the repairs, which load the profile.
+bool kiln_resolve_packing(const kiln_bake_options *options, Report *report, BakeSettings *settings);
 
 bool kiln_resolve_strings(kiln_strings strings, const char *flag, Report *report, TextList *list);

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "image/image.h"
+#include "mesh/meshopt_filter.h"
 
 #include <jansson.h>
 
@@ -187,16 +188,25 @@ typedef struct Sparse {
     uint32_t values_view;
 } Sparse;
 
+// An accessor's elements as one of EXT_meshopt_compression's filters has them, which packs smaller.
+typedef struct Filtered {
+    MeshoptFilter filter;
+    uint32_t count;
+    const uint8_t *elements;   // each padded to 4 bytes
+    const uint8_t *decodes_to; // it counts only while this and `count` are the accessor's own
+} Filtered;
+
 // Immutable: a pass builds a new one and swaps the reference.
 typedef struct Accessor {
     Object object;
     Format format;
     uint32_t count;
     uint32_t stride;
-    uint32_t view;        // the view that it came from, whose name and extras go with it
-    const uint8_t *data;  // may be unaligned; NULL stands for zeros
-    const Sparse *sparse; // may be NULL
-    const double *min;    // each may be NULL
+    uint32_t view;            // the view that it came from, whose name and extras go with it
+    const uint8_t *data;      // may be unaligned; NULL stands for zeros
+    const Sparse *sparse;     // may be NULL
+    const Filtered *filtered; // may be NULL
+    const double *min;        // each may be NULL
     const double *max;
 } Accessor;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "mesh/meshopt_filter.h"
 
 // Whether simplification can weigh attributes, cross seams and prune parts, as it can from 1.0 on.
 bool kiln_meshopt_is_modern(void);
@@ -11,14 +12,6 @@ typedef enum MeshoptMode {
     MESHOPT_TRIANGLES,
     MESHOPT_INDICES,
 } MeshoptMode;
-
-typedef enum MeshoptFilter {
-    MESHOPT_UNFILTERED,
-    MESHOPT_OCTAHEDRAL,
-    MESHOPT_QUATERNION,
-    MESHOPT_EXPONENTIAL,
-    MESHOPT_COLOR,
-} MeshoptFilter;
 
 typedef struct MeshoptStream {
     Bytes bytes;

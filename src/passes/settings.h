@@ -93,6 +93,23 @@ typedef struct ImpostorSettings {
     uint32_t size; // of a frame, in texels
 } ImpostorSettings;
 
+typedef struct PackingSettings {
+    bool quantize;
+    bool compress;
+    bool merge;
+    bool resample;
+    bool prune;
+    uint32_t position_bits;
+    uint32_t normal_bits;
+    uint32_t uv_bits;
+    uint32_t color_bits;
+    uint32_t weight_bits;
+    uint32_t rotation_bits;
+    double quantize_error; // in metres
+    double resample_error; // the same; 0 goes by the size of what moves
+    TextList keep;
+} PackingSettings;
+
 typedef struct BakeSettings {
     bool optimize;
     bool fix;
@@ -108,4 +125,5 @@ typedef struct BakeSettings {
     OcclusionSettings occlusion;
     ImpostorSettings impostor;
     TextureSettings textures;
+    PackingSettings packing;
 } BakeSettings;

@@ -1,12 +1,10 @@
 #include "runtime/world.h"
 
-#include <stdlib.h>
-
 static const kiln_rt_adopt_options ADOPT_DEFAULTS = {.leash = KILN_RT_DEFAULT_LEASH, .level = 1};
 
 static kiln_rt_companion *find_companion(const kiln_rt_world *world, kiln_rt_id id) {
-    const Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    return member && member->companion ? &member->companion->record : NULL;
+    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
+    return member && member->is_companion ? &member->companion : NULL;
 }
 
 static bool is_sound(const kiln_rt_companion *record) {
@@ -15,17 +13,18 @@ static bool is_sound(const kiln_rt_companion *record) {
            isfinite(record->leash) && record->leash >= 0 && record->level >= 1 && record->level <= KILN_RT_LEVEL_LIMIT;
 }
 
-static void enlist(CompanionList *list, Roster roster, Companion *companion) {
-    companion->previous[roster] = list->last;
-    *(list->last ? &list->last->next[roster] : &list->first) = companion;
+static void enlist(CompanionList *list, Roster roster, Member *companion) {
+    companion->details->previous[roster] = list->last;
+    companion->details->next[roster] = NULL;
+    *(list->last ? &list->last->details->next[roster] : &list->first) = companion;
     list->last = companion;
 }
 
-static void unlist(CompanionList *list, Roster roster, const Companion *companion) {
-    Companion *previous = companion->previous[roster];
-    Companion *next = companion->next[roster];
-    *(previous ? &previous->next[roster] : &list->first) = next;
-    *(next ? &next->previous[roster] : &list->last) = previous;
+static void unlist(CompanionList *list, Roster roster, const Member *companion) {
+    Member *previous = companion->details->previous[roster];
+    Member *next = companion->details->next[roster];
+    *(previous ? &previous->details->next[roster] : &list->first) = next;
+    *(next ? &next->details->previous[roster] : &list->last) = previous;
 }
 
 kiln_rt_status kiln_rt_companion_add(Population *population, const kiln_rt_companion *record) {
@@ -33,20 +32,18 @@ kiln_rt_status kiln_rt_companion_add(Population *population, const kiln_rt_compa
         return KILN_RT_BAD_ARGUMENT;
     }
     Member *member = kiln_rt_member_obtain(population, record->id);
-    if (member && member->companion) {
+    if (member && member->is_companion) {
         return KILN_RT_ID_IN_USE;
     }
     Member *owner = member ? kiln_rt_member_obtain(population, record->owner) : NULL;
-    Companion *companion = owner ? calloc(1, sizeof *companion) : NULL;
-    if (!companion) {
+    if (!owner) {
         kiln_rt_member_settle(population, member);
-        kiln_rt_member_settle(population, owner);
         return KILN_RT_OUT_OF_MEMORY;
     }
-    companion->record = *record;
-    member->companion = companion;
-    enlist(&owner->owned, ROSTER_OWNER, companion);
-    enlist(&population->companions, ROSTER_ALL, companion);
+    member->companion = *record;
+    member->is_companion = true;
+    enlist(&owner->details->owned, ROSTER_OWNER, member);
+    enlist(&population->companions, ROSTER_ALL, member);
     return KILN_RT_OK;
 }
 
@@ -79,13 +76,13 @@ kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner, c
                                       .level = options.level};
     const Member *body = kiln_rt_member_find(population, record.id);
     Pools pools;
-    kiln_rt_status status =
-        kiln_rt_pools_extend(world, body ? &body->pools : &(Pools){0}, options.stats, options.stat_count, &pools);
+    kiln_rt_status status = kiln_rt_pools_extend(world, body ? &body->details->pools : &(Pools){0}, options.stats,
+                                                 options.stat_count, &pools);
     status = status ? status : kiln_rt_companion_add(population, &record);
     Member *member = status ? NULL : kiln_rt_member_find(population, record.id);
-    kiln_rt_pools_free(member ? &member->pools : &pools);
+    kiln_rt_pools_free(member ? &member->details->pools : &pools);
     if (member) {
-        member->pools = pools;
+        member->details->pools = pools;
         population->last_id = options.id ? population->last_id : record.id;
     }
     if (member && id) {
@@ -96,15 +93,14 @@ kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner, c
 
 kiln_rt_status kiln_rt_companion_release(kiln_rt_world *world, kiln_rt_id id) {
     Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    Companion *companion = member ? member->companion : NULL;
-    Member *owner = companion ? kiln_rt_member_find(&world->population, companion->record.owner) : NULL;
+    Member *owner =
+        member && member->is_companion ? kiln_rt_member_find(&world->population, member->companion.owner) : NULL;
     if (!owner) {
         return KILN_RT_UNKNOWN_COMPANION;
     }
-    unlist(&owner->owned, ROSTER_OWNER, companion);
-    unlist(&world->population.companions, ROSTER_ALL, companion);
-    member->companion = NULL;
-    free(companion);
+    unlist(&owner->details->owned, ROSTER_OWNER, member);
+    unlist(&world->population.companions, ROSTER_ALL, member);
+    member->is_companion = false;
     kiln_rt_member_settle(&world->population, member);
     kiln_rt_member_settle(&world->population, owner);
     return KILN_RT_OK;
@@ -121,13 +117,13 @@ kiln_rt_id kiln_rt_companion_owner(const kiln_rt_world *world, kiln_rt_id id) {
 
 size_t kiln_rt_companion_list(const kiln_rt_world *world, kiln_rt_id owner, kiln_rt_id *ids, size_t capacity) {
     const Member *member = world && owner ? kiln_rt_member_find(&world->population, owner) : NULL;
-    const Companion *companion = member            ? member->owned.first
-                                 : world && !owner ? world->population.companions.first
-                                                   : NULL;
+    const Member *companion = member            ? member->details->owned.first
+                              : world && !owner ? world->population.companions.first
+                                                : NULL;
     size_t count = 0;
-    for (; companion; companion = companion->next[owner ? ROSTER_OWNER : ROSTER_ALL], count++) {
+    for (; companion; companion = companion->details->next[owner ? ROSTER_OWNER : ROSTER_ALL], count++) {
         if (ids && count < capacity) {
-            ids[count] = companion->record.id;
+            ids[count] = companion->entity.id;
         }
     }
     return count;
@@ -194,13 +190,13 @@ kiln_rt_status kiln_rt_companion_level_up(kiln_rt_world *world, kiln_rt_id id, u
 kiln_rt_status kiln_rt_companion_spend_point(kiln_rt_world *world, kiln_rt_id id, const char *name) {
     // Ten increments of 0.1 must be able to reach a cap of 1.
     const double rounding = 1e-9;
-    const Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    if (!member || !member->companion) {
+    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
+    if (!member || !member->is_companion) {
         return KILN_RT_UNKNOWN_COMPANION;
     }
-    kiln_rt_pool *pool = kiln_rt_pools_find(&member->pools, name);
+    kiln_rt_pool *pool = kiln_rt_pools_find(&member->details->pools, name);
     const kiln_rt_stat *stat = kiln_rt_catalogue_find(world, name);
-    if (!pool || !member->companion->record.points) {
+    if (!pool || !member->companion.points) {
         return pool ? KILN_RT_NO_POINTS : KILN_RT_UNKNOWN_STAT;
     }
     if (!stat || stat->increment == 0) {
@@ -212,6 +208,6 @@ kiln_rt_status kiln_rt_companion_spend_point(kiln_rt_world *world, kiln_rt_id id
     if (max - stat->cap > stat->increment * rounding || kiln_rt_pool_patch(pool, raise) != KILN_RT_OK) {
         return KILN_RT_OVER_CAP;
     }
-    member->companion->record.points--;
+    member->companion.points--;
     return KILN_RT_OK;
 }

@@ -24,6 +24,11 @@ kiln_rt_status kiln_rt_companion_situation(const kiln_rt_world *world, kiln_rt_i
     if (!situation || !companion) {
         return situation ? KILN_RT_UNKNOWN_COMPANION : KILN_RT_BAD_ARGUMENT;
     }
+    // A tick mostly goes through companions in the order they lie in. A slab has room behind its last member.
+    const Member *ahead = (const Member *)companion + 12;
+    __builtin_prefetch(&ahead->companion);
+    __builtin_prefetch(&ahead->next_in_bucket);
+    __builtin_prefetch(&ahead->entity.pose);
     const kiln_rt_entity *owner = kiln_rt_entity_get(world, companion->owner);
     situation->command = companion->command;
     situation->leash = companion->leash;

@@ -2,6 +2,16 @@
 
 #include <stdlib.h>
 
+enum {
+    SLAB_SIZE = 128
+};
+
+typedef struct Slab {
+    struct Slab *next;
+    Member members[SLAB_SIZE];
+    Details details[SLAB_SIZE];
+} Slab;
+
 static bool is_prime(size_t odd) {
     for (size_t divisor = 3; divisor * divisor <= odd; divisor += 2) {
         if (odd % divisor == 0) {
@@ -39,13 +49,29 @@ static bool grow_buckets(Population *population) {
     return true;
 }
 
+static bool add_slab(Population *population) {
+    Slab *slab = calloc(1, sizeof *slab);
+    if (!slab) {
+        return false;
+    }
+    slab->next = population->slabs;
+    population->slabs = slab;
+    for (size_t i = SLAB_SIZE; i-- > 0;) {
+        slab->members[i].details = &slab->details[i];
+        slab->members[i].next_in_bucket = population->spare;
+        population->spare = &slab->members[i];
+    }
+    return true;
+}
+
 Member *kiln_rt_member_obtain(Population *population, kiln_rt_id id) {
     Member *member = kiln_rt_member_find(population, id);
     if (member || (population->member_count >= population->bucket_count && !grow_buckets(population))) {
         return member;
     }
-    member = calloc(1, sizeof *member);
+    member = population->spare || add_slab(population) ? population->spare : NULL;
     if (member) {
+        population->spare = member->next_in_bucket;
         member->entity.id = id;
         link_member(population->buckets, population->bucket_count, member);
         population->member_count++;
@@ -64,26 +90,27 @@ void kiln_rt_pools_free(Pools *pools) {
 void kiln_rt_entity_forget(Member *member) {
     free((char *)member->entity.name);
     free((char *)member->entity.role);
-    free(member->belongings.data.type);
-    free(member->belongings.data.bytes);
+    free(member->details->belongings.data.type);
+    free(member->details->belongings.data.bytes);
     member->entity = (kiln_rt_entity){.id = member->entity.id};
-    member->belongings = (Belongings){0};
+    member->details->belongings = (Belongings){0};
     member->is_spawned = false;
 }
 
 void kiln_rt_member_settle(Population *population, Member *member) {
-    if (!member || member->is_spawned || member->companion) {
+    if (!member || member->is_spawned || member->is_companion) {
         return;
     }
-    kiln_rt_pools_free(&member->pools);
-    if (!member->owned.first) {
+    kiln_rt_pools_free(&member->details->pools);
+    if (!member->details->owned.first) {
         Member **link = &population->buckets[member->entity.id % population->bucket_count];
         while (*link != member) {
             link = &(*link)->next_in_bucket;
         }
         *link = member->next_in_bucket;
         population->member_count--;
-        free(member);
+        member->next_in_bucket = population->spare;
+        population->spare = member;
     }
 }
 
@@ -104,7 +131,7 @@ void kiln_rt_population_compact(Population *population) {
         const kiln_rt_id id = population->order[i];
         Member *member = id != KILN_RT_NO_ID && kept != i ? kiln_rt_member_find(population, id) : NULL;
         if (member) {
-            member->belongings.place = kept;
+            member->details->belongings.place = kept;
             population->order[kept] = id;
         }
         kept += id != KILN_RT_NO_ID;
@@ -113,14 +140,13 @@ void kiln_rt_population_compact(Population *population) {
 }
 
 void kiln_rt_population_free(Population *population) {
-    for (size_t i = 0; i < population->bucket_count; i++) {
-        for (Member *member = population->buckets[i], *next; member; member = next) {
-            next = member->next_in_bucket;
-            kiln_rt_entity_forget(member);
-            kiln_rt_pools_free(&member->pools);
-            free(member->companion);
-            free(member);
+    for (Slab *slab = population->slabs, *next; slab; slab = next) {
+        next = slab->next;
+        for (size_t i = 0; i < SLAB_SIZE; i++) {
+            kiln_rt_entity_forget(&slab->members[i]);
+            kiln_rt_pools_free(&slab->details[i].pools);
         }
+        free(slab);
     }
     free(population->buckets);
     free(population->order);

@@ -25,7 +25,7 @@ typedef struct GameData {
     size_t size;
 } GameData;
 
-// What an entity has besides its public record, and that a tick does not touch.
+// What an entity has besides its public record.
 typedef struct Belongings {
     kiln_rt_vec3 frozen_at;
     double frozen_drift; // the furthest that it has been from there
@@ -39,31 +39,35 @@ typedef enum Roster {
     ROSTER_COUNT,
 } Roster;
 
-typedef struct Companion {
-    kiln_rt_companion record;
-    struct Companion *previous[ROSTER_COUNT];
-    struct Companion *next[ROSTER_COUNT];
-} Companion;
-
 typedef struct CompanionList {
-    Companion *first;
-    Companion *last;
+    Member *first;
+    Member *last;
 } CompanionList;
 
-// It lives while its id is an entity's, a companion's or an owner's.
-struct Member {
-    Member *next_in_bucket;
-    Companion *companion;
-    bool is_spawned;
-    uint32_t constraint_index; // counts if the entity names one
-    kiln_rt_entity entity;     // its `id` is always set
+typedef struct Details {
     Belongings belongings;
     Pools pools;
     CompanionList owned;
+    Member *previous[ROSTER_COUNT]; // as a companion
+    Member *next[ROSTER_COUNT];
+} Details;
+
+// It lives while its id is an entity's, a companion's or an owner's. A tick over a large world waits on memory, so
+// members lie side by side and hold only what a pose write or an intent reads.
+struct Member {
+    kiln_rt_companion companion; // first, so that its address is the member's
+    Member *next_in_bucket;      // or among the spare ones
+    Details *details;
+    bool is_spawned;
+    bool is_companion;
+    uint32_t constraint_index; // counts if the entity names one
+    kiln_rt_entity entity;     // its `id` is always set
 };
 
 // Zero is empty.
 typedef struct Population {
+    struct Slab *slabs;
+    Member *spare;
     Member **buckets;
     size_t bucket_count;
     size_t member_count;

@@ -94,8 +94,8 @@ static kiln_rt_status read_entity(Loader *loader, json_t *json) {
     status = status ? status : add_entity(loader, options, hex, &member);
     if (member) {
         member->entity.velocity = velocity;
-        member->belongings.frozen_at = own.frozen_at;
-        member->belongings.frozen_drift = own.frozen_drift;
+        member->details->belongings.frozen_at = own.frozen_at;
+        member->details->belongings.frozen_drift = own.frozen_drift;
     }
     return status;
 }
@@ -142,14 +142,15 @@ static kiln_rt_status read_pool(Loader *loader, json_t *json) {
         return refuse_shape(loader);
     }
     Member *member = parse_id(id_text, &id) ? kiln_rt_member_find(&loader->population, id) : NULL;
-    if (!member || !(member->is_spawned || member->companion)) {
+    if (!member || !(member->is_spawned || member->is_companion)) {
         return kiln_rt_refuse(&loader->fault, "no entity or companion has the id \"%.40s\"", id_text);
     }
     if (pool.current < pool.min || pool.current > pool.max || !isfinite(pool.max - pool.min)) {
         return kiln_rt_refuse(&loader->fault, "\"%.80s\" is not within its minimum and maximum", name);
     }
-    return kiln_rt_pools_find(&member->pools, name) ? kiln_rt_refuse(&loader->fault, "\"%.80s\" is repeated", name)
-                                                    : kiln_rt_pools_put(&member->pools, name, pool);
+    return kiln_rt_pools_find(&member->details->pools, name)
+               ? kiln_rt_refuse(&loader->fault, "\"%.80s\" is repeated", name)
+               : kiln_rt_pools_put(&member->details->pools, name, pool);
 }
 
 static kiln_rt_status read_list(Loader *loader, const json_t *root, const char *key,

@@ -44,7 +44,7 @@ static json_t *with_text(json_t *object, const char *key, const char *text) {
 
 static json_t *entity_json(const Member *member) {
     const kiln_rt_entity *entity = &member->entity;
-    const Belongings *own = &member->belongings;
+    const Belongings *own = &member->details->belongings;
     json_t *json = json_pack("{so so sf sf sf so}", "id", id_json(entity->id), "position",
                              vector_json(entity->pose.position), "yaw", entity->pose.yaw, "pitch", entity->pose.pitch,
                              "roll", entity->pose.roll, "velocity", vector_json(entity->velocity));
@@ -68,8 +68,8 @@ static json_t *companion_json(const kiln_rt_companion *companion) {
 
 static bool add_pools(json_t *stats, const Member *member) {
     bool ok = true;
-    for (size_t i = 0; ok && i < member->pools.count; i++) {
-        const NamedPool *named = &member->pools.items[i];
+    for (size_t i = 0; ok && i < member->details->pools.count; i++) {
+        const NamedPool *named = &member->details->pools.items[i];
         ok = json_array_append_new(stats, json_pack("{so ss sf sf sf}", "id", id_json(member->entity.id), "name",
                                                     named->name, "current", named->pool.current, "min", named->pool.min,
                                                     "max", named->pool.max)) == 0;
@@ -86,10 +86,9 @@ static bool add_records(const Population *population, json_t *root) {
         const Member *member = kiln_rt_member_find(population, population->order[i]);
         ok = !member || (json_array_append_new(entities, entity_json(member)) == 0 && add_pools(stats, member));
     }
-    for (const Companion *at = population->companions.first; ok && at; at = at->next[ROSTER_ALL]) {
-        const Member *member = kiln_rt_member_find(population, at->record.id);
-        ok = member && json_array_append_new(companions, companion_json(&at->record)) == 0 &&
-             (member->is_spawned || add_pools(stats, member));
+    for (const Member *at = population->companions.first; ok && at; at = at->details->next[ROSTER_ALL]) {
+        ok = json_array_append_new(companions, companion_json(&at->companion)) == 0 &&
+             (at->is_spawned || add_pools(stats, at));
     }
     return ok;
 }

@@ -149,7 +149,7 @@ kiln_rt_status kiln_rt_pools_extend(const kiln_rt_world *world, const Pools *own
 
 static Pools *pools_of(const kiln_rt_world *world, kiln_rt_id id) {
     Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    return member && (member->is_spawned || member->companion) ? &member->pools : NULL;
+    return member && (member->is_spawned || member->is_companion) ? &member->details->pools : NULL;
 }
 
 static kiln_rt_status find_pool(const kiln_rt_world *world, kiln_rt_id id, const char *stat, kiln_rt_pool **pool) {

@@ -138,6 +138,20 @@ static void print_textures(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_compression(const kiln_report *file) {
+    double before = 0;
+    double after = 0;
+    for (Row row = {file, "compression", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
+        before += number(row, "bytesBefore");
+        after += number(row, "bytesAfter");
+    }
+    if (before > 0) {
+        fputs("  compression: ", stdout);
+        print_sizes(before, after);
+        puts(after < before ? " of geometry and clips" : ", too little to gain by packing");
+    }
+}
+
 static void print_picture(const kiln_report *file) {
     for (Row row = {file, "drawn", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
         printf("  level %.0f: %.0f triangles\n", number(row, "level"), number(row, "triangles"));
@@ -152,4 +166,5 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_lightmap(file, verbose);
     print_shading(file);
     print_textures(file, verbose);
+    print_compression(file);
 }

@@ -3,15 +3,21 @@
 #include "passes/level_files.h"
 #include "passes/passes.h"
 
-bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings, Document *document, double start) {
+bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
+                     Document *document, double start) {
     work->report->stance = settings->fix ? STANCE_FIXING : STANCE_SILENT;
     Portrait *portrait = kiln_batch_portrait(batch, item);
     if (portrait) {
         portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
     }
     uint64_t written = 0;
+    const char *compression = document->compression_required.count ? document->compression_required.items[0] : NULL;
     const bool ok = kiln_run_passes(work, settings, document) &&
                     (settings->is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
+    if (ok && compression && !settings->packing.compress && written > kiln_bytes_read(document)) {
+        kiln_diagnose(work->report, CODE_COMPRESSION_UNDONE, KILN_WHOLE_FILE,
+                      "the output is larger than the input, which was packed with %s", compression);
+    }
     if (ok) {
         kiln_report_totals(work->report, kiln_bytes_read(document),
                            settings->is_dry_run ? __builtin_nan("") : (double)written, kiln_machine_seconds() - start);

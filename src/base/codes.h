@@ -62,6 +62,7 @@
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
     CODE(UNUSED_DATA_REMOVED, NOTE, "Nothing.") \
+    CODE(COMPRESSION_UNDONE, NOTE, "Pass --compress, with --quantize for the smallest file, if the engine can load them.") \
     CODE(BUFFERS_MERGED, NOTE, "Move that data to a node or to the asset.") \
     CODE(TRIANGLES_DROPPED, NOTE, "Nothing, or pass --no-optimize to keep them.") \
     CODE(MESH_KEPT, NOTE, "Nothing, or pass --drop-extension NAME to have it processed.") \

@@ -96,6 +96,7 @@ bool kiln_document_clone(const Document *original, Storage *storage, Document *c
                         .rest = kiln_clone_json(storage, original->rest),
                         .scene = original->scene,
                         .frozen = original->frozen,
+                        .encoder = original->encoder,
                         .level_files = original->level_files,
                         .whole_buffers = original->whole_buffers};
     memcpy(clone->loaded_counts, original->loaded_counts, sizeof clone->loaded_counts);

@@ -64,6 +64,7 @@ typedef struct Document {
     NameList extensions_required;
     NameList compression_required; // by the input, until it is baked; loading takes these off the two lists above
     LevelFiles level_files;
+    MeshoptEncoder *encoder; // when set, the writer packs views with it, and so links no codec itself
     uint32_t loaded_counts[KIND_COUNT];
     bool frozen;        // an opaque extension may hold indices, so the loaded objects keep theirs
     bool whole_buffers; // one may point into the buffers, so those are written as they came

@@ -7,20 +7,6 @@
 // Whether simplification can weigh attributes, cross seams and prune parts, as it can from 1.0 on.
 bool kiln_meshopt_is_modern(void);
 
-typedef enum MeshoptMode {
-    MESHOPT_ATTRIBUTES,
-    MESHOPT_TRIANGLES,
-    MESHOPT_INDICES,
-} MeshoptMode;
-
-typedef struct MeshoptStream {
-    Bytes bytes;
-    uint32_t count;
-    uint32_t stride;
-    MeshoptMode mode;
-    MeshoptFilter filter;
-} MeshoptStream;
-
 // Returns what is wrong with the stream, or NULL; then check the arena.
 const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded);
 

@@ -2,6 +2,7 @@
 
 #include "base/buckets.h"
 #include "mesh/meshopt.h"
+#include "mesh/meshopt_encode.h"
 
 #include <string.h>
 
@@ -42,6 +43,14 @@ size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t 
         expiry[corners[i]] = missed ? misses + CACHE_SIZE : expiry[corners[i]];
     }
     return misses;
+}
+
+size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
+    const uint32_t *before = KILN_COPY(scratch, uint32_t, corners, corner_count);
+    if (before) {
+        kiln_meshopt_order_for_size(corners, before, corner_count, vertex_count);
+    }
+    return kiln_cache_misses(corners, corner_count, vertex_count, scratch);
 }
 
 size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {

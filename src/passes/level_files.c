@@ -97,7 +97,8 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
     quiet.report = &unwanted;
     const bool ok = (level == 0 || follow_swaps(whole, document)) && kiln_compact(document, KIND_MESH) &&
                     kiln_compact(document, KIND_SKIN) && (!has_impostors || kiln_drop_impostors(document)) &&
-                    (level == 0 || (kiln_pass_optimize(&quiet, document) && kiln_pass_share(&quiet, document))) &&
+                    (level == 0 ||
+                     (kiln_pass_optimize(&quiet, document->encoder, document) && kiln_pass_share(&quiet, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);
     kiln_report_clear(&unwanted);
     return ok;

@@ -63,7 +63,8 @@ static bool store(const Work *work, const BakeSettings *settings, Document *docu
         return listed;
     }
     return kiln_pass_textures(work, &settings->textures, document) &&
-           (!settings->optimize || (kiln_pass_optimize(work, document) && kiln_pass_share(work, document))) &&
+           (!settings->optimize ||
+            (kiln_pass_optimize(work, settings->packing.compress, document) && kiln_pass_share(work, document))) &&
            kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
 }
 
@@ -78,10 +79,14 @@ static void report_settings(Report *report, const BakeSettings *settings) {
 // A dry run has no finished document.
 static bool finish(const Work *work, const BakeSettings *settings, Document *document) {
     if (settings->is_dry_run) {
+        if (settings->packing.compress) {
+            kiln_list_step(work->report, "compress", KILN_WHOLE_FILE, "pack geometry and clips with meshopt");
+        }
         return true;
     }
     document->compression_required.count = 0;
-    return kiln_pass_limits(work, settings, document);
+    return (!settings->packing.compress || kiln_pass_compress(settings, document)) &&
+           kiln_pass_limits(work, settings, document);
 }
 
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {

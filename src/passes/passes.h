@@ -22,5 +22,7 @@ bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document
 bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document);
 // Its dry run.
 bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document);
-bool kiln_pass_optimize(const Work *work, Document *document);
+// `for_size` orders triangles to be compressed, rather than for the vertex cache alone.
+bool kiln_pass_optimize(const Work *work, bool for_size, Document *document);
 bool kiln_pass_share(const Work *work, Document *document);
+bool kiln_pass_compress(const BakeSettings *settings, Document *document);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static void emit_zeros(Sink sink, size_t count) {
-    static const uint8_t ZEROS[8] = {0};
+    static const uint8_t ZEROS[256] = {0}; // the longest stride that a piece is aligned to
     if (count) {
         sink.write(sink.context, ZEROS, count);
     }
@@ -32,6 +32,12 @@ void kiln_buffer_layout_emit(const Layout *layout, Sink sink) {
     }
     for (uint32_t g = 0; g < layout->groups.count; g++) {
         const Group *group = &layout->groups.items[g];
+        if (group->packed.size && group->first_piece != KILN_NONE) {
+            emit_zeros(sink, group->offset - written);
+            sink.write(sink.context, group->packed.data, group->packed.size);
+            written = group->offset + group->packed.size;
+            continue;
+        }
         for (uint32_t p = group->first_piece; p != KILN_NONE; p = layout->pieces.items[p].next) {
             const Piece *piece = &layout->pieces.items[p];
             // A pinned view is one piece, whatever its stride.

@@ -1,6 +1,11 @@
 // The JSON of each kind of object.
+#include "base/decimal.h"
+#include "gltf/extensions.h"
 #include "gltf/uri.h"
 #include "gltf/write/emit_json.h"
+
+#include <float.h>
+#include <math.h>
 
 static void emit_index(JsonWriter *writer, const char *key, uint32_t index) {
     if (index != KILN_NONE) {
@@ -138,6 +143,17 @@ static void emit_sparse(JsonWriter *writer, const Sparse *sparse, const SparsePl
     close_with_rest(writer, sparse->rest);
 }
 
+// Readers round the bounds of floats to floats, so a packed file gives no more digits than that takes.
+static void emit_bound(JsonWriter *writer, const char *key, const double *bound, Format format, bool is_short) {
+    const uint32_t width = kiln_shape_width(format.shape);
+    double values[16];
+    for (uint32_t i = 0; bound && i < width; i++) {
+        const bool shortens = is_short && format.component == COMPONENT_F32 && fabs(bound[i]) <= (double)FLT_MAX;
+        values[i] = shortens ? kiln_decimal_shorten((float)bound[i]) : bound[i];
+    }
+    emit_numbers(writer, key, bound ? values : NULL, width);
+}
+
 static void emit_accessor(JsonWriter *writer, const JsonSource *source, uint32_t index) {
     const Accessor *accessor = &source->document->accessors.items[index];
     emit_placement(writer, source->layout->accessors[index]);
@@ -148,8 +164,8 @@ static void emit_accessor(JsonWriter *writer, const JsonSource *source, uint32_t
     }
     emit_index(writer, "count", accessor->count);
     kiln_json_string_member(writer, "type", kiln_shape_name(accessor->format.shape));
-    emit_numbers(writer, "min", accessor->min, kiln_shape_width(accessor->format.shape));
-    emit_numbers(writer, "max", accessor->max, kiln_shape_width(accessor->format.shape));
+    emit_bound(writer, "min", accessor->min, accessor->format, source->document->encoder);
+    emit_bound(writer, "max", accessor->max, accessor->format, source->document->encoder);
     if (accessor->sparse) {
         emit_sparse(writer, accessor->sparse, &source->layout->sparse[index]);
     }
@@ -178,12 +194,44 @@ static void emit_image(JsonWriter *writer, const JsonSource *source, uint32_t in
     }
 }
 
-static void emit_view(JsonWriter *writer, const Group *group) {
-    emit_index(writer, "buffer", group->buffer);
-    emit_unless_zero(writer, "byteOffset", group->offset);
+static void emit_view(JsonWriter *writer, const JsonSource *source, const Group *group) {
+    emit_index(writer, "buffer", group->packed.size ? kiln_stored_buffer_count(source) : group->buffer);
+    emit_unless_zero(writer, "byteOffset", group->packed.size ? group->fallback_offset : group->offset);
     kiln_json_integer_member(writer, "byteLength", (int64_t)group->size);
     emit_unless_zero(writer, "byteStride", group->stride);
     emit_unless_zero(writer, "target", group->target);
+}
+
+static void close_packed_view(JsonWriter *writer, const Group *group) {
+    static const char *const MODES[] = {"ATTRIBUTES", "TRIANGLES", "INDICES"};
+    static const char *const FILTERS[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"};
+    const json_t *extensions = kiln_emit_rest_without(writer, group->label ? group->label->rest : NULL, "extensions");
+    open_member(writer, "extensions", '{');
+    open_member(writer, KILN_MESHOPT, '{');
+    emit_index(writer, "buffer", group->buffer);
+    emit_unless_zero(writer, "byteOffset", group->offset);
+    emit_unless_zero(writer, "byteLength", group->packed.size);
+    emit_unless_zero(writer, "byteStride", group->codec.stride);
+    emit_unless_zero(writer, "count", group->size / group->codec.stride);
+    kiln_json_string_member(writer, "mode", MODES[group->codec.mode]);
+    if (group->codec.filter != MESHOPT_UNFILTERED) {
+        kiln_json_string_member(writer, "filter", FILTERS[group->codec.filter]);
+    }
+    kiln_json_close(writer, '}');
+    close_with_rest(writer, extensions);
+    kiln_json_close(writer, '}');
+}
+
+static void emit_fallback_buffer(JsonWriter *writer, const Layout *layout) {
+    kiln_json_open(writer, '{');
+    emit_unless_zero(writer, "byteLength", layout->fallback_size);
+    open_member(writer, "extensions", '{');
+    open_member(writer, KILN_MESHOPT, '{');
+    kiln_json_key(writer, "fallback");
+    kiln_json_bool(writer, true);
+    kiln_json_close(writer, '}');
+    kiln_json_close(writer, '}');
+    kiln_json_close(writer, '}');
 }
 
 // Buffers after the first are written only for an extension that may point into them.
@@ -217,7 +265,7 @@ static void emit_typed(JsonWriter *writer, const JsonSource *source, Kind kind, 
     case KIND_SKIN: emit_skin(writer, &document->skins.items[index]); break;
     case KIND_ANIMATION: emit_animation(writer, &document->animations.items[index]); break;
     case KIND_ACCESSOR: emit_accessor(writer, source, index); break;
-    case KIND_VIEW: emit_view(writer, group_at(source->layout, index)); break;
+    case KIND_VIEW: emit_view(writer, source, group_at(source->layout, index)); break;
     case KIND_BUFFER: emit_buffer(writer, source, index); break;
     default: break;
     }
@@ -225,6 +273,10 @@ static void emit_typed(JsonWriter *writer, const JsonSource *source, Kind kind, 
 
 void kiln_emit_element(JsonWriter *writer, const JsonSource *source, Kind kind, uint32_t index) {
     const Document *document = source->document;
+    if (kind == KIND_BUFFER && index == kiln_stored_buffer_count(source)) {
+        emit_fallback_buffer(writer, source->layout);
+        return;
+    }
     const Object *object = kind == KIND_VIEW ? group_at(source->layout, index)->label
                            : kind == KIND_BUFFER && document->buffers.count == 0 ? NULL
                                                                                  : kiln_object(document, kind, index);
@@ -233,5 +285,9 @@ void kiln_emit_element(JsonWriter *writer, const JsonSource *source, Kind kind, 
         kiln_json_string_member(writer, "name", object->name);
     }
     emit_typed(writer, source, kind, index);
-    close_with_rest(writer, object ? object->rest : NULL);
+    if (kind == KIND_VIEW && group_at(source->layout, index)->packed.size) {
+        close_packed_view(writer, group_at(source->layout, index));
+    } else {
+        close_with_rest(writer, object ? object->rest : NULL);
+    }
 }

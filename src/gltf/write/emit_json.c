@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "base/text.h"
+#include "gltf/extensions.h"
 #include "gltf/json.h"
 
 #include <stdlib.h>
@@ -65,6 +66,18 @@ void kiln_emit_rest(JsonWriter *writer, const json_t *rest) {
     }
 }
 
+const json_t *kiln_emit_rest_without(JsonWriter *writer, const json_t *rest, const char *key) {
+    const char *other;
+    json_t *value;
+    json_object_foreach ((json_t *)rest, other, value) {
+        if (strcmp(other, key) != 0) {
+            kiln_json_key(writer, other);
+            emit_value(writer, value, strcmp(other, "extras") == 0);
+        }
+    }
+    return json_object_get(rest, key);
+}
+
 // Names kiln, and the tool that made the input: readers look for it to work around that tool's habits.
 static json_t *describe_generator(const json_t *asset) {
     const char *before = kiln_json_text_or(asset, "generator", "");
@@ -74,18 +87,22 @@ static json_t *describe_generator(const json_t *asset) {
     return json_sprintf("kiln " KILN_BUILD_VERSION "%s%s", *before ? " from " : "", before);
 }
 
-static void emit_names(JsonWriter *writer, const char *key, const NameList *names) {
-    if (names->count) {
+static void emit_names(JsonWriter *writer, const char *key, const NameList *names, const Layout *layout) {
+    // A file too small to gain by packing needs no decoder.
+    const bool omits_meshopt = !layout->fallback_size && kiln_names_include(names, KILN_MESHOPT);
+    if (names->count > (omits_meshopt ? 1 : 0)) {
         kiln_json_key(writer, key);
         kiln_json_open(writer, '[');
         for (uint32_t i = 0; i < names->count; i++) {
-            kiln_json_string(writer, names->items[i]);
+            if (!omits_meshopt || strcmp(names->items[i], KILN_MESHOPT) != 0) {
+                kiln_json_string(writer, names->items[i]);
+            }
         }
         kiln_json_close(writer, ']');
     }
 }
 
-static void emit_root(JsonWriter *writer, const Document *document) {
+static void emit_root(JsonWriter *writer, const Document *document, const Layout *layout) {
     // Shallow copies would touch the reference counts of a document that other threads may be writing too.
     json_t *root = json_deep_copy(document->rest);
     json_t *asset = json_object_get(root, "asset");
@@ -93,11 +110,15 @@ static void emit_root(JsonWriter *writer, const Document *document) {
     kiln_json_open(writer, '{');
     kiln_emit_rest(writer, root);
     json_decref(root);
-    emit_names(writer, "extensionsUsed", &document->extensions_used);
-    emit_names(writer, "extensionsRequired", &document->extensions_required);
+    emit_names(writer, "extensionsUsed", &document->extensions_used, layout);
+    emit_names(writer, "extensionsRequired", &document->extensions_required, layout);
     if (document->scene != KILN_NONE) {
         kiln_json_integer_member(writer, "scene", document->scene);
     }
+}
+
+uint32_t kiln_stored_buffer_count(const JsonSource *source) {
+    return KILN_MAX(source->document->whole_buffers ? source->document->buffers.count : 0, source->layout->size > 0);
 }
 
 static uint32_t output_count(const JsonSource *source, Kind kind) {
@@ -105,8 +126,7 @@ static uint32_t output_count(const JsonSource *source, Kind kind) {
         return source->layout->view_count;
     }
     if (kind == KIND_BUFFER) {
-        return KILN_MAX(source->document->whole_buffers ? source->document->buffers.count : 0,
-                        source->layout->size > 0);
+        return kiln_stored_buffer_count(source) + (source->layout->fallback_size > 0);
     }
     return kiln_object_count(source->document, kind);
 }
@@ -121,7 +141,7 @@ static bool emit_part(void *context, size_t index, Arena *results __attribute__(
     JsonPart *part = &emission->text->parts.items[index];
     JsonWriter *writer = &part->writer;
     if (part->kind == KIND_COUNT) {
-        emit_root(writer, emission->source->document);
+        emit_root(writer, emission->source->document, emission->source->layout);
         return !writer->out.failed;
     }
     writer->after_value = true;

@@ -31,4 +31,8 @@ void kiln_json_text_free(JsonText *text);
 
 // For the files of this folder.
 void kiln_emit_rest(JsonWriter *writer, const json_t *rest);
+// All but the member `key`, which is returned if it is there.
+const json_t *kiln_emit_rest_without(JsonWriter *writer, const json_t *rest, const char *key);
+// The buffers that have bytes. The fallback buffer of packed views comes after them.
+uint32_t kiln_stored_buffer_count(const JsonSource *source);
 void kiln_emit_element(JsonWriter *writer, const JsonSource *source, Kind kind, uint32_t index);

@@ -2,7 +2,7 @@
 
 #include "base/buckets.h"
 #include "base/hash.h"
-#include "gltf/references.h"
+#include "gltf/write/packing.h"
 
 #include <stdlib.h>
 
@@ -22,10 +22,14 @@ typedef struct Builder {
     uint32_t *group_of_pinned;
 } Builder;
 
+static bool same_codec(Codec a, Codec b) {
+    return a.stride == b.stride && a.mode == b.mode && a.filter == b.filter;
+}
+
 static bool same_group(const void *context, uint32_t a, uint32_t b) {
     const Group *groups = ((const Layout *)context)->groups.items;
     return groups[a].label == groups[b].label && groups[a].usage == groups[b].usage &&
-           groups[a].stride == groups[b].stride;
+           groups[a].stride == groups[b].stride && same_codec(groups[a].codec, groups[b].codec);
 }
 
 static bool same_source(const Piece *a, const Piece *b) {
@@ -53,11 +57,12 @@ static uint32_t add_group(Builder *builder, uint32_t label_index, uint32_t usage
     return KILN_APPEND(builder->layout->groups, group);
 }
 
-static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t usage, uint32_t stride) {
+static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t usage, uint32_t stride, Codec codec) {
     Layout *layout = builder->layout;
     // A pinned view's extensions describe its own bytes, not a copy that has been packed anew.
     const bool pinned = label_index != KILN_NONE && builder->document->views.items[label_index].object.pinned;
     const uint32_t added = add_group(builder, pinned ? KILN_NONE : label_index, usage, stride);
+    layout->groups.items[added].codec = builder->document->encoder ? codec : (Codec){0};
     const uint32_t key[] = {layout->groups.items[added].label_index, usage, stride};
     const uint32_t group =
         kiln_index_set_intern(&builder->groups, added, kiln_hash(key, sizeof key, 0), same_group, layout);
@@ -66,11 +71,14 @@ static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t us
 }
 
 // Until the views are numbered, a placement's `view` is a group.
-static Placement place(Builder *builder, uint32_t group_index, Strided source, uint32_t size, uint32_t count) {
+static Placement place(Builder *builder, uint32_t group_index, Piece piece) {
     Layout *layout = builder->layout;
     Group *group = &layout->groups.items[group_index];
-    const uint64_t offset = kiln_align_up(group->size, 4);
-    const Piece piece = {source, size, count, group_index, (uint32_t)offset, KILN_NONE};
+    const uint32_t unit = group->codec.stride ? group->codec.stride : 4;
+    const uint64_t offset = (group->size + unit - 1) / unit * unit;
+    piece.group = group_index;
+    piece.offset = (uint32_t)offset;
+    piece.next = KILN_NONE;
     const uint32_t added = KILN_APPEND(layout->pieces, piece);
     const uint32_t known =
         kiln_index_set_intern(&builder->pieces, added, hash_source(&piece, group_index), same_piece, layout);
@@ -80,13 +88,13 @@ static Placement place(Builder *builder, uint32_t group_index, Strided source, u
     }
     *(group->first_piece == KILN_NONE ? &group->first_piece : &layout->pieces.items[group->last_piece].next) = added;
     group->last_piece = added;
-    group->size = offset + (uint64_t)count * KILN_MAX(group->stride, size);
+    group->size = offset + (uint64_t)piece.count * KILN_MAX(group->stride, piece.size);
     return (Placement){group_index, piece.offset};
 }
 
 static uint32_t place_whole(Builder *builder, uint32_t label_index, Bytes bytes) {
     const uint32_t group = add_group(builder, label_index, USAGE_WHOLE, 0);
-    place(builder, group, (Strided){bytes.data, bytes.size}, (uint32_t)bytes.size, 1);
+    place(builder, group, (Piece){{bytes.data, bytes.size}, (uint32_t)bytes.size, .count = 1});
     return group;
 }
 
@@ -117,7 +125,7 @@ static bool lies_in_pinned_view(const Builder *builder, uint32_t index, Strided 
            elements.stride == (view->stride ? view->stride : size);
 }
 
-static Placement place_accessor(Builder *builder, const Accessor *accessor, Usage usage) {
+static Placement place_accessor(Builder *builder, const Accessor *accessor, Usage usage, bool is_triangles) {
     const uint32_t size = kiln_element_size(accessor->format);
     const Strided source = {accessor->data, accessor->stride};
     if (!accessor->data) {
@@ -128,7 +136,10 @@ static Placement place_accessor(Builder *builder, const Accessor *accessor, Usag
                            (uint32_t)(source.data - builder->document->views.items[accessor->view].bytes.data)};
     }
     const uint32_t stride = usage == USAGE_VERTICES ? (uint32_t)kiln_align_up(size, 4) : 0;
-    return place(builder, shared_group(builder, accessor->view, usage, stride), source, size, accessor->count);
+    const Codec codec = kiln_codec_of_accessor(accessor, usage, is_triangles);
+    const uint8_t *filtered = codec.filter == MESHOPT_UNFILTERED ? NULL : accessor->filtered->elements;
+    return place(builder, shared_group(builder, accessor->view, usage, stride, codec),
+                 (Piece){source, size, accessor->count, .filtered = filtered});
 }
 
 static SparsePlacement place_sparse(Builder *builder, const Accessor *accessor) {
@@ -137,11 +148,25 @@ static SparsePlacement place_sparse(Builder *builder, const Accessor *accessor) 
         kiln_accessor_of_indices(sparse->indices, sparse->count, accessor->count, &builder->layout->arena);
     const uint32_t size = kiln_element_size(accessor->format);
     SparsePlacement placement = {.indices_component = indices.format.component};
-    placement.indices = place(builder, shared_group(builder, sparse->indices_view, USAGE_SPARSE, 0),
-                              (Strided){indices.data, indices.stride}, indices.stride, sparse->count);
-    placement.values = place(builder, shared_group(builder, sparse->values_view, USAGE_SPARSE, 0),
-                             (Strided){sparse->values, size}, size, sparse->count);
+    const Codec sequence = {indices.stride, MESHOPT_INDICES, MESHOPT_UNFILTERED};
+    placement.indices = place(builder, shared_group(builder, sparse->indices_view, USAGE_SPARSE, 0, sequence),
+                              (Piece){{indices.data, indices.stride}, indices.stride, .count = sparse->count});
+    placement.values =
+        place(builder, shared_group(builder, sparse->values_view, USAGE_SPARSE, 0, kiln_codec_of_elements(size)),
+              (Piece){{sparse->values, size}, size, .count = sparse->count});
     return placement;
+}
+
+static void place_accessors(Builder *builder, const Usage *usages, const PackingPlan *plan) {
+    for (uint32_t turn = 0; turn < builder->document->accessors.count; turn++) {
+        const uint32_t i = plan->order ? plan->order[turn] : turn;
+        const Accessor *accessor = &builder->document->accessors.items[i];
+        builder->layout->accessors[i] =
+            place_accessor(builder, accessor, usages[i], plan->order && plan->is_triangles[i]);
+        if (accessor->sparse) {
+            builder->layout->sparse[i] = place_sparse(builder, accessor);
+        }
+    }
 }
 
 static bool same_image_bytes(const void *context, uint32_t a, uint32_t b) {
@@ -173,6 +198,7 @@ static bool same_single_piece(const void *context, uint32_t a, uint32_t b) {
     const Layout *layout = context;
     const Group *groups = layout->groups.items;
     return groups[a].size == groups[b].size && groups[a].stride == groups[b].stride &&
+           same_codec(groups[a].codec, groups[b].codec) &&
            same_source(&layout->pieces.items[groups[a].last_piece], &layout->pieces.items[groups[b].last_piece]);
 }
 
@@ -185,6 +211,10 @@ static void assign_offsets(Layout *layout) {
         if (group->first_piece == KILN_NONE) {
             continue;
         }
+        if (group->packed.size) {
+            group->fallback_offset = kiln_align_up(layout->fallback_size, 4);
+            layout->fallback_size = group->fallback_offset + group->size;
+        }
         const uint64_t hash = hash_source(&layout->pieces.items[group->first_piece], 0);
         const uint32_t twin = group->first_piece == group->last_piece
                                   ? kiln_index_set_intern(&singles, i, hash, same_single_piece, layout)
@@ -193,7 +223,7 @@ static void assign_offsets(Layout *layout) {
             // An extension may keep doubles in its view.
             const bool pinned = group->usage == USAGE_PINNED;
             group->offset = kiln_align_up(layout->size, pinned ? 8 : 4);
-            layout->size = group->offset + group->size;
+            layout->size = group->offset + (group->packed.size ? group->packed.size : group->size);
         } else {
             group->offset = layout->groups.items[twin].offset;
             group->first_piece = KILN_NONE;
@@ -255,11 +285,12 @@ static size_t count_pieces(const Document *document) {
     return count;
 }
 
-bool kiln_buffer_layout_build(const Document *document, Embedding embedding, Layout *layout) {
+bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, Layout *layout) {
     *layout = (Layout){0};
     Arena *arena = &layout->arena;
     const size_t most = count_pieces(document);
     const Usage *usages = kiln_accessor_usages(document, arena);
+    const PackingPlan plan = document->encoder ? kiln_packing_plan(document, arena) : (PackingPlan){0};
     Builder builder = {document, layout, kiln_index_set_create(arena, most), kiln_index_set_create(arena, most),
                        KILN_ALLOC(arena, uint32_t, document->views.count)};
     layout->accessors = KILN_ALLOC(arena, Placement, document->accessors.count);
@@ -273,14 +304,11 @@ bool kiln_buffer_layout_build(const Document *document, Embedding embedding, Lay
         layout->prefix = document->buffers.items[0].bytes;
     }
     place_pinned_views(&builder);
-    for (uint32_t i = 0; i < document->accessors.count; i++) {
-        const Accessor *accessor = &document->accessors.items[i];
-        layout->accessors[i] = place_accessor(&builder, accessor, usages[i]);
-        if (accessor->sparse) {
-            layout->sparse[i] = place_sparse(&builder, accessor);
-        }
-    }
+    place_accessors(&builder, usages, &plan);
     place_images(&builder, embedding);
+    if (arena->failed || (document->encoder && !kiln_pack_groups(work, document->encoder, layout))) {
+        return false;
+    }
     assign_offsets(layout);
     number_views(document, layout);
     if (!arena->failed) {

@@ -1,6 +1,7 @@
 // Numbers the output's views and decides where each byte of its buffer goes.
 #pragma once
 
+#include "base/work.h"
 #include "gltf/accessor.h"
 
 typedef struct Placement {
@@ -21,8 +22,16 @@ typedef struct Piece {
     uint32_t count;
     uint32_t group;
     uint32_t offset;
-    uint32_t next; // in the same group
+    uint32_t next;           // in the same group
+    const uint8_t *filtered; // what is packed in their place when the group has a filter
 } Piece;
+
+// How a view is packed, should that pay.
+typedef struct Codec {
+    uint32_t stride; // 0 when it is never packed
+    MeshoptMode mode;
+    MeshoptFilter filter;
+} Codec;
 
 // A view of the output.
 typedef struct Group {
@@ -37,6 +46,9 @@ typedef struct Group {
     uint32_t buffer;
     uint64_t offset;
     uint64_t size;
+    Codec codec;
+    Bytes packed; // if any, they are what lies at `offset`, and the view itself lies in the fallback buffer
+    uint64_t fallback_offset;
 } Group;
 
 typedef struct Layout {
@@ -51,6 +63,7 @@ typedef struct Layout {
     uint32_t *image_files; // for such an image, the first with the same bytes
     Bytes prefix;          // the input's first buffer, when that must stay whole
     uint64_t size;
+    uint64_t fallback_size; // 0 when no view is packed
 } Layout;
 
 // Which images go into the buffer.
@@ -61,7 +74,7 @@ typedef enum Embedding {
 } Embedding;
 
 // Free the layout whatever the result.
-bool kiln_buffer_layout_build(const Document *document, Embedding embedding, Layout *layout);
+bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, Layout *layout);
 void kiln_buffer_layout_free(Layout *layout);
 
 typedef struct Sink {

@@ -45,7 +45,8 @@ static bool check_size(const Writer *writer, uint64_t size) {
 // The layout is built.
 static bool prepare_glb(Writer *writer, const char **image_uris) {
     const JsonSource source = {writer->document, &writer->layout, .image_uris = image_uris};
-    return kiln_json_text_build(writer->work, &source, &writer->json) && check_size(writer, glb_size(writer));
+    return kiln_json_text_build(writer->work, &source, &writer->json) &&
+           check_size(writer, KILN_MAX(glb_size(writer), writer->layout.fallback_size));
 }
 
 static void emit_glb(const Writer *writer, Sink sink) {
@@ -178,7 +179,7 @@ static bool write_glb(Writer *writer, const char *path) {
     const char **image_paths = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     const char **image_uris = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     if (writer->paths.failed || !check_destination(writer, path) ||
-        !kiln_buffer_layout_build(document, EMBED_UNSHARED, &writer->layout) ||
+        !kiln_buffer_layout_build(writer->work, document, EMBED_UNSHARED, &writer->layout) ||
         !name_images(writer, stem, true, image_paths, image_uris) || !prepare_glb(writer, image_uris) ||
         !write_images(writer, image_paths) || !start_file(writer, path)) {
         return false;
@@ -201,7 +202,8 @@ static bool write_sidecars(Writer *writer, const char *buffer_path, const char *
 static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
     Arena *arena = &writer->paths;
-    if (!check_destination(writer, path) || !kiln_buffer_layout_build(document, EMBED_NONE, &writer->layout)) {
+    if (!check_destination(writer, path) ||
+        !kiln_buffer_layout_build(writer->work, document, EMBED_NONE, &writer->layout)) {
         return false;
     }
     const char *stem = kiln_path_without_suffix(arena, path);
@@ -210,7 +212,7 @@ static bool write_gltf(Writer *writer, const char *path) {
     const char **image_uris = KILN_ZEROED(arena, const char *, document->images.count);
     const JsonSource source = {document, &writer->layout,
                                buffer_path ? kiln_uri_encode(kiln_path_name(buffer_path), arena) : NULL, image_uris};
-    if (arena->failed || !check_size(writer, writer->layout.size) ||
+    if (arena->failed || !check_size(writer, KILN_MAX(writer->layout.size, writer->layout.fallback_size)) ||
         (writer->layout.size && !check_destination(writer, buffer_path)) ||
         !name_images(writer, stem, false, image_paths, image_uris) ||
         !kiln_json_text_build(writer->work, &source, &writer->json) ||
@@ -250,7 +252,8 @@ static void write_to_memory(void *context, const void *bytes, size_t size) {
 
 bool kiln_gltf_write_memory(const Work *work, const Document *document, ByteBuffer *glb) {
     Writer writer = {.work = work, .document = document};
-    const bool ok = kiln_buffer_layout_build(document, EMBED_ALL, &writer.layout) && prepare_glb(&writer, NULL) && kiln_buffer_reserve(glb, glb_size(&writer));
+    const bool ok = kiln_buffer_layout_build(work, document, EMBED_ALL, &writer.layout) && prepare_glb(&writer, NULL) &&
+                    kiln_buffer_reserve(glb, glb_size(&writer));
     if (ok) {
         emit_glb(&writer, (Sink){write_to_memory, glb});
     }

@@ -29,6 +29,7 @@ typedef struct BatchJob {
     const uint32_t *first_equal; // NULL when the batch is locked
     LocalDraw *draws;
     uint32_t draw_count;
+    bool for_size;
     bool has_equal_vertices;
     bool keeps_vertices; // for points and lines, which use vertices in ways that triangles do not
 } BatchJob;
@@ -81,14 +82,16 @@ static void prepare_draw(BatchJob *job, Draw *draw) {
 }
 
 static void order_draw(void *context, size_t index) {
-    LocalDraw *local = &((BatchJob *)context)->draws[index];
+    const BatchJob *job = context;
+    LocalDraw *local = &job->draws[index];
     Arena scratch = {0};
     if (local->draw->triangles_after) {
         uint32_t *corners = local->corners.items;
         local->draw->misses_after =
             (uint32_t)(local->draw->keeps_order
                            ? kiln_cache_misses(corners, local->corners.count, local->vertex_count, &scratch)
-                           : kiln_order_for_cache(corners, local->corners.count, local->vertex_count, &scratch));
+                           : (job->for_size ? kiln_order_for_size : kiln_order_for_cache)(
+                                 corners, local->corners.count, local->vertex_count, &scratch));
         globalise(local);
     }
     local->out_of_memory = scratch.failed;
@@ -149,7 +152,7 @@ bool kiln_optimize_batch(void *context, size_t index, Arena *results) {
     const uint32_t number = (uint32_t)index;
     const uint32_t *members = kiln_bucket(&plan->draws_of_batch, number);
     const uint32_t member_count = kiln_bucket_size(&plan->draws_of_batch, number);
-    BatchJob job = {plan->document, &plan->batches[index],
+    BatchJob job = {plan->document, &plan->batches[index], .for_size = plan->for_size,
                     .streams = {(uint32_t *)kiln_bucket(&plan->streams_of_batch, number),
                                 kiln_bucket_size(&plan->streams_of_batch, number)}};
     job.numbering = kiln_numbering_start(job.batch->vertex_count, &job.scratch);

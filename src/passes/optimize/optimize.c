@@ -133,9 +133,9 @@ static size_t weigh(const void *context, size_t index) {
     return ((const OptimizePlan *)context)->batches[index].weight;
 }
 
-bool kiln_pass_optimize(const Work *work, Document *document) {
+bool kiln_pass_optimize(const Work *work, bool for_size, Document *document) {
     Arena scratch = {0};
-    OptimizePlan plan = {.pool = work->pool};
+    OptimizePlan plan = {.pool = work->pool, .for_size = for_size};
     const bool ok =
         kiln_optimize_plan(document, &scratch, &plan) &&
         kiln_work_run(work, &(Jobs){"optimize", plan.batch_count, kiln_optimize_batch, &plan, .weight = weigh},

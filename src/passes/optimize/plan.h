@@ -32,6 +32,7 @@ typedef struct Batch {
 typedef struct OptimizePlan {
     const Document *document;
     Pool *pool;
+    bool for_size;
     Draw *draws; // in the order of meshes and primitives
     uint32_t draw_count;
     Batch *batches;

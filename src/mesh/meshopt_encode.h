@@ -1,0 +1,11 @@
+// meshoptimizer's encoders, held to the formats that EXT_meshopt_compression allows.
+#pragma once
+
+#include "mesh/meshopt_filter.h"
+
+// A MeshoptEncoder. In MESHOPT_TRIANGLES, a triangle may come back starting at another of its corners.
+Bytes kiln_meshopt_encode(const MeshoptStream *stream, Arena *arena);
+
+// A strip-like order, which packs smaller than the best one for the vertex cache.
+void kiln_meshopt_order_for_size(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
+                                 uint32_t vertex_count);

@@ -36,6 +36,21 @@ static void print_meshes(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_pruning(const kiln_report *file, bool verbose) {
+    const Row total = {file, "prune", 0};
+    const size_t merged = kiln_report_row_count(file, "mergedMaterials");
+    if (kiln_report_row_count(file, total.table)) {
+        printf("  pruned: nodes %.0f, meshes %.0f, images %.0f, materials %.0f (%zu merged)\n", number(total, "nodes"),
+               number(total, "meshes"), number(total, "images"), number(total, "materials"), merged);
+    }
+    for (size_t i = 0; verbose && i < merged; i++) {
+        const char *name = kiln_report_text(file, "mergedMaterials", i, "name");
+        const char *into = kiln_report_text(file, "mergedMaterials", i, "into");
+        printf("    material %s", fit_text(name ? name : "(unnamed)", LONGEST_NAME).text);
+        printf(" -> %s\n", fit_text(into ? into : "(unnamed)", LONGEST_NAME).text);
+    }
+}
+
 static void print_levels(const kiln_report *file, bool verbose) {
     const size_t count = kiln_report_row_count(file, "lods");
     for (uint32_t level = 1;; level++) {
@@ -160,6 +175,7 @@ static void print_picture(const kiln_report *file) {
 
 void print_figures(const kiln_report *file, bool verbose) {
     print_picture(file);
+    print_pruning(file, verbose);
     print_meshes(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);

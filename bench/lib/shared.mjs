@@ -33,3 +33,13 @@ export function judge(measure, ...args) {
   if (!finding) throw new BenchError(`judge ${measure} ${args.join(' ')} failed\n${run.error?.message ?? run.stderr}`);
   return JSON.parse(finding);
 }
+
+/** The findings on many inputs from one start of the judge, in order. An input is a path, or a pair of them. */
+export function judgeAll(measure, options, inputs) {
+  if (!inputs.length) return [];
+  const args = [measure, ...options, ...inputs.flat()];
+  const run = spawnSync(sharedPath('judge/judge'), args, { encoding: 'utf8', maxBuffer: Infinity });
+  const findings = run.stdout?.split('\n').filter((line) => line.startsWith('{')) ?? [];
+  if (findings.length === inputs.length) return findings.map((line) => JSON.parse(line));
+  throw new BenchError(`judge ${measure} gave ${findings.length} of ${inputs.length} findings\n${run.error?.message ?? run.stderr}`);
+}

@@ -63,6 +63,8 @@
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
     CODE(UNUSED_DATA_REMOVED, NOTE, "Nothing.") \
     CODE(COMPRESSION_UNDONE, NOTE, "Pass --compress, with --quantize for the smallest file, if the engine can load them.") \
+    CODE(PRUNED, NOTE, "Nothing, or pass --keep GLOB to spare nodes.") \
+    CODE(PRUNE_SKIPPED, NOTE, "Nothing, or give the file a scene, or pass --drop-extension NAME.") \
     CODE(BUFFERS_MERGED, NOTE, "Move that data to a node or to the asset.") \
     CODE(TRIANGLES_DROPPED, NOTE, "Nothing, or pass --no-optimize to keep them.") \
     CODE(MESH_KEPT, NOTE, "Nothing, or pass --drop-extension NAME to have it processed.") \

@@ -45,6 +45,10 @@ static bool mend(const Work *work, const BakeSettings *settings, Document *docum
            (settings->scale == 1 || kiln_pass_scale(work, settings->scale, document));
 }
 
+static bool slim(const Work *work, const BakeSettings *settings, Document *document) {
+    return !settings->packing.prune || kiln_pass_prune(work, settings, document, NULL);
+}
+
 static bool add_to_geometry(const Work *work, const BakeSettings *settings, Document *document) {
     return (!kiln_wants_levels(&settings->lod) || run_lod(work, settings, document)) &&
            (!settings->lightmap.wanted || kiln_pass_lightmap(work, settings, document)) &&
@@ -91,6 +95,7 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
 
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
     report_settings(work->report, settings);
-    return mend(work, settings, document) && add_to_geometry(work, settings, document) &&
-           store(work, settings, document) && finish(work, settings, document);
+    return mend(work, settings, document) && slim(work, settings, document) &&
+           add_to_geometry(work, settings, document) && store(work, settings, document) &&
+           finish(work, settings, document);
 }

@@ -14,6 +14,9 @@ extern const TableShape KILN_LODS_TABLE;
 
 bool kiln_pass_scale(const Work *work, double factor, Document *document);
 bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document);
+typedef bool Pass(const Work *work, const BakeSettings *settings, Document *document);
+// Prunes, runs `merge` unless it is NULL, and prunes what that leaves unused.
+bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
 // Vertex occlusion, wind weights and canopy normals.

@@ -1,0 +1,36 @@
+// The steps of pruning. Each allocates from `scratch`, and leaves a failure there or in the document's arena.
+#pragma once
+
+#include "base/work.h"
+#include "gltf/document.h"
+#include "passes/settings.h"
+
+typedef struct Pruning {
+    Report *report;
+    const BakeSettings *settings;
+    Document *document;
+    Arena scratch;
+    uint32_t removed[KIND_COUNT];
+    uint32_t removed_lights;
+    uint32_t removed_tracks;
+    uint32_t removed_extensions;
+    uint32_t merged_materials;
+} Pruning;
+
+// The nodes that had a mesh before --merge, which only appends nodes. Zero is none.
+typedef struct FormerMeshes {
+    const bool *had_mesh;
+    uint32_t count;
+} FormerMeshes;
+
+// For each object of each kind, whether it stays.
+typedef struct Reach {
+    bool *stays[KIND_COUNT];
+} Reach;
+
+// Check the scratch arena before use.
+Reach kiln_find_reach(Pruning *pruning, FormerMeshes former);
+// Points what uses a material at the first that is equal to it.
+void kiln_merge_equal_materials(Pruning *pruning);
+void kiln_prune_lights(Pruning *pruning);
+void kiln_prune_declarations(Pruning *pruning);

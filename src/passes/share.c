@@ -142,6 +142,7 @@ static void borrow_bytes(const Sharing *sharing, uint32_t index, uint32_t from) 
     } else {
         document->accessors.items[index].data = document->accessors.items[from].data;
         document->accessors.items[index].stride = document->accessors.items[from].stride;
+        document->accessors.items[index].filtered = document->accessors.items[from].filtered;
     }
 }
 

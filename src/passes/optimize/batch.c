@@ -120,6 +120,21 @@ static void build_indices(const BatchJob *job, const LocalDraw *local, Arena *re
     }
 }
 
+// Level files are optimised again after quantising, and would otherwise pack without their filters.
+static void carry_filter(const Accessor *before, Accessor *after, const uint32_t *table, Arena *results) {
+    const Filtered *filtered = before->filtered;
+    if (!filtered || filtered->decodes_to != before->data || filtered->count != before->count) {
+        return;
+    }
+    const size_t size = kiln_align_up(kiln_element_size(before->format), 4);
+    uint8_t *elements = kiln_arena_alloc(results, after->count, size);
+    for (size_t i = 0; elements && i < after->count; i++) {
+        memcpy(elements + i * size, filtered->elements + table[i] * size, size);
+    }
+    const Filtered moved = {filtered->filter, after->count, elements, after->data};
+    after->filtered = KILN_COPY(results, Filtered, &moved, 1);
+}
+
 static void order_vertices(BatchJob *job, Arena *results) {
     for (uint32_t d = 0; d < job->draw_count; d++) {
         kiln_numbering_apply(&job->numbering, job->draws[d].corners.items, job->draws[d].corners.count);
@@ -130,8 +145,12 @@ static void order_vertices(BatchJob *job, Arena *results) {
     }
     if (moved) {
         job->batch->vertices_after = job->numbering.count;
-        job->batch->streams =
-            kiln_remap_vertices(job->document, job->streams, job->numbering.old_of_new, job->numbering.count, results);
+        const uint32_t *table = job->numbering.old_of_new;
+        Accessor *streams = kiln_remap_vertices(job->document, job->streams, table, job->numbering.count, results);
+        for (uint32_t i = 0; !results->failed && i < job->streams.count; i++) {
+            carry_filter(&job->document->accessors.items[job->streams.items[i]], &streams[i], table, results);
+        }
+        job->batch->streams = streams;
     }
 }
 

@@ -1,5 +1,5 @@
-# Tests the system's meshoptimizer without a second build. Only two files depend on the version, so a program's twin is
-# its own objects linked with those two compiled again, which take the place of their namesakes in the modules.
+# Tests the system's meshoptimizer without a second build. Only a few files depend on the version, so a program's twin is
+# its own objects linked with those compiled again, which take the place of their namesakes in the modules.
 find_path(system_meshopt_headers meshoptimizer.h REQUIRED)
 find_library(system_meshopt_library meshoptimizer REQUIRED)
 
@@ -9,7 +9,7 @@ math(EXPR major "${number} / 1000")
 math(EXPR minor "${number} % 1000 / 10")
 
 add_library(system_meshopt OBJECT "${PROJECT_SOURCE_DIR}/src/mesh/meshopt.c"
-    "${PROJECT_SOURCE_DIR}/src/api/build_info.c")
+    "${PROJECT_SOURCE_DIR}/src/mesh/meshopt_encode.c" "${PROJECT_SOURCE_DIR}/src/api/build_info.c")
 target_include_directories(system_meshopt SYSTEM PRIVATE "${system_meshopt_headers}")
 target_compile_definitions(system_meshopt PRIVATE KILN_BUILD_INFO="meshoptimizer ${major}.${minor}")
 target_link_libraries(system_meshopt PRIVATE kiln_api PUBLIC "${system_meshopt_library}")

@@ -1,4 +1,4 @@
-// meshoptimizer, with the differences between its versions hidden. Nothing else includes its header.
+// meshoptimizer, with the differences between its versions hidden. Only this and meshopt_encode.c include it.
 #pragma once
 
 #include "base/arena.h"

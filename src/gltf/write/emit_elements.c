@@ -212,7 +212,7 @@ static void close_packed_view(JsonWriter *writer, const Group *group) {
     emit_unless_zero(writer, "byteOffset", group->offset);
     emit_unless_zero(writer, "byteLength", group->packed.size);
     emit_unless_zero(writer, "byteStride", group->codec.stride);
-    emit_unless_zero(writer, "count", group->size / group->codec.stride);
+    emit_unless_zero(writer, "count", group->packed_count);
     kiln_json_string_member(writer, "mode", MODES[group->codec.mode]);
     if (group->codec.filter != MESHOPT_UNFILTERED) {
         kiln_json_string_member(writer, "filter", FILTERS[group->codec.filter]);

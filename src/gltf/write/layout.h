@@ -47,7 +47,8 @@ typedef struct Group {
     uint64_t offset;
     uint64_t size;
     Codec codec;
-    Bytes packed; // if any, they are what lies at `offset`, and the view itself lies in the fallback buffer
+    Bytes packed;          // if any, they are what lies at `offset`, and the view itself lies in the fallback buffer
+    uint32_t packed_count; // of the codec's elements, to which a packed view is padded
     uint64_t fallback_offset;
 } Group;
 

@@ -13,11 +13,6 @@ typedef struct Packer {
     MeshoptEncoder *encode;
 } Packer;
 
-// A packed view is padded to whole elements.
-static uint32_t element_count(const Group *group) {
-    return (uint32_t)((group->size + group->codec.stride - 1) / group->codec.stride);
-}
-
 static void copy_piece(uint8_t *to, const Piece *piece, const Group *group) {
     const size_t stride = KILN_MAX(group->stride, piece->size);
     if (piece->filtered || (stride == piece->size && piece->source.stride == stride)) {
@@ -37,7 +32,7 @@ static bool pack_group(void *context, size_t index, Arena *results) {
     if (!codec.stride || group->size <= COST_OF_A_VIEW || group->size > UINT32_MAX) {
         return true;
     }
-    const uint32_t count = element_count(group);
+    const uint32_t count = (uint32_t)((group->size + codec.stride - 1) / codec.stride);
     const size_t size = (size_t)count * codec.stride;
     Arena scratch = {0};
     uint8_t *plain = (uint8_t *)KILN_ZEROED(&scratch, uint32_t, size / sizeof(uint32_t) + 1);
@@ -49,6 +44,7 @@ static bool pack_group(void *context, size_t index, Arena *results) {
     kiln_arena_free(&scratch);
     if (packed.size && packed.size + COST_OF_A_VIEW < group->size) {
         group->packed = packed;
+        group->packed_count = count;
     }
     return packed.data;
 }
@@ -75,7 +71,7 @@ static void keep_if_smaller(Report *report, Layout *layout) {
     }
     for (uint32_t i = 0; i < layout->groups.count; i++) {
         Group *group = &layout->groups.items[i];
-        group->size = group->packed.size ? (uint64_t)element_count(group) * group->codec.stride : group->size;
+        group->size = group->packed.size ? (uint64_t)group->packed_count * group->codec.stride : group->size;
     }
     kiln_report_add_row(report, &COMPRESSION,
                         (const Cell[]){KILN_NUMBER(views), KILN_NUMBER(before), KILN_NUMBER(before - saved)});

@@ -45,12 +45,36 @@ size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t 
     return misses;
 }
 
-size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
-    const uint32_t *before = KILN_COPY(scratch, uint32_t, corners, corner_count);
-    if (before) {
-        kiln_meshopt_order_for_size(corners, before, corner_count, vertex_count);
+// The triangles that share no edge with the one before.
+static size_t count_strips(const uint32_t *corners, size_t corner_count) {
+    size_t strips = 0;
+    for (size_t i = 3; i < corner_count; i += 3) {
+        const uint32_t *last = corners + i - 3;
+        uint32_t shared = 0;
+        for (size_t k = 0; k < 3; k++) {
+            shared += (uint32_t)(corners[i + k] == last[0]) | (uint32_t)(corners[i + k] == last[1]) |
+                      (uint32_t)(corners[i + k] == last[2]);
+        }
+        strips += shared < 2;
     }
-    return kiln_cache_misses(corners, corner_count, vertex_count, scratch);
+    return strips;
+}
+
+size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
+    const size_t before = kiln_cache_misses(corners, corner_count, vertex_count, scratch);
+    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, corner_count);
+    if (!ordered) {
+        return before;
+    }
+    kiln_meshopt_order_for_size(ordered, corners, corner_count, vertex_count);
+    const size_t after = kiln_cache_misses(ordered, corner_count, vertex_count, scratch);
+    // Ordering never settles by itself, so an order that is about as good on both counts stays.
+    const size_t slack = corner_count / 3 / 32;
+    if (before <= after + slack && count_strips(corners, corner_count) <= count_strips(ordered, corner_count) + slack) {
+        return before;
+    }
+    memcpy(corners, ordered, corner_count * sizeof *corners);
+    return after;
 }
 
 size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {

@@ -21,7 +21,7 @@ void kiln_numbering_reset(Numbering *numbering);
 // average cache miss ratio (ACMR). Leaves `scratch` marked as failed when memory runs out.
 size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
 
-// Reorders the triangles to pack small, at the price of a few more misses. Returns the misses.
+// Reorders the triangles to pack small, unless they already do, at the price of a few more misses. Returns the misses.
 size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
 
 // Reorders the triangles for the vertex cache, unless that would cause more misses. Returns the misses.

@@ -1,6 +1,7 @@
 // The five options for small files against gltfpack -cc -kv, whose default bit depths are kiln's.
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 import { bake } from '../lib/bake.mjs';
 import { race } from '../lib/measure.mjs';
 import { findNativeGltfpack } from '../lib/programs.mjs';
@@ -91,7 +92,7 @@ function peerTargets(rows) {
   const callTarget = (name, group) => ({
     name: `Draw calls, ${name}`,
     value: group.length && group[0].peer.calls ? sum(group.map(({ ours }) => ours.calls)) : NaN,
-    atMost: sum(group.map(({ peer }) => peer.calls)),
+    atMost: group.length ? sum(group.map(({ peer }) => peer.calls)) : NaN,
     format: asCount,
   });
   return [
@@ -112,7 +113,27 @@ function faultTarget(name, models, findings, isFine = ({ ok }) => ok) {
   return { name, value: models.length ? faults.length : NaN, atMost: 0, format: asCount };
 }
 
-const hasNoNewErrors = ({ errors }, model) => errors <= parseInt(model['validator errors'], 10);
+const hasNoNewErrors = ({ errors }, model) => errors <= model.errors;
+
+// Compression can hide an input's faults from the validator, so those of the decoded input count as its own.
+function withErrors(bench, models) {
+  const packed = models.filter(({ extensionsUsed }) => /draco|meshopt/.test(extensionsUsed));
+  const files = packed.map((model) => bakeTo(bench, model, 'plain.glb', model.source, '--no-optimize'));
+  const hidden = new Map(judgeAll('valid', [], files).map(({ errors }, i) => [packed[i], errors]));
+  return models.map((model) => ({
+    ...model,
+    errors: Math.max(parseInt(model['validator errors'], 10), hidden.get(model) ?? 0),
+  }));
+}
+
+// A few conformance files are there to be refused.
+function isReadable(bench, model) {
+  const [program, ...start] = bench.kiln.command;
+  if (!model.path.startsWith('conformance/') || spawnSync(program, [...start, 'info', model.source]).status === 0)
+    return true;
+  printNote(`Leaving out ${model.path}, which kiln does not read.`);
+  return false;
+}
 
 // The validator cannot read compressed data, so it also gets each file decoded.
 function validityTarget(bench, name, models, files) {
@@ -155,8 +176,12 @@ async function lookTarget(bench, name, rows, options) {
 
 export async function run({ kiln, scratch, select }) {
   const table = new Map(readTable('corpus/MODELS.tsv').map((row) => [row.path, row]));
-  const models = select([...table.keys()]).map((path) => ({ ...table.get(path), source: sharedPath('corpus', path) }));
+  const chosen = select([...table.keys()]).map((path) => ({ ...table.get(path), source: sharedPath('corpus', path) }));
   const bench = { kiln, scratch, peer: findNativeGltfpack() };
+  const models = withErrors(
+    bench,
+    chosen.filter((model) => isReadable(bench, model)),
+  );
   const rows = models.filter((model) => isCompared(model) || isKit(model)).map((model) => pack(bench, model));
   const compared = rows.filter(isCompared);
   if (compared.length) printModels(compared);

@@ -167,6 +167,26 @@ static void print_compression(const kiln_report *file) {
     }
 }
 
+static void print_quantizing(const kiln_report *file, bool verbose) {
+    const size_t count = kiln_report_row_count(file, "quantized");
+    double worst = 0;
+    for (Row row = {file, "quantized", 0}; row.index < count; row.index++) {
+        worst = number(row, "error") > worst ? number(row, "error") : worst;
+    }
+    if (count) {
+        printf("  quantised %zu mesh%s, moving vertices by at most %.2g mm\n", count, count == 1 ? "" : "es",
+               worst * 1000);
+    }
+    for (Row row = {file, "quantized", 0}; verbose && row.index < count; row.index++) {
+        print_label(row, "mesh");
+        if (number(row, "bits") > 0) {
+            printf("%.0f bits, %.2g mm\n", number(row, "bits"), number(row, "error") * 1000);
+        } else {
+            puts("positions kept");
+        }
+    }
+}
+
 static void print_picture(const kiln_report *file) {
     for (Row row = {file, "drawn", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
         printf("  level %.0f: %.0f triangles\n", number(row, "level"), number(row, "triangles"));
@@ -182,5 +202,6 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_lightmap(file, verbose);
     print_shading(file);
     print_textures(file, verbose);
+    print_quantizing(file, verbose);
     print_compression(file);
 }

@@ -68,6 +68,7 @@
     CODE(BUFFERS_MERGED, NOTE, "Move that data to a node or to the asset.") \
     CODE(TRIANGLES_DROPPED, NOTE, "Nothing, or pass --no-optimize to keep them.") \
     CODE(MESH_KEPT, NOTE, "Nothing, or pass --drop-extension NAME to have it processed.") \
+    CODE(QUANTIZE_KEPT, NOTE, "Nothing, or split the mesh, or raise --quantize-error if that is the cause.") \
     CODE(TEXTURE_KEPT, NOTE, "Nothing.") \
     CODE(FALLBACK_DROPPED, NOTE, "Nothing.") \
     CODE(TEXTURE_RESIZED, NOTE, "Nothing.") \

@@ -44,6 +44,10 @@ static void unfilter(const MeshoptStream *stream, uint8_t *data) {
     }
 }
 
+void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride) {
+    meshopt_decodeFilterOct(elements, count, stride);
+}
+
 const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded) {
     const char *fault = check_stream(stream);
     uint8_t *data = fault ? NULL : kiln_arena_alloc(arena, stream->count, stream->stride);

@@ -10,6 +10,9 @@ bool kiln_meshopt_is_modern(void);
 // Returns what is wrong with the stream, or NULL; then check the arena.
 const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded);
 
+// Undoes the octahedral filter in place, as a reader will.
+void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride);
+
 typedef struct VertexStream {
     const void *data;
     size_t size; // at most 256 bytes, as is the stride

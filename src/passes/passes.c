@@ -64,12 +64,13 @@ static bool store(const Work *work, const BakeSettings *settings, Document *docu
                            "weld and reorder %u mesh%s, and store equal data once", document->meshes.count,
                            document->meshes.count == 1 ? "" : "es");
         }
-        return listed;
+        return listed && (!settings->packing.quantize || kiln_pass_quantize(work, settings, document));
     }
     return kiln_pass_textures(work, &settings->textures, document) &&
-           (!settings->optimize ||
-            (kiln_pass_optimize(work, settings->packing.compress, document) && kiln_pass_share(work, document))) &&
-           kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
+           (!settings->optimize || kiln_pass_optimize(work, settings->packing.compress, document)) &&
+           (!settings->packing.quantize || kiln_pass_quantize(work, settings, document)) &&
+           (!settings->optimize || kiln_pass_share(work, document)) && kiln_compact(document, KIND_ACCESSOR) &&
+           kiln_compact(document, KIND_IMAGE);
 }
 
 static void report_settings(Report *report, const BakeSettings *settings) {

@@ -27,5 +27,6 @@ bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Docum
 bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document);
 // `for_size` orders triangles to be compressed, rather than for the vertex cache alone.
 bool kiln_pass_optimize(const Work *work, bool for_size, Document *document);
+bool kiln_pass_quantize(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_share(const Work *work, Document *document);
 bool kiln_pass_compress(const BakeSettings *settings, Document *document);

@@ -1,0 +1,92 @@
+// Skin weights as whole shares of one, and joints in bytes where they fit.
+#include "gltf/accessor.h"
+#include "passes/quantize/plan.h"
+
+// Each is rounded down, and what is left goes to the largest remainders. Weights that are all zero stay so.
+static void apportion(const double *weights, uint32_t count, uint32_t whole, uint32_t *shares) {
+    double remainders[MOST_WEIGHT_SETS * 4];
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sum += weights[i];
+    }
+    const double scale = sum > 0 ? whole / sum : 0;
+    uint32_t given = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        shares[i] = (uint32_t)(weights[i] * scale);
+        remainders[i] = weights[i] * scale - shares[i];
+        given += shares[i];
+    }
+    for (; sum > 0 && given < whole; given++) {
+        uint32_t best = 0;
+        for (uint32_t i = 1; i < count; i++) {
+            best = remainders[i] > remainders[best] ? i : best;
+        }
+        shares[best]++;
+        remainders[best] = -1;
+    }
+}
+
+// The shares of the stream's own set, out of those of all sets.
+static uint32_t *share_out(const QuantizePlan *plan, Stream *stream, uint32_t vertex_count, Arena *scratch) {
+    const StreamRequest *request = &stream->request;
+    const uint32_t whole = (1U << plan->settings->weight_bits) - 1;
+    const float *sets[MOST_WEIGHT_SETS];
+    for (uint32_t set = 0; set < request->set_count; set++) {
+        sets[set] = kiln_accessor_floats(&plan->document->accessors.items[request->weights[set]], scratch);
+    }
+    uint32_t *own = KILN_ALLOC(scratch, uint32_t, (size_t)vertex_count * 4);
+    double weights[MOST_WEIGHT_SETS * 4] = {0};
+    uint32_t shares[MOST_WEIGHT_SETS * 4] = {0};
+    for (size_t v = 0; !scratch->failed && v < vertex_count; v++) {
+        for (uint32_t i = 0; i < request->set_count * 4; i++) {
+            const float weight = sets[i / 4][v * 4 + i % 4];
+            weights[i] = weight > 0 && isfinite(weight) ? weight : 0;
+        }
+        apportion(weights, request->set_count * 4, whole, shares);
+        for (size_t c = 0; c < 4; c++) {
+            const size_t slot = (size_t)request->detail * 4 + c;
+            own[v * 4 + c] = shares[slot];
+            stream->error = KILN_MAX(fabs((double)shares[slot] / whole - weights[slot]), stream->error);
+        }
+    }
+    return own;
+}
+
+static const Accessor *pack(const Accessor *source, const uint32_t *values, Format format, Arena *results) {
+    const size_t count = (size_t)source->count * 4;
+    void *data = kiln_arena_alloc(results, count, kiln_component_size(format.component));
+    for (size_t i = 0; data && i < count; i++) {
+        if (format.component == COMPONENT_U8) {
+            ((uint8_t *)data)[i] = (uint8_t)values[i];
+        } else {
+            ((uint16_t *)data)[i] = (uint16_t)values[i];
+        }
+    }
+    Accessor accessor = kiln_accessor_over(format, source->count, data);
+    kiln_accessor_inherit(&accessor, source);
+    return KILN_COPY(results, Accessor, &accessor, 1);
+}
+
+void kiln_quantize_influences(const QuantizePlan *plan, Stream *stream, Arena *scratch, Arena *results) {
+    const Accessor *source = &plan->document->accessors.items[stream->request.accessor];
+    const uint32_t *shares = stream->request.set_count ? share_out(plan, stream, source->count, scratch) : NULL;
+    if (stream->request.role == ROLE_WEIGHTS) {
+        const Format format = {plan->settings->weight_bits == 8 ? COMPONENT_U8 : COMPONENT_U16, SHAPE_VEC4, true};
+        stream->result = shares && !scratch->failed ? pack(source, shares, format, results) : NULL;
+        return;
+    }
+    uint32_t *joints = kiln_accessor_integers(source, scratch);
+    if (scratch->failed) {
+        return;
+    }
+    uint32_t largest = 0;
+    for (size_t i = 0; i < (size_t)source->count * 4; i++) {
+        // glTF wants joint 0 where there is no weight.
+        joints[i] = shares && !shares[i] ? 0 : joints[i];
+        largest = KILN_MAX(joints[i], largest);
+    }
+    const Format format = {largest <= UINT8_MAX ? COMPONENT_U8 : COMPONENT_U16, SHAPE_VEC4, false};
+    if (largest <= UINT16_MAX && (shares || format.component != source->format.component)) {
+        stream->result = pack(source, joints, format, results);
+    }
+}

@@ -1,0 +1,111 @@
+// Vertices in fewer bits, by KHR_mesh_quantization.
+#include "gltf/extensions.h"
+#include "passes/dry_run.h"
+#include "passes/passes.h"
+#include "passes/quantize/plan.h"
+
+static const TableShape MESHES = {
+    "quantized", false, {"mesh", "name", "positions", "bits", "error", "normalError", "uvError", "weightError"}};
+
+static size_t weigh_family(const void *context, size_t index) {
+    return ((const QuantizePlan *)context)->families[index].vertices;
+}
+
+static size_t weigh_stream(const void *context, size_t index) {
+    const QuantizePlan *plan = context;
+    return plan->document->accessors.items[plan->streams[index].request.accessor].count;
+}
+
+// Core glTF has integer UVs, colours, weights and joints already.
+static bool needs_extension(const Stream *stream) {
+    const Role role = stream->request.role;
+    return stream->result->format.component != COMPONENT_F32 &&
+           (role == ROLE_POSITION || role == ROLE_POSITION_DELTA || role == ROLE_NORMAL || role == ROLE_NORMAL_DELTA);
+}
+
+static bool commit(QuantizePlan *plan) {
+    Document *document = plan->document;
+    bool declares = false;
+    for (Stream *stream = plan->streams; stream < plan->streams + plan->stream_count; stream++) {
+        if (stream->result) {
+            stream->added = KILN_ADD(document, accessors, *stream->result);
+            declares |= needs_extension(stream);
+        }
+    }
+    for (const StreamUse *use = plan->uses; use < plan->uses + plan->use_count; use++) {
+        if (plan->streams[use->stream].added != KILN_NONE) {
+            use->attribute->accessor = plan->streams[use->stream].added;
+        }
+    }
+    if (declares) {
+        kiln_declare_extension(document, KILN_QUANTIZATION, true);
+    }
+    return !kiln_document_arena(document)->failed && kiln_quantize_place(plan);
+}
+
+static void report_mesh(Report *report, const QuantizePlan *plan, uint32_t mesh, const double *errors) {
+    static const char *const FORMS[] = {[FORM_KEPT] = "kept", [FORM_INTEGERS] = "integers", [FORM_ROUNDED] = "rounded"};
+    static const double DEGREES_PER_RADIAN = 57.29577951308232;
+    const Family *family = &plan->families[plan->family_of[mesh]];
+    const Place place = kiln_place(plan->document, KIND_MESH, mesh);
+    const Cell cells[] = {KILN_NUMBER(mesh),
+                          KILN_TEXT(place.name),
+                          KILN_TEXT(FORMS[family->form]),
+                          KILN_NUMBER(family->form == FORM_KEPT ? NAN : (double)family->bits),
+                          KILN_NUMBER((errors[ROLE_POSITION] + errors[ROLE_POSITION_DELTA]) * family->scale),
+                          KILN_NUMBER(asin(KILN_MIN(errors[ROLE_NORMAL], 1)) * DEGREES_PER_RADIAN),
+                          KILN_NUMBER(KILN_MAX(errors[ROLE_UV], errors[ROLE_LIGHTMAP])),
+                          KILN_NUMBER(errors[ROLE_WEIGHTS])};
+    kiln_report_add_row(report, &MESHES, cells);
+    if (family->fault) {
+        kiln_diagnose(report, CODE_QUANTIZE_KEPT, place, "the positions stay floats: %s", family->fault);
+    }
+}
+
+static void note_lock(Report *report, const Document *document, uint32_t index) {
+    const Mesh *mesh = &document->meshes.items[index];
+    const char *lock = NULL;
+    for (uint32_t p = 0; !lock && p < mesh->primitive_count; p++) {
+        lock = kiln_geometry_lock(mesh, &mesh->primitives[p]);
+    }
+    if (lock) {
+        kiln_diagnose(report, CODE_MESH_KEPT, kiln_place(document, KIND_MESH, index),
+                      "it is not quantised, since %s may count on its values", lock);
+    }
+}
+
+static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_run) {
+    const StreamUse *use = plan->uses;
+    for (uint32_t mesh = 0; mesh < plan->document->meshes.count; mesh++) {
+        double errors[ROLE_COUNT] = {0};
+        for (; use < plan->uses + plan->use_count && use->mesh == mesh; use++) {
+            const Stream *stream = &plan->streams[use->stream];
+            errors[stream->request.role] = KILN_MAX(stream->error, errors[stream->request.role]);
+        }
+        if (plan->is_left[mesh]) {
+            note_lock(report, plan->document, mesh);
+        } else if (is_dry_run) {
+            kiln_list_step(report, "quantize", kiln_place(plan->document, KIND_MESH, mesh),
+                           "store its vertices in fewer bits");
+        } else {
+            report_mesh(report, plan, mesh, errors);
+        }
+    }
+}
+
+bool kiln_pass_quantize(const Work *work, const BakeSettings *settings, Document *document) {
+    QuantizePlan plan = {.document = document, .settings = &settings->packing};
+    Arena *results = kiln_document_arena(document);
+    bool ok = kiln_quantize_find_families(&plan, settings->skip) && kiln_quantize_list_streams(&plan);
+    if (ok && !settings->is_dry_run) {
+        const Jobs grids = {"quantize", document->meshes.count, kiln_quantize_choose_grid, &plan,
+                            .weight = weigh_family};
+        const Jobs streams = {"quantize", plan.stream_count, kiln_quantize_stream, &plan, .weight = weigh_stream};
+        ok = kiln_work_run(work, &grids, results) && kiln_work_run(work, &streams, results) && commit(&plan);
+    }
+    if (ok) {
+        report_meshes(work->report, &plan, settings->is_dry_run);
+    }
+    kiln_arena_free(&plan.scratch);
+    return ok;
+}

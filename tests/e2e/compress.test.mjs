@@ -1,13 +1,14 @@
 // --compress, read back with three.js's meshopt decoder.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { Vector3 } from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { Mode, Model, modelOf } from './support/builder.mjs';
 import { Folder, bake, codes, diagnostic } from './support/command.mjs';
 import { Asset, assertSameGeometry, range } from './support/reader.mjs';
 import { addSkin } from './support/samples.mjs';
-import { seededRandom, shuffled, skinned, terrain, triangle } from './support/shapes.mjs';
+import { seededRandom, shuffled, skinned, sphere, terrain, triangle } from './support/shapes.mjs';
 
 const MESHOPT = 'EXT_meshopt_compression';
 const FIRST_BYTES = { ATTRIBUTES: 0xa0, TRIANGLES: 0xe1, INDICES: 0xd1 };
@@ -194,4 +195,20 @@ test('a dry run lists the step', () => {
         0,
     );
     assert.equal(report.plan.at(-1).pass, 'compress');
+});
+
+test('filtered normals decode to what they were, in level files too', async () => {
+    const options = ['--quantize', '--lod', '0.5', '--lod-style', 'files'];
+    const { folder } = await compress(modelOf(sphere(24)), options);
+    for (const name of ['out.glb', 'out_LOD1.glb']) {
+        const level = new Unpacked(folder.read(name));
+        const { POSITION, NORMAL } = level.json.meshes[0].primitives[0].attributes;
+        assert.equal(level.packing(NORMAL).filter, 'OCTAHEDRAL');
+        const { min, max } = level.json.accessors[POSITION];
+        const normals = level.elements(NORMAL);
+        level.elements(POSITION).forEach((position, i) => {
+            const outward = new Vector3(...position.map((value, k) => value - (min[k] + max[k]) / 2));
+            assert.ok(outward.angleTo(new Vector3(...normals[i])) < 0.05);
+        });
+    }
 });

@@ -224,6 +224,26 @@ test('normals, tangents, UVs and colours are within their bits, and data is unto
     }
 });
 
+test('a tiled texture gets its own UV set more bits, and no other', async () => {
+    const model = new Model();
+    model.use('KHR_texture_transform');
+    const index = model.add('textures', {});
+    const emissiveTexture = { index, extensions: { KHR_texture_transform: { scale: [16, 1] } } };
+    const material = model.add('materials', { emissiveTexture, occlusionTexture: { index, texCoord: 1 } });
+    const shape = terrain(7);
+    model.object('Thing', { ...shape, TEXCOORD_1: shape.TEXCOORD_0 }, { material });
+    const { asset } = await bake(model, ...IN_ORDER, '--uv-bits', '8');
+    const { attributes } = primitiveOf(asset, 'Thing');
+    const [tiled, plain] = [0, 1].map((set) =>
+        Math.max(
+            ...asset
+                .values(attributes[`TEXCOORD_${set}`])
+                .map((value, i) => Math.abs(value / 65535 - shape.TEXCOORD_0[i])),
+        ),
+    );
+    assert.ok(tiled * 16 < 2 ** -9 && plain < 2 ** -9 && plain > 2 ** -10, `${tiled}, ${plain}`);
+});
+
 test('skipped nodes and collision meshes are left alone', async () => {
     const model = new Model();
     for (const name of ['Skipped', 'UCX_Wall', 'Wall']) model.object(name, quad());

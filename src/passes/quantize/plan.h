@@ -40,7 +40,8 @@ typedef enum Role {
 } Role;
 
 enum {
-    MOST_WEIGHT_SETS = 8
+    MOST_WEIGHT_SETS = 8,
+    MOST_UV_BITS = 24,
 };
 
 // Equal requests are served by one job.

@@ -9,13 +9,12 @@
 
 enum {
     LEAST_UNSAMPLED_BITS = 14, // an eighth of a texel in a lightmap of 4096
-    MOST_UV_BITS = 24,
+    SAMPLED_SETS = 8,          // the last stands for all further ones
 };
 
-// How materials sample.
+// For each UV set, the most that a texture repeats across it; zero when none reads it.
 typedef struct Sampling {
-    double tiling;
-    uint32_t sets; // a bit for each
+    double tiling[SAMPLED_SETS];
 } Sampling;
 
 typedef struct Listing {
@@ -32,10 +31,10 @@ static uint32_t note_texture(void *context, const Reference *reference) {
         const json_t *transform = kiln_extension(reference->parent, "KHR_texture_transform");
         const uint32_t set =
             kiln_json_index_or(transform, "texCoord", kiln_json_index_or(reference->parent, "texCoord", 0));
-        sampling->sets |= set < 32 ? 1U << set : 0;
+        double *tiling = &sampling->tiling[KILN_MIN(set, SAMPLED_SETS - 1)];
         for (size_t axis = 0; axis < 2; axis++) {
             const double scale = fabs(json_number_value(json_array_get(json_object_get(transform, "scale"), axis)));
-            sampling->tiling = KILN_MAX(scale, sampling->tiling);
+            *tiling = KILN_MAX(KILN_MAX(scale, 1), *tiling);
         }
     }
     return reference->index;
@@ -43,10 +42,9 @@ static uint32_t note_texture(void *context, const Reference *reference) {
 
 static uint32_t note_material(void *context, const Reference *reference) {
     Listing *listing = context;
-    if (reference->kind == KIND_MATERIAL) {
-        const Sampling sampling = listing->of_material[reference->index];
-        listing->of_mesh.sets |= sampling.sets;
-        listing->of_mesh.tiling = KILN_MAX(sampling.tiling, listing->of_mesh.tiling);
+    for (size_t set = 0; reference->kind == KIND_MATERIAL && set < SAMPLED_SETS; set++) {
+        const double tiling = listing->of_material[reference->index].tiling[set];
+        listing->of_mesh.tiling[set] = KILN_MAX(tiling, listing->of_mesh.tiling[set]);
     }
     return reference->index;
 }
@@ -57,12 +55,15 @@ static void request_uvs(const Listing *listing, const Primitive *primitive, cons
         request->role = ROLE_LIGHTMAP;
         return;
     }
+    const char *digits = name + strlen("TEXCOORD_");
+    const uint32_t set = kiln_is_digit(digits[0]) && !digits[1] ? (uint32_t)(digits[0] - '0') : SAMPLED_SETS;
+    const double tiling = listing->of_mesh.tiling[KILN_MIN(set, SAMPLED_SETS - 1)];
     uint32_t bits = listing->plan->settings->uv_bits;
-    while (bits < MOST_UV_BITS && listing->of_mesh.tiling >= 2U << (bits - listing->plan->settings->uv_bits)) {
+    while (bits < MOST_UV_BITS && tiling >= 2U << (bits - listing->plan->settings->uv_bits)) {
         bits++;
     }
     // A second set that no texture reads is for an engine's lightmap.
-    const bool is_unsampled = strcmp(name, "TEXCOORD_1") == 0 && !(listing->of_mesh.sets & 2);
+    const bool is_unsampled = set == 1 && tiling == 0;
     request->role = ROLE_UV;
     request->detail = is_unsampled ? KILN_MAX(bits, LEAST_UNSAMPLED_BITS) : bits;
 }

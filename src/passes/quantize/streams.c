@@ -6,8 +6,7 @@
 
 enum {
     MOST_MANTISSA = (1 << 23) - 2, // of the exponential filter
-    MOST_UV_BITS = 24,
-    UV_BITS_SPARED = 4, // UVs that span less than 1/16 get a finer step
+    UV_BITS_SPARED = 4,            // UVs that span less than 1/16 get a finer step
 };
 
 typedef struct Range {

@@ -254,7 +254,7 @@ test('skipped nodes and collision meshes are left alone', async () => {
     );
 });
 
-test('levels share a grid and carry no transform, in every style, and lightmap UVs keep 16 bits', async () => {
+test('levels share a grid and carry no transform, in every style, and lightmap UVs stay on their texels', async () => {
     for (const style of ['msft', 'names', 'files']) {
         const folder = new Folder({ 'in.glb': modelOf(terrain(12)) });
         const options = ['--lod', '0.5', ...EVERY_MESH, '--lod-style', style, '--lightmap-uv', '--lightmap-size', '64'];
@@ -269,6 +269,10 @@ test('levels share a grid and carry no transform, in every style, and lightmap U
         const { TEXCOORD_1 } = asset.json.meshes[0].primitives[0].attributes;
         const plain = (await folder.bake('in.glb', options, 'plain.glb')).asset;
         const exact = plain.values(plain.json.meshes[0].primitives[0].attributes.TEXCOORD_1);
-        assert.ok(asset.values(TEXCOORD_1).every((value, i) => Math.abs(value - exact[i] * 65535) <= 0.501));
+        assert.ok(
+            asset
+                .values(TEXCOORD_1)
+                .every((value, i) => Math.abs(value - exact[i]) * 64 <= 1 / 512 && Number.isInteger(value * 64 * 256)),
+        );
     }
 });

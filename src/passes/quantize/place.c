@@ -26,8 +26,9 @@ static void fold_into_node(Transform *transform, const Family *family, Arena *ar
 }
 
 static void fold_into_skin(Document *document, Skin *skin, const Family *family, Arena *scratch) {
-    const Accessor *old = skin->inverse_binds == KILN_NONE ? NULL : &document->accessors.items[skin->inverse_binds];
-    const float *before = old ? kiln_accessor_floats(old, scratch) : NULL;
+    const bool has_binds = skin->inverse_binds != KILN_NONE;
+    const float *before =
+        has_binds ? kiln_accessor_floats(&document->accessors.items[skin->inverse_binds], scratch) : NULL;
     float *after = KILN_ALLOC(kiln_document_arena(document), float, (size_t)skin->joints.count * 16);
     const Matrix inner = undoing(family);
     for (size_t j = 0; after && j < skin->joints.count; j++) {
@@ -41,8 +42,8 @@ static void fold_into_skin(Document *document, Skin *skin, const Family *family,
         }
     }
     Accessor binds = kiln_accessor_over(KILN_FLOATS(SHAPE_MAT4), skin->joints.count, after);
-    if (old) {
-        kiln_accessor_inherit(&binds, old);
+    if (has_binds) {
+        kiln_accessor_inherit(&binds, &document->accessors.items[skin->inverse_binds]);
     }
     skin->inverse_binds = KILN_ADD(document, accessors, binds);
 }

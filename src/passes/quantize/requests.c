@@ -9,6 +9,7 @@
 
 enum {
     LEAST_UNSAMPLED_BITS = 14, // an eighth of a texel in a lightmap of 4096
+    BITS_IN_TEXEL = 8,         // of a lightmap that kiln made
     SAMPLED_SETS = 8,          // the last stands for all further ones
 };
 
@@ -22,7 +23,7 @@ typedef struct Listing {
     IndexSet distinct;
     Sampling *of_material;
     Sampling of_mesh;
-    bool has_lightmap;
+    uint32_t lightmap_bits; // 0 without a lightmap
 } Listing;
 
 static uint32_t note_texture(void *context, const Reference *reference) {
@@ -51,8 +52,9 @@ static uint32_t note_material(void *context, const Reference *reference) {
 
 static void request_uvs(const Listing *listing, const Primitive *primitive, const char *name, StreamRequest *request) {
     const uint32_t second = kiln_attribute(primitive->attributes, "TEXCOORD_1");
-    if (listing->has_lightmap && request->accessor == second) {
+    if (listing->lightmap_bits && request->accessor == second) {
         request->role = ROLE_LIGHTMAP;
+        request->detail = listing->lightmap_bits;
         return;
     }
     const char *digits = name + strlen("TEXCOORD_");
@@ -142,6 +144,15 @@ static void list_primitive(Listing *listing, uint32_t mesh, const Primitive *pri
     }
 }
 
+static uint32_t lightmap_bits(const Document *document) {
+    const uint32_t size = kiln_json_index_or(kiln_own_extra(document->rest, "lightmap"), "size", 0);
+    uint32_t bits = BITS_IN_TEXEL;
+    while (bits < MOST_UV_BITS && 1U << (bits - BITS_IN_TEXEL) < size) {
+        bits++;
+    }
+    return size ? bits : 0;
+}
+
 bool kiln_quantize_list_streams(QuantizePlan *plan) {
     const Document *document = plan->document;
     uint32_t room = 0;
@@ -152,7 +163,7 @@ bool kiln_quantize_list_streams(QuantizePlan *plan) {
     }
     Listing listing = {plan, kiln_index_set_create(&plan->scratch, room),
                        KILN_ZEROED(&plan->scratch, Sampling, document->materials.count),
-                       .has_lightmap = kiln_own_extra(document->rest, "lightmap")};
+                       .lightmap_bits = lightmap_bits(document)};
     plan->streams = KILN_ALLOC(&plan->scratch, Stream, room);
     plan->uses = KILN_ALLOC(&plan->scratch, StreamUse, room);
     if (plan->scratch.failed) {

@@ -103,14 +103,15 @@ static double turn(const float *uvs, const uint32_t *corners) {
     return ((double)b[0] - a[0]) * ((double)c[1] - a[1]) - ((double)b[1] - a[1]) * ((double)c[0] - a[0]);
 }
 
-// All 16 bits, and only if no triangle folds over or loses its area.
+// Shorts count in 65535ths, which miss the borders of texels and so eat into gutters. These steps fall on them.
+// The UVs stay as they are if a triangle would fold over or lose its area.
 static Encoded lightmap_uvs(const Job *job) {
-    if (!is_within_unit(job->range)) {
+    const Encoded encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail));
+    if (!encoded.accessor.data) {
         return UNCHANGED;
     }
-    const Encoded encoded = normalized(job, COMPONENT_U16, UINT16_MAX, UINT16_MAX);
     const Indices corners = kiln_primitive_corners(job->plan->document, job->stream->primitive, job->scratch);
-    const float *after = job->results->failed ? NULL : kiln_accessor_floats(&encoded.accessor, job->scratch);
+    const float *after = job->results->failed ? NULL : (const float *)encoded.accessor.data;
     for (uint32_t i = 0; after && !job->scratch->failed && i + 2 < corners.count; i += 3) {
         const double before = turn(job->values.items, corners.items + i);
         if (before != 0 && before * turn(after, corners.items + i) <= 0) {

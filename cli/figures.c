@@ -187,6 +187,20 @@ static void print_quantizing(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_clips(const kiln_report *file) {
+    const Row thinned = {file, "resample", 0};
+    const Row rounded = {file, "quantizedClips", 0};
+    if (kiln_report_row_count(file, thinned.table)) {
+        printf("  clips: %.0f -> %.0f tracks, %.0f -> %.0f keys, error at most %.2g m\n",
+               number(thinned, "tracksBefore"), number(thinned, "tracksAfter"), number(thinned, "keysBefore"),
+               number(thinned, "keysAfter"), number(thinned, "error"));
+    }
+    if (kiln_report_row_count(file, rounded.table)) {
+        printf("  clips: %.0f of %.0f tracks quantised, error at most %.2g m\n", number(rounded, "quantized"),
+               number(rounded, "tracks"), number(rounded, "error"));
+    }
+}
+
 static void print_picture(const kiln_report *file) {
     for (Row row = {file, "drawn", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
         printf("  level %.0f: %.0f triangles\n", number(row, "level"), number(row, "triangles"));
@@ -199,6 +213,7 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_meshes(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);
+    print_clips(file);
     print_lightmap(file, verbose);
     print_shading(file);
     print_textures(file, verbose);

@@ -61,6 +61,8 @@
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
+    CODE(TRACKS_REMOVED, NOTE, "If the game needs those tracks, name their nodes with --skip GLOB.") \
+    CODE(CLIPS_SKIPPED, NOTE, "Repair the tracks, or pass --drop-extension NAME.") \
     CODE(UNUSED_DATA_REMOVED, NOTE, "Nothing.") \
     CODE(COMPRESSION_UNDONE, NOTE, "Pass --compress, with --quantize for the smallest file, if the engine can load them.") \
     CODE(PRUNED, NOTE, "Nothing, or pass --keep GLOB to spare nodes.") \

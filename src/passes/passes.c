@@ -56,6 +56,11 @@ static bool add_to_geometry(const Work *work, const BakeSettings *settings, Docu
            (settings->impostor.kind == IMPOSTOR_NONE || kiln_pass_impostor(work, settings, document));
 }
 
+static bool quantize(const Work *work, const BakeSettings *settings, Document *document) {
+    return !settings->packing.quantize ||
+           (kiln_pass_quantize(work, settings, document) && kiln_pass_quantize_clips(work, settings, document));
+}
+
 static bool store(const Work *work, const BakeSettings *settings, Document *document) {
     if (settings->is_dry_run) {
         const bool listed = kiln_list_texture_steps(work, &settings->textures, document);
@@ -64,13 +69,12 @@ static bool store(const Work *work, const BakeSettings *settings, Document *docu
                            "weld and reorder %u mesh%s, and store equal data once", document->meshes.count,
                            document->meshes.count == 1 ? "" : "es");
         }
-        return listed && (!settings->packing.quantize || kiln_pass_quantize(work, settings, document));
+        return listed && quantize(work, settings, document);
     }
     return kiln_pass_textures(work, &settings->textures, document) &&
            (!settings->optimize || kiln_pass_optimize(work, settings->packing.compress, document)) &&
-           (!settings->packing.quantize || kiln_pass_quantize(work, settings, document)) &&
-           (!settings->optimize || kiln_pass_share(work, document)) && kiln_compact(document, KIND_ACCESSOR) &&
-           kiln_compact(document, KIND_IMAGE);
+           quantize(work, settings, document) && (!settings->optimize || kiln_pass_share(work, document)) &&
+           kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
 }
 
 static void report_settings(Report *report, const BakeSettings *settings) {
@@ -97,6 +101,7 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
     report_settings(work->report, settings);
     return mend(work, settings, document) && slim(work, settings, document) &&
+           (!settings->packing.resample || kiln_pass_resample(work, settings, document)) &&
            add_to_geometry(work, settings, document) && store(work, settings, document) &&
            finish(work, settings, document);
 }

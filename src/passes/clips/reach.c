@@ -117,7 +117,7 @@ static void include_skinned(const Survey *survey, const Mesh *mesh, const Skin *
         }
         const float *points = kiln_accessor_floats(&document->accessors.items[index], scratch);
         const Influences all = kiln_influences_read_all(document, part, skin->joints.count, scratch);
-        for (size_t v = 0; !scratch->failed && v < all.vertex_count; v++) {
+        for (size_t v = 0; binds && !scratch->failed && v < all.vertex_count; v++) {
             for (const Influence *on = all.items + v * all.width; on < all.items + (v + 1) * all.width; on++) {
                 if (on->weight > 0) {
                     const uint32_t node = skin->joints.items[on->joint];

@@ -68,7 +68,7 @@ typedef enum ValueType {
     COLOR,           // uint32_t, as 0xRRGGBBAA
     LOD_STYLE,       // a CHOICE that a profile does not override
     BUDGET,          // uint64_t, from 1; a suffix such as k, MB or GiB multiplies it
-    SEED, // uint64_t
+    SEED,            // uint64_t
 } ValueType;
 
 typedef struct Flag {

@@ -33,7 +33,8 @@ static bool populate(kiln_rt_world *world, kiln_rt_id *ids, size_t count) {
     }
     for (size_t i = 0; ok && i < count; i++) {
         options.id = ids[i];
-        ok = kiln_rt_companion_adopt(world, ids[i % PACK ? i - i % PACK : (i + PACK) % count], &options, NULL) == KILN_RT_OK;
+        ok = kiln_rt_companion_adopt(world, ids[i % PACK ? i - i % PACK : (i + PACK) % count], &options, NULL) ==
+             KILN_RT_OK;
     }
     return ok;
 }

@@ -177,12 +177,12 @@ float *kiln_corner_tangents(const TangentMesh *mesh, Arena *arena) {
     const Buckets around =
         kiln_buckets_create(&scratch, fans.welded, fans.welded ? mesh->corner_count : 0, mesh->vertex_count);
     arena->failed |= scratch.failed;
- const bool ok = fans.welded && !arena->failed;
- for (size_t t = 0; ok && t < mesh->corner_count / 3; t++) {
+    const bool ok = fans.welded && !arena->failed;
+    for (size_t t = 0; ok && t < mesh->corner_count / 3; t++) {
         fans.handedness[t] = (uint8_t)weigh_triangle(mesh, t * 3, fans.tangents);
     }
     for (uint32_t v = 0; ok && v < mesh->vertex_count; v++) {
- join_fans(&fans, kiln_bucket(&around, v), kiln_bucket_size(&around, v));
+        join_fans(&fans, kiln_bucket(&around, v), kiln_bucket_size(&around, v));
         share_tangents(&fans, kiln_bucket(&around, v), kiln_bucket_size(&around, v));
     }
     kiln_arena_free(&scratch);

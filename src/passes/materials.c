@@ -13,7 +13,8 @@ AlphaMode kiln_alpha_mode(const Document *document, uint32_t material) {
 
 static const json_t *base_color_member(const json_t *material, const char *key, const char *glossy_key) {
     const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
-    return glossy ? json_object_get(glossy, glossy_key) : json_object_get(json_object_get(material, "pbrMetallicRoughness"), key);
+    return glossy ? json_object_get(glossy, glossy_key)
+                  : json_object_get(json_object_get(material, "pbrMetallicRoughness"), key);
 }
 
 const json_t *kiln_base_color_factor(const json_t *material) {

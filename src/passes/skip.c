@@ -13,8 +13,8 @@ Skip *kiln_find_skipped(const Document *document, const Hierarchy *hierarchy, Te
     for (uint32_t i = 0; skips && i < hierarchy->count; i++) {
         const Node *node = &document->nodes.items[i];
         const bool collides =
-            node->mesh != KILN_NONE &&
-            (kiln_is_collision_name(node->object.name) || kiln_is_collision_name(document->meshes.items[node->mesh].object.name));
+            node->mesh != KILN_NONE && (kiln_is_collision_name(node->object.name) ||
+                                        kiln_is_collision_name(document->meshes.items[node->mesh].object.name));
         skips[i] = named[i] ? SKIP_NAMED : collides ? SKIP_COLLISION : SKIP_NONE;
     }
     return skips;

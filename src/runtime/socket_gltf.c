@@ -24,7 +24,8 @@ kiln_rt_status kiln_rt_parse_model_json(const char *text, size_t size, const cha
         // An integer beyond 64 bits is still JSON.
         *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
     }
-    return *json ? KILN_RT_OK : kiln_rt_refuse(error, "%s is not JSON: %s, at byte %d", what, fault.text, fault.position);
+    return *json ? KILN_RT_OK
+                 : kiln_rt_refuse(error, "%s is not JSON: %s, at byte %d", what, fault.text, fault.position);
 }
 
 bool kiln_rt_read_numbers(const json_t *json, double *numbers, size_t count) {
@@ -96,11 +97,15 @@ static kiln_rt_status read_transform(const Reader *reader, size_t n, const json_
         const char *key;
         double *numbers;
         size_t count;
-    } members[] = {{"translation", move, 3}, {"rotation", node->rotation, 4}, {"scale", scale, 3}, {"matrix", reader->matrices[n], 16}};
+    } members[] = {{"translation", move, 3},
+                   {"rotation", node->rotation, 4},
+                   {"scale", scale, 3},
+                   {"matrix", reader->matrices[n], 16}};
     for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
         const json_t *member = json_object_get(json, members[i].key);
         if (member && !kiln_rt_read_numbers(member, members[i].numbers, members[i].count)) {
-            return kiln_rt_refuse(reader->error, "/nodes/%zu/%s is not %zu numbers", n, members[i].key, members[i].count);
+            return kiln_rt_refuse(reader->error, "/nodes/%zu/%s is not %zu numbers", n, members[i].key,
+                                  members[i].count);
         }
     }
     node->translation = (kiln_rt_vec3){move[0], move[1], move[2]};
@@ -164,7 +169,8 @@ static kiln_rt_status exclude_lower_levels(const Reader *reader) {
         const json_t *extensions = json_object_get(json_array_get(reader->list, n), "extensions");
         const json_t *ids = json_object_get(json_object_get(extensions, "MSFT_lod"), "ids");
         if (!lists_nodes(reader, ids)) {
-            return kiln_rt_refuse(reader->error, "/nodes/%zu/extensions/MSFT_lod/ids is not a list of nodes that exist", n);
+            return kiln_rt_refuse(reader->error, "/nodes/%zu/extensions/MSFT_lod/ids is not a list of nodes that exist",
+                                  n);
         }
         for (size_t i = 0; i < json_array_size(ids); i++) {
             reader->nodes[index_at(ids, i)].excluded |= index_at(ids, i) != n;
@@ -211,7 +217,8 @@ kiln_rt_status kiln_rt_sockets_from_gltf(const void *bytes, size_t size, const k
     reader.count = json_array_size(reader.list);
     reader.nodes = calloc(reader.count + 1, sizeof *reader.nodes);
     reader.matrices = calloc(reader.count + 1, sizeof *reader.matrices);
-    status = reader.nodes && reader.matrices ? read_tree(&reader, root) : kiln_rt_socket_failure(KILN_RT_OUT_OF_MEMORY, error);
+    status = reader.nodes && reader.matrices ? read_tree(&reader, root)
+                                             : kiln_rt_socket_failure(KILN_RT_OUT_OF_MEMORY, error);
     if (status == KILN_RT_OK) {
         status = kiln_rt_sockets_from_nodes(reader.nodes, reader.count, options, sockets, error);
     }

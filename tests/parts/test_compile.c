@@ -105,10 +105,8 @@ TEST(senseless_arguments_are_wrong_usage) {
     kiln_compile_options options = {0};
     assert_int_equal(kiln_compile(context, levels, 2, &options, &document, NULL), KILN_BAD_USAGE);
     kiln_compile_options_init(&options);
-    const kiln_numbers coverages[] = {{(const double[]){0.5}, 1},
-                                      {(const double[]){0.1, 0.5}, 2},
-                                      {(const double[]){NAN, 0}, 2},
-                                      {NULL, 2}};
+    const kiln_numbers coverages[] = {
+        {(const double[]){0.5}, 1}, {(const double[]){0.1, 0.5}, 2}, {(const double[]){NAN, 0}, 2}, {NULL, 2}};
     for (size_t i = 0; i < KILN_COUNT_OF(coverages); i++) {
         options.coverage = coverages[i];
         assert_int_equal(kiln_compile(context, levels, 2, &options, &document, NULL), KILN_BAD_USAGE);

@@ -31,8 +31,10 @@ TEST(a_pool_starts_full_and_changes_within_its_bounds) {
 }
 
 TEST(a_pool_refuses_nan_and_a_minimum_above_its_maximum) {
-    const kiln_rt_patch bad[] = {{KILN_RT_SET_CURRENT, .current = NAN}, {KILN_RT_SET_MAX, .max = NAN},
-                                 {KILN_RT_SET_MAX, .max = INFINITY}, {MIN_AND_MAX, .min = 3, .max = 2}};
+    const kiln_rt_patch bad[] = {{KILN_RT_SET_CURRENT, .current = NAN},
+                                 {KILN_RT_SET_MAX, .max = NAN},
+                                 {KILN_RT_SET_MAX, .max = INFINITY},
+                                 {MIN_AND_MAX, .min = 3, .max = 2}};
     kiln_rt_pool pool = {4, 0, 9};
     for (size_t i = 0; i < KILN_COUNT_OF(bad); i++) {
         assert_int_equal(kiln_rt_pool_patch(&pool, bad[i]), KILN_RT_BAD_ARGUMENT);
@@ -51,7 +53,8 @@ TEST(each_entity_is_seeded_from_the_catalogue) {
     OK(kiln_rt_stats_seed(world, other));
     OK(kiln_rt_stat_add(world, other, "luck", -99, NULL));
     OK(kiln_rt_stat_patch(world, other, "health", (kiln_rt_patch){KILN_RT_SET_MAX, .max = 60}));
-    assert_true(pool_is(pool_of(world, hero, "health"), 300, 0, 300) && pool_is(pool_of(world, hero, "luck"), 5, -5, 5));
+    assert_true(pool_is(pool_of(world, hero, "health"), 300, 0, 300) &&
+                pool_is(pool_of(world, hero, "luck"), 5, -5, 5));
     assert_true(pool_is(pool_of(world, other, "health"), 60, 0, 60) && pool_of(world, other, "luck").current == -5);
     assert_int_equal(kiln_rt_stat_add(world, hero, "mana", 1, NULL), KILN_RT_UNKNOWN_STAT);
     assert_int_equal(kiln_rt_stat_create(world, hero, "mana", (kiln_rt_patch){0}), KILN_RT_UNKNOWN_STAT);

@@ -5,10 +5,12 @@
 
 // Version 1, which every release must load.
 static const char STORED[] =
-    "{\"format\":\"kiln-snapshot\",\"version\":1,\"lastId\":\"0\",\"entities\":[{\"id\":\"1\",\"position\":[1.0,2.0,3.0],"
+    "{\"format\":\"kiln-snapshot\",\"version\":1,\"lastId\":\"0\",\"entities\":[{\"id\":\"1\",\"position\":[1.0,2.0,3."
+    "0],"
     "\"yaw\":0.5,\"pitch\":0.0,\"roll\":0.0,\"velocity\":[3.0,0.0,4.0],\"name\":\"Wolf\",\"role\":\"pet\","
     "\"constraint\":\"ground\",\"frozen\":{\"at\":[1.0,2.0,1.0],\"drift\":2.0},\"data\":{\"type\":\"tag\","
-    "\"hex\":\"6f6b00\"}}],\"companions\":[{\"id\":\"2\",\"owner\":\"3\",\"command\":\"stay\",\"leash\":8.0,\"level\":4,"
+    "\"hex\":\"6f6b00\"}}],\"companions\":[{\"id\":\"2\",\"owner\":\"3\",\"command\":\"stay\",\"leash\":8.0,\"level\":"
+    "4,"
     "\"points\":2,\"source\":\"18446744073709551615\",\"home\":[5.0,0.0,6.0]}],\"stats\":[{\"id\":\"2\","
     "\"name\":\"fury\",\"current\":7.0,\"min\":0.0,\"max\":9.0}]}";
 
@@ -30,7 +32,8 @@ static void assert_same_member(const kiln_rt_world *one, const kiln_rt_world *ot
         assert_true(same_text(a->role, b->role) && same_text(a->constraint, b->constraint));
         assert_true(kiln_rt_entity_moved_while_frozen(one, id, 30) == kiln_rt_entity_moved_while_frozen(other, id, 30));
         size_t sizes[2];
-        const void *data[] = {kiln_rt_entity_data(one, id, "wolf", sizes), kiln_rt_entity_data(other, id, "wolf", sizes + 1)};
+        const void *data[] = {kiln_rt_entity_data(one, id, "wolf", sizes),
+                              kiln_rt_entity_data(other, id, "wolf", sizes + 1)};
         assert_true(!data[0] == !data[1] && sizes[0] == sizes[1] && same_bits(data[0], data[1], sizes[0]));
     }
     const kiln_rt_companion *c = kiln_rt_companion_get(one, id), *d = kiln_rt_companion_get(other, id);
@@ -114,7 +117,8 @@ TEST(bad_data_changes_nothing_and_names_its_cause) {
         {"\"owner\":\"3\"", "\"owner\":\"2\"", "owns itself"},
         {"\"current\":7.0", "\"current\":10", "/stats/0: \"fury\" is not within"},
         {"\"stats\":[{\"id\":\"2\"", "\"stats\":[{\"id\":\"3\"", "no entity or companion"},
-        {"]}],\"stats\"", "]},{\"id\":\"2\",\"owner\":\"3\",\"command\":\"stay\",\"leash\":8,\"level\":1,\"points\":0}],\"stats\"",
+        {"]}],\"stats\"",
+         "]},{\"id\":\"2\",\"owner\":\"3\",\"command\":\"stay\",\"leash\":8,\"level\":1,\"points\":0}],\"stats\"",
          "/companions/1: the id is in use"},
     };
     kiln_rt_world *world = new_world();

@@ -1,5 +1,5 @@
-// Saving and loading a world's entities, stats and companions as versioned JSON. The catalogue, constraints, level rules
-// and listeners are the game's own, and are neither saved nor replaced. Both calls allocate.
+// Saving and loading a world's entities, stats and companions as versioned JSON. The catalogue, constraints, level
+// rules and listeners are the game's own, and are neither saved nor replaced. Both calls allocate.
 #ifndef KILN_RUNTIME_SNAPSHOT_H
 #define KILN_RUNTIME_SNAPSHOT_H
 

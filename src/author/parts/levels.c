@@ -52,8 +52,9 @@ bool kiln_parts_link_levels(Compiler *compiler, uint32_t root) {
         ladder.rungs[level] = (Rung){level, .triangles = compiler->levels[level].triangles};
     }
     derive_coverage(&ladder, derived);
-    const LodSettings settings = {.style = options->lod_style == KILN_LOD_STYLE_NAMES ? LOD_NAMES : LOD_MSFT,
-                                  .coverage = {options->coverage.count ? options->coverage.items : derived, ladder.count}};
+    const LodSettings settings = {
+        .style = options->lod_style == KILN_LOD_STYLE_NAMES ? LOD_NAMES : LOD_MSFT,
+        .coverage = {options->coverage.count ? options->coverage.items : derived, ladder.count}};
     // Readers that go by the error then switch where those that go by the coverage do.
     for (uint32_t level = 1; level < ladder.count; level++) {
         ladder.rungs[level].error = ladder.size / (settings.coverage.items[level - 1] * 1080);

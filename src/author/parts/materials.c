@@ -64,8 +64,8 @@ static uint32_t choose_look(Wardrobe *wardrobe, const kiln_part *part) {
     }
     const char *glob = glow ? glow->glob : "";
     wardrobe->looks[wardrobe->count] = (Look){part->surface, glow, false};
-    const uint32_t look = kiln_index_set_intern(&wardrobe->known, wardrobe->count,
-                                                kiln_hash(glob, strlen(glob), part->surface), same_look, wardrobe->looks);
+    const uint32_t look = kiln_index_set_intern(
+        &wardrobe->known, wardrobe->count, kiln_hash(glob, strlen(glob), part->surface), same_look, wardrobe->looks);
     wardrobe->count += look == wardrobe->count;
     wardrobe->looks[look].is_textured |= part->strip && wardrobe->compiler->sheet;
     return look;
@@ -76,9 +76,9 @@ static uint32_t add_texture(const Wardrobe *wardrobe, SheetMap map) {
     Document *document = wardrobe->compiler->document;
     if (document->samplers.count == 0) {
         Plain sampler = {KILN_NEW_OBJECT(NULL)};
-        sampler.object.rest = kiln_storage_keep(
-            document->storage, json_pack("{sisisisi}", "magFilter", LINEAR, "minFilter", LINEAR_MIPMAP_LINEAR, "wrapS",
-                                         REPEAT, "wrapT", CLAMP_TO_EDGE));
+        sampler.object.rest = kiln_storage_keep(document->storage, json_pack("{sisisisi}", "magFilter", LINEAR,
+                                                                             "minFilter", LINEAR_MIPMAP_LINEAR, "wrapS",
+                                                                             REPEAT, "wrapT", CLAMP_TO_EDGE));
         KILN_ADD(document, samplers, sampler);
     }
     const Bytes files[MAP_COUNT] = {wardrobe->images.color, wardrobe->images.normal, wardrobe->images.orm};
@@ -87,7 +87,8 @@ static uint32_t add_texture(const Wardrobe *wardrobe, SheetMap map) {
                          {KILN_COPY(kiln_document_arena(document), uint8_t, file.data, file.size), file.size},
                          kiln_image_mime_type(kiln_image_format(file)),
                          .view = KILN_NONE,
-                         .shared_stem = wardrobe->compiler->options->binding == KILN_SHEET_EXTERNAL ? NAMES[map] : NULL};
+                         .shared_stem =
+                             wardrobe->compiler->options->binding == KILN_SHEET_EXTERNAL ? NAMES[map] : NULL};
     const Texture texture = {KILN_NEW_OBJECT(NAMES[map]), KILN_ADD(document, images, image), 0};
     return KILN_ADD(document, textures, texture);
 }
@@ -136,7 +137,8 @@ static void add_material(Wardrobe *wardrobe, const Look *look) {
         kiln_json_set(storage, rest, "doubleSided", json_true());
     }
     if (SURFACES[look->surface].transmission > 0) {
-        extend(document, rest, "KHR_materials_transmission", "transmissionFactor", SURFACES[look->surface].transmission);
+        extend(document, rest, "KHR_materials_transmission", "transmissionFactor",
+               SURFACES[look->surface].transmission);
         extend(document, rest, "KHR_materials_volume", "thicknessFactor", SURFACES[look->surface].thickness);
         extend(document, rest, "KHR_materials_ior", "ior", SURFACES[look->surface].ior);
     }

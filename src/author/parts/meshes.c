@@ -223,9 +223,9 @@ static void add_meshes(Compiler *compiler, const Merging *merging, Assembly *lev
         const Merged *group = &merging->groups[i];
         Node *node = &document->nodes.items[group->fitting->holder];
         if (node->mesh == KILN_NONE && group->indices.count) {
-            const Mesh mesh = {KILN_NEW_OBJECT(node->object.name),
-                               .primitives =
-                                   KILN_ALLOC(kiln_document_arena(document), Primitive, counts[group->fitting->holder])};
+            const Mesh mesh = {
+                KILN_NEW_OBJECT(node->object.name),
+                .primitives = KILN_ALLOC(kiln_document_arena(document), Primitive, counts[group->fitting->holder])};
             node->mesh = KILN_ADD(document, meshes, mesh);
         }
         if (group->indices.count && kiln_compiler_ok(compiler)) {

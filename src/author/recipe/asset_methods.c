@@ -133,7 +133,8 @@ static void set_socket(kiln_part *part, Value given) {
         if (kiln_lua_is_given(light) && !is_light) {
             kiln_lua_refuse(word, "must be \"light\" in a part that has a light");
         }
-        const kiln_vec3 direction = axis_or(kiln_lua_field(socket, "direction"), is_light ? down : (kiln_vec3){1, 0, 0});
+        const kiln_vec3 direction =
+            axis_or(kiln_lua_field(socket, "direction"), is_light ? down : (kiln_vec3){1, 0, 0});
         const Value data = kiln_lua_field(socket, "data");
         kiln_part_set_socket(part, kept(given.lua, kind), direction, kiln_lua_is_given(data) ? json_of(data) : NULL);
     } else if (kiln_lua_is_given(light)) {

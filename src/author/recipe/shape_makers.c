@@ -190,9 +190,16 @@ static int mesh(lua_State *lua) {
 }
 
 void kiln_lua_open_shape_makers(lua_State *lua) {
-    static const luaL_Reg MAKERS[] = {{"box", box},         {"sphere", sphere}, {"cylinder", cylinder}, {"lathe", lathe},
-                                      {"extrude", extrude}, {"sweep", sweep},   {"card", card},         {"mesh", mesh},
-                                      {"merge", kiln_lua_merge_shapes}, {0}};
+    static const luaL_Reg MAKERS[] = {{"box", box},
+                                      {"sphere", sphere},
+                                      {"cylinder", cylinder},
+                                      {"lathe", lathe},
+                                      {"extrude", extrude},
+                                      {"sweep", sweep},
+                                      {"card", card},
+                                      {"mesh", mesh},
+                                      {"merge", kiln_lua_merge_shapes},
+                                      {0}};
     kiln_lua_push_functions(lua, "`shape`", MAKERS);
     lua_setglobal(lua, "shape");
 }

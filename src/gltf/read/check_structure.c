@@ -113,7 +113,8 @@ bool kiln_check_structure(Loader *loader) {
     const bool ok = !check.failed && !loader->scratch.failed && check_channels(loader) &&
                     find_parents(loader, parents) && check_for_loops(loader, parents, climbed_from);
     // The doctor says more, where it is asked.
-if (ok && loader->report->stance == STANCE_SILENT) { warn_of_false_roots(loader, parents, listed_by);
+    if (ok && loader->report->stance == STANCE_SILENT) {
+        warn_of_false_roots(loader, parents, listed_by);
     }
     return ok;
 }

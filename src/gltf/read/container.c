@@ -34,7 +34,8 @@ static void take_json(Loader *loader, Bytes text) {
         kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the JSON starts with a byte-order mark");
     }
     if (loader->json.size && memchr(end, 0, (size_t)(text.data + text.size - end))) {
-        kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the JSON is padded with zeros, not spaces");
+        kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE,
+                  "the JSON is padded with zeros, not spaces");
     }
 }
 
@@ -95,9 +96,10 @@ static bool refuse(Report *report, Bytes file, Bytes text) {
 }
 
 static void examine_chunk(Report *report, uint32_t number, size_t at, uint32_t type, size_t size) {
-    const char *fault = size % 4 ? "has a length that is not a multiple of 4"
-        : type == GLB_JSON_CHUNK && number != 0 ? "is a second JSON chunk"
-        : type == GLB_BINARY_CHUNK && number != 1 ? "is binary, which only the second chunk may be" : NULL;
+    const char *fault = size % 4                                  ? "has a length that is not a multiple of 4"
+                        : type == GLB_JSON_CHUNK && number != 0   ? "is a second JSON chunk"
+                        : type == GLB_BINARY_CHUNK && number != 1 ? "is binary, which only the second chunk may be"
+                                                                  : NULL;
     if (fault) {
         kiln_find(report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the GLB chunk at byte %zu %s", at, fault);
     }
@@ -114,9 +116,10 @@ static bool read_chunks(Loader *loader, Bytes file) {
                                  "the chunk at byte %zu claims %zu bytes, but only %zu follow", at, chunk.size, room);
         }
         if (at == GLB_HEADER_SIZE && type != GLB_JSON_CHUNK) {
-            break; }
- examine_chunk(loader->report, number, at, type, chunk.size);
- if (at == GLB_HEADER_SIZE) {
+            break;
+        }
+        examine_chunk(loader->report, number, at, type, chunk.size);
+        if (at == GLB_HEADER_SIZE) {
             take_json(loader, chunk);
         } else if (type == GLB_BINARY_CHUNK && !loader->binary_chunk.data) {
             loader->binary_chunk = chunk;
@@ -127,9 +130,10 @@ static bool read_chunks(Loader *loader, Bytes file) {
         at += GLB_CHUNK_HEADER_SIZE + chunk.size;
     }
     if (loader->json.size && at < file.size) {
-kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the GLB ends inside the header of a chunk at byte %zu", at);
-}
-return loader->json.size ||
+        kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE,
+                  "the GLB ends inside the header of a chunk at byte %zu", at);
+    }
+    return loader->json.size ||
            kiln_diagnose(loader->report, CODE_GLB_DAMAGED, KILN_WHOLE_FILE, "there is no JSON chunk at byte 12");
 }
 
@@ -152,9 +156,10 @@ static bool read_glb(Loader *loader, Bytes file) {
                              length > file.size ? "is cut short at" : "has", file.size);
     }
     if (length < file.size) {
-kiln_find(loader->report, CODE_NOT_PORTABLE, KILN_WHOLE_FILE, "the GLB header states %u bytes, but the file has %zu", length, file.size);
-}
-return read_chunks(loader, (Bytes){file.data, length});
+        kiln_find(loader->report, CODE_NOT_PORTABLE, KILN_WHOLE_FILE,
+                  "the GLB header states %u bytes, but the file has %zu", length, file.size);
+    }
+    return read_chunks(loader, (Bytes){file.data, length});
 }
 
 bool kiln_read_container(Loader *loader, Bytes file) {

@@ -5,9 +5,17 @@
 #include "gltf/references.h"
 
 // What a view holds. Different contents may not share one.
-typedef enum Content { CONTENT_NONE, CONTENT_VERTICES, CONTENT_INDICES, CONTENT_BINDS, CONTENT_IMAGE, CONTENT_OTHER } Content;
+typedef enum Content {
+    CONTENT_NONE,
+    CONTENT_VERTICES,
+    CONTENT_INDICES,
+    CONTENT_BINDS,
+    CONTENT_IMAGE,
+    CONTENT_OTHER
+} Content;
 
-static const char *const CONTENT_WORDS[] = {"", "vertices", "indices", "inverse bind matrices", "an image", "keys or sparse data"};
+static const char *const CONTENT_WORDS[] = {"",         "vertices",           "indices", "inverse bind matrices",
+                                            "an image", "keys or sparse data"};
 
 typedef struct ViewUse {
     Content content;
@@ -22,15 +30,22 @@ typedef struct Layouts {
 } Layouts;
 
 static void examine_view(const Layouts *layouts, uint32_t index) {
-    enum { TARGET_VERTICES = 34962, TARGET_INDICES = 34963, LARGEST_STRIDE = 252 };
+    enum {
+        TARGET_VERTICES = 34962,
+        TARGET_INDICES = 34963,
+        LARGEST_STRIDE = 252
+    };
     Report *report = layouts->loader->report;
     View *view = &layouts->loader->document->views.items[index];
     const Place place = kiln_place(layouts->loader->document, KIND_VIEW, index);
-    layouts->views[index].content = view->target == TARGET_VERTICES ? CONTENT_VERTICES : view->target == TARGET_INDICES ? CONTENT_INDICES : CONTENT_NONE;
-    const char *fault = view->stride % 4 ? "is not a multiple of 4"
-        : view->stride > LARGEST_STRIDE ? "is above 252"
-        : view->stride > view->bytes.size ? "is longer than the view"
-        : view->stride && view->target == TARGET_INDICES ? "is not allowed on a view of indices" : NULL;
+    layouts->views[index].content = view->target == TARGET_VERTICES  ? CONTENT_VERTICES
+                                    : view->target == TARGET_INDICES ? CONTENT_INDICES
+                                                                     : CONTENT_NONE;
+    const char *fault = view->stride % 4                                 ? "is not a multiple of 4"
+                        : view->stride > LARGEST_STRIDE                  ? "is above 252"
+                        : view->stride > view->bytes.size                ? "is longer than the view"
+                        : view->stride && view->target == TARGET_INDICES ? "is not allowed on a view of indices"
+                                                                         : NULL;
     if (fault) {
         layouts->views[index].is_reported = true;
         if (kiln_find(report, CODE_LAYOUT_INVALID, place, "the byteStride of %u %s", view->stride, fault)) {
@@ -46,7 +61,8 @@ static void examine_view(const Layouts *layouts, uint32_t index) {
 
 // Leaves a pinned view, if the fault is to be repaired.
 static void leave_view(const Layouts *layouts, uint32_t *view) {
-    if (layouts->loader->report->stance == STANCE_FIXING && layouts->loader->document->views.items[*view].object.pinned) {
+    if (layouts->loader->report->stance == STANCE_FIXING &&
+        layouts->loader->document->views.items[*view].object.pinned) {
         *view = KILN_NONE;
     }
 }
@@ -66,11 +82,14 @@ static bool claim_view(const Layouts *layouts, uint32_t index, Content content) 
     }
     use->is_reported = true;
     if (use->content != content) {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "the view is meant for %s, but holds %s", CONTENT_WORDS[use->content], CONTENT_WORDS[content]);
+        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "the view is meant for %s, but holds %s",
+                  CONTENT_WORDS[use->content], CONTENT_WORDS[content]);
     } else if (is_vertices) {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "several vertex accessors share the view, but it has no byteStride");
+        kiln_find(loader->report, CODE_LAYOUT_INVALID, place,
+                  "several vertex accessors share the view, but it has no byteStride");
     } else {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "the view has a byteStride, but holds %s", CONTENT_WORDS[content]);
+        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "the view has a byteStride, but holds %s",
+                  CONTENT_WORDS[content]);
     }
     return false;
 }
@@ -96,7 +115,8 @@ static void examine_accessor(const Layouts *layouts, uint32_t index) {
     if (source->sparse) {
         claim_view(layouts, source->sparse->indices_view, CONTENT_OTHER);
         claim_view(layouts, source->sparse->values_view, CONTENT_OTHER);
-        is_aligned(layouts, index, source->sparse->indices_view, source->indices_offset, kiln_component_size(source->indices_component));
+        is_aligned(layouts, index, source->sparse->indices_view, source->indices_offset,
+                   kiln_component_size(source->indices_component));
         is_aligned(layouts, index, source->sparse->values_view, source->values_offset, unit);
     }
 }
@@ -104,9 +124,10 @@ static void examine_accessor(const Layouts *layouts, uint32_t index) {
 static uint32_t examine_use(void *context, const Reference *reference) {
     const Layouts *layouts = context;
     const Loader *loader = layouts->loader;
-    const Content content = reference->usage == USAGE_VERTICES ? CONTENT_VERTICES
-        : reference->usage == USAGE_INDICES ? CONTENT_INDICES
-        : reference->usage == USAGE_INVERSE_BINDS ? CONTENT_BINDS : CONTENT_OTHER;
+    const Content content = reference->usage == USAGE_VERTICES        ? CONTENT_VERTICES
+                            : reference->usage == USAGE_INDICES       ? CONTENT_INDICES
+                            : reference->usage == USAGE_INVERSE_BINDS ? CONTENT_BINDS
+                                                                      : CONTENT_OTHER;
     const uint32_t index = reference->index;
     if (reference->kind != KIND_ACCESSOR || reference->path || layouts->seen[index] >> content & 1) {
         return index;
@@ -120,7 +141,8 @@ static uint32_t examine_use(void *context, const Reference *reference) {
     const bool is_askew = content == CONTENT_VERTICES && (offset % 4 || accessor->stride % 4);
     if (is_askew) {
         kiln_find(loader->report, CODE_LAYOUT_INVALID, kiln_place(loader->document, KIND_ACCESSOR, index),
-                  "vertices must be aligned to 4 bytes, but these start at byte %u and are %u apart", offset, accessor->stride);
+                  "vertices must be aligned to 4 bytes, but these start at byte %u and are %u apart", offset,
+                  accessor->stride);
     }
     if (!claim_view(layouts, accessor->view, content) || is_askew) {
         leave_view(layouts, &accessor->view);

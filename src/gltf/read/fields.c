@@ -23,15 +23,17 @@ static void describe(const json_t *value, char *text, size_t room) {
     }
 }
 
-enum { BELOW_ROOM = 192 };
+enum {
+    BELOW_ROOM = 192
+};
 
 static Place place_of(const Fields *fields, const char *key, char below[BELOW_ROOM]) {
     char element[48] = "";
     if (fields->list) {
         snprintf(element, sizeof element, "/%s/%u", fields->list, fields->list_index);
     }
-    snprintf(below, BELOW_ROOM, "%s%s%s%s%.80s", element, fields->inner ? "/" : "",
-             fields->inner ? fields->inner : "", key ? "/" : "", key ? key : "");
+    snprintf(below, BELOW_ROOM, "%s%s%s%s%.80s", element, fields->inner ? "/" : "", fields->inner ? fields->inner : "",
+             key ? "/" : "", key ? key : "");
     Place place = fields->place;
     place.below = below;
     return place;
@@ -45,8 +47,8 @@ void kiln_field_refuse(Fields *fields, const char *key, const json_t *found, con
     char below[BELOW_ROOM];
     char description[64];
     describe(found, description, sizeof description);
-    kiln_diagnose(fields->report, CODE_PROPERTY_INVALID, place_of(fields, key, below), "%s is %s, but should be %s", key ? key : "this",
-                  description, expected);
+    kiln_diagnose(fields->report, CODE_PROPERTY_INVALID, place_of(fields, key, below), "%s is %s, but should be %s",
+                  key ? key : "this", description, expected);
 }
 
 void kiln_field_find(const Fields *fields, Code code, const char *key, const char *fault) {
@@ -69,7 +71,9 @@ uint32_t kiln_take_index(Fields *fields, json_t *object, const char *key, uint32
     const json_t *value = json_object_get(object, key);
     uint32_t index = fallback;
     if (value) {
-        if (json_is_null(value)) { kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is null"); } else if (!kiln_json_to_index(value, &index)) {
+        if (json_is_null(value)) {
+            kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is null");
+        } else if (!kiln_json_to_index(value, &index)) {
             kiln_field_refuse(fields, key, value, "a whole number from 0 to 4294967294");
             index = fallback;
         }
@@ -115,8 +119,12 @@ const char *kiln_take_text(Fields *fields, json_t *object, const char *key) {
 json_t *kiln_field_array(Fields *fields, const json_t *object, const char *key) {
     json_t *value = member(fields, object, key);
     if (value && !json_is_array(value)) {
-        kiln_field_refuse(fields, key, value, "an array"); return NULL; }
-if (value && json_array_size(value) == 0) { kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is an empty array"); }
+        kiln_field_refuse(fields, key, value, "an array");
+        return NULL;
+    }
+    if (value && json_array_size(value) == 0) {
+        kiln_field_find(fields, CODE_ENTRY_EMPTY, key, "is an empty array");
+    }
     return value;
 }
 

@@ -16,7 +16,7 @@ typedef struct Run {
     uint32_t count;
     json_t *kept;
     Report report;
-Report findings;
+    Report findings;
     bool text_repaired;
 } Run;
 
@@ -33,7 +33,8 @@ static const char *take_name(Fields *fields, json_t *json) {
 }
 
 static bool read_element(const Loader *loader, Run *run, Kind kind, uint32_t index, Arena *arena) {
-    Fields fields = {arena, run->kept, &run->report, .place = {.list = kiln_kind_key(kind), .index = index}, .findings = &run->findings};
+    Fields fields = {arena, run->kept, &run->report, .place = {.list = kiln_kind_key(kind), .index = index},
+                     .findings = &run->findings};
     json_t *json =
         kiln_parse_span(loader, loader->elements[kind].items[index], &run->report, fields.place, &run->text_repaired);
     if (json_is_object(json)) {
@@ -59,7 +60,7 @@ static bool read_run(void *context, size_t job, Arena *arena) {
     const Parsing *parsing = context;
     Run *run = &parsing->runs.items[job];
     run->kept = json_array();
-run->findings.stance = parsing->loader->report->stance;
+    run->findings.stance = parsing->loader->report->stance;
     Kind kind = run->kind;
     uint32_t index = run->first;
     for (uint32_t done = 0; run->kept && done < run->count; done++, index++) {
@@ -112,12 +113,13 @@ static bool collect_run(Loader *loader, Run *run, bool ok) {
         kiln_storage_keep(loader->document->storage, run->kept);
     }
     for (uint32_t i = 0; ok && i < run->findings.diagnostics.count; i++) {
-const Diagnostic *found = &run->findings.diagnostics.items[i];
-kiln_find(loader->report, found->code, (Place){.below = found->pointer, .name = found->name}, "%s", found->message);
-}
-ok = ok && !run->findings.arena.failed;
-kiln_report_clear(&run->findings);
-if (ok && run->report.diagnostics.count) {
+        const Diagnostic *found = &run->findings.diagnostics.items[i];
+        kiln_find(loader->report, found->code, (Place){.below = found->pointer, .name = found->name}, "%s",
+                  found->message);
+    }
+    ok = ok && !run->findings.arena.failed;
+    kiln_report_clear(&run->findings);
+    if (ok && run->report.diagnostics.count) {
         const Diagnostic *error = &run->report.diagnostics.items[0];
         ok = kiln_diagnose(loader->report, error->code, (Place){.below = error->pointer, .name = error->name}, "%s",
                            error->message);
@@ -132,12 +134,13 @@ static void report_repaired_text(const Loader *loader) {
     for (size_t at = 0, length; loader->report->stance != STANCE_SILENT && at < text.size; at += length) {
         length = text.data[at] < 0x80 ? 1 : kiln_utf8_length(text.data + at, text.size - at);
         if (length == 0) {
-            kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "byte %zu of the JSON is not UTF-8; such bytes are read as Latin-1", at);
+            kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE,
+                      "byte %zu of the JSON is not UTF-8; such bytes are read as Latin-1", at);
             return;
         }
     }
     kiln_diagnose(loader->report, CODE_TEXT_REPAIRED, KILN_WHOLE_FILE,
-                      "some text is not Unicode; stray bytes were read as Latin-1, and half characters as U+FFFD");
+                  "some text is not Unicode; stray bytes were read as Latin-1, and half characters as U+FFFD");
 }
 
 bool kiln_read_lists(Loader *loader) {
@@ -149,7 +152,8 @@ bool kiln_read_lists(Loader *loader) {
         ok = collect_run(loader, &parsing.runs.items[i], ok);
     }
     free(parsing.runs.items);
-    if (ok && loader->text_repaired) { report_repaired_text(loader);
+    if (ok && loader->text_repaired) {
+        report_repaired_text(loader);
     }
     return ok && !arena->failed;
 }

@@ -94,10 +94,11 @@ static bool scan_list(Scanner *scanner, Kind kind) {
     Spans *elements = &scanner->loader->elements[kind];
     elements->count = 0;
     if (accept(scanner, ']')) {
-char below[32];
-snprintf(below, sizeof below, "/%s", kiln_kind_key(kind));
-kiln_find(scanner->loader->report, CODE_ENTRY_EMPTY, (Place){.below = below}, "%s is an empty array", kiln_kind_key(kind));
-return true;
+        char below[32];
+        snprintf(below, sizeof below, "/%s", kiln_kind_key(kind));
+        kiln_find(scanner->loader->report, CODE_ENTRY_EMPTY, (Place){.below = below}, "%s is an empty array",
+                  kiln_kind_key(kind));
+        return true;
     }
     do {
         Span span;

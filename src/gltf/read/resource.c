@@ -19,7 +19,12 @@ static const char *with_forward_slashes(Arena *arena, const char *name) {
     return copy;
 }
 
-typedef enum Spelling { SPELLING_RIGHT, SPELLING_UNESCAPED, SPELLING_BACKSLASHES, SPELLING_OTHER_CASE } Spelling;
+typedef enum Spelling {
+    SPELLING_RIGHT,
+    SPELLING_UNESCAPED,
+    SPELLING_BACKSLASHES,
+    SPELLING_OTHER_CASE
+} Spelling;
 
 // The resolved path of the first spelling that exists, or NULL.
 static const char *locate(Arena *arena, const char *folder, const char *uri, Spelling *found) {
@@ -31,8 +36,11 @@ static const char *locate(Arena *arena, const char *folder, const char *uri, Spe
                            : i < KILN_COUNT_OF(spellings) ? kiln_path_join(arena, folder, name)
                                                           : kiln_path_find_any_case(arena, folder, name);
         if (path && (path = kiln_path_resolve(arena, path))) {
-*found = i >= KILN_COUNT_OF(spellings) ? SPELLING_OTHER_CASE : i % 2 ? SPELLING_UNESCAPED : i ? SPELLING_BACKSLASHES : SPELLING_RIGHT;
-return path;
+            *found = i >= KILN_COUNT_OF(spellings) ? SPELLING_OTHER_CASE
+                     : i % 2                       ? SPELLING_UNESCAPED
+                     : i                           ? SPELLING_BACKSLASHES
+                                                   : SPELLING_RIGHT;
+            return path;
         }
     }
     return NULL;
@@ -52,13 +60,14 @@ static void examine_spelling(Report *report, const char *uri, Place place, Spell
     if (spelling == SPELLING_BACKSLASHES) {
         kiln_find(report, CODE_NOT_PORTABLE, place, "\"%s\" has backslashes for slashes", uri);
     } else if (spelling != SPELLING_RIGHT) {
-        kiln_find(report, CODE_URI_WRONG, place, "\"%s\" names a file only if %s", uri, spelling == SPELLING_UNESCAPED ? "it is not percent-decoded" : "letter case is ignored");
+        kiln_find(report, CODE_URI_WRONG, place, "\"%s\" names a file only if %s", uri,
+                  spelling == SPELLING_UNESCAPED ? "it is not percent-decoded" : "letter case is ignored");
     }
 }
 
 static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place place, Bytes *bytes) {
     Spelling spelling = SPELLING_RIGHT;
-const char *path = locate(arena, loader->folder, uri, &spelling);
+    const char *path = locate(arena, loader->folder, uri, &spelling);
     const Reach reach = path ? reach_of(arena, loader, path) : REACH_NONE;
     Failure failure = {0};
     if (arena->failed) {
@@ -78,8 +87,9 @@ const char *path = locate(arena, loader->folder, uri, &spelling);
     if (reach == REACH_NEIGHBOUR && !kiln_text_ends_folded(path, ".bin") && !kiln_is_lfs_pointer(*bytes) &&
         kiln_image_format(*bytes) == IMAGE_FORMAT_UNKNOWN) {
         return kiln_diagnose(loader->report, CODE_URI_REFUSED, place,
-                             "\"%s\" is outside the model's folder, and is neither a .bin nor an image", uri); }
-examine_spelling(loader->report, uri, place, spelling);
+                             "\"%s\" is outside the model's folder, and is neither a .bin nor an image", uri);
+    }
+    examine_spelling(loader->report, uri, place, spelling);
     return true;
 }
 

@@ -83,8 +83,10 @@ static void read_track(Fields *fields, json_t *json, Track *track) {
                            : strcmp(name, "CUBICSPLINE") == 0 ? INTERPOLATION_CUBIC
                                                               : INTERPOLATION_OTHER;
     const json_t *stated = json_object_get(json, "interpolation");
-if (stated && !json_is_string(stated)) { kiln_field_find(fields, CODE_VALUE_INVALID, "interpolation", "is not text, and is read as LINEAR"); }
-if (track->interpolation != INTERPOLATION_OTHER) {
+    if (stated && !json_is_string(stated)) {
+        kiln_field_find(fields, CODE_VALUE_INVALID, "interpolation", "is not text, and is read as LINEAR");
+    }
+    if (track->interpolation != INTERPOLATION_OTHER) {
         json_object_del(json, "interpolation");
     }
     track->times = kiln_take_required(fields, json, "input", 0);

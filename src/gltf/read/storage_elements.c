@@ -67,9 +67,9 @@ static const double *take_bound(Fields *fields, json_t *json, const char *key, S
 
 static void read_accessor(Fields *fields, json_t *json, Accessor *accessor, AccessorSource *source) {
     if (json_object_get(json, "byteOffset") && !json_object_get(json, "bufferView")) {
-kiln_field_find(fields, CODE_LAYOUT_INVALID, "byteOffset", "is given without a bufferView");
-}
-*source = (AccessorSource){.offset = kiln_take_index(fields, json, "byteOffset", 0)};
+        kiln_field_find(fields, CODE_LAYOUT_INVALID, "byteOffset", "is given without a bufferView");
+    }
+    *source = (AccessorSource){.offset = kiln_take_index(fields, json, "byteOffset", 0)};
     accessor->view = kiln_take_index(fields, json, "bufferView", KILN_NONE);
     accessor->count = kiln_take_required(fields, json, "count", 1);
     accessor->format.component = take_component(fields, json, false);
@@ -92,9 +92,10 @@ static void read_view(Fields *fields, json_t *json, View *view) {
     view->bytes.size = kiln_take_required(fields, json, "byteLength", 0);
     view->offset = kiln_take_index(fields, json, "byteOffset", 0);
     if (kiln_json_index_or(json, "byteStride", KILN_NONE) == 0) {
-kiln_field_find(fields, CODE_LAYOUT_INVALID, "byteStride", "is 0, but should be left out for tightly packed data");
-}
-view->stride = kiln_take_index(fields, json, "byteStride", 0);
+        kiln_field_find(fields, CODE_LAYOUT_INVALID, "byteStride",
+                        "is 0, but should be left out for tightly packed data");
+    }
+    view->stride = kiln_take_index(fields, json, "byteStride", 0);
     view->target = kiln_take_index(fields, json, "target", 0);
 }
 
@@ -116,18 +117,23 @@ static bool is_type(const char *stated, const char *type) {
 }
 
 static const char *read_buffer(Fields *fields, json_t *json, Buffer *buffer) {
-    const char *mime_type = NULL; const uint32_t length = kiln_take_required(fields, json, "byteLength", 0);
+    const char *mime_type = NULL;
+    const uint32_t length = kiln_take_required(fields, json, "byteLength", 0);
     const char *uri = take_uri(fields, json, &buffer->bytes, &mime_type);
     if (buffer->bytes.data && buffer->bytes.size < length && !fields->failed) {
         fields->failed = true;
         kiln_diagnose(fields->report, CODE_RANGE_INVALID, fields->place,
                       "the buffer should have %u bytes, but its data URI holds %zu", length, buffer->bytes.size);
     }
-    if (buffer->bytes.data && !is_type(mime_type, "application/octet-stream") && !is_type(mime_type, "application/gltf-buffer")) {
-kiln_field_find(fields, CODE_MIME_TYPE_WRONG, "uri", "has a type other than application/octet-stream or application/gltf-buffer");
-}
-if (length == 0) { kiln_field_find(fields, CODE_ENTRY_EMPTY, "byteLength", "is 0"); }
-buffer->bytes.size = length;
+    if (buffer->bytes.data && !is_type(mime_type, "application/octet-stream") &&
+        !is_type(mime_type, "application/gltf-buffer")) {
+        kiln_field_find(fields, CODE_MIME_TYPE_WRONG, "uri",
+                        "has a type other than application/octet-stream or application/gltf-buffer");
+    }
+    if (length == 0) {
+        kiln_field_find(fields, CODE_ENTRY_EMPTY, "byteLength", "is 0");
+    }
+    buffer->bytes.size = length;
     return uri;
 }
 
@@ -150,7 +156,7 @@ static const char *read_image(Fields *fields, json_t *json, Image *image) {
     image->view = kiln_take_index(fields, json, "bufferView", KILN_NONE);
     const char *uri = take_uri(fields, json, &image->bytes, &image->mime_type);
     examine_image_source(fields, image, stated, uri);
-image->stays_untyped = !stated && image->view == KILN_NONE;
+    image->stays_untyped = !stated && image->view == KILN_NONE;
     if (stated || !image->mime_type || !kiln_text_starts(image->mime_type, "image/")) {
         image->mime_type = stated;
     }

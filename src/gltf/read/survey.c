@@ -97,7 +97,8 @@ static void declare_compression(const Survey *survey, const char *name) {
     Report *report = survey->loader->report;
     for (size_t i = 0; report->stance != STANCE_SILENT && i < KILN_COUNT_OF(NAMES); i++) {
         if (strcmp(name, NAMES[i]) == 0 && !kiln_names_include(&survey->document->extensions_used, name)) {
-            kiln_find(report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsUsed"}, "%s is used, but is not in extensionsUsed", name);
+            kiln_find(report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsUsed"},
+                      "%s is used, but is not in extensionsUsed", name);
             kiln_declare_extension(survey->document, NAMES[i], false);
         }
     }
@@ -117,7 +118,7 @@ static void survey_extensions(const Survey *survey, json_t *holder, json_t *exte
             continue;
         }
         declare_compression(survey, name);
-json_object_set(survey->with_uri, name, find_file_uri(value));
+        json_object_set(survey->with_uri, name, find_file_uri(value));
         if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
             remember(survey, survey->opaque, name);
             protect(survey, "", value);

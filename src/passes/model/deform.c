@@ -15,7 +15,8 @@ enum {
 };
 
 static Moving moving_stream(Geometry *geometry, size_t index) {
-    const Moving streams[MOVING_COUNT] = {{"POSITION", &geometry->positions, 3}, {"NORMAL", &geometry->normals, 3}, {"TANGENT", &geometry->tangents, 4}};
+    const Moving streams[MOVING_COUNT] = {
+        {"POSITION", &geometry->positions, 3}, {"NORMAL", &geometry->normals, 3}, {"TANGENT", &geometry->tangents, 4}};
     return streams[index];
 }
 
@@ -29,17 +30,20 @@ static void store_finite(float *out, Vec3 value) {
     kiln_vec3_store(out, kiln_dot(value, value) < 1e76 ? value : (Vec3){0});
 }
 
-void kiln_geometry_morph(const Document *document, const Primitive *primitive, Numbers weights, Geometry *geometry, Arena *arena) {
+void kiln_geometry_morph(const Document *document, const Primitive *primitive, Numbers weights, Geometry *geometry,
+                         Arena *arena) {
     for (size_t s = 0; s < MOVING_COUNT; s++) {
         const Moving stream = moving_stream(geometry, s);
         float *values = writable(stream, geometry->vertex_count, arena);
         for (uint32_t t = 0; values && t < KILN_MIN(weights.count, primitive->target_count); t++) {
             Arena scratch = {0};
-            const uint32_t accessor = weights.items[t] == 0 ? KILN_NONE : kiln_attribute(primitive->targets[t], stream.name);
+            const uint32_t accessor =
+                weights.items[t] == 0 ? KILN_NONE : kiln_attribute(primitive->targets[t], stream.name);
             const float *offsets = kiln_stream_read(document, accessor, 3, &scratch);
             for (size_t v = 0; offsets && v < geometry->vertex_count; v++) {
                 float *value = values + v * stream.width;
-                store_finite(value, kiln_add(kiln_vec3_load(value), kiln_scale(kiln_vec3_load(offsets + v * 3), weights.items[t])));
+                store_finite(value, kiln_add(kiln_vec3_load(value),
+                                             kiln_scale(kiln_vec3_load(offsets + v * 3), weights.items[t])));
             }
             arena->failed |= scratch.failed;
             kiln_arena_free(&scratch);
@@ -82,13 +86,15 @@ static Matrix blend_joints(const Skeleton *skeleton, const Influence *influences
     return total > 0 ? sum : KILN_IDENTITY;
 }
 
-void kiln_geometry_skin(const Document *document, const Primitive *primitive, const Skeleton *skeleton, Geometry *geometry, Arena *arena) {
+void kiln_geometry_skin(const Document *document, const Primitive *primitive, const Skeleton *skeleton,
+                        Geometry *geometry, Arena *arena) {
     Arena scratch = {0};
     const Indices all = {KILN_ALLOC(&scratch, uint32_t, geometry->vertex_count), geometry->vertex_count};
     for (uint32_t v = 0; all.items && v < all.count; v++) {
         all.items[v] = v;
     }
-    const Influences influences = all.items ? kiln_influences_read(document, primitive, all, skeleton->joint_count, &scratch) : (Influences){0};
+    const Influences influences =
+        all.items ? kiln_influences_read(document, primitive, all, skeleton->joint_count, &scratch) : (Influences){0};
     arena->failed |= scratch.failed;
     float *positions = writable(moving_stream(geometry, 0), all.count, arena);
     float *normals = writable(moving_stream(geometry, 1), all.count, arena);
@@ -98,10 +104,12 @@ void kiln_geometry_skin(const Document *document, const Primitive *primitive, co
         store_finite(positions + v * 3, kiln_transform_point(&matrix, kiln_vec3_load(positions + v * 3)));
         if (normals) {
             const Matrix turn = kiln_normal_matrix(&matrix);
-            store_finite(normals + v * 3, kiln_normalize(kiln_transform_direction(&turn, kiln_vec3_load(normals + v * 3))));
+            store_finite(normals + v * 3,
+                         kiln_normalize(kiln_transform_direction(&turn, kiln_vec3_load(normals + v * 3))));
         }
         if (tangents) {
-            store_finite(tangents + v * 4, kiln_normalize(kiln_transform_direction(&matrix, kiln_vec3_load(tangents + v * 4))));
+            store_finite(tangents + v * 4,
+                         kiln_normalize(kiln_transform_direction(&matrix, kiln_vec3_load(tangents + v * 4))));
         }
     }
     kiln_arena_free(&scratch);

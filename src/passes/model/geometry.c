@@ -34,7 +34,8 @@ const float *kiln_stream_read(const Document *document, uint32_t accessor, size_
 }
 
 static const float *read_uvs(const Document *document, const Primitive *primitive, const Lookup *lookup, Arena *arena) {
-    const float *uvs = kiln_stream_read(document, kiln_attribute_of_set(primitive->attributes, "TEXCOORD", lookup->uv_set), 2, arena);
+    const float *uvs =
+        kiln_stream_read(document, kiln_attribute_of_set(primitive->attributes, "TEXCOORD", lookup->uv_set), 2, arena);
     const float(*m)[3] = lookup->matrix;
     if (!uvs || (m[0][0] == 1 && m[0][1] == 0 && m[0][2] == 0 && m[1][0] == 0 && m[1][1] == 1 && m[1][2] == 0)) {
         return uvs;
@@ -50,7 +51,8 @@ static const float *read_uvs(const Document *document, const Primitive *primitiv
 
 static bool colors_are_data(const Primitive *primitive) {
     const json_t *mark = kiln_own_extra(primitive->rest, "ao");
-    return strcmp(kiln_json_text_or(mark, "layout", ""), "foliage") == 0 && strcmp(kiln_json_text_or(mark, "attribute", ""), "COLOR_0") == 0;
+    return strcmp(kiln_json_text_or(mark, "layout", ""), "foliage") == 0 &&
+           strcmp(kiln_json_text_or(mark, "attribute", ""), "COLOR_0") == 0;
 }
 
 Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const Paints *paints, Arena *arena) {
@@ -62,16 +64,18 @@ Geometry kiln_geometry_read(const Document *document, const Primitive *primitive
     }
     const Indices corners = kiln_primitive_corners(document, primitive, arena);
     const bool is_bumpy = paint->normal_map.level_count;
-    return (Geometry){
-        .paint = paint,
-        .vertex_count = kiln_vertex_count(document, primitive),
-        .triangle_count = corners.count / 3,
-        .corners = corners.items,
-        .positions = kiln_stream_read(document, kiln_attribute(attributes, "POSITION"), 3, arena),
-        .normals = kiln_stream_read(document, kiln_attribute(attributes, "NORMAL"), 3, arena),
-        .tangents = is_bumpy ? kiln_stream_read(document, kiln_attribute(attributes, "TANGENT"), 4, arena) : NULL,
-        .colors = colors_are_data(primitive) ? NULL : kiln_stream_read(document, kiln_attribute(attributes, "COLOR_0"), 4, arena),
-        .color_uvs = read_uvs(document, primitive, &lookups->color, arena),
-        .normal_uvs = is_bumpy ? read_uvs(document, primitive, &lookups->normal, arena) : NULL,
-        .lightmap_uvs = kiln_stream_read(document, kiln_attribute(attributes, "TEXCOORD_1"), 2, arena)};
+    return (Geometry){.paint = paint,
+                      .vertex_count = kiln_vertex_count(document, primitive),
+                      .triangle_count = corners.count / 3,
+                      .corners = corners.items,
+                      .positions = kiln_stream_read(document, kiln_attribute(attributes, "POSITION"), 3, arena),
+                      .normals = kiln_stream_read(document, kiln_attribute(attributes, "NORMAL"), 3, arena),
+                      .tangents =
+                          is_bumpy ? kiln_stream_read(document, kiln_attribute(attributes, "TANGENT"), 4, arena) : NULL,
+                      .colors = colors_are_data(primitive)
+                                    ? NULL
+                                    : kiln_stream_read(document, kiln_attribute(attributes, "COLOR_0"), 4, arena),
+                      .color_uvs = read_uvs(document, primitive, &lookups->color, arena),
+                      .normal_uvs = is_bumpy ? read_uvs(document, primitive, &lookups->normal, arena) : NULL,
+                      .lightmap_uvs = kiln_stream_read(document, kiln_attribute(attributes, "TEXCOORD_1"), 2, arena)};
 }

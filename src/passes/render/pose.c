@@ -91,7 +91,7 @@ static void morph(const Posing *posing, const Channel *channel) {
         return;
     }
     const char *name = target.property ? target.property + (*target.property == '/') : channel->path;
-    const uint32_t first = strcmp(name, "weights") == 0        ? 0
+    const uint32_t first = strcmp(name, "weights") == 0         ? 0
                            : kiln_text_starts(name, "weights/") ? parse_index(name + strlen("weights/"))
                                                                 : KILN_NONE;
     Node *node = target.kind == KIND_NODE ? &document->nodes.items[target.index] : NULL;

@@ -23,12 +23,13 @@ static bool has_morph_targets(const Document *document, const Node *node) {
 
 static const char *target_fault(const Document *document, const Channel *channel) {
     if (kiln_extension(channel->target_rest, KILN_ANIMATION_POINTER)) {
-        return channel->node != KILN_NONE ? "has both a pointer and a node"
-            : strcmp(channel->path, "pointer") != 0 ? "has a pointer, but its path is not \"pointer\""
-            : *target_name(channel) != '/' ? "has a pointer that does not start with a slash" : NULL;
+        return channel->node != KILN_NONE              ? "has both a pointer and a node"
+               : strcmp(channel->path, "pointer") != 0 ? "has a pointer, but its path is not \"pointer\""
+               : *target_name(channel) != '/'          ? "has a pointer that does not start with a slash"
+                                                       : NULL;
     }
     const bool lacks_targets = channel->node != KILN_NONE && strcmp(channel->path, "weights") == 0 &&
-        !has_morph_targets(document, &document->nodes.items[channel->node]);
+                               !has_morph_targets(document, &document->nodes.items[channel->node]);
     return lacks_targets ? "animates the weights of a node without morph targets" : NULL;
 }
 
@@ -79,7 +80,8 @@ static void examine_matrix(const Exam *exam, const Channel *channel, bool *is_re
     Transform *transform = channel->node == KILN_NONE ? NULL : &exam->document->nodes.items[channel->node].transform;
     if (transform && transform->matrix && !is_reported[channel->node] && strcmp(channel->path, "weights") != 0) {
         is_reported[channel->node] = true;
-        if (kiln_find(exam->report, CODE_MATRIX_ANIMATED, kiln_place(exam->document, KIND_NODE, channel->node), "the node has a matrix, but a clip animates its %.40s", channel->path)) {
+        if (kiln_find(exam->report, CODE_MATRIX_ANIMATED, kiln_place(exam->document, KIND_NODE, channel->node),
+                      "the node has a matrix, but a clip animates its %.40s", channel->path)) {
             split_matrix(transform, kiln_document_arena(exam->document));
         }
     }
@@ -97,10 +99,12 @@ static void examine_clip(const Exam *exam, uint32_t index, bool *is_reported, Ar
         const char *name = target_name(channel);
         const char *fault = target_fault(exam->document, channel);
         if (!fault && (channel->node != KILN_NONE || name != channel->path) &&
-            kiln_index_set_intern(&targets, kept, kiln_hash(name, strlen(name), channel->node), same_target, clip->channels) != kept) {
+            kiln_index_set_intern(&targets, kept, kiln_hash(name, strlen(name), channel->node), same_target,
+                                  clip->channels) != kept) {
             fault = "has the same target as an earlier one";
         }
-        if (!fault || !kiln_find(exam->report, CODE_CHANNEL_INVALID, kiln_place(exam->document, KIND_ANIMATION, index), "channel %u %s", c, fault)) {
+        if (!fault || !kiln_find(exam->report, CODE_CHANNEL_INVALID, kiln_place(exam->document, KIND_ANIMATION, index),
+                                 "channel %u %s", c, fault)) {
             examine_matrix(exam, channel, is_reported);
             kept++;
         }

@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-enum { ROLE_COLOR = 1, ROLE_DATA = 2 };
+enum {
+    ROLE_COLOR = 1,
+    ROLE_DATA = 2
+};
 
 // NULL for the formats that need none.
 static const char *extension_of(ImageFormat format) {
@@ -32,7 +35,8 @@ static void give_image(Document *document, Texture *texture, uint32_t image) {
         return;
     }
     if (source_in(texture, extension) == KILN_NONE) {
-        kiln_extension_set(document->storage, &texture->object.rest, extension, json_pack("{sI}", "source", (json_int_t)image));
+        kiln_extension_set(document->storage, &texture->object.rest, extension,
+                           json_pack("{sI}", "source", (json_int_t)image));
     }
     kiln_declare_extension(document, extension, texture->source == KILN_NONE);
 }
@@ -49,11 +53,15 @@ static void examine_source(const Exam *exam, uint32_t index, const char *slot) {
     const char *home = extension_of(format);
     const Place place = kiln_place(exam->document, KIND_TEXTURE, index);
     if (format == IMAGE_FORMAT_UNKNOWN) {
-        if (!slot && image->mime_type && strcmp(image->mime_type, "image/png") != 0 && strcmp(image->mime_type, "image/jpeg") != 0) {
-            kiln_find_blocking(exam->report, CODE_IMAGE_MISPLACED, place, "image %u is declared as %s, but a core source must be PNG or JPEG", source, image->mime_type);
+        if (!slot && image->mime_type && strcmp(image->mime_type, "image/png") != 0 &&
+            strcmp(image->mime_type, "image/jpeg") != 0) {
+            kiln_find_blocking(exam->report, CODE_IMAGE_MISPLACED, place,
+                               "image %u is declared as %s, but a core source must be PNG or JPEG", source,
+                               image->mime_type);
         }
     } else if ((slot && home ? strcmp(slot, home) != 0 : slot != home) &&
-               kiln_find(exam->report, CODE_IMAGE_MISPLACED, place, "image %u is %s, and belongs in %s, not in %s", source, image->mime_type, home ? home : "the core source", slot ? slot : "the core source")) {
+               kiln_find(exam->report, CODE_IMAGE_MISPLACED, place, "image %u is %s, and belongs in %s, not in %s",
+                         source, image->mime_type, home ? home : "the core source", slot ? slot : "the core source")) {
         if (slot) {
             kiln_extension_remove(texture->object.rest, slot);
         } else {
@@ -70,19 +78,26 @@ static bool says(Bytes value, const char *text) {
 static const char *basisu_fault(const Ktx2File *file) {
     const Ktx2Descriptor *format = &file->descriptor;
     const bool is_etc1s = format->color_model == KTX2_MODEL_ETC1S;
-    const bool has_scheme = is_etc1s ? file->scheme == KTX2_SCHEME_BASIS_LZ : file->scheme == KTX2_SCHEME_NONE || file->scheme == KTX2_SCHEME_ZSTANDARD;
+    const bool has_scheme = is_etc1s ? file->scheme == KTX2_SCHEME_BASIS_LZ
+                                     : file->scheme == KTX2_SCHEME_NONE || file->scheme == KTX2_SCHEME_ZSTANDARD;
     return file->vk_format || (!is_etc1s && format->color_model != KTX2_MODEL_UASTC) ? "is neither ETC1S nor UASTC"
-        : !has_scheme ? "has the wrong supercompression for its format"
-        : !file->height || file->depth || file->layer_count || file->face_count != 1 ? "is not a single two-dimensional picture"
-        : file->width % 4 || file->height % 4 ? "has a side that is not a multiple of 4"
-        : !says(file->swizzle, "rgba") ? "has a swizzle other than rgba"
-        : !says(file->orientation, "rd") ? "has an orientation other than rd"
-        : format->flags & KTX2_FLAG_PREMULTIPLIED ? "has premultiplied alpha" : NULL;
+           : !has_scheme ? "has the wrong supercompression for its format"
+           : !file->height || file->depth || file->layer_count || file->face_count != 1
+               ? "is not a single two-dimensional picture"
+           : file->width % 4 || file->height % 4     ? "has a side that is not a multiple of 4"
+           : !says(file->swizzle, "rgba")            ? "has a swizzle other than rgba"
+           : !says(file->orientation, "rd")          ? "has an orientation other than rd"
+           : format->flags & KTX2_FLAG_PREMULTIPLIED ? "has premultiplied alpha"
+                                                     : NULL;
 }
 
 // glTF takes a texel's meaning from its slot, so the label changes and the texels stay.
 static void relabel(Document *document, Image *image, uint8_t primaries, uint8_t transfer) {
-    enum { DESCRIPTOR_OFFSET_AT = 48, PRIMARIES_AT = 13, TRANSFER_AT = 14 };
+    enum {
+        DESCRIPTOR_OFFSET_AT = 48,
+        PRIMARIES_AT = 13,
+        TRANSFER_AT = 14
+    };
     uint8_t *bytes = KILN_COPY(kiln_document_arena(document), uint8_t, image->bytes.data, image->bytes.size);
     if (bytes) {
         uint8_t *descriptor = bytes + kiln_load_u32(bytes + DESCRIPTOR_OFFSET_AT);
@@ -96,16 +111,21 @@ static void examine_ktx2(const Exam *exam, uint32_t index, const Ktx2File *file,
     const Place place = kiln_place(exam->document, KIND_IMAGE, index);
     const char *fault = basisu_fault(file);
     if (fault) {
-        kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place, "the KTX2 image of %ux%u %s, which " KILN_BASISU " forbids", file->width, file->height, fault);
+        kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place,
+                           "the KTX2 image of %ux%u %s, which " KILN_BASISU " forbids", file->width, file->height,
+                           fault);
     }
     const bool is_color = roles & ROLE_COLOR;
     const uint8_t primaries = is_color ? KTX2_PRIMARIES_BT709 : KTX2_PRIMARIES_UNSPECIFIED;
     const uint8_t transfer = is_color ? KTX2_TRANSFER_SRGB : KTX2_TRANSFER_LINEAR;
     // An image with both roles may keep its data in alpha, which is always linear; no label suits it otherwise.
-    if (roles != (ROLE_COLOR | ROLE_DATA) && (file->descriptor.transfer != transfer || file->descriptor.primaries != primaries) &&
-        kiln_find(exam->report, CODE_KTX2_COLOR_SPACE_WRONG, place, "the image holds %s, but its %s not %s", is_color ? "colour" : "data",
+    if (roles != (ROLE_COLOR | ROLE_DATA) &&
+        (file->descriptor.transfer != transfer || file->descriptor.primaries != primaries) &&
+        kiln_find(exam->report, CODE_KTX2_COLOR_SPACE_WRONG, place, "the image holds %s, but its %s not %s",
+                  is_color ? "colour" : "data",
                   file->descriptor.transfer != transfer ? "transfer function is" : "primaries are",
-                  file->descriptor.transfer != transfer ? (is_color ? "sRGB" : "linear") : (is_color ? "BT.709" : "unspecified"))) {
+                  file->descriptor.transfer != transfer ? (is_color ? "sRGB" : "linear")
+                                                        : (is_color ? "BT.709" : "unspecified"))) {
         relabel(exam->document, &exam->document->images.items[index], primaries, transfer);
     }
 }
@@ -122,12 +142,14 @@ static void examine_image(const Exam *exam, uint32_t index, uint8_t roles) {
         if (roles) {
             examine_ktx2(exam, index, &file, roles);
         }
-    } else if (format == IMAGE_FORMAT_KTX2 || (format >= IMAGE_FORMAT_PNG && format <= IMAGE_FORMAT_WEBP &&
-               !kiln_image_measure(image->bytes, &width, &height, &failure) && !(width && height))) {
+    } else if (format == IMAGE_FORMAT_KTX2 ||
+               (format >= IMAGE_FORMAT_PNG && format <= IMAGE_FORMAT_WEBP &&
+                !kiln_image_measure(image->bytes, &width, &height, &failure) && !(width && height))) {
         kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place, "the image is damaged: %s", failure.cause);
     }
     if (format == IMAGE_FORMAT_WEBP && !kiln_names_include(&exam->document->extensions_used, KILN_WEBP) &&
-        kiln_find(exam->report, CODE_DECLARATION_WRONG, place, "the image is WebP, but " KILN_WEBP " is not in extensionsUsed")) {
+        kiln_find(exam->report, CODE_DECLARATION_WRONG, place,
+                  "the image is WebP, but " KILN_WEBP " is not in extensionsUsed")) {
         kiln_declare_extension(exam->document, KILN_WEBP, false);
     }
 }
@@ -141,7 +163,8 @@ static uint32_t note_role(void *context, const Reference *reference) {
     const Roles *roles = context;
     const Slot slot = reference->kind == KIND_TEXTURE && reference->path ? reference->path->slot : SLOT_NONE;
     const Texture *texture = slot == SLOT_NONE ? NULL : &roles->document->textures.items[reference->index];
-    const uint32_t images[] = {texture ? texture->source : KILN_NONE, texture ? source_in(texture, KILN_BASISU) : KILN_NONE};
+    const uint32_t images[] = {texture ? texture->source : KILN_NONE,
+                               texture ? source_in(texture, KILN_BASISU) : KILN_NONE};
     for (size_t i = 0; i < KILN_COUNT_OF(images); i++) {
         if (images[i] != KILN_NONE) {
             roles->of_image[images[i]] |= slot <= SLOT_COLOR_AND_ALPHA ? ROLE_COLOR : ROLE_DATA;

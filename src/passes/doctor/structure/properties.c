@@ -66,8 +66,12 @@ static void examine_range(const Site *site, json_t *json, const Rule *rule) {
         const double nearest = fmin(fmax(number, rule->least), rule->most);
         const bool is_excluded = rule->excludes_least && nearest == rule->least;
         if ((nearest == number && !is_excluded) || (rule->allows_zero && number == 0) ||
-            !kiln_find(site->report, CODE_VALUE_INVALID, site_below(site, rule->key).place, "%s %s %.9g, but must be %s %g", rule->key,
-                       is_list ? "holds" : "is", number, is_excluded ? "above" : number < nearest ? "at least" : "at most", nearest)) {
+            !kiln_find(site->report, CODE_VALUE_INVALID, site_below(site, rule->key).place,
+                       "%s %s %.9g, but must be %s %g", rule->key, is_list ? "holds" : "is", number,
+                       is_excluded        ? "above"
+                       : number < nearest ? "at least"
+                                          : "at most",
+                       nearest)) {
             continue;
         }
         if (is_excluded || rule->type == RULE_WHOLE) {
@@ -89,7 +93,8 @@ static void examine_choice(const Site *site, json_t *json, const Rule *rule) {
         snprintf(word, sizeof word, " %.0f ", json_number_value(value));
     }
     if (!strstr(rule->choices, word) &&
-        kiln_find(site->report, CODE_VALUE_UNKNOWN, site_below(site, rule->key).place, "%s is%sbut should be one of%.*s", rule->key, word, (int)strlen(rule->choices) - 1, rule->choices)) {
+        kiln_find(site->report, CODE_VALUE_UNKNOWN, site_below(site, rule->key).place,
+                  "%s is%sbut should be one of%.*s", rule->key, word, (int)strlen(rule->choices) - 1, rule->choices)) {
         json_object_del(json, rule->key);
     }
 }
@@ -99,7 +104,8 @@ static void examine_elements(const Site *site, const json_t *array, const Rule *
     for (size_t i = 0; i < json_array_size(array); i++) {
         const Site element = site_at(site, rule->key, i);
         if (!examine_object(&element, json_array_get(array, i), rule->inner)) {
-            kiln_find_blocking(site->report, CODE_VALUE_INVALID, element.place, "a required property is missing or of the wrong type");
+            kiln_find_blocking(site->report, CODE_VALUE_INVALID, element.place,
+                               "a required property is missing or of the wrong type");
         }
     }
 }
@@ -113,7 +119,8 @@ static void examine_member(const Site *site, json_t *holder, const char *key, co
     // Nodes and primitives may refer to what is left of a list in the root.
     if (!site->place.list && json_array_size(json_object_iter_value(json_object_iter(json)))) {
         kiln_find_blocking(site->report, CODE_VALUE_INVALID, inner.place, "%s has a damaged list", key);
-    } else if (kiln_find(site->report, CODE_VALUE_INVALID, inner.place, "%s lacks a required property, or has it in the wrong form", key)) {
+    } else if (kiln_find(site->report, CODE_VALUE_INVALID, inner.place,
+                         "%s lacks a required property, or has it in the wrong form", key)) {
         json_object_del(holder, key);
     }
 }
@@ -128,7 +135,10 @@ static bool examine_property(const Site *site, json_t *json, const Rule *rule) {
     if (expected) {
         const Code code = json_is_null(value) && !rule->is_required ? CODE_ENTRY_EMPTY : CODE_VALUE_INVALID;
         if (kiln_find(site->report, code, site_below(site, rule->key).place, "%s is %s, but should be %s", rule->key,
-                      !value ? "missing" : json_is_null(value) ? "null" : "of the wrong form", expected)) {
+                      !value                ? "missing"
+                      : json_is_null(value) ? "null"
+                                            : "of the wrong form",
+                      expected)) {
             substitute(site, json, rule);
         }
     } else if (value && rule->choices) {
@@ -146,7 +156,8 @@ static bool examine_property(const Site *site, json_t *json, const Rule *rule) {
 static void examine_extension(const Site *site, json_t *extensions, const char *name, const Rule *holder) {
     const ExtensionRules *known = kiln_extension_rules(name, holder);
     const char *fault = !json_is_object(json_object_get(extensions, name)) ? "is not an object"
-                        : known && known->holder != holder ? "does not belong on this kind of object" : NULL;
+                        : known && known->holder != holder                 ? "does not belong on this kind of object"
+                                                                           : NULL;
     if (fault) {
         if (kiln_find(site->report, CODE_VALUE_INVALID, site->place, "%s %s", name, fault)) {
             json_object_del(extensions, name);
@@ -154,7 +165,8 @@ static void examine_extension(const Site *site, json_t *extensions, const char *
         return;
     }
     if (!kiln_names_include(&site->document->extensions_used, name) &&
-        kiln_find(site->report, CODE_DECLARATION_WRONG, site->place, "%s is used, but is not in extensionsUsed", name)) {
+        kiln_find(site->report, CODE_DECLARATION_WRONG, site->place, "%s is used, but is not in extensionsUsed",
+                  name)) {
         const char *kept = kiln_arena_text(kiln_document_arena(site->document), name, strlen(name));
         if (kept) {
             kiln_declare_extension(site->document, kept, false);

@@ -108,6 +108,13 @@ static void print_lightmap(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_merging(const kiln_report *file) {
+    const Row row = {file, "merge", 0};
+    if (number(row, "primitivesAfter") > 0) {
+        printf("  merged %.0f primitives into %.0f\n", number(row, "primitivesBefore"), number(row, "primitivesAfter"));
+    }
+}
+
 static void print_shading(const kiln_report *file) {
     const Row row = {file, "shading", 0};
     if (number(row, "rays") > 0) {
@@ -210,6 +217,7 @@ static void print_picture(const kiln_report *file) {
 void print_figures(const kiln_report *file, bool verbose) {
     print_picture(file);
     print_pruning(file, verbose);
+    print_merging(file);
     print_meshes(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);

@@ -80,6 +80,7 @@
     CODE(AO_SKIPPED, NOTE, "Nothing, or bake the original file to change the result.") \
     CODE(CANOPY_SKIPPED, NOTE, "Nothing, or bake the original file to change the result.") \
     CODE(COLORS_ARE_DATA, NOTE, "Nothing if a foliage shader draws it; otherwise pass --ao-attribute _FOLIAGE.") \
+    CODE(MERGE_SKIPPED, NOTE, "Nothing, or pass --drop-extension if an unknown extension is the cause.") \
     CODE(LOD_SCOPE_CHANGED, NOTE, "Nothing.") \
     CODE(LOD_SKIPPED, NOTE, "Nothing.")
 // clang-format on

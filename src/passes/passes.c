@@ -49,6 +49,10 @@ static bool slim(const Work *work, const BakeSettings *settings, Document *docum
     return !settings->packing.prune || kiln_pass_prune(work, settings, document, NULL);
 }
 
+static bool merge(const Work *work, const BakeSettings *settings, Document *document) {
+    return !settings->packing.merge || kiln_pass_merge(work, settings, document);
+}
+
 static bool add_to_geometry(const Work *work, const BakeSettings *settings, Document *document) {
     return (!kiln_wants_levels(&settings->lod) || run_lod(work, settings, document)) &&
            (!settings->lightmap.wanted || kiln_pass_lightmap(work, settings, document)) &&

@@ -19,6 +19,7 @@ typedef bool Pass(const Work *work, const BakeSettings *settings, Document *docu
 bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
 bool kiln_pass_resample(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Document *document);
+bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
 // Vertex occlusion, wind weights and canopy normals.

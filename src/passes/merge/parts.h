@@ -1,0 +1,61 @@
+// The primitives of a document as things to join, and the joining itself.
+#pragma once
+
+#include "base/hash.h"
+#include "base/vector.h"
+#include "base/work.h"
+#include "gltf/primitive.h"
+
+typedef struct Part {
+    const Primitive *primitive;
+    uint32_t layout; // the first part that one draw call could hold together with this; KILN_NONE if none may
+    bool is_wanted;  // kiln_read_parts fills in the rest only then
+    uint32_t vertex_count;
+    Indices corners;         // as a list
+    const Accessor *streams; // of the vertices in use, in the order of kiln_sorted_streams
+    Box box;
+    Digest digest; // of the corners and streams
+} Part;
+
+typedef struct Parts {
+    const Document *document;
+    Part *items;
+    uint32_t count;
+    const uint32_t *firsts; // for each mesh, and one beyond
+} Parts;
+
+// A part as one node draws it.
+typedef struct Piece {
+    uint32_t part;
+    const Matrix *matrix; // NULL leaves the vertices as they are
+} Piece;
+
+// Pieces of one layout, and the primitive that they become.
+typedef struct Batch {
+    const Piece *pieces;
+    uint32_t count;
+    Vec3 origin; // subtracted from transformed positions
+    Accessor *streams;
+    Accessor indices;
+} Batch;
+
+// What a round of merging did.
+typedef struct Tally {
+    uint32_t pieces;
+    uint32_t batches;
+} Tally;
+
+// Check the arena before use.
+Parts kiln_list_parts(const Document *document, Arena *arena);
+bool kiln_read_parts(const Work *work, Parts *parts, Arena *arena);
+// Its attributes, then those of each morph target, each set sorted by name. Check the arena before use.
+const Attribute *kiln_sorted_streams(const Primitive *primitive, Arena *arena);
+
+// Whether one accessor can count the vertices and corners of these pieces.
+bool kiln_batch_fits(const Parts *parts, const Batch *batch);
+// Fills in the streams and indices, which the document's arena holds.
+bool kiln_join_batches(const Work *work, const Parts *parts, Batch *batches, uint32_t count);
+// Adds the accessors. Check the document's arena afterwards.
+Primitive kiln_commit_batch(Document *document, const Parts *parts, const Batch *batch);
+// A primitive that shares no index with its source, so that each can be renumbered. Check the document's arena.
+Primitive kiln_separate_primitive(Document *document, const Primitive *source);

@@ -1,0 +1,33 @@
+// What the meshes of different nodes merge into.
+#pragma once
+
+#include "passes/merge/parts.h"
+#include "passes/merge/standing.h"
+
+// One primitive of one node.
+typedef struct Draw {
+    uint32_t node;
+    uint32_t part;
+    Hold hold;
+    uint32_t site;  // the first draw that would go to the same new node
+    bool is_remote; // from the others of its anchor, so that its site is a cell of a grid
+    bool is_joined;
+    Box box; // in its anchor's space
+} Draw;
+
+typedef struct MergePlan {
+    Parts parts;
+    const Standing *standings;
+    Draw *draws; // by node, then primitive
+    uint32_t draw_count;
+    Batch *batches;        // those of a site are together
+    uint32_t *batch_sites; // for each batch
+    uint32_t batch_count;
+} MergePlan;
+
+bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Document *document, MergePlan *plan,
+                     Arena *arena);
+// Adds the new nodes and meshes, and removes the meshes that they leave without a use.
+bool kiln_commit_merge(Document *document, const MergePlan *plan, Arena *scratch);
+// Joins the primitives of each mesh, in place.
+bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally);

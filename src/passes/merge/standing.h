@@ -1,0 +1,36 @@
+// Which nodes may give up their meshes, and what those then move with.
+#pragma once
+
+#include "gltf/hierarchy.h"
+#include "passes/settings.h"
+
+// Why something is not merged with what other nodes draw.
+typedef enum Hold {
+    HOLD_NONE,
+    HOLD_SKIPPED,
+    HOLD_COLLISION,
+    HOLD_UNSHOWN,
+    HOLD_LEVELS,
+    HOLD_KEPT,
+    HOLD_MOVING,
+    HOLD_DEFORMED,
+    HOLD_SOCKET,
+    HOLD_DATA,
+    HOLD_BLENDED,
+    HOLD_VOLUME,
+    HOLD_TRANSFORM,
+    HOLD_REPEATED,
+    HOLD_COUNT,
+} Hold;
+
+typedef struct Standing {
+    Hold hold;
+    uint32_t anchor; // the node that this one is fixed to, which may be itself; or the node count plus a scene
+    Matrix matrix;   // from the node to its anchor
+    double metres;   // the length in the world of one of the anchor's units
+} Standing;
+
+// One for each node. Check the arena before use.
+Standing *kiln_find_standings(const Document *document, const BakeSettings *settings, Arena *arena);
+// For each mesh, whether an animation pointer leads into it. Check the arena before use.
+bool *kiln_find_animated_meshes(const Document *document, Arena *arena);

@@ -46,11 +46,9 @@ static bool mend(const Work *work, const BakeSettings *settings, Document *docum
 }
 
 static bool slim(const Work *work, const BakeSettings *settings, Document *document) {
-    return !settings->packing.prune || kiln_pass_prune(work, settings, document, NULL);
-}
-
-static bool merge(const Work *work, const BakeSettings *settings, Document *document) {
-    return !settings->packing.merge || kiln_pass_merge(work, settings, document);
+    Pass *merge = settings->packing.merge ? kiln_pass_merge : NULL;
+    return settings->packing.prune ? kiln_pass_prune(work, settings, document, merge)
+                                   : !merge || merge(work, settings, document);
 }
 
 static bool add_to_geometry(const Work *work, const BakeSettings *settings, Document *document) {

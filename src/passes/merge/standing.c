@@ -60,10 +60,9 @@ static uint32_t *find_scenes(const Document *document, Arena *arena) {
     return scenes;
 }
 
-// Later passes find nodes by these names too.
+// The pass that makes levels finds nodes by name too.
 static bool is_named(const BakeSettings *settings, const char *name) {
-    return name && (kiln_globs_match(settings->packing.keep, name) || kiln_globs_match(settings->lod.skip, name) ||
-                    kiln_globs_match(settings->foliage.leaves, name));
+    return name && (kiln_globs_match(settings->packing.keep, name) || kiln_globs_match(settings->lod.skip, name));
 }
 
 static Hold hold_of_mesh(const Facts *facts, uint32_t index) {

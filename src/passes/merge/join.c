@@ -156,7 +156,7 @@ Primitive kiln_separate_primitive(Document *document, const Primitive *source) {
     Primitive copy = *source;
     copy.rest = source->rest ? kiln_storage_keep(document->storage, json_deep_copy(source->rest)) : NULL;
     copy.targets = source->target_count ? KILN_COPY(arena, Attributes, source->targets, source->target_count) : NULL;
-    for (uint32_t set = 0; !arena->failed && set <= copy.target_count; set++) {
+    for (uint32_t set = 0; set <= (copy.targets ? copy.target_count : 0); set++) {
         Attributes *attributes = set ? &copy.targets[set - 1] : &copy.attributes;
         if (attributes->count) {
             attributes->items = KILN_COPY(arena, Attribute, attributes->items, attributes->count);
@@ -169,7 +169,7 @@ Primitive kiln_commit_batch(Document *document, const Parts *parts, const Batch 
     Arena *arena = kiln_document_arena(document);
     Primitive joined = kiln_separate_primitive(document, parts->items[batch->pieces[0].part].primitive);
     const Attribute *names = arena->failed ? NULL : kiln_sorted_streams(&joined, arena);
-    for (uint32_t set = 0, s = 0; names && set <= joined.target_count; set++) {
+    for (uint32_t set = 0, s = 0; names && set <= (joined.targets ? joined.target_count : 0); set++) {
         const Attributes attributes = set ? joined.targets[set - 1] : joined.attributes;
         for (uint32_t i = 0; i < attributes.count; i++, s++) {
             attributes.items[i] = (Attribute){names[s].name, KILN_ADD(document, accessors, batch->streams[s])};

@@ -124,7 +124,10 @@ Standing *kiln_find_standings(const Document *document, const BakeSettings *sett
                          find_scenes(document, arena)};
     Standing *standings = KILN_ALLOC(arena, Standing, hierarchy.count);
     bool *shown = KILN_ALLOC(arena, bool, hierarchy.count);
-    for (uint32_t i = 0; !arena->failed && i < hierarchy.count; i++) {
+    if (arena->failed || !facts.moving || !facts.scenes || !facts.animated_meshes) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < hierarchy.count; i++) {
         const uint32_t node = hierarchy.order[i];
         const uint32_t parent = hierarchy.parents[node];
         shown[node] = parent == KILN_NONE ? facts.scenes[node] != KILN_NONE : shown[parent];

@@ -41,8 +41,9 @@ function weigh(path) {
   const file = readFileSync(path);
   const json = file.readUInt32LE(12);
   const gltf = JSON.parse(file.toString('utf8', 20, 20 + json));
-  const imageViews = new Set(gltf.images?.map(({ bufferView }) => bufferView));
-  const bytes = file.length - sum([...imageViews].map((view) => gltf.bufferViews?.[view]?.byteLength ?? 0));
+  // Equal images may have views of their own over the same bytes.
+  const imageViews = gltf.images?.map(({ bufferView }) => gltf.bufferViews[bufferView]) ?? [];
+  const bytes = file.length - sum([...new Map(imageViews.map((view) => [view.byteOffset, view.byteLength])).values()]);
   return { bytes, json, binary: bytes - json, calls: drawCalls(gltf) };
 }
 

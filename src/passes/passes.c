@@ -45,7 +45,13 @@ static bool mend(const Work *work, const BakeSettings *settings, Document *docum
            (settings->scale == 1 || kiln_pass_scale(work, settings->scale, document));
 }
 
+// Resampling comes first, as a node whose tracks never leave the rest pose is static once they are gone.
 static bool slim(const Work *work, const BakeSettings *settings, Document *document) {
+    // The keys that it replaces go now, or pruning would report them as the author's unused data.
+    if (settings->packing.resample &&
+        !(kiln_pass_resample(work, settings, document) && kiln_compact(document, KIND_ACCESSOR))) {
+        return false;
+    }
     Pass *merge = settings->packing.merge ? kiln_pass_merge : NULL;
     return settings->packing.prune ? kiln_pass_prune(work, settings, document, merge)
                                    : !merge || merge(work, settings, document);
@@ -103,7 +109,6 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
 bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
     report_settings(work->report, settings);
     return mend(work, settings, document) && slim(work, settings, document) &&
-           (!settings->packing.resample || kiln_pass_resample(work, settings, document)) &&
            add_to_geometry(work, settings, document) && store(work, settings, document) &&
            finish(work, settings, document);
 }

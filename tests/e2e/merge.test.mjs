@@ -170,3 +170,100 @@ test('the primitives of a morphed mesh join unless extras tell them apart', asyn
     const [a, b, c] = Asset.of(model).geometry()[0];
     assert.deepEqual(asset.geometry(), [[[...a, ...b].sort(), c]]);
 });
+
+// Node 0 and its two children, beside two other roots. Each draws a triangle.
+function family(properties) {
+    const model = row([{ name: 'Held', translation: [1, 2, 3], children: [3, 4], ...properties }, {}, {}]);
+    for (const i of [3, 4]) model.add('nodes', { mesh: model.mesh(undefined, triangle(i)), translation: [0, i, 0] });
+    return model;
+}
+
+// The held node draws what it drew, its children's triangles stay below it, and the other roots' stay outside.
+async function bakeFamily(model) {
+    const { asset, report } = await bake(model, '--merge', '--prune');
+    const held = asset.named('nodes', 'Held');
+    assertSameWorld(asset, model);
+    assert.equal(drawCalls(asset), 3);
+    assert.deepEqual(asset.geometry()[held.mesh], Asset.of(model).geometry()[0]);
+    const below = held.children.flatMap((child) => asset.geometry()[asset.json.nodes[child].mesh] ?? []);
+    assert.deepEqual(
+        below.map(({ length }) => length),
+        [2],
+    );
+    diagnostic(report, 'MERGE_SKIPPED');
+    return { asset, held };
+}
+
+test('a node that a pointer animates keeps its mesh and what hangs from it', async () => {
+    const model = family();
+    model.use('KHR_animation_pointer');
+    const extensions = { KHR_animation_pointer: { pointer: '/nodes/0/translation' } };
+    model.clip('Slide', { path: 'pointer', extensions }, [1, 2, 3, 4, 5, 6], 'VEC3');
+    const { asset, held } = await bakeFamily(model);
+    const { pointer } = asset.json.animations[0].channels[0].target.extensions.KHR_animation_pointer;
+    assert.equal(pointer, `/nodes/${asset.json.nodes.indexOf(held)}/translation`);
+});
+
+test('what a node hides stays hidden', async () => {
+    const extensions = { KHR_node_visibility: { visible: false } };
+    const model = family({ extensions });
+    model.use('KHR_node_visibility');
+    assert.deepEqual((await bakeFamily(model)).held.extensions, extensions);
+});
+
+test('an instanced node keeps its mesh, and its children are not instanced', async () => {
+    const model = family();
+    model.use('EXT_mesh_gpu_instancing');
+    const attributes = { TRANSLATION: model.accessor([0, 0, 0, 5, 0, 0], 'VEC3') };
+    model.json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes } };
+    const { asset, held } = await bakeFamily(model);
+    assert.deepEqual(
+        asset.json.nodes.filter(({ extensions }) => extensions),
+        [held],
+    );
+    const { TRANSLATION } = held.extensions.EXT_mesh_gpu_instancing.attributes;
+    assert.deepEqual(asset.elements(TRANSLATION).flat(), [0, 0, 0, 5, 0, 0]);
+});
+
+test('skinned nodes and joints keep their meshes', async () => {
+    const model = family();
+    const skin = model.add('skins', { joints: [0] });
+    for (const i of [5, 6]) {
+        const mesh = model.mesh(undefined, triangle(i));
+        const joints = { bufferView: model.view(new Uint8Array(12)), componentType: 5121, count: 3, type: 'VEC4' };
+        Object.assign(model.json.meshes[mesh].primitives[0].attributes, {
+            JOINTS_0: model.add('accessors', joints),
+            WEIGHTS_0: model.accessor(
+                range(3).flatMap(() => [1, 0, 0, 0]),
+                'VEC4',
+            ),
+        });
+        model.root({ mesh, skin });
+    }
+    const { asset } = await bake(model, '--merge', '--prune');
+    assertSameWorld(asset, model);
+    assert.equal(drawCalls(asset), 5);
+    assert.equal(asset.json.nodes.filter((node) => 'skin' in node && 'mesh' in node).length, 2);
+    const joint = asset.json.nodes[asset.json.skins[0].joints[0]];
+    assert.deepEqual([joint.name, 'mesh' in joint, joint.children.length], ['Held', true, 1]);
+});
+
+test('with --resample, a node whose tracks never leave the rest pose merges', async () => {
+    const model = row([{ translation: [1, 2, 3] }, {}, {}]);
+    model.clip('Still', { node: 0, path: 'translation' }, [1, 2, 3, 1, 2, 3], 'VEC3');
+    const [clip] = model.json.animations;
+    clip.samplers.push({ input: clip.samplers[0].input, output: model.accessor([0, 0, 0, 0, 1, 0], 'VEC3') });
+    clip.channels.push({ sampler: 1, target: { node: 2, path: 'translation' } });
+    assert.equal(drawCalls((await bake(model, '--merge')).asset), 3);
+    assert.equal(drawCalls((await bake(model, '--merge', '--resample')).asset), 2);
+    assert.equal((await bake(model, '--resample', '--prune')).report.prune.accessors, 0);
+});
+
+test('--prune removes the nodes that merging emptied, and the nameless groups that held them', async () => {
+    const model = row([{ name: 'A' }, { name: 'B' }]);
+    const child = model.add('nodes', { name: 'C', mesh: model.mesh(undefined, triangle(2)) });
+    model.root({ children: [child] });
+    const { asset } = await bake(model, '--merge', '--prune');
+    assertSameWorld(asset, model);
+    assert.deepEqual(asset.names('nodes'), ['Merged1']);
+});

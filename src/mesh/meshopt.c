@@ -48,7 +48,8 @@ void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride)
     meshopt_decodeFilterOct(elements, count, stride);
 }
 
-const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded) {
+const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded,
+                                const uint8_t **filtered) {
     const char *fault = check_stream(stream);
     uint8_t *data = fault ? NULL : kiln_arena_alloc(arena, stream->count, stream->stride);
     if (!data) {
@@ -60,6 +61,9 @@ const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const
         data, stream->count, stream->stride, stream->bytes.data, stream->bytes.size);
     if (status != 0) {
         return "it is damaged or cut short";
+    }
+    if (filtered && stream->filter != MESHOPT_UNFILTERED) {
+        *filtered = kiln_arena_copy(arena, data, stream->count, stream->stride);
     }
     unfilter(stream, data);
     *decoded = data;

@@ -8,7 +8,9 @@
 bool kiln_meshopt_is_modern(void);
 
 // Returns what is wrong with the stream, or NULL; then check the arena.
-const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded);
+// `filtered`, unless NULL, receives the elements of a filtered stream as they were before the filter was undone.
+const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded,
+                                const uint8_t **filtered);
 
 // Undoes the octahedral filter in place, as a reader will.
 void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride);

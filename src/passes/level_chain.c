@@ -6,6 +6,8 @@
 #include "gltf/json.h"
 #include "passes/lod/roots.h"
 
+#include <string.h>
+
 #define PUNCTUAL "KHR_lights_punctual"
 
 static void raise_level(Document *document, uint32_t level) {
@@ -88,7 +90,9 @@ static void drop_other_lights(Document *document, Arena *scratch) {
 }
 
 static bool is_in_use(const Document *document, const char *extension) {
-    bool is_used = kiln_extension(document->rest, extension);
+    // No object names these two: they tell how the accessors are stored.
+    bool is_used = strcmp(extension, KILN_QUANTIZATION) == 0 || strcmp(extension, KILN_MESHOPT) == 0 ||
+                   kiln_extension(document->rest, extension);
     for (Kind kind = 0; kind < KIND_ACCESSOR; kind++) {
         for (uint32_t i = 0; !is_used && i < kiln_object_count(document, kind); i++) {
             is_used = kiln_extension(kiln_object(document, kind, i)->rest, extension);

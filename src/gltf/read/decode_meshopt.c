@@ -16,6 +16,7 @@ typedef struct PackedView {
 
 typedef struct Unpacking {
     Document *document;
+    FilteredView *filtered;
     KILN_ARRAY(PackedView) views;
 } Unpacking;
 
@@ -83,7 +84,9 @@ static bool unpack(void *context, size_t index, Arena *arena) {
     const Unpacking *unpacking = context;
     PackedView *packed = &unpacking->views.items[index];
     View *view = &unpacking->document->views.items[packed->view];
-    packed->fault = kiln_meshopt_decode(&packed->stream, arena, &view->bytes.data);
+    FilteredView *filtered = &unpacking->filtered[packed->view];
+    *filtered = (FilteredView){packed->stream.filter, (uint32_t)packed->stream.stride, NULL};
+    packed->fault = kiln_meshopt_decode(&packed->stream, arena, &view->bytes.data, &filtered->elements);
     view->offset = KILN_NONE;
     return true;
 }
@@ -104,6 +107,11 @@ bool kiln_decode_meshopt(Loader *loader) {
     bool ok = true;
     for (uint32_t i = 0; ok && i < document->views.count; i++) {
         ok = plan_view(loader, &unpacking, i);
+    }
+    if (ok && unpacking.views.count) {
+        loader->filtered_views = unpacking.filtered =
+            KILN_ZEROED(&loader->scratch, FilteredView, document->views.count);
+        ok = unpacking.filtered;
     }
     const Jobs jobs = {"decompress", unpacking.views.count, unpack, &unpacking, .weight = weigh};
     ok = ok && kiln_work_run(loader->work, &jobs, kiln_document_arena(document));

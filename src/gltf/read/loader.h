@@ -22,6 +22,13 @@ typedef struct AccessorSource {
     bool needs_bounds;
 } AccessorSource;
 
+// What a compressed view held before its filter was undone.
+typedef struct FilteredView {
+    MeshoptFilter filter;
+    uint32_t stride;
+    const uint8_t *elements; // NULL without a filter
+} FilteredView;
+
 typedef struct Loader {
     const Work *work;
     Report *report;
@@ -35,7 +42,8 @@ typedef struct Loader {
     bool text_repaired;
     Spans elements[KIND_COUNT];
     KILN_ARRAY(AccessorSource) accessors;
-    const char **buffer_uris; // NULL where there is none, or a data URI has been decoded
+    FilteredView *filtered_views; // for each view; NULL when none is compressed
+    const char **buffer_uris;     // NULL where there is none, or a data URI has been decoded
     const char **image_uris;
     bool *image_was_dropped; // a dropped extension referred to it
     uint64_t decoded_size;

@@ -113,6 +113,16 @@ static bool bind_sparse(Loader *loader, Accessor *accessor, const AccessorSource
     return true;
 }
 
+// With its filtered form, an accessor packs again as small as it came.
+static void keep_filter(const Loader *loader, Accessor *accessor, uint32_t offset) {
+    const FilteredView *view = loader->filtered_views ? &loader->filtered_views[accessor->view] : NULL;
+    if (view && view->elements && view->stride == accessor->stride && offset % view->stride == 0 &&
+        view->stride == kiln_align_up(kiln_element_size(accessor->format), 4)) {
+        const Filtered filtered = {view->filter, accessor->count, view->elements + offset, accessor->data};
+        accessor->filtered = KILN_COPY(kiln_document_arena(loader->document), Filtered, &filtered, 1);
+    }
+}
+
 static bool bind_accessor(Loader *loader, uint32_t index) {
     Accessor *accessor = &loader->document->accessors.items[index];
     AccessorSource *source = &loader->accessors.items[index];
@@ -123,6 +133,7 @@ static bool bind_accessor(Loader *loader, uint32_t index) {
         if (!bind_elements(loader, accessor, source->offset, false, place)) {
             return false;
         }
+        keep_filter(loader, accessor, source->offset);
         source->was_compressed = loader->document->views.items[accessor->view].offset == KILN_NONE;
         // Stated bounds may date from before a lossy filter.
         source->needs_bounds |= source->was_compressed && (accessor->min || accessor->max);

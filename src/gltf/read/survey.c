@@ -4,6 +4,7 @@
 #include "gltf/json.h"
 #include "gltf/read/loader.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct Survey {
@@ -44,6 +45,22 @@ static void pin(const Document *document, Kind kind, uint32_t index) {
     }
 }
 
+// A "shape" is an index into the "shapes" of an extension at the root, if that list of objects reaches so far.
+static bool indexes_root_list(const Document *document, const char *key, uint32_t index) {
+    char plural[64];
+    if (snprintf(plural, sizeof plural, "%ss", key) >= (int)sizeof plural) {
+        return false;
+    }
+    const char *name;
+    json_t *extension;
+    json_object_foreach (json_object_get(document->rest, "extensions"), name, extension) {
+        if (json_is_object(json_array_get(json_object_get(extension, plural), index))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Passes replace accessors and images, and the writer rebuilds views. Any whole number in an opaque extension might be
 // the index of an accessor, which is therefore left as it is unless the key says that the number is something else.
 // Images and views are kept when the key names them, or when nothing else uses them.
@@ -52,7 +69,7 @@ static void protect(const Survey *survey, const char *key, json_t *value) {
     if (kiln_json_to_index(value, &index)) {
         const Kind kind = kind_named_by(key);
         survey->document->whole_buffers |= strcmp(key, "buffer") == 0;
-        if (kind == KIND_COUNT || kind == KIND_ACCESSOR) {
+        if (kind == KIND_ACCESSOR || (kind == KIND_COUNT && !indexes_root_list(survey->document, key, index))) {
             pin(survey->document, KIND_ACCESSOR, index);
         }
         if (kind == KIND_VIEW || kind == KIND_BUFFER) {

@@ -6,6 +6,8 @@
 #include "gltf/references.h"
 #include "passes/chains.h"
 
+#include <string.h>
+
 // Each refers only to those after it.
 static const Kind PARTS[] = {KIND_MESH, KIND_MATERIAL, KIND_TEXTURE, KIND_SAMPLER, KIND_IMAGE, KIND_ACCESSOR};
 
@@ -80,7 +82,10 @@ bool kiln_keep_only_impostors(Document *document, const json_t *note) {
     }
     const bool ok = compact_parts(document);
     for (uint32_t i = document->extensions_used.count; i-- > 0;) {
-        undeclare_unused(document, document->extensions_used.items[i]);
+        // The impostor is not quantised, but its file is compressed like the others.
+        if (strcmp(document->extensions_used.items[i], KILN_MESHOPT) != 0) {
+            undeclare_unused(document, document->extensions_used.items[i]);
+        }
     }
     return ok;
 }

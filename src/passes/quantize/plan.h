@@ -59,6 +59,7 @@ typedef struct Stream {
     const Accessor *result;     // NULL when it stays as it is
     double error;               // a distance between elements, in the mesh's units
     uint32_t added;
+    bool has_non_finite;
 } Stream;
 
 typedef struct StreamUse {

@@ -78,9 +78,18 @@ static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_
     const StreamUse *use = plan->uses;
     for (uint32_t mesh = 0; mesh < plan->document->meshes.count; mesh++) {
         double errors[ROLE_COUNT] = {0};
+        const char *broken = NULL;
         for (; use < plan->uses + plan->use_count && use->mesh == mesh; use++) {
             const Stream *stream = &plan->streams[use->stream];
             errors[stream->request.role] = KILN_MAX(stream->error, errors[stream->request.role]);
+            // The family's fault speaks for positions.
+            if (stream->has_non_finite && !stream->result && stream->request.role != ROLE_POSITION) {
+                broken = use->attribute->name;
+            }
+        }
+        if (broken) {
+            kiln_diagnose(report, CODE_QUANTIZE_KEPT, kiln_place(plan->document, KIND_MESH, mesh),
+                          "%s stays floats: it has a value that is not finite, which --fix repairs", broken);
         }
         if (plan->is_left[mesh]) {
             note_lock(report, plan->document, mesh);

@@ -170,6 +170,7 @@ static void convert(const QuantizePlan *plan, Stream *stream, Arena *scratch, Ar
         return;
     }
     job.range = range_of(job.values);
+    stream->has_non_finite = !job.range.is_finite;
     Encoded encoded = encode(&job);
     if (!encoded.accessor.data || results->failed) {
         return;

@@ -127,6 +127,7 @@ static const Command *find_command(const char *name) {
 Parsed parse_arguments(int count, char **arguments, Request *request) {
     *request = (Request){0};
     kiln_context_options_init(&request->context);
+    request->context.cache = true;
     kiln_read_options_init(&request->read);
     kiln_bake_options_init(&request->bake);
     kiln_recipe_options_init(&request->recipe);

@@ -158,6 +158,10 @@ const Flag FLAGS[] = {
     {"--keep-extension", "NAME", READING, TEXTS, AT(read.keep_extensions), "carry an unknown required extension through"},
     {"--drop-extension", "NAME", READING, TEXTS, AT(read.drop_extensions), "remove an extension"},
 
+    {"--shared-textures", "DIR", BAKING, TEXT, AT(bake.shared_textures), "write each distinct image once, into this folder"},
+    {"--depfile", "FILE", BAKING, TEXT, AT(bake.depfile), "list what was read, for Make and Ninja"},
+    {"--no-cache", NULL, BAKING | TEXTURE, SWITCH_OFF, AT(context.cache), "neither read nor write the cache"},
+    {"--memory-limit", "BYTES", ALL, BUDGET, AT(context.memory_limit), "run only as much at once as fits, such as 4GB"},
     {"--jobs", "N", ALL, POSITIVE_COUNT, AT(context.threads), "threads to use (one for each processor); -j for short"},
     {"--json", NULL, ALL, SWITCH_ON, AT(json), "print the report as one JSON document"},
     {"--verbose", NULL, ALL, SWITCH_ON, AT(verbose), "list every mesh, texture and diagnostic; -v for short"},

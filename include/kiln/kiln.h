@@ -129,6 +129,10 @@ typedef struct kiln_context_options {
     uint32_t threads;                 // the caller's included; 0 is one for each processor
     kiln_progress_callback *progress; // may be NULL
     void *user;
+    uint64_t memory_limit; // 0, which goes by the machine or its cgroup; in bytes
+    const char *cache_dir; // none, which is KILN_CACHE_DIR or else the user's cache folder
+    uint64_t cache_limit;  // 0, which is KILN_CACHE_LIMIT or else 10 GB; in bytes
+    bool cache;            // false
 } kiln_context_options;
 
 KILN_API void kiln_context_options_init_sized(kiln_context_options *options, size_t size);
@@ -314,6 +318,9 @@ typedef struct kiln_bake_options {
     bool merge;
     bool resample;
     bool prune;
+
+    const char *shared_textures; // none; a folder that gets the images of the files written, each distinct one once
+    const char *depfile;         // none; the path of a Makefile fragment that lists what each output was made from
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);

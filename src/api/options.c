@@ -240,7 +240,8 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
     if (!kiln_overlay_options(given, &options, sizeof options, report)) {
         return false;
     }
-    *settings = (BakeSettings){.optimize = options.optimize};
+    *settings = (BakeSettings){
+        .optimize = options.optimize, .shared_textures = options.shared_textures, .depfile = options.depfile};
     const kiln_texture_options textures = {.codec = options.codec,
                                            .etc1s_quality = options.etc1s_quality,
                                            .uastc_effort = options.uastc_effort,

@@ -1,6 +1,7 @@
 // What a long operation runs with: threads, a report, and someone to tell about progress.
 #pragma once
 
+#include "base/cache.h"
 #include "base/machine.h"
 #include "base/memo.h"
 #include "base/pool.h"
@@ -16,6 +17,7 @@ typedef struct Work {
     SimdLevel simd;
     Report *report;
     Memo *memo;                 // shared by the files of a batch; may be NULL
+    Cache *cache;               // may be NULL
     ProgressListener *listener; // may be NULL
     void *listener_context;
     atomic_bool *cancelled; // shared by all the work of one call; may be NULL

@@ -116,8 +116,10 @@ typedef struct BakeSettings {
     bool is_dry_run;
     double scale;
     Limits limits;
-    bool has_limits;  // whether the output is held against them
-    const char *page; // the HTML report to write, or NULL
+    bool has_limits;             // whether the output is held against them
+    const char *shared_textures; // a folder, or NULL
+    const char *depfile;         // or NULL
+    const char *page;            // the HTML report to write, or NULL
     TextList skip;
     LodSettings lod;
     LightmapSettings lightmap;

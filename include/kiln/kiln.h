@@ -235,6 +235,13 @@ typedef enum kiln_impostor {
 // For kiln_bake_options.canopy: 0.6 where the foliage layout is baked, and 0 otherwise.
 #define KILN_CANOPY_BY_LAYOUT (-1.0)
 
+struct kiln_bake_options;
+
+// Gives one input of kiln_bake_files its own options, or NULL to leave it out. It is called for every input, on the
+// calling thread, before any work starts. The options, and what they point to, must last until kiln_bake_files returns.
+// Those of the run as a whole stay the call's: dry_run, report, shared_textures, depfile and dependencies.
+typedef const struct kiln_bake_options *kiln_file_options_callback(void *user, const char *input);
+
 // The comments give the defaults; docs/commands.md says more under the flag of the same name.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields are grouped by pass, and only ever appended
 typedef struct kiln_bake_options {
@@ -321,12 +328,19 @@ typedef struct kiln_bake_options {
 
     const char *shared_textures; // none; a folder that gets the images of the files written, each distinct one once
     const char *depfile;         // none; the path of a Makefile fragment that lists what each output was made from
+
+    kiln_strings dependencies; // none; more files for the depfile, such as the one that options came from
+    kiln_file_options_callback *file_options; // none, which gives every file these options
+    void *user;
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);
 static inline void kiln_bake_options_init(kiln_bake_options *options) {
     kiln_bake_options_init_sized(options, sizeof *options);
 }
+
+// Whether the engine of a profile loads a glTF extension. False also when the profile cannot be read.
+KILN_API bool kiln_profile_loads(const char *profile, const char *extension);
 
 // On failure or cancellation the document is as it was.
 KILN_API kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln_bake_options *options,

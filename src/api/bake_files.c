@@ -1,5 +1,6 @@
 // Bakes files and folders.
 #include "api/batch.h"
+#include "api/file_options.h"
 #include "passes/level_files.h"
 #include "passes/passes.h"
 
@@ -35,7 +36,7 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
                              item->output);
     }
     const double start = kiln_machine_seconds();
-    BakeSettings settings = *(const BakeSettings *)batch->settings;
+    BakeSettings settings = *item->settings;
     work->report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     if (item->has_level_files && (kiln_wants_levels(&settings.lod) || settings.impostor.kind != IMPOSTOR_NONE)) {
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
@@ -54,9 +55,7 @@ static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_string
     if (!output && settings->is_dry_run) {
         return kiln_batch_list((TextList){inputs.items, inputs.count}, report, &batch->plan);
     }
-    return kiln_batch_plan((TextList){inputs.items, inputs.count}, output ? output : "", report, &batch->plan) &&
-           (!settings->lightmap.preview || batch->plan.items.count <= 1 ||
-            REFUSE(report, "--lightmap-preview names one file, and so takes one input"));
+    return kiln_batch_plan((TextList){inputs.items, inputs.count}, output ? output : "", report, &batch->plan);
 }
 
 kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
@@ -64,6 +63,8 @@ kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const ch
                             kiln_report *report) {
     BakeSettings settings = {0};
     Batch batch = {bake_item, .settings = &settings, .page.command = "bake"};
+    const FileChoice choice = {bake_options, &settings};
+    batch.plan = (BatchPlan){.choose = kiln_choose_file_options, .choice = &choice};
     const bool is_ready = kiln_batch_begin(&batch, context, inputs, read_options, report) &&
                           kiln_resolve_bake_options(bake_options, batch.call.work.report, &settings) &&
                           plan_outputs(&batch, &settings, inputs, output);

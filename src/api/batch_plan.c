@@ -181,13 +181,18 @@ static bool list_models(Search *search, TextList inputs, const char *output) {
     return true;
 }
 
+static bool choose(BatchPlan *plan, Report *report) {
+    return !plan->choose || plan->choose(plan->choice, plan, report);
+}
+
+// A file that is left out clashes with no other, but is still not overwritten.
 bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan) {
     if (inputs.count == 0 || !*output) {
         return kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "there is no %s", *output ? "input" : "output");
     }
     Search search = {plan, report, .output = kiln_file_info(output)};
-    const bool ok = list_models(&search, inputs, output) && check_clashes(plan, report) && mark_overwrites(plan) &&
-                    mark_level_files(plan);
+    const bool ok = list_models(&search, inputs, output) && mark_overwrites(plan) && choose(plan, report) &&
+                    check_clashes(plan, report) && mark_level_files(plan);
     free(search.folders.items);
     return ok;
 }
@@ -201,7 +206,7 @@ bool kiln_batch_list(TextList inputs, Report *report, BatchPlan *plan) {
                                       : add_model(plan, inputs.items[i], info, NULL);
     }
     free(search.folders.items);
-    return ok;
+    return ok && choose(plan, report);
 }
 
 void kiln_batch_plan_free(BatchPlan *plan) {

@@ -10,14 +10,22 @@ typedef struct BatchItem {
     const char *output;
     FileInfo info;
     bool overwrites_input;
-    bool has_level_files; // it is x_LOD1 beside an input x, or that x
+    bool has_level_files;                // it is x_LOD1 beside an input x, or that x
+    const struct BakeSettings *settings; // of a bake of files; NULL under other work
 } BatchItem;
 
-typedef struct BatchPlan {
+typedef struct BatchPlan BatchPlan;
+
+// May remove items, and give them settings. False after adding an error.
+typedef bool BatchChooser(const void *context, BatchPlan *plan, Report *report);
+
+struct BatchPlan {
     Arena arena;
     KILN_ARRAY(BatchItem) items;
-    bool incomplete; // a folder could not be listed, or held no model; the report says which
-} BatchPlan;
+    bool incomplete;      // a folder could not be listed, or held no model; the report says which
+    BatchChooser *choose; // the caller may set it; runs once the models are found
+    const void *choice;
+};
 
 // `plan` starts out zeroed, and must be freed whatever the result.
 bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan);

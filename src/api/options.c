@@ -249,7 +249,8 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
                                            .max_size = options.max_size,
                                            .pot = options.pot,
                                            .texture_format = options.texture_format};
-    return kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
+    return kiln_resolve_strings(options.dependencies, "dependencies", report, &settings->dependencies) &&
+           kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
            resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
            kiln_resolve_foliage(&options, report, settings) && kiln_resolve_impostor(&options, report, settings) &&
            kiln_resolve_repairs(&options, report, settings) && kiln_resolve_packing(&options, report, settings) &&

@@ -9,6 +9,15 @@ void kiln_check_options_init_sized(kiln_check_options *options, size_t size) {
     kiln_initialise_options(options, size, &CHECK_DEFAULTS, sizeof CHECK_DEFAULTS);
 }
 
+bool kiln_profile_loads(const char *profile, const char *extension) {
+    Report report = {0};
+    Limits limits;
+    const bool loads =
+        extension && kiln_limits_load(profile, &report, &limits) && kiln_limits_allow(&limits, extension);
+    kiln_report_clear(&report);
+    return loads;
+}
+
 static bool resolve_limits(const kiln_check_options *options, Report *report, Limits *limits) {
     if (!kiln_limits_load(options->profile, report, limits)) {
         return false;

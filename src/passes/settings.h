@@ -120,6 +120,7 @@ typedef struct BakeSettings {
     const char *shared_textures; // a folder, or NULL
     const char *depfile;         // or NULL
     const char *page;            // the HTML report to write, or NULL
+    TextList dependencies;       // more files for the depfile
     TextList skip;
     LodSettings lod;
     LightmapSettings lightmap;

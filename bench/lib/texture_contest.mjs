@@ -11,7 +11,10 @@ async function measureImage({ kiln, basisu, scratch, setting, entrants }, image,
   const source = await asPng(image, scratch);
   const job = ({ flags }, index) => {
     const output = join(scratch, `kiln${index}.ktx2`);
-    return { command: [...kiln.command, 'texture', source, '-o', output, '--role', role, ...flags], output };
+    return {
+      command: [...kiln.command, 'texture', '--no-cache', source, '-o', output, '--role', role, ...flags],
+      output,
+    };
   };
   const runs = race({
     ...entrants.map(job),

@@ -17,7 +17,7 @@ function measureModel({ kiln, debian, native, scratch }, model) {
   const input = sharedPath('corpus', model);
   const output = join(scratch, 'kiln.glb');
   const runs = race({
-    ours: { command: [...kiln.command, 'bake', input, '-o', output], output },
+    ours: { command: [...kiln.command, 'bake', '--no-cache', input, '-o', output], output },
     debian: debian && gltfpackJob(debian, input, join(scratch, 'debian.glb')),
     native: native && gltfpackJob(native, input, join(scratch, 'native.glb')),
   });

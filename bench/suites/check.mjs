@@ -24,7 +24,10 @@ const formatErrors = (report) =>
 
 function examine({ kiln, scratch }, model, index) {
   const [input, output] = [sharedPath('corpus', model.path), join(scratch, `${index}.glb`)];
-  const [[before], [fixed]] = [reports(kiln, 'check', input), reports(kiln, 'bake', input, '-o', output, '--fix')];
+  const [[before], [fixed]] = [
+    reports(kiln, 'check', input),
+    reports(kiln, 'bake', '--no-cache', input, '-o', output, '--fix'),
+  ];
   const isFaulty = model['validator errors'] !== '0';
   const isCompressed = /draco|meshopt/.test(model.extensionsUsed);
   return {

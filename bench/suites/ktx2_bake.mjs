@@ -14,7 +14,7 @@ function measureModel({ kiln, gltfpack, scratch }, model) {
   const [ours, theirs] = [join(scratch, 'kiln.glb'), join(scratch, 'gltfpack.glb')];
   const flags = ['-i', input, '-o', theirs, '-tc', '-tu', 'normal,attrib'];
   const runs = race({
-    ours: { command: [...kiln.command, 'bake', input, '-o', ours, '--ktx2'], output: ours },
+    ours: { command: [...kiln.command, 'bake', '--no-cache', input, '-o', ours, '--ktx2'], output: ours },
     theirs: gltfpack && { command: [...gltfpack.command, ...flags], output: theirs },
   });
   return { model, theirs: {}, ...runs };

@@ -25,7 +25,17 @@ function faultsOf(found) {
 
 function measure({ kiln, scratch }, model, peer) {
   const [input, output, size] = [sharedPath('corpus', model), join(scratch, 'lit.glb'), sizeOf(model)];
-  const command = [...kiln.command, 'bake', input, '-o', output, '--lightmap-uv', '--lightmap-size', size];
+  const command = [
+    ...kiln.command,
+    'bake',
+    '--no-cache',
+    input,
+    '-o',
+    output,
+    '--lightmap-uv',
+    '--lightmap-size',
+    size,
+  ];
   const { cost } = race({ cost: { command, output } });
   const found = judge('atlas', '--size', size, output);
   if (!found.ok) printNote(`${model} fails: ${faultsOf(found)}`);

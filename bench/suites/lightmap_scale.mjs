@@ -12,7 +12,14 @@ export const needsShared = false;
 const MANY = Number(process.env.LIGHTMAP_TRIANGLES) || 1_000_000;
 const FEW = MANY / 10;
 const TEXELS_PER_TRIANGLE = 40;
-const BOX_FACES = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
+const BOX_FACES = [
+  [0, 2, 3, 1],
+  [4, 5, 7, 6],
+  [0, 1, 5, 4],
+  [2, 6, 7, 3],
+  [0, 4, 6, 2],
+  [1, 3, 7, 5],
+];
 
 function looseBoxes(triangles) {
   const random = seededRandom(1);
@@ -53,7 +60,10 @@ function job({ kiln, scratch }, name, triangles) {
   const [input, output] = ['in', 'out'].map((stem) => join(scratch, `${stem}-${triangles}.glb`));
   writeFileSync(input, modelOf(SHAPES[name](triangles)).glb());
   const size = String(4 * Math.ceil(Math.sqrt(TEXELS_PER_TRIANGLE * triangles) / 4));
-  return { command: [...kiln.command, 'bake', input, '-o', output, '--lightmap-uv', '--lightmap-size', size], output };
+  return {
+    command: [...kiln.command, 'bake', '--no-cache', input, '-o', output, '--lightmap-uv', '--lightmap-size', size],
+    output,
+  };
 }
 
 const growth = ({ few, many }) => many.seconds / few.seconds;

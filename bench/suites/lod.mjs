@@ -94,7 +94,7 @@ function benchSpeed({ kiln, scratch }) {
   const [input, output, peerOutput] = ['plain', 'kiln', 'native'].map((name) => join(scratch, `${name}.glb`));
   bake(kiln, sharedPath('corpus', TIMED_MODEL), input);
   const runs = race({
-    ours: { command: [...kiln.command, 'bake', input, '-o', output, '--lod', '0.5,0.2'], output },
+    ours: { command: [...kiln.command, 'bake', '--no-cache', input, '-o', output, '--lod', '0.5,0.2'], output },
     peer: native && {
       command: [...native.command, '-i', input, '-o', peerOutput, ...GLTFPACK_OPTIONS],
       output: peerOutput,

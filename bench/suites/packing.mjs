@@ -59,7 +59,7 @@ function pack(bench, model) {
   const input = isDraco ? bakeTo(bench, model, 'plain.glb', model.source, '--no-optimize') : model.source;
   const [ours, theirs] = ['kiln.glb', 'gltfpack.glb'].map((ending) => scratchFile(bench, model, ending));
   const runs = race({
-    ours: { command: [...bench.kiln.command, 'bake', input, '-o', ours, ...PACK], output: ours },
+    ours: { command: [...bench.kiln.command, 'bake', '--no-cache', input, '-o', ours, ...PACK], output: ours },
     peer: bench.peer && { command: [...bench.peer.command, '-i', input, '-o', theirs, '-cc', '-kv'], output: theirs },
   });
   return {

@@ -38,7 +38,7 @@ export function run({ kiln, scratch }) {
     const job = (count) => {
       const output = join(scratch, `parts-${count}.glb`);
       return {
-        command: [...kiln.command, 'build', recipe, '-o', output, '--set', `count=${count}`, ...options],
+        command: [...kiln.command, 'build', '--no-cache', recipe, '-o', output, '--set', `count=${count}`, ...options],
         output,
       };
     };

@@ -16,7 +16,7 @@ function sceneJobs({ kiln, peer, scratch }, count) {
   const [input, ours, theirs] = ['scene', 'kiln', 'peer'].map((name) => join(scratch, `${name}-${count}.glb`));
   writeScene(input, count);
   return {
-    [`ours ${count}`]: { command: [...kiln.command, 'bake', input, '-o', ours], output: ours },
+    [`ours ${count}`]: { command: [...kiln.command, 'bake', '--no-cache', input, '-o', ours], output: ours },
     [`theirs ${count}`]: peer && { command: [...peer.command, input, theirs], output: theirs },
   };
 }

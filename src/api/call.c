@@ -28,7 +28,12 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
     }
     const uint32_t threads = options.threads ? options.threads : kiln_machine_threads();
     context->pool = kiln_pool_create(KILN_MIN(threads, MOST_THREADS), kiln_machine_memory() / 4);
-    if (!context->pool) {
+    context->cache = kiln_cache_create(&(CacheSettings){options.cache_dir, options.cache_limit, options.cache});
+    if (!context->pool || !context->cache) {
+        kiln_cache_destroy(context->cache);
+        if (context->pool) {
+            kiln_pool_destroy(context->pool);
+        }
         free(context);
         return NULL;
     }
@@ -42,6 +47,7 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
 void kiln_context_destroy(kiln_context *context) {
     if (context) {
         kiln_pool_destroy(context->pool);
+        kiln_cache_destroy(context->cache);
         kiln_mutex_destroy(&context->progress_lock);
         free(context);
     }
@@ -82,6 +88,7 @@ bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, boo
     }
     call->work.pool = context->pool;
     call->work.simd = context->simd;
+    call->work.cache = kiln_cache_is_on(context->cache) ? context->cache : NULL;
     call->work.listener = context->progress ? tell_progress : NULL;
     return true;
 }
@@ -89,6 +96,7 @@ bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, boo
 void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report) {
     kiln_call_begin(call, outer->context, report, true);
     call->file = report->input;
+    call->is_for_file = true;
     call->work.memo = outer->work.memo;
     call->work.cancelled = outer->work.cancelled;
 }
@@ -112,6 +120,9 @@ kiln_status kiln_call_end(Call *call, bool ok) {
     }
     const kiln_status status = ok ? KILN_OK : status_of(report->last_error);
     report->stance = STANCE_SILENT;
+    if (!call->is_for_file) {
+        kiln_cache_settle(call->work.cache, report);
+    }
     kiln_report_release(&call->unwanted);
     return status;
 }

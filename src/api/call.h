@@ -10,6 +10,7 @@
 struct kiln_context {
     Pool *pool;
     SimdLevel simd;
+    Cache *cache;
     kiln_progress_callback *progress;
     void *user;
     Mutex progress_lock;
@@ -39,6 +40,7 @@ typedef struct Call {
     const char *file;
     Work work;
     uint32_t errors_before;
+    bool is_for_file; // of an outer call, which speaks for the cache
     atomic_bool cancelled;
     kiln_report unwanted; // stands in when the caller passes none
 } Call;

@@ -1,6 +1,7 @@
 // Every diagnostic: its code, its severity, and what to do about it. Codes are stable; the manual lists them.
 #pragma once
 
+#include "base/codes/cache.h"
 #include "base/codes/parts.h"
 #include "base/codes/recipe.h"
 #include "base/codes/scene.h"
@@ -15,6 +16,7 @@
 // clang-format off
 #define KILN_CODES(CODE) \
     KILN_SCENE_CODES(CODE) KILN_PARTS_CODES(CODE) KILN_TRIM_CODES(CODE) KILN_RECIPE_CODES(CODE) \
+    KILN_CACHE_CODES(CODE) \
     CODE(BAD_OPTION, ERROR, "Correct the option.") \
     CODE(OUT_OF_MEMORY, ERROR, "Free some memory, or lower --jobs.") \
     CODE(CANCELLED, ERROR, "Run it again.") \

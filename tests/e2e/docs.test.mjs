@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { definedCodes, matchesIn } from './support/sources.mjs';
 
 test('the manual has a row for every diagnostic code, and for no other', () => {
-    const listed = new Set(matchesIn('docs', /^\| `KILN_(?!SHARED|SIMD|CACHE)(\w+)` \|/gm));
+    const listed = new Set(matchesIn('docs', /^\| `KILN_(?!SHARED|SIMD|CACHE_DIR|CACHE_LIMIT`)(\w+)` \|/gm));
     assert.deepEqual([...listed].sort(), definedCodes());
 });
 

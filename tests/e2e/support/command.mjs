@@ -15,6 +15,11 @@ const HANG_MILLISECONDS = 300_000;
 const scratch = mkdtempSync(join(tmpdir(), 'kiln-test-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
+// No program that a test starts sees the user's cache, and a limit of 0 turns even this one off. A run that is given
+// its own KILN_CACHE_DIR has the cache on.
+Object.assign(process.env, { KILN_CACHE_DIR: join(scratch, 'cache'), KILN_CACHE_LIMIT: '0' });
+export const environment = (env) => ({ ...process.env, ...(env?.KILN_CACHE_DIR && { KILN_CACHE_LIMIT: '' }), ...env });
+
 // For the test that every code is produced.
 function recordCodes(output) {
     const seen = new Set(output.match(/\bKILN_[A-Z0-9_]+/g));
@@ -64,7 +69,7 @@ export class Folder {
         const [program, ...rest] = [...wrapper, KILN, ...args];
         const result = spawnSync(program, rest, {
             cwd: this.#root,
-            env: { ...process.env, ...env },
+            env: environment(env),
             encoding: 'utf8',
             maxBuffer: 2 ** 28,
             timeout: HANG_MILLISECONDS,

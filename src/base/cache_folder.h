@@ -1,0 +1,37 @@
+// The folder that holds a cache's entries: which files are kiln's, how much they take, and which go first.
+#pragma once
+
+#include "base/hash.h"
+
+// Each name ends in a check of its own start, so that no foreign file passes for an entry.
+typedef struct EntryName {
+    char text[48];
+} EntryName;
+
+EntryName kiln_entry_name(Digest key);
+// In whole blocks of a usual disk.
+uint64_t kiln_entry_cost(uint64_t size);
+
+// A descriptor, or -1 with errno set. It does not follow a link.
+int kiln_entries_open(const char *path);
+
+typedef struct Tally {
+    uint64_t entries;
+    uint64_t bytes;
+} Tally;
+
+bool kiln_entries_count(int folder, Tally *tally, Failure *failure);
+
+// A running total on disk, which spares reading the folder. Whoever has it open keeps all other writers waiting.
+typedef struct Ledger {
+    int folder;
+    int descriptor;
+    uint64_t bytes;
+} Ledger;
+
+// Close it whatever the result.
+bool kiln_ledger_open(int folder, Ledger *ledger, Failure *failure);
+bool kiln_ledger_record(Ledger *ledger, uint64_t bytes, Failure *failure);
+// Removes entries, the least recently used first, until at most `target` bytes are left.
+bool kiln_ledger_evict(Ledger *ledger, uint64_t target, Tally *removed, Failure *failure);
+void kiln_ledger_close(Ledger *ledger);

@@ -1,0 +1,7 @@
+// What tells one build of the running code from another.
+#pragma once
+
+#include "base/hash.h"
+
+// Covers the program and every shared library that is loaded now.
+Digest kiln_code_identity(void);

@@ -52,6 +52,7 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
 
 static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_strings inputs, const char *output) {
     Report *report = batch->call.work.report;
+    batch->plan.shared_textures = settings->shared_textures;
     if (!output && settings->is_dry_run) {
         return kiln_batch_list((TextList){inputs.items, inputs.count}, report, &batch->plan);
     }

@@ -33,12 +33,16 @@ static bool add_model(BatchPlan *plan, const char *input, FileInfo info, const c
     return output && KILN_PUSH(plan->items, (BatchItem){input, output, .info = info});
 }
 
-// Neither the output folder, whose files are results, nor a link back to a folder that is being searched.
+// Neither a folder of outputs, whose files are results, nor a link back to a folder that is being searched.
 static bool is_worth_entering(const Search *search, FileId id, uint32_t parent) {
     for (; parent != KILN_NONE; parent = search->folders.items[parent].parent) {
         if (kiln_same_file(id, search->folders.items[parent].id)) {
             return false;
         }
+    }
+    const char *textures = search->plan->shared_textures;
+    if (textures && kiln_same_file(id, kiln_file_info(textures).id)) {
+        return false;
     }
     return search->output.kind != FILE_FOLDER || !kiln_same_file(id, search->output.id);
 }

@@ -25,6 +25,7 @@ struct BatchPlan {
     bool incomplete;      // a folder could not be listed, or held no model; the report says which
     BatchChooser *choose; // the caller may set it; runs once the models are found
     const void *choice;
+    const char *shared_textures; // a folder that is not searched; the caller may set it
 };
 
 // `plan` starts out zeroed, and must be freed whatever the result.

@@ -46,6 +46,9 @@ bool kiln_file_read(InputFiles *files, const char *path, Bytes *bytes, Failure *
 bool kiln_files_include(const InputFiles *files, FileId id);
 void kiln_files_free(InputFiles *files);
 
+// Whether there is a file with exactly these bytes.
+bool kiln_file_holds(const char *path, Bytes bytes);
+
 typedef struct OutputFile OutputFile;
 
 // Starts a file that has no name yet, making the folders above `path`. NULL on failure.

@@ -42,6 +42,49 @@ bool kiln_path_is_below(const char *path, const char *folder) {
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || strcmp(folder, "/") == 0);
 }
 
+// Absolute, and free of "." and "..". Each part ends in a slash.
+static char *normal_folder(Arena *arena, const char *path, bool follows_links) {
+    const char *start = *path == '/' ? "/" : kiln_path_resolve(arena, ".");
+    char *folder = start ? kiln_path_join(arena, start, "") : NULL;
+    for (const char *part = path + strspn(path, "/"); folder && *part; part += strspn(part, "/")) {
+        const size_t length = strcspn(part, "/");
+        if (length == 2 && kiln_text_starts(part, "..")) {
+            folder[KILN_MAX(strlen(folder) - 1, 1)] = '\0';
+            strrchr(folder, '/')[1] = '\0';
+        } else if (length != 1 || *part != '.') {
+            folder = kiln_arena_format(arena, "%s%.*s/", folder, (int)length, part);
+            const char *real = folder && follows_links ? kiln_path_resolve(arena, folder) : NULL;
+            folder = real ? kiln_path_join(arena, real, "") : folder;
+        }
+        part += length;
+    }
+    return folder;
+}
+
+static char *route_between(Arena *arena, const char *from, const char *to) {
+    if (!from || !to) {
+        return NULL;
+    }
+    size_t common = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++) {
+        common = from[i] == '/' ? i + 1 : common;
+    }
+    char *route = kiln_arena_format(arena, "%s", to + common);
+    for (const char *at = from + common; route && *at; at++) {
+        route = *at == '/' ? kiln_arena_format(arena, "../%s", route) : route;
+    }
+    return route;
+}
+
+char *kiln_path_between(Arena *arena, const char *from, const char *to) {
+    char *route = route_between(arena, normal_folder(arena, from, false), normal_folder(arena, to, false));
+    const char *joined = route ? kiln_path_join(arena, from, route) : NULL;
+    const char *reached = joined ? normal_folder(arena, joined, true) : NULL;
+    const char *goal = normal_folder(arena, to, true);
+    return reached && goal && strcmp(reached, goal) == 0 ? route
+                                                         : route_between(arena, normal_folder(arena, from, true), goal);
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }

@@ -16,6 +16,10 @@ char *kiln_path_resolve(Arena *arena, const char *path);
 // Whether `path` lies below `folder`. Both are resolved.
 bool kiln_path_is_below(const char *path, const char *folder);
 
+// The relative path from one folder to another, which is empty if they are the same. Neither need exist yet. It goes
+// through links as they were given, unless that would lead elsewhere. NULL also when the current folder is gone.
+char *kiln_path_between(Arena *arena, const char *from, const char *to);
+
 // Looks `relative` up from `folder`. A part that does not exist takes the one entry that differs from it only in letter
 // case. NULL when there is none, or several.
 char *kiln_path_find_any_case(Arena *arena, const char *folder, const char *relative);

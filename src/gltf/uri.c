@@ -113,16 +113,24 @@ static bool is_letter(char letter) {
     return kiln_lower(letter) >= 'a' && kiln_lower(letter) <= 'z';
 }
 
-char *kiln_uri_encode(const char *name, Arena *arena) {
+static char *percent_encode(const char *name, const char *kept, Arena *arena) {
     char *uri = KILN_ZEROED(arena, char, strlen(name) * 3 + 1);
     for (char *out = uri; out && *name; name++) {
-        if (is_letter(*name) || kiln_is_digit(*name) || strchr("-._~", *name)) {
+        if (is_letter(*name) || kiln_is_digit(*name) || strchr(kept, *name)) {
             *out++ = *name;
         } else {
             out += snprintf(out, 4, "%%%02X", (uint8_t)*name);
         }
     }
     return uri;
+}
+
+char *kiln_uri_encode(const char *name, Arena *arena) {
+    return percent_encode(name, "-._~", arena);
+}
+
+char *kiln_uri_encode_path(const char *path, Arena *arena) {
+    return percent_encode(path, "-._~/", arena);
 }
 
 bool kiln_uri_is_url(const char *uri) {

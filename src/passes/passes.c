@@ -102,6 +102,12 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
         return true;
     }
     document->compression_required.count = 0;
+    if (settings->shared_textures) {
+        document->image_folder = kiln_arena_format(kiln_document_arena(document), "%s", settings->shared_textures);
+        if (!document->image_folder) {
+            return false;
+        }
+    }
     return (!settings->packing.compress || kiln_pass_compress(settings, document)) &&
            kiln_pass_limits(work, settings, document);
 }

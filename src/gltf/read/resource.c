@@ -77,8 +77,10 @@ static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place 
         return kiln_diagnose(loader->report, CODE_RESOURCE_MISSING, place, "there is no file \"%s\"", uri);
     }
     if (reach == REACH_NONE) {
-        return kiln_diagnose(loader->report, CODE_URI_REFUSED, place,
-                             "\"%s\" leads outside the parent of the model's folder", uri);
+        const char *root = kiln_path_folder(arena, path);
+        return root && kiln_diagnose(loader->report, CODE_URI_REFUSED, place,
+                             "\"%s\" leads outside the parent of the model's folder; --root %s allows it", uri,
+ root);
     }
     if (!kiln_file_read(&loader->document->storage->files, path, bytes, &failure)) {
         return !failure.out_of_memory && kiln_diagnose(loader->report, CODE_FILE_UNREADABLE, place,

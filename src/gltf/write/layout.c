@@ -182,9 +182,10 @@ static void place_images(Builder *builder, Embedding embedding) {
         const Image *image = &document->images.items[i];
         const View *view = image->view == KILN_NONE ? NULL : &document->views.items[image->view];
         const bool embed = embedding == EMBED_ALL || (embedding == EMBED_UNSHARED && !image->shared_stem);
+        const bool keeps_view = view && (view->object.rest || (view->object.name && embedding != EMBED_LEAST));
         if (view && view->object.pinned && view->bytes.data == image->bytes.data) {
             layout->image_views[i] = builder->group_of_pinned[image->view];
-        } else if ((embed && !image->stays_untyped) || (view && (view->object.name || view->object.rest))) {
+        } else if ((embed && !image->stays_untyped) || keeps_view) {
             layout->image_views[i] =
                 place_whole(builder, view && view->object.pinned ? KILN_NONE : image->view, image->bytes);
         } else {

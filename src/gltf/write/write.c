@@ -125,9 +125,13 @@ static bool start_file(Writer *writer, const char *path) {
     return true;
 }
 
+static const char *image_suffix(Bytes bytes) {
+    const char *known = kiln_image_suffix(kiln_image_format(bytes));
+    return known ? known : ".bin";
+}
+
 static const char *image_path(Arena *arena, const char *stem, const Image *image, uint32_t index) {
-    const char *known = kiln_image_suffix(kiln_image_format(image->bytes));
-    const char *suffix = known ? known : ".bin";
+    const char *suffix = image_suffix(image->bytes);
     if (!image->shared_stem) {
         return kiln_arena_format(arena, "%s_%u%s", stem, index, suffix);
     }
@@ -135,8 +139,37 @@ static const char *image_path(Arena *arena, const char *stem, const Image *image
                              (unsigned long long)kiln_digest(image->bytes.data, image->bytes.size).low, suffix);
 }
 
+static bool name_images_by_content(Writer *writer, const char *stem, const char **paths, const char **uris) {
+    Arena *arena = &writer->paths;
+    const Document *document = writer->document;
+    const char *from = kiln_path_folder(arena, stem);
+    const char *route = from ? kiln_path_between(arena, from, document->image_folder) : NULL;
+    if (!route) {
+        return fail_file(writer, document->image_folder,
+                         &(Failure){.out_of_memory = arena->failed, .cause = "the current folder is gone"});
+    }
+    const char *prefix = kiln_uri_encode_path(route, arena);
+    for (uint32_t i = 0; !arena->failed && i < document->images.count; i++) {
+        const uint32_t first = writer->layout.image_files[i];
+        if (first == i) {
+            const Bytes bytes = document->images.items[i].bytes;
+            const Digest digest = kiln_digest(bytes.data, bytes.size);
+            const char *name = kiln_arena_format(arena, "%016llx%016llx%s", (unsigned long long)digest.high,
+                                                 (unsigned long long)digest.low, image_suffix(bytes));
+            paths[i] = name ? kiln_path_join(arena, document->image_folder, name) : NULL;
+            uris[i] = name ? kiln_path_join(arena, prefix, name) : NULL;
+        } else if (first != KILN_NONE) {
+            uris[i] = uris[first];
+        }
+    }
+    return !arena->failed;
+}
+
 // A GLB has files for its shared images only.
 static bool name_images(Writer *writer, const char *stem, bool is_glb, const char **paths, const char **uris) {
+    if (writer->document->image_folder) {
+        return name_images_by_content(writer, stem, paths, uris);
+    }
     Arena *arena = &writer->paths;
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         const Image *image = &writer->document->images.items[i];
@@ -160,10 +193,28 @@ static bool is_pending(const Writer *writer, const char *path) {
     return found;
 }
 
+// A file that is right already keeps its time, so that engines do not import it again. Writers that race put the same
+// bytes in place, each in one step.
+static bool share_image(Writer *writer, const char *path, Bytes bytes) {
+    if (is_pending(writer, path) || kiln_file_holds(path, bytes)) {
+        writer->written += bytes.size;
+        return true;
+    }
+    if (!check_destination(writer, path) || !start_file(writer, path)) {
+        return false;
+    }
+    write_to_file(writer, bytes.data, bytes.size);
+    return true;
+}
+
 static bool write_images(Writer *writer, const char *const *paths) {
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         const Image *image = &writer->document->images.items[i];
-        if (paths[i] && !(image->shared_stem && is_pending(writer, paths[i]))) {
+        if (paths[i] && writer->document->image_folder) {
+            if (!share_image(writer, paths[i], image->bytes)) {
+                return false;
+            }
+        } else if (paths[i] && !(image->shared_stem && is_pending(writer, paths[i]))) {
             if (!start_file(writer, paths[i])) {
                 return false;
             }
@@ -179,7 +230,7 @@ static bool write_glb(Writer *writer, const char *path) {
     const char **image_paths = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     const char **image_uris = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     if (writer->paths.failed || !check_destination(writer, path) ||
-        !kiln_buffer_layout_build(writer->work, document, EMBED_UNSHARED, &writer->layout) ||
+        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_UNSHARED, &writer->layout) ||
         !name_images(writer, stem, true, image_paths, image_uris) || !prepare_glb(writer, image_uris) ||
         !write_images(writer, image_paths) || !start_file(writer, path)) {
         return false;
@@ -203,7 +254,7 @@ static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
     Arena *arena = &writer->paths;
     if (!check_destination(writer, path) ||
-        !kiln_buffer_layout_build(writer->work, document, EMBED_NONE, &writer->layout)) {
+        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_NONE, &writer->layout)) {
         return false;
     }
     const char *stem = kiln_path_without_suffix(arena, path);

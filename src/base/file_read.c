@@ -143,8 +143,9 @@ void kiln_files_free(InputFiles *files) {
 bool kiln_file_holds(const char *path, Bytes bytes) {
     InputFiles files = {0};
     Bytes found = {0};
-    const bool is_equal = kiln_file_info(path).size == bytes.size && kiln_file_read(&files, path, &found, &(Failure){0}) &&
-                          found.size == bytes.size && (!bytes.size || memcmp(found.data, bytes.data, bytes.size) == 0);
+    const bool is_equal = kiln_file_info(path).size == bytes.size &&
+                          kiln_file_read(&files, path, &found, &(Failure){0}) && found.size == bytes.size &&
+                          (!bytes.size || memcmp(found.data, bytes.data, bytes.size) == 0);
     kiln_files_free(&files);
     return is_equal;
 }

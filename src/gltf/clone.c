@@ -97,6 +97,7 @@ bool kiln_document_clone(const Document *original, Storage *storage, Document *c
                         .scene = original->scene,
                         .frozen = original->frozen,
                         .encoder = original->encoder,
+                        .image_folder = original->image_folder,
                         .level_files = original->level_files,
                         .whole_buffers = original->whole_buffers};
     memcpy(clone->loaded_counts, original->loaded_counts, sizeof clone->loaded_counts);

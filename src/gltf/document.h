@@ -64,7 +64,7 @@ typedef struct Document {
     NameList extensions_required;
     NameList compression_required; // by the input, until it is baked; loading takes these off the two lists above
     LevelFiles level_files;
-    MeshoptEncoder *encoder; // when set, the writer packs views with it, and so links no codec itself
+    MeshoptEncoder *encoder;  // when set, the writer packs views with it, and so links no codec itself
     const char *image_folder; // when set, files that are written keep their images there, named by content
     uint32_t loaded_counts[KIND_COUNT];
     bool frozen;        // an opaque extension may hold indices, so the loaded objects keep theirs

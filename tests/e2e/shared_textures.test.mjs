@@ -81,7 +81,8 @@ test('processes and threads may race for a texture', async () => {
     const folder = new Folder();
     for (const i of range(24)) folder.write(`in/${i}.glb`, quadWithImage(IMAGES[i % 2]));
     const flags = ['-j4', '--no-cache', ...SHARE];
-    const start = (i) => promisify(execFile)(KILN, ['bake', 'in', '-o', `out/${i}`, ...flags], { cwd: folder.path('.') });
+    const start = (i) =>
+        promisify(execFile)(KILN, ['bake', 'in', '-o', `out/${i}`, ...flags], { cwd: folder.path('.') });
     await Promise.all(range(3).map(start));
     assert.equal(texturesIn(folder).length, 2);
     for (const i of range(24)) assert.deepEqual(imageOf(folder, `out/${i % 3}/${i}.glb`), IMAGES[i % 2]);
@@ -91,7 +92,10 @@ test("a recipe's level files share their textures", () => {
     const folder = new Folder({ 'box.lua': recipe(CUBE) });
     const levels = ['--impostor', 'cards', '--lod-style', 'files'];
     folder.reports(['build', 'box.lua', '-o', 'out/box.glb', ...levels, ...SHARE], 0);
-    const uris = urisOf(folder, folder.files().findLast((name) => name.includes('_LOD')));
+    const uris = urisOf(
+        folder,
+        folder.files().findLast((name) => name.includes('_LOD')),
+    );
     assert.ok(uris.length && uris.every((uri) => texturesIn(folder).includes(`out/${uri}`)));
 });
 

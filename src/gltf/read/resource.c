@@ -78,9 +78,9 @@ static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place 
     }
     if (reach == REACH_NONE) {
         const char *root = kiln_path_folder(arena, path);
-        return root && kiln_diagnose(loader->report, CODE_URI_REFUSED, place,
-                             "\"%s\" leads outside the parent of the model's folder; --root %s allows it", uri,
- root);
+        return root &&
+               kiln_diagnose(loader->report, CODE_URI_REFUSED, place,
+                             "\"%s\" leads outside the parent of the model's folder; --root %s allows it", uri, root);
     }
     if (!kiln_file_read(&loader->document->storage->files, path, bytes, &failure)) {
         return !failure.out_of_memory && kiln_diagnose(loader->report, CODE_FILE_UNREADABLE, place,

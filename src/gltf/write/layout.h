@@ -69,7 +69,7 @@ typedef struct Layout {
 
 // Which images go into the buffer.
 typedef enum Embedding {
-    EMBED_NONE,     // but those whose view is pinned, or has a name or extras
+    EMBED_NONE,  // but those whose view is pinned, or has a name or extras
     EMBED_LEAST, // the same, but a name is no reason
     EMBED_UNSHARED,
     EMBED_ALL,

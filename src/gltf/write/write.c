@@ -230,7 +230,8 @@ static bool write_glb(Writer *writer, const char *path) {
     const char **image_paths = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     const char **image_uris = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     if (writer->paths.failed || !check_destination(writer, path) ||
-        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_UNSHARED, &writer->layout) ||
+        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_UNSHARED,
+                                  &writer->layout) ||
         !name_images(writer, stem, true, image_paths, image_uris) || !prepare_glb(writer, image_uris) ||
         !write_images(writer, image_paths) || !start_file(writer, path)) {
         return false;
@@ -254,7 +255,8 @@ static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
     Arena *arena = &writer->paths;
     if (!check_destination(writer, path) ||
-        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_NONE, &writer->layout)) {
+        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_NONE,
+                                  &writer->layout)) {
         return false;
     }
     const char *stem = kiln_path_without_suffix(arena, path);

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(kiln VERSION 0.1.0 DESCRIPTION "An asset compiler for games" LANGUAGES C CXX)
 
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_INSTALL "Build what `cmake --install` and CPack need" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
 option(KILN_SYSTEM_MESHOPT "Use the system's meshoptimizer even when set-up has fetched a newer one" OFF)
 option(KILN_TEST_SYSTEM_MESHOPT "Run the tests that reach meshoptimizer with the system's too" OFF)
@@ -60,8 +61,21 @@ add_library(kiln::runtime ALIAS kiln_public_runtime)
 target_include_directories(kiln_public_runtime INTERFACE include)
 target_link_libraries(kiln_public_runtime INTERFACE $<LINK_ONLY:kiln_runtime>)
 
+# These are static already; the installed package tells the two kinds apart.
+add_library(kiln::kiln_static ALIAS kiln_public)
+add_library(kiln::scene_static ALIAS kiln_public_scene)
+add_library(kiln::runtime_static ALIAS kiln_public_runtime)
+
 add_subdirectory(cli)
 add_subdirectory(examples)
+
+if(KILN_INSTALL AND NOT KILN_SANITIZE)
+    include(cmake/Libraries.cmake)
+    include(cmake/Install.cmake)
+    if(PROJECT_IS_TOP_LEVEL)
+        include(cmake/Debian.cmake)
+    endif()
+endif()
 
 # The benchmark compiles this itself; the target gives clang-tidy its flags.
 add_library(embree_loop OBJECT EXCLUDE_FROM_ALL bench/peers/embree_loop.c)

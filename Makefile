@@ -1,9 +1,10 @@
 # A short front for CMake. Extra settings go in CMAKE_FLAGS, such as CMAKE_FLAGS=-DKILN_WERROR=ON.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PREFIX ?= /usr/local
 CONFIGURE = cmake --preset release --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all setup demo test bench format lint clean
+.PHONY: all setup install deb demo test bench format lint clean
 .NOTPARALLEL:
 
 all:
@@ -12,6 +13,17 @@ all:
 
 setup:
 	scripts/setup.sh
+
+install:
+	$(CONFIGURE)
+	$(BUILD) --target kiln_installable
+	cmake --install build --prefix "$(PREFIX)"
+
+deb:
+	scripts/setup.sh deb
+	$(CONFIGURE)
+	$(BUILD) --target kiln_installable
+	cpack --config build/CPackConfig.cmake -B build
 
 demo: setup
 	$(CONFIGURE)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, and nothing else.
 #
-# Usage: scripts/setup.sh [test] [bench] [lint] [system-meshopt]
+# Usage: scripts/setup.sh [test] [bench] [lint] [deb] [system-meshopt]
 # The compiler and libraries are always checked; each word adds what that job needs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -93,11 +93,12 @@ wants_system_meshopt=false
 need_build_tools
 for job in "$@"; do
     case $job in
-    test) need_node; need_program "${CHROMIUM:-chromium}" chromium ;;
+    test) need_node; need_program "${CHROMIUM:-chromium}" chromium; need_program zsh zsh; need_program groff groff-base ;;
     bench) need_node; need_program time time ;;
     lint) need_program clang-format clang-format; need_program clang-tidy clang-tidy ;;
+    deb) need_program dpkg-shlibdeps dpkg-dev; need_program file file ;;
     system-meshopt) wants_system_meshopt=true ;;
-    *) say "unknown job '$job'; choose from test, bench, lint and system-meshopt"; exit 2 ;;
+    *) say "unknown job '$job'; choose from test, bench, lint, deb and system-meshopt"; exit 2 ;;
     esac
 done
 if ! fetch_private_meshopt || $wants_system_meshopt; then

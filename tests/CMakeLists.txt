@@ -71,11 +71,14 @@ function(kiln_e2e_test name script command)
 endfunction()
 
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*.test.mjs)
+if(NOT TARGET kiln_installable)
+    list(FILTER scripts EXCLUDE REGEX "/install[^/]*$")
+endif()
 foreach(script IN LISTS scripts)
     get_filename_component(name "${script}" NAME_WE)
     kiln_e2e_test(e2e_${name} "${script}" kiln)
-    # The tests of images and of the manual assert nothing that meshoptimizer decides.
-    if(KILN_TEST_SYSTEM_MESHOPT AND NOT name MATCHES "^(docs$|ktx2|texture)")
+    # The tests of images, the manual and installing assert nothing that meshoptimizer decides.
+    if(KILN_TEST_SYSTEM_MESHOPT AND NOT name MATCHES "^(docs$|install|ktx2|texture)")
         kiln_e2e_test(e2e_${name}-system-meshopt "${script}" kiln-system-meshopt)
     endif()
 endforeach()

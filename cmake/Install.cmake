@@ -1,0 +1,100 @@
+# What `cmake --install` puts where. The target kiln_installable builds just that.
+include(CMakePackageConfigHelpers)
+
+set(binaries kiln_command kiln_shared kiln_static kiln_runtime_shared kiln_runtime_static)
+install(TARGETS ${binaries})
+install(DIRECTORY include/kiln TYPE INCLUDE)
+
+# ---- meshoptimizer ----
+
+if(bundles_meshopt)
+    file(REAL_PATH "${meshopt_library}" meshopt_file)
+    get_target_property(configurations meshoptimizer::meshoptimizer IMPORTED_CONFIGURATIONS)
+    list(GET configurations 0 configuration)
+    get_target_property(meshopt_name meshoptimizer::meshoptimizer IMPORTED_SONAME_${configuration})
+    if(NOT meshopt_name)
+        cmake_path(GET meshopt_file FILENAME meshopt_name)
+    endif()
+    install(FILES "${meshopt_file}" DESTINATION "${private_folder}" RENAME "${meshopt_name}")
+
+    # Its packages carry the licence only as the last comment of the header.
+    get_target_property(meshopt_headers meshoptimizer::meshoptimizer INTERFACE_INCLUDE_DIRECTORIES)
+    file(READ "${meshopt_headers}/meshoptimizer.h" header)
+    string(FIND "${header}" " * Copyright (c)" start REVERSE)
+    string(SUBSTRING "${header}" ${start} -1 licence)
+    string(REGEX REPLACE " \\*[ /]?" "" licence "${licence}")
+    file(CONFIGURE OUTPUT "${package_folder}/LICENSE.meshoptimizer" CONTENT "${licence}")
+    install(FILES "${package_folder}/LICENSE.meshoptimizer" DESTINATION "${private_folder}")
+endif()
+
+# ---- pkg-config and the CMake package ----
+
+# What a static program links besides. They are flags rather than required packages, which users of the shared libraries
+# would have to install too.
+set(runtime_flags ${jansson_LDFLAGS} -lm)
+set(scene_flags ${jansson_LDFLAGS} ${xxhash_LDFLAGS} -pthread -ldl -lm)
+set(kiln_flags ${jpeg_LDFLAGS} ${spng_LDFLAGS} ${deflate_LDFLAGS} ${webp_LDFLAGS} ${zstd_LDFLAGS} ${lua_LDFLAGS}
+    ${draco_LDFLAGS} -lstdc++ ${scene_flags})
+if(bundles_meshopt)
+    # By its path, since -l could find the system's.
+    set(meshopt_flags "\${libdir}/kiln/${meshopt_name} -Wl,-rpath,\${libdir}/kiln")
+    set(meshopt_link "\${_kiln_libraries}/kiln/${meshopt_name}")
+else()
+    set(meshopt_flags -lmeshoptimizer)
+    set(meshopt_link -lmeshoptimizer)
+endif()
+
+function(kiln_pkg_config name description)
+    list(JOIN ARGN " " private_flags)
+    set(prefix "${CMAKE_INSTALL_PREFIX}")
+    cmake_path(RELATIVE_PATH prefix BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig")
+    file(RELATIVE_PATH libdir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    file(RELATIVE_PATH includedir "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+    configure_file(cmake/package/library.pc.in "${package_folder}/${name}.pc" @ONLY)
+    install(FILES "${package_folder}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+kiln_pkg_config(kiln "${PROJECT_DESCRIPTION}" "${meshopt_flags}" ${kiln_flags})
+kiln_pkg_config(kiln-runtime "The game's side of assets made with kiln" ${runtime_flags})
+
+set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/kiln")
+file(RELATIVE_PATH config_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/cmake/kiln" "${CMAKE_INSTALL_PREFIX}")
+configure_package_config_file(cmake/package/kilnConfig.cmake.in "${package_folder}/kilnConfig.cmake"
+    INSTALL_DESTINATION "${config_folder}" NO_SET_AND_CHECK_MACRO
+    PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file("${package_folder}/kilnConfigVersion.cmake" COMPATIBILITY SameMajorVersion)
+file(GLOB asset_scripts CONFIGURE_DEPENDS cmake/KilnAssets*)
+install(FILES "${package_folder}/kilnConfig.cmake" "${package_folder}/kilnConfigVersion.cmake" ${asset_scripts}
+    DESTINATION "${config_folder}")
+
+# ---- The man page and completions, written from the command's own tables ----
+
+file(GLOB manual_sources CONFIGURE_DEPENDS cli/manual/*.c)
+add_executable(kiln-manual ${manual_sources} "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/main\\.c\\.o$>")
+add_dependencies(kiln-manual kiln)
+target_link_libraries(kiln-manual PRIVATE ${command_libraries})
+set(manuals "${package_folder}/kiln.1" "${package_folder}/kiln.bash" "${package_folder}/_kiln")
+add_custom_command(OUTPUT ${manuals} COMMAND kiln-manual ${manuals} DEPENDS kiln-manual VERBATIM
+    COMMENT "Writing the man page and completions")
+add_custom_target(kiln_installable ALL DEPENDS ${manuals})
+add_dependencies(kiln_installable ${binaries})
+
+install(FILES "${package_folder}/kiln.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${package_folder}/kiln.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME kiln)
+# Debian's zsh looks in another folder below /usr, and the prefix is known only when installing.
+install(CODE [[
+    set(zsh_folder site-functions)
+    if(CMAKE_INSTALL_PREFIX MATCHES "(^|/)usr$" AND EXISTS /etc/debian_version)
+        set(zsh_folder vendor-completions)
+    endif()]])
+install(FILES "${package_folder}/_kiln" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/\${zsh_folder}")
+
+# ---- Documents and examples ----
+
+set(documents "${CMAKE_INSTALL_DATADIR}/doc/kiln")
+install(FILES README.md DESTINATION "${documents}")
+install(FILES LICENSE DESTINATION "${documents}" RENAME copyright)
+install(DIRECTORY docs DESTINATION "${documents}")
+# Draco's decoder is linked in, so its notice goes along.
+install(FILES /usr/share/doc/libdraco-dev/copyright DESTINATION "${documents}" RENAME copyright.draco OPTIONAL)
+install(DIRECTORY examples/recipes examples/three DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln/examples")
+install(DIRECTORY profiles schema DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln" OPTIONAL)

@@ -1,0 +1,68 @@
+# The libraries and the command as they are installed, in build/package. They are linked from the objects that the modules
+# and the command already have, and with their final run paths, so they never hold a path of the build.
+include(GNUInstallDirs)
+set(package_folder "${PROJECT_BINARY_DIR}/package")
+
+# Raised when a program built against an earlier release would no longer run.
+set(abi_version 0)
+
+# A meshoptimizer outside the linker's own folders, such as the one in .deps, may be gone later: kiln takes a copy along.
+get_target_property(meshopt_library meshoptimizer::meshoptimizer LOCATION)
+cmake_path(GET meshopt_library PARENT_PATH meshopt_folder)
+set(bundles_meshopt ON)
+if(meshopt_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    set(bundles_meshopt OFF)
+endif()
+set(private_folder "${CMAKE_INSTALL_LIBDIR}/kiln")
+
+# Lets TARGET, installed in the absolute FOLDER, find that copy wherever the prefix is moved.
+function(kiln_find_private_libraries target folder)
+    if(bundles_meshopt)
+        file(RELATIVE_PATH way "${folder}" "${CMAKE_INSTALL_FULL_LIBDIR}/kiln")
+        set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${way}")
+        # Its name has no version, so LD_LIBRARY_PATH must not be able to put the system's older one first.
+        target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+    endif()
+endfunction()
+
+# kiln_library(TARGET STATIC|SHARED NAME MODULE...) makes libNAME of the modules' objects.
+function(kiln_library target type name)
+    add_library(${target} ${type})
+    foreach(module IN LISTS ARGN)
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:${module}>)
+        if(TARGET ${module}_avx2)
+            target_sources(${target} PRIVATE $<TARGET_OBJECTS:${module}_avx2>)
+        endif()
+    endforeach()
+    add_dependencies(${target} ${ARGN})
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C BUILD_WITH_INSTALL_RPATH ON
+        ARCHIVE_OUTPUT_DIRECTORY "${package_folder}" LIBRARY_OUTPUT_DIRECTORY "${package_folder}")
+    if(type STREQUAL "SHARED")
+        set(exports "${PROJECT_SOURCE_DIR}/cmake/package/exports.map")
+        set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${abi_version}
+            LINK_DEPENDS "${exports}")
+        target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
+            LINKER:--exclude-libs,ALL,--no-undefined,--as-needed)
+        # For what the modules use in turn. Their own archives add nothing that is not there already.
+        target_link_libraries(${target} PRIVATE ${ARGN})
+    endif()
+endfunction()
+
+get_property(modules GLOBAL PROPERTY KILN_MODULES)
+kiln_library(kiln_static STATIC kiln ${modules})
+kiln_library(kiln_runtime_static STATIC kiln-runtime kiln_runtime)
+kiln_library(kiln_runtime_shared SHARED kiln-runtime kiln_runtime)
+
+# What the passes need of the runtime comes from its archive, and so stays hidden.
+list(REMOVE_ITEM modules kiln_runtime)
+kiln_library(kiln_shared SHARED kiln ${modules})
+set_target_properties(kiln_shared PROPERTIES LINKER_LANGUAGE CXX)
+kiln_find_private_libraries(kiln_shared "${CMAKE_INSTALL_FULL_LIBDIR}")
+
+get_target_property(command_libraries kiln LINK_LIBRARIES)
+add_executable(kiln_command $<TARGET_OBJECTS:kiln>)
+add_dependencies(kiln_command kiln)
+target_link_libraries(kiln_command PRIVATE ${command_libraries})
+set_target_properties(kiln_command PROPERTIES OUTPUT_NAME kiln RUNTIME_OUTPUT_DIRECTORY "${package_folder}"
+    BUILD_WITH_INSTALL_RPATH ON)
+kiln_find_private_libraries(kiln_command "${CMAKE_INSTALL_FULL_BINDIR}")

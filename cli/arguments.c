@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "cache.h"
 #include "help.h"
 #include "values.h"
 
@@ -80,6 +81,9 @@ static bool parse_flag(Request *request, const char *argument, char ***at) {
 
 static bool check_operands(const Request *request) {
     const Command *command = request->command;
+    if (command->bit == CACHE) {
+        return check_cache_action(request);
+    }
     if (request->inputs.count == 0 || (command->takes_one_input && request->inputs.count > 1)) {
         return complain(command, NULL, "%s: kiln %s %s",
                         request->inputs.count ? "too many inputs" : "there is no input", command->name, command->usage);

@@ -30,6 +30,8 @@ static int run(Request *request) {
         request->context.progress = progress_bar_update;
         request->context.user = &bar;
     }
+    // What only looks at a model leaves nothing on disk.
+    request->context.cache &= !(request->command->bit & (CHECK | INFO | RENDER)) && !request->bake.dry_run;
     kiln_context *context = kiln_context_create(&request->context);
     kiln_report *report = context ? kiln_report_create() : NULL;
     if (!report) {

@@ -1,5 +1,6 @@
 #include "request.h"
 
+#include "cache.h"
 #include "summary.h"
 
 static kiln_status run_bake(kiln_context *context, const Request *request, kiln_report *report) {
@@ -36,6 +37,7 @@ const Command COMMANDS[] = {
     {"info", "INPUT", "Show what a model holds, and what it costs", INFO, true, run_info, print_info},
     {"texture", "IMAGE -o OUTPUT.ktx2", "Turn one PNG, JPEG or WebP into KTX2", TEXTURE, true, run_texture, print_summary},
     {"render", "INPUT -o OUTPUT.png", "Draw a model, with no GPU", RENDER, true, run_render, print_summary},
+    {"cache", "info|clear", "Show what the cache holds, or empty it", CACHE, true, run_cache, print_cache},
     {0},
 };
 
@@ -161,11 +163,12 @@ const Flag FLAGS[] = {
     {"--shared-textures", "DIR", BAKING, TEXT, AT(bake.shared_textures), "write each distinct image once, into this folder"},
     {"--depfile", "FILE", BAKING, TEXT, AT(bake.depfile), "list what was read, for Make and Ninja"},
     {"--no-cache", NULL, BAKING | TEXTURE, SWITCH_OFF, AT(context.cache), "neither read nor write the cache"},
+    {"--cache-limit", "BYTES", BAKING | TEXTURE | CACHE, BUDGET, AT(context.cache_limit), "the most that the cache may hold (10GB)"},
     {"--memory-limit", "BYTES", ALL, BUDGET, AT(context.memory_limit), "run only as much at once as fits, such as 4GB"},
     {"--jobs", "N", ALL, POSITIVE_COUNT, AT(context.threads), "threads to use (one for each processor); -j for short"},
-    {"--json", NULL, ALL, SWITCH_ON, AT(json), "print the report as one JSON document"},
+    {"--json", NULL, ALL | CACHE, SWITCH_ON, AT(json), "print the report as one JSON document"},
     {"--verbose", NULL, ALL, SWITCH_ON, AT(verbose), "list every mesh, texture and diagnostic; -v for short"},
-    {"--quiet", NULL, ALL, SWITCH_ON, AT(quiet), "print only warnings and errors; -q for short"},
+    {"--quiet", NULL, ALL | CACHE, SWITCH_ON, AT(quiet), "print only warnings and errors; -q for short"},
     {0},
 };
 // clang-format on

@@ -15,6 +15,7 @@ typedef enum CommandBit {
     CHECK = 1 << 3,
     INFO = 1 << 4,
     BUILD = 1 << 5,
+    CACHE = 1 << 6,
 } CommandBit;
 
 typedef struct Request Request;

@@ -1,5 +1,6 @@
 #include "api/call.h"
 #include "api/options.h"
+#include "passes/lightmap/cached_atlas.h"
 #include "passes/lightmap/figures.h"
 #include "passes/lightmap/split.h"
 
@@ -116,8 +117,8 @@ kiln_status kiln_unwrapper_run(kiln_context *context, kiln_unwrapper *unwrapper,
     }
     Atlas atlas;
     const bool ok = placements && kiln_work_progress(&call.work, "lightmap", 0, 1) &&
-                    kiln_atlas_build(call.work.pool, &(AtlasInput){unwrapper->meshes.items, count, placements, count},
-                                     &settings, &scratch, &atlas) &&
+                    kiln_atlas_get(&call.work, &(AtlasInput){unwrapper->meshes.items, count, placements, count},
+                                   &settings, &scratch, &atlas) &&
                     kiln_check_atlas_fits(call.work.report, KILN_WHOLE_FILE, &atlas, &settings) &&
                     kiln_work_progress(&call.work, "lightmap", 1, 1) && collect(unwrapper, &atlas, call.work.report);
     kiln_arena_free(&scratch);

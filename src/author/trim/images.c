@@ -2,6 +2,7 @@
 #include "author/trim/layout.h"
 
 #include "author/trim/pattern.h"
+#include "base/buffer.h"
 #include "image/encode.h"
 #include "image/png_quick.h"
 
@@ -100,20 +101,79 @@ static bool encode_layer(void *context, size_t layer, Arena *results) {
     return ok;
 }
 
-static bool make_images(const Work *work, kiln_sheet *sheet) {
+static bool paint_images(const Work *work, Assembly *assembly, Arena *results) {
     Arena scratch = {0};
-    Assembly assembly = {sheet, .tiles = KILN_ALLOC(&scratch, Tile, sheet->strips.count)};
-    const Jobs painting = {"trim sheet", sheet->strips.count, paint_strip, .context = &assembly};
-    const Jobs encoding = {"trim images", LAYER_COUNT, encode_layer, .context = &assembly};
-    kiln_arena_free(&sheet->image_arena);
-    const bool ok = assembly.tiles && kiln_work_run(work, &painting, &scratch) &&
-                    kiln_work_run(work, &encoding, &sheet->image_arena);
-    if (ok) {
-        sheet->images =
-            (SheetImages){assembly.files[LAYER_COLOR], assembly.files[LAYER_NORMAL], assembly.files[LAYER_ORM]};
-    }
+    assembly->tiles = KILN_ALLOC(&scratch, Tile, assembly->sheet->strips.count);
+    const Jobs painting = {"trim sheet", assembly->sheet->strips.count, paint_strip, .context = assembly};
+    const Jobs encoding = {"trim images", LAYER_COUNT, encode_layer, .context = assembly};
+    const bool ok =
+        assembly->tiles && kiln_work_run(work, &painting, &scratch) && kiln_work_run(work, &encoding, results);
     kiln_arena_free(&scratch);
     return ok;
+}
+
+// A painted strip goes by its pattern's name, and a user's by its texels.
+static bool key_of(const kiln_sheet *sheet, Digest *key) {
+    const uint64_t numbers[] = {sheet->seed, sheet->width, sheet->gutter, sheet->strips.count};
+    ByteBuffer parts = {0};
+    kiln_buffer_text(&parts, "trim sheet");
+    kiln_buffer_append(&parts, numbers, sizeof numbers);
+    for (uint32_t i = 0; i < sheet->strips.count; i++) {
+        const Strip *strip = &sheet->strips.items[i];
+        const uint32_t place[] = {strip->is_card, strip->top, strip->rows, strip->left};
+        const char *pattern = strip->pattern ? strip->pattern->name : "";
+        kiln_buffer_append(&parts, place, sizeof place);
+        kiln_buffer_append(&parts, pattern, strlen(pattern) + 1);
+        for (size_t layer = 0; !strip->pattern && layer < LAYER_COUNT; layer++) {
+            const Bitmap *tile = &strip->tile.layers[layer];
+            const Digest texels = kiln_digest(tile->rgba, (size_t)tile->width * tile->height * 4);
+            const uint64_t image[] = {tile->width, tile->height, texels.low, texels.high};
+            kiln_buffer_append(&parts, image, sizeof image);
+        }
+    }
+    const bool ok = !parts.failed;
+    *key = kiln_digest(parts.data, parts.size);
+    kiln_buffer_free(&parts);
+    return ok;
+}
+
+// An entry is the size of each file, and then the files.
+static void store_images(Cache *cache, Digest key, const Bytes *files) {
+    uint64_t sizes[LAYER_COUNT];
+    Bytes pieces[1 + LAYER_COUNT] = {{(const uint8_t *)sizes, sizeof sizes}};
+    for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
+        sizes[layer] = files[layer].size;
+        pieces[1 + layer] = files[layer];
+    }
+    kiln_cache_put(cache, key, pieces, KILN_COUNT_OF(pieces));
+}
+
+static bool load_images(Cache *cache, Digest key, Arena *arena, Bytes *files) {
+    Bytes entry;
+    if (!kiln_cache_get(cache, key, arena, &entry)) {
+        return false;
+    }
+    const uint8_t *at = entry.data + LAYER_COUNT * sizeof(uint64_t);
+    for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
+        files[layer] = (Bytes){at, kiln_load_u64(entry.data + layer * sizeof(uint64_t))};
+        at += files[layer].size;
+    }
+    return true;
+}
+
+static bool make_images(const Work *work, kiln_sheet *sheet) {
+    Assembly assembly = {.sheet = sheet};
+    Digest key = {0};
+    Cache *cache = work->cache && key_of(sheet, &key) ? work->cache : NULL;
+    kiln_arena_free(&sheet->image_arena);
+    if (!load_images(cache, key, &sheet->image_arena, assembly.files)) {
+        if (!paint_images(work, &assembly, &sheet->image_arena)) {
+            return false;
+        }
+        store_images(cache, key, assembly.files);
+    }
+    sheet->images = (SheetImages){assembly.files[LAYER_COLOR], assembly.files[LAYER_NORMAL], assembly.files[LAYER_ORM]};
+    return true;
 }
 
 bool kiln_sheet_images(const Work *work, kiln_sheet *sheet, SheetImages *images) {

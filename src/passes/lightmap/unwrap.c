@@ -1,5 +1,6 @@
 // Runs the unwrapper, and splits the primitives along its seams.
 #include "gltf/primitive.h"
+#include "passes/lightmap/cached_atlas.h"
 #include "passes/lightmap/figures.h"
 #include "passes/lightmap/plan.h"
 
@@ -37,8 +38,7 @@ static bool build_sheet(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
     AtlasSettings settings = plan->settings->atlas;
     settings.simd = plan->work->simd;
-    return kiln_atlas_build(plan->work->pool, &plan->sheets[index].input, &settings, results,
-                            &plan->sheets[index].atlas);
+    return kiln_atlas_get(plan->work, &plan->sheets[index].input, &settings, results, &plan->sheets[index].atlas);
 }
 
 static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out,

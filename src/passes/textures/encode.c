@@ -35,22 +35,37 @@ static bool decode(Source *source, Failure *failure) {
                : kiln_image_decode(source->file, &source->arena, &source->bitmap, failure);
 }
 
+typedef struct Surveying {
+    Cache *cache;
+    Digest key;
+    Source *source;
+} Surveying;
+
+// This is cached too, so that an image whose encoding is cached is never decoded.
 static bool survey(void *context, Arena *arena, Bytes *result) {
-    Source *source = context;
-    Survey *found = KILN_ZEROED(arena, Survey, 1);
-    if (found && decode(source, &found->failure)) {
-        *found =
-            (Survey){source->bitmap.width, source->bitmap.height, .is_opaque = kiln_bitmap_is_opaque(&source->bitmap)};
+    const Surveying *job = context;
+    if (kiln_cache_get(job->cache, job->key, arena, result)) {
+        return true;
     }
+    Source *source = job->source;
+    Survey *found = KILN_ZEROED(arena, Survey, 1);
     *result = (Bytes){(const uint8_t *)found, sizeof *found};
+    if (found && decode(source, &found->failure)) {
+        found->width = source->bitmap.width;
+        found->height = source->bitmap.height;
+        found->is_opaque = kiln_bitmap_is_opaque(&source->bitmap);
+        kiln_cache_put(job->cache, job->key, result, 1);
+    }
     return found && !found->failure.out_of_memory;
 }
 
 static bool open_source(const Work *work, Bytes file, bool reads_ktx2, Source *source) {
     *source = (Source){file, .digest = kiln_digest(file.data, file.size), .reads_ktx2 = reads_ktx2};
+    const uint64_t parts[] = {kiln_hash("survey", sizeof "survey", 0), source->digest.low, source->digest.high,
+                              reads_ktx2 && kiln_image_format(file) == IMAGE_FORMAT_KTX2};
+    Surveying job = {work->cache, kiln_digest(parts, sizeof parts), source};
     Bytes result;
-    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){source->digest, survey, source}, &source->arena,
-                       &result)) {
+    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){job.key, survey, &job}, &source->arena, &result)) {
         return false;
     }
     const Survey *found = (const Survey *)result.data;
@@ -176,28 +191,13 @@ static bool encode_plain(const Encoding *job, const Bitmap *top, Arena *scratch,
     return ok;
 }
 
-// The result is an Encoded, and its size counts the file too.
-static bool run_encoding(void *context, Arena *arena, Bytes *result) {
-    Encoding *job = context;
-    Source *source = job->source;
-    Encoded *encoded = KILN_COPY(arena, Encoded, &job->encoded, 1);
-    Arena scratch = {0};
-    MipChain chain;
-    job->has_run = true;
-    const bool ok = encoded && (source->bitmap.rgba || decode(source, &(Failure){0})) &&
-                    build_mips(job, &scratch, &chain) &&
-                    (kiln_codec_format(encoded->codec) == IMAGE_FORMAT_KTX2
-                         ? encode_ktx2(job, &chain, arena, encoded)
-                         : encode_plain(job, &chain.levels[0], &scratch, arena, encoded));
-    kiln_arena_free(&scratch);
-    *result = (Bytes){(const uint8_t *)encoded, ok ? sizeof *encoded + encoded->file.size : 0};
-    return ok;
-}
-
-// Repairs choose their own codec and size. The other settings are those of the whole run, as is the memo.
+// Of the settings, it takes those that the chosen codec reads.
 static Digest key_of(const Encoding *job) {
     const Recipe recipe = job->recipe;
-    const uint64_t parts[] = {job->source->digest.low,
+    const TextureSettings *settings = job->settings;
+    const Codec codec = job->encoded.codec;
+    const uint64_t parts[] = {kiln_hash("texture", sizeof "texture", 0),
+                              job->source->digest.low,
                               job->source->digest.high,
                               recipe.kind,
                               recipe.alpha,
@@ -207,10 +207,50 @@ static Digest key_of(const Encoding *job) {
                               recipe.is_impostor,
                               recipe.frames.columns,
                               recipe.frames.rows,
-                              job->encoded.codec,
+                              codec,
                               job->encoded.width,
-                              job->encoded.height};
+                              job->encoded.height,
+                              codec == CODEC_ETC1S ? settings->etc1s_quality : 0,
+                              codec == CODEC_UASTC ? settings->uastc_effort : 0,
+                              codec == CODEC_UASTC ? kiln_load_u64((const uint8_t *)&settings->uastc_rdo) : 0};
     return kiln_digest(parts, sizeof parts);
+}
+
+// An entry is the PSNR, and then the file.
+static bool load_encoding(const Encoding *job, Arena *arena, Encoded *encoded) {
+    Bytes entry;
+    if (!kiln_cache_get(job->work->cache, key_of(job), arena, &entry)) {
+        return false;
+    }
+    memcpy(&encoded->psnr, entry.data, sizeof encoded->psnr);
+    encoded->file = (Bytes){entry.data + sizeof encoded->psnr, entry.size - sizeof encoded->psnr};
+    return true;
+}
+
+static bool make_encoding(const Encoding *job, Arena *arena, Encoded *encoded) {
+    Source *source = job->source;
+    Arena scratch = {0};
+    MipChain chain;
+    const bool ok = (source->bitmap.rgba || decode(source, &(Failure){0})) && build_mips(job, &scratch, &chain) &&
+                    (kiln_codec_format(encoded->codec) == IMAGE_FORMAT_KTX2
+                         ? encode_ktx2(job, &chain, arena, encoded)
+                         : encode_plain(job, &chain.levels[0], &scratch, arena, encoded));
+    kiln_arena_free(&scratch);
+    if (ok) {
+        const Bytes pieces[] = {{(const uint8_t *)&encoded->psnr, sizeof encoded->psnr}, encoded->file};
+        kiln_cache_put(job->work->cache, key_of(job), pieces, KILN_COUNT_OF(pieces));
+    }
+    return ok;
+}
+
+// The result is an Encoded, and its size counts the file too.
+static bool run_encoding(void *context, Arena *arena, Bytes *result) {
+    Encoding *job = context;
+    Encoded *encoded = KILN_COPY(arena, Encoded, &job->encoded, 1);
+    job->has_run = true;
+    const bool ok = encoded && (load_encoding(job, arena, encoded) || make_encoding(job, arena, encoded));
+    *result = (Bytes){(const uint8_t *)encoded, ok ? sizeof *encoded + encoded->file.size : 0};
+    return ok;
 }
 
 bool kiln_texture_encode(const Work *work, const TextureSettings *settings, Source *source, Recipe recipe,

@@ -2,6 +2,8 @@
 
 #include "cache.h"
 #include "help.h"
+#include "layers.h"
+#include "project.h"
 #include "values.h"
 
 #include <ctype.h>
@@ -57,8 +59,41 @@ static bool could_be_a_choice(const Flag *flag, const char *argument) {
     return (suggestion.best && suggestion.best_distance == 0) || access(argument, F_OK) != 0;
 }
 
+// Whether `longer` is `shorter` with a "no-" in it.
+static bool is_negation(const char *longer, const char *shorter) {
+    const char *no = strstr(longer, "-no-");
+    const size_t start = no ? (size_t)(no - longer) : 0;
+    return no && strncmp(longer, shorter, start) == 0 && is(no + 3, shorter + start);
+}
+
+// The flag that an argument undoes, as --no-ktx2 does --ktx2, and --optimize does --no-optimize. NULL if there is none.
+static const Flag *find_undone(const Command *command, const char *argument) {
+    const Flag *undone = NULL;
+    for (const Flag *flag = FLAGS; flag->name && (command->bit & (BAKE | BUILD)); flag++) {
+        if (!(flag->commands & command->bit)) {
+            continue;
+        }
+        if (is(argument, flag->name)) {
+            return NULL;
+        }
+        const bool undoes = flag->type == SWITCH_OFF
+                                ? is_negation(flag->name, argument)
+                                : strncmp(argument, "--no-", 5) == 0 && is(argument + 5, flag->name + 2);
+        undone = undoes ? flag : undone;
+    }
+    return undone;
+}
+
+static bool take_value(Request *request, const Flag *flag, const char *text) {
+    return (means_none(flag, text) || set_value(request, flag, text)) && add_setting(&request->flags, flag, text);
+}
+
 // Moves `*at` past the flag's value.
 static bool parse_flag(Request *request, const char *argument, char ***at) {
+    const Flag *undone = find_undone(request->command, argument);
+    if (undone) {
+        return take_value(request, undone, NULL);
+    }
     const Flag *flag = find_flag(request->command, argument);
     if (!flag) {
         return false;
@@ -66,23 +101,46 @@ static bool parse_flag(Request *request, const char *argument, char ***at) {
     const char *attached = strchr(argument, '=');
     if (!flag->value) {
         return attached ? complain(request->command, NULL, "%s takes no value", flag->name)
-                        : set_value(request, flag, "");
+                        : take_value(request, flag, "");
     }
     const char *value = attached ? attached + 1 : (*at)[1];
     if (flag->type == OPTIONAL_CHOICE && !attached && !could_be_a_choice(flag, value)) {
-        return set_value(request, flag, "");
+        return take_value(request, flag, "");
     }
     if (!value || !*value || (!attached && strncmp(value, "--", 2) == 0)) {
         return complain(request->command, NULL, "%s needs a value: %s %s", flag->name, flag->name, flag->value);
     }
     *at += !attached;
-    return set_value(request, flag, value);
+    return take_value(request, flag, value);
+}
+
+// Sets the options again, now that all that lies below the flags is known.
+static bool settle_options(Request *request) {
+    if (!(request->command->bit & (BAKE | BUILD))) {
+        return true;
+    }
+    if (request->command->bit == BAKE && !load_project(request)) {
+        return false;
+    }
+    Request given = *request;
+    init_request(request, given.command);
+    request->inputs = given.inputs;
+    request->picks_inputs = given.picks_inputs;
+    request->project = given.project;
+    request->flags = given.flags;
+    free_values(&given);
+    const Layer layers[] = {request->project ? request->project->defaults : (Layer){0}, request->flags};
+    return apply_layers(request, layers, sizeof layers / sizeof *layers);
 }
 
 static bool check_operands(const Request *request) {
     const Command *command = request->command;
     if (command->bit == CACHE) {
         return check_cache_action(request);
+    }
+    if (request->project) {
+        return request->output || request->bake.dry_run ||
+               complain(command, NULL, "%s: there is no output: add \"output\", or give -o", request->project->path);
     }
     if (request->inputs.count == 0 || (command->takes_one_input && request->inputs.count > 1)) {
         return complain(command, NULL, "%s: kiln %s %s",
@@ -106,14 +164,14 @@ static Parsed parse_options(Request *request, char **arguments) {
             print_command_help(request->command);
             return PARSED_ANSWERED;
         } else if (argument[1] == 'j' && isdigit((unsigned char)argument[2])) {
-            if (!set_value(request, find_flag(request->command, "--jobs"), argument + 2)) {
+            if (!take_value(request, find_flag(request->command, "--jobs"), argument + 2)) {
                 return PARSED_WRONG;
             }
         } else if (!parse_flag(request, argument, &at)) {
             return PARSED_WRONG;
         }
     }
-    return check_operands(request) ? PARSED_WORK : PARSED_WRONG;
+    return settle_options(request) && check_operands(request) ? PARSED_WORK : PARSED_WRONG;
 }
 
 static const Command *find_command(const char *name) {
@@ -129,15 +187,7 @@ static const Command *find_command(const char *name) {
 }
 
 Parsed parse_arguments(int count, char **arguments, Request *request) {
-    *request = (Request){0};
-    kiln_context_options_init(&request->context);
-    request->context.cache = true;
-    kiln_read_options_init(&request->read);
-    kiln_bake_options_init(&request->bake);
-    kiln_recipe_options_init(&request->recipe);
-    kiln_check_options_init(&request->check);
-    kiln_texture_options_init(&request->texture);
-    kiln_render_options_init(&request->render);
+    init_request(request, NULL);
     const char *first = count > 1 ? long_form(arguments[1]) : NULL;
     const bool wants_help = first && (is(first, "--help") || is(first, "help"));
     if (!first || (wants_help && count == 2)) {
@@ -158,7 +208,10 @@ Parsed parse_arguments(int count, char **arguments, Request *request) {
 
 void free_request(Request *request) {
     free((void *)request->inputs.items);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        free_value(request, flag);
+    free(request->flags.items);
+    free_values(request);
+    if (request->project) {
+        free_project(request->project);
+        free(request->project);
     }
 }

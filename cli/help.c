@@ -64,7 +64,7 @@ void suggest(Suggestion *suggestion, const char *candidate, size_t length) {
 }
 
 bool complain(const Command *command, const Suggestion *suggestion, const char *format, ...) {
-    char message[512];
+    char message[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
@@ -76,5 +76,18 @@ bool complain(const Command *command, const Suggestion *suggestion, const char *
         fprintf(stderr, ". Did you mean %.*s?", (int)suggestion->best_length, suggestion->best);
     }
     fprintf(stderr, "\nSee `kiln %s%s--help`.\n", command ? command->name : "", command ? " " : "");
+    return false;
+}
+
+bool set_fault(Fault *fault, const Suggestion *suggestion, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    va_end(arguments);
+    if (suggestion && suggestion->best) {
+        const size_t length = strlen(fault->text);
+        snprintf(fault->text + length, sizeof fault->text - length, ". Did you mean %.*s?",
+                 (int)suggestion->best_length, suggestion->best);
+    }
     return false;
 }

@@ -1,9 +1,13 @@
 #include "request.h"
 
 #include "cache.h"
+#include "project.h"
 #include "summary.h"
 
 static kiln_status run_bake(kiln_context *context, const Request *request, kiln_report *report) {
+    if (request->project) {
+        return bake_project(context, request, report);
+    }
     return kiln_bake_files(context, request->inputs, request->output, &request->read, &request->bake, report);
 }
 
@@ -68,6 +72,10 @@ const Flag FLAGS[] = {
     {"--output", "PATH", TEXTURE, TEXT, AT(output), "a .ktx2; -o for short"},
     {"--output", "PATH", RENDER, TEXT, AT(output), "a .png; -o for short"},
 
+    {"--preset", "prop|level|character|hero|plant|web|none", BAKING, CHOICE, AT(preset), "a bundle of flags; --no-FLAG undoes one"},
+    {"--config", "FILE", BAKE, TEXT, AT(config), "a project's file (./kiln.json, if INPUT or OUTPUT is left out)"},
+    {"--no-config", NULL, BAKE, SWITCH_ON, AT(ignores_config), "read no project's file"},
+
     {"--set", "KEY=VALUE", BUILD, TEXTS, AT(recipe.parameters), "give a parameter of the recipe a value"},
     {"--seed", "N", BUILD, SEED, AT(recipe.seed), "for its random numbers (0)"},
     {"--keep-parts", NULL, BUILD, SWITCH_ON, AT(recipe.keep_parts), "keep a node for each part"},
@@ -87,7 +95,7 @@ const Flag FLAGS[] = {
     {"--max-size", "N", CHECK, POSITIVE_COUNT, AT(check.max_size), "the longest side of a texture (the profile's)"},
     {"--strict", NULL, CHECK, SWITCH_ON, AT(check.strict), "fail on warnings too"},
 
-    {"--lod", "R,R...|auto", BAKING, RATIOS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
+    {"--lod", "R,R...|auto|none", BAKING, RATIOS, AT(bake.lod), "add levels with these shares of the triangles, such as 0.5,0.2"},
     {"--lod-error", "E", BAKING, NUMBER, AT(bake.lod_error), "largest error, as a share of a mesh's size (0.02)"},
     {"--lod-min-triangles", "N", BAKING, COUNT, AT(bake.lod_min_triangles), "smaller meshes get no levels (2000)"},
     {"--lod-skip", "GLOB", BAKING, TEXTS, AT(bake.lod_skip), "these nodes and those below get no levels"},

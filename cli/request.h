@@ -19,6 +19,22 @@ typedef enum CommandBit {
 } CommandBit;
 
 typedef struct Request Request;
+typedef struct Flag Flag;
+typedef struct Project Project;
+
+typedef struct Setting {
+    const Flag *flag;
+    const char *text; // NULL restores the default
+} Setting;
+
+typedef struct Layer {
+    Setting *items;
+    size_t count;
+} Layer;
+
+typedef struct Fault {
+    char text[640];
+} Fault;
 
 typedef void Printer(const Request *request, const kiln_report *report, double seconds);
 
@@ -39,6 +55,13 @@ struct Request {
     bool json;
     bool verbose;
     bool quiet;
+    unsigned preset;
+    const char *config;
+    bool ignores_config;
+    bool picks_inputs; // `inputs` choose among those of the project
+    Project *project;  // or NULL
+    Layer flags;       // as they were given
+    Fault *fault;      // takes what is wrong with a value; NULL has it printed
     kiln_context_options context;
     kiln_read_options read;
     kiln_bake_options bake;
@@ -72,14 +95,14 @@ typedef enum ValueType {
     SEED,            // uint64_t
 } ValueType;
 
-typedef struct Flag {
+struct Flag {
     const char *name;
     const char *value; // as help shows it; NULL for a switch
     unsigned commands;
     ValueType type;
     size_t offset; // in Request
     const char *help;
-} Flag;
+};
 
 // Each ends with a row that has no name.
 extern const Command COMMANDS[];

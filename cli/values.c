@@ -8,6 +8,9 @@
 #include <string.h>
 #include <strings.h>
 
+#define REFUSE(request, ...)                                                                                           \
+    ((request)->fault ? set_fault((request)->fault, __VA_ARGS__) : complain((request)->command, __VA_ARGS__))
+
 static void *member_of(Request *request, const Flag *flag) {
     return (char *)request + flag->offset;
 }
@@ -35,17 +38,17 @@ static bool set_number(const Request *request, const Flag *flag, const char *tex
     if (flag->type == SHARE) {
         *(double *)member = number;
         return (end && !*end && number >= 0 && number <= 1) ||
-               complain(request->command, NULL, "%s takes a number from 0 to 1, not %s", flag->name, text);
+               REFUSE(request, NULL, "%s takes a number from 0 to 1, not %s", flag->name, text);
     }
     if (flag->type == NUMBER || flag->type == POSITIVE_NUMBER || flag->type == CLIP_TIME) {
         *(double *)member = number;
         return (end && !*end && (flag->type != POSITIVE_NUMBER || number > 0)) ||
-               complain(request->command, NULL, "%s takes a%s number, not %s", flag->name,
-                        flag->type == POSITIVE_NUMBER ? " positive" : "", text);
+               REFUSE(request, NULL, "%s takes a%s number, not %s", flag->name,
+                      flag->type == POSITIVE_NUMBER ? " positive" : "", text);
     }
     const int least = flag->type == POSITIVE_COUNT;
     if (!end || *end || number < least || number > UINT32_MAX || number != floor(number)) {
-        return complain(request->command, NULL, "%s takes a whole number from %d up, not %s", flag->name, least, text);
+        return REFUSE(request, NULL, "%s takes a whole number from %d up, not %s", flag->name, least, text);
     }
     *(uint32_t *)member = (uint32_t)number;
     return true;
@@ -67,15 +70,15 @@ static bool set_budget(const Request *request, const Flag *flag, const char *tex
             return true;
         }
     }
-    return complain(request->command, NULL,
-                    "%s takes a number from 1 up, with a suffix such as k or MB if you like, not %s", flag->name, text);
+    return REFUSE(request, NULL, "%s takes a number from 1 up, with a suffix such as k or MB if you like, not %s",
+                  flag->name, text);
 }
 
 static bool set_seed(const Request *request, const Flag *flag, const char *text, uint64_t *seed) {
     errno = 0;
     *seed = strtoull(text, NULL, 10);
     return (errno == 0 && !text[strspn(text, "0123456789")]) ||
-           complain(request->command, NULL, "%s takes a whole number from 0 up, not %s", flag->name, text);
+           REFUSE(request, NULL, "%s takes a whole number from 0 up, not %s", flag->name, text);
 }
 
 static bool set_numbers(const Request *request, const Flag *flag, const char *text, kiln_numbers *numbers) {
@@ -89,8 +92,7 @@ static bool set_numbers(const Request *request, const Flag *flag, const char *te
             return true;
         }
     }
-    return complain(request->command, NULL, "%s takes numbers separated by commas, such as 0.5,0.2, not %s", flag->name,
-                    text);
+    return REFUSE(request, NULL, "%s takes numbers separated by commas, such as 0.5,0.2, not %s", flag->name, text);
 }
 
 static bool set_choice(const Request *request, const Flag *flag, const char *text, void *member) {
@@ -105,7 +107,7 @@ static bool set_choice(const Request *request, const Flag *flag, const char *tex
         suggest(&suggestion, word, length);
         word += length + (word[length] == '|');
     }
-    return complain(request->command, &suggestion, "%s takes %s, not %s", flag->name, flag->value, text);
+    return REFUSE(request, &suggestion, "%s takes %s, not %s", flag->name, flag->value, text);
 }
 
 // Of up to nine digits. Returns where they end, or NULL.
@@ -121,14 +123,14 @@ static bool set_picture_size(Request *request, const char *text) {
     options->height = options->width;
     end = end && (*end == 'x' || *end == 'X') ? parse_digits(end + 1, &options->height) : end;
     return (end && !*end && options->width && options->height) ||
-           complain(request->command, NULL, "--size takes pixels, such as 512 or 1280x720, not %s", text);
+           REFUSE(request, NULL, "--size takes pixels, such as 512 or 1280x720, not %s", text);
 }
 
 static bool set_picture_level(Request *request, const char *text) {
     const char *end = parse_digits(text, &request->render.lod);
     request->render.all_lods = strcmp(text, "all") == 0;
     return request->render.all_lods || (end && !*end) ||
-           complain(request->command, NULL, "--lod takes a level from 0 up, or all, not %s", text);
+           REFUSE(request, NULL, "--lod takes a level from 0 up, or all, not %s", text);
 }
 
 static bool set_color(const Request *request, const Flag *flag, const char *text, uint32_t *color) {
@@ -141,8 +143,7 @@ static bool set_color(const Request *request, const Flag *flag, const char *text
     const uint32_t value = (uint32_t)strtoul(digits, NULL, 16);
     *color = length == 6 ? value << 8 | 0xFF : value;
     return ((length == 6 || length == 8) && !digits[length]) ||
-           complain(request->command, NULL, "%s takes RRGGBB, RRGGBBAA, white, black or transparent, not %s",
-                    flag->name, text);
+           REFUSE(request, NULL, "%s takes RRGGBB, RRGGBBAA, white, black or transparent, not %s", flag->name, text);
 }
 
 bool set_value(Request *request, const Flag *flag, const char *text) {
@@ -184,5 +185,23 @@ void free_value(Request *request, const Flag *flag) {
         kiln_numbers *list = member_of(request, flag);
         free((void *)list->items);
         list->items = NULL;
+    }
+}
+
+void init_request(Request *request, const Command *command) {
+    *request = (Request){.command = command};
+    kiln_context_options_init(&request->context);
+    request->context.cache = true;
+    kiln_read_options_init(&request->read);
+    kiln_bake_options_init(&request->bake);
+    kiln_recipe_options_init(&request->recipe);
+    kiln_check_options_init(&request->check);
+    kiln_texture_options_init(&request->texture);
+    kiln_render_options_init(&request->render);
+}
+
+void free_values(Request *request) {
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        free_value(request, flag);
     }
 }

@@ -62,7 +62,7 @@ static void print_result(const Request *request, const kiln_report *file) {
         print_styled(stdout, STYLE_BOLD, kiln_report_output(file));
         fputs("  ", stdout);
         print_sizes(number(totals, "bytesBefore"), number(totals, "bytesAfter"));
-        putchar('\n');
+        puts(kiln_report_is_cached(file) ? "  (cached)" : "");
         print_fixes(file, false);
         print_figures(file, request->verbose);
         return;
@@ -83,8 +83,10 @@ static void print_closing(const Request *request, const kiln_report *report, siz
     const bool is_dry_run = request->bake.dry_run;
     double before = 0;
     double after = 0;
+    size_t cached = 0;
     for (size_t i = 0; i < count; i++) {
         const Row totals = {kiln_report_file(report, i), "totals", 0};
+        cached += kiln_report_is_cached(totals.report);
         before += kiln_report_ok(totals.report) ? number(totals, "bytesBefore") : 0;
         after += kiln_report_ok(totals.report) ? number(totals, "bytesAfter") : 0;
     }
@@ -95,6 +97,9 @@ static void print_closing(const Request *request, const kiln_report *report, siz
     } else if (count > 1) {
         fputs(", ", stdout);
         print_sizes(before, after);
+    }
+    if (cached) {
+        printf("; %zu cached", cached);
     }
     if (failed) {
         printf("; %zu failed", failed);

@@ -76,6 +76,8 @@ KILN_API size_t kiln_report_file_count(const kiln_report *report);
 KILN_API const kiln_report *kiln_report_file(const kiln_report *report, size_t index);
 KILN_API const char *kiln_report_input(const kiln_report *report);
 KILN_API const char *kiln_report_output(const kiln_report *report);
+// Whether the file's outputs and report came from the cache.
+KILN_API bool kiln_report_is_cached(const kiln_report *report);
 
 KILN_API size_t kiln_report_diagnostic_count(const kiln_report *report);
 // NULL past the end.

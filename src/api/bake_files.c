@@ -1,6 +1,8 @@
 // Bakes files and folders.
 #include "api/batch.h"
+#include "api/depfile.h"
 #include "api/file_options.h"
+#include "api/outputs/outputs.h"
 #include "passes/level_files.h"
 #include "passes/passes.h"
 
@@ -30,12 +32,40 @@ bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item
     return ok;
 }
 
+// A page is drawn from the document, and a dry run has no output.
+static bool uses_cache(const Batch *batch, const Work *work, const BakeSettings *settings) {
+    return work->cache && !batch->page.path && !settings->is_dry_run;
+}
+
+static bool restore_or_bake(const Batch *batch, const Work *plain, const BatchItem *item, const BakeSettings *settings,
+                            Document *document) {
+    const double start = kiln_machine_seconds();
+    const ReadSettings *reading = &batch->reading.settings;
+    Journal journal = {.is_for_cache = uses_cache(batch, plain, settings)};
+    Work work = *plain;
+    work.journal = &journal;
+    CachedBake cached = {&work, item->input, item->output, reading, settings, .renews_times = batch->depfile};
+    bool ok = journal.is_for_cache && kiln_outputs_restore(&cached);
+    if (ok) {
+        batch->reports[item - batch->plan.items.items]->is_cached = true;
+        kiln_report_totals(work.report, cached.bytes_before, cached.bytes_after, kiln_machine_seconds() - start);
+    } else {
+        ok = kiln_gltf_read_file(&work, item->input, reading, document) &&
+             kiln_batch_bake(batch, &work, item, settings, document, start);
+        if (ok && journal.is_for_cache) {
+            kiln_outputs_store(&cached, &document->storage->files);
+        }
+    }
+    ok = ok && kiln_list_sources(batch, &work, item, settings);
+    kiln_journal_free(&journal);
+    return ok;
+}
+
 static bool bake_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     if (item->overwrites_input) {
         return kiln_diagnose(work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite an input",
                              item->output);
     }
-    const double start = kiln_machine_seconds();
     BakeSettings settings = *item->settings;
     work->report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     if (item->has_level_files && (kiln_wants_levels(&settings.lod) || settings.impostor.kind != IMPOSTOR_NONE)) {
@@ -44,10 +74,7 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
         settings.lod = (LodSettings){0};
         settings.impostor = (ImpostorSettings){0};
     }
-    if (!kiln_gltf_read_file(work, item->input, &batch->reading.settings, document)) {
-        return false;
-    }
-    return kiln_batch_bake(batch, work, item, &settings, document, start);
+    return restore_or_bake(batch, work, item, &settings, document);
 }
 
 static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_strings inputs, const char *output) {
@@ -70,5 +97,6 @@ kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const ch
                           kiln_resolve_bake_options(bake_options, batch.call.work.report, &settings) &&
                           plan_outputs(&batch, &settings, inputs, output);
     batch.page.path = settings.is_dry_run ? NULL : settings.page;
+    batch.depfile = settings.is_dry_run ? NULL : settings.depfile;
     return kiln_batch_finish(&batch, is_ready);
 }

@@ -1,5 +1,7 @@
 #include "api/batch.h"
 
+#include "api/depfile.h"
+
 uint64_t kiln_bytes_read(const Document *document) {
     uint64_t size = 0;
     for (uint32_t i = 0; i < document->storage->files.count; i++) {
@@ -68,13 +70,14 @@ static kiln_status run_all(Batch *batch) {
     }
     const bool ok = !batch->page.path || atomic_load(batch->call.work.cancelled) ||
                     kiln_batch_page_write(&batch->page, &batch->plan, batch->reports, batch->call.report);
-    const kiln_status own = kiln_call_end(&batch->call, ok);
+    const kiln_status own = kiln_call_end(&batch->call, ok && (worst != KILN_OK || kiln_depfile_write(batch)));
     return KILN_MAX(worst, own);
 }
 
 kiln_status kiln_batch_finish(Batch *batch, bool is_ready) {
-    const bool can_run =
-        is_ready && kiln_batch_page_prepare(&batch->page, &batch->plan, batch->call.work.report) && add_reports(batch);
+    const bool can_run = is_ready && kiln_depfile_check(batch) &&
+                         kiln_batch_page_prepare(&batch->page, &batch->plan, batch->call.work.report) &&
+                         add_reports(batch);
     const kiln_status status = can_run ? run_all(batch) : kiln_call_end(&batch->call, false);
     kiln_batch_page_free(&batch->page, &batch->plan);
     kiln_batch_plan_free(&batch->plan);

@@ -18,7 +18,8 @@ struct Batch {
     Call call;
     Reading reading;
     BatchPlan plan;
-    BatchPage page; // the caller sets its path and command
+    BatchPage page;      // the caller sets its path and command
+    const char *depfile; // the caller sets it, or leaves it NULL
     kiln_report **reports;
     kiln_status *statuses;
     atomic_size_t done;

@@ -25,6 +25,7 @@ struct kiln_report {
     Report own;
     const char *input;
     const char *output;
+    bool is_cached;
     KILN_ARRAY(kiln_report *) files;
 };
 

@@ -52,6 +52,7 @@ bool kiln_resolve_repairs(const kiln_bake_options *options, Report *report, Bake
     settings->is_dry_run = options->dry_run;
     settings->scale = options->scale;
     settings->page = options->report;
+    settings->profile_file = options->profile && kiln_profile_is_file(options->profile) ? options->profile : NULL;
     if (!(options->scale > 0 && isfinite(options->scale))) {
         return REFUSE(report, "--scale takes a positive factor, such as 0.01 for centimetres");
     }

@@ -67,6 +67,10 @@ const char *kiln_report_output(const kiln_report *report) {
     return report->output;
 }
 
+bool kiln_report_is_cached(const kiln_report *report) {
+    return report->is_cached;
+}
+
 size_t kiln_report_diagnostic_count(const kiln_report *report) {
     return report->own.diagnostics.count;
 }

@@ -62,6 +62,10 @@ static void write_members(JsonWriter *writer, const kiln_report *report) {
     }
     kiln_json_key(writer, "ok");
     kiln_json_bool(writer, kiln_report_ok(report));
+    if (report->is_cached) {
+        kiln_json_key(writer, "cached");
+        kiln_json_bool(writer, true);
+    }
     write_diagnostics(writer, &report->own);
     for (uint32_t i = 0; i < report->own.tables.count; i++) {
         write_table(writer, &report->own.tables.items[i]);

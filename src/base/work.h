@@ -20,7 +20,8 @@ typedef struct Work {
     Cache *cache;               // may be NULL
     ProgressListener *listener; // may be NULL
     void *listener_context;
-    atomic_bool *cancelled; // shared by all the work of one call; may be NULL
+    atomic_bool *cancelled;  // shared by all the work of one call; may be NULL
+    struct Journal *journal; // is told of the files that are read and written; may be NULL
 } Work;
 
 // Tells the listener. False once the work is cancelled.

@@ -25,5 +25,8 @@ typedef struct ReadSettings {
 
 // `document` starts out empty apart from its storage, and must be freed whatever the result.
 bool kiln_gltf_read_file(const Work *work, const char *path, const ReadSettings *settings, Document *document);
+// Reads what a URI of the model at `path` names into the document's storage, by the same rules.
+bool kiln_gltf_fetch(const Work *work, const char *path, const char *uri, const ReadSettings *settings,
+                     Document *document);
 // Borrows `file`.
 bool kiln_gltf_read_memory(const Work *work, Bytes file, const ReadSettings *settings, Document *document);

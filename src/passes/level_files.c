@@ -1,5 +1,6 @@
 #include "passes/level_files.h"
 
+#include "base/journal.h"
 #include "base/path.h"
 #include "gltf/clone.h"
 #include "gltf/compact.h"
@@ -114,12 +115,13 @@ const char *kiln_level_path(Arena *arena, const char *path, uint32_t level) {
     return stem ? kiln_arena_format(arena, "%s_LOD%u%s", stem, level, path + strlen(stem)) : level ? NULL : path;
 }
 
-static void warn_of_stale_level(Report *report, const char *path, uint32_t level) {
+static void warn_of_stale_level(const Work *work, const char *path, uint32_t level) {
     Arena scratch = {0};
     const char *stale = kiln_level_path(&scratch, path, level);
+    kiln_journal_unwanted(work->journal, stale);
     if (stale && kiln_file_info(stale).kind == FILE_REGULAR) {
-        kiln_diagnose(report, CODE_LOD_FILE_STALE, KILN_WHOLE_FILE, "%s is not from this bake, which has fewer levels",
-                      stale);
+        kiln_diagnose(work->report, CODE_LOD_FILE_STALE, KILN_WHOLE_FILE,
+                      "%s is not from this bake, which has fewer levels", stale);
     }
     kiln_arena_free(&scratch);
 }
@@ -128,7 +130,7 @@ bool kiln_write_with_levels(const Work *work, const Document *document, const ch
     static const TableShape FILES = {"levelFiles", false, {"level", "output", "bytes"}};
     const uint32_t count = document->level_files.count + 1;
     if (document->level_files.notes) {
-        warn_of_stale_level(work->report, path, count);
+        warn_of_stale_level(work, path, count);
     }
     if (count == 1) {
         return kiln_gltf_write_files(work, &(Destination){document, path, .size = size}, 1, &document->storage->files);

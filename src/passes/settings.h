@@ -118,6 +118,7 @@ typedef struct BakeSettings {
     Limits limits;
     bool has_limits;             // whether the output is held against them
     const char *shared_textures; // a folder, or NULL
+    const char *profile_file;    // NULL for a built-in profile
     const char *depfile;         // or NULL
     const char *page;            // the HTML report to write, or NULL
     TextList dependencies;       // more files for the depfile

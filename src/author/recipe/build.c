@@ -1,5 +1,6 @@
 // The public functions of recipes.
 #include "api/batch.h"
+#include "api/depfile.h"
 #include "author/recipe/runner.h"
 
 #include <stdlib.h>
@@ -101,7 +102,8 @@ static bool build_item(const Batch *batch, const Work *work, const BatchItem *it
         return false;
     }
     take_over(document, built);
-    return kiln_batch_bake(batch, work, item, &settings->bake, document, start);
+    return kiln_batch_bake(batch, work, item, &settings->bake, document, start) &&
+           kiln_list_sources(batch, work, item, &settings->bake);
 }
 
 // Without levels of the bake's own, the coverage is for those of the recipe.
@@ -145,5 +147,6 @@ kiln_status kiln_build_file(kiln_context *context, const char *recipe, const cha
                           resolve_settings(recipe_options, bake_options, batch.call.work.report, &settings) &&
                           plan_output(&batch, recipe, output, settings.bake.is_dry_run);
     batch.page.path = settings.bake.is_dry_run ? NULL : settings.bake.page;
+    batch.depfile = settings.bake.is_dry_run ? NULL : settings.bake.depfile;
     return kiln_batch_finish(&batch, is_ready);
 }

@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "gltf/read/loader.h"
+#include "gltf/read/resource.h"
 
 #include <stdlib.h>
 
@@ -35,6 +36,16 @@ bool kiln_gltf_read_file(const Work *work, const char *path, const ReadSettings 
     Loader loader = {.work = work, .settings = settings, .document = document};
     loader.folder = kiln_path_folder(&loader.scratch, path);
     return load(&loader, file);
+}
+
+bool kiln_gltf_fetch(const Work *work, const char *path, const char *uri, const ReadSettings *settings,
+                     Document *document) {
+    Loader loader = {.work = work, .report = work->report, .settings = settings, .document = document};
+    loader.folder = kiln_path_folder(&loader.scratch, path);
+    Bytes bytes;
+    const bool ok = loader.folder && kiln_read_resource(&loader, uri, KILN_WHOLE_FILE, &bytes);
+    kiln_arena_free(&loader.scratch);
+    return ok;
 }
 
 bool kiln_gltf_read_memory(const Work *work, Bytes file, const ReadSettings *settings, Document *document) {

@@ -1,5 +1,6 @@
 #include "gltf/read/resource.h"
 
+#include "base/journal.h"
 #include "base/path.h"
 #include "gltf/uri.h"
 
@@ -26,8 +27,8 @@ typedef enum Spelling {
     SPELLING_OTHER_CASE
 } Spelling;
 
-// The resolved path of the first spelling that exists, or NULL.
-static const char *locate(Arena *arena, const char *folder, const char *uri, Spelling *found) {
+// The resolved path of the first spelling that exists, or NULL. `named` gets it with its links in place.
+static const char *locate(Arena *arena, const char *folder, const char *uri, Spelling *found, const char **named) {
     const char *decoded = kiln_uri_decode(uri, arena);
     const char *spellings[] = {decoded, uri, with_forward_slashes(arena, decoded), with_forward_slashes(arena, uri)};
     for (size_t i = 0; !arena->failed && i < 2 * KILN_COUNT_OF(spellings); i++) {
@@ -35,6 +36,7 @@ static const char *locate(Arena *arena, const char *folder, const char *uri, Spe
         const char *path = !name || *name == '/'          ? name
                            : i < KILN_COUNT_OF(spellings) ? kiln_path_join(arena, folder, name)
                                                           : kiln_path_find_any_case(arena, folder, name);
+        *named = path;
         if (path && (path = kiln_path_resolve(arena, path))) {
             *found = i >= KILN_COUNT_OF(spellings) ? SPELLING_OTHER_CASE
                      : i % 2                       ? SPELLING_UNESCAPED
@@ -67,7 +69,8 @@ static void examine_spelling(Report *report, const char *uri, Place place, Spell
 
 static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place place, Bytes *bytes) {
     Spelling spelling = SPELLING_RIGHT;
-    const char *path = locate(arena, loader->folder, uri, &spelling);
+    const char *named = NULL;
+    const char *path = locate(arena, loader->folder, uri, &spelling, &named);
     const Reach reach = path ? reach_of(arena, loader, path) : REACH_NONE;
     Failure failure = {0};
     if (arena->failed) {
@@ -92,6 +95,8 @@ static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place 
                              "\"%s\" is outside the model's folder, and is neither a .bin nor an image", uri);
     }
     examine_spelling(loader->report, uri, place, spelling);
+    // Ninja cancels ".." against the name before it, which is wrong after a link.
+    kiln_journal_read(loader->work->journal, uri, strstr(named, "../") ? path : named, spelling, *bytes);
     return true;
 }
 

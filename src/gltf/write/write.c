@@ -1,6 +1,7 @@
 #include "gltf/write.h"
 
 #include "base/hash.h"
+#include "base/journal.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "gltf/glb.h"
@@ -94,6 +95,7 @@ static bool publish_pending(Writer *writer) {
 static void write_to_file(void *context, const void *bytes, size_t size) {
     Writer *writer = context;
     kiln_output_write(writer->pending[writer->pending_count - 1].file, bytes, size);
+    kiln_journal_write(writer->work->journal, bytes, size);
     writer->written += size;
 }
 
@@ -122,6 +124,7 @@ static bool start_file(Writer *writer, const char *path) {
         return fail_file(writer, path, &failure);
     }
     writer->pending[writer->pending_count++] = (PendingFile){file, path};
+    kiln_journal_start_file(writer->work->journal, path);
     return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct Limits {
 
 // `profile` is an engine's name, the path of a file, or NULL for the default.
 bool kiln_limits_load(const char *profile, Report *report, Limits *limits);
+bool kiln_profile_is_file(const char *profile);
 
 // Whether the engine loads an extension.
 bool kiln_limits_allow(const Limits *limits, const char *extension);

@@ -159,12 +159,15 @@ static bool load_file(const char *path, Limits *limits, Failure *failure) {
     return ok;
 }
 
+bool kiln_profile_is_file(const char *profile) {
+    return kiln_text_ends_folded(profile, ".json") || strchr(profile, '/');
+}
+
 bool kiln_limits_load(const char *profile, Report *report, Limits *limits) {
     Failure failure = {0};
     *limits = (Limits){0};
     profile = profile ? profile : "default";
-    const bool is_file = kiln_text_ends_folded(profile, ".json") || strchr(profile, '/');
-    return (is_file ? load_file : load_built_in)(profile, limits, &failure) ||
+    return (kiln_profile_is_file(profile) ? load_file : load_built_in)(profile, limits, &failure) ||
            (!failure.out_of_memory &&
             kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "--profile %s: %s", profile, failure.cause));
 }

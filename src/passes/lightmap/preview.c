@@ -1,4 +1,5 @@
 // Draws the atlases side by side into a PNG.
+#include "base/journal.h"
 #include "image/encode.h"
 #include "passes/lightmap/plan.h"
 
@@ -40,7 +41,7 @@ bool kiln_lightmap_preview(const LightmapPlan *plan) {
     }
     Arena scratch = {0};
     Bitmap picture;
-    Bytes file;
+    Bytes file = {0};
     Failure failure = {0};
     const bool ok =
         !path || (draw(plan, &scratch, &picture) &&
@@ -48,6 +49,10 @@ bool kiln_lightmap_preview(const LightmapPlan *plan) {
                   (kiln_file_write(path, file, &failure) ||
                    kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s",
                                  path, failure.cause)));
+    if (ok && path) {
+        kiln_journal_start_file(plan->work->journal, path);
+        kiln_journal_write(plan->work->journal, file.data, file.size);
+    }
     kiln_arena_free(&scratch);
     return ok;
 }

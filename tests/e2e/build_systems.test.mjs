@@ -1,0 +1,116 @@
+// --depfile and kiln_add_assets, under the real tools.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { rmSync, statSync, utimesSync } from 'node:fs';
+import { test } from 'node:test';
+import { Folder, KILN, REPOSITORY, codes } from './support/command.mjs';
+import { contents, modelUsing, smallProject, swatch } from './support/projects.mjs';
+import { CUBE, recipe } from './support/recipes.mjs';
+
+const AWKWARD = 'wall #1 $5.png';
+
+function tool(folder, program, ...args) {
+    const env = { ...process.env, KILN_CACHE_DIR: folder.path('cache'), MAKEFLAGS: '' };
+    const result = spawnSync(program, args, { cwd: folder.path(), env, encoding: 'utf8' });
+    assert.equal(result.status, 0, `${result.error ?? ''}${result.stdout}${result.stderr}`);
+    return result.stdout;
+}
+
+// File times move in ticks, so it takes a few tries to be later than the last output.
+function touch(folder, name) {
+    const bytes = folder.read(name);
+    folder.write(name, bytes);
+    const first = statSync(folder.path(name)).mtimeMs;
+    while (statSync(folder.path(name)).mtimeMs === first) folder.write(name, bytes);
+}
+
+// `build` gives the names of what it baked.
+function assertIncremental(folder, build, image) {
+    assert.deepEqual(build(), ['a', 'b', 'c']);
+    assert.deepEqual(build(), []);
+    touch(folder, `art/${image}`);
+    assert.deepEqual(build(), ['a', 'b']);
+    assert.deepEqual(build(), []);
+    folder.write('art/c.gltf', modelUsing(encodeURIComponent(image)));
+    touch(folder, 'art/c.gltf');
+    rmSync(folder.path('art/own.png'));
+    assert.deepEqual(build(), ['c']);
+}
+const baked = (text) => [...text.matchAll(/Baking (?:out\/)?(\w+)\.glb/g)].map((match) => match[1]).sort();
+
+test('Ninja rebuilds just the users of a texture', () => {
+    const folder = smallProject(AWKWARD);
+    const rule = `rule kiln\n command = '${KILN}' bake $in -o $out --quiet --depfile $out.d\n depfile = $out.d\n deps = gcc\n description = Baking $out\n`;
+    folder.write('build.ninja', rule + [...'abc'].map((n) => `build out/${n}.glb: kiln art/${n}.gltf\n`).join(''));
+    assertIncremental(folder, () => baked(tool(folder, 'ninja')), AWKWARD);
+});
+
+test('so does Make', () => {
+    const folder = smallProject(AWKWARD);
+    folder.write(
+        'Makefile',
+        `all: out/a.glb out/b.glb out/c.glb\nout/%.glb: art/%.gltf\n\t@echo Baking $@; '${KILN}' bake $< -o $@ --quiet --depfile $@.d\n-include $(wildcard out/*.d)\n`,
+    );
+    assertIncremental(folder, () => baked(tool(folder, 'make')), AWKWARD);
+});
+
+test('so does kiln_add_assets, which builds recipes too', () => {
+    const folder = smallProject('wall 1.png');
+    folder.write('art/more/box.lua', recipe(CUBE));
+    folder.write(
+        'CMakeLists.txt',
+        `cmake_minimum_required(VERSION 3.21)
+        project(game NONE)
+        add_executable(kiln::cli IMPORTED)
+        set_target_properties(kiln::cli PROPERTIES IMPORTED_LOCATION "${KILN}")
+        include("${REPOSITORY}/cmake/KilnAssets.cmake")
+        kiln_add_assets(props SOURCES art/a.gltf art/b.gltf art/c.gltf BASE_DIRECTORY art OUTPUT_DIRECTORY data)
+        kiln_add_assets(boxes SOURCES art/more/box.lua OPTIONS --sheet none EXCLUDE_FROM_ALL)`,
+    );
+    tool(folder, 'cmake', '-G', 'Ninja', '-B', 'build');
+    assertIncremental(folder, () => baked(tool(folder, 'ninja', '-C', 'build')), 'wall 1.png');
+    assert.deepEqual(Object.keys(contents(folder, 'build/data')), ['a.glb', 'b.glb', 'c.glb']);
+    assert.ok(!folder.files('build').some((name) => name.endsWith('box.glb')));
+    tool(folder, 'ninja', '-C', 'build', 'boxes');
+    assert.deepEqual(Object.keys(contents(folder, 'build/boxes.assets')), ['art/more/box.glb']);
+});
+
+test("a recipe's depfile has its modules, its images and the profile", () => {
+    const folder = new Folder({
+        'r.lua': `require "lib"\n${recipe(CUBE, 'sheet={width=256, strips={{name="red", color="red.png"}}},')}`,
+        'lib.lua': 'return 1',
+        'red.png': swatch(200),
+        'p.json': '{"version": 1}',
+    });
+    folder.reports('build r.lua -o r.glb --profile p.json --depfile r.d'.split(' '), 0);
+    assert.equal(
+        folder.read('r.d').toString(),
+        'r.glb: r.lua \\\n  lib.lua \\\n  red.png \\\n  p.json\nlib.lua:\nred.png:\np.json:\n',
+    );
+});
+
+test('a depfile replaces no input, and is not written after a failure or a dry run', () => {
+    const folder = smallProject();
+    const run = (line) => folder.run(['bake', '-o', 'out', '--json', ...line.split(' ')]);
+    assert.equal(run('--depfile art/a.gltf art/b.gltf').status, 2);
+    assert.deepEqual(codes(JSON.parse(run('art --depfile art/own.png').stdout)), ['KILN_OUTPUT_IS_INPUT']);
+    assert.deepEqual(folder.read('art/own.png'), swatch(20));
+    assert.equal(run('art --depfile x.d --dry-run').status, 0);
+    assert.equal(run('art missing.glb --depfile x.d').status, 1);
+    assert.ok(!folder.files().includes('x.d'));
+});
+
+test('outputs are the same from any folder at any time', () => {
+    const outputs = [1000, 2000].map((time) => {
+        const folder = smallProject();
+        folder.write('art/r.lua', recipe(CUBE, 'sheet={width=256},'));
+        for (const name of folder.files()) utimesSync(folder.path(name), time, time);
+        const run = (verb, input, output, ...flags) =>
+            folder.reports([verb, folder.path(input), '-o', folder.path(output), '--no-cache', ...flags], 0);
+        run('bake', 'art', 'out', '--ktx2', '--shared-textures', folder.path('out/textures'));
+        run('bake', 'art/a.gltf', 'out/loose.gltf');
+        run('build', 'art/r.lua', 'out/r.glb');
+        return contents(folder, 'out');
+    });
+    assert.deepEqual(outputs[0], outputs[1]);
+});

@@ -67,6 +67,7 @@ add_library(kiln::scene_static ALIAS kiln_public_scene)
 add_library(kiln::runtime_static ALIAS kiln_public_runtime)
 
 add_subdirectory(cli)
+include(cmake/KilnAssets.cmake)
 add_subdirectory(examples)
 
 if(KILN_INSTALL AND NOT KILN_SANITIZE)

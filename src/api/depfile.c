@@ -37,6 +37,9 @@ bool kiln_list_sources(const Batch *batch, const Work *work, const BatchItem *it
         add_source(report, strcmp(path, item->input) == 0 ? NULL : path);
     }
     add_source(report, settings->profile_file);
+    for (size_t i = 0; i < settings->dependencies.count; i++) {
+        add_source(report, settings->dependencies.items[i]);
+    }
     return !report->arena.failed;
 }
 

@@ -3,14 +3,14 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
-import { Folder, KILN, REPOSITORY, codes } from './support/command.mjs';
+import { Folder, KILN, REPOSITORY, codes, environment } from './support/command.mjs';
 import { contents, modelUsing, smallProject, swatch } from './support/projects.mjs';
 import { CUBE, recipe } from './support/recipes.mjs';
 
 const AWKWARD = 'wall #1 $5.png';
 
 function tool(folder, program, ...args) {
-    const env = { ...process.env, KILN_CACHE_DIR: folder.path('cache'), MAKEFLAGS: '' };
+    const env = environment({ KILN_CACHE_DIR: folder.path('cache'), MAKEFLAGS: '' });
     const result = spawnSync(program, args, { cwd: folder.path(), env, encoding: 'utf8' });
     assert.equal(result.status, 0, `${result.error ?? ''}${result.stdout}${result.stderr}`);
     return result.stdout;

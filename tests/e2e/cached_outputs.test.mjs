@@ -15,6 +15,7 @@ const timeless = (report) => ({ ...report, cached: null, totals: { ...report.tot
 function ball() {
     const model = modelOf(sphere(12));
     model.object('UCX_Thing', triangle());
+    model.object('Pebble', triangle());
     return new Folder({ 'in.glb': model });
 }
 const LEVELS = '--lod 0.5,0.25 --lod-min-triangles 10 --lod-style files';
@@ -44,7 +45,8 @@ test('a hit restores every file and the report, in any folder', () => {
     bake(folder, `in.glb -o first/m.gltf ${LEVELS}`);
     const [fresh] = bake(folder, `in.glb -o out/m.gltf ${LEVELS} --no-cache`);
     const expected = contents(folder, 'out');
-    assert.ok(Object.keys(expected).length === 6 && fresh.diagnostics.length && fresh.levelFiles.length);
+    assert.equal(Object.keys(expected).length, 6);
+    diagnostic(fresh, 'LOD_SKIPPED');
     rmSync(folder.path('out/m_LOD1.gltf'));
     folder.write('out/m.bin', Buffer.alloc(expected['m.bin'].length));
     const [hit] = bake(folder, `in.glb -o out/m.gltf ${LEVELS}`);
@@ -106,4 +108,17 @@ test('what would be refused without the cache is refused with it', () => {
     symlinkSync(folder.path('far.png'), folder.path('x/art/t.png'));
     assert.deepEqual(hits(folder, `${line} --root .`), [true]);
     diagnostic(bake(folder, line, 1)[0], 'URI_REFUSED');
+});
+
+test('a hit restores shared textures, whichever model wrote them first', () => {
+    const folder = smallProject();
+    bake(folder, 'art -o out --shared-textures out/textures -j 1');
+    const expected = contents(folder, 'out');
+    for (const name of ['a', 'b']) {
+        rmSync(folder.path('out'), { recursive: true });
+        assert.deepEqual(hits(folder, `art/${name}.gltf -o out --shared-textures out/textures`), [true]);
+        const restored = Object.entries(contents(folder, 'out'));
+        assert.equal(restored.length, 2);
+        for (const [path, bytes] of restored) assert.deepEqual(bytes, expected[path]);
+    }
 });

@@ -20,7 +20,7 @@ static void put_numbers(ByteBuffer *key, Numbers list) {
 }
 
 static void put_lod(ByteBuffer *key, const LodSettings *lod) {
-    COVERS(LodSettings, 120);
+    COVERS(LodSettings, 112);
     put_numbers(key, lod->ratios);
     PUT_VALUE(key, lod->automatic);
     PUT_VALUE(key, lod->error);
@@ -127,9 +127,9 @@ static void put_limits(ByteBuffer *key, const Limits *limits) {
     PUT_VALUE(key, limits->is_dry_run);
 }
 
-// The paths of the page, the depfile and the profile change no output.
+// The paths of the page, the profile, the depfile and its dependencies change no output.
 static void put_bake(ByteBuffer *key, const BakeSettings *bake) {
-    COVERS(BakeSettings, 4672);
+    COVERS(BakeSettings, 4680);
     PUT_VALUE(key, bake->optimize);
     PUT_VALUE(key, bake->fix);
     PUT_VALUE(key, bake->is_dry_run);
@@ -154,6 +154,18 @@ static void put_reading(ByteBuffer *key, const ReadSettings *reading) {
     put_texts(key, reading->drop_extensions);
 }
 
+// The URIs of shared textures depend on the links along both paths.
+static void put_route(ByteBuffer *key, const char *output, const char *shared_textures) {
+    if (shared_textures) {
+        Arena arena = {0};
+        const char *folder = kiln_path_folder(&arena, output);
+        const char *route = folder ? kiln_path_between(&arena, folder, shared_textures) : NULL;
+        put_text(key, route);
+        key->failed |= !route;
+        kiln_arena_free(&arena);
+    }
+}
+
 static bool finish(ByteBuffer *fields, Digest *key) {
     const bool ok = !fields->failed;
     *key = ok ? kiln_digest(fields->data, fields->size) : (Digest){0};
@@ -168,6 +180,7 @@ bool kiln_model_key(Digest model, const char *output, const ReadSettings *readin
     PUT_VALUE(&fields, model);
     // Files beside the output are named after it. Its folder matters only when some are written elsewhere.
     put_text(&fields, settings->shared_textures || settings->lightmap.preview ? output : kiln_path_name(output));
+    put_route(&fields, output, settings->shared_textures);
     put_reading(&fields, reading);
     put_bake(&fields, settings);
     return finish(&fields, key);

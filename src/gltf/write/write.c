@@ -200,6 +200,8 @@ static bool is_pending(const Writer *writer, const char *path) {
 // bytes in place, each in one step.
 static bool share_image(Writer *writer, const char *path, Bytes bytes) {
     if (is_pending(writer, path) || kiln_file_holds(path, bytes)) {
+        kiln_journal_start_file(writer->work->journal, path);
+        kiln_journal_write(writer->work->journal, bytes.data, bytes.size);
         writer->written += bytes.size;
         return true;
     }

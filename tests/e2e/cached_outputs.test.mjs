@@ -13,7 +13,7 @@ const hits = (folder, line) => bake(folder, line).map(({ cached }) => cached ===
 const timeless = (report) => ({ ...report, cached: null, totals: { ...report.totals, seconds: 0 } });
 
 function ball() {
-    const model = modelOf(sphere(12));
+    const model = modelOf(sphere(32));
     model.object('UCX_Thing', triangle());
     model.object('Pebble', triangle());
     return new Folder({ 'in.glb': model });

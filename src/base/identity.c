@@ -1,5 +1,8 @@
 #include "base/identity.h"
 
+#include "base/library.h"
+
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -69,4 +72,23 @@ Digest kiln_code_identity(void) {
     Digest identity = {0};
     dl_iterate_phdr(absorb_module, &identity);
     return identity;
+}
+
+typedef struct Search {
+    const struct link_map *library;
+    Digest identity;
+} Search;
+
+static int absorb_if_sought(Module *module, size_t size, void *context) {
+    Search *search = context;
+    return module->dlpi_addr == search->library->l_addr ? absorb_module(module, size, &search->identity) : 0;
+}
+
+Digest kiln_library_identity(const char *name) {
+    Search search = {0};
+    Library *library = kiln_library_open(name, &(Failure){0});
+    if (library && dlinfo(library, RTLD_DI_LINKMAP, (void *)&search.library) == 0) {
+        dl_iterate_phdr(absorb_if_sought, &search);
+    }
+    return search.identity;
 }

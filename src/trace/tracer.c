@@ -1,3 +1,4 @@
+#include "base/identity.h"
 #include "base/library.h"
 #include "trace/embree.h"
 
@@ -26,4 +27,8 @@ void kiln_tracer_destroy(Tracer *tracer) {
         tracer->rtcReleaseDevice(tracer->device);
         free(tracer);
     }
+}
+
+Digest kiln_tracer_identity(void) {
+    return kiln_library_identity(EMBREE_LIBRARY);
 }

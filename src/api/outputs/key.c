@@ -2,6 +2,7 @@
 
 #include "api/outputs/fields.h"
 #include "base/path.h"
+#include "trace/tracer.h"
 
 // Settings go in member by member, since padding and pointers differ from run to run.
 #define COVERS(Type, size)                                                                                             \
@@ -145,6 +146,8 @@ static void put_bake(ByteBuffer *key, const BakeSettings *bake) {
     put_impostor(key, &bake->impostor);
     put_textures(key, &bake->textures);
     put_packing(key, &bake->packing);
+    const Digest tracer = bake->occlusion.wanted || bake->lightmap.wanted ? kiln_tracer_identity() : (Digest){0};
+    PUT_VALUE(key, tracer);
 }
 
 // The root is applied anew to each URI, and the reader is not for files.

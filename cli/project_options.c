@@ -100,10 +100,14 @@ static bool is_path(const Flag *flag, const char *text) {
            (is_among(flag->value, PATHS) || (strcmp(flag->value, "NAME|FILE") == 0 && names_a_file(text)));
 }
 
-// A flag whose value is shown as 1..100 takes no other.
+// A flag whose value is shown as 1..100 or 8|16 takes no other.
 static bool check_range(const Member *member, const Flag *flag, double number) {
     char *end;
     const double least = (double)strtol(flag->value, &end, 10);
+    if (end != flag->value && *end == '|') {
+        const double other = (double)strtol(end + 1, NULL, 10);
+        return number == least || number == other || reject(member, NULL, "it takes %g or %g", least, other);
+    }
     if (end == flag->value || strncmp(end, "..", 2) != 0) {
         return true;
     }

@@ -39,15 +39,18 @@ bool path_matches(const char *glob, const char *path) {
     const char *after_stars = NULL;
     const char *retry = NULL;
     bool takes_the_rest = true;
+    bool needs_more = false;
     for (glob = name_at(glob), path = name_at(path); *path;) {
         if (is_name(glob, "**")) {
             after_stars = glob = next_name(glob);
             retry = path;
             takes_the_rest = true;
+            needs_more = false;
         } else if (!*glob && takes_the_rest) {
             return true;
         } else if (*glob && name_matches(glob, path)) {
-            takes_the_rest = is_name(glob, path) || glob[strcspn(glob, "/")] == '/';
+            needs_more = glob[strcspn(glob, "/")] == '/';
+            takes_the_rest = needs_more || is_name(glob, path);
             glob = next_name(glob);
             path = next_name(path);
         } else if (after_stars) {
@@ -57,7 +60,7 @@ bool path_matches(const char *glob, const char *path) {
             return false;
         }
     }
-    return !*glob;
+    return !*glob && !needs_more;
 }
 
 // Each name follows a slash, and the root is empty.

@@ -28,7 +28,7 @@ static void write_value(FILE *out, const Flag *flag) {
     if (short_form(flag)) {
         fprintf(out, " | -%c", short_form(flag));
     }
-    if (is_choice(flag->value)) {
+    if (has_choices(flag->value)) {
         fputs(") words='", out);
         write_choices(out, flag->value);
         fputs("' ;;\n", out);
@@ -46,8 +46,14 @@ static void write_command(FILE *out, const Command *command) {
             fprintf(out, " %s", flag->name);
         }
     }
+    fputs("'\n        [[ $word == --no* ]] && flags+='", out); // sooner, they would double the list
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        if (can_be_undone(command, flag)) {
+            fprintf(out, " --no%s", flag->name + 1);
+        }
+    }
     fputs("'\n", out);
-    if (is_choice(command->usage)) {
+    if (has_choices(command->usage)) {
         fputs("        operands='", out);
         write_choices(out, command->usage);
         fputs("'\n", out);

@@ -9,6 +9,7 @@ static const char DESCRIPTION[] =
     ".SH DESCRIPTION\n"
     "kiln turns glTF files into game-ready GLB: optimised meshes, levels of detail, lightmap UVs and KTX2 textures.\n"
     ".PP\nA value follows its option after a space or an equals sign. Defaults are in parentheses.\n"
+    "In \\fBbake\\fR and \\fBbuild\\fR, \\fB\\-\\-no\\-\\fIFLAG\\fR undoes what a preset or kiln.json has set.\n"
     ".TP\n\\fB\\-h\\fR, \\fB\\-\\-help\\fR\nlist the commands or, after one, its options\n"
     ".TP\n\\fB\\-\\-version\\fR\nprint the version and the libraries in use\n";
 

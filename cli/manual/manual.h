@@ -14,7 +14,9 @@ char short_form(const Flag *flag);
 // Whether the flag's value names a file or a folder, or may.
 bool takes_path(const Flag *flag);
 bool takes_folder(const Flag *flag);
-// Whether a value or a usage is a list of literal words, such as "file|mesh". NULL is not.
-bool is_choice(const char *text);
+// Whether the command takes --no-FLAG for it.
+bool can_be_undone(const Command *command, const Flag *flag);
+// Whether a value or a usage lists literal words, as "file|mesh" and "N|all" do. NULL does not.
+bool has_choices(const char *text);
 // With spaces between them.
 void write_choices(FILE *out, const char *text);

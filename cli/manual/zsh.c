@@ -29,7 +29,7 @@ static void write_meaning(FILE *out, const Flag *flag) {
         fputs(flag->type == OPTIONAL_CHOICE ? "::" : ":", out);
         write_text(out, flag->value);
         fputc(':', out);
-        if (is_choice(flag->value)) {
+        if (has_choices(flag->value)) {
             write_choice_action(out, flag->value);
         } else if (takes_path(flag)) {
             fputs(takes_folder(flag) ? "_files -/" : "_files", out);
@@ -50,13 +50,19 @@ static void write_flag(FILE *out, const Flag *flag) {
 }
 
 static void write_command(FILE *out, const Command *command) {
-    fprintf(out, "%s)\n    _arguments -S '--help[list the options]' \\\n", command->name);
+    fprintf(out, "%s)\n    [[ $PREFIX == --no* ]] && undoing=(\n", command->name); // sooner, they would double the list
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        if (can_be_undone(command, flag)) {
+            fprintf(out, "        '--no%s[undo %s]'\n", flag->name + 1, flag->name);
+        }
+    }
+    fputs("    )\n    _arguments -S $undoing '--help[list the options]' \\\n", out);
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (flag->commands & command->bit) {
             write_flag(out, flag);
         }
     }
-    if (is_choice(command->usage)) {
+    if (has_choices(command->usage)) {
         fputs("        ':action:", out);
         write_choice_action(out, command->usage);
     } else {
@@ -80,6 +86,7 @@ void write_zsh_completion(FILE *out) {
           "    _describe command kiln_commands\n"
           "    return\n"
           "fi\n"
+          "local -a undoing\n"
           "shift words\n"
           "((CURRENT--))\n"
           "case $words[1] in\n",

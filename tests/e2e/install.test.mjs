@@ -194,6 +194,11 @@ for (const [shell, offers] of [
         for (const command of COMMANDS)
             assert.deepEqual(offers(command, '--'), sorted([...flagsOf(command), '--help']));
         assert.deepEqual(offers('bake', '--codec', ''), ['auto', 'etc1s', 'uastc']);
+        assert.deepEqual(offers('render', '--lod', ''), ['all']);
+        assert.deepEqual(offers('cache', ''), ['clear', 'info']);
+        const undoing = offers('bake', '--no-');
+        assert.ok(undoing.includes('--no-ktx2') && undoing.includes('--no-optimize'));
+        run(COMMAND, ['bake', ...undoing, '--help']);
     });
 }
 

@@ -12,7 +12,6 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/cmake/package/triggers")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 # Embree is loaded at run time, where dpkg-shlibdeps cannot see it. The choice is that of src/trace/embree.h.

@@ -62,8 +62,7 @@ configure_package_config_file(cmake/package/kilnConfig.cmake.in "${package_folde
     INSTALL_DESTINATION "${config_folder}" NO_SET_AND_CHECK_MACRO
     PATH_VARS CMAKE_INSTALL_BINDIR CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file("${package_folder}/kilnConfigVersion.cmake" COMPATIBILITY SameMajorVersion)
-file(GLOB asset_scripts CONFIGURE_DEPENDS cmake/KilnAssets*)
-install(FILES "${package_folder}/kilnConfig.cmake" "${package_folder}/kilnConfigVersion.cmake" ${asset_scripts}
+install(FILES "${package_folder}/kilnConfig.cmake" "${package_folder}/kilnConfigVersion.cmake" cmake/KilnAssets.cmake
     DESTINATION "${config_folder}")
 
 # ---- The man page and completions, written from the command's own tables ----

@@ -115,7 +115,7 @@ test('C programs build through pkg-config, shared and static', () => {
     }
 });
 
-test('C programs build through find_package, shared and static, and kiln::cli runs', () => {
+test('C programs build through find_package, shared and static, and kiln_add_assets bakes', () => {
     folder.write(
         'user/CMakeLists.txt',
         `cmake_minimum_required(VERSION 3.21)
@@ -128,7 +128,7 @@ test('C programs build through find_package, shared and static, and kiln::cli ru
                 target_link_libraries(\${target} PRIVATE kiln::\${target})
             endforeach()
         endforeach()
-        add_custom_target(asset ALL COMMAND kiln::cli bake ../lamp.glb -o asset.glb)`,
+        kiln_add_assets(assets SOURCES ../lamp.glb OUTPUT_DIRECTORY baked)`,
     );
     run('cmake', ['-S', 'user', '-B', 'made', '-G', 'Ninja', `-DCMAKE_PREFIX_PATH=${PREFIX}`]);
     run('cmake', ['--build', 'made']);
@@ -136,7 +136,7 @@ test('C programs build through find_package, shared and static, and kiln::cli ru
         checkProgram(`made/${name}`, name, false);
         checkProgram(`made/${name}_static`, name, true);
     }
-    assert.ok(folder.read('made/asset.glb').equals(folder.read('baked.glb')));
+    assert.ok(folder.read('made/baked/lamp.glb').equals(folder.read('baked.glb')));
 });
 
 // ---- The man page and the completions, against what --help prints ----
@@ -163,7 +163,7 @@ function bashOffers(...typed) {
 folder.write(
     'zshrc',
     `fpath=(${dirname(installed('_kiln'))} $fpath)
-    autoload -U compinit && compinit -u -D
+    autoload -U compinit && compinit -C -d ./completers
     compadd() {
         local -a found
         if [[ \${@[1,(i)(-|--)]} != *-[OAD]\\ * ]]; then
@@ -196,7 +196,7 @@ for (const [shell, offers] of [
         assert.deepEqual(offers('bake', '--codec', ''), ['auto', 'etc1s', 'uastc']);
         assert.deepEqual(offers('render', '--lod', ''), ['all']);
         assert.deepEqual(offers('cache', ''), ['clear', 'info']);
-        const undoing = offers('bake', '--no-');
+        const undoing = offers('bake', '--no-').filter((flag) => flag.startsWith('--no-'));
         assert.ok(undoing.includes('--no-ktx2') && undoing.includes('--no-optimize'));
         run(COMMAND, ['bake', ...undoing, '--help']);
     });

@@ -96,4 +96,4 @@ install(DIRECTORY docs DESTINATION "${documents}")
 # Draco's decoder is linked in, so its notice goes along.
 install(FILES /usr/share/doc/libdraco-dev/copyright DESTINATION "${documents}" RENAME copyright.draco OPTIONAL)
 install(DIRECTORY examples/recipes examples/three DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln/examples")
-install(DIRECTORY profiles schema DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln" OPTIONAL)
+install(DIRECTORY profiles schema DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln")

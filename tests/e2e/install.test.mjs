@@ -56,6 +56,11 @@ test('the command gives the bytes that it gives in the build folder', () => {
     assert.ok(folder.read('installed.glb').equals(folder.read('built.glb')));
 });
 
+test('the manual, the examples and the schema are there', () => {
+    for (const name of ['docs/install.md', 'examples/three/impostor.js', 'schema/kiln.schema.json'])
+        assert.ok(readFileSync(installed(name)).equals(readFileSync(join(REPOSITORY, name))));
+});
+
 test('nothing leads back to the checkout, the build folder or the first prefix', () => {
     const places = [join(REPOSITORY, 'src/'), join(REPOSITORY, '.deps'), `${BUILD}/`, folder.path('first')];
     places.push(`${realpathSync(REPOSITORY)}/include`, '/.deps/');

@@ -22,7 +22,8 @@ export function run(program, args = [], env = {}) {
     return result.stdout + result.stderr;
 }
 
-run('cmake', ['--install', BUILD, '--prefix', folder.path('first')], { DESTDIR: '' });
+// Everything is in this component. Naming it spares the manifest of a real install.
+run('cmake', ['--install', BUILD, '--component', 'Unspecified', '--prefix', folder.path('first')], { DESTDIR: '' });
 run('mkdir', ['moved']);
 renameSync(folder.path('first'), PREFIX);
 

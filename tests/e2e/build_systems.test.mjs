@@ -89,6 +89,19 @@ test("a recipe's depfile has its modules, its images and the profile", () => {
     );
 });
 
+test("a project's depfile has its kiln.json, on a hit too", () => {
+    const folder = smallProject();
+    folder.write('kiln.json', JSON.stringify({ version: 1, inputs: ['art'], output: 'out' }));
+    for (const cached of [undefined, true]) {
+        const reports = folder.reports(['bake', '--depfile', 'all.d'], 0, {
+            env: { KILN_CACHE_DIR: folder.path('cache') },
+        });
+        assert.equal(reports[2].cached, cached);
+        assert.match(folder.read('all.d').toString(), /c\.glb: \S*c\.gltf \\\n  \S*own\.png \\\n  \S*kiln\.json\n/);
+        rmSync(folder.path('all.d'));
+    }
+});
+
 test('a depfile replaces no input, and is not written after a failure or a dry run', () => {
     const folder = smallProject();
     const run = (line) => folder.run(['bake', '-o', 'out', '--json', ...line.split(' ')]);

@@ -122,3 +122,15 @@ test('a hit restores shared textures, whichever model wrote them first', () => {
         for (const [path, bytes] of restored) assert.deepEqual(bytes, expected[path]);
     }
 });
+
+test('a plain bake keeps no copy of a large output, and still skips it while it is right', () => {
+    const folder = new Folder({ 'in.glb': modelOf(sphere(64)) });
+    const line = 'in.glb -o out.glb';
+    bake(folder, line);
+    const output = folder.read('out.glb');
+    assert.ok(folder.files('cache').every((name) => folder.read(name).length < output.length / 10));
+    assert.deepEqual(hits(folder, line), [true]);
+    folder.write('out.glb', Buffer.alloc(output.length));
+    assert.deepEqual(hits(folder, line), [false]);
+    assert.deepEqual(folder.read('out.glb'), output);
+});

@@ -1,10 +1,13 @@
 #include "api/outputs/receipt.h"
 #include "base/path.h"
+#include "trace/render.h"
 
 // As in the writer: each file holds a descriptor until it is published.
 enum {
     MOST_PENDING_FILES = 128
 };
+
+static const size_t LARGEST_PLAIN_FILE = (size_t)64 * 1024;
 
 typedef struct Wanted {
     const char *path;
@@ -41,6 +44,26 @@ static bool fetch_content(Cache *cache, Digest digest, Arena *arena, Bytes *byte
     return kiln_cache_get(cache, content_key(digest), arena, bytes) && has_digest(*bytes, digest);
 }
 
+// Such a bake is little more than a copy, so storing a large file would cost as much as making it again.
+static bool is_plain(const BakeSettings *settings) {
+    const TextureSettings *textures = &settings->textures;
+    const PackingSettings *packing = &settings->packing;
+    return textures->format == TEXTURES_AS_THEY_ARE && textures->max_size == KILN_MAX_IMAGE_SIDE &&
+           !textures->power_of_two && !settings->fix && !kiln_wants_levels(&settings->lod) &&
+           !settings->lightmap.wanted && !settings->foliage.is_plant && !settings->occlusion.wanted &&
+           settings->impostor.kind == IMPOSTOR_NONE && !packing->quantize && !packing->compress && !packing->merge &&
+           !packing->resample;
+}
+
+static void store_content(Cache *cache, Digest digest, Bytes bytes) {
+    Arena scratch = {0};
+    Bytes stored;
+    if (!fetch_content(cache, digest, &scratch, &stored)) {
+        kiln_cache_put(cache, content_key(digest), &bytes, 1);
+    }
+    kiln_arena_free(&scratch);
+}
+
 void kiln_receipt_put_files(const CachedBake *bake, ByteBuffer *receipt) {
     const Journal *journal = bake->work->journal;
     put_count(receipt, journal->writes.count);
@@ -50,12 +73,9 @@ void kiln_receipt_put_files(const CachedBake *bake, ByteBuffer *receipt) {
         kiln_receipt_put_path(bake, receipt, journal->writes.items[i].path);
         PUT_VALUE(receipt, digest);
         put_count(receipt, bytes.size);
-        Arena scratch = {0};
-        Bytes stored;
-        if (!fetch_content(bake->work->cache, digest, &scratch, &stored)) {
-            kiln_cache_put(bake->work->cache, content_key(digest), &bytes, 1);
+        if (bytes.size <= LARGEST_PLAIN_FILE || !is_plain(bake->settings)) {
+            store_content(bake->work->cache, digest, bytes);
         }
-        kiln_arena_free(&scratch);
     }
 }
 

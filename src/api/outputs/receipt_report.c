@@ -22,8 +22,9 @@ static void put_table(const CachedBake *bake, ByteBuffer *receipt, const Table *
     for (uint32_t i = 0; i < table->width; i++) {
         put_text(receipt, table->shape->columns[i]);
     }
-    put_count(receipt, table->cells.count / table->width);
-    for (uint32_t i = 0; i < table->cells.count; i++) {
+    const uint32_t rows = table->width ? table->cells.count / table->width : 0;
+    put_count(receipt, rows);
+    for (uint32_t i = 0; rows && i < table->cells.count; i++) {
         const Cell *cell = &table->cells.items[i];
         PUT_VALUE(receipt, cell->number);
         if (holds_paths(table->shape, i % table->width)) {

@@ -1,4 +1,5 @@
 #include "arguments.h"
+#include "signals.h"
 #include "terminal.h"
 
 #include <stdlib.h>
@@ -8,12 +9,20 @@
 #endif
 
 // By default glibc hands large blocks back to the kernel at once, and each is then faulted in anew by the next mesh or
-// texture.
-static void keep_freed_memory(void) {
+// texture. What is kept, is kept for each thread, which a low limit cannot afford.
+static void keep_freed_memory(uint64_t memory_limit) {
+    const uint64_t most = 128 << 20;
+    const int kept = (int)(memory_limit && memory_limit / 64 < most ? memory_limit / 64 + (1 << 20) : most);
 #ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+    mallopt(M_MMAP_THRESHOLD, kept / 4);
+    mallopt(M_TRIM_THRESHOLD, kept);
+#else
+    (void)kept;
 #endif
+}
+
+static bool on_progress(void *bar, const char *file, const char *stage, size_t done, size_t total) {
+    return !interruption_status() && (!bar || progress_bar_update(bar, file, stage, done, total));
 }
 
 static bool print_json(const kiln_report *report) {
@@ -27,11 +36,13 @@ static int run(Request *request) {
     const double start = seconds_now();
     ProgressBar bar = {.last_drawn = start};
     if (!request->json && !request->quiet && progress_bar_is_possible()) {
-        request->context.progress = progress_bar_update;
         request->context.user = &bar;
     }
     // What only looks at a model leaves nothing on disk.
     request->context.cache &= !(request->command->bit & (CHECK | INFO | RENDER)) && !request->bake.dry_run;
+    request->context.progress = on_progress;
+    keep_freed_memory(request->context.memory_limit);
+    catch_signals();
     kiln_context *context = kiln_context_create(&request->context);
     kiln_report *report = context ? kiln_report_create() : NULL;
     if (!report) {
@@ -41,6 +52,12 @@ static int run(Request *request) {
     }
     const kiln_status status = request->command->run(context, request, report);
     progress_bar_clear(&bar);
+    if (interruption_status()) {
+        fputs("interrupted\n", stderr);
+        kiln_report_destroy(report);
+        kiln_context_destroy(context);
+        return interruption_status();
+    }
     bool printed = !request->json || print_json(report);
     request->quiet |= request->json;
     if (!request->json || status == KILN_BAD_USAGE) {
@@ -53,7 +70,6 @@ static int run(Request *request) {
 }
 
 int main(int count, char **arguments) {
-    keep_freed_memory();
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     Request request;
     const Parsed parsed = parse_arguments(count, arguments, &request);

@@ -14,22 +14,29 @@ echo $((\${end/[.,]/} - \${start/[.,]/})) >&3; exit $status`;
 /** A failure that its message explains, with no need for a stack trace. */
 export class BenchError extends Error {}
 
-function runOnce({ command, output }) {
-  rmSync(output, { force: true, recursive: true });
-  const run = spawnSync('time', ['--quiet', '--format', '\n%M', 'bash', '-c', STOPWATCH, 'bench', ...command], {
+/** One run, which finds the disk as it is. Gives { seconds, cpuSeconds, megabytes, stdout }. */
+export function measure({ command, output }) {
+  const run = spawnSync('time', ['--quiet', '--format', '\n%M %U %S', 'bash', '-c', STOPWATCH, 'bench', ...command], {
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
   if (run.error) throw new BenchError(`cannot run GNU time: ${run.error.message}`);
   const errorLines = run.stderr.trimEnd().split('\n');
-  const kibibytes = Number(errorLines.pop());
+  const [kibibytes, user, system] = errorLines.pop().split(' ').map(Number);
   if (run.status !== 0 || !existsSync(output)) {
     const problem = run.status === 0 ? 'wrote no output' : `failed (${run.signal ?? `exit ${run.status}`})`;
     const lastWords = (run.stdout + errorLines.join('\n')).trim().slice(-2000);
     throw new BenchError(`${command.join(' ')} ${problem}\n${lastWords}`);
   }
-  return { seconds: Number(run.output[3]) / 1e6, megabytes: (kibibytes * 1024) / 1e6 };
+  const seconds = Number(run.output[3]) / 1e6;
+  return { seconds, cpuSeconds: user + system, megabytes: (kibibytes * 1024) / 1e6, stdout: run.stdout };
+}
+
+/** A run with neither its `output` nor, if it names one, its `cache` folder there. */
+function runOnce(job) {
+  for (const path of [job.output, job.cache]) if (path) rmSync(path, { force: true, recursive: true });
+  return measure(job);
 }
 
 function wantsAnotherRun(runs) {

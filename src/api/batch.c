@@ -1,6 +1,7 @@
 #include "api/batch.h"
 
 #include "api/depfile.h"
+#include "base/path.h"
 
 uint64_t kiln_bytes_read(const Document *document) {
     uint64_t size = 0;
@@ -40,19 +41,29 @@ static void run_item(void *context, size_t index) {
 }
 
 static size_t memory_needed(void *context, size_t index) {
+    return ((const Batch *)context)->costs[index];
+}
+
+// The data of a .gltf is not known before it is read, but mostly lies in a .bin of the same name.
+static size_t estimate_cost(Arena *arena, const BatchItem *item) {
     enum {
         BYTES_PER_INPUT_BYTE = 6
     };
-    return ((const Batch *)context)->plan.items.items[index].info.size * BYTES_PER_INPUT_BYTE;
+    const char *stem =
+        kiln_text_ends_folded(item->input, ".gltf") ? kiln_path_without_suffix(arena, item->input) : NULL;
+    const char *buffer = stem ? kiln_arena_format(arena, "%s.bin", stem) : NULL;
+    return (item->info.size + (buffer ? kiln_file_info(buffer).size : 0)) * BYTES_PER_INPUT_BYTE;
 }
 
 static bool add_reports(Batch *batch) {
     batch->reports = KILN_ALLOC(&batch->plan.arena, kiln_report *, batch->plan.items.count);
     batch->statuses = KILN_ALLOC(&batch->plan.arena, kiln_status, batch->plan.items.count);
-    bool ok = batch->reports && batch->statuses;
+    batch->costs = KILN_ALLOC(&batch->plan.arena, size_t, batch->plan.items.count);
+    bool ok = batch->reports && batch->statuses && batch->costs;
     for (uint32_t i = 0; ok && i < batch->plan.items.count; i++) {
         const BatchItem *item = &batch->plan.items.items[i];
         batch->reports[i] = kiln_report_add_file(batch->call.report, item->input, item->output);
+        batch->costs[i] = estimate_cost(&batch->plan.arena, item);
         ok = batch->reports[i];
     }
     return ok;
@@ -60,7 +71,7 @@ static bool add_reports(Batch *batch) {
 
 static kiln_status run_all(Batch *batch) {
     // Without it, equal images are merely encoded again.
-    batch->call.work.memo = batch->plan.items.count > 1 ? kiln_memo_create(kiln_machine_memory() / 16) : NULL;
+    batch->call.work.memo = batch->plan.items.count > 1 ? kiln_memo_create(batch->call.context->memo_budget) : NULL;
     kiln_work_progress(&batch->call.work, "files", 0, batch->plan.items.count);
     kiln_pool_for_admitted(batch->call.work.pool, batch->plan.items.count, run_item, memory_needed, batch);
     kiln_memo_destroy(batch->call.work.memo);

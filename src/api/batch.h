@@ -22,6 +22,7 @@ struct Batch {
     const char *depfile; // the caller sets it, or leaves it NULL
     kiln_report **reports;
     kiln_status *statuses;
+    size_t *costs; // in bytes of memory
     atomic_size_t done;
 };
 

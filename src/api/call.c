@@ -26,8 +26,13 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
     if (!context) {
         return NULL;
     }
-    const uint32_t threads = options.threads ? options.threads : kiln_machine_threads();
-    context->pool = kiln_pool_create(KILN_MIN(threads, MOST_THREADS), kiln_machine_memory() / 4);
+    const Capacity capacity = kiln_machine_capacity();
+    const uint32_t threads = options.threads ? options.threads : capacity.threads;
+    // Unless told otherwise, half is left for other programs.
+    const size_t memory = options.memory_limit ? (size_t)KILN_MIN(options.memory_limit, SIZE_MAX) : capacity.memory / 2;
+    // The costs of jobs are estimates, so the rest is a margin.
+    context->memo_budget = memory / 8;
+    context->pool = kiln_pool_create(KILN_MIN(threads, MOST_THREADS), memory / 2);
     context->cache = kiln_cache_create(&(CacheSettings){options.cache_dir, options.cache_limit, options.cache});
     if (!context->pool || !context->cache) {
         kiln_cache_destroy(context->cache);

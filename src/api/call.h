@@ -9,6 +9,7 @@
 
 struct kiln_context {
     Pool *pool;
+    size_t memo_budget; // in bytes
     SimdLevel simd;
     Cache *cache;
     kiln_progress_callback *progress;

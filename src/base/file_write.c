@@ -135,20 +135,22 @@ void kiln_output_write(OutputFile *file, const void *bytes, size_t size) {
 
 bool kiln_output_finish(OutputFile *file, Failure *failure) {
     flush(file);
-    if (!file->error && !file->temporary && !take_temporary_name(file)) {
+    // A network file system may report a failed write only on closing. An unnamed file stays open, and so unnamed.
+    const int closing = file->temporary ? file->descriptor : fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (closing >= 0 && close(closing) != 0 && !file->error) {
         file->error = errno;
     }
-    // A network file system may report a failed write only here.
-    if (close(file->descriptor) != 0 && !file->error) {
-        file->error = errno;
-    }
-    file->descriptor = -1;
+    file->descriptor = file->temporary ? -1 : file->descriptor;
     errno = file->error;
     return !file->error || kiln_fail_system(failure);
 }
 
 bool kiln_output_publish(OutputFile *file, Failure *failure) {
-    if (rename(file->temporary, file->path) != 0) {
+    // A link cannot replace a file, so only then is there a moment in which a kill leaves a temporary name behind.
+    if (!file->temporary && link_unnamed(file->descriptor, file->path) == 0) {
+        return true;
+    }
+    if ((!file->temporary && !take_temporary_name(file)) || rename(file->temporary, file->path) != 0) {
         return kiln_fail_system(failure);
     }
     file->temporary = NULL;

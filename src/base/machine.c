@@ -1,5 +1,7 @@
 #include "base/machine.h"
 
+#include "base/cgroup.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,7 @@ const char *kiln_simd_name(SimdLevel level) {
     return level == SIMD_AVX2 ? "avx2" : "baseline";
 }
 
-uint32_t kiln_machine_threads(void) {
+static uint32_t allowed_processors(void) {
 #ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
@@ -34,10 +36,17 @@ uint32_t kiln_machine_threads(void) {
     return online > 0 ? (uint32_t)online : 1;
 }
 
-size_t kiln_machine_memory(void) {
+static size_t physical_memory(void) {
     const long pages = sysconf(_SC_PHYS_PAGES);
     const long page_size = sysconf(_SC_PAGESIZE);
     return pages > 0 && page_size > 0 ? (size_t)pages * (size_t)page_size : (size_t)1 << 31;
+}
+
+Capacity kiln_machine_capacity(void) {
+    const CgroupLimits limits = kiln_cgroup_limits("");
+    const uint32_t processors = allowed_processors();
+    const size_t memory = physical_memory();
+    return (Capacity){(uint32_t)KILN_MIN(processors, limits.processors), (size_t)KILN_MIN(memory, limits.memory)};
 }
 
 double kiln_machine_seconds(void) {

@@ -12,9 +12,13 @@ typedef enum SimdLevel {
 SimdLevel kiln_machine_simd(void);
 const char *kiln_simd_name(SimdLevel level);
 
-// The processors that this process may run on.
-uint32_t kiln_machine_threads(void);
-size_t kiln_machine_memory(void);
+// What this process may use, by the hardware, its CPU affinity and its control groups.
+typedef struct Capacity {
+    uint32_t threads;
+    size_t memory;
+} Capacity;
+
+Capacity kiln_machine_capacity(void);
 
 // A steady clock, for reports only.
 double kiln_machine_seconds(void);

@@ -4,6 +4,11 @@
 
 #include <stdlib.h>
 
+// Jobs with costs nest this deep: files, and their textures.
+enum {
+    TIER_COUNT = 2
+};
+
 // One call of the parallel-for. It lives on its caller's stack.
 typedef struct Group {
     struct Group *next_open;
@@ -14,6 +19,7 @@ typedef struct Group {
     size_t count;
     size_t started;
     size_t running;
+    uint32_t tier; // how many of the groups above it have costs
 } Group;
 
 struct Pool {
@@ -22,6 +28,7 @@ struct Pool {
     Group *open; // groups with jobs left to start, oldest first
     size_t memory_budget;
     size_t memory_in_use;
+    size_t running_in_tier[TIER_COUNT]; // jobs with costs
     bool stopping;
     uint32_t worker_limit;
     uint32_t worker_count;
@@ -42,8 +49,21 @@ static size_t next_cost(const Group *group) {
     return group->cost ? group->cost(group->context, group->started) : 0;
 }
 
+static uint32_t tier_below(const Group *group) {
+    uint32_t tier = 0;
+    for (; group; group = group->parent) {
+        tier += group->cost != NULL;
+    }
+    return tier;
+}
+
+// One job of each tier may exceed the budget. Were it one of each call, every open file could start a huge texture.
 static bool is_admitted(const Pool *pool, const Group *group) {
-    return !group->cost || group->running == 0 || pool->memory_in_use + next_cost(group) <= pool->memory_budget;
+    if (!group->cost) {
+        return true;
+    }
+    const size_t rivals = group->tier < TIER_COUNT ? pool->running_in_tier[group->tier] : group->running;
+    return rivals == 0 || pool->memory_in_use + next_cost(group) <= pool->memory_budget;
 }
 
 // A waiting caller takes only jobs that its own call waits for, nested ones included. Any other job could keep it
@@ -77,6 +97,8 @@ static void run_or_sleep(Pool *pool, const Group *waiting_for) {
     const size_t index = group->started++;
     group->running++;
     pool->memory_in_use += cost;
+    size_t *in_tier = group->cost && group->tier < TIER_COUNT ? &pool->running_in_tier[group->tier] : &(size_t){0};
+    ++*in_tier;
     if (group->started == group->count) {
         *link = group->next_open;
     }
@@ -89,7 +111,8 @@ static void run_or_sleep(Pool *pool, const Group *waiting_for) {
 
     kiln_mutex_lock(&pool->lock);
     pool->memory_in_use -= cost;
-    if (--group->running == 0 || cost) {
+    --*in_tier;
+    if (--group->running == 0 || group->cost) {
         wake_sleepers(pool);
     }
 }
@@ -151,7 +174,12 @@ void kiln_pool_for_admitted(Pool *pool, size_t count, PoolJob *job, PoolCost *co
         }
         return;
     }
-    Group group = {.parent = current_group, .job = job, .cost = cost, .context = context, .count = count};
+    Group group = {.parent = current_group,
+                   .job = job,
+                   .cost = cost,
+                   .context = context,
+                   .count = count,
+                   .tier = tier_below(current_group)};
     kiln_mutex_lock(&pool->lock);
     Group **last = &pool->open;
     while (*last) {

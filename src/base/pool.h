@@ -18,8 +18,8 @@ void kiln_pool_destroy(Pool *pool);
 // A job should take tens of microseconds or more. A NULL pool runs them on the calling thread.
 void kiln_pool_for(Pool *pool, size_t count, PoolJob *job, void *context);
 
-// The same, but a job starts only when its cost fits the pool's memory budget, or when no other job of this call is
-// running: a job larger than the budget runs alone rather than never.
+// The same, but a job starts only when its cost fits the pool's memory budget, or when no other job with a cost is
+// running at its depth of nesting: a job larger than the budget runs alone rather than never.
 void kiln_pool_for_admitted(Pool *pool, size_t count, PoolJob *job, PoolCost *cost, void *context);
 
 // Zero is a job that has not started.
@@ -29,5 +29,5 @@ typedef struct PoolOnce {
 } PoolOnce;
 
 // Runs job(context, 0) unless a call with this `once` has. If one still is, helps with what that job has started, until
-// it ends. The job must not itself wait for another such job.
+// it ends. The job must not itself wait for another such job, nor start jobs with costs.
 void kiln_pool_once(Pool *pool, PoolOnce *once, PoolJob *job, void *context);

@@ -92,6 +92,20 @@ TEST(inner_jobs_run_when_outer_ones_hold_the_whole_budget) {
     kiln_pool_destroy(load.pool);
 }
 
+static size_t little_cost(void *context, size_t index) {
+    (void)context;
+    (void)index;
+    return 1;
+}
+
+TEST(small_outer_jobs_do_not_each_start_a_huge_inner_one) {
+    Load load = {.pool = kiln_pool_create(8, 100), .cost = 1000};
+    kiln_pool_for_admitted(load.pool, 8, hold_memory_nested, little_cost, &load);
+    assert_int_equal(load.ended, 40);
+    assert_int_equal(load.most_running, 1);
+    kiln_pool_destroy(load.pool);
+}
+
 typedef struct Depth {
     Pool *pool;
     atomic_bool outer_job_ran_inside_another;
@@ -214,6 +228,7 @@ int main(void) {
         cmocka_unit_test(nested_loops_run_each_job_once_before_returning),
         cmocka_unit_test(jobs_are_admitted_within_the_memory_budget),
         cmocka_unit_test(inner_jobs_run_when_outer_ones_hold_the_whole_budget),
+        cmocka_unit_test(small_outer_jobs_do_not_each_start_a_huge_inner_one),
         cmocka_unit_test(a_waiting_thread_takes_no_unrelated_job),
         cmocka_unit_test(every_thread_takes_part),
         cmocka_unit_test(a_shared_job_runs_once_and_ends_before_any_caller_returns),

@@ -163,7 +163,7 @@ test('an output that cannot be written is an error', () => {
 
 test('a write that fails half-way leaves nothing', () => {
     const folder = new Folder({ 'in.glb': modelOf(terrain(60)) });
-    const wrapper = ['sh', '-c', 'trap "" XFSZ; ulimit -f 16; exec "$@"', 'sh'];
+    const wrapper = ['sh', '-c', 'ulimit -f 16; exec "$@"', 'sh'];
     for (const output of ['out.glb', 'out.gltf']) {
         diagnostic(folder.reports(['bake', 'in.glb', '-o', output], 1, { wrapper })[0], 'FILE_UNWRITABLE');
         assert.deepEqual(folder.files(), ['in.glb']);

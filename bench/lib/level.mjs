@@ -6,7 +6,7 @@ import { seededRandom, terrain } from '../../tests/e2e/support/shapes.mjs';
 import { sharp } from './packages.mjs';
 
 export const [FILES, EMBEDDED, DISTINCT] = [1000, 3500, 300];
-const SIDES = [256, 512, 384, 512];
+const SIDES = [512, 384, 512, 512, 256, 512, 512];
 const SLOTS = [
   (index) => ({ pbrMetallicRoughness: { baseColorTexture: { index } } }),
   (index) => ({ normalTexture: { index } }),

@@ -44,7 +44,12 @@ kiln_tests(trim kiln_author m)
 kiln_tests(parts kiln::kiln PkgConfig::jansson m)
 kiln_tests(runtime kiln::runtime PkgConfig::jansson m)
 kiln_tests(api kiln::kiln PkgConfig::spng m)
+kiln_tests(sweeps kiln_author PkgConfig::spng PkgConfig::jansson m)
 
+foreach(name malloc calloc realloc strdup json_loadb json_loads
+        kiln_arena_alloc kiln_arena_zeroed kiln_arena_copy kiln_arena_text kiln_arena_format kiln_arena_vformat)
+    target_link_options(sweeps_failures PRIVATE LINKER:--wrap=${name})
+endforeach()
 target_link_options(runtime_allocation PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=aligned_alloc)
 add_executable(tick-speed ../bench/peers/tick_speed.c)
 target_link_libraries(tick-speed PRIVATE kiln::runtime)

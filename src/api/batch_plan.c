@@ -73,6 +73,7 @@ static bool search_folder(Search *search, Folder top) {
         PathList names = {0};
         Failure failure = {0};
         if (!kiln_folder_list(&search->plan->arena, search->folders.items[next].input, &names, &failure)) {
+            ok = !failure.out_of_memory;
             search->plan->incomplete = true;
             kiln_diagnose(search->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the folder %s cannot be read: %s",
                           search->folders.items[next].input, failure.cause);

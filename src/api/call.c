@@ -118,7 +118,8 @@ static kiln_status status_of(Code error) {
 
 kiln_status kiln_call_end(Call *call, bool ok) {
     Report *report = call->work.report;
-    if (!ok && report->error_count == call->errors_before) {
+    ok = ok && !report->arena.failed;
+    if (!ok && (report->arena.failed || report->error_count == call->errors_before)) {
         const bool cancelled = atomic_load(call->work.cancelled);
         kiln_diagnose(report, cancelled ? CODE_CANCELLED : CODE_OUT_OF_MEMORY, KILN_WHOLE_FILE,
                       cancelled ? "the work was cancelled" : "memory ran out");
@@ -128,7 +129,26 @@ kiln_status kiln_call_end(Call *call, bool ok) {
     if (!call->is_for_file) {
         kiln_cache_settle(call->work.cache, report);
     }
+    report->arena.failed = false;
     kiln_report_release(&call->unwanted);
+    return status;
+}
+
+kiln_status kiln_call_end_with_bytes(Call *call, bool ok, void **bytes, size_t *size) {
+    const kiln_status status = kiln_call_end(call, ok);
+    if (status != KILN_OK) {
+        free(*bytes);
+        kiln_clear_result(bytes, size);
+    }
+    return status;
+}
+
+kiln_status kiln_call_end_with_document(Call *call, bool ok, kiln_document **document) {
+    const kiln_status status = kiln_call_end(call, ok);
+    if (status != KILN_OK) {
+        kiln_document_destroy(*document);
+        *document = NULL;
+    }
     return status;
 }
 

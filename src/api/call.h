@@ -53,7 +53,11 @@ bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, boo
 void kiln_call_begin_alone(Call *call, kiln_report *report);
 // A call for one of the outer call's files. Cancelling either cancels both.
 void kiln_call_begin_file(Call *call, Call *outer, kiln_report *report);
+// A call whose report has lost something for want of memory fails, as a warning may be what was lost.
 kiln_status kiln_call_end(Call *call, bool ok);
+// The same for a call with a result, which is freed and cleared if the call fails.
+kiln_status kiln_call_end_with_bytes(Call *call, bool ok, void **bytes, size_t *size);
+kiln_status kiln_call_end_with_document(Call *call, bool ok, kiln_document **document);
 
 static inline void kiln_clear_result(void **bytes, size_t *size) {
     if (bytes && size) {

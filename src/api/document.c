@@ -23,9 +23,8 @@ static kiln_status read_document(Call *call, const char *path, Bytes bytes, cons
         ok = bytes.data && (path ? kiln_gltf_read_file(&call->work, path, &reading.settings, &read->document)
                                  : kiln_gltf_read_memory(&call->work, bytes, &reading.settings, &read->document));
     }
-    *result = ok ? read : NULL;
-    kiln_document_destroy(ok ? NULL : read);
-    return kiln_call_end(call, ok);
+    *result = read;
+    return kiln_call_end_with_document(call, ok, result);
 }
 
 kiln_status kiln_read_file(kiln_context *context, const char *path, const kiln_read_options *options,
@@ -63,7 +62,7 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
     Document baked;
     call.work.report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
-                    kiln_run_passes(&call.work, &settings, &baked);
+                    kiln_run_passes(&call.work, &settings, &baked) && !call.work.report->arena.failed;
     const bool is_kept = ok && !settings.is_dry_run;
     kiln_document_free(is_kept ? &document->document : &baked);
     if (is_kept) {
@@ -106,10 +105,7 @@ kiln_status kiln_write_level_memory(kiln_context *context, const kiln_document *
                         ? kiln_write_level(&call.work, &document->document, (uint32_t)level, &glb)
                         : kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
                                         "the document has no file for level %zu", level);
-    if (!ok) {
-        kiln_buffer_free(&glb);
-    }
     *bytes = glb.data;
     *size = glb.size;
-    return kiln_call_end(&call, ok);
+    return kiln_call_end_with_bytes(&call, ok, bytes, size);
 }

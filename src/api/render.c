@@ -75,13 +75,13 @@ static bool render_file(const Work *work, const char *input, const char *output,
     Inputs *inputs = KILN_ZEROED(&arena, Inputs, 1);
     Failure failure = {0};
     Bytes png = {0};
-    const bool ok =
-        inputs && read_next(work, input, reading, inputs) &&
-        (last == 0 || read_level_files(work, input, reading, last, inputs)) &&
-        check_output(inputs, output, work->report) &&
-        draw_png(work, inputs->documents, inputs->count, settings, &arena, &png) &&
-        (kiln_file_write(output, png, &failure) || kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
-                                                                 "%s cannot be written: %s", output, failure.cause));
+    const bool ok = inputs && read_next(work, input, reading, inputs) &&
+                    (last == 0 || read_level_files(work, input, reading, last, inputs)) &&
+                    check_output(inputs, output, work->report) &&
+                    draw_png(work, inputs->documents, inputs->count, settings, &arena, &png) &&
+                    (kiln_file_write(output, png, &failure) ||
+                     (!failure.out_of_memory && kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
+                                                              "%s cannot be written: %s", output, failure.cause)));
     const uint64_t size = inputs ? release(inputs) : 0;
     if (ok) {
         kiln_report_totals(work->report, size, (double)png.size, kiln_machine_seconds() - start);
@@ -127,5 +127,5 @@ kiln_status kiln_render_memory(kiln_context *context, const kiln_document *docum
                     draw_png(&call.work, &document->document, 1, &settings, &arena, &png) &&
                     kiln_give_result(png, bytes, size);
     kiln_arena_free(&arena);
-    return kiln_call_end(&call, ok);
+    return kiln_call_end_with_bytes(&call, ok, bytes, size);
 }

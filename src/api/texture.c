@@ -37,15 +37,15 @@ static bool convert_file(const Work *work, const char *input, const char *output
     Bytes encoded;
     bool ok = false;
     if (!kiln_file_read(&files, input, &image, &failure)) {
-        kiln_diagnose(work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the file cannot be read: %s",
-                      failure.cause);
+        ok = !failure.out_of_memory && kiln_diagnose(work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE,
+                                                     "the file cannot be read: %s", failure.cause);
     } else if (existing.kind == FILE_REGULAR && kiln_files_include(&files, existing.id)) {
         kiln_diagnose(work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite the input",
                       output);
     } else if (convert(work, image, order, &arena, &encoded)) {
         ok = kiln_file_write(output, encoded, &failure) ||
-             kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s", output,
-                           failure.cause);
+             (!failure.out_of_memory && kiln_diagnose(work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
+                                                      "%s cannot be written: %s", output, failure.cause));
     }
     if (ok) {
         kiln_report_totals(work->report, image.size, (double)encoded.size, kiln_machine_seconds() - start);
@@ -90,5 +90,5 @@ kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t
                            convert(&call.work, (Bytes){image, image_size}, &order, &arena, &encoded) &&
                            kiln_give_result(encoded, bytes, size);
     kiln_arena_free(&arena);
-    return kiln_call_end(&call, converted);
+    return kiln_call_end_with_bytes(&call, converted, bytes, size);
 }

@@ -1,8 +1,30 @@
 #include "gltf/json.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+json_t *kiln_json_parse(Bytes text, size_t flags, json_error_t *error, bool *out_of_memory) {
+    json_error_t unwanted;
+    error = error ? error : &unwanted;
+    errno = 0;
+    json_t *value = json_loadb(text.size ? (const char *)text.data : "", text.size, flags, error);
+    *out_of_memory |=
+        !value && (errno == ENOMEM || !*error->text || json_error_code(error) == json_error_out_of_memory);
+    return value;
+}
+
+char *kiln_json_dump(Arena *arena, const json_t *value, size_t flags) {
+    const size_t length = json_dumpb(value, NULL, 0, flags);
+    char *text = length ? KILN_ZEROED(arena, char, length + 1) : NULL;
+    if (!text || json_dumpb(value, text, length, flags) != length) {
+        arena->failed = true;
+        return NULL;
+    }
+    return text;
+}
 
 const char *kiln_json_raw_number(const json_t *value) {
     const size_t prefix = sizeof KILN_RAW_NUMBER_PREFIX - 1;
@@ -20,10 +42,11 @@ bool kiln_json_to_number(const json_t *value, double *number) {
     if (!digits) {
         return json_is_number(value);
     }
-    json_t *real = json_loads(digits, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    const bool finite = real != NULL;
-    *number = json_number_value(real);
-    json_decref(real);
+    // Only integers are both too large for jansson and finite, and those read the same in every locale.
+    char *end;
+    const double real = strtod(digits, &end);
+    const bool finite = !*end && isfinite(real);
+    *number = finite ? real : 0;
     return finite;
 }
 

@@ -3,6 +3,11 @@
 
 #include "gltf/document.h"
 
+// json_loadb, which on its own blames the text for most failed allocations. `error` may be NULL.
+json_t *kiln_json_parse(Bytes text, size_t flags, json_error_t *error, bool *out_of_memory);
+// In place of json_dumps, which leaves out a key that it has no room for. NULL when memory runs out.
+char *kiln_json_dump(Arena *arena, const json_t *value, size_t flags);
+
 // jansson refuses numbers beyond 64 bits, so the reader turns each into a string of this prefix and its digits.
 #define KILN_RAW_NUMBER_PREFIX "\0\1#"
 #define KILN_RAW_NUMBER_PREFIX_ESCAPED "\\u0000\\u0001#"

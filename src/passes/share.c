@@ -125,12 +125,12 @@ static int hash_json_text(const char *text, size_t length, void *hash) {
     return 0;
 }
 
-static uint64_t hash_labels(const Object *object, uint64_t hash) {
+static uint64_t hash_labels(const Object *object, uint64_t hash, Arena *scratch) {
     if (object && object->name && *object->name) {
         hash = kiln_hash(object->name, strlen(object->name), hash);
     }
     if (object && object->rest) {
-        json_dump_callback(object->rest, hash_json_text, &hash, JSON_SORT_KEYS);
+        scratch->failed |= json_dump_callback(object->rest, hash_json_text, &hash, JSON_SORT_KEYS) != 0;
     }
     return hash;
 }
@@ -161,7 +161,7 @@ static bool merge(const Sharing *sharing, uint32_t count, Arena *scratch) {
         borrow_bytes(sharing, i, sharing->same_bytes_as[i]);
         if (!sharing->document->frozen && !object->pinned) {
             const uint64_t seed = kiln_hash(&sharing->same_bytes_as[i], sizeof(uint32_t), 0);
-            const uint64_t hash = hash_labels(view_label(sharing, i), hash_labels(object, seed));
+            const uint64_t hash = hash_labels(view_label(sharing, i), hash_labels(object, seed, scratch), scratch);
             table[i] = kiln_index_set_intern(&by_object, i, hash, same_object, sharing);
             merged |= table[i] != i;
         }

@@ -11,15 +11,20 @@
 static bool is_counting;
 static bool is_parsing;
 static size_t count;
-static size_t refused_number;
+static Refusal refusal;
 static void *stack[12];
 static int stack_depth;
 
 static bool refuses(void) {
-    if (!is_counting || count++ != refused_number) {
+    if (!is_counting) {
         return false;
     }
-    stack_depth = backtrace(stack, KILN_COUNT_OF(stack));
+    const size_t number = count++;
+    if (number == refusal.first) {
+        stack_depth = backtrace(stack, KILN_COUNT_OF(stack));
+    } else if (number < refusal.first || !refusal.is_lasting) {
+        return false;
+    }
     errno = ENOMEM;
     return true;
 }
@@ -77,10 +82,10 @@ static void *allocate_json(size_t size) {
 }
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
-void refusal_begin(size_t refused) {
+void refusal_begin(Refusal wanted) {
     json_set_alloc_funcs(allocate_json, free);
     count = 0;
-    refused_number = refused;
+    refusal = wanted;
     is_counting = true;
 }
 

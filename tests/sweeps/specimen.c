@@ -1,5 +1,6 @@
 #include "specimen.h"
 
+#include "image/image.h"
 #include "support/test.h"
 
 #include <math.h>
@@ -45,7 +46,7 @@ static const char OBJECTS[] =
     "{'name':'Unused'}],'samplers':[{'wrapS':33071}],'textures':[{'source':0,'sampler':0}],"
     "'images':[{'name':'Bark','uri':'bark.png'}]";
 
-Bytes specimen_bin(void) {
+static Bytes make_bin(void) {
     static Data data;
     uint32_t *corner = data.corners;
     for (uint32_t v = 0; v < VERTICES; v++) {
@@ -68,7 +69,7 @@ Bytes specimen_bin(void) {
     return (Bytes){(const uint8_t *)&data, sizeof data};
 }
 
-Bytes specimen_gltf(void) {
+static Bytes make_gltf(const char *objects) {
     static char text[4096];
     const int size = snprintf(
         text, sizeof text,
@@ -80,7 +81,7 @@ Bytes specimen_gltf(void) {
         "{'bufferView':0,'byteOffset':%zu,'componentType':5125,'type':'SCALAR','count':%d},"
         "{'bufferView':0,'byteOffset':%zu,'componentType':5126,'type':'SCALAR','count':%d,'min':[0],'max':[4]},"
         "{'bufferView':0,'byteOffset':%zu,'componentType':5126,'type':'VEC4','count':%d}]}",
-        OBJECTS, sizeof(Data), sizeof(Data), VERTICES, offsetof(Data, uvs), VERTICES, offsetof(Data, joints), VERTICES,
+        objects, sizeof(Data), sizeof(Data), VERTICES, offsetof(Data, uvs), VERTICES, offsetof(Data, joints), VERTICES,
         offsetof(Data, weights), VERTICES, offsetof(Data, corners), CORNERS, offsetof(Data, times), KEYS,
         offsetof(Data, rotations), KEYS);
     for (char *quote = text; (quote = strchr(quote, '\''));) {
@@ -111,17 +112,42 @@ Bytes specimen_png(void) {
     return (Bytes){file, size};
 }
 
-static bool give_resource(void *bin, const char *uri, const void **bytes, size_t *size) {
-    const Bytes resource = strcmp(uri, "data.bin") == 0 ? *(const Bytes *)bin : specimen_png();
+Specimen specimen(void) {
+    return (Specimen){make_gltf(OBJECTS), make_bin(), specimen_png()};
+}
+
+Specimen specimen_with(Bytes image, size_t size) {
+    const ImageFormat format = kiln_image_format(image);
+    const char *extension = format == IMAGE_FORMAT_KTX2   ? "KHR_texture_basisu"
+                            : format == IMAGE_FORMAT_WEBP ? "EXT_texture_webp"
+                                                          : NULL;
+    char textures[256] = "'textures':[{'source':0}]";
+    if (extension) {
+        snprintf(textures, sizeof textures,
+                 "'extensionsUsed':['%s'],'extensionsRequired':['%s'],'textures':[{'extensions':{'%s':{'source':0}}}]",
+                 extension, extension, extension);
+    }
+    char objects[1024];
+    snprintf(objects, sizeof objects,
+             "'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],%s,'images':[{'uri':'bark'}],"
+             "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'indices':4,'material':0}]}],"
+             "'materials':[{'pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}]",
+             textures);
+    return (Specimen){make_gltf(objects), make_bin(), {image.data, size}};
+}
+
+static bool give_resource(void *user, const char *uri, const void **bytes, size_t *size) {
+    const Specimen *files = user;
+    const Bytes resource = strcmp(uri, "data.bin") == 0 ? files->bin : files->image;
     *bytes = resource.data;
     *size = resource.size;
     return true;
 }
 
-kiln_status specimen_read(kiln_context *context, Bytes gltf, Bytes bin, kiln_document **document, kiln_report *report) {
+kiln_status specimen_read(kiln_context *context, Specimen files, kiln_document **document, kiln_report *report) {
     kiln_read_options options;
     kiln_read_options_init(&options);
     options.resources = give_resource;
-    options.user = &bin;
-    return kiln_read_memory(context, gltf.data, gltf.size, &options, document, report);
+    options.user = &files;
+    return kiln_read_memory(context, files.model.data, files.model.size, &options, document, report);
 }

@@ -1,14 +1,21 @@
 // A small model that gives every pass work: a skin, a clip, textures, leaves, props to merge and things to prune.
 #pragma once
 
-#include <kiln/kiln.h>
-
 #include "base/common.h"
 
-// Both live as long as the program. The text refers to its buffer as "data.bin".
-Bytes specimen_gltf(void);
-Bytes specimen_bin(void);
+#include <kiln/kiln.h>
+
+// `model` refers to the others as "data.bin" and "bark.png".
+typedef struct Specimen {
+    Bytes model;
+    Bytes bin;
+    Bytes image;
+} Specimen;
+
+// What these return is valid until the next call.
+Specimen specimen(void);
+// A model of nothing but a textured sheet, which has only the first `size` bytes of its image.
+Specimen specimen_with(Bytes image, size_t size);
 Bytes specimen_png(void);
 
-// Reads `gltf`, with `bin` as its buffer.
-kiln_status specimen_read(kiln_context *context, Bytes gltf, Bytes bin, kiln_document **document, kiln_report *report);
+kiln_status specimen_read(kiln_context *context, Specimen files, kiln_document **document, kiln_report *report);

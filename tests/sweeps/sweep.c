@@ -64,12 +64,12 @@ static uint64_t mix_report(uint64_t hash, const Report *report) {
     return hash;
 }
 
-static Outcome attempt(const Operation *operation, kiln_context *context, size_t refused) {
+static Outcome attempt(const Operation *operation, kiln_context *context, Refusal refused) {
     Trial trial = {.context = context, .report = kiln_report_create(), .options = operation->options};
     if (operation->prepare) {
         operation->prepare(&trial);
     }
-    Outcome outcome = {.document_before = refused == SIZE_MAX ? hash_document(&trial) : 0};
+    Outcome outcome = {.document_before = refused.first == SIZE_MAX ? hash_document(&trial) : 0};
     refusal_begin(refused);
     outcome.status = operation->run(&trial);
     outcome.allocations = refusal_end();
@@ -88,10 +88,12 @@ static Outcome attempt(const Operation *operation, kiln_context *context, size_t
     return outcome;
 }
 
-static const char *fault_of(Outcome outcome, const Outcome *expected) {
+static const char *fault_of(const Operation *operation, Outcome outcome, const Outcome *expected) {
+    // Files that are in place stay there when it is the report that memory runs out for.
+    const bool has_whole_files = operation->collect && outcome.bytes == expected->bytes;
     if (outcome.status == KILN_OUT_OF_MEMORY) {
         return outcome.document != expected->document_before ? "a failure changed the document"
-               : outcome.bytes                               ? "a failure left output"
+               : outcome.bytes && !has_whole_files           ? "a failure left output"
                                                              : NULL;
     }
     return outcome.status != expected->status                                           ? "the status is wrong"
@@ -100,11 +102,11 @@ static const char *fault_of(Outcome outcome, const Outcome *expected) {
                                                                                         : NULL;
 }
 
-static bool survives(const Operation *operation, kiln_context *context, size_t refused, const Outcome *expected) {
-    const char *fault = fault_of(attempt(operation, context, refused), expected);
+static bool survives(const Operation *operation, kiln_context *context, Refusal refused, const Outcome *expected) {
+    const char *fault = fault_of(operation, attempt(operation, context, refused), expected);
     if (fault) {
         refusal_print_stack();
-        fprintf(stderr, "allocation %zu: %s\n", refused, fault);
+        fprintf(stderr, "allocation %zu%s: %s\n", refused.first, refused.is_lasting ? " on" : "", fault);
     }
     return !fault;
 }
@@ -115,7 +117,8 @@ static void print_stack_and_die(int number) {
     raise(number);
 }
 
-static bool survives_apart(const Operation *operation, kiln_context *context, size_t refused, const Outcome *expected) {
+static bool survives_apart(const Operation *operation, kiln_context *context, Refusal refused,
+                           const Outcome *expected) {
     const pid_t child = fork();
     if (child == 0) {
         static const int FATAL[] = {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGALRM};
@@ -128,7 +131,8 @@ static bool survives_apart(const Operation *operation, kiln_context *context, si
     int status;
     REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
     if (WIFSIGNALED(status)) {
-        fprintf(stderr, "allocation %zu: %s\n", refused, strsignal(WTERMSIG(status)));
+        fprintf(stderr, "allocation %zu%s: %s\n", refused.first, refused.is_lasting ? " on" : "",
+                strsignal(WTERMSIG(status)));
     }
     return status == 0;
 }
@@ -138,7 +142,7 @@ void sweep(Operation operation) {
     kiln_context_options_init(&options);
     options.threads = 1;
     kiln_context *context = kiln_context_create(&options);
-    const Outcome expected = attempt(&operation, context, SIZE_MAX);
+    const Outcome expected = attempt(&operation, context, (Refusal){.first = SIZE_MAX});
     REQUIRE(expected.status == KILN_OK || (expected.status == KILN_FAILED && expected.report));
     REQUIRE(expected.allocations > 0);
 
@@ -147,8 +151,13 @@ void sweep(Operation operation) {
     Random random = {11};
     size_t faults = 0;
     for (size_t first = 0; first < expected.allocations; first += stride) {
-        const size_t refused = first + random_below(&random, (uint32_t)stride);
-        faults += !(is_full ? survives_apart : survives)(&operation, context, refused, &expected);
+        if (is_full) {
+            faults += !survives_apart(&operation, context, (Refusal){first, false}, &expected);
+            faults += !survives_apart(&operation, context, (Refusal){first, true}, &expected);
+        } else {
+            const Refusal refused = {first + random_below(&random, (uint32_t)stride), random_below(&random, 4) == 0};
+            faults += !survives(&operation, context, refused, &expected);
+        }
     }
     if (is_full) {
         fprintf(stderr, "%zu faults in %zu allocations\n", faults, expected.allocations);

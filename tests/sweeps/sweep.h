@@ -1,5 +1,5 @@
-// Runs an operation once for each of its allocations, with that one refused. It must run out of memory and leave its
-// document as it was, or give exactly what an undisturbed run gives.
+// Runs an operation once for each of its allocations, with that one refused, or all from that one on. It must run out
+// of memory and leave its document as it was, or give exactly what an undisturbed run gives.
 //
 // Only a seeded sample of the allocations is refused, unless KILN_FULL_SWEEP is set. Then each run is a process of its
 // own, so that one sweep lists every crash.

@@ -1,21 +1,20 @@
 // Failed allocations in every public operation, and models cut at every byte. An argument picks tests by a pattern.
+#include "authoring.h"
+#include "on_disk.h"
 #include "specimen.h"
 #include "sweep.h"
 
-#include "support/test.h"
-
-#include <kiln/parts.h>
-#include <kiln/scene.h>
+#include "base/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static kiln_status read_text(Trial *trial) {
-    return specimen_read(trial->context, specimen_gltf(), specimen_bin(), &trial->document, trial->report);
+    return specimen_read(trial->context, specimen(), &trial->document, trial->report);
 }
 
 static void load(Trial *trial) {
-    REQUIRE(specimen_read(trial->context, specimen_gltf(), specimen_bin(), &trial->document, NULL) == KILN_OK);
+    REQUIRE(specimen_read(trial->context, specimen(), &trial->document, NULL) == KILN_OK);
 }
 
 static kiln_bake_options geometry_options(void) {
@@ -105,6 +104,55 @@ TEST(baking_levels_in_other_layouts) {
     sweep((Operation){load, bake, .options = &options, .samples = 40});
 }
 
+TEST(baking_other_impostors_and_codecs) {
+    kiln_bake_options options = geometry_options();
+    options.lod_style = KILN_LOD_STYLE_FILES;
+    options.impostor = KILN_IMPOSTOR_OCTAHEDRAL;
+    options.impostor_size = 16;
+    options.impostor_frames = 4;
+    options.ktx2 = true;
+    options.codec = KILN_CODEC_ETC1S;
+    sweep((Operation){load, bake, .options = &options, .samples = 10});
+}
+
+static kiln_status convert_texture(Trial *trial) {
+    const Bytes png = specimen_png();
+    return kiln_texture_memory(trial->context, png.data, png.size, trial->options, &trial->bytes, &trial->size,
+                               trial->report);
+}
+
+static kiln_texture_options texture_options(kiln_texture_format format) {
+    kiln_texture_options options;
+    kiln_texture_options_init(&options);
+    options.texture_format = format;
+    return options;
+}
+
+TEST(converting_a_texture) {
+    for (kiln_texture_format format = 0; format <= KILN_TEXTURE_FORMAT_WEBP; format++) {
+        const kiln_texture_options options = texture_options(format);
+        sweep((Operation){.run = convert_texture, .options = &options, .samples = 15});
+    }
+}
+
+TEST(working_on_files) {
+    const Trial glb = baked_glb();
+    write_inputs((Bytes){glb.bytes, glb.size});
+    kiln_free(glb.bytes);
+    kiln_bake_options options = geometry_options();
+    options.lod_style = KILN_LOD_STYLE_FILES;
+    options.profile = "three";
+    sweep((Operation){NULL, bake_file, take_outputs, &options, .samples = 30});
+    sweep((Operation){.run = check_folder, .samples = 30});
+    sweep((Operation){.run = describe_file, .samples = 30});
+    sweep((Operation){NULL, render_file, take_outputs, .samples = 10});
+}
+
+TEST(building_a_recipe) {
+    write_recipe();
+    sweep((Operation){NULL, build_recipe, take_outputs, .samples = 20});
+}
+
 static kiln_status render(Trial *trial) {
     kiln_render_options options;
     kiln_render_options_init(&options);
@@ -117,98 +165,19 @@ TEST(rendering) {
     sweep((Operation){load, render, .samples = 40});
 }
 
-static kiln_status export_scene(Trial *trial) {
-    static const float POSITIONS[] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
-    kiln_scene_texture texture;
-    kiln_scene_texture_init(&texture);
-    texture.image = specimen_png().data;
-    texture.image_size = specimen_png().size;
-    texture.nearest = true;
-    kiln_scene_material material;
-    kiln_scene_material_init(&material);
-    material.base_color_map.texture = material.normal_map.texture = 0;
-    material.emissive[0] = 3;
-    material.base_color[1] = material.roughness = material.normal_scale = 0.5;
-    material.alpha = KILN_SCENE_MASK;
-    kiln_scene_mesh mesh;
-    kiln_scene_mesh_init(&mesh);
-    mesh.vertex_count = 3;
-    mesh.positions.data = mesh.uvs[0].data = POSITIONS;
-    mesh.material = 0;
-    kiln_scene_node node;
-    kiln_scene_node_init(&node);
-    node.mesh = 0;
-    node.space = KILN_SPACE_LEFT_CW;
-    node.omitted = KILN_OMITTED_SKIN;
-    texture.name = material.name = mesh.name = node.name = "Sign";
-
-    kiln_scene *scene = kiln_scene_create();
-    if (!scene) {
-        return KILN_OUT_OF_MEMORY;
-    }
-    kiln_scene_add_texture(scene, &texture);
-    kiln_scene_add_material(scene, &material);
-    kiln_scene_add_mesh(scene, &mesh);
-    node.parent = kiln_scene_add_node(scene, &node);
-    kiln_scene_add_node(scene, &node);
-    const kiln_status status =
-        trial->options
-            ? kiln_scene_export_document(trial->context, scene, NULL, &trial->document, trial->report)
-            : kiln_scene_export_memory(trial->context, scene, NULL, &trial->bytes, &trial->size, trial->report);
-    kiln_scene_destroy(scene);
-    return status;
-}
-
 TEST(exporting_a_scene) {
     sweep((Operation){.run = export_scene, .samples = 200});
     sweep((Operation){.run = export_scene, .options = "as a document", .samples = 200});
 }
 
-static kiln_part *add_box(kiln_asset *asset, const char *name, const char *parent, double bevel) {
-    kiln_part *part = kiln_asset_add_part(asset, name, parent);
-    kiln_shape *box = kiln_shape_box((kiln_vec3){1, 1, 1}, bevel);
-    kiln_part_set_shape(part, box);
-    kiln_part_place(part, (kiln_vec3){0, 0, 0.5}, 10);
-    kiln_shape_destroy(box);
-    return part;
-}
-
-static kiln_asset *make_lamp(double bevel) {
-    const kiln_vec3 up = {0, 0, 1};
-    kiln_asset *asset = kiln_asset_create("lamp");
-    kiln_part_set_origin(add_box(asset, "post", NULL, bevel), "lamp.lua:1");
-    kiln_part_spin(add_box(asset, "fan", "post", bevel), up, 1);
-    kiln_part_set_surface(add_box(asset, "bulb", "fan", 0), KILN_SURFACE_GLASS);
-    kiln_part_set_socket(kiln_asset_add_part(asset, "beam", "post"), "light", up, "{\"watts\":[40]}");
-    kiln_part_set_emitter(kiln_asset_add_part(asset, "vent", "post"), "smoke", 1, 1, 1);
-    kiln_asset_add_glow(asset, "bulb", (kiln_color){0}, KILN_DEFAULT_GLOW);
-    kiln_asset_add_metadata(asset, KILN_METADATA_TITLE, "Lamp");
-    kiln_asset_add_metadata(asset, KILN_METADATA_CREATOR, "A smith");
-    return asset;
-}
-
-static kiln_status compile(Trial *trial) {
-    kiln_compile_options options;
-    kiln_compile_options_init(&options);
-    options.animations = true;
-    kiln_asset *near = make_lamp(0.1), *far = make_lamp(0);
-    const kiln_asset *levels[] = {near, far};
-    const kiln_status status = near && far
-                                   ? kiln_compile(trial->context, levels, 2, &options, &trial->document, trial->report)
-                                   : KILN_OUT_OF_MEMORY;
-    kiln_asset_destroy(near);
-    kiln_asset_destroy(far);
-    return status;
-}
-
 TEST(compiling_parts) {
-    sweep((Operation){.run = compile, .samples = 100});
+    sweep((Operation){.run = compile_parts, .samples = 100});
 }
 
-static void check_refused(kiln_context *context, Bytes model, Bytes bin) {
+static void check_refused(kiln_context *context, Specimen cut) {
     kiln_report *report = kiln_report_create();
     kiln_document *document;
-    assert_int_equal(specimen_read(context, model, bin, &document, report), KILN_FAILED);
+    assert_int_equal(specimen_read(context, cut, &document, report), KILN_FAILED);
     assert_null(document);
     assert_false(kiln_report_ok(report));
     assert_true(kiln_report_diagnostic_count(report) > 0);
@@ -217,12 +186,12 @@ static void check_refused(kiln_context *context, Bytes model, Bytes bin) {
 
 TEST(a_model_cut_at_any_byte_is_refused) {
     kiln_context *context = kiln_context_create(NULL);
-    const Bytes gltf = specimen_gltf(), bin = specimen_bin();
+    const Bytes gltf = specimen().model, bin = specimen().bin, png = specimen_png();
     for (size_t size = 0; size < gltf.size; size++) {
-        check_refused(context, (Bytes){gltf.data, size}, bin);
+        check_refused(context, (Specimen){{gltf.data, size}, bin, png});
     }
     for (size_t size = 0; size < bin.size; size++) {
-        check_refused(context, gltf, (Bytes){bin.data, size});
+        check_refused(context, (Specimen){gltf, {bin.data, size}, png});
     }
     // Each cut is tried with the whole file's length in the header, and with its own.
     const Trial glb = baked_glb();
@@ -230,11 +199,60 @@ TEST(a_model_cut_at_any_byte_is_refused) {
         const uint32_t lengths[] = {(uint32_t)glb.size, size};
         for (size_t i = 0; i < KILN_COUNT_OF(lengths); i++) {
             memcpy((uint8_t *)glb.bytes + 8, &lengths[i], sizeof *lengths);
-            check_refused(context, (Bytes){glb.bytes, size}, bin);
+            check_refused(context, (Specimen){.model = {glb.bytes, size}});
         }
     }
     kiln_free(glb.bytes);
     kiln_context_destroy(context);
+}
+
+static bool blames_image(const kiln_report *report) {
+    bool blames = false;
+    for (size_t i = 0; i < kiln_report_diagnostic_count(report); i++) {
+        const kiln_diagnostic *each = kiln_report_diagnostic(report, i);
+        blames |= kiln_diagnostic_severity(each) >= KILN_SEVERITY_WARNING &&
+                  strcmp(kiln_diagnostic_pointer(each), "/images/0") == 0;
+    }
+    return blames;
+}
+
+// Whether reading and then checking, or with options baking, finds fault with the image.
+static bool is_noticed(kiln_context *context, Specimen model, const kiln_bake_options *options) {
+    Trial trial = {context, kiln_report_create(), .options = options};
+    kiln_status status = specimen_read(context, model, &trial.document, trial.report);
+    status = status == KILN_OK ? (options ? bake : check)(&trial) : status;
+    assert_in_range(status, KILN_OK, KILN_FAILED);
+    const bool blames = blames_image(trial.report);
+    kiln_document_destroy(trial.document);
+    kiln_report_destroy(trial.report);
+    return blames;
+}
+
+// The decoders' own tests cut more kinds of each format. This one is about what reaches the user.
+TEST(an_image_cut_at_any_byte_is_named) {
+    kiln_bake_options options;
+    kiln_bake_options_init(&options);
+    options.optimize = false;
+    options.ktx2 = true;
+    kiln_context *context = kiln_context_create(&(kiln_context_options){sizeof(kiln_context_options), .threads = 1});
+    size_t missed = 0;
+    for (kiln_texture_format format = 0; format <= KILN_TEXTURE_FORMAT_WEBP; format++) {
+        const kiln_texture_options conversion = texture_options(format);
+        Trial image = {context, .options = &conversion};
+        REQUIRE(convert_texture(&image) == KILN_OK);
+        for (size_t size = 0; size <= image.size; size++) {
+            const Specimen model = specimen_with((Bytes){image.bytes, image.size}, size);
+            const bool checked = is_noticed(context, model, NULL), baked = is_noticed(context, model, &options);
+            if (checked != (size < image.size) || baked != (size < image.size)) {
+                print_error("format %d cut to %zu of %zu: check %d, bake %d\n", format, size, image.size, checked,
+                            baked);
+                missed++;
+            }
+        }
+        kiln_free(image.bytes);
+    }
+    kiln_context_destroy(context);
+    assert_int_equal(missed, 0);
 }
 
 int main(int count, char **arguments) {
@@ -247,11 +265,15 @@ int main(int count, char **arguments) {
         cmocka_unit_test(compiling_parts),
         cmocka_unit_test(baking_levels_in_other_layouts),
         cmocka_unit_test(baking_with_every_pass),
+        cmocka_unit_test(baking_other_impostors_and_codecs),
+        cmocka_unit_test(converting_a_texture),
+        IN_SCRATCH(working_on_files),
+        IN_SCRATCH(building_a_recipe),
+        cmocka_unit_test(an_image_cut_at_any_byte_is_named),
         cmocka_unit_test(a_model_cut_at_any_byte_is_refused),
     };
     if (count > 1) {
         cmocka_set_test_filter(arguments[1]);
     }
-    specimen_png();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,8 @@
 #include "author/parts/checker.h"
 #include "author/shapes/making.h"
 
+#include "gltf/json.h"
+
 #include <jansson.h>
 #include <string.h>
 
@@ -136,10 +138,9 @@ static const struct {
 
 static void check_data(Checker *checker, const kiln_part *part) {
     json_error_t error;
-    json_t *data = json_loads(part->socket.data, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
-    if (!data && json_error_code(&error) == json_error_out_of_memory) {
-        checker->scratch.failed = true;
-    } else if (!json_is_object(data)) {
+    const Bytes text = {(const uint8_t *)part->socket.data, strlen(part->socket.data)};
+    json_t *data = kiln_json_parse(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error, &checker->scratch.failed);
+    if (!checker->scratch.failed && !json_is_object(data)) {
         kiln_part_diagnose(checker, part, CODE_PART_SOCKET_INVALID, "has socket data that is not a JSON object%s%s",
                            data ? "" : ": ", data ? "" : error.text);
     }

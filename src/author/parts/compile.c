@@ -166,7 +166,6 @@ kiln_status kiln_compile(kiln_context *context, const kiln_asset *const *levels,
         made->document.storage = &made->storage;
     }
     const bool ok = made && compile(&call, levels, level_count, &resolved, &made->document);
-    *document = ok ? made : NULL;
-    kiln_document_destroy(ok ? NULL : made);
-    return kiln_call_end(&call, ok);
+    *document = made;
+    return kiln_call_end_with_document(&call, ok, document);
 }

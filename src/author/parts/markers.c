@@ -4,8 +4,6 @@
 #include "base/decimal.h"
 #include "gltf/json.h"
 
-#include <stdlib.h>
-
 #define PUNCTUAL "KHR_lights_punctual"
 
 static json_t *vector_json(Vec3 vector) {
@@ -82,12 +80,11 @@ static json_int_t light_index(Compiler *compiler, const kiln_light *light) {
     }
     json_t *list = json_object_get(kiln_extension(document->rest, PUNCTUAL), "lights");
     json_t *json = light_json(document->storage, light);
-    char *text = json_dumps(json, JSON_COMPACT);
+    const char *text = kiln_json_dump(&compiler->scratch, json, JSON_COMPACT);
     const json_t *known = text ? json_object_get(compiler->lights, text) : NULL;
     const json_int_t index = known ? json_integer_value(known) : (json_int_t)json_array_size(list);
     compiler->scratch.failed |= !known && (json_object_set_new(compiler->lights, text, json_integer(index)) != 0 ||
                                            json_array_append(list, json) != 0);
-    free(text);
     return index;
 }
 

@@ -75,7 +75,7 @@ kiln_status kiln_read_recipe(kiln_context *context, const char *path, const kiln
     call.file = path;
     const bool ok = read_recipe(context, &runner, document, call.report);
     kiln_files_free(&files);
-    return kiln_call_end(&call, ok);
+    return kiln_call_end_with_document(&call, ok, document);
 }
 
 typedef struct BuildSettings {

@@ -74,12 +74,9 @@ kiln_status kiln_scene_export_memory(kiln_context *context, const kiln_scene *sc
     kiln_document *built = build(&call.work, scene, options, true);
     const bool ok = built && kiln_gltf_write_memory(&call.work, &built->document, &glb);
     kiln_document_destroy(built);
-    if (!ok) {
-        kiln_buffer_free(&glb);
-    }
     *bytes = glb.data;
     *size = glb.size;
-    return kiln_call_end(&call, ok);
+    return kiln_call_end_with_bytes(&call, ok, bytes, size);
 }
 
 kiln_status kiln_scene_export_file(kiln_context *context, const kiln_scene *scene, const kiln_scene_options *options,
@@ -110,5 +107,5 @@ kiln_status kiln_scene_export_document(kiln_context *context, const kiln_scene *
         return kiln_call_end(&call, false);
     }
     *document = build(&call.work, scene, options, false);
-    return kiln_call_end(&call, *document);
+    return kiln_call_end_with_document(&call, *document, document);
 }

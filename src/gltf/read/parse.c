@@ -62,11 +62,11 @@ static void mend_string(Mender *mender) {
     copy(mender, mender->at < mender->end);
 }
 
-static bool overflows(const uint8_t *number, size_t length) {
+static bool overflows(Mender *mender, size_t length) {
     json_error_t error;
-    json_t *value = json_loadb((const char *)number, length, FLAGS, &error);
+    json_t *value = kiln_json_parse((Bytes){mender->at, length}, FLAGS, &error, &mender->out.failed);
     json_decref(value);
-    return !value && json_error_code(&error) == json_error_numeric_overflow;
+    return !value && !mender->out.failed && json_error_code(&error) == json_error_numeric_overflow;
 }
 
 static void mend_number(Mender *mender) {
@@ -77,7 +77,7 @@ static void mend_number(Mender *mender) {
         has_exponent |= kiln_lower((char)mender->at[length]) == 'e';
     }
     const bool negative_zero = length == 2 && memcmp(mender->at, "-0", 2) == 0;
-    const bool raw = (length > 18 || has_exponent) && overflows(mender->at, length);
+    const bool raw = (length > 18 || has_exponent) && overflows(mender, length);
     kiln_buffer_text(&mender->out, raw ? "\"" KILN_RAW_NUMBER_PREFIX_ESCAPED : "");
     copy(mender, length);
     kiln_buffer_text(&mender->out, raw ? "\"" : negative_zero ? ".0" : "");
@@ -122,10 +122,9 @@ json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place p
     Mender mender = {.at = text, .end = text + length};
     mend(&mender);
     if (!mender.out.failed) {
-        value = json_loadb(length ? (const char *)mender.out.data : "", mender.out.size, FLAGS, &error);
+        value = kiln_json_parse(kiln_buffer_bytes(&mender.out), FLAGS, &error, &mender.out.failed);
         *repaired |= mender.changed_text;
-        // jansson leaves the text empty when an allocation fails.
-        if (!value && *error.text && json_error_code(&error) != json_error_out_of_memory) {
+        if (!value && !mender.out.failed) {
             report_syntax(loader, span, &error, report, place);
         }
     }

@@ -135,7 +135,8 @@ static void survey_extensions(const Survey *survey, json_t *holder, json_t *exte
             continue;
         }
         declare_compression(survey, name);
-        json_object_set(survey->with_uri, name, find_file_uri(value));
+        json_t *uri = find_file_uri(value);
+        kiln_document_arena(survey->document)->failed |= uri && json_object_set(survey->with_uri, name, uri) != 0;
         if (kiln_extension_class(name) == EXTENSION_OPAQUE) {
             remember(survey, survey->opaque, name);
             protect(survey, "", value);

@@ -121,7 +121,11 @@ static bool read_values(json_t *root, Limits *limits, Failure *failure) {
 static json_t *parse(Bytes text, Failure *failure) {
     const size_t mark = text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t error;
-    json_t *root = json_loadb(text.size ? (const char *)text.data + mark : "", text.size - mark, 0, &error);
+    json_t *root =
+        kiln_json_parse(mark ? (Bytes){text.data + mark, text.size - mark} : text, 0, &error, &failure->out_of_memory);
+    if (failure->out_of_memory) {
+        return NULL;
+    }
     if (!root) {
         kiln_fail(failure, "it is not JSON, at line %d, column %d", error.line, error.column);
     } else if (kiln_json_number_or(root, "version", json_is_object(root)) != 1) {

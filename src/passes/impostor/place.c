@@ -10,7 +10,10 @@
 static json_t *note_of(const Berth *berth, uint32_t level) {
     const Ladder ladder = {{{.triangles = berth->full_triangles}, {1, berth->triangles, berth->error}}, 2, berth->size};
     json_t *note = kiln_ladder_note(&ladder, level > 0);
-    json_object_set_new(note, "level", json_integer(level));
+    if (json_object_set_new(note, "level", json_integer(level)) != 0) {
+        json_decref(note);
+        return NULL;
+    }
     return note;
 }
 

@@ -149,9 +149,10 @@ static Claim *list_claims(const Subject *subject, const Original *original, cons
     Claim *claims = parts ? KILN_ZEROED(subject->arena, Claim, document->views.count + document->images.count) : NULL;
     for (uint32_t v = 0; claims && v < document->views.count; v++) {
         const View *view = &document->views.items[v];
-        claims[v] = view->offset == KILN_NONE
-                        ? claim_on(ledger, kiln_original_packed_view(original, document, view), PACKING_MESHOPT)
-                        : claim_on(ledger, view->bytes, PACKING_NONE);
+        claims[v] =
+            view->offset == KILN_NONE
+                ? claim_on(ledger, kiln_original_packed_view(original, document, view, subject->arena), PACKING_MESHOPT)
+                : claim_on(ledger, view->bytes, PACKING_NONE);
     }
     for (uint32_t a = 0; claims && a < document->accessors.count; a++) {
         weigh_accessor(document, &document->accessors.items[a], parts[a], claims);

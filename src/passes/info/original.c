@@ -24,11 +24,11 @@ void kiln_original_close(Original *original) {
     kiln_report_clear(&original->unheard);
 }
 
-Bytes kiln_original_packed_view(const Original *original, const Document *loaded, const View *view) {
+Bytes kiln_original_packed_view(const Original *original, const Document *loaded, const View *view, Arena *arena) {
     const Spans *spans = &original->loader.elements[KIND_VIEW];
     const Span span = view->object.origin < spans->count ? spans->items[view->object.origin] : (Span){0};
-    json_t *json = json_loadb((const char *)original->loader.json.data + span.start, span.end - span.start,
-                              JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+    json_t *json = kiln_json_parse((Bytes){original->loader.json.data + span.start, span.end - span.start},
+                                   JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL, &arena->failed);
     const json_t *stream =
         kiln_extension(json, kiln_extension(json, KILN_MESHOPT_KHR) ? KILN_MESHOPT_KHR : KILN_MESHOPT);
     const uint32_t buffer = kiln_json_index_or(stream, "buffer", KILN_NONE);

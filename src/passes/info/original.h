@@ -18,4 +18,4 @@ bool kiln_original_open(Original *original, const Work *work, const ReadSettings
 void kiln_original_close(Original *original);
 
 // The compressed bytes of a view of `loaded` that was stored with meshopt.
-Bytes kiln_original_packed_view(const Original *original, const Document *loaded, const View *view);
+Bytes kiln_original_packed_view(const Original *original, const Document *loaded, const View *view, Arena *arena);

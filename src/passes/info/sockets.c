@@ -24,10 +24,7 @@ static void convert(const Node *from, kiln_rt_node *node, Arena *arena) {
     }
     const json_t *socket = kiln_own_extra(from->object.rest, "socket");
     if (socket && !json_is_null(socket) && !json_is_false(socket)) {
-        char *text = json_dumps(socket, JSON_COMPACT | JSON_ENCODE_ANY);
-        arena->failed |= !text;
-        node->socket = text ? kiln_arena_text(arena, text, strlen(text)) : NULL;
-        free(text);
+        node->socket = kiln_json_dump(arena, socket, JSON_COMPACT | JSON_ENCODE_ANY);
     }
 }
 

@@ -67,10 +67,8 @@ static uint64_t hash_layout(const Document *document, const Primitive *primitive
         words[2] = words[2] * 31 + hash_attributes(document, primitive->targets[t]);
     }
     if (json_object_size(primitive->rest)) {
-        char *text = json_dumps(primitive->rest, JSON_COMPACT | JSON_SORT_KEYS);
-        arena->failed |= !text;
+        const char *text = kiln_json_dump(arena, primitive->rest, JSON_COMPACT | JSON_SORT_KEYS);
         words[3] = text ? kiln_hash(text, strlen(text), 0) : 0;
-        free(text);
     }
     return kiln_hash(words, sizeof words, 0);
 }

@@ -3,6 +3,8 @@
 
 #include "gltf/compact.h"
 #include "gltf/references.h"
+#include "image/ending.h"
+#include "ktx2/read.h"
 #include "passes/doctor/doctor.h"
 #include "passes/dry_run.h"
 
@@ -19,6 +21,26 @@ static bool note_unused_accessors(Report *report, const Document *document) {
     }
     kiln_arena_free(&scratch);
     return referenced;
+}
+
+// Of those that are copied as they are, which nothing else looks into.
+static bool warn_of_cut_images(Report *report, const TextureSettings *settings, const Document *document) {
+    for (uint32_t i = 0; i < document->images.count; i++) {
+        const Bytes file = document->images.items[i].bytes;
+        Failure failure = {0};
+        Ktx2File parsed;
+        const bool is_cut = kiln_image_format(file) == IMAGE_FORMAT_KTX2
+                                ? !kiln_ktx2_parse(file, &parsed, &failure)
+                                : settings->format == TEXTURES_AS_THEY_ARE && kiln_image_is_cut(file, &failure);
+        if (failure.out_of_memory) {
+            return false;
+        }
+        if (is_cut) {
+            kiln_diagnose(report, CODE_IMAGE_INVALID, kiln_place(document, KIND_IMAGE, i), "the image is damaged: %s",
+                          failure.cause);
+        }
+    }
+    return true;
 }
 
 // The switch point before the last is an impostor's, which the levels must do without: it may yet be skipped.
@@ -41,7 +63,8 @@ static bool mend(const Work *work, const BakeSettings *settings, Document *docum
         kiln_list_step(work->report, "scale", KILN_WHOLE_FILE, "multiply every length by %g", settings->scale);
     }
     return note_unused_accessors(work->report, document) &&
-           (!settings->fix || kiln_pass_fix(work, settings, document)) &&
+           (settings->fix ? kiln_pass_fix(work, settings, document)
+                          : warn_of_cut_images(work->report, &settings->textures, document)) &&
            (settings->scale == 1 || kiln_pass_scale(work, settings->scale, document));
 }
 

@@ -5,6 +5,7 @@
 #include "sweep.h"
 
 #include "base/scratch.h"
+#include "image/encode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -206,12 +207,14 @@ TEST(a_model_cut_at_any_byte_is_refused) {
     kiln_context_destroy(context);
 }
 
+// The default profile allows no WebP, however whole.
 static bool blames_image(const kiln_report *report) {
     bool blames = false;
     for (size_t i = 0; i < kiln_report_diagnostic_count(report); i++) {
         const kiln_diagnostic *each = kiln_report_diagnostic(report, i);
         blames |= kiln_diagnostic_severity(each) >= KILN_SEVERITY_WARNING &&
-                  strcmp(kiln_diagnostic_pointer(each), "/images/0") == 0;
+                  strcmp(kiln_diagnostic_pointer(each), "/images/0") == 0 &&
+                  strcmp(kiln_diagnostic_code(each), "KILN_IMAGE_FORMAT_UNSUPPORTED") != 0;
     }
     return blames;
 }
@@ -228,31 +231,41 @@ static bool is_noticed(kiln_context *context, Specimen model, const kiln_bake_op
     return blames;
 }
 
+static void check_cuts(kiln_context *context, Bytes image) {
+    kiln_bake_options copying;
+    kiln_bake_options_init(&copying);
+    copying.optimize = false;
+    kiln_bake_options encoding = copying;
+    encoding.ktx2 = true;
+    // A JPEG without its end marker may still have every texel.
+    const size_t needed = image.size - (kiln_image_format(image) == IMAGE_FORMAT_JPEG ? 2 : 0);
+    for (size_t size = 0; size <= image.size; size = size + 1 == needed ? image.size : size + 1) {
+        const Specimen model = specimen_with(image, size);
+        assert_int_equal(is_noticed(context, model, NULL), size < image.size);
+        assert_int_equal(is_noticed(context, model, &copying), size < image.size);
+        assert_int_equal(is_noticed(context, model, &encoding), size < image.size);
+    }
+}
+
 // The decoders' own tests cut more kinds of each format. This one is about what reaches the user.
 TEST(an_image_cut_at_any_byte_is_named) {
-    kiln_bake_options options;
-    kiln_bake_options_init(&options);
-    options.optimize = false;
-    options.ktx2 = true;
-    kiln_context *context = kiln_context_create(&(kiln_context_options){sizeof(kiln_context_options), .threads = 1});
-    size_t missed = 0;
-    for (kiln_texture_format format = 0; format <= KILN_TEXTURE_FORMAT_WEBP; format++) {
-        const kiln_texture_options conversion = texture_options(format);
-        Trial image = {context, .options = &conversion};
-        REQUIRE(convert_texture(&image) == KILN_OK);
-        for (size_t size = 0; size <= image.size; size++) {
-            const Specimen model = specimen_with((Bytes){image.bytes, image.size}, size);
-            const bool checked = is_noticed(context, model, NULL), baked = is_noticed(context, model, &options);
-            if (checked != (size < image.size) || baked != (size < image.size)) {
-                print_error("format %d cut to %zu of %zu: check %d, bake %d\n", format, size, image.size, checked,
-                            baked);
-                missed++;
-            }
-        }
-        kiln_free(image.bytes);
+    static const ImageFormat FORMATS[] = {IMAGE_FORMAT_PNG, IMAGE_FORMAT_JPEG, IMAGE_FORMAT_WEBP};
+    kiln_context *context = kiln_context_create(NULL);
+    Trial ktx2 = {.context = context};
+    REQUIRE(convert_texture(&ktx2) == KILN_OK);
+    check_cuts(context, (Bytes){ktx2.bytes, ktx2.size});
+    kiln_free(ktx2.bytes);
+
+    Arena arena = {0};
+    Bitmap bitmap;
+    REQUIRE(kiln_image_decode(specimen_png(), &arena, &bitmap, &(Failure){0}));
+    for (size_t i = 0; i < KILN_COUNT_OF(FORMATS); i++) {
+        Bytes file;
+        REQUIRE(kiln_image_encode(&bitmap, (ImageEncoding){.format = FORMATS[i]}, &arena, &file));
+        check_cuts(context, file);
     }
+    kiln_arena_free(&arena);
     kiln_context_destroy(context);
-    assert_int_equal(missed, 0);
 }
 
 int main(int count, char **arguments) {

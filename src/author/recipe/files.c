@@ -48,6 +48,9 @@ static Bytes read_below(lua_State *lua, const char *path, const char *name, cons
         kiln_runner_stop(runner);
     }
     if (!read_listed(lua, path, shown, kind, &bytes, &failure)) {
+        if (failure.out_of_memory) {
+            kiln_runner_stop(runner);
+        }
         kiln_lua_fail(lua, "%s cannot be read: %s", name, failure.cause);
     }
     return bytes;
@@ -84,8 +87,10 @@ int kiln_lua_load_recipe(lua_State *lua) {
     Bytes text;
     Failure failure = {0};
     if (!read_listed(lua, runner->path, runner->path, "recipe", &text, &failure)) {
-        kiln_diagnose(runner->work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the file cannot be read: %s",
-                      failure.cause);
+        if (!failure.out_of_memory) {
+            kiln_diagnose(runner->work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the file cannot be read: %s",
+                          failure.cause);
+        }
         kiln_runner_stop(runner);
     }
     const char *folder = kiln_path_folder(&runner->arena, runner->path);

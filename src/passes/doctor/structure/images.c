@@ -1,6 +1,7 @@
 // Images by their headers alone: whether they are whole, where textures refer to them, and what KTX2 files say.
 #include "gltf/json.h"
 #include "gltf/references.h"
+#include "image/ending.h"
 #include "ktx2/read.h"
 #include "passes/doctor/structure/parts.h"
 
@@ -130,7 +131,7 @@ static void examine_ktx2(const Exam *exam, uint32_t index, const Ktx2File *file,
     }
 }
 
-static void examine_image(const Exam *exam, uint32_t index, uint8_t roles) {
+static void examine_image(const Exam *exam, uint32_t index, uint8_t roles, Arena *scratch) {
     const Image *image = &exam->document->images.items[index];
     const ImageFormat format = kiln_image_format(image->bytes);
     const Place place = kiln_place(exam->document, KIND_IMAGE, index);
@@ -144,8 +145,12 @@ static void examine_image(const Exam *exam, uint32_t index, uint8_t roles) {
         }
     } else if (format == IMAGE_FORMAT_KTX2 ||
                (format >= IMAGE_FORMAT_PNG && format <= IMAGE_FORMAT_WEBP &&
-                !kiln_image_measure(image->bytes, &width, &height, &failure) && !(width && height))) {
-        kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place, "the image is damaged: %s", failure.cause);
+                !kiln_image_measure(image->bytes, &width, &height, &failure) && !(width && height)) ||
+               kiln_image_is_cut(image->bytes, &failure)) {
+        scratch->failed |= failure.out_of_memory;
+        if (!failure.out_of_memory) {
+            kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place, "the image is damaged: %s", failure.cause);
+        }
     }
     if (format == IMAGE_FORMAT_WEBP && !kiln_names_include(&exam->document->extensions_used, KILN_WEBP) &&
         kiln_find(exam->report, CODE_DECLARATION_WRONG, place,
@@ -185,6 +190,6 @@ void kiln_examine_images(const Exam *exam, Arena *scratch) {
         kiln_visit_object_references(document, KIND_MATERIAL, i, note_role, &roles);
     }
     for (uint32_t i = 0; roles.of_image && i < document->images.count; i++) {
-        examine_image(exam, i, roles.of_image[i]);
+        examine_image(exam, i, roles.of_image[i], scratch);
     }
 }

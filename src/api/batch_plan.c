@@ -75,8 +75,8 @@ static bool search_folder(Search *search, Folder top) {
         if (!kiln_folder_list(&search->plan->arena, search->folders.items[next].input, &names, &failure)) {
             ok = !failure.out_of_memory;
             search->plan->incomplete = true;
-            kiln_diagnose(search->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE, "the folder %s cannot be read: %s",
-                          search->folders.items[next].input, failure.cause);
+            kiln_diagnose(search->report, ok ? CODE_FILE_UNREADABLE : CODE_OUT_OF_MEMORY, KILN_WHOLE_FILE,
+                          "the folder %s cannot be read: %s", search->folders.items[next].input, failure.cause);
         }
         for (uint32_t i = 0; ok && i < names.count; i++) {
             ok = visit_entry(search, next, names.items[i]);

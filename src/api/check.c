@@ -2,20 +2,35 @@
 #include "api/batch.h"
 #include "passes/doctor/doctor.h"
 
-// An exam that was cut short must not pass for one that merely found errors.
-static bool examine(const Work *work, const Document *document, const Limits *limits) {
-    const bool is_complete =
-        kiln_examine(&(Exam){work, work->report, (Document *)document, limits}) && !work->report->arena.failed;
+// Work that was cut short must not pass for work that merely found errors.
+static bool report_stop(const Work *work) {
     const bool is_cancelled = atomic_load(work->cancelled);
-    return is_complete || kiln_diagnose(work->report, is_cancelled ? CODE_CANCELLED : CODE_OUT_OF_MEMORY,
-                                        KILN_WHOLE_FILE, is_cancelled ? "the work was cancelled" : "memory ran out");
+    return kiln_diagnose(work->report, is_cancelled ? CODE_CANCELLED : CODE_OUT_OF_MEMORY, KILN_WHOLE_FILE,
+                         is_cancelled ? "the work was cancelled" : "memory ran out");
+}
+
+static bool examine(const Work *work, const Document *document, const Limits *limits) {
+    return kiln_examine(&(Exam){work, work->report, (Document *)document, limits}) || report_stop(work);
+}
+
+// Whether the report has an error that ends reading, which no finding does.
+static bool has_refusal(const Report *report) {
+#define IS_ERROR(name, severity, fix) [CODE_##name] = SEVERITY_##severity == SEVERITY_ERROR,
+    static const bool REFUSES[] = {KILN_CODES(IS_ERROR)};
+#undef IS_ERROR
+    bool refuses = false;
+    for (uint32_t i = 0; i < report->diagnostics.count; i++) {
+        const Code code = report->diagnostics.items[i].code;
+        refuses |= code < KILN_COUNT_OF(REFUSES) && REFUSES[code];
+    }
+    return refuses;
 }
 
 static bool check_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     const Checking *checking = batch->settings;
     work->report->stance = checking->stance;
     if (!kiln_gltf_read_file(work, item->input, &batch->reading.settings, document)) {
-        return false;
+        return !has_refusal(work->report) && report_stop(work);
     }
     const bool ok = examine(work, document, &checking->limits) && work->report->error_count == 0;
     Portrait *portrait = kiln_batch_portrait(batch, item);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static bool is_counting;
-static bool is_parsing;
+static _Thread_local bool is_parsing;
 static size_t count;
 static Refusal refusal;
 static void *stack[12];

@@ -146,14 +146,14 @@ void sweep(Operation operation) {
     REQUIRE(expected.status == KILN_OK || (expected.status == KILN_FAILED && expected.report));
     REQUIRE(expected.allocations > 0);
 
-    const bool is_full = getenv("KILN_FULL_SWEEP");
+    const char *mode = getenv("KILN_FULL_SWEEP");
+    const bool is_full = mode;
     const size_t stride = is_full ? 1 : expected.allocations / operation.samples + 1;
     Random random = {11};
     size_t faults = 0;
     for (size_t first = 0; first < expected.allocations; first += stride) {
         if (is_full) {
-            faults += !survives_apart(&operation, context, (Refusal){first, false}, &expected);
-            faults += !survives_apart(&operation, context, (Refusal){first, true}, &expected);
+            faults += !survives_apart(&operation, context, (Refusal){first, strcmp(mode, "lasting") == 0}, &expected);
         } else {
             const Refusal refused = {first + random_below(&random, (uint32_t)stride), random_below(&random, 4) == 0};
             faults += !survives(&operation, context, refused, &expected);

@@ -47,8 +47,8 @@ bool kiln_lightmap_preview(const LightmapPlan *plan) {
         !path || (draw(plan, &scratch, &picture) &&
                   kiln_image_encode(&picture, (ImageEncoding){IMAGE_FORMAT_PNG, .has_alpha = true}, &scratch, &file) &&
                   (kiln_file_write(path, file, &failure) ||
-                   kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE, "%s cannot be written: %s",
-                                 path, failure.cause)));
+                   (!failure.out_of_memory && kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
+                                                            "%s cannot be written: %s", path, failure.cause))));
     if (ok && path) {
         kiln_journal_start_file(plan->work->journal, path);
         kiln_journal_write(plan->work->journal, file.data, file.size);

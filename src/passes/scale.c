@@ -161,6 +161,7 @@ static void scale_quantity(Scaler *scaler, json_t *object, const Quantity *quant
     if (json_is_number(value)) {
         kiln_json_set(scaler->document->storage, &holder, key,
                       json_real(scaled(scaler, json_number_value(value), quantity->dimension)));
+        return; // that has freed `value`
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
         const double element = scaled(scaler, json_number_value(json_array_get(value, i)), quantity->dimension);

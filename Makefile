@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 CONFIGURE = cmake --preset release --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all setup install deb demo test bench format lint clean
+.PHONY: all setup install deb demo test bench fuzz format lint clean
 .NOTPARALLEL:
 
 all:
@@ -50,6 +50,16 @@ bench:
 	$(CONFIGURE)
 	$(BUILD)
 	node bench/run.mjs $(ONLY)
+
+# ONLY=gltf,ktx2 picks targets, and TIME gives each its seconds.
+TIME ?= 600
+fuzz:
+	scripts/setup.sh fuzz
+	$(CONFIGURE)
+	$(BUILD) --target kiln
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build --preset fuzz --parallel $(JOBS)
+	fuzz/run.sh $(TIME) $(ONLY)
 
 format:
 	scripts/lint.sh --fix-format

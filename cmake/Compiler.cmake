@@ -26,3 +26,12 @@ if(KILN_SANITIZE)
         string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie -static-libasan -static-libubsan")
     endif()
 endif()
+
+option(KILN_FUZZ "Build the programs in fuzz/ with libFuzzer, which needs clang" OFF)
+if(KILN_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link "-fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/fuzz/untraced.txt")
+    # Clang counts NULL + 0, which every empty array gives, as an overflow. GCC's build checks for the real ones.
+    add_compile_options(-fno-sanitize=pointer-overflow)
+    # So that halt_on_error=0 can list all undefined behaviour in one run.
+    add_compile_options(-fsanitize-recover=undefined)
+endif()

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, and nothing else.
 #
-# Usage: scripts/setup.sh [test] [bench] [lint] [deb] [system-meshopt]
+# Usage: scripts/setup.sh [test] [bench] [lint] [fuzz] [deb] [system-meshopt]
 # The compiler and libraries are always checked; each word adds what that job needs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -44,6 +44,12 @@ need_node() {
     need_program node nodejs
     need_program npm npm
     wants_node_packages=true
+}
+
+need_libfuzzer() {
+    need_program clang clang
+    echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' |
+        clang -x c -fsanitize=fuzzer,address,undefined -o /dev/null - &>/dev/null || missing+=(libclang-rt-dev)
 }
 
 # Succeeds when meshoptimizer 1.x is in .deps. It needs only the system's libc and libstdc++, hence --no-deps.
@@ -96,9 +102,10 @@ for job in "$@"; do
     test) need_node; need_program "${CHROMIUM:-chromium}" chromium; need_program zsh zsh; need_program groff groff-base ;;
     bench) need_node; need_program time time ;;
     lint) need_program clang-format clang-format; need_program clang-tidy clang-tidy ;;
+    fuzz) need_node; need_libfuzzer ;;
     deb) need_program dpkg-shlibdeps dpkg-dev; need_program file file ;;
     system-meshopt) wants_system_meshopt=true ;;
-    *) say "unknown job '$job'; choose from test, bench, lint, deb and system-meshopt"; exit 2 ;;
+    *) say "unknown job '$job'; choose from test, bench, lint, fuzz, deb and system-meshopt"; exit 2 ;;
     esac
 done
 if ! fetch_private_meshopt || $wants_system_meshopt; then

@@ -10,8 +10,14 @@ enum {
     LARGEST_SHARED_BLOCK = 256 * 1024
 };
 
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define CLANG_SANITIZES_ADDRESSES
+#endif
+#endif
+
 // Under AddressSanitizer each allocation is its own block, so that an overrun is seen.
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(CLANG_SANITIZES_ADDRESSES)
 static const bool SHARE_BLOCKS = false;
 #else
 static const bool SHARE_BLOCKS = true;

@@ -1,17 +1,15 @@
 // Every way that glTF stores geometry.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import draco3d from 'draco3dgltf';
 import { MeshoptDecoder, MeshoptEncoder } from 'meshoptimizer';
 import { Mode, Model, boundsOf, bytesOf, dataUri, modelOf } from './support/builder.mjs';
 import { Folder, bake, bakeUnvalidated, diagnostic, refuse } from './support/command.mjs';
+import { DRACO, dracoModel } from './support/draco.mjs';
 import { Asset, assertSameGeometry, range } from './support/reader.mjs';
 import { addSkin } from './support/samples.mjs';
 import { quad, shuffled, skinned, terrain, unwelded } from './support/shapes.mjs';
 
-const DRACO = 'KHR_draco_mesh_compression';
 const MESHOPT = 'EXT_meshopt_compression';
-const draco = await draco3d.createEncoderModule();
 await Promise.all([MeshoptEncoder.ready, MeshoptDecoder.ready]);
 
 const place = (model, primitive) =>
@@ -180,31 +178,6 @@ test('damaged meshopt data is refused, naming its view', () => {
     model.json.bufferViews[1].extensions[MESHOPT].byteLength -= 9;
     assert.match(refuse(model, 'COMPRESSION_DAMAGED').pointer, /^\/bufferViews\/1/);
 });
-
-function dracoModel({ indices, ...attributes }, { sequential = false, positionBits = 0 } = {}) {
-    const [encoder, builder, mesh] = [new draco.Encoder(), new draco.MeshBuilder(), new draco.Mesh()];
-    const count = attributes.POSITION.length / 3;
-    const ids = {};
-    builder.AddFacesToMesh(mesh, indices.length / 3, Uint32Array.from(indices));
-    for (const [name, values] of Object.entries(attributes)) {
-        const [kind, width] = [name === 'POSITION' ? draco.POSITION : draco.GENERIC, values.length / count];
-        ids[name] = Array.isArray(values)
-            ? builder.AddFloatAttribute(mesh, kind, count, width, Float32Array.from(values))
-            : builder.AddUInt8Attribute(mesh, kind, count, width, values);
-    }
-    if (positionBits) encoder.SetAttributeQuantization(draco.POSITION, positionBits);
-    encoder.SetEncodingMethod(sequential ? draco.MESH_SEQUENTIAL_ENCODING : draco.MESH_EDGEBREAKER_ENCODING);
-    const packed = new draco.DracoInt8Array();
-    const bytes = Int8Array.from(range(encoder.EncodeMeshToDracoBuffer(mesh, packed)), (i) => packed.GetValue(i));
-
-    const model = new Model();
-    const plain = modelOf({ ...attributes, indices }).json;
-    model.require(DRACO);
-    model.json.accessors = plain.accessors.map(({ bufferView, ...accessor }) => accessor);
-    const extensions = { [DRACO]: { bufferView: model.view(bytes), attributes: ids } };
-    place(model, { ...plain.meshes[0].primitives[0], extensions });
-    return model;
-}
 
 for (const sequential of [false, true]) {
     test(`Draco, ${sequential ? 'sequential' : 'edgebreaker'}`, async () => {

@@ -52,6 +52,15 @@ static size_t change_text(uint8_t *data, size_t size, size_t capacity) {
     return total;
 }
 
+static void scale_floats(uint8_t *bytes, size_t size, float factor) {
+    for (size_t at = 0; at + sizeof(float) <= size; at += sizeof(float)) {
+        float value;
+        memcpy(&value, bytes + at, sizeof value);
+        value *= factor;
+        memcpy(bytes + at, &value, sizeof value);
+    }
+}
+
 // Nothing moves, as the views would no longer fit.
 static void change_binary(uint8_t *bytes, size_t size, uint64_t *dice) {
     static const float ODD[] = {0,    -0.0f, 1,     -1,    0.5f,    1e-45f,   1e-38f,   1e-20f, 1e-7f,
@@ -60,11 +69,12 @@ static void change_binary(uint8_t *bytes, size_t size, uint64_t *dice) {
     const size_t from = (size_t)roll(dice, size / 4) * 4;
     const size_t run = (size_t)4 << roll(dice, 6);
     const size_t length = KILN_MIN(size - KILN_MAX(at, from), run);
-    switch (roll(dice, 5)) {
+    switch (roll(dice, 6)) {
     case 0:
     case 1: memcpy(bytes + at, &ODD[roll(dice, KILN_COUNT_OF(ODD))], sizeof(float)); break;
     case 2: memmove(bytes + at, bytes + from, length); break;
     case 3: memset(bytes + at, 0, length); break;
+    case 4: scale_floats(bytes + at, length, ODD[roll(dice, KILN_COUNT_OF(ODD))]); break;
     default: LLVMFuzzerMutate(bytes + at, length, length);
     }
 }

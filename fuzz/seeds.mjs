@@ -87,16 +87,17 @@ function seedRuntime() {
     write('runtime', 'sockets.glb', sockets().glb());
 }
 
-// The manual's example, and a rule for each option that the schema has.
+// The manual's example, and a project for each flag that help lists.
 function seedProject() {
-    const read = (path) => readFileSync(join(REPOSITORY, path), 'utf8');
-    const [, example] = read('docs/projects.md').match(/```json\n(.*?)```/s);
+    const [, example] = readFileSync(join(REPOSITORY, 'docs/projects.md'), 'utf8').match(/```json\n(.*?)```/s);
     write('project', 'example', example);
     write('project', 'utf-16', Buffer.from(`\ufeff${example}`, 'utf16le'));
-    const keys = new Set(Array.from(read('schema/kiln.schema.json').matchAll(/"(\w+)": \{/g), ([, key]) => key));
-    for (const key of keys) {
-        const rules = [{ match: '**/[a-c]?*.glb', [key]: true }];
-        write('project', key, JSON.stringify({ inputs: '../a', output: 'b', defaults: { [key]: 4 }, rules }));
+    const help = execFileSync(KILN, ['bake', '--help'], { encoding: 'utf8' });
+    for (const [, flag, value] of help.matchAll(/^ +(?:-\w, )?--(?:no-)?([\w-]+)(?: \[?(\w+))?/gm)) {
+        const key = flag.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
+        const defaults = { [key]: value === undefined ? true : /^[A-Z\d]/.test(value) ? 4 : value };
+        const rules = [{ match: '**/[a-c]?*.glb', preset: 'plant', [key]: null }];
+        write('project', key, JSON.stringify({ inputs: '../a', output: 'b', defaults, rules }));
     }
 }
 

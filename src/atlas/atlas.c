@@ -13,6 +13,10 @@ enum {
 static const double USUAL_COVERAGE = 0.6;
 static const double LONGEST_CHART = 0.8; // as a share of the side that the usual coverage gives
 
+// A chart's points are floats, and it may unroll to many times the width of its surface. Powers of two scale exactly.
+static const float FARTHEST_POSITION = 0x1p80F;
+static const float SHRINKING = 0x1p-48F;
+
 typedef struct Batch {
     uint32_t first;
     uint32_t end;
@@ -112,8 +116,40 @@ static bool pack_to_density(Pool *pool, const AtlasInput *input, const AtlasSett
     return true;
 }
 
+static bool is_vast(const ChartSource *source) {
+    bool vast = false;
+    for (size_t i = 0; i < (size_t)source->vertex_count * 3; i++) {
+        vast |= fabsf(source->positions[i]) > FARTHEST_POSITION;
+    }
+    return vast;
+}
+
+// The same scene, with each vast surface made smaller and placed larger. Check the arena afterwards.
+static AtlasInput shrink_vast_surfaces(const AtlasInput *input, Arena *arena) {
+    ChartSource *surfaces = KILN_COPY(arena, ChartSource, input->surfaces, input->surface_count);
+    AtlasPlacement *placements = KILN_COPY(arena, AtlasPlacement, input->placements, input->placement_count);
+    for (uint32_t s = 0; surfaces && s < input->surface_count; s++) {
+        const size_t count = (size_t)surfaces[s].vertex_count * 3;
+        float *smaller = is_vast(&surfaces[s]) ? KILN_ALLOC(arena, float, count) : NULL;
+        for (size_t i = 0; smaller && i < count; i++) {
+            smaller[i] = surfaces[s].positions[i] * SHRINKING;
+        }
+        surfaces[s].positions = smaller ? smaller : surfaces[s].positions;
+    }
+    for (uint32_t p = 0; surfaces && placements && p < input->placement_count; p++) {
+        const uint32_t s = placements[p].surface;
+        placements[p].scale /= surfaces[s].positions == input->surfaces[s].positions ? 1 : SHRINKING;
+    }
+    AtlasInput shrunk = *input;
+    shrunk.surfaces = surfaces;
+    shrunk.placements = placements;
+    return shrunk;
+}
+
 bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {
     Arena scratch = {0};
+    const AtlasInput shrunk = shrink_vast_surfaces(input, &scratch);
+    input = &shrunk;
     double *areas = KILN_ALLOC(&scratch, double, input->surface_count);
     double *largest_scales = KILN_ZEROED(&scratch, double, input->surface_count);
     Charting charting = {

@@ -128,7 +128,10 @@ static bool is_vast(const ChartSource *source) {
 static AtlasInput shrink_vast_surfaces(const AtlasInput *input, Arena *arena) {
     ChartSource *surfaces = KILN_COPY(arena, ChartSource, input->surfaces, input->surface_count);
     AtlasPlacement *placements = KILN_COPY(arena, AtlasPlacement, input->placements, input->placement_count);
-    for (uint32_t s = 0; surfaces && s < input->surface_count; s++) {
+    if (!surfaces || !placements) {
+        return *input;
+    }
+    for (uint32_t s = 0; s < input->surface_count; s++) {
         const size_t count = (size_t)surfaces[s].vertex_count * 3;
         float *smaller = is_vast(&surfaces[s]) ? KILN_ALLOC(arena, float, count) : NULL;
         for (size_t i = 0; smaller && i < count; i++) {
@@ -136,14 +139,11 @@ static AtlasInput shrink_vast_surfaces(const AtlasInput *input, Arena *arena) {
         }
         surfaces[s].positions = smaller ? smaller : surfaces[s].positions;
     }
-    for (uint32_t p = 0; surfaces && placements && p < input->placement_count; p++) {
+    for (uint32_t p = 0; p < input->placement_count; p++) {
         const uint32_t s = placements[p].surface;
         placements[p].scale /= surfaces[s].positions == input->surfaces[s].positions ? 1 : SHRINKING;
     }
-    AtlasInput shrunk = *input;
-    shrunk.surfaces = surfaces;
-    shrunk.placements = placements;
-    return shrunk;
+    return (AtlasInput){surfaces, input->surface_count, placements, input->placement_count};
 }
 
 bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {

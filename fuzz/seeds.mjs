@@ -1,4 +1,4 @@
-// Writes each fuzz target's seeds, from the tests' builders and what kiln makes of them.
+// Writes each fuzz target's seeds, from the tests' builders, the examples, and what kiln makes of them.
 //
 // Usage: node fuzz/seeds.mjs FOLDER. KILN names the command.
 import { execFileSync } from 'node:child_process';
@@ -85,6 +85,10 @@ function seedRuntime() {
     write('runtime', 'snapshot', JSON.stringify(snapshot));
     write('runtime', 'sockets.gltf', JSON.stringify(sockets().json));
     write('runtime', 'sockets.glb', sockets().glb());
+    const recipe = join(REPOSITORY, 'examples/recipes/lamp.lua');
+    execFileSync(KILN, ['build', recipe, '-o', 'lamp.glb', '--no-cache'], { cwd: scratch, stdio: 'pipe' });
+    const lamp = readFileSync(join(scratch, 'lamp.glb'));
+    write('runtime', 'lamp.glb', lamp.subarray(0, 20 + lamp.readUInt32LE(12)));
 }
 
 // The manual's example, and a project for each flag that help lists.

@@ -41,6 +41,12 @@ static const char *join_chain(const Placing *placing, Berth *berth) {
 
 static const char *start_chain(const Placing *placing, Berth *berth) {
     const Scene *scene = &placing->document->scenes.items[berth->scene];
+    // Before the walk, which has room for each node only once.
+    for (uint32_t i = 0; i < scene->nodes.count; i++) {
+        if (placing->listings[scene->nodes.items[i]] > 1) {
+            return "it shares nodes with another scene, or lists one twice";
+        }
+    }
     const Indices nodes = kiln_nodes_below(placing->document, scene->nodes, placing->room);
     for (uint32_t i = 0; i < nodes.count; i++) {
         const uint32_t node = nodes.items[i];

@@ -3,7 +3,7 @@
 
 #include "gltf/document.h"
 
-// Parents come first. `items` has room for every node.
+// Parents come first. `items` has room for every node. The roots must be distinct, and have no parents.
 Indices kiln_nodes_below(const Document *document, Indices roots, uint32_t *items);
 // The name for a new root above `nodes`, which none of them has. NULL when the document's arena fails.
 const char *kiln_root_name(const Document *document, const Scene *scene, Indices nodes);

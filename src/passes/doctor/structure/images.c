@@ -59,6 +59,9 @@ static void examine_source(const Exam *exam, uint32_t index, const char *slot) {
             kiln_find_blocking(exam->report, CODE_IMAGE_MISPLACED, place,
                                "image %u is declared as %s, but a core source must be PNG or JPEG", source,
                                image->mime_type);
+        } else if (!slot && !image->mime_type && image->view != KILN_NONE) {
+            kiln_find_blocking(exam->report, CODE_IMAGE_MISPLACED, place,
+                               "image %u is of no known type, but a core source must be PNG or JPEG", source);
         }
     } else if ((slot && home ? strcmp(slot, home) != 0 : slot != home) &&
                kiln_find(exam->report, CODE_IMAGE_MISPLACED, place, "image %u is %s, and belongs in %s, not in %s",

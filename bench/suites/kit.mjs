@@ -29,6 +29,10 @@ export function run({ kiln, scratch, select }) {
   const command = ['env', `KILN_CACHE_DIR=${cache}`, ...kiln.command, 'bake', ...inputs, '-o', output, '--ktx2'];
   const { ours } = race({ ours: { command, output, cache } });
   const theirs = gltfpack ? packEach(gltfpack, inputs, join(scratch, 'gltfpack')) : {};
-  printTable([inputs], { Files: ({ length }) => asCount(length), kiln: () => asCost(ours), gltfpack: () => asCost(theirs) });
+  printTable([inputs], {
+    Files: ({ length }) => asCount(length),
+    kiln: () => asCost(ours),
+    gltfpack: () => asCost(theirs),
+  });
   printTargets([{ name: 'Speed', value: theirs.seconds / ours.seconds, atLeast: 50, format: asRatio }]);
 }

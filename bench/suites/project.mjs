@@ -56,11 +56,19 @@ export async function run(context) {
     'Files baked': ({ rebuilt }) => asCount(rebuilt.length),
     'Textures encoded': ({ encoded }) => asCount(encoded),
   });
-  const wronglyBaked = countUnmatched(changed.rebuilt, users.map(({ name }) => name));
+  const wronglyBaked = countUnmatched(
+    changed.rebuilt,
+    users.map(({ name }) => name),
+  );
   const different = countDifferent(files, changed, plain) + countDifferent(files, restored, plain);
   printTargets([
     { name: 'Textures encoded', value: first.encoded, atLeast: DISTINCT, atMost: DISTINCT, format: asCount },
-    { name: `Use of ${THREADS} cores`, value: first.cpuSeconds / first.seconds / THREADS, atLeast: 0.9, format: asPercent },
+    {
+      name: `Use of ${THREADS} cores`,
+      value: first.cpuSeconds / first.seconds / THREADS,
+      atLeast: 0.9,
+      format: asPercent,
+    },
     { name: 'Peak memory', value: first.megabytes, atMost: 1000, format: asMemory },
     { name: 'Second run, of the first', value: second.seconds / first.seconds, atMost: 0.03, format: asPercent },
     { name: 'Files wrongly baked or kept after the change', value: wronglyBaked, atMost: 0, format: asCount },

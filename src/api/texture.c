@@ -33,8 +33,8 @@ static bool convert_file(const Work *work, const char *input, const char *output
     InputFiles files = {0};
     Arena arena = {0};
     Failure failure = {0};
-    Bytes image;
-    Bytes encoded;
+    Bytes image = {0};
+    Bytes encoded = {0};
     bool ok = false;
     if (!kiln_file_read(&files, input, &image, &failure)) {
         ok = !failure.out_of_memory && kiln_diagnose(work->report, CODE_FILE_UNREADABLE, KILN_WHOLE_FILE,

@@ -145,7 +145,7 @@ bool kiln_file_holds(const char *path, Bytes bytes) {
     Bytes found = {0};
     const bool is_equal = kiln_file_info(path).size == bytes.size &&
                           kiln_file_read(&files, path, &found, &(Failure){0}) && found.size == bytes.size &&
-                          (!bytes.size || memcmp(found.data, bytes.data, bytes.size) == 0);
+                          (!bytes.size || (found.data && memcmp(found.data, bytes.data, bytes.size) == 0));
     kiln_files_free(&files);
     return is_equal;
 }

@@ -54,7 +54,7 @@ export async function run(context) {
     kiln: asCost,
     CPU: ({ cpuSeconds }) => asTime(cpuSeconds),
     'Files baked': ({ rebuilt }) => asCount(rebuilt.length),
-    'Textures encoded': ({ encoded }) => asCount(encoded),
+    'Distinct textures in them': ({ encoded }) => asCount(encoded),
   });
   const wronglyBaked = countUnmatched(
     changed.rebuilt,

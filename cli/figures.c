@@ -39,7 +39,7 @@ static void print_meshes(const kiln_report *file, bool verbose) {
 static void print_pruning(const kiln_report *file, bool verbose) {
     const Row total = {file, "prune", 0};
     const size_t merged = kiln_report_row_count(file, "mergedMaterials");
-    if (kiln_report_row_count(file, total.table)) {
+    if (number(total, "nodes") + number(total, "meshes") + number(total, "images") + number(total, "materials") > 0) {
         printf("  pruned: nodes %.0f, meshes %.0f, images %.0f, materials %.0f (%zu merged)\n", number(total, "nodes"),
                number(total, "meshes"), number(total, "images"), number(total, "materials"), merged);
     }

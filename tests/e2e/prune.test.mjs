@@ -230,3 +230,11 @@ test('what an engine cannot load, and bad bit counts, are wrong usage', () => {
     assert.deepEqual(folder.files(), ['in.glb']);
     assert.equal(run('--profile three --quantize --compress --position-bits 16 --normal-bits 4').status, 0);
 });
+
+test('the summary speaks of pruning only when something went', () => {
+    const model = modelOf(quad());
+    const summary = () => new Folder({ 'in.glb': model }).run(['bake', 'in.glb', '-o', 'out.glb', '--prune']).stdout;
+    assert.doesNotMatch(summary(), /pruned/);
+    model.add('materials', { name: 'Unused' });
+    assert.match(summary(), /pruned: .*materials 1/);
+});

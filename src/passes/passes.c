@@ -116,6 +116,27 @@ static void report_settings(Report *report, const BakeSettings *settings) {
     }
 }
 
+static bool are_finite(const double *values, size_t count) {
+    bool finite = true;
+    for (size_t i = 0; values && i < count; i++) {
+        finite &= __builtin_isfinite(values[i]) != 0;
+    }
+    return finite;
+}
+
+// Passes multiply transforms, and JSON cannot hold a product that has overflowed.
+static bool check_transforms(Report *report, const Document *document) {
+    for (uint32_t i = 0; i < document->nodes.count; i++) {
+        const Transform *own = &document->nodes.items[i].transform;
+        if (!are_finite(own->matrix, 16) || !are_finite(own->translation, 3) || !are_finite(own->rotation, 4) ||
+            !are_finite(own->scale, 3)) {
+            return kiln_diagnose(report, CODE_PROPERTY_INVALID, kiln_place(document, KIND_NODE, i),
+                                 "its transform is so large that baking makes it overflow");
+        }
+    }
+    return true;
+}
+
 // A dry run has no finished document.
 static bool finish(const Work *work, const BakeSettings *settings, Document *document) {
     if (settings->is_dry_run) {
@@ -131,7 +152,8 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
             return false;
         }
     }
-    return (!settings->packing.compress || kiln_pass_compress(settings, document)) &&
+    return check_transforms(work->report, document) &&
+           (!settings->packing.compress || kiln_pass_compress(settings, document)) &&
            kiln_pass_limits(work, settings, document);
 }
 

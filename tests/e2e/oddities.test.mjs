@@ -77,3 +77,17 @@ test('a second buffer loses its name, with a note', async () => {
         ['Geometry'],
     );
 });
+
+test('--fix leaves a matrix that is too large to take apart, and says so', () => {
+    const model = modelOf(quad());
+    model.json.nodes[0].matrix = [2, 0, 0, 0, 0, 2, 0, 0, 0, -1e300, 2, 0, 1, 2, 6, 1];
+    const { asset, report } = bakeUnvalidated(model, '--fix');
+    assert.equal(diagnostic(report, 'MATRIX_NOT_TRS').class, 'blocking');
+    assert.deepEqual(asset.json.nodes[0].matrix, model.json.nodes[0].matrix);
+});
+
+test('a transform that baking would make overflow is refused, not written as null', () => {
+    const model = modelOf(quad());
+    model.json.nodes[0].translation = [1.7e308, 0, 0];
+    assert.equal(refuse(model, 'PROPERTY_INVALID', '--scale', '10').pointer, '/nodes/0');
+});

@@ -110,8 +110,11 @@ static void examine_matrix(const Exam *exam, uint32_t index) {
     }
     Parts parts = decompose(&matrix);
     const char *fault = fault_of_matrix(&matrix, &parts);
-    if (fault && kiln_find(exam->report, CODE_MATRIX_NOT_TRS, kiln_place(exam->document, KIND_NODE, index),
-                           "its matrix %s, so is not a translation, rotation and scale", fault)) {
+    const Place place = kiln_place(exam->document, KIND_NODE, index);
+    if (!isfinite(fabs(parts.scale[0]) + parts.scale[1] + parts.scale[2])) {
+        kiln_find_blocking(exam->report, CODE_MATRIX_NOT_TRS, place, "its matrix is too large to have a scale");
+    } else if (fault && kiln_find(exam->report, CODE_MATRIX_NOT_TRS, place,
+                                  "its matrix %s, so is not a translation, rotation and scale", fault)) {
         normalize_rotation(parts.rotation, parts.rotation);
         const Parts *kept = KILN_COPY(kiln_document_arena(exam->document), Parts, &parts, 1);
         *transform = kept ? (Transform){NULL, kept->translation, kept->rotation, kept->scale} : *transform;

@@ -41,6 +41,6 @@ bool kiln_resolve_packing(const kiln_bake_options *options, Report *report, Bake
            check_length(packing->quantize_error, "--quantize-error", report) &&
            (packing->resample_error == 0 || check_length(packing->resample_error, "--resample-error", report)) &&
            check_engine(&settings->limits, packing->quantize, "--quantize", KILN_QUANTIZATION, report) &&
-           check_engine(&settings->limits, packing->compress, "--compress", "EXT_meshopt_compression", report) &&
+           check_engine(&settings->limits, packing->compress, "--compress", KILN_MESHOPT, report) &&
            kiln_resolve_strings(options->keep, "--keep", report, &packing->keep);
 }

@@ -1,0 +1,10 @@
+// The diagnostics of lightmap UVs.
+#pragma once
+
+// clang-format off
+#define KILN_LIGHTMAPS_CODES(CODE) \
+    CODE(LIGHTMAP_TOO_SMALL, ERROR, "Raise --lightmap-size, or lower --lightmap-padding or --lightmap-density.") \
+    CODE(LIGHTMAP_SKIPPED, NOTE, "Nothing.") \
+    CODE(UV_SET_MOVED, NOTE, "Nothing, unless the engine reads only two UV sets.") \
+    CODE(UV_SET_REPLACED, NOTE, "Nothing.")
+// clang-format on

@@ -20,6 +20,7 @@ static const struct {
     {"--lod-bones", true, {"--lod-bones-keep"}},
     {"--foliage", true, {"--leaves", "--canopy", "--ao-layout", "--ao-attribute"}},
     {"--vertex-ao", true, {"--ao-layout", "--ao-attribute"}},
+    {"--prune", true, {"--merge-materials"}},
     {"--impostor", true, {"--impostor-frames", "--impostor-size"}},
 };
 

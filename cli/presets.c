@@ -24,11 +24,11 @@ static const Preset PRESETS[] = {
     {"prop", {ON("--prune"), SET("--lod", "0.5,0.2"), KTX2}},
     {"level", {ON("--prune"), ON("--merge"), ON("--lightmap-uv"), SET("--lightmap-size", "2048"), KTX2}},
     {"character", {ON("--prune"), ON("--resample"), SET("--lod", "0.5,0.25"), KTX2}},
-    {"hero", {ON("--prune"), SET("--lod", "0.5"), SET("--lod-error", "0.005"), KTX2, SET("--codec", "uastc")}},
+    {"hero", {ON("--prune"), SET("--lod", "0.5"), SET("--lod-error", "0.005"), KTX2, SET("--codec", "fine")}},
     {"plant", {ON("--prune"), ON("--foliage"), ON("--vertex-ao"), SET("--canopy", "0.6"), SET("--lod", "0.25"),
                SET("--lod-min-triangles", "0"), SET("--impostor", "cards"), KTX2}},
     {"web", {ON("--prune"), ON("--resample"), NEEDING("--quantize", "KHR_mesh_quantization"),
-             NEEDING("--compress", "EXT_meshopt_compression"), KTX2}},
+             NEEDING("--compress", "EXT_meshopt_compression"), KTX2, SET("--codec", "compact")}},
 };
 // clang-format on
 

@@ -59,7 +59,7 @@ const Command COMMANDS[] = {
     {"--report", "X.html", command, TEXT, AT(in.report), "write a page with findings, figures and pictures"}
 
 #define ENCODING_FLAGS(command, in) \
-    {"--codec", "auto|uastc|etc1s", command, CHOICE, AT(in.codec), "auto is ETC1S for colour, UASTC for the rest"}, \
+    {"--codec", "auto|uastc|etc1s|compact|fine", command, CHOICE, AT(in.codec), "the KTX2 codec; auto, compact and fine choose by measured quality"}, \
     {"--etc1s-quality", "1..100", command, COUNT, AT(in.etc1s_quality), "more bytes for a better picture (50)"}, \
     {"--uastc-effort", "0..3", command, COUNT, AT(in.uastc_effort), "more time for a better picture (1)"}, \
     {"--uastc-rdo", "STRENGTH", command, NUMBER, AT(in.uastc_rdo), "trade quality for bytes; try 1 (off)"}, \
@@ -146,7 +146,8 @@ const Flag FLAGS[] = {
     {"--keep", "GLOB", BAKING, TEXTS, AT(bake.keep), "neither merge nor prune these nodes"},
     {"--resample", NULL, BAKING, SWITCH_ON, AT(bake.resample), "remove keys that interpolation gives anyway"},
     {"--resample-error", "METRES", BAKING, POSITIVE_NUMBER, AT(bake.resample_error), "at the ends of bone chains (by their size)"},
-    {"--prune", NULL, BAKING, SWITCH_ON, AT(bake.prune), "remove what is unused, and merge equal materials"},
+    {"--prune", NULL, BAKING, SWITCH_ON, AT(bake.prune), "remove what is unused, and join duplicate materials"},
+    {"--merge-materials", NULL, BAKING, SWITCH_ON, AT(bake.merge_materials), "let --prune join equal materials whose names differ"},
 
     {"--ktx2", NULL, BAKING, SWITCH_ON, AT(bake.ktx2), "encode textures as KTX2, with mips"},
     {"--role", "color|normal|data", TEXTURE, CHOICE, AT(texture.role), "what the texels mean (color)"},

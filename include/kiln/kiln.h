@@ -192,9 +192,11 @@ KILN_API kiln_status kiln_write_level_memory(kiln_context *context, const kiln_d
 // ---- Baking ----
 
 typedef enum kiln_codec {
-    KILN_CODEC_AUTO = 0, // by role
-    KILN_CODEC_UASTC = 1,
-    KILN_CODEC_ETC1S = 2,
+    KILN_CODEC_AUTO = 0, // starts from ETC1S for colour and UASTC for the rest, and steps up to reach the quality floor
+    KILN_CODEC_UASTC = 1,   // always, with a warning below the floor
+    KILN_CODEC_ETC1S = 2,   // the same
+    KILN_CODEC_COMPACT = 3, // as auto, but starts from the fewest bytes for every role
+    KILN_CODEC_FINE = 4,    // as auto, but starts from UASTC for every role
 } kiln_codec;
 
 // For engines without KTX2.
@@ -334,6 +336,8 @@ typedef struct kiln_bake_options {
     kiln_strings dependencies; // none; more files for the depfile, such as the one that options came from
     kiln_file_options_callback *file_options; // none, which gives every file these options
     void *user;
+
+    bool merge_materials; // false; lets `prune` join equal materials whose names differ
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);

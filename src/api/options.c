@@ -206,7 +206,7 @@ static bool resolve_encoding(const kiln_texture_options *options, bool ktx2, Rep
         KTX2_CAP = 2048,
         MOST_RDO = 50,
     };
-    if ((unsigned)options->codec > KILN_CODEC_ETC1S || (unsigned)options->texture_format > KILN_TEXTURE_FORMAT_AUTO) {
+    if ((unsigned)options->codec > KILN_CODEC_FINE || (unsigned)options->texture_format > KILN_TEXTURE_FORMAT_AUTO) {
         return REFUSE(report, "there is no such --codec or --texture-format");
     }
     if (ktx2 && options->texture_format != KILN_TEXTURE_FORMAT_UNSET) {
@@ -227,8 +227,7 @@ static bool resolve_encoding(const kiln_texture_options *options, bool ktx2, Rep
                                               : ktx2            ? KTX2_CAP
                                                                 : KILN_MAX_IMAGE_SIDE,
                                   .power_of_two = options->pot,
-                                  .color_is_etc1s = options->codec != KILN_CODEC_UASTC,
-                                  .data_is_etc1s = options->codec == KILN_CODEC_ETC1S,
+                                  .codec = (CodecChoice)options->codec,
                                   .etc1s_quality = options->etc1s_quality,
                                   .uastc_effort = options->uastc_effort,
                                   .uastc_rdo = options->uastc_rdo};

@@ -24,6 +24,7 @@ bool kiln_resolve_packing(const kiln_bake_options *options, Report *report, Bake
                                  .merge = options->merge,
                                  .resample = options->resample,
                                  .prune = options->prune,
+                                 .merge_materials = options->merge_materials,
                                  .position_bits = options->position_bits,
                                  .normal_bits = options->normal_bits,
                                  .uv_bits = options->uv_bits,
@@ -32,7 +33,8 @@ bool kiln_resolve_packing(const kiln_bake_options *options, Report *report, Bake
                                  .rotation_bits = options->rotation_bits,
                                  .quantize_error = options->quantize_error,
                                  .resample_error = options->resample_error};
-    return check_bits(packing->position_bits, 1, "--position-bits", report) &&
+    return (packing->prune || !packing->merge_materials || REFUSE(report, "--merge-materials needs --prune")) &&
+           check_bits(packing->position_bits, 1, "--position-bits", report) &&
            check_bits(packing->normal_bits, 4, "--normal-bits", report) &&
            check_bits(packing->uv_bits, 1, "--uv-bits", report) &&
            check_bits(packing->color_bits, 1, "--color-bits", report) &&

@@ -50,12 +50,20 @@ typedef enum TextureFormat {
     TEXTURES_KTX2,
 } TextureFormat;
 
+// In the order of kiln_codec.
+typedef enum CodecChoice {
+    CODEC_CHOICE_AUTO,
+    CODEC_CHOICE_UASTC,
+    CODEC_CHOICE_ETC1S,
+    CODEC_CHOICE_COMPACT,
+    CODEC_CHOICE_FINE,
+} CodecChoice;
+
 typedef struct TextureSettings {
     TextureFormat format;
     uint32_t max_size; // KILN_MAX_IMAGE_SIDE when there is no cap
     bool power_of_two;
-    bool color_is_etc1s;
-    bool data_is_etc1s; // and normals
+    CodecChoice codec;
     uint32_t etc1s_quality;
     uint32_t uastc_effort;
     double uastc_rdo;
@@ -99,6 +107,7 @@ typedef struct PackingSettings {
     bool merge;
     bool resample;
     bool prune;
+    bool merge_materials; // whatever their names
     uint32_t position_bits;
     uint32_t normal_bits;
     uint32_t uv_bits;

@@ -58,8 +58,7 @@ static void put_textures(ByteBuffer *key, const TextureSettings *textures) {
     PUT_VALUE(key, textures->format);
     PUT_VALUE(key, textures->max_size);
     PUT_VALUE(key, textures->power_of_two);
-    PUT_VALUE(key, textures->color_is_etc1s);
-    PUT_VALUE(key, textures->data_is_etc1s);
+    PUT_VALUE(key, textures->codec);
     PUT_VALUE(key, textures->etc1s_quality);
     PUT_VALUE(key, textures->uastc_effort);
     PUT_VALUE(key, textures->uastc_rdo);
@@ -100,6 +99,7 @@ static void put_packing(ByteBuffer *key, const PackingSettings *packing) {
     PUT_VALUE(key, packing->merge);
     PUT_VALUE(key, packing->resample);
     PUT_VALUE(key, packing->prune);
+    PUT_VALUE(key, packing->merge_materials);
     PUT_VALUE(key, packing->position_bits);
     PUT_VALUE(key, packing->normal_bits);
     PUT_VALUE(key, packing->uv_bits);
@@ -113,11 +113,15 @@ static void put_packing(ByteBuffer *key, const PackingSettings *packing) {
 
 // `encoding` points at the texture settings.
 static void put_limits(ByteBuffer *key, const Limits *limits) {
-    COVERS(Limits, 4232);
+    COVERS(Limits, 4240);
     put_text(key, limits->engine);
     PUT_VALUE(key, limits->max_joints);
     PUT_VALUE(key, limits->max_morph_targets);
     PUT_VALUE(key, limits->max_size);
+    PUT_VALUE(key, limits->max_uv_sets);
+    PUT_VALUE(key, limits->max_levels);
+    PUT_VALUE(key, limits->loads_instanced_levels);
+    PUT_VALUE(key, limits->loads_quantized_morph_keys);
     PUT_VALUE(key, limits->image_formats);
     PUT_VALUE(key, limits->lod_style);
     PUT_VALUE(key, limits->max_triangles);
@@ -130,7 +134,7 @@ static void put_limits(ByteBuffer *key, const Limits *limits) {
 
 // The paths of the page, the profile, the depfile and its dependencies change no output.
 static void put_bake(ByteBuffer *key, const BakeSettings *bake) {
-    COVERS(BakeSettings, 4680);
+    COVERS(BakeSettings, 4688);
     PUT_VALUE(key, bake->optimize);
     PUT_VALUE(key, bake->fix);
     PUT_VALUE(key, bake->is_dry_run);

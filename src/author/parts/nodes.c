@@ -2,7 +2,7 @@
 #include "author/parts/compiler.h"
 #include "author/parts/space.h"
 #include "base/buckets.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 
 #include <stdio.h>
 

@@ -9,9 +9,13 @@ typedef struct Limits {
     uint32_t max_joints;
     uint32_t max_morph_targets;
     uint32_t max_size;
-    uint32_t image_formats; // a bit for each ImageFormat
-    uint32_t lod_style;     // a LodStyle
-    uint64_t max_triangles; // 0 is no budget, like the next two
+    uint32_t max_uv_sets;            // that materials can sample; 0 is any number
+    uint32_t max_levels;             // of one chain, level 0 and an impostor included; 0 is any number
+    bool loads_instanced_levels;     // on a node with GPU instances
+    bool loads_quantized_morph_keys; // morph weights of a clip, as integers
+    uint32_t image_formats;          // a bit for each ImageFormat
+    uint32_t lod_style;              // a LodStyle
+    uint64_t max_triangles;          // 0 is no budget, like the next two
     uint64_t max_draw_calls;
     uint64_t max_texture_memory;
     bool lists_extensions; // otherwise all load

@@ -17,16 +17,18 @@ static const struct {
 #include "profiles.inc"
 };
 
-static const char *const KEYS[] = {"version",    "name",         "base",         "maxJoints",        "maxMorphTargets",
-                                   "maxSize",    "maxTriangles", "maxDrawCalls", "maxTextureMemory", "imageFormats",
-                                   "extensions", "lodStyle",     "sources"};
+static const char *const KEYS[] = {"version",           "name",         "base",         "maxJoints",
+                                   "maxMorphTargets",   "maxSize",      "maxTriangles", "maxDrawCalls",
+                                   "maxTextureMemory",  "imageFormats", "extensions",   "lodStyle",
+                                   "sources",           "maxUvSets",    "maxLevels",    "instancedLevels",
+                                   "quantizedMorphKeys"};
 // In the order of ImageFormat, from PNG on, and of LodStyle.
 static const char *const FORMATS[] = {"png", "jpeg", "webp", "ktx2", "avif", "dds"};
 static const char *const STYLES[] = {"msft", "names", "files"};
 
 // The place of `word` among `words`, or KILN_NONE with a failure that suggests the nearest.
 static uint32_t choose(const char *word, TextList words, const char *what, Failure *failure) {
-    char all[160] = "";
+    char all[256] = "";
     for (uint32_t i = 0; i < words.count; i++) {
         if (word && strcmp(word, words.items[i]) == 0) {
             return i;
@@ -54,6 +56,12 @@ static bool read_limit(const json_t *root, const char *key, uint32_t *limit, Fai
     const bool ok = read_count(root, key, UINT32_MAX, &count, failure);
     *limit = (uint32_t)count;
     return ok;
+}
+
+static bool read_switch(const json_t *root, const char *key, bool *is_on, Failure *failure) {
+    const json_t *value = json_object_get(root, key);
+    *is_on = value ? json_is_true(value) : *is_on;
+    return !value || json_is_boolean(value) || kiln_fail(failure, "%s takes true or false", key);
 }
 
 static bool read_extensions(const json_t *list, Limits *limits, Failure *failure) {
@@ -111,6 +119,10 @@ static bool read_values(json_t *root, Limits *limits, Failure *failure) {
     return limits->lod_style != KILN_NONE && read_limit(root, "maxJoints", &limits->max_joints, failure) &&
            read_limit(root, "maxMorphTargets", &limits->max_morph_targets, failure) &&
            read_limit(root, "maxSize", &limits->max_size, failure) &&
+           read_limit(root, "maxUvSets", &limits->max_uv_sets, failure) &&
+           read_limit(root, "maxLevels", &limits->max_levels, failure) &&
+           read_switch(root, "instancedLevels", &limits->loads_instanced_levels, failure) &&
+           read_switch(root, "quantizedMorphKeys", &limits->loads_quantized_morph_keys, failure) &&
            read_count(root, "maxTriangles", most_budget, &limits->max_triangles, failure) &&
            read_count(root, "maxDrawCalls", most_budget, &limits->max_draw_calls, failure) &&
            read_count(root, "maxTextureMemory", most_budget, &limits->max_texture_memory, failure) &&
@@ -169,7 +181,7 @@ bool kiln_profile_is_file(const char *profile) {
 
 bool kiln_limits_load(const char *profile, Report *report, Limits *limits) {
     Failure failure = {0};
-    *limits = (Limits){0};
+    *limits = (Limits){.loads_instanced_levels = true, .loads_quantized_morph_keys = true};
     profile = profile ? profile : "default";
     return (kiln_profile_is_file(profile) ? load_file : load_built_in)(profile, limits, &failure) ||
            (!failure.out_of_memory &&

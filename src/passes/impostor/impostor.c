@@ -6,7 +6,7 @@
 #include "passes/impostor/place.h"
 #include "passes/model/shown.h"
 #include "passes/passes.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 
 #include <float.h>
 

@@ -5,7 +5,7 @@
 #include "passes/chains.h"
 #include "passes/info/image_facts.h"
 #include "passes/info/info.h"
-#include "passes/materials.h"
+#include "query/materials.h"
 
 #include <string.h>
 

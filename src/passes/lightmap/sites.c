@@ -3,7 +3,7 @@
 #include "gltf/json.h"
 #include "passes/chains.h"
 #include "passes/lightmap/plan.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 
 typedef enum Reason {
     REASON_NONE,

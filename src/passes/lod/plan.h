@@ -3,7 +3,7 @@
 
 #include "base/work.h"
 #include "passes/lod/levels.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 
 typedef struct SkinPlan {
     bool is_needed;

@@ -2,7 +2,7 @@
 
 #include "base/buckets.h"
 #include "gltf/json.h"
-#include "passes/materials.h"
+#include "query/materials.h"
 
 #include <string.h>
 

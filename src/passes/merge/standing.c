@@ -3,7 +3,7 @@
 #include "base/buckets.h"
 #include "gltf/references.h"
 #include "passes/chains.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 #include "runtime/socket_tree.h"
 
 // What holds for each node.

@@ -1,8 +1,8 @@
 // Joins the primitives of one mesh, which move and deform together whatever node draws them.
 #include "base/buckets.h"
-#include "passes/materials.h"
 #include "passes/merge/plan.h"
-#include "passes/skip.h"
+#include "query/materials.h"
+#include "query/node_roles.h"
 
 static bool *find_locked_meshes(const Document *document, const BakeSettings *settings, Arena *arena) {
     const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);

@@ -3,7 +3,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "ktx2/read.h"
-#include "passes/materials.h"
+#include "query/materials.h"
 
 // An image as colour, or as normals: their mips differ.
 typedef struct Decoding {

@@ -4,7 +4,7 @@
 #include "base/union_find.h"
 #include "gltf/extensions.h"
 #include "gltf/primitive.h"
-#include "passes/materials.h"
+#include "query/materials.h"
 
 static bool list_draws(const Document *document, Arena *arena, OptimizePlan *plan) {
     size_t count = 0;

@@ -4,7 +4,7 @@
 #include "gltf/primitive.h"
 #include "gltf/references.h"
 #include "passes/quantize/plan.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 
 static bool holds_integers(const Document *document, const Primitive *primitive, const char *name) {
     const uint32_t accessor = kiln_attribute(primitive->attributes, name);

@@ -4,8 +4,8 @@
 #include "gltf/json.h"
 #include "gltf/primitive.h"
 #include "passes/foliage.h"
-#include "passes/materials.h"
 #include "passes/soup.h"
+#include "query/materials.h"
 
 typedef struct Omissions {
     uint32_t occluded;

@@ -3,7 +3,7 @@
 
 #include "passes/model/gather.h"
 #include "passes/settings.h"
-#include "passes/skip.h"
+#include "query/node_roles.h"
 #include "trace/ambient.h"
 #include "trace/plants.h"
 

@@ -114,7 +114,9 @@ static Codec choose_codec(const TextureSettings *settings, ImageFormat format, R
     const bool may_be_jpeg = recipe.alpha == ALPHA_UNUSED && !recipe.is_impostor;
     switch (settings->format) {
     case TEXTURES_KTX2:
-        return !recipe.is_impostor && (recipe.kind == TEXEL_COLOR ? settings->color_is_etc1s : settings->data_is_etc1s)
+        return !recipe.is_impostor && (settings->codec == CODEC_CHOICE_ETC1S ||
+                                       (recipe.kind == TEXEL_COLOR && settings->codec != CODEC_CHOICE_UASTC &&
+                                        settings->codec != CODEC_CHOICE_FINE))
                    ? CODEC_ETC1S
                    : CODEC_UASTC;
     case TEXTURES_PNG: return CODEC_PNG;

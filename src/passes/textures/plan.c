@@ -3,7 +3,7 @@
 #include "base/buckets.h"
 #include "base/hash.h"
 #include "gltf/json.h"
-#include "passes/materials.h"
+#include "query/materials.h"
 
 #include <math.h>
 #include <string.h>

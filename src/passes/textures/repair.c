@@ -27,7 +27,7 @@ static void follow_ktx2(Mending *job) {
     Ktx2File file;
     if (kiln_ktx2_parse(job->source.file, &file, &(Failure){0})) {
         const TexelKind linear = job->recipe.kind == TEXEL_NORMAL ? TEXEL_NORMAL : TEXEL_DATA;
-        job->settings.color_is_etc1s = job->settings.data_is_etc1s = file.descriptor.color_model == KTX2_MODEL_ETC1S;
+        job->settings.codec = file.descriptor.color_model == KTX2_MODEL_ETC1S ? CODEC_CHOICE_ETC1S : CODEC_CHOICE_UASTC;
         job->recipe.kind = file.descriptor.transfer == KTX2_TRANSFER_SRGB ? TEXEL_COLOR : linear;
     }
 }

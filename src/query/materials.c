@@ -1,4 +1,4 @@
-#include "passes/materials.h"
+#include "query/materials.h"
 
 #include "gltf/extensions.h"
 #include "gltf/json.h"

@@ -1,4 +1,4 @@
-#include "passes/skip.h"
+#include "query/node_roles.h"
 
 bool kiln_is_collision_name(const char *name) {
     // Blender numbers a copy after its suffix, as in wall-colonly.001.

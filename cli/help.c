@@ -63,18 +63,29 @@ void suggest(Suggestion *suggestion, const char *candidate, size_t length) {
     }
 }
 
+static void format_fault(Fault *fault, const Suggestion *suggestion, const char *format, va_list arguments) {
+    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    if (suggestion && suggestion->best) {
+        const size_t length = strlen(fault->text);
+        snprintf(fault->text + length, sizeof fault->text - length, ". Did you mean %.*s?",
+                 (int)suggestion->best_length, suggestion->best);
+    }
+}
+
+static Fault complaint;
+
+const char *last_complaint(void) {
+    return complaint.text;
+}
+
 bool complain(const Command *command, const Suggestion *suggestion, const char *format, ...) {
-    char message[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    format_fault(&complaint, suggestion, format, arguments);
     va_end(arguments);
     print_styled(stderr, STYLE_ERROR, "error");
     fputs(": ", stderr);
-    print_text(stderr, message);
-    if (suggestion && suggestion->best) {
-        fprintf(stderr, ". Did you mean %.*s?", (int)suggestion->best_length, suggestion->best);
-    }
+    print_text(stderr, complaint.text);
     fprintf(stderr, "\nSee `kiln %s%s--help`.\n", command ? command->name : "", command ? " " : "");
     return false;
 }
@@ -82,12 +93,7 @@ bool complain(const Command *command, const Suggestion *suggestion, const char *
 bool set_fault(Fault *fault, const Suggestion *suggestion, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fault->text, sizeof fault->text, format, arguments);
+    format_fault(fault, suggestion, format, arguments);
     va_end(arguments);
-    if (suggestion && suggestion->best) {
-        const size_t length = strlen(fault->text);
-        snprintf(fault->text + length, sizeof fault->text - length, ". Did you mean %.*s?",
-                 (int)suggestion->best_length, suggestion->best);
-    }
     return false;
 }

@@ -22,6 +22,8 @@ void suggest(Suggestion *suggestion, const char *candidate, size_t length);
 // `command` and `suggestion` may be NULL. Returns false.
 __attribute__((format(printf, 3, 4))) bool complain(const Command *command, const Suggestion *suggestion,
                                                     const char *format, ...);
-// The same, kept for the caller to print.
+// The message that `complain` printed last.
+const char *last_complaint(void);
+// As `complain`, but kept for the caller to print.
 __attribute__((format(printf, 3, 4))) bool set_fault(Fault *fault, const Suggestion *suggestion, const char *format,
                                                      ...);

@@ -109,8 +109,7 @@ static bool apply_over(Request *request, Layer preset, const Layer *layers, size
 
 bool apply_layers(Request *request, const Layer *layers, size_t count) {
     Layer preset = {0};
-    const bool ok = add_preset(&preset, last_text(layers, count, bake_flag("--preset")),
-                               last_text(layers, count, bake_flag("--profile"))) &&
+    const bool ok = add_presets(&preset, layers, count, last_text(layers, count, bake_flag("--profile"))) &&
                     apply_over(request, preset, layers, count);
     free(preset.items);
     return ok;

@@ -10,8 +10,9 @@ bool means_none(const Flag *flag, const char *text);
 // The flag of `kiln bake` that has this name, or NULL.
 const Flag *bake_flag(const char *name);
 
-// Fills a fresh request from the last preset that the layers name, and then from the layers.
+// Fills a fresh request from the presets that the layers name, and then from the layers.
 bool apply_layers(Request *request, const Layer *layers, size_t count);
 
-// Appends the flags of a preset, less those that the profile cannot load. `profile` may be NULL.
-bool add_preset(Layer *layer, const char *preset, const char *profile);
+// Appends the flags of the presets that the layers name, less those that the profile cannot load. `profile` may be
+// NULL.
+bool add_presets(Layer *flags, const Layer *layers, size_t count, const char *profile);

@@ -1,8 +1,10 @@
 #include "arguments.h"
+#include "help.h"
 #include "signals.h"
 #include "terminal.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -69,11 +71,31 @@ static int run(Request *request) {
     return status == KILN_BAD_USAGE ? EXIT_USAGE : status == KILN_OK && printed ? EXIT_SUCCESS : EXIT_FILE_FAILED;
 }
 
+// Parsing stops at the first mistake, which may come before --json.
+static bool asks_for_json(char **arguments) {
+    while (*arguments && strcmp(*arguments, "--json") != 0 && strcmp(*arguments, "--") != 0) {
+        arguments++;
+    }
+    return *arguments && strcmp(*arguments, "--json") == 0;
+}
+
+static int refuse_usage(char **arguments) {
+    kiln_report *report = asks_for_json(arguments) ? kiln_report_create() : NULL;
+    if (report) {
+        kiln_report_add_usage_error(report, last_complaint());
+        print_json(report);
+        kiln_report_destroy(report);
+    }
+    return EXIT_USAGE;
+}
+
 int main(int count, char **arguments) {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     Request request;
     const Parsed parsed = parse_arguments(count, arguments, &request);
-    const int code = parsed == PARSED_WORK ? run(&request) : parsed == PARSED_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
+    const int code = parsed == PARSED_WORK       ? run(&request)
+                     : parsed == PARSED_ANSWERED ? EXIT_SUCCESS
+                                                 : refuse_usage(arguments);
     free_request(&request);
     return code;
 }

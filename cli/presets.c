@@ -9,8 +9,16 @@ typedef struct Part {
     const char *extension; // that an engine must load for it, or NULL
 } Part;
 
+// One preset of each axis applies, in this order.
+typedef enum Axis {
+    AXIS_DESTINATION, // where a file goes
+    AXIS_KIND,        // what it is
+    AXIS_COUNT,
+} Axis;
+
 typedef struct Preset {
     const char *name;
+    Axis axis;
     Part parts[9]; // up to one that has no flag
 } Preset;
 
@@ -21,13 +29,13 @@ typedef struct Preset {
 #define KTX2 NEEDING("--ktx2", "KHR_texture_basisu")
 
 static const Preset PRESETS[] = {
-    {"prop", {ON("--prune"), SET("--lod", "0.5,0.2"), KTX2}},
-    {"level", {ON("--prune"), ON("--merge"), ON("--lightmap-uv"), SET("--lightmap-size", "2048"), KTX2}},
-    {"character", {ON("--prune"), ON("--resample"), SET("--lod", "0.5,0.25"), KTX2}},
-    {"hero", {ON("--prune"), SET("--lod", "0.5"), SET("--lod-error", "0.005"), KTX2, SET("--codec", "fine")}},
-    {"plant", {ON("--prune"), ON("--foliage"), ON("--vertex-ao"), SET("--canopy", "0.6"), SET("--lod", "0.25"),
+    {"prop", AXIS_KIND, {ON("--prune"), SET("--lod", "0.5,0.2"), KTX2}},
+    {"level", AXIS_KIND, {ON("--prune"), ON("--merge"), ON("--lightmap-uv"), SET("--lightmap-size", "2048"), KTX2}},
+    {"character", AXIS_KIND, {ON("--prune"), ON("--resample"), SET("--lod", "0.5,0.25"), KTX2}},
+    {"hero", AXIS_KIND, {ON("--prune"), SET("--lod", "0.5"), SET("--lod-error", "0.005"), KTX2, SET("--codec", "fine")}},
+    {"plant", AXIS_KIND, {ON("--prune"), ON("--foliage"), ON("--vertex-ao"), SET("--canopy", "0.6"), SET("--lod", "0.25"),
                SET("--lod-min-triangles", "0"), SET("--impostor", "cards"), KTX2}},
-    {"web", {ON("--prune"), ON("--resample"), NEEDING("--quantize", "KHR_mesh_quantization"),
+    {"web", AXIS_DESTINATION, {ON("--prune"), ON("--resample"), NEEDING("--quantize", "KHR_mesh_quantization"),
              NEEDING("--compress", "EXT_meshopt_compression"), KTX2, SET("--codec", "compact")}},
 };
 // clang-format on
@@ -42,11 +50,35 @@ static bool add_parts(Layer *layer, const Part *parts, const char *profile) {
     return true;
 }
 
-bool add_preset(Layer *layer, const char *preset, const char *profile) {
-    for (size_t i = 0; preset && i < sizeof PRESETS / sizeof *PRESETS; i++) {
-        if (strcmp(preset, PRESETS[i].name) == 0) {
-            return add_parts(layer, PRESETS[i].parts, profile);
+// NULL for `none`.
+static const Preset *find_preset(const char *name) {
+    for (size_t i = 0; name && i < sizeof PRESETS / sizeof *PRESETS; i++) {
+        if (strcmp(name, PRESETS[i].name) == 0) {
+            return &PRESETS[i];
         }
     }
-    return true;
+    return NULL;
+}
+
+bool add_presets(Layer *flags, const Layer *layers, size_t count, const char *profile) {
+    const Flag *flag = bake_flag("--preset");
+    const Preset *chosen[AXIS_COUNT] = {0};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < layers[i].count; j++) {
+            if (layers[i].items[j].flag != flag) {
+                continue;
+            }
+            const Preset *preset = find_preset(layers[i].items[j].text);
+            if (preset) {
+                chosen[preset->axis] = preset;
+            } else {
+                memset(chosen, 0, sizeof chosen);
+            }
+        }
+    }
+    bool ok = true;
+    for (Axis axis = 0; ok && axis < AXIS_COUNT; axis++) {
+        ok = !chosen[axis] || add_parts(flags, chosen[axis]->parts, profile);
+    }
+    return ok;
 }

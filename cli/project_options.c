@@ -132,7 +132,7 @@ static bool add_checked(const Member *member, const Flag *flag, const char *text
 }
 
 static bool read_texts(const Member *member, const Flag *flag, Layer *layer) {
-    bool ok = add_setting(layer, flag, NULL);
+    bool ok = flag->type == CHOICES || add_setting(layer, flag, NULL);
     for (size_t i = 0; ok && i < item_count(member->value); i++) {
         const char *text = json_string_value(item_at(member->value, i));
         ok = text && *text ? add_checked(member, flag, text, layer)
@@ -191,6 +191,7 @@ bool read_option(const Member *member, const Flag *flag, bool is_in_rule, Layer 
     switch (flag->type) {
     case SWITCH_ON:
     case SWITCH_OFF: return read_switch(member, flag, layer);
+    case CHOICES:
     case TEXTS: return read_texts(member, flag, layer);
     case NUMBERS: return read_numbers(member, flag, layer);
     case RATIOS: return (json_is_string(value) ? read_word : read_numbers)(member, flag, layer);

@@ -72,7 +72,7 @@ const Flag FLAGS[] = {
     {"--output", "PATH", TEXTURE, TEXT, AT(output), "a .ktx2; -o for short"},
     {"--output", "PATH", RENDER, TEXT, AT(output), "a .png; -o for short"},
 
-    {"--preset", "prop|level|character|hero|plant|web|none", BAKING, CHOICE, AT(preset), "a bundle of flags; --no-FLAG undoes one"},
+    {"--preset", "prop|level|character|hero|plant|web|none", BAKING, CHOICES, AT(preset), "a bundle of flags; web combines with one of the others"},
     {"--config", "FILE", BAKE, TEXT, AT(config), "a project's file (./kiln.json, if INPUT or OUTPUT is left out)"},
     {"--no-config", NULL, BAKE, SWITCH_ON, AT(ignores_config), "read no project's file"},
 

@@ -33,7 +33,7 @@ typedef struct Layer {
 } Layer;
 
 typedef struct Fault {
-    char text[640];
+    char text[1024];
 } Fault;
 
 typedef void Printer(const Request *request, const kiln_report *report, double seconds);
@@ -84,6 +84,7 @@ typedef enum ValueType {
     NUMBERS,         // kiln_numbers, separated by commas
     RATIOS,          // those of --lod, or "auto"
     CHOICE,          // an enum that counts up in the order of `value`, whose words are separated by '|'
+    CHOICES,         // a CHOICE that may be repeated, or be a list in kiln.json; the layers combine them
     LATE_CHOICE,     // the same from 1, as 0 means that it was not given
     OPTIONAL_CHOICE, // the same, where the flag alone means the first word
     PICTURE_SIZE,    // N or WxH

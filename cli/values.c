@@ -162,6 +162,7 @@ bool set_value(Request *request, const Flag *flag, const char *text) {
     case BUDGET: return set_budget(request, flag, text, member);
     case LOD_STYLE: request->bake.lod_style_given = true; return set_choice(request, flag, text, member);
     case CHOICE:
+    case CHOICES:
     case LATE_CHOICE: return set_choice(request, flag, text, member);
     case OPTIONAL_CHOICE:
         memcpy(member, &(unsigned){1}, sizeof(unsigned));

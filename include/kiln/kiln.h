@@ -65,6 +65,9 @@ typedef enum kiln_severity {
 KILN_API kiln_report *kiln_report_create(void);
 KILN_API void kiln_report_destroy(kiln_report *report);
 
+// Adds the error KILN_BAD_OPTION, for a program that refuses its own arguments and reports them as kiln does.
+KILN_API void kiln_report_add_usage_error(kiln_report *report, const char *message);
+
 // Whether neither the report nor any of its files has an error.
 KILN_API bool kiln_report_ok(const kiln_report *report);
 // As `kiln --json` prints it. Free it with kiln_free. NULL when memory runs out.

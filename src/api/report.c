@@ -43,6 +43,12 @@ void kiln_report_totals(Report *report, uint64_t bytes_before, double bytes_afte
         (const Cell[]){KILN_NUMBER(bytes_before), KILN_NUMBER(bytes_after), KILN_NUMBER(rint(seconds * 1e4) / 1e4)});
 }
 
+void kiln_report_add_usage_error(kiln_report *report, const char *message) {
+    if (report && message) {
+        kiln_diagnose(&report->own, CODE_BAD_OPTION, KILN_WHOLE_FILE, "%s", message);
+    }
+}
+
 bool kiln_report_ok(const kiln_report *report) {
     bool ok = report->own.error_count == 0;
     for (uint32_t i = 0; ok && i < report->files.count; i++) {

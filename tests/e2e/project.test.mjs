@@ -52,13 +52,46 @@ test('flags override a preset wherever they stand', () => {
     for (const [given, meant] of [
         ['--no-ktx2 --no-quantize --preset web', '--prune --resample --compress'],
         ['--preset web --preset none', ''],
-        ['--codec etc1s --lod none --preset hero', '--prune --ktx2'],
+        ['--codec etc1s --lod none --preset hero', '--prune --ktx2 --codec etc1s'],
         ['--texture-format jpeg --preset prop', '--prune --texture-format jpeg'],
         ['--preset plant --no-foliage --no-vertex-ao --impostor none --no-lod --no-ktx2', '--prune'],
         ['--lightmap-density 16 --preset level', '--prune --merge --lightmap-uv --lightmap-density 16 --ktx2'],
         ['--no-optimize --optimize --no-ktx2 --ktx2', '--ktx2'],
     ])
         assertBaked(bakedWith(given), meant);
+});
+
+test('web combines with the last kind that is named, whose flags win', () => {
+    const packing = '--prune --resample --quantize --compress --ktx2';
+    for (const [given, meant] of [
+        ['--preset level --preset web', `${packing} --codec compact --merge --lightmap-uv --lightmap-size 2048`],
+        ['--preset web --preset level', `${packing} --codec compact --merge --lightmap-uv --lightmap-size 2048`],
+        ['--preset level --preset web --preset hero', `${packing} --codec fine`],
+        ['--preset level --preset web --preset none --preset hero', '--prune --ktx2 --codec fine'],
+        ['--preset level --preset web --no-preset', ''],
+    ])
+        assertBaked(bakedWith(given), meant);
+    const rules = [
+        { match: 'art/b.glb', preset: 'level' },
+        { match: 'art/c.glb', preset: ['none', 'level'] },
+    ];
+    const folder = project({ defaults: { preset: ['hero', 'web'] }, rules }, ['art/a.glb', 'art/b.glb', 'art/c.glb']);
+    run(folder);
+    assertBaked(folder.read('out/a.glb'), '--preset hero --preset web');
+    assertBaked(folder.read('out/b.glb'), '--preset level --preset web');
+    assertBaked(folder.read('out/c.glb'), '--preset level');
+});
+
+test('a refused kiln.json or flag is a JSON report under --json', () => {
+    for (const [json, line, message] of [
+        [{ ouptut: 'x' }, '--json', /^kiln.json: \/ouptut: .*Did you mean output\?$/],
+        [{}, '--ktx "\\ --json', /no option --ktx.*Did you mean --ktx2\?/],
+        [{ defaults: { lodBones: true } }, '--json', /--lod-bones needs --lod/],
+    ]) {
+        const { ok, diagnostics, files } = JSON.parse(run(project(json), line, 2).stdout);
+        assert.deepEqual([ok, files, diagnostics[0].code], [false, [], 'KILN_BAD_OPTION']);
+        assert.match(diagnostics[0].message, message);
+    }
 });
 
 test('a part of a preset that the profile cannot load is left out, but a flag is still refused', () => {
@@ -82,8 +115,8 @@ test('defaults, later rules and flags override in that order', () => {
     assert.equal(run(folder).stderr, '');
     assertBaked(folder.read('out/a.glb'), '--preset hero --scale 2');
     assertBaked(folder.read('out/b.glb'), '--preset hero --scale 3 --no-ktx2');
-    assertBaked(folder.read('out/web/a.glb'), '--preset web --scale 2');
-    assertBaked(folder.read('out/web/b.glb'), '--preset web --no-ktx2');
+    assertBaked(folder.read('out/web/a.glb'), '--preset hero --preset web --scale 2');
+    assertBaked(folder.read('out/web/b.glb'), '--preset hero --preset web --no-ktx2');
     run(folder, '--scale 5 --preset none -o other');
     for (const path of folder.files('other')) assertBaked(folder.read(path), '--scale 5');
 });

@@ -32,6 +32,7 @@ const FORMS = {
     NUMBERS: () => listOf({ type: 'number' }),
     RATIOS: () => [...listOf({ type: 'number' }), ...choice('auto|none'), NUMBER_LIST],
     CHOICE: choice,
+    CHOICES: (value) => listOf(...choice(value)),
     LATE_CHOICE: choice,
     LOD_STYLE: choice,
     OPTIONAL_CHOICE: (value) => [...choice(`${value}|none`), { type: 'boolean' }],

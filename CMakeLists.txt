@@ -26,12 +26,13 @@ kiln_module(core
         gltf/accessor.c gltf/document.c gltf/extensions.c gltf/json.c gltf/references.c gltf/uri.c gltf/write/*.c
     USES kiln_image_format PkgConfig::jansson)
 kiln_module(scene FILES author/scene/*.c USES kiln_core)
-kiln_module(image USES kiln_image_format PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp)
+kiln_module(image USES kiln_image_format PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp
+    kiln_stb_headers)
 kiln_module(ktx2 USES kiln_base PkgConfig::zstd)
 kiln_module(mesh USES kiln_base kiln_meshoptimizer)
 kiln_module(trace USES kiln_image kiln_embree_headers)
 kiln_module(atlas USES kiln_trace)
-kiln_module(gltf USES kiln_core kiln_image kiln_mesh kiln_draco)
+kiln_module(gltf USES kiln_core kiln_image kiln_mesh kiln_draco kiln_utf8proc)
 kiln_module(runtime USES PkgConfig::jansson m)
 set_target_properties(kiln_runtime PROPERTIES OUTPUT_NAME kiln-runtime)
 kiln_module(query USES kiln_gltf kiln_ktx2 kiln_trace kiln_runtime)

@@ -22,8 +22,8 @@ else()
 endif()
 
 # For linking the static libraries.
-set(suggested libdeflate-dev libdraco-dev libjansson-dev libjpeg-dev liblua5.4-dev libspng-dev libwebp-dev libxxhash-dev
-    libzstd-dev)
+set(suggested libdeflate-dev libdraco-dev libjansson-dev libjpeg-dev liblua5.4-dev libspng-dev libutf8proc-dev libwebp-dev
+    libxxhash-dev libzstd-dev)
 if(NOT bundles_meshopt)
     list(APPEND suggested libmeshoptimizer-dev)
 endif()

@@ -34,7 +34,7 @@ endif()
 set(runtime_flags ${jansson_LDFLAGS} -lm)
 set(scene_flags ${jansson_LDFLAGS} ${xxhash_LDFLAGS} -pthread -ldl -lm)
 set(kiln_flags ${jpeg_LDFLAGS} ${spng_LDFLAGS} ${deflate_LDFLAGS} ${webp_LDFLAGS} ${zstd_LDFLAGS} ${lua_LDFLAGS}
-    ${draco_LDFLAGS} -lstdc++ ${scene_flags})
+    ${utf8proc_LDFLAGS} ${draco_LDFLAGS} -lstdc++ ${scene_flags})
 if(bundles_meshopt)
     # By its path, since -l could find the system's.
     set(meshopt_flags "\${libdir}/kiln/${meshopt_name} -Wl,-rpath,\${libdir}/kiln")
@@ -93,7 +93,9 @@ set(documents "${CMAKE_INSTALL_DATADIR}/doc/kiln")
 install(FILES README.md DESTINATION "${documents}")
 install(FILES LICENSE DESTINATION "${documents}" RENAME copyright)
 install(DIRECTORY docs DESTINATION "${documents}")
-# Draco's decoder is linked in, so its notice goes along.
-install(FILES /usr/share/doc/libdraco-dev/copyright DESTINATION "${documents}" RENAME copyright.draco OPTIONAL)
+# These are linked in, so their notices go along.
+foreach(library draco stb utf8proc)
+    install(FILES /usr/share/doc/lib${library}-dev/copyright DESTINATION "${documents}" RENAME copyright.${library} OPTIONAL)
+endforeach()
 install(DIRECTORY examples/recipes examples/three DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln/examples")
 install(DIRECTORY profiles schema DESTINATION "${CMAKE_INSTALL_DATADIR}/kiln")

@@ -32,11 +32,13 @@ need_build_tools() {
     need_library jansson libjansson-dev
     need_library libdeflate libdeflate-dev
     need_library libjpeg libjpeg-dev
+    need_library libutf8proc libutf8proc-dev
     need_library libwebp libwebp-dev
     need_library lua5.4 liblua5.4-dev
     need_library libxxhash libxxhash-dev
     need_library libzstd libzstd-dev
     need_library spng libspng-dev
+    need_library stb libstb-dev
     need_library zlib zlib1g-dev
 }
 

@@ -5,6 +5,7 @@
 #include "gltf/references.h"
 #include "passes/info/extent.h"
 #include "passes/info/image_facts.h"
+#include "query/materials.h"
 #include "passes/model/shown.h"
 
 Census kiln_census_of_mesh(const Document *document, const Mesh *mesh) {

@@ -46,15 +46,3 @@ ImageFacts kiln_image_facts(Bytes file) {
     }
     return facts;
 }
-
-uint32_t kiln_shown_image(const Texture *texture) {
-    static const char *const PREFERRED[] = {KILN_BASISU, KILN_WEBP, "EXT_texture_avif"};
-    for (size_t i = 0; i < KILN_COUNT_OF(PREFERRED); i++) {
-        const json_t *extension = kiln_extension(texture->object.rest, PREFERRED[i]);
-        const uint32_t image = kiln_json_index_or(extension, "source", KILN_NONE);
-        if (image != KILN_NONE) {
-            return image;
-        }
-    }
-    return texture->source;
-}

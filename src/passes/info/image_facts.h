@@ -13,6 +13,3 @@ typedef struct ImageFacts {
 } ImageFacts;
 
 ImageFacts kiln_image_facts(Bytes file);
-
-// The one that a reader with every extension shows, rather than its fallback. May be KILN_NONE.
-uint32_t kiln_shown_image(const Texture *texture);

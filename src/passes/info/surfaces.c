@@ -111,6 +111,7 @@ void kiln_describe_materials(const Subject *subject) {
     }
     for (uint32_t m = 0; uses && m < document->materials.count; m++) {
         const Object *material = &document->materials.items[m].object;
+        const MaterialView view = kiln_material_view(document, m);
         Words roles = {0};
         Words extensions = {0};
         kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &(Roles){subject, &roles, false});
@@ -119,10 +120,9 @@ void kiln_describe_materials(const Subject *subject) {
             kiln_words_add(&extensions, json_object_iter_key(at));
         }
         kiln_report_add_row(subject->report, &MATERIALS,
-                            (const Cell[]){KILN_NUMBER(m), KILN_TEXT(material->name),
-                                           KILN_TEXT(MODES[kiln_alpha_mode(document, m)]),
-                                           KILN_NUMBER(json_is_true(json_object_get(material->rest, "doubleSided"))),
-                                           KILN_NUMBER(uses[m]), kiln_words_cell(&roles, subject->arena),
+                            (const Cell[]){KILN_NUMBER(m), KILN_TEXT(material->name), KILN_TEXT(MODES[view.alpha_mode]),
+                                           KILN_NUMBER(view.is_double_sided), KILN_NUMBER(uses[m]),
+                                           kiln_words_cell(&roles, subject->arena),
                                            kiln_words_cell(&extensions, subject->arena)});
     }
 }

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "passes/model/paints.h"
+#include "query/streams.h"
 
 // With the primitive's own vertex numbers, and at rest. Points and lines give no triangles. Foliage data in COLOR_0 is
 // no colour, and is left out.
 Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const Paints *paints, Arena *arena);
-
-// `width` floats for each element: finite, and 1 where the accessor has fewer. NULL for KILN_NONE. May be borrowed.
-const float *kiln_stream_read(const Document *document, uint32_t accessor, size_t width, Arena *arena);
 
 void kiln_geometry_morph(const Document *document, const Primitive *primitive, Numbers weights, Geometry *geometry,
                          Arena *arena);

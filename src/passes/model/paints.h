@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/work.h"
-#include "gltf/document.h"
-#include "trace/model.h"
+#include "query/materials.h"
 
 typedef enum PaintDetail {
     PAINT_BARE,    // no images
@@ -12,21 +11,9 @@ typedef enum PaintDetail {
     PAINT_ALL,     // normal maps too
 } PaintDetail;
 
-// How a material's slot finds its texels.
-typedef struct Lookup {
-    uint32_t texture; // KILN_NONE when there is none
-    uint32_t uv_set;
-    float matrix[2][3]; // from KHR_texture_transform; each row gives a coordinate from (u, v, 1)
-} Lookup;
-
-typedef struct Lookups {
-    Lookup color;
-    Lookup normal;
-} Lookups;
-
 typedef struct Paints {
-    Paint *items;     // one for each material, then the default one
-    Lookups *lookups; // the same
+    Paint *items;        // one for each material, then the default one
+    MaterialView *views; // the same
     uint32_t material_count;
 } Paints;
 

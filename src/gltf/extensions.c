@@ -1,12 +1,14 @@
 #include "gltf/extensions.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 // clang-format off
-#define INDEX(extension, path, kind) {extension, path, kind, USAGE_NONE, SLOT_NONE, NULL}
-#define ACCESSOR(extension, path, usage) {extension, path, KIND_ACCESSOR, usage, SLOT_NONE, NULL}
-#define TEXTURE(extension, info, slot) {extension, info "/index", KIND_TEXTURE, USAGE_NONE, slot, NULL}
-#define OWN(extension, path, list) {extension, path, KIND_COUNT, USAGE_NONE, SLOT_NONE, list}
+#define INDEX(extension, path, kind) {extension, path, kind, USAGE_NONE, SLOT_NONE, NULL, false}
+#define ACCESSOR(extension, path, usage) {extension, path, KIND_ACCESSOR, usage, SLOT_NONE, NULL, false}
+#define TEXTURE(extension, info, slot) {extension, info "/index", KIND_TEXTURE, USAGE_NONE, slot, NULL, false}
+#define OWN(extension, path, list) {extension, path, KIND_COUNT, USAGE_NONE, SLOT_NONE, list, false}
 
 static const ReferencePath IN_ROOT[] = {
     INDEX("EXT_lights_ies", "lights/*/bufferView", KIND_VIEW),
@@ -146,6 +148,16 @@ ExtensionClass kiln_extension_class(const char *name) {
         }
     }
     return EXTENSION_OPAQUE;
+}
+
+Attachment kiln_node_attachment(const char *name) {
+    static const char *const LIGHTS[] = {"KHR_lights_punctual", "EXT_lights_ies"};
+    static const char *const INERT[] = {KILN_MSFT_LOD,         KILN_INSTANCING,          "KHR_node_hoverability",
+                                        "KHR_node_visibility", "KHR_node_selectability", "KHR_xmp",
+                                        "KHR_xmp_json_ld"};
+    return kiln_text_listed((TextList){INERT, KILN_COUNT_OF(INERT)}, name)     ? ATTACHMENT_NONE
+           : kiln_text_listed((TextList){LIGHTS, KILN_COUNT_OF(LIGHTS)}, name) ? ATTACHMENT_LIGHT
+                                                                               : ATTACHMENT_OTHER;
 }
 
 static const char *lock_in(const json_t *rest) {

@@ -23,6 +23,15 @@ typedef enum ExtensionClass {
 
 ExtensionClass kiln_extension_class(const char *name);
 
+// What an extension on a node adds to the scene.
+typedef enum Attachment {
+    ATTACHMENT_NONE, // it says how the node is drawn, or describes it
+    ATTACHMENT_LIGHT,
+    ATTACHMENT_OTHER, // a collider, a body, or whatever an opaque extension stands for
+} Attachment;
+
+Attachment kiln_node_attachment(const char *name);
+
 // The name of an extension that forbids changing the vertices or indices of this primitive, or NULL.
 const char *kiln_geometry_lock(const Mesh *mesh, const Primitive *primitive);
 
@@ -70,6 +79,7 @@ typedef struct ReferencePath {
     Usage usage;
     Slot slot;
     const char *own_list; // an array in the root's object of the same extension
+    bool is_shape;        // the extension builds a collider from the mesh, or from those at and below the node
 } ReferencePath;
 
 typedef struct ReferencePaths {

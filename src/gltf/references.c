@@ -201,7 +201,7 @@ void kiln_visit_object_references(const Document *document, Kind kind, uint32_t 
     }
 }
 
-void kiln_visit_references(const Document *document, ReferenceVisitor *visit, void *context) {
+void kiln_visit_root_references(const Document *document, ReferenceVisitor *visit, void *context) {
     const Walk walk = {document, visit, context, KIND_COUNT, 0};
     visit_typed(&walk, KIND_SCENE, (uint32_t *)&document->scene, "scene");
     visit_json(&walk, HOLDER_ROOT, document->rest);
@@ -211,6 +211,10 @@ void kiln_visit_references(const Document *document, ReferenceVisitor *visit, vo
         visit_typed(&walk, KIND_MESH, &swap->mesh, "mesh");
         visit_typed(&walk, KIND_SKIN, &swap->skin, "skin");
     }
+}
+
+void kiln_visit_references(const Document *document, ReferenceVisitor *visit, void *context) {
+    kiln_visit_root_references(document, visit, context);
     // The lists from the cameras on refer to nothing, apart from storage, which the reader resolves.
     for (Kind kind = 0; kind < KIND_CAMERA; kind++) {
         const uint32_t count = kiln_object_count(document, kind);

@@ -22,6 +22,8 @@ typedef uint32_t ReferenceVisitor(void *context, const Reference *reference);
 
 // A visitor that returns each index as it is writes nothing, so the document may be shared.
 void kiln_visit_references(const Document *document, ReferenceVisitor *visit, void *context);
+// Those that no object holds.
+void kiln_visit_root_references(const Document *document, ReferenceVisitor *visit, void *context);
 void kiln_visit_object_references(const Document *document, Kind kind, uint32_t index, ReferenceVisitor *visit,
                                   void *context);
 

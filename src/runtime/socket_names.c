@@ -41,9 +41,11 @@ static bool is_word_edge(const char *name, size_t at) {
 bool kiln_rt_has_socket_word(const char *name) {
     static const char *const WORDS[] = {"socket", "wire", "attach", "anchor", "mount", "hardpoint"};
     for (size_t at = 0; name[at]; at++) {
-        for (size_t w = 0; w < sizeof WORDS / sizeof *WORDS && is_word_edge(name, at); w++) {
-            const size_t length = strlen(WORDS[w]);
-            if (compare_folded(name + at, WORDS[w], length) == 0 && is_word_edge(name, at + length)) {
+        const int first = fold(name[at]);
+        for (size_t w = 0; w < sizeof WORDS / sizeof *WORDS; w++) {
+            const size_t length = first == WORDS[w][0] ? strlen(WORDS[w]) : 0;
+            if (length && compare_folded(name + at, WORDS[w], length) == 0 && is_word_edge(name, at) &&
+                is_word_edge(name, at + length)) {
                 return true;
             }
         }

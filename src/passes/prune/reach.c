@@ -43,10 +43,7 @@ static void start_from_roots(Search *search, const Document *document) {
             arrive(search, ROOTS[k], i);
         }
     }
-    // With no lists, the visitor walks the root alone.
-    const Document root = {
-        .storage = document->storage, .rest = document->rest, .scene = KILN_NONE, .level_files = document->level_files};
-    kiln_visit_references(&root, follow, search);
+    kiln_visit_root_references(document, follow, search);
 }
 
 static void spare_nodes(Search *search, Pruning *pruning, const Hierarchy *hierarchy, TextList patterns) {

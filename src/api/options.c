@@ -226,6 +226,7 @@ static bool resolve_encoding(const kiln_texture_options *options, bool ktx2, Rep
                                   .max_size = options->max_size ? KILN_MIN(options->max_size, KILN_MAX_IMAGE_SIDE)
                                               : ktx2            ? KTX2_CAP
                                                                 : KILN_MAX_IMAGE_SIDE,
+                                  .has_default_cap = ktx2 && !options->max_size,
                                   .power_of_two = options->pot,
                                   .codec = (CodecChoice)options->codec,
                                   .etc1s_quality = options->etc1s_quality,
@@ -248,12 +249,15 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
                                            .max_size = options.max_size,
                                            .pot = options.pot,
                                            .texture_format = options.texture_format};
-    return kiln_resolve_strings(options.dependencies, "dependencies", report, &settings->dependencies) &&
-           kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
-           resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
-           kiln_resolve_foliage(&options, report, settings) && kiln_resolve_impostor(&options, report, settings) &&
-           kiln_resolve_repairs(&options, report, settings) && kiln_resolve_packing(&options, report, settings) &&
-           resolve_encoding(&textures, options.ktx2, report, &settings->textures);
+    const bool ok =
+        kiln_resolve_strings(options.dependencies, "dependencies", report, &settings->dependencies) &&
+        kiln_resolve_strings(options.skip, "--skip", report, &settings->skip) &&
+        resolve_lod(&options, report, &settings->lod) && resolve_lightmap(&options, report, &settings->lightmap) &&
+        kiln_resolve_foliage(&options, report, settings) && kiln_resolve_impostor(&options, report, settings) &&
+        kiln_resolve_repairs(&options, report, settings) && kiln_resolve_packing(&options, report, settings) &&
+        resolve_encoding(&textures, options.ktx2, report, &settings->textures);
+    settings->textures.is_shared = options.shared_textures != NULL;
+    return ok;
 }
 
 bool kiln_resolve_texture_options(const kiln_texture_options *given, Report *report, TextureSettings *settings,

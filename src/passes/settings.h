@@ -61,7 +61,9 @@ typedef enum CodecChoice {
 
 typedef struct TextureSettings {
     TextureFormat format;
-    uint32_t max_size; // KILN_MAX_IMAGE_SIDE when there is no cap
+    uint32_t max_size;    // KILN_MAX_IMAGE_SIDE when there is no cap
+    bool has_default_cap; // `max_size` is KTX2's default, which the user did not ask for
+    bool is_shared;       // other files will use the same image files
     bool power_of_two;
     CodecChoice codec;
     uint32_t etc1s_quality;

@@ -57,6 +57,8 @@ static void put_textures(ByteBuffer *key, const TextureSettings *textures) {
     COVERS(TextureSettings, 32);
     PUT_VALUE(key, textures->format);
     PUT_VALUE(key, textures->max_size);
+    PUT_VALUE(key, textures->has_default_cap);
+    PUT_VALUE(key, textures->is_shared);
     PUT_VALUE(key, textures->power_of_two);
     PUT_VALUE(key, textures->codec);
     PUT_VALUE(key, textures->etc1s_quality);

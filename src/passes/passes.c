@@ -102,10 +102,11 @@ static bool store(const Work *work, const BakeSettings *settings, Document *docu
         }
         return listed && quantize(work, settings, document);
     }
-    return kiln_pass_textures(work, &settings->textures, document) &&
+    // Rounding makes vertices equal, so welding comes after it.
+    return kiln_pass_textures(work, &settings->textures, document) && quantize(work, settings, document) &&
            (!settings->optimize || kiln_pass_optimize(work, settings->packing.compress, document)) &&
-           quantize(work, settings, document) && (!settings->optimize || kiln_pass_share(work, document)) &&
-           kiln_compact(document, KIND_ACCESSOR) && kiln_compact(document, KIND_IMAGE);
+           (!settings->optimize || kiln_pass_share(work, document)) && kiln_compact(document, KIND_ACCESSOR) &&
+           kiln_compact(document, KIND_IMAGE);
 }
 
 static void report_settings(Report *report, const BakeSettings *settings) {

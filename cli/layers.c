@@ -14,8 +14,9 @@ static const struct {
 } DISPLACING[] = {
     {"--ktx2", false, {"--texture-format"}},
     {"--texture-format", false, {"--ktx2"}},
-    {"--lightmap-size", false, {"--lightmap-density"}},
-    {"--lightmap-density", false, {"--lightmap-size"}},
+    {"--lightmap-size", false, {"--lightmap-density", "--lightmap-min-size"}},
+    {"--lightmap-min-size", false, {"--lightmap-density", "--lightmap-size"}},
+    {"--lightmap-density", false, {"--lightmap-size", "--lightmap-min-size"}},
     {"--lod", true, {"--lod-coverage", "--lod-bones", "--lod-bones-keep"}},
     {"--lod-bones", true, {"--lod-bones-keep"}},
     {"--foliage", true, {"--leaves", "--canopy", "--ao-layout", "--ao-attribute"}},

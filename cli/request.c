@@ -107,7 +107,8 @@ const Flag FLAGS[] = {
     {"--lod-bones-keep", "GLOB", BAKING, TEXTS, AT(bake.lod_bones_keep), "never fold these joints"},
 
     {"--lightmap-uv", NULL, BAKING, SWITCH_ON, AT(bake.lightmap_uv), "write lightmap UVs as TEXCOORD_1"},
-    {"--lightmap-size", "N", BAKING, POSITIVE_COUNT, AT(bake.lightmap_size), "the atlas's side in texels (1024)"},
+    {"--lightmap-size", "N", BAKING, POSITIVE_COUNT, AT(bake.lightmap_size), "the atlas's side in texels"},
+    {"--lightmap-min-size", "N", BAKING, POSITIVE_COUNT, AT(bake.lightmap_min_size), "or start from this, and double it until the charts fit (1024)"},
     {"--lightmap-density", "D", BAKING, POSITIVE_NUMBER, AT(bake.lightmap_density), "or choose it for D texels a metre"},
     {"--lightmap-padding", "N", BAKING, COUNT, AT(bake.lightmap_padding), "least texels between charts (4)"},
     {"--lightmap-effort", "1..3", BAKING, COUNT, AT(bake.lightmap_effort), "more time for tighter packing (2)"},

@@ -340,7 +340,8 @@ typedef struct kiln_bake_options {
     kiln_file_options_callback *file_options; // none, which gives every file these options
     void *user;
 
-    bool merge_materials; // false; lets `prune` join equal materials whose names differ
+    uint32_t lightmap_min_size; // 0; in place of a size, which then doubles until the charts fit
+    bool merge_materials;       // false; lets `prune` join equal materials whose names differ
 } kiln_bake_options;
 
 KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);

@@ -184,7 +184,7 @@ bool kiln_resolve_unwrap_options(const kiln_unwrap_options *given, Report *repor
 
 static bool resolve_lightmap(const kiln_bake_options *options, Report *report, LightmapSettings *settings) {
     const kiln_unwrap_options unwrap = {sizeof unwrap,
-                                        options->lightmap_size,
+                                        options->lightmap_size ? options->lightmap_size : options->lightmap_min_size,
                                         options->lightmap_density,
                                         options->lightmap_padding,
                                         options->lightmap_effort,
@@ -193,6 +193,9 @@ static bool resolve_lightmap(const kiln_bake_options *options, Report *report, L
                                    .preview = options->lightmap_preview};
     if ((unsigned)options->lightmap_scope > KILN_LIGHTMAP_SCOPE_MESH) {
         return REFUSE(report, "there is no such --lightmap-scope");
+    }
+    if (options->lightmap_size && options->lightmap_min_size) {
+        return REFUSE(report, "--lightmap-min-size cannot go with --lightmap-size");
     }
     if (settings->preview && (!settings->wanted || !kiln_text_ends_folded(settings->preview, ".png"))) {
         return REFUSE(report, "--lightmap-preview takes a .png, and needs --lightmap-uv");

@@ -64,8 +64,8 @@ test('flags override a preset wherever they stand', () => {
 test('web combines with the last kind that is named, whose flags win', () => {
     const packing = '--prune --resample --quantize --compress --ktx2';
     for (const [given, meant] of [
-        ['--preset level --preset web', `${packing} --codec compact --merge --lightmap-uv --lightmap-size 2048`],
-        ['--preset web --preset level', `${packing} --codec compact --merge --lightmap-uv --lightmap-size 2048`],
+        ['--preset level --preset web', `${packing} --codec compact --merge --lightmap-uv --lightmap-min-size 2048`],
+        ['--preset web --preset level', `${packing} --codec compact --merge --lightmap-uv --lightmap-min-size 2048`],
         ['--preset level --preset web --preset hero', `${packing} --codec fine`],
         ['--preset level --preset web --preset none --preset hero', '--prune --ktx2 --codec fine'],
         ['--preset level --preset web --no-preset', ''],

@@ -1,5 +1,6 @@
 // The texels of a KTX2 file.
 #include "ktx2/etc1s/decode.h"
+#include "ktx2/channels.h"
 #include "ktx2/read.h"
 #include "ktx2/uastc_decode.h"
 
@@ -140,7 +141,9 @@ bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t most_le
                       Failure *failure) {
     *level_count = 0;
     Ktx2File parsed;
-    if (!kiln_ktx2_parse(file, &parsed, failure) || !check_shape(&parsed, failure) || !check_format(&parsed, failure)) {
+    Swizzle swizzle;
+    if (!kiln_ktx2_parse(file, &parsed, failure) || !check_shape(&parsed, failure) || !check_format(&parsed, failure) ||
+        !kiln_ktx2_swizzle(&parsed, &swizzle, failure)) {
         return false;
     }
     Arena scratch = {0};
@@ -149,6 +152,9 @@ bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t most_le
     const uint32_t count = KILN_MIN(KILN_MAX(parsed.level_count, 1), most_levels);
     for (uint32_t i = 0; ok && i < count; i++) {
         ok = decode_level(&parsed, codebooks, i, arena, &levels[i], failure);
+        if (ok) {
+            kiln_swizzle_apply(swizzle, &levels[i]);
+        }
     }
     kiln_arena_free(&scratch);
     *level_count = ok ? count : 0;

@@ -49,7 +49,8 @@ bool kiln_ktx2_parse(Bytes file, Ktx2File *parsed, Failure *failure);
 // Decodes the largest levels, at most `most_levels`, of a two-dimensional texture in UASTC, ETC1S or 8-bit R, RG, RGB
 // or RGBA. Only the bitmaps are allocated from `arena`.
 //
-// Texels are those that a transcoder gives, whatever the swizzle and orientation. So one channel of UASTC or ETC1S
-// comes out grey, the second channel of ETC1S comes out as alpha, and a plain format lacks its missing colours.
+// Components are placed as the descriptor and then KTXswizzle say. A missing colour is 0 and a missing alpha 255,
+// except that one channel of UASTC or ETC1S comes out grey, as it is stored and as engines show it. KTXorientation does
+// not change where texture coordinates fall, so it is ignored.
 bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t most_levels, uint32_t *level_count,
                       Failure *failure);

@@ -87,7 +87,8 @@ static Bytes wrap(Bytes data, uint32_t width, uint32_t height, uint32_t vk_forma
         uint8_t *packed = KILN_ALLOC(&arena, uint8_t, room);
         level.stored = (Bytes){packed, ZSTD_compress(packed, room, data.data, data.size, 1)};
     }
-    const Ktx2Contents contents = {width, height, {KTX2_MODEL_UASTC, false, 1, 16, {0}}, scheme, "", {0}, &level, 1};
+    const Ktx2Format format = {KTX2_MODEL_UASTC, false, 1, 16, {KTX2_UASTC_RGBA}};
+    const Ktx2Contents contents = {width, height, format, scheme, "", {0}, &level, 1};
     Bytes file;
     REQUIRE(kiln_ktx2_write(&arena, &contents, &file));
     return with_word(file, VK_FORMAT, vk_format);
@@ -178,6 +179,51 @@ TEST(plain_formats_are_filled_out_with_zero_and_opaque) {
     }
 }
 
+static Bytes with_channel(Bytes file, size_t sample, uint8_t channel) {
+    uint8_t *copy = KILN_COPY(&arena, uint8_t, file.data, file.size);
+    copy[kiln_load_u32(file.data + DESCRIPTOR) + KTX2_DESCRIPTOR_BYTES + sample * KTX2_SAMPLE_BYTES + 3] = channel;
+    return (Bytes){copy, file.size};
+}
+
+static Bytes solid(Ktx2ColorModel model, const uint8_t color[4]) {
+    Chain chain = {1, {{4, 4, KILN_ALLOC(&arena, uint8_t, 64)}}};
+    for (size_t i = 0; i < 64; i++) {
+        chain.levels[0].rgba[i] = color[i % 4];
+    }
+    return encode(&chain, model).file;
+}
+
+static void check_solid(Bytes file, int red, int green, int blue, int alpha) {
+    const int expected[] = {red, green, blue, alpha};
+    const Chain decoded = decode(file, 1);
+    for (size_t i = 0; i < 64; i++) {
+        assert_in_range(abs(decoded.levels[0].rgba[i] - expected[i % 4]), 0, 2);
+    }
+}
+
+TEST(components_go_where_the_descriptor_says) {
+    const Bytes uastc = solid(KTX2_MODEL_UASTC, (const uint8_t[]){40, 90, 140, 200});
+    check_solid(with_channel(uastc, 0, KTX2_UASTC_RGBA), 40, 90, 140, 200);
+    check_solid(with_channel(uastc, 0, KTX2_UASTC_RGB), 40, 90, 140, 255);
+    check_solid(with_channel(uastc, 0, KTX2_UASTC_RRR), 40, 40, 40, 255);
+    check_solid(with_channel(uastc, 0, KTX2_UASTC_RRRG), 40, 200, 0, 255);
+    check_solid(with_channel(uastc, 0, KTX2_UASTC_RG), 40, 90, 0, 255);
+
+    const Bytes two_slices = solid(KTX2_MODEL_ETC1S, (const uint8_t[]){40, 40, 40, 200});
+    check_solid(two_slices, 40, 40, 40, 200);
+    check_solid(with_channel(with_channel(two_slices, 0, KTX2_ETC1S_RRR), 1, KTX2_ETC1S_GGG), 40, 200, 0, 255);
+    const Bytes one_slice = solid(KTX2_MODEL_ETC1S, (const uint8_t[]){40, 40, 40, 255});
+    check_solid(with_channel(one_slice, 0, KTX2_ETC1S_RRR), 40, 40, 40, 255);
+}
+
+TEST(a_swizzle_applies_to_the_components_that_the_descriptor_gives) {
+    const Bytes file = solid(KTX2_MODEL_UASTC, (const uint8_t[]){40, 90, 140, 200});
+    check_solid(with_keys(file, "\x10\0\0\0KTXswizzle\0a1r0", 20), 200, 255, 40, 0);
+    check_solid(with_keys(with_channel(file, 0, KTX2_UASTC_RRRG), "\x10\0\0\0KTXswizzle\0gbrg", 20), 200, 0, 40, 200);
+    check_refused(with_keys(file, "\x10\0\0\0KTXswizzle\0rgbx", 20), "KTXswizzle");
+    check_refused(with_keys(file, "\x0F\0\0\0KTXswizzle\0rgb", 19), "KTXswizzle");
+}
+
 TEST(what_is_not_supported_is_refused_by_name_before_allocating) {
     const Bytes file = sample(KTX2_MODEL_UASTC);
     check_refused((Bytes){0}, "not a KTX2");
@@ -244,6 +290,8 @@ int main(void) {
         cmocka_unit_test(decoding_shows_the_error_that_the_etc1s_encoder_measured),
         cmocka_unit_test(uastc_gives_the_texels_of_its_blocks_with_zstandard_or_without),
         cmocka_unit_test(plain_formats_are_filled_out_with_zero_and_opaque),
+        cmocka_unit_test(components_go_where_the_descriptor_says),
+        cmocka_unit_test(a_swizzle_applies_to_the_components_that_the_descriptor_gives),
         cmocka_unit_test(what_is_not_supported_is_refused_by_name_before_allocating),
         cmocka_unit_test(a_cut_file_is_refused_and_a_damaged_one_is_decoded_or_refused),
     };

@@ -11,3 +11,5 @@ Swatch kiln_sampled_texture(const SamplerView *sampler, const Bitmap *levels, ui
 // Where the slot samples its image at each of the primitive's vertices: two finite floats, from the slot's UV set and
 // through its transform. NULL if the primitive lacks that set, or memory runs out, which marks the arena.
 const float *kiln_slot_uvs(const Document *document, const Primitive *primitive, const TextureSlot *slot, Arena *arena);
+// The same for one pair of stored coordinates.
+void kiln_slot_transform(const TextureSlot *slot, const float stored[2], float uv[2]);

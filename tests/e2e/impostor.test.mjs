@@ -6,7 +6,7 @@ import { Matrix4, Vector3 } from 'three';
 import { Model, modelOf } from './support/builder.mjs';
 import { bake, codes, diagnostic, Folder } from './support/command.mjs';
 import { EVERY_MESH, placed } from './support/levels.mjs';
-import { assertNear, texel, texels } from './support/pictures.mjs';
+import { assertNear, paint, png, solid, texel, texels } from './support/pictures.mjs';
 import { Asset, range } from './support/reader.mjs';
 import { addSkin, everything } from './support/samples.mjs';
 import { quad, skinned, sphere } from './support/shapes.mjs';
@@ -113,7 +113,7 @@ test("the chain of a scene's only mesh takes an upright impostor, whatever its n
     const { asset } = await bake((await bake(model, ...LEVELS)).asset.bytes, ...small('strip'));
     assert.deepEqual(listed(asset, 'Ball_LOD0'), ['Ball_LOD1', 'Ball_LOD2']);
     const point = new Vector3(5, 6, 7).applyMatrix4(
-        new Matrix4().fromArray(asset.named('nodes', 'Ball_Impostor').matrix),
+        new Matrix4().fromArray(asset.named('nodes', 'Ball_LOD2').matrix),
     );
     assertNear([...point], [0, 0, 0], 1e-9);
     assertNear(isImpostor(impostorOf(asset)).center, [5, 6, 7], 0.01);
@@ -139,6 +139,72 @@ test('--lod-coverage takes one more value, which goes when the impostor is skipp
     assert.deepEqual(coverageOf(asset, 'A_LOD0'), [0.5, 0.1]);
 });
 
+test('an MSFT_lod level can be shown before its textures arrive, as Babylon.js needs', async () => {
+    const moved = balls('Ball');
+    moved.json.nodes[0].translation = [1, 2, 3];
+    for (const input of [balls('Ball'), (await bake(moved, ...LEVELS)).asset.bytes]) {
+        const { asset } = await bake(input, ...small());
+        const level = asset.json.nodes.find(isImpostor);
+        assert.ok(isImpostor(asset.json.meshes[level.mesh]) && !level.children);
+        const { ids } = asset.json.materials.find(isImpostor).extensions.MSFT_lod;
+        const { name, ...lowest } = asset.json.materials[ids.at(-1)];
+        assert.deepEqual(lowest, { pbrMetallicRoughness: { baseColorFactor: [0, 0, 0, 0] }, alphaMode: 'MASK' });
+    }
+});
+
+function textured(material, ...colors) {
+    const model = modelOf(quad(), { material: 0 });
+    model.add('materials', material);
+    for (const color of colors) model.texture(png(solid(color, 8)));
+    return model;
+}
+
+for (const stored of [[], ['--ktx2'], ['--ktx2', '--codec', 'etc1s'], ['--texture-format', 'webp'], ['--texture-format', 'jpeg']]) {
+    test(`roughness, metalness and emission are read from images stored with "${stored.join(' ')}"`, async () => {
+        const pbrMetallicRoughness = { metallicRoughnessTexture: { index: 0 } };
+        const material = { pbrMetallicRoughness, emissiveFactor: [1, 0.5, 1], emissiveTexture: { index: 1 } };
+        const first = await bake(textured(material, [0, 64, 38], [188, 188, 0]), ...stored);
+        const made = (await bake(first.asset.bytes, ...small())).asset.json.materials.find(isImpostor);
+        const { roughnessFactor, metallicFactor } = made.pbrMetallicRoughness;
+        assertNear([roughnessFactor, metallicFactor, ...made.emissiveFactor], [0.25, 0.15, 0.5, 0.25, 0], 0.025);
+    });
+}
+
+test("a texture's mean is taken through its own UV set, transform and wrap mode", async () => {
+    const shape = { ...quad(), TEXCOORD_1: quad().TEXCOORD_0, TEXCOORD_0: quad().TEXCOORD_0.map(() => 0) };
+    const model = modelOf(shape, { material: 0 });
+    const halves = paint(64, 4, (x) => [0, x < 32 ? 0 : 255, 0, 255]);
+    const index = model.texture(png(halves));
+    model.json.textures[index].sampler = model.add('samplers', { wrapS: 33071 });
+    const extensions = { KHR_texture_transform: { scale: [2, 1], texCoord: 1 } };
+    model.json.extensionsUsed = Object.keys(extensions);
+    model.add('materials', { pbrMetallicRoughness: { metallicRoughnessTexture: { index, extensions } } });
+    const made = (await bake(model, ...small())).asset.json.materials.find(isImpostor);
+    assertNear([made.pbrMetallicRoughness.roughnessFactor], [0.75], 0.03);
+});
+
+test("a chain that the profile's engine would not load gets no impostor", async () => {
+    const instanced = balls('Ball');
+    const attributes = { TRANSLATION: instanced.accessor(new Float32Array([0, 0, 0, 3, 0, 0]), 'VEC3') };
+    instanced.json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes } };
+    instanced.use('EXT_mesh_gpu_instancing');
+    const folder = new Folder({
+        'chain.glb': (await bake(balls('Ball'), ...LEVELS)).asset.bytes,
+        'instanced.glb': instanced,
+        'strict.json': '{"version": 1, "maxLevels": 2, "instancedLevels": false}',
+        'loose.json': '{"version": 1, "maxLevels": 3}',
+    });
+    for (const [input, reason] of [
+        ['chain.glb', /as many levels/],
+        ['instanced.glb', /GPU instances/],
+    ]) {
+        const { asset, report } = await folder.bake(input, [...small(), '--profile', 'strict.json']);
+        assert.match(diagnostic(report, 'IMPOSTOR_SKIPPED').message, reason);
+        assert.ok(!impostorOf(asset));
+        assert.ok(impostorOf((await folder.bake(input, [...small(), '--profile', 'loose.json'])).asset));
+    }
+});
+
 test('a scene with nothing to show says so', async () => {
     const clear = modelOf(quad(), { material: 0 });
     clear.add('materials', { alphaMode: 'MASK', pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0] } });
@@ -150,7 +216,7 @@ test('a scene with nothing to show says so', async () => {
 });
 
 test('skipped and collision nodes stay out, and colour is spread over every texel', async () => {
-    const { asset } = await bake(balls('Ball', 'UCX_Ball', 'Helper'), ...small(), '--skip', 'Help*');
+    const { asset } = await bake(balls('Ball', 'UCX_Ball', 'Way-navmesh', 'Wall_occonly', 'Helper'), ...small(), '--skip', 'Help*');
     for (const [red, green, blue] of texels(await atlasOf(asset, 'Albedo'))) assert.ok(red > 220 && green + blue < 40);
     const { alphaMode, doubleSided, pbrMetallicRoughness: pbr } = asset.named('materials', 'Asset_Impostor');
     assert.deepEqual([alphaMode, doubleSided, pbr.metallicFactor, pbr.roughnessFactor], ['MASK', undefined, 0, 0.4]);

@@ -13,5 +13,5 @@ typedef struct Finish {
 } Finish;
 
 // False when memory runs out.
-bool kiln_finish_measure(const Work *work, const Document *document, const Gathered *gathered, const Frames *frames,
-                         Finish *finish);
+bool kiln_finish_measure(const Work *work, const Document *document, const Paints *paints, const Gathered *gathered,
+                         const Frames *frames, Finish *finish);

@@ -1,4 +1,5 @@
 // Impostors: a last level for each scene, made of pictures of its level 0.
+#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "passes/dry_run.h"
 #include "passes/impostor/cards.h"
@@ -13,9 +14,10 @@
 typedef struct ImpostorPass {
     const Work *work;
     const ImpostorSettings *settings;
+    const Limits *limits;
     Placing placing;
     Arena scratch;
-    const Skip *skips;
+    const Roles *roles;
     Paints paints; // loaded for the first scene that needs them
     Berth *berths;
     uint32_t berth_count;
@@ -46,7 +48,8 @@ static bool prepare(ImpostorPass *pass, TextList skip) {
     placing->chains = scratch->failed ? NULL : kiln_find_chains(document, &placing->hierarchy, scratch);
     placing->room = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     placing->listings = KILN_ZEROED(scratch, uint32_t, document->nodes.count);
-    pass->skips = kiln_find_skipped(document, &placing->hierarchy, skip, scratch);
+    pass->roles =
+        scratch->failed ? NULL : kiln_find_node_roles(document, &placing->hierarchy, skip, (TextList){0}, scratch);
     pass->berths = KILN_ALLOC(scratch, Berth, document->scenes.count);
     pass->is_ended = KILN_ZEROED(scratch, bool, document->nodes.count);
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
@@ -64,7 +67,7 @@ static bool make_impostor(const ImpostorPass *pass, const Gathered *gathered, Ar
     const bool is_cards = pass->settings->kind == IMPOSTOR_CARDS;
     *impostor = (Impostor){pass->settings->kind, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
     Frames *frames = &impostor->frames;
-    if (scratch->failed || !kiln_finish_measure(work, document, gathered, frames, &impostor->finish) ||
+    if (scratch->failed || !kiln_finish_measure(work, document, &pass->paints, gathered, frames, &impostor->finish) ||
         !kiln_frames_render(work, gathered->model, is_cards, frames, scratch) ||
         (is_cards && !kiln_cards_fit(work, gathered->model, frames))) {
         return false;
@@ -120,6 +123,21 @@ static bool bake_model(ImpostorPass *pass, const Gathered *gathered, Berth berth
     return !kept->failed;
 }
 
+// Why the profile's engine would not load the chain that the impostor ends, or NULL.
+static const char *obstacle_of_engine(const ImpostorPass *pass, const bool *drawn, const Berth *berth) {
+    const Document *document = pass->placing.document;
+    if (pass->limits->max_levels && berth->level >= pass->limits->max_levels) {
+        return "its chain has as many levels as the profile allows";
+    }
+    const bool may_have_instances = pass->limits->loads_instanced_levels || pass->placing.settings->style == LOD_FILES;
+    for (uint32_t node = 0; !may_have_instances && node < document->nodes.count; node++) {
+        if (drawn[node] && kiln_extension(document->nodes.items[node].object.rest, KILN_INSTANCING)) {
+            return "it has GPU instances, and the profile's engine loads no levels of those";
+        }
+    }
+    return NULL;
+}
+
 static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
     const Placing *placing = &pass->placing;
     const Document *document = placing->document;
@@ -128,10 +146,12 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
         return false;
     }
     for (uint32_t node = 0; node < document->nodes.count; node++) {
-        drawn[node] &= document->nodes.items[node].mesh != KILN_NONE && pass->skips[node] == SKIP_NONE;
+        drawn[node] &= document->nodes.items[node].mesh != KILN_NONE && kiln_is_drawn(pass->roles[node]) &&
+                       !(pass->roles[node] & ROLE_SKIPPED);
     }
     Berth berth = {.scene = scene};
     const char *obstacle = kiln_berth_find(placing, drawn, &berth);
+    obstacle = obstacle ? obstacle : obstacle_of_engine(pass, drawn, &berth);
     if (obstacle || (berth.head != KILN_NONE && pass->is_ended[berth.head])) {
         return !obstacle || skip_scene(pass, scene, obstacle);
     }
@@ -180,7 +200,8 @@ bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document
         kiln_diagnose(work->report, CODE_IMPOSTOR_SKIPPED, KILN_WHOLE_FILE, "the file gets no impostor: %s", obstacle);
         return true;
     }
-    ImpostorPass pass = {work, &settings->impostor, .placing = {.document = document, .settings = &settings->lod},
+    ImpostorPass pass = {work, &settings->impostor, &settings->limits,
+                         .placing = {.document = document, .settings = &settings->lod},
                          .is_dry_run = settings->is_dry_run};
     bool ok = prepare(&pass, settings->skip);
     for (uint32_t scene = 0; ok && scene < document->scenes.count; scene++) {

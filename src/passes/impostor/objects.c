@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "gltf/accessor.h"
+#include "gltf/extensions.h"
 #include "gltf/json.h"
 
 enum {
@@ -75,12 +76,10 @@ static uint32_t add_material(Document *document, const Impostor *impostor, const
                                            impostor->atlases.normals, sampler, layout);
     // An occlusion texture dims the light from the sky, which is about half of all.
     const double shade = in_hundredths((1 + finish->openness) / 2);
-    // A little metal in one place would take the sheen off all the rest.
-    const double metallic = finish->metallic < 0.2 ? 0 : in_hundredths(finish->metallic);
     json_t *rest = json_pack("{s{s{sI}s[ffff]sfsf}s{sI}sssf}", "pbrMetallicRoughness", "baseColorTexture", "index",
-                             albedo, "baseColorFactor", shade, shade, shade, 1.0, "metallicFactor", metallic,
-                             "roughnessFactor", in_hundredths(finish->roughness), "normalTexture", "index", normals,
-                             "alphaMode", "MASK", "alphaCutoff", ALPHA_CUTOFF);
+                             albedo, "baseColorFactor", shade, shade, shade, 1.0, "metallicFactor",
+                             in_hundredths(finish->metallic), "roughnessFactor", in_hundredths(finish->roughness),
+                             "normalTexture", "index", normals, "alphaMode", "MASK", "alphaCutoff", ALPHA_CUTOFF);
     storage->arena.failed |= !rest;
     Plain material = {tagged(document, name, rest, layout)};
     const double *glow = finish->emissive;
@@ -126,4 +125,17 @@ uint32_t kiln_impostor_add(Document *document, const Impostor *impostor, const c
     const Mesh mesh = {tagged(document, name, NULL, layout), KILN_COPY(arena, Primitive, &primitive, 1),
                        .primitive_count = 1};
     return KILN_ADD(document, meshes, mesh);
+}
+
+// Babylon.js loads all the levels of a chain at once, and fails if one arrives after the next finer one, as a level
+// does that waits for its textures. With a lower level of its material to show meanwhile, the impostor does not wait.
+void kiln_impostor_add_placeholder(Document *document, uint32_t mesh) {
+    Storage *storage = document->storage;
+    const Mesh *impostor = &document->meshes.items[mesh];
+    Plain clear = {KILN_NEW_OBJECT(kiln_arena_format(&storage->arena, "%s_Loading", impostor->object.name))};
+    clear.object.rest = kiln_storage_keep(storage, json_pack("{s{s[iiii]}ss}", "pbrMetallicRoughness",
+                                                             "baseColorFactor", 0, 0, 0, 0, "alphaMode", "MASK"));
+    const json_int_t lower = KILN_ADD(document, materials, clear);
+    kiln_extension_set(storage, &document->materials.items[impostor->primitives[0].material].object.rest, KILN_MSFT_LOD,
+                       json_pack("{s[I]}", "ids", lower));
 }

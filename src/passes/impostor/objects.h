@@ -15,3 +15,6 @@ typedef struct Impostor {
 const char *kiln_impostor_word(ImpostorKind kind);
 // Returns the mesh, whose extras hold the layout. Check the document's arena.
 uint32_t kiln_impostor_add(Document *document, const Impostor *impostor, const char *name);
+// For a mesh that ends an MSFT_lod chain: gives its material a lower level that draws nothing and has no textures.
+// Check the document's arena.
+void kiln_impostor_add_placeholder(Document *document, uint32_t mesh);

@@ -4,6 +4,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "passes/impostor/file.h"
+#include "passes/impostor/objects.h"
 #include "passes/lod/plan.h"
 #include "passes/lod/roots.h"
 
@@ -70,19 +71,14 @@ static bool is_identity(const Matrix *matrix) {
     return is;
 }
 
-// No level has a transform, so a child carries any that is needed.
+// The level holds the mesh itself. In Babylon.js a child would arrive after the finer levels, and fail the load.
 static uint32_t add_level(Document *document, const Berth *berth) {
     Storage *storage = document->storage;
     const Object mesh = document->meshes.items[berth->mesh].object;
     Node level = KILN_NEW_NODE(kiln_arena_format(&storage->arena, "%s_LOD%u", berth->stem, berth->level));
-    if (is_identity(&berth->transform)) {
-        level.mesh = berth->mesh;
-    } else {
-        Node holder = KILN_NEW_NODE(mesh.name);
-        holder.mesh = berth->mesh;
-        holder.transform.matrix = KILN_COPY(&storage->arena, double, berth->transform.m, 16);
-        const uint32_t child = KILN_ADD(document, nodes, holder);
-        kiln_append_nodes(document, &level.children, &child, 1);
+    level.mesh = berth->mesh;
+    if (!is_identity(&berth->transform)) {
+        level.transform.matrix = KILN_COPY(&storage->arena, double, berth->transform.m, 16);
     }
     kiln_own_extra_set(storage, &level.object.rest, "lod", note_of(berth, berth->level));
     kiln_own_extra_set(storage, &level.object.rest, "impostor", json_deep_copy(kiln_own_extra(mesh.rest, "impostor")));
@@ -117,6 +113,7 @@ void kiln_place_in_chain(const Placing *placing, Berth *berth) {
     // A chain keeps the style that it has.
     if (is_new ? placing->settings->style == LOD_MSFT : kiln_extension(*rest, KILN_MSFT_LOD) != NULL) {
         list_level(document, head, level);
+        kiln_impostor_add_placeholder(document, berth->mesh);
     } else {
         kiln_append_nodes(document,
                           parent == KILN_NONE ? &document->scenes.items[berth->scene].nodes

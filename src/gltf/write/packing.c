@@ -24,12 +24,17 @@ static void copy_piece(uint8_t *to, const Piece *piece, const Group *group) {
     }
 }
 
+// A filtered view is packed whatever that saves: a plain one would lose its filter, and the next bake would differ.
+static bool is_filtered(const Group *group) {
+    return group->codec.filter != MESHOPT_UNFILTERED;
+}
+
 static bool pack_group(void *context, size_t index, Arena *results) {
     const Packer *packer = context;
     const Piece *pieces = packer->layout->pieces.items;
     Group *group = &packer->layout->groups.items[index];
     const Codec codec = group->codec;
-    if (!codec.stride || group->size <= COST_OF_A_VIEW || group->size > UINT32_MAX) {
+    if (!codec.stride || (group->size <= COST_OF_A_VIEW && !is_filtered(group)) || group->size > UINT32_MAX) {
         return true;
     }
     const uint32_t count = (uint32_t)((group->size + codec.stride - 1) / codec.stride);
@@ -42,7 +47,7 @@ static bool pack_group(void *context, size_t index, Arena *results) {
     const MeshoptStream stream = {{plain, size}, count, codec.stride, codec.mode, codec.filter};
     const Bytes packed = plain ? packer->encode(&stream, results) : (Bytes){0};
     kiln_arena_free(&scratch);
-    if (packed.size && packed.size + COST_OF_A_VIEW < group->size) {
+    if (packed.size && (is_filtered(group) || packed.size + COST_OF_A_VIEW < group->size)) {
         group->packed = packed;
         group->packed_count = count;
     }
@@ -56,15 +61,18 @@ static size_t weigh_group(const void *context, size_t index) {
 
 static void keep_if_smaller(Report *report, Layout *layout) {
     static const TableShape COMPRESSION = {"compression", false, {"views", "bytesBefore", "bytesAfter"}};
-    uint64_t views = 0, before = 0, saved = 0;
+    uint64_t views = 0, before = 0, after = 0;
+    bool any_filtered = false;
     for (uint32_t i = 0; i < layout->groups.count; i++) {
         const Group *group = &layout->groups.items[i];
         before += group->codec.stride ? group->size : 0;
-        saved += group->packed.size ? group->size - group->packed.size : 0;
+        after += group->packed.size ? group->packed.size : group->codec.stride ? group->size : 0;
+        any_filtered |= group->packed.size && is_filtered(group);
         views += group->packed.size != 0;
     }
-    if (saved <= COST_OF_A_FILE + views * COST_OF_A_VIEW) {
-        views = saved = 0;
+    if (!any_filtered && before <= after + COST_OF_A_FILE + views * COST_OF_A_VIEW) {
+        views = 0;
+        after = before;
         for (uint32_t i = 0; i < layout->groups.count; i++) {
             layout->groups.items[i].packed = (Bytes){0};
         }
@@ -74,7 +82,7 @@ static void keep_if_smaller(Report *report, Layout *layout) {
         group->size = group->packed.size ? (uint64_t)group->packed_count * group->codec.stride : group->size;
     }
     kiln_report_add_row(report, &COMPRESSION,
-                        (const Cell[]){KILN_NUMBER(views), KILN_NUMBER(before), KILN_NUMBER(before - saved)});
+                        (const Cell[]){KILN_NUMBER(views), KILN_NUMBER(before), KILN_NUMBER(after)});
 }
 
 bool kiln_pack_groups(const Work *work, MeshoptEncoder *encode, Layout *layout) {

@@ -3,11 +3,11 @@
 #include "api/depfile.h"
 #include "api/file_options.h"
 #include "api/outputs/outputs.h"
-#include "passes/level_files.h"
 #include "passes/passes.h"
+#include "passes/stale_levels.h"
 
-bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
-                     Document *document, double start) {
+static bool bake_document(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
+                          Document *document, double start) {
     work->report->stance = settings->fix ? STANCE_FIXING : STANCE_SILENT;
     Portrait *portrait = kiln_batch_portrait(batch, item);
     if (portrait) {
@@ -15,7 +15,7 @@ bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item
     }
     uint64_t written = 0;
     const char *compression = document->compression_required.count ? document->compression_required.items[0] : NULL;
-    const bool ok = kiln_run_passes(work, settings, document) &&
+    const bool ok = kiln_run_passes(work, settings, document) && kiln_keep_level_images(&settings->lod, document) &&
                     (settings->is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
     if (ok && compression && !settings->packing.compress && written > kiln_bytes_read(document)) {
         kiln_diagnose(work->report, CODE_COMPRESSION_UNDONE, KILN_WHOLE_FILE,
@@ -32,6 +32,27 @@ bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item
     return ok;
 }
 
+// Level files that other items of the batch write are theirs.
+static EarlierLevels find_earlier_levels(const BatchItem *item, const BakeSettings *settings) {
+    return settings->is_dry_run || item->has_level_files ? (EarlierLevels){0}
+                                                         : kiln_earlier_levels_find(item->input, item->output);
+}
+
+// The report tells how many files there are now, whether they were baked or came from the cache.
+static bool remove_earlier_levels(EarlierLevels *earlier, Report *report) {
+    const Table *files = kiln_report_table(report, "levelFiles");
+    return kiln_earlier_levels_remove(earlier, files ? files->cells.count / files->width : 1, report);
+}
+
+bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
+                     Document *document, double start) {
+    EarlierLevels earlier = find_earlier_levels(item, settings);
+    const bool ok =
+        bake_document(batch, work, item, settings, document, start) && remove_earlier_levels(&earlier, work->report);
+    kiln_earlier_levels_free(&earlier);
+    return ok;
+}
+
 // A page is drawn from the document, and a dry run has no output.
 static bool uses_cache(const Batch *batch, const Work *work, const BakeSettings *settings) {
     return work->cache && !batch->page.path && !settings->is_dry_run;
@@ -45,18 +66,20 @@ static bool restore_or_bake(const Batch *batch, const Work *plain, const BatchIt
     Work work = *plain;
     work.journal = &journal;
     CachedBake cached = {&work, item->input, item->output, reading, settings, .renews_times = batch->depfile};
+    EarlierLevels earlier = find_earlier_levels(item, settings);
     bool ok = journal.is_for_cache && kiln_outputs_restore(&cached);
     if (ok) {
         batch->reports[item - batch->plan.items.items]->is_cached = true;
         kiln_report_totals(work.report, cached.bytes_before, cached.bytes_after, kiln_machine_seconds() - start);
     } else {
         ok = kiln_gltf_read_file(&work, item->input, reading, document) &&
-             kiln_batch_bake(batch, &work, item, settings, document, start);
+             bake_document(batch, &work, item, settings, document, start);
         if (ok && journal.is_for_cache) {
             kiln_outputs_store(&cached, &document->storage->files);
         }
     }
-    ok = ok && kiln_list_sources(batch, &work, item, settings);
+    ok = ok && remove_earlier_levels(&earlier, work.report) && kiln_list_sources(batch, &work, item, settings);
+    kiln_earlier_levels_free(&earlier);
     kiln_journal_free(&journal);
     return ok;
 }
@@ -71,7 +94,7 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
     if (item->has_level_files && (kiln_wants_levels(&settings.lod) || settings.impostor.kind != IMPOSTOR_NONE)) {
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
                       "the file gets no levels: it is one of several inputs that are named as levels of one model");
-        settings.lod = (LodSettings){0};
+        settings.lod = (LodSettings){.style = settings.lod.style};
         settings.impostor = (ImpostorSettings){0};
     }
     return restore_or_bake(batch, work, item, &settings, document);

@@ -2,8 +2,9 @@
 #include "api/options.h"
 #include "gltf/clone.h"
 #include "gltf/write.h"
-#include "passes/level_files.h"
+#include "passes/chains.h"
 #include "passes/passes.h"
+#include "passes/stale_levels.h"
 
 #include <stdlib.h>
 
@@ -62,7 +63,8 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
     Document baked;
     call.work.report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
-                    kiln_run_passes(&call.work, &settings, &baked) && !call.work.report->arena.failed;
+                    kiln_run_passes(&call.work, &settings, &baked) && kiln_keep_level_images(&settings.lod, &baked) &&
+                    !call.work.report->arena.failed;
     const bool is_kept = ok && !settings.is_dry_run;
     kiln_document_free(is_kept ? &document->document : &baked);
     if (is_kept) {
@@ -73,14 +75,24 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
     return kiln_call_end(&call, ok);
 }
 
+static bool write_file(const Work *work, const Document *document, const char *path) {
+    uint64_t size;
+    EarlierLevels earlier = kiln_earlier_levels_find(NULL, path);
+    // The level files beside a model that is one of them are not an earlier bake's.
+    const bool ok = kiln_write_with_levels(work, document, path, &size) &&
+                    (kiln_is_level_file(document) ||
+                     kiln_earlier_levels_remove(&earlier, document->level_files.count + 1, work->report));
+    kiln_earlier_levels_free(&earlier);
+    return ok;
+}
+
 kiln_status kiln_write_file(kiln_context *context, const kiln_document *document, const char *path,
                             kiln_report *report) {
     Call call;
-    uint64_t size;
     const bool ok = kiln_call_begin(&call, context, report, document && path) && document && path &&
                     (kiln_is_model_path(path) || kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
                                                                "%s ends in neither .glb nor .gltf", path)) &&
-                    kiln_write_with_levels(&call.work, &document->document, path, &size);
+                    write_file(&call.work, &document->document, path);
     return kiln_call_end(&call, ok);
 }
 

@@ -29,13 +29,6 @@ void kiln_journal_write(Journal *journal, const void *bytes, size_t size) {
     }
 }
 
-void kiln_journal_unwanted(Journal *journal, const char *path) {
-    if (journal) {
-        journal->unwanted = path ? keep(journal, path) : NULL;
-        journal->arena.failed |= !path;
-    }
-}
-
 void kiln_journal_free(Journal *journal) {
     for (uint32_t i = 0; i < journal->writes.count; i++) {
         kiln_buffer_free(&journal->writes.items[i].bytes);

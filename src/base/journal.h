@@ -24,7 +24,6 @@ typedef struct Journal {
     bool is_for_cache; // otherwise only the paths of what is read are kept
     KILN_ARRAY(JournalRead) reads;
     KILN_ARRAY(JournalWrite) writes;
-    const char *unwanted; // a path at which a file would change the report, or NULL
 } Journal;
 
 // These accept a NULL journal.
@@ -32,6 +31,5 @@ void kiln_journal_read(Journal *journal, const char *uri, const char *path, uint
 void kiln_journal_start_file(Journal *journal, const char *path);
 // Adds to the file that was started last.
 void kiln_journal_write(Journal *journal, const void *bytes, size_t size);
-void kiln_journal_unwanted(Journal *journal, const char *path);
 
 void kiln_journal_free(Journal *journal);

@@ -50,7 +50,9 @@ typedef struct LevelFiles {
     const json_t *notes; // for each of those, what its file records about it
     LevelSwap *swaps;    // by ascending level
     uint32_t swap_count;
-    bool is_chain; // there are no swaps: each level has nodes of its own, in one chain until it is written
+    bool is_chain;          // there are no swaps: each level has nodes of its own, in one chain until it is written
+    const char *image_stem; // when set, the levels share their images as files, under this name and a hash of the bytes
+    bool is_sealed;         // the document is one lower level, whose file a later bake is to know as kiln's
 } LevelFiles;
 
 typedef struct Document {

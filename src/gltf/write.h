@@ -9,7 +9,7 @@
 typedef struct Destination {
     const Document *document;
     const char *path; // one that ends in .gltf gets a .bin and its images beside it; any other gets a GLB
-    uint64_t *size;   // receives the bytes of all those
+    uint64_t *size;   // receives the bytes of all those, less the images that an earlier destination shares
 } Destination;
 
 // No file gets its name before all are complete, and none replaces one of `inputs`.

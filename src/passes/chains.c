@@ -42,6 +42,18 @@ bool kiln_is_impostor(const Document *document, uint32_t mesh) {
     return mesh != KILN_NONE && json_is_object(kiln_own_extra(document->meshes.items[mesh].object.rest, "impostor"));
 }
 
+bool kiln_is_lower_level_file(const Document *document) {
+    bool found = false;
+    for (uint32_t s = 0; !found && s < document->scenes.count; s++) {
+        found = kiln_own_extra(document->scenes.items[s].object.rest, "lod");
+    }
+    return found;
+}
+
+bool kiln_is_level_file(const Document *document) {
+    return kiln_own_extra(document->rest, KILN_LEVEL_FILES_RECORD) || kiln_is_lower_level_file(document);
+}
+
 static bool same_family(const void *context, uint32_t a, uint32_t b) {
     const LevelName *names = context;
     bool same = names[a].parent == names[b].parent && names[a].stem_length == names[b].stem_length;

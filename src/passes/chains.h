@@ -9,10 +9,18 @@ typedef struct ChainLink {
     uint32_t level;
 } ChainLink;
 
+// In the extras of each file of a set of level files.
+#define KILN_LEVEL_FILES_RECORD "levelFiles"
+
 // The length of a name without its _LOD<n>.
 size_t kiln_stem_length(const char *name);
 // Whether a mesh is pictures of the model, which no pass works on. KILN_NONE is not.
 bool kiln_is_impostor(const Document *document, uint32_t mesh);
+
+// Whether it was written as x_LOD<n>.glb.
+bool kiln_is_lower_level_file(const Document *document);
+// Whether it was written as that, or as the x.glb beside it.
+bool kiln_is_level_file(const Document *document);
 
 // One for each node. A lower level whose level 0 is missing is its own head. Check the arena before use.
 ChainLink *kiln_find_chains(const Document *document, const Hierarchy *hierarchy, Arena *arena);

@@ -1,20 +1,17 @@
 #include "passes/level_files.h"
 
-#include "base/journal.h"
 #include "base/path.h"
 #include "gltf/clone.h"
 #include "gltf/compact.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
+#include "gltf/uri.h"
 #include "gltf/write.h"
+#include "passes/chains.h"
 #include "passes/impostor/file.h"
 #include "passes/level_chain.h"
 #include "passes/lod/channels.h"
 #include "passes/passes.h"
-
-enum {
-    MOST_FILES = KILN_MOST_LEVELS + 2 // with level 0 and an impostor
-};
 
 typedef struct Extract {
     Storage storage;
@@ -73,23 +70,29 @@ static void apply_swaps(Document *document, uint32_t level) {
     document->level_files = (LevelFiles){0};
 }
 
+static const json_t *last_note(const Document *whole) {
+    return json_array_get(whole->level_files.notes, whole->level_files.count - 1);
+}
+
+static bool has_impostors(const Document *whole) {
+    return json_object_get(last_note(whole), KILN_IMPOSTOR_SCENES);
+}
+
 // Free the extract whatever the result.
 static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
     Document *document = &extract->document;
-    const json_t *last = json_array_get(whole->level_files.notes, whole->level_files.count - 1);
-    const bool has_impostors = json_object_get(last, KILN_IMPOSTOR_SCENES);
     if (!kiln_document_clone(whole, &extract->storage, document)) {
         return false;
     }
-    if (has_impostors && level == whole->level_files.count) {
-        return kiln_keep_only_impostors(document, last);
+    if (has_impostors(whole) && level == whole->level_files.count) {
+        return kiln_keep_only_impostors(document, last_note(whole));
     }
     if (!pin_unused(document, KIND_MESH) || !pin_unused(document, KIND_SKIN)) {
         return false;
     }
     apply_swaps(document, level);
     if (whole->level_files.is_chain) {
-        return kiln_keep_one_level(document, level) && (!has_impostors || kiln_drop_impostors(document)) &&
+        return kiln_keep_one_level(document, level) && (!has_impostors(whole) || kiln_drop_impostors(document)) &&
                kiln_compact(document, KIND_ACCESSOR);
     }
     // A lower level is optimised once more, to shed the vertices that only level 0 uses.
@@ -97,7 +100,7 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
     Work quiet = *work;
     quiet.report = &unwanted;
     const bool ok = (level == 0 || follow_swaps(whole, document)) && kiln_compact(document, KIND_MESH) &&
-                    kiln_compact(document, KIND_SKIN) && (!has_impostors || kiln_drop_impostors(document)) &&
+                    kiln_compact(document, KIND_SKIN) && (!has_impostors(whole) || kiln_drop_impostors(document)) &&
                     (level == 0 ||
                      (kiln_pass_optimize(&quiet, document->encoder, document) && kiln_pass_share(&quiet, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);
@@ -115,34 +118,43 @@ const char *kiln_level_path(Arena *arena, const char *path, uint32_t level) {
     return stem ? kiln_arena_format(arena, "%s_LOD%u%s", stem, level, path + strlen(stem)) : level ? NULL : path;
 }
 
-static void warn_of_stale_level(const Work *work, const char *path, uint32_t level) {
-    Arena scratch = {0};
-    const char *stale = kiln_level_path(&scratch, path, level);
-    kiln_journal_unwanted(work->journal, stale);
-    if (stale && kiln_file_info(stale).kind == FILE_REGULAR) {
-        kiln_diagnose(work->report, CODE_LOD_FILE_STALE, KILN_WHOLE_FILE,
-                      "%s is not from this bake, which has fewer levels", stale);
-    }
-    kiln_arena_free(&scratch);
+bool kiln_keep_level_images(const LodSettings *settings, Document *document) {
+    const char *uri = kiln_json_text_or(kiln_own_extra(document->rest, KILN_LEVEL_FILES_RECORD), "images", NULL);
+    const char *stem = uri && settings->style == LOD_FILES ? kiln_uri_decode(uri, kiln_document_arena(document)) : NULL;
+    document->level_files.image_stem = stem && kiln_path_name(stem) == stem ? stem : NULL;
+    return !kiln_document_arena(document)->failed;
+}
+
+// `path` is that of level 0, or NULL in memory. An impostor has images of its own, and so shares none.
+static bool record_set(const Document *whole, uint32_t level, const char *path, Document *document) {
+    Arena *arena = kiln_document_arena(document);
+    const uint32_t mesh_levels = whole->level_files.count + 1 - has_impostors(whole);
+    const bool shares_images =
+        path && level < mesh_levels && mesh_levels > 1 && document->images.count && !document->image_folder;
+    const char *stem = shares_images ? kiln_path_without_suffix(arena, kiln_path_name(path)) : NULL;
+    document->level_files.image_stem = stem;
+    document->level_files.is_sealed = level > 0;
+    kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD,
+                       json_pack("{siss*}", "count", (int)whole->level_files.count + 1, "images",
+                                 stem ? kiln_uri_encode(stem, arena) : NULL));
+    return !arena->failed;
 }
 
 bool kiln_write_with_levels(const Work *work, const Document *document, const char *path, uint64_t *size) {
     static const TableShape FILES = {"levelFiles", false, {"level", "output", "bytes"}};
     const uint32_t count = document->level_files.count + 1;
-    if (document->level_files.notes) {
-        warn_of_stale_level(work, path, count);
-    }
     if (count == 1) {
         return kiln_gltf_write_files(work, &(Destination){document, path, .size = size}, 1, &document->storage->files);
     }
-    Extract extracts[MOST_FILES] = {0};
-    Destination destinations[MOST_FILES] = {0};
-    uint64_t sizes[MOST_FILES];
+    Extract extracts[KILN_MAX_LEVEL_FILES] = {0};
+    Destination destinations[KILN_MAX_LEVEL_FILES] = {0};
+    uint64_t sizes[KILN_MAX_LEVEL_FILES];
     bool ok = true;
     for (uint32_t level = 0; ok && level < count; level++) {
         destinations[level] = (Destination){
             &extracts[level].document, kiln_level_path(&extracts[level].storage.arena, path, level), &sizes[level]};
-        ok = destinations[level].path && extract_level(work, document, level, &extracts[level]);
+        ok = destinations[level].path && extract_level(work, document, level, &extracts[level]) &&
+             record_set(document, level, path, &extracts[level].document);
     }
     ok = ok && kiln_gltf_write_files(work, destinations, count, &document->storage->files);
     *size = 0;
@@ -163,8 +175,9 @@ bool kiln_write_level(const Work *work, const Document *document, uint32_t level
         return kiln_gltf_write_memory(work, document, glb);
     }
     Extract extract = {0};
-    const bool ok =
-        extract_level(work, document, level, &extract) && kiln_gltf_write_memory(work, &extract.document, glb);
+    const bool ok = extract_level(work, document, level, &extract) &&
+                    record_set(document, level, NULL, &extract.document) &&
+                    kiln_gltf_write_memory(work, &extract.document, glb);
     free_extract(&extract);
     return ok;
 }

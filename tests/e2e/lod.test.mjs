@@ -237,7 +237,7 @@ test('--skip and the names of collision meshes keep nodes out', async () => {
     for (const name of skipped) assert.deepEqual(asset.named('nodes', name), { name, mesh: 0 });
 });
 
-test('a ratio that cannot be reached is a warning', async () => {
+test('a ratio that cannot be reached is a note', async () => {
     const { report } = await bake(modelOf(BALL), '--lod', '0.05', '--lod-error', '0.0001');
-    assert.equal(diagnostic(report, 'LOD_STALLED').severity, 'warning');
+    assert.equal(diagnostic(report, 'LOD_STALLED').severity, 'note');
 });

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Model, dataUri, modelOf } from './support/builder.mjs';
 import { Folder, bake, bakeUnvalidated, diagnostic, refuse } from './support/command.mjs';
 import { png, solid } from './support/pictures.mjs';
-import { quad, sphere, triangle } from './support/shapes.mjs';
+import { quad, triangle } from './support/shapes.mjs';
 
 function morphing() {
     const model = modelOf(triangle());
@@ -56,14 +56,6 @@ test('a KTX2 image in a core source gains no validator error, and is reported', 
     const { asset, report } = await folder.bake('in.gltf');
     assert.deepEqual(asset.json.images, [{ uri: dataUri(folder.read('a.ktx2'), 'image/ktx2') }]);
     assert.equal(diagnostic(report, 'IMAGE_MISPLACED').pointer, '/images/0');
-});
-
-test('a level file left by an earlier bake is pointed out', () => {
-    const folder = new Folder({ 'in.glb': modelOf(sphere(40)) });
-    const bakeLevels = (ratios) =>
-        folder.reports(['bake', 'in.glb', '-o', 'x.glb', '--lod', ratios, '--lod-style', 'files'], 0)[0];
-    assert.deepEqual(bakeLevels('0.5,0.2').diagnostics, []);
-    assert.match(diagnostic(bakeLevels('0.5'), 'LOD_FILE_STALE').message, /x_LOD2\.glb/);
 });
 
 test('a second buffer loses its name, with a note', async () => {

@@ -25,10 +25,6 @@ static bool find_receipt(const CachedBake *bake, Storage *storage, Fields *recei
                                  kiln_cache_get(cache, key, &storage->arena, &receipt->rest)));
 }
 
-static bool has_no_unwanted_file(const CachedBake *bake, Fields *receipt, Arena *arena) {
-    return !take_count(receipt) || kiln_file_info(kiln_receipt_take_path(bake, receipt, arena)).kind != FILE_REGULAR;
-}
-
 // Either all of `addition` moves to `report`, or none.
 static bool move_report(Report *report, Report *addition) {
     if (!KILN_RESERVE(report->diagnostics, addition->diagnostics.count) ||
@@ -58,10 +54,10 @@ bool kiln_outputs_restore(CachedBake *bake) {
     }
     Fields receipt = {0};
     Report replayed = {0};
-    const bool is_hit =
-        bake->has_key && find_receipt(bake, &storage, &receipt) &&
-        has_no_unwanted_file(bake, &receipt, &storage.arena) && kiln_receipt_replay_report(bake, &receipt, &replayed) &&
-        kiln_receipt_restore_files(bake, &receipt, &storage.files) && move_report(work->report, &replayed);
+    const bool is_hit = bake->has_key && find_receipt(bake, &storage, &receipt) &&
+                        kiln_receipt_replay_report(bake, &receipt, &replayed) &&
+                        kiln_receipt_restore_files(bake, &receipt, &storage.files) &&
+                        move_report(work->report, &replayed);
     kiln_report_clear(&replayed);
     kiln_storage_free(&storage);
     if (!is_hit) {
@@ -84,11 +80,8 @@ static bool inputs_held_still(const CachedBake *bake, const InputFiles *inputs) 
 static bool is_repeatable(const CachedBake *bake, const InputFiles *inputs) {
     const Journal *journal = bake->work->journal;
     const Report *report = bake->work->report;
-    bool ok = bake->has_key && !journal->arena.failed && !report->arena.failed && report->error_count == 0;
-    for (uint32_t i = bake->first_diagnostic; ok && i < report->diagnostics.count; i++) {
-        ok = report->diagnostics.items[i].code != CODE_LOD_FILE_STALE;
-    }
-    return ok && inputs_held_still(bake, inputs);
+    return bake->has_key && !journal->arena.failed && !report->arena.failed && report->error_count == 0 &&
+           inputs_held_still(bake, inputs);
 }
 
 void kiln_outputs_store(const CachedBake *bake, const InputFiles *inputs) {
@@ -103,10 +96,6 @@ void kiln_outputs_store(const CachedBake *bake, const InputFiles *inputs) {
         put_text(&uris, journal->reads.items[i].uri);
     }
     ByteBuffer receipt = {0};
-    put_count(&receipt, journal->unwanted != NULL);
-    if (journal->unwanted) {
-        kiln_receipt_put_path(bake, &receipt, journal->unwanted);
-    }
     kiln_receipt_put_report(bake, &receipt);
     kiln_receipt_put_files(bake, &receipt);
     const Bytes pieces[] = {kiln_buffer_bytes(&uris), kiln_buffer_bytes(&receipt)};

@@ -5,8 +5,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "gltf/glb.h"
+#include "gltf/json.h"
 #include "gltf/uri.h"
 #include "gltf/write/emit_json.h"
+#include "gltf/write/seal.h"
 
 #include <string.h>
 
@@ -30,6 +32,10 @@ typedef struct Writer {
     PendingFile pending[MOST_PENDING_FILES];
     uint32_t pending_count;
     uint64_t written;
+    json_t *shared_paths; // of the images that destinations share, as keys
+    Storage sealing;      // holds that, and what follows
+    json_t *seal;         // NULL unless the destination is sealed
+    Document sealed;      // the document with the seal in its extras
 } Writer;
 
 static uint64_t glb_size(const Writer *writer) {
@@ -133,12 +139,23 @@ static const char *image_suffix(Bytes bytes) {
     return known ? known : ".bin";
 }
 
-static const char *image_path(Arena *arena, const char *stem, const Image *image, uint32_t index) {
+// NULL for an image that belongs to one file.
+static const char *shared_stem_of(const Document *document, const Image *image) {
+    return image->shared_stem ? image->shared_stem : document->level_files.image_stem;
+}
+
+static Embedding embedding_of(const Document *document, Embedding usual) {
+    return document->image_folder || document->level_files.image_stem ? EMBED_LEAST : usual;
+}
+
+static const char *image_path(Arena *arena, const char *stem, const Document *document, uint32_t index) {
+    const Image *image = &document->images.items[index];
+    const char *shared_stem = shared_stem_of(document, image);
     const char *suffix = image_suffix(image->bytes);
-    if (!image->shared_stem) {
+    if (!shared_stem) {
         return kiln_arena_format(arena, "%s_%u%s", stem, index, suffix);
     }
-    return kiln_arena_format(arena, "%.*s%s-%016llx%s", (int)(kiln_path_name(stem) - stem), stem, image->shared_stem,
+    return kiln_arena_format(arena, "%.*s%s-%016llx%s", (int)(kiln_path_name(stem) - stem), stem, shared_stem,
                              (unsigned long long)kiln_digest(image->bytes.data, image->bytes.size).low, suffix);
 }
 
@@ -176,11 +193,16 @@ static bool name_images(Writer *writer, const char *stem, bool is_glb, const cha
     Arena *arena = &writer->paths;
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         const Image *image = &writer->document->images.items[i];
-        const uint32_t first = is_glb && !image->shared_stem ? KILN_NONE : writer->layout.image_files[i];
+        const bool is_shared = shared_stem_of(writer->document, image);
+        const uint32_t first = is_glb && !is_shared ? KILN_NONE : writer->layout.image_files[i];
         if (first == i) {
-            paths[i] = image_path(arena, stem, image, i);
-            if (!check_destination(writer, paths[i])) {
+            paths[i] = image_path(arena, stem, writer->document, i);
+            if (!paths[i] || (!is_shared && !check_destination(writer, paths[i]))) {
                 return false;
+            }
+            // One with a stem of its own serves other assets too.
+            if (writer->seal && !image->shared_stem) {
+                kiln_seal_add_part(&writer->sealing, writer->seal, paths[i], image->bytes);
             }
         }
         uris[i] = first == KILN_NONE || !paths[first] ? NULL : kiln_uri_encode(kiln_path_name(paths[first]), arena);
@@ -188,18 +210,19 @@ static bool name_images(Writer *writer, const char *stem, bool is_glb, const cha
     return !arena->failed;
 }
 
-static bool is_pending(const Writer *writer, const char *path) {
-    bool found = false;
-    for (uint32_t i = 0; !found && i < writer->pending_count; i++) {
-        found = strcmp(writer->pending[i].path, path) == 0;
-    }
-    return found;
-}
-
 // A file that is right already keeps its time, so that engines do not import it again. Writers that race put the same
 // bytes in place, each in one step.
 static bool share_image(Writer *writer, const char *path, Bytes bytes) {
-    if (is_pending(writer, path) || kiln_file_holds(path, bytes)) {
+    if (json_object_get(writer->shared_paths, path)) {
+        return true;
+    }
+    if (!writer->shared_paths) {
+        writer->shared_paths = kiln_storage_keep(&writer->sealing, json_object());
+    }
+    if (json_object_set_new_nocheck(writer->shared_paths, path, json_null()) != 0) {
+        return false;
+    }
+    if (kiln_file_holds(path, bytes)) {
         kiln_journal_start_file(writer->work->journal, path);
         kiln_journal_write(writer->work->journal, bytes.data, bytes.size);
         writer->written += bytes.size;
@@ -215,11 +238,11 @@ static bool share_image(Writer *writer, const char *path, Bytes bytes) {
 static bool write_images(Writer *writer, const char *const *paths) {
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         const Image *image = &writer->document->images.items[i];
-        if (paths[i] && writer->document->image_folder) {
+        if (paths[i] && (writer->document->image_folder || shared_stem_of(writer->document, image))) {
             if (!share_image(writer, paths[i], image->bytes)) {
                 return false;
             }
-        } else if (paths[i] && !(image->shared_stem && is_pending(writer, paths[i]))) {
+        } else if (paths[i]) {
             if (!start_file(writer, paths[i])) {
                 return false;
             }
@@ -229,20 +252,53 @@ static bool write_images(Writer *writer, const char *const *paths) {
     return true;
 }
 
+static void write_to_memory(void *context, const void *bytes, size_t size) {
+    kiln_buffer_append(context, bytes, size);
+}
+
+static void emit_gltf(const Writer *writer, Sink sink) {
+    kiln_json_text_emit(&writer->json, sink);
+}
+
+static bool write_model(Writer *writer, const char *path, void (*emit)(const Writer *, Sink)) {
+    if (writer->sealing.arena.failed || !start_file(writer, path)) {
+        return false;
+    }
+    if (!writer->seal) {
+        emit(writer, (Sink){write_to_file, writer});
+        return true;
+    }
+    ByteBuffer file = {0};
+    emit(writer, (Sink){write_to_memory, &file});
+    const bool ok = !file.failed;
+    if (ok) {
+        kiln_seal_close(&file);
+        write_to_file(writer, file.data, file.size);
+    }
+    kiln_buffer_free(&file);
+    return ok;
+}
+
 static bool write_glb(Writer *writer, const char *path) {
     const Document *document = writer->document;
     const char *stem = kiln_path_without_suffix(&writer->paths, path);
     const char **image_paths = KILN_ZEROED(&writer->paths, const char *, document->images.count);
     const char **image_uris = KILN_ZEROED(&writer->paths, const char *, document->images.count);
-    if (writer->paths.failed || !check_destination(writer, path) ||
-        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_UNSHARED,
-                                  &writer->layout) ||
-        !name_images(writer, stem, true, image_paths, image_uris) || !prepare_glb(writer, image_uris) ||
-        !write_images(writer, image_paths) || !start_file(writer, path)) {
-        return false;
+    return !writer->paths.failed && check_destination(writer, path) &&
+           kiln_buffer_layout_build(writer->work, document, embedding_of(document, EMBED_UNSHARED), &writer->layout) &&
+           name_images(writer, stem, true, image_paths, image_uris) && prepare_glb(writer, image_uris) &&
+           write_images(writer, image_paths) && write_model(writer, path, emit_glb);
+}
+
+static bool add_buffer_to_seal(Writer *writer, const char *path) {
+    ByteBuffer buffer = {0};
+    kiln_buffer_layout_emit(&writer->layout, (Sink){write_to_memory, &buffer});
+    const bool ok = !buffer.failed;
+    if (ok) {
+        kiln_seal_add_part(&writer->sealing, writer->seal, path, kiln_buffer_bytes(&buffer));
     }
-    emit_glb(writer, (Sink){write_to_file, writer});
-    return true;
+    kiln_buffer_free(&buffer);
+    return ok;
 }
 
 static bool write_sidecars(Writer *writer, const char *buffer_path, const char *const *image_paths) {
@@ -260,8 +316,7 @@ static bool write_gltf(Writer *writer, const char *path) {
     const Document *document = writer->document;
     Arena *arena = &writer->paths;
     if (!check_destination(writer, path) ||
-        !kiln_buffer_layout_build(writer->work, document, document->image_folder ? EMBED_LEAST : EMBED_NONE,
-                                  &writer->layout)) {
+        !kiln_buffer_layout_build(writer->work, document, embedding_of(document, EMBED_NONE), &writer->layout)) {
         return false;
     }
     const char *stem = kiln_path_without_suffix(arena, path);
@@ -270,15 +325,12 @@ static bool write_gltf(Writer *writer, const char *path) {
     const char **image_uris = KILN_ZEROED(arena, const char *, document->images.count);
     const JsonSource source = {document, &writer->layout,
                                buffer_path ? kiln_uri_encode(kiln_path_name(buffer_path), arena) : NULL, image_uris};
-    if (arena->failed || !check_size(writer, KILN_MAX(writer->layout.size, writer->layout.fallback_size)) ||
-        (writer->layout.size && !check_destination(writer, buffer_path)) ||
-        !name_images(writer, stem, false, image_paths, image_uris) ||
-        !kiln_json_text_build(writer->work, &source, &writer->json) ||
-        !write_sidecars(writer, buffer_path, image_paths) || !start_file(writer, path)) {
-        return false;
-    }
-    kiln_json_text_emit(&writer->json, (Sink){write_to_file, writer});
-    return true;
+    return !arena->failed && check_size(writer, KILN_MAX(writer->layout.size, writer->layout.fallback_size)) &&
+           (!writer->layout.size || check_destination(writer, buffer_path)) &&
+           (!writer->layout.size || !writer->seal || add_buffer_to_seal(writer, buffer_path)) &&
+           name_images(writer, stem, false, image_paths, image_uris) &&
+           kiln_json_text_build(writer->work, &source, &writer->json) &&
+           write_sidecars(writer, buffer_path, image_paths) && write_model(writer, path, emit_gltf);
 }
 
 static void forget_document(Writer *writer) {
@@ -289,23 +341,34 @@ static void forget_document(Writer *writer) {
     writer->written = 0;
 }
 
+static bool take_document(Writer *writer, const Destination *destination) {
+    writer->document = destination->document;
+    writer->seal = NULL;
+    if (destination->document->level_files.is_sealed) {
+        Storage *storage = &writer->sealing;
+        writer->seal = kiln_seal_create(storage, destination->path);
+        writer->sealed = *destination->document;
+        writer->sealed.rest = kiln_storage_keep(storage, json_deep_copy(destination->document->rest));
+        kiln_own_extra_set(storage, &writer->sealed.rest, "seal", json_incref(writer->seal));
+        writer->document = &writer->sealed;
+    }
+    return !writer->sealing.arena.failed;
+}
+
 bool kiln_gltf_write_files(const Work *work, const Destination *destinations, size_t count, const InputFiles *inputs) {
     Writer writer = {.work = work, .inputs = inputs};
     bool ok = true;
     for (const Destination *destination = destinations; ok && destination < destinations + count; destination++) {
-        writer.document = destination->document;
-        ok = (kiln_text_ends_folded(destination->path, ".gltf") ? write_gltf : write_glb)(&writer, destination->path);
+        ok = take_document(&writer, destination) &&
+             (kiln_text_ends_folded(destination->path, ".gltf") ? write_gltf : write_glb)(&writer, destination->path);
         *destination->size = writer.written;
         forget_document(&writer);
     }
     ok = ok && publish_pending(&writer);
     close_pending(&writer);
     kiln_arena_free(&writer.paths);
+    kiln_storage_free(&writer.sealing);
     return ok;
-}
-
-static void write_to_memory(void *context, const void *bytes, size_t size) {
-    kiln_buffer_append(context, bytes, size);
 }
 
 bool kiln_gltf_write_memory(const Work *work, const Document *document, ByteBuffer *glb) {

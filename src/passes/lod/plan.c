@@ -15,14 +15,6 @@ typedef enum Exemption {
     EXEMPTION_COUNT,
 } Exemption;
 
-static bool is_a_level_file(const Document *document) {
-    bool found = document->level_files.count > 0;
-    for (uint32_t s = 0; s < document->scenes.count; s++) {
-        found |= kiln_own_extra(document->scenes.items[s].object.rest, "lod") != NULL;
-    }
-    return found;
-}
-
 static Exemption exemption_of(const LodPlan *plan, uint32_t node, bool is_chained, bool is_named) {
     const Mesh *mesh = &plan->document->meshes.items[plan->document->nodes.items[node].mesh];
     const size_t least = KILN_MAX(plan->settings->min_triangles, 1);
@@ -82,7 +74,7 @@ bool kiln_lod_plan(LodPlan *plan, TextList skip) {
     const bool *named = kiln_nodes_matching(document, &plan->hierarchy, plan->settings->skip, scratch);
     const ChainLink *chains = scratch->failed ? NULL : kiln_find_chains(document, &plan->hierarchy, scratch);
     uint32_t *job_of_mesh = kiln_unset_indices(scratch, document->meshes.count);
-    const bool all_chained = is_a_level_file(document);
+    const bool all_chained = document->level_files.count || kiln_is_level_file(document);
     uint32_t counts[EXEMPTION_COUNT] = {0};
     for (uint32_t node = 0; chains && !scratch->failed && node < document->nodes.count; node++) {
         plan->has_chains |= chains[node].head != KILN_NONE;

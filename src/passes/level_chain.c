@@ -5,6 +5,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "passes/lod/roots.h"
+#include "passes/lower_level.h"
 
 #include <string.h>
 
@@ -25,23 +26,8 @@ static void raise_level(Document *document, uint32_t level) {
     kiln_undeclare_extension(document, KILN_MSFT_LOD);
 }
 
-static void trim_clip(Animation *clip, const bool *is_kept, Arena *scratch) {
-    uint32_t *new_track = kiln_unset_indices(scratch, clip->track_count);
-    const Track *tracks = KILN_COPY(scratch, Track, clip->tracks, clip->track_count);
-    const uint32_t count = scratch->failed ? 0 : clip->channel_count;
-    clip->channel_count = clip->track_count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        Channel channel = clip->channels[i];
-        if (!is_kept[channel.node]) {
-            continue;
-        }
-        if (new_track[channel.track] == KILN_NONE) {
-            new_track[channel.track] = clip->track_count;
-            clip->tracks[clip->track_count++] = tracks[channel.track];
-        }
-        channel.track = new_track[channel.track];
-        clip->channels[clip->channel_count++] = channel;
-    }
+static bool moves_kept_node(const void *is_kept, const Channel *channel) {
+    return ((const bool *)is_kept)[channel->node];
 }
 
 static void drop_other_nodes(Document *document, Arena *scratch) {
@@ -57,13 +43,7 @@ static void drop_other_nodes(Document *document, Arena *scratch) {
     for (uint32_t node = 0; node < document->nodes.count; node++) {
         document->nodes.items[node] = is_kept[node] ? document->nodes.items[node] : KILN_NEW_NODE(NULL);
     }
-    uint32_t clips = 0;
-    for (uint32_t i = 0; i < document->animations.count; i++) {
-        trim_clip(&document->animations.items[i], is_kept, scratch);
-        document->animations.items[clips] = document->animations.items[i];
-        clips += document->animations.items[i].channel_count > 0;
-    }
-    document->animations.count = clips;
+    kiln_keep_channels(document, moves_kept_node, is_kept, scratch);
 }
 
 static void drop_other_lights(Document *document, Arena *scratch) {

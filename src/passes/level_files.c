@@ -11,6 +11,7 @@
 #include "passes/impostor/file.h"
 #include "passes/level_chain.h"
 #include "passes/lod/channels.h"
+#include "passes/lower_level.h"
 #include "passes/passes.h"
 
 typedef struct Extract {
@@ -99,8 +100,9 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
     Report unwanted = {0};
     Work quiet = *work;
     quiet.report = &unwanted;
-    const bool ok = (level == 0 || follow_swaps(whole, document)) && kiln_compact(document, KIND_MESH) &&
-                    kiln_compact(document, KIND_SKIN) && (!has_impostors(whole) || kiln_drop_impostors(document)) &&
+    const bool ok = (level == 0 || (follow_swaps(whole, document) && kiln_drop_components(whole, document))) &&
+                    kiln_compact(document, KIND_MESH) && kiln_compact(document, KIND_SKIN) &&
+                    (!has_impostors(whole) || kiln_drop_impostors(document)) &&
                     (level == 0 ||
                      (kiln_pass_optimize(&quiet, document->encoder, document) && kiln_pass_share(&quiet, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);

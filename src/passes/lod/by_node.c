@@ -1,9 +1,7 @@
-// A chain for each mesh node, which keeps its place and hands its mesh to a new child.
-#include "gltf/extensions.h"
-#include "gltf/json.h"
+// A chain for each mesh node, which keeps its place and hands its mesh to a new child, or else is level 0 itself.
 #include "gltf/primitive.h"
-#include "passes/lod/channels.h"
 #include "passes/lod/plan.h"
+#include "passes/lod/roots.h"
 
 static Ladder ladder_of(LodPlan *plan, uint32_t node) {
     const MeshLevels *mesh = &plan->job_of_node[node]->levels;
@@ -21,21 +19,18 @@ static Ladder ladder_of(LodPlan *plan, uint32_t node) {
 }
 
 static const char *stem_of(const Document *document, uint32_t index) {
+    Arena *arena = kiln_document_arena(document);
     const Node *node = &document->nodes.items[index];
-    const char *name =
-        node->object.name && *node->object.name ? node->object.name : document->meshes.items[node->mesh].object.name;
-    return name && *name ? name : kiln_arena_format(kiln_document_arena(document), "node%u", index);
+    const char *stem = kiln_level_stem(arena, node->object.name);
+    stem = stem ? stem : kiln_level_stem(arena, document->meshes.items[node->mesh].object.name);
+    return stem ? stem : kiln_arena_format(arena, "node%u", index);
 }
 
 static uint32_t add_level_node(Document *document, uint32_t owner, const char *name, Drawn drawn) {
     Node node = KILN_NEW_NODE(name);
+    kiln_draw_like(document, &document->nodes.items[owner], &node);
     node.mesh = drawn.mesh;
     node.skin = drawn.skin;
-    node.weights = document->nodes.items[owner].weights;
-    const json_t *instancing = kiln_extension(document->nodes.items[owner].object.rest, KILN_INSTANCING);
-    if (instancing) {
-        kiln_extension_set(document->storage, &node.object.rest, KILN_INSTANCING, json_deep_copy(instancing));
-    }
     return KILN_ADD(document, nodes, node);
 }
 
@@ -47,16 +42,19 @@ static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
     if (!stem) {
         return;
     }
-    for (uint32_t rung = 0; !arena->failed && rung < ladder.count; rung++) {
+    const bool keeps_mesh = kiln_must_keep_mesh(plan->roles[index]);
+    if (keeps_mesh) {
+        levels->items[levels->count++] = index;
+    }
+    for (uint32_t rung = levels->count; !arena->failed && rung < ladder.count; rung++) {
         const Drawn drawn = kiln_lod_drawn(plan, index, &ladder, rung);
         levels->items[levels->count++] =
             add_level_node(document, index, kiln_arena_format(arena, "%s_LOD%u", stem, rung), drawn);
     }
-    kiln_lod_link(plan, index, levels->items, &ladder);
-    Node *owner = &document->nodes.items[index];
-    owner->mesh = owner->skin = KILN_NONE;
-    owner->weights = (Numbers){0};
-    kiln_extension_remove(owner->object.rest, KILN_INSTANCING);
+    kiln_lod_link(plan, keeps_mesh ? KILN_NONE : index, levels->items, &ladder);
+    if (!keeps_mesh) {
+        kiln_drop_mesh(&document->nodes.items[index]);
+    }
 }
 
 bool kiln_lay_out_by_node(LodPlan *plan) {

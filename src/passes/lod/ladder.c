@@ -54,9 +54,12 @@ const Level *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
 
 // Files keep the input's names, as each holds one level only.
 static const char *level_name(const LodPlan *plan, const char *name, uint32_t rung) {
-    return !name || plan->settings->style == LOD_FILES
-               ? name
-               : kiln_arena_format(kiln_document_arena(plan->document), "%s_LOD%u", name, rung);
+    Arena *arena = kiln_document_arena(plan->document);
+    if (plan->settings->style == LOD_FILES) {
+        return name;
+    }
+    const char *stem = kiln_level_stem(arena, name);
+    return stem ? kiln_arena_format(arena, "%s_LOD%u", stem, rung) : NULL;
 }
 
 static uint32_t folded_skin(const LodPlan *plan, uint32_t index, uint32_t rung) {
@@ -91,6 +94,7 @@ Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32
     if (!level) {
         return (Drawn){node.mesh, node.skin};
     }
+    plan->has_levels[index] = true;
     const bool folds = rung + 1 == ladder->count && can_fold(plan, &node);
     const uint32_t skin = folds ? folded_skin(plan, node.skin, rung) : node.skin;
     const uint32_t folded_for = folds ? node.skin : KILN_NONE;
@@ -110,14 +114,6 @@ Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32
     return (Drawn){mesh, skin};
 }
 
-void kiln_append_nodes(const Document *document, Indices *list, const uint32_t *added, uint32_t count) {
-    uint32_t *items = KILN_ALLOC(kiln_document_arena(document), uint32_t, list->count + count);
-    for (uint32_t i = 0; items && i < list->count + count; i++) {
-        items[i] = i < list->count ? list->items[i] : added[i - list->count];
-    }
-    *list = items ? (Indices){items, list->count + count} : *list;
-}
-
 void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const Ladder *ladder) {
     Document *document = plan->document;
     Storage *storage = document->storage;
@@ -125,8 +121,13 @@ void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels,
         return;
     }
     json_t **top = &document->nodes.items[levels[0]].object.rest;
-    kiln_append_nodes(document, &document->nodes.items[parent].children, levels,
-                      plan->settings->style == LOD_NAMES ? ladder->count : 1);
+    if (parent != KILN_NONE) {
+        // A wrapped scene has its level 0 in place already.
+        Indices *children = &document->nodes.items[parent].children;
+        const uint32_t placed = children->count && children->items[0] == levels[0];
+        kiln_append_nodes(document, children, levels + placed,
+                          (plan->settings->style == LOD_NAMES ? ladder->count : 1) - placed);
+    }
     if (plan->settings->style == LOD_MSFT) {
         json_t *ids = json_array();
         for (uint32_t rung = 1; rung < ladder->count; rung++) {

@@ -96,7 +96,7 @@ typedef struct Step {
 
 static Step plan_step(const Descent *descent, const LodSettings *settings, const MeshLevels *mesh, uint32_t level) {
     Step step = {.descent = *descent};
-    if (level < most_levels(settings)) {
+    if (level < KILN_MIN(most_levels(settings), mesh->max_count)) {
         step.ratio = settings->automatic ? 1.0 / (2U << level) : settings->ratios.items[level];
         step.asked = KILN_MAX((size_t)((double)mesh->triangles * step.ratio), 1);
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);

@@ -29,6 +29,7 @@ typedef struct MeshLevels {
     size_t triangles;                   // those that can be simplified
     double undercuts[KILN_MOST_LEVELS]; // how far below each ratio to go, as a share of it
     bool is_dominant;                   // large, and most of the work that there is
+    uint32_t max_count;                 // of levels
     Planting planting;
     Box bounds;
     Level levels[KILN_MOST_LEVELS]; // one for each ratio that was tried

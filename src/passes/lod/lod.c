@@ -84,12 +84,11 @@ static bool lay_out(LodPlan *plan) {
     if (plan->settings->style == LOD_FILES) {
         return kiln_lay_out_by_file(plan);
     }
-    const char *obstacle = plan->settings->whole_asset ? kiln_scene_layout_obstacle(plan) : NULL;
-    if (obstacle) {
+    if (plan->scene_obstacle) {
         kiln_diagnose(plan->work->report, CODE_LOD_SCOPE_CHANGED, KILN_WHOLE_FILE,
-                      "each mesh node gets its own chain, not the asset as a whole, since %s", obstacle);
+                      "each mesh node gets its own chain, not the asset as a whole, since %s", plan->scene_obstacle);
     }
-    return plan->settings->whole_asset && !obstacle ? kiln_lay_out_by_scene(plan) : kiln_lay_out_by_node(plan);
+    return plan->is_by_scene ? kiln_lay_out_by_scene(plan) : kiln_lay_out_by_node(plan);
 }
 
 // An animation pointer can name a mesh's default weights.
@@ -120,7 +119,8 @@ static bool commit(LodPlan *plan) {
         return false;
     }
     kiln_lod_report_levels(plan);
-    return true;
+    kiln_lod_record_failures(plan);
+    return !kiln_document_arena(plan->document)->failed;
 }
 
 static void list_steps(const LodPlan *plan) {
@@ -132,7 +132,7 @@ static void list_steps(const LodPlan *plan) {
             kiln_list_step(plan->work->report, "lod", place, "halve %zu triangles for as long as that works",
                            triangles);
         }
-        for (uint32_t i = 0; i < ratios.count; i++) {
+        for (uint32_t i = 0; i < KILN_MIN(ratios.count, plan->max_count); i++) {
             kiln_list_step(plan->work->report, "lod", place, "level %u: from %zu triangles to about %.0f", i + 1,
                            triangles, (double)triangles * ratios.items[i]);
         }
@@ -148,9 +148,25 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
            (!kiln_lod_balance(plan) || simplify_all(plan)) && commit(plan);
 }
 
+// An engine's limit counts level 0 and an impostor too.
+static uint32_t find_max_count(Report *report, const BakeSettings *settings) {
+    const uint32_t limit = settings->limits.max_levels;
+    const uint32_t others = 1 + (settings->impostor.kind != IMPOSTOR_NONE);
+    const uint32_t count = limit ? KILN_MIN(limit - KILN_MIN(others, limit), KILN_MOST_LEVELS) : KILN_MOST_LEVELS;
+    if (settings->lod.ratios.count > count) {
+        kiln_diagnose(report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
+                      "only the first %u ratios are used: %s loads %u levels, level 0 and an impostor included", count,
+                      settings->limits.engine, limit);
+    }
+    return count;
+}
+
 bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {
-    LodPlan plan = {.work = work, .settings = &settings->lod, .document = document};
-    const bool ok = kiln_lod_plan(&plan, settings->skip) && (plan.job_count == 0 || run(&plan, settings));
+    LodPlan plan = {.work = work,
+                    .settings = &settings->lod,
+                    .document = document,
+                    .max_count = find_max_count(work->report, settings)};
+    const bool ok = kiln_lod_plan(&plan, settings) && (plan.job_count == 0 || run(&plan, settings));
     kiln_arena_free(&plan.scratch);
     return ok;
 }

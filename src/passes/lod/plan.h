@@ -3,7 +3,7 @@
 
 #include "base/work.h"
 #include "passes/lod/levels.h"
-#include "query/node_roles.h"
+#include "passes/lod/wrap.h"
 
 typedef struct SkinPlan {
     bool is_needed;
@@ -34,18 +34,25 @@ typedef struct LodPlan {
     const Work *work;
     const LodSettings *settings;
     Document *document;
+    uint32_t max_count; // of levels below level 0
     Arena scratch;
     Hierarchy hierarchy; // of the nodes before any was added
     const Matrix *world;
-    const Skip *skips;
-    bool has_chains;
+    const Roles *roles;
+    bool is_by_scene;
+    Wrapping wrapping;          // then
+    const char *scene_obstacle; // why it is not, though that was asked for
+    const char *request;        // stands for the settings, in the record of a mesh that gets no levels
     MeshJob *jobs;
     uint32_t job_count;
     MeshJob **job_of_node; // NULL where a node gets no levels
+    bool *has_levels;      // for each node, once it is laid out
     SkinPlan *skins;
 } LodPlan;
 
-bool kiln_lod_plan(LodPlan *plan, TextList skip);
+bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings);
+// Records which meshes were tried in vain. Storing a mesh changes it a little, so a second bake might find levels.
+void kiln_lod_record_failures(LodPlan *plan);
 // Under --foliage, gives each job its planting. False when memory runs out or the work is cancelled.
 bool kiln_lod_plant(LodPlan *plan, const BakeSettings *settings);
 // Metres for each unit of the node's mesh.
@@ -83,7 +90,7 @@ typedef struct Drawn {
 const Level *kiln_deepest_level(const MeshJob *job, uint32_t asked);
 // What a node draws on a rung of a ladder, added to the document if it is not there yet. Check the arena afterwards.
 Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32_t rung);
-// Makes the consecutive nodes from `first` a chain under `parent`, in the style asked for. Check the arena afterwards.
+// Makes the nodes a chain in the style asked for, under `parent` unless that is KILN_NONE. Check the arena afterwards.
 void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const Ladder *ladder);
 
 // The layouts. Each returns false when memory runs out.
@@ -91,6 +98,6 @@ bool kiln_lay_out_by_node(LodPlan *plan);
 bool kiln_lay_out_by_scene(LodPlan *plan);
 bool kiln_lay_out_by_file(LodPlan *plan);
 // Why the file cannot have one chain for each scene, or NULL.
-const char *kiln_scene_layout_obstacle(LodPlan *plan);
+const char *kiln_scene_layout_obstacle(LodPlan *plan, bool has_chains);
 // The levels that some nodes have together, without those that save too little of the whole.
 Ladder kiln_joint_ladder(LodPlan *plan, Indices nodes);

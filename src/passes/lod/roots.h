@@ -1,14 +1,23 @@
-// What every pass that builds a chain for a whole scene needs.
+// What every pass that adds the nodes of a chain needs.
 #pragma once
 
-#include "gltf/document.h"
+#include "query/node_roles.h"
 
 // Parents come first. `items` has room for every node. The roots must be distinct, and have no parents.
 Indices kiln_nodes_below(const Document *document, Indices roots, uint32_t *items);
+// `name`, cut short until it gives a node none of these roles. NULL when nothing is left of it, or the arena fails.
+const char *kiln_name_without(Arena *arena, const char *name, Roles unwanted);
+// The same for what goes before _LOD<n>, so that no level repeats a hint or a socket. NULL also for an empty name.
+const char *kiln_level_stem(Arena *arena, const char *name);
 // The name for a new root above `nodes`, which none of them has. NULL when the document's arena fails.
 const char *kiln_root_name(const Document *document, const Scene *scene, Indices nodes);
 // Check the document's arena.
 void kiln_append_nodes(const Document *document, Indices *list, const uint32_t *added, uint32_t count);
+// Gives `node` the mesh, skin, morph weights and GPU instances of `original`. Check the document's arena.
+void kiln_draw_like(const Document *document, const Node *original, Node *node);
+// Takes all those away.
+void kiln_drop_mesh(Node *node);
+bool kiln_is_identity(const Transform *transform);
 // The share of the screen's height below which an object of this size, in metres, is not drawn.
 static inline double kiln_default_cull(double size) {
     return size >= 10 ? 0.002 : 0.01;

@@ -42,7 +42,7 @@ static uint32_t sum_rungs(LodPlan *plan, Indices nodes, Rung *rungs, Box *bounds
     uint32_t tried = 0;
     for (uint32_t i = 0; i < nodes.count; i++) {
         const uint32_t mesh = plan->document->nodes.items[nodes.items[i]].mesh;
-        if (mesh == KILN_NONE || plan->skips[nodes.items[i]] == SKIP_COLLISION) {
+        if (mesh == KILN_NONE || !kiln_is_drawn(plan->roles[nodes.items[i]])) {
             continue;
         }
         const MeshJob *job = plan->job_of_node[nodes.items[i]];

@@ -9,10 +9,21 @@
 #define ACCESSOR(extension, path, usage) {extension, path, KIND_ACCESSOR, usage, SLOT_NONE, NULL, false}
 #define TEXTURE(extension, info, slot) {extension, info "/index", KIND_TEXTURE, USAGE_NONE, slot, NULL, false}
 #define OWN(extension, path, list) {extension, path, KIND_COUNT, USAGE_NONE, SLOT_NONE, list, false}
+#define SHAPE(extension, path, kind) {extension, path, kind, USAGE_NONE, SLOT_NONE, NULL, true}
 
 static const ReferencePath IN_ROOT[] = {
     INDEX("EXT_lights_ies", "lights/*/bufferView", KIND_VIEW),
     INDEX("EXT_lights_image_based", "lights/*/specularImages/*/*", KIND_IMAGE),
+    // Drafts that engines still read have a shape's members beside its type, or call a convex shape a hull.
+    SHAPE("OMI_physics_shape", "shapes/*/trimesh/mesh", KIND_MESH),
+    SHAPE("OMI_physics_shape", "shapes/*/convex/mesh", KIND_MESH),
+    SHAPE("OMI_physics_shape", "shapes/*/hull/mesh", KIND_MESH),
+    SHAPE("OMI_physics_shape", "shapes/*/mesh", KIND_MESH),
+    SHAPE("OMI_collider", "colliders/*/trimesh/mesh", KIND_MESH),
+    SHAPE("OMI_collider", "colliders/*/convex/mesh", KIND_MESH),
+    SHAPE("OMI_collider", "colliders/*/hull/mesh", KIND_MESH),
+    SHAPE("OMI_collider", "colliders/*/mesh", KIND_MESH),
+    SHAPE("KHR_implicit_shapes", "shapes/*/mesh/mesh", KIND_MESH),
 };
 
 static const ReferencePath IN_SCENES[] = {
@@ -24,6 +35,18 @@ static const ReferencePath IN_NODES[] = {
     INDEX(KILN_MSFT_LOD, "ids/*", KIND_NODE),
     OWN("KHR_lights_punctual", "light", "lights"),
     OWN("EXT_lights_ies", "light", "lights"),
+    // The lists of shapes, joints, filters and physics materials are never renumbered.
+    SHAPE("OMI_collider", "mesh", KIND_MESH),
+    INDEX("OMI_physics_body", "trigger/nodes/*", KIND_NODE),
+    INDEX("OMI_physics_joint", "connectedNode", KIND_NODE),
+    INDEX("OMI_physics_joint", "nodeA", KIND_NODE),
+    INDEX("OMI_physics_joint", "nodeB", KIND_NODE),
+    SHAPE("KHR_physics_rigid_bodies", "collider/geometry/node", KIND_NODE),
+    SHAPE("KHR_physics_rigid_bodies", "collider/geometry/mesh", KIND_MESH),
+    SHAPE("KHR_physics_rigid_bodies", "trigger/geometry/node", KIND_NODE),
+    SHAPE("KHR_physics_rigid_bodies", "trigger/geometry/mesh", KIND_MESH),
+    INDEX("KHR_physics_rigid_bodies", "trigger/nodes/*", KIND_NODE),
+    INDEX("KHR_physics_rigid_bodies", "joint/connectedNode", KIND_NODE),
 };
 
 static const ReferencePath IN_PRIMITIVES[] = {
@@ -117,6 +140,9 @@ static const struct {
     {"CESIUM_RTC", EXTENSION_KNOWN},
     {"FB_geometry_metadata", EXTENSION_KNOWN},
     {"GODOT_single_root", EXTENSION_KNOWN},
+    {"OMI_physics_gravity", EXTENSION_KNOWN},
+    {"OMI_seat", EXTENSION_KNOWN},
+    {"OMI_spawn_point", EXTENSION_KNOWN},
 };
 // clang-format on
 

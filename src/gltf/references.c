@@ -40,6 +40,10 @@ static void visit_nodes(const Walk *walk, Indices nodes, const char *property) {
 }
 
 static void visit_leaf(const Walk *walk, const ReferencePath *path, json_t *parent, json_t *value) {
+    // OMI's shapes spell out "no mesh" as -1.
+    if (path->is_shape && json_number_value(value) == -1) {
+        return;
+    }
     Reference reference = {
         .kind = path->kind, .property = path->path, .usage = path->usage, .path = path, .parent = parent};
     if (!kiln_json_to_index(value, &reference.index)) {

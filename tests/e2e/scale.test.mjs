@@ -158,3 +158,108 @@ test('lengths that kiln cannot reach, or that would overflow, are reported', asy
     model.json.nodes[0].extensions = { ACME_physics: { radius: 2 } };
     assert.match(diagnostic((await bake(model, ...SCALE)).report, 'SCALE_INCOMPLETE').message, /ACME_physics/);
 });
+
+test('a length that overflows a double is named', () => {
+    const model = modelOf(terrain(2));
+    const perspective = { yfov: 1, znear: 0.1, zfar: 1.7e308 };
+    model.json.nodes[0].camera = model.add('cameras', { type: 'perspective', perspective });
+    const { pointer, message } = refuse(model, 'SCALE_OVERFLOWS', '--scale', '100');
+    assert.equal(pointer, '/cameras/0');
+    assert.match(message, /zfar is too large/);
+});
+
+// Each is a function of the factor. Halving is exact, so the results compare as equal.
+const joints = (f) => [
+    {
+        limits: [
+            { linearAxes: [0], min: -2 * f, max: 3 * f, stiffness: 8 },
+            { angularAxes: [1], min: -1, max: 1, stiffness: 8 * f * f },
+        ],
+        drives: [
+            { type: 'linear', mode: 'force', axis: 0, positionTarget: 2 * f, maxForce: 6 * f, damping: 4 },
+            { type: 'angular', mode: 'force', axis: 0, positionTarget: 2, maxForce: 8 * f * f, damping: 4 * f * f },
+            { type: 'angular', mode: 'acceleration', axis: 0, velocityTarget: 2, damping: 4 },
+        ],
+    },
+];
+const motion = (f) => ({
+    mass: 5,
+    centerOfMass: [0, 2 * f, 0],
+    inertiaDiagonal: [4 * f * f, 4 * f * f, 8 * f * f],
+    linearVelocity: [2 * f, 0, 0],
+    angularVelocity: [0, 2, 0],
+});
+const stage = (type, f) => ({ name: type, type, minimumValue: -8 * f, maximumValue: 8 * f, initialValue: 2 * f });
+const extended = (f) => ({
+    root: {
+        CESIUM_RTC: { center: [1000 * f, 0, 0] },
+        AGI_articulations: { articulations: [{ name: 'A', stages: [stage('xTranslate', f), stage('xRotate', 1)] }] },
+        EXT_lights_ies: { lights: [{ uri: 'data:application/x-ies-lm-63;base64,SUVTTkE=' }] },
+        KHR_implicit_shapes: { shapes: [{ type: 'plane', plane: { sizeX: 4 * f } }] },
+        KHR_physics_rigid_bodies: { physicsJoints: joints(f) },
+        OMI_physics_joint: { physicsJoints: joints(f) },
+        OMI_physics_shape: { shapes: [{ type: 'capsule', capsule: { radius: 2 * f, height: 6 * f } }] },
+        OMI_collider: { colliders: [{ type: 'box', size: [2 * f, 4 * f, 6 * f] }] },
+    },
+    scene: { FB_geometry_metadata: { sceneBounds: { min: [-2 * f, 0, 0], max: [2 * f, 4 * f, 0] } } },
+    node: {
+        EXT_lights_ies: { light: 0, multiplier: 8 * f * f },
+        KHR_physics_rigid_bodies: { motion: motion(f) },
+        OMI_physics_body: { motion: motion(f) },
+        OMI_physics_gravity: { type: 'disc', gravity: 10 * f, disc: { radius: 4 * f, unitDistance: 2 * f } },
+        OMI_seat: { back: [0, 0, -2 * f], foot: [0, -2 * f, 0], knee: [0, 0, 2 * f], angle: 1 },
+    },
+});
+
+async function halved({ root, scene, node }, prepare = () => {}) {
+    const model = modelOf(terrain(2));
+    model.use(...Object.keys({ ...root, ...scene, ...node }));
+    model.json.extensions = root;
+    model.json.scenes[0].extensions = scene;
+    model.json.nodes[0].extensions = node;
+    prepare(model);
+    const { asset, report } = await bake(model, '--scale', '0.5', '--no-optimize');
+    assert.deepEqual(report.diagnostics, []);
+    return asset;
+}
+
+test('lengths in known extensions are scaled, and angles and masses are not', async () => {
+    const { json } = await halved(extended(1));
+    const found = { root: json.extensions, scene: json.scenes[0].extensions, node: json.nodes[0].extensions };
+    assert.deepEqual(found, extended(0.5));
+});
+
+test('sizes that a shape leaves to their defaults are scaled too', async () => {
+    const shapes = () => ['box', 'sphere', 'capsule'].map((type) => ({ type }));
+    const root = { KHR_implicit_shapes: { shapes: shapes() }, OMI_collider: { colliders: shapes() } };
+    const { extensions } = (await halved({ root })).json;
+    assert.deepEqual(extensions.KHR_implicit_shapes.shapes, [
+        { type: 'box', box: { size: [0.5, 0.5, 0.5] } },
+        { type: 'sphere', sphere: { radius: 0.25 } },
+        { type: 'capsule', capsule: { radiusTop: 0.125, radiusBottom: 0.125, height: 0.25 } },
+    ]);
+    assert.deepEqual(extensions.OMI_collider.colliders[2], { type: 'capsule', radius: 0.25, height: 1 });
+});
+
+test('a clip that points at a joint follows its kind of limit', async () => {
+    const asset = await halved({ root: { KHR_physics_rigid_bodies: { physicsJoints: joints(1) } } }, (model) => {
+        model.use('KHR_animation_pointer');
+        for (const limit of [0, 1]) {
+            const pointer = `/extensions/KHR_physics_rigid_bodies/physicsJoints/0/limits/${limit}/max`;
+            model.clip('Open', { path: 'pointer', extensions: { KHR_animation_pointer: { pointer } } }, [2, 4], 'SCALAR');
+        }
+    });
+    const keys = asset.json.animations.flatMap(({ samplers }) => asset.elements(samplers[0].output).flat());
+    assert.deepEqual(keys, [1, 2, 2, 4]);
+});
+
+test("a manifold's own primitive shares the scaled positions", async () => {
+    const asset = await halved({}, (model) => {
+        const [mesh] = model.json.meshes;
+        const { attributes, indices } = mesh.primitives[0];
+        model.use('EXT_mesh_manifold');
+        mesh.extensions = { EXT_mesh_manifold: { manifoldPrimitive: { attributes: { POSITION: attributes.POSITION }, indices } } };
+    });
+    const [{ primitives, extensions }] = asset.json.meshes;
+    assert.equal(extensions.EXT_mesh_manifold.manifoldPrimitive.attributes.POSITION, primitives[0].attributes.POSITION);
+});

@@ -18,11 +18,7 @@ static const Hint NODE_HINTS[] = {
     {"col", ROLE_SHAPE},        {"convcol", ROLE_SHAPE}, {"occ", ROLE_SHAPE},
     {"vehicle", ROLE_BODY},     {"wheel", ROLE_BODY},
 };
-static const Hint MATERIAL_HINTS[] = {{"alpha", 1}, {"vcol", 2}};
-
-enum {
-    PROXY_PREFIX_LENGTH = 4
-};
+static const Hint MATERIAL_HINTS[] = {{"alpha", MATERIAL_HINT_ALPHA}, {"vcol", MATERIAL_HINT_VERTEX_COLOR}};
 
 // Godot turns the characters that a node path cannot hold into underscores before it looks for hints.
 static bool reads_as_underscore(char letter) {
@@ -63,6 +59,10 @@ static bool has_proxy_prefix(const char *name) {
             kiln_text_starts_folded(name, "USP_") || kiln_text_starts_folded(name, "UCP_"));
 }
 
+static bool has_socket_prefix(const char *name) {
+    return name && kiln_text_starts_folded(name, "SOCKET_");
+}
+
 static Roles hints_of(const char *name) {
     return (Roles)(find_hints(name, NODE_HINTS, KILN_COUNT_OF(NODE_HINTS)) | (has_proxy_prefix(name) ? ROLE_PROXY : 0));
 }
@@ -71,7 +71,7 @@ Roles kiln_roles_of_node_name(const char *name) {
     if (!name) {
         return 0;
     }
-    const Roles engine_socket = kiln_text_starts_folded(name, "SOCKET_") ? ROLE_ENGINE_SOCKET : 0;
+    const Roles engine_socket = has_socket_prefix(name) ? ROLE_ENGINE_SOCKET : 0;
     return (Roles)(hints_of(name) | (kiln_rt_has_socket_word(name) ? ROLE_SOCKET | engine_socket : 0));
 }
 
@@ -127,20 +127,26 @@ static const char *mesh_name_of(const Document *document, const Node *node) {
     return node->mesh == KILN_NONE ? NULL : document->meshes.items[node->mesh].object.name;
 }
 
-static void note_folded(json_t *set, const char *name, size_t length, Arena *arena) {
+// Not terminated. Check the arena before use.
+static const char *fold(const char *name, size_t length, Arena *arena) {
     char *folded = KILN_ALLOC(arena, char, length + 1);
     for (size_t i = 0; folded && i < length; i++) {
         folded[i] = kiln_lower(name[i]);
     }
+    return folded;
+}
+
+static void note_folded(json_t *set, const char *name, size_t length, Arena *arena) {
+    const char *folded = fold(name, length, arena);
     arena->failed |= !folded || json_object_setn_new_nocheck(set, folded, length, json_null()) != 0;
 }
 
 // UCX_Wall_01 belongs to Wall_01 or to Wall, and Blender's UCX_Wall.001 to Wall.
 static void note_owners(json_t *owners, const char *proxy, Arena *arena) {
-    if (!has_proxy_prefix(proxy)) {
+    if (!has_proxy_prefix(proxy) && !has_socket_prefix(proxy)) {
         return;
     }
-    const char *name = proxy + PROXY_PREFIX_LENGTH;
+    const char *name = strchr(proxy, '_') + 1;
     note_folded(owners, name, strlen(name), arena);
     for (const char *separator = "_."; *separator; separator++) {
         const char *last = strrchr(name, *separator);
@@ -151,12 +157,8 @@ static void note_owners(json_t *owners, const char *proxy, Arena *arena) {
 }
 
 static bool is_noted(const json_t *set, const char *name, Arena *arena) {
-    const size_t length = name ? strlen(name) : 0;
-    char *folded = length ? KILN_ALLOC(arena, char, length) : NULL;
-    for (size_t i = 0; folded && i < length; i++) {
-        folded[i] = kiln_lower(name[i]);
-    }
-    return folded && json_object_getn(set, folded, length);
+    const char *folded = name ? fold(name, strlen(name), arena) : NULL;
+    return folded && json_object_getn(set, folded, strlen(name));
 }
 
 static void mark_proxy_owners(const Document *document, Roles *roles, Arena *arena) {
@@ -216,8 +218,12 @@ Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy
         roles[i] |= parent == KILN_NONE ? 0 : inherited_from(roles[parent]);
         roles[i] |= document->frozen && i < document->loaded_counts[KIND_NODE] ? ROLE_OPAQUE : 0;
         all |= roles[i];
+        // Unreal gives a socket to the mesh above it.
+        if ((roles[i] & ROLE_ENGINE_SOCKET) && parent != KILN_NONE && document->nodes.items[parent].mesh != KILN_NONE) {
+            roles[parent] |= ROLE_HAS_PROXY;
+        }
     }
-    if (all & ROLE_PROXY) {
+    if (all & (ROLE_PROXY | ROLE_ENGINE_SOCKET)) {
         mark_proxy_owners(document, roles, arena);
     }
     return arena->failed ? NULL : roles;

@@ -10,7 +10,7 @@ typedef enum NodeRole {
     ROLE_UNIMPORTED = 1 << 3, // it or an ancestor is -noimp
     ROLE_SHAPE = 1 << 4,      // its mesh is drawn and is also a shape: -col, -occ, or one that an extension names
     ROLE_BODY = 1 << 5,       // physics moves it: -rigid, -vehicle, -wheel
-    ROLE_HAS_PROXY = 1 << 6,  // a name such as UCX_Wall_01 refers to it
+    ROLE_HAS_PROXY = 1 << 6,  // a node such as UCX_Wall_01 or SOCKET_Wall_Hook belongs to its mesh
     ROLE_SOCKET = 1 << 7,     // by a word in its name or by its extras; its name and place count, and its mesh does not
     ROLE_ENGINE_SOCKET = 1 << 8, // SOCKET_
     ROLE_LIGHT = 1 << 9,
@@ -59,7 +59,14 @@ static inline bool kiln_must_exist_once(Roles roles) {
 // What a name alone says. NULL says nothing.
 Roles kiln_roles_of_node_name(const char *name);
 Roles kiln_roles_of_mesh_name(const char *name);
-// Godot's -alpha and -vcol, as a set that is 0 for a plain name.
+
+// Godot's -alpha and -vcol.
+typedef enum MaterialHint {
+    MATERIAL_HINT_ALPHA = 1 << 0,
+    MATERIAL_HINT_VERTEX_COLOR = 1 << 1,
+} MaterialHint;
+
+// A set of MaterialHint.
 uint32_t kiln_material_hints(const char *name);
 
 // One for each node, with what its mesh's name says. Either list may be empty. Check the arena before use.

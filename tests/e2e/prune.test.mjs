@@ -8,6 +8,7 @@ import { range } from './support/reader.mjs';
 import { addSkin } from './support/samples.mjs';
 import { quad, skinned, triangle } from './support/shapes.mjs';
 
+const JOINING = ['--prune', '--merge-materials'];
 const LIGHTS = 'KHR_lights_punctual';
 const VARIANTS = 'KHR_materials_variants';
 const INSTANCING = 'EXT_mesh_gpu_instancing';
@@ -126,7 +127,7 @@ test('only blank leaves leave a scene, and --keep and --skip spare nodes', async
     assert.deepEqual(names(json.meshes), ['Thing', 'Spare']);
 });
 
-test('materials merge when only their names differ', async () => {
+test('--merge-materials joins materials when only their names differ', async () => {
     const model = new Model();
     model.use(VARIANTS, POINTER);
     model.json.extensions = { [VARIANTS]: { variants: [{ name: 'Wet' }] } };
@@ -149,14 +150,14 @@ test('materials merge when only their names differ', async () => {
     model.clip('Glow', pointAt(`/materials/${index.Animated}/emissiveFactor`), [0, 0, 0, 1, 1, 1], 'VEC3');
 
     const folder = new Folder({ 'in.glb': model });
-    const { asset, report } = await folder.bake('in.glb', ['--prune']);
+    const { asset, report } = await folder.bake('in.glb', JOINING);
     assert.deepEqual(names(asset.json.meshes.map(({ primitives }) => asset.json.materials[primitives[0].material])), [
         ...apart,
         'Brick',
     ]);
     assert.deepEqual(names(asset.json.images), apart);
     assert.deepEqual(report.mergedMaterials, [{ name: 'Copy', into: 'Brick' }]);
-    const { stdout, stderr } = folder.run(['bake', 'in.glb', '-o', 'told.glb', '--prune', '--verbose']);
+    const { stdout, stderr } = folder.run(['bake', 'in.glb', '-o', 'told.glb', ...JOINING, '--verbose']);
     assert.match(stdout + stderr, /materials 2 \(1 merged\)\n +material Copy -> Brick/);
 });
 
@@ -168,10 +169,46 @@ test('the order of keys and the spelling of numbers do not set materials apart',
         { name: 'C', doubleSided: true, emissiveFactor: [0, 1, 0] },
     ];
     for (const material of range(3)) model.object('Part', triangle(), { material });
-    const { asset } = await new Folder({ 'in.gltf': model.gltf().replace('"ONE"', '1.0') }).bake('in.gltf', [
-        '--prune',
-    ]);
+    const { asset } = await new Folder({ 'in.gltf': model.gltf().replace('"ONE"', '1.0') }).bake('in.gltf', JOINING);
     assert.deepEqual(names(asset.json.materials), ['A', 'C']);
+});
+
+test('equal materials stay apart if their names differ, and always if their hints do', async () => {
+    const given = ['Body', 'TeamColor', 'Body.001', 'Body', undefined, undefined, 'Pane-alpha', 'Moss_vcol'];
+    const model = new Model();
+    given.forEach((name, i) => model.object('Part', triangle(i), { material: model.add('materials', { name }) }));
+    const kept = async (...options) => names((await bake(model, '--merge', ...options)).asset.json.materials);
+    assert.deepEqual(await kept('--prune'), [...new Set(given)]);
+    assert.deepEqual(await kept(...JOINING), ['Body', 'Pane-alpha', 'Moss_vcol']);
+});
+
+test('numbers in extras are reported when nodes are renumbered', async () => {
+    const found = async (extras, first = {}) => {
+        const model = new Model();
+        model.root(first);
+        model.root({ name: 'Switch', extras });
+        model.object('Door', triangle());
+        const { diagnostics } = (await bake(model, '--prune')).report;
+        return diagnostics.filter(({ code }) => code !== 'KILN_PRUNED').map(({ code, severity }) => [code, severity]);
+    };
+    assert.deepEqual(await found({ targetNode: 2 }), [['KILN_EXTRAS_INDEX_STALE', 'warning']]);
+    assert.deepEqual(await found({ link: { nodes: [{ index: 2 }] } }), [['KILN_EXTRAS_INDEX_STALE', 'warning']]);
+    assert.deepEqual(await found({ opens: [2] }), [['KILN_NODES_RENUMBERED', 'note']]);
+    assert.deepEqual(await found({ nodeWeight: 0.5 }), [['KILN_NODES_RENUMBERED', 'note']]);
+    assert.deepEqual(await found({ targetNode: 2 }, { name: 'Stays' }), []);
+    assert.deepEqual(await found({ opens: 'Door', kiln: { version: 1 } }), []);
+});
+
+test('a file of clips keeps its whole skeleton and its skin', async () => {
+    const model = new Model();
+    model.json.nodes = [{ name: 'Hip', children: [1, 2] }, { translation: [0, 1, 0] }, { name: 'Knee' }, {}];
+    model.json.scenes[0].nodes = [0];
+    model.add('skins', { joints: [0, 2] });
+    model.clip('Sit', { node: 2, path: 'translation' }, [0, 0, 0, 0, 1, 0], 'VEC3');
+    const { json } = (await bake(model, '--prune', '--merge')).asset;
+    assert.deepEqual([json.nodes, json.skins], [model.json.nodes, model.json.skins]);
+    model.object('Chair', triangle());
+    assert.deepEqual((await bake(model, '--prune')).asset.json.skins, [{ joints: [0, 1] }]);
 });
 
 test('a library and a file with an unknown extension keep their contents', async () => {

@@ -1,10 +1,11 @@
-// Merges materials that are equal apart from their names. Images are compared first, then samplers, textures and
-// materials, each with its references replaced by the first of their equals.
+// Merges equal materials. Images are compared first, then samplers, textures and materials, each with its references
+// replaced by the first of their equals.
 #include "base/hash.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "passes/prune/parts.h"
+#include "query/node_roles.h"
 
 #include <string.h>
 
@@ -107,9 +108,13 @@ static Content content_of(Equals *equals, Kind kind, uint32_t index) {
     if (kind == KIND_MATERIAL) {
         Plain copy = {{.rest = kiln_clone_json(&equals->copies, rest)}};
         kiln_visit_object_references(&(Document){.materials = {&copy, 1, 1}}, kind, 0, first_equal, equals);
-        // Later passes find leaves by the material's name.
-        const bool is_leaf = object->name && kiln_globs_match(equals->pruning->settings->foliage.leaves, object->name);
-        return (Content){.rest = copy.object.rest, .numbers = {is_leaf}};
+        // Games find materials by name. Where the user gives that up, later passes and Godot still read some names.
+        const BakeSettings *settings = equals->pruning->settings;
+        const char *name = object->name ? object->name : "";
+        const bool is_leaf = object->name && kiln_globs_match(settings->foliage.leaves, name);
+        return (Content){.rest = copy.object.rest,
+                         .bytes = {(const uint8_t *)name, settings->packing.merge_materials ? 0 : strlen(name)},
+                         .numbers = {is_leaf, kiln_material_hints(name)}};
     }
     return (Content){.rest = rest, .bytes = kind == KIND_IMAGE ? document->images.items[index].bytes : (Bytes){0}};
 }

@@ -15,6 +15,7 @@ typedef struct Pruning {
     uint32_t removed_tracks;
     uint32_t removed_extensions;
     uint32_t merged_materials;
+    uint32_t first_removed_node; // from this index on, the input's indices mean other nodes or none
 } Pruning;
 
 // The nodes that had a mesh before --merge, which only appends nodes. Zero is none.
@@ -32,5 +33,7 @@ typedef struct Reach {
 Reach kiln_find_reach(Pruning *pruning, FormerMeshes former);
 // Points what uses a material at the first that is equal to it.
 void kiln_merge_equal_materials(Pruning *pruning);
+// Says so if extras may hold an index from `first` up to `end`, which no longer means the node that it did.
+void kiln_note_indices_in_extras(Report *report, const Document *document, uint32_t first, uint32_t end);
 void kiln_prune_lights(Pruning *pruning);
 void kiln_prune_declarations(Pruning *pruning);

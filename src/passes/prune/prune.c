@@ -83,6 +83,10 @@ static bool sweep(Pruning *pruning, FormerMeshes former) {
     for (uint32_t i = 0; i < document->nodes.count; i++) {
         keep_listed(&document->nodes.items[i].children, reach.stays[KIND_NODE]);
     }
+    const bool *gap = memchr(reach.stays[KIND_NODE], false, document->nodes.count);
+    if (gap) {
+        pruning->first_removed_node = KILN_MIN(pruning->first_removed_node, (uint32_t)(gap - reach.stays[KIND_NODE]));
+    }
     const uint32_t *tables[KIND_COUNT];
     bool any_went = false;
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
@@ -165,12 +169,15 @@ bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *d
         kiln_diagnose(work->report, CODE_PRUNE_SKIPPED, KILN_WHOLE_FILE, "nothing is pruned: %s", reason);
         return !merge || merge(work, settings, document);
     }
-    Pruning pruning = {.report = work->report, .settings = settings, .document = document};
+    const uint32_t node_count = document->nodes.count;
+    Pruning pruning = {
+        .report = work->report, .settings = settings, .document = document, .first_removed_node = node_count};
     bool ok = prune(&pruning) && (!merge || merge_and_sweep(work, &pruning, merge));
     if (ok) {
         kiln_prune_lights(&pruning);
         kiln_prune_declarations(&pruning);
         report_removed(&pruning);
+        kiln_note_indices_in_extras(work->report, document, pruning.first_removed_node, node_count);
         ok = is_sound(&pruning);
     }
     kiln_arena_free(&pruning.scratch);

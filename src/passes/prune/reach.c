@@ -2,6 +2,7 @@
 #include "gltf/hierarchy.h"
 #include "gltf/references.h"
 #include "passes/prune/parts.h"
+#include "query/node_roles.h"
 
 typedef struct Pending {
     Kind kind;
@@ -44,6 +45,13 @@ static void start_from_roots(Search *search, const Document *document) {
         }
     }
     kiln_visit_root_references(document, follow, search);
+    // The targets of clips are known before any skin is judged.
+    for (uint32_t i = 0; i < document->animations.count; i++) {
+        kiln_visit_object_references(document, KIND_ANIMATION, i, follow, search);
+    }
+    if (document->nodes.count && kiln_names_include(&document->extensions_used, "GODOT_single_root")) {
+        search->is_needed[0] = true;
+    }
 }
 
 static void spare_nodes(Search *search, Pruning *pruning, const Hierarchy *hierarchy, TextList patterns) {
@@ -57,10 +65,35 @@ static void spare_nodes(Search *search, Pruning *pruning, const Hierarchy *hiera
     }
 }
 
+// A file of clips for a character that is stored elsewhere is matched to it by its whole skeleton, and engines make a
+// skeleton only of a skin's joints.
+static void spare_skeleton(Search *search, const Document *document) {
+    bool has_mesh = false;
+    bool has_skinned_mesh = false;
+    for (uint32_t i = 0; i < document->nodes.count; i++) {
+        has_mesh |= document->nodes.items[i].mesh != KILN_NONE;
+        has_skinned_mesh |= document->nodes.items[i].skin != KILN_NONE;
+    }
+    for (uint32_t i = 0; document->animations.count && !has_mesh && i < document->nodes.count; i++) {
+        search->is_needed[i] = true;
+        arrive(search, KIND_NODE, i);
+    }
+    for (uint32_t s = 0; !has_skinned_mesh && s < document->skins.count; s++) {
+        const Indices joints = document->skins.items[s].joints;
+        for (uint32_t j = 0; j < joints.count; j++) {
+            if (search->is_needed[joints.items[j]]) {
+                arrive(search, KIND_SKIN, s);
+            }
+        }
+    }
+}
+
+// A socket's name and place outlive its mesh.
 static bool is_dispensable(const Node *node, bool was_emptied) {
     const bool is_named = node->object.name && *node->object.name;
-    return (was_emptied || !is_named) && json_object_size(node->object.rest) == 0 && node->mesh == KILN_NONE &&
-           node->skin == KILN_NONE && node->camera == KILN_NONE;
+    return (!is_named || (was_emptied && !kiln_roles_of_node_name(node->object.name))) &&
+           json_object_size(node->object.rest) == 0 && node->mesh == KILN_NONE && node->skin == KILN_NONE &&
+           node->camera == KILN_NONE;
 }
 
 // From the leaves up, so that a branch of nothing but blanks goes whole.
@@ -93,6 +126,7 @@ Reach kiln_find_reach(Pruning *pruning, FormerMeshes former) {
         return search.reach;
     }
     start_from_roots(&search, document);
+    spare_skeleton(&search, document);
     spare_nodes(&search, pruning, &hierarchy, pruning->settings->packing.keep);
     spare_nodes(&search, pruning, &hierarchy, pruning->settings->skip);
     while (search.pending_count) {

@@ -114,7 +114,7 @@ test('random hierarchies draw the same triangles with fewer calls, and merge no 
 });
 
 test('nodes that a game or a pass looks for keep their meshes', async () => {
-    const held = ['Door', 'Skipped', 'UCX_Wall', 'gun_socket', 'Rock_LOD0', 'Rock_LOD1'].map((name) => ({ name }));
+    const held = ['Door', 'Skipped', 'UCX_Wall', 'SOCKET_Gun', 'Rock_LOD0', 'Rock_LOD1'].map((name) => ({ name }));
     const model = row([...held, { extras: { id: 1 } }, {}, {}]);
     model.mesh('Spare', triangle(20));
     const { asset, report } = await bake(model, '--merge', '--keep', 'Door', '--skip', 'Skipped');
@@ -123,6 +123,28 @@ test('nodes that a game or a pass looks for keep their meshes', async () => {
     assert.deepEqual(report.merge, { primitivesBefore: 2, primitivesAfter: 1 });
     assert.ok(asset.named('meshes', 'Spare'));
     diagnostic(report, 'MERGE_SKIPPED');
+});
+
+test("a socket's mesh merges and leaves an empty node, and what hangs from a socket stays below it", async () => {
+    const model = row([{ name: 'Wall' }, { name: 'wire1', translation: [1, 2, 3] }]);
+    const part = (name, z) => model.add('nodes', { name, mesh: model.mesh(undefined, triangle(z)) });
+    const pivot = model.add('nodes', { children: [part('wire2_Plastic_0', 2)], translation: [0, 1, 0] });
+    model.root({ name: 'wire2', children: [pivot], translation: [4, 0, 0] });
+    model.root({ name: 'gun_socket', children: [part('Stock', 3), part('Barrel', 4)], translation: [0, 0, 7] });
+    const { asset, report } = await bake(model, '--merge', '--prune');
+    assertSameWorld(asset, model);
+    assert.equal(drawCalls(asset), 2);
+    assert.deepEqual(asset.named('nodes', 'wire1'), { name: 'wire1', translation: [1, 2, 3] });
+    assert.deepEqual(asset.named('nodes', 'wire2_Plastic_0'), { name: 'wire2_Plastic_0' });
+    assert.deepEqual(
+        asset.named('nodes', 'gun_socket').children.map((child) => asset.json.nodes[child].name),
+        ['Merged2'],
+    );
+    assert.deepEqual(
+        report.mergedNodes.map(({ name, into }) => `${name} ${into}`),
+        ['Wall Merged1', 'wire1 Merged1', 'wire2_Plastic_0 Merged1', 'Stock Merged2', 'Barrel Merged2'],
+    );
+    assert.deepEqual((await bake(asset.bytes, '--merge', '--prune')).asset.bytes, asset.bytes);
 });
 
 test('large repeated shapes, scaled volumes and files with unknown extensions stay', async () => {

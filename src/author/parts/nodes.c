@@ -59,7 +59,7 @@ static uint32_t add_part_node(Tree *tree, const kiln_part *part, const Fitting *
 static void fit_part(Tree *tree, uint32_t index, const Fitting *above) {
     const kiln_part *part = tree->level->asset->parts.items[index];
     const bool is_marker = part->socket.kind || part->emitter.kind;
-    const bool collides = part->shape && kiln_is_collision_name(part->name);
+    const bool collides = part->shape && (kiln_roles_of_node_name(part->name) & ROLE_PROXY);
     const bool is_pivot =
         tree->compiler->options->keep_parts || part->motion.kind != MOTION_NONE || (!part->shape && !is_marker);
     Fitting *fitting = &tree->level->fittings[index];

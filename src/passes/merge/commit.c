@@ -56,14 +56,34 @@ static void adopt(Indices *children, const uint32_t *sites, uint32_t count, uint
     }
 }
 
-static void add_sites(Document *document, const MergePlan *plan, Arena *scratch) {
+// `site_nodes` has the new node of each site. A node's primitives may go to several.
+static void report_merged(Report *report, const Document *document, const MergePlan *plan, const uint32_t *site_nodes) {
+    static const TableShape MERGED = {"mergedNodes", false, {"name", "into"}};
+    const Draw *last = NULL;
+    for (const Draw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+        if (draw->is_joined && !(last && last->node == draw->node && last->site == draw->site)) {
+            const Node *node = &document->nodes.items[draw->node];
+            const char *name = node->object.name ? node->object.name : document->meshes.items[node->mesh].object.name;
+            const char *into = document->nodes.items[site_nodes[draw->site]].object.name;
+            if (name) {
+                kiln_report_add_row(report, &MERGED, (const Cell[]){KILN_TEXT(name), KILN_TEXT(into)});
+            }
+            last = draw;
+        }
+    }
+}
+
+// Gives the new node of each site.
+static const uint32_t *add_sites(Document *document, const MergePlan *plan, Arena *scratch) {
     const uint32_t node_count = document->nodes.count;
     const uint32_t anchor_count = node_count + document->scenes.count;
     const uint64_t last = last_number(document);
     uint32_t *anchors = KILN_ALLOC(scratch, uint32_t, plan->batch_count);
+    uint32_t *site_nodes = KILN_ALLOC(scratch, uint32_t, plan->draw_count);
     uint32_t count = 0;
-    for (uint32_t first = 0, end = 1; anchors && first < plan->batch_count; end++) {
+    for (uint32_t first = 0, end = 1; !scratch->failed && first < plan->batch_count; end++) {
         if (end == plan->batch_count || plan->batch_sites[end] != plan->batch_sites[first]) {
+            site_nodes[plan->batch_sites[first]] = node_count + count;
             anchors[count++] = plan->standings[plan->draws[plan->batch_sites[first]].node].anchor;
             add_site(document, plan, first, end - first, last + count);
             first = end;
@@ -76,6 +96,7 @@ static void add_sites(Document *document, const MergePlan *plan, Arena *scratch)
                   kiln_bucket(&sites, a), kiln_bucket_size(&sites, a), node_count, kiln_document_arena(document));
         }
     }
+    return site_nodes;
 }
 
 // A mesh of the primitives that one node still draws, or KILN_NONE.
@@ -122,13 +143,16 @@ static void take_primitives(Document *document, const MergePlan *plan, Arena *sc
     }
 }
 
-bool kiln_commit_merge(Document *document, const MergePlan *plan, Arena *scratch) {
+bool kiln_commit_merge(Report *report, Document *document, const MergePlan *plan, Arena *scratch) {
     // A mesh that had no use before is not this pass's to remove.
     const bool *used = kiln_mark_referenced(document, KIND_MESH, scratch);
     for (uint32_t m = 0; used && m < document->meshes.count; m++) {
         document->meshes.items[m].object.pinned = !used[m];
     }
-    add_sites(document, plan, scratch);
+    const uint32_t *site_nodes = add_sites(document, plan, scratch);
+    if (!scratch->failed && !kiln_document_arena(document)->failed) {
+        report_merged(report, document, plan, site_nodes);
+    }
     take_primitives(document, plan, scratch);
     const bool ok = !scratch->failed && !kiln_document_arena(document)->failed && kiln_compact(document, KIND_MESH);
     for (uint32_t m = 0; m < document->meshes.count; m++) {

@@ -6,18 +6,19 @@
 
 static const char *const REASONS[HOLD_COUNT] = {
     [HOLD_SKIPPED] = "--skip matches",
-    [HOLD_COLLISION] = "collision shapes are found by name",
+    [HOLD_HINTED] = "an engine reads a hint in the name",
+    [HOLD_REFERENCED] = "an extension refers to the node",
     [HOLD_UNSHOWN] = "no scene shows the node",
     [HOLD_LEVELS] = "the node is in a group of levels",
     [HOLD_KEPT] = "--keep or another option names the node or its mesh",
     [HOLD_MOVING] = "the node is animated, a joint or a camera",
     [HOLD_DEFORMED] = "the mesh is skinned or morphed",
-    [HOLD_SOCKET] = "the node is a socket",
     [HOLD_DATA] = "extras, extensions or custom vectors would lose their meaning",
     [HOLD_BLENDED] = "engines sort blended surfaces by node",
     [HOLD_VOLUME] = "the thickness of a volume scales with its node",
     [HOLD_TRANSFORM] = "the transform flattens the mesh, or floats cannot hold the result",
     [HOLD_REPEATED] = "copies of a repeated shape would make the file larger",
+    [HOLD_SETTLED] = "an earlier bake left the mesh unmerged",
 };
 
 // One note for each reason, at the first node that it applies to.
@@ -49,7 +50,7 @@ static bool merge_nodes(const Work *work, const BakeSettings *settings, Document
         }
         tally->batches += plan.batch_count;
         ok = plan.batch_count == 0 || (kiln_join_batches(work, &plan.parts, plan.batches, plan.batch_count) &&
-                                       kiln_commit_merge(document, &plan, &scratch));
+                                       kiln_commit_merge(work->report, document, &plan, &scratch));
     }
     kiln_arena_free(&scratch);
     return ok;

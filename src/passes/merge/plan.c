@@ -3,6 +3,7 @@
 #include "base/buckets.h"
 #include "gltf/json.h"
 #include "query/materials.h"
+#include "query/node_roles.h"
 
 #include <string.h>
 
@@ -52,11 +53,17 @@ static bool has_unknown_vectors(const Document *document, Attributes attributes)
     return false;
 }
 
+static bool is_blended(const Document *document, uint32_t material) {
+    return material != KILN_NONE &&
+           (kiln_alpha_mode(document, material) == ALPHA_BLEND ||
+            (kiln_material_hints(document->materials.items[material].object.name) & MATERIAL_HINT_ALPHA));
+}
+
 static Hold hold_of_draw(const Document *document, const Primitive *primitive, const Matrix *matrix) {
     const json_t *material =
         primitive->material == KILN_NONE ? NULL : document->materials.items[primitive->material].object.rest;
     return json_object_size(primitive->rest) || has_unknown_vectors(document, primitive->attributes) ? HOLD_DATA
-           : kiln_alpha_mode(document, primitive->material) == ALPHA_BLEND                           ? HOLD_BLENDED
+           : is_blended(document, primitive->material)                                               ? HOLD_BLENDED
            : kiln_extension(material, "KHR_materials_volume") && !keeps_lengths(matrix)              ? HOLD_VOLUME
            : !isnormal(kiln_matrix_determinant(matrix))                                              ? HOLD_TRANSFORM
                                                                                                      : HOLD_NONE;

@@ -27,7 +27,9 @@ typedef struct MergePlan {
 
 bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Document *document, MergePlan *plan,
                      Arena *arena);
-// Adds the new nodes and meshes, and removes the meshes that they leave without a use.
-bool kiln_commit_merge(Document *document, const MergePlan *plan, Arena *scratch);
+// Adds the new nodes and meshes, reports which nodes went into each, and removes the meshes left without a use.
+bool kiln_commit_merge(Report *report, Document *document, const MergePlan *plan, Arena *scratch);
+// For each mesh, whether some of its primitives could be joined. Check the arena before use.
+bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *settings, Arena *arena);
 // Joins the primitives of each mesh, in place.
 bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally);

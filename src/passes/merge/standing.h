@@ -8,18 +8,19 @@
 typedef enum Hold {
     HOLD_NONE,
     HOLD_SKIPPED,
-    HOLD_COLLISION,
+    HOLD_HINTED,
+    HOLD_REFERENCED,
     HOLD_UNSHOWN,
     HOLD_LEVELS,
     HOLD_KEPT,
     HOLD_MOVING,
     HOLD_DEFORMED,
-    HOLD_SOCKET,
     HOLD_DATA,
     HOLD_BLENDED,
     HOLD_VOLUME,
     HOLD_TRANSFORM,
     HOLD_REPEATED,
+    HOLD_SETTLED,
     HOLD_COUNT,
 } Hold;
 
@@ -30,7 +31,9 @@ typedef struct Standing {
     double metres;   // the length in the world of one of the anchor's units
 } Standing;
 
-// One for each node. Check the arena before use.
+// Whether an earlier bake left the mesh unmerged, and marked it to stay so.
+bool kiln_is_settled(const Mesh *mesh);
+// One for each node, for its own mesh. Check the arena before use.
 Standing *kiln_find_standings(const Document *document, const BakeSettings *settings, Arena *arena);
 // For each mesh, whether an animation pointer leads into it. Check the arena before use.
 bool *kiln_find_animated_meshes(const Document *document, Arena *arena);

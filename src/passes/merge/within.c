@@ -6,12 +6,12 @@
 
 static bool *find_locked_meshes(const Document *document, const BakeSettings *settings, Arena *arena) {
     const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
-    const Skip *skips = kiln_find_skipped(document, &hierarchy, settings->skip, arena);
+    const Roles *of_nodes = kiln_find_node_roles(document, &hierarchy, settings->skip, (TextList){0}, arena);
+    const Roles *roles = kiln_find_mesh_roles(document, of_nodes, arena);
     bool *locked = kiln_find_animated_meshes(document, arena);
-    for (uint32_t n = 0; !arena->failed && n < document->nodes.count; n++) {
-        if (skips[n] != SKIP_NONE && document->nodes.items[n].mesh != KILN_NONE) {
-            locked[document->nodes.items[n].mesh] = true;
-        }
+    for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {
+        locked[m] |= !kiln_may_change_geometry(roles[m]) || (roles[m] & ROLE_REFERENCED) ||
+                     kiln_is_settled(&document->meshes.items[m]);
     }
     return locked;
 }
@@ -105,9 +105,33 @@ static bool merge(const Work *work, const BakeSettings *settings, Document *docu
     return !kiln_document_arena(document)->failed;
 }
 
+static bool has_several_primitives(const Document *document) {
+    for (uint32_t m = 0; m < document->meshes.count; m++) {
+        if (document->meshes.items[m].primitive_count > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *settings, Arena *arena) {
+    bool *joinable = KILN_ZEROED(arena, bool, document->meshes.count);
+    if (!has_several_primitives(document)) {
+        return joinable;
+    }
+    Parts parts = kiln_list_parts(document, arena);
+    find_leaders(&parts, find_locked_meshes(document, settings, arena), arena);
+    for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {
+        for (uint32_t p = parts.firsts[m]; p < parts.firsts[m + 1]; p++) {
+            joinable[m] |= parts.items[p].is_wanted;
+        }
+    }
+    return joinable;
+}
+
 bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally) {
     Arena scratch = {0};
-    const bool ok = merge(work, settings, document, tally, &scratch);
+    const bool ok = !has_several_primitives(document) || merge(work, settings, document, tally, &scratch);
     kiln_arena_free(&scratch);
     return ok;
 }

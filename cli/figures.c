@@ -3,6 +3,7 @@
 #include "table.h"
 
 #include <math.h>
+#include <string.h>
 
 static void print_label(Row row, const char *kind) {
     const char *name = kiln_report_text(row.report, row.table, row.index, "name");
@@ -108,10 +109,34 @@ static void print_lightmap(const kiln_report *file, bool verbose) {
     }
 }
 
-static void print_merging(const kiln_report *file) {
+static void print_merged_nodes(const kiln_report *file, bool verbose) {
+    enum {
+        MAX_NAMES = 8
+    };
+    size_t count = 0;
+    const char *previous = "";
+    for (Row row = {file, "mergedNodes", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
+        const char *name = text_of(row, "name");
+        if (verbose) {
+            printf("    node %s -> %s\n", fit_text(name, LONGEST_NAME).text, text_of(row, "into"));
+        } else if (strcmp(name, previous) != 0 && ++count <= MAX_NAMES) {
+            printf("%s%s", count == 1 ? "    " : ", ", fit_text(name, LONGEST_NAME).text);
+        }
+        previous = name;
+    }
+    if (count > MAX_NAMES) {
+        printf(" and %zu more", count - MAX_NAMES);
+    }
+    if (count) {
+        puts(" (--keep GLOB spares a node)");
+    }
+}
+
+static void print_merging(const kiln_report *file, bool verbose) {
     const Row row = {file, "merge", 0};
     if (number(row, "primitivesAfter") > 0) {
         printf("  merged %.0f primitives into %.0f\n", number(row, "primitivesBefore"), number(row, "primitivesAfter"));
+        print_merged_nodes(file, verbose);
     }
 }
 
@@ -217,7 +242,7 @@ static void print_picture(const kiln_report *file) {
 void print_figures(const kiln_report *file, bool verbose) {
     print_picture(file);
     print_pruning(file, verbose);
-    print_merging(file);
+    print_merging(file, verbose);
     print_meshes(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);

@@ -42,7 +42,8 @@ static kiln_lod_style lod_style_of(const Request *request, const kiln_report *re
 
 static void print_lod_readers(const Request *request, const kiln_report *report) {
     static const char *const READERS[] = {
-        [KILN_LOD_STYLE_MSFT] = "Levels are in MSFT_lod: UnityGLTF switches them; other viewers show level 0 only.",
+        [KILN_LOD_STYLE_MSFT] = "Levels are in MSFT_lod: UnityGLTF switches them, and three.js with a few lines. "
+                                "Blender shows them all; most viewers show level 0.",
         [KILN_LOD_STYLE_NAMES] =
             "Levels are siblings named _LOD<n>: importers that group by name switch them; others draw all at once.",
         [KILN_LOD_STYLE_FILES] =

@@ -7,6 +7,7 @@
 #include "ktx2/read.h"
 #include "passes/doctor/doctor.h"
 #include "passes/dry_run.h"
+#include "passes/merge/settle.h"
 
 static bool note_unused_accessors(Report *report, const Document *document) {
     Arena scratch = {0};
@@ -153,7 +154,7 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
             return false;
         }
     }
-    return check_transforms(work->report, document) &&
+    return kiln_settle_merge(work, settings, document) && check_transforms(work->report, document) &&
            (!settings->packing.compress || kiln_pass_compress(settings, document)) &&
            kiln_pass_limits(work, settings, document);
 }

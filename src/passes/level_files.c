@@ -127,12 +127,16 @@ bool kiln_keep_level_images(const LodSettings *settings, Document *document) {
     return !kiln_document_arena(document)->failed;
 }
 
-// `path` is that of level 0, or NULL in memory. An impostor has images of its own, and so shares none.
+// `path` is that of level 0, or NULL in memory. An impostor has images of its own, and compiled parts have an option
+// that says where theirs go.
 static bool record_set(const Document *whole, uint32_t level, const char *path, Document *document) {
     Arena *arena = kiln_document_arena(document);
     const uint32_t mesh_levels = whole->level_files.count + 1 - has_impostors(whole);
-    const bool shares_images =
-        path && level < mesh_levels && mesh_levels > 1 && document->images.count && !document->image_folder;
+    if (level == 0 && mesh_levels == 1) {
+        return true;
+    }
+    const bool shares_images = path && level < mesh_levels && !whole->level_files.is_chain &&
+                               document->images.count && !document->image_folder;
     const char *stem = shares_images ? kiln_path_without_suffix(arena, kiln_path_name(path)) : NULL;
     document->level_files.image_stem = stem;
     document->level_files.is_sealed = level > 0;

@@ -135,8 +135,8 @@ static bool record_set(const Document *whole, uint32_t level, const char *path, 
     if (level == 0 && mesh_levels == 1) {
         return true;
     }
-    const bool shares_images = path && level < mesh_levels && !whole->level_files.is_chain &&
-                               document->images.count && !document->image_folder;
+    const bool shares_images = path && level < mesh_levels && !whole->level_files.is_chain && document->images.count &&
+                               !document->image_folder;
     const char *stem = shares_images ? kiln_path_without_suffix(arena, kiln_path_name(path)) : NULL;
     document->level_files.image_stem = stem;
     document->level_files.is_sealed = level > 0;

@@ -4,8 +4,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { inPage, launchBrowser } from './support/browser.mjs';
-import { modelOf } from './support/builder.mjs';
+import { Model, modelOf } from './support/builder.mjs';
 import { Folder, REPOSITORY } from './support/command.mjs';
+import { marble, png, solid } from './support/pictures.mjs';
 import { addSkin } from './support/samples.mjs';
 import { skinned, sphere } from './support/shapes.mjs';
 
@@ -69,5 +70,58 @@ for (const [what, section, model, options] of [
             const least = Math.PI * Math.min(radius, PIXELS / 2) ** 2;
             assert.ok(covered > 0.95 * least && covered < 1.02 * Math.PI * radius ** 2, `${covered} for ${least}`);
         });
+    });
+}
+
+// Runs in the page. Gives what each level draws, and how often textures were fetched and uploaded.
+async function countTransfers() {
+    const THREE = await import('three');
+    const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera(60, 1, 0.01, 1000)];
+    const renderer = new THREE.WebGLRenderer();
+    renderer.setSize(256, 256);
+    const gl = renderer.getContext();
+    const [fetched, uploaded] = [[], []];
+    const [fetchUrl, upload] = [globalThis.fetch, gl.texSubImage2D.bind(gl)];
+    globalThis.fetch = (request, ...rest) => (fetched.push(request.url ?? request), fetchUrl(request, ...rest));
+    gl.texSubImage2D = (...args) => (args.at(-1).width && uploaded.push(args.at(-1).width), upload(...args));
+    Object.assign(globalThis, { scene, camera, renderer });
+    await import('/snippet.js');
+    const views = scene.getObjectByProperty('isLOD', true).levels.map(({ distance }) => {
+        camera.position.z = distance * 1.01;
+        camera.lookAt(0, 0, -1);
+        renderer.render(scene, camera);
+        const view = { triangles: renderer.info.render.triangles, lights: 0, maps: [] };
+        scene.traverseVisible(({ isLight, material }) => {
+            view.lights += !!isLight;
+            if (material) view.maps.push(material.map.image.width, material.emissiveMap.image.width);
+        });
+        return view;
+    });
+    return { views, uploaded, files: fetched.filter((url) => !url.startsWith('blob:')) };
+}
+
+for (const [what, section, options] of [
+    ['the three profile', 0, ['--profile', 'three']],
+    ['asset scope', 0, ['--lod-scope', 'asset']],
+    ['a file for each level', 1, []],
+]) {
+    test(`three.js downloads and uploads each texture once, and keeps the light on, with ${what}`, async () => {
+        const images = [png(marble(32)), png(solid([9, 9, 9], 16))];
+        const model = new Model();
+        const [color, glow] = images.map((image) => ({ index: model.texture(image) }));
+        const material = model.add('materials', { pbrMetallicRoughness: { baseColorTexture: color }, emissiveTexture: glow });
+        model.object('Thing', { ...BALL, TEXCOORD_0: BALL.POSITION.filter((_, i) => i % 3 < 2) }, { material });
+        model.use('KHR_lights_punctual');
+        model.json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point' }] } };
+        model.root({ name: 'Bulb', extensions: { KHR_lights_punctual: { light: 0 } } });
+        const folder = new Folder({ 'statue.glb': model, 'snippet.js': PRELUDE + SNIPPETS[section] });
+        const [{ lods, diagnostics }] = folder.reports([...COMMANDS[section], ...options], 0);
+        assert.deepEqual(diagnostics, []);
+        const { views, uploaded, files } = await inPage(browser, folder, countTransfers);
+        const counts = [BALL.indices.length / 3, lods[0].triangles, lods[1].triangles];
+        assert.deepEqual(views, counts.map((triangles) => ({ triangles, lights: 1, maps: [32, 16] })));
+        assert.deepEqual(uploaded.sort(), [16, 32]);
+        const downloads = files.map((url) => folder.read(url.slice(url.indexOf('out/'))));
+        for (const image of images) assert.equal(downloads.filter((bytes) => bytes.includes(image)).length, 1);
     });
 }

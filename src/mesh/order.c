@@ -4,10 +4,12 @@
 #include "mesh/meshopt.h"
 #include "mesh/meshopt_encode.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
-    CACHE_SIZE = 16
+    CACHE_SIZE = 16,
+    TRIANGLES_IN_CACHE = 64, // more than can share that many vertices in a surface
 };
 
 Numbering kiln_numbering_start(uint32_t vertex_count, Arena *arena) {
@@ -60,7 +62,35 @@ static size_t count_strips(const uint32_t *corners, size_t corner_count) {
     return strips;
 }
 
-size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
+// Whether the order leaves a place only when no triangle there remains, as every order that an optimiser makes does.
+static bool is_greedy(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
+    uint32_t *last_use = KILN_ALLOC(scratch, uint32_t, vertex_count);
+    uint32_t *expiry = KILN_ZEROED(scratch, uint32_t, vertex_count);
+    if (scratch->failed) {
+        return false;
+    }
+    for (size_t i = 0; i < corner_count; i++) {
+        last_use[corners[i]] = (uint32_t)i;
+    }
+    for (size_t i = 0; i < corner_count; i += 3) {
+        const uint32_t *own = corners + i;
+        const bool jumps = i && expiry[own[0]] <= i && expiry[own[1]] <= i && expiry[own[2]] <= i;
+        if (jumps && (last_use[own[-1]] >= i || last_use[own[-2]] >= i || last_use[own[-3]] >= i)) {
+            return false;
+        }
+        expiry[own[0]] = expiry[own[1]] = expiry[own[2]] = (uint32_t)i + TRIANGLES_IN_CACHE * 3;
+    }
+    return true;
+}
+
+// Ordering never settles by itself, as ties fall differently each time. This is more than they change a count by.
+static size_t noise_of(size_t corner_count) {
+    const size_t triangle_count = corner_count / 3;
+    return triangle_count / 32 + (size_t)(2 * sqrt((double)triangle_count));
+}
+
+size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, bool was_compressed,
+                           Arena *scratch) {
     const size_t before = kiln_cache_misses(corners, corner_count, vertex_count, scratch);
     uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, corner_count);
     if (!ordered) {
@@ -68,9 +98,10 @@ size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vert
     }
     kiln_meshopt_order_for_size(ordered, corners, corner_count, vertex_count);
     const size_t after = kiln_cache_misses(ordered, corner_count, vertex_count, scratch);
-    // Ordering never settles by itself, so an order that is about as good on both counts stays.
-    const size_t slack = corner_count / 3 / 32;
-    if (before <= after + slack && count_strips(corners, corner_count) <= count_strips(ordered, corner_count) + slack) {
+    // Compression starts triangles at other corners, so an order that only just stayed needs more room the next time.
+    const size_t slack = noise_of(corner_count) * (was_compressed ? 3 : 1);
+    if (before <= after + slack && count_strips(corners, corner_count) <= count_strips(ordered, corner_count) + slack &&
+        is_greedy(corners, corner_count, vertex_count, scratch)) {
         return before;
     }
     memcpy(corners, ordered, corner_count * sizeof *corners);
@@ -86,8 +117,10 @@ size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t ver
     }
     kiln_meshopt_order_for_cache(ordered, corners, corner_count, vertex_count);
     const size_t after = kiln_cache_misses(ordered, corner_count, vertex_count, scratch);
-    if (after < before) {
-        memcpy(corners, ordered, corner_count * sizeof *corners);
+    if (before <= after ||
+        (before <= after + noise_of(corner_count) && is_greedy(corners, corner_count, vertex_count, scratch))) {
+        return before;
     }
-    return KILN_MIN(before, after);
+    memcpy(corners, ordered, corner_count * sizeof *corners);
+    return after;
 }

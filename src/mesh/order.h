@@ -22,7 +22,9 @@ void kiln_numbering_reset(Numbering *numbering);
 size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
 
 // Reorders the triangles to pack small, unless they already do, at the price of a few more misses. Returns the misses.
-size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
+// `was_compressed` is whether they come from a meshopt stream.
+size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, bool was_compressed,
+                           Arena *scratch);
 
-// Reorders the triangles for the vertex cache, unless that would cause more misses. Returns the misses.
+// Reorders the triangles for the vertex cache, unless they are as good already. Returns the misses.
 size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);

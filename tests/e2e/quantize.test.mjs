@@ -9,10 +9,10 @@ import { Folder, bake, diagnostic } from './support/command.mjs';
 import { EVERY_MESH } from './support/levels.mjs';
 import { Asset, range } from './support/reader.mjs';
 import { addRig, addTurn, turnAboutZ } from './support/rigs.mjs';
-import { quad, seededRandom, skinned, sphere, terrain } from './support/shapes.mjs';
+import { quad, seededRandom, skinned, sphere, terrain, unwelded } from './support/shapes.mjs';
 
 const IN_ORDER = ['--quantize', '--no-optimize'];
-const [BYTE, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, FLOAT] = [5120, 5121, 5122, 5123, 5126];
+const [BYTE, UNSIGNED_BYTE, SHORT, FLOAT] = [5120, 5121, 5122, 5126];
 
 const sized = (shape, size) => ({ ...shape, POSITION: shape.POSITION.map((value) => value * size) });
 const rowOf = (report, name) => report.quantized.find((row) => row.name === name);
@@ -58,12 +58,12 @@ async function assertWithinReport(before, after, report, slack = 1e-12) {
     });
 }
 
-test('a 1 mm part and a 1 km terrain each keep their precision, or stay floats', async () => {
+test('a 1 mm part and a 1 km terrain each keep their precision, or stay as they are', async () => {
     const model = new Model();
     model.object('Part', sized(sphere(6), 0.0005));
     model.object('Terrain', sized(terrain(7), 1000));
     model.root({ name: 'Hill', mesh: model.mesh('Hill', terrain(7)), scale: [300, 300, 300] });
-    const speck = sized(sphere(4), 1e-5);
+    const speck = sized(sphere(4), 1e-8);
     model.root({
         mesh: model.add('meshes', { name: 'Both', primitives: [terrain(3), speck].map((s) => model.primitive(s)) }),
     });
@@ -71,11 +71,10 @@ test('a 1 mm part and a 1 km terrain each keep their precision, or stay floats',
     await assertWithinReport(Asset.of(model), asset, report);
     assert.deepEqual(
         report.quantized.map(({ bits }) => bits ?? 'float'),
-        [14, 'float', 15, 'float'],
+        [14, 17, 15, 'float'],
     );
-    assert.ok(rowOf(report, 'Part').error < 0.001 / 2 ** 14);
-    assert.equal(typeOf(asset, 'Part', 'POSITION'), UNSIGNED_SHORT);
-    assert.equal(diagnostic(report, 'QUANTIZE_KEPT').pointer, '/meshes/1');
+    assert.ok(rowOf(report, 'Part').error < 0.001 / 2 ** 13.5);
+    assert.equal(diagnostic(report, 'QUANTIZE_KEPT').pointer, '/meshes/3');
     assert.deepEqual(asset.json.extensionsRequired, ['KHR_mesh_quantization']);
 });
 
@@ -117,25 +116,28 @@ for (const extra of [[], ['--compress']]) {
         const model = menagerie();
         const { asset, report } = await bake(model, ...IN_ORDER, ...extra);
         await assertWithinReport(Asset.of(model), asset, report, 1e-9);
-        const forms = report.quantized.map(({ positions }) => positions);
-        assert.deepEqual(forms, ['integers', 'integers', 'integers', 'rounded', 'rounded', 'rounded']);
-        const { mesh, children, ...kept } = model.json.nodes[1];
-        assert.deepEqual(asset.named('nodes', 'Named'), { ...kept, children: [...children, model.json.nodes.length] });
-        assert.equal(asset.json.nodes[2].mesh, mesh);
+        assert.ok(report.quantized.every(({ positions }) => positions === 'rounded'));
+        const own = ({ nodes }) => nodes.map((node) => ({ ...node, extensions: undefined }));
+        assert.deepEqual(own(asset.json), own(model.json));
         const targets = primitiveOf(asset, 'Face').targets.map(({ POSITION }) => asset.json.accessors[POSITION]);
         assert.deepEqual(
             targets.map(({ componentType, sparse }) => [componentType, sparse.count]),
             [
-                [SHORT, 1],
+                [FLOAT, 1],
                 [FLOAT, 1],
             ],
         );
     });
 }
 
-test('a second bake changes nothing', async () => {
-    const { asset } = await bake(menagerie(), ...IN_ORDER);
-    assert.ok((await bake(asset.bytes, ...IN_ORDER)).asset.bytes.equals(asset.bytes));
+test('a second bake changes nothing, even where rounding makes vertices equal', async () => {
+    const model = menagerie();
+    const { POSITION } = unwelded(sphere(9));
+    model.object('Jittered', { POSITION: POSITION.map((value, i) => value + (i % 7) * 1e-6) });
+    for (const options of [IN_ORDER, ['--quantize'], ['--quantize', '--compress', '--resample', '--prune']]) {
+        const { asset } = await bake(model, ...options);
+        assert.ok((await bake(asset.bytes, ...options)).asset.bytes.equals(asset.bytes), `${options}`);
+    }
 });
 
 test('posed skins stay right, with one mesh or two', async () => {
@@ -149,7 +151,7 @@ test('posed skins stay right, with one mesh or two', async () => {
         addTurn(model, 'Chest', 80);
         const { asset, report } = await bake(model, ...IN_ORDER, '--rotation-bits', '16', '--position-bits', '10');
         await assertWithinReport(Asset.of(model), asset, report, 2e-4);
-        assert.equal(rowOf(report, '3').positions, sizes.length === 1 ? 'integers' : 'rounded');
+        assert.equal(rowOf(report, '3').positions, 'rounded');
         assert.equal(asset.json.skins.length, 1);
     }
 });
@@ -168,8 +170,9 @@ test('weights sum to exactly one over all sets, and joints are bytes', async () 
     const model = new Model();
     const joints = range(8).map((i) => ({ name: `J${i}`, at: [0, i, 0], parent: `J${i - 1}` }));
     model.root({ skin: addRig(model, joints), mesh: model.mesh('Body', shape) });
-    for (const bits of [8, 16]) {
-        const { asset } = await bake(model, ...IN_ORDER, '--weight-bits', `${bits}`);
+    // The last joint is 7 m from the mesh, so a weight of 8 bits could move a vertex by over a centimetre.
+    for (const [bits, ...options] of [[8, '--quantize-error', '0.1'], [16, '--quantize-error', '0.1', '--weight-bits', '16'], [16]]) {
+        const { asset } = await bake(model, ...IN_ORDER, ...options);
         const [first, second] = [0, 1].map((set) =>
             asset.elements(primitiveOf(asset, 'Body').attributes[`WEIGHTS_${set}`]),
         );
@@ -246,11 +249,11 @@ test('a tiled texture gets its own UV set more bits, and no other', async () => 
 
 test('skipped nodes and collision meshes are left alone', async () => {
     const model = new Model();
-    for (const name of ['Skipped', 'UCX_Wall', 'Wall']) model.object(name, quad());
+    for (const name of ['Skipped', 'UCX_Wall', 'Floor-col', 'Wall']) model.object(name, quad());
     const { asset } = await bake(model, '--quantize', '--skip', 'Skip*');
     assert.deepEqual(
-        asset.names('meshes').map((name) => typeOf(asset, name, 'POSITION')),
-        [FLOAT, FLOAT, UNSIGNED_SHORT],
+        asset.names('meshes').map((name) => typeOf(asset, name, 'NORMAL')),
+        [FLOAT, FLOAT, FLOAT, BYTE],
     );
 });
 
@@ -263,8 +266,8 @@ test('levels share a grid and carry no transform, in every style, and lightmap U
         const nodes = files.flatMap(({ json }) => json.nodes);
         const holders = nodes.filter(({ mesh }) => mesh !== undefined);
         assert.equal(holders.length, 2);
-        assert.deepEqual({ ...holders[0], mesh: 0 }, { ...holders[1], mesh: 0 });
-        assert.ok(nodes.every(({ name, scale }) => !name !== !scale));
+        assert.ok(nodes.every(({ name, scale, translation }) => name && !scale && !translation));
+        assert.equal(new Set(report.quantized.map(({ bits }) => bits)).size, 1);
         assert.ok(report.quantized.every(({ uvError }) => uvError < 2 ** -12));
         const { TEXCOORD_1 } = asset.json.meshes[0].primitives[0].attributes;
         const plain = (await folder.bake('in.glb', options, 'plain.glb')).asset;

@@ -1,17 +1,20 @@
 // Stores the values of clips in fewer bits, as far as the error at the ends of the chains allows.
 #include "gltf/accessor.h"
 #include "mesh/meshopt_rotations.h"
+#include "mesh/meshopt_rounding.h"
 #include "passes/clips/reach.h"
 #include "passes/clips/thinning.h"
 #include "passes/dry_run.h"
 #include "passes/passes.h"
+#include "passes/quantize_record.h"
 
 #include <string.h>
 
 enum {
     SHORT_BITS = 16,
-    MOST_MANTISSA_BITS = 23,
-    LEAST_EXPONENT = -100,
+    MAX_HALVINGS = 3,     // of a step that should fit, before the floats are left alone
+    STEPS_IN_MOTION = 64, // times the error, at least
+    STEPS_IN_STRIDE = 4,  // the same for the mean distance from one key to the next
 };
 
 // Rotations have the fewest bits and the longest levers.
@@ -19,6 +22,7 @@ static const double ROTATIONS_SHARE = 0.8;
 
 typedef struct Rounding {
     const PackingSettings *settings;
+    bool loads_morph_integers;
     Curves curves;
     Reach reach;
     double *budgets; // by slot, in metres
@@ -69,26 +73,29 @@ static bool try_rotations(Attempt *attempt, uint32_t bits) {
 }
 
 // One exponent serves the whole curve, so that neighbouring keys differ only in their low bytes.
-static bool try_exponential(Attempt *attempt, int bits) {
+static bool try_exponential(Attempt *attempt) {
     const float *values = attempt->curve->keys.values;
     float largest = 0;
     for (size_t i = 0; i < attempt->count; i++) {
         largest = KILN_MAX(fabsf(values[i]), largest);
     }
-    int exponent;
-    (void)frexpf(largest, &exponent);
-    exponent = KILN_MAX(exponent - (bits - 1), LEAST_EXPONENT);
-    const double step = ldexp(1, exponent);
-    uint32_t *packed = attempt->packed;
-    for (size_t i = 0; i < attempt->count; i++) {
-        const int32_t mantissa = (int32_t)(values[i] / step + (values[i] < 0 ? -0.5 : 0.5));
-        packed[i] = (uint32_t)exponent << 24 | ((uint32_t)mantissa & 0xFFFFFF);
-        attempt->decoded[i] = (float)(mantissa * step);
-    }
-    memcpy(attempt->elements, attempt->decoded, attempt->count * sizeof(float));
+    const double step = fmin(largest * 0x1p-14, attempt->budget / attempt->lever);
+    const int32_t coarsest = step > 0x1p-100 ? ilogb(step) : -100;
     attempt->format = KILN_FLOATS(attempt->curve->values.format.shape);
     attempt->filter = MESHOPT_EXPONENTIAL;
-    return exponent <= -LEAST_EXPONENT && fits(attempt);
+    uint32_t *packed = attempt->packed;
+    for (int32_t halvings = 0; largest < KILN_MAX_EXPONENTIAL && halvings <= MAX_HALVINGS; halvings++) {
+        for (size_t i = 0; i < attempt->count; i++) {
+            const Exponential number = kiln_round_exponential(values[i], largest > 0 ? coarsest - halvings : 0);
+            packed[i] = number.word;
+            attempt->decoded[i] = number.value;
+        }
+        if (fits(attempt)) {
+            memcpy(attempt->elements, attempt->decoded, attempt->count * sizeof(float));
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool try_weights(Attempt *attempt, Component component, float least, float full) {
@@ -107,11 +114,30 @@ static bool try_weights(Attempt *attempt, Component component, float least, floa
     return fits(attempt);
 }
 
-static bool find_form(const PackingSettings *settings, Attempt *attempt) {
+// The error, in metres, under which the curve's own motion shows no steps, however small or slow it is.
+static double smooth_error(const Rounding *pass, const Curve *curve, double lever) {
+    double path = 0;
+    uint32_t strides = 0;
+    for (size_t k = 1; k < curve->keys.count; k++) {
+        const double stride = kiln_key_distance(curve, kiln_key_value(curve, k - 1), kiln_key_value(curve, k));
+        path += stride;
+        strides += stride > 0;
+    }
+    const double motion = kiln_curve_distance(curve, kiln_key_value(curve, 0));
+    const double noise = kiln_motion_noise(&pass->reach, curve->node);
+    if (!strides || motion * lever <= noise) {
+        return INFINITY;
+    }
+    return fmax(fmin(motion / STEPS_IN_MOTION, path / strides / STEPS_IN_STRIDE) * lever, noise / STEPS_IN_STRIDE);
+}
+
+static bool find_form(const Rounding *pass, Attempt *attempt) {
+    const PackingSettings *settings = pass->settings;
     const Curve *curve = attempt->curve;
-    if (curve->motion == MOTION_WEIGHTS) {
-        return (settings->weight_bits == 8 && try_weights(attempt, COMPONENT_U8, 0, UINT8_MAX)) ||
-               try_weights(attempt, COMPONENT_U16, 0, UINT16_MAX) || try_weights(attempt, COMPONENT_I16, -1, INT16_MAX);
+    if (curve->motion == MOTION_WEIGHTS && pass->loads_morph_integers &&
+        ((settings->weight_bits == 8 && try_weights(attempt, COMPONENT_U8, 0, UINT8_MAX)) ||
+         try_weights(attempt, COMPONENT_U16, 0, UINT16_MAX) || try_weights(attempt, COMPONENT_I16, -1, INT16_MAX))) {
+        return true;
     }
     const double cosine = kiln_widest_step_cosine(curve);
     // Rounding must not send a step of nearly half a turn the other way round.
@@ -123,12 +149,7 @@ static bool find_form(const PackingSettings *settings, Attempt *attempt) {
             return true;
         }
     }
-    for (int bits = SHORT_BITS; settings->compress && bits <= MOST_MANTISSA_BITS; bits++) {
-        if (try_exponential(attempt, bits)) {
-            return true;
-        }
-    }
-    return false;
+    return settings->compress && try_exponential(attempt);
 }
 
 static void adopt(Curve *curve, const Attempt *attempt, bool compress, Arena *results) {
@@ -162,14 +183,15 @@ static bool round_curve(void *context, size_t index, Arena *results) {
     }
     Arena scratch = {0};
     const size_t count = (size_t)curve->keys.count * curve->keys.width;
+    const double lever = pass->reach.levers[kiln_curve_slot(curve)];
     Attempt attempt = {curve,
                        count,
-                       pass->reach.levers[kiln_curve_slot(curve)],
-                       pass->budgets[kiln_curve_slot(curve)],
+                       lever,
+                       fmin(pass->budgets[kiln_curve_slot(curve)], smooth_error(pass, curve, lever)),
                        KILN_ALLOC(&scratch, float, count),
                        KILN_ALLOC(&scratch, float, count),
                        .packed = KILN_ALLOC(&scratch, float, count)};
-    if (!scratch.failed && find_form(pass->settings, &attempt)) {
+    if (!scratch.failed && find_form(pass, &attempt)) {
         adopt(curve, &attempt, pass->settings->compress, results);
     }
     results->failed |= scratch.failed;
@@ -224,9 +246,10 @@ static bool quantize(const Work *work, Rounding *pass, Document *document, Arena
     return !scratch->failed && kiln_curves_store(&pass->curves, document);
 }
 
-bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Document *document) {
+static bool quantize_clips(const Work *work, const BakeSettings *settings, Document *document) {
     const uint32_t clips = document->animations.count;
-    if (!clips || kiln_clips_are_frozen(work->report, document, "--quantize")) {
+    if (!clips || kiln_was_quantized(document, settings) ||
+        kiln_clips_are_frozen(work->report, document, "--quantize")) {
         return true;
     }
     if (settings->is_dry_run) {
@@ -235,8 +258,20 @@ bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Do
         return true;
     }
     Arena scratch = {0};
-    Rounding pass = {&settings->packing, .curves = kiln_curves_read(document, settings->skip, &scratch)};
+    Rounding pass = {&settings->packing, settings->limits.loads_quantized_morph_keys,
+                     .curves = kiln_curves_read(document, settings->skip, &scratch)};
     const bool ok = !scratch.failed && quantize(work, &pass, document, &scratch);
     kiln_arena_free(&scratch);
     return ok;
+}
+
+// The clips are the last thing that --quantize rounds, so the record is made here.
+bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Document *document) {
+    if (!quantize_clips(work, settings, document)) {
+        return false;
+    }
+    if (!settings->is_dry_run && (document->meshes.count || document->animations.count)) {
+        kiln_record_quantized(document, &settings->packing);
+    }
+    return !kiln_document_arena(document)->failed;
 }

@@ -2,19 +2,21 @@
 
 #include "gltf/accessor.h"
 #include "passes/skinning/influences.h"
+#include "query/inverse_binds.h"
 
 // The way that a node faces matters even when it moves no vertex: something may be attached to it.
-static const double LEAST_REACH = 0.05; // of the size of what moves
+static const double MIN_REACH = 0.05; // of the size of what moves
 
 // Lengths are in the node's own space, and the largest that any clip gives.
 typedef struct Limb {
-    double offset;  // from its parent, in the parent's space
-    double stretch; // its own scale
-    double above;   // the scale of its ancestors together
-    double reach;   // to the furthest thing that it moves
-    double morph;   // how far one of its mesh's targets moves a vertex
-    double bind;    // the scale of its inverse bind matrices
-    Box box;        // in the world, at rest, of what it moves
+    double offset;   // from its parent, in the parent's space
+    double stretch;  // its own scale
+    double above;    // the scale of its ancestors together
+    double reach;    // to the furthest thing that it moves
+    double morph;    // how far one of its mesh's targets moves a vertex
+    double bind;     // the scale of its inverse bind matrices
+    Box box;         // in the world, at rest, of what it moves
+    bool moves_mesh; // of this file: its own, or as a joint, or through a descendant
     bool is_animated;
     bool is_carried; // by an animated ancestor
 } Limb;
@@ -91,17 +93,10 @@ static void include_rigid(const Survey *survey, uint32_t node, const Bulk *bulk,
 }
 
 static const Matrix *read_binds(const Survey *survey, const Skin *skin, Arena *scratch) {
-    const Accessor *accessor =
-        skin->inverse_binds == KILN_NONE ? NULL : &survey->document->accessors.items[skin->inverse_binds];
-    const float *floats =
-        accessor && accessor->format.shape == SHAPE_MAT4 ? kiln_accessor_floats(accessor, scratch) : NULL;
-    Matrix *binds = KILN_ALLOC(scratch, Matrix, skin->joints.count);
+    const Matrix *binds = kiln_inverse_binds(survey->document, skin, scratch);
     for (size_t j = 0; binds && j < skin->joints.count; j++) {
-        binds[j] = KILN_IDENTITY;
-        for (size_t i = 0; floats && j < accessor->count && i < 16; i++) {
-            binds[j].m[i] = floats[j * 16 + i];
-        }
         Limb *limb = &survey->limbs[skin->joints.items[j]];
+        limb->moves_mesh = true;
         limb->bind = fmax(limb->bind, kiln_matrix_largest_scale(&binds[j]));
     }
     return binds;
@@ -143,6 +138,7 @@ static void include_mesh(const Survey *survey, uint32_t index, Arena *arena) {
         measure_bulk(document, mesh, bulk, &scratch);
     }
     if (node->skin == KILN_NONE) {
+        survey->limbs[index].moves_mesh = true;
         include_rigid(survey, index, bulk, &scratch);
     } else if (bulk->skin != node->skin) {
         bulk->skin = node->skin;
@@ -218,6 +214,23 @@ static void gather_upwards(const Survey *survey, const Hierarchy *hierarchy) {
             parent->reach = fmax(parent->reach, limb->offset + limb->stretch * limb->reach);
             kiln_box_include(&limb->box, kiln_matrix_column(&survey->worlds[node], 3));
             kiln_box_join(&parent->box, &limb->box);
+            parent->moves_mesh |= limb->moves_mesh;
+        }
+    }
+}
+
+// The joints of a skin that nothing draws are for another file's mesh, even if they carry a prop here.
+static void mark_foreign_joints(const Document *document, bool *is_foreign, Arena *arena) {
+    bool *is_drawn = KILN_ZEROED(arena, bool, document->skins.count);
+    for (uint32_t n = 0; is_drawn && n < document->nodes.count; n++) {
+        const Node *node = &document->nodes.items[n];
+        if (node->skin != KILN_NONE && node->mesh != KILN_NONE) {
+            is_drawn[node->skin] = true;
+        }
+    }
+    for (uint32_t s = 0; is_drawn && s < document->skins.count; s++) {
+        for (uint32_t j = 0; !is_drawn[s] && j < document->skins.items[s].joints.count; j++) {
+            is_foreign[document->skins.items[s].joints.items[j]] = true;
         }
     }
 }
@@ -247,7 +260,8 @@ static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_
         size = limb->is_carried ? size : fmax(size, own_size);
     }
     size = size > 0 && isfinite(size) ? size : 1;
-    const double least = size * (node->camera == KILN_NONE ? LEAST_REACH : 1);
+    reach->is_foreign[index] |= !limb->moves_mesh && node->mesh == KILN_NONE;
+    const double least = size * (node->camera == KILN_NONE && !reach->is_foreign[index] ? MIN_REACH : 1);
     double *levers = reach->levers + (size_t)index * MOTION_COUNT;
     levers[MOTION_TRANSLATION] = limb->above;
     levers[MOTION_ROTATION] = fmax(scale * limb->reach, least);
@@ -259,7 +273,7 @@ static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_
 Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena) {
     const Hierarchy *hierarchy = &curves->hierarchy;
     const Reach reach = {KILN_ALLOC(arena, double, (size_t)hierarchy->count *MOTION_COUNT),
-                         KILN_ALLOC(arena, double, hierarchy->count)};
+                         KILN_ALLOC(arena, double, hierarchy->count), KILN_ZEROED(arena, bool, hierarchy->count)};
     Survey survey = {document, kiln_world_matrices(document, hierarchy, arena),
                      KILN_ALLOC(arena, Limb, hierarchy->count), KILN_ZEROED(arena, Bulk, document->meshes.count), 1};
     if (arena->failed) {
@@ -270,6 +284,7 @@ Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *
         include_mesh(&survey, i, arena);
     }
     gather_upwards(&survey, hierarchy);
+    mark_foreign_joints(document, reach.is_foreign, arena);
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         set_levers(&survey, hierarchy, hierarchy->order[i], &reach);
     }

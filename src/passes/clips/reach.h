@@ -9,7 +9,15 @@ typedef struct Reach {
     double *levers;
     // By node: the longest side, at rest, of all that hangs from the highest animated node above it.
     double *sizes;
+    // By node: whether the file lacks the meshes that it moves. They may be as large as the whole figure, and have
+    // another rest pose.
+    bool *is_foreign;
 } Reach;
+
+// In metres: motion this small is the noise of an exporter's rounding, and need not be followed.
+static inline double kiln_motion_noise(const Reach *reach, uint32_t node) {
+    return KILN_MIN(reach->sizes[node] * 2e-5, 1e-4);
+}
 
 // Check the arena after each of these.
 Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena);

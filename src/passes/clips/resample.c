@@ -11,11 +11,21 @@
 static const double DEFAULT_TOLERANCE = 0.001; // of the size of what moves
 // Most tracks of a rig hold still but for rounding. They share this part of the tolerance, and the others the rest.
 static const double STILL_SHARE = 0.1;
+// By default a small motion keeps its shape, however large the thing that makes it.
+static const double MOTION_FRACTION = 1.0 / 32;
 static const double ACCESSOR_BYTES = 100; // of JSON
 
 static double tolerance_of(const Resampling *pass, uint32_t node) {
     const double given = pass->settings->resample_error;
     return given > 0 ? given : DEFAULT_TOLERANCE * pass->reach.sizes[node];
+}
+
+double kiln_curve_budget(const Resampling *pass, size_t index) {
+    const Curve *curve = &pass->curves.items[index];
+    const double budget = pass->budgets[kiln_curve_slot(curve)];
+    const double own =
+        KILN_MAX(pass->verdicts[index].from_first * MOTION_FRACTION, kiln_motion_noise(&pass->reach, curve->node));
+    return pass->settings->resample_error > 0 ? budget : KILN_MIN(own, budget);
 }
 
 // NULL when it is not known.
@@ -94,7 +104,7 @@ static bool thin_curve(void *context, size_t index, Arena *results) {
     const double lever = pass->reach.levers[kiln_curve_slot(curve)];
     Indices kept = {KILN_ALLOC(results, uint32_t, curve->keys.count), 0};
     if (kept.items) {
-        verdict->thinning_error = lever * kiln_thin_keys(curve, pass->budgets[kiln_curve_slot(curve)] / lever, &kept);
+        verdict->thinning_error = lever * kiln_thin_keys(curve, kiln_curve_budget(pass, index) / lever, &kept);
     }
     verdict->times = KILN_ALLOC(results, float, kept.count);
     for (uint32_t k = 0; verdict->times && k < kept.count; k++) {

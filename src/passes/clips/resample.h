@@ -25,9 +25,11 @@ typedef struct Resampling {
     bool *leaves_rest; // by slot
 } Resampling;
 
+// How far the curve may be moved, in metres.
+double kiln_curve_budget(const Resampling *pass, size_t index);
+
 static inline bool kiln_curve_is_still(const Resampling *pass, size_t index) {
-    const Curve *curve = &pass->curves.items[index];
-    return curve->is_free && pass->verdicts[index].from_first <= pass->budgets[kiln_curve_slot(curve)];
+    return pass->curves.items[index].is_free && pass->verdicts[index].from_first <= kiln_curve_budget(pass, index);
 }
 
 // Drops, stills or thins the curves of one clip. Check the document's arena afterwards.

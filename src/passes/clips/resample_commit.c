@@ -40,7 +40,8 @@ static void widen(float span[2], const Keyframes *keys) {
 }
 
 static bool can_drop(const Resampling *pass, const Curve *curve, const Channel *channel) {
-    return curve->is_free && !pass->leaves_rest[kiln_curve_slot(curve)] && !channel->rest && !curve->track.rest;
+    return curve->is_free && !pass->reach.is_foreign[curve->node] && !pass->leaves_rest[kiln_curve_slot(curve)] &&
+           !channel->rest && !curve->track.rest;
 }
 
 // The still curve that must span the clip, as the moving ones do not; or KILN_NONE. One that stays anyway is best.

@@ -26,17 +26,22 @@ typedef struct Store {
     IndexSet set;
 } Store;
 
+static const char *name_of(const Accessor *accessor) {
+    return accessor->object.name ? accessor->object.name : "";
+}
+
 static bool same_keys(const void *context, uint32_t first, uint32_t second) {
     const Stored *stored = context;
     const Accessor *a = stored[first].accessor;
     const Accessor *b = stored[second].accessor;
     return stored[first].use == stored[second].use && kiln_same_format(a->format, b->format) && a->count == b->count &&
-           !a->filtered == !b->filtered && memcmp(a->data, b->data, (size_t)a->count * a->stride) == 0;
+           strcmp(name_of(a), name_of(b)) == 0 && !a->filtered == !b->filtered &&
+           memcmp(a->data, b->data, (size_t)a->count * a->stride) == 0;
 }
 
 static bool can_share(const Accessor *accessor) {
     return accessor->data && !accessor->sparse && accessor->stride == kiln_element_size(accessor->format) &&
-           !accessor->object.name && !accessor->object.rest;
+           !accessor->object.rest;
 }
 
 // `index` is KILN_NONE for an accessor that is not yet in the document.
@@ -44,7 +49,8 @@ static uint32_t store_accessor(Store *store, const Accessor *accessor, KeyUse us
     Stored *own = &store->stored[store->count];
     *own = (Stored){accessor, use, index};
     if (can_share(accessor)) {
-        const uint64_t hash = kiln_hash(accessor->data, (size_t)accessor->count * accessor->stride, use);
+        const uint64_t hash = kiln_hash(accessor->data, (size_t)accessor->count * accessor->stride,
+                                        kiln_hash(name_of(accessor), strlen(name_of(accessor)), use));
         const uint32_t first = kiln_index_set_intern(&store->set, store->count, hash, same_keys, store->stored);
         if (first != store->count) {
             return store->stored[first].index;

@@ -1,4 +1,5 @@
 // Welds and reorders one batch.
+#include "gltf/extensions.h"
 #include "gltf/primitive.h"
 #include "mesh/order.h"
 #include "mesh/weld.h"
@@ -30,6 +31,7 @@ typedef struct BatchJob {
     LocalDraw *draws;
     uint32_t draw_count;
     bool for_size;
+    bool was_compressed;
     bool has_equal_vertices;
     bool keeps_vertices; // for points and lines, which use vertices in ways that triangles do not
 } BatchJob;
@@ -87,11 +89,12 @@ static void order_draw(void *context, size_t index) {
     Arena scratch = {0};
     if (local->draw->triangles_after) {
         uint32_t *corners = local->corners.items;
+        const uint32_t count = local->corners.count;
         local->draw->misses_after =
-            (uint32_t)(local->draw->keeps_order
-                           ? kiln_cache_misses(corners, local->corners.count, local->vertex_count, &scratch)
-                           : (job->for_size ? kiln_order_for_size : kiln_order_for_cache)(
-                                 corners, local->corners.count, local->vertex_count, &scratch));
+            (uint32_t)(local->draw->keeps_order ? kiln_cache_misses(corners, count, local->vertex_count, &scratch)
+                       : job->for_size
+                           ? kiln_order_for_size(corners, count, local->vertex_count, job->was_compressed, &scratch)
+                           : kiln_order_for_cache(corners, count, local->vertex_count, &scratch));
         globalise(local);
     }
     local->out_of_memory = scratch.failed;
@@ -139,13 +142,19 @@ static void order_vertices(BatchJob *job, Arena *results) {
     for (uint32_t d = 0; d < job->draw_count; d++) {
         kiln_numbering_apply(&job->numbering, job->draws[d].corners.items, job->draws[d].corners.count);
     }
+    // Compression starts triangles at other corners, which alone swaps vertices up to two places apart.
+    const uint32_t slack = job->was_compressed ? 2 : 0;
+    const uint32_t *table = job->numbering.old_of_new;
     bool moved = job->numbering.count != job->batch->vertex_count;
     for (uint32_t i = 0; !moved && i < job->numbering.count; i++) {
-        moved = job->numbering.old_of_new[i] != i;
+        moved = table[i] > i + slack || i > table[i] + slack;
+    }
+    for (uint32_t d = 0; !moved && slack && d < job->draw_count; d++) {
+        job->draws[d].vertices = table;
+        globalise(&job->draws[d]);
     }
     if (moved) {
         job->batch->vertices_after = job->numbering.count;
-        const uint32_t *table = job->numbering.old_of_new;
         Accessor *streams = kiln_remap_vertices(job->document, job->streams, table, job->numbering.count, results);
         for (uint32_t i = 0; !results->failed && i < job->streams.count; i++) {
             carry_filter(&job->document->accessors.items[job->streams.items[i]], &streams[i], table, results);
@@ -172,6 +181,8 @@ bool kiln_optimize_batch(void *context, size_t index, Arena *results) {
     const uint32_t *members = kiln_bucket(&plan->draws_of_batch, number);
     const uint32_t member_count = kiln_bucket_size(&plan->draws_of_batch, number);
     BatchJob job = {plan->document, &plan->batches[index], .for_size = plan->for_size,
+                    .was_compressed =
+                        plan->for_size && kiln_names_include(&plan->document->compression_required, KILN_MESHOPT),
                     .streams = {(uint32_t *)kiln_bucket(&plan->streams_of_batch, number),
                                 kiln_bucket_size(&plan->streams_of_batch, number)}};
     job.numbering = kiln_numbering_start(job.batch->vertex_count, &job.scratch);

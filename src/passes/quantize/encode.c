@@ -1,17 +1,15 @@
 #include "passes/quantize/encode.h"
 
 #include "mesh/meshopt.h"
+#include "mesh/meshopt_rounding.h"
 
-#include <float.h>
 #include <string.h>
 
 static inline void store(uint8_t *to, double value, uint32_t size) {
     if (size == 1) {
         *to = (uint8_t)(int32_t)value;
-    } else if (size == 2) {
-        memcpy(to, &(uint16_t){(uint16_t)(int32_t)value}, 2);
     } else {
-        memcpy(to, &(float){(float)value}, 4);
+        memcpy(to, &(uint16_t){(uint16_t)(int32_t)value}, 2);
     }
 }
 
@@ -29,26 +27,23 @@ static uint8_t *start_accessor(Accessor *accessor, Format format, uint32_t count
     return data;
 }
 
-Encoded kiln_encode_on_lattice(Values values, const Lattice *lattice, Arena *arena) {
+Encoded kiln_encode_normalized(Values values, Component component, double levels, Arena *arena) {
     static const double LIMITS[][2] = {{-127, 127}, {0, 255}, {-32767, 32767}, {0, 65535}};
-    const bool is_float = lattice->component == COMPONENT_F32;
-    const double low = is_float ? -FLT_MAX : LIMITS[lattice->component - COMPONENT_I8][0];
-    const double high = is_float ? FLT_MAX : LIMITS[lattice->component - COMPONENT_I8][1];
-    const uint32_t size = kiln_component_size(lattice->component);
+    const double low = LIMITS[component - COMPONENT_I8][0];
+    const double high = LIMITS[component - COMPONENT_I8][1];
+    const uint32_t size = kiln_component_size(component);
     const size_t width = kiln_shape_width(values.shape);
-    const Lattice own = *lattice;
-    const double per_step = 1 / own.step;
-    const double unit = own.normalized ? 1 / high : own.step / own.stretch;
+    const double stretch = high / levels;
+    const double unit = 1 / high;
     Encoded encoded = {0};
-    uint8_t *data =
-        start_accessor(&encoded.accessor, (Format){own.component, values.shape, own.normalized}, values.count, arena);
+    uint8_t *data = start_accessor(&encoded.accessor, (Format){component, values.shape, true}, values.count, arena);
     const size_t stride = encoded.accessor.stride;
     double worst = 0;
     for (size_t i = 0; data && i < values.count; i++) {
         double squared = 0;
         for (size_t c = 0; c < width; c++) {
-            const double value = values.items[i * width + c] - own.origin[c];
-            const double stored = clamp(kiln_round_even(kiln_round_even(value * per_step) * own.stretch), low, high);
+            const double value = values.items[i * width + c];
+            const double stored = clamp(kiln_round_even(kiln_round_even(value * levels) * stretch), low, high);
             store(data + i * stride + c * size, stored, size);
             squared += (stored * unit - value) * (stored * unit - value);
         }
@@ -63,21 +58,27 @@ static void attach_filtered(Accessor *accessor, MeshoptFilter filter, const void
     accessor->filtered = KILN_COPY(arena, Filtered, &filtered, 1);
 }
 
-Encoded kiln_encode_rounded(Values values, double step, Arena *arena) {
+Encoded kiln_encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena) {
     const size_t width = kiln_shape_width(values.shape);
-    const uint32_t exponent = (uint32_t)ilogb(step) << 24;
-    const double per_step = 1 / step;
+    const int32_t exponent = ilogb(step);
     float *floats = KILN_ALLOC(arena, float, values.count *width);
     uint32_t *words = KILN_ALLOC(arena, uint32_t, values.count * width);
     Encoded encoded = {kiln_accessor_over(KILN_FLOATS(values.shape), values.count, floats), 0};
     double worst = 0;
     for (size_t i = 0; floats && words && i < values.count; i++) {
+        const int32_t extra = extra_bits ? extra_bits[i] : 0;
         double squared = 0;
         for (size_t at = i * width; at < (i + 1) * width; at++) {
-            const double steps = kiln_round_even(values.items[at] * per_step);
-            floats[at] = (float)(steps * step);
-            words[at] = exponent | ((uint32_t)(int32_t)steps & 0xFFFFFF);
-            squared += (steps * step - values.items[at]) * (steps * step - values.items[at]);
+            Exponential number = kiln_round_exponential(values.items[at], exponent - extra);
+            if (extra >= EXACT_BITS) {
+                // A value on the grid packs best with its neighbours' exponent.
+                const Exponential plain = kiln_round_exponential(values.items[at], exponent);
+                number = plain.value == number.value ? plain : number;
+            }
+            floats[at] = number.value;
+            words[at] = number.word;
+            const double moved = (double)number.value - values.items[at];
+            squared += moved * moved;
         }
         worst = KILN_MAX(squared, worst);
     }

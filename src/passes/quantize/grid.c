@@ -1,152 +1,79 @@
 // Chooses a family's grid: the fewest bits, from those asked for, that keep the error and the detail.
-#include "base/decimal.h"
-#include "gltf/primitive.h"
-#include "passes/quantize/plan.h"
+#include "passes/quantize/extent.h"
 
 enum {
-    MOST_BITS = 16,
-    LEAST_STEPS_IN_PRIMITIVE = 8,
+    MAX_BITS = 22, // beyond these, rounding saves nothing over floats
+    MIN_STEPS_IN_PRIMITIVE = 8,
     TRIANGLES_FOR_EACH_LOST = 100, // real meshes have a few specks, which no grid would keep
 };
 
 typedef struct Survey {
-    Box bounds;
-    bool is_finite;
-    bool has_morphs;
-    double steps[MOST_BITS + 1]; // by bits
-    uint32_t detail_bits;
+    double side;
+    double steps[MAX_BITS + 1]; // by bits
+    uint32_t bits;
 } Survey;
 
-static Box bounds_of(const float *positions, size_t count, bool *is_finite) {
-    float low[3] = {INFINITY, INFINITY, INFINITY};
-    float high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    bool finite = true;
-    for (size_t i = 0; i < count; i++) {
-        for (size_t c = 0; c < 3; c++) {
-            const float value = positions[i * 3 + c];
-            low[c] = KILN_MIN(value, low[c]);
-            high[c] = KILN_MAX(value, high[c]);
-            finite &= isfinite(value) != 0;
-        }
-    }
-    *is_finite &= finite;
-    return (Box){kiln_vec3_load(low), kiln_vec3_load(high)};
-}
-
-static float triangle_size(const float *positions, const uint32_t *corners) {
-    float size = 0;
-    for (size_t c = 0; c < 3; c++) {
-        const float first = positions[(size_t)corners[0] * 3 + c];
-        const float second = positions[(size_t)corners[1] * 3 + c];
-        const float third = positions[(size_t)corners[2] * 3 + c];
-        const float side = KILN_MAX(first, KILN_MAX(second, third)) - KILN_MIN(first, KILN_MIN(second, third));
-        size = KILN_MAX(side, size);
-    }
-    return size;
-}
-
 // Raises the bits until the primitive spans several steps, and nearly all its triangles span one.
-static void keep_detail(Survey *survey, const float *positions, double side, Indices corners) {
-    uint32_t bits = survey->detail_bits;
-    while (bits <= MOST_BITS && side > 0 && side < LEAST_STEPS_IN_PRIMITIVE * survey->steps[bits] &&
-           side < kiln_box_longest_side(&survey->bounds) / 2) {
+static void keep_detail(const QuantizePlan *plan, const Patch *patch, Survey *survey) {
+    const double side = kiln_box_longest_side(&patch->bounds);
+    uint32_t bits = survey->bits;
+    while (bits <= MAX_BITS && side > 0 && side < MIN_STEPS_IN_PRIMITIVE * survey->steps[bits] &&
+           side < survey->side / 2) {
         bits++;
     }
-    uint32_t lost[MOST_BITS + 1] = {0};
-    for (uint32_t i = 0; i + 2 < corners.count; i += 3) {
-        const float size = triangle_size(positions, corners.items + i);
-        for (uint32_t b = bits; b <= MOST_BITS && size < survey->steps[b] && size > 0; b++) {
+    uint32_t lost[MAX_BITS + 1] = {0};
+    for (size_t t = 0; t < patch->triangle_count; t++) {
+        const float size = kiln_extent_size(kiln_triangle_extent(plan, patch->indices.items + t * 3));
+        for (uint32_t b = bits; b <= MAX_BITS && size < survey->steps[b] && size > 0; b++) {
             lost[b]++;
         }
     }
-    while (bits <= MOST_BITS && lost[bits] > corners.count / 3 / TRIANGLES_FOR_EACH_LOST) {
+    while (bits <= MAX_BITS && lost[bits] > patch->triangle_count / TRIANGLES_FOR_EACH_LOST) {
         bits++;
     }
-    survey->detail_bits = bits;
+    survey->bits = bits;
 }
 
-static bool survey_mesh(const Document *document, const Mesh *mesh, Survey *survey, bool looks_at_detail) {
-    bool ok = true;
-    for (const Primitive *p = mesh->primitives; ok && p < mesh->primitives + mesh->primitive_count; p++) {
-        const uint32_t index = kiln_attribute(p->attributes, "POSITION");
-        if (index == KILN_NONE) {
-            continue;
-        }
-        Arena scratch = {0};
-        const Accessor *accessor = &document->accessors.items[index];
-        const float *positions = kiln_accessor_floats(accessor, &scratch);
-        const Indices corners =
-            looks_at_detail && kiln_draws_triangles(p) ? kiln_primitive_corners(document, p, &scratch) : (Indices){0};
-        ok = !scratch.failed;
-        const Box box = ok ? bounds_of(positions, accessor->count, &survey->is_finite) : KILN_EMPTY_BOX;
-        kiln_box_join(&survey->bounds, &box);
-        survey->has_morphs |= p->target_count > 0;
-        if (ok && looks_at_detail) {
-            keep_detail(survey, positions, kiln_box_longest_side(&box), corners);
-        }
-        kiln_arena_free(&scratch);
-    }
-    return ok;
-}
-
-static bool survey_family(const QuantizePlan *plan, uint32_t family, Survey *survey, bool looks_at_detail) {
-    const uint32_t *meshes = kiln_bucket(&plan->members, family);
-    bool ok = true;
-    for (uint32_t i = 0; ok && i < kiln_bucket_size(&plan->members, family); i++) {
-        ok = survey_mesh(plan->document, &plan->document->meshes.items[meshes[i]], survey, looks_at_detail);
-    }
-    return ok;
-}
-
-// With few digits, unless that would move it by a share of a step that matters.
-static double short_origin(double low, double step) {
-    const double shortened = kiln_decimal_shorten((float)low);
-    return fabs(shortened - low) < step / 16 ? shortened : low;
-}
-
-static void settle(Family *family, const Survey *survey, double allowed) {
-    // Half a cell's diagonal, and as much again for a morph target.
-    const double reach = sqrt(3) / 2 * (survey->has_morphs ? 2 : 1) * family->scale;
-    uint32_t bits = survey->detail_bits;
-    while (bits <= MOST_BITS && !(survey->steps[bits] * reach <= allowed)) {
-        bits++;
-    }
-    if (bits > MOST_BITS) {
-        family->fault = survey->detail_bits > MOST_BITS ? "fine detail would collapse in 16 bits"
-                                                        : "16 bits would move them by more than --quantize-error";
+void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t index) {
+    Family *family = &plan->families[index];
+    const uint32_t *meshes = kiln_bucket(&plan->members, index);
+    const uint32_t mesh_count = kiln_bucket_size(&plan->members, index);
+    if (family->is_left) {
         return;
     }
-    const double step = survey->steps[bits];
-    const Vec3 low = survey->bounds.low;
+    Box bounds = KILN_EMPTY_BOX;
+    bool has_morphs = false;
+    for (uint32_t i = 0; i < mesh_count; i++) {
+        const Mesh *mesh = &plan->document->meshes.items[meshes[i]];
+        kiln_box_join(&bounds, &plan->shapes[meshes[i]].bounds);
+        has_morphs |= mesh->primitive_count && mesh->primitives[0].target_count;
+    }
+    Survey survey = {kiln_box_longest_side(&bounds), .bits = plan->settings->position_bits};
+    if (survey.side < 1e-12 || survey.side > 1e12) {
+        family->fault = "their extent is too small or too large for a grid";
+        return;
+    }
+    for (uint32_t bits = 1; bits <= MAX_BITS; bits++) {
+        // The nearest power of two: up to half a bit coarser or finer than the bits say.
+        survey.steps[bits] = ldexp(1, ilogb(survey.side * sqrt(2)) - (int)bits);
+    }
+    for (uint32_t i = 0; i < mesh_count; i++) {
+        const MeshShape *shape = &plan->shapes[meshes[i]];
+        for (uint32_t p = 0; p < shape->patch_count; p++) {
+            keep_detail(plan, &shape->patches[p], &survey);
+        }
+    }
+    // Half a cell's diagonal, and as much again for a morph target.
+    const double reach = sqrt(3) / 2 * (has_morphs ? 2 : 1) * family->scale;
+    uint32_t bits = survey.bits;
+    while (bits <= MAX_BITS && !(survey.steps[bits] * reach <= plan->settings->quantize_error)) {
+        bits++;
+    }
+    if (bits > MAX_BITS) {
+        family->fault = survey.bits > MAX_BITS ? "fine detail would collapse on any grid"
+                                               : "any grid would move them by more than --quantize-error";
+        return;
+    }
     family->bits = bits;
-    family->step = step;
-    family->form = family->needs_floats ? FORM_ROUNDED : FORM_INTEGERS;
-    if (family->form == FORM_INTEGERS) {
-        family->origin = (Vec3){short_origin(low.x, step), short_origin(low.y, step), short_origin(low.z, step)};
-    }
-}
-
-bool kiln_quantize_choose_grid(void *context, size_t index, Arena *results) {
-    (void)results;
-    const QuantizePlan *plan = context;
-    Family *family = &plan->families[index];
-    Survey survey = {KILN_EMPTY_BOX, .is_finite = true, .detail_bits = plan->settings->position_bits};
-    if (!family->is_wanted || !survey_family(plan, (uint32_t)index, &survey, false)) {
-        return !family->is_wanted;
-    }
-    const double side = kiln_box_longest_side(&survey.bounds);
-    // Beyond these, the determinant of the new transform would not fit a float.
-    if (!survey.is_finite || side < 1e-7 || side > 1e12) {
-        family->fault = survey.is_finite ? "their extent is too small or too large for a grid" : "some are not finite";
-        return true;
-    }
-    for (uint32_t bits = 1; bits <= MOST_BITS; bits++) {
-        const double step = side / ((1U << bits) - 1);
-        survey.steps[bits] = family->needs_floats ? kiln_power_of_two_below(step) : kiln_decimal_shorten((float)step);
-    }
-    if (!survey_family(plan, (uint32_t)index, &survey, true)) {
-        return false;
-    }
-    settle(family, &survey, plan->settings->quantize_error);
-    return true;
+    family->step = survey.steps[bits];
 }

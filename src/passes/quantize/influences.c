@@ -1,10 +1,55 @@
 // Skin weights as whole shares of one, and joints in bytes where they fit.
+#include "passes/skinning/influences.h"
 #include "gltf/accessor.h"
 #include "passes/quantize/plan.h"
+#include "query/inverse_binds.h"
+
+// The furthest that a vertex which several joints share lies from one of them, the heaviest aside, in metres.
+static double longest_lever(const QuantizePlan *plan, const Skin *skin, const Primitive *primitive, Arena *scratch) {
+    const Document *document = plan->document;
+    const Accessor *positions = &document->accessors.items[kiln_attribute(primitive->attributes, "POSITION")];
+    const float *points = kiln_accessor_floats(positions, scratch);
+    const Matrix *binds = kiln_inverse_binds(document, skin, scratch);
+    const Influences all = kiln_influences_read_all(document, primitive, skin->joints.count, scratch);
+    double longest = 0;
+    for (size_t v = 0; !scratch->failed && v < all.vertex_count; v++) {
+        const Influence *own = all.items + v * all.width;
+        const Influence *heaviest = own;
+        for (const Influence *on = own; on < own + all.width; on++) {
+            heaviest = on->weight > heaviest->weight ? on : heaviest;
+        }
+        for (const Influence *on = own; on < own + all.width; on++) {
+            if (on->weight > 0 && on != heaviest) {
+                const Vec3 lever = kiln_scale(kiln_transform_point(&binds[on->joint], kiln_vec3_load(points + v * 3)),
+                                              plan->node_scales[skin->joints.items[on->joint]]);
+                longest = KILN_MAX(kiln_dot(lever, lever), longest);
+            }
+        }
+    }
+    return sqrt(longest);
+}
+
+// A joint that turns right round moves a vertex by twice its lever, and a weight is rounded by under one step.
+uint32_t kiln_quantize_weight_bits(QuantizePlan *plan, uint32_t mesh) {
+    const Document *document = plan->document;
+    const Mesh *own = &document->meshes.items[mesh];
+    uint32_t bits = plan->settings->weight_bits;
+    for (uint32_t p = 0; bits == 8 && plan->skin_of[mesh] != KILN_NONE && p < own->primitive_count; p++) {
+        if (kiln_quantize_positions_of(document, &own->primitives[p]) != KILN_NONE) {
+            Arena scratch = {0};
+            const Skin *skin = &document->skins.items[plan->skin_of[mesh]];
+            const double lever = longest_lever(plan, skin, &own->primitives[p], &scratch);
+            bits = 2 * lever / UINT8_MAX > plan->settings->quantize_error ? 16 : bits;
+            plan->scratch.failed |= scratch.failed;
+            kiln_arena_free(&scratch);
+        }
+    }
+    return bits;
+}
 
 // Each is rounded down, and what is left goes to the largest remainders. Weights that are all zero stay so.
 static void apportion(const double *weights, uint32_t count, uint32_t whole, uint32_t *shares) {
-    double remainders[MOST_WEIGHT_SETS * 4];
+    double remainders[MAX_WEIGHT_SETS * 4];
     double sum = 0;
     for (uint32_t i = 0; i < count; i++) {
         sum += weights[i];
@@ -29,14 +74,14 @@ static void apportion(const double *weights, uint32_t count, uint32_t whole, uin
 // The shares of the stream's own set, out of those of all sets.
 static uint32_t *share_out(const QuantizePlan *plan, Stream *stream, uint32_t vertex_count, Arena *scratch) {
     const StreamRequest *request = &stream->request;
-    const uint32_t whole = (1U << plan->settings->weight_bits) - 1;
-    const float *sets[MOST_WEIGHT_SETS];
+    const uint32_t whole = (1U << request->weight_bits) - 1;
+    const float *sets[MAX_WEIGHT_SETS];
     for (uint32_t set = 0; set < request->set_count; set++) {
         sets[set] = kiln_accessor_floats(&plan->document->accessors.items[request->weights[set]], scratch);
     }
     uint32_t *own = KILN_ALLOC(scratch, uint32_t, (size_t)vertex_count * 4);
-    double weights[MOST_WEIGHT_SETS * 4] = {0};
-    uint32_t shares[MOST_WEIGHT_SETS * 4] = {0};
+    double weights[MAX_WEIGHT_SETS * 4] = {0};
+    uint32_t shares[MAX_WEIGHT_SETS * 4] = {0};
     for (size_t v = 0; !scratch->failed && v < vertex_count; v++) {
         for (uint32_t i = 0; i < request->set_count * 4; i++) {
             const float weight = sets[i / 4][v * 4 + i % 4];
@@ -70,8 +115,8 @@ static const Accessor *pack(const Accessor *source, const uint32_t *values, Form
 void kiln_quantize_influences(const QuantizePlan *plan, Stream *stream, Arena *scratch, Arena *results) {
     const Accessor *source = &plan->document->accessors.items[stream->request.accessor];
     const uint32_t *shares = stream->request.set_count ? share_out(plan, stream, source->count, scratch) : NULL;
-    if (stream->request.role == ROLE_WEIGHTS) {
-        const Format format = {plan->settings->weight_bits == 8 ? COMPONENT_U8 : COMPONENT_U16, SHAPE_VEC4, true};
+    if (stream->request.role == STREAM_WEIGHTS) {
+        const Format format = {stream->request.weight_bits == 8 ? COMPONENT_U8 : COMPONENT_U16, SHAPE_VEC4, true};
         stream->result = shares && !scratch->failed ? pack(source, shares, format, results) : NULL;
         return;
     }

@@ -1,4 +1,5 @@
-// What --quantize does to meshes: a grid for each family of meshes, and a job for each stream.
+// What --quantize does to meshes: a grid for each family of meshes, finer steps where the shape needs them, and a job
+// for each stream.
 #pragma once
 
 #include "base/buckets.h"
@@ -6,51 +7,97 @@
 #include "passes/chains.h"
 #include "passes/settings.h"
 
-typedef enum Form {
-    FORM_KEPT,
-    FORM_INTEGERS, // which a transform takes back to the mesh's space
-    FORM_ROUNDED,  // floats, on a grid through the origin whose step is a power of two
-} Form;
-
-// Meshes that share positions or are levels of each other, and so share a grid.
+// Meshes that share positions or are levels of each other, and so share a grid. The grid passes through the origin and
+// its step is a power of two, so its points are floats that need no transform.
 typedef struct Family {
-    bool is_wanted;
-    bool needs_floats; // no transform can be added
-    double scale;      // the most that anything enlarges it by
-    size_t vertices;
-    Form form;
+    bool is_left;  // the positions of one of its meshes must stay
+    bool is_sound; // all its positions are finite
+    double scale;  // the most that anything enlarges it by
+    uint32_t first_vertex;
+    uint32_t vertex_count;
     uint32_t bits;
-    double step;
-    Vec3 origin;
+    double step;       // 0 when its positions stay as they are
     const char *fault; // why it has no grid
 } Family;
 
-typedef enum Role {
-    ROLE_NONE,
-    ROLE_POSITION,
-    ROLE_NORMAL, // and tangents
-    ROLE_UV,
-    ROLE_LIGHTMAP,
-    ROLE_COLOR,
-    ROLE_WEIGHTS,
-    ROLE_JOINTS,
-    ROLE_POSITION_DELTA,
-    ROLE_NORMAL_DELTA,
-    ROLE_COUNT,
-} Role;
+// What a primitive draws, as indices of points.
+typedef struct Patch {
+    Indices indices;
+    uint32_t triangle_count; // 0 for points and lines
+    uint32_t material;
+    Box bounds;
+} Patch;
+
+// A triangle that stands for its surface in the search for close layers.
+typedef struct Sample {
+    const uint32_t *points;
+    uint32_t material;
+} Sample;
+
+typedef struct MeshShape {
+    Patch *patches;
+    uint32_t patch_count;
+    Indices points; // each once
+    Box bounds;
+    Sample *samples;
+    uint32_t sample_count;
+} MeshShape;
+
+// The vertices of all POSITION accessors in one list. Of a family's vertices with equal positions, the first is the
+// point that stands for them all.
+typedef struct Vertices {
+    uint32_t *first_of_accessor;
+    uint32_t count;
+    float *positions; // four floats each, of which the last is 0
+    uint32_t *point_of;
+    uint32_t *island_of; // for each point, the first of those that triangles connect it to
+    uint8_t *extra_bits; // for each point, how often its family's step is halved
+} Vertices;
 
 enum {
-    MOST_WEIGHT_SETS = 8,
-    MOST_UV_BITS = 24,
+    EXACT_BITS = 64, // extra bits that leave a point where it is
+};
+
+// Spreads the bits of a key over the top of a product.
+#define KILN_GOLDEN_RATIO 0x9E3779B97F4A7C15U
+
+// A mesh where it is drawn at rest.
+typedef struct Instance {
+    uint32_t mesh;
+    Matrix matrix;
+    double step;  // of its grid, in metres
+    double noise; // how far the rounding of floats may have moved its points, in metres
+} Instance;
+
+typedef enum StreamRole {
+    STREAM_NONE,
+    STREAM_POSITION,
+    STREAM_NORMAL, // and tangents
+    STREAM_UV,
+    STREAM_EXACT_UV,
+    STREAM_LIGHTMAP,
+    STREAM_COLOR,
+    STREAM_WEIGHTS,
+    STREAM_JOINTS,
+    STREAM_POSITION_DELTA,
+    STREAM_NORMAL_DELTA,
+    STREAM_COUNT,
+} StreamRole;
+
+enum {
+    MAX_WEIGHT_SETS = 8,
+    MAX_UV_BITS = 24,
 };
 
 // Equal requests are served by one job.
 typedef struct StreamRequest {
     uint32_t accessor;
     uint32_t role;
-    uint32_t detail; // the family of positions, the bits of UVs, or the set of weights and joints
+    uint32_t detail; // the accessor of the positions, the bits of UVs and normals, or the set of weights and joints
+    uint32_t family; // of positions
+    uint32_t weight_bits;
     uint32_t set_count;
-    uint32_t weights[MOST_WEIGHT_SETS];
+    uint32_t weights[MAX_WEIGHT_SETS];
 } StreamRequest;
 
 typedef struct Stream {
@@ -74,11 +121,17 @@ typedef struct QuantizePlan {
     Arena scratch;
     Hierarchy hierarchy;
     const ChainLink *links;
+    const double *node_scales;
     bool *is_left;       // for each mesh
+    bool *is_hidden;     // for each mesh: players never see it as it is
     uint32_t *family_of; // for each mesh, the first of its family
     Family *families;    // at those indices
     Buckets members;
-    uint32_t *family_of_skin; // the last that it serves; with more than one, all need floats
+    Vertices vertices;
+    MeshShape *shapes; // for each mesh
+    uint32_t *skin_of; // for each mesh, a skin that it is drawn with, or KILN_NONE
+    Instance *instances;
+    uint32_t instance_count;
     Stream *streams;
     StreamUse *uses; // by mesh
     uint32_t stream_count;
@@ -91,22 +144,38 @@ const double *kiln_quantize_node_scales(QuantizePlan *plan);
 double kiln_quantize_drawn_scale(const Document *document, const double *scales, uint32_t node, uint32_t skin,
                                  Arena *scratch);
 
-bool kiln_quantize_find_families(QuantizePlan *plan, TextList skip);
+// The accessor, or KILN_NONE unless it holds three components.
+uint32_t kiln_quantize_positions_of(const Document *document, const Primitive *primitive);
+
+// `was_quantized` is whether the file came from a bake with the same options.
+bool kiln_quantize_find_families(QuantizePlan *plan, TextList skip, bool was_quantized);
+bool kiln_quantize_list_vertices(QuantizePlan *plan);
+bool kiln_quantize_list_instances(QuantizePlan *plan);
 bool kiln_quantize_list_streams(QuantizePlan *plan);
 
-// Jobs over the plan's families and streams.
-bool kiln_quantize_choose_grid(void *context, size_t index, Arena *results);
+// For one family, in this order.
+void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t family, Arena *scratch, Arena *results);
+void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t family);
+void kiln_quantize_choose_samples(const QuantizePlan *plan, uint32_t family, Arena *scratch, Arena *results);
+void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t family, Arena *scratch);
+
+// Then for all of them, in this order.
+bool kiln_quantize_separate_layers(QuantizePlan *plan);
+bool kiln_quantize_close_seams(QuantizePlan *plan);
+
+// A job over the plan's streams.
 bool kiln_quantize_stream(void *context, size_t index, Arena *results);
+uint32_t kiln_quantize_weight_bits(QuantizePlan *plan, uint32_t mesh);
 void kiln_quantize_influences(const QuantizePlan *plan, Stream *stream, Arena *scratch, Arena *results);
 
-// Adds the transforms that take integer positions back to where they were.
-bool kiln_quantize_place(QuantizePlan *plan);
-
-// To the nearest whole number, for magnitudes below 2^51. Baseline x86-64 would call a function for rint.
-static inline double kiln_round_even(double value) {
-    return (value + 0x1.8p52) - 0x1.8p52;
+static inline const float *kiln_point_position(const QuantizePlan *plan, uint32_t point) {
+    return plan->vertices.positions + (size_t)point * 4;
 }
 
-static inline double kiln_power_of_two_below(double value) {
-    return ldexp(1, ilogb(value));
+static inline Vec3 kiln_point_in_world(const QuantizePlan *plan, const Instance *instance, uint32_t point) {
+    return kiln_transform_point(&instance->matrix, kiln_vec3_load(kiln_point_position(plan, point)));
+}
+
+static inline Family *kiln_mesh_family(const QuantizePlan *plan, uint32_t mesh) {
+    return &plan->families[plan->family_of[mesh]];
 }

@@ -3,12 +3,13 @@
 #include "passes/dry_run.h"
 #include "passes/passes.h"
 #include "passes/quantize/plan.h"
+#include "passes/quantize_record.h"
 
 static const TableShape MESHES = {
     "quantized", false, {"mesh", "name", "positions", "bits", "error", "normalError", "uvError", "weightError"}};
 
 static size_t weigh_family(const void *context, size_t index) {
-    return ((const QuantizePlan *)context)->families[index].vertices;
+    return ((const QuantizePlan *)context)->families[index].vertex_count;
 }
 
 static size_t weigh_stream(const void *context, size_t index) {
@@ -18,9 +19,8 @@ static size_t weigh_stream(const void *context, size_t index) {
 
 // Core glTF has integer UVs, colours, weights and joints already.
 static bool needs_extension(const Stream *stream) {
-    const Role role = stream->request.role;
-    return stream->result->format.component != COMPONENT_F32 &&
-           (role == ROLE_POSITION || role == ROLE_POSITION_DELTA || role == ROLE_NORMAL || role == ROLE_NORMAL_DELTA);
+    const StreamRole role = stream->request.role;
+    return stream->result->format.component != COMPONENT_F32 && (role == STREAM_NORMAL || role == STREAM_NORMAL_DELTA);
 }
 
 static bool commit(QuantizePlan *plan) {
@@ -40,25 +40,24 @@ static bool commit(QuantizePlan *plan) {
     if (declares) {
         kiln_declare_extension(document, KILN_QUANTIZATION, true);
     }
-    return !kiln_document_arena(document)->failed && kiln_quantize_place(plan);
+    return !kiln_document_arena(document)->failed;
 }
 
 static void report_mesh(Report *report, const QuantizePlan *plan, uint32_t mesh, const double *errors) {
-    static const char *const FORMS[] = {[FORM_KEPT] = "kept", [FORM_INTEGERS] = "integers", [FORM_ROUNDED] = "rounded"};
     static const double DEGREES_PER_RADIAN = 57.29577951308232;
     const Family *family = &plan->families[plan->family_of[mesh]];
     const Place place = kiln_place(plan->document, KIND_MESH, mesh);
     const Cell cells[] = {KILN_NUMBER(mesh),
                           KILN_TEXT(place.name),
-                          KILN_TEXT(FORMS[family->form]),
-                          KILN_NUMBER(family->form == FORM_KEPT ? NAN : (double)family->bits),
-                          KILN_NUMBER((errors[ROLE_POSITION] + errors[ROLE_POSITION_DELTA]) * family->scale),
-                          KILN_NUMBER(asin(KILN_MIN(errors[ROLE_NORMAL], 1)) * DEGREES_PER_RADIAN),
-                          KILN_NUMBER(KILN_MAX(errors[ROLE_UV], errors[ROLE_LIGHTMAP])),
-                          KILN_NUMBER(errors[ROLE_WEIGHTS])};
+                          KILN_TEXT(family->step > 0 ? "rounded" : "kept"),
+                          KILN_NUMBER(family->step > 0 ? (double)family->bits : NAN),
+                          KILN_NUMBER((errors[STREAM_POSITION] + errors[STREAM_POSITION_DELTA]) * family->scale),
+                          KILN_NUMBER(asin(KILN_MIN(errors[STREAM_NORMAL], 1)) * DEGREES_PER_RADIAN),
+                          KILN_NUMBER(KILN_MAX(errors[STREAM_UV], errors[STREAM_LIGHTMAP])),
+                          KILN_NUMBER(errors[STREAM_WEIGHTS])};
     kiln_report_add_row(report, &MESHES, cells);
     if (family->fault) {
-        kiln_diagnose(report, CODE_QUANTIZE_KEPT, place, "the positions stay floats: %s", family->fault);
+        kiln_diagnose(report, CODE_QUANTIZE_KEPT, place, "the positions stay as they are: %s", family->fault);
     }
 }
 
@@ -77,13 +76,13 @@ static void note_lock(Report *report, const Document *document, uint32_t index) 
 static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_run) {
     const StreamUse *use = plan->uses;
     for (uint32_t mesh = 0; mesh < plan->document->meshes.count; mesh++) {
-        double errors[ROLE_COUNT] = {0};
+        double errors[STREAM_COUNT] = {0};
         const char *broken = NULL;
         for (; use < plan->uses + plan->use_count && use->mesh == mesh; use++) {
             const Stream *stream = &plan->streams[use->stream];
             errors[stream->request.role] = KILN_MAX(stream->error, errors[stream->request.role]);
             // The family's fault speaks for positions.
-            if (stream->has_non_finite && !stream->result && stream->request.role != ROLE_POSITION) {
+            if (stream->has_non_finite && !stream->result && stream->request.role != STREAM_POSITION) {
                 broken = use->attribute->name;
             }
         }
@@ -102,16 +101,37 @@ static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_
     }
 }
 
+static bool study_family(void *context, size_t index, Arena *results) {
+    const QuantizePlan *plan = context;
+    const uint32_t family = (uint32_t)index;
+    Arena scratch = {0};
+    if (plan->families[family].vertex_count) {
+        kiln_quantize_find_shapes(plan, family, &scratch, results);
+    }
+    if (plan->families[family].is_sound && !scratch.failed && !results->failed) {
+        kiln_quantize_choose_grid(plan, family);
+        kiln_quantize_choose_samples(plan, family, &scratch, results);
+        kiln_quantize_pin_tile_borders(plan, family, &scratch);
+    }
+    const bool ok = !scratch.failed && !results->failed;
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+static bool quantize(const Work *work, QuantizePlan *plan) {
+    const Jobs families = {"quantize", plan->document->meshes.count, study_family, plan, .weight = weigh_family};
+    const Jobs streams = {"quantize", plan->stream_count, kiln_quantize_stream, plan, .weight = weigh_stream};
+    return kiln_quantize_list_vertices(plan) && kiln_work_run(work, &families, &plan->scratch) &&
+           kiln_quantize_list_instances(plan) && kiln_quantize_separate_layers(plan) &&
+           kiln_quantize_close_seams(plan) && kiln_work_run(work, &streams, kiln_document_arena(plan->document)) &&
+           commit(plan);
+}
+
 bool kiln_pass_quantize(const Work *work, const BakeSettings *settings, Document *document) {
     QuantizePlan plan = {.document = document, .settings = &settings->packing};
-    Arena *results = kiln_document_arena(document);
-    bool ok = kiln_quantize_find_families(&plan, settings->skip) && kiln_quantize_list_streams(&plan);
-    if (ok && !settings->is_dry_run) {
-        const Jobs grids = {"quantize", document->meshes.count, kiln_quantize_choose_grid, &plan,
-                            .weight = weigh_family};
-        const Jobs streams = {"quantize", plan.stream_count, kiln_quantize_stream, &plan, .weight = weigh_stream};
-        ok = kiln_work_run(work, &grids, results) && kiln_work_run(work, &streams, results) && commit(&plan);
-    }
+    const bool ok = kiln_quantize_find_families(&plan, settings->skip, kiln_was_quantized(document, settings)) &&
+                    kiln_quantize_list_streams(&plan) &&
+                    (settings->is_dry_run || !plan.stream_count || quantize(work, &plan));
     if (ok) {
         report_meshes(work->report, &plan, settings->is_dry_run);
     }

@@ -4,18 +4,28 @@
 #include "gltf/primitive.h"
 #include "gltf/references.h"
 #include "passes/quantize/plan.h"
+#include "query/materials.h"
 
 #include <string.h>
 
 enum {
-    LEAST_UNSAMPLED_BITS = 14, // an eighth of a texel in a lightmap of 4096
-    BITS_IN_TEXEL = 8,         // of a lightmap that kiln made
-    SAMPLED_SETS = 8,          // the last stands for all further ones
+    MIN_UNSAMPLED_BITS = 14, // an eighth of a texel in a lightmap of 4096
+    BITS_IN_TEXEL = 8,       // of a lightmap that kiln made
+    SAMPLED_SETS = 8,        // the last stands for all further ones
+    USUAL_TEXELS = 1024,     // across the texture that --uv-bits suits; a larger one takes more bits
+    MAX_PALETTE_SIDE = 64,   // a texture this narrow may hold a colour in each texel
+    PALETTE_PRECISION = 64,  // times the usual, so that no neighbouring colour is blended in
+    GLOSSY_BITS = 2,         // more for the normals of a surface that mirrors
 };
 
-// For each UV set, the most that a texture repeats across it; zero when none reads it.
+// Below this, the lobe of a highlight is under twice as wide as the error of 8-bit normals turns a reflection.
+static const float GLOSSY_ROUGHNESS = 0.25F;
+
+// What materials ask of the attributes under them.
 typedef struct Sampling {
-    double tiling[SAMPLED_SETS];
+    double texels[SAMPLED_SETS];   // for each UV set, the most that lie across one unit; zero when no texture reads it
+    bool is_nearest[SAMPLED_SETS]; // whether a texture shows the edges of its texels
+    bool is_glossy;
 } Sampling;
 
 typedef struct Listing {
@@ -23,75 +33,107 @@ typedef struct Listing {
     IndexSet distinct;
     Sampling *of_material;
     Sampling of_mesh;
+    uint32_t weight_bits;   // of the mesh
     uint32_t lightmap_bits; // 0 without a lightmap
 } Listing;
 
+static double texels_across(QuantizePlan *plan, uint32_t image) {
+    uint32_t width, height;
+    Failure failure = {0};
+    if (image == KILN_NONE ||
+        !kiln_image_measure(plan->document->images.items[image].bytes, &width, &height, &failure)) {
+        plan->scratch.failed |= failure.out_of_memory;
+        return USUAL_TEXELS;
+    }
+    const double precision = KILN_MIN(width, height) <= MAX_PALETTE_SIDE ? PALETTE_PRECISION : 1;
+    return KILN_MAX(KILN_MAX(width, height) * precision, USUAL_TEXELS);
+}
+
 static uint32_t note_texture(void *context, const Reference *reference) {
+    const Listing *listing = context;
     if (reference->kind == KIND_TEXTURE) {
-        Sampling *sampling = context;
-        const json_t *transform = kiln_extension(reference->parent, "KHR_texture_transform");
-        const uint32_t set =
-            kiln_json_index_or(transform, "texCoord", kiln_json_index_or(reference->parent, "texCoord", 0));
-        double *tiling = &sampling->tiling[KILN_MIN(set, SAMPLED_SETS - 1)];
-        for (size_t axis = 0; axis < 2; axis++) {
-            const double scale = fabs(json_number_value(json_array_get(json_object_get(transform, "scale"), axis)));
-            *tiling = KILN_MAX(KILN_MAX(scale, 1), *tiling);
+        Sampling *sampling = &listing->of_material[reference->holder_index];
+        const TextureSlot slot = kiln_texture_slot(listing->plan->document, reference->parent);
+        const uint32_t set = KILN_MIN(slot.uv_set, SAMPLED_SETS - 1);
+        double tiling = 1;
+        for (size_t axis = 0; slot.is_transformed && axis < 2; axis++) {
+            tiling = fmax(kiln_length((Vec3){slot.transform[0][axis], slot.transform[1][axis], 0}), tiling);
         }
+        sampling->texels[set] = fmax(tiling * texels_across(listing->plan, slot.image), sampling->texels[set]);
+        sampling->is_nearest[set] |= slot.sampler.magnifies_nearest;
     }
     return reference->index;
+}
+
+static bool is_glossy(const Document *document, uint32_t material) {
+    const MaterialView view = kiln_material_view(document, material);
+    const json_t *coat = kiln_extension(document->materials.items[material].object.rest, "KHR_materials_clearcoat");
+    return !view.is_unlit && (view.roughness < GLOSSY_ROUGHNESS ||
+                              (kiln_json_number_or(coat, "clearcoatFactor", 0) > 0 &&
+                               kiln_json_number_or(coat, "clearcoatRoughnessFactor", 0) < GLOSSY_ROUGHNESS));
 }
 
 static uint32_t note_material(void *context, const Reference *reference) {
     Listing *listing = context;
     for (size_t set = 0; reference->kind == KIND_MATERIAL && set < SAMPLED_SETS; set++) {
-        const double tiling = listing->of_material[reference->index].tiling[set];
-        listing->of_mesh.tiling[set] = KILN_MAX(tiling, listing->of_mesh.tiling[set]);
+        const Sampling *own = &listing->of_material[reference->index];
+        listing->of_mesh.texels[set] = KILN_MAX(own->texels[set], listing->of_mesh.texels[set]);
+        listing->of_mesh.is_nearest[set] |= own->is_nearest[set];
     }
     return reference->index;
+}
+
+static uint32_t normal_bits(const Listing *listing, const Primitive *primitive, const char *name) {
+    const bool mirrors = primitive->material != KILN_NONE && listing->of_material[primitive->material].is_glossy &&
+                         strcmp(name, "NORMAL") == 0;
+    const uint32_t bits = listing->plan->settings->normal_bits + (mirrors ? GLOSSY_BITS : 0);
+    return KILN_MIN(bits, 16);
 }
 
 static void request_uvs(const Listing *listing, const Primitive *primitive, const char *name, StreamRequest *request) {
     const uint32_t second = kiln_attribute(primitive->attributes, "TEXCOORD_1");
     if (listing->lightmap_bits && request->accessor == second) {
-        request->role = ROLE_LIGHTMAP;
+        request->role = STREAM_LIGHTMAP;
         request->detail = listing->lightmap_bits;
         return;
     }
     const char *digits = name + strlen("TEXCOORD_");
     const uint32_t set = kiln_is_digit(digits[0]) && !digits[1] ? (uint32_t)(digits[0] - '0') : SAMPLED_SETS;
-    const double tiling = listing->of_mesh.tiling[KILN_MIN(set, SAMPLED_SETS - 1)];
+    const double texels = listing->of_mesh.texels[KILN_MIN(set, SAMPLED_SETS - 1)];
     uint32_t bits = listing->plan->settings->uv_bits;
-    while (bits < MOST_UV_BITS && tiling >= 2U << (bits - listing->plan->settings->uv_bits)) {
+    while (bits < MAX_UV_BITS && texels / USUAL_TEXELS >= 2U << (bits - listing->plan->settings->uv_bits)) {
         bits++;
     }
     // A second set that no texture reads is for an engine's lightmap.
-    const bool is_unsampled = set == 1 && tiling == 0;
-    request->role = ROLE_UV;
-    request->detail = is_unsampled ? KILN_MAX(bits, LEAST_UNSAMPLED_BITS) : bits;
+    const bool is_unsampled = set == 1 && texels == 0;
+    request->role = listing->of_mesh.is_nearest[KILN_MIN(set, SAMPLED_SETS - 1)] ? STREAM_EXACT_UV : STREAM_UV;
+    request->detail = is_unsampled ? KILN_MAX(bits, MIN_UNSAMPLED_BITS) : bits;
 }
 
-static void request_influences(const Document *document, const Primitive *primitive, Role role,
+static void request_influences(const Listing *listing, const Primitive *primitive, StreamRole role,
                                StreamRequest *request) {
+    const Document *document = listing->plan->document;
     bool has_floats = false;
+    request->weight_bits = listing->weight_bits;
     for (uint32_t set = 0;; set++) {
         const uint32_t weights = kiln_attribute_of_set(primitive->attributes, "WEIGHTS", set);
         if (weights == KILN_NONE) {
             break;
         }
-        if (set == MOST_WEIGHT_SETS || document->accessors.items[weights].format.shape != SHAPE_VEC4) {
-            request->role = ROLE_NONE;
+        if (set == MAX_WEIGHT_SETS || document->accessors.items[weights].format.shape != SHAPE_VEC4) {
+            request->role = STREAM_NONE;
             return;
         }
         has_floats |= document->accessors.items[weights].format.component == COMPONENT_F32;
         request->weights[request->set_count++] = weights;
         if (request->accessor ==
-            (role == ROLE_WEIGHTS ? weights : kiln_attribute_of_set(primitive->attributes, "JOINTS", set))) {
+            (role == STREAM_WEIGHTS ? weights : kiln_attribute_of_set(primitive->attributes, "JOINTS", set))) {
             request->role = role;
             request->detail = set;
         }
     }
     request->set_count = has_floats ? request->set_count : 0;
-    request->role = has_floats || role == ROLE_JOINTS ? request->role : ROLE_NONE;
+    request->role = has_floats || role == STREAM_JOINTS ? request->role : STREAM_NONE;
 }
 
 static StreamRequest request_for(const Listing *listing, uint32_t mesh, const Primitive *primitive,
@@ -103,20 +145,22 @@ static StreamRequest request_for(const Listing *listing, uint32_t mesh, const Pr
     const bool is_vector = format.shape == SHAPE_VEC3 || format.shape == SHAPE_VEC4;
     StreamRequest request = {.accessor = attribute->accessor};
     if (strcmp(name, "POSITION") == 0 && format.shape == SHAPE_VEC3) {
-        request.role = is_target ? ROLE_POSITION_DELTA : ROLE_POSITION;
-        request.detail = plan->family_of[mesh];
+        request.detail = kiln_quantize_positions_of(plan->document, primitive);
+        request.role = request.detail == KILN_NONE ? STREAM_NONE : is_target ? STREAM_POSITION_DELTA : STREAM_POSITION;
+        request.family = plan->family_of[mesh];
     } else if (is_float && is_vector && (strcmp(name, "NORMAL") == 0 || strcmp(name, "TANGENT") == 0)) {
-        request.role = is_target ? ROLE_NORMAL_DELTA : ROLE_NORMAL;
+        request.role = is_target ? STREAM_NORMAL_DELTA : STREAM_NORMAL;
+        request.detail = normal_bits(listing, primitive, name);
     } else if (is_target) {
-        request.role = ROLE_NONE;
+        request.role = STREAM_NONE;
     } else if (is_float && format.shape == SHAPE_VEC2 && kiln_text_starts(name, "TEXCOORD_")) {
         request_uvs(listing, primitive, name, &request);
     } else if (is_float && is_vector && strcmp(name, "COLOR_0") == 0) {
-        request.role = kiln_own_extra(primitive->rest, "ao") ? ROLE_NONE : ROLE_COLOR;
+        request.role = kiln_own_extra(primitive->rest, "ao") ? STREAM_NONE : STREAM_COLOR;
     } else if (kiln_text_starts(name, "WEIGHTS_")) {
-        request_influences(plan->document, primitive, ROLE_WEIGHTS, &request);
+        request_influences(listing, primitive, STREAM_WEIGHTS, &request);
     } else if (!is_float && format.shape == SHAPE_VEC4 && kiln_text_starts(name, "JOINTS_")) {
-        request_influences(plan->document, primitive, ROLE_JOINTS, &request);
+        request_influences(listing, primitive, STREAM_JOINTS, &request);
     }
     return request;
 }
@@ -132,7 +176,7 @@ static void list_primitive(Listing *listing, uint32_t mesh, const Primitive *pri
         const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
         for (Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count; attribute++) {
             const StreamRequest request = request_for(listing, mesh, primitive, attribute, set > 0);
-            if (request.role != ROLE_NONE) {
+            if (request.role != STREAM_NONE) {
                 plan->streams[plan->stream_count] = (Stream){request, primitive, .added = KILN_NONE};
                 const uint32_t stream =
                     kiln_index_set_intern(&listing->distinct, plan->stream_count,
@@ -147,7 +191,7 @@ static void list_primitive(Listing *listing, uint32_t mesh, const Primitive *pri
 static uint32_t lightmap_bits(const Document *document) {
     const uint32_t size = kiln_json_index_or(kiln_own_extra(document->rest, "lightmap"), "size", 0);
     uint32_t bits = BITS_IN_TEXEL;
-    while (bits < MOST_UV_BITS && 1U << (bits - BITS_IN_TEXEL) < size) {
+    while (bits < MAX_UV_BITS && 1U << (bits - BITS_IN_TEXEL) < size) {
         bits++;
     }
     return size ? bits : 0;
@@ -170,14 +214,19 @@ bool kiln_quantize_list_streams(QuantizePlan *plan) {
         return false;
     }
     for (uint32_t m = 0; m < document->materials.count; m++) {
-        kiln_visit_object_references(document, KIND_MATERIAL, m, note_texture, &listing.of_material[m]);
+        kiln_visit_object_references(document, KIND_MATERIAL, m, note_texture, &listing);
+        listing.of_material[m].is_glossy = is_glossy(document, m);
     }
     for (uint32_t m = 0; m < document->meshes.count; m++) {
+        if (plan->is_left[m]) {
+            continue;
+        }
         listing.of_mesh = (Sampling){0};
+        listing.weight_bits = kiln_quantize_weight_bits(plan, m);
         kiln_visit_object_references(document, KIND_MESH, m, note_material, &listing);
-        for (uint32_t p = 0; !plan->is_left[m] && p < document->meshes.items[m].primitive_count; p++) {
+        for (uint32_t p = 0; p < document->meshes.items[m].primitive_count; p++) {
             list_primitive(&listing, m, &document->meshes.items[m].primitives[p]);
         }
     }
-    return true;
+    return !plan->scratch.failed;
 }

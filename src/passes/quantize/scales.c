@@ -2,6 +2,7 @@
 #include "gltf/accessor.h"
 #include "gltf/references.h"
 #include "passes/quantize/plan.h"
+#include "query/inverse_binds.h"
 
 #include <string.h>
 
@@ -60,16 +61,10 @@ const double *kiln_quantize_node_scales(QuantizePlan *plan) {
 }
 
 static double skin_scale(const Document *document, const Skin *skin, const double *scales, Arena *scratch) {
-    const float *binds = skin->inverse_binds == KILN_NONE
-                             ? NULL
-                             : kiln_accessor_floats(&document->accessors.items[skin->inverse_binds], scratch);
+    const Matrix *binds = kiln_inverse_binds(document, skin, scratch);
     double largest = 0;
-    for (size_t j = 0; j < skin->joints.count; j++) {
-        Matrix bind = KILN_IDENTITY;
-        for (size_t i = 0; binds && i < 16; i++) {
-            bind.m[i] = binds[j * 16 + i];
-        }
-        const double scale = scales[skin->joints.items[j]] * kiln_matrix_largest_scale(&bind);
+    for (size_t j = 0; binds && j < skin->joints.count; j++) {
+        const double scale = scales[skin->joints.items[j]] * kiln_matrix_largest_scale(&binds[j]);
         largest = KILN_MAX(scale, largest);
     }
     return largest;

@@ -1,12 +1,12 @@
 // Picks the form of one stream from its role and its values.
 #include "gltf/primitive.h"
+#include "mesh/meshopt_rounding.h"
 #include "passes/quantize/encode.h"
 
 #include <string.h>
 
 enum {
-    MOST_MANTISSA = (1 << 23) - 2, // of the exponential filter
-    UV_BITS_SPARED = 4,            // UVs that span less than 1/16 get a finer step
+    UV_BITS_SPARED = 4, // UVs that span less than 1/16 get a finer step
 };
 
 typedef struct Range {
@@ -18,6 +18,7 @@ typedef struct Job {
     const QuantizePlan *plan;
     const Stream *stream;
     Values values;
+    const uint32_t *vertices; // of sparse values, or NULL
     Range range;
     Arena *scratch;
     Arena *results;
@@ -44,56 +45,84 @@ static bool is_within_unit(Range range) {
     return range.low >= 0 && range.high <= 1;
 }
 
-// So far from the origin that the filter cannot count the steps, floats are no finer than the grid anyway.
-static Encoded rounded(const Job *job, double step) {
-    return job->range.is_finite && magnitude(job->range) / step < MOST_MANTISSA
-               ? kiln_encode_rounded(job->values, step, job->results)
+static Encoded rounded(const Job *job, double step, const uint8_t *extra_bits) {
+    return magnitude(job->range) < KILN_MAX_EXPONENTIAL
+               ? kiln_encode_rounded(job->values, step, extra_bits, job->results)
                : UNCHANGED;
 }
 
-static Encoded positions(const Job *job, bool are_deltas) {
-    const Family *family = &job->plan->families[job->stream->request.detail];
-    if (family->form != FORM_INTEGERS) {
-        return family->form == FORM_ROUNDED ? rounded(job, family->step) : UNCHANGED;
+// A morph target has the steps of the points that it moves, so that seams and layers hold in its pose too.
+static Encoded positions(const Job *job) {
+    const StreamRequest *request = &job->stream->request;
+    const Vertices *all = &job->plan->vertices;
+    const double step = job->plan->families[request->family].step;
+    uint8_t *extra_bits = step > 0 ? KILN_ALLOC(job->scratch, uint8_t, job->values.count) : NULL;
+    if (!extra_bits) {
+        return UNCHANGED;
     }
-    const Vec3 origin = are_deltas ? (Vec3){0} : family->origin;
-    const Component of_deltas = magnitude(job->range) / family->step <= INT16_MAX ? COMPONENT_I16 : COMPONENT_F32;
-    const Lattice lattice = {
-        are_deltas ? of_deltas : COMPONENT_U16, false, family->step, 1, {origin.x, origin.y, origin.z}};
-    return kiln_encode_on_lattice(job->values, &lattice, job->results);
-}
-
-static Encoded normalized(const Job *job, Component component, double levels, double full) {
-    return kiln_encode_on_lattice(job->values, &(Lattice){component, true, 1 / levels, full / levels, {0}},
-                                  job->results);
+    const uint32_t *point_of = all->point_of + all->first_of_accessor[request->detail];
+    for (uint32_t i = 0; i < job->values.count; i++) {
+        extra_bits[i] = all->extra_bits[point_of[job->vertices ? job->vertices[i] : i]];
+    }
+    return rounded(job, step, extra_bits);
 }
 
 static Encoded normal_deltas(const Job *job) {
-    const uint32_t bits = job->plan->settings->normal_bits;
-    const double levels = (1U << (bits - 1)) - 1;
-    return magnitude(job->range) > 1 ? rounded(job, ldexp(1, 1 - (int)bits))
-           : bits > 8                ? normalized(job, COMPONENT_I16, levels, INT16_MAX)
-                                     : normalized(job, COMPONENT_I8, levels, INT8_MAX);
+    const uint32_t bits = job->stream->request.detail;
+    return magnitude(job->range) > 1 ? rounded(job, ldexp(1, 1 - (int)bits), NULL)
+                                     : kiln_encode_normalized(job->values, bits > 8 ? COMPONENT_I16 : COMPONENT_I8,
+                                                              (1U << (bits - 1)) - 1, job->results);
 }
 
+// Whether rounding moves no channel by more than `levels_allowed` of sRGB's 255 levels. Above its linear foot, sRGB has
+// the slope 1.055 / 2.4 * x^(-7/12); the comparison is raised to the 12th power, as libm differs between systems.
+static bool keeps_shades(Values values, double levels, double levels_allowed) {
+    static const double FOOT = 0.0031;
+    const size_t width = kiln_shape_width(values.shape);
+    const double per_level = 255 * 1.055 / 2.4 / levels_allowed;
+    bool keeps = true;
+    for (size_t i = 0; keeps && i < values.count; i++) {
+        for (size_t c = 0; c < 3; c++) {
+            const double given = values.items[i * width + c];
+            const double stored = kiln_round_even(given * levels) / levels;
+            const double x = KILN_MAX(KILN_MIN(given, stored), FOOT);
+            const double error = (stored - given) * per_level;
+            const double error4 = error * error * error * error;
+            keeps &= error4 * error4 * error4 <= x * x * x * x * x * x * x;
+        }
+    }
+    return keeps;
+}
+
+// Vertex colours are linear, so dark ones need more bits. Fewer than 8 bits ask for steps that much coarser.
 static Encoded colors(const Job *job) {
-    const uint32_t bits = job->plan->settings->color_bits;
-    const double levels = (1U << bits) - 1;
-    return !is_within_unit(job->range) ? UNCHANGED
-           : bits > 8                  ? normalized(job, COMPONENT_U16, levels, UINT16_MAX)
-                                       : normalized(job, COMPONENT_U8, levels, UINT8_MAX);
+    if (!is_within_unit(job->range)) {
+        return UNCHANGED;
+    }
+    uint32_t bits = job->plan->settings->color_bits;
+    const double levels_allowed = 1U << (8 - KILN_MIN(bits, 8));
+    while (bits < 16 && !keeps_shades(job->values, (1U << bits) - 1, levels_allowed)) {
+        bits++;
+    }
+    return kiln_encode_normalized(job->values, bits > 8 ? COMPONENT_U16 : COMPONENT_U8, (1U << bits) - 1, job->results);
 }
 
 // Compressed, rounded floats pack as well as shorts under a texture transform, and need none.
 static Encoded uvs(const Job *job) {
     const double span = (double)job->range.high - job->range.low;
     uint32_t bits = job->stream->request.detail;
-    for (int finer = 0; bits < MOST_UV_BITS && span < ldexp(1, -UV_BITS_SPARED - finer); finer++) {
+    for (int finer = 0; bits < MAX_UV_BITS && span < ldexp(1, -UV_BITS_SPARED - finer); finer++) {
         bits++;
     }
     return !job->plan->settings->compress && bits <= 16 && is_within_unit(job->range)
-               ? normalized(job, COMPONENT_U16, KILN_MIN(1U << bits, UINT16_MAX), UINT16_MAX)
-               : rounded(job, ldexp(1, -(int)bits));
+               ? kiln_encode_normalized(job->values, COMPONENT_U16, KILN_MIN(1U << bits, UINT16_MAX), job->results)
+               : rounded(job, ldexp(1, -(int)bits), NULL);
+}
+
+// A look-up on the border of a texel bears no rounding, but UVs that are on the grid already pack better for it.
+static Encoded exact_uvs(const Job *job) {
+    const Encoded encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail), NULL);
+    return encoded.error == 0 ? encoded : UNCHANGED;
 }
 
 static double turn(const float *uvs, const uint32_t *corners) {
@@ -106,7 +135,7 @@ static double turn(const float *uvs, const uint32_t *corners) {
 // Shorts count in 65535ths, which miss the borders of texels and so eat into gutters. These steps fall on them.
 // The UVs stay as they are if a triangle would fold over or lose its area.
 static Encoded lightmap_uvs(const Job *job) {
-    const Encoded encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail));
+    const Encoded encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail), NULL);
     if (!encoded.accessor.data) {
         return UNCHANGED;
     }
@@ -123,17 +152,17 @@ static Encoded lightmap_uvs(const Job *job) {
 
 static Encoded encode(const Job *job) {
     const PackingSettings *settings = job->plan->settings;
-    const Role role = job->stream->request.role;
-    // Deltas must follow their positions into the grid's units, whatever they hold.
-    switch (job->range.is_finite || role == ROLE_POSITION_DELTA ? role : ROLE_NONE) {
-    case ROLE_POSITION: return positions(job, false);
-    case ROLE_POSITION_DELTA: return positions(job, true);
-    case ROLE_NORMAL:
-        return kiln_encode_directions(job->values, settings->normal_bits, settings->compress, job->results);
-    case ROLE_NORMAL_DELTA: return normal_deltas(job);
-    case ROLE_UV: return uvs(job);
-    case ROLE_LIGHTMAP: return lightmap_uvs(job);
-    case ROLE_COLOR: return colors(job);
+    const StreamRole role = job->stream->request.role;
+    switch (job->range.is_finite ? role : STREAM_NONE) {
+    case STREAM_POSITION:
+    case STREAM_POSITION_DELTA: return positions(job);
+    case STREAM_NORMAL:
+        return kiln_encode_directions(job->values, job->stream->request.detail, settings->compress, job->results);
+    case STREAM_NORMAL_DELTA: return normal_deltas(job);
+    case STREAM_UV: return uvs(job);
+    case STREAM_EXACT_UV: return exact_uvs(job);
+    case STREAM_LIGHTMAP: return lightmap_uvs(job);
+    case STREAM_COLOR: return colors(job);
     default: return UNCHANGED;
     }
 }
@@ -155,8 +184,8 @@ static void restore_sparseness(Accessor *dense, const Accessor *source, Arena *r
 
 static void convert(const QuantizePlan *plan, Stream *stream, Arena *scratch, Arena *results) {
     const Accessor *source = &plan->document->accessors.items[stream->request.accessor];
-    const Role role = stream->request.role;
-    const bool stays_sparse = !source->data && (role == ROLE_POSITION_DELTA || role == ROLE_NORMAL_DELTA);
+    const StreamRole role = stream->request.role;
+    const bool stays_sparse = !source->data && (role == STREAM_POSITION_DELTA || role == STREAM_NORMAL_DELTA);
     const Accessor read = !stays_sparse ? *source
                           : source->sparse
                               ? kiln_accessor_over(source->format, source->sparse->count, source->sparse->values)
@@ -164,6 +193,7 @@ static void convert(const QuantizePlan *plan, Stream *stream, Arena *scratch, Ar
     Job job = {plan,
                stream,
                {kiln_accessor_floats(&read, scratch), read.count, read.format.shape},
+               stays_sparse && source->sparse ? source->sparse->indices : NULL,
                .scratch = scratch,
                .results = results};
     if (!job.values.items) {
@@ -179,7 +209,7 @@ static void convert(const QuantizePlan *plan, Stream *stream, Arena *scratch, Ar
         restore_sparseness(&encoded.accessor, source, results);
     }
     kiln_accessor_inherit(&encoded.accessor, source);
-    if ((role == ROLE_POSITION || role == ROLE_POSITION_DELTA) && !results->failed) {
+    if ((role == STREAM_POSITION || role == STREAM_POSITION_DELTA) && !results->failed) {
         kiln_accessor_set_bounds(&encoded.accessor, results);
     }
     stream->error = encoded.error;
@@ -190,7 +220,7 @@ bool kiln_quantize_stream(void *context, size_t index, Arena *results) {
     const QuantizePlan *plan = context;
     Stream *stream = &plan->streams[index];
     Arena scratch = {0};
-    if (stream->request.role == ROLE_WEIGHTS || stream->request.role == ROLE_JOINTS) {
+    if (stream->request.role == STREAM_WEIGHTS || stream->request.role == STREAM_JOINTS) {
         kiln_quantize_influences(plan, stream, &scratch, results);
     } else {
         convert(plan, stream, &scratch, results);

@@ -5,7 +5,7 @@ import { Matrix3, Matrix4, Quaternion, Vector3 } from 'three';
 import { Model } from './support/builder.mjs';
 import { bake, diagnostic } from './support/command.mjs';
 import { Asset, range } from './support/reader.mjs';
-import { seededRandom, sphere, triangle } from './support/shapes.mjs';
+import { seededRandom, sphere, triangle, unwelded } from './support/shapes.mjs';
 
 const drawCalls = ({ json }) => json.nodes.flatMap(({ mesh }) => json.meshes[mesh]?.primitives ?? []).length;
 
@@ -161,6 +161,26 @@ test('large repeated shapes, scaled volumes and files with unknown extensions st
         assert.equal(drawCalls(asset), 2);
         diagnostic(report, 'MERGE_SKIPPED');
     }
+});
+
+test('a second bake merges nothing that later passes made mergeable', async () => {
+    const repeated = new Model();
+    const mesh = repeated.mesh(undefined, sphere(12));
+    for (const x of [0, 3, 6]) repeated.root({ mesh, translation: [x, 0, 0] });
+    const unweldedCopies = new Model();
+    for (const x of [0, 3]) unweldedCopies.root({ mesh: unweldedCopies.mesh(undefined, unwelded(sphere(4))), translation: [x, 0, 0] });
+    const mixed = new Model();
+    const primitives = [triangle(0), { ...triangle(1), TEXCOORD_0: [0, 0, 1, 0, 0, 1] }];
+    mixed.root({ mesh: mixed.add('meshes', { primitives: primitives.map((shape) => mixed.primitive(shape)) }) });
+    for (const model of [repeated, unweldedCopies, mixed]) {
+        const options = ['--prune', '--merge', '--lightmap-uv', '--lightmap-size', '256'];
+        const { asset } = await bake(model, ...options);
+        assert.equal(drawCalls(asset), drawCalls(model));
+        const again = (await bake(asset.bytes, ...options)).asset;
+        assert.deepEqual(again.json, asset.json);
+        assert.ok(again.bytes.equals(asset.bytes));
+    }
+    assert.equal((await bake(repeated, '--merge')).asset.json.meshes[0].extras, undefined);
 });
 
 test('parts far from the origin and from each other keep their precision', async () => {

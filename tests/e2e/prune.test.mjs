@@ -228,6 +228,16 @@ test('a library and a file with an unknown extension keep their contents', async
     }
 });
 
+test('the file of a lower level keeps its nodes', async () => {
+    const model = new Model();
+    model.root({});
+    for (const z of [0, 1]) model.object('Part', triangle(z));
+    model.json.scenes[0].extras = { kiln: { version: 1, lod: { level: 1 } } };
+    const { asset, report } = await bake(model, '--prune', '--merge');
+    assert.deepEqual(asset.json.nodes, model.json.nodes);
+    assert.match(diagnostic(report, 'PRUNE_SKIPPED').message, /lower level/);
+});
+
 test('a dry run lists what would go', () => {
     const folder = new Folder({ 'in.glb': cluttered() });
     const [{ plan }] = folder.reports(['bake', 'in.glb', '-o', 'out.glb', '--prune', '--dry-run'], 0);

@@ -96,7 +96,9 @@ test('physics extensions reach the same meshes and nodes after merging and pruni
     assert.deepEqual(drawing(asset), ['Post', 'Rock', 'Left', 'Right', 'Hull', 'Merged1', 'Merged2']);
     assert.deepEqual(asset.named('nodes', 'Crate').children, [asset.names('nodes').indexOf('Merged2')]);
     assert.ok(!codes(report).includes('KILN_EXTENSION_OPAQUE'));
-    for (const preset of ['web', 'level', 'plant']) {
-        assert.deepEqual(physicsOf((await bake(model, '--preset', preset)).asset)[0], physicsOf(asset)[0], preset);
+    for (const options of [['--quantize'], ['--preset', 'level'], ['--preset', 'plant']]) {
+        const [trimesh, , hull, trigger] = physicsOf((await bake(model, ...options)).asset);
+        const wanted = physicsOf(asset);
+        assert.deepEqual([trimesh, hull, trigger], [wanted[0], wanted[2], wanted[3]], options.join(' '));
     }
 });

@@ -1,5 +1,6 @@
 // Joins primitives that one draw call can hold: first those of different nodes, then those left in each mesh.
 #include "gltf/compact.h"
+#include "passes/chains.h"
 #include "passes/dry_run.h"
 #include "passes/merge/plan.h"
 #include "passes/passes.h"
@@ -56,12 +57,18 @@ static bool merge_nodes(const Work *work, const BakeSettings *settings, Document
     return ok;
 }
 
+const char *kiln_reason_not_to_merge(const Document *document) {
+    return document->frozen                     ? "an extension that kiln does not know may refer to any node or mesh"
+           : kiln_is_lower_level_file(document) ? "the file is a lower level of another, whose nodes it keeps"
+                                                : NULL;
+}
+
 // A dry run merges too, as what the later passes plan depends on it.
 bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *document) {
     static const TableShape MERGE = {"merge", true, {"primitivesBefore", "primitivesAfter"}};
-    if (document->frozen) {
-        kiln_diagnose(work->report, CODE_MERGE_SKIPPED, KILN_WHOLE_FILE,
-                      "merged nothing, as an extension that kiln does not know may refer to any node or mesh");
+    const char *reason = kiln_reason_not_to_merge(document);
+    if (reason) {
+        kiln_diagnose(work->report, CODE_MERGE_SKIPPED, KILN_WHOLE_FILE, "merged nothing, as %s", reason);
         return true;
     }
     Tally tally = {0};

@@ -36,7 +36,7 @@ static bool settle_meshes(const BakeSettings *settings, Document *document) {
 }
 
 bool kiln_settle_merge(const Work *work, const BakeSettings *settings, Document *document) {
-    if (!settings->packing.merge || document->frozen) {
+    if (!settings->packing.merge || kiln_reason_not_to_merge(document)) {
         return true;
     }
     bool ok = settle_meshes(settings, document);

@@ -1,6 +1,7 @@
 // Removes what no scene or clip uses. It is quick, and other passes plan on what is left, so a dry run does it too.
 #include "base/buckets.h"
 #include "gltf/references.h"
+#include "passes/chains.h"
 #include "passes/dry_run.h"
 #include "passes/passes.h"
 #include "passes/prune/parts.h"
@@ -159,6 +160,9 @@ static const char *reason_to_skip(const Document *document) {
     }
     if (!shows_something) {
         return "no scene has a node, so the file is a library and keeps its contents";
+    }
+    if (kiln_is_lower_level_file(document)) {
+        return "the file is a lower level of another, whose numbering it keeps";
     }
     return document->frozen ? "an unknown extension may refer to any object, so all keep their indices" : NULL;
 }

@@ -138,11 +138,11 @@ static bool record_set(const Document *whole, uint32_t level, const char *path, 
     const bool shares_images = path && level < mesh_levels && !whole->level_files.is_chain && document->images.count &&
                                !document->image_folder;
     const char *stem = shares_images ? kiln_path_without_suffix(arena, kiln_path_name(path)) : NULL;
+    const char *request = kiln_json_text_or(kiln_own_extra(whole->rest, KILN_LEVEL_FILES_RECORD), "request", NULL);
     document->level_files.image_stem = stem;
     document->level_files.is_sealed = level > 0;
     kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD,
-                       json_pack("{siss*}", "count", (int)whole->level_files.count + 1, "images",
-                                 stem ? kiln_uri_encode(stem, arena) : NULL));
+                       json_pack("{ss*ss*}", "request", request, "images", stem ? kiln_uri_encode(stem, arena) : NULL));
     return !arena->failed;
 }
 

@@ -150,3 +150,12 @@ test('a mesh whose levels were all dropped is tried again only with other option
     assert.deepEqual(folder.read('y.glb'), folder.read('x.glb'));
     assert.equal(folder.reports(['bake', 'x.glb', '-o', 'z.glb', '--lod', '0.5'], 0)[0].lods.length, 1);
 });
+
+test('the file of level 0 gets new levels under other options', () => {
+    const folder = new Folder({ 'in.glb': statue() });
+    run(folder, FILES);
+    const again = (output, ...options) => folder.reports(['bake', 'out/x.glb', '-o', output, ...options], 0)[0];
+    assert.equal(again('fewer/y.glb', '--lod', '0.3', '--lod-style', 'files').levelFiles.length, 2);
+    assert.equal(again('whole/y.glb', '--lod', '0.5,0.2').lods.length, 2);
+    assert.deepEqual([folder.files('fewer').length, folder.files('whole')], [3, ['whole/y.glb']]);
+});

@@ -119,7 +119,7 @@ static bool commit(LodPlan *plan) {
         return false;
     }
     kiln_lod_report_levels(plan);
-    kiln_lod_record_failures(plan);
+    kiln_lod_record_request(plan);
     return !kiln_document_arena(plan->document)->failed;
 }
 

@@ -120,11 +120,12 @@ static void enlist(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
     }
 }
 
-// All that decides whether a mesh that is tried gets levels.
-static const char *describe_request(const LodSettings *settings, bool is_plant, Arena *arena) {
-    const double values[] = {
-        settings->automatic,    settings->error, settings->min_triangles, settings->style, settings->whole_asset,
-        settings->ignore_poses, is_plant};
+// All that decides which levels there are.
+static const char *describe_request(const BakeSettings *bake, Arena *arena) {
+    const LodSettings *settings = &bake->lod;
+    const double values[] = {settings->automatic,   settings->error,        settings->min_triangles,
+                             settings->style,       settings->whole_asset,  settings->ignore_poses,
+                             settings->fold_joints, bake->foliage.is_plant, bake->impostor.kind};
     uint64_t hash = kiln_hash(values, sizeof values, 0);
     hash = settings->ratios.count ? kiln_hash(settings->ratios.items, settings->ratios.count * sizeof(double), hash)
                                   : hash;
@@ -132,6 +133,16 @@ static const char *describe_request(const LodSettings *settings, bool is_plant, 
         hash = kiln_hash(settings->skip.items[i], strlen(settings->skip.items[i]), hash);
     }
     return kiln_arena_format(arena, "%016llx", (unsigned long long)hash);
+}
+
+// Level 0's file is a whole model, which gets new levels when others are asked for.
+static void forget_other_level_files(const LodPlan *plan) {
+    const Document *document = plan->document;
+    const json_t *record = kiln_own_extra(document->rest, KILN_LEVEL_FILES_RECORD);
+    if (record && plan->request && !document->level_files.count && !kiln_is_lower_level_file(document) &&
+        strcmp(kiln_json_text_or(record, "request", ""), plan->request) != 0) {
+        json_object_del(json_object_get(json_object_get(document->rest, "extras"), "kiln"), KILN_LEVEL_FILES_RECORD);
+    }
 }
 
 static void choose_scope(LodPlan *plan, const ChainLink *chains) {
@@ -154,11 +165,12 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     }
     plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
     plan->roles = kiln_find_node_roles(document, &plan->hierarchy, settings->skip, (TextList){0}, scratch);
-    plan->request = describe_request(plan->settings, settings->foliage.is_plant, scratch);
+    plan->request = describe_request(settings, scratch);
     plan->jobs = KILN_ALLOC(scratch, MeshJob, document->meshes.count);
     plan->job_of_node = KILN_ZEROED(scratch, MeshJob *, document->nodes.count);
     plan->has_levels = KILN_ZEROED(scratch, bool, document->nodes.count);
     plan->skins = KILN_ZEROED(scratch, SkinPlan, document->skins.count);
+    forget_other_level_files(plan);
     const Survey survey = {plan,
                            &settings->limits,
                            kiln_find_chains(document, &plan->hierarchy, scratch),
@@ -183,10 +195,14 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     return !scratch->failed;
 }
 
-void kiln_lod_record_failures(LodPlan *plan) {
+void kiln_lod_record_request(LodPlan *plan) {
     Document *document = plan->document;
-    // Level files record that they are such, which covers all their meshes.
-    for (uint32_t node = 0; !document->level_files.count && node < plan->hierarchy.count; node++) {
+    if (document->level_files.count) {
+        kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD,
+                           json_pack("{ss}", "request", plan->request));
+        return;
+    }
+    for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
         if (plan->job_of_node[node] && !plan->has_levels[node]) {
             kiln_own_extra_set(document->storage,
                                &document->meshes.items[plan->job_of_node[node]->levels.mesh].object.rest,

@@ -42,7 +42,7 @@ typedef struct LodPlan {
     bool is_by_scene;
     Wrapping wrapping;          // then
     const char *scene_obstacle; // why it is not, though that was asked for
-    const char *request;        // stands for the settings, in the record of a mesh that gets no levels
+    const char *request;        // stands for the settings, in the file's records
     MeshJob *jobs;
     uint32_t job_count;
     MeshJob **job_of_node; // NULL where a node gets no levels
@@ -51,8 +51,9 @@ typedef struct LodPlan {
 } LodPlan;
 
 bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings);
-// Records which meshes were tried in vain. Storing a mesh changes it a little, so a second bake might find levels.
-void kiln_lod_record_failures(LodPlan *plan);
+// Records the request where no chain shows it: on level files, and on meshes that were tried in vain. Storing a mesh
+// changes it a little, so a second bake would find other levels.
+void kiln_lod_record_request(LodPlan *plan);
 // Under --foliage, gives each job its planting. False when memory runs out or the work is cancelled.
 bool kiln_lod_plant(LodPlan *plan, const BakeSettings *settings);
 // Metres for each unit of the node's mesh.

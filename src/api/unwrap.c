@@ -77,6 +77,11 @@ kiln_status kiln_unwrapper_add(kiln_unwrapper *unwrapper, const float *positions
                          copy && corners && check_mesh(&mesh, call.work.report) && KILN_PUSH(unwrapper->meshes, mesh));
 }
 
+static Place numbered_mesh(const void *context, uint32_t placement) {
+    (void)context;
+    return (Place){.list = "meshes", .index = placement};
+}
+
 static bool collect(kiln_unwrapper *unwrapper, const Atlas *atlas, Report *report) {
     Arena *arena = &unwrapper->outputs;
     size_t before = 0;
@@ -94,6 +99,7 @@ static bool collect(kiln_unwrapper *unwrapper, const Atlas *atlas, Report *repor
     AtlasFigures figures = {0};
     kiln_figures_add(&figures, atlas, before, after);
     kiln_figures_report(report, &figures);
+    kiln_note_reductions(report, atlas, numbered_mesh, NULL);
     unwrapper->result_count = arena->failed ? 0 : unwrapper->meshes.count;
     return !arena->failed;
 }

@@ -1,5 +1,6 @@
 #include "atlas/atlas.h"
 
+#include "atlas/backdrops.h"
 #include "atlas/pack/pack.h"
 
 #include <math.h>
@@ -31,6 +32,7 @@ typedef struct Charting {
     double longest_side;          // of a chart, in texels
     double texel;                 // in metres
     uint32_t padding;
+    Reductions kept; // when charting again: the charts that stay, which are renumbered
     Batch *batches;
     Charts *charts;
 } Charting;
@@ -63,6 +65,23 @@ static double placed_area(const AtlasInput *input, double *areas, double *larges
     return total;
 }
 
+// Lists the charts of a surface that stay, and gives them their places in that list as numbers.
+static uint32_t take_kept(const Charting *charting, uint32_t surface, uint32_t *charts) {
+    uint32_t count = 0;
+    for (Reduction *kept = charting->kept.items; kept && kept < charting->kept.items + charting->kept.count; kept++) {
+        if (charting->input->placements[kept->placement].surface == surface) {
+            uint32_t at = 0;
+            while (at < count && charts[at] != kept->chart) {
+                at++;
+            }
+            count += at == count;
+            charts[at] = kept->chart;
+            kept->chart = at;
+        }
+    }
+    return count;
+}
+
 static void chart_batch(void *context, size_t index) {
     const Charting *charting = context;
     Batch *batch = &charting->batches[index];
@@ -71,12 +90,20 @@ static void chart_batch(void *context, size_t index) {
         const double texel = charting->texel / (scale > 0 ? scale : 1);
         const ChartSettings settings = {
             .texel = texel, .gutter = texel * charting->padding, .longest_side = texel * charting->longest_side};
-        batch->failed = !kiln_charts_build(charting->pool, &charting->input->surfaces[s], &settings, &batch->arena,
-                                           &charting->charts[s]);
+        const ChartSource *source = &charting->input->surfaces[s];
+        uint32_t kept[KILN_MAX_BACKDROP_CHARTS];
+        const uint32_t kept_count = take_kept(charting, s, kept);
+        batch->failed = kept_count
+                            ? !kiln_charts_rebuild(charting->pool, source, &settings, kept, kept_count, &batch->arena,
+                                                   &charting->charts[s])
+                            : !kiln_charts_build(charting->pool, source, &settings, &batch->arena, &charting->charts[s]);
     }
 }
 
-static bool chart_surfaces(Charting *charting, Arena *arena) {
+static bool chart_surfaces(Charting *charting, const AtlasSettings *settings, double area, Arena *arena) {
+    const double side = area > 0 ? sqrt(area / USUAL_COVERAGE) : 1;
+    charting->texel = settings->density > 0 ? 1 / settings->density : side / settings->size;
+    charting->longest_side = LONGEST_CHART * side / charting->texel;
     const AtlasInput *input = charting->input;
     uint32_t count = 0;
     for (uint32_t s = 0; s < input->surface_count; count++) {
@@ -114,6 +141,14 @@ static bool pack_to_density(Pool *pool, const AtlasInput *input, const AtlasSett
     }
     *atlas = (Atlas){.size = KILN_MAX_ATLAS_SIZE, .size_needed = KILN_MAX(size, atlas->size_needed), .charts = charts};
     return true;
+}
+
+// What a seam costs depends on the size of a texel, so the foreground is charted again once its backdrops are reduced.
+static bool pack_to_size(Charting *charting, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {
+    const Backdrops backdrops = kiln_find_backdrops(charting->input, charting->charts, arena);
+    atlas->reductions = charting->kept = backdrops.reductions;
+    return !arena->failed && (!charting->kept.count || chart_surfaces(charting, settings, backdrops.area, arena)) &&
+           kiln_pack(charting->pool, charting->input, settings, arena, atlas);
 }
 
 static bool is_vast(const ChartSource *source) {
@@ -164,12 +199,9 @@ bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *
     bool done = !scratch.failed && !arena->failed;
     if (done) {
         const double area = placed_area(input, areas, largest_scales);
-        const double side = area > 0 ? sqrt(area / USUAL_COVERAGE) : 1;
-        charting.texel = settings->density > 0 ? 1 / settings->density : side / settings->size;
-        charting.longest_side = LONGEST_CHART * side / charting.texel;
-        done = chart_surfaces(&charting, arena) &&
+        done = chart_surfaces(&charting, settings, area, arena) &&
                (settings->density > 0 ? pack_to_density(pool, input, settings, area, arena, atlas)
-                                      : kiln_pack(pool, input, settings, arena, atlas));
+                                      : pack_to_size(&charting, settings, arena, atlas));
     }
     kiln_arena_free(&scratch);
     return done;

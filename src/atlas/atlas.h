@@ -27,8 +27,21 @@ typedef struct AtlasSettings {
     uint32_t padding; // the least distance between charts, in texels; half of it at the border
     uint32_t effort;  // 1 to 3
     bool block_align; // no two charts touch the same 4x4 block
+    bool may_grow;    // `size` doubles for as long as gutters would take most of the square
     SimdLevel simd;
 } AtlasSettings;
+
+// A chart that has a lower density than the others, since it would have starved them.
+typedef struct Reduction {
+    uint32_t placement;
+    uint32_t chart;
+    double fraction; // of the others' texels a metre
+} Reduction;
+
+typedef struct Reductions {
+    Reduction *items;
+    uint32_t count;
+} Reductions;
 
 typedef struct Atlas {
     uint32_t size;
@@ -39,6 +52,7 @@ typedef struct Atlas {
     double texels_per_metre;
     const Charts *charts;    // for each surface
     const float *const *uvs; // for each placement, two for each point of its surface's charts
+    Reductions reductions;   // none when a density is asked for
 } Atlas;
 
 // False when memory runs out.

@@ -34,3 +34,6 @@ typedef struct ChartSettings {
 // False when memory runs out.
 bool kiln_charts_build(Pool *pool, const ChartSource *source, const ChartSettings *settings, Arena *arena,
                        Charts *charts);
+// Makes `charts` anew, but for those in `kept`, which come first and in that order. False when memory runs out.
+bool kiln_charts_rebuild(Pool *pool, const ChartSource *source, const ChartSettings *settings, const uint32_t *kept,
+                         uint32_t kept_count, Arena *arena, Charts *charts);

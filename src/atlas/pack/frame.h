@@ -24,6 +24,11 @@ typedef struct Piece {
     uint32_t chart;
 } Piece;
 
+// In square metres.
+static inline double kiln_piece_area(const Piece *piece) {
+    return piece->outline->area * piece->scale * piece->scale;
+}
+
 // A point of the outline lies `point * stretch + offset` texels into the box.
 typedef struct Frame {
     double stretch[2];

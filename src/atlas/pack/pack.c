@@ -1,5 +1,6 @@
 #include "atlas/pack/pack.h"
 
+#include "atlas/pack/reduce.h"
 #include "atlas/pack/search.h"
 
 #include <math.h>
@@ -106,16 +107,21 @@ static int bulkier_first(const void *left, const void *right) {
     return a->placement < b->placement ? -1 : 1;
 }
 
-static void list_pieces(const AtlasInput *input, const Outlining *outlining, const Grid *grid, Piece *pieces) {
+static void list_pieces(const AtlasInput *input, const Outlining *outlining, Piece *pieces) {
     uint32_t count = 0;
-    double area = 0;
     for (uint32_t p = 0; p < input->placement_count; p++) {
         const AtlasPlacement placement = input->placements[p];
         for (uint32_t c = 0; c < outlining->charts[placement.surface].count; c++) {
             const Outline *outline = &outlining->outlines[outlining->first_outline[placement.surface] + c];
             pieces[count++] = (Piece){.outline = outline, .scale = placement.scale, .placement = p, .chart = c};
-            area += outline->area * placement.scale * placement.scale;
         }
+    }
+}
+
+static void order_pieces(const Grid *grid, Piece *pieces, uint32_t count) {
+    double area = 0;
+    for (const Piece *piece = pieces; piece < pieces + count; piece++) {
+        area += kiln_piece_area(piece);
     }
     // In metres, were half the square covered.
     const double gutter = (2 * grid->radius + grid->cell) * sqrt(2 * area) / grid->size;
@@ -181,7 +187,7 @@ static bool write_uvs(const AtlasInput *input, const Packing *packing, const Spo
 }
 
 static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *scratch,
-                         Packing *packing, Spot *spots, Atlas *atlas) {
+                         Arena *arena, Packing *packing, Spot *spots, Atlas *atlas) {
     Outlining outlining = {.charts = atlas->charts};
     Piece *pieces = KILN_ALLOC(scratch, Piece, packing->piece_count);
     if (!pieces || !outline_charts(pool, &outlining, input->surface_count, scratch)) {
@@ -189,7 +195,11 @@ static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSetting
     }
     packing->grid =
         kiln_grid_create(settings, atlas->size, cell_for(atlas->size, packing->piece_count, &packing->effort));
-    list_pieces(input, &outlining, &packing->grid, pieces);
+    list_pieces(input, &outlining, pieces);
+    if (settings->density == 0 && !kiln_reduce_pieces(input, pieces, packing->piece_count, arena, atlas)) {
+        return false;
+    }
+    order_pieces(&packing->grid, pieces, packing->piece_count);
     packing->pieces = pieces;
     const bool has_room = packing->grid.cells >= kiln_speck_cells(&packing->grid);
     if (has_room && !kiln_search_density(pool, packing, &atlas->texels_per_metre, spots)) {
@@ -207,11 +217,18 @@ bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *setting
     for (uint32_t p = 0; p < input->placement_count; p++) {
         count += atlas->charts[input->placements[p].surface].count;
     }
+    // At twice the side that specks need, gutters take a quarter of the square before the charts have any length.
+    uint32_t size = atlas->size;
+    while (settings->may_grow && settings->density == 0 && size < KILN_MAX_ATLAS_SIZE &&
+           size_needed(settings, size / 2, count)) {
+        size = KILN_MIN(2 * size, KILN_MAX_ATLAS_SIZE);
+    }
     *atlas = (Atlas){
-        .size = atlas->size,
-        .size_needed = count ? size_needed(settings, atlas->size, count) : 0,
+        .size = size,
+        .size_needed = count ? size_needed(settings, size, count) : 0,
         .chart_count = (uint32_t)KILN_MIN(count, UINT32_MAX),
         .charts = atlas->charts,
+        .reductions = atlas->reductions,
     };
     if (atlas->size_needed) {
         return true;
@@ -222,7 +239,7 @@ bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *setting
                        .simd = settings->simd};
     Spot *spots = KILN_ALLOC(&scratch, Spot, count);
     const bool done = spots &&
-                      (!packing.piece_count || place_pieces(pool, input, settings, &scratch, &packing, spots, atlas)) &&
+                      (!packing.piece_count || place_pieces(pool, input, settings, &scratch, arena, &packing, spots, atlas)) &&
                       write_uvs(input, &packing, spots, arena, atlas);
     kiln_arena_free(&scratch);
     return done;

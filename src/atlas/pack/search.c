@@ -50,7 +50,7 @@ static void measure_pieces(Search *search) {
     const double rim = grid->radius + grid->cell / 2;
     for (uint32_t i = 0; i < search->packing->piece_count; i++) {
         const Piece *piece = &search->packing->pieces[i];
-        search->load.squared += piece->outline->area * piece->scale * piece->scale;
+        search->load.squared += kiln_piece_area(piece);
         search->load.linear += piece->outline->perimeter * piece->scale * rim;
         search->load.constant += 3 * rim * rim;
     }
@@ -146,8 +146,7 @@ static bool converge(Pool *pool, Search *search, double *density, Spot *spots) {
 static bool few_pieces_dominate(const Search *search) {
     double area = 0;
     for (uint32_t i = 0; i < KILN_MIN(search->packing->piece_count, FEW_PIECES); i++) {
-        const Piece *piece = &search->packing->pieces[i];
-        area += piece->outline->area * piece->scale * piece->scale;
+        area += kiln_piece_area(&search->packing->pieces[i]);
     }
     return area > DOMINANT_SHARE * search->load.squared;
 }

@@ -2,8 +2,8 @@
 
 #include "base/buffer.h"
 
-// An entry is this, and then runs of 4-byte words that each start with their number: the lists of each surface's
-// charts, and the UVs of each placement.
+// An entry is this, and then runs of 4-byte words that each start with their number: the reductions, the lists of each
+// surface's charts, and the UVs of each placement.
 typedef struct Figures {
     uint32_t size;
     uint32_t chart_count;
@@ -17,7 +17,7 @@ enum {
 
 static bool key_of(const AtlasInput *input, const AtlasSettings *settings, Digest *key) {
     const double numbers[] = {settings->size,        settings->density,    settings->padding,     settings->effort,
-                              settings->block_align, input->surface_count, input->placement_count};
+                              settings->block_align, settings->may_grow, input->surface_count, input->placement_count};
     ByteBuffer parts = {0};
     kiln_buffer_text(&parts, "atlas");
     kiln_buffer_append(&parts, numbers, sizeof numbers);
@@ -51,6 +51,7 @@ static void store(Cache *cache, Digest key, const AtlasInput *input, const Atlas
     const Figures figures = {atlas->size, atlas->chart_count, atlas->coverage, atlas->texels_per_metre};
     ByteBuffer entry = {0};
     kiln_buffer_append(&entry, &figures, sizeof figures);
+    append_run(&entry, atlas->reductions.items, atlas->reductions.count * sizeof(Reduction) / WORD);
     for (uint32_t i = 0; i < input->surface_count; i++) {
         const Charts *charts = &atlas->charts[i];
         append_run(&entry, &charts->count, 1);
@@ -87,6 +88,8 @@ static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atla
     Figures figures;
     memcpy(&figures, entry.data, sizeof figures);
     const uint8_t *at = entry.data + sizeof figures;
+    const uint32_t reduction_count = (uint32_t)(kiln_load_u64(at) * WORD / sizeof(Reduction));
+    const Reductions reductions = {KILN_COPY(arena, Reduction, take_run(&at), reduction_count), reduction_count};
     for (uint32_t i = 0; i < input->surface_count; i++) {
         charts[i].count = kiln_load_u32(take_run(&at));
         charts[i].first_triangle = take_run(&at);
@@ -98,8 +101,8 @@ static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atla
     for (uint32_t i = 0; i < input->placement_count; i++) {
         uvs[i] = take_run(&at);
     }
-    *atlas = (Atlas){figures.size, 0, figures.chart_count, figures.coverage, figures.texels_per_metre, charts, uvs};
-    return true;
+    *atlas = (Atlas){figures.size, 0, figures.chart_count, figures.coverage, figures.texels_per_metre, charts, uvs, reductions};
+    return !arena->failed;
 }
 
 bool kiln_atlas_get(const Work *work, const AtlasInput *input, const AtlasSettings *settings, Arena *arena,

@@ -51,8 +51,30 @@ json_t *kiln_figures_json(const AtlasFigures *figures) {
                      (json_int_t)cells[5].number);
 }
 
+void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfPlacement *place_of, const void *context) {
+    const Reductions reductions = atlas->reductions;
+    for (uint32_t first = 0, end = 0; first < reductions.count; first = end) {
+        const uint32_t placement = reductions.items[first].placement;
+        double fraction = 1;
+        for (; end < reductions.count && reductions.items[end].placement == placement; end++) {
+            fraction = KILN_MIN(fraction, reductions.items[end].fraction);
+        }
+        kiln_diagnose(report, CODE_LIGHTMAP_DENSITY_REDUCED, place_of(context, placement),
+                      "%u chart%s would have left little of the atlas to the others, and so get%s %s%.3g texels a metre "
+                      "where those get %.3g",
+                      end - first, kiln_plural(end - first), end - first == 1 ? "s" : "",
+                      end - first == 1 ? "" : "as few as ", fraction * atlas->texels_per_metre,
+                      atlas->texels_per_metre);
+    }
+}
+
 bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, const AtlasSettings *settings) {
     if (atlas->size_needed == 0) {
+        if (settings->density == 0 && atlas->size > settings->size) {
+            kiln_diagnose(report, CODE_LIGHTMAP_ENLARGED, place,
+                          "the atlas has %u texels a side, as the gutters of %u charts would fill much of %u",
+                          atlas->size, atlas->chart_count, settings->size);
+        }
         return true;
     }
     if (atlas->size_needed > KILN_MAX_ATLAS_SIZE) {

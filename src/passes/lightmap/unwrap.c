@@ -104,13 +104,27 @@ static size_t weigh_site(const void *context, size_t index) {
                                                      : 0;
 }
 
+typedef struct SheetOfPlan {
+    const LightmapPlan *plan;
+    const Sheet *sheet;
+} SheetOfPlan;
+
+static Place mesh_of_placement(const void *context, uint32_t placement) {
+    const SheetOfPlan *of = context;
+    return kiln_place(of->plan->document, KIND_MESH, of->plan->sites[of->sheet->sites[placement]].mesh);
+}
+
 static bool check_sheets(const LightmapPlan *plan) {
     bool ok = true;
     for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
         const Place place = plan->settings->per_mesh
                                 ? kiln_place(plan->document, KIND_MESH, plan->sites[sheet->sites[0]].mesh)
                                 : KILN_WHOLE_FILE;
-        ok &= kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &plan->settings->atlas);
+        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &plan->settings->atlas)) {
+            kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_placement, &(SheetOfPlan){plan, sheet});
+        } else {
+            ok = false;
+        }
     }
     return ok;
 }

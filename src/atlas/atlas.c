@@ -93,10 +93,10 @@ static void chart_batch(void *context, size_t index) {
         const ChartSource *source = &charting->input->surfaces[s];
         uint32_t kept[KILN_MAX_BACKDROP_CHARTS];
         const uint32_t kept_count = take_kept(charting, s, kept);
-        batch->failed = kept_count
-                            ? !kiln_charts_rebuild(charting->pool, source, &settings, kept, kept_count, &batch->arena,
-                                                   &charting->charts[s])
-                            : !kiln_charts_build(charting->pool, source, &settings, &batch->arena, &charting->charts[s]);
+        batch->failed =
+            kept_count ? !kiln_charts_rebuild(charting->pool, source, &settings, kept, kept_count, &batch->arena,
+                                              &charting->charts[s])
+                       : !kiln_charts_build(charting->pool, source, &settings, &batch->arena, &charting->charts[s]);
     }
 }
 

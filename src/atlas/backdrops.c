@@ -1,6 +1,7 @@
 // A backdrop is an outlier twice over: each of its charts is larger than all the smaller charts together, and its
-// triangles are far coarser than theirs. The walls of a furnished room fail the first test, and a scan with loose specks
-// fails the second. Backdrops come in tiers, such as a sky and then a sea, and the density within a tier stays even.
+// triangles are far coarser than theirs. The walls of a furnished room fail the first test, and a scan with loose
+// specks fails the second. Backdrops come in tiers, such as a sky and then a sea, and the density within a tier stays
+// even.
 #include "atlas/backdrops.h"
 
 #include <math.h>

@@ -145,11 +145,27 @@ test('a mesh without UVs gets TEXCOORD_0 too', async () => {
     assertAtlas(litFaces(asset, 'Thing'), 128);
 });
 
-test('a TEXCOORD_1 that nothing samples is replaced', async () => {
-    const { asset, report } = await bake(modelOf({ ...BALL, TEXCOORD_0: uvSet(3), TEXCOORD_1: uvSet(5) }), ...OPTIONS);
-    assert.equal(setsOf(asset.primitive()), 2);
-    assertAtlas(litFaces(asset, 'Thing'), 128);
-    diagnostic(report, 'UV_SET_REPLACED');
+test('a TEXCOORD_1 that nothing samples moves to a free set, and only once', async () => {
+    const model = modelOf({ ...BALL, TEXCOORD_0: uvSet(3), TEXCOORD_1: uvSet(5), TEXCOORD_2: uvSet(7) });
+    const first = await bake(model, ...OPTIONS);
+    diagnostic(first.report, 'UV_SET_MOVED');
+    const second = await bake(first.asset.bytes, ...lightmap(96));
+    diagnostic(second.report, 'UV_SET_REPLACED');
+    for (const [{ asset }, size] of [[first, 128], [second, 96]]) {
+        assert.equal(setsOf(asset.primitive()), 4);
+        assert.deepEqual(mapping(asset, 'Thing', 3), mapping(Asset.of(model), 'Thing', 1));
+        assert.deepEqual(mapping(asset, 'Thing', 2), mapping(Asset.of(model), 'Thing', 2));
+        assertAtlas(litFaces(asset, 'Thing'), size);
+    }
+});
+
+test('a mesh that an earlier bake skipped does not lose its own TEXCOORD_1 to the next', async () => {
+    const model = modelOf(cube());
+    model.object('Late', { ...BALL, TEXCOORD_0: uvSet(3), TEXCOORD_1: uvSet(5) });
+    const { asset } = await bake((await bake(model, ...OPTIONS, '--skip', 'Late')).asset.bytes, ...OPTIONS);
+    assertAtlas(litFaces(asset, 'Thing', 'Late'), 128);
+    assert.deepEqual(mapping(asset, 'Late', 2), mapping(Asset.of(model), 'Late', 1));
+    assert.equal(setsOf(asset.primitive('Thing')), 2);
 });
 
 test('a sampled TEXCOORD_1 moves with its morph, and the material follows', async () => {
@@ -197,4 +213,65 @@ test('every user of a moved material finds its UVs, whether skipped or short of 
         assert.deepEqual(mapping(asset, name, texCoord), mapping(source, name, 1));
     }
     assert.deepEqual(mapping(asset, 'Rich', 2), mapping(source, 'Rich', 2));
+});
+
+const UNITY = [...OPTIONS, '--profile', 'unity'];
+
+test('where materials sample two sets only, one on TEXCOORD_1 alone moves to TEXCOORD_0', async () => {
+    const model = new Model();
+    const targets = [{ TEXCOORD_0: model.accessor(uvSet(11), 'VEC2'), TEXCOORD_1: model.accessor(uvSet(7), 'VEC2') }];
+    const material = sampling(model, 'Shade', { texCoord: 1 });
+    model.object('Thing', { ...BALL, TEXCOORD_0: uvSet(3), TEXCOORD_1: uvSet(5) }, { material, targets });
+    const { asset } = await bake(model, ...UNITY);
+    assert.equal(asset.json.materials[0].occlusionTexture.texCoord, 0);
+    assert.deepEqual(mapping(asset, 'Thing', 0), mapping(Asset.of(model), 'Thing', 1));
+    assert.deepEqual(mapping(asset, 'Thing', 2), mapping(Asset.of(model), 'Thing', 0));
+    assertAtlas(litFaces(asset, 'Thing'), 128);
+});
+
+test('a material on both of two sets gives one up if they are equal, and otherwise keeps them', async () => {
+    const model = new Model();
+    for (const [name, seed] of [['Equal', 3], ['Distinct', 5]]) {
+        const material = sampling(model, name, { texCoord: 1 });
+        model.json.materials[material].emissiveTexture = { index: 0 };
+        model.object(name, { ...BALL, TEXCOORD_0: uvSet(3), TEXCOORD_1: uvSet(seed) }, { material });
+    }
+    const unlimited = (await bake(model, ...OPTIONS)).asset;
+    for (const input of [model, unlimited.bytes]) {
+        const { asset, report } = await bake(input, ...UNITY);
+        assert.deepEqual(asset.json.materials.map(({ occlusionTexture }) => occlusionTexture.texCoord), [0, 1]);
+        assertAtlas(litFaces(asset, 'Equal'), 128);
+        assert.deepEqual(mapping(asset, 'Equal', 0), mapping(Asset.of(model), 'Equal', 1));
+        for (const set of [0, 1]) {
+            assert.deepEqual(mapping(asset, 'Distinct', set), mapping(Asset.of(model), 'Distinct', set));
+        }
+        assert.equal(diagnostic(report, 'UV_SETS_FULL').pointer, '/meshes/1');
+        assert.ok((await bake(asset.bytes, ...UNITY)).asset.bytes.equals(asset.bytes));
+    }
+});
+
+test('what an engine does not draw takes no texels, and a drawn collider does', async () => {
+    const model = modelOf(cube());
+    const hidden = ['Wall-colonly', 'Floor-navmesh', 'Hill-occonly', 'UCX_Thing_01'];
+    for (const name of [...hidden, 'Crate-col']) model.root({ name, mesh: 0 });
+    const { asset, report } = await bake(model, ...OPTIONS);
+    const { coverage } = assertAtlas(litFaces(asset, 'Thing', 'Crate-col'), 128);
+    assert.ok(Math.abs(coverage - report.lightmap.coverage) < 0.001);
+    for (const name of hidden) assert.deepEqual(asset.drawn(asset.primitive(name)), Asset.of(model).geometry()[0][0]);
+});
+
+test("an animation pointer to a mesh's weights moves every copy of it", async () => {
+    const model = new Model();
+    const targets = [{ POSITION: model.bounded(BALL.POSITION, 'VEC3') }];
+    model.object('Thing', BALL, { targets });
+    model.json.meshes[0].weights = [0];
+    model.root({ name: 'Twin', mesh: 0 });
+    model.use('KHR_animation_pointer');
+    const extensions = { KHR_animation_pointer: { pointer: '/meshes/0/weights' } };
+    model.clip('Swell', { path: 'pointer', extensions }, [0, 1], 'SCALAR');
+    const { json } = (await bake(model, ...OPTIONS)).asset;
+    assert.deepEqual(
+        json.animations[0].channels.map(({ target }) => target.extensions.KHR_animation_pointer.pointer),
+        json.nodes.map(({ mesh }) => `/meshes/${mesh}/weights`),
+    );
 });

@@ -43,7 +43,7 @@ test('a profile is a name or a file, and a mistake in either gets a suggestion',
 
 test('a profile picks the LOD style unless one is given', () => {
     const folder = new Folder({ 'in.glb': modelOf(sphere(40)) });
-    const args = ['bake', 'in.glb', '--lod', '0.5', '--profile', 'three'];
+    const args = ['bake', 'in.glb', '--lod', '0.5', '--profile', 'godot'];
     folder.reports([...args, '-o', 'a.glb'], 0);
     folder.reports([...args, '-o', 'b.glb', '--lod-style', 'msft'], 0);
     assert.deepEqual(folder.files(), ['a.glb', 'a_LOD1.glb', 'b.glb', 'in.glb']);
@@ -296,4 +296,50 @@ test("kiln's own layouts raise no alarm, even without their record", async () =>
         const unsigned = Buffer.from(asset.bytes.toString('latin1').replaceAll('"lightmap"', '"whatever"'), 'latin1');
         for (const bytes of [asset.bytes, unsigned]) assert.deepEqual(found(check(bytes, 0), /LIGHTMAP/), []);
     }
+});
+
+test('a material on a UV set that the engine cannot sample is found, and moved if a set is spare', async () => {
+    const model = new Model();
+    const index = model.texture(png(gradient(4, 4)));
+    const material = model.add('materials', { emissiveTexture: { index }, occlusionTexture: { index, texCoord: 2 } });
+    const sets = Object.fromEntries(range(3).map((set) => [`TEXCOORD_${set}`, range(8).map((i) => (i + set) / 16)]));
+    model.object('Thing', { ...quad(), ...sets }, { material });
+    check(model, 0, '--profile', 'three');
+    diagnostic(check(model, 1, '--profile', 'unity'), 'UV_SET_UNSUPPORTED');
+    const { asset } = await bake(model, '--profile', 'unity', '--fix', '--no-optimize');
+    assert.equal(asset.json.materials[0].occlusionTexture.texCoord, 1);
+    const valuesOf = (set) => [...asset.values(asset.primitive().attributes[`TEXCOORD_${set}`])];
+    assert.deepEqual(range(3).map(valuesOf), [sets.TEXCOORD_0, sets.TEXCOORD_2, sets.TEXCOORD_1]);
+    model.json.materials[0].normalTexture = { index, texCoord: 1 };
+    check((await bake(model, '--profile', 'unity', '--fix')).asset.bytes, 1, '--profile', 'unity');
+});
+
+test('integer morph keys are found where the engine misreads them, and become floats', async () => {
+    const model = new Model();
+    model.object('Thing', quad(), { targets: [{ POSITION: model.bounded(quad().POSITION, 'VEC3') }] });
+    model.clip('Swell', { node: 0, path: 'weights' }, Uint8Array.of(0, 255), 'SCALAR');
+    model.json.accessors[model.json.animations[0].samplers[0].output].normalized = true;
+    check(model, 0, '--profile', 'three');
+    diagnostic(check(model, 1, '--profile', 'unity'), 'MORPH_KEYS_UNSUPPORTED');
+    const { asset } = await bake(model, '--profile', 'unity', '--fix');
+    const { output } = asset.json.animations[0].samplers[0];
+    assert.deepEqual([asset.json.accessors[output].componentType, ...asset.values(output)], [5126, 0, 1]);
+});
+
+test('too many levels, and levels on GPU instances, are found where the engine cannot load them', () => {
+    const chain = (levels, more) => {
+        const model = modelOf(quad());
+        model.use('MSFT_lod');
+        const ids = range(levels - 1).map(() => model.add('nodes', { mesh: 0 }));
+        model.json.nodes[0].extensions = { MSFT_lod: { ids }, ...more?.(model) };
+        return model;
+    };
+    const instancing = (model) => {
+        model.use('EXT_mesh_gpu_instancing');
+        return { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION: model.accessor([0, 0, 0], 'VEC3') } } };
+    };
+    check(chain(8), 0, '--profile', 'unity');
+    diagnostic(check(chain(9), 1, '--profile', 'unity'), 'TOO_MANY_LEVELS');
+    diagnostic(check(chain(2, instancing), 1, '--profile', 'unity'), 'INSTANCED_LEVELS_UNSUPPORTED');
+    check(chain(9, instancing), 0);
 });

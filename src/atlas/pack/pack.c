@@ -238,9 +238,10 @@ bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *setting
                        .effort = EFFORTS[KILN_MAX(1, KILN_MIN(settings->effort, KILN_COUNT_OF(EFFORTS))) - 1],
                        .simd = settings->simd};
     Spot *spots = KILN_ALLOC(&scratch, Spot, count);
-    const bool done = spots &&
-                      (!packing.piece_count || place_pieces(pool, input, settings, &scratch, arena, &packing, spots, atlas)) &&
-                      write_uvs(input, &packing, spots, arena, atlas);
+    const bool done =
+        spots &&
+        (!packing.piece_count || place_pieces(pool, input, settings, &scratch, arena, &packing, spots, atlas)) &&
+        write_uvs(input, &packing, spots, arena, atlas);
     kiln_arena_free(&scratch);
     return done;
 }

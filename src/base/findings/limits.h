@@ -5,6 +5,10 @@
 #define KILN_LIMIT_FINDINGS(FINDING) \
     FINDING(TOO_MANY_JOINTS, ERROR, LIMIT, LOSSY, "Bake with --fix, which folds the least influential joints into their ancestors.") \
     FINDING(TOO_MANY_MORPH_TARGETS, ERROR, LIMIT, BLOCKING, "Remove shape keys in the modelling tool, or split the mesh.") \
+    FINDING(MORPH_KEYS_UNSUPPORTED, ERROR, LIMIT, LOSSLESS, "Bake with --fix, which stores them as floats.") \
+    FINDING(UV_SET_UNSUPPORTED, ERROR, LIMIT, LOSSLESS, "Bake with --fix, which moves the UVs to a set that no texture reads; if there is none, use fewer sets.") \
+    FINDING(TOO_MANY_LEVELS, ERROR, LIMIT, BLOCKING, "Bake the source again with this profile, or with fewer levels.") \
+    FINDING(INSTANCED_LEVELS_UNSUPPORTED, ERROR, LIMIT, BLOCKING, "Bake the source again with this profile, or make each instance a node.") \
     FINDING(TEXTURE_TOO_LARGE, ERROR, LIMIT, LOSSY, "Bake with --fix, which shrinks it, or raise --max-size.") \
     FINDING(IMAGE_FORMAT_UNSUPPORTED, ERROR, LIMIT, LOSSLESS, "Bake with --fix, which converts JPEG, WebP and KTX2; save any other as PNG.") \
     FINDING(EXTENSION_UNSUPPORTED, ERROR, LIMIT, BLOCKING, "Export without it, or bake with --drop-extension NAME.") \

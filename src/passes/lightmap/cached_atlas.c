@@ -16,7 +16,7 @@ enum {
 };
 
 static bool key_of(const AtlasInput *input, const AtlasSettings *settings, Digest *key) {
-    const double numbers[] = {settings->size,        settings->density,    settings->padding,     settings->effort,
+    const double numbers[] = {settings->size,        settings->density,  settings->padding,    settings->effort,
                               settings->block_align, settings->may_grow, input->surface_count, input->placement_count};
     ByteBuffer parts = {0};
     kiln_buffer_text(&parts, "atlas");
@@ -101,7 +101,8 @@ static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atla
     for (uint32_t i = 0; i < input->placement_count; i++) {
         uvs[i] = take_run(&at);
     }
-    *atlas = (Atlas){figures.size, 0, figures.chart_count, figures.coverage, figures.texels_per_metre, charts, uvs, reductions};
+    *atlas = (Atlas){figures.size, 0,   figures.chart_count, figures.coverage, figures.texels_per_metre,
+                     charts,       uvs, reductions};
     return !arena->failed;
 }
 

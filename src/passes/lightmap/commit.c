@@ -2,24 +2,9 @@
 #include "gltf/clone.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
+#include "gltf/references.h"
 #include "passes/lightmap/figures.h"
 #include "passes/lightmap/plan.h"
-
-#include <string.h>
-
-static void set_attribute(Attributes *attributes, const char *name, uint32_t accessor, Arena *arena) {
-    for (uint32_t i = 0; i < attributes->count; i++) {
-        if (strcmp(attributes->items[i].name, name) == 0) {
-            attributes->items[i].accessor = accessor;
-            return;
-        }
-    }
-    Attribute *items = KILN_ALLOC(arena, Attribute, attributes->count + 1);
-    if (items) {
-        attributes->items = memcpy(items, attributes->items, attributes->count * sizeof *items);
-        items[attributes->count++] = (Attribute){name, accessor};
-    }
-}
 
 // All placements of a shape share everything but their UVs.
 static void add_shared_accessors(Document *document, SplitPrimitive *split, uint32_t stream_count) {
@@ -44,15 +29,15 @@ static void fill_primitive(Document *document, Primitive *primitive, SplitPrimit
     const Accessor lightmap = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC2), split->split.sources.count, uvs);
     const uint32_t added = KILN_ADD(document, accessors, lightmap);
     if (kiln_attribute(primitive->attributes, "TEXCOORD_0") == KILN_NONE) {
-        set_attribute(&primitive->attributes, "TEXCOORD_0", added, arena);
+        kiln_attribute_set(&primitive->attributes, "TEXCOORD_0", added, arena);
     }
-    set_attribute(&primitive->attributes, "TEXCOORD_1", added, arena);
+    kiln_attribute_set(&primitive->attributes, "TEXCOORD_1", added, arena);
     // A morph of the old set would move the new one. It is zeroed, as a target may not be left empty.
     for (uint32_t t = 0; t < primitive->target_count; t++) {
         if (kiln_attribute(primitive->targets[t], "TEXCOORD_1") != KILN_NONE) {
             const Accessor still = kiln_accessor_over(lightmap.format, lightmap.count,
                                                       KILN_ZEROED(arena, float, (size_t)lightmap.count * 2));
-            set_attribute(&primitive->targets[t], "TEXCOORD_1", KILN_ADD(document, accessors, still), arena);
+            kiln_attribute_set(&primitive->targets[t], "TEXCOORD_1", KILN_ADD(document, accessors, still), arena);
         }
     }
 }
@@ -76,6 +61,33 @@ static void commit_site(const LightmapPlan *plan, const Site *site, const Mesh *
         document->meshes.items[site->mesh] = mesh;
         *is_taken = true;
     }
+}
+
+static uint32_t animated_mesh(const Channel *channel) {
+    PointerTarget target;
+    return kiln_channel_pointer(channel, &target) && target.kind == KIND_MESH ? target.index : KILN_NONE;
+}
+
+// An animation pointer to a mesh's weights moved every node that drew it, so each copy gets a channel of its own.
+static void animate_copies(const LightmapPlan *plan, const Buckets *copies, Animation *clip) {
+    size_t count = clip->channel_count;
+    for (uint32_t c = 0; c < clip->channel_count; c++) {
+        const uint32_t mesh = animated_mesh(&clip->channels[c]);
+        count += mesh == KILN_NONE ? 0 : kiln_bucket_size(copies, mesh);
+    }
+    Channel *channels =
+        count > clip->channel_count ? KILN_ALLOC(kiln_document_arena(plan->document), Channel, count) : NULL;
+    uint32_t end = clip->channel_count;
+    for (uint32_t c = 0; channels && c < clip->channel_count; c++) {
+        channels[c] = clip->channels[c];
+        const uint32_t mesh = animated_mesh(&channels[c]);
+        for (uint32_t i = 0; mesh != KILN_NONE && i < kiln_bucket_size(copies, mesh); i++) {
+            channels[end] = kiln_clone_channel(plan->document->storage, &channels[c]);
+            kiln_channel_retarget(plan->document, &channels[end++], *plan->sites[kiln_bucket(copies, mesh)[i]].slot);
+        }
+    }
+    clip->channels = channels ? channels : clip->channels;
+    clip->channel_count = end;
 }
 
 static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, const Mesh *originals,
@@ -109,7 +121,9 @@ static void record(const LightmapPlan *plan, const Mesh *originals) {
     }
     kiln_figures_report(plan->work->report, &total);
     json_t *note = kiln_figures_json(&total);
-    kiln_document_arena(document)->failed |= json_object_update_new(note, kiln_lightmap_request(plan)) != 0;
+    // The digest is filled in once the later passes have run.
+    kiln_document_arena(document)->failed |=
+        json_object_update(note, plan->request) != 0 || json_object_set_new(note, "digest", json_string("")) != 0;
     kiln_own_extra_set(document->storage, &document->rest, "lightmap", note);
 }
 
@@ -118,7 +132,9 @@ bool kiln_lightmap_commit(LightmapPlan *plan) {
     const Arena *arena = kiln_document_arena(document);
     const Mesh *originals = KILN_COPY(&plan->scratch, Mesh, document->meshes.items, document->meshes.count);
     bool *is_taken = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
-    if (!originals || !is_taken) {
+    uint32_t *copied = kiln_unset_indices(&plan->scratch, plan->site_count);
+    const uint32_t mesh_count = document->meshes.count;
+    if (!originals || !is_taken || !copied) {
         return false;
     }
     for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
@@ -128,8 +144,16 @@ bool kiln_lightmap_commit(LightmapPlan *plan) {
         if (site->role == SITE_SHARING) {
             *site->slot = *plan->sites[site->shares].slot;
         } else if (site->role != SITE_SKIPPED) {
+            copied[site - plan->sites] = is_taken[site->mesh] ? site->mesh : KILN_NONE;
             commit_site(plan, site, &originals[site->mesh], &is_taken[site->mesh]);
         }
+    }
+    const Buckets copies = kiln_buckets_create(&plan->scratch, copied, plan->site_count, mesh_count);
+    if (plan->scratch.failed) {
+        return false;
+    }
+    for (uint32_t a = 0; !arena->failed && a < document->animations.count; a++) {
+        animate_copies(plan, &copies, &document->animations.items[a]);
     }
     if (!arena->failed) {
         record(plan, originals);

@@ -59,12 +59,12 @@ void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfPlacement *
         for (; end < reductions.count && reductions.items[end].placement == placement; end++) {
             fraction = KILN_MIN(fraction, reductions.items[end].fraction);
         }
-        kiln_diagnose(report, CODE_LIGHTMAP_DENSITY_REDUCED, place_of(context, placement),
-                      "%u chart%s would have left little of the atlas to the others, and so get%s %s%.3g texels a metre "
-                      "where those get %.3g",
-                      end - first, kiln_plural(end - first), end - first == 1 ? "s" : "",
-                      end - first == 1 ? "" : "as few as ", fraction * atlas->texels_per_metre,
-                      atlas->texels_per_metre);
+        kiln_diagnose(
+            report, CODE_LIGHTMAP_DENSITY_REDUCED, place_of(context, placement),
+            "%u chart%s would have left little of the atlas to the others, and so get%s %s%.3g texels a metre "
+            "where those get %.3g",
+            end - first, kiln_plural(end - first), end - first == 1 ? "s" : "", end - first == 1 ? "" : "as few as ",
+            fraction * atlas->texels_per_metre, atlas->texels_per_metre);
     }
 }
 

@@ -61,6 +61,8 @@ typedef struct Sheet {
 typedef struct LightmapPlan {
     const Work *work;
     const LightmapSettings *settings;
+    const Limits *limits;
+    json_t *request;
     Document *document;
     Arena scratch;
     Site *sites;
@@ -76,15 +78,16 @@ typedef struct LightmapPlan {
 
 // The stages, in order. Each returns false when memory runs out, or after adding an error.
 bool kiln_lightmap_find_sites(LightmapPlan *plan, TextList skip);
+bool kiln_lightmap_free_uv_sets(LightmapPlan *plan);
 bool kiln_lightmap_group(LightmapPlan *plan);
 bool kiln_lightmap_unwrap(LightmapPlan *plan);
 bool kiln_lightmap_project(LightmapPlan *plan);
 bool kiln_lightmap_preview(const LightmapPlan *plan);
 bool kiln_lightmap_commit(LightmapPlan *plan);
 
-// The settings, and how many nodes draw a mesh, as the file records them; a new reference.
-json_t *kiln_lightmap_request(const LightmapPlan *plan);
+// The settings and the counts of sites, as the file records them; a new reference.
+json_t *kiln_lightmap_request(const LightmapPlan *plan, TextList skip);
+// Whether an earlier bake of this geometry with this request has left UVs on everything that needs them.
+bool kiln_lightmap_is_current(const LightmapPlan *plan);
 // Splits each primitive of a shape by a key for each corner of its soup. Check the arena afterwards.
 void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results);
-// Moves TEXCOORD_1 out of the way wherever a material of these meshes samples it. Check the document's arena.
-void kiln_move_sampled_uvs(Document *document, const bool *is_lightmapped, Report *report);

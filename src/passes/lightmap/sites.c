@@ -8,7 +8,7 @@
 typedef enum Reason {
     REASON_NONE,
     REASON_NAMED,
-    REASON_COLLISION,
+    REASON_HIDDEN,
     REASON_SKINNED,
     REASON_INSTANCED,
     REASON_UNPLACED,
@@ -20,7 +20,7 @@ typedef struct Survey {
     LightmapPlan *plan;
     Hierarchy hierarchy;
     Matrix *world;
-    const Skip *skips;
+    const Roles *roles;
     const ChainLink *chains;
     bool *is_placed;
     uint32_t counts[REASON_COUNT];
@@ -55,8 +55,8 @@ static void place_nodes(const Survey *survey, uint32_t *stands_under) {
 static Reason reason_to_skip(const Survey *survey, uint32_t index, uint32_t mesh) {
     const Document *document = survey->plan->document;
     const Node *node = &document->nodes.items[index];
-    if (survey->skips[index] != SKIP_NONE) {
-        return survey->skips[index] == SKIP_NAMED ? REASON_NAMED : REASON_COLLISION;
+    if (!kiln_may_change_geometry(survey->roles[index])) {
+        return kiln_is_drawn(survey->roles[index]) ? REASON_NAMED : REASON_HIDDEN;
     }
     if (node->skin != KILN_NONE ||
         (!survey->plan->settings->per_mesh && kiln_extension(node->object.rest, KILN_INSTANCING))) {
@@ -133,7 +133,7 @@ static void add_sites(Survey *survey, bool *has_swaps) {
 static void note_skipped(const Survey *survey) {
     static const char *const REASONS[REASON_COUNT] = {
         [REASON_NAMED] = "named by --skip",
-        [REASON_COLLISION] = "named as a collision shape",
+        [REASON_HIDDEN] = "named as a collision shape, an occluder or something else that is not drawn",
         [REASON_SKINNED] = "skinned",
         [REASON_INSTANCED] = "GPU instances cannot have texels of their own; --lightmap-scope mesh takes them",
         [REASON_UNPLACED] = "in no scene",
@@ -158,7 +158,7 @@ bool kiln_lightmap_find_sites(LightmapPlan *plan, TextList skip) {
     Arena *scratch = &plan->scratch;
     Survey survey = {plan, .hierarchy = kiln_hierarchy_build(document, scratch)};
     survey.world = kiln_world_matrices(document, &survey.hierarchy, scratch);
-    survey.skips = kiln_find_skipped(document, &survey.hierarchy, skip, scratch);
+    survey.roles = kiln_find_node_roles(document, &survey.hierarchy, skip, (TextList){0}, scratch);
     survey.chains = scratch->failed ? NULL : kiln_find_chains(document, &survey.hierarchy, scratch);
     survey.is_placed = KILN_ZEROED(scratch, bool, document->nodes.count);
     uint32_t *stands_under = KILN_ALLOC(scratch, uint32_t, document->nodes.count);

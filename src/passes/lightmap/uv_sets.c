@@ -1,145 +1,162 @@
-// Frees TEXCOORD_1 for the lightmap, where a material samples it.
-#include "base/union_find.h"
-#include "gltf/extensions.h"
+// Frees TEXCOORD_1 for the lightmap, without losing what it held.
 #include "gltf/json.h"
+#include "gltf/primitive.h"
 #include "passes/lightmap/plan.h"
+#include "passes/uv_moves.h"
 
-#include <string.h>
+typedef struct Freeing {
+    LightmapPlan *plan;
+    UvFamilies families;
+    bool *is_lightmapped; // for each mesh
+    bool *is_wanted;      // for each family: whether lightmap UVs are to replace a TEXCOORD_1 of one of its primitives
+    bool *can_move;       // for each family
+    bool *reads_second;   // for each family, before any move
+} Freeing;
 
-// Every textureInfo has a texCoord, and so does KHR_texture_transform, in any extension. Points those that sample set 1
-// at `set` unless that is 1, and returns whether there are any.
-static bool retarget(json_t *json, uint32_t set) {
-    bool found = kiln_json_index_or(json, "texCoord", 0) == 1;
-    if (found && set != 1 && json_integer_set(json_object_get(json, "texCoord"), set) != 0) {
-        json_real_set(json_object_get(json, "texCoord"), set);
-    }
-    for (size_t i = 0; i < json_array_size(json); i++) {
-        found |= retarget(json_array_get(json, i), set);
-    }
-    for (void *member = json_object_iter(json); member; member = json_object_iter_next(json, member)) {
-        found |= strcmp(json_object_iter_key(member), "extras") != 0 && retarget(json_object_iter_value(member), set);
-    }
-    return found;
+static bool loses_second_set(const Freeing *freeing, uint32_t mesh, const Primitive *primitive) {
+    const Document *document = freeing->plan->document;
+    return freeing->is_lightmapped[mesh] && kiln_attribute(primitive->attributes, "TEXCOORD_1") != KILN_NONE &&
+           kiln_is_workable(document, &document->meshes.items[mesh], primitive);
 }
 
-// Materials that meet on a primitive, as variants or levels, must agree on the new set: they form a family.
-typedef struct Families {
-    const Document *document;
-    uint32_t *sets;
-    bool *samples;       // for each material
-    bool *moves;         // for each family: whether a lightmapped primitive has one of its materials
-    uint32_t *set_count; // the most that any primitive of the family has, and so its first free set
-} Families;
-
-static uint32_t join_material(const Families *families, uint32_t family, uint32_t material) {
-    const json_t *ids =
-        material == KILN_NONE
-            ? NULL
-            : json_object_get(kiln_extension(families->document->materials.items[material].object.rest, KILN_MSFT_LOD),
-                              "ids");
-    for (size_t i = 0; i <= json_array_size(ids); i++) {
-        if (i) {
-            kiln_json_to_index(json_array_get(ids, i - 1), &material);
+// An engine gives a mesh one rectangle of its lightmap, so a mesh gets lightmap UVs on all its primitives or on none.
+static void choose_meshes(const Freeing *freeing) {
+    const Document *document = freeing->plan->document;
+    for (uint32_t m = 0; m < document->meshes.count; m++) {
+        const Mesh *mesh = &document->meshes.items[m];
+        for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+            const uint32_t family = kiln_uv_family_of(&freeing->families, &mesh->primitives[p]);
+            if (family != KILN_NONE && !freeing->can_move[family] &&
+                loses_second_set(freeing, m, &mesh->primitives[p])) {
+                freeing->is_lightmapped[m] = false;
+                kiln_diagnose(freeing->plan->work->report, CODE_UV_SETS_FULL, kiln_place(document, KIND_MESH, m),
+                              "it keeps its own TEXCOORD_1 and gets no lightmap UVs, as its material needs all %u UV "
+                              "sets that %s can sample",
+                              freeing->families.max_sets, freeing->plan->limits->engine);
+            }
         }
-        if (material != KILN_NONE && families->samples[material]) {
-            family = kiln_sets_join(families->sets, family == KILN_NONE ? material : family, material);
-        }
-    }
-    return family;
-}
-
-// KILN_NONE when none of the primitive's materials samples set 1.
-static uint32_t family_of(const Families *families, const Primitive *primitive) {
-    const json_t *mappings = json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
-    uint32_t family = join_material(families, KILN_NONE, primitive->material);
-    for (size_t i = 0; i < json_array_size(mappings); i++) {
-        family =
-            join_material(families, family, kiln_json_index_or(json_array_get(mappings, i), "material", KILN_NONE));
-    }
-    return family;
-}
-
-static uint32_t count_sets(Attributes attributes) {
-    uint32_t count = 0;
-    while (kiln_attribute_of_set(attributes, "TEXCOORD", count) != KILN_NONE) {
-        count++;
-    }
-    return count;
-}
-
-// Set numbers may have no gaps, so any between repeat it too.
-static void repeat_second_set(Attributes *attributes, uint32_t first, uint32_t last, Arena *arena) {
-    const uint32_t accessor = kiln_attribute(*attributes, "TEXCOORD_1");
-    Attribute *items =
-        accessor == KILN_NONE ? NULL : KILN_ALLOC(arena, Attribute, attributes->count + last - first + 1);
-    if (items) {
-        attributes->items = memcpy(items, attributes->items, attributes->count * sizeof *items);
-        for (uint32_t set = first; set <= last; set++) {
-            const char *name = kiln_arena_format(arena, "TEXCOORD_%u", set);
-            if (name && kiln_attribute(*attributes, name) == KILN_NONE) {
-                items[attributes->count++] = (Attribute){name, accessor};
+        for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+            const uint32_t family = kiln_uv_family_of(&freeing->families, &mesh->primitives[p]);
+            if (family != KILN_NONE) {
+                freeing->is_wanted[family] |= loses_second_set(freeing, m, &mesh->primitives[p]);
             }
         }
     }
 }
 
-typedef enum Round {
-    ROUND_JOIN,
-    ROUND_COUNT,
-    ROUND_MOVE,
-} Round;
-
-// Returns whether the primitive has a TEXCOORD_1 that is about to be lost.
-static bool visit_primitive(const Families *families, Primitive *primitive, bool is_lightmapped, Round round) {
-    const uint32_t family = family_of(families, primitive);
-    const uint32_t count = count_sets(primitive->attributes);
-    if (family != KILN_NONE && round == ROUND_COUNT) {
-        families->set_count[family] = KILN_MAX(families->set_count[family], count);
-        families->moves[family] |= is_lightmapped && count > 1;
-    } else if (family != KILN_NONE && round == ROUND_MOVE && families->moves[family]) {
-        for (uint32_t set = 0; set <= primitive->target_count; set++) {
-            repeat_second_set(set ? &primitive->targets[set - 1] : &primitive->attributes, count,
-                              families->set_count[family], kiln_document_arena(families->document));
+static void move_sampled_sets(const Freeing *freeing, uint32_t family, Arena *scratch) {
+    const UvFamilies *families = &freeing->families;
+    UvMoves moves;
+    if (!kiln_plan_uv_moves(families, family, freeing->is_wanted[family], scratch, &moves) || !moves.moving) {
+        return;
+    }
+    kiln_apply_uv_moves(families, family, &moves);
+    for (uint32_t i = 0; i < kiln_bucket_size(&families->materials, family); i++) {
+        const uint32_t material = kiln_bucket(&families->materials, family)[i];
+        for (uint32_t sets = families->sampled[material] & moves.moving; sets; sets &= sets - 1) {
+            const int set = __builtin_ctz(sets);
+            kiln_diagnose(freeing->plan->work->report, CODE_UV_SET_MOVED,
+                          kiln_place(families->document, KIND_MATERIAL, material),
+                          "the UVs that the material samples move from TEXCOORD_%d to TEXCOORD_%d", set, moves.to[set]);
         }
     }
-    return is_lightmapped && family == KILN_NONE && count > 1;
 }
 
-void kiln_move_sampled_uvs(Document *document, const bool *is_lightmapped, Report *report) {
+// A file with a record may have gained meshes since, or have had some skipped. kiln's UVs keep half the padding from
+// the border of the square and have some area; a shader's data and most artists' UVs do not.
+static bool is_earlier_lightmap(const Document *document, const Primitive *primitive, Arena *arena) {
+    const json_t *record = kiln_own_extra(document->rest, "lightmap");
+    const double size = kiln_json_number_or(record, "size", 0);
+    const Accessor *accessor = &document->accessors.items[kiln_attribute(primitive->attributes, "TEXCOORD_1")];
+    if (!(size > 0) || accessor->format.shape != SHAPE_VEC2) {
+        return false;
+    }
+    // Half of that margin, as other tools may have rounded them.
+    const double margin = kiln_json_number_or(record, "padding", 0) / 4 / size;
     Arena scratch = {0};
-    const uint32_t count = document->materials.count;
-    const Families families = {document, kiln_sets_create(&scratch, count), KILN_ALLOC(&scratch, bool, count),
-                               KILN_ZEROED(&scratch, bool, count), KILN_ZEROED(&scratch, uint32_t, count)};
-    const bool is_allocated = families.sets && families.samples && families.moves && families.set_count;
-    for (uint32_t m = 0; is_allocated && m < count; m++) {
-        families.samples[m] = retarget(document->materials.items[m].object.rest, 1);
+    const float *uvs = kiln_accessor_floats(accessor, &scratch);
+    bool is_inside = uvs;
+    bool varies[2] = {false, false};
+    for (size_t i = 0; is_inside && i < (size_t)accessor->count * 2; i++) {
+        is_inside = uvs[i] >= margin && uvs[i] <= 1 - margin;
+        varies[i % 2] |= uvs[i] != uvs[i % 2];
     }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return is_inside && varies[0] && varies[1];
+}
+
+// A game's own shader may read a set that no material samples.
+static void move_unsampled_sets(const Freeing *freeing, Arena *scratch) {
+    Document *document = freeing->plan->document;
+    uint32_t moved[KILN_MAX_UV_SETS] = {0};
     uint32_t replaced = 0;
-    for (Round round = ROUND_JOIN; is_allocated && round <= ROUND_MOVE; round++) {
-        replaced = 0;
-        for (uint32_t m = 0; m < document->meshes.count; m++) {
-            const Mesh *mesh = &document->meshes.items[m];
-            for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-                replaced +=
-                    visit_primitive(&families, &mesh->primitives[p],
-                                    is_lightmapped[m] && kiln_is_workable(document, mesh, &mesh->primitives[p]), round);
+    for (uint32_t m = 0; m < document->meshes.count; m++) {
+        const Mesh *mesh = &document->meshes.items[m];
+        for (Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
+             primitive++) {
+            const uint32_t family = kiln_uv_family_of(&freeing->families, primitive);
+            if (!loses_second_set(freeing, m, primitive) || (family != KILN_NONE && freeing->reads_second[family])) {
+                continue;
+            }
+            if (is_earlier_lightmap(document, primitive, scratch)) {
+                replaced++;
+            } else {
+                const uint32_t set = kiln_copy_to_free_uv_set(document, primitive, 1);
+                moved[KILN_MIN(set, KILN_MAX_UV_SETS - 1)]++;
             }
         }
     }
-    for (uint32_t m = 0; is_allocated && m < count; m++) {
-        const uint32_t family = kiln_sets_find(families.sets, m);
-        if (families.samples[m] && families.moves[family]) {
-            retarget(document->materials.items[m].object.rest, families.set_count[family]);
-            kiln_diagnose(report, CODE_UV_SET_MOVED, kiln_place(document, KIND_MATERIAL, m),
-                          "the UVs that the material samples move from TEXCOORD_1 to TEXCOORD_%u",
-                          families.set_count[family]);
+    Report *report = freeing->plan->work->report;
+    for (uint32_t set = 0; set < KILN_MAX_UV_SETS; set++) {
+        if (moved[set]) {
+            kiln_diagnose(report, CODE_UV_SET_MOVED, KILN_WHOLE_FILE,
+                          "the TEXCOORD_1 of %u primitive%s, which no material samples, moves to TEXCOORD_%u",
+                          moved[set], kiln_plural(moved[set]), set);
         }
     }
     if (replaced) {
         kiln_diagnose(report, CODE_UV_SET_REPLACED, KILN_WHOLE_FILE,
-                      "lightmap UVs replace the TEXCOORD_1 of %u primitive%s, which no material samples", replaced,
+                      "new lightmap UVs replace those of an earlier bake on %u primitive%s", replaced,
                       kiln_plural(replaced));
     }
-    kiln_document_arena(document)->failed |= scratch.failed;
+}
+
+static void free_second_sets(const Freeing *freeing, Arena *scratch) {
+    LightmapPlan *plan = freeing->plan;
+    const uint32_t family_count = plan->document->materials.count;
+    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        freeing->is_lightmapped[site->mesh] |= site->role != SITE_SKIPPED;
+    }
+    for (uint32_t family = 0; family < family_count; family++) {
+        UvMoves moves;
+        freeing->can_move[family] = kiln_plan_uv_moves(&freeing->families, family, true, scratch, &moves);
+        freeing->reads_second[family] = kiln_family_uv_sets(&freeing->families, family) >> 1 & 1;
+    }
+    choose_meshes(freeing);
+    for (Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        site->role = freeing->is_lightmapped[site->mesh] ? site->role : SITE_SKIPPED;
+    }
+    for (uint32_t family = 0; family < family_count; family++) {
+        move_sampled_sets(freeing, family, scratch);
+    }
+    move_unsampled_sets(freeing, scratch);
+}
+
+bool kiln_lightmap_free_uv_sets(LightmapPlan *plan) {
+    Document *document = plan->document;
+    Arena scratch = {0};
+    const uint32_t count = document->materials.count;
+    const Freeing freeing = {plan,
+                             kiln_find_uv_families(document, plan->limits->max_uv_sets, &scratch),
+                             KILN_ZEROED(&scratch, bool, document->meshes.count),
+                             KILN_ZEROED(&scratch, bool, count),
+                             KILN_ALLOC(&scratch, bool, count),
+                             KILN_ALLOC(&scratch, bool, count)};
+    if (!scratch.failed) {
+        free_second_sets(&freeing, &scratch);
+    }
+    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
     kiln_arena_free(&scratch);
+    return ok;
 }

@@ -1,4 +1,5 @@
 // Ambient light at probes, from cosine-weighted rays on a Fibonacci spiral that each probe turns its own way.
+// The rays start from points spread over the surface that the probe stands for, less those inside other geometry.
 #pragma once
 
 #include "trace/occluders.h"
@@ -32,8 +33,19 @@ typedef struct Exposure {
     float cavity;
 } Exposure;
 
+// What a probe's surface sees.
+typedef struct Reading {
+    Exposure exposure;
+    float visibility; // the fraction of that surface which is not buried
+} Reading;
+
+// A buried reading counts only among others that are buried too.
+static inline float kiln_reading_weight(Reading reading) {
+    return KILN_MAX(reading.visibility, 1e-5F);
+}
+
 // How many rays each probe takes over all the placements.
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed);
-// The mean over the crowd's placements, for `count` probes.
-void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probe *probes, uint32_t count,
-                          Exposure *results);
+// The mean over the crowd's placements, for `count` probes from `first`. `readings` has an item for every probe.
+void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probes *probes, uint32_t first,
+                          uint32_t count, Reading *readings);

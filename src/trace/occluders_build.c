@@ -7,6 +7,7 @@
 typedef struct Builder {
     Occluders *occluders;
     Crowds crowds;
+    const Glazing *const *glazings;
     Vec3 origin;
     const Stencil **stencils; // for each crowd; NULL where it is solid
 } Builder;
@@ -32,7 +33,7 @@ static void build_stencils(const Builder *builder, Arena *arena) {
     IndexSet firsts = kiln_index_set_create(arena, builder->crowds.count);
     for (uint32_t c = 0; !arena->failed && c < builder->crowds.count; c++) {
         const Paint *paint = builder->crowds.items[c].geometry->paint;
-        if (kiln_paint_is_solid(paint)) {
+        if (kiln_paint_is_solid(paint) && !builder->glazings[c]) {
             continue;
         }
         const uint64_t hash = kiln_hash(&paint->color[3], sizeof(float), (uintptr_t)paint->color_map.levels);
@@ -51,8 +52,10 @@ static bool is_instanced(const Crowd *crowd) {
            (size_t)crowd->count * crowd->geometry->triangle_count > 50000;
 }
 
-static Pane make_pane(const Stencil *stencil, const float *uvs, const uint32_t corners[3], double doubled_area) {
-    Pane pane = {.stencil = stencil};
+static Pane make_pane(const Builder *builder, uint32_t crowd, const uint32_t corners[3], double doubled_area) {
+    const Stencil *stencil = builder->stencils[crowd];
+    const float *uvs = builder->crowds.items[crowd].geometry->color_uvs;
+    Pane pane = {stencil, .glazing = builder->glazings[crowd], .vertices = {corners[0], corners[1], corners[2]}};
     for (size_t c = 0; uvs && c < 3; c++) {
         for (size_t axis = 0; axis < 2; axis++) {
             pane.uv[c][axis] = uvs[(size_t)corners[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
@@ -66,8 +69,8 @@ static Pane make_pane(const Stencil *stencil, const float *uvs, const uint32_t c
 }
 
 // `scale` is from the batch's space to the world.
-static void append(Batch *batch, const Geometry *geometry, const Stencil *stencil, const Matrix *transform,
-                   double scale) {
+static void append(Batch *batch, const Builder *builder, uint32_t crowd, const Matrix *transform, double scale) {
+    const Geometry *geometry = builder->crowds.items[crowd].geometry;
     float *vertices = batch->vertices + batch->vertex_count * 3;
     for (size_t v = 0; v < geometry->vertex_count; v++) {
         kiln_vec3_store(vertices + v * 3, kiln_transform_point(transform, kiln_vec3_load(geometry->positions + v * 3)));
@@ -80,9 +83,8 @@ static void append(Batch *batch, const Geometry *geometry, const Stencil *stenci
             batch->corners[batch->triangle_count * 3 + c] = (uint32_t)batch->vertex_count + corners[c];
         }
         if (batch->panes) {
-            batch->panes[batch->triangle_count] =
-                make_pane(stencil, geometry->color_uvs, corners,
-                          kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
+            batch->panes[batch->triangle_count] = make_pane(
+                builder, crowd, corners, kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
         }
     }
     batch->vertex_count += geometry->vertex_count;
@@ -141,7 +143,7 @@ static bool add_copies(const Builder *builder, bool has_panes) {
     for (uint32_t c = 0; opened && c < builder->crowds.count; c++) {
         for (uint32_t m = 0; m < copies_of(builder, c, has_panes); m++) {
             const Matrix transform = kiln_matrix_from(kiln_crowd_transform(&crowds[c], m), builder->origin);
-            append(&batch, crowds[c].geometry, builder->stencils[c], &transform, 1);
+            append(&batch, builder, c, &transform, 1);
         }
     }
     return hand_over(tracer, builder->occluders->scene, geometry, opened) != KILN_NONE;
@@ -173,7 +175,8 @@ static bool add_instance(const Builder *builder, RTCScene original, const Matrix
     return number != KILN_NONE;
 }
 
-static bool add_instances(const Builder *builder, const Crowd *crowd, const Stencil *stencil) {
+static bool add_instances(const Builder *builder, uint32_t index) {
+    const Crowd *crowd = &builder->crowds.items[index];
     const Tracer *tracer = builder->occluders->tracer;
     RTCScene original = tracer->rtcNewScene(tracer->device);
     if (!original) {
@@ -182,11 +185,10 @@ static bool add_instances(const Builder *builder, const Crowd *crowd, const Sten
     RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     Batch batch = {.vertex_count = crowd->geometry->vertex_count, .triangle_count = crowd->geometry->triangle_count};
     const double unit = kiln_model_unit((Model){&(Placement){crowd->geometry, KILN_IDENTITY}, 1});
-    bool ok = open_batch(builder->occluders, geometry, batch, stencil != NULL, &batch);
+    bool ok = open_batch(builder->occluders, geometry, batch, builder->stencils[index] != NULL, &batch);
     if (ok) {
         const Matrix shrink = {{[0] = 1 / unit, [5] = 1 / unit, [10] = 1 / unit, [15] = 1}};
-        append(&batch, crowd->geometry, stencil, &shrink,
-               kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)) * unit);
+        append(&batch, builder, index, &shrink, kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)) * unit);
     }
     ok = hand_over(tracer, original, geometry, ok) != KILN_NONE;
     tracer->rtcCommitScene(original);
@@ -197,7 +199,7 @@ static bool add_instances(const Builder *builder, const Crowd *crowd, const Sten
     return ok;
 }
 
-static bool fill_scene(Builder *builder, bool all_solid) {
+static bool fill_scene(Builder *builder) {
     Occluders *occluders = builder->occluders;
     size_t most_geometries = 2;
     for (uint32_t c = 0; c < builder->crowds.count; c++) {
@@ -205,24 +207,23 @@ static bool fill_scene(Builder *builder, bool all_solid) {
     }
     occluders->transforms = KILN_ALLOC(&occluders->arena, const Matrix *, most_geometries);
     builder->stencils = KILN_ZEROED(&occluders->arena, const Stencil *, builder->crowds.count);
-    if (!all_solid) {
+    if (builder->glazings) {
         build_stencils(builder, &occluders->arena);
     }
     bool ok = !occluders->arena.failed && add_copies(builder, false) && add_copies(builder, true);
     for (uint32_t c = 0; ok && c < builder->crowds.count; c++) {
-        ok = !is_instanced(&builder->crowds.items[c]) ||
-             add_instances(builder, &builder->crowds.items[c], builder->stencils[c]);
+        ok = !is_instanced(&builder->crowds.items[c]) || add_instances(builder, c);
     }
     return ok;
 }
 
-Occluders *kiln_occluders_build(const Tracer *tracer, Crowds crowds, Vec3 origin, bool all_solid) {
+Occluders *kiln_occluders_build(const Tracer *tracer, Crowds crowds, const Glazing *const *glazings, Vec3 origin) {
     Occluders *occluders = malloc(sizeof *occluders);
     if (!occluders) {
         return NULL;
     }
     *occluders = (Occluders){tracer, .scene = tracer->rtcNewScene(tracer->device)};
-    const bool filled = occluders->scene && fill_scene(&(Builder){occluders, crowds, .origin = origin}, all_solid);
+    const bool filled = occluders->scene && fill_scene(&(Builder){occluders, crowds, glazings, .origin = origin});
     if (filled) {
         tracer->rtcCommitScene(occluders->scene);
     }

@@ -1,5 +1,7 @@
 #include "trace/occluders_scene.h"
 
+#include <float.h>
+
 typedef struct Beam {
     RayContext context; // first, since it is what a filter is given
     float spread;
@@ -11,9 +13,10 @@ static float opacity_at(const struct RTCFilterFunctionNArguments *arguments) {
     const Pane *pane = (const Pane *)arguments->geometryUserPtr + hit->primID;
     const float distance = ((const struct RTCRay *)arguments->ray)->tfar;
     const float footprint = distance * ((const Beam *)arguments->context)->spread * pane->texel_density;
-    return kiln_stencil_opacity(pane->stencil, pane->uv[0][0] + hit->u * pane->uv[1][0] + hit->v * pane->uv[2][0],
-                                pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1],
-                                KILN_MIN(footprint, pane->most_footprint));
+    const float opacity = kiln_stencil_opacity(
+        pane->stencil, pane->uv[0][0] + hit->u * pane->uv[1][0] + hit->v * pane->uv[2][0],
+        pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1], KILN_MIN(footprint, pane->most_footprint));
+    return pane->glazing ? kiln_glazing_opacity(pane->glazing, pane->vertices, hit->u, hit->v, opacity) : opacity;
 }
 
 void kiln_filter_light(const struct RTCFilterFunctionNArguments *arguments) {
@@ -64,15 +67,62 @@ float kiln_occluders_closeness(const Occluders *occluders, const Fan *fan) {
     return sum;
 }
 
-float kiln_occluders_depth(const Occluders *occluders, const Fan *fan) {
-    const struct RTCRayHit found = first_hit(occluders, fan, 0);
-    if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID) {
-        return 0;
+static bool is_back_hit(const Occluders *occluders, const struct RTCRayHit *found) {
+    if (found->hit.geomID == RTC_INVALID_GEOMETRY_ID) {
+        return false;
     }
-    Vec3 normal = {found.hit.Ng_x, found.hit.Ng_y, found.hit.Ng_z};
-    if (found.hit.instID[0] != RTC_INVALID_GEOMETRY_ID) {
-        const Matrix turn = kiln_normal_matrix(occluders->transforms[found.hit.instID[0]]);
+    Vec3 normal = {found->hit.Ng_x, found->hit.Ng_y, found->hit.Ng_z};
+    if (found->hit.instID[0] != RTC_INVALID_GEOMETRY_ID) {
+        const Matrix turn = kiln_normal_matrix(occluders->transforms[found->hit.instID[0]]);
         normal = kiln_transform_direction(&turn, normal);
     }
-    return kiln_dot(normal, kiln_vec3_load(fan->directions[0])) > 0 ? found.ray.tfar : 0;
+    return kiln_dot(normal, (Vec3){found->ray.dir_x, found->ray.dir_y, found->ray.dir_z}) > 0;
+}
+
+float kiln_occluders_depth(const Occluders *occluders, const Fan *fan) {
+    const struct RTCRayHit found = first_hit(occluders, fan, 0);
+    return is_back_hit(occluders, &found) ? found.ray.tfar : 0;
+}
+
+typedef enum Course {
+    COURSE_FREE,    // meets nothing
+    COURSE_LEAVING, // leaves something that it did not enter
+    COURSE_BLOCKED,
+} Course;
+
+static Course follow(const Occluders *occluders, Fan fan, uint32_t index, uint32_t max_crossings) {
+    uint32_t entered = 0;
+    for (uint32_t crossing = 0; crossing < max_crossings; crossing++) {
+        const struct RTCRayHit found = first_hit(occluders, &fan, index);
+        if (found.hit.geomID == RTC_INVALID_GEOMETRY_ID) {
+            return crossing ? COURSE_BLOCKED : COURSE_FREE;
+        }
+        if (!is_back_hit(occluders, &found)) {
+            entered++;
+        } else if (entered > 0) {
+            entered--;
+        } else {
+            return COURSE_LEAVING;
+        }
+        fan.near = found.ray.tfar * 1.0001F + FLT_MIN;
+    }
+    return COURSE_BLOCKED;
+}
+
+bool kiln_occluders_enclose(const Occluders *occluders, const Fan *fan, uint32_t max_overlaps) {
+    static const float MIN_LEVEL_Y = -0.05F;
+    uint32_t leaving = 0;
+    uint32_t blocked = 0;
+    for (uint32_t i = 0; i < fan->count; i++) {
+        const Course course = follow(occluders, *fan, i, 1 + 2 * max_overlaps);
+        if (course == COURSE_LEAVING) {
+            leaving++;
+        } else if (fan->directions[i][1] >= MIN_LEVEL_Y) {
+            blocked++;
+            if (course == COURSE_FREE || blocked > leaving + (max_overlaps > 0)) {
+                return false;
+            }
+        }
+    }
+    return leaving > blocked;
 }

@@ -15,6 +15,16 @@ typedef struct Tissue {
 // Check the arena before use.
 Tissue kiln_tissue_build(const Crowd *crowd, bool is_leaf, Arena *arena);
 
+// Of a geometry over its placements. A card is a piece that is a sheet, as opposed to a solid.
+typedef struct CardStats {
+    double area;
+    double card_area;
+    size_t card_count;
+} CardStats;
+
+// Check the arena before use.
+CardStats kiln_card_stats(const Crowd *crowd, Arena *arena);
+
 typedef struct Plant {
     Vec3 foot;
     double stature; // of its stem
@@ -41,6 +51,7 @@ Plants kiln_plants_find(const Tissue *tissues, uint32_t count, Arena *arena);
 typedef struct Bearing {
     float sway;       // the square of its share of the plant's height
     float outward[3]; // from the crown's centre, as a normal in the geometry's space
+    float up[3];      // +Y, in the same way
 } Bearing;
 
 // One for each vertex. The tissue need not be one of those that the plants were found in. Check the arena before use.

@@ -1,14 +1,6 @@
 #include "trace/probes.h"
 
-#include "base/buckets.h"
 #include "base/hash.h"
-
-typedef struct Sums {
-    Vec3 faces;
-    Vec3 offsets;
-    double distances;
-    uint32_t count;
-} Sums;
 
 typedef struct Key {
     float values[6];
@@ -53,50 +45,90 @@ static uint32_t number_probes(const Geometry *geometry, const float *known, uint
     return count;
 }
 
-static void add_triangle(const Geometry *geometry, const uint32_t corners[3], const uint32_t *of_vertex, Sums *sums) {
-    const Vec3 face = kiln_triangle_normal(geometry->positions, corners);
-    Vec3 points[3];
-    for (size_t c = 0; c < 3; c++) {
-        points[c] = kiln_vec3_load(geometry->positions + (size_t)corners[c] * 3);
-    }
-    const Vec3 centre = kiln_scale(kiln_add(points[0], kiln_add(points[1], points[2])), 1.0 / 3);
-    for (size_t c = 0; c < 3; c++) {
-        if (of_vertex[corners[c]] != KILN_NONE) {
-            Sums *own = &sums[of_vertex[corners[c]]];
-            const Vec3 offset = kiln_sub(centre, points[c]);
-            *own = (Sums){kiln_add(own->faces, face), kiln_add(own->offsets, offset),
-                          own->distances + kiln_length(offset), own->count + 1};
-        }
-    }
+static Vec3 corner_position(const Geometry *geometry, size_t use, size_t step) {
+    return kiln_vec3_load(geometry->positions + (size_t)geometry->corners[use - use % 3 + (use + step) % 3] * 3);
 }
 
-static Probe make_probe(const Geometry *geometry, size_t vertex, const Sums *sums) {
-    const Vec3 own = geometry->normals ? kiln_vec3_load(geometry->normals + vertex * 3) : (Vec3){0};
-    const Vec3 normal = kiln_length(own) > 0 ? own : kiln_length(sums->faces) > 0 ? sums->faces : (Vec3){0, 1, 0};
-    Probe probe = {.span = (float)(sums->distances / sums->count)};
-    kiln_vec3_store(probe.position, kiln_vec3_load(geometry->positions + vertex * 3));
+static Probe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t count, float *area_up_to) {
+    const Vec3 position = corner_position(geometry, uses[0], 0);
+    Vec3 faces = {0};
+    double distances = 0;
+    double area = 0;
+    for (uint32_t u = 0; u < count; u++) {
+        const Vec3 first = kiln_sub(corner_position(geometry, uses[u], 1), position);
+        const Vec3 second = kiln_sub(corner_position(geometry, uses[u], 2), position);
+        const Vec3 face = kiln_cross(first, second);
+        faces = kiln_add(faces, face);
+        distances += kiln_length(kiln_add(first, second)) / 3;
+        area += kiln_length(face) / 2;
+    }
+    double passed = 0;
+    for (uint32_t u = 0; u < count; u++) {
+        passed += kiln_length(kiln_triangle_normal(geometry->positions, geometry->corners + uses[u] - uses[u] % 3)) / 2;
+        area_up_to[u] = area > 0 && u + 1 < count ? (float)(passed / area) : 1;
+    }
+    const Vec3 own =
+        geometry->normals ? kiln_vec3_load(geometry->normals + (size_t)geometry->corners[uses[0]] * 3) : (Vec3){0};
+    const Vec3 normal = kiln_length(own) > 0 ? own : kiln_length(faces) > 0 ? faces : (Vec3){0, 1, 0};
+    Probe probe = {.span = (float)(distances / count), .area = area};
+    kiln_vec3_store(probe.position, position);
     kiln_vec3_store(probe.normal, kiln_normalize(normal));
-    kiln_vec3_store(probe.inward, kiln_scale(sums->offsets, 1.0 / sums->count));
     return probe;
 }
 
 Probes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena) {
+    const size_t corner_count = (size_t)geometry->triangle_count * 3;
     Arena scratch = {0};
     uint32_t *of_vertex = kiln_unset_indices(arena, geometry->vertex_count);
     const uint32_t count = of_vertex ? number_probes(geometry, known, of_vertex, &scratch) : 0;
-    const Probes probes = {KILN_ALLOC(arena, Probe, count), count, of_vertex};
-    Sums *sums = KILN_ZEROED(&scratch, Sums, count);
+    Probes probes = {geometry, KILN_ALLOC(arena, Probe, count), count, .of_vertex = of_vertex};
+    uint32_t *of_use = count ? KILN_ALLOC(&scratch, uint32_t, corner_count) : NULL;
     arena->failed |= scratch.failed;
-    if (count && !arena->failed) {
-        for (size_t t = 0; t < geometry->triangle_count; t++) {
-            add_triangle(geometry, geometry->corners + t * 3, of_vertex, sums);
+    if (of_use && !arena->failed) {
+        for (size_t c = 0; c < corner_count; c++) {
+            of_use[c] = of_vertex[geometry->corners[c]];
         }
-        for (size_t v = 0; v < geometry->vertex_count; v++) {
-            if (of_vertex[v] != KILN_NONE) {
-                probes.items[of_vertex[v]] = make_probe(geometry, v, &sums[of_vertex[v]]);
-            }
+        probes.uses = kiln_buckets_create(arena, of_use, corner_count, count);
+        float *area_up_to = KILN_ALLOC(arena, float, corner_count);
+        for (uint32_t p = 0; !arena->failed && p < count; p++) {
+            probes.items[p] = make_probe(geometry, kiln_bucket(&probes.uses, p), kiln_bucket_size(&probes.uses, p),
+                                         area_up_to + probes.uses.starts[p]);
         }
+        probes.area_up_to = area_up_to;
     }
     kiln_arena_free(&scratch);
     return probes;
+}
+
+// At a fraction t of the way to the far edge a triangle is t wide and the weight is 1 - t, so that the weight up to
+// there is 3t² - 2t³. This inverts that by a series, from the nearer end.
+static float way_to_far_edge(float weight) {
+    const float root = sqrtf(KILN_MIN(weight, 1 - weight) * (1.0F / 3));
+    const float way = root * (1 + root * (1.0F / 3 + root * (5.0F / 18 + root * 0.62F)));
+    return weight < 0.5F ? way : 1 - way;
+}
+
+SurfacePoint kiln_probe_point(const Probes *probes, uint32_t probe, float around, float outward) {
+    const float *area_up_to = probes->area_up_to + probes->uses.starts[probe];
+    uint32_t low = 0;
+    for (uint32_t high = kiln_bucket_size(&probes->uses, probe) - 1; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (area_up_to[middle] > around) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    const float before = low ? area_up_to[low - 1] : 0;
+    const double across = area_up_to[low] > before ? (around - before) / (area_up_to[low] - before) : 0.5F;
+    const uint32_t use = kiln_bucket(&probes->uses, probe)[low];
+    const Vec3 corner = corner_position(probes->geometry, use, 0);
+    const Vec3 first = kiln_sub(corner_position(probes->geometry, use, 1), corner);
+    const Vec3 second = kiln_sub(corner_position(probes->geometry, use, 2), corner);
+    const Vec3 to_far_edge = kiln_add(kiln_scale(first, 1 - across), kiln_scale(second, across));
+    const Vec3 own = kiln_vec3_load(probes->items[probe].normal);
+    const Vec3 face = kiln_cross(first, second);
+    const double side = kiln_dot(face, own);
+    return (SurfacePoint){kiln_add(corner, kiln_scale(to_far_edge, way_to_far_edge(outward))),
+                          side == 0 ? own : kiln_scale(face, side > 0 ? 1 : -1)};
 }

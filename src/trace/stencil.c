@@ -1,7 +1,7 @@
 #include "trace/stencil.h"
 
 static uint8_t opacity_of(const Paint *paint, uint32_t alpha) {
-    const float opacity = (float)alpha * paint->color[3];
+    const float opacity = paint->alpha_mode == ALPHA_OPAQUE ? 255 : (float)alpha * paint->color[3];
     return paint->alpha_mode == ALPHA_MASK ? (opacity >= paint->cutoff * 255 ? 255 : 0) : (uint8_t)lrintf(opacity);
 }
 

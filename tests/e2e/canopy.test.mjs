@@ -4,11 +4,12 @@ import { test } from 'node:test';
 import { Vector3 } from 'three';
 import { Model } from './support/builder.mjs';
 import { bake, diagnostic } from './support/command.mjs';
-import { EVERY_MESH, facesOf, joined, placed, triangleOf } from './support/levels.mjs';
+import { EVERY_MESH, joined, placed, triangleOf } from './support/levels.mjs';
 import { assertNear, solid } from './support/pictures.mjs';
 import { addPlantMaterials, broadleaf, conifer, grass, palm, plantModel } from './support/plants.mjs';
 import { Asset, range } from './support/reader.mjs';
-import { DATA, mean, slab, verticesAt } from './support/shading.mjs';
+import { DATA, mean, slab, verticesAt, wall } from './support/shading.mjs';
+import { sphere } from './support/shapes.mjs';
 
 const TREE = broadleaf({ cards: 150, size: 0.5 });
 const QUICK = [...DATA, '--ao-rays', '1', '--cavity', '0'];
@@ -68,7 +69,7 @@ test('authored wind is taken from the alpha of the colours', async () => {
     }
 });
 
-test('--canopy 1 shades the crown like a sphere, keeps tangents across it, and turns cards to face outwards', async () => {
+test('--canopy 1 shades the crown like a sphere, and keeps tangents across it', async () => {
     const TANGENT = range(TREE.leaves.POSITION.length / 3).flatMap((i) => [
         ...new Vector3(1, 2, 3).cross(vector(TREE.leaves.NORMAL.slice(3 * i, 3 * i + 3))).normalize(),
         1,
@@ -78,12 +79,92 @@ test('--canopy 1 shades the crown like a sphere, keeps tangents across it, and t
     const leaves = verticesAt(asset, 'Plant', -1);
     assert.equal(shareOutward(leaves, [CROWN]), 1);
     for (const { NORMAL, TANGENT } of leaves) assert.ok(Math.abs(vector(NORMAL).dot(vector(TANGENT))) < 1e-5);
-    for (const face of facesOf(asset, 'Plant').slice(-300))
-        assert.ok(triangleOf(face).getNormal(new Vector3()).dot(vector(face[0].NORMAL)) > -1e-5);
     assert.deepEqual(asset.geometry()[0][0], Asset.of(model).geometry()[0][0]);
     const twice = await bake(asset.bytes, ...SPHERE);
     assert.deepEqual(twice.asset.bytes, asset.bytes);
     diagnostic(twice.report, 'CANOPY_SKIPPED');
+});
+
+// What a stock viewer shades each side of each leaf triangle with: it culls backs, or negates their normals.
+function sidesOf(asset, primitive) {
+    const [positions, normals] = ['POSITION', 'NORMAL'].map((name) => asset.elements(primitive.attributes[name]));
+    const indices = asset.indices(primitive);
+    const byCentre = new Map();
+    for (const t of range(indices.length / 3)) {
+        const corners = range(3).map((c) => indices[3 * t + c]);
+        const key = corners.map((i) => positions[i].join()).sort().join();
+        const front = triangleOf(corners.map((i) => ({ POSITION: positions[i] }))).getNormal(new Vector3());
+        const normal = corners.reduce((sum, i) => sum.add(vector(normals[i])), new Vector3()).normalize();
+        const sides = [{ front, normal }];
+        if (asset.json.materials[primitive.material].doubleSided)
+            sides.push({ front: front.clone().negate(), normal: normal.clone().negate() });
+        byCentre.set(key, [...(byCentre.get(key) ?? []), ...sides]);
+    }
+    return [...byCentre.values()];
+}
+
+function assertLitAlike(asset, primitive) {
+    for (const sides of sidesOf(asset, primitive)) {
+        assert.equal(sides.length, 2);
+        assertNear([sides[0].front.dot(sides[1].front), sides[0].normal.dot(sides[1].normal)], [-1, 1], 1e-4);
+        assert.ok(sides[0].normal.y > -0.1, `a leaf faces the ground: ${sides[0].normal.y}`);
+    }
+}
+
+test('a stock viewer lights both sides of a leaf alike, and none from the ground, at every level', async () => {
+    const options = ['--foliage', '--canopy', '0.6', '--lod', '0.3', '--lod-error', '0.1', ...EVERY_MESH];
+    for (const [plant, alphaMode] of [[TREE, 'MASK'], [conifer({ cards: 60 }), 'BLEND']]) {
+        const { asset } = await bake(plantModel(plant, { alphaMode }), ...options);
+        for (const { primitives } of asset.json.meshes) assertLitAlike(asset, primitives.at(-1));
+        assert.deepEqual([asset.json.meshes.length, asset.json.materials.length], [2, 2]);
+        assert.deepEqual((await bake(asset.bytes, ...options)).asset.bytes, asset.bytes);
+    }
+});
+
+test('the material of bent leaves gets rougher, in every variant, and what else uses it keeps the old one', async () => {
+    const model = plantModel(TREE);
+    const leaves = model.json.materials[1];
+    leaves.pbrMetallicRoughness.roughnessFactor = 0.5;
+    const autumn = model.add('materials', { ...structuredClone(leaves), name: 'Autumn' });
+    model.use('KHR_materials_variants');
+    model.json.extensions = { KHR_materials_variants: { variants: [{ name: 'Autumn' }] } };
+    model.json.meshes[0].primitives[1].extensions = {
+        KHR_materials_variants: { mappings: [{ material: autumn, variants: [0] }] },
+    };
+    model.object('Sign', slab(0, 5, 5, 6, 6), { material: 1 });
+    const { asset } = await bake(model, '--foliage', '--canopy', '0.6', '--skip', 'Sign');
+    const bent = asset.json.meshes[0].primitives[1];
+    const summary = (index) => {
+        const { name, doubleSided, pbrMetallicRoughness } = asset.json.materials[index];
+        return [name, doubleSided ?? false, +pbrMetallicRoughness.roughnessFactor.toFixed(6)];
+    };
+    assertLitAlike(asset, bent);
+    assert.deepEqual(summary(bent.material), ['Leaves', false, 0.8]);
+    assert.deepEqual(summary(bent.extensions.KHR_materials_variants.mappings[0].material), ['Autumn', false, 0.8]);
+    assert.deepEqual(summary(asset.primitive('Sign').material), ['Leaves', true, 0.5]);
+});
+
+test('the foliage layout keeps cards double-sided, and turns them to face outwards', async () => {
+    const { asset } = await bake(plantModel(TREE), ...QUICK, '--canopy', '1');
+    const sides = sidesOf(asset, asset.json.meshes[0].primitives[1]);
+    assert.equal(sides.length, 300);
+    for (const [{ front, normal }, ...others] of sides) assert.ok(others.length === 1 && front.dot(normal) > -1e-5);
+});
+
+test('cut-outs that are no crown are shaded as a prop is, and keep their normals', async () => {
+    const balls = joined(range(6).map((i) => placed(sphere(6), 1, [3 * i, 0, 0])));
+    const fence = joined(range(6).map((i) => placed(wall(1), 1, [0, 0, 3 * i])));
+    const cutouts = (shape) => ({ ...shape, TEXCOORD_0: range((shape.POSITION.length / 3) * 2).map(() => 0.5) });
+    const scenes = [
+        { Leaves: cutouts(balls) },
+        { Leaves: cutouts(fence) },
+        { Leaves: placed(TREE.leaves, 0.1, [0, 20, 0]), House: placed(sphere(6), 10, [0, 0, 0]) },
+    ];
+    for (const shapes of scenes) {
+        const { asset, report } = await bake(grove(shapes), '--foliage', '--canopy', '0.6', '--vertex-ao');
+        assert.deepEqual(asset.bytes, (await bake(grove(shapes), '--vertex-ao')).asset.bytes);
+        assert.equal(report.shading.plants, 0);
+    }
 });
 
 test('the foliage layout bends by 0.6, from the outer side of each card, with or without normals', async () => {

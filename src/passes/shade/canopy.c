@@ -8,14 +8,26 @@ static Vec3 tangent_to(Vec3 normal, Vec3 tangent) {
     return kiln_normalize(kiln_length(flat) > 1e-4 ? flat : kiln_perpendicular(normal));
 }
 
-static void bend(const ShadePlan *plan, const VertexSet *set, float *normals, float *tangents) {
-    const double share = plan->settings->foliage.canopy;
+// A sphere's lower half is dark, where occlusion already darkens a crown. So under the sky a partial bend aims higher,
+// as at a dome, and a full one at the sphere.
+static Vec3 lifted(Vec3 outward, Vec3 up, double fraction) {
+    static const double LIFT = 0.6;
+    static const double FADE = 0.4; // of the bend's range
+    const double lift = LIFT + KILN_MAX(-kiln_dot(outward, up), 0);
+    return kiln_normalize(kiln_add(outward, kiln_scale(up, lift * KILN_MIN((1 - fraction) / FADE, 1))));
+}
+
+static void bend(const ShadePlan *plan, const VertexSet *set, bool is_sky_lit, float *normals, float *tangents) {
+    const double fraction = plan->settings->foliage.canopy;
     for (size_t v = 0; v < set->vertex_count; v++) {
         const Shade shade = kiln_shade_of(set, v);
         const Vec3 outward = kiln_normalize(kiln_vec3_load(shade.bearing.outward));
+        const Vec3 up = kiln_normalize(kiln_vec3_load(shade.bearing.up));
         const Vec3 own = kiln_normalize(kiln_vec3_load(normals + v * 3));
-        const double side = kiln_dot(own, outward) < 0 ? -1 : 1;
-        const Vec3 mixed = kiln_add(kiln_scale(own, side * (1 - share)), kiln_scale(outward, share));
+        // A leaf passes light, so both its sides are as bright as the one that faces the sky.
+        const double side = kiln_dot(own, is_sky_lit ? kiln_add(outward, kiln_scale(up, 2)) : outward) < 0 ? -1 : 1;
+        const Vec3 aim = is_sky_lit ? lifted(outward, up, fraction) : outward;
+        const Vec3 mixed = kiln_add(kiln_scale(own, side * (1 - fraction)), kiln_scale(aim, fraction));
         const Vec3 normal = kiln_length(mixed) > 0 ? kiln_normalize(mixed)
                             : kiln_length(own) > 0 ? own
                                                    : (Vec3){0, 1, 0};
@@ -35,14 +47,14 @@ static float *copy_stream(const Document *document, uint32_t accessor, size_t wi
                   : NULL;
 }
 
-static void add_streams(const ShadePlan *plan, VertexSet *set, Arena *scratch) {
+static void add_streams(const ShadePlan *plan, VertexSet *set, bool is_sky_lit, Arena *scratch) {
     Document *document = plan->document;
     float *normals = set->normals == KILN_NONE ? KILN_COPY(kiln_document_arena(document), float, set->face_normals,
                                                            (size_t)set->vertex_count * 3)
                                                : copy_stream(document, set->normals, 3, scratch);
     float *tangents = copy_stream(document, set->tangents, 4, scratch);
     if (normals) {
-        bend(plan, set, normals, tangents);
+        bend(plan, set, is_sky_lit, normals, tangents);
     }
     set->new_normals =
         kiln_shade_add_stream(document, set->normals, KILN_FLOATS(SHAPE_VEC3), set->vertex_count, normals);
@@ -51,50 +63,38 @@ static void add_streams(const ShadePlan *plan, VertexSet *set, Arena *scratch) {
                  : KILN_NONE;
 }
 
-// Viewers negate the normal on a two-sided triangle's back, so its front must be the side that the normals are on.
-static void face_outwards(Document *document, const VertexSet *set, Primitive *primitive, Arena *scratch) {
-    const Indices corners = kiln_primitive_corners(document, primitive, scratch);
-    const float *positions = kiln_stream_read(document, set->positions, 3, scratch);
-    const float *normals = kiln_stream_read(document, set->new_normals, 3, scratch);
-    bool is_changed = false;
-    for (uint32_t *triangle = corners.items; !scratch->failed && triangle + 3 <= corners.items + corners.count;
-         triangle += 3) {
-        Vec3 shading = {0};
-        for (size_t c = 0; c < 3; c++) {
-            shading = kiln_add(shading, kiln_vec3_load(normals + (size_t)triangle[c] * 3));
-        }
-        if (kiln_dot(shading, kiln_triangle_normal(positions, triangle)) < 0) {
-            const uint32_t second = triangle[1];
-            triangle[1] = triangle[2];
-            triangle[2] = second;
-            is_changed = true;
-        }
+// Under its own material, or that of any variant.
+static bool is_double_sided(const ShadePlan *plan, const Primitive *primitive) {
+    const json_t *mappings = kiln_variant_mappings(primitive);
+    bool found = kiln_paint_of(&plan->paints, primitive->material)->is_two_sided;
+    for (size_t i = 0; i < json_array_size(mappings); i++) {
+        const uint32_t material = kiln_json_index_or(json_array_get(mappings, i), "material", KILN_NONE);
+        found |= kiln_paint_of(&plan->paints, material)->is_two_sided;
     }
-    if (is_changed) {
-        Accessor indices = kiln_accessor_of_corners(corners, kiln_document_arena(document));
-        if (primitive->indices != KILN_NONE) {
-            kiln_accessor_inherit(&indices, &document->accessors.items[primitive->indices]);
-        }
-        primitive->indices = KILN_ADD(document, accessors, indices);
-        primitive->mode = MODE_TRIANGLES;
-    }
+    return found;
 }
 
-void kiln_shade_store_canopy(const ShadePlan *plan, VertexSet *set, Primitive *primitive) {
+void kiln_shade_store_canopy(const ShadePlan *plan, Target *target, Primitive *primitive) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    Arena scratch = {0};
-    if (!set->is_stored) {
-        add_streams(plan, set, &scratch);
+    VertexSet *set = target->set;
+    // A foliage shader lights both sides of a card alike by itself.
+    const bool is_for_viewers =
+        plan->leaf_kinds[primitive->material] == LEAF_CARDS && !plan->settings->occlusion.is_data;
+    if (!set->has_new_normals) {
+        Arena scratch = {0};
+        add_streams(plan, set, is_for_viewers, &scratch);
+        set->has_new_normals = true;
+        arena->failed |= scratch.failed;
+        kiln_arena_free(&scratch);
     }
     kiln_attribute_set(&primitive->attributes, "NORMAL", set->new_normals, arena);
     if (set->new_tangents != KILN_NONE) {
         kiln_attribute_set(&primitive->attributes, "TANGENT", set->new_tangents, arena);
     }
-    if (!arena->failed && kiln_paint_of(&plan->paints, primitive->material)->is_two_sided) {
-        face_outwards(document, set, primitive, &scratch);
+    target->is_bent_card = is_for_viewers;
+    if (!arena->failed && is_double_sided(plan, primitive)) {
+        kiln_shade_store_sides(document, set, is_for_viewers, primitive);
     }
     kiln_own_extra_set(document->storage, &primitive->rest, "canopy", json_real(plan->settings->foliage.canopy));
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
 }

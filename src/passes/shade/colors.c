@@ -105,7 +105,8 @@ void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive
     const OcclusionSettings *settings = &plan->settings->occlusion;
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    if (!set->is_stored) {
+    if (!set->has_new_colors) {
+        set->has_new_colors = true;
         set->new_colors = settings->is_data ? add_data(plan, set) : add_tinted(plan, set, set->colors, false);
     }
     if (kiln_text_starts(settings->attribute, "COLOR_")) {

@@ -1,14 +1,19 @@
 #include "passes/shade/measure.h"
 
 #include "passes/foliage.h"
+#include "passes/shade/crown.h"
+#include "trace/continuity.h"
+#include "trace/facing.h"
 
 #include <string.h>
 
 typedef struct Receiver {
     Target *target;
+    uint32_t material;
     Exposed exposed;
     Probes probes;
-    Exposure *exposures; // for each probe
+    Reading *readings; // for each probe
+    size_t back_rays;  // cast from the backs of its pieces
     const Bearing *bearings;
 } Receiver;
 
@@ -24,8 +29,10 @@ typedef struct Round {
     Surroundings *surroundings;
     bool is_level_0;
     Crowds crowds;
-    Receiver *receivers; // one for each crowd
-    Tissue *tissues;     // the same
+    Receiver *receivers;      // one for each crowd
+    Tissue *tissues;          // the same
+    const Glazing **glazings; // the same; NULL where everything is solid
+    CrownPart *crown_parts;   // the same; NULL but for level 0 of a plant
     Stint *stints;
     size_t stint_count;
 } Round;
@@ -48,9 +55,8 @@ static bool prepare(void *context, size_t index, Arena *results) {
         if (!round->is_level_0 || !round->plan->tracer) {
             return true;
         }
-        surroundings->occluders =
-            kiln_occluders_build(round->plan->tracer, round->crowds, kiln_box_centre(&surroundings->ambience.bounds),
-                                 round->plan->settings->occlusion.opaque_leaves);
+        surroundings->occluders = kiln_occluders_build(round->plan->tracer, round->crowds, round->glazings,
+                                                       kiln_box_centre(&surroundings->ambience.bounds));
         surroundings->ambience.occluders = surroundings->occluders;
         return surroundings->occluders;
     }
@@ -60,11 +66,13 @@ static bool prepare(void *context, size_t index, Arena *results) {
     if (needs_plants(round->plan) && (set || round->is_level_0)) {
         round->tissues[index - 1] = kiln_tissue_build(crowd, receiver->exposed.is_leaf, results);
     }
+    if (round->crown_parts) {
+        round->crown_parts[index - 1] = kiln_crown_part(crowd, receiver->material, receiver->exposed.is_leaf, results);
+    }
     if (set) {
         receiver->probes = kiln_probes_build(crowd->geometry, round->is_level_0 ? NULL : set->placements, results);
-        receiver->exposures = set->gets_occlusion ? KILN_ALLOC(results, Exposure, receiver->probes.count) : NULL;
-        receiver->exposed.most_depth =
-            round->is_level_0 || set->is_leaf ? 0 : MOST_SINKING * longest_side(crowd->geometry);
+        receiver->readings = set->gets_occlusion ? KILN_ALLOC(results, Reading, receiver->probes.count) : NULL;
+        receiver->exposed.most_depth = round->is_level_0 ? 0 : MOST_SINKING * longest_side(crowd->geometry);
     }
     return true;
 }
@@ -72,6 +80,23 @@ static bool prepare(void *context, size_t index, Arena *results) {
 static size_t weigh_preparation(const void *context, size_t index) {
     const Round *round = context;
     return index ? round->crowds.items[index - 1].geometry->vertex_count : SIZE_MAX / 2;
+}
+
+// Only a crown is lit from the sky alone: anything else would be black underneath. The foliage layout is always so.
+static void choose_lighting(const Round *round) {
+    ShadePlan *plan = round->plan;
+    Ambience *ambience = &round->surroundings->ambience;
+    const OcclusionSettings *settings = &plan->settings->occlusion;
+    if (round->crown_parts) {
+        round->surroundings->has_crown = kiln_crown_find(plan, round->crown_parts, round->crowds.count);
+        ambience->from_sky = round->surroundings->has_crown || settings->is_data;
+        ambience->cavity_reach = ambience->from_sky ? settings->cavity * round->surroundings->metre : 0;
+    }
+    for (Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
+        Exposed *exposed = &receiver->exposed;
+        exposed->is_leaf = exposed->is_leaf && (settings->is_data || plan->leaf_kinds[receiver->material] != LEAF_NONE);
+        exposed->most_depth = exposed->is_leaf ? 0 : exposed->most_depth;
+    }
 }
 
 static bool find_bearings(void *context, size_t index, Arena *results) {
@@ -83,7 +108,7 @@ static bool find_bearings(void *context, size_t index, Arena *results) {
     return true;
 }
 
-static size_t weigh_bearings(const void *context, size_t index) {
+static size_t weigh_vertices(const void *context, size_t index) {
     const Crowd *crowd = &((const Round *)context)->crowds.items[index];
     return (size_t)crowd->geometry->vertex_count * crowd->count;
 }
@@ -93,12 +118,12 @@ static bool place_on_plants(Round *round, Arena *scratch) {
     if (round->is_level_0) {
         surroundings->plants = kiln_plants_find(round->tissues, round->crowds.count, &surroundings->arena);
         for (uint32_t p = 0; p < surroundings->plants.count; p++) {
-            round->plan->plants += surroundings->plants.items[p].crown.low.x < INFINITY;
+            round->plan->plants += surroundings->has_crown && surroundings->plants.items[p].crown.low.x < INFINITY;
         }
     }
     return !surroundings->arena.failed &&
            kiln_work_run(round->plan->work,
-                         &(Jobs){"plants", round->crowds.count, find_bearings, round, .weight = weigh_bearings},
+                         &(Jobs){"plants", round->crowds.count, find_bearings, round, .weight = weigh_vertices},
                          scratch);
 }
 
@@ -111,7 +136,7 @@ static size_t split_into_stints(const Round *round, Stint *stints) {
     for (const Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
         const uint32_t step =
             (uint32_t)(RAYS_IN_STINT / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
-        for (uint32_t first = 0; receiver->exposures && first < receiver->probes.count; first += step, count++) {
+        for (uint32_t first = 0; receiver->readings && first < receiver->probes.count; first += step, count++) {
             if (stints) {
                 stints[count] = (Stint){receiver, first, KILN_MIN(step, receiver->probes.count - first)};
             }
@@ -131,9 +156,26 @@ static bool trace_stint(void *context, size_t index, Arena *results) {
     const Round *round = context;
     const Stint *stint = &round->stints[index];
     const Receiver *receiver = stint->receiver;
-    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, receiver->probes.items + stint->first,
-                         stint->count, receiver->exposures + stint->first);
+    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, stint->first,
+                         stint->count, receiver->readings);
     return true;
+}
+
+static bool face_light(void *context, size_t index, Arena *results) {
+    (void)results;
+    const Round *round = context;
+    const Ambience *ambience = &round->surroundings->ambience;
+    Receiver *receiver = &round->receivers[index];
+    if (!receiver->readings || !receiver->probes.count || receiver->exposed.is_leaf ||
+        !receiver->probes.geometry->paint->is_two_sided) {
+        return true;
+    }
+    Arena scratch = {0};
+    receiver->back_rays =
+        kiln_probes_face_light(ambience, &receiver->exposed, &receiver->probes, receiver->readings, &scratch);
+    const bool ok = !scratch.failed;
+    kiln_arena_free(&scratch);
+    return ok;
 }
 
 static bool trace(Round *round, Arena *scratch) {
@@ -146,14 +188,40 @@ static bool trace(Round *round, Arena *scratch) {
     for (size_t s = 0; s < round->stint_count; s++) {
         round->plan->rays += weigh_stint(round, s);
     }
-    return kiln_work_run(round->plan->work,
-                         &(Jobs){"occlusion", round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch);
+    const Work *work = round->plan->work;
+    const bool ok =
+        kiln_work_run(work, &(Jobs){"occlusion", round->stint_count, trace_stint, round, .weight = weigh_stint},
+                      scratch) &&
+        kiln_work_run(work, &(Jobs){"backs", round->crowds.count, face_light, round, .weight = weigh_vertices},
+                      scratch);
+    for (uint32_t c = 0; c < round->crowds.count; c++) {
+        round->plan->rays += round->receivers[c].back_rays;
+    }
+    return ok;
+}
+
+static bool make_continuous(const Round *round, Arena *scratch) {
+    ProbedSurface *surfaces = KILN_ALLOC(scratch, ProbedSurface, round->crowds.count);
+    uint32_t count = 0;
+    for (uint32_t c = 0; surfaces && c < round->crowds.count; c++) {
+        const Receiver *receiver = &round->receivers[c];
+        if (receiver->readings && receiver->probes.count) {
+            surfaces[count++] = (ProbedSurface){receiver->exposed.crowd, &receiver->probes, receiver->readings};
+        }
+    }
+    if (count > 1) {
+        kiln_readings_join(surfaces, count, &round->surroundings->ambience.bounds, scratch);
+    }
+    for (uint32_t s = 0; s < count; s++) {
+        kiln_readings_fill(&surfaces[s], scratch);
+    }
+    return !scratch->failed;
 }
 
 static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
     VertexSet *set = receiver->target->set;
     if (!set->sums) {
-        set->sums = KILN_ZEROED(&plan->scratch, Shade, set->vertex_count);
+        set->sums = KILN_ZEROED(&plan->scratch, ShadeSum, set->vertex_count);
         set->placements = KILN_ZEROED(&plan->scratch, float, set->vertex_count);
         set->face_normals = set->gets_canopy && set->normals == KILN_NONE
                                 ? KILN_ZEROED(&plan->scratch, float, (size_t)set->vertex_count * 3)
@@ -166,14 +234,17 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
         if (probe == KILN_NONE) {
             continue;
         }
-        Shade *sum = &set->sums[v];
+        ShadeSum *sum = &set->sums[v];
         plan->vertices += set->placements[v] == 0;
-        plan->buried += set->placements[v] == 0 && receiver->exposures && receiver->exposures[probe].sky < 0.01F;
-        set->placements[v] += weight;
-        if (receiver->exposures) {
-            sum->exposure.sky += receiver->exposures[probe].sky * weight;
-            sum->exposure.cavity += receiver->exposures[probe].cavity * weight;
+        if (receiver->readings) {
+            const Reading reading = receiver->readings[probe];
+            const float visible = weight * kiln_reading_weight(reading);
+            plan->buried += set->placements[v] == 0 && reading.exposure.sky < 0.01F;
+            sum->exposure.sky += reading.exposure.sky * visible;
+            sum->exposure.cavity += reading.exposure.cavity * visible;
+            sum->exposure_weight += visible;
         }
+        set->placements[v] += weight;
         if (set->face_normals) {
             memcpy(set->face_normals + v * 3, receiver->probes.items[probe].normal, 3 * sizeof(float));
         }
@@ -181,6 +252,7 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
             sum->bearing.sway += receiver->bearings[v].sway * weight;
             for (size_t c = 0; c < 3; c++) {
                 sum->bearing.outward[c] += receiver->bearings[v].outward[c] * weight;
+                sum->bearing.up[c] += receiver->bearings[v].up[c] * weight;
             }
         }
     }
@@ -192,10 +264,15 @@ static void enlist_receivers(const Round *round, const Document *document, const
         const Crowd *crowd = &round->crowds.items[c];
         const Provenance source = sources[crowd->members[0]];
         const uint32_t mesh = document->nodes.items[source.node].mesh;
-        const uint32_t material = document->meshes.items[mesh].primitives[source.primitive].material;
+        const Primitive *primitive = &document->meshes.items[mesh].primitives[source.primitive];
+        const uint32_t material = primitive->material;
         const bool is_leaf = kiln_is_leaf(document, &plan->settings->foliage, material, crowd->geometry->paint);
-        round->receivers[c] =
-            (Receiver){&plan->targets[mesh][source.primitive], .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
+        round->receivers[c] = (Receiver){&plan->targets[mesh][source.primitive], material,
+                                         .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
+        if (round->glazings) {
+            round->glazings[c] = kiln_glazing_of(&plan->glass, document, primitive, crowd->geometry,
+                                                 kiln_has_own_wind(document, material), &round->surroundings->arena);
+        }
     }
 }
 
@@ -205,15 +282,24 @@ bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gath
     Round round = {plan, surroundings, is_level_0, .crowds = kiln_model_crowds(gathered.model, &scratch)};
     round.receivers = KILN_ALLOC(&scratch, Receiver, round.crowds.count);
     round.tissues = KILN_ALLOC(&scratch, Tissue, round.crowds.count);
+    if (is_level_0 && plan->glass.paints) {
+        round.glazings = KILN_ALLOC(&scratch, const Glazing *, round.crowds.count);
+    }
+    if (is_level_0 && plan->settings->foliage.is_plant) {
+        round.crown_parts = KILN_ALLOC(&scratch, CrownPart, round.crowds.count);
+    }
     if (!scratch.failed) {
         enlist_receivers(&round, document, gathered.sources);
     }
-    const bool ok =
-        !scratch.failed &&
-        kiln_work_run(plan->work,
-                      &(Jobs){"occluders", round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
-                      &scratch) &&
-        (!needs_plants(plan) || place_on_plants(&round, &scratch)) && trace(&round, &scratch);
+    bool ok = !scratch.failed && !surroundings->arena.failed &&
+              kiln_work_run(plan->work,
+                            &(Jobs){"occluders", round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
+                            &scratch);
+    if (ok) {
+        choose_lighting(&round);
+    }
+    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && trace(&round, &scratch) &&
+         make_continuous(&round, &scratch);
     for (uint32_t c = 0; ok && c < round.crowds.count; c++) {
         if (round.receivers[c].target->set) {
             add_to_sums(plan, &round.receivers[c]);

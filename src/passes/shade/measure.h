@@ -8,6 +8,7 @@ typedef struct Surroundings {
     double metre; // in the units of all that follows
     Ambience ambience;
     Occluders *occluders;
+    bool has_crown;
     Plants plants;
     Arena arena;
 } Surroundings;

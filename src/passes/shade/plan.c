@@ -1,6 +1,7 @@
 #include "passes/shade/plan.h"
 
 #include "base/hash.h"
+#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
 #include "passes/foliage.h"
@@ -23,9 +24,14 @@ static const json_t *material_json(const Document *document, uint32_t material) 
     return material == KILN_NONE ? NULL : document->materials.items[material].object.rest;
 }
 
-static bool has_own_wind(const json_t *material) {
-    return is_set(kiln_own_extra(material, "wind")) ||
-           is_set(json_object_get(json_object_get(json_object_get(material, "extras"), "lecodes"), "wind"));
+bool kiln_has_own_wind(const Document *document, uint32_t material) {
+    const json_t *json = material_json(document, material);
+    return is_set(kiln_own_extra(json, "wind")) ||
+           is_set(json_object_get(json_object_get(json_object_get(json, "extras"), "lecodes"), "wind"));
+}
+
+const json_t *kiln_variant_mappings(const Primitive *primitive) {
+    return json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
 }
 
 static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
@@ -37,7 +43,7 @@ static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
                        .tangents = kiln_attribute(primitive->attributes, "TANGENT"),
                        .colors = kiln_attribute(primitive->attributes, "COLOR_0"),
                        .is_leaf = is_leaf,
-                       .has_own_wind = has_own_wind(material_json(plan->document, primitive->material)),
+                       .has_own_wind = kiln_has_own_wind(plan->document, primitive->material),
                        .gets_occlusion = settings->occlusion.wanted,
                        .gets_canopy = is_leaf && settings->foliage.canopy > 0,
                        .vertex_count = kiln_vertex_count(plan->document, primitive)};
@@ -61,9 +67,9 @@ static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive 
     const bool is_occluded = set->gets_occlusion && kiln_own_extra(primitive->rest, "ao");
     const bool is_bent = set->gets_canopy && kiln_own_extra(primitive->rest, "canopy");
     // With nothing to bake no image is decoded, and any texture of a BLEND material may have alpha.
+    const MaterialView *view = &plan->paints.views[KILN_MIN(primitive->material, plan->paints.material_count)];
     const bool may_be_leaf = !set->gets_occlusion && plan->settings->foliage.canopy == 0 &&
-                             kiln_alpha_mode(plan->document, primitive->material) == ALPHA_BLEND &&
-                             kiln_base_color_texture(material_json(plan->document, primitive->material));
+                             view->alpha_mode == ALPHA_BLEND && view->base_color_texture.texture != KILN_NONE;
     omissions->leaves += set->is_leaf || may_be_leaf;
     omissions->occluded += is_occluded;
     omissions->bent += is_bent;
@@ -112,6 +118,8 @@ bool kiln_shade_plan(ShadePlan *plan) {
     plan->targets = KILN_ALLOC(scratch, Target *, document->meshes.count);
     Target *next = KILN_ZEROED(scratch, Target, primitive_count);
     VertexSet *sets = KILN_ALLOC(scratch, VertexSet, primitive_count);
+    plan->card_stats = KILN_ZEROED(scratch, CardStats, document->materials.count);
+    plan->leaf_kinds = KILN_ZEROED(scratch, LeafKind, document->materials.count);
     IndexSet distinct = kiln_index_set_create(scratch, primitive_count);
     Omissions omissions = {0};
     for (uint32_t m = 0; !scratch->failed && m < document->meshes.count; m++) {

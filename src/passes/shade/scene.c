@@ -17,21 +17,20 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Ar
     const OcclusionSettings *settings = &plan->settings->occlusion;
     const Box bounds = kiln_model_bounds(model);
     const double size = kiln_length(kiln_box_size(&bounds));
-    const bool is_plant = plan->settings->foliage.is_plant;
     return (Ambience){.bounds = bounds,
                       .turns = kiln_spiral_turns(KILN_MAX(settings->rays, settings->cavity_rays), arena),
                       .rays = settings->rays,
                       .cavity_rays = settings->cavity_rays,
                       .bias =
                           settings->bias > 0 ? settings->bias * metre : KILN_MIN(BIAS * metre, size * MOST_BIAS_SHARE),
-                      .distance = settings->distance > 0 ? settings->distance * metre : size,
-                      .cavity_reach = is_plant ? settings->cavity * metre : 0,
-                      .from_sky = is_plant};
+                      .distance = settings->distance > 0 ? settings->distance * metre : size};
 }
 
 static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_level_0, Surroundings *surroundings) {
     Arena scratch = {0};
-    Gathered gathered = kiln_model_gather(gathering, &scratch);
+    // The occluders go on reading the geometry of level 0.
+    Gathered gathered = kiln_model_gather(gathering, is_level_0 ? &surroundings->arena : &scratch);
+
     surroundings->metre = is_level_0 ? 1 / kiln_model_unit(gathered.model) : surroundings->metre;
     gathered.model = scaled(gathered.model, surroundings->metre, &scratch);
     if (is_level_0) {
@@ -54,7 +53,7 @@ static Gathering level_file(const ShadePlan *plan, uint32_t level, Arena *arena)
         if (swap->level == level && swap->mesh != KILN_NONE) {
             swapped.nodes.items[swap->node].mesh = swap->mesh;
             swapped.nodes.items[swap->node].skin = swap->skin;
-            nodes[swap->node] = plan->skips[swap->node] == SKIP_NONE;
+            nodes[swap->node] = kiln_may_change_geometry(plan->roles[swap->node]);
         }
     }
     return (Gathering){KILN_COPY(arena, Document, &swapped, 1), &plan->paints, plan->world, .shown = nodes};
@@ -67,8 +66,8 @@ static Gathering *plan_rounds(const ShadePlan *plan, uint32_t count, Arena *aren
     bool *casting = kiln_nodes_at_level(document, &plan->hierarchy, plan->links, 0, arena);
     bool *others = KILN_ALLOC(arena, bool, document->nodes.count);
     for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
-        others[node] = !casting[node] && plan->skips[node] == SKIP_NONE;
-        casting[node] &= plan->skips[node] == SKIP_NONE;
+        others[node] = !casting[node] && kiln_may_change_geometry(plan->roles[node]);
+        casting[node] &= kiln_may_change_geometry(plan->roles[node]);
     }
     for (uint32_t r = 0; !arena->failed && r < count; r++) {
         rounds[r] = r < 2 ? (Gathering){document, &plan->paints, plan->world, .shown = r ? others : casting}

@@ -11,12 +11,20 @@
 
 Shade kiln_shade_of(const VertexSet *set, size_t vertex) {
     const float count = set->placements[vertex];
-    const Shade *sum = &set->sums[vertex];
-    const float *outward = sum->bearing.outward;
-    return count > 0
-               ? (Shade){{sum->exposure.sky / count, sum->exposure.cavity / count},
-                         {sum->bearing.sway / count, {outward[0] / count, outward[1] / count, outward[2] / count}}}
-               : (Shade){.exposure = {1, 1}};
+    const ShadeSum *sum = &set->sums[vertex];
+    const float weight = sum->exposure_weight;
+    Shade shade = {.exposure = {1, 1}};
+    if (weight > 0) {
+        shade.exposure = (Exposure){sum->exposure.sky / weight, sum->exposure.cavity / weight};
+    }
+    if (count > 0) {
+        shade.bearing.sway = sum->bearing.sway / count;
+        for (size_t c = 0; c < 3; c++) {
+            shade.bearing.outward[c] = sum->bearing.outward[c] / count;
+            shade.bearing.up[c] = sum->bearing.up[c] / count;
+        }
+    }
+    return shade;
 }
 
 uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format format, uint32_t count,
@@ -28,10 +36,17 @@ uint32_t kiln_shade_add_stream(Document *document, uint32_t replaced, Format for
     return KILN_ADD(document, accessors, accessor);
 }
 
+static bool is_bent(const ShadePlan *plan, uint32_t mesh, uint32_t primitive) {
+    const Target *target = &plan->targets[mesh][primitive];
+    return target->is_placed && target->set->gets_canopy &&
+           plan->leaf_kinds[plan->document->meshes.items[mesh].primitives[primitive].material] != LEAF_NONE;
+}
+
 static bool is_changed(const ShadePlan *plan, uint32_t mesh) {
     bool changed = false;
     for (uint32_t p = 0; p < plan->document->meshes.items[mesh].primitive_count; p++) {
-        changed |= plan->targets[mesh][p].is_placed;
+        const Target *target = &plan->targets[mesh][p];
+        changed |= (target->is_placed && target->set->gets_occlusion) || is_bent(plan, mesh, p);
     }
     return changed;
 }
@@ -43,8 +58,8 @@ static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
     uint32_t spared = 0;
     for (uint32_t n = 0; copies && !kiln_document_arena(document)->failed && n < document->nodes.count; n++) {
         const uint32_t mesh = document->nodes.items[n].mesh;
-        spared += mesh != KILN_NONE && plan->skips[n] != SKIP_NONE;
-        if (mesh == KILN_NONE || plan->skips[n] == SKIP_NONE || !is_changed(plan, mesh)) {
+        spared += mesh != KILN_NONE && !kiln_may_change_geometry(plan->roles[n]);
+        if (mesh == KILN_NONE || kiln_may_change_geometry(plan->roles[n]) || !is_changed(plan, mesh)) {
             continue;
         }
         if (copies[mesh].count == 0) {
@@ -56,7 +71,7 @@ static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
     if (spared) {
         kiln_copy_channels(document, KIND_MESH, copies, mesh_count, FOLLOW_ALL);
         kiln_diagnose(plan->work->report, plan->settings->occlusion.wanted ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED,
-                      KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a collision shape", spared,
+                      KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a shape that is not drawn", spared,
                       spared == 1 ? " is" : "s are");
     }
 }
@@ -77,10 +92,9 @@ static uint32_t store(const ShadePlan *plan, uint32_t mesh_count) {
                             kiln_attribute(mesh->primitives[p].attributes, settings->attribute) != KILN_NONE;
                 kiln_shade_store_occlusion(plan, set, &mesh->primitives[p]);
             }
-            if (set->gets_canopy) {
-                kiln_shade_store_canopy(plan, set, &mesh->primitives[p]);
+            if (is_bent(plan, m, p)) {
+                kiln_shade_store_canopy(plan, &plan->targets[m][p], &mesh->primitives[p]);
             }
-            set->is_stored = true;
         }
     }
     return replaced;
@@ -115,7 +129,7 @@ static bool survey(ShadePlan *plan) {
     plan->hierarchy = kiln_hierarchy_with_levels(document, scratch);
     plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
     plan->links = kiln_find_chains(document, &plan->hierarchy, scratch);
-    plan->skips = kiln_find_skipped(document, &plan->hierarchy, plan->settings->skip, scratch);
+    plan->roles = kiln_find_node_roles(document, &plan->hierarchy, plan->settings->skip, (TextList){0}, scratch);
     Failure failure = {0};
     plan->tracer = plan->settings->occlusion.wanted ? kiln_tracer_create(&failure) : NULL;
     if (*failure.cause && !failure.out_of_memory) {
@@ -129,11 +143,16 @@ static bool measure_and_store(ShadePlan *plan) {
     const Document *document = plan->document;
     const uint32_t mesh_count = document->meshes.count;
     const double start = kiln_machine_seconds();
-    if (!kiln_shade_scenes(plan)) {
+    const bool passes_light = plan->tracer && !plan->settings->occlusion.opaque_leaves;
+    if ((passes_light && !kiln_glass_load(plan->work, document, &plan->paints, &plan->scratch, &plan->glass)) ||
+        !kiln_shade_scenes(plan)) {
         return false;
     }
     spare_skipped_nodes(plan, mesh_count);
     const uint32_t replaced = store(plan, mesh_count);
+    if (!kiln_document_arena(document)->failed) {
+        kiln_shade_fit_materials(plan, mesh_count);
+    }
     plan->seconds = kiln_machine_seconds() - start;
     report_results(plan, replaced);
     return !plan->scratch.failed && !kiln_document_arena(document)->failed;
@@ -143,7 +162,7 @@ static bool list_steps(ShadePlan *plan) {
     const Document *document = plan->document;
     bool *is_placed = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
     for (uint32_t n = 0; is_placed && n < document->nodes.count; n++) {
-        if (document->nodes.items[n].mesh != KILN_NONE && plan->skips[n] == SKIP_NONE) {
+        if (document->nodes.items[n].mesh != KILN_NONE && kiln_may_change_geometry(plan->roles[n])) {
             is_placed[document->nodes.items[n].mesh] = true;
         }
     }

@@ -162,18 +162,22 @@ Plants kiln_plants_find(const Tissue *tissues, uint32_t count, Arena *arena) {
     return plants;
 }
 
+// Adds a direction of the world to a sum of normals in the geometry's space.
+static void add_normal(float sum[3], const Matrix *transform, Vec3 direction, float weight) {
+    // The transpose undoes what a transform does to normals.
+    const Vec3 own = {kiln_dot(kiln_matrix_column(transform, 0), direction),
+                      kiln_dot(kiln_matrix_column(transform, 1), direction),
+                      kiln_dot(kiln_matrix_column(transform, 2), direction)};
+    kiln_vec3_store(sum, kiln_add(kiln_vec3_load(sum), kiln_scale(kiln_normalize(own), weight)));
+}
+
 static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *transform, Vec3 point, float weight) {
     const double height = kiln_height(&plant->bounds);
     const double share = height > 0 ? KILN_MIN(KILN_MAX((point.y - plant->bounds.low.y) / height, 0), 1) : 0;
     bearing->sway += (float)(share * share) * weight;
     if (plant->crown.low.x <= plant->crown.high.x) {
-        const Vec3 away = kiln_sub(point, kiln_box_centre(&plant->crown));
-        // The transpose undoes what a transform does to normals.
-        const Vec3 own = {kiln_dot(kiln_matrix_column(transform, 0), away),
-                          kiln_dot(kiln_matrix_column(transform, 1), away),
-                          kiln_dot(kiln_matrix_column(transform, 2), away)};
-        kiln_vec3_store(bearing->outward,
-                        kiln_add(kiln_vec3_load(bearing->outward), kiln_scale(kiln_normalize(own), weight)));
+        add_normal(bearing->outward, transform, kiln_sub(point, kiln_box_centre(&plant->crown)), weight);
+        add_normal(bearing->up, transform, (Vec3){0, 1, 0}, weight);
     }
 }
 

@@ -18,7 +18,7 @@ include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 # Each folder may use only the folders and libraries listed after it.
-kiln_module(base USES Threads::Threads PkgConfig::xxhash m ${CMAKE_DL_LIBS})
+kiln_module(base USES Threads::Threads PkgConfig::xxhash kiln_utf8proc m ${CMAKE_DL_LIBS})
 kiln_module(image_format FILES image/format.c USES kiln_base)
 # What it takes to hold a document, write it and report: all that a program that only exports links.
 kiln_module(core
@@ -32,7 +32,7 @@ kiln_module(ktx2 USES kiln_base PkgConfig::zstd)
 kiln_module(mesh USES kiln_base kiln_meshoptimizer)
 kiln_module(trace USES kiln_image kiln_embree_headers)
 kiln_module(atlas USES kiln_trace)
-kiln_module(gltf USES kiln_core kiln_image kiln_mesh kiln_draco kiln_utf8proc)
+kiln_module(gltf USES kiln_core kiln_image kiln_mesh kiln_draco)
 kiln_module(runtime USES PkgConfig::jansson m)
 set_target_properties(kiln_runtime PROPERTIES OUTPUT_NAME kiln-runtime)
 kiln_module(query USES kiln_gltf kiln_ktx2 kiln_trace kiln_runtime)

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,59 +110,12 @@ bool kiln_folder_list(Arena *arena, const char *folder, PathList *names, Failure
     return ok || kiln_fail_memory(failure);
 }
 
-// Lower case for the two-byte letters whose capitals lie a fixed step away: Latin-1, Greek and Cyrillic.
-static uint32_t next_folded(const char **text) {
-    const uint8_t *bytes = (const uint8_t *)*text;
-    if ((bytes[0] & 0xE0) != 0xC0 || (bytes[1] & 0xC0) != 0x80) {
-        return (uint8_t)kiln_lower(*(*text)++) | 0x1000U;
+bool kiln_path_is_wildcard(const char *path) {
+    glob_t matches;
+    if (!strpbrk(path, "*?[") || glob(path, GLOB_NOSORT, NULL, &matches) != 0) {
+        return false;
     }
-    *text += 2;
-    const uint32_t point = (bytes[0] & 0x1FU) << 6 | (bytes[1] & 0x3FU);
-    const bool capital = (point >= 0xC0 && point <= 0xDE && point != 0xD7) || (point >= 0x391 && point <= 0x3A9) ||
-                         (point >= 0x410 && point <= 0x42F);
-    return point >= 0x400 && point <= 0x40F ? point + 0x50 : point + (capital ? 0x20 : 0);
-}
-
-static bool differ_only_in_case(const char *a, const char *b) {
-    while (*a && *b) {
-        if (next_folded(&a) != next_folded(&b)) {
-            return false;
-        }
-    }
-    return *a == *b;
-}
-
-static char *find_entry(Arena *arena, const char *folder, const char *name) {
-    char *exact = kiln_path_join(arena, folder, name);
-    if (!exact || kiln_file_info(exact).kind != FILE_ABSENT) {
-        return exact;
-    }
-    Arena scratch = {0};
-    PathList names = {0};
-    Failure failure = {0};
-    const char *match = NULL;
-    uint32_t match_count = 0;
-    const bool listed = kiln_folder_list(&scratch, folder, &names, &failure);
-    for (uint32_t i = 0; listed && i < names.count; i++) {
-        if (differ_only_in_case(names.items[i], name)) {
-            match = names.items[i];
-            match_count++;
-        }
-    }
-    char *found = match_count == 1 ? kiln_path_join(arena, folder, match) : NULL;
-    arena->failed |= failure.out_of_memory;
-    free(names.items);
-    kiln_arena_free(&scratch);
-    return found;
-}
-
-char *kiln_path_find_any_case(Arena *arena, const char *folder, const char *relative) {
-    char *path = kiln_arena_format(arena, "%s", relative[0] == '/' ? "/" : folder);
-    for (const char *part = relative + strspn(relative, "/"); path && *part; part += strspn(part, "/")) {
-        const size_t length = strcspn(part, "/");
-        const char *name = kiln_arena_text(arena, part, length);
-        path = name ? find_entry(arena, path, name) : NULL;
-        part += length;
-    }
-    return path;
+    const bool is_wildcard = matches.gl_pathc > 1 || strcmp(matches.gl_pathv[0], path) != 0;
+    globfree(&matches);
+    return is_wildcard;
 }

@@ -23,12 +23,6 @@ void kiln_json_close(JsonWriter *writer, char bracket) {
     writer->after_value = true;
 }
 
-void kiln_json_key(JsonWriter *writer, const char *key) {
-    kiln_json_string(writer, key);
-    kiln_buffer_byte(&writer->out, ':');
-    writer->after_value = false;
-}
-
 static void escape(ByteBuffer *out, uint8_t byte) {
     static const char HEX[] = "0123456789abcdef";
     if (byte >= 0x80) {
@@ -42,7 +36,7 @@ static void escape(ByteBuffer *out, uint8_t byte) {
     }
 }
 
-void kiln_json_sized_string(JsonWriter *writer, const char *text, size_t length) {
+static void write_text(JsonWriter *writer, const char *text, size_t length, bool is_key) {
     const uint8_t *bytes = (const uint8_t *)text;
     begin_value(writer);
     kiln_buffer_byte(&writer->out, '"');
@@ -55,12 +49,24 @@ void kiln_json_sized_string(JsonWriter *writer, const char *text, size_t length)
             at += plain;
         } else {
             kiln_buffer_append(&writer->out, bytes + written, at - written);
-            escape(&writer->out, byte);
-            written = ++at;
+            const bool is_nul = is_key && kiln_text_starts(text + at, KILN_KEY_NUL);
+            escape(&writer->out, is_nul ? 0 : byte);
+            at += is_nul ? strlen(KILN_KEY_NUL) : 1;
+            written = at;
         }
     }
     kiln_buffer_append(&writer->out, bytes + written, length - written);
     kiln_buffer_byte(&writer->out, '"');
+}
+
+void kiln_json_key(JsonWriter *writer, const char *key) {
+    write_text(writer, key, strlen(key), true);
+    kiln_buffer_byte(&writer->out, ':');
+    writer->after_value = false;
+}
+
+void kiln_json_sized_string(JsonWriter *writer, const char *text, size_t length) {
+    write_text(writer, text, length, false);
 }
 
 void kiln_json_string(JsonWriter *writer, const char *text) {

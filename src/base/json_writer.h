@@ -3,6 +3,10 @@
 
 #include "base/buffer.h"
 
+// Stands for a NUL in a key, which neither jansson nor a C string can hold: a control character and a noncharacter.
+#define KILN_KEY_NUL "\x01\xEF\xB7\x90"
+#define KILN_KEY_NUL_ESCAPED "\\u0001\\uFDD0"
+
 // Zero is a writer with nothing written.
 typedef struct JsonWriter {
     ByteBuffer out;

@@ -1,8 +1,8 @@
 // jansson is stricter than the browsers that most glTF is made for. What it would refuse or change, and they accept,
-// is rewritten first: integers beyond 64 bits, -0, bytes that are not UTF-8, and half a surrogate pair.
+// is rewritten first: integers beyond 64 bits, -0, bytes that are not UTF-8, half a surrogate pair, and a NUL in a key.
 #include "gltf/read/parse.h"
 
-#include "base/buffer.h"
+#include "base/json_writer.h"
 #include "gltf/json.h"
 
 enum {
@@ -12,6 +12,7 @@ enum {
 typedef struct Mender {
     const uint8_t *at;
     const uint8_t *end;
+    const uint8_t *json_end; // the colon after a key of the root lies beyond `end`
     ByteBuffer out;
     bool changed_text;
 } Mender;
@@ -30,7 +31,19 @@ static int surrogate_at(const uint8_t *at, const uint8_t *end) {
     return strchr("89ab", digit) ? 1 : strchr("cdef", digit) ? 2 : 0;
 }
 
-static void mend_escape(Mender *mender) {
+static bool is_at_key(const Mender *mender) {
+    const uint8_t *at = mender->at + 1;
+    while (at < mender->json_end && *at != '"') {
+        at += *at == '\\' && at + 1 < mender->json_end ? 2 : 1;
+    }
+    at += at < mender->json_end;
+    while (at < mender->json_end && *at <= ' ') {
+        at++;
+    }
+    return at < mender->json_end && *at == ':';
+}
+
+static void mend_escape(Mender *mender, bool in_key) {
     const int surrogate = surrogate_at(mender->at, mender->end);
     if (surrogate == 1 && surrogate_at(mender->at + 6, mender->end) == 2) {
         copy(mender, 12);
@@ -38,17 +51,21 @@ static void mend_escape(Mender *mender) {
         kiln_buffer_text(&mender->out, "\\uFFFD");
         mender->at += 6;
         mender->changed_text = true;
+    } else if (in_key && mender->end - mender->at >= 6 && memcmp(mender->at, "\\u0000", 6) == 0) {
+        kiln_buffer_text(&mender->out, KILN_KEY_NUL_ESCAPED);
+        mender->at += 6;
     } else {
         copy(mender, KILN_MIN(2, (size_t)(mender->end - mender->at)));
     }
 }
 
 static void mend_string(Mender *mender) {
+    const bool is_key = is_at_key(mender);
     copy(mender, 1);
     while (mender->at < mender->end && *mender->at != '"') {
         const size_t length = *mender->at < 0x80 ? 1 : kiln_utf8_length(mender->at, (size_t)(mender->end - mender->at));
         if (*mender->at == '\\') {
-            mend_escape(mender);
+            mend_escape(mender, is_key);
         } else if (length) {
             copy(mender, length);
         } else {
@@ -114,12 +131,13 @@ json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place p
     const uint8_t *text = loader->json.data + span.start;
     const size_t length = span.end - span.start;
     json_error_t error;
-    const bool must_mend = loader->negative_zeros && memmem(text, length, "-0", 2);
+    const bool must_mend = (loader->negative_zeros && memmem(text, length, "-0", 2)) ||
+                           (length && *text == '"' && memmem(text, length, "\\u0000", 6));
     json_t *value = must_mend ? NULL : json_loadb((const char *)text, length, FLAGS, &error);
     if (value) {
         return value;
     }
-    Mender mender = {.at = text, .end = text + length};
+    Mender mender = {.at = text, .end = text + length, .json_end = loader->json.data + loader->json.size};
     mend(&mender);
     if (!mender.out.failed) {
         value = kiln_json_parse(kiln_buffer_bytes(&mender.out), FLAGS, &error, &mender.out.failed);

@@ -1,6 +1,7 @@
 #include "api/depfile.h"
 
 #include "base/journal.h"
+#include "base/path.h"
 #include "gltf/write.h"
 
 static const TableShape SOURCES = {"sources", false, {"path"}};
@@ -43,11 +44,17 @@ bool kiln_list_sources(const Batch *batch, const Work *work, const BatchItem *it
     return !report->arena.failed;
 }
 
+typedef enum Role {
+    ROLE_OUTPUT,
+    ROLE_INPUT, // the first word after the colon
+    ROLE_SOURCE,
+} Role;
+
 // Backslashes count as escapes only before a character that needs one, and are doubled there.
-static void append_path(ByteBuffer *text, const char *path) {
+static void append_path(ByteBuffer *text, const char *path, Role role) {
     size_t backslashes = 0;
     for (const char *letter = path; *letter; letter++) {
-        if (*letter == ' ' || *letter == '#' || *letter == ':') {
+        if (*letter == ' ' || *letter == '#' || *letter == ':' || (*letter == '%' && role == ROLE_OUTPUT)) {
             kiln_buffer_fill(text, '\\', backslashes + 1);
         } else if (*letter == '$') {
             kiln_buffer_byte(text, '$');
@@ -57,12 +64,42 @@ static void append_path(ByteBuffer *text, const char *path) {
     }
 }
 
-static bool can_list(const Batch *batch, const char *path, FileInfo existing) {
+// As Make sees it.
+static const char *without_dot_folder(const char *path) {
+    while (kiln_text_starts(path, "./")) {
+        path += 1 + strspn(path + 1, "/");
+    }
+    return path;
+}
+
+// The first character that has no spelling which both Make and Ninja take as part of a name, or NULL.
+static const char *find_unspellable(const char *path, Role role) {
+    for (const char *letter = path; *letter; letter++) {
+        const bool is_last = !letter[1];
+        if ((uint8_t)*letter < ' ' || *letter == 0x7F || strchr(";|*?<>^`", *letter) ||
+            // Make would read an assignment.
+            (*letter == '=' && role != ROLE_SOURCE) ||
+            // A continued line, a member of an archive, grouped targets, or the end of the targets.
+            (is_last && strchr("\\)&: ", *letter)) ||
+            // The two undo these pairs differently.
+            (*letter == '\\' && strchr("#:$", letter[1]))) {
+            return letter;
+        }
+    }
+    const char *name = without_dot_folder(path);
+    // Make keeps a wildcard that matches nothing as it is.
+    return *name == '~' ? name : kiln_path_is_wildcard(path) ? strchr(path, '[') : NULL;
+}
+
+static bool can_list(const Batch *batch, const char *path, Role role, FileInfo existing) {
     Report *report = batch->call.work.report;
-    if (strpbrk(path, "\t\r\n")) {
+    const char *letter = find_unspellable(path, role);
+    if (letter) {
+        const char quoted[] = {'\'', *letter, '\'', '\0'};
         return kiln_diagnose(report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
-                             "%s cannot be written: its format cannot hold the tab or line end in %s", batch->depfile,
-                             path);
+                             "%s cannot be written: Make or Ninja would misread the %s in %s; rename that file",
+                             batch->depfile,
+                             *letter < ' ' || *letter == 0x7F ? "tab, line end or control character" : quoted, path);
     }
     return existing.kind != FILE_REGULAR || !kiln_same_file(kiln_file_info(path).id, existing.id) ||
            kiln_diagnose(report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE, "writing %s would overwrite an input",
@@ -71,24 +108,33 @@ static bool can_list(const Batch *batch, const char *path, FileInfo existing) {
 
 static bool append_rule(const Batch *batch, const kiln_report *file, FileInfo existing, ByteBuffer *text) {
     const Table *sources = kiln_report_table(&file->own, SOURCES.name);
-    bool ok = can_list(batch, file->output, existing);
-    append_path(text, file->output);
+    bool ok = can_list(batch, file->output, ROLE_OUTPUT, existing);
+    append_path(text, file->output, ROLE_OUTPUT);
     kiln_buffer_byte(text, ':');
     for (uint32_t i = 0; ok && i < sources->cells.count; i++) {
-        ok = can_list(batch, sources->cells.items[i].text, existing);
+        const Role role = i ? ROLE_SOURCE : ROLE_INPUT;
+        ok = can_list(batch, sources->cells.items[i].text, role, existing);
         kiln_buffer_text(text, i ? " \\\n  " : " ");
-        append_path(text, sources->cells.items[i].text);
+        append_path(text, sources->cells.items[i].text, role);
     }
     kiln_buffer_byte(text, '\n');
     return ok;
+}
+
+// Make would read a pattern, an assignment, or a special target such as .IGNORE.
+static bool can_be_target(const char *path) {
+    const char *name = without_dot_folder(path);
+    return !strpbrk(name, "%=") && (*name != '.' || strchr(name, '/'));
 }
 
 // With these, Make carries on when a source has been deleted.
 static void append_empty_rules(const kiln_report *file, ByteBuffer *text) {
     const Table *sources = kiln_report_table(&file->own, SOURCES.name);
     for (uint32_t i = 1; i < sources->cells.count; i++) {
-        append_path(text, sources->cells.items[i].text);
-        kiln_buffer_text(text, ":\n");
+        if (can_be_target(sources->cells.items[i].text)) {
+            append_path(text, sources->cells.items[i].text, ROLE_SOURCE);
+            kiln_buffer_text(text, ":\n");
+        }
     }
 }
 

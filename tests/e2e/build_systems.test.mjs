@@ -54,7 +54,59 @@ test('so does Make', () => {
     assertIncremental(folder, () => baked(tool(folder, 'make')), AWKWARD);
 });
 
-test('so does kiln_add_assets, which builds recipes too', () => {
+const PUNCTUATION = [...' !"#$%&\'()*+,-.:;<=>?@[\\]^_`{|}~\t\x01é'];
+const ODD_NAMES = [
+    ...PUNCTUATION.flatMap((letter) => [`a${letter}b.png`, `${letter}c.png`, `d${letter}`]),
+    ...['e (1) f.png', 'g[1].png', 'h\\ i.png', 'j\\#k.png', 'l\\$m.png', '$(error n).png', 'o:=p.png', '.IGNORE'],
+];
+const REFUSED = /[;|*?<>^`\x00-\x1f]|^~|[\\)&: ]$|\\[#:$]/;
+// Ninja 1.11 ends a name at these, and so bakes the model on every run.
+const SPLIT_BY_OLD_NINJA = /["'&]/;
+
+test('a name with any punctuation is refused, or stays a name under Make and Ninja', () => {
+    const folder = new Folder();
+    const names = ODD_NAMES.filter((name, i) => {
+        folder.write(name, swatch(1));
+        folder.write(`${i}.gltf`, modelUsing(encodeURIComponent(name)));
+        const { status, stderr } = folder.run(['bake', `${i}.gltf`, '-o', `${i}.glb`, '--depfile', `${i}.d`]);
+        assert.equal(status, REFUSED.test(name) ? 1 : 0, name);
+        assert.equal(folder.files().includes(`${i}.d`), !status);
+        if (status) assert.match(stderr, /would misread/);
+        return !status;
+    });
+    const numbers = names.map((name) => ODD_NAMES.indexOf(name));
+    const built = (text) => [...text.matchAll(/Baking (\d+)\./g)].map((match) => ODD_NAMES[match[1]]).sort();
+    const outputs = numbers.map((i) => `${i}.glb`).join(' ');
+    folder.write('Makefile', `all: ${outputs}\n%.glb: %.gltf\n\t@echo Baking $@; touch $@\n-include $(wildcard *.d)\n`);
+    const rule = `rule kiln\n command = cp $d $out.dep; touch $out\n depfile = $out.dep\n deps = gcc\n description = Baking $out\n`;
+    folder.write('build.ninja', rule + numbers.map((i) => `build ${i}.out: kiln ${i}.gltf\n d = ${i}.d\n`).join(''));
+    const whole = (list) => list.filter((name) => !SPLIT_BY_OLD_NINJA.test(name));
+    tool(folder, 'ninja');
+    assert.deepEqual(built(tool(folder, 'make')), []);
+    assert.deepEqual(whole(built(tool(folder, 'ninja'))), []);
+    for (const name of names) touch(folder, name);
+    assert.deepEqual(built(tool(folder, 'make')), [...names].sort());
+    assert.deepEqual(built(tool(folder, 'ninja')), [...names].sort());
+    const deleted = names.filter((name) => !/[%=]|^\./.test(name));
+    for (const name of deleted) rmSync(folder.path(name));
+    assert.deepEqual(built(tool(folder, 'make')), deleted.sort());
+});
+
+test('the name of a model stays a name too, and one that Make would match against other files is refused', () => {
+    const folder = new Folder({ 'a%20b.gltf': modelUsing('t[1].png'), 't[1].png': swatch(1) });
+    folder.write('c=d.gltf', folder.read('a%20b.gltf'));
+    const bake = (stem) => folder.run(['bake', `${stem}.gltf`, '-o', `${stem}.glb`, '--depfile', 'x.d']).status;
+    assert.equal(bake('c=d'), 1);
+    assert.equal(bake('a%20b'), 0);
+    folder.write('Makefile', '%.glb: %.gltf\n\t@echo Baking\ninclude x.d\n');
+    assert.doesNotMatch(tool(folder, 'make', 'a%20b.glb'), /Baking/);
+    touch(folder, 't[1].png');
+    assert.match(tool(folder, 'make', 'a%20b.glb'), /Baking/);
+    folder.write('t1.png', swatch(2));
+    assert.equal(bake('a%20b'), 1);
+});
+
+test('kiln_add_assets rebuilds just the users too, and builds recipes', () => {
     const folder = smallProject('wall 1.png');
     folder.write('art/more/box.lua', recipe(CUBE));
     folder.write(

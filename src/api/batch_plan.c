@@ -1,5 +1,6 @@
 #include "api/batch_plan.h"
 
+#include "api/batch_skipped.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "gltf/write.h"
@@ -20,6 +21,7 @@ typedef struct Search {
     Report *report;
     FileInfo output;
     KILN_ARRAY(Folder) folders;
+    BatchPlan skipped; // its paths are in the other plan's arena
 } Search;
 
 static bool add_model(BatchPlan *plan, const char *input, FileInfo info, const char *output_folder) {
@@ -54,8 +56,11 @@ static bool visit_entry(Search *search, uint32_t parent, const char *name) {
     const FileInfo info = path ? kiln_file_info(path) : (FileInfo){0};
     if (!path || info.kind != FILE_FOLDER) {
         // macOS leaves a ._name beside each file on some drives, which holds only its metadata.
-        const bool is_model = kiln_is_model_path(name) && !kiln_text_starts(name, "._");
-        return path && (!is_model || add_model(search->plan, path, info, folder.output));
+        if (!path || kiln_text_starts(name, "._")) {
+            return path;
+        }
+        return kiln_is_model_path(name) ? add_model(search->plan, path, info, folder.output)
+                                        : !kiln_is_other_model(name) || add_model(&search->skipped, path, info, NULL);
     }
     // Hidden folders are those of version control and of engines' caches.
     if (*name == '.' || !is_worth_entering(search, info.id, parent)) {
@@ -190,6 +195,20 @@ static bool choose(BatchPlan *plan, Report *report) {
     return !plan->choose || plan->choose(plan->choice, plan, report);
 }
 
+// The choice applies to them too, so that what the user has left out is not mentioned.
+static bool finish_search(Search *search, bool ok) {
+    BatchPlan *skipped = &search->skipped;
+    skipped->choose = search->plan->choose;
+    skipped->choice = search->plan->choice;
+    ok = ok && (skipped->items.count == 0 || choose(skipped, search->report));
+    if (ok) {
+        kiln_warn_of_skipped(skipped, search->report);
+    }
+    kiln_batch_plan_free(skipped);
+    free(search->folders.items);
+    return ok;
+}
+
 // A file that is left out clashes with no other, but is still not overwritten.
 bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan) {
     if (inputs.count == 0 || !*output) {
@@ -198,8 +217,7 @@ bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchP
     Search search = {plan, report, .output = kiln_file_info(output)};
     const bool ok = list_models(&search, inputs, output) && mark_overwrites(plan) && choose(plan, report) &&
                     check_clashes(plan, report) && mark_level_files(plan);
-    free(search.folders.items);
-    return ok;
+    return finish_search(&search, ok);
 }
 
 bool kiln_batch_list(TextList inputs, Report *report, BatchPlan *plan) {
@@ -210,8 +228,7 @@ bool kiln_batch_list(TextList inputs, Report *report, BatchPlan *plan) {
         ok = info.kind == FILE_FOLDER ? search_folder(&search, (Folder){inputs.items[i], NULL, info.id, KILN_NONE})
                                       : add_model(plan, inputs.items[i], info, NULL);
     }
-    free(search.folders.items);
-    return ok && choose(plan, report);
+    return finish_search(&search, ok && choose(plan, report));
 }
 
 void kiln_batch_plan_free(BatchPlan *plan) {

@@ -12,3 +12,7 @@ bool kiln_jpeg_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure
 
 bool kiln_webp_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
 bool kiln_webp_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);
+
+// For a file that kiln_foreign_image_name knows.
+bool kiln_foreign_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
+bool kiln_foreign_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);

@@ -1,6 +1,7 @@
 #include "image/image.h"
 
 #include "image/codecs.h"
+#include "image/foreign.h"
 
 static bool refuse_format(ImageFormat format, Failure *failure) {
     if (format == IMAGE_FORMAT_UNKNOWN) {
@@ -28,7 +29,9 @@ static bool read_size(Bytes file, uint32_t *width, uint32_t *height, Failure *fa
     case IMAGE_FORMAT_JPEG: return kiln_jpeg_measure(file, width, height, failure);
     case IMAGE_FORMAT_WEBP: return kiln_webp_measure(file, width, height, failure);
     case IMAGE_FORMAT_KTX2: return measure_ktx2(file, width, height, failure);
-    default: return refuse_format(format, failure);
+    default:
+        return kiln_foreign_image_name(file) ? kiln_foreign_measure(file, width, height, failure)
+                                             : refuse_format(format, failure);
     }
 }
 
@@ -54,6 +57,7 @@ bool kiln_image_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failur
     case IMAGE_FORMAT_PNG: return kiln_png_decode(file, arena, bitmap, failure);
     case IMAGE_FORMAT_JPEG: return kiln_jpeg_decode(file, arena, bitmap, failure);
     case IMAGE_FORMAT_WEBP: return kiln_webp_decode(file, arena, bitmap, failure);
+    case IMAGE_FORMAT_UNKNOWN: return kiln_foreign_decode(file, arena, bitmap, failure);
     default: return refuse_format(format, failure);
     }
 }

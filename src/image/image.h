@@ -42,8 +42,9 @@ const char *kiln_image_format_name(ImageFormat format);
 const char *kiln_image_mime_type(ImageFormat format);
 const char *kiln_image_suffix(ImageFormat format);
 
-// The size that the header of a PNG, JPEG, WebP or KTX2 file states. Fails above KILN_MAX_IMAGE_SIDE.
+// The size that the header of a PNG, JPEG, WebP, KTX2 or foreign file states. Fails above KILN_MAX_IMAGE_SIDE.
 bool kiln_image_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
 
-// Decodes PNG, JPEG or WebP. Colour profiles, gamma and orientation tags are ignored, as glTF requires.
+// Decodes PNG, JPEG, WebP and the formats of foreign.h. Colour profiles, gamma and orientation tags are ignored, as
+// glTF requires.
 bool kiln_image_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);

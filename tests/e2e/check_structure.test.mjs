@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { dataUri, modelOf, packGlb } from './support/builder.mjs';
 import { Folder, convert, diagnostic } from './support/command.mjs';
+import { assertWarnsIfInvalid, namesFix } from './support/faults.mjs';
 import { png, solid } from './support/pictures.mjs';
 import { Asset } from './support/reader.mjs';
 import { quad, skinned } from './support/shapes.mjs';
@@ -167,6 +168,37 @@ test('what the validator rejects is found and repaired', async () => {
         ],
     );
     [0, 0, Math.SQRT1_2, Math.SQRT1_2].forEach((value, i) => assert.ok(Math.abs(rotation[i] - value) < 1e-12));
+});
+
+test('a bake without --fix warns just when its output is invalid', async () => {
+    const { folder, files } = prepare(SEEN);
+    for (const report of folder.reports(['bake', ...files, '-o', 'out/'], 0))
+        await assertWarnsIfInvalid(Asset.read(folder.path(report.output)), report);
+});
+
+test('and when an unknown extension keeps faulty views as they came', async () => {
+    const extend = (change) => (m) => {
+        m.use('ACME_bytes');
+        m.json.nodes[0].extensions = { ACME_bytes: { buffer: 0 } };
+        return change(m);
+    };
+    const table = Object.entries(SEEN).map(([name, [code, change]]) => [name, [code, extend(change)]]);
+    const { folder, files } = prepare(Object.fromEntries(table));
+    for (const report of folder.reports(['bake', ...files, '-o', 'out/'], 0)) {
+        const errors = await validationErrors(Asset.read(folder.path(report.output)));
+        assert.ok(errors.length === 0 || namesFix(report), `${report.input}: ${errors}`);
+    }
+});
+
+test('and when it keeps a fault that the validator cannot see, once for each kind', () => {
+    const twice = ['VALUE_INVALID', (m) => [0, 1].forEach(() => material({ doubleSided: 1 })(m))];
+    const { folder, files } = prepare({ ...UNSEEN, ...BLOCKED, twice });
+    const reports = folder.reports(['bake', ...files, '-o', 'out/'], 0);
+    assert.deepEqual(reports.filter((report) => !namesFix(report)).map(({ input }) => input), ['cut.glb']);
+    assert.equal(diagnostic(reportOf(reports, 'cut.glb'), 'IMAGE_INVALID').severity, 'warning');
+    const { diagnostics } = reportOf(reports, 'twice.glb');
+    assert.deepEqual(diagnostics.map(({ pointer }) => pointer), ['/materials/0/doubleSided']);
+    assert.match(diagnostics[0].message, /1 more like it/);
 });
 
 test('what the validator cannot see is found and repaired', () => fix(check(UNSEEN, 1)));

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Model, modelOf } from './support/builder.mjs';
 import { Folder } from './support/command.mjs';
+import { assertWarnsIfInvalid } from './support/faults.mjs';
 import { Asset } from './support/reader.mjs';
 import { validationErrors } from './support/validator.mjs';
 
@@ -180,6 +181,7 @@ const name = (index) => `${String(index).padStart(2, '0')}.glb`;
 const folder = new Folder(Object.fromEntries(CASES.map(([, model], i) => [`in/${name(i)}`, model])));
 const checked = folder.reports(['check', 'in'], 1);
 const fixed = folder.reports(['bake', 'in', '-o', 'out', '--fix'], 0);
+const plain = folder.reports(['bake', 'in', '-o', 'plain'], 0);
 const rechecked = folder.reports(['check', 'out'], 0);
 const OWN_CODES = new Set(CASES.map(([code]) => `KILN_${code}`));
 const own = ({ diagnostics }) => diagnostics.filter(({ code }) => OWN_CODES.has(code));
@@ -205,5 +207,6 @@ CASES.forEach(([code, model, verify], i) => {
         assert.deepEqual(await validationErrors(asset), []);
         assert.deepEqual(own(rechecked[i]), []);
         verify?.(asset);
+        await assertWarnsIfInvalid(Asset.read(folder.path(`plain/${name(i)}`)), plain[i]);
     });
 });

@@ -13,7 +13,7 @@ const skip = !existsSync(CORPUS) && `there is no corpus at ${CORPUS}; set KILN_S
 
 async function assertNoNewErrors(asset, report) {
     const errors = await validationErrors(asset);
-    if (errors.length === 0 || codes(report).includes('KILN_HIDDEN_FAULT')) return;
+    if (errors.length === 0) return;
     const codeOf = (error) => error.split(' ')[0];
     const known = (await validationErrors(Asset.read(report.input))).map(codeOf);
     assert.deepEqual(

@@ -8,7 +8,7 @@ import { dataUri, modelOf, packGlb } from './support/builder.mjs';
 import { Folder, bake, diagnostic, refuse } from './support/command.mjs';
 import { png, solid } from './support/pictures.mjs';
 import { assertSameGeometry } from './support/reader.mjs';
-import { everything, quadWithImage, texturedQuad } from './support/samples.mjs';
+import { everything, quadWithImage, textureFiles, texturedQuad } from './support/samples.mjs';
 import { quad } from './support/shapes.mjs';
 
 const IMAGE = png(solid([200, 30, 30]));
@@ -174,4 +174,48 @@ test("magic bytes decide an image's type, and the true type is written", async (
 
     const misnamed = await new Folder({ 'in.gltf': withImageAt('a.jpg'), 'a.jpg': IMAGE }).bake('in.gltf');
     assert.equal(misnamed.asset.json.images[0].mimeType, 'image/png');
+});
+
+test('a URI finds its file in either Unicode normalisation, and in any case', async () => {
+    const image = png(solid([1, 2, 3]));
+    for (const [uri, name, ...others] of [
+        ['été/한ガ.png'.normalize('NFC'), 'été/한ガ.png'.normalize('NFD')],
+        ['été/한ガ.png'.normalize('NFD'), 'été/한ガ.png'.normalize('NFC')],
+        ['ŁÓDŹ.png'.normalize('NFC'), 'łódź.png'.normalize('NFD')],
+        ['é.png'.normalize('NFC'), 'é.png'.normalize('NFD'), 'É.png'],
+    ]) {
+        const folder = new Folder({ 'in.gltf': texturedQuad(() => ({ uri: encodeURI(uri) })).gltf(), [name]: image });
+        for (const other of others) folder.write(other, 'not this one');
+        assert.deepEqual(Buffer.from(textureFiles((await folder.bake('in.gltf')).asset)[0]), image);
+        diagnostic(folder.reports(['check', 'in.gltf'], 1)[0], 'URI_WRONG');
+    }
+});
+
+test('a NUL in a key is kept', async () => {
+    const model = modelOf(quad());
+    const extras = { 'a\0': 1, a: 2, '\0': { 'b\0c': '\0' }, '\\u0000': 3 };
+    Object.assign(model.json, { extras, 'root\0': 4 });
+    model.json.nodes[0].extras = extras;
+    const { json } = (await new Folder({ 'in.gltf': model.gltf() }).bake('in.gltf')).asset;
+    assert.deepEqual([json.extras, json.nodes[0].extras, json['root\0']], [extras, extras, 4]);
+});
+
+test('each model in a folder that is not glTF is named, unless a rule leaves it out', () => {
+    const skipped = ['a.blend', 'b.FBX', 'c.vrm', 'd.obj', 'e.stl', 'more/f.usdz', 'more/g.dae', 'wip/h.ply'];
+    const others = ['notes.txt', 'a.blend1', 'd.mtl', '._b.fbx'];
+    const folder = new Folder(Object.fromEntries([...skipped, ...others].map((name) => [`art/${name}`, 'x'])));
+    folder.write('art/a.glb', modelOf(quad()));
+    const named = (...args) => {
+        const { status, stdout } = folder.run([...args, '--json']);
+        assert.equal(status, 0);
+        const warnings = JSON.parse(stdout).diagnostics.filter(({ code }) => code === 'KILN_MODEL_SKIPPED');
+        return warnings.map(({ message }) => message.match(/art\/(\S+)/)[1]);
+    };
+    assert.deepEqual(named('bake', 'art', '-o', 'out'), skipped);
+    assert.deepEqual(named('check', 'art'), skipped);
+    const rules = [{ match: ['**/wip', '**/*.blend'], exclude: true }];
+    folder.write('kiln.json', JSON.stringify({ version: 1, inputs: ['art'], output: 'out', rules }));
+    assert.deepEqual(named('bake'), skipped.slice(1, -1));
+    folder.write('avatar.vrm', modelOf(quad()));
+    folder.reports(['bake', 'avatar.vrm', '-o', 'avatar.glb'], 0);
 });

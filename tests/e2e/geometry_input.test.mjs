@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { MeshoptDecoder, MeshoptEncoder } from 'meshoptimizer';
 import { Mode, Model, boundsOf, bytesOf, dataUri, modelOf } from './support/builder.mjs';
-import { Folder, bake, bakeUnvalidated, diagnostic, refuse } from './support/command.mjs';
+import { Folder, bake, diagnostic, refuse } from './support/command.mjs';
 import { DRACO, dracoModel } from './support/draco.mjs';
 import { Asset, assertSameGeometry, range } from './support/reader.mjs';
 import { addSkin } from './support/samples.mjs';
@@ -197,13 +197,144 @@ test('quantised Draco positions get the bounds of what was decoded', async () =>
     unwelded(shape).POSITION.forEach((value, i) => assert.ok(Math.abs(corners[i] - value) <= 1 / 255));
 });
 
-test('a fault that Draco hid from the validator is kept and reported', () => {
-    const shape = { ...skinned(quad()), WEIGHTS_0: range(4).flatMap(() => [0.75, 0, 0, 0]) };
-    const model = dracoModel(shape);
+const hiddenFaults = (report) => report.diagnostics.filter(({ code }) => code === 'KILN_HIDDEN_FAULT');
+const checkErrors = (model) => {
+    const [report] = JSON.parse(new Folder({ 'in.glb': model }).run(['check', 'in.glb', '--json']).stdout).files;
+    return report.diagnostics.filter(({ severity }) => severity === 'error').map(({ code }) => code);
+};
+const each = (...element) => range(4).flatMap(() => element);
+
+function skinnedDraco(attributes) {
+    const model = dracoModel({ ...skinned(quad()), ...attributes }, { sequential: true });
     model.json.nodes[0].skin = addSkin(model);
-    const { asset, report } = bakeUnvalidated(model);
-    assertSameGeometry(asset, modelOf(shape));
-    assert.match(diagnostic(report, 'HIDDEN_FAULT').message, /weights/);
+    return model;
+}
+
+function assertEach(asset, name, expected) {
+    for (const element of asset.elements(asset.primitive().attributes[name]))
+        expected.forEach((value, c) => assert.ok(Math.abs(element[c] - value) < 1e-6, `${name} is ${element}`));
+}
+
+test('what rounding did to Draco data is repaired, and is no finding', async () => {
+    const model = skinnedDraco({
+        NORMAL: each(0, 0.612, 0.816),
+        TANGENT: each(0.98, 0, 0, -0.9995),
+        COLOR_0: each(1.001, 0.5, -0.001),
+        JOINTS_0: Uint8Array.from(each(0, 1, 0, 0)),
+        WEIGHTS_0: each(0.75, 0.255, 0.015, 0),
+    });
+    const { asset, report } = await bake(model);
+    assert.deepEqual(report.diagnostics.filter(({ severity }) => severity !== 'note'), []);
+    assert.deepEqual(hiddenFaults(report), []);
+    assertEach(asset, 'NORMAL', [0, 0.6, 0.8]);
+    assertEach(asset, 'TANGENT', [1, 0, 0, -1]);
+    assertEach(asset, 'COLOR_0', [1, 0.5, 0]);
+    assertEach(asset, 'WEIGHTS_0', [0.75, 0.25, 0, 0]);
+    assert.deepEqual(checkErrors(model), []);
+});
+
+test("an author's faults that Draco hid are repaired with a note, and a check reports them", async () => {
+    const model = skinnedDraco({
+        NORMAL: each(0, 0, 0),
+        TANGENT: each(0.0002, 0.0002, 0.0002, 1),
+        JOINTS_0: Uint8Array.from(each(0, 1, 0, 0)),
+        WEIGHTS_0: each(0.9, 0.6, 0, 0),
+    });
+    const { asset, report } = await bake(model);
+    assert.deepEqual(hiddenFaults(report).map(({ severity }) => severity), ['note', 'note', 'note']);
+    assertEach(asset, 'NORMAL', [0, 0, 1]);
+    assertEach(asset, 'TANGENT', [1, 0, 0, 1]);
+    assertEach(asset, 'WEIGHTS_0', [0.6, 0.4, 0, 0]);
+    assert.deepEqual(checkErrors(model), ['KILN_VECTOR_NOT_UNIT', 'KILN_VECTOR_NOT_UNIT', 'KILN_WEIGHTS_INVALID']);
+    await bake(model, '--fix');
+});
+
+test("what meshopt's exponential filter did to normals and rotations is repaired", async () => {
+    const model = modelOf({ ...quad(), NORMAL: each(0, 0, 1) });
+    model.clip('Turn', { node: 0, path: 'rotation' }, [0, 0, 0, 1, 0, 0, 0, 1], 'VEC4');
+    model.require(MESHOPT);
+    const round = (accessor, element) => {
+        const { bufferView, count } = model.json.accessors[accessor];
+        const values = Float32Array.from(range(count).flatMap(() => element));
+        const bytes = MeshoptEncoder.encodeFilterExp(values, count, 4 * element.length, 5);
+        compressView(model, bufferView, bytes, { count, mode: 'ATTRIBUTES', filter: 'EXPONENTIAL' });
+    };
+    round(model.json.meshes[0].primitives[0].attributes.NORMAL, [0, Math.SQRT1_2, Math.SQRT1_2]);
+    round(model.json.animations[0].samplers[0].output, [0, Math.SQRT1_2, 0, Math.SQRT1_2]);
+    const { asset, report } = await bake(model);
+    assertEach(asset, 'NORMAL', [0, Math.SQRT1_2, Math.SQRT1_2]);
+    assert.deepEqual(hiddenFaults(report), []);
+});
+
+// A stream of version 2.2 that ends soon after its counts.
+function falseDraco(header, declared) {
+    const model = dracoModel(quad());
+    const stream = Buffer.concat([Buffer.from('DRACO\x02\x02'), Buffer.from(header), Buffer.alloc(100)]);
+    model.json.meshes[0].primitives[0].extensions[DRACO].bufferView = model.view(stream);
+    for (const accessor of declared ? model.json.accessors : []) accessor.count = declared;
+    return model;
+}
+const FIFTY_MILLION = [0x80, 0xe1, 0xeb, 0x17];
+const METADATA = [0, 1, 1, 0x6b, 1, 0x76, 0];
+for (const [kind, header] of Object.entries({
+    'a point cloud': [0, 0, 0, 0, 0x80, 0xf0, 0xfa, 0x02],
+    'a k-d tree of points': [0, 1, 0, 0, 0x80, 0xf0, 0xfa, 0x02],
+    'a sequential mesh': [1, 0, 0, 0, 1, ...FIFTY_MILLION],
+    'an Edgebreaker mesh': [1, 1, 0, 0, 0, 3, ...FIFTY_MILLION],
+    'a mesh coded by valence': [1, 1, 0, 0, 2, ...FIFTY_MILLION, ...FIFTY_MILLION],
+    'a mesh with metadata': [1, 1, 0, 0x80, ...METADATA, 0, 3, ...FIFTY_MILLION],
+})) {
+    test(`a false count in the Draco header of ${kind} is refused before decoding`, () => {
+        assert.match(refuse(falseDraco(header), 'COMPRESSION_DAMAGED').message, /claims .*50000000 .*its accessors/);
+        assert.match(refuse(falseDraco(header, 150e6), 'COMPRESSION_DAMAGED').message, /bytes cannot hold/);
+    });
+}
+
+test('Draco data loads when its accessors have the counts from before compression', async () => {
+    const shape = terrain(4);
+    const model = dracoModel(shape);
+    for (const accessor of model.json.accessors) accessor.count -= 3;
+    await assertBakesLike(model, modelOf(shape));
+});
+
+function withEmptyPrimitives() {
+    const model = modelOf(quad());
+    const none = (type, componentType) => model.add('accessors', { bufferView: 0, count: 0, type, componentType });
+    const empty = { attributes: { POSITION: none('VEC3', 5126) }, indices: none('SCALAR', 5123) };
+    const [whole] = model.json.meshes[0].primitives;
+    model.json.meshes = [{ primitives: [empty] }, { name: 'Whole', primitives: [{ ...whole, indices: empty.indices }, whole] }];
+    model.json.nodes[0].mesh = 1;
+    model.root({ name: 'Gone', mesh: 0, translation: [1, 2, 3] });
+    return model;
+}
+
+test('primitives of no vertices or indices are left out, and their nodes stay', async () => {
+    const { asset, report } = await bake(withEmptyPrimitives());
+    assert.deepEqual(asset.json.nodes, [{ name: 'Thing', mesh: 0 }, { name: 'Gone', translation: [1, 2, 3] }]);
+    assert.deepEqual(asset.json.meshes.map(({ name, primitives }) => [name, primitives.length]), [['Whole', 1]]);
+    assertSameGeometry(asset, modelOf(quad()));
+    assert.match(diagnostic(report, 'UNUSED_DATA_REMOVED').message, /primitive 0/);
+    assert.deepEqual([...new Set(checkErrors(withEmptyPrimitives()))], ['KILN_ENTRY_EMPTY']);
+});
+
+test('an emptied mesh keeps its place for an unknown extension, or for a clip of its morph weights', async () => {
+    const frozen = withEmptyPrimitives();
+    frozen.use('ACME_thing');
+    frozen.view(new Uint8Array(0));
+    assert.equal((await bake(frozen)).asset.json.meshes[1].name, 'Whole');
+
+    const morphed = withEmptyPrimitives();
+    const [primitive] = morphed.json.meshes[0].primitives;
+    primitive.targets = [primitive.attributes];
+    morphed.clip('Smile', { node: 1, path: 'weights' }, [0, 1], 'SCALAR');
+    for (const options of [[], ['--preset', 'character'], ['--preset', 'web']])
+        assert.equal((await bake(morphed, ...options)).asset.json.meshes.length, 2);
+});
+
+test('an accessor of no elements is refused where something needs it', () => {
+    const model = modelOf(quad());
+    model.json.accessors[1].count = 0;
+    assert.equal(refuse(model, 'PROPERTY_INVALID').pointer, '/accessors/1/count');
 });
 
 test('damaged Draco data is refused, naming its mesh', () => {

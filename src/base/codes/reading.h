@@ -21,11 +21,13 @@
     CODE(EXTENSION_REQUIRED, ERROR, "Pass --keep-extension NAME to carry it through untouched, or --drop-extension NAME to remove it.") \
     CODE(EXTENSION_NEEDED, ERROR, "Keep the extension, or convert the textures with --ktx2.") \
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
-    CODE(HIDDEN_FAULT, WARNING, "Export the model without compression, or with more bits.") \
     CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
+    CODE(MODEL_SKIPPED, WARNING, "Export the model as glTF 2.0, or leave it out with an exclude rule in kiln.json.") \
     CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
     CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
     CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
+    CODE(HIDDEN_FAULT, NOTE, "Nothing, or correct the data in the modelling tool.") \
+    CODE(IMAGE_CONVERTED, NOTE, "Nothing.") \
     CODE(UNUSED_DATA_REMOVED, NOTE, "Nothing.") \
     CODE(COMPRESSION_UNDONE, NOTE, "Pass --compress, with --quantize for the smallest file, if the engine can load them.") \
     CODE(BUFFERS_MERGED, NOTE, "Move that data to a node or to the asset.")

@@ -20,6 +20,7 @@
     FINDING(MATRIX_ANIMATED, ERROR, FORMAT, LOSSLESS, "Give an animated node a translation, rotation and scale.") \
     FINDING(LOD_CHAIN_INVALID, ERROR, FORMAT, LOSSY, "List each level once, outside the scene, with descending coverage.") \
     FINDING(IMAGE_UNKNOWN, ERROR, LIMIT, BLOCKING, "Save the image again as PNG, JPEG or WebP.") \
+    FINDING(IMAGE_FOREIGN, ERROR, FORMAT, LOSSLESS, "Save the image as PNG, or bake the file, which converts it.") \
     FINDING(IMAGE_INVALID, ERROR, FORMAT, BLOCKING, "Make the image again from its source.") \
     FINDING(IMAGE_MISPLACED, ERROR, FORMAT, LOSSLESS, "Refer to it through KHR_texture_basisu, or the extension of its format.") \
     FINDING(KTX2_COLOR_SPACE_WRONG, ERROR, FORMAT, LOSSY, "Encode colour as sRGB with BT.709 primaries, and data as linear with none.")

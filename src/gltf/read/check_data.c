@@ -244,8 +244,8 @@ static void warn(const DataCheck *check) {
         }
         if (values->bad_count && check->usages[i] != USAGE_NONE && !kiln_examines_values(report)) {
             kiln_diagnose(report, CODE_FLOAT_NOT_FINITE, kiln_place(check->document, KIND_ACCESSOR, i),
-                          "%u value%s NaN or infinite, the first in element %u; kept as found", values->bad_count,
-                          values->bad_count == 1 ? " is" : "s are", values->first_bad);
+                          "%u value%s NaN or infinite, the first in element %u; kept as found without --fix",
+                          values->bad_count, values->bad_count == 1 ? " is" : "s are", values->first_bad);
         }
     }
 }

@@ -11,7 +11,7 @@ typedef struct Weighted {
     const Primitive *primitive;
     uint32_t mesh;
     uint32_t same_as; // the first with the same joints and weights, which is scanned for all
-    SkinScan scan;
+    uint32_t joints_needed;
 } Weighted;
 
 typedef struct SkinCheck {
@@ -80,7 +80,7 @@ static bool scan_weighted(void *context, size_t index, Arena *results) {
     Weighted *weighted = &check->weighted.items[index];
     Arena scratch = {0};
     if (weighted->same_as == index) {
-        weighted->scan = kiln_scan_skin(check->loader->document, weighted->primitive, &scratch);
+        weighted->joints_needed = kiln_joints_needed(check->loader->document, weighted->primitive, &scratch);
     }
     results->failed |= scratch.failed;
     kiln_arena_free(&scratch);
@@ -99,14 +99,7 @@ static bool check_joints(const SkinCheck *check, Arena *scratch) {
     for (uint32_t i = 0; needed && i < check->weighted.count; i++) {
         const Weighted *weighted = &check->weighted.items[i];
         needed[weighted->mesh] =
-            KILN_MAX(needed[weighted->mesh], check->weighted.items[weighted->same_as].scan.joints_needed);
-        if (weighted->scan.faulty && !kiln_examines_values(loader->report) &&
-            loader->accessors.items[kiln_attribute(weighted->primitive->attributes, "WEIGHTS_0")].was_compressed) {
-            kiln_diagnose(
-                loader->report, CODE_HIDDEN_FAULT, kiln_place(document, KIND_MESH, weighted->mesh),
-                "compression hid skin weights that do not sum to one, or repeat a joint (vertices: %u); kept as found",
-                weighted->scan.faulty);
-        }
+            KILN_MAX(needed[weighted->mesh], check->weighted.items[weighted->same_as].joints_needed);
     }
     for (uint32_t i = 0; needed && i < document->nodes.count; i++) {
         const Node *node = &document->nodes.items[i];

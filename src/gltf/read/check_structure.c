@@ -95,7 +95,7 @@ static void warn_of_false_roots(const Loader *loader, const uint32_t *parents, u
             const uint32_t node = roots.items[i];
             if (parents[node] != KILN_NONE || listed_by[node] == scene) {
                 kiln_diagnose(loader->report, CODE_SCENE_ROOTS_INVALID, kiln_place(loader->document, KIND_SCENE, scene),
-                              "the scene lists node %u%s; kept as found", node,
+                              "the scene lists node %u%s; kept as found without --fix", node,
                               listed_by[node] == scene ? " twice" : ", which has a parent");
                 break;
             }

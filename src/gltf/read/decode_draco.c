@@ -1,7 +1,7 @@
 // Undoes KHR_draco_mesh_compression, a compressed view to each job.
-#include "gltf/accessor.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
+#include "gltf/primitive.h"
 #include "gltf/read/draco_shim.h"
 #include "gltf/read/loader.h"
 
@@ -156,6 +156,62 @@ static bool refuse(const Loader *loader, uint32_t mesh, uint32_t primitive, cons
                          cause);
 }
 
+enum {
+    // Exporters often declare the counts from before compression, which welds, splits and drops vertices and triangles.
+    MAX_UNDECLARED = 1 << 16,
+    // An even grid packs into almost nothing, so only a large count is held against the size of entropy-coded data.
+    MAX_UNSTORED = 1 << 20,
+    MAX_PER_ENTROPY_CODED_BYTE = 1 << 14,
+    // Edgebreaker spends a bit or more on each symbol, and three symbols make at most four triangles.
+    MAX_TRIANGLES_PER_BYTE = 11,
+};
+
+static bool check_counts(const Document *document, const Primitive *primitive, DracoCounts counts, size_t size,
+                         Failure *failure) {
+    const uint64_t vertices = kiln_vertex_count(document, primitive);
+    const uint64_t indices = kiln_element_count(document, primitive);
+    // Without indices, an exporter may have declared only the vertices, of which a surface has half as many.
+    const uint64_t triangles =
+        primitive->indices == KILN_NONE ? 2 * vertices : kiln_triangle_count(document, primitive);
+    if (counts.vertices > 2 * vertices + MAX_UNDECLARED || counts.triangles > 2 * triangles + MAX_UNDECLARED) {
+        return kiln_fail(
+            failure, "it claims %u vertices and %u triangles, but its accessors have %llu vertices and %llu indices",
+            counts.vertices, counts.triangles, (unsigned long long)vertices, (unsigned long long)indices);
+    }
+    const uint64_t max_count = MAX_UNSTORED + (uint64_t)size * MAX_PER_ENTROPY_CODED_BYTE;
+    const uint64_t max_triangles = counts.is_entropy_coded ? max_count : (uint64_t)size * MAX_TRIANGLES_PER_BYTE;
+    return (counts.vertices <= max_count && counts.triangles <= max_triangles) ||
+           kiln_fail(failure, "it claims %u vertices and %u triangles, which its %zu bytes cannot hold",
+                     counts.vertices, counts.triangles, size);
+}
+
+// What the accessors declare has been charged already.
+static uint64_t undeclared_size(const Document *document, const Primitive *primitive, DracoCounts counts) {
+    uint64_t size = (counts.triangles - KILN_MIN(counts.triangles, kiln_triangle_count(document, primitive))) *
+                    (uint64_t)(3 * sizeof(uint32_t));
+    for (uint32_t i = 0; i < primitive->attributes.count; i++) {
+        const Accessor *declared = &document->accessors.items[primitive->attributes.items[i].accessor];
+        size += (uint64_t)(counts.vertices - KILN_MIN(counts.vertices, declared->count)) *
+                kiln_element_size(declared->format);
+    }
+    return size;
+}
+
+static bool admit(Loader *loader, const PackedPrimitive *packed, uint32_t view) {
+    const Document *document = loader->document;
+    const Bytes bytes = document->views.items[view].bytes;
+    DracoCounts counts;
+    Failure failure = {0};
+    if (!kiln_draco_read_counts(bytes.data, bytes.size, &counts, &failure.out_of_memory)) {
+        return !failure.out_of_memory && refuse(loader, packed->mesh, packed->index, "its header is damaged");
+    }
+    if (!check_counts(document, packed->primitive, counts, bytes.size, &failure)) {
+        return refuse(loader, packed->mesh, packed->index, failure.cause);
+    }
+    return kiln_charge_decoded(loader, undeclared_size(document, packed->primitive, counts),
+                               kiln_place(document, KIND_MESH, packed->mesh));
+}
+
 static bool plan_mesh(Unpacking *unpacking, uint32_t index) {
     const Mesh *mesh = &unpacking->loader->document->meshes.items[index];
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
@@ -168,7 +224,8 @@ static bool plan_mesh(Unpacking *unpacking, uint32_t index) {
         if (view == KILN_NONE || !json_is_object(packed.ids)) {
             return refuse(unpacking->loader, index, p, "the extension lacks its bufferView or attributes");
         }
-        if (!KILN_PUSH(unpacking->primitives, packed) || !KILN_PUSH(unpacking->view_of, view)) {
+        if (!admit(unpacking->loader, &packed, view) || !KILN_PUSH(unpacking->primitives, packed) ||
+            !KILN_PUSH(unpacking->view_of, view)) {
             return false;
         }
     }

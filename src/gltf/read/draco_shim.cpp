@@ -3,6 +3,9 @@
 #include <cstdio>
 #include <cstring>
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 #include <exception>
 #include <memory>
 #include <new>
@@ -33,7 +36,49 @@ bool read_values(const draco::PointAttribute &attribute, draco::DataType type, u
     return true;
 }
 
+bool read_count(draco::DecoderBuffer *buffer, bool is_varint, uint32_t *count) {
+    return is_varint ? draco::DecodeVarint(count, buffer) : buffer->Decode(count);
+}
+
+// The start of the connectivity data, by the Draco Bitstream Specification. Versions before 2.2 have wider fields.
+bool read_counts(draco::DecoderBuffer *buffer, const draco::DracoHeader &header, DracoCounts *counts) {
+    const bool is_2_0 = header.version_major >= 2;
+    const bool is_2_2 = is_2_0 && header.version_minor >= 2;
+    if (header.encoder_type == draco::POINT_CLOUD) {
+        return read_count(buffer, false, &counts->vertices);
+    }
+    if (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING) {
+        return read_count(buffer, is_2_2, &counts->triangles) && read_count(buffer, is_2_2, &counts->vertices);
+    }
+    uint8_t traversal = 0;
+    uint32_t new_vertices = 0;
+    const bool ok = buffer->Decode(&traversal) && (is_2_2 || read_count(buffer, is_2_0, &new_vertices)) &&
+                    read_count(buffer, is_2_0, &counts->vertices) && read_count(buffer, is_2_0, &counts->triangles);
+    counts->is_entropy_coded = traversal != draco::MESH_EDGEBREAKER_STANDARD_ENCODING;
+    return ok;
+}
+
 } // namespace
+
+bool kiln_draco_read_counts(const uint8_t *bytes, size_t size, DracoCounts *counts, bool *out_of_memory) {
+    *counts = DracoCounts{};
+    try {
+        draco::DecoderBuffer buffer;
+        buffer.Init(reinterpret_cast<const char *>(bytes), size);
+        draco::DracoHeader header{};
+        draco::GeometryMetadata metadata;
+        if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok()) {
+            return false;
+        }
+        const bool may_have_metadata = header.version_major > 1 || header.version_minor >= 3;
+        return (!may_have_metadata || !(header.flags & METADATA_FLAG_MASK) ||
+                draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) &&
+               read_counts(&buffer, header, counts);
+    } catch (const std::bad_alloc &) {
+        *out_of_memory = true;
+        return false;
+    }
+}
 
 DracoMesh *kiln_draco_decode(const uint8_t *bytes, size_t size, char *cause, size_t cause_room) {
     *cause = '\0';

@@ -27,7 +27,16 @@ typedef struct Layouts {
     Loader *loader;
     ViewUse *views;
     uint32_t *seen; // for each accessor, a bit for each Content
+    Report *kept;   // in a bake without --fix, for the faults of the views that go out as they came
 } Layouts;
+
+static bool is_kept(const Document *document, uint32_t view) {
+    return document->whole_buffers || document->views.items[view].object.pinned;
+}
+
+static Report *report_for(const Layouts *layouts, uint32_t view) {
+    return layouts->kept && is_kept(layouts->loader->document, view) ? layouts->kept : layouts->loader->report;
+}
 
 static void examine_view(const Layouts *layouts, uint32_t index) {
     enum {
@@ -35,7 +44,7 @@ static void examine_view(const Layouts *layouts, uint32_t index) {
         TARGET_INDICES = 34963,
         LARGEST_STRIDE = 252
     };
-    Report *report = layouts->loader->report;
+    Report *report = report_for(layouts, index);
     View *view = &layouts->loader->document->views.items[index];
     const Place place = kiln_place(layouts->loader->document, KIND_VIEW, index);
     layouts->views[index].content = view->target == TARGET_VERTICES  ? CONTENT_VERTICES
@@ -52,17 +61,14 @@ static void examine_view(const Layouts *layouts, uint32_t index) {
             view->stride = 0;
         }
     }
-    if (view->bytes.size == 0 && kiln_find(report, CODE_ENTRY_EMPTY, place, "the view has no bytes")) {
-        // Something may count on its index.
-        view->bytes = (Bytes){(const uint8_t *)"", 1};
-        view->offset = KILN_NONE;
+    if (view->bytes.size == 0) {
+        kiln_find(layouts->loader->report, CODE_ENTRY_EMPTY, place, "the view has no bytes");
     }
 }
 
 // Leaves a pinned view, if the fault is to be repaired.
 static void leave_view(const Layouts *layouts, uint32_t *view) {
-    if (layouts->loader->report->stance == STANCE_FIXING &&
-        layouts->loader->document->views.items[*view].object.pinned) {
+    if (layouts->loader->report->stance == STANCE_FIXING && is_kept(layouts->loader->document, *view)) {
         *view = KILN_NONE;
     }
 }
@@ -82,13 +88,13 @@ static bool claim_view(const Layouts *layouts, uint32_t index, Content content) 
     }
     use->is_reported = true;
     if (use->content != content) {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "the view is meant for %s, but holds %s",
+        kiln_find(report_for(layouts, index), CODE_LAYOUT_INVALID, place, "the view is meant for %s, but holds %s",
                   CONTENT_WORDS[use->content], CONTENT_WORDS[content]);
     } else if (is_vertices) {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, place,
+        kiln_find(report_for(layouts, index), CODE_LAYOUT_INVALID, place,
                   "several vertex accessors share the view, but it has no byteStride");
     } else {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, place, "the view has a byteStride, but holds %s",
+        kiln_find(report_for(layouts, index), CODE_LAYOUT_INVALID, place, "the view has a byteStride, but holds %s",
                   CONTENT_WORDS[content]);
     }
     return false;
@@ -100,7 +106,7 @@ static bool is_aligned(const Layouts *layouts, uint32_t accessor, uint32_t view,
     if (offset % unit == 0 && (start == KILN_NONE || start % unit == 0)) {
         return true;
     }
-    kiln_find(loader->report, CODE_LAYOUT_INVALID, kiln_place(loader->document, KIND_ACCESSOR, accessor),
+    kiln_find(report_for(layouts, view), CODE_LAYOUT_INVALID, kiln_place(loader->document, KIND_ACCESSOR, accessor),
               "its data, at byte %u of buffer view %u, is not aligned to %u bytes", offset, view, unit);
     return false;
 }
@@ -140,7 +146,8 @@ static uint32_t examine_use(void *context, const Reference *reference) {
     const uint32_t offset = loader->accessors.items[index].offset;
     const bool is_askew = content == CONTENT_VERTICES && (offset % 4 || accessor->stride % 4);
     if (is_askew) {
-        kiln_find(loader->report, CODE_LAYOUT_INVALID, kiln_place(loader->document, KIND_ACCESSOR, index),
+        kiln_find(report_for(layouts, accessor->view), CODE_LAYOUT_INVALID,
+                  kiln_place(loader->document, KIND_ACCESSOR, index),
                   "vertices must be aligned to 4 bytes, but these start at byte %u and are %u apart", offset,
                   accessor->stride);
     }
@@ -152,11 +159,13 @@ static uint32_t examine_use(void *context, const Reference *reference) {
 
 bool kiln_examine_layout(Loader *loader) {
     const Document *document = loader->document;
-    if (loader->report->stance == STANCE_SILENT) {
+    const bool is_silent = loader->report->stance == STANCE_SILENT;
+    if (is_silent && !document->frozen) {
         return true;
     }
+    Report kept = {.stance = STANCE_WARNING};
     Layouts layouts = {loader, KILN_ZEROED(&loader->scratch, ViewUse, document->views.count),
-                       KILN_ZEROED(&loader->scratch, uint32_t, document->accessors.count)};
+                       KILN_ZEROED(&loader->scratch, uint32_t, document->accessors.count), is_silent ? &kept : NULL};
     if (loader->scratch.failed) {
         return false;
     }
@@ -173,5 +182,13 @@ bool kiln_examine_layout(Loader *loader) {
             leave_view(&layouts, view);
         }
     }
-    return true;
+    if (kept.diagnostics.count) {
+        const Diagnostic *first = kept.diagnostics.items;
+        kiln_diagnose(loader->report, first->code, (Place){.below = first->pointer, .name = first->name},
+                      "%s; kept as found without --fix, since an unknown extension may count on the view",
+                      first->message);
+    }
+    const bool ok = !kept.arena.failed;
+    kiln_report_clear(&kept);
+    return ok;
 }

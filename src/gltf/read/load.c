@@ -16,8 +16,9 @@ static bool load(Loader *loader, Bytes file) {
     const bool ok = !loader->scratch.failed && kiln_read_container(loader, file) && kiln_read_outline(loader) &&
                     kiln_read_root(loader) && kiln_read_lists(loader) && kiln_note_dropped_images(loader) &&
                     kiln_survey_extensions(loader) && kiln_drop_dependants(loader) && kiln_check_structure(loader) &&
-                    kiln_bind_storage(loader) && kiln_decode_draco(loader) && kiln_check_data(loader) &&
-                    kiln_check_deformation(loader) && kiln_check_directions(loader) && kiln_settle_storage(loader);
+                    kiln_drop_empty_primitives(loader) && kiln_bind_storage(loader) && kiln_decode_draco(loader) &&
+                    kiln_check_data(loader) && kiln_repair_decoded(loader) && kiln_check_deformation(loader) &&
+                    kiln_settle_storage(loader) && kiln_drop_emptied_meshes(loader);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         free(loader->elements[kind].items);
     }

@@ -46,6 +46,7 @@ typedef struct Loader {
     const char **buffer_uris;     // NULL where there is none, or a data URI has been decoded
     const char **image_uris;
     bool *image_was_dropped; // a dropped extension referred to it
+    bool *mesh_was_emptied;  // it lost its last primitive; NULL when none did
     uint64_t decoded_size;
 } Loader;
 
@@ -57,15 +58,18 @@ bool kiln_note_dropped_images(Loader *loader);
 bool kiln_survey_extensions(Loader *loader);
 bool kiln_drop_dependants(Loader *loader);
 bool kiln_check_structure(Loader *loader);
+bool kiln_drop_empty_primitives(Loader *loader);
 bool kiln_bind_storage(Loader *loader);
 bool kiln_decode_draco(Loader *loader);
 bool kiln_check_data(Loader *loader);
+bool kiln_repair_decoded(Loader *loader);
 bool kiln_check_deformation(Loader *loader);
-bool kiln_check_directions(Loader *loader);
 bool kiln_settle_storage(Loader *loader);
+bool kiln_drop_emptied_meshes(Loader *loader);
 
 bool kiln_decode_meshopt(Loader *loader);
 bool kiln_examine_layout(Loader *loader);
+bool kiln_convert_images(Loader *loader);
 bool kiln_load_buffer(Loader *loader, uint32_t buffer);
 // Adds to the document's decoded size, before that memory is allocated.
 bool kiln_charge_decoded(Loader *loader, uint64_t size, Place place);

@@ -3,6 +3,7 @@
 #include "base/journal.h"
 #include "base/path.h"
 #include "gltf/uri.h"
+#include "image/foreign.h"
 
 #include <string.h>
 
@@ -63,7 +64,8 @@ static void examine_spelling(Report *report, const char *uri, Place place, Spell
         kiln_find(report, CODE_NOT_PORTABLE, place, "\"%s\" has backslashes for slashes", uri);
     } else if (spelling != SPELLING_RIGHT) {
         kiln_find(report, CODE_URI_WRONG, place, "\"%s\" names a file only if %s", uri,
-                  spelling == SPELLING_UNESCAPED ? "it is not percent-decoded" : "letter case is ignored");
+                  spelling == SPELLING_UNESCAPED ? "it is not percent-decoded"
+                                                 : "letter case and Unicode normalisation are ignored");
     }
 }
 
@@ -90,7 +92,7 @@ static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place 
                                                        "\"%s\" cannot be read: %s", uri, failure.cause);
     }
     if (reach == REACH_NEIGHBOUR && !kiln_text_ends_folded(path, ".bin") && !kiln_is_lfs_pointer(*bytes) &&
-        kiln_image_format(*bytes) == IMAGE_FORMAT_UNKNOWN) {
+        kiln_image_format(*bytes) == IMAGE_FORMAT_UNKNOWN && !kiln_foreign_image_name(*bytes)) {
         return kiln_diagnose(loader->report, CODE_URI_REFUSED, place,
                              "\"%s\" is outside the model's folder, and is neither a .bin nor an image", uri);
     }

@@ -1,5 +1,6 @@
 #include "gltf/read/scan_values.h"
 
+#include "gltf/influences.h"
 #include "gltf/primitive.h"
 
 #include <math.h>
@@ -77,46 +78,18 @@ ValueScan kiln_scan_values(const Accessor *accessor, bool as_indices) {
     return scan;
 }
 
-SkinScan kiln_scan_skin(const Document *document, const Primitive *primitive, Arena *scratch) {
-    SkinScan scan = {0};
-    const size_t count = kiln_vertex_count(document, primitive);
-    float *sums = NULL;
-    for (uint32_t set = 0;; set++) {
-        const uint32_t joints_index = kiln_attribute_of_set(primitive->attributes, "JOINTS", set);
-        const uint32_t weights_index = kiln_attribute_of_set(primitive->attributes, "WEIGHTS", set);
-        if (joints_index == KILN_NONE || weights_index == KILN_NONE) {
-            break;
-        }
-        sums = sums ? sums : KILN_ZEROED(scratch, float, count);
-        const float *joints = kiln_accessor_floats(&document->accessors.items[joints_index], scratch);
-        const float *weights = kiln_accessor_floats(&document->accessors.items[weights_index], scratch);
-        if (!sums || !joints || !weights) {
-            return scan;
-        }
-        for (size_t i = 0; i < count * 4; i++) {
-            const uint32_t needed = joints[i] >= 0 && joints[i] < 1e9F ? (uint32_t)joints[i] + 1 : KILN_NONE;
-            scan.joints_needed = weights[i] != 0 ? KILN_MAX(scan.joints_needed, needed) : scan.joints_needed;
-            sums[i / 4] += weights[i];
-            for (size_t other = i - i % 4; weights[i] != 0 && other < i; other++) {
-                sums[i / 4] = weights[other] != 0 && joints[other] == joints[i] ? INFINITY : sums[i / 4];
+uint32_t kiln_joints_needed(const Document *document, const Primitive *primitive, Arena *scratch) {
+    const size_t count = (size_t)kiln_vertex_count(document, primitive) * 4;
+    const Indices sets = kiln_influence_sets(primitive->attributes, scratch);
+    float largest = -1;
+    for (uint32_t stream = 0; stream < sets.count; stream += 2) {
+        const float *joints = kiln_accessor_floats(&document->accessors.items[sets.items[stream]], scratch);
+        const float *weights = kiln_accessor_floats(&document->accessors.items[sets.items[stream + 1]], scratch);
+        for (size_t i = 0; joints && weights && i < count; i++) {
+            if (weights[i] != 0 && !(joints[i] >= 0 && joints[i] <= largest)) {
+                largest = joints[i] >= 0 ? joints[i] : INFINITY;
             }
         }
     }
-    // The tolerance is glTF's: 2e-7 for each weight.
-    for (size_t i = 0; sums && i < count; i++) {
-        scan.faulty += fabsf(sums[i] - 1) > 8e-7F;
-    }
-    return scan;
-}
-
-uint32_t kiln_count_non_unit(const Accessor *accessor, Arena *scratch) {
-    const size_t width = kiln_shape_width(accessor->format.shape);
-    const float *vectors = kiln_accessor_floats(accessor, scratch);
-    uint32_t found = 0;
-    for (size_t i = 0; vectors && i < accessor->count; i++) {
-        const float *v = vectors + i * width;
-        // The Khronos validator's tolerance, which allows for 8-bit quantisation.
-        found += fabsf(sqrtf(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]) - 1) > 0.00674F;
-    }
-    return found;
+    return largest < 1e9F ? (uint32_t)(largest + 1) : KILN_NONE;
 }

@@ -16,12 +16,5 @@ typedef struct ValueScan {
 
 ValueScan kiln_scan_values(const Accessor *accessor, bool as_indices);
 
-typedef struct SkinScan {
-    uint32_t joints_needed; // one more than the largest joint that has weight
-    uint32_t faulty;        // vertices whose weights do not sum to one, or that name a joint twice in a set
-} SkinScan;
-
-// Both leave `scratch` marked as failed when memory runs out.
-SkinScan kiln_scan_skin(const Document *document, const Primitive *primitive, Arena *scratch);
-// Counts the vectors whose first three components are not of unit length.
-uint32_t kiln_count_non_unit(const Accessor *accessor, Arena *scratch);
+// One more than the largest joint that has weight. Check `scratch` afterwards.
+uint32_t kiln_joints_needed(const Document *document, const Primitive *primitive, Arena *scratch);

@@ -72,6 +72,11 @@ static bool settle_views(Loader *loader) {
         Object *view = &document->views.items[i].object;
         view->pinned |= referenced[i] || document->whole_buffers || (document->frozen && !has_content[i]);
         any_pinned |= view->pinned;
+        if (document->views.items[i].bytes.size == 0) {
+            // A view may not be empty, and something may count on its index.
+            document->views.items[i].bytes = (Bytes){(const uint8_t *)"", 1};
+            document->views.items[i].offset = KILN_NONE;
+        }
         unused += !view->pinned && !has_content[i];
         if (view->pinned &&
             !kiln_charge_decoded(loader, document->views.items[i].bytes.size, kiln_place(document, KIND_VIEW, i))) {
@@ -108,7 +113,8 @@ static bool check_core_sources(Loader *loader) {
         // The doctor says more, where it is asked.
         if (misplaced && format != IMAGE_FORMAT_UNKNOWN && loader->report->stance == STANCE_SILENT) {
             kiln_diagnose(loader->report, CODE_IMAGE_MISPLACED, kiln_place(document, KIND_IMAGE, i),
-                          "the image is %s, but a texture has it as its core source, where readers expect PNG or JPEG",
+                          "the image is %s, but a texture has it as its core source, where readers expect PNG or JPEG; "
+                          "--fix moves it",
                           image->mime_type);
         }
     }
@@ -133,5 +139,6 @@ static void merge_buffer_labels(const Loader *loader) {
 
 bool kiln_settle_storage(Loader *loader) {
     merge_buffer_labels(loader);
-    return settle_views(loader) && pin_unused_images(loader) && check_core_sources(loader);
+    return settle_views(loader) && kiln_convert_images(loader) && pin_unused_images(loader) &&
+           check_core_sources(loader);
 }

@@ -1,6 +1,7 @@
 // Loads buffers and images, and points views and accessors at their bytes.
 #include "gltf/accessor.h"
 #include "gltf/read/resource.h"
+#include "image/foreign.h"
 
 #include <string.h>
 
@@ -144,6 +145,9 @@ static bool bind_accessor(Loader *loader, uint32_t index) {
 
 static void settle_mime_type(const Loader *loader, Image *image, Place place) {
     const char *true_type = kiln_image_mime_type(kiln_image_format(image->bytes));
+    if (kiln_foreign_image_name(image->bytes)) {
+        return;
+    }
     if (!true_type) {
         kiln_diagnose(loader->report, CODE_IMAGE_UNKNOWN, place, "the image is in no format that kiln knows%s",
                       kiln_is_checking(loader->report) ? "" : ", and is carried through as it is");

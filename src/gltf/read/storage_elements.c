@@ -71,7 +71,7 @@ static void read_accessor(Fields *fields, json_t *json, Accessor *accessor, Acce
     }
     *source = (AccessorSource){.offset = kiln_take_index(fields, json, "byteOffset", 0)};
     accessor->view = kiln_take_index(fields, json, "bufferView", KILN_NONE);
-    accessor->count = kiln_take_required(fields, json, "count", 1);
+    accessor->count = kiln_take_required(fields, json, "count", 0);
     accessor->format.component = take_component(fields, json, false);
     accessor->format.shape = take_shape(fields, json);
     accessor->min = take_bound(fields, json, "min", accessor->format.shape, &source->needs_bounds);

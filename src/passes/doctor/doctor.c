@@ -1,7 +1,5 @@
 #include "passes/doctor/doctor.h"
 
-#include "passes/passes.h"
-
 // Budgets and advice concern what is delivered, so a bake leaves them to the end.
 bool kiln_examine(const Exam *exam) {
     return kiln_examine_structure(exam) && kiln_examine_data(exam) && kiln_examine_tangents(exam) &&

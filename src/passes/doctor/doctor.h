@@ -4,7 +4,7 @@
 
 #include "base/work.h"
 #include "gltf/document.h"
-#include "passes/settings.h"
+#include "passes/passes.h"
 
 typedef struct Exam {
     const Work *work;
@@ -25,3 +25,6 @@ bool kiln_examine_for_advice(const Exam *exam);
 
 // Warns of the limits and budgets that a finished document breaks, if the settings have any. It changes nothing.
 bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *document);
+
+// Runs `passes`. Unless the settings ask for repairs, warns of each kind of fault in the input that their result keeps.
+bool kiln_run_warning_of_faults(const Work *work, const BakeSettings *settings, Document *document, Pass *passes);

@@ -57,7 +57,7 @@ static void examine_primitive(const Exam *exam, uint32_t mesh, uint32_t index, L
                   kiln_primitive_place(exam->document, mesh, index, scratch), "it has no %s, which material %u needs%s",
                   has_normals ? "tangents" : "normals and tangents", need.material,
                   need.is_error ? " and has no normal texture to derive from" : "")) {
-        const Lack lack = {primitive, kiln_uv_set_read(need.texture),
+        const Lack lack = {primitive, kiln_slot_uv_set(need.texture),
                            .may_split = !kiln_geometry_lock(owner, primitive)};
         scratch->failed |= !KILN_PUSH(lacks->list, lack);
     }

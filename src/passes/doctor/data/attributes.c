@@ -37,11 +37,6 @@ uint32_t kiln_material_choice(const Primitive *primitive, uint32_t choice) {
                   : primitive->material;
 }
 
-uint32_t kiln_uv_set_read(const json_t *texture_info) {
-    return kiln_json_index_or(kiln_extension(texture_info, "KHR_texture_transform"), "texCoord",
-                              kiln_json_index_or(texture_info, "texCoord", 0));
-}
-
 void kiln_attribute_remove(Attributes *attributes, const char *name, Arena *arena) {
     Attributes kept = {.items = KILN_ALLOC(arena, Attribute, attributes->count)};
     for (uint32_t i = 0; kept.items && i < attributes->count; i++) {
@@ -191,7 +186,7 @@ static uint32_t note_uv_set(void *context, const Reference *reference) {
     uint32_t *end = context;
     if (reference->kind == KIND_TEXTURE) {
         const uint32_t set =
-            KILN_MAX(kiln_uv_set_read(reference->parent), kiln_json_index_or(reference->parent, "texCoord", 0));
+            KILN_MAX(kiln_slot_uv_set(reference->parent), kiln_json_index_or(reference->parent, "texCoord", 0));
         *end = KILN_MAX(*end, set + 1);
     }
     return reference->index;

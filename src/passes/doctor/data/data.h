@@ -2,7 +2,9 @@
 #pragma once
 
 #include "gltf/primitive.h"
+#include "gltf/values.h"
 #include "passes/doctor/doctor.h"
+#include "query/materials.h"
 
 // Each returns false, or leaves `scratch` or the document's arena marked as failed, when memory runs out.
 bool kiln_examine_attributes(const Exam *exam, Arena *scratch);
@@ -10,10 +12,6 @@ bool kiln_examine_formats(const Exam *exam, Arena *scratch);
 bool kiln_examine_values(const Exam *exam, Arena *scratch);
 bool kiln_examine_weights(const Exam *exam, Arena *scratch);
 bool kiln_examine_transforms(const Exam *exam, Arena *scratch);
-
-// The Khronos validator's tolerances of length, which allow for 8-bit quantisation.
-#define KILN_VECTOR_TOLERANCE 0.00674
-#define KILN_ROTATION_TOLERANCE 0.00769
 
 // What an accessor's values mean.
 typedef enum Meaning {
@@ -69,9 +67,6 @@ void kiln_replace_reading(Document *document, const Readings *readings, Reading 
 // Makes every reading follow its first to an accessor that was added for it.
 void kiln_settle_readings(const Readings *readings);
 
-// An heir to `source` that holds `values` in `format`. Check the arena afterwards.
-Accessor kiln_store_values(const Accessor *source, Format format, const float *values, Arena *arena);
-
 // Whether one element breaks the rule of its meaning. Those that are not finite break none.
 bool kiln_breaks_rule(Meaning meaning, const float *element, size_t width, size_t index);
 // The accessor's values with every fault repaired. NULL when memory runs out.
@@ -82,8 +77,6 @@ Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t pri
 // The primitive's material, then those of its variants. KILN_NONE where there is none.
 uint32_t kiln_material_choices(const Primitive *primitive);
 uint32_t kiln_material_choice(const Primitive *primitive, uint32_t choice);
-// The UV set that a textureInfo reads.
-uint32_t kiln_uv_set_read(const json_t *texture_info);
 void kiln_attribute_remove(Attributes *attributes, const char *name, Arena *arena);
 
 // What a primitive needs to have a tangent space.

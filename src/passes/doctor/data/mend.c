@@ -15,12 +15,6 @@ typedef struct Mending {
     Arena *scratch;
 } Mending;
 
-static const float *attribute_values(const Mending *mending, const char *name) {
-    const uint32_t index = kiln_attribute(mending->reading->primitive->attributes, name);
-    return index == KILN_NONE ? NULL
-                              : kiln_accessor_floats(&mending->document->accessors.items[index], mending->scratch);
-}
-
 static Indices triangle_corners(const Mending *mending) {
     const Primitive *primitive = mending->reading->primitive;
     return kiln_draws_triangles(primitive) ? kiln_primitive_corners(mending->document, primitive, mending->scratch)
@@ -101,17 +95,10 @@ static bool keeps_direction(const Mending *mending, size_t index, size_t width) 
 }
 
 static void mend_normals(const Mending *mending) {
-    const float *positions = attribute_values(mending, "POSITION");
-    const Indices corners = triangle_corners(mending);
-    Vec3 *sums = KILN_ZEROED(mending->scratch, Vec3, mending->count);
-    for (size_t c = 0; sums && positions && c < corners.count; c++) {
-        sums[corners.items[c]] =
-            kiln_add(sums[corners.items[c]], kiln_triangle_normal(positions, corners.items + c / 3 * 3));
-    }
-    for (size_t i = 0; sums && i < mending->count; i++) {
+    const Vec3 *normals = kiln_surface_normals(mending->document, mending->reading->primitive, mending->scratch);
+    for (size_t i = 0; normals && i < mending->count; i++) {
         if (!keeps_direction(mending, i, 3)) {
-            kiln_vec3_store(mending->values + i * 3,
-                            kiln_length(sums[i]) > 0 ? kiln_normalize(sums[i]) : (Vec3){0, 0, 1});
+            kiln_vec3_store(mending->values + i * 3, normals[i]);
         }
     }
 }
@@ -120,7 +107,7 @@ static void mend_tangents(const Mending *mending) {
     const Primitive *primitive = mending->reading->primitive;
     const json_t *material =
         primitive->material == KILN_NONE ? NULL : mending->document->materials.items[primitive->material].object.rest;
-    const uint32_t uv_set = kiln_uv_set_read(json_object_get(material, "normalTexture"));
+    const uint32_t uv_set = kiln_slot_uv_set(json_object_get(material, "normalTexture"));
     const float *fresh = NULL;
     for (size_t i = 0; !mending->scratch->failed && i < mending->count; i++) {
         float *tangent = mending->values + i * 4;

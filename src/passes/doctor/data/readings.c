@@ -5,7 +5,6 @@
 #include "gltf/references.h"
 #include "passes/doctor/data/data.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -183,30 +182,4 @@ void kiln_settle_readings(const Readings *readings) {
             json_real_set(reading->json, accessor);
         }
     }
-}
-
-static void store_component(uint8_t *to, float value, Format format) {
-    static const float SCALES[] = {127, 255, 32767, 65535};
-    const float scale = SCALES[format.component - COMPONENT_I8];
-    const float scaled = format.normalized ? value * scale : value;
-    const int32_t whole = (int32_t)lrintf(fminf(fmaxf(scaled, -scale - 1), scale));
-    memcpy(to, &whole, kiln_component_size(format.component));
-}
-
-Accessor kiln_store_values(const Accessor *source, Format format, const float *values, Arena *arena) {
-    const size_t count = (size_t)source->count * kiln_shape_width(format.shape);
-    const size_t size = kiln_component_size(format.component);
-    uint8_t *bytes = kiln_arena_alloc(arena, count, size);
-    if (bytes && format.component == COMPONENT_F32) {
-        memcpy(bytes, values, count * size);
-    }
-    for (size_t i = 0; bytes && format.component <= COMPONENT_U16 && i < count; i++) {
-        store_component(bytes + i * size, values[i], format);
-    }
-    Accessor heir = kiln_accessor_over(format, source->count, bytes);
-    kiln_accessor_inherit(&heir, source);
-    if (source->min || source->max) {
-        kiln_accessor_set_bounds(&heir, arena);
-    }
-    return heir;
 }

@@ -2,9 +2,8 @@
 #include "base/buckets.h"
 #include "gltf/accessor.h"
 #include "gltf/references.h"
+#include "gltf/removal.h"
 #include "passes/doctor/structure/parts.h"
-
-#include <string.h>
 
 // An empty target may not go, since weights count on its place. It gets displacements of zero.
 static void examine_targets(const Exam *exam, Place place, uint32_t number, const Primitive *primitive) {
@@ -57,18 +56,6 @@ static const char *lack_of(const Document *document, Kind kind, uint32_t index) 
     }
 }
 
-static void remove_objects(Document *document, Kind kind, const uint32_t *table, uint32_t kept) {
-    for (uint32_t i = 0; i < kiln_object_count(document, kind); i++) {
-        if (table[i] != KILN_NONE) {
-            memmove(kiln_object(document, kind, table[i]), kiln_object(document, kind, i), kiln_kind_size(kind));
-            kiln_object(document, kind, table[i])->origin = table[i];
-        }
-    }
-    kiln_objects_resize(document, kind, kept);
-    document->loaded_counts[kind] = kept;
-    kiln_renumber(document, kind, table);
-}
-
 static void examine_bare_nodes(const Exam *exam) {
     for (uint32_t i = 0; i < exam->document->nodes.count; i++) {
         Node *node = &exam->document->nodes.items[i];
@@ -100,7 +87,7 @@ static void examine_list(const Exam *exam, Kind kind, Arena *scratch) {
         table[i] = kept++;
     }
     if (table && kept < count) {
-        remove_objects(document, kind, table, kept);
+        kiln_remove_objects(document, kind, table, kept);
     }
 }
 

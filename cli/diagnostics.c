@@ -54,7 +54,9 @@ void print_diagnostics(const Request *request, const kiln_report *report) {
             continue;
         }
         FILE *stream = severity == KILN_SEVERITY_NOTE ? stdout : stderr;
-        const bool shows_all = request->verbose || severity == KILN_SEVERITY_ERROR || end - start <= MOST_OF_A_CODE + 1;
+        const bool shows_all = request->verbose || severity == KILN_SEVERITY_ERROR ||
+                               strcmp(kiln_diagnostic_code(first), "KILN_MODEL_SKIPPED") == 0 ||
+                               end - start <= MOST_OF_A_CODE + 1;
         const size_t shown = shows_all ? end - start : MOST_OF_A_CODE;
         fflush(stdout);
         for (size_t i = 0; i < shown; i++) {

@@ -246,6 +246,7 @@ struct kiln_bake_options;
 
 // Gives one input of kiln_bake_files its own options, or NULL to leave it out. It is called for every input, on the
 // calling thread, before any work starts. The options, and what they point to, must last until kiln_bake_files returns.
+// It is also asked about each model of another format in a folder, for which NULL silences the warning.
 // Those of the run as a whole stay the call's: dry_run, report, shared_textures, depfile and dependencies.
 typedef const struct kiln_bake_options *kiln_file_options_callback(void *user, const char *input);
 

@@ -200,7 +200,9 @@ static bool resolve_lightmap(const kiln_bake_options *options, Report *report, L
     if (settings->preview && (!settings->wanted || !kiln_text_ends_folded(settings->preview, ".png"))) {
         return REFUSE(report, "--lightmap-preview takes a .png, and needs --lightmap-uv");
     }
-    return kiln_resolve_unwrap_options(&unwrap, report, &settings->atlas);
+    const bool ok = kiln_resolve_unwrap_options(&unwrap, report, &settings->atlas);
+    settings->atlas.may_grow = !options->lightmap_size && options->lightmap_density == 0;
+    return ok;
 }
 
 static bool resolve_encoding(const kiln_texture_options *options, bool ktx2, Report *report,

@@ -7,6 +7,7 @@
 #include "ktx2/read.h"
 #include "passes/doctor/doctor.h"
 #include "passes/dry_run.h"
+#include "passes/lightmap/record.h"
 #include "passes/merge/settle.h"
 
 static bool note_unused_accessors(Report *report, const Document *document) {
@@ -159,9 +160,13 @@ static bool finish(const Work *work, const BakeSettings *settings, Document *doc
            kiln_pass_limits(work, settings, document);
 }
 
-bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
+static bool run_passes(const Work *work, const BakeSettings *settings, Document *document) {
     report_settings(work->report, settings);
-    return mend(work, settings, document) && slim(work, settings, document) &&
+    return kiln_lightmap_check_record(document) && mend(work, settings, document) && slim(work, settings, document) &&
            add_to_geometry(work, settings, document) && store(work, settings, document) &&
-           finish(work, settings, document);
+           (settings->is_dry_run || kiln_lightmap_seal_record(document)) && finish(work, settings, document);
+}
+
+bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document) {
+    return kiln_run_warning_of_faults(work, settings, document, run_passes);
 }

@@ -43,6 +43,7 @@ static void put_atlas(ByteBuffer *key, const AtlasSettings *atlas) {
     PUT_VALUE(key, atlas->padding);
     PUT_VALUE(key, atlas->effort);
     PUT_VALUE(key, atlas->block_align);
+    PUT_VALUE(key, atlas->may_grow);
 }
 
 static void put_lightmap(ByteBuffer *key, const LightmapSettings *lightmap) {

@@ -89,9 +89,8 @@ static size_t noise_of(size_t corner_count) {
     return triangle_count / 32 + (size_t)(2 * sqrt((double)triangle_count));
 }
 
-size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, bool was_compressed,
-                           Arena *scratch) {
-    const size_t before = kiln_cache_misses(corners, corner_count, vertex_count, scratch);
+size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, size_t before,
+                           bool was_compressed, Arena *scratch) {
     uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, corner_count);
     if (!ordered) {
         return before;
@@ -108,8 +107,8 @@ size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vert
     return after;
 }
 
-size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
-    const size_t before = kiln_cache_misses(corners, corner_count, vertex_count, scratch);
+size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, size_t before,
+                            Arena *scratch) {
     // No order can do better than one miss for each vertex.
     uint32_t *ordered = before > vertex_count ? KILN_ALLOC(scratch, uint32_t, corner_count) : NULL;
     if (!ordered) {

@@ -21,10 +21,13 @@ void kiln_numbering_reset(Numbering *numbering);
 // average cache miss ratio (ACMR). Leaves `scratch` marked as failed when memory runs out.
 size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
 
-// Reorders the triangles to pack small, unless they already do, at the price of a few more misses. Returns the misses.
-// `was_compressed` is whether they come from a meshopt stream.
-size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, bool was_compressed,
-                           Arena *scratch);
+// Both of these take the misses `before`, and return those after.
 
-// Reorders the triangles for the vertex cache, unless they are as good already. Returns the misses.
-size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch);
+// Reorders the triangles to pack small, unless they already do, at the price of a few more misses.
+// `was_compressed` is whether they come from a meshopt stream.
+size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, size_t before,
+                           bool was_compressed, Arena *scratch);
+
+// Reorders the triangles for the vertex cache, unless they are as good already.
+size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, size_t before,
+                            Arena *scratch);

@@ -18,6 +18,7 @@ typedef struct LocalDraw {
     Indices corners;
     const uint32_t *vertices;
     uint32_t vertex_count;
+    bool is_welded;
     bool out_of_memory;
 } LocalDraw;
 
@@ -69,6 +70,7 @@ static void prepare_triangles(BatchJob *job, LocalDraw *local) {
         const size_t kept = kiln_weld_triangles(local->corners.items, local->corners.count, job->first_equal);
         local->corners.count = kept ? (uint32_t)kept : local->corners.count;
         draw->triangles_after = local->corners.count / 3;
+        local->is_welded = true;
         localise(job, local);
     }
 }
@@ -90,11 +92,13 @@ static void order_draw(void *context, size_t index) {
     if (local->draw->triangles_after) {
         uint32_t *corners = local->corners.items;
         const uint32_t count = local->corners.count;
+        const size_t misses = local->is_welded ? kiln_cache_misses(corners, count, local->vertex_count, &scratch)
+                                               : local->draw->misses_before;
         local->draw->misses_after =
-            (uint32_t)(local->draw->keeps_order ? kiln_cache_misses(corners, count, local->vertex_count, &scratch)
-                       : job->for_size
-                           ? kiln_order_for_size(corners, count, local->vertex_count, job->was_compressed, &scratch)
-                           : kiln_order_for_cache(corners, count, local->vertex_count, &scratch));
+            (uint32_t)(local->draw->keeps_order ? misses
+                       : job->for_size          ? kiln_order_for_size(corners, count, local->vertex_count, misses,
+                                                                      job->was_compressed, &scratch)
+                                       : kiln_order_for_cache(corners, count, local->vertex_count, misses, &scratch));
         globalise(local);
     }
     local->out_of_memory = scratch.failed;
@@ -123,18 +127,21 @@ static void build_indices(const BatchJob *job, const LocalDraw *local, Arena *re
     }
 }
 
-// Level files are optimised again after quantising, and would otherwise pack without their filters.
+// Quantising comes first, and its streams would otherwise pack without their filters.
 static void carry_filter(const Accessor *before, Accessor *after, const uint32_t *table, Arena *results) {
     const Filtered *filtered = before->filtered;
     if (!filtered || filtered->decodes_to != before->data || filtered->count != before->count) {
         return;
     }
-    const size_t size = kiln_align_up(kiln_element_size(before->format), 4);
-    uint8_t *elements = kiln_arena_alloc(results, after->count, size);
-    for (size_t i = 0; elements && i < after->count; i++) {
-        memcpy(elements + i * size, filtered->elements + table[i] * size, size);
+    static const Shape SHAPES[] = {SHAPE_SCALAR, SHAPE_VEC2, SHAPE_VEC3, SHAPE_VEC4};
+    const size_t words = kiln_align_up(kiln_element_size(before->format), 4) / 4;
+    if (words > KILN_COUNT_OF(SHAPES)) {
+        return;
     }
-    const Filtered moved = {filtered->filter, after->count, elements, after->data};
+    const Accessor elements =
+        kiln_accessor_over((Format){COMPONENT_U32, SHAPES[words - 1], false}, before->count, filtered->elements);
+    const Filtered moved = {filtered->filter, after->count,
+                            kiln_accessor_gather(&elements, table, after->count, results).data, after->data};
     after->filtered = KILN_COPY(results, Filtered, &moved, 1);
 }
 

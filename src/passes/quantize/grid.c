@@ -1,5 +1,5 @@
 // Chooses a family's grid: the fewest bits, from those asked for, that keep the error and the detail.
-#include "passes/quantize/extent.h"
+#include "passes/quantize/lanes.h"
 
 enum {
     MAX_BITS = 22, // beyond these, rounding saves nothing over floats

@@ -1,29 +1,39 @@
 // Chooses the triangles from which close layers are looked for. A decal, a rug or a coat of paint is an island of its
-// own, so each island gives its largest triangle for each of the six ways that one can face. Large ones all count.
-#include "passes/quantize/plan.h"
+// own, so each island gives its largest triangle for each of the six ways that one can face. Some large ones count too.
+#include "passes/quantize/lanes.h"
 
 enum {
     FACINGS = 6,
-    LARGE_FRACTION = 32, // a triangle is large from the area of a square of 1/32 of the mesh's side
-    MAX_LARGE = 256,     // in one mesh, and a few more for each further triangle
-    TRIANGLES_FOR_EACH_LARGE = 64,
-    MIN_STEPS = 4, // across a sample; a smaller triangle is a speck
+    LARGE_FRACTION = 16,         // a triangle is large from the area of a square of 1/16 of the mesh's side
+    MAX_LARGE = 16,              // in a small mesh
+    POINTS_FOR_EACH_LARGE = 256, // beyond those
+    FULLY_SEEN = 256,            // triangles of an island, after which only every eighth is looked at
+    MIN_STEPS = 4,               // across a sample; a smaller triangle is a speck
 };
 
 typedef struct Candidate {
     Sample sample;
-    double size; // the square of twice its area
+    float size; // the square of twice its area
 } Candidate;
 
-static uint32_t facing_of(Vec3 normal) {
-    const Vec3 size = {fabs(normal.x), fabs(normal.y), fabs(normal.z)};
-    return size.x >= size.y && size.x >= size.z ? (normal.x < 0)
-           : size.y >= size.z                   ? 2U + (normal.y < 0)
-                                                : 4U + (normal.z < 0);
+static uint32_t facing_of(Float4 normal) {
+    const Float4 size = normal * normal;
+    const uint32_t wider = size[1] > size[0];
+    const uint32_t axis = size[2] > KILN_MAX(size[0], size[1]) ? 2 : wider;
+    return axis * 2 + (normal[axis] < 0);
 }
 
-static double size_of_square(double side) {
-    return 4 * side * side * side * side;
+// Lengths are fractions of the mesh's side, so that the squares of areas fit floats.
+static Float4 normal_of(const QuantizePlan *plan, const uint32_t *points, float per_unit) {
+    const Float4 first = kiln_point_float4(plan, points[0]);
+    const Float4 a = (kiln_point_float4(plan, points[1]) - first) * per_unit;
+    const Float4 b = (kiln_point_float4(plan, points[2]) - first) * per_unit;
+    const Float4 turned = a * (Float4){b[1], b[2], b[0], b[3]} - (Float4){a[1], a[2], a[0], a[3]} * b;
+    return (Float4){turned[1], turned[2], turned[0], turned[3]};
+}
+
+static float size_of_square(double side) {
+    return (float)(4 * side * side * side * side);
 }
 
 // `slot_of` is room for a number for each of the family's vertices.
@@ -39,20 +49,25 @@ static void sample_mesh(const QuantizePlan *plan, uint32_t mesh, uint32_t *slot_
         uint32_t *slot = &slot_of[island_of[shape->points.items[i]] - family->first_vertex];
         *slot = *slot == KILN_NONE ? (uint32_t)count++ : *slot;
     }
+    uint32_t *seen = KILN_ZEROED(scratch, uint32_t, count);
     count *= FACINGS;
-    const size_t room = count + MAX_LARGE + shape->points.count / TRIANGLES_FOR_EACH_LARGE;
+    const size_t room = count + MAX_LARGE + shape->points.count / POINTS_FOR_EACH_LARGE;
     Candidate *best = KILN_ZEROED(scratch, Candidate, room);
-    const double large = size_of_square(kiln_box_longest_side(&shape->bounds) / LARGE_FRACTION);
-    const double speck = size_of_square(family->step * MIN_STEPS);
-    for (const Patch *patch = shape->patches; best && patch < shape->patches + shape->patch_count; patch++) {
+    const double per_unit = 1 / KILN_MAX(kiln_box_longest_side(&shape->bounds), 1e-30);
+    const float large = size_of_square(1.0 / LARGE_FRACTION);
+    const float speck = size_of_square(family->step * per_unit * MIN_STEPS);
+    for (const Patch *patch = shape->patches; best && seen && patch < shape->patches + shape->patch_count; patch++) {
         for (size_t t = 0; t < patch->triangle_count; t++) {
             const uint32_t *points = patch->indices.items + t * 3;
-            const Vec3 first = kiln_vec3_load(kiln_point_position(plan, points[0]));
-            const Vec3 normal = kiln_cross(kiln_sub(kiln_vec3_load(kiln_point_position(plan, points[1])), first),
-                                           kiln_sub(kiln_vec3_load(kiln_point_position(plan, points[2])), first));
-            Candidate candidate = {{points, patch->material}, kiln_dot(normal, normal)};
-            Candidate *own =
-                &best[(size_t)slot_of[island_of[points[0]] - family->first_vertex] * FACINGS + facing_of(normal)];
+            const size_t slot = slot_of[island_of[points[0]] - family->first_vertex];
+            if (seen[slot] >= FULLY_SEEN && t % 8) {
+                continue;
+            }
+            seen[slot]++;
+            const Float4 normal = normal_of(plan, points, (float)per_unit);
+            const Float4 squares = normal * normal;
+            Candidate candidate = {{points, patch->material}, squares[0] + squares[1] + squares[2]};
+            Candidate *own = &best[slot * FACINGS + facing_of(normal)];
             if (candidate.size > own->size && candidate.size > speck) {
                 const Candidate beaten = *own;
                 *own = candidate;

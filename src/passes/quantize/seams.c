@@ -1,7 +1,8 @@
 // Points that coincide must still do after rounding. Those of one family round alike. Those that different grids would
 // part are pinned: they stay where they are.
 #include "base/union_find.h"
-#include "passes/quantize/plan.h"
+#include "mesh/cells.h"
+#include "passes/quantize/lanes.h"
 
 #include <stdlib.h>
 
@@ -10,24 +11,19 @@ enum {
     CELL_BITS = 8,        // a cell's side is 2^8 times the typical noise
 };
 
-// Two bits for each axis: whether the point lies on the box's low face, and on its high one.
-static uint8_t faces_at(const float *position, const Box *box, double noise) {
-    const double lows[] = {box->low.x, box->low.y, box->low.z};
-    const double highs[] = {box->high.x, box->high.y, box->high.z};
-    uint32_t faces = 0;
-    for (uint32_t c = 0; c < 3; c++) {
-        const bool is_low = position[c] <= lows[c] + noise;
-        const bool is_high = position[c] >= highs[c] - noise;
-        faces |= is_low == is_high ? 0 : 1U << (c * 2 + is_high);
-    }
-    return (uint8_t)faces;
+// Two bits for each axis: whether the point lies below the inner box, and above it. A flat axis has neither.
+static uint8_t faces_at(Float4 position, Extent inner) {
+    const Mask4 is_low = position <= inner.low, is_high = position >= inner.high;
+    const Mask4 faces = (is_low ^ is_high) & ((is_low & (Mask4){1, 4, 16, 0}) | (is_high & (Mask4){2, 8, 32, 0}));
+    return (uint8_t)(faces[0] | faces[1] | faces[2]);
 }
 
 // Each edge in a face of the box adds to a sum at both its ends, and the same edge the other way takes that off again.
 static void sum_edges(const Patch *patch, uint32_t first, const uint8_t *faces, uint32_t *sums) {
     for (size_t t = 0; t < patch->triangle_count; t++) {
         const uint32_t *own = patch->indices.items + t * 3;
-        for (size_t k = 0; (faces[own[0] - first] | faces[own[1] - first]) && k < 3; k++) {
+        const uint32_t a = faces[own[0] - first], b = faces[own[1] - first], c = faces[own[2] - first];
+        for (size_t k = 0; ((a & b) | (b & c) | (c & a)) && k < 3; k++) {
             const uint32_t from = own[k] - first;
             const uint32_t to = own[(k + 1) % 3] - first;
             if (faces[from] & faces[to]) {
@@ -47,10 +43,10 @@ void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t index, Ar
     for (uint32_t i = 0; !scratch->failed && family->step > 0 && i < kiln_bucket_size(&plan->members, index); i++) {
         const MeshShape *shape = &plan->shapes[kiln_bucket(&plan->members, index)[i]];
         const Indices points = shape->points;
-        const double noise = kiln_box_longest_side(&shape->bounds) * 0x1p-20;
+        const float noise = (float)(kiln_box_longest_side(&shape->bounds) * 0x1p-20);
+        const Extent inner = {kiln_float4(shape->bounds.low) + noise, kiln_float4(shape->bounds.high) - noise};
         for (uint32_t k = 0; k < points.count; k++) {
-            faces[points.items[k] - first] =
-                faces_at(kiln_point_position(plan, points.items[k]), &shape->bounds, noise);
+            faces[points.items[k] - first] = faces_at(kiln_point_float4(plan, points.items[k]), inner);
             sums[points.items[k] - first] = 0;
         }
         for (uint32_t p = 0; p < shape->patch_count; p++) {
@@ -77,6 +73,7 @@ typedef struct Seams {
     double per_cell;
     uint32_t shift;
     uint32_t *heads;
+    uint8_t *filters; // for each bucket, a bit from the key of each entry: most points meet nothing
     KILN_ARRAY(Entry) entries;
     uint32_t *sets; // of points that coincide anywhere
     bool *is_pinned;
@@ -94,6 +91,10 @@ static bool round_alike(const QuantizePlan *plan, const Instance *a, uint32_t po
     return alike && first[0] == second[0] && first[1] == second[1] && first[2] == second[2];
 }
 
+static uint32_t key_of(uint64_t hash) {
+    return (uint32_t)(hash >> 8);
+}
+
 // Whether the point met one of another instance, which then stands for it.
 static bool meet(const Seams *seams, uint32_t index, uint32_t point, Vec3 place, uint64_t hash) {
     const QuantizePlan *plan = seams->plan;
@@ -106,7 +107,7 @@ static bool meet(const Seams *seams, uint32_t index, uint32_t point, Vec3 place,
             seams->is_pinned[point] = true;
             break;
         }
-        if (entry->key != (uint32_t)(hash >> 8)) {
+        if (entry->key != key_of(hash)) {
             continue;
         }
         const Instance *other = &plan->instances[entry->instance];
@@ -120,24 +121,34 @@ static bool meet(const Seams *seams, uint32_t index, uint32_t point, Vec3 place,
     return met;
 }
 
-// Cells are offset by a fraction that keeps round coordinates off their borders.
-static int64_t cell_at(double coordinate) {
-    return (int64_t)(KILN_MIN(KILN_MAX(coordinate, -0x1p40), 0x1p40) + (0x1p41 + 0.382));
+// Made positive, and offset by a fraction that keeps round coordinates off the cells' borders.
+static double clamped(double coordinate) {
+    const double above = KILN_MAX(coordinate, -0x1p40);
+    return KILN_MIN(above, 0x1p40) + (0x1p41 + 0.382);
+}
+
+static uint8_t filter_bit(uint32_t key) {
+    return (uint8_t)(1U << (key >> 29));
 }
 
 static bool visit_point(Seams *seams, uint32_t index, uint32_t point, bool is_last) {
     const Instance *instance = &seams->plan->instances[index];
     const Vec3 place = kiln_point_in_world(seams->plan, instance, point);
-    const Vec3 at = kiln_scale(place, seams->per_cell);
+    const Vec3 scaled = kiln_scale(place, seams->per_cell);
+    const Vec3 at = {clamped(scaled.x), clamped(scaled.y), clamped(scaled.z)};
     const double reach = KILN_MIN(instance->noise * seams->per_cell, 0.5);
-    for (int64_t x = cell_at(at.x - reach); x <= cell_at(at.x + reach); x++) {
-        for (int64_t y = cell_at(at.y - reach); y <= cell_at(at.y + reach); y++) {
-            for (int64_t z = cell_at(at.z - reach); z <= cell_at(at.z + reach); z++) {
+    const Cell3 low = {(int64_t)(at.x - reach), (int64_t)(at.y - reach), (int64_t)(at.z - reach)};
+    const Cell3 high = {(int64_t)(at.x + reach), (int64_t)(at.y + reach), (int64_t)(at.z + reach)};
+    for (int64_t x = low.x; x <= high.x; x++) {
+        for (int64_t y = low.y; y <= high.y; y++) {
+            for (int64_t z = low.z; z <= high.z; z++) {
                 const uint64_t hash =
                     (((uint64_t)x * KILN_GOLDEN_RATIO + (uint64_t)y) * KILN_GOLDEN_RATIO + (uint64_t)z) *
                     KILN_GOLDEN_RATIO;
-                const Entry entry = {point, index, (uint32_t)(hash >> 8), (uint32_t)(hash >> seams->shift)};
-                if (!meet(seams, index, point, place, hash) && !is_last && !KILN_PUSH(seams->entries, entry)) {
+                const Entry entry = {point, index, key_of(hash), (uint32_t)(hash >> seams->shift)};
+                const bool met =
+                    (seams->filters[entry.next] & filter_bit(entry.key)) && meet(seams, index, point, place, hash);
+                if (!met && !is_last && !KILN_PUSH(seams->entries, entry)) {
                     return false;
                 }
             }
@@ -156,6 +167,7 @@ static bool visit_instance(Seams *seams, uint32_t index, bool is_last) {
         }
     }
     for (uint32_t e = first; e < seams->entries.count; e++) {
+        seams->filters[seams->entries.items[e].next] |= filter_bit(seams->entries.items[e].key);
         uint32_t *head = &seams->heads[seams->entries.items[e].next];
         seams->entries.items[e].next = *head;
         *head = e;
@@ -189,11 +201,12 @@ bool kiln_quantize_close_seams(QuantizePlan *plan) {
         largest_count = KILN_MAX(count, largest_count);
     }
     Arena scratch = {0};
-    const uint32_t shift = (uint32_t)__builtin_clzll((point_count - largest_count) * 2);
+    const uint32_t shift = (uint32_t)__builtin_clzll(point_count - largest_count);
     Seams seams = {plan,
                    ldexp(1, -(int)(exponents / (int64_t)point_count) - CELL_BITS),
                    shift,
                    kiln_unset_indices(&scratch, (UINT64_MAX >> shift) + 1),
+                   KILN_ZEROED(&scratch, uint8_t, (UINT64_MAX >> shift) + 1),
                    .sets = kiln_sets_create(&scratch, plan->vertices.count),
                    .is_pinned = KILN_ZEROED(&scratch, bool, plan->vertices.count)};
     bool ok = !scratch.failed && KILN_RESERVE(seams.entries, (point_count - largest_count) * 9 / 8);

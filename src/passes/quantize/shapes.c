@@ -1,7 +1,7 @@
 // Welds a family's vertices by position, and finds what each of its meshes draws and which points hang together.
 #include "base/union_find.h"
 #include "gltf/primitive.h"
-#include "passes/quantize/plan.h"
+#include "passes/quantize/lanes.h"
 
 #include <string.h>
 
@@ -57,13 +57,13 @@ static bool read_positions(const QuantizePlan *plan, const Mesh *mesh, uint32_t 
         const Accessor *accessor = &plan->document->accessors.items[index];
         const float *from = kiln_accessor_floats(accessor, scratch);
         float *to = plan->vertices.positions + (size_t)*next * 4;
+        Float4 zeros = {0}; // NaN once a value is not finite
         for (size_t v = 0; from && v < accessor->count; v++) {
-            for (size_t c = 0; c < 3; c++) {
-                to[v * 4 + c] = from[v * 3 + c] + 0.0F; // -0 becomes 0
-                is_finite &= isfinite(from[v * 3 + c]) != 0;
-            }
-            to[v * 4 + 3] = 0;
+            const Float4 position = (Float4){from[v * 3], from[v * 3 + 1], from[v * 3 + 2], 0} + 0.0F; // -0 becomes 0
+            memcpy(to + v * 4, &position, sizeof position);
+            zeros += position * 0;
         }
+        is_finite &= !kiln_any_lane(zeros != 0);
         *next += accessor->count;
     }
     return is_finite;
@@ -100,7 +100,12 @@ static Patch patch_of(const QuantizePlan *plan, const Primitive *primitive, Aren
     const uint32_t triangle_count = kiln_draws_triangles(primitive) ? indices.count / 3 : 0;
     for (const uint32_t *own = indices.items; own < indices.items + (size_t)triangle_count * 3; own += 3) {
         uint32_t *sets = all->island_of;
-        if (sets[own[0]] != sets[own[1]] || sets[own[0]] != sets[own[2]]) {
+        const uint32_t a = sets[sets[own[0]]], b = sets[sets[own[1]]], c = sets[sets[own[2]]];
+        const uint32_t lowest = KILN_MIN(KILN_MIN(a, b), c);
+        // Two steps nearly always reach the roots, which can then be joined without a branch on which of them differ.
+        if ((sets[a] == a) & (sets[b] == b) & (sets[c] == c)) {
+            sets[a] = sets[b] = sets[c] = sets[own[0]] = sets[own[1]] = sets[own[2]] = lowest;
+        } else {
             kiln_sets_join(sets, kiln_sets_join(sets, own[0], own[1]), own[2]);
         }
     }
@@ -108,30 +113,41 @@ static Patch patch_of(const QuantizePlan *plan, const Primitive *primitive, Aren
 }
 
 typedef struct PointList {
-    uint32_t *last_patch; // for each of the family's vertices, the number of the last patch that drew it
-    uint32_t patch_count;
-    uint32_t *items;
+    uint32_t *last_mesh; // for each of the family's vertices, one more than the last mesh that drew it
+    uint32_t *items;     // with room for one to spare
 } PointList;
 
-static void find_shape(const QuantizePlan *plan, uint32_t index, PointList *list, Arena *results) {
+// The accessor's points are the shorter list, unless many primitives share it.
+static Indices points_of(const QuantizePlan *plan, const Primitive *primitive, Indices indices) {
+    const uint32_t count = kiln_vertex_count(plan->document, primitive);
+    if (indices.count <= count) {
+        return indices;
+    }
+    const uint32_t first = plan->vertices.first_of_accessor[kiln_quantize_positions_of(plan->document, primitive)];
+    return (Indices){plan->vertices.point_of + first, count};
+}
+
+static void find_shape(const QuantizePlan *plan, uint32_t index, const PointList *list, Arena *results) {
     const Mesh *mesh = &plan->document->meshes.items[index];
     const uint32_t first_vertex = kiln_mesh_family(plan, index)->first_vertex;
-    const uint32_t first_patch = list->patch_count + 1;
     MeshShape *shape = &plan->shapes[index];
     *shape = (MeshShape){KILN_ALLOC(results, Patch, mesh->primitive_count), .bounds = KILN_EMPTY_BOX};
     for (uint32_t p = 0; shape->patches && p < mesh->primitive_count; p++) {
         Patch patch = patch_of(plan, &mesh->primitives[p], results);
-        const uint32_t number = ++list->patch_count;
-        for (const uint32_t *point = patch.indices.items, *end = point + patch.indices.count; point < end; point++) {
-            uint32_t *last = &list->last_patch[*point - first_vertex];
-            if (*last != number) {
-                if (*last < first_patch) {
-                    list->items[shape->points.count++] = *point;
-                }
-                *last = number;
-                kiln_box_include(&patch.bounds, kiln_vec3_load(kiln_point_position(plan, *point)));
-            }
+        Extent extent = {(Float4){0} + INFINITY, (Float4){0} - INFINITY};
+        uint32_t count = shape->points.count;
+        const Indices drawn = points_of(plan, &mesh->primitives[p], patch.indices);
+        for (uint32_t i = 0; i < drawn.count; i++) {
+            const uint32_t point = drawn.items[i];
+            const Float4 position = kiln_point_float4(plan, point);
+            extent = kiln_extents_join(extent, (Extent){position, position});
+            list->items[count] = point;
+            count += list->last_mesh[point - first_vertex] != index + 1;
+            list->last_mesh[point - first_vertex] = index + 1;
         }
+        shape->points.count = count;
+        patch.bounds =
+            (Box){{extent.low[0], extent.low[1], extent.low[2]}, {extent.high[0], extent.high[1], extent.high[2]}};
         if (patch.indices.count) {
             kiln_box_join(&shape->bounds, &patch.bounds);
             shape->patches[shape->patch_count++] = patch;
@@ -154,8 +170,8 @@ void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t index, Arena *
         return;
     }
     weld(plan, family, scratch);
-    PointList list = {KILN_ZEROED(scratch, uint32_t, family->vertex_count), 0,
-                      KILN_ALLOC(scratch, uint32_t, family->vertex_count)};
+    PointList list = {KILN_ZEROED(scratch, uint32_t, family->vertex_count),
+                      KILN_ALLOC(scratch, uint32_t, (size_t)family->vertex_count + 1)};
     for (uint32_t i = 0; !scratch->failed && i < mesh_count; i++) {
         find_shape(plan, meshes[i], &list, results);
     }

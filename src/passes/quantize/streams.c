@@ -2,6 +2,7 @@
 #include "gltf/primitive.h"
 #include "mesh/meshopt_rounding.h"
 #include "passes/quantize/encode.h"
+#include "passes/quantize/lanes.h"
 
 #include <string.h>
 
@@ -29,7 +30,19 @@ static const Encoded UNCHANGED = {0};
 static Range range_of(Values values) {
     Range range = {INFINITY, -INFINITY, true};
     const size_t count = (size_t)values.count * kiln_shape_width(values.shape);
-    for (size_t i = 0; i < count; i++) {
+    Extent extent = {(Float4){0} + INFINITY, (Float4){0} - INFINITY};
+    Float4 zeros = {0}; // NaN once a value is not finite
+    for (size_t i = 0; i + 4 <= count; i += 4) {
+        Float4 four;
+        memcpy(&four, values.items + i, sizeof four);
+        extent = kiln_extents_join((Extent){four, four}, extent);
+        zeros += four * 0;
+    }
+    for (size_t k = 0; k < 4; k++) {
+        range = (Range){KILN_MIN(extent.low[k], range.low), KILN_MAX(extent.high[k], range.high),
+                        range.is_finite && zeros[k] == 0};
+    }
+    for (size_t i = count / 4 * 4; i < count; i++) {
         range.low = KILN_MIN(values.items[i], range.low);
         range.high = KILN_MAX(values.items[i], range.high);
         range.is_finite &= isfinite(values.items[i]) != 0;

@@ -3,6 +3,11 @@
 
 #include "mesh/meshopt.h"
 
+// Numbers the vertices in order of first appearance, with one number for those that are equal in every stream, and
+// returns how many there are. Check `scratch` afterwards.
+uint32_t kiln_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, uint32_t *numbers,
+                           Arena *scratch);
+
 // Vertices are told apart by one batch of streams after another, so that all need not be in memory at once.
 typedef struct Weld {
     uint32_t vertex_count;

@@ -109,7 +109,8 @@ for (const [what, section, options] of [
         const images = [png(marble(32)), png(solid([9, 9, 9], 16))];
         const model = new Model();
         const [color, glow] = images.map((image) => ({ index: model.texture(image) }));
-        const material = model.add('materials', { pbrMetallicRoughness: { baseColorTexture: color }, emissiveTexture: glow });
+        const pbrMetallicRoughness = { baseColorTexture: color };
+        const material = model.add('materials', { pbrMetallicRoughness, emissiveTexture: glow });
         model.object('Thing', { ...BALL, TEXCOORD_0: BALL.POSITION.filter((_, i) => i % 3 < 2) }, { material });
         model.use('KHR_lights_punctual');
         model.json.extensions = { KHR_lights_punctual: { lights: [{ type: 'point' }] } };

@@ -52,12 +52,13 @@ for (const suffix of ['glb', 'gltf']) {
         const folder = new Folder({ 'in.glb': statue() });
         const fewer = ['--lod', '0.5', '--lod-style', 'files'];
         const impostor = [...FILES, '--impostor', 'cards', '--impostor-size', '16'];
-        [impostor, FILES, fewer, [...FILES, '--ktx2'], ['--lod', '0.5'], FILES, ['--lod', 'none']].forEach((options, i) => {
+        const bakes = [impostor, FILES, fewer, [...FILES, '--ktx2'], ['--lod', '0.5'], FILES, ['--lod', 'none']];
+        bakes.forEach((options, i) => {
             const report = run(folder, options, `out/x.${suffix}`);
             run(folder, options, `fresh${i}/x.${suffix}`);
             // A .gltf names its own images by number, and those of level 0 carry no seal.
-            const isLevelPart = ([name]) => !/^\/x_\d/.test(name);
-            assert.deepEqual(contents(folder, 'out').filter(isLevelPart), contents(folder, `fresh${i}`).filter(isLevelPart));
+            const parts = (below) => contents(folder, below).filter(([name]) => !/^\/x_\d/.test(name));
+            assert.deepEqual(parts('out'), parts(`fresh${i}`));
             assert.deepEqual(stale(report), []);
             assert.equal(codes(report).includes('KILN_LOD_FILE_REMOVED'), i !== 0 && i !== 5);
         });

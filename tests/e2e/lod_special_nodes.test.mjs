@@ -105,6 +105,20 @@ test('lights, cameras, colliders and hints are only in the file of level 0', asy
     }
 });
 
+test('a physics body and the mesh of its shape are only in the file of level 0', async () => {
+    const model = modelOf(BALL);
+    model.use('OMI_physics_body', 'OMI_physics_shape');
+    const shapes = [{ type: 'trimesh', trimesh: { mesh: model.mesh('Hull', quad()) } }];
+    model.json.extensions = { OMI_physics_shape: { shapes } };
+    model.json.nodes[0].extensions = { OMI_physics_body: { collider: { shape: 0 } } };
+    const folder = new Folder({ 'in.glb': model });
+    const { asset } = await folder.bake('in.glb', FILES, 'x.glb');
+    assert.deepEqual([asset.json.nodes, asset.json.extensions], [model.json.nodes, model.json.extensions]);
+    const { nodes, meshes, extensions, extensionsUsed } = Asset.read(folder.path('x_LOD1.glb')).json;
+    assert.deepEqual([nodes, meshes.length], [[{ name: 'Thing', mesh: 0 }], 1]);
+    assert.deepEqual([extensions, extensionsUsed], [undefined, undefined]);
+});
+
 for (const layout of ONE_FILE) {
     test(`a hinted node keeps its mesh, and no level repeats the hint, under ${layout.join(' ')}`, async () => {
         const model = modelOf(BALL);
@@ -118,7 +132,8 @@ for (const layout of ONE_FILE) {
         assert.equal(levelsOf(asset).length, 3);
         // A body moves away from its levels, and loaders disagree on the transform of a lower level.
         const chained = hinted.filter((name) => asset.named('nodes', name).extensions?.MSFT_lod.ids.length === 2);
-        assert.deepEqual(chained, layout.includes('msft') ? ['Body-col', 'Door$col frame', 'Wall_COL.001', 'Rock'] : []);
+        const still = ['Body-col', 'Door$col frame', 'Wall_COL.001', 'Rock'];
+        assert.deepEqual(chained, layout.includes('msft') ? still : []);
     });
 }
 
@@ -170,7 +185,8 @@ for (const hasMesh of [false, true]) {
                 assert.ok(!['translation', 'rotation', 'scale', 'matrix'].some((key) => key in nodes[0]));
                 const crowns = range(nodes.length).filter((node) => /^Tree/.test(nodes[node].name));
                 const morphed = crowns.filter((node) => 'mesh' in nodes[node] && !nodes[node].extras?.kiln.impostor);
-                if (hasMesh) assert.deepEqual(animations[0].channels.map(({ target }) => target.node).sort(), morphed.sort());
+                const animated = animations?.[0].channels.map(({ target }) => target.node) ?? [];
+                assert.deepEqual(animated.sort(), morphed.sort());
             }
         }
     });
@@ -183,7 +199,8 @@ test('under the unity profile a node with GPU instances heads no chain', async (
     model.root({ name: 'Rocks', mesh: 0, extensions: { EXT_mesh_gpu_instancing: { attributes } } });
     assert.equal(levelsOf((await bake(model, ...LOD)).asset, 'Rocks').length, 3);
     const { asset, report } = await bake(model, ...LOD, '--profile', 'unity');
-    assert.deepEqual([levelsOf(asset).length, levelsOf(asset, 'Rocks'), asset.named('nodes', 'Rocks').mesh], [3, [], 0]);
+    assert.deepEqual([levelsOf(asset).length, levelsOf(asset, 'Rocks')], [3, []]);
+    assert.equal(facesOf(asset, 'Rocks').length, TRIANGLES);
     assert.match(diagnostic(report, 'LOD_SKIPPED').message, /GPU instances/);
 });
 

@@ -19,8 +19,8 @@ typedef struct Effort {
 } Effort;
 
 // Light changes little across a small triangle, and there are many of them.
-static const Effort FINE = {8, 0.25F, 1, 1, 0};
-static const Effort COARSE = {3, 0.5F, 3, 4, 2};
+static const Effort FINE = {12, 0.25F, 1, 1, 0};
+static const Effort COARSE = {4, 0.5F, 2, 4, 2};
 
 // Two tangents, and then the axis.
 typedef struct Frame {
@@ -193,15 +193,8 @@ static float light_at(const Site *site, uint32_t index, const Sample *sample) {
 // The first axis of the pattern is level. Rays along it get out from under a card or a roof, which shades a point but
 // has no inside.
 static bool is_enclosed(const Site *site, const Sample *sample) {
-    static const float PATTERN[][3] = {{0, 0, 1},
-                                       {1, 0, 0},
-                                       {-1, 0, 0},
-                                       {-0.5F, 0.5F, 0.707F},
-                                       {0, -1, 0},
-                                       {0, 1, 0},
-                                       {0.5F, -0.5F, 0.707F},
-                                       {0.7F, 0.7F, 0.141F},
-                                       {-0.7F, -0.7F, 0.141F}};
+    static const float PATTERN[][3] = {{0, 0, 1}, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0},
+        {-0.5F, 0.5F, 0.707F}, {0.5F, -0.5F, 0.707F}, {0.7F, 0.7F, 0.141F}, {-0.7F, -0.7F, 0.141F}};
     const Vec3 across = {sample->normal.z, 0, -sample->normal.x};
     const Frame frame =
         make_frame(sample->normal, kiln_length(across) > 1e-3 ? kiln_normalize(across) : (Vec3){1, 0, 0});
@@ -242,11 +235,16 @@ static bool is_buried_too(const Site *site, const Sample *sample) {
 
 // Draws buried samples again, and marks those that stay so. Returns the fraction of all draws that were not buried.
 static float replace_buried(const Site *site, Sample *samples) {
+    bool is_black = true;
+    for (uint32_t s = 0; s < site->sample_count; s++) {
+        is_black &= samples[s].light == 0;
+    }
     uint32_t draws = site->sample_count;
     uint32_t visible = 0;
     for (uint32_t s = 0; s < site->sample_count; s++) {
-        samples[s].is_buried = samples[s].is_tested ? samples[s].is_buried : is_buried_too(site, &samples[s]);
-        for (uint32_t draw = 1; samples[s].is_buried && draw < site->effort->max_draws; draw++, draws++) {
+        samples[s].is_buried = is_black || (samples[s].is_tested ? samples[s].is_buried : is_buried_too(site, &samples[s]));
+        // Most black sites are buried whole, and get one more look until some part shows.
+        for (uint32_t draw = 1; samples[s].is_buried && draw < KILN_MIN(site->effort->max_draws, is_black && !visible ? 2 : UINT32_MAX); draw++, draws++) {
             Sample other = draw_sample(site, s, draw);
             if (depth_of(site, &other, INFINITY) == 0) {
                 other.light = light_at(site, s, &other);

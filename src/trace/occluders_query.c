@@ -113,7 +113,7 @@ bool kiln_occluders_enclose(const Occluders *occluders, const Fan *fan, uint32_t
     static const float MIN_LEVEL_Y = -0.05F;
     uint32_t leaving = 0;
     uint32_t blocked = 0;
-    for (uint32_t i = 0; i < fan->count; i++) {
+    for (uint32_t i = 0; i < fan->count && leaving <= fan->count / 2; i++) {
         const Course course = follow(occluders, *fan, i, 1 + 2 * max_overlaps);
         if (course == COURSE_LEAVING) {
             leaving++;

@@ -15,16 +15,6 @@ typedef struct Tissue {
 // Check the arena before use.
 Tissue kiln_tissue_build(const Crowd *crowd, bool is_leaf, Arena *arena);
 
-// Of a geometry over its placements. A card is a piece that is a sheet, as opposed to a solid.
-typedef struct CardStats {
-    double area;
-    double card_area;
-    size_t card_count;
-} CardStats;
-
-// Check the arena before use.
-CardStats kiln_card_stats(const Crowd *crowd, Arena *arena);
-
 typedef struct Plant {
     Vec3 foot;
     double stature; // of its stem

@@ -96,6 +96,18 @@ test('a double-sided piece that faces away from the light is lit from its back, 
     await assertLight(build(slab(0, -1, -1), slab(0.1, -20, -20)), 'Thing', 0, 0.01);
 });
 
+test('an outline or a sky dome lets the light in, and a tray that faces inwards still casts shade', async () => {
+    for (const size of [2.1, 50]) {
+        const model = modelOf(box([2, 2, 2], [0, 0, 0]));
+        model.object('Shell', insideOut(box([size, size, size], [0, 0, 0])));
+        await assertLight(model, 'Thing', 1, 0);
+    }
+    const model = probeModel();
+    model.object('Tray', insideOut(box([2, 1, 2], [0, 0.5, 0], [0, 1, 4, 5])));
+    // The form factor of the opening, a square of half-side 1 at height 1.
+    await assertLight(model, 'Probe', (4 / Math.PI) * Math.SQRT1_2 * Math.atan(Math.SQRT1_2), 0.02, ...PRECISE);
+});
+
 // The disc stops half the probe's light, times `opacity`.
 async function assertOpacity(opacity, materialOf, attributes = {}, ...options) {
     const model = probeModel();

@@ -37,6 +37,10 @@ typedef struct Round {
     size_t stint_count;
 } Round;
 
+static bool is_black(Reading reading) {
+    return reading.exposure.sky < 0.01F;
+}
+
 static bool needs_plants(const ShadePlan *plan) {
     return plan->settings->occlusion.is_data || plan->settings->foliage.canopy > 0;
 }
@@ -46,19 +50,21 @@ static double longest_side(const Geometry *geometry) {
     return kiln_box_longest_side(&bounds);
 }
 
+static bool build_occluders(const Round *round, Crowds crowds) {
+    Surroundings *surroundings = round->surroundings;
+    kiln_occluders_destroy(surroundings->occluders);
+    surroundings->occluders = kiln_occluders_build(round->plan->tracer, crowds, round->glazings,
+                                                   kiln_box_centre(&surroundings->ambience.bounds));
+    surroundings->ambience.occluders = surroundings->occluders;
+    return surroundings->occluders;
+}
+
 // Job 0 builds the occluders, which takes the longest, while the others prepare a receiver each.
 static bool prepare(void *context, size_t index, Arena *results) {
     static const double MOST_SINKING = 0.03; // of a simplified mesh's size
     const Round *round = context;
-    Surroundings *surroundings = round->surroundings;
     if (index == 0) {
-        if (!round->is_level_0 || !round->plan->tracer) {
-            return true;
-        }
-        surroundings->occluders = kiln_occluders_build(round->plan->tracer, round->crowds, round->glazings,
-                                                       kiln_box_centre(&surroundings->ambience.bounds));
-        surroundings->ambience.occluders = surroundings->occluders;
-        return surroundings->occluders;
+        return !round->is_level_0 || !round->plan->tracer || build_occluders(round, round->crowds);
     }
     Receiver *receiver = &round->receivers[index - 1];
     const VertexSet *set = receiver->target->set;
@@ -125,6 +131,48 @@ static bool place_on_plants(Round *round, Arena *scratch) {
            kiln_work_run(round->plan->work,
                          &(Jobs){"plants", round->crowds.count, find_bearings, round, .weight = weigh_vertices},
                          scratch);
+}
+
+// By a few probes from all over the scene.
+static bool is_mostly_black(const Round *round) {
+    enum {
+        TRIALS = 64,
+        MIN_STEP = 3
+    };
+    const Receiver *const end = round->receivers + round->crowds.count;
+    size_t total = 0;
+    for (const Receiver *receiver = round->receivers; receiver < end; receiver++) {
+        total += receiver->readings ? receiver->probes.count : 0;
+    }
+    const size_t step = KILN_MAX(total / TRIALS, MIN_STEP);
+    size_t next = 0;
+    size_t tried = 0;
+    size_t black = 0;
+    for (const Receiver *receiver = round->receivers; receiver < end; receiver++) {
+        const uint32_t count = receiver->readings ? receiver->probes.count : 0;
+        for (; next < count; next += step, tried++) {
+            kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, (uint32_t)next, 1,
+                                 receiver->readings);
+            black += is_black(receiver->readings[next]);
+        }
+        next -= count;
+    }
+    return black > tried / 2;
+}
+
+// A player sees through an outline, and takes a sky dome for the sky. Where such shells shut the light out, they go.
+static bool let_light_in(const Round *round, Arena *scratch) {
+    if (!round->is_level_0 || !is_mostly_black(round)) {
+        return true;
+    }
+    Crowd *crowds = KILN_COPY(scratch, Crowd, round->crowds.items, round->crowds.count);
+    uint32_t shells = 0;
+    for (uint32_t c = 0; !scratch->failed && c < round->crowds.count; c++) {
+        crowds[c].geometry = kiln_without_shells(crowds[c].geometry, scratch);
+        shells += crowds[c].geometry != round->crowds.items[c].geometry;
+    }
+    round->plan->shells += shells;
+    return !scratch->failed && (shells == 0 || build_occluders(round, (Crowds){crowds, round->crowds.count}));
 }
 
 // Fills `stints` if it is given, and returns their number.
@@ -239,7 +287,7 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
         if (receiver->readings) {
             const Reading reading = receiver->readings[probe];
             const float visible = weight * kiln_reading_weight(reading);
-            plan->buried += set->placements[v] == 0 && reading.exposure.sky < 0.01F;
+            plan->buried += set->placements[v] == 0 && is_black(reading);
             sum->exposure.sky += reading.exposure.sky * visible;
             sum->exposure.cavity += reading.exposure.cavity * visible;
             sum->exposure_weight += visible;
@@ -298,7 +346,7 @@ bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gath
     if (ok) {
         choose_lighting(&round);
     }
-    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && trace(&round, &scratch) &&
+    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && let_light_in(&round, &scratch) && trace(&round, &scratch) &&
          make_continuous(&round, &scratch);
     for (uint32_t c = 0; ok && c < round.crowds.count; c++) {
         if (round.receivers[c].target->set) {

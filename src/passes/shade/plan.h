@@ -6,6 +6,7 @@
 #include "passes/shade/glass.h"
 #include "query/node_roles.h"
 #include "trace/ambient.h"
+#include "trace/piece_shapes.h"
 #include "trace/plants.h"
 
 // Over a vertex's placements.
@@ -78,6 +79,7 @@ typedef struct ShadePlan {
     size_t vertices; // the figures
     size_t buried;   // of those, the ones that see no light
     size_t rays;
+    uint32_t shells; // primitives with pieces that cast no shade
     uint32_t plants;
     double seconds;
 } ShadePlan;

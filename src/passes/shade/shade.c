@@ -111,10 +111,15 @@ static void report_results(const ShadePlan *plan, uint32_t replaced) {
         kiln_diagnose(report, CODE_COLORS_ARE_DATA, KILN_WHOLE_FILE,
                       "COLOR_0 holds foliage data, which a stock viewer shows as a tint and as holes");
     }
+    if (plan->shells) {
+        kiln_diagnose(report, CODE_AO_SKIPPED, KILN_WHOLE_FILE,
+                      "shells that face inwards, as a sky dome or an outline does, cast no shade in %u primitive%s",
+                      plan->shells, kiln_plural(plan->shells));
+    }
     if (plan->buried > plan->vertices / 2) {
         kiln_diagnose(
             report, CODE_AO_BURIED, KILN_WHOLE_FILE,
-            "%zu%% of the vertices see no light, as under a sky dome, an outline shell or a closed room's roof",
+            "%zu%% of the vertices see no light, as inside a closed building",
             plan->buried * 100 / plan->vertices);
     }
     if (replaced) {

@@ -193,8 +193,15 @@ static float light_at(const Site *site, uint32_t index, const Sample *sample) {
 // The first axis of the pattern is level. Rays along it get out from under a card or a roof, which shades a point but
 // has no inside.
 static bool is_enclosed(const Site *site, const Sample *sample) {
-    static const float PATTERN[][3] = {{0, 0, 1}, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0},
-        {-0.5F, 0.5F, 0.707F}, {0.5F, -0.5F, 0.707F}, {0.7F, 0.7F, 0.141F}, {-0.7F, -0.7F, 0.141F}};
+    static const float PATTERN[][3] = {{0, 0, 1},
+                                       {1, 0, 0},
+                                       {-1, 0, 0},
+                                       {0, 1, 0},
+                                       {0, -1, 0},
+                                       {-0.5F, 0.5F, 0.707F},
+                                       {0.5F, -0.5F, 0.707F},
+                                       {0.7F, 0.7F, 0.141F},
+                                       {-0.7F, -0.7F, 0.141F}};
     const Vec3 across = {sample->normal.z, 0, -sample->normal.x};
     const Frame frame =
         make_frame(sample->normal, kiln_length(across) > 1e-3 ? kiln_normalize(across) : (Vec3){1, 0, 0});
@@ -242,9 +249,12 @@ static float replace_buried(const Site *site, Sample *samples) {
     uint32_t draws = site->sample_count;
     uint32_t visible = 0;
     for (uint32_t s = 0; s < site->sample_count; s++) {
-        samples[s].is_buried = is_black || (samples[s].is_tested ? samples[s].is_buried : is_buried_too(site, &samples[s]));
+        samples[s].is_buried =
+            is_black || (samples[s].is_tested ? samples[s].is_buried : is_buried_too(site, &samples[s]));
         // Most black sites are buried whole, and get one more look until some part shows.
-        for (uint32_t draw = 1; samples[s].is_buried && draw < KILN_MIN(site->effort->max_draws, is_black && !visible ? 2 : UINT32_MAX); draw++, draws++) {
+        for (uint32_t draw = 1;
+             samples[s].is_buried && draw < KILN_MIN(site->effort->max_draws, is_black && !visible ? 2 : UINT32_MAX);
+             draw++, draws++) {
             Sample other = draw_sample(site, s, draw);
             if (depth_of(site, &other, INFINITY) == 0) {
                 other.light = light_at(site, s, &other);

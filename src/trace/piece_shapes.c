@@ -29,7 +29,8 @@ static double relative_volume(const PieceShape *piece) {
 // A sheet's triangles lean one way. Sheets that cross or lie back to back do not, but hold no volume.
 static bool is_card(const PieceShape *piece) {
     static const double MIN_LEAN = 0.3;
-    return piece->area > 0 && (kiln_length(piece->faces) >= MIN_LEAN * piece->area || fabs(relative_volume(piece)) < MIN_VOLUME);
+    return piece->area > 0 &&
+           (kiln_length(piece->faces) >= MIN_LEAN * piece->area || fabs(relative_volume(piece)) < MIN_VOLUME);
 }
 
 static bool is_shell(const PieceShape *piece) {
@@ -131,7 +132,8 @@ const Geometry *kiln_without_shells(const Geometry *geometry, Arena *arena) {
         // The flat pieces of what is mostly shells are the outlines of flat things.
         for (uint32_t t = 0; shell_area <= area / 2 && t < geometry->triangle_count; t++) {
             if (!is_shell(&pieces.items[kiln_sets_find(pieces.sets, t)])) {
-                memcpy(corners + (size_t)rest->triangle_count++ * 3, geometry->corners + (size_t)t * 3, 3 * sizeof *corners);
+                memcpy(corners + (size_t)rest->triangle_count++ * 3, geometry->corners + (size_t)t * 3,
+                       3 * sizeof *corners);
             }
         }
     }

@@ -151,8 +151,8 @@ static bool is_mostly_black(const Round *round) {
     for (const Receiver *receiver = round->receivers; receiver < end; receiver++) {
         const uint32_t count = receiver->readings ? receiver->probes.count : 0;
         for (; next < count; next += step, tried++) {
-            kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, (uint32_t)next, 1,
-                                 receiver->readings);
+            kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, (uint32_t)next,
+                                 1, receiver->readings);
             black += is_black(receiver->readings[next]);
         }
         next -= count;
@@ -346,8 +346,8 @@ bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gath
     if (ok) {
         choose_lighting(&round);
     }
-    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && let_light_in(&round, &scratch) && trace(&round, &scratch) &&
-         make_continuous(&round, &scratch);
+    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && let_light_in(&round, &scratch) &&
+         trace(&round, &scratch) && make_continuous(&round, &scratch);
     for (uint32_t c = 0; ok && c < round.crowds.count; c++) {
         if (round.receivers[c].target->set) {
             add_to_sums(plan, &round.receivers[c]);

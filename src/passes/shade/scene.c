@@ -28,11 +28,11 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Ar
 
 static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_level_0, Surroundings *surroundings) {
     Arena scratch = {0};
-    // The occluders go on reading the geometry of level 0.
-    Gathered gathered = kiln_model_gather(gathering, is_level_0 ? &surroundings->arena : &scratch);
-
+    // The occluders go on reading the geometry and transforms of level 0.
+    Arena *arena = is_level_0 ? &surroundings->arena : &scratch;
+    Gathered gathered = kiln_model_gather(gathering, arena);
     surroundings->metre = is_level_0 ? 1 / kiln_model_unit(gathered.model) : surroundings->metre;
-    gathered.model = scaled(gathered.model, surroundings->metre, &scratch);
+    gathered.model = scaled(gathered.model, surroundings->metre, arena);
     if (is_level_0) {
         surroundings->ambience = ambience_of(plan, gathered.model, surroundings->metre, &surroundings->arena);
     }

@@ -117,10 +117,9 @@ static void report_results(const ShadePlan *plan, uint32_t replaced) {
                       plan->shells, kiln_plural(plan->shells));
     }
     if (plan->buried > plan->vertices / 2) {
-        kiln_diagnose(
-            report, CODE_AO_BURIED, KILN_WHOLE_FILE,
-            "%zu%% of the vertices see no light, as inside a closed building",
-            plan->buried * 100 / plan->vertices);
+        kiln_diagnose(report, CODE_AO_BURIED, KILN_WHOLE_FILE,
+                      "%zu%% of the vertices see no light, as inside a closed building",
+                      plan->buried * 100 / plan->vertices);
     }
     if (replaced) {
         kiln_diagnose(report, CODE_ATTRIBUTE_REPLACED, KILN_WHOLE_FILE, "foliage data replaces %s in %u primitive%s",

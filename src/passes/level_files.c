@@ -79,8 +79,7 @@ static bool has_impostors(const Document *whole) {
     return json_object_get(last_note(whole), KILN_IMPOSTOR_SCENES);
 }
 
-// Free the extract whatever the result.
-static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
+static bool select_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
     Document *document = &extract->document;
     if (!kiln_document_clone(whole, &extract->storage, document)) {
         return false;
@@ -108,6 +107,42 @@ static bool extract_level(const Work *work, const Document *whole, uint32_t leve
                     kiln_compact(document, KIND_ACCESSOR);
     kiln_report_clear(&unwanted);
     return ok;
+}
+
+static bool has_quantized_attributes(const Document *document, const Primitive *primitive) {
+    bool found = false;
+    for (uint32_t set = 0; set <= primitive->target_count; set++) {
+        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
+        for (const Attribute *own = attributes.items; own < attributes.items + attributes.count; own++) {
+            const Format format = document->accessors.items[own->accessor].format;
+            const bool is_signed = format.component == COMPONENT_I8 || format.component == COMPONENT_I16;
+            found |=
+                format.component != COMPONENT_F32 &&
+                (kiln_text_starts(own->name, "TEXCOORD_")
+                     ? set || is_signed || !format.normalized
+                     : kiln_text_listed((TextList){(const char *[]){"POSITION", "NORMAL", "TANGENT"}, 3}, own->name));
+        }
+    }
+    return found;
+}
+
+// The file is stored as if it had been baked alone, so that baking it again changes nothing.
+static bool settle_storage(Document *document) {
+    bool is_quantized = false;
+    for (const Mesh *mesh = document->meshes.items; mesh < document->meshes.items + document->meshes.count; mesh++) {
+        for (uint32_t p = 0; !is_quantized && p < mesh->primitive_count; p++) {
+            is_quantized = has_quantized_attributes(document, &mesh->primitives[p]);
+        }
+    }
+    if (!is_quantized) {
+        kiln_undeclare_extension(document, KILN_QUANTIZATION);
+    }
+    return !document->encoder || kiln_pass_compress(&(BakeSettings){0}, document);
+}
+
+// Free the extract whatever the result.
+static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
+    return select_level(work, whole, level, extract) && settle_storage(&extract->document);
 }
 
 static void free_extract(Extract *extract) {

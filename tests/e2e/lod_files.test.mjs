@@ -142,6 +142,16 @@ for (const preset of ['prop', 'character', 'hero', 'plant']) {
     });
 }
 
+test('each level file is stored as if baked alone, where only lower levels are quantised or a level is tiny', () => {
+    const model = new Model();
+    model.object('Body-col', sphere(24));
+    const folder = new Folder({ 'in.glb': model });
+    const options = ['--lod', '0.5,0.02', '--lod-error', '1', '--lod-style', 'files', ...WEB];
+    assert.equal(run(folder, options).levelFiles.length, 3);
+    folder.reports(['bake', 'out', '-o', 'again', ...options], 0);
+    assert.deepEqual(contents(folder, 'again'), contents(folder, 'out'));
+});
+
 test('a mesh whose levels were all dropped is tried again only with other options', () => {
     const folder = new Folder({ 'in.glb': statue() });
     const strict = ['--lod', '0.5', '--lod-error', '0.00001'];

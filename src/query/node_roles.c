@@ -1,5 +1,6 @@
 #include "query/node_roles.h"
 
+#include "base/hash.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "runtime/socket_tree.h"
@@ -127,55 +128,94 @@ static const char *mesh_name_of(const Document *document, const Node *node) {
     return node->mesh == KILN_NONE ? NULL : document->meshes.items[node->mesh].object.name;
 }
 
-// Not terminated. Check the arena before use.
-static const char *fold(const char *name, size_t length, Arena *arena) {
-    char *folded = KILN_ALLOC(arena, char, length + 1);
-    for (size_t i = 0; folded && i < length; i++) {
-        folded[i] = kiln_lower(name[i]);
+// Names, and parts of names, that compare without regard to case.
+typedef struct Names {
+    struct Name {
+        const char *text;
+        size_t length;
+        bool has_proxy;
+    } * items;
+    uint32_t count;
+    IndexSet set;
+} Names;
+
+static bool same_name(const void *context, uint32_t first, uint32_t second) {
+    const struct Name *a = (const struct Name *)context + first;
+    const struct Name *b = (const struct Name *)context + second;
+    bool same = a->length == b->length;
+    for (size_t i = 0; same && i < a->length; i++) {
+        same = kiln_lower(a->text[i]) == kiln_lower(b->text[i]);
     }
-    return folded;
+    return same;
 }
 
-static void note_folded(json_t *set, const char *name, size_t length, Arena *arena) {
-    const char *folded = fold(name, length, arena);
-    arena->failed |= !folded || json_object_setn_new_nocheck(set, folded, length, json_null()) != 0;
+static struct Name *intern_name(Names *names, const char *text, size_t length) {
+    uint64_t hash = 0;
+    for (size_t at = 0; at < length;) {
+        char folded[64];
+        size_t size = 0;
+        while (size < sizeof folded && at < length) {
+            folded[size++] = kiln_lower(text[at++]);
+        }
+        hash = kiln_hash(folded, size, hash);
+    }
+    names->items[names->count] = (struct Name){text, length, false};
+    const uint32_t first = kiln_index_set_intern(&names->set, names->count, hash, same_name, names->items);
+    names->count += first == names->count;
+    return &names->items[first];
 }
 
 // UCX_Wall_01 belongs to Wall_01 or to Wall, and Blender's UCX_Wall.001 to Wall.
-static void note_owners(json_t *owners, const char *proxy, Arena *arena) {
+static void note_owners(Names *names, const char *proxy) {
     if (!has_proxy_prefix(proxy) && !has_socket_prefix(proxy)) {
         return;
     }
     const char *name = strchr(proxy, '_') + 1;
-    note_folded(owners, name, strlen(name), arena);
-    for (const char *separator = "_."; *separator; separator++) {
-        const char *last = strrchr(name, *separator);
-        if (last) {
-            note_folded(owners, name, (size_t)(last - name), arena);
+    const char *ends[] = {name + strlen(name), strrchr(name, '_'), strrchr(name, '.')};
+    for (size_t i = 0; i < KILN_COUNT_OF(ends); i++) {
+        if (ends[i]) {
+            intern_name(names, name, (size_t)(ends[i] - name))->has_proxy = true;
         }
     }
 }
 
-static bool is_noted(const json_t *set, const char *name, Arena *arena) {
-    const char *folded = name ? fold(name, strlen(name), arena) : NULL;
-    return folded && json_object_getn(set, folded, strlen(name));
+static bool has_proxy(Names *names, const char *name) {
+    return name && intern_name(names, name, strlen(name))->has_proxy;
+}
+
+static bool may_own(const Node *node, Roles roles) {
+    return node->mesh != KILN_NONE && !(roles & ROLE_PROXY);
 }
 
 static void mark_proxy_owners(const Document *document, Roles *roles, Arena *arena) {
-    json_t *owners = json_object();
-    arena->failed |= !owners;
-    for (uint32_t i = 0; owners && i < document->nodes.count; i++) {
-        note_owners(owners, document->nodes.items[i].object.name, arena);
-        note_owners(owners, mesh_name_of(document, &document->nodes.items[i]), arena);
+    size_t proxies = 0;
+    size_t candidates = 0;
+    for (uint32_t i = 0; i < document->nodes.count; i++) {
+        proxies += (roles[i] & (ROLE_PROXY | ROLE_ENGINE_SOCKET)) != 0;
+        candidates += may_own(&document->nodes.items[i], roles[i]);
     }
-    for (uint32_t i = 0; json_object_size(owners) && i < document->nodes.count; i++) {
+    if (!proxies || !candidates) {
+        return;
+    }
+    // A node and its mesh each have a name, and a proxy's gives up to three.
+    const size_t capacity = 2 * (3 * proxies + candidates);
+    Arena scratch = {0};
+    Names names = {KILN_ALLOC(&scratch, struct Name, capacity), 0, kiln_index_set_create(&scratch, capacity)};
+    for (uint32_t i = 0; !scratch.failed && i < document->nodes.count; i++) {
+        if (roles[i] & (ROLE_PROXY | ROLE_ENGINE_SOCKET)) {
+            note_owners(&names, document->nodes.items[i].object.name);
+            note_owners(&names, mesh_name_of(document, &document->nodes.items[i]));
+        }
+    }
+    for (uint32_t i = 0; !scratch.failed && i < document->nodes.count; i++) {
         const Node *node = &document->nodes.items[i];
-        if (node->mesh != KILN_NONE &&
-            (is_noted(owners, node->object.name, arena) || is_noted(owners, mesh_name_of(document, node), arena))) {
+        if (may_own(node, roles[i]) &&
+            (has_proxy(&names, node->object.name) || has_proxy(&names, mesh_name_of(document, node)))) {
             roles[i] |= ROLE_HAS_PROXY;
         }
     }
-    json_decref(owners);
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
 }
 
 static bool matches(TextList patterns, const char *name) {
@@ -208,7 +248,6 @@ Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy
         of_meshes[i] = (Roles)((of_meshes[i] & ROLE_SHAPE) | kiln_roles_of_mesh_name(name) |
                                (matches(keep, name) ? ROLE_KEPT : 0));
     }
-    Roles all = 0;
     for (uint32_t place = 0; place < hierarchy->count; place++) {
         const uint32_t i = hierarchy->order[place];
         const uint32_t parent = hierarchy->parents[i];
@@ -217,15 +256,12 @@ Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy
         roles[i] |= node->mesh == KILN_NONE ? 0 : of_meshes[node->mesh];
         roles[i] |= parent == KILN_NONE ? 0 : inherited_from(roles[parent]);
         roles[i] |= document->frozen && i < document->loaded_counts[KIND_NODE] ? ROLE_OPAQUE : 0;
-        all |= roles[i];
         // Unreal gives a socket to the mesh above it.
         if ((roles[i] & ROLE_ENGINE_SOCKET) && parent != KILN_NONE && document->nodes.items[parent].mesh != KILN_NONE) {
             roles[parent] |= ROLE_HAS_PROXY;
         }
     }
-    if (all & (ROLE_PROXY | ROLE_ENGINE_SOCKET)) {
-        mark_proxy_owners(document, roles, arena);
-    }
+    mark_proxy_owners(document, roles, arena);
     return arena->failed ? NULL : roles;
 }
 

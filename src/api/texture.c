@@ -11,17 +11,18 @@ typedef struct Order {
 static bool convert(const Work *work, Bytes image, const Order *order, Arena *results, Bytes *file) {
     Source source = {0};
     Encoded encoded;
+    // The output's name fixes its format. With no mesh to go by, a palette is taken to be read at its texels' centres.
+    const TextureOrder whole = {
+        &order->settings, order->recipe, {.only_looks_up = true, .only_hits_centres = true}, FALLBACK_NONE};
     const bool ok = kiln_work_progress(work, "textures", 0, 2) && kiln_source_open(work, image, &source) &&
                     (!*source.failure.cause || kiln_diagnose(work->report, CODE_IMAGE_UNREADABLE, KILN_WHOLE_FILE,
                                                              "the image cannot be read: %s", source.failure.cause)) &&
                     kiln_work_progress(work, "textures", 1, 2) &&
-                    kiln_texture_encode(work, &order->settings, &source, order->recipe, results, &encoded) &&
+                    kiln_texture_encode(work, &whole, &source, results, &encoded) &&
                     kiln_work_progress(work, "textures", 2, 2);
     kiln_source_close(&source);
-    if (ok && encoded.file.data) {
+    if (ok) {
         kiln_texture_report(work->report, &order->settings, KILN_WHOLE_FILE, &source, order->recipe.kind, &encoded);
-    } else if (ok) {
-        kiln_texture_explain_format(work->report, &order->settings, KILN_WHOLE_FILE, &encoded);
     }
     *file = ok && encoded.file.data ? encoded.file : image;
     return ok;

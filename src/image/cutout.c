@@ -1,12 +1,11 @@
 #include "image/cutout.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
     // In a mip, so little alpha comes from the filter's ringing, and its colour from a division by next to nothing.
     FAINT = 2,
-    // Sloping alpha is kept this far from the cutoff, so that a codec's error seldom takes it across.
-    MARGIN = 24,
 };
 
 void kiln_bleed_colors(const MipChain *chain) {
@@ -27,49 +26,121 @@ void kiln_bleed_colors(const MipChain *chain) {
     }
 }
 
-double kiln_alpha_coverage(const Bitmap *bitmap, uint8_t cutoff) {
-    const size_t count = (size_t)bitmap->width * bitmap->height;
-    size_t passing = 0;
-    for (size_t i = 0; i < count; i++) {
-        passing += bitmap->rgba[i * 4 + 3] >= cutoff;
+// For each alpha, and for 256, the texels that have at least that.
+static void count_from_top(const Bitmap *bitmap, size_t at_least[257]) {
+    // Runs of one alpha would each wait for the same counter, so four take turns.
+    uint32_t histograms[4][256] = {0};
+    for (size_t i = 0; i < (size_t)bitmap->width * bitmap->height; i++) {
+        histograms[i % 4][bitmap->rgba[i * 4 + 3]]++;
     }
-    return (double)passing / (double)count;
+    at_least[256] = 0;
+    for (size_t alpha = 256; alpha-- > 0;) {
+        at_least[alpha] = at_least[alpha + 1] + histograms[0][alpha] + histograms[1][alpha] + histograms[2][alpha] +
+                          histograms[3][alpha];
+    }
 }
 
-// Maps the alphas from `threshold` up to those that pass, and the others to those that fail.
-static uint8_t remap(uint32_t alpha, uint32_t threshold, uint32_t cutoff, bool passes, bool is_hard) {
-    if (is_hard) {
-        return passes ? 255 : 0;
+void kiln_measure_coverage(const Bitmap *bitmap, Cutoffs cutoffs, AlphaCoverage *coverage) {
+    size_t at_least[257];
+    count_from_top(bitmap, at_least);
+    coverage->count = 0;
+    for (uint32_t cutoff = 1; cutoff < 256; cutoff++) {
+        if (cutoffs.bits[cutoff / 64] >> cutoff % 64 & 1) {
+            coverage->cutoffs[coverage->count] = (uint8_t)cutoff;
+            coverage->fractions[coverage->count++] = (double)at_least[cutoff] / (double)at_least[0];
+        }
     }
-    if (passes) {
-        const uint32_t least = KILN_MIN(cutoff + MARGIN, 255);
-        return (uint8_t)(threshold == 255 ? 255 : least + (alpha - threshold) * (255 - least) / (255 - threshold));
+}
+
+double kiln_coverage_drift(const Bitmap *bitmap, const AlphaCoverage *coverage) {
+    size_t at_least[257];
+    count_from_top(bitmap, at_least);
+    double drift = 0;
+    for (uint32_t i = 0; i < coverage->count; i++) {
+        const double fraction = (double)at_least[coverage->cutoffs[i]] / (double)at_least[0];
+        drift = KILN_MAX(drift, fabs(fraction - coverage->fractions[i]));
     }
-    const uint32_t most = cutoff > MARGIN ? cutoff - MARGIN - 1 : 0;
-    return (uint8_t)(threshold == 0 ? 0 : alpha * most / threshold);
+    return drift;
+}
+
+// The alpha at which a test divides the image. Of the texels at that very alpha, which in a fine pattern may be all,
+// every so many pass.
+typedef struct Threshold {
+    uint32_t alpha;
+    size_t tied; // those that have passed the tests before this one
+    size_t passing;
+    size_t owed;
+} Threshold;
+
+typedef struct Matching {
+    const AlphaCoverage *coverage;
+    uint32_t margin;
+    Threshold thresholds[255];
+} Matching;
+
+// The new alpha of a texel that passes `band` tests and fails the rest.
+static uint8_t remap(const Matching *matching, uint32_t band, uint32_t alpha) {
+    const AlphaCoverage *coverage = matching->coverage;
+    const bool is_first = band == 0;
+    const bool is_last = band == coverage->count;
+    uint32_t low = is_first ? 0 : coverage->cutoffs[band - 1];
+    uint32_t high = is_last ? 255 : coverage->cutoffs[band] - 1U;
+    const uint32_t margin = KILN_MIN(matching->margin, is_first || is_last ? high - low : (high - low) / 2);
+    low += is_first ? 0 : margin;
+    high -= is_last ? 0 : margin;
+    const uint32_t from = is_first ? 0 : matching->thresholds[band - 1].alpha;
+    const uint32_t to = is_last ? 255 : matching->thresholds[band].alpha;
+    if (from == to) {
+        return (uint8_t)(is_first ? 0 : is_last ? 255 : (low + high) / 2);
+    }
+    return (uint8_t)(low + (alpha - from) * (high - low) / (to - from));
+}
+
+static void find_thresholds(const Bitmap *bitmap, Matching *matching) {
+    size_t at_least[257];
+    count_from_top(bitmap, at_least);
+    uint32_t alpha = 0;
+    for (uint32_t i = 0; i < matching->coverage->count; i++) {
+        const size_t wanted = (size_t)(KILN_MIN(matching->coverage->fractions[i], 1) * (double)at_least[0] + 0.5);
+        while (alpha < 255 && at_least[alpha + 1] >= wanted) {
+            alpha++;
+        }
+        const bool follows_tie = i > 0 && matching->thresholds[i - 1].alpha == alpha;
+        const size_t tied = follows_tie ? matching->thresholds[i - 1].passing : at_least[alpha] - at_least[alpha + 1];
+        matching->thresholds[i] = (Threshold){alpha, tied, wanted - at_least[alpha + 1], tied / 2};
+    }
+}
+
+static bool wins_tie(Threshold *threshold) {
+    const bool passes = (threshold->owed += threshold->passing) >= threshold->tied;
+    threshold->owed -= passes ? threshold->tied : 0;
+    return passes;
+}
+
+void kiln_match_coverage(const Bitmap *bitmap, const AlphaCoverage *coverage, uint32_t margin) {
+    Matching matching = {.coverage = coverage, .margin = margin};
+    find_thresholds(bitmap, &matching);
+    uint8_t bands[256];
+    uint8_t table[256];
+    for (uint32_t alpha = 0, band = 0; alpha < 256; alpha++) {
+        while (band < coverage->count && matching.thresholds[band].alpha < alpha) {
+            band++;
+        }
+        bands[alpha] = (uint8_t)band;
+        table[alpha] = remap(&matching, band, alpha);
+    }
+    for (size_t i = 0; i < (size_t)bitmap->width * bitmap->height; i++) {
+        uint8_t *alpha = &bitmap->rgba[i * 4 + 3];
+        uint32_t band = bands[*alpha];
+        while (band < coverage->count && matching.thresholds[band].alpha == *alpha &&
+               wins_tie(&matching.thresholds[band])) {
+            band++;
+        }
+        *alpha = band == bands[*alpha] ? table[*alpha] : remap(&matching, band, *alpha);
+    }
 }
 
 void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage, bool is_hard) {
-    const size_t count = (size_t)bitmap->width * bitmap->height;
-    size_t histogram[256] = {0};
-    for (size_t i = 0; i < count; i++) {
-        histogram[bitmap->rgba[i * 4 + 3]]++;
-    }
-    size_t wanted = (size_t)(coverage * (double)count + 0.5);
-    uint32_t threshold = 255;
-    for (; threshold > 0 && histogram[threshold] < wanted; threshold--) {
-        wanted -= histogram[threshold];
-    }
-    uint8_t table[256];
-    for (uint32_t alpha = 0; alpha < 256; alpha++) {
-        table[alpha] = remap(alpha, threshold, cutoff, alpha > threshold, is_hard);
-    }
-    // Of the texels at the threshold itself, which in a fine pattern may be all, every so many pass.
-    size_t owed = histogram[threshold] / 2;
-    for (size_t i = 0; i < count; i++) {
-        uint8_t *alpha = &bitmap->rgba[i * 4 + 3];
-        const bool passes = *alpha == threshold && (owed += wanted) >= histogram[threshold];
-        owed -= passes ? histogram[threshold] : 0;
-        *alpha = passes ? remap(threshold, threshold, cutoff, true, is_hard) : table[*alpha];
-    }
+    kiln_match_coverage(bitmap, &(AlphaCoverage){1, {cutoff}, {coverage}},
+                        is_hard ? KILN_HARD_MARGIN : KILN_SOFT_MARGIN);
 }

@@ -1,6 +1,5 @@
 #include "image/encode.h"
 
-#include <math.h>
 #include <setjmp.h>
 #include <spng.h>
 #include <stdio.h>
@@ -123,18 +122,4 @@ bool kiln_image_encode(const Bitmap *bitmap, ImageEncoding encoding, Arena *aren
     }
     return encoding.format == IMAGE_FORMAT_WEBP ? encode_webp(bitmap, encoding, arena, file)
                                                 : encode_png(bitmap, encoding.has_alpha, arena, file);
-}
-
-double kiln_psnr(double mean_squared_error) {
-    return mean_squared_error > 0 ? KILN_MIN(10 * log10(255 * 255 / mean_squared_error), 99) : 99;
-}
-
-double kiln_bitmap_psnr(const Bitmap *a, const Bitmap *b) {
-    const size_t count = (size_t)a->width * a->height;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < count * 4; i++) {
-        const int difference = i % 4 == 3 ? 0 : a->rgba[i] - b->rgba[i];
-        sum += (uint64_t)(difference * difference);
-    }
-    return kiln_psnr((double)sum / (double)(count * 3));
 }

@@ -15,7 +15,3 @@ typedef struct ImageEncoding {
 
 // False when memory runs out.
 bool kiln_image_encode(const Bitmap *bitmap, ImageEncoding encoding, Arena *arena, Bytes *file);
-
-// Over red, green and blue; 99 for equal images.
-double kiln_bitmap_psnr(const Bitmap *a, const Bitmap *b);
-double kiln_psnr(double mean_squared_error);

@@ -29,12 +29,17 @@ static uint32_t wrap(int32_t position, int32_t size, EdgeMode edge) {
     return (uint32_t)(phase < size ? phase : period - 1 - phase);
 }
 
+// The fraction of the input texel at `x` that a box of this width covers.
+static double box(double x, double width) {
+    return KILN_MAX(KILN_MIN(x + 0.5, width / 2) - KILN_MAX(x - 0.5, -width / 2), 0);
+}
+
 // `offset` is the first tap's distance from the output texel's centre, in input texels.
-static void weigh_taps(double offset, double stretch, uint32_t taps, float *weights) {
+static void weigh_taps(double offset, double stretch, bool is_box, uint32_t taps, float *weights) {
     double raw[KILN_FILTER_MAX_TAPS];
     double sum = 0;
     for (uint32_t tap = 0; tap < taps; tap++) {
-        raw[tap] = lanczos((offset + tap) / stretch);
+        raw[tap] = is_box ? box(offset + tap, stretch) : lanczos((offset + tap) / stretch);
         sum += raw[tap];
     }
     for (uint32_t tap = 0; tap < taps; tap++) {
@@ -42,11 +47,11 @@ static void weigh_taps(double offset, double stretch, uint32_t taps, float *weig
     }
 }
 
-bool kiln_filter_plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, AxisFilter *filter) {
+static bool plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, bool is_box, AxisFilter *filter) {
     assert(to > 0 && from <= to * KILN_FILTER_MAX_SHRINK);
     const double scale = (double)from / to;
     const double stretch = KILN_MAX(scale, 1);
-    const double radius = from == to ? 0.5 : KILN_FILTER_LOBES * stretch;
+    const double radius = from == to ? 0.5 : is_box ? (stretch + 1) / 2 : KILN_FILTER_LOBES * stretch;
     const uint32_t taps = (uint32_t)ceil(2 * radius);
     const int32_t margin = KILN_FILTER_MAX_TAPS;
     const uint32_t extended = from + 2 * KILN_FILTER_MAX_TAPS;
@@ -67,9 +72,18 @@ bool kiln_filter_plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, A
         if (i > 0 && from % to == 0) {
             memcpy(weights + i * taps, weights, taps * sizeof *weights);
         } else {
-            weigh_taps(start - centre, stretch, taps, weights + i * taps);
+            weigh_taps(start - centre, stretch, is_box, taps, weights + i * taps);
         }
     }
     *filter = (AxisFilter){taps, first, weights, source};
     return true;
+}
+
+bool kiln_filter_plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, AxisFilter *filter) {
+    return plan(arena, from, to, edge, false, filter);
+}
+
+bool kiln_filter_plan_box(Arena *arena, uint32_t from, uint32_t to, AxisFilter *filter) {
+    assert(from >= to);
+    return plan(arena, from, to, EDGE_CLAMP, true, filter);
 }

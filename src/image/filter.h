@@ -1,5 +1,5 @@
 // The weights that resample one axis: a three-lobed Lanczos window (Duchon, "Lanczos Filtering in One and Two
-// Dimensions", 1979).
+// Dimensions", 1979), or a box.
 #pragma once
 
 #include "image/mips.h"
@@ -21,3 +21,5 @@ typedef struct AxisFilter {
 
 // `from` is at most KILN_FILTER_MAX_SHRINK times `to`. False when memory runs out.
 bool kiln_filter_plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, AxisFilter *filter);
+// The same with a box, which takes nothing from outside the output texel. `from` is at least `to`.
+bool kiln_filter_plan_box(Arena *arena, uint32_t from, uint32_t to, AxisFilter *filter);

@@ -17,6 +17,7 @@ typedef struct Builder {
     Arena scratch;
     Transfer transfer;
     Level current;
+    bool is_box;
 } Builder;
 
 static PoolJob *strip_kernel(SimdLevel simd) {
@@ -27,6 +28,11 @@ static PoolJob *strip_kernel(SimdLevel simd) {
 #endif
     (void)simd;
     return kiln_resample_strip_baseline;
+}
+
+static bool plan_axis(Builder *builder, uint32_t from, uint32_t to, EdgeMode edge, AxisFilter *filter) {
+    return builder->is_box ? kiln_filter_plan_box(&builder->scratch, from, to, filter)
+                           : kiln_filter_plan(&builder->scratch, from, to, edge, filter);
 }
 
 // Replaces the current level with one of the given size, whose bytes live in `arena`.
@@ -42,8 +48,8 @@ static bool step_to(Builder *builder, Arena *arena, uint32_t width, uint32_t hei
         .transfer = &builder->transfer,
     };
     if (!step.to.bitmap.rgba || builder->scratch.failed ||
-        !kiln_filter_plan(&builder->scratch, step.from.bitmap.width, width, settings->edge_x, &step.across) ||
-        !kiln_filter_plan(&builder->scratch, step.from.bitmap.height, height, settings->edge_y, &step.down)) {
+        !plan_axis(builder, step.from.bitmap.width, width, settings->edge_x, &step.across) ||
+        !plan_axis(builder, step.from.bitmap.height, height, settings->edge_y, &step.down)) {
         return false;
     }
     const size_t strips = (height + KILN_RESAMPLE_STRIP_ROWS - 1) / KILN_RESAMPLE_STRIP_ROWS;
@@ -70,13 +76,15 @@ static bool resample_top_level(Builder *builder, Arena *arena) {
     return (current->width == width && current->height == height) || step_to(builder, arena, width, height);
 }
 
-bool kiln_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, MipChain *chain) {
+static bool build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, bool is_box,
+                  MipChain *chain) {
     assert(settings->width >= 1 && settings->width <= KILN_MAX_IMAGE_SIDE);
     assert(settings->height >= 1 && settings->height <= KILN_MAX_IMAGE_SIDE);
     Builder builder = {.pool = pool, .settings = settings, .current.bitmap = *source};
     kiln_transfer_init(&builder.transfer);
     chain->count = 0;
     bool ok = resample_top_level(&builder, arena);
+    builder.is_box = is_box;
     while (ok) {
         const Bitmap level = builder.current.bitmap;
         chain->levels[chain->count++] = level;
@@ -87,4 +95,12 @@ bool kiln_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSe
     }
     kiln_arena_free(&builder.scratch);
     return ok;
+}
+
+bool kiln_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, MipChain *chain) {
+    return build(pool, arena, source, settings, false, chain);
+}
+
+bool kiln_box_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, MipChain *chain) {
+    return build(pool, arena, source, settings, true, chain);
 }

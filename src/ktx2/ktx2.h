@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/machine.h"
 #include "base/pool.h"
-#include "image/image.h"
+#include "image/block_error.h"
 
 typedef struct Ktx2Settings {
     const char *writer;     // the KTXwriter value
@@ -12,8 +12,10 @@ typedef struct Ktx2Settings {
     uint32_t uastc_effort;  // 0 to 3
     uint32_t etc1s_quality; // 1 to 100
     SimdLevel simd;
-    bool srgb;         // the transfer function that the file states; linear otherwise
-    bool ignore_alpha; // encode as opaque, whatever the alpha channel holds
+    bool srgb;                // the transfer function that the file states; linear otherwise
+    bool ignore_alpha;        // encode as opaque, whatever the alpha channel holds
+    bool alpha_is_opacity;    // for measuring errors, as kiln_block_error takes it
+    BlockError *block_errors; // when set, receives one for each block of the largest level
 } Ktx2Settings;
 
 enum {

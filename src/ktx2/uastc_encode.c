@@ -21,6 +21,8 @@ typedef struct Job {
     const UastcEncoder *encoder;
     const Bitmap *bitmap;
     uint8_t *blocks;
+    bool alpha_is_opacity;
+    BlockError *errors;
     atomic_bool translucent;
     _Atomic uint64_t squared_error;
 } Job;
@@ -103,25 +105,22 @@ static void pack_chunk(const UastcChunk *chunk, const Sorting *sorting, uint32_t
     }
 }
 
-static uint32_t color_error(const uint8_t *source, const uint8_t *decoded) {
-    uint8_t colors[UASTC_TEXELS * 4]; // the decoded colours with the source's alpha
-    for (size_t i = 0; i < sizeof colors; i += 4) {
-        const uint32_t texel = (kiln_load_u32(decoded + i) & ~OPAQUE) | (kiln_load_u32(source + i) & OPAQUE);
-        memcpy(colors + i, &texel, sizeof texel);
-    }
-    return kiln_uastc_distance(source, colors);
-}
-
-static uint64_t chunk_color_error(const UastcChunk *chunk, const Sorting *sorting, uint32_t count) {
+static uint64_t measure_chunk(const Job *job, const UastcChunk *chunk, const Sorting *sorting, size_t first,
+                              uint32_t count) {
     uint64_t sum = 0;
-    uint32_t error = 0;
+    BlockError error = {0};
     for (uint32_t block = 0; block < count; block++) {
         switch ((Route)sorting->routes[block]) {
-        case ROUTE_SEARCH: error = color_error(chunk->source[block], chunk->decoded[block]); break;
-        case ROUTE_SOLID: error = 0; break;
+        case ROUTE_SEARCH:
+            error = kiln_block_error(chunk->source[block], chunk->decoded[block], job->alpha_is_opacity);
+            break;
+        case ROUTE_SOLID: error = (BlockError){0}; break;
         case ROUTE_REPEAT: break;
         }
-        sum += error;
+        sum += error.color;
+        if (job->errors) {
+            job->errors[first + block] = error;
+        }
     }
     return sum;
 }
@@ -138,7 +137,7 @@ static void encode_chunk(void *context, size_t index) {
         kiln_uastc_search(&chunk, &sorting.queues[kind], &job->encoder->plans[kind], job->encoder->simd);
     }
     pack_chunk(&chunk, &sorting, count, job->blocks + first * UASTC_BLOCK_BYTES);
-    atomic_fetch_add(&job->squared_error, chunk_color_error(&chunk, &sorting, count));
+    atomic_fetch_add(&job->squared_error, measure_chunk(job, &chunk, &sorting, first, count));
     if (sorting.translucent) {
         atomic_store(&job->translucent, true);
     }
@@ -154,7 +153,12 @@ void kiln_uastc_encoder_init(UastcEncoder *encoder, UastcOptions options) {
 }
 
 UastcSummary kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks) {
-    Job job = {.encoder = encoder, .bitmap = bitmap};
+    return kiln_uastc_encode_measured(pool, encoder, bitmap, blocks, false, NULL);
+}
+
+UastcSummary kiln_uastc_encode_measured(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks,
+                                        bool alpha_is_opacity, BlockError *errors) {
+    Job job = {.encoder = encoder, .bitmap = bitmap, .alpha_is_opacity = alpha_is_opacity, .errors = errors};
     job.blocks = blocks;
     kiln_pool_for(pool, (kiln_uastc_block_count(bitmap) + UASTC_CHUNK_BLOCKS - 1) / UASTC_CHUNK_BLOCKS, encode_chunk,
                   &job);

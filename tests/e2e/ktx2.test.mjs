@@ -57,6 +57,8 @@ test('an image is replaced by KTX2 under a required KHR_texture_basisu, and repo
             gpuBytesAfter: 16 * (256 + 64 + 16 + 4 + 1 + 1 + 1),
             psnr: report.textures[0].psnr,
             reused: 0,
+            sampledPsnr: report.textures[0].sampledPsnr,
+            worstPsnr: report.textures[0].worstPsnr,
         },
     ]);
     assertSameGeometry(asset, model);

@@ -134,7 +134,9 @@ for (const codec of CODECS) {
 
 test('quality and size rise with --etc1s-quality', () => {
     const picture = marble(128);
-    const files = ['1', '25', '50', '75', '100'].map((step) => convert(png(picture), '--etc1s-quality', step).bytes);
+    const files = ['1', '25', '50', '75', '100'].map(
+        (step) => convert(png(picture), '--codec', 'etc1s', '--etc1s-quality', step).bytes,
+    );
     files.slice(1).forEach((file, i) => {
         assertAbove(psnr(transcode(file)[0], picture), psnr(transcode(files[i])[0], picture));
         assert.ok(file.length > files[i].length);

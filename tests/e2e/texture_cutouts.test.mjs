@@ -69,6 +69,31 @@ test("a bake holds the material's cutoff, allowing for its alpha factor", async 
     }
 });
 
+test('each material keeps its coverage when one image is tested at several cutoffs', async () => {
+    const picture = marble(SIDE, (x, y) => 255 * (0.5 + 0.5 * Math.sin(x / 1.7) * Math.cos(y / 2.3)) ** 2);
+    const model = quadWithImage(png(picture), { alphaMode: 'MASK', alphaCutoff: 0.1 });
+    const material = model.add('materials', { ...model.json.materials[0], alphaCutoff: 0.9 });
+    const [primitive] = model.json.meshes[0].primitives;
+    const COLOR_0 = model.accessor(Array(4).fill([1, 1, 1, 0.25]).flat(), 'VEC4');
+    model.json.meshes[0].primitives.push(
+        { ...primitive, material },
+        { ...primitive, attributes: { ...primitive.attributes, COLOR_0 } },
+    );
+    const files = textureFiles((await bake(model, '--ktx2')).asset);
+    assert.equal(files.length, 1);
+    for (const cutoff of [0.1, 0.4, 0.9]) assertCoverage(files[0], picture, cutoff);
+});
+
+for (const codec of CODECS) {
+    test(`${codec} mips keep a soft edge`, () => {
+        const { bytes } = convert(png(marble(SIDE, SHAPES.disc)), '--codec', codec, '--alpha-cutoff', '0.5');
+        for (const level of transcode(bytes).slice(1, 4)) {
+            const soft = texels(level).filter(([, , , alpha]) => alpha > 20 && alpha < 235).length;
+            assert.ok(soft > level.width, `${soft} soft texels at ${level.width}×${level.height}`);
+        }
+    });
+}
+
 test('coverage is held when the top level is resized', () => {
     const picture = marble(SIDE, SHAPES.grass);
     assertCoverage(convert(png(picture), '--alpha-cutoff', '0.5', '--max-size', '64').bytes, picture, 0.5);

@@ -32,17 +32,8 @@ typedef union StepErrors {
 
 // Edge texels are repeated. Alpha becomes grey.
 KILN_INLINE Texels read_texels(const Slice *slice, size_t column, size_t row) {
-    const Bitmap *bitmap = slice->bitmap;
     Texels texels;
-    for (size_t y = 0; y < 4; y++) {
-        const uint8_t *line = bitmap->rgba + KILN_MIN(row * 4 + y, bitmap->height - 1) * bitmap->width * 4;
-        if (column * 4 + 4 <= bitmap->width) {
-            memcpy(texels.words + y * 4, line + column * 16, 16);
-        }
-        for (size_t x = 0; column * 4 + 4 > bitmap->width && x < 4; x++) {
-            texels.words[y * 4 + x] = kiln_load_u32(line + KILN_MIN(column * 4 + x, bitmap->width - 1) * 4);
-        }
-    }
+    kiln_block_load(slice->bitmap, column, row, (uint8_t *)texels.words);
     for (size_t i = 0; i < 16; i++) {
         texels.words[i] = slice->is_alpha ? (texels.words[i] >> 24) * 0x010101 : texels.words[i] & 0xFFFFFF;
     }

@@ -6,28 +6,60 @@ enum {
     QUALIFIER_LINEAR = 0x10,
 };
 
+// An endpoint's four texels, with no alpha.
+typedef struct Palette {
+    uint32_t texels[4];
+} Palette;
+
 typedef struct Output {
     const Model *model;
+    const Ktx2Settings *settings;
+    const Palette *palettes;
     SliceCodes codes;
     BitWriter slices[ETC1S_MOST_SLICES];
     double mean_squared_error;
 } Output;
 
-static double measure_top_level(const Model *model) {
-    const Slice *slice = model->slices;
+static const Palette *expand_endpoints(Model *model) {
+    Palette *palettes = KILN_ZEROED(&model->arena, Palette, model->endpoint_count);
+    for (size_t endpoint = 0; palettes && endpoint < model->endpoint_count; endpoint++) {
+        for (uint32_t i = 0; i < 12; i++) {
+            palettes[endpoint].texels[i / 3] |=
+                (uint32_t)kiln_endpoint_channel(&model->endpoints[endpoint], i / 3, i % 3) << i % 3 * 8;
+        }
+    }
+    return palettes;
+}
+
+static void paint_block(const Output *output, size_t block, uint32_t texels[16]) {
+    const Choice choice = output->model->choices[block];
+    const uint32_t selector = output->model->selectors[choice.selector];
+    for (size_t texel = 0; texel < 16; texel++) {
+        texels[texel] = output->palettes[choice.endpoint].texels[selector >> texel * 2 & 3];
+    }
+}
+
+static double measure_top_level(const Output *output) {
+    const Slice *slice = output->model->slices;
+    const bool has_alpha = output->model->slice_count > 1 && slice[1].is_alpha;
     uint64_t sum = 0;
     for (size_t block = 0; block < (size_t)slice->columns * slice->rows; block++) {
-        const Choice choice = model->choices[block];
-        uint8_t palette[4][3];
-        for (uint32_t i = 0; i < 12; i++) {
-            palette[i / 3][i % 3] = kiln_endpoint_channel(&model->endpoints[choice.endpoint], i / 3, i % 3);
+        uint32_t source[16];
+        uint32_t decoded[16];
+        uint32_t alphas[16];
+        kiln_block_load(slice->bitmap, block % slice->columns, block / slice->columns, (uint8_t *)source);
+        paint_block(output, block, decoded);
+        if (has_alpha) {
+            paint_block(output, slice[1].first_block + block, alphas);
         }
         for (size_t texel = 0; texel < 16; texel++) {
-            const uint8_t *source = kiln_slice_texel(slice, block, texel);
-            for (size_t channel = 0; channel < 3; channel++) {
-                const int gap = palette[model->selectors[choice.selector] >> texel * 2 & 3][channel] - source[channel];
-                sum += (uint64_t)(gap * gap);
-            }
+            decoded[texel] |= has_alpha ? alphas[texel] << 24 : source[texel] & 0xFF000000;
+        }
+        const BlockError error = kiln_block_error((const uint8_t *)source, (const uint8_t *)decoded,
+                                                  has_alpha && output->settings->alpha_is_opacity);
+        sum += error.color;
+        if (output->settings->block_errors) {
+            output->settings->block_errors[block] = error;
         }
     }
     return (double)sum / (48.0 * slice->columns * slice->rows);
@@ -36,7 +68,7 @@ static double measure_top_level(const Model *model) {
 static void finish_part(void *context, size_t index) {
     Output *output = context;
     if (index == 0) {
-        output->mean_squared_error = measure_top_level(output->model);
+        output->mean_squared_error = measure_top_level(output);
         return;
     }
     kiln_slice_write(output->model, &output->model->slices[index - 1], &output->codes, &output->slices[index - 1]);
@@ -62,7 +94,7 @@ static void write_global_data(const Output *output, uint32_t planes, const BitWr
 }
 
 static bool write_file(Model *model, uint32_t planes, const Ktx2Settings *settings, Arena *arena, Ktx2Result *result) {
-    Output output = {model, .codes = kiln_slice_codes_count(model, &model->arena)};
+    Output output = {model, settings, expand_endpoints(model), .codes = kiln_slice_codes_count(model, &model->arena)};
     BitWriter parts[3] = {0};
     kiln_endpoints_write(model, &parts[0], &model->arena);
     kiln_selectors_write(model, &parts[1], &model->arena);

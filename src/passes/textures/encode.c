@@ -1,288 +1,331 @@
 #include "passes/textures/encode.h"
 
-#include "base/memo.h"
-#include "image/cutout.h"
 #include "image/encode.h"
 #include "ktx2/ktx2.h"
 #include "ktx2/read.h"
 
-#include <string.h>
+enum {
+    BLOCK_SIDE = 4,
+    MAX_ETC1S_QUALITY = 100,
+    MAX_CANDIDATES = 6,
+    // A larger palette is kept as it is: enlarged, it takes four times the GPU memory of its source.
+    MAX_ENLARGED_TEXELS = 512 * 512,
+    // Where no mesh tells, an image of up to this size that no codec can hold is taken for a palette.
+    MAX_BYTE_PALETTE_TEXELS = 256,
+    // ETC1S has five bits a channel, so it is worth trying on a palette only where trying costs nothing.
+    MAX_ETC1S_PALETTE_TEXELS = 64 * 64,
+    // A file's header and tables, which no download notices.
+    SPARE_BYTES = 1024,
+    // UASTC takes at least this many times the bytes of ETC1S.
+    MIN_UASTC_GROWTH = 2,
+};
+
+// The most that the largest codebooks gain over the default ones, in decibels.
+static const double MAX_CODEBOOK_GAIN = 2;
+static const double COMPACT_RDO = 2;
+// KTX2 takes a quarter of the GPU memory or less, which is worth this much more to download.
+static const double MAX_COMPACT_GROWTH = 1.25;
 
 size_t kiln_texture_memory_needed(uint32_t width, uint32_t height) {
     enum {
-        BYTES_PER_TEXEL = 12 // the source, its mips, the blocks, and those compressed
+        BYTES_PER_TEXEL = 13 // the source, its mips, the blocks, their errors, and the blocks compressed
     };
     return (size_t)width * height * BYTES_PER_TEXEL;
 }
 
-ImageFormat kiln_codec_format(Codec codec) {
-    static const ImageFormat FORMATS[] = {IMAGE_FORMAT_KTX2, IMAGE_FORMAT_KTX2, IMAGE_FORMAT_PNG, IMAGE_FORMAT_JPEG,
-                                          IMAGE_FORMAT_WEBP};
-    return FORMATS[codec];
+bool kiln_texture_may_change(const TextureSettings *settings, ImageFormat format, uint32_t width, uint32_t height) {
+    const bool is_done = format == IMAGE_FORMAT_KTX2 && settings->format == TEXTURES_KTX2;
+    return (settings->format != TEXTURES_AS_THEY_ARE && !is_done) ||
+           (KILN_MAX(width, height) > settings->max_size && !settings->has_default_cap) ||
+           (settings->power_of_two && ((width & (width - 1)) || (height & (height - 1))));
 }
 
-typedef struct Survey {
-    uint32_t width;
-    uint32_t height;
-    bool is_opaque;
-    Failure failure;
-} Survey;
-
-static bool decode(Source *source, Failure *failure) {
-    uint32_t level_count;
-    return source->reads_ktx2 && kiln_image_format(source->file) == IMAGE_FORMAT_KTX2
-               ? kiln_ktx2_decode(source->file, &source->arena, &source->bitmap, 1, &level_count, failure)
-               : kiln_image_decode(source->file, &source->arena, &source->bitmap, failure);
-}
-
-typedef struct Surveying {
-    Cache *cache;
-    Digest key;
+typedef struct Search {
+    const Work *work;
+    const TextureOrder *order;
     Source *source;
-} Surveying;
+    ImageFormat format; // the source's
+    Floor floor;
+    Arena *results;
+} Search;
 
-// This is cached too, so that an image whose encoding is cached is never decoded.
-static bool survey(void *context, Arena *arena, Bytes *result) {
-    const Surveying *job = context;
-    if (kiln_cache_get(job->cache, job->key, arena, result)) {
-        return true;
-    }
-    Source *source = job->source;
-    Survey *found = KILN_ZEROED(arena, Survey, 1);
-    *result = (Bytes){(const uint8_t *)found, sizeof *found};
-    if (found && decode(source, &found->failure)) {
-        found->width = source->bitmap.width;
-        found->height = source->bitmap.height;
-        found->is_opaque = kiln_bitmap_is_opaque(&source->bitmap);
-        kiln_cache_put(job->cache, job->key, result, 1);
-    }
-    return found && !found->failure.out_of_memory;
+// The candidates in the order to try them: from the fewest bytes to the least loss.
+typedef struct Candidates {
+    Candidate items[MAX_CANDIDATES];
+    uint32_t count;
+} Candidates;
+
+static uint32_t size_cap(const Search *search, bool is_webp) {
+    const TextureSettings *settings = search->order->settings;
+    const uint32_t limit = is_webp ? KILN_MAX_WEBP_SIDE : KILN_MAX_IMAGE_SIDE;
+    const bool is_exempt =
+        settings->has_default_cap &&
+        (search->format == IMAGE_FORMAT_KTX2 || kiln_needs_every_texel(search->source, &search->order->recipe));
+    return search->order->recipe.is_impostor || is_exempt ? limit : KILN_MIN(settings->max_size, limit);
 }
 
-static bool open_source(const Work *work, Bytes file, bool reads_ktx2, Source *source) {
-    *source = (Source){file, .digest = kiln_digest(file.data, file.size), .reads_ktx2 = reads_ktx2};
-    const uint64_t parts[] = {kiln_hash("survey", sizeof "survey", 0), source->digest.low, source->digest.high,
-                              reads_ktx2 && kiln_image_format(file) == IMAGE_FORMAT_KTX2};
-    Surveying job = {work->cache, kiln_digest(parts, sizeof parts), source};
-    Bytes result;
-    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){job.key, survey, &job}, &source->arena, &result)) {
-        return false;
-    }
-    const Survey *found = (const Survey *)result.data;
-    source->width = found->width;
-    source->height = found->height;
-    source->is_opaque = found->is_opaque;
-    source->failure = found->failure;
-    return true;
-}
-
-bool kiln_source_open(const Work *work, Bytes file, Source *source) {
-    return open_source(work, file, false, source);
-}
-
-bool kiln_source_open_any(const Work *work, Bytes file, Source *source) {
-    return open_source(work, file, true, source);
-}
-
-void kiln_source_close(Source *source) {
-    kiln_arena_free(&source->arena);
-    source->bitmap = (Bitmap){0};
-}
-
-static uint32_t nearest_power_of_two(uint32_t side) {
+// Without a filter, only rounding up keeps every texel.
+static uint32_t power_of_two_near(uint32_t side, bool rounds_up) {
     uint32_t power = 1;
-    while ((uint64_t)power * power * 2 < (uint64_t)side * side) {
+    while (rounds_up ? power < side : (uint64_t)power * power * 2 < (uint64_t)side * side) {
         power *= 2;
     }
     return power;
 }
 
-static uint32_t fit_side(uint32_t side, uint32_t longest, uint32_t cap, bool to_power, bool in_blocks) {
+static uint32_t fit_side(const Search *search, uint32_t side, uint32_t cap) {
+    const Recipe *recipe = &search->order->recipe;
+    const uint32_t longest = KILN_MAX(search->source->width, search->source->height);
     side = longest > cap ? KILN_MAX((uint32_t)(((uint64_t)side * cap + longest / 2) / longest), 1) : side;
-    side = to_power ? nearest_power_of_two(side) : side;
-    side /= to_power && side > cap ? 2 : 1;
-    return in_blocks ? KILN_MAX(KILN_MIN(side + 2, cap) / 4 * 4, 4) : side;
+    if (search->order->settings->power_of_two && !recipe->is_impostor) {
+        side = power_of_two_near(side, recipe->is_nearest);
+        side /= side > cap ? 2 : 1;
+    }
+    return side;
 }
 
-bool kiln_texture_may_change(const TextureSettings *settings, uint32_t width, uint32_t height) {
-    return settings->format != TEXTURES_AS_THEY_ARE || KILN_MAX(width, height) > settings->max_size ||
-           (settings->power_of_two && ((width & (width - 1)) || (height & (height - 1))));
+// A candidate with only its size, which is what the settings ask for.
+static Candidate asked_size(const Search *search, uint32_t cap) {
+    return (Candidate){.width = fit_side(search, search->source->width, cap),
+                       .height = fit_side(search, search->source->height, cap),
+                       .sizing = search->order->recipe.is_nearest ? SIZING_NEAREST : SIZING_AS_ASKED};
 }
 
-static Codec choose_codec(const TextureSettings *settings, ImageFormat format, Recipe recipe) {
-    const Codec plain = format == IMAGE_FORMAT_JPEG ? CODEC_JPEG : format == IMAGE_FORMAT_WEBP ? CODEC_WEBP : CODEC_PNG;
-    const bool may_be_jpeg = recipe.alpha == ALPHA_UNUSED && !recipe.is_impostor;
-    switch (settings->format) {
-    case TEXTURES_KTX2:
-        return !recipe.is_impostor && (settings->codec == CODEC_CHOICE_ETC1S ||
-                                       (recipe.kind == TEXEL_COLOR && settings->codec != CODEC_CHOICE_UASTC &&
-                                        settings->codec != CODEC_CHOICE_FINE))
-                   ? CODEC_ETC1S
-                   : CODEC_UASTC;
+static bool has_source_size(const Search *search, const Candidate *candidate) {
+    return candidate->width == search->source->width && candidate->height == search->source->height;
+}
+
+static uint32_t round_to_blocks(uint32_t side, uint32_t cap) {
+    return KILN_MAX(KILN_MIN(side + BLOCK_SIDE / 2, cap) / BLOCK_SIDE * BLOCK_SIDE, BLOCK_SIDE);
+}
+
+static uint32_t repeat_to_blocks(uint32_t side) {
+    return side * (side % BLOCK_SIDE == 0 ? 1 : side % 2 == 0 ? 2 : BLOCK_SIDE);
+}
+
+static Candidate size_in_blocks(const Search *search, Candidate size, uint32_t cap) {
+    const uint32_t width = repeat_to_blocks(size.width);
+    const uint32_t height = repeat_to_blocks(size.height);
+    if (size.sizing == SIZING_NEAREST && KILN_MAX(width, height) <= cap) {
+        return (Candidate){.width = width, .height = height, .sizing = SIZING_NEAREST};
+    }
+    Candidate rounded = {
+        .width = round_to_blocks(size.width, cap), .height = round_to_blocks(size.height, cap), .sizing = size.sizing};
+    if (size.sizing == SIZING_AS_ASKED && has_source_size(search, &size) && !has_source_size(search, &rounded)) {
+        rounded.sizing = SIZING_ROUNDED;
+    }
+    return rounded;
+}
+
+// Repeating texels changes nothing only where no sampler blends them.
+static bool may_enlarge(const Search *search, uint32_t width, uint32_t height) {
+    return (!search->order->recipe.is_blended || search->floor.sampling.only_hits_centres) &&
+           (size_t)width * height <= MAX_ENLARGED_TEXELS;
+}
+
+static void add_etc1s(Candidates *candidates, Candidate size, uint32_t quality) {
+    size.codec = CODEC_ETC1S;
+    size.etc1s_quality = quality;
+    candidates->items[candidates->count++] = size;
+}
+
+static void add_uastc(Candidates *candidates, Candidate size, uint32_t effort, double rdo) {
+    size.codec = CODEC_UASTC;
+    size.uastc_effort = effort;
+    size.uastc_rdo = rdo;
+    candidates->items[candidates->count++] = size;
+}
+
+// An image that is KTX2 already starts from its own codec.
+static bool starts_with_etc1s(const Search *search) {
+    const CodecChoice choice = search->order->settings->codec;
+    Ktx2File file;
+    if (search->format == IMAGE_FORMAT_KTX2 && kiln_ktx2_parse(search->source->file, &file, &(Failure){0})) {
+        return file.descriptor.color_model == KTX2_MODEL_ETC1S;
+    }
+    return choice == CODEC_CHOICE_COMPACT || (choice == CODEC_CHOICE_AUTO && search->order->recipe.kind == TEXEL_COLOR);
+}
+
+// A quality below the default asks for loss as plainly as --codec does, though not for wrong colours in a palette.
+static bool is_etc1s_demanded(const Search *search) {
+    const TextureSettings *settings = search->order->settings;
+    return settings->codec == CODEC_CHOICE_ETC1S || (settings->etc1s_quality < KILN_DEFAULT_ETC1S_QUALITY &&
+                                                     starts_with_etc1s(search) && !search->floor.is_palette);
+}
+
+static bool is_uastc_demanded(const Search *search) {
+    return search->order->settings->codec == CODEC_CHOICE_UASTC || search->order->recipe.is_impostor;
+}
+
+static Candidates list_ktx2(const Search *search, Candidate asked, uint32_t cap, bool can_fall_back) {
+    const TextureSettings *settings = search->order->settings;
+    const bool is_palette = search->floor.is_palette;
+    const Candidate size = size_in_blocks(search, asked, cap);
+    Candidates list = {0};
+    if (is_uastc_demanded(search)) {
+        add_uastc(&list, size, settings->uastc_effort, settings->uastc_rdo);
+        return list;
+    }
+    if (is_etc1s_demanded(search)) {
+        add_etc1s(&list, size, settings->etc1s_quality);
+        return list;
+    }
+    const bool is_repeated =
+        size.sizing == SIZING_NEAREST && has_source_size(search, &asked) && !has_source_size(search, &size);
+    if (can_fall_back && is_repeated &&
+        (size.width % asked.width || size.height % asked.height || !may_enlarge(search, size.width, size.height))) {
+        return list;
+    }
+    if (starts_with_etc1s(search) && (!is_palette || (size_t)size.width * size.height <= MAX_ETC1S_PALETTE_TEXELS)) {
+        add_etc1s(&list, size, settings->etc1s_quality);
+        if (!is_palette && settings->etc1s_quality < MAX_ETC1S_QUALITY) {
+            add_etc1s(&list, size, MAX_ETC1S_QUALITY);
+        }
+    }
+    if (settings->uastc_rdo > 0 || (settings->codec == CODEC_CHOICE_COMPACT && !is_palette)) {
+        add_uastc(&list, size, settings->uastc_effort, settings->uastc_rdo > 0 ? settings->uastc_rdo : COMPACT_RDO);
+    }
+    add_uastc(&list, size, settings->uastc_effort, 0);
+    const Candidate enlarged = {
+        .width = asked.width * BLOCK_SIDE, .height = asked.height * BLOCK_SIDE, .sizing = SIZING_NEAREST};
+    const bool is_small = (size_t)asked.width * asked.height <= MAX_BYTE_PALETTE_TEXELS;
+    if ((is_palette || is_small) && has_source_size(search, &asked) &&
+        KILN_MAX(enlarged.width, enlarged.height) <= cap && may_enlarge(search, enlarged.width, enlarged.height)) {
+        add_uastc(&list, enlarged, settings->uastc_effort, 0);
+    }
+    return list;
+}
+
+static Encoded unchanged(const Search *search, Codec codec) {
+    const double exact = kiln_psnr(0);
+    return (Encoded){.codec = codec,
+                     .width = search->source->width,
+                     .height = search->source->height,
+                     .psnr = exact,
+                     .verdict.fidelity = {exact, exact, 0}};
+}
+
+static bool try_candidate(const Search *search, const Candidate *candidate, Encoded *encoded) {
+    Trial trial;
+    if (!kiln_candidate_try(search->work, search->source, &search->order->recipe, candidate, search->results, &trial)) {
+        return false;
+    }
+    *encoded =
+        (Encoded){trial.file,        candidate->codec, candidate->width,  candidate->height,
+                  candidate->sizing, trial.is_reused,  trial.losses.psnr, kiln_floor_judge(&search->floor, &trial),
+                  OUTCOME_AS_ASKED};
+    return true;
+}
+
+static Codec plain_codec(const Search *search, TextureFormat format) {
+    const Recipe *recipe = &search->order->recipe;
+    const bool may_be_jpeg = recipe->alpha == ALPHA_UNUSED && !recipe->is_impostor;
+    switch (format) {
     case TEXTURES_PNG: return CODEC_PNG;
     case TEXTURES_JPEG: return may_be_jpeg ? CODEC_JPEG : CODEC_PNG;
     case TEXTURES_WEBP: return CODEC_WEBP;
-    case TEXTURES_AUTO: return may_be_jpeg && recipe.kind == TEXEL_COLOR ? CODEC_JPEG : CODEC_PNG;
+    case TEXTURES_AUTO: return may_be_jpeg && recipe->kind == TEXEL_COLOR ? CODEC_JPEG : CODEC_PNG;
     default:
-        // A normal map that has to be resized is not put through JPEG a second time.
-        return plain == CODEC_JPEG && recipe.kind == TEXEL_NORMAL ? CODEC_PNG : plain;
+        return search->format == IMAGE_FORMAT_JPEG   ? CODEC_JPEG
+               : search->format == IMAGE_FORMAT_WEBP ? CODEC_WEBP
+                                                     : CODEC_PNG;
     }
 }
 
-typedef struct Encoding {
-    const Work *work;
-    const TextureSettings *settings;
-    Source *source;
-    Recipe recipe;
-    Encoded encoded;
-    bool has_run;
-} Encoding;
-
-static bool build_mips(const Encoding *job, Arena *scratch, MipChain *chain) {
-    const Recipe recipe = job->recipe;
-    const Bitmap *source = &job->source->bitmap;
-    const bool is_ktx2 = kiln_codec_format(job->encoded.codec) == IMAGE_FORMAT_KTX2;
-    const MipSettings settings = {job->encoded.width, job->encoded.height,
-                                  recipe.kind,        recipe.edge_x,
-                                  recipe.edge_y,      kiln_is_opacity(recipe.alpha),
-                                  job->work->simd,    .top_only = !is_ktx2 && !kiln_is_opacity(recipe.alpha)};
-    if (!kiln_grid_mips_build(job->work->pool, scratch, source, is_ktx2 ? recipe.frames : (Grid){0}, &settings,
-                              chain)) {
-        return false;
-    }
-    if (!kiln_is_opacity(recipe.alpha)) {
+static bool try_plain(const Search *search, const Candidate *candidate, Encoded *encoded) {
+    if (has_source_size(search, candidate) && kiln_codec_format(candidate->codec) == search->format) {
+        *encoded = unchanged(search, candidate->codec);
         return true;
     }
-    // Another recipe may still need the source's own texels.
-    const bool is_resized = settings.width != source->width || settings.height != source->height;
-    if (chain->levels[0].rgba == source->rgba &&
-        !(chain->levels[0].rgba = kiln_arena_copy(scratch, source->rgba, (size_t)source->width * source->height, 4))) {
+    return try_candidate(search, candidate, encoded);
+}
+
+// Below the floor, JPEG gives way to PNG, and lossy WebP to lossless.
+static bool encode_plain(const Search *search, TextureFormat format, Encoded *encoded) {
+    const Recipe *recipe = &search->order->recipe;
+    const Codec codec = plain_codec(search, format);
+    Candidate candidate = asked_size(search, size_cap(search, codec == CODEC_WEBP));
+    if (format == TEXTURES_AS_THEY_ARE && has_source_size(search, &candidate)) {
+        *encoded = unchanged(search, codec);
+        return true;
+    }
+    // A normal map that has to be resized is not put through JPEG a second time.
+    candidate.codec =
+        format == TEXTURES_AS_THEY_ARE && codec == CODEC_JPEG && recipe->kind == TEXEL_NORMAL ? CODEC_PNG : codec;
+    candidate.is_picture = candidate.codec != CODEC_PNG && recipe->kind == TEXEL_COLOR && !recipe->is_impostor;
+    if (!try_plain(search, &candidate, encoded)) {
         return false;
     }
-    kiln_bleed_colors(chain);
-    const double coverage = recipe.cutoff ? kiln_alpha_coverage(source, recipe.cutoff) : 0;
-    for (uint32_t level = !is_resized; recipe.cutoff && level < chain->count; level++) {
-        kiln_hold_coverage(&chain->levels[level], recipe.cutoff, coverage, level > 0);
+    if (kiln_meets_floor(&encoded->verdict)) {
+        return true;
     }
-    return true;
-}
-
-static bool encode_ktx2(const Encoding *job, const MipChain *chain, Arena *arena, Encoded *encoded) {
-    const Ktx2Settings settings = {.srgb = job->recipe.kind == TEXEL_COLOR,
-                                   .ignore_alpha = !encoded->has_alpha,
-                                   .writer = "kiln " KILN_BUILD_VERSION,
-                                   .simd = job->work->simd,
-                                   .uastc_effort = job->settings->uastc_effort,
-                                   .uastc_rdo = job->settings->uastc_rdo,
-                                   .etc1s_quality = job->settings->etc1s_quality};
-    Ktx2Result result;
-    const bool ok = (encoded->codec == CODEC_ETC1S ? kiln_ktx2_encode_etc1s : kiln_ktx2_encode_uastc)(
-        job->work->pool, arena, chain->levels, chain->count, &settings, &result);
-    encoded->file = ok ? result.file : (Bytes){0};
-    encoded->psnr = ok ? kiln_psnr(result.mean_squared_error) : 0;
+    candidate.codec = codec == CODEC_WEBP ? CODEC_WEBP : CODEC_PNG;
+    candidate.is_picture = false;
+    const bool ok = try_plain(search, &candidate, encoded);
+    encoded->outcome = codec == CODEC_JPEG ? OUTCOME_TOO_LOSSY : OUTCOME_AS_ASKED;
     return ok;
 }
 
-static bool encode_plain(const Encoding *job, const Bitmap *top, Arena *scratch, Arena *arena, Encoded *encoded) {
-    const ImageEncoding encoding = {kiln_codec_format(encoded->codec), encoded->has_alpha,
-                                    job->recipe.kind == TEXEL_COLOR && !job->recipe.is_impostor};
-    Bitmap decoded = *top;
-    const bool ok = kiln_image_encode(top, encoding, arena, &encoded->file) &&
-                    (encoded->codec == CODEC_PNG || kiln_image_decode(encoded->file, scratch, &decoded, &(Failure){0}));
-    encoded->psnr = ok ? kiln_bitmap_psnr(top, &decoded) : 0;
-    return ok;
+// Whether what the last candidate measured shows that this one would miss the floor too.
+static bool is_hopeless(const Candidate *next, const Encoded *last) {
+    return last->file.data && next->codec == CODEC_ETC1S && last->verdict.shortfall > MAX_CODEBOOK_GAIN;
 }
 
-// Of the settings, it takes those that the chosen codec reads.
-static Digest key_of(const Encoding *job) {
-    const Recipe recipe = job->recipe;
-    const TextureSettings *settings = job->settings;
-    const Codec codec = job->encoded.codec;
-    const uint64_t parts[] = {kiln_hash("texture", sizeof "texture", 0),
-                              job->source->digest.low,
-                              job->source->digest.high,
-                              recipe.kind,
-                              recipe.alpha,
-                              recipe.edge_x,
-                              recipe.edge_y,
-                              recipe.cutoff,
-                              recipe.is_impostor,
-                              recipe.frames.columns,
-                              recipe.frames.rows,
-                              codec,
-                              job->encoded.width,
-                              job->encoded.height,
-                              codec == CODEC_ETC1S ? settings->etc1s_quality : 0,
-                              codec == CODEC_UASTC ? settings->uastc_effort : 0,
-                              codec == CODEC_UASTC ? kiln_load_u64((const uint8_t *)&settings->uastc_rdo) : 0};
-    return kiln_digest(parts, sizeof parts);
-}
-
-// An entry is the PSNR, and then the file.
-static bool load_encoding(const Encoding *job, Arena *arena, Encoded *encoded) {
-    Bytes entry;
-    if (!kiln_cache_get(job->work->cache, key_of(job), arena, &entry)) {
-        return false;
+static bool encode_ktx2(const Search *search, Encoded *encoded) {
+    const TextureOrder *order = search->order;
+    const uint32_t cap = size_cap(search, false);
+    const Candidate asked = asked_size(search, cap);
+    if (search->format == IMAGE_FORMAT_KTX2 && has_source_size(search, &asked)) {
+        *encoded = unchanged(search, CODEC_UASTC);
+        return true;
     }
-    memcpy(&encoded->psnr, entry.data, sizeof encoded->psnr);
-    encoded->file = (Bytes){entry.data + sizeof encoded->psnr, entry.size - sizeof encoded->psnr};
-    return true;
-}
-
-static bool make_encoding(const Encoding *job, Arena *arena, Encoded *encoded) {
-    Source *source = job->source;
-    Arena scratch = {0};
-    MipChain chain;
-    const bool ok = (source->bitmap.rgba || decode(source, &(Failure){0})) && build_mips(job, &scratch, &chain) &&
-                    (kiln_codec_format(encoded->codec) == IMAGE_FORMAT_KTX2
-                         ? encode_ktx2(job, &chain, arena, encoded)
-                         : encode_plain(job, &chain.levels[0], &scratch, arena, encoded));
-    kiln_arena_free(&scratch);
-    if (ok) {
-        const Bytes pieces[] = {{(const uint8_t *)&encoded->psnr, sizeof encoded->psnr}, encoded->file};
-        kiln_cache_put(job->work->cache, key_of(job), pieces, KILN_COUNT_OF(pieces));
+    const bool can_fall_back = order->fallback != FALLBACK_NONE && search->format != IMAGE_FORMAT_KTX2 &&
+                               !is_etc1s_demanded(search) && !is_uastc_demanded(search);
+    const size_t max_bytes =
+        can_fall_back && order->fallback == FALLBACK_SOURCE && order->settings->codec == CODEC_CHOICE_COMPACT
+            ? (size_t)((double)search->source->file.size * MAX_COMPACT_GROWTH) + SPARE_BYTES
+            : SIZE_MAX;
+    const Candidates candidates = list_ktx2(search, asked, cap, can_fall_back);
+    bool is_too_large = false;
+    *encoded = (Encoded){0};
+    for (const Candidate *next = candidates.items; !is_too_large && next < candidates.items + candidates.count;
+         next++) {
+        is_too_large = encoded->codec == CODEC_ETC1S && next->codec == CODEC_UASTC &&
+                       encoded->file.size * MIN_UASTC_GROWTH > max_bytes;
+        if (is_too_large || is_hopeless(next, encoded)) {
+            continue;
+        }
+        if (!try_candidate(search, next, encoded)) {
+            return false;
+        }
+        is_too_large = encoded->file.size > max_bytes;
+        if (!is_too_large && (kiln_meets_floor(&encoded->verdict) || order->recipe.is_impostor)) {
+            return true;
+        }
     }
+    if (!can_fall_back) {
+        encoded->outcome = OUTCOME_BELOW_FLOOR;
+        return true;
+    }
+    const bool ok =
+        encode_plain(search, order->fallback == FALLBACK_PNG ? TEXTURES_PNG : TEXTURES_AS_THEY_ARE, encoded);
+    encoded->outcome = is_too_large ? OUTCOME_TOO_LARGE : OUTCOME_TOO_LOSSY;
     return ok;
 }
 
-// The result is an Encoded, and its size counts the file too.
-static bool run_encoding(void *context, Arena *arena, Bytes *result) {
-    Encoding *job = context;
-    Encoded *encoded = KILN_COPY(arena, Encoded, &job->encoded, 1);
-    job->has_run = true;
-    const bool ok = encoded && (load_encoding(job, arena, encoded) || make_encoding(job, arena, encoded));
-    *result = (Bytes){(const uint8_t *)encoded, ok ? sizeof *encoded + encoded->file.size : 0};
-    return ok;
-}
-
-bool kiln_texture_encode(const Work *work, const TextureSettings *settings, Source *source, Recipe recipe,
-                         Arena *results, Encoded *encoded) {
-    // Only KTX2 leaves out alpha that the material does not use.
-    recipe.alpha = recipe.alpha == ALPHA_UNUSED && settings->format != TEXTURES_KTX2 ? ALPHA_DATA : recipe.alpha;
-    recipe.alpha = source->is_opaque ? ALPHA_UNUSED : recipe.alpha;
-    recipe.cutoff = recipe.alpha == ALPHA_TESTED ? recipe.cutoff : 0;
+bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results,
+                         Encoded *encoded) {
     const ImageFormat format = kiln_image_format(source->file);
-    const Codec codec = choose_codec(settings, format, recipe);
-    const uint32_t limit = codec == CODEC_WEBP ? KILN_MAX_WEBP_SIDE : KILN_MAX_IMAGE_SIDE;
-    const uint32_t cap = recipe.is_impostor ? limit : KILN_MIN(settings->max_size, limit);
-    const uint32_t longest = KILN_MAX(source->width, source->height);
-    const bool to_power = settings->power_of_two && !recipe.is_impostor;
-    const bool in_blocks = settings->format == TEXTURES_KTX2;
-    Encoding job = {work, settings, source, recipe,
-                    .encoded = {.codec = codec,
-                                .width = fit_side(source->width, longest, cap, to_power, in_blocks),
-                                .height = fit_side(source->height, longest, cap, to_power, in_blocks),
-                                .has_alpha = recipe.alpha != ALPHA_UNUSED}};
-    *encoded = job.encoded;
-    if (encoded->width == source->width && encoded->height == source->height &&
-        (kiln_codec_format(codec) == format || settings->format == TEXTURES_AS_THEY_ARE)) {
-        return true;
-    }
-    Bytes result;
-    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){key_of(&job), run_encoding, &job}, results, &result)) {
-        return false;
-    }
-    memcpy(encoded, result.data, sizeof *encoded);
-    encoded->is_reused = !job.has_run;
-    return true;
+    const TextureSettings *settings = order->settings;
+    const bool stays_ktx2 = settings->format == TEXTURES_AS_THEY_ARE && format == IMAGE_FORMAT_KTX2;
+    const bool is_ktx2 = settings->format == TEXTURES_KTX2 || (stays_ktx2 && settings->max_size >= BLOCK_SIDE);
+    TextureOrder own = *order;
+    Recipe *recipe = &own.recipe;
+    kiln_cutoffs_add(&recipe->cutoffs, recipe->cutoff);
+    // Only KTX2 leaves out alpha that the material does not use.
+    recipe->alpha = recipe->alpha == ALPHA_UNUSED && !is_ktx2 ? ALPHA_DATA : recipe->alpha;
+    recipe->alpha = source->is_opaque ? ALPHA_UNUSED : recipe->alpha;
+    recipe->cutoffs = recipe->alpha == ALPHA_TESTED ? recipe->cutoffs : (Cutoffs){0};
+    const Search search = {work, &own, source, format, kiln_floor_for(source, recipe, order->sampling), results};
+    return is_ktx2 ? encode_ktx2(&search, encoded) : encode_plain(&search, settings->format, encoded);
 }

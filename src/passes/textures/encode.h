@@ -1,76 +1,51 @@
-// From an image file to the texture that an engine loads.
+// From an image file to the texture that an engine loads: the first encoding that meets the quality floor.
 #pragma once
 
-#include "base/work.h"
-#include "image/grid.h"
 #include "passes/settings.h"
+#include "passes/textures/floor.h"
 
-typedef enum AlphaUse {
-    ALPHA_UNUSED,
-    ALPHA_OPACITY,
-    ALPHA_TESTED, // opacity that is only compared with a cutoff
-    ALPHA_DATA,
-    ALPHA_USE_COUNT,
-} AlphaUse;
+// What may stand in for KTX2 when none meets the floor.
+typedef enum Fallback {
+    FALLBACK_SOURCE,
+    FALLBACK_PNG, // as the engine cannot read the source's format
+    FALLBACK_NONE,
+} Fallback;
 
-static inline bool kiln_is_opacity(AlphaUse alpha) {
-    return alpha == ALPHA_OPACITY || alpha == ALPHA_TESTED;
-}
+typedef struct TextureOrder {
+    const TextureSettings *settings;
+    Recipe recipe;
+    Sampling sampling;
+    Fallback fallback;
+} TextureOrder;
 
-// What the material says about an image.
-typedef struct Recipe {
-    TexelKind kind;
-    AlphaUse alpha;
-    EdgeMode edge_x;
-    EdgeMode edge_y;
-    uint8_t cutoff;   // the least alpha that passes the alpha test, or 0 without one
-    bool is_impostor; // an atlas of frames, which must keep its size and detail
-    Grid frames;      // of such an atlas, or zero where they are not known
-} Recipe;
-
-// An image file, decoded only if its texels turn out to be needed. One thread uses it at a time.
-typedef struct Source {
-    Bytes file;
-    Digest digest;
-    uint32_t width;
-    uint32_t height;
-    bool is_opaque;
-    bool reads_ktx2;
-    Failure failure; // has a cause when the file cannot be read
-    Arena arena;
-    Bitmap bitmap;
-} Source;
-
-typedef enum Codec {
-    CODEC_UASTC,
-    CODEC_ETC1S,
-    CODEC_PNG,
-    CODEC_JPEG,
-    CODEC_WEBP,
-} Codec;
+typedef enum Outcome {
+    OUTCOME_AS_ASKED,
+    OUTCOME_BELOW_FLOOR, // nothing better was allowed
+    OUTCOME_TOO_LOSSY,   // so it is not in the format that was asked for
+    OUTCOME_TOO_LARGE,   // the same, as that would be a much larger download
+} Outcome;
 
 typedef struct Encoded {
     Bytes file; // none when the source serves as it is
     Codec codec;
     uint32_t width;
     uint32_t height;
-    bool has_alpha;
+    Sizing sizing;
     bool is_reused; // another file of this run had the same
-    double psnr;
+    double psnr;    // of all of the image
+    Verdict verdict;
+    Outcome outcome;
 } Encoded;
+
+static inline bool kiln_fell_back(const Encoded *encoded) {
+    return encoded->outcome == OUTCOME_TOO_LOSSY || encoded->outcome == OUTCOME_TOO_LARGE;
+}
 
 // An estimate of what decoding and encoding an image of this size needs at once.
 size_t kiln_texture_memory_needed(uint32_t width, uint32_t height);
 
-// Both return false when memory runs out. Close the source whatever the result.
-bool kiln_source_open(const Work *work, Bytes file, Source *source);
-// Takes KTX2 too, which loses detail again if it is encoded again.
-bool kiln_source_open_any(const Work *work, Bytes file, Source *source);
-void kiln_source_close(Source *source);
-// The file lives as long as `results` and the work's memo.
-bool kiln_texture_encode(const Work *work, const TextureSettings *settings, Source *source, Recipe recipe,
-                         Arena *results, Encoded *encoded);
+// The file lives as long as `results` and the work's memo. False when memory runs out.
+bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results, Encoded *encoded);
 
-// Whether an image of this size needs a look at all.
-bool kiln_texture_may_change(const TextureSettings *settings, uint32_t width, uint32_t height);
-ImageFormat kiln_codec_format(Codec codec);
+// Whether an image of this format and size needs a look at all.
+bool kiln_texture_may_change(const TextureSettings *settings, ImageFormat format, uint32_t width, uint32_t height);

@@ -3,37 +3,29 @@
 #include "base/buckets.h"
 #include "base/hash.h"
 #include "gltf/json.h"
-#include "query/materials.h"
+#include "passes/textures/kept.h"
 
-#include <math.h>
 #include <string.h>
 
-static uint32_t source_to_convert(const Document *document, const Texture *texture) {
-    // Where there is a WebP, it is what readers show, and the core source is only a fallback.
-    const uint32_t image =
-        kiln_json_index_or(kiln_extension(texture->object.rest, KILN_WEBP), "source", texture->source);
-    const bool is_done =
-        kiln_extension(texture->object.rest, KILN_BASISU) ||
-        (image != KILN_NONE && kiln_image_format(document->images.items[image].bytes) == IMAGE_FORMAT_KTX2);
-    return is_done ? KILN_NONE : image;
+// Where there is a KTX2 or a WebP, it is what readers show, and the core source is only a fallback.
+static uint32_t source_to_convert(const TexturePlan *plan, const Texture *texture) {
+    const uint32_t image = kiln_texture_image(texture);
+    if (image == KILN_NONE || kiln_texture_was_kept(plan->document, texture, plan->settings)) {
+        return KILN_NONE;
+    }
+    const Bytes file = plan->document->images.items[image].bytes;
+    uint32_t width = 0;
+    uint32_t height = 0;
+    if (kiln_image_format(file) == IMAGE_FORMAT_KTX2 || kiln_extension(texture->object.rest, KILN_BASISU)) {
+        kiln_image_measure(file, &width, &height, &(Failure){0});
+        return kiln_texture_may_change(plan->settings, IMAGE_FORMAT_KTX2, width, height) ? image : KILN_NONE;
+    }
+    return image;
 }
 
-// The least alpha in the image that passes the material's test, or 0 if it has none that some texels could fail.
-static uint8_t cutoff_of(const Document *document, uint32_t index) {
-    const json_t *material = document->materials.items[index].object.rest;
-    const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
-    const json_t *factor = glossy
-                               ? json_object_get(glossy, "diffuseFactor")
-                               : json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorFactor");
-    const double cutoff = kiln_json_number_or(material, "alphaCutoff", 0.5) /
-                          (json_array_size(factor) == 4 ? json_number_value(json_array_get(factor, 3)) : 1);
-    return kiln_alpha_mode(document, index) == ALPHA_MASK && cutoff > 0 && cutoff <= 1 ? (uint8_t)ceil(cutoff * 255)
-                                                                                       : 0;
-}
-
-static Recipe recipe_for(const Document *document, Slot slot, uint32_t material) {
+static Recipe recipe_for(const Document *document, const Cutoffs *cutoffs, Slot slot, uint32_t material) {
     const bool sees_through = kiln_alpha_mode(document, material) != ALPHA_OPAQUE;
-    const AlphaUse opacity = cutoff_of(document, material) ? ALPHA_TESTED : ALPHA_OPACITY;
+    const AlphaUse opacity = kiln_cutoffs_any(cutoffs[material]) ? ALPHA_TESTED : ALPHA_OPACITY;
     switch (slot) {
     case SLOT_BASE_COLOR: return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? opacity : ALPHA_UNUSED};
     case SLOT_COLOR: return (Recipe){.kind = TEXEL_COLOR};
@@ -57,20 +49,9 @@ ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *referenc
         return NULL;
     }
     const Recipe recipe =
-        recipe_for(plan->document, effective_slot(plan->document, reference), reference->holder_index);
+        recipe_for(plan->document, plan->cutoffs, effective_slot(plan->document, reference), reference->holder_index);
     *variant = recipe.kind * ALPHA_USE_COUNT + recipe.alpha;
     return &plan->jobs[plan->job_of_image[plan->image_of_texture[reference->index]]];
-}
-
-static EdgeMode edge_mode(const Document *document, uint32_t texture, const char *key) {
-    enum {
-        CLAMP_TO_EDGE = 33071,
-        MIRRORED_REPEAT = 33648
-    };
-    const uint32_t sampler = document->textures.items[texture].sampler;
-    const uint32_t wrap =
-        kiln_json_index_or(sampler == KILN_NONE ? NULL : document->samplers.items[sampler].object.rest, key, 0);
-    return wrap == CLAMP_TO_EDGE ? EDGE_CLAMP : wrap == MIRRORED_REPEAT ? EDGE_MIRROR : EDGE_REPEAT;
 }
 
 bool kiln_texture_is_impostor(const Texture *texture) {
@@ -87,36 +68,53 @@ static Grid frames_of(const Texture *texture) {
 }
 
 Recipe kiln_recipes_merge(Recipe first, Recipe second) {
-    // Where samplers disagree, clamping mixes in nothing foreign for any of them. Of two cutoffs, the first is held.
+    // Where samplers disagree, clamping mixes in nothing foreign for any of them.
     first.edge_x = first.edge_x == second.edge_x ? first.edge_x : EDGE_CLAMP;
     first.edge_y = first.edge_y == second.edge_y ? first.edge_y : EDGE_CLAMP;
-    first.cutoff = first.cutoff ? first.cutoff : second.cutoff;
+    for (size_t i = 0; i < KILN_COUNT_OF(first.cutoffs.bits); i++) {
+        first.cutoffs.bits[i] |= second.cutoffs.bits[i];
+    }
+    first.is_nearest |= second.is_nearest;
+    first.is_blended |= second.is_blended;
+    first.skips_mips &= second.skips_mips;
     first.is_impostor |= second.is_impostor;
     first.frames = first.frames.columns ? first.frames : second.frames;
     return first;
 }
 
-Recipe kiln_slot_recipe(const Document *document, const Reference *reference) {
+Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference) {
     const Texture *texture = &document->textures.items[reference->index];
-    const Recipe role = recipe_for(document, effective_slot(document, reference), reference->holder_index);
+    const Recipe role = recipe_for(document, cutoffs, effective_slot(document, reference), reference->holder_index);
+    const SamplerView sampler = kiln_sampler_view(document, texture);
+    const bool skips_mips = sampler.minifies_nearest && !sampler.uses_mips;
     return (Recipe){role.kind,
                     role.alpha,
-                    edge_mode(document, reference->index, "wrapS"),
-                    edge_mode(document, reference->index, "wrapT"),
-                    cutoff_of(document, reference->holder_index),
-                    kiln_texture_is_impostor(texture),
-                    frames_of(texture)};
+                    sampler.wrap_s,
+                    sampler.wrap_t,
+                    .cutoffs = role.alpha == ALPHA_TESTED ? cutoffs[reference->holder_index] : (Cutoffs){{0}},
+                    .is_nearest = sampler.magnifies_nearest || skips_mips,
+                    .is_blended = !sampler.magnifies_nearest,
+                    .skips_mips = skips_mips,
+                    .is_impostor = kiln_texture_is_impostor(texture),
+                    .frames = frames_of(texture)};
 }
 
+typedef struct Planning {
+    const TexturePlan *plan;
+    Arena *arena;
+} Planning;
+
 static uint32_t note_demand(void *context, const Reference *reference) {
-    const TexturePlan *plan = context;
+    const Planning *planning = context;
+    const TexturePlan *plan = planning->plan;
     uint32_t number;
     ImageJob *job = kiln_texture_demand(plan, reference, &number);
     if (job) {
         Variant *variant = &job->variants[number];
-        const Recipe recipe = kiln_slot_recipe(plan->document, reference);
+        const Recipe recipe = kiln_slot_recipe(plan->document, plan->cutoffs, reference);
+        const SlotUse use = {reference->holder_index, reference->parent, variant->uses};
         *variant = (Variant){true, variant->wanted ? kiln_recipes_merge(variant->recipe, recipe) : recipe,
-                             .served_by = number};
+                             KILN_COPY(planning->arena, SlotUse, &use, 1), .served_by = number};
         plan->texture_has_role[reference->index] = true;
     }
     return reference->index;
@@ -131,7 +129,7 @@ static bool same_bytes(const void *context, uint32_t a, uint32_t b) {
 static void assign_jobs(TexturePlan *plan, IndexSet *distinct) {
     const Image *images = plan->document->images.items;
     for (uint32_t t = 0; t < plan->document->textures.count; t++) {
-        const uint32_t image = source_to_convert(plan->document, &plan->document->textures.items[t]);
+        const uint32_t image = source_to_convert(plan, &plan->document->textures.items[t]);
         plan->image_of_texture[t] = image;
         if (image == KILN_NONE || plan->job_of_image[image] != KILN_NONE) {
             continue;
@@ -151,19 +149,22 @@ static void assign_jobs(TexturePlan *plan, IndexSet *distinct) {
     }
 }
 
-bool kiln_texture_plan(const Document *document, Arena *arena, TexturePlan *plan) {
+bool kiln_texture_plan(const Document *document, const TextureSettings *settings, Arena *arena, TexturePlan *plan) {
     *plan = (TexturePlan){.document = document,
+                          .settings = settings,
+                          .surfaces = kiln_surfaces_find(document, arena),
                           .image_of_texture = KILN_ALLOC(arena, uint32_t, document->textures.count),
                           .texture_has_role = KILN_ZEROED(arena, bool, document->textures.count),
                           .job_of_image = kiln_unset_indices(arena, document->images.count),
                           .jobs = KILN_ZEROED(arena, ImageJob, document->images.count)};
+    plan->cutoffs = kiln_find_cutoffs(&plan->surfaces, arena);
     IndexSet distinct = kiln_index_set_create(arena, document->images.count);
     if (arena->failed) {
         return false;
     }
     assign_jobs(plan, &distinct);
     for (uint32_t m = 0; m < document->materials.count; m++) {
-        kiln_visit_object_references(document, KIND_MATERIAL, m, note_demand, plan);
+        kiln_visit_object_references(document, KIND_MATERIAL, m, note_demand, &(Planning){plan, arena});
     }
-    return true;
+    return !arena->failed;
 }

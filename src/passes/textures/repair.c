@@ -7,6 +7,7 @@ typedef struct Mending {
     uint32_t image;
     TextureSettings settings;
     Recipe recipe;
+    Fallback fallback;
     Source source;
     Encoded encoded;
 } Mending;
@@ -22,21 +23,39 @@ static bool is_converted_later(const TextureSettings *later, const ImageUse *use
            kiln_image_format(file) != IMAGE_FORMAT_KTX2;
 }
 
-// A KTX2 image keeps its codec and its transfer function.
+// The textures pass may keep an image's format, and spares a palette its default cap.
+static bool is_repaired_later(const Limits *limits, const ImageUse *use, Bytes file) {
+    const TextureSettings *later = limits->encoding;
+    const bool may_keep_format =
+        later->format == TEXTURES_KTX2 && !kiln_limits_allow_format(limits, kiln_image_format(file));
+    Source source = {0};
+    kiln_image_measure(file, &source.width, &source.height, &(Failure){0});
+    return is_converted_later(later, use, file) && later->max_size <= limits->max_size && !may_keep_format &&
+           !(later->has_default_cap && kiln_needs_every_texel(&source, &use->recipe));
+}
+
+// A KTX2 image keeps its transfer function.
 static void follow_ktx2(Mending *job) {
     Ktx2File file;
     if (kiln_ktx2_parse(job->source.file, &file, &(Failure){0})) {
         const TexelKind linear = job->recipe.kind == TEXEL_NORMAL ? TEXEL_NORMAL : TEXEL_DATA;
-        job->settings.codec = file.descriptor.color_model == KTX2_MODEL_ETC1S ? CODEC_CHOICE_ETC1S : CODEC_CHOICE_UASTC;
         job->recipe.kind = file.descriptor.transfer == KTX2_TRANSFER_SRGB ? TEXEL_COLOR : linear;
     }
+}
+
+static bool is_too_large(const Limits *limits, Bytes file) {
+    uint32_t width;
+    uint32_t height;
+    return kiln_image_measure(file, &width, &height, &(Failure){0}) && KILN_MAX(width, height) > limits->max_size;
 }
 
 // An image goes straight to the format that was asked for. One that will need an encoding for each of its roles waits
 // as a PNG, so that it still loses detail only once.
 static Mending plan(const Limits *limits, const ImageUse *use, uint32_t image, Bytes file) {
     const ImageFormat format = kiln_image_format(file);
-    Mending job = {image, *limits->encoding, use->recipe, .source = {.file = file}};
+    Mending job = {image, *limits->encoding, use->recipe,
+                   kiln_limits_allow_format(limits, format) ? FALLBACK_SOURCE : FALLBACK_PNG, .source = {.file = file}};
+    job.settings.has_default_cap &= !is_too_large(limits, file);
     job.settings.max_size = KILN_MIN(job.settings.max_size, limits->max_size);
     const bool fits_blocks = job.settings.max_size >= 4;
     if (is_converted_later(limits->encoding, use, file)) {
@@ -56,9 +75,10 @@ static Mending plan(const Limits *limits, const ImageUse *use, uint32_t image, B
 static bool mend(void *context, size_t index, Arena *results) {
     const Repair *repair = context;
     Mending *job = &repair->jobs[index];
-    const bool ok = kiln_source_open_any(repair->work, job->source.file, &job->source) &&
-                    (*job->source.failure.cause || kiln_texture_encode(repair->work, &job->settings, &job->source,
-                                                                       job->recipe, results, &job->encoded));
+    const TextureOrder order = {&job->settings, job->recipe, .fallback = job->fallback};
+    const bool ok =
+        kiln_source_open(repair->work, job->source.file, &job->source) &&
+        (*job->source.failure.cause || kiln_texture_encode(repair->work, &order, &job->source, results, &job->encoded));
     kiln_source_close(&job->source);
     return ok;
 }
@@ -105,10 +125,9 @@ bool kiln_repair_images(const Work *work, const Limits *limits, const ImageUse *
     Arena scratch = {0};
     Repair repair = {work, .jobs = KILN_ALLOC(&scratch, Mending, document->images.count)};
     bool *has_moved = KILN_ZEROED(&scratch, bool, document->images.count);
-    const bool is_capped_later = limits->encoding->max_size <= limits->max_size;
     for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {
         const Bytes file = document->images.items[i].bytes;
-        if (is_faulty[i] && !(is_capped_later && is_converted_later(limits->encoding, &uses[i], file))) {
+        if (is_faulty[i] && !is_repaired_later(limits, &uses[i], file)) {
             repair.jobs[repair.job_count++] = plan(limits, &uses[i], i, file);
         }
     }

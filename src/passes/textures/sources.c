@@ -66,6 +66,7 @@ void kiln_source_undeclare_unused(Document *document, SourceSlot slot) {
 
 typedef struct UseSurvey {
     const Document *document;
+    const Cutoffs *cutoffs;
     ImageUse *uses;
 } UseSurvey;
 
@@ -87,7 +88,7 @@ static uint32_t note_role(void *context, const Reference *reference) {
     for (SourceSlot slot = 0; reference->path && reference->path->slot != SLOT_NONE && slot < SOURCE_COUNT; slot++) {
         const uint32_t image = kiln_source_image(&survey->document->textures.items[reference->index], slot);
         if (image != KILN_NONE) {
-            add_role(&survey->uses[image], kiln_slot_recipe(survey->document, reference));
+            add_role(&survey->uses[image], kiln_slot_recipe(survey->document, survey->cutoffs, reference));
         }
     }
     return reference->index;
@@ -109,11 +110,13 @@ static void note_texture(const Texture *texture, ImageUse *uses) {
 }
 
 ImageUse *kiln_image_uses(const Document *document, Arena *arena) {
-    UseSurvey survey = {document, KILN_ZEROED(arena, ImageUse, document->images.count)};
-    for (uint32_t t = 0; survey.uses && t < document->textures.count; t++) {
+    const Surfaces surfaces = kiln_surfaces_find(document, arena);
+    UseSurvey survey = {document, kiln_find_cutoffs(&surfaces, arena),
+                        KILN_ZEROED(arena, ImageUse, document->images.count)};
+    for (uint32_t t = 0; !arena->failed && t < document->textures.count; t++) {
         note_texture(&document->textures.items[t], survey.uses);
     }
-    for (uint32_t m = 0; survey.uses && m < document->materials.count; m++) {
+    for (uint32_t m = 0; !arena->failed && m < document->materials.count; m++) {
         kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &survey);
     }
     return survey.uses;

@@ -4,6 +4,7 @@
 #include "gltf/json.h"
 #include "passes/dry_run.h"
 #include "passes/passes.h"
+#include "passes/textures/kept.h"
 #include "passes/textures/plan.h"
 #include "passes/textures/record.h"
 #include "passes/textures/sources.h"
@@ -26,7 +27,17 @@ typedef struct TexturePass {
     uint32_t *new_images;   // for each image and variant
     uint32_t *new_textures; // for each texture and variant
     bool *texture_is_taken;
+    bool *texture_fell_back; // to its image as it is
 } TexturePass;
+
+static void prepend_uses(SlotUse *uses, SlotUse **list) {
+    SlotUse *last = uses;
+    while (last->next) {
+        last = last->next;
+    }
+    last->next = *list;
+    *list = uses;
+}
 
 // Variants that differ only in alpha are one when the image is opaque; and one that keeps alpha as data serves a slot
 // that ignores it.
@@ -37,6 +48,9 @@ static void merge_variants(ImageJob *job, bool is_opaque) {
             Variant *variant = &job->variants[first + alpha];
             if (!variant->wanted || (kiln_is_opacity(alpha) && !is_opaque)) {
                 continue;
+            }
+            if (server) {
+                prepend_uses(variant->uses, &server->uses);
             }
             server = server ? server : variant;
             variant->served_by = server->served_by;
@@ -53,19 +67,39 @@ static bool is_wanted(const ImageJob *job) {
     return wanted;
 }
 
+static bool may_change(const TextureSettings *settings, const Source *source) {
+    return kiln_texture_may_change(settings, kiln_image_format(source->file), source->width, source->height);
+}
+
+static bool changes_any(const TextureSettings *settings) {
+    return kiln_texture_may_change(settings, IMAGE_FORMAT_PNG, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE - 1);
+}
+
+static bool encode_variant(const TexturePass *pass, Source *source, Variant *variant, Arena *results) {
+    Arena scratch = {0};
+    TextureOrder order = {pass->settings, variant->recipe, .fallback = FALLBACK_SOURCE};
+    bool ok = kiln_sampling_measure(&pass->plan.surfaces, variant->uses, source, &scratch, &order.sampling);
+    if (pass->settings->is_shared) {
+        // Other files sample other texels in other ways, and all must come to the same encoding.
+        order.sampling = (Sampling){.looks_up_colors = order.sampling.looks_up_colors || source->is_flat_art};
+    }
+    ok = ok && kiln_texture_encode(pass->work, &order, source, results, &variant->encoded);
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
 static bool encode_image(void *context, size_t index, Arena *results) {
     const TexturePass *pass = context;
     ImageJob *job = &pass->plan.jobs[index];
     Source *source = &job->source;
-    if (!is_wanted(job) || (source->width && !kiln_texture_may_change(pass->settings, source->width, source->height))) {
+    if (!is_wanted(job) || (source->width && !may_change(pass->settings, source))) {
         return true;
     }
     bool ok = kiln_source_open(pass->work, source->file, source);
     merge_variants(job, source->is_opaque);
     for (uint32_t v = 0; ok && !*source->failure.cause && v < VARIANT_COUNT; v++) {
         Variant *variant = &job->variants[v];
-        ok = !variant->wanted || variant->served_by != v ||
-             kiln_texture_encode(pass->work, pass->settings, source, variant->recipe, results, &variant->encoded);
+        ok = !variant->wanted || variant->served_by != v || encode_variant(pass, source, variant, results);
     }
     kiln_source_close(source);
     return ok;
@@ -84,6 +118,8 @@ static uint32_t list_rewrite(void *context, const Reference *reference) {
     if (job && !job->variants[job->variants[variant].served_by].encoded.file.data) {
         // This role keeps the texture as it is, so any that changes it needs a copy.
         pass->texture_is_taken[reference->index] = true;
+        pass->texture_fell_back[reference->index] |=
+            kiln_fell_back(&job->variants[job->variants[variant].served_by].encoded);
     } else if (job && !KILN_PUSH(pass->rewrites, (Rewrite){reference->parent, reference->index, job,
                                                            job->variants[variant].served_by})) {
         kiln_document_arena(pass->document)->failed = true;
@@ -120,11 +156,17 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
     if (!pass->texture_is_taken[rewrite->texture] && texture.source != KILN_NONE &&
         texture.source != pass->plan.image_of_texture[rewrite->texture]) {
         kiln_diagnose(pass->work->report, CODE_FALLBACK_DROPPED, kiln_place(document, KIND_TEXTURE, rewrite->texture),
-                      "the new image is made from the WebP, and replaces the fallback (image %u) too", texture.source);
+                      "the new image is made from the %s, and replaces the fallback (image %u) too",
+                      kiln_image_format_name(kiln_image_format(rewrite->job->source.file)), texture.source);
     }
+    const Encoded *encoded = &rewrite->job->variants[rewrite->variant].encoded;
+    kiln_texture_unmark(&texture);
     kiln_source_remove(&texture, SOURCE_WEBP);
-    kiln_source_set(document, &texture, image_for(pass, rewrite),
-                    kiln_codec_format(rewrite->job->variants[rewrite->variant].encoded.codec));
+    kiln_source_remove(&texture, SOURCE_KTX2);
+    kiln_source_set(document, &texture, image_for(pass, rewrite), kiln_codec_format(encoded->codec));
+    if (kiln_fell_back(encoded) && !kiln_document_arena(document)->failed) {
+        kiln_texture_mark_kept(document, &texture, pass->settings);
+    }
     if (pass->texture_is_taken[rewrite->texture]) {
         texture.object.origin = KILN_NONE;
         return *known = KILN_ADD(document, textures, texture);
@@ -137,12 +179,25 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
 static void explain_unchanged_variants(const TexturePass *pass, uint32_t image) {
     const uint32_t job = pass->plan.job_of_image[image];
     for (uint32_t v = 0; job != KILN_NONE && v < VARIANT_COUNT; v++) {
-        const Encoded *encoded = &pass->plan.jobs[job].variants[v].encoded;
-        if (!encoded->file.data) {
-            kiln_texture_explain_format(pass->work->report, pass->settings,
-                                        kiln_place(pass->document, KIND_IMAGE, image), encoded);
+        const Variant *variant = &pass->plan.jobs[job].variants[v];
+        if (!variant->encoded.file.data) {
+            kiln_texture_report(pass->work->report, pass->settings, kiln_place(pass->document, KIND_IMAGE, image),
+                                &pass->plan.jobs[job].source, variant->recipe.kind, &variant->encoded);
         }
     }
+}
+
+static const char *reason_for_keeping(const TexturePass *pass, uint32_t index) {
+    const Texture *texture = &pass->document->textures.items[index];
+    if (pass->plan.image_of_texture[index] != KILN_NONE) {
+        return "no material slot that kiln knows gives it a role";
+    }
+    if (kiln_texture_image(texture) == KILN_NONE) {
+        return "it has no PNG, JPEG, WebP or KTX2 source";
+    }
+    return kiln_texture_was_kept(pass->document, texture, pass->settings)
+               ? "an earlier bake with these options found no better encoding"
+               : "it is KTX2 already";
 }
 
 static void explain_kept_textures(const TexturePass *pass) {
@@ -151,10 +206,7 @@ static void explain_kept_textures(const TexturePass *pass) {
     for (uint32_t t = 0; t < document->textures.count; t++) {
         if (!plan->texture_has_role[t]) {
             kiln_diagnose(pass->work->report, CODE_TEXTURE_KEPT, kiln_place(document, KIND_TEXTURE, t),
-                          "the texture is left as it is: %s",
-                          plan->image_of_texture[t] == KILN_NONE
-                              ? "it is KTX2 already, or has no PNG, JPEG or WebP source"
-                              : "no material slot that kiln knows gives it a role");
+                          "the texture is left as it is: %s", reason_for_keeping(pass, t));
         }
     }
 }
@@ -179,6 +231,8 @@ static bool commit(TexturePass *pass, Arena *scratch) {
     pass->new_images = kiln_unset_indices(scratch, (size_t)document->images.count * VARIANT_COUNT);
     pass->new_textures = kiln_unset_indices(scratch, (size_t)document->textures.count * VARIANT_COUNT);
     pass->texture_is_taken = KILN_ZEROED(scratch, bool, document->textures.count);
+    pass->texture_fell_back = KILN_ZEROED(scratch, bool, document->textures.count);
+    const uint32_t texture_count = document->textures.count;
     explain_what_stays(pass);
     for (uint32_t m = 0; !scratch->failed && m < document->materials.count; m++) {
         kiln_visit_object_references(document, KIND_MATERIAL, m, list_rewrite, pass);
@@ -187,20 +241,26 @@ static bool commit(TexturePass *pass, Arena *scratch) {
         Rewrite *rewrite = &pass->rewrites.items[i];
         kiln_json_set(document->storage, &rewrite->texture_info, "index", json_integer(texture_for(pass, rewrite)));
     }
+    for (uint32_t t = 0; !scratch->failed && t < texture_count; t++) {
+        if (pass->texture_fell_back[t]) {
+            kiln_texture_mark_kept(document, &document->textures.items[t], pass->settings);
+        }
+    }
     if (pass->rewrites.count) {
+        kiln_source_undeclare_unused(document, SOURCE_KTX2);
         kiln_source_undeclare_unused(document, SOURCE_WEBP);
     }
     return !scratch->failed && !arena->failed;
 }
 
 bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document) {
-    if (!kiln_texture_may_change(settings, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE - 1)) {
+    if (!changes_any(settings)) {
         return true;
     }
     Arena scratch = {0};
     TexturePass pass = {.work = work, .settings = settings, .document = document};
     const bool ok =
-        kiln_texture_plan(document, &scratch, &pass.plan) &&
+        kiln_texture_plan(document, settings, &scratch, &pass.plan) &&
         kiln_work_run(work, &(Jobs){"textures", pass.plan.job_count, encode_image, &pass, .memory = memory_needed},
                       kiln_document_arena(document)) &&
         commit(&pass, &scratch);
@@ -216,7 +276,7 @@ static void list_steps(const TexturePass *pass, uint32_t image, const ImageJob *
                                           [TEXTURES_AUTO] = "JPEG or PNG",           [TEXTURES_KTX2] = "KTX2"};
     const Source *source = &job->source;
     for (const Variant *variant = job->variants; variant < job->variants + VARIANT_COUNT; variant++) {
-        if (variant->wanted && kiln_texture_may_change(pass->settings, source->width, source->height)) {
+        if (variant->wanted && may_change(pass->settings, source)) {
             const bool shrinks =
                 !variant->recipe.is_impostor && KILN_MAX(source->width, source->height) > pass->settings->max_size;
             kiln_list_step(pass->work->report, "textures", kiln_place(pass->document, KIND_IMAGE, image),
@@ -227,12 +287,12 @@ static void list_steps(const TexturePass *pass, uint32_t image, const ImageJob *
 }
 
 bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document) {
-    if (!kiln_texture_may_change(settings, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE - 1)) {
+    if (!changes_any(settings)) {
         return true;
     }
     Arena scratch = {0};
     TexturePass pass = {.work = work, .settings = settings, .document = (Document *)document};
-    const bool ok = kiln_texture_plan(document, &scratch, &pass.plan);
+    const bool ok = kiln_texture_plan(document, settings, &scratch, &pass.plan);
     for (uint32_t i = 0; ok && i < document->images.count; i++) {
         if (pass.plan.job_of_image[i] != KILN_NONE) {
             list_steps(&pass, i, &pass.plan.jobs[pass.plan.job_of_image[i]]);

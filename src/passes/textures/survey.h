@@ -1,0 +1,24 @@
+// An image file on its way to being encoded, and what is known of it without its texels.
+#pragma once
+
+#include "base/work.h"
+#include "image/image.h"
+
+// It is decoded only if its texels turn out to be needed. One thread uses it at a time.
+typedef struct Source {
+    Bytes file;
+    Digest digest;
+    uint32_t width;
+    uint32_t height;
+    bool is_opaque;
+    bool is_flat_art;
+    Failure failure; // has a cause when the file cannot be read
+    Arena arena;
+    Bitmap bitmap;
+} Source;
+
+// Both return false when memory runs out. Close the source whatever the result.
+bool kiln_source_open(const Work *work, Bytes file, Source *source);
+// Fills the bitmap of a source that has no failure.
+bool kiln_source_decode(Source *source);
+void kiln_source_close(Source *source);

@@ -25,3 +25,11 @@ double kiln_model_unit(Model model) {
     const double side = kiln_box_longest_side(&bounds);
     return side > 0 && isnormal(side) ? ldexp(1, ilogb(side)) : 1;
 }
+
+bool kiln_model_blends(Model model) {
+    bool blends = false;
+    for (uint32_t p = 0; p < model.count; p++) {
+        blends |= model.placements[p].geometry->paint->alpha_mode == ALPHA_BLEND;
+    }
+    return blends;
+}

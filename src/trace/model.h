@@ -60,6 +60,7 @@ typedef struct Model {
 // Of the vertices that triangles use, in the world.
 Box kiln_model_bounds(Model model);
 size_t kiln_model_triangle_count(Model model);
+bool kiln_model_blends(Model model);
 // A power of two near the model's size, or 1 if it has none. Rays are traced in floats, and a hit multiplies three
 // lengths: dividing by this keeps those in range, and rounds nothing.
 double kiln_model_unit(Model model);

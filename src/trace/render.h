@@ -56,6 +56,8 @@ typedef struct Layers {
     uint8_t *albedo; // four: unlit sRGB, and coverage as straight alpha
     float *normals;  // three: a unit vector in the world, with normal maps applied and turned round on back faces
     float *depths;   // one: from the origin along `forward`
+    // In place of the mean, takes one of the surfaces, by its part in the pixel. A mean normal is lit differently.
+    bool picks_one;
 } Layers;
 
 bool kiln_render_layers(Pool *pool, Model model, const Shot *shot, const Layers *layers);

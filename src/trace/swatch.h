@@ -2,10 +2,8 @@
 #pragma once
 
 #include "image/transfer.h"
+#include "trace/float4.h"
 #include "trace/model.h"
-
-// RGBA, or a vector and a spare lane.
-typedef float Float4 __attribute__((vector_size(16)));
 
 // The mip level, with its fraction, for a sample whose UVs change by `across` and `down` to its neighbours.
 float kiln_swatch_level(const Swatch *swatch, const float across[2], const float down[2]);

@@ -13,34 +13,24 @@ typedef struct Drawing {
     bool blends;
 } Drawing;
 
-static uint8_t normal_byte(double component) {
-    return (uint8_t)(component * 127.5 + 128);
-}
-
-// None points away from the camera, as engines that rebuild the third component assume.
-static void store_normal(const Camera *camera, Vec3 world, uint8_t *texel) {
-    const Vec3 own = kiln_normalize((Vec3){kiln_dot(world, camera->right), kiln_dot(world, camera->up),
-                                           KILN_MAX(-kiln_dot(world, camera->forward), 0.01)});
-    texel[0] = normal_byte(own.x);
-    texel[1] = normal_byte(own.y);
-    texel[2] = normal_byte(own.z);
-}
-
 // Until they are dilated, the normals have the albedo's alpha.
-static bool finish_frame(const Frame *frame, const float *normals, bool blends) {
+static bool finish_frame(const Drawing *drawing, const Frame *frame, const float *normals) {
     const size_t texels = (size_t)frame->albedo.width * frame->albedo.height;
     size_t covered = 0;
     for (size_t i = 0; i < texels; i++) {
-        store_normal(&frame->camera, kiln_vec3_load(normals + i * 3), frame->normals.rgba + i * 4);
+        const Float4 world = {normals[i * 3], normals[i * 3 + 1], normals[i * 3 + 2], 0};
+        kiln_normal_store(kiln_frame_axes(frame, world), frame->normals.rgba + i * 4);
         const uint8_t alpha = frame->normals.rgba[i * 4 + 3] = frame->albedo.rgba[i * 4 + 3];
-        covered += !blends ? alpha : alpha >= KILN_FAINTEST ? 255 : 0;
+        covered += !drawing->blends ? alpha : alpha >= KILN_FAINTEST ? 255 : 0;
     }
     const bool ok = kiln_dilate(&frame->albedo) && kiln_dilate(&frame->normals);
     for (size_t i = 0; i < texels; i++) {
         frame->normals.rgba[i * 4 + 3] = 255;
     }
-    // Faint leaves, and twigs that are thinner than half a texel, would all fail the alpha test.
-    kiln_hold_coverage(&frame->albedo, KILN_IMPOSTOR_CUTOFF, (double)covered / 255 / (double)texels, false);
+    if (!drawing->frames->is_blended) {
+        // Window panes, and twigs that are thinner than half a texel, would all fail the alpha test.
+        kiln_hold_coverage(&frame->albedo, KILN_IMPOSTOR_CUTOFF, (double)covered / 255 / (double)texels, false);
+    }
     return ok;
 }
 
@@ -53,20 +43,17 @@ static bool draw_frame(void *context, size_t index, Arena *results) {
     frame->normals = (Bitmap){size, size, kiln_arena_alloc(results, texels, 4)};
     frame->depths = drawing->with_depths ? KILN_ALLOC(results, float, texels) : NULL;
     Arena scratch = {0};
-    const Layers layers = {frame->albedo.rgba, KILN_ALLOC(&scratch, float, texels * 3), frame->depths};
+    const Layers layers = {frame->albedo.rgba, KILN_ALLOC(&scratch, float, texels * 3), .depths = frame->depths};
     const bool ok =
         layers.normals && !results->failed &&
         kiln_render_layers(drawing->work->pool, drawing->model, &(Shot){frame->camera, size, size, 2}, &layers) &&
-        finish_frame(frame, layers.normals, drawing->blends);
+        finish_frame(drawing, frame, layers.normals);
     kiln_arena_free(&scratch);
     return ok;
 }
 
 bool kiln_frames_render(const Work *work, Model model, bool with_depths, Frames *frames, Arena *arena) {
-    Drawing drawing = {work, model, frames, with_depths, false};
-    for (uint32_t i = 0; i < model.count; i++) {
-        drawing.blends |= model.placements[i].geometry->paint->alpha_mode == ALPHA_BLEND;
-    }
+    Drawing drawing = {work, model, frames, with_depths, kiln_model_blends(model)};
     return kiln_work_run(work, &(Jobs){"impostor", frames->count, draw_frame, .context = &drawing}, arena);
 }
 

@@ -16,6 +16,24 @@ static bool undoes(const Matrix *inverse, const Matrix *world) {
     return fits;
 }
 
+// The impostor is made in the scene's space, and goes under `parent`, which may be KILN_NONE.
+static const char *undo_parent(const Placing *placing, uint32_t parent, Berth *berth) {
+    if (parent == KILN_NONE) {
+        return NULL;
+    }
+    berth->transform = kiln_matrix_invert(&placing->world[parent]);
+    return undoes(&berth->transform, &placing->world[parent])
+               ? NULL
+               : "its levels are under a transform that shears or flattens";
+}
+
+static const char *stem_of(const Document *document, const char *name) {
+    Arena *arena = kiln_document_arena(document);
+    const char *whole = name ? kiln_arena_text(arena, name, kiln_stem_length(name)) : NULL;
+    const char *stem = whole && *whole ? kiln_level_stem(arena, whole) : NULL;
+    return stem ? stem : "Asset";
+}
+
 static const char *join_chain(const Placing *placing, Berth *berth) {
     const Document *document = placing->document;
     for (uint32_t node = 0; node < placing->hierarchy.count; node++) {
@@ -27,16 +45,12 @@ static const char *join_chain(const Placing *placing, Berth *berth) {
     if (is_listed && !json_is_array(json_object_get(kiln_extension(head->rest, KILN_MSFT_LOD), "ids"))) {
         return "its MSFT_lod lists no levels";
     }
-    berth->stem =
-        head->name ? kiln_arena_text(kiln_document_arena(document), head->name, kiln_stem_length(head->name)) : "Asset";
+    berth->stem = stem_of(document, head->name);
     const uint32_t parent = placing->hierarchy.parents[berth->head];
     if (parent == KILN_NONE) {
         return !is_listed && placing->listings[berth->head] > 1 ? "it shares nodes with another scene" : NULL;
     }
-    berth->transform = kiln_matrix_invert(&placing->world[parent]);
-    return undoes(&berth->transform, &placing->world[parent])
-               ? NULL
-               : "its levels are under a transform that shears or flattens";
+    return undo_parent(placing, parent, berth);
 }
 
 static const char *start_chain(const Placing *placing, Berth *berth) {
@@ -58,7 +72,8 @@ static const char *start_chain(const Placing *placing, Berth *berth) {
         }
     }
     berth->stem = kiln_root_name(placing->document, scene, nodes);
-    return NULL;
+    const char *obstacle = kiln_wrap_obstacle(&placing->wrapping, berth->scene);
+    return obstacle ? obstacle : undo_parent(placing, kiln_kept_root(&placing->wrapping, berth->scene), berth);
 }
 
 const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *berth) {
@@ -69,7 +84,7 @@ const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *be
     berth->transform = KILN_IDENTITY;
     if (placing->settings->style == LOD_FILES) {
         berth->level += document->level_files.count;
-        berth->stem = scene->object.name && *scene->object.name ? scene->object.name : "Asset";
+        berth->stem = stem_of(document, scene->object.name);
         return NULL;
     }
     for (uint32_t i = 0; i < scene->nodes.count; i++) {

@@ -1,24 +1,6 @@
 // Ranks the texels of cards, and looks at the cards together.
 #include "passes/impostor/cards.h"
 
-enum {
-    LINES = 64 // of sight, along each side of a probe
-};
-
-Camera kiln_probe_camera(uint32_t probe) {
-    Vec3 towards_eye = kiln_horizon_direction((double)probe / KILN_PROBE_COUNT);
-    towards_eye.y = 0.14 * (probe * 2 % 5);
-    return kiln_camera_facing(kiln_normalize(towards_eye));
-}
-
-// Averaged over where the sun may stand, only a surface's tilt decides how much light it gets.
-void kiln_sight_add(Sight *sight, const Transfer *transfer, const uint8_t *srgb, double normal_y, double area) {
-    sight->area += area;
-    for (int c = 0; c < 3; c++) {
-        sight->lit[c] += (transfer->light[srgb[c]] + KILN_SHEEN) * (1 + (0.75 + 0.2 * normal_y) * normal_y) * area;
-    }
-}
-
 static double distance_to_other_cards(const Frames *frames, uint32_t card, Vec3 point) {
     double least = INFINITY;
     for (uint32_t other = 0; other + 2 < frames->count; other += 2) {
@@ -57,14 +39,6 @@ void kiln_cards_rank(Cards *cards, Arena *arena) {
     }
 }
 
-// The card of a pair that faces a probe. The vectors hold a texel's x and y and its depth, over the probe's picture.
-typedef struct Facing {
-    uint32_t card; // KILN_NONE when it is seen on edge
-    Vec3 start;
-    Vec3 across;
-    Vec3 up;
-} Facing;
-
 static Vec3 land(const Camera *card, uint32_t size, Vec3 forward, Vec3 offset) {
     const double depth = -kiln_dot(offset, card->forward) / kiln_dot(forward, card->forward);
     const Vec3 on_card = kiln_add(offset, kiln_scale(forward, depth));
@@ -93,62 +67,46 @@ static Facing face(const Cards *cards, uint32_t pair, const Camera *probe, Box *
                     land(&frame.camera, size, probe->forward, probe->up)};
 }
 
-typedef struct Hit {
-    const Frame *frame; // NULL for a miss
-    size_t texel;
-    double depth;
-} Hit;
-
-// Returns whether the line meets any card, and gives the nearest texel that is kept.
-static bool follow_line(const Cards *cards, const Facing *facings, Vec3 line, Glimpse *glimpse, Hit *hit) {
-    const uint32_t size = cards->frames->size;
-    bool meets = false;
-    *hit = (Hit){.depth = INFINITY};
-    for (uint32_t pair = 0; pair < cards->frames->count / 2; pair++) {
-        const Facing *facing = &facings[pair];
-        const Vec3 at =
-            kiln_add(facing->start, kiln_add(kiln_scale(facing->across, line.x), kiln_scale(facing->up, line.y)));
-        glimpse->ranks[pair] = KILN_RANK_COUNT;
-        if (facing->card == KILN_NONE || !(at.x >= 0 && at.y >= 0 && at.x < size && at.y < size)) {
-            continue;
-        }
-        const Hit met = {&cards->frames->items[facing->card], (size_t)at.y * size + (size_t)at.x, at.z};
-        if (met.frame->albedo.rgba[met.texel * 4 + 3] >= KILN_IMPOSTOR_CUTOFF) {
-            glimpse->ranks[pair] = cards->ranks[facing->card][met.texel];
-            *hit = glimpse->ranks[pair] < cards->kept[pair] && met.depth < hit->depth ? met : *hit;
-            meets = true;
-        }
-    }
-    return meets;
-}
-
-static void add_hit(const Cards *cards, Hit hit, Glimpses *glimpses) {
-    const Camera *camera = &hit.frame->camera;
-    const uint8_t *normal = hit.frame->normals.rgba + hit.texel * 4;
-    const Vec3 own = {normal[0] / 127.5 - 1, normal[1] / 127.5 - 1, normal[2] / 127.5 - 1};
-    kiln_sight_add(&glimpses->sight, &cards->transfer, hit.frame->albedo.rgba + hit.texel * 4,
-                   kiln_dot(own, (Vec3){camera->right.y, camera->up.y, -camera->forward.y}), glimpses->area);
-}
-
-Glimpses kiln_cards_look(const Cards *cards, uint32_t probe, bool with_sight, Arena *arena) {
-    Camera camera = kiln_probe_camera(probe);
-    camera.origin = cards->frames->axis;
-    Facing facings[KILN_MOST_PLANES] = {0};
+CardView kiln_cards_view(const Cards *cards, uint32_t probe, uint32_t line_count) {
+    CardView view = {cards->frames, .camera = kiln_probe_camera(probe)};
     Box seen = KILN_EMPTY_BOX;
+    view.camera.origin = cards->frames->axis;
     for (uint32_t pair = 0; pair < cards->frames->count / 2; pair++) {
-        facings[pair] = face(cards, pair, &camera, &seen);
+        view.facings[pair] = face(cards, pair, &view.camera, &seen);
     }
     const Vec3 size = kiln_box_size(&seen);
-    Glimpses glimpses = {KILN_ALLOC(arena, Glimpse, (size_t)LINES * LINES), .area = size.x * size.y / (LINES * LINES)};
-    for (uint32_t i = 0; glimpses.items && i < LINES * LINES; i++) {
-        // A Fibonacci lattice, as the columns of a grid would all hit a thin pole or all miss it.
-        const Vec3 line = {seen.low.x + size.x * (uint32_t)(i * 2654435769U) / 4294967296.0,
-                           seen.low.y + size.y * (i + 0.5) / (LINES * LINES), 0};
-        Hit hit;
-        glimpses.count += follow_line(cards, facings, line, &glimpses.items[glimpses.count], &hit);
-        if (hit.frame && with_sight) {
-            add_hit(cards, hit, &glimpses);
+    view.corner = seen.low;
+    view.scale = (Vec3){size.x * 0x1p-32, size.y / line_count, 0};
+    view.line_area = size.x * size.y / line_count;
+    return view;
+}
+
+// A Fibonacci lattice, as the columns of a grid would all hit a thin pole or all miss it.
+static Vec3 place_of_line(const CardView *view, uint32_t line) {
+    return (Vec3){view->corner.x + view->scale.x * (uint32_t)(line * 2654435769U),
+                  view->corner.y + view->scale.y * (line + 0.5), 0};
+}
+
+Vec3 kiln_cards_line(const CardView *view, uint32_t line) {
+    const Vec3 place = place_of_line(view, line);
+    const Camera *camera = &view->camera;
+    return kiln_add(camera->origin, kiln_add(kiln_scale(camera->right, place.x), kiln_scale(camera->up, place.y)));
+}
+
+uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MOST_PLANES]) {
+    const Frames *frames = view->frames;
+    const uint32_t size = frames->size;
+    const uint8_t cutoff = kiln_frames_cutoff(frames);
+    const Vec3 place = place_of_line(view, line);
+    uint32_t count = 0;
+    for (const Facing *facing = view->facings; facing < view->facings + frames->count / 2; facing++) {
+        const Vec3 at =
+            kiln_add(facing->start, kiln_add(kiln_scale(facing->across, place.x), kiln_scale(facing->up, place.y)));
+        if (facing->card != KILN_NONE && at.x >= 0 && at.y >= 0 && at.x < size && at.y < size) {
+            const uint32_t texel = (uint32_t)at.y * size + (uint32_t)at.x;
+            crossings[count] = (Crossing){facing->card, texel, at.z};
+            count += frames->items[facing->card].albedo.rgba[(size_t)texel * 4 + 3] >= cutoff;
         }
     }
-    return glimpses;
+    return count;
 }

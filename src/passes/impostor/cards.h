@@ -2,55 +2,56 @@
 // two or three times over, and a solid one too narrow between two of them.
 #pragma once
 
-#include "image/transfer.h"
-#include "passes/impostor/frames.h"
+#include "passes/impostor/probes.h"
 
 enum {
-    KILN_PROBE_COUNT = 25,
     // A texel of rank 0 is needed on its card. Higher ones show what another card is nearer to, by ever more.
     KILN_RANK_COUNT = 16,
 };
-
-// What even a black surface reflects, as an albedo. It is most of a green leaf's blue.
-#define KILN_SHEEN 0.03
-
-// What is seen from one direction.
-typedef struct Sight {
-    double area;   // of the silhouette
-    double lit[3]; // colour under a plain sky, summed over that area
-} Sight;
 
 typedef struct Cards {
     Frames *frames;
     uint8_t *ranks[2 * KILN_MOST_PLANES]; // for each texel; KILN_RANK_COUNT where it is empty
     uint8_t kept[KILN_MOST_PLANES];       // for each pair, how many ranks it shows
     double stretch;                       // of the upright cards, away from their axis
-    Transfer transfer;
 } Cards;
 
-// From the horizon to about 30 degrees above it, all round.
-Camera kiln_probe_camera(uint32_t probe);
-// Adds a part of the silhouette.
-void kiln_sight_add(Sight *sight, const Transfer *transfer, const uint8_t *srgb, double normal_y, double area);
-
-typedef struct Glimpse {
-    uint8_t ranks[KILN_MOST_PLANES]; // of the texel that a line of sight meets on each pair
-} Glimpse;
-
-typedef struct Glimpses {
-    Glimpse *items; // those that meet any
-    uint32_t count;
-    double area; // of each
-    Sight sight; // with the ranks that are kept
-} Glimpses;
-
-// Both leave the arena to be checked.
+// Check the arena afterwards.
 void kiln_cards_rank(Cards *cards, Arena *arena);
-Glimpses kiln_cards_look(const Cards *cards, uint32_t probe, bool with_sight, Arena *arena);
 
-// Thins, stretches and tints the cards, and drops the flat pair unless it helps. False when memory runs out or the
+// The card of a pair that faces a probe. The vectors hold a texel's x and y and its depth, over the probe's picture.
+typedef struct Facing {
+    uint32_t card; // KILN_NONE when it is seen on edge
+    Vec3 start;
+    Vec3 across;
+    Vec3 up;
+} Facing;
+
+// The cards from a probe's direction, and lines of sight that are spread evenly over them.
+typedef struct CardView {
+    const Frames *frames;
+    Camera camera;
+    Facing facings[KILN_MOST_PLANES];
+    Vec3 corner; // of what the lines cover, in the picture
+    Vec3 scale;  // from a line's place in their lattice to its distance from that
+    double line_area;
+} CardView;
+
+typedef struct Crossing {
+    uint32_t card;
+    uint32_t texel;
+    double depth;
+} Crossing;
+
+CardView kiln_cards_view(const Cards *cards, uint32_t probe, uint32_t line_count);
+// A point on a line.
+Vec3 kiln_cards_line(const CardView *view, uint32_t line);
+// Lists the texels that show on a line, whatever their ranks, by card. Returns how many there are.
+uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MOST_PLANES]);
+
+// Thins, stretches and corrects the cards, and drops the flat pair unless it helps. False when memory runs out or the
 // work is cancelled.
-bool kiln_cards_fit(const Work *work, Model model, Frames *frames);
+bool kiln_cards_fit(const Work *work, Model model, const Finish *finish, Frames *frames);
 
 static inline Camera kiln_card_stretched(const Cards *cards, uint32_t card) {
     Camera camera = cards->frames->items[card].camera;

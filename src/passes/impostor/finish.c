@@ -7,6 +7,7 @@
 enum {
     SIDE = 32,
     PIXELS = SIDE * SIDE,
+    TRANSLUCENCY_SIDE = 128,
     MAX_VIEWS = 4,
 };
 
@@ -114,8 +115,33 @@ static Finish mean_of(const Finish *sum, double count) {
                                 sum->roughness / count,
                                 sum->openness / count,
                                 {sum->emissive[0] / count, sum->emissive[1] / count, sum->emissive[2] / count},
-                                sum->unlit / count}
+                                .unlit = sum->unlit / count}
                      : (Finish){.roughness = 1, .openness = 1};
+}
+
+static Camera camera_of(const Frames *frames, uint32_t view) {
+    return frames->items[view * frames->count / MAX_VIEWS].camera;
+}
+
+// Without supersampling, so that only a blended surface gives a pixel less than full opacity.
+static bool measure_translucency(const Work *work, Model model, const Frames *frames, Arena *scratch,
+                                 double *fraction) {
+    const size_t pixels = (size_t)TRANSLUCENCY_SIDE * TRANSLUCENCY_SIDE;
+    const Layers layers = {.albedo = kiln_arena_alloc(scratch, pixels, 4), .picks_one = true};
+    size_t translucent = 0;
+    size_t count = 0;
+    bool ok = layers.albedo;
+    for (uint32_t view = 0; ok && view < MAX_VIEWS; view++) {
+        ok = kiln_render_layers(work->pool, model,
+                                &(Shot){camera_of(frames, view), TRANSLUCENCY_SIDE, TRANSLUCENCY_SIDE, 1}, &layers);
+        for (size_t i = 0; ok && i < pixels; i++) {
+            const uint8_t alpha = layers.albedo[i * 4 + 3];
+            translucent += alpha >= KILN_FAINTEST && alpha <= 255 - KILN_FAINTEST;
+            count += alpha >= KILN_FAINTEST;
+        }
+    }
+    *fraction = count ? (double)translucent / (double)count : 0;
+    return ok;
 }
 
 bool kiln_finish_measure(const Work *work, const Document *document, const Paints *paints, const Gathered *gathered,
@@ -130,7 +156,7 @@ bool kiln_finish_measure(const Work *work, const Document *document, const Paint
     uint32_t count = 0;
     bool ok = !sampling.scratch.failed;
     for (uint32_t view = 0; ok && view < MAX_VIEWS; view++) {
-        const Camera camera = frames->items[view * frames->count / MAX_VIEWS].camera;
+        const Camera camera = camera_of(frames, view);
         ok = kiln_render_coverage(work->pool, gathered->model, &(Shot){camera, SIDE, SIDE, 1}, &coverage);
         for (size_t i = 0; ok && i < PIXELS; i++) {
             if (coverage.sightings[i].placement != KILN_NONE) {
@@ -140,7 +166,9 @@ bool kiln_finish_measure(const Work *work, const Document *document, const Paint
         }
     }
     *finish = mean_of(&sum, count);
-    ok &= !sampling.scratch.failed;
+    ok = ok && !sampling.scratch.failed &&
+         (!kiln_model_blends(gathered->model) ||
+          measure_translucency(work, gathered->model, frames, &sampling.scratch, &finish->translucent));
     kiln_arena_free(&sampling.scratch);
     return ok;
 }

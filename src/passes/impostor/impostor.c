@@ -31,10 +31,8 @@ static const char *obstacle_of_file(const Document *document) {
             return "it has one already";
         }
     }
-    for (uint32_t s = 0; s < document->scenes.count; s++) {
-        if (kiln_own_extra(document->scenes.items[s].object.rest, "lod")) {
-            return "it is a lower level of another file";
-        }
+    if (kiln_is_level_file(document)) {
+        return "it is one level of a model whose levels are separate files";
     }
     return document->scenes.count ? NULL : "it has no scene";
 }
@@ -50,6 +48,9 @@ static bool prepare(ImpostorPass *pass, TextList skip) {
     placing->listings = KILN_ZEROED(scratch, uint32_t, document->nodes.count);
     pass->roles =
         scratch->failed ? NULL : kiln_find_node_roles(document, &placing->hierarchy, skip, (TextList){0}, scratch);
+    placing->wrapping = scratch->failed
+                            ? (Wrapping){0}
+                            : kiln_wrapping_plan(placing->document, &placing->hierarchy, pass->roles, scratch);
     pass->berths = KILN_ALLOC(scratch, Berth, document->scenes.count);
     pass->is_ended = KILN_ZEROED(scratch, bool, document->nodes.count);
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
@@ -67,9 +68,12 @@ static bool make_impostor(const ImpostorPass *pass, const Gathered *gathered, Ar
     const bool is_cards = pass->settings->kind == IMPOSTOR_CARDS;
     *impostor = (Impostor){pass->settings->kind, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
     Frames *frames = &impostor->frames;
-    if (scratch->failed || !kiln_finish_measure(work, document, &pass->paints, gathered, frames, &impostor->finish) ||
-        !kiln_frames_render(work, gathered->model, is_cards, frames, scratch) ||
-        (is_cards && !kiln_cards_fit(work, gathered->model, frames))) {
+    if (scratch->failed || !kiln_finish_measure(work, document, &pass->paints, gathered, frames, &impostor->finish)) {
+        return false;
+    }
+    frames->is_blended = kiln_finish_is_translucent(&impostor->finish);
+    if (!kiln_frames_render(work, gathered->model, is_cards, frames, scratch) ||
+        (is_cards && !kiln_cards_fit(work, gathered->model, &impostor->finish, frames))) {
         return false;
     }
     impostor->shape = kiln_impostor_shape(frames, impostor->kind, kept);
@@ -179,7 +183,7 @@ static void report_level(Report *report, const Document *document, const Berth *
 }
 
 static bool place_all(ImpostorPass *pass) {
-    const Placing *placing = &pass->placing;
+    Placing *placing = &pass->placing;
     const Arena *kept = kiln_document_arena(placing->document);
     const bool in_files = placing->settings->style == LOD_FILES;
     if (in_files && pass->berth_count) {

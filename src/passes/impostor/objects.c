@@ -76,18 +76,22 @@ static uint32_t add_material(Document *document, const Impostor *impostor, const
                                            impostor->atlases.normals, sampler, layout);
     // An occlusion texture dims the light from the sky, which is about half of all.
     const double shade = in_hundredths((1 + finish->openness) / 2);
-    json_t *rest = json_pack("{s{s{sI}s[ffff]sfsf}s{sI}sssf}", "pbrMetallicRoughness", "baseColorTexture", "index",
-                             albedo, "baseColorFactor", shade, shade, shade, 1.0, "metallicFactor",
-                             in_hundredths(finish->metallic), "roughnessFactor", in_hundredths(finish->roughness),
-                             "normalTexture", "index", normals, "alphaMode", "MASK", "alphaCutoff", ALPHA_CUTOFF);
+    json_t *rest =
+        json_pack("{s{s{sI}s[ffff]sfsf}s{sI}ss}", "pbrMetallicRoughness", "baseColorTexture", "index", albedo,
+                  "baseColorFactor", shade, shade, shade, 1.0, "metallicFactor", in_hundredths(finish->metallic),
+                  "roughnessFactor", in_hundredths(finish->roughness), "normalTexture", "index", normals, "alphaMode",
+                  impostor->frames.is_blended ? "BLEND" : "MASK");
     storage->arena.failed |= !rest;
     Plain material = {tagged(document, name, rest, layout)};
+    if (!impostor->frames.is_blended) {
+        kiln_json_set(storage, &material.object.rest, "alphaCutoff", json_real(ALPHA_CUTOFF));
+    }
     const double *glow = finish->emissive;
     if (glow[0] + glow[1] + glow[2] > 0) {
         kiln_json_set(storage, &material.object.rest, "emissiveFactor",
                       json_pack("[fff]", shortened(glow[0]), shortened(glow[1]), shortened(glow[2])));
     }
-    if (finish->unlit > 0.5) {
+    if (kiln_finish_is_unlit(finish)) {
         kiln_extension_set(storage, &material.object.rest, "KHR_materials_unlit", json_object());
         kiln_declare_extension(document, "KHR_materials_unlit", false);
     }

@@ -49,26 +49,14 @@ static json_t *extended_coverage(const LodSettings *settings, const Berth *berth
     return ok ? values : NULL;
 }
 
-static uint32_t wrap_scene(Document *document, const Berth *berth) {
-    Arena *arena = kiln_document_arena(document);
-    Node full = KILN_NEW_NODE(kiln_arena_format(arena, "%s_LOD0", berth->stem));
-    full.children = document->scenes.items[berth->scene].nodes;
-    kiln_own_extra_set(document->storage, &full.object.rest, "lod", note_of(berth, 0));
-    const uint32_t root = KILN_ADD(document, nodes, KILN_NEW_NODE(berth->stem));
-    const uint32_t head = KILN_ADD(document, nodes, full);
-    if (!arena->failed) {
-        kiln_append_nodes(document, &document->nodes.items[root].children, &head, 1);
-        document->scenes.items[berth->scene].nodes = (Indices){KILN_COPY(arena, uint32_t, &root, 1), 1};
+static Wrapper wrap_scene(Placing *placing, const Berth *berth) {
+    Document *document = placing->document;
+    const Wrapper wrapper = kiln_wrap_scene(&placing->wrapping, berth->scene, berth->stem);
+    if (!kiln_document_arena(document)->failed) {
+        kiln_own_extra_set(document->storage, &document->nodes.items[wrapper.head].object.rest, "lod",
+                           note_of(berth, 0));
     }
-    return root;
-}
-
-static bool is_identity(const Matrix *matrix) {
-    bool is = true;
-    for (int i = 0; i < 16; i++) {
-        is &= matrix->m[i] == (i % 5 == 0);
-    }
-    return is;
+    return wrapper;
 }
 
 // The level holds the mesh itself. In Babylon.js a child would arrive after the finer levels, and fail the load.
@@ -77,7 +65,7 @@ static uint32_t add_level(Document *document, const Berth *berth) {
     const Object mesh = document->meshes.items[berth->mesh].object;
     Node level = KILN_NEW_NODE(kiln_arena_format(&storage->arena, "%s_LOD%u", berth->stem, berth->level));
     level.mesh = berth->mesh;
-    if (!is_identity(&berth->transform)) {
+    if (!kiln_is_identity(&(Transform){.matrix = berth->transform.m})) {
         level.transform.matrix = KILN_COPY(&storage->arena, double, berth->transform.m, 16);
     }
     kiln_own_extra_set(storage, &level.object.rest, "lod", note_of(berth, berth->level));
@@ -95,7 +83,7 @@ static void list_level(Document *document, uint32_t head, uint32_t level) {
     kiln_document_arena(document)->failed |= json_array_append_new(ids, json_integer(level)) != 0;
 }
 
-void kiln_place_in_chain(const Placing *placing, Berth *berth) {
+void kiln_place_in_chain(Placing *placing, Berth *berth) {
     Document *document = placing->document;
     const bool is_new = berth->head == KILN_NONE;
     for (uint32_t node = 0; !is_new && node < placing->hierarchy.count; node++) {
@@ -103,21 +91,21 @@ void kiln_place_in_chain(const Placing *placing, Berth *berth) {
             exceed_error(berth, kiln_own_extra(document->nodes.items[node].object.rest, "lod"));
         }
     }
-    const uint32_t parent = is_new ? wrap_scene(document, berth) : placing->hierarchy.parents[berth->head];
+    const Wrapper chain = is_new ? wrap_scene(placing, berth)
+                                 : (Wrapper){.root = placing->hierarchy.parents[berth->head], .head = berth->head};
     const uint32_t level = add_level(document, berth);
     if (kiln_document_arena(document)->failed) {
         return;
     }
-    const uint32_t head = is_new ? document->nodes.items[parent].children.items[0] : berth->head;
-    json_t **rest = &document->nodes.items[head].object.rest;
+    json_t **rest = &document->nodes.items[chain.head].object.rest;
     // A chain keeps the style that it has.
     if (is_new ? placing->settings->style == LOD_MSFT : kiln_extension(*rest, KILN_MSFT_LOD) != NULL) {
-        list_level(document, head, level);
+        list_level(document, chain.head, level);
         kiln_impostor_add_placeholder(document, berth->mesh);
     } else {
         kiln_append_nodes(document,
-                          parent == KILN_NONE ? &document->scenes.items[berth->scene].nodes
-                                              : &document->nodes.items[parent].children,
+                          chain.root == KILN_NONE ? &document->scenes.items[berth->scene].nodes
+                                                  : &document->nodes.items[chain.root].children,
                           &level, 1);
     }
     const json_t *earlier = json_object_get(json_object_get(*rest, "extras"), "MSFT_screencoverage");

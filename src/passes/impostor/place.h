@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/chains.h"
+#include "passes/lod/wrap.h"
 #include "passes/settings.h"
 
 // One scene's impostor, and where it goes.
@@ -26,11 +27,12 @@ typedef struct Placing {
     const ChainLink *chains;
     uint32_t *room;     // for each node
     uint32_t *listings; // for each node, how many scenes have it as a root
+    Wrapping wrapping;
 } Placing;
 
 // Fills in the head, level, stem and transform for the scene whose `drawn` nodes these are. Returns why it can have no
 // impostor, or NULL. Check the document's arena.
 const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *berth);
 // Check the document's arena after both.
-void kiln_place_in_chain(const Placing *placing, Berth *berth);
+void kiln_place_in_chain(Placing *placing, Berth *berth);
 void kiln_place_in_file(const Placing *placing, Berth *berths, uint32_t count);

@@ -13,11 +13,11 @@ typedef struct Outline {
 // Left, down and left, down, and so on round.
 static const int32_t SIDES[MOST_CORNERS][2] = {{-1, 0}, {-1, 1}, {0, 1}, {1, 1}, {1, 0}, {1, -1}, {0, -1}, {-1, -1}};
 
-// How far the texels that pass the alpha test reach towards each side, with a texel to spare. False without any.
-static bool measure_reach(const Bitmap *albedo, int32_t reach[MOST_CORNERS]) {
+// How far the texels that show reach towards each side, with a texel to spare. False without any.
+static bool measure_reach(const Bitmap *albedo, uint8_t cutoff, int32_t reach[MOST_CORNERS]) {
     bool any = false;
     for (uint32_t i = 0; i < albedo->width * albedo->height; i++) {
-        if (albedo->rgba[(size_t)i * 4 + 3] < KILN_IMPOSTOR_CUTOFF) {
+        if (albedo->rgba[(size_t)i * 4 + 3] < cutoff) {
             continue;
         }
         for (int s = 0; s < MOST_CORNERS; s++) {
@@ -37,10 +37,10 @@ static void add_point(Outline *outline, int32_t x, int32_t y) {
 }
 
 // The bounding rectangle, less each corner whose removal saves enough to be worth a triangle.
-static Outline trimmed_outline(const Bitmap *albedo) {
+static Outline trimmed_outline(const Frames *frames, uint32_t index) {
     Outline outline = {0};
     int32_t reach[MOST_CORNERS] = {0};
-    const bool any = measure_reach(albedo, reach);
+    const bool any = measure_reach(&frames->items[index].albedo, kiln_frames_cutoff(frames), reach);
     const int32_t area = (reach[0] + reach[4]) * (reach[2] + reach[6]);
     for (int s = 1; any && s < MOST_CORNERS; s += 2) {
         const int32_t *before = SIDES[s - 1];
@@ -85,7 +85,7 @@ static void add_card(ImpostorShape *shape, const Frames *frames, uint32_t index,
 static bool shows_anything(const Frames *frames) {
     bool any = false;
     for (uint32_t i = 0; !any && i < frames->count; i++) {
-        any = trimmed_outline(&frames->items[i].albedo).count > 0;
+        any = trimmed_outline(frames, i).count > 0;
     }
     return any;
 }
@@ -97,8 +97,9 @@ ImpostorShape kiln_impostor_shape(const Frames *frames, ImpostorKind kind, Arena
                            .tangents = KILN_ALLOC(arena, float, room * 4),
                            .uvs = KILN_ALLOC(arena, float, room * 2),
                            .corners = {.items = KILN_ALLOC(arena, uint32_t, room * 3)}};
-    for (uint32_t i = 0; !arena->failed && kind == IMPOSTOR_CARDS && i < frames->count; i++) {
-        const Outline outline = trimmed_outline(&frames->items[i].albedo);
+    // Blended cards cover each other in the order of drawing, and the flat pair belongs under the rest.
+    for (uint32_t i = frames->count; !arena->failed && kind == IMPOSTOR_CARDS && i-- > 0;) {
+        const Outline outline = trimmed_outline(frames, i);
         add_card(&shape, frames, i, &outline);
     }
     if (!arena->failed && kind != IMPOSTOR_CARDS && shows_anything(frames)) {

@@ -17,6 +17,7 @@ struct Shader {
     Shade (*shade)(const Shader *shader, const Surface *surface, float x, float y);
     void (*write)(const Shader *shader, size_t pixel, Shade sum);
     Opacity opacity;
+    bool picks_one; // of the surfaces in a pixel, in place of their mean
     Transfer transfer;
 };
 

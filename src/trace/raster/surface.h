@@ -37,18 +37,3 @@ const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet);
 Float4 kiln_surface_albedo(const Surface *surface, const Transfer *transfer, float x, float y);
 // A unit vector in the world, on the side that is seen.
 Float4 kiln_surface_normal(const Surface *surface, const Transfer *transfer, float x, float y);
-
-static inline Float4 kiln_float4(Vec3 v) {
-    return (Float4){(float)v.x, (float)v.y, (float)v.z, 0};
-}
-
-static inline float kiln_float4_dot(Float4 a, Float4 b) {
-    const Float4 product = a * b;
-    return product[0] + product[1] + product[2];
-}
-
-// Zero for what has no direction.
-static inline Float4 kiln_float4_unit(Float4 v) {
-    const float squared = kiln_float4_dot(v, v);
-    return squared > 1e-30F && squared < INFINITY ? v * (1 / sqrtf(squared)) : (Float4){0};
-}

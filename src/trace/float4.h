@@ -1,0 +1,22 @@
+// Four floats in a vector register.
+#pragma once
+
+#include "base/vector.h"
+
+// RGBA, or a vector and a spare lane.
+typedef float Float4 __attribute__((vector_size(16)));
+
+static inline Float4 kiln_float4(Vec3 v) {
+    return (Float4){(float)v.x, (float)v.y, (float)v.z, 0};
+}
+
+static inline float kiln_float4_dot(Float4 a, Float4 b) {
+    const Float4 product = a * b;
+    return product[0] + product[1] + product[2];
+}
+
+// Zero for what has no direction.
+static inline Float4 kiln_float4_unit(Float4 v) {
+    const float squared = kiln_float4_dot(v, v);
+    return squared > 1e-30F && squared < INFINITY ? v * (1 / sqrtf(squared)) : (Float4){0};
+}

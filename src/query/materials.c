@@ -114,19 +114,13 @@ AlphaMode kiln_alpha_mode(const Document *document, uint32_t material) {
     return strcmp(mode, "BLEND") == 0 ? ALPHA_BLEND : strcmp(mode, "MASK") == 0 ? ALPHA_MASK : ALPHA_OPAQUE;
 }
 
-const json_t *kiln_base_color_texture(const json_t *material) {
-    const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
-    return glossy ? json_object_get(glossy, "diffuseTexture")
-                  : json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture");
-}
-
 // Viewers that know specular-glossiness ignore the metallic-roughness properties beside it.
 static void read_reflectance(const Document *document, const json_t *material, MaterialView *view) {
     const json_t *glossy = kiln_extension(material, "KHR_materials_pbrSpecularGlossiness");
     const json_t *pbr = glossy ? NULL : json_object_get(material, "pbrMetallicRoughness");
     view->is_specular_glossiness = glossy != NULL;
     read_color(glossy ? glossy : pbr, glossy ? "diffuseFactor" : "baseColorFactor", 1, view->base_color, 4);
-    view->base_color_texture = kiln_texture_slot(document, kiln_base_color_texture(material));
+    view->base_color_texture = slot_of(document, glossy ? glossy : pbr, glossy ? "diffuseTexture" : "baseColorTexture");
     read_color(glossy, "specularFactor", 1, view->specular, 3);
     view->glossiness = saturate(number_of(glossy, "glossinessFactor", 1));
     view->specular_glossiness_texture = slot_of(document, glossy, "specularGlossinessTexture");

@@ -69,6 +69,3 @@ SamplerView kiln_sampler_view(const Document *document, const Texture *texture);
 uint32_t kiln_texture_image(const Texture *texture);
 // The same, except that viewers also prefer an AVIF, which kiln does not decode, to the core source.
 uint32_t kiln_shown_image(const Texture *texture);
-
-// The base colour's textureInfo, or that which specular-glossiness has in its place. It may be NULL.
-const json_t *kiln_base_color_texture(const json_t *material);

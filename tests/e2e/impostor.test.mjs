@@ -205,6 +205,32 @@ test("a chain that the profile's engine would not load gets no impostor", async 
     }
 });
 
+test('a model that can be seen through gets a blended impostor of its opacity, and one with a window does not', async () => {
+    const glass = { alphaMode: 'BLEND', pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0.4] } };
+    const veil = modelOf(BALL, { material: 0 });
+    veil.add('materials', glass);
+    const { asset } = await bake(veil, ...small('strip'));
+    const { alphaMode, alphaCutoff } = asset.json.materials.find(isImpostor);
+    assert.deepEqual([alphaMode, alphaCutoff], ['BLEND', undefined]);
+    assert.equal(texel(await atlasOf(asset, 'Albedo'), 16, 16)[3], 0.4 * 255);
+
+    const house = balls('Wall');
+    house.object('Window', placed(BALL, 0.3, [0, 0, 0.8]), { material: house.add('materials', glass) });
+    assert.equal((await bake(house, ...small())).asset.json.materials.find(isImpostor).alphaMode, 'MASK');
+});
+
+test("lights, cameras and colliders stay outside the impostor's chain", async () => {
+    const model = balls('Ball', 'Ball-colonly');
+    const camera = model.add('cameras', { type: 'perspective', perspective: { yfov: 1, znear: 0.1 } });
+    model.json.nodes[0].children = [model.add('nodes', { name: 'Eye', camera })];
+    const { asset } = await bake(model, ...small());
+    const below = ({ name, children = [] }) => [name, ...children.flatMap((child) => below(asset.json.nodes[child]))];
+    const [all, switched] = ['Asset', 'Asset_LOD0'].map((name) => below(asset.named('nodes', name)));
+    for (const name of ['Eye', 'Ball-colonly']) {
+        assert.deepEqual([all.filter((each) => each === name).length, switched.includes(name)], [1, false]);
+    }
+});
+
 test('a scene with nothing to show says so', async () => {
     const clear = modelOf(quad(), { material: 0 });
     clear.add('materials', { alphaMode: 'MASK', pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0] } });

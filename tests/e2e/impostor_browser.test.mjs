@@ -7,7 +7,7 @@ import { inPage, launchBrowser } from './support/browser.mjs';
 import { Model } from './support/builder.mjs';
 import { Folder, REPOSITORY } from './support/command.mjs';
 import { placed } from './support/levels.mjs';
-import { broadleaf, plantModel } from './support/plants.mjs';
+import { broadleaf, grass, plantModel } from './support/plants.mjs';
 import { sphere } from './support/shapes.mjs';
 
 const browser = await launchBrowser();
@@ -35,7 +35,7 @@ async function compare() {
         for (let at = 0; at < pictures[0].length; at += 4) {
             const isShared = pictures.every((picture) => picture[at + 3]);
             sums.shared += isShared;
-            for (const i of [0, 1]) sums.areas[i] += pictures[i][at + 3] > 0;
+            for (const i of [0, 1]) sums.areas[i] += pictures[i][at + 3] / 255;
             for (const c of [0, 1, 2]) {
                 for (const i of [0, 1]) sums.colors[i][c] += pictures[i][at + c];
                 if (isShared) sums.difference += Math.abs(pictures[0][at + c] - pictures[1][at + c]);
@@ -104,8 +104,15 @@ for (const [kind, views, isInstanced] of [
     });
 }
 
+const VEILED = {
+    alphaMode: 'BLEND',
+    pbrMetallicRoughness: { baseColorTexture: { index: 0 }, baseColorFactor: [1, 1, 1, 0.4], metallicFactor: 0 },
+};
+
 for (const [what, model] of [
     ['a sparse crown', plantModel(broadleaf({ cards: 300, size: 0.35 }))],
+    ['a blended crown', plantModel(broadleaf({ cards: 300, size: 0.7, seed: 5 }), VEILED)],
+    ['a clump of grass', plantModel(grass({ cards: 150, seed: 6 }))],
     ['a solid prop', molecule()],
 ]) {
     test(`cards have the area and the colour of ${what} from all round`, async () => {

@@ -71,9 +71,13 @@ static const char *start_chain(const Placing *placing, Berth *berth) {
             return "nodes that are skipped have levels of their own, and chains cannot nest";
         }
     }
-    berth->stem = kiln_root_name(placing->document, scene, nodes);
+    const Document *document = placing->document;
+    const uint32_t root = kiln_kept_root(&placing->wrapping, berth->scene);
+    const char *root_name = root == KILN_NONE ? NULL : document->nodes.items[root].object.name;
+    const char *stem = kiln_level_stem(kiln_document_arena(document), root_name);
+    berth->stem = stem ? stem : kiln_root_name(document, scene, nodes);
     const char *obstacle = kiln_wrap_obstacle(&placing->wrapping, berth->scene);
-    return obstacle ? obstacle : undo_parent(placing, kiln_kept_root(&placing->wrapping, berth->scene), berth);
+    return obstacle ? obstacle : undo_parent(placing, root, berth);
 }
 
 const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *berth) {

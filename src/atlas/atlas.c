@@ -2,6 +2,7 @@
 
 #include "atlas/backdrops.h"
 #include "atlas/pack/pack.h"
+#include "base/buckets.h"
 
 #include <math.h>
 
@@ -25,6 +26,13 @@ typedef struct Batch {
     bool failed;
 } Batch;
 
+// The charts of a surface that stay when it is charted again.
+typedef struct KeptCharts {
+    uint32_t *charts;
+    uint32_t count;
+    uint32_t *places; // for each old chart, its place in that list, or KILN_NONE
+} KeptCharts;
+
 typedef struct Charting {
     Pool *pool;
     const AtlasInput *input;
@@ -32,7 +40,7 @@ typedef struct Charting {
     double longest_side;          // of a chart, in texels
     double texel;                 // in metres
     uint32_t padding;
-    Reductions kept; // when charting again: the charts that stay, which are renumbered
+    KeptCharts *kept; // for each surface
     Batch *batches;
     Charts *charts;
 } Charting;
@@ -65,23 +73,6 @@ static double placed_area(const AtlasInput *input, double *areas, double *larges
     return total;
 }
 
-// Lists the charts of a surface that stay, and gives them their places in that list as numbers.
-static uint32_t take_kept(const Charting *charting, uint32_t surface, uint32_t *charts) {
-    uint32_t count = 0;
-    for (Reduction *kept = charting->kept.items; kept && kept < charting->kept.items + charting->kept.count; kept++) {
-        if (charting->input->placements[kept->placement].surface == surface) {
-            uint32_t at = 0;
-            while (at < count && charts[at] != kept->chart) {
-                at++;
-            }
-            count += at == count;
-            charts[at] = kept->chart;
-            kept->chart = at;
-        }
-    }
-    return count;
-}
-
 static void chart_batch(void *context, size_t index) {
     const Charting *charting = context;
     Batch *batch = &charting->batches[index];
@@ -91,10 +82,9 @@ static void chart_batch(void *context, size_t index) {
         const ChartSettings settings = {
             .texel = texel, .gutter = texel * charting->padding, .longest_side = texel * charting->longest_side};
         const ChartSource *source = &charting->input->surfaces[s];
-        uint32_t kept[KILN_MAX_BACKDROP_CHARTS];
-        const uint32_t kept_count = take_kept(charting, s, kept);
+        const KeptCharts kept = charting->kept[s];
         batch->failed =
-            kept_count ? !kiln_charts_rebuild(charting->pool, source, &settings, kept, kept_count, &batch->arena,
+            kept.count ? !kiln_charts_rebuild(charting->pool, source, &settings, kept.charts, kept.count, &batch->arena,
                                               &charting->charts[s])
                        : !kiln_charts_build(charting->pool, source, &settings, &batch->arena, &charting->charts[s]);
     }
@@ -143,11 +133,34 @@ static bool pack_to_density(Pool *pool, const AtlasInput *input, const AtlasSett
     return true;
 }
 
+// Gives the reductions the numbers that their charts will have.
+static bool keep_reduced_charts(const Charting *charting, Reductions reductions, Arena *arena) {
+    for (Reduction *reduction = reductions.items; reduction < reductions.items + reductions.count; reduction++) {
+        const uint32_t surface = charting->input->placements[reduction->placement].surface;
+        KeptCharts *kept = &charting->kept[surface];
+        if (!kept->charts) {
+            kept->charts = KILN_ALLOC(arena, uint32_t, charting->charts[surface].count);
+            kept->places = kiln_unset_indices(arena, charting->charts[surface].count);
+        }
+        if (!kept->charts || !kept->places) {
+            return false;
+        }
+        if (kept->places[reduction->chart] == KILN_NONE) {
+            kept->places[reduction->chart] = kept->count;
+            kept->charts[kept->count++] = reduction->chart;
+        }
+        reduction->chart = kept->places[reduction->chart];
+    }
+    return true;
+}
+
 // What a seam costs depends on the size of a texel, so the foreground is charted again once its backdrops are reduced.
 static bool pack_to_size(Charting *charting, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {
     const Backdrops backdrops = kiln_find_backdrops(charting->input, charting->charts, arena);
-    atlas->reductions = charting->kept = backdrops.reductions;
-    return !arena->failed && (!charting->kept.count || chart_surfaces(charting, settings, backdrops.area, arena)) &&
+    atlas->reductions = backdrops.reductions;
+    return !arena->failed &&
+           (!atlas->reductions.count || (keep_reduced_charts(charting, atlas->reductions, arena) &&
+                                         chart_surfaces(charting, settings, backdrops.area, arena))) &&
            kiln_pack(charting->pool, charting->input, settings, arena, atlas);
 }
 
@@ -192,6 +205,7 @@ bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *
         .input = input,
         .largest_scales = largest_scales,
         .padding = settings->padding,
+        .kept = KILN_ZEROED(&scratch, KeptCharts, input->surface_count),
         .batches = KILN_ALLOC(&scratch, Batch, input->surface_count),
         .charts = KILN_ZEROED(arena, Charts, input->surface_count),
     };

@@ -1,36 +1,53 @@
-// A backdrop is an outlier twice over: each of its charts is larger than all the smaller charts together, and its
-// triangles are far coarser than theirs. The walls of a furnished room fail the first test, and a scan with loose
-// specks fails the second. Backdrops come in tiers, such as a sky and then a sea, and the density within a tier stays
-// even.
+// A backdrop is an outlier twice over: it is larger than all the smaller surfaces together, and its triangles are far
+// coarser than theirs. The walls of a furnished room fail the first test, and a scan with loose specks fails the
+// second. Backdrops come in tiers, such as a sky and then a sea, and the density within a tier stays even.
 #include "atlas/backdrops.h"
 
 #include <math.h>
 
-// What is left must have this many times more of the triangles than of the area. That is also its least gain.
-static const double MIN_DETAIL_RATIO = 8;
+enum {
+    MAX_BACKDROPS = 8, // six sides of a sky box, a sea and the ground
+    // A sphere takes about 25. A component of many more is a building or a landscape, and so the scene itself.
+    MAX_BACKDROP_CHARTS = 40,
+};
+
+// What is left must have this many times more of the triangles than of the area.
+static const double MIN_DETAIL_RATIO = 16;
 static const double MAX_FOREGROUND_FRACTION = 0.5;
+
+// What counts as one surface.
+typedef enum Grain {
+    GRAIN_COMPONENT, // a dome is many charts
+    GRAIN_CHART,     // a plain may be joined to what stands on it
+} Grain;
 
 typedef struct Amount {
     double area;
     double triangles;
+    double charts;
 } Amount;
 
 typedef struct Candidate {
     Amount own;
-    Amount smaller; // all the charts after this one
+    Amount smaller; // all the surfaces after this one
     uint32_t placement;
-    uint32_t chart;
+    uint32_t first_chart;
+    uint32_t tier;
 } Candidate;
 
-// The largest charts, by descending area.
+// The largest surfaces, by descending area.
 typedef struct Ranking {
-    Candidate items[KILN_MAX_BACKDROP_CHARTS + 1];
+    const AtlasInput *input;
+    const Charts *charts;
+    Grain grain;
+    Candidate items[MAX_BACKDROPS + 1];
     uint32_t count;
     Amount others;
+    Amount total;
 } Ranking;
 
 static Amount sum(Amount a, Amount b) {
-    return (Amount){a.area + b.area, a.triangles + b.triangles};
+    return (Amount){a.area + b.area, a.triangles + b.triangles, a.charts + b.charts};
 }
 
 static double chart_area(const Charts *charts, uint32_t chart) {
@@ -44,78 +61,128 @@ static double chart_area(const Charts *charts, uint32_t chart) {
     return fabs(twice) / 2;
 }
 
-static void rank_chart(Ranking *ranking, Candidate candidate) {
+static Amount *measure_charts(const Charts *charts, Arena *arena) {
+    Amount *amounts = KILN_ALLOC(arena, Amount, charts->count);
+    for (uint32_t c = 0; amounts && c < charts->count; c++) {
+        amounts[c] = (Amount){chart_area(charts, c), charts->first_triangle[c + 1] - charts->first_triangle[c], 1};
+    }
+    return amounts;
+}
+
+// A component's amount goes to its first chart, and the others are left with none.
+static Amount *sum_components(const Charts *charts, const Amount *of_charts, Arena *arena) {
+    Amount *amounts = KILN_ZEROED(arena, Amount, charts->count);
+    for (uint32_t c = 0; amounts && of_charts && c < charts->count; c++) {
+        amounts[charts->components[c]] = sum(amounts[charts->components[c]], of_charts[c]);
+    }
+    return amounts;
+}
+
+static void rank_candidate(Ranking *ranking, Candidate candidate) {
+    if (candidate.own.charts > MAX_BACKDROP_CHARTS) {
+        ranking->others = sum(ranking->others, candidate.own);
+        return;
+    }
     uint32_t at = ranking->count;
     for (; at > 0 && ranking->items[at - 1].own.area < candidate.own.area; at--) {
         ranking->items[at] = ranking->items[at - 1];
     }
     ranking->items[at] = candidate;
-    if (ranking->count < KILN_MAX_BACKDROP_CHARTS) {
+    if (ranking->count < MAX_BACKDROPS) {
         ranking->count++;
     } else {
-        ranking->others = sum(ranking->others, ranking->items[KILN_MAX_BACKDROP_CHARTS].own);
+        ranking->others = sum(ranking->others, ranking->items[MAX_BACKDROPS].own);
     }
 }
 
-// Returns the amount of the whole scene.
-static Amount rank_charts(const AtlasInput *input, const Charts *charts, Ranking *ranking) {
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        const Charts *own = &charts[input->placements[p].surface];
-        const double scale = input->placements[p].scale;
-        for (uint32_t c = 0; c < own->count; c++) {
-            const Amount amount = {chart_area(own, c) * scale * scale,
-                                   own->first_triangle[c + 1] - own->first_triangle[c]};
-            rank_chart(ranking, (Candidate){amount, .placement = p, .chart = c});
+static void rank_surfaces(Ranking *ranking, const Amount *const *amounts) {
+    for (uint32_t p = 0; p < ranking->input->placement_count; p++) {
+        const AtlasPlacement placement = ranking->input->placements[p];
+        for (uint32_t c = 0; c < ranking->charts[placement.surface].count; c++) {
+            Amount own = amounts[placement.surface][c];
+            own.area *= placement.scale * placement.scale;
+            rank_candidate(ranking, (Candidate){own, .placement = p, .first_chart = c});
         }
     }
-    Amount total = ranking->others;
+    ranking->total = ranking->others;
     for (uint32_t i = ranking->count; i-- > 0;) {
-        ranking->items[i].smaller = total;
-        total = sum(total, ranking->items[i].own);
+        ranking->items[i].smaller = ranking->total;
+        ranking->total = sum(ranking->total, ranking->items[i].own);
     }
-    return total;
 }
 
-// `whole` is the tier and all that is smaller.
+// `whole` is the tier and all that is smaller. Fewer triangles than the root of their number are only debris.
 static bool ends_tier(const Candidate *last, Amount whole) {
     const Amount rest = last->smaller;
     const double fraction = rest.area / whole.area;
     return rest.area > 0 && last->own.area > rest.area && kiln_is_starved(fraction, rest.triangles) &&
-           rest.triangles / whole.triangles > MIN_DETAIL_RATIO * fraction;
+           rest.triangles / whole.triangles > MIN_DETAIL_RATIO * fraction &&
+           rest.triangles * rest.triangles >= whole.triangles;
 }
 
-Backdrops kiln_find_backdrops(const AtlasInput *input, const Charts *charts, Arena *arena) {
-    Ranking ranking = {0};
-    const Amount total = rank_charts(input, charts, &ranking);
-    uint32_t tier_of[KILN_MAX_BACKDROP_CHARTS];
-    double tier_areas[KILN_MAX_BACKDROP_CHARTS] = {0};
+static const Charts *charts_of(const Ranking *ranking, const Candidate *candidate) {
+    return &ranking->charts[ranking->input->placements[candidate->placement].surface];
+}
+
+static void reduce_candidate(const Ranking *ranking, const Candidate *candidate, double fraction,
+                             Reductions *reductions) {
+    const Charts *charts = charts_of(ranking, candidate);
+    for (uint32_t c = candidate->first_chart; c < charts->count; c++) {
+        if ((ranking->grain == GRAIN_CHART ? c : charts->components[c]) == candidate->first_chart) {
+            reductions->items[reductions->count++] = (Reduction){candidate->placement, c, fraction};
+        }
+    }
+}
+
+static Backdrops reduce_tiers(Ranking *ranking, Arena *arena) {
+    double tier_areas[MAX_BACKDROPS] = {0};
     uint32_t tier_count = 0;
-    uint32_t chart_count = 0;
-    Amount rest = total;
-    for (uint32_t i = 0; i < ranking.count; i++) {
-        tier_of[i] = tier_count;
-        tier_areas[tier_count] += ranking.items[i].own.area;
-        if (ends_tier(&ranking.items[i], rest)) {
-            rest = ranking.items[i].smaller;
-            chart_count = i + 1;
+    size_t chart_count = 0;
+    Amount rest = ranking->total;
+    for (Candidate *candidate = ranking->items; candidate < ranking->items + ranking->count; candidate++) {
+        candidate->tier = tier_count;
+        tier_areas[tier_count] += candidate->own.area;
+        chart_count += charts_of(ranking, candidate)->count;
+        if (ends_tier(candidate, rest)) {
+            rest = candidate->smaller;
             tier_count++;
         }
     }
-    Reduction *reductions = tier_count ? KILN_ALLOC(arena, Reduction, chart_count) : NULL;
-    if (!reductions) {
-        return (Backdrops){.area = total.area};
+    Backdrops backdrops = {{tier_count ? KILN_ALLOC(arena, Reduction, chart_count) : NULL, 0}, rest.area};
+    if (!backdrops.reductions.items) {
+        return backdrops;
     }
-    // A few specks beside a dense surface get little, as they have little of the triangles.
-    const double foreground = KILN_MIN(MAX_FOREGROUND_FRACTION, MIN_DETAIL_RATIO * rest.triangles / total.triangles);
+    // A little detail beside a dense surface gets little, as it has few of the triangles.
+    const double foreground =
+        KILN_MIN(MAX_FOREGROUND_FRACTION, MIN_DETAIL_RATIO * rest.triangles / ranking->total.triangles);
     const double tier_limit = rest.area * (1 / foreground - 1) / tier_count;
-    Backdrops backdrops = {{reductions, 0}, rest.area};
-    for (uint32_t i = 0; i < chart_count; i++) {
-        const Candidate *candidate = &ranking.items[i];
-        const double kept = KILN_MIN(1, tier_limit / tier_areas[tier_of[i]]);
-        backdrops.area += candidate->own.area * kept;
+    for (uint32_t i = 0; i < ranking->count && ranking->items[i].tier < tier_count; i++) {
+        const double kept = KILN_MIN(1, tier_limit / tier_areas[ranking->items[i].tier]);
+        backdrops.area += ranking->items[i].own.area * kept;
         if (kept < 1) {
-            reductions[backdrops.reductions.count++] = (Reduction){candidate->placement, candidate->chart, sqrt(kept)};
+            reduce_candidate(ranking, &ranking->items[i], sqrt(kept), &backdrops.reductions);
         }
     }
     return backdrops;
+}
+
+Backdrops kiln_find_backdrops(const AtlasInput *input, const Charts *charts, Arena *arena) {
+    Arena scratch = {0};
+    const Amount **of_charts = KILN_ALLOC(&scratch, const Amount *, input->surface_count);
+    const Amount **of_components = KILN_ALLOC(&scratch, const Amount *, input->surface_count);
+    for (uint32_t s = 0; !scratch.failed && s < input->surface_count; s++) {
+        of_charts[s] = measure_charts(&charts[s], &scratch);
+        of_components[s] = sum_components(&charts[s], of_charts[s], &scratch);
+    }
+    // The grain that takes more area off has found more of the backdrops.
+    Backdrops best = {0};
+    for (Grain grain = GRAIN_COMPONENT; !scratch.failed && grain <= GRAIN_CHART; grain++) {
+        Ranking ranking = {input, charts, .grain = grain};
+        rank_surfaces(&ranking, grain == GRAIN_CHART ? of_charts : of_components);
+        const Backdrops found = reduce_tiers(&ranking, arena);
+        best = found.reductions.count && (!best.reductions.count || found.area < best.area) ? found : best;
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return best;
 }

@@ -1,15 +1,11 @@
-// Finds the few charts that would take nearly the whole atlas, such as those of a sea or a sky dome.
+// Finds the few surfaces that would take nearly the whole atlas, such as those of a sea or a sky dome.
 #pragma once
 
 #include "atlas/atlas.h"
 
-enum {
-    KILN_MAX_BACKDROP_CHARTS = 128
-};
-
 typedef struct Backdrops {
     Reductions reductions; // none in an ordinary scene
-    double area;           // of the whole scene with those applied, in square metres
+    double area;           // of the whole scene once there are any, in square metres
 } Backdrops;
 
 // Whether some triangles with this fraction of an atlas are short of texels. It goes by no size, so that the same

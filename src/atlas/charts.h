@@ -21,6 +21,8 @@ typedef struct Charts {
     const uint32_t *first_point;    // for each chart, and one past the last
     const float *points;            // two for each
     const uint32_t *corner_points; // for each corner of the source, its point; KILN_NONE where the triangle is left out
+    // For each chart, the first one that it is connected to, across any seams. Only kiln_charts_build gives these.
+    const uint32_t *components;
 } Charts;
 
 typedef struct ChartSettings {

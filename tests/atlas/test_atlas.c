@@ -186,6 +186,23 @@ TEST(the_picture_shows_the_coverage) {
     kiln_arena_free(&arena);
 }
 
+TEST(an_atlas_that_may_grow_finds_room) {
+    Arena arena = {0};
+    const ChartSource source = tangle(&arena, &(Random){1}, 300, 0);
+    AtlasSettings settings = {.size = 16, .padding = 4, .effort = 1};
+    const AtlasInput input = {&source, 1, &ONCE, 1};
+    Atlas atlas;
+    REQUIRE(kiln_atlas_build(NULL, &input, &settings, &arena, &atlas));
+    const uint32_t needed = atlas.size_needed;
+    assert_true(needed > settings.size);
+    settings.may_grow = true;
+    REQUIRE(kiln_atlas_build(NULL, &input, &settings, &arena, &atlas));
+    assert_in_range(atlas.size, 2 * needed, 4 * needed);
+    settings.size = atlas.size;
+    check_guarantees(&input, &settings, &atlas);
+    kiln_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_scenes_keep_the_guarantees),
@@ -193,6 +210,7 @@ int main(void) {
         cmocka_unit_test(slivers_and_strips_are_lit_and_keep_their_area),
         cmocka_unit_test(threads_simd_and_units_change_nothing),
         cmocka_unit_test(a_density_chooses_the_least_size),
+        cmocka_unit_test(an_atlas_that_may_grow_finds_room),
         cmocka_unit_test(the_picture_shows_the_coverage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

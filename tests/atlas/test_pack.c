@@ -30,8 +30,8 @@ static Sheet *sheet_create(void) {
     Sheet *sheet = KILN_ZEROED(&arena, Sheet, 1);
     REQUIRE(sheet);
     sheet->arena = arena;
-    sheet->charts =
-        (Charts){0, sheet->first_triangle, sheet->triangles, sheet->first_point, sheet->points, sheet->corner_points};
+    sheet->charts = (Charts){
+        0, sheet->first_triangle, sheet->triangles, sheet->first_point, sheet->points, sheet->corner_points, NULL};
     return sheet;
 }
 

@@ -156,6 +156,14 @@ test('each placement gets texels of its own, and shares the other streams', asyn
     }
 });
 
+test('instances of nearly the same proportions share their vertices, at nearly one density', async () => {
+    const model = copies(quad(), range(40).map((i) => ({ scale: [1.01 + i / 200, 1, 1] })));
+    const { asset } = await bake(model, ...lightmap(256), '--no-optimize');
+    const shapes = new Set(asset.json.meshes.map(({ primitives }) => primitives[0].attributes.POSITION));
+    assert.ok(shapes.size <= 5, `${shapes.size}`);
+    assert.ok(densitySpread(copyFaces(asset)) < 1.13);
+});
+
 test('mesh scope gives each mesh a square, and keeps instancing', async () => {
     const model = copies(cube(), [{}, { scale: [3, 3, 3] }]);
     model.object('Ball', sphere(5));

@@ -38,17 +38,21 @@ test('a town keeps most of its density beside any backdrop, which is reported', 
 });
 
 test('a backdrop is found inside a mesh, and keeps a good part of the square', async () => {
-    const { asset } = await bake(sceneOf({ All: joined([TOWN, sea(2000)]) }), ...lightmap(SIZE));
+    const { asset } = await bake(sceneOf({ All: joined([TOWN, sea(2000)].map(({ POSITION, indices }) => ({ POSITION, indices }))) }), ...lightmap(SIZE));
     const faces = litFaces(asset, 'All');
     assertAtlas(faces, SIZE);
     const coverageOf = (isLarge) => assertAtlas(faces.filter((f) => f.place.getArea() > 100 === isLarge), SIZE).coverage;
     assert.ok(coverageOf(true) > 0.25 && coverageOf(false) > 0.25, `${coverageOf(true)}, ${coverageOf(false)}`);
 });
 
-test('a floor of ordinary size, a dense surface with a speck, and two plain quads keep one density', async () => {
+test('a floor of ordinary size, a surface with a speck, planks with screws, and two quads keep one density', async () => {
     const scenes = [
         { Large: placed(quad(), 25, [0, 0, -1]), Small: TOWN },
-        { Large: sea(10), Small: placed(triangle(), 0.6, [0, 0, 0]) },
+        { Large: sea(10), Small: placed(triangle(), 0.1, [0, 0, 0]) },
+        {
+            Large: joined(range(12).map((i) => placed(quad(), 1, [0, 0, i]))),
+            Small: joined(range(24).map((i) => placed(quad(), 0.02, [0, 0, i / 2 + 0.1]))),
+        },
         { Large: placed(quad(), 20, [0, 0, -1]), Small: quad() },
     ];
     for (const shapes of scenes) {

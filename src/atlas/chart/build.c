@@ -1,6 +1,7 @@
 // Drafts a surface's clusters, flattens them on the pool, and gathers the charts.
 #include "atlas/chart/flatten.h"
 #include "base/buckets.h"
+#include "base/union_find.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +98,30 @@ static bool gather(const Flattening *flattening, Arena *arena, Charts *charts) {
             first_point[chart + 1] = first_point[chart] + list->sizes.items[j].point_count;
         }
     }
-    *charts = (Charts){chart, first_triangle, triangles, first_point, points, flattening->corner_points};
+    *charts = (Charts){chart, first_triangle, triangles, first_point, points, flattening->corner_points, NULL};
+    return true;
+}
+
+static bool find_components(const Surface *surface, Arena *scratch, Arena *arena, Charts *charts) {
+    uint32_t *chart_at = kiln_unset_indices(scratch, surface->vertex_count);
+    uint32_t *roots = kiln_sets_create(arena, charts->count);
+    if (!chart_at || !roots) {
+        return false;
+    }
+    for (uint32_t chart = 0; chart < charts->count; chart++) {
+        for (size_t i = 3 * (size_t)charts->first_triangle[chart]; i < 3 * (size_t)charts->first_triangle[chart + 1];
+             i++) {
+            uint32_t *known = &chart_at[surface->corners[3 * (size_t)charts->triangles[i / 3] + i % 3]];
+            if (*known < chart) {
+                kiln_sets_join(roots, *known, chart);
+            }
+            *known = chart;
+        }
+    }
+    for (uint32_t chart = 0; chart < charts->count; chart++) {
+        roots[chart] = roots[roots[chart]];
+    }
+    charts->components = roots;
     return true;
 }
 
@@ -112,7 +136,7 @@ bool kiln_charts_build(Pool *pool, const ChartSource *source, const ChartSetting
               make_draft(&surface, settings, &scratch, &draft) && plan_batches(&flattening, &scratch);
     if (ok) {
         kiln_pool_for(pool, flattening.batch_count, flatten_batch, &flattening);
-        ok = gather(&flattening, arena, charts);
+        ok = gather(&flattening, arena, charts) && find_components(&surface, &scratch, arena, charts);
     }
     for (uint32_t i = 0; i < flattening.batch_count; i++) {
         free(flattening.batches[i].list.sizes.items);

@@ -49,8 +49,9 @@ static bool join_charts(const ChartSource *source, const uint32_t *kept, uint32_
     for (uint32_t c = 0; c < fresh->count; c++) {
         append_chart(&joined, fresh, c);
     }
-    *charts = (Charts){joined.count,       joined.first_triangle, joined.triangles,
-                       joined.first_point, joined.points,         joined.corner_points};
+    *charts = (Charts){
+        joined.count, joined.first_triangle, joined.triangles, joined.first_point, joined.points, joined.corner_points,
+        NULL};
     return true;
 }
 

@@ -80,7 +80,7 @@ static const void *take_run(const uint8_t **at) {
 
 // The store has checked that this build wrote these bytes for this input.
 static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atlas) {
-    Charts *charts = KILN_ALLOC(arena, Charts, input->surface_count);
+    Charts *charts = KILN_ZEROED(arena, Charts, input->surface_count);
     const float **uvs = KILN_ALLOC(arena, const float *, input->placement_count);
     if (!charts || !uvs) {
         return false;

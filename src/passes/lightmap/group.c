@@ -5,12 +5,18 @@
 #include <float.h>
 #include <string.h>
 
-// A transform without its rotation, shift and overall scale, in thousandths. The measures are relative, so that a short
-// axis counts as much as a long one.
+// Instances whose proportions differ by less than one of these steps share their charts, and so their vertices.
+static const double METRIC_STEP = 1.0 / 16;
+// A transform that changes proportions by less than this is taken as even.
+static const double MIN_STRETCH = 0.0005;
+
+// A transform without its rotation, shift and overall scale, in steps. The measures are relative, so that a short axis
+// counts as much as a long one.
 typedef struct Metric {
     int32_t log_lengths[3];
     int32_t cosines[3]; // between each axis and the next
     uint32_t mesh;
+    uint32_t is_stretched;
 } Metric;
 
 typedef struct Grouping {
@@ -46,10 +52,13 @@ static uint32_t shape_of(Grouping *grouping, const Site *site) {
     for (size_t i = 0; i < 3; i++) {
         const Vec3 axis = kiln_matrix_column(&shape.stretch, i);
         const Vec3 next = kiln_matrix_column(&shape.stretch, (i + 1) % 3);
-        metric->log_lengths[i] = (int32_t)rint(log(KILN_MAX(kiln_length(axis), FLT_MIN)) * 1000);
-        metric->cosines[i] = (int32_t)rint(kiln_dot(kiln_normalize(axis), kiln_normalize(next)) * 1000);
-        shape.is_stretched |= metric->log_lengths[i] || metric->cosines[i];
+        const double log_length = log(KILN_MAX(kiln_length(axis), FLT_MIN));
+        const double cosine = kiln_dot(kiln_normalize(axis), kiln_normalize(next));
+        metric->log_lengths[i] = (int32_t)rint(log_length / METRIC_STEP);
+        metric->cosines[i] = (int32_t)rint(cosine / METRIC_STEP);
+        shape.is_stretched |= fabs(log_length) > MIN_STRETCH || fabs(cosine) > MIN_STRETCH;
     }
+    metric->is_stretched = shape.is_stretched;
     const uint32_t index = kiln_index_set_intern(&grouping->shapes, plan->shape_count,
                                                  kiln_hash(metric, sizeof *metric, 0), same_metric, grouping->metrics);
     if (index == plan->shape_count) {

@@ -43,7 +43,8 @@ typedef struct Drawn {
 } Drawn;
 
 static void draw(Pool *pool, const Placement *placements, uint32_t count, Shot shot, Drawn *drawn) {
-    const Layers layers = {(uint8_t *)drawn->albedo, (float *)drawn->normals, drawn->depths};
+    const Layers layers = {
+        .albedo = (uint8_t *)drawn->albedo, .normals = (float *)drawn->normals, .depths = drawn->depths};
     REQUIRE(kiln_render_layers(pool, (Model){placements, count}, &shot, &layers));
 }
 

@@ -31,7 +31,8 @@ static const char *obstacle_of_file(const Document *document) {
             return "it has one already";
         }
     }
-    if (kiln_is_level_file(document)) {
+    // Levels that this bake made have left the same record, but are not split into files yet.
+    if (!document->level_files.count && kiln_is_level_file(document)) {
         return "it is one level of a model whose levels are separate files";
     }
     return document->scenes.count ? NULL : "it has no scene";

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import sharp from 'sharp';
 import { assertAtlas, cube, densitySpread, lightmap, litFaces, sharedBlocks } from './support/atlas.mjs';
 import { Model, modelOf } from './support/builder.mjs';
-import { Folder, bake, diagnostic, refuse } from './support/command.mjs';
+import { Folder, bake, codes, diagnostic, refuse } from './support/command.mjs';
 import { grid, joined, placed } from './support/levels.mjs';
 import { Asset, range } from './support/reader.mjs';
 import { quad, sphere, terrain, triangle } from './support/shapes.mjs';
@@ -85,6 +85,21 @@ test('when the charts cannot fit, the error names a size that does', async () =>
         const size = Number(message.match(/--lightmap-size (\d+)/)[1]);
         assert.ok(size <= 256, message);
         assertAtlas(litFaces((await bake(modelOf(shape), ...lightmap(size, ...options))).asset, 'Thing'), size);
+    }
+});
+
+test('an atlas grows from its least size until the charts have room, and says so', async () => {
+    const atLeast = (size) => ['--lightmap-uv', '--lightmap-min-size', `${size}`];
+    // With their gutters, 150 specks need 13 rows of 5 texels, and the atlas must be twice as wide as that.
+    const shards = modelOf(joined(range(150).map(triangle)));
+    const grown = await bake(shards, ...atLeast(16));
+    assert.equal(grown.report.lightmap.size, 256);
+    assert.match(diagnostic(grown.report, 'LIGHTMAP_ENLARGED').message, /256 texels a side.* 150 charts.* 16$/);
+    assertAtlas(litFaces(grown.asset, 'Thing'), 256);
+    assert.ok((await bake(grown.asset.bytes, ...atLeast(16))).asset.bytes.equals(grown.asset.bytes));
+    for (const [options, size] of [[atLeast(256), 256], [lightmap(128), 128]]) {
+        const { report } = await bake(shards, ...options);
+        assert.deepEqual([report.lightmap.size, codes(report).includes('KILN_LIGHTMAP_ENLARGED')], [size, false]);
     }
 });
 
@@ -223,6 +238,34 @@ test('a copy placed after the first run gets texels in the second', async () => 
     edited.json = asset.json;
     edited.root({ name: 'Copy1', mesh: 0, translation: [2, 0, 0] });
     assertAtlas(copyFaces((await bake(edited, ...lightmap(64))).asset), 64);
+});
+
+test('a node that is scaled or reshaped after the first run is unwrapped again, and a moved one is not', async () => {
+    const { asset } = await bake(copies(quad(), [{}, { translation: [2, 0, 0] }]), ...lightmap(256));
+    const bakeEdited = (edit) => {
+        const edited = new Model();
+        edited.store(asset.binaryChunk);
+        edited.json = structuredClone(asset.json);
+        edit(edited.json.nodes[0], edited);
+        return bake(edited, ...lightmap(256));
+    };
+    const reshape = (node, model) => {
+        const POSITION = asset.json.accessors[asset.json.meshes[node.mesh].primitives[0].attributes.POSITION];
+        const { byteOffset = 0, byteStride = 12 } = asset.json.bufferViews[POSITION.bufferView];
+        const first = byteOffset + (POSITION.byteOffset ?? 0);
+        const larger = range(3 * POSITION.count).map(
+            (i) => 3 * asset.binaryChunk.readFloatLE(first + Math.floor(i / 3) * byteStride + 4 * (i % 3)),
+        );
+        model.json.meshes[node.mesh].primitives[0].attributes.POSITION = model.bounded(larger, 'VEC3');
+    };
+    for (const edit of [(node) => (node.scale = [20, 20, 20]), (node) => (node.scale = [3, 1, 1]), reshape]) {
+        const again = await bakeEdited(edit);
+        diagnostic(again.report, 'UV_SET_REPLACED');
+        assert.ok(densitySpread(copyFaces(again.asset)) < 1.15);
+        assert.ok(!('TEXCOORD_2' in again.asset.primitive('Copy0').attributes));
+    }
+    const moved = await bakeEdited((node) => Object.assign(node, { translation: [0, 9, 0], rotation: [0, 0.6, 0, 0.8] }));
+    diagnostic(moved.report, 'LIGHTMAP_SKIPPED');
 });
 
 test('the bytes are the same on any number of threads', () => {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { assertAtlas, lightmap, litFaces, strayShare } from './support/atlas.mjs';
 import { Model, modelOf } from './support/builder.mjs';
 import { Folder, bake } from './support/command.mjs';
-import { EVERY_MESH, facesOf, grid, joined, levelsOf } from './support/levels.mjs';
+import { EVERY_MESH, facesOf, grid, joined, levelsOf, placed } from './support/levels.mjs';
 import { Asset } from './support/reader.mjs';
 import { sphere } from './support/shapes.mjs';
 
@@ -173,4 +173,19 @@ test('a level without UVs, put beside a level 0 that has its lightmap, gets them
     asset.named('nodes', 'Thing').children.push(level);
     const again = await bake(edited, ...OPTIONS);
     assertReads(litFaces(again.asset, 'Thing_LOD1'), litFaces(again.asset, 'Thing_LOD0'));
+});
+
+test("in mesh scope, a lower level records the size of its level 0's atlas", async () => {
+    const model = new Model();
+    model.object('Small', sphere(12));
+    model.object('Large', placed(sphere(12), 4, [9, 0, 0]));
+    const folder = new Folder({ 'in.glb': model });
+    const options = ['--lightmap-uv', '--lightmap-scope', 'mesh', '--lightmap-density', '10', '--lod', '0.5'];
+    options.push('--lod-error', '0.2', '--lod-min-triangles', '0');
+    const sizesIn = (asset, suffix = '') =>
+        ['Small', 'Large'].map((name) => asset.json.meshes[asset.named('nodes', name + suffix).mesh].extras.kiln.lightmap.size);
+    const { asset } = await folder.bake('in.glb', options);
+    assert.deepEqual([sizesIn(asset, '_LOD0'), sizesIn(asset, '_LOD1')], [[64, 256], [64, 256]]);
+    await folder.bake('in.glb', [...options, '--lod-style', 'files']);
+    assert.deepEqual(sizesIn(Asset.read(folder.path('out_LOD1.glb'))), [64, 256]);
 });

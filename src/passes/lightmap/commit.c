@@ -107,6 +107,18 @@ static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, con
     return figures;
 }
 
+// An engine that lights each mesh alone needs the atlas's size on a lower level too.
+static void record_lower_levels(const LightmapPlan *plan) {
+    Document *document = plan->document;
+    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        if (site->role == SITE_PROJECTED) {
+            const Atlas *atlas = &plan->sheets[site->sheet].atlas;
+            kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
+                               json_pack("{sI}", "size", (json_int_t)atlas->size));
+        }
+    }
+}
+
 static void record(const LightmapPlan *plan, const Mesh *originals) {
     Document *document = plan->document;
     AtlasFigures total = {0};
@@ -118,6 +130,9 @@ static void record(const LightmapPlan *plan, const Mesh *originals) {
             kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
                                kiln_figures_json(&figures));
         }
+    }
+    if (plan->settings->per_mesh) {
+        record_lower_levels(plan);
     }
     kiln_figures_report(plan->work->report, &total);
     json_t *note = kiln_figures_json(&total);

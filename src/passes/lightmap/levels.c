@@ -231,7 +231,8 @@ static uint32_t prepare_site(Projecting *projecting, Site *site, const Box *boun
         return KILN_NONE;
     }
     site->lit_site = likest_lit_site(projecting, site, bounds);
-    return unwrapped_of(plan, site->lit_site)->sheet;
+    site->sheet = unwrapped_of(plan, site->lit_site)->sheet;
+    return site->sheet;
 }
 
 // Returns how many sites there are to project.

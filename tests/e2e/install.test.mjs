@@ -198,7 +198,7 @@ for (const [shell, offers] of [
         assert.deepEqual(offers(''), sorted([...COMMANDS, 'help']));
         for (const command of COMMANDS)
             assert.deepEqual(offers(command, '--'), sorted([...flagsOf(command), '--help']));
-        assert.deepEqual(offers('bake', '--codec', ''), ['auto', 'etc1s', 'uastc']);
+        assert.deepEqual(offers('bake', '--codec', ''), ['auto', 'compact', 'etc1s', 'fine', 'uastc']);
         assert.deepEqual(offers('render', '--lod', ''), ['all']);
         assert.deepEqual(offers('cache', ''), ['clear', 'info']);
         const undoing = offers('bake', '--no-').filter((flag) => flag.startsWith('--no-'));

@@ -81,5 +81,5 @@ test('--fix leaves a matrix that is too large to take apart, and says so', () =>
 test('a transform that baking would make overflow is refused, not written as null', () => {
     const model = modelOf(quad());
     model.json.nodes[0].translation = [1.7e308, 0, 0];
-    assert.equal(refuse(model, 'PROPERTY_INVALID', '--scale', '10').pointer, '/nodes/0');
+    assert.equal(refuse(model, 'SCALE_OVERFLOWS', '--scale', '10').pointer, '/nodes/0');
 });

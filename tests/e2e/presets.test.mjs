@@ -66,6 +66,9 @@ test('web leaves each named node its mesh and its transform', () => {
     const placesOf = (asset) =>
         meshNodes(asset)
             .filter((node) => node.name)
-            .map(({ name, translation, rotation, scale }) => ({ name, translation, rotation, scale }));
+            .map(({ name, translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) => ({
+                name,
+                transform: [translation, rotation, scale],
+            }));
     for (const file of FILES) assert.deepEqual(placesOf(read(`web/once/${file}`)), placesOf(read(`in/${file}`)), file);
 });

@@ -194,6 +194,16 @@ test('compact starts every role from ETC1S, and keeps a source that is much smal
     assert.match(diagnostic(report, 'TEXTURE_KEPT').message, /larger download/);
 });
 
+test('compact weighs KTX2 against the resized image, where that is larger than the source', async () => {
+    const bumps = paint(512, 512, (x, y) => [128 + 40 * Math.sin(x / 9 + y / 31), 128 + 40 * Math.sin(y / 7 + x / 23), 240]);
+    const model = quadWithImage(await sharp(png(bumps)).jpeg({ quality: 15 }).toBuffer());
+    model.json.images[0].mimeType = 'image/jpeg';
+    model.json.materials[0] = { normalTexture: { index: 0 } };
+    const { file } = await bakeTwice(model, '--ktx2', '--codec', 'compact', '--max-size', '256');
+    const [resized] = textureFiles((await bake(model, '--max-size', '256')).asset);
+    assert.ok(isKtx2(file) && file.length < resized.length);
+});
+
 test('files that sample a shared image in different places still share one file', () => {
     const folder = new Folder({
         'in/a.glb': faces(SPOILED, {}, [CLEAN]),

@@ -240,7 +240,7 @@ static bool try_plain(const Search *search, const Candidate *candidate, Encoded 
     return try_candidate(search, candidate, encoded);
 }
 
-// Below the floor, JPEG gives way to PNG, and lossy WebP to lossless.
+// Below the floor, JPEG switches to PNG, and lossy WebP to lossless.
 static bool encode_plain(const Search *search, TextureFormat format, Encoded *encoded) {
     const Recipe *recipe = &search->order->recipe;
     const Codec codec = plain_codec(search, format);
@@ -271,24 +271,11 @@ static bool is_hopeless(const Candidate *next, const Encoded *last) {
     return last->file.data && next->codec == CODEC_ETC1S && last->verdict.shortfall > MAX_CODEBOOK_GAIN;
 }
 
-static bool encode_ktx2(const Search *search, Encoded *encoded) {
-    const TextureOrder *order = search->order;
-    const uint32_t cap = size_cap(search, false);
-    const Candidate asked = asked_size(search, cap);
-    if (search->format == IMAGE_FORMAT_KTX2 && has_source_size(search, &asked)) {
-        *encoded = unchanged(search, CODEC_UASTC);
-        return true;
-    }
-    const bool can_fall_back = order->fallback != FALLBACK_NONE && search->format != IMAGE_FORMAT_KTX2 &&
-                               !is_etc1s_demanded(search) && !is_uastc_demanded(search);
-    const size_t max_bytes =
-        can_fall_back && order->fallback == FALLBACK_SOURCE && order->settings->codec == CODEC_CHOICE_COMPACT
-            ? (size_t)((double)search->source->file.size * MAX_COMPACT_GROWTH) + SPARE_BYTES
-            : SIZE_MAX;
-    const Candidates candidates = list_ktx2(search, asked, cap, can_fall_back);
+// Leaves the last candidate that it tried, with an outcome that says whether that will do.
+static bool try_ktx2(const Search *search, const Candidates *candidates, size_t max_bytes, Encoded *encoded) {
     bool is_too_large = false;
     *encoded = (Encoded){0};
-    for (const Candidate *next = candidates.items; !is_too_large && next < candidates.items + candidates.count;
+    for (const Candidate *next = candidates->items; !is_too_large && next < candidates->items + candidates->count;
          next++) {
         is_too_large = encoded->codec == CODEC_ETC1S && next->codec == CODEC_UASTC &&
                        encoded->file.size * MIN_UASTC_GROWTH > max_bytes;
@@ -299,18 +286,55 @@ static bool encode_ktx2(const Search *search, Encoded *encoded) {
             return false;
         }
         is_too_large = encoded->file.size > max_bytes;
-        if (!is_too_large && (kiln_meets_floor(&encoded->verdict) || order->recipe.is_impostor)) {
+        if (!is_too_large && (kiln_meets_floor(&encoded->verdict) || search->order->recipe.is_impostor)) {
             return true;
         }
+    }
+    encoded->outcome = is_too_large ? OUTCOME_TOO_LARGE : OUTCOME_TOO_LOSSY;
+    return true;
+}
+
+static size_t max_compact_bytes(Bytes alternative) {
+    return (size_t)((double)alternative.size * MAX_COMPACT_GROWTH) + SPARE_BYTES;
+}
+
+static bool encode_ktx2(const Search *search, Encoded *encoded) {
+    const TextureOrder *order = search->order;
+    const uint32_t cap = size_cap(search, false);
+    const Candidate asked = asked_size(search, cap);
+    if (search->format == IMAGE_FORMAT_KTX2 && has_source_size(search, &asked)) {
+        *encoded = unchanged(search, CODEC_UASTC);
+        return true;
+    }
+    const bool can_fall_back = order->fallback != FALLBACK_NONE && search->format != IMAGE_FORMAT_KTX2 &&
+                               !is_etc1s_demanded(search) && !is_uastc_demanded(search);
+    const bool limits_bytes =
+        can_fall_back && order->fallback == FALLBACK_SOURCE && order->settings->codec == CODEC_CHOICE_COMPACT;
+    const Candidates candidates = list_ktx2(search, asked, cap, can_fall_back);
+    if (!try_ktx2(search, &candidates, limits_bytes ? max_compact_bytes(search->source->file) : SIZE_MAX, encoded)) {
+        return false;
+    }
+    if (!kiln_fell_back(encoded)) {
+        return true;
     }
     if (!can_fall_back) {
         encoded->outcome = OUTCOME_BELOW_FLOOR;
         return true;
     }
-    const bool ok =
-        encode_plain(search, order->fallback == FALLBACK_PNG ? TEXTURES_PNG : TEXTURES_AS_THEY_ARE, encoded);
-    encoded->outcome = is_too_large ? OUTCOME_TOO_LARGE : OUTCOME_TOO_LOSSY;
-    return ok;
+    Encoded plain;
+    if (!encode_plain(search, order->fallback == FALLBACK_PNG ? TEXTURES_PNG : TEXTURES_AS_THEY_ARE, &plain)) {
+        return false;
+    }
+    // A source that has to be resized can grow, as when a JPEG becomes PNG, and then KTX2 competes with that.
+    if (encoded->outcome == OUTCOME_TOO_LARGE && plain.file.size > search->source->file.size &&
+        !try_ktx2(search, &candidates, max_compact_bytes(plain.file), encoded)) {
+        return false;
+    }
+    if (kiln_fell_back(encoded)) {
+        plain.outcome = encoded->outcome;
+        *encoded = plain;
+    }
+    return true;
 }
 
 bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results,

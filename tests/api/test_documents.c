@@ -182,7 +182,9 @@ TEST(an_image_in_memory_becomes_ktx2) {
         kiln_texture_memory(context, fixture->png.bytes, fixture->png.size, NULL, &ktx2.bytes, &ktx2.size, NULL),
         KILN_OK);
     assert_memory_equal(ktx2.bytes, "\xABKTX 20\xBB", 8);
-    assert_int_equal(kiln_load_u32((uint8_t *)ktx2.bytes + 40), 5);
+    // No codec holds 16x16 random colours, so each gets a block: the width is 64, and there are 7 levels.
+    assert_int_equal(kiln_load_u32((uint8_t *)ktx2.bytes + 20), 64);
+    assert_int_equal(kiln_load_u32((uint8_t *)ktx2.bytes + 40), 7);
     kiln_free(ktx2.bytes);
     assert_int_equal(kiln_texture_memory(context, fixture->png.bytes, 40, NULL, &ktx2.bytes, &ktx2.size, NULL),
                      KILN_FAILED);

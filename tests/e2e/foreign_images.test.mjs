@@ -79,7 +79,7 @@ for (const [name, bytes, picture] of [
 
 test('passes and `kiln texture` see the image, and a check reports it', async () => {
     const folder = new Folder({ 'tga.glb': inView(tga(CLEAR)), 'png.glb': inView(png(CLEAR)) });
-    const encoded = async (input) => textureFiles((await folder.bake(input, ['--ktx2'])).asset);
+    const encoded = async (input) => textureFiles((await folder.bake(input, ['--ktx2', '--codec', 'uastc'])).asset);
     assert.deepEqual(await encoded('tga.glb'), await encoded('png.glb'));
     assert.deepEqual(convert(tga(CLEAR)).bytes, convert(png(CLEAR)).bytes);
     assert.equal(diagnostic(folder.reports(['check', 'tga.glb'], 1)[0], 'IMAGE_FOREIGN').severity, 'error');

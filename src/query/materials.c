@@ -155,6 +155,7 @@ MaterialView kiln_material_view(const Document *document, uint32_t material) {
     const json_t *json = material_json(document, material);
     const json_t *normal = json_object_get(json, "normalTexture");
     const json_t *occlusion = json_object_get(json, "occlusionTexture");
+    const json_t *coat = kiln_extension(json, "KHR_materials_clearcoat");
     MaterialView view = {.alpha_mode = kiln_alpha_mode(document, material),
                          .alpha_cutoff = number_of(json, "alphaCutoff", 0.5),
                          .is_double_sided = json_is_true(json_object_get(json, "doubleSided")),
@@ -162,11 +163,30 @@ MaterialView kiln_material_view(const Document *document, uint32_t material) {
                          .normal_scale = number_of(normal, "scale", 1),
                          .normal_texture = kiln_texture_slot(document, normal),
                          .occlusion_strength = saturate(number_of(occlusion, "strength", 1)),
-                         .occlusion_texture = kiln_texture_slot(document, occlusion)};
+                         .occlusion_texture = kiln_texture_slot(document, occlusion),
+                         .clearcoat = saturate(number_of(coat, "clearcoatFactor", 0)),
+                         .clearcoat_roughness = saturate(number_of(coat, "clearcoatRoughnessFactor", 0))};
     read_reflectance(document, json, &view);
     read_emission(document, json, &view);
     read_transmission(document, json, &view);
     return view;
+}
+
+bool kiln_has_volume(const Document *document, uint32_t material) {
+    return kiln_extension(material_json(document, material), "KHR_materials_volume") != NULL;
+}
+
+TangentUse kiln_tangent_use(const Document *document, uint32_t material) {
+    const json_t *json = material_json(document, material);
+    const json_t *normal = json_object_get(json, "normalTexture");
+    if (normal) {
+        return (TangentUse){TANGENTS_FOR_NORMALS, kiln_slot_uv_set(normal)};
+    }
+    const json_t *coat = json_object_get(kiln_extension(json, "KHR_materials_clearcoat"), "clearcoatNormalTexture");
+    const json_t *anisotropy = kiln_extension(json, "KHR_materials_anisotropy");
+    const json_t *texture = coat ? coat : json_object_get(anisotropy, "anisotropyTexture");
+    return texture ? (TangentUse){TANGENTS_REQUIRED, kiln_slot_uv_set(texture)}
+                   : (TangentUse){anisotropy ? TANGENTS_FOR_ANISOTROPY : TANGENTS_UNUSED, 0};
 }
 
 bool kiln_primitive_blends(const Document *document, const Primitive *primitive) {

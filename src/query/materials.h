@@ -50,6 +50,8 @@ typedef struct MaterialView {
     TextureSlot thickness_texture;    // in G
     float attenuation_color[3];
     float attenuation_distance; // INFINITY when nothing is absorbed
+    float clearcoat;
+    float clearcoat_roughness;
 } MaterialView;
 
 // KILN_NONE is the default material, here and below.
@@ -58,6 +60,22 @@ MaterialView kiln_material_view(const Document *document, uint32_t material);
 AlphaMode kiln_alpha_mode(const Document *document, uint32_t material);
 // Under its own material, or that of any variant.
 bool kiln_primitive_blends(const Document *document, const Primitive *primitive);
+
+// Whether it has KHR_materials_volume, whose thickness a clip can change.
+bool kiln_has_volume(const Document *document, uint32_t material);
+
+// Why a material needs tangents, and the UV set that they follow.
+typedef struct TangentUse {
+    enum {
+        TANGENTS_UNUSED,
+        TANGENTS_FOR_ANISOTROPY, // without a texture
+        TANGENTS_FOR_NORMALS,    // engines derive them from the normal texture
+        TANGENTS_REQUIRED,       // by a clear coat's or anisotropy's texture, with no normal texture
+    } reason;
+    uint32_t uv_set;
+} TangentUse;
+
+TangentUse kiln_tangent_use(const Document *document, uint32_t material);
 
 // Reads any textureInfo, such as the `parent` of a Reference to a texture. NULL gives an empty slot.
 TextureSlot kiln_texture_slot(const Document *document, const json_t *texture_info);

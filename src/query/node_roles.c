@@ -274,17 +274,3 @@ Roles *kiln_find_mesh_roles(const Document *document, const Roles *node_roles, A
     }
     return roles;
 }
-
-bool kiln_is_collision_name(const char *name) {
-    return (kiln_roles_of_node_name(name) & ROLE_PROXY) != 0;
-}
-
-Skip *kiln_find_skipped(const Document *document, const Hierarchy *hierarchy, TextList patterns, Arena *arena) {
-    const Roles *roles = kiln_find_node_roles(document, hierarchy, patterns, (TextList){0}, arena);
-    Skip *skips = roles ? KILN_ALLOC(arena, Skip, hierarchy->count) : NULL;
-    for (uint32_t i = 0; skips && i < hierarchy->count; i++) {
-        const bool collides = document->nodes.items[i].mesh != KILN_NONE && !kiln_is_drawn(roles[i]);
-        skips[i] = roles[i] & ROLE_SKIPPED ? SKIP_NAMED : collides ? SKIP_COLLISION : SKIP_NONE;
-    }
-    return skips;
-}

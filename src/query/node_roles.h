@@ -75,14 +75,3 @@ Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy
 // One for each mesh: the roles of all the nodes that hold it, and ROLE_SHAPE and ROLE_REFERENCED if an extension names
 // it. Such a mesh may be on no node, and nothing undoes a change of its space. Check the arena before use.
 Roles *kiln_find_mesh_roles(const Document *document, const Roles *node_roles, Arena *arena);
-
-typedef enum Skip {
-    SKIP_NONE,
-    SKIP_NAMED,     // it or an ancestor matches a pattern
-    SKIP_COLLISION, // it or its mesh is named as engines name collision shapes
-} Skip;
-
-// NULL is not.
-bool kiln_is_collision_name(const char *name);
-// One for each node. Check the arena before use.
-Skip *kiln_find_skipped(const Document *document, const Hierarchy *hierarchy, TextList patterns, Arena *arena);

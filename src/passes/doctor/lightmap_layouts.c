@@ -5,14 +5,13 @@
 #include "gltf/references.h"
 #include "passes/chains.h"
 #include "passes/doctor/limit_parts.h"
+#include "query/materials.h"
 
 #include <string.h>
 
 static uint32_t note_second_set(void *context, const Reference *reference) {
     bool *samples = context;
-    const uint32_t set = kiln_json_index_or(kiln_extension(reference->parent, "KHR_texture_transform"), "texCoord",
-                                            kiln_json_index_or(reference->parent, "texCoord", 0));
-    *samples |= reference->kind == KIND_TEXTURE && set == 1;
+    *samples |= reference->kind == KIND_TEXTURE && kiln_slot_uv_set(reference->parent) == 1;
     return reference->index;
 }
 

@@ -1,7 +1,7 @@
 // Finds the primitives whose material needs a tangent space that they lack, and gives them one.
 #include "gltf/extensions.h"
-#include "gltf/json.h"
 #include "passes/doctor/data/data.h"
+#include "query/materials.h"
 
 #include <stdlib.h>
 
@@ -18,26 +18,22 @@ typedef struct Lacks {
 } Lacks;
 
 typedef struct Need {
-    const json_t *texture; // whose UVs the tangents follow, or NULL; anisotropy without one follows the first set
+    TangentUse use;
     uint32_t material;
-    bool is_error; // engines derive tangents only from a normal texture
 } Need;
 
 static Need need_of(const Document *document, const Primitive *primitive) {
     Need need = {0};
     const bool has_uvs = kiln_attribute(primitive->attributes, "TEXCOORD_0") != KILN_NONE;
-    for (uint32_t choice = 0; !need.is_error && choice < kiln_material_choices(primitive); choice++) {
-        const uint32_t index = kiln_material_choice(primitive, choice);
-        const json_t *material = index == KILN_NONE ? NULL : document->materials.items[index].object.rest;
-        const json_t *normal = json_object_get(material, "normalTexture");
-        const json_t *coat =
-            json_object_get(kiln_extension(material, "KHR_materials_clearcoat"), "clearcoatNormalTexture");
-        const json_t *anisotropy = kiln_extension(material, "KHR_materials_anisotropy");
-        const json_t *grain = json_object_get(anisotropy, "anisotropyTexture");
-        if (!normal && (coat || grain)) {
-            need = (Need){coat ? coat : grain, index, true};
-        } else if ((normal || (anisotropy && has_uvs)) && !need.texture && kiln_triangle_count(document, primitive)) {
-            need = (Need){normal ? normal : anisotropy, index, false};
+    for (uint32_t choice = 0; choice < kiln_material_choices(primitive); choice++) {
+        const uint32_t material = kiln_material_choice(primitive, choice);
+        const TangentUse use = kiln_tangent_use(document, material);
+        if (use.reason == TANGENTS_REQUIRED) {
+            return (Need){use, material};
+        }
+        const bool is_wanted = use.reason == TANGENTS_FOR_NORMALS || (use.reason == TANGENTS_FOR_ANISOTROPY && has_uvs);
+        if (is_wanted && need.use.reason == TANGENTS_UNUSED && kiln_triangle_count(document, primitive)) {
+            need = (Need){use, material};
         }
     }
     return need;
@@ -52,13 +48,13 @@ static void examine_primitive(const Exam *exam, uint32_t mesh, uint32_t index, L
         return;
     }
     const Need need = need_of(exam->document, primitive);
-    if (need.texture &&
-        kiln_find(exam->report, need.is_error ? CODE_TANGENTS_MISSING : CODE_TANGENTS_LEFT_TO_ENGINE,
+    const bool is_error = need.use.reason == TANGENTS_REQUIRED;
+    if (need.use.reason != TANGENTS_UNUSED &&
+        kiln_find(exam->report, is_error ? CODE_TANGENTS_MISSING : CODE_TANGENTS_LEFT_TO_ENGINE,
                   kiln_primitive_place(exam->document, mesh, index, scratch), "it has no %s, which material %u needs%s",
                   has_normals ? "tangents" : "normals and tangents", need.material,
-                  need.is_error ? " and has no normal texture to derive from" : "")) {
-        const Lack lack = {primitive, kiln_slot_uv_set(need.texture),
-                           .may_split = !kiln_geometry_lock(owner, primitive)};
+                  is_error ? " and has no normal texture to derive from" : "")) {
+        const Lack lack = {primitive, need.use.uv_set, .may_split = !kiln_geometry_lock(owner, primitive)};
         scratch->failed |= !KILN_PUSH(lacks->list, lack);
     }
 }

@@ -60,11 +60,9 @@ static bool is_blended(const Document *document, uint32_t material) {
 }
 
 static Hold hold_of_draw(const Document *document, const Primitive *primitive, const Matrix *matrix) {
-    const json_t *material =
-        primitive->material == KILN_NONE ? NULL : document->materials.items[primitive->material].object.rest;
     return json_object_size(primitive->rest) || has_unknown_vectors(document, primitive->attributes) ? HOLD_DATA
            : is_blended(document, primitive->material)                                               ? HOLD_BLENDED
-           : kiln_extension(material, "KHR_materials_volume") && !keeps_lengths(matrix)              ? HOLD_VOLUME
+           : kiln_has_volume(document, primitive->material) && !keeps_lengths(matrix)                ? HOLD_VOLUME
            : !isnormal(kiln_matrix_determinant(matrix))                                              ? HOLD_TRANSFORM
                                                                                                      : HOLD_NONE;
 }

@@ -105,9 +105,7 @@ static void mend_normals(const Mending *mending) {
 
 static void mend_tangents(const Mending *mending) {
     const Primitive *primitive = mending->reading->primitive;
-    const json_t *material =
-        primitive->material == KILN_NONE ? NULL : mending->document->materials.items[primitive->material].object.rest;
-    const uint32_t uv_set = kiln_slot_uv_set(json_object_get(material, "normalTexture"));
+    const uint32_t uv_set = kiln_tangent_use(mending->document, primitive->material).uv_set;
     const float *fresh = NULL;
     for (size_t i = 0; !mending->scratch->failed && i < mending->count; i++) {
         float *tangent = mending->values + i * 4;

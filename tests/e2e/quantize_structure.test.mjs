@@ -4,9 +4,10 @@ import { test } from 'node:test';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import { Model, modelOf } from './support/builder.mjs';
 import { Folder, bake, diagnostic } from './support/command.mjs';
+import { primitivesOf, verticesOf } from './support/levels.mjs';
 import { paint, png } from './support/pictures.mjs';
 import { range } from './support/reader.mjs';
-import { addRig, turnAboutZ } from './support/rigs.mjs';
+import { addRig, poser, turnAboutZ } from './support/rigs.mjs';
 import { quad, seededRandom, sphere, terrain } from './support/shapes.mjs';
 
 const IN_ORDER = ['--quantize', '--no-optimize'];
@@ -49,6 +50,29 @@ test('points that coincide in the world still do, under any transforms', async (
     for (const name of Object.keys(matrices)) {
         const gaps = worldPoints(asset, name).map((point, i) => (i < 2 ? 0 : point.distanceTo(own[i])));
         assert.ok(Math.max(...gaps) < 5e-6, `${name} is ${Math.max(...gaps)} away`);
+    }
+});
+
+test('a seam between skinned meshes stays closed in a pose, whatever their sizes and orders of joints', async () => {
+    // The last vertex is a triangle's own, and lies `reach` from the joints.
+    const part = (reach, joints, weights) => ({
+        POSITION: [0, 0.5, 0, 0.5, 0.5, 0, 0, reach, 0.25],
+        JOINTS_0: Uint8Array.from(range(3).flatMap(() => [...joints, 0, 0])),
+        WEIGHTS_0: [0.5, 0.5, 0, 0, ...weights, 0, 0, 0.5, 0.5, 0, 0],
+    });
+    for (const reach of [0.75, 8]) {
+        const model = new Model();
+        const skin = addRig(model, [
+            { name: 'Spine', at: [0, 0, 0] },
+            { name: 'Neck', at: [0, 0.125, 0], parent: 'Spine' },
+        ]);
+        model.root({ name: 'Head', skin, mesh: model.mesh('Head', part(0.75, [0, 1], [0.31, 0.69])) });
+        model.root({ name: 'Body', skin, mesh: model.mesh('Body', part(-reach, [1, 0], [0.69, 0.31])) });
+        const asset = await packed(model);
+        const [head, body] = ['Head', 'Body'].map((name) =>
+            verticesOf(asset, primitivesOf(asset, name)[0]).map(poser(asset, name, { Neck: turnAboutZ(90) })),
+        );
+        for (const i of [0, 1]) assert.ok(head[i].distanceTo(body[i]) < 1e-7, `vertex ${i}, reach ${reach}`);
     }
 });
 
@@ -201,16 +225,16 @@ test('morph keys stay floats for an engine that reads no others', async () => {
 });
 
 test("a clip for another file's mesh keeps its tracks, even beside a prop", async () => {
-    for (const hasProp of [false, true]) {
+    for (const [hasProp, hasSkin] of [[false, false], [true, true], [true, false]]) {
         const model = new Model();
-        addRig(model, [{ name: 'Hip', at: [0, 1, 0] }, { name: 'Knee', at: [0, 0.5, 0], parent: 'Hip' }]);
-        const [hip, knee] = ['Hip', 'Knee'].map((name) => model.json.nodes.findIndex((node) => node.name === name));
+        addRig(model, [{ name: 'Hip', at: [0, 1, 0] }, { name: 'Knee', at: [0, 0.5, 0], parent: 'Hip' }, { name: 'Neck', at: [0, 1.5, 0], parent: 'Hip' }]);
+        const [hip, knee, neck] = ['Hip', 'Knee', 'Neck'].map((name) => model.json.nodes.findIndex((node) => node.name === name));
         if (hasProp) model.json.nodes[knee].children = [model.add('nodes', { mesh: model.mesh('Pad', quad()) })];
-        else delete model.json.skins;
+        if (!hasSkin) delete model.json.skins;
         model.clip('Sit', { node: hip, path: 'translation' }, [0, 1, 0, 0, 2, 0], 'VEC3');
         const [{ samplers, channels }] = model.json.animations;
         samplers.push({ input: samplers[0].input, output: model.accessor([0, 0, 0, 1, 0, 0, 0, 1], 'VEC4') });
-        channels.push({ sampler: 1, target: { node: knee, path: 'rotation' } });
+        for (const node of [knee, neck]) channels.push({ sampler: 1, target: { node, path: 'rotation' } });
         const { asset } = await bake(model, '--resample');
         assert.deepEqual(asset.json.animations[0].channels.map(({ target }) => target), channels.map(({ target }) => target));
     }

@@ -235,6 +235,24 @@ static void mark_foreign_joints(const Document *document, bool *is_foreign, Aren
     }
 }
 
+// A skeleton needs no skin. An animated tree with a limb that moves nothing here is one, whatever props it carries.
+static void mark_foreign_trees(const Survey *survey, const Hierarchy *hierarchy, bool *is_foreign, Arena *arena) {
+    const Node *nodes = survey->document->nodes.items;
+    uint32_t *tops = KILN_ALLOC(arena, uint32_t, hierarchy->count);
+    bool *has_bare_limb = KILN_ZEROED(arena, bool, hierarchy->count);
+    bool *has_joint = KILN_ZEROED(arena, bool, hierarchy->count);
+    for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
+        const uint32_t node = hierarchy->order[i];
+        const Limb *limb = &survey->limbs[node];
+        const uint32_t top = tops[node] = limb->is_carried ? tops[hierarchy->parents[node]] : node;
+        has_bare_limb[top] |= limb->is_animated && !limb->moves_mesh && nodes[node].camera == KILN_NONE;
+        has_joint[top] |= limb->bind > 0 || nodes[node].skin != KILN_NONE;
+    }
+    for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
+        is_foreign[i] |= has_bare_limb[tops[i]] && !has_joint[tops[i]] && nodes[i].mesh == KILN_NONE;
+    }
+}
+
 // A skinned mesh goes where its joints take it, wherever its own node is.
 static void measure_skinned_morphs(const Survey *survey, const Node *node, double *lever, double *size) {
     const Indices joints = survey->document->skins.items[node->skin].joints;
@@ -285,6 +303,7 @@ Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *
     }
     gather_upwards(&survey, hierarchy);
     mark_foreign_joints(document, reach.is_foreign, arena);
+    mark_foreign_trees(&survey, hierarchy, reach.is_foreign, arena);
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         set_levers(&survey, hierarchy, hierarchy->order[i], &reach);
     }

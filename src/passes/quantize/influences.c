@@ -30,7 +30,7 @@ static double longest_lever(const QuantizePlan *plan, const Skin *skin, const Pr
 }
 
 // A joint that turns right round moves a vertex by twice its lever, and a weight is rounded by under one step.
-uint32_t kiln_quantize_weight_bits(QuantizePlan *plan, uint32_t mesh) {
+static uint32_t weight_bits_of(QuantizePlan *plan, uint32_t mesh) {
     const Document *document = plan->document;
     const Mesh *own = &document->meshes.items[mesh];
     uint32_t bits = plan->settings->weight_bits;
@@ -47,8 +47,18 @@ uint32_t kiln_quantize_weight_bits(QuantizePlan *plan, uint32_t mesh) {
     return bits;
 }
 
-// Each is rounded down, and what is left goes to the largest remainders. Weights that are all zero stay so.
-static void apportion(const double *weights, uint32_t count, uint32_t whole, uint32_t *shares) {
+// All meshes get the same, or the seam between a head and its body would open when they are posed.
+uint32_t kiln_quantize_weight_bits(QuantizePlan *plan) {
+    uint32_t bits = plan->settings->weight_bits;
+    for (uint32_t mesh = 0; bits == 8 && mesh < plan->document->meshes.count; mesh++) {
+        bits = plan->is_left[mesh] ? bits : weight_bits_of(plan, mesh);
+    }
+    return bits;
+}
+
+// Each is rounded down, and what is left goes to the largest remainders. Weights that are all zero stay so. A tie goes
+// to the first node, so that the two sides of a seam agree in whatever order they list their joints.
+static void apportion(const double *weights, const uint32_t *nodes, uint32_t count, uint32_t whole, uint32_t *shares) {
     double remainders[MAX_WEIGHT_SETS * 4];
     double sum = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -64,11 +74,29 @@ static void apportion(const double *weights, uint32_t count, uint32_t whole, uin
     for (; sum > 0 && given < whole; given++) {
         uint32_t best = 0;
         for (uint32_t i = 1; i < count; i++) {
-            best = remainders[i] > remainders[best] ? i : best;
+            const bool wins_tie = remainders[i] == remainders[best] && nodes[i] < nodes[best];
+            best = remainders[i] > remainders[best] || wins_tie ? i : best;
         }
         shares[best]++;
         remainders[best] = -1;
     }
+}
+
+// The node that each influence of a set follows, or NULL.
+static const uint32_t *nodes_of_set(const Document *document, const StreamRequest *request, uint32_t set,
+                                    Arena *scratch) {
+    const Accessor *joints =
+        request->joints[set] == KILN_NONE ? NULL : &document->accessors.items[request->joints[set]];
+    if (!joints || request->skin == KILN_NONE || joints->format.shape != SHAPE_VEC4 ||
+        joints->format.component == COMPONENT_F32) {
+        return NULL;
+    }
+    const Indices skeleton = document->skins.items[request->skin].joints;
+    uint32_t *nodes = kiln_accessor_integers(joints, scratch);
+    for (size_t i = 0; nodes && i < (size_t)joints->count * 4; i++) {
+        nodes[i] = nodes[i] < skeleton.count ? skeleton.items[nodes[i]] : KILN_NONE;
+    }
+    return nodes;
 }
 
 // The shares of the stream's own set, out of those of all sets.
@@ -76,18 +104,22 @@ static uint32_t *share_out(const QuantizePlan *plan, Stream *stream, uint32_t ve
     const StreamRequest *request = &stream->request;
     const uint32_t whole = (1U << request->weight_bits) - 1;
     const float *sets[MAX_WEIGHT_SETS];
+    const uint32_t *node_sets[MAX_WEIGHT_SETS];
     for (uint32_t set = 0; set < request->set_count; set++) {
+        node_sets[set] = nodes_of_set(plan->document, request, set, scratch);
         sets[set] = kiln_accessor_floats(&plan->document->accessors.items[request->weights[set]], scratch);
     }
     uint32_t *own = KILN_ALLOC(scratch, uint32_t, (size_t)vertex_count * 4);
     double weights[MAX_WEIGHT_SETS * 4] = {0};
+    uint32_t nodes[MAX_WEIGHT_SETS * 4] = {0};
     uint32_t shares[MAX_WEIGHT_SETS * 4] = {0};
     for (size_t v = 0; !scratch->failed && v < vertex_count; v++) {
         for (uint32_t i = 0; i < request->set_count * 4; i++) {
             const float weight = sets[i / 4][v * 4 + i % 4];
             weights[i] = weight > 0 && isfinite(weight) ? weight : 0;
+            nodes[i] = node_sets[i / 4] ? node_sets[i / 4][v * 4 + i % 4] : 0;
         }
-        apportion(weights, request->set_count * 4, whole, shares);
+        apportion(weights, nodes, request->set_count * 4, whole, shares);
         for (size_t c = 0; c < 4; c++) {
             const size_t slot = (size_t)request->detail * 4 + c;
             own[v * 4 + c] = shares[slot];

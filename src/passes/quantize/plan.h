@@ -98,6 +98,8 @@ typedef struct StreamRequest {
     uint32_t weight_bits;
     uint32_t set_count;
     uint32_t weights[MAX_WEIGHT_SETS];
+    uint32_t joints[MAX_WEIGHT_SETS]; // KILN_NONE for a set that lacks them
+    uint32_t skin;
 } StreamRequest;
 
 typedef struct Stream {
@@ -165,7 +167,7 @@ bool kiln_quantize_close_seams(QuantizePlan *plan);
 
 // A job over the plan's streams.
 bool kiln_quantize_stream(void *context, size_t index, Arena *results);
-uint32_t kiln_quantize_weight_bits(QuantizePlan *plan, uint32_t mesh);
+uint32_t kiln_quantize_weight_bits(QuantizePlan *plan);
 void kiln_quantize_influences(const QuantizePlan *plan, Stream *stream, Arena *scratch, Arena *results);
 
 static inline const float *kiln_point_position(const QuantizePlan *plan, uint32_t point) {

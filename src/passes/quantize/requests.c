@@ -33,7 +33,7 @@ typedef struct Listing {
     IndexSet distinct;
     Sampling *of_material;
     Sampling of_mesh;
-    uint32_t weight_bits;   // of the mesh
+    uint32_t weight_bits;
     uint32_t lightmap_bits; // 0 without a lightmap
 } Listing;
 
@@ -67,10 +67,8 @@ static uint32_t note_texture(void *context, const Reference *reference) {
 
 static bool is_glossy(const Document *document, uint32_t material) {
     const MaterialView view = kiln_material_view(document, material);
-    const json_t *coat = kiln_extension(document->materials.items[material].object.rest, "KHR_materials_clearcoat");
-    return !view.is_unlit && (view.roughness < GLOSSY_ROUGHNESS ||
-                              (kiln_json_number_or(coat, "clearcoatFactor", 0) > 0 &&
-                               kiln_json_number_or(coat, "clearcoatRoughnessFactor", 0) < GLOSSY_ROUGHNESS));
+    return !view.is_unlit &&
+           (view.roughness < GLOSSY_ROUGHNESS || (view.clearcoat > 0 && view.clearcoat_roughness < GLOSSY_ROUGHNESS));
 }
 
 static uint32_t note_material(void *context, const Reference *reference) {
@@ -110,11 +108,12 @@ static void request_uvs(const Listing *listing, const Primitive *primitive, cons
     request->detail = is_unsampled ? KILN_MAX(bits, MIN_UNSAMPLED_BITS) : bits;
 }
 
-static void request_influences(const Listing *listing, const Primitive *primitive, StreamRole role,
+static void request_influences(const Listing *listing, uint32_t mesh, const Primitive *primitive, StreamRole role,
                                StreamRequest *request) {
     const Document *document = listing->plan->document;
     bool has_floats = false;
     request->weight_bits = listing->weight_bits;
+    request->skin = listing->plan->skin_of[mesh];
     for (uint32_t set = 0;; set++) {
         const uint32_t weights = kiln_attribute_of_set(primitive->attributes, "WEIGHTS", set);
         if (weights == KILN_NONE) {
@@ -125,9 +124,9 @@ static void request_influences(const Listing *listing, const Primitive *primitiv
             return;
         }
         has_floats |= document->accessors.items[weights].format.component == COMPONENT_F32;
+        request->joints[set] = kiln_attribute_of_set(primitive->attributes, "JOINTS", set);
         request->weights[request->set_count++] = weights;
-        if (request->accessor ==
-            (role == STREAM_WEIGHTS ? weights : kiln_attribute_of_set(primitive->attributes, "JOINTS", set))) {
+        if (request->accessor == (role == STREAM_WEIGHTS ? weights : request->joints[set])) {
             request->role = role;
             request->detail = set;
         }
@@ -158,9 +157,9 @@ static StreamRequest request_for(const Listing *listing, uint32_t mesh, const Pr
     } else if (is_float && is_vector && strcmp(name, "COLOR_0") == 0) {
         request.role = kiln_own_extra(primitive->rest, "ao") ? STREAM_NONE : STREAM_COLOR;
     } else if (kiln_text_starts(name, "WEIGHTS_")) {
-        request_influences(listing, primitive, STREAM_WEIGHTS, &request);
+        request_influences(listing, mesh, primitive, STREAM_WEIGHTS, &request);
     } else if (!is_float && format.shape == SHAPE_VEC4 && kiln_text_starts(name, "JOINTS_")) {
-        request_influences(listing, primitive, STREAM_JOINTS, &request);
+        request_influences(listing, mesh, primitive, STREAM_JOINTS, &request);
     }
     return request;
 }
@@ -207,7 +206,7 @@ bool kiln_quantize_list_streams(QuantizePlan *plan) {
     }
     Listing listing = {plan, kiln_index_set_create(&plan->scratch, room),
                        KILN_ZEROED(&plan->scratch, Sampling, document->materials.count),
-                       .lightmap_bits = lightmap_bits(document)};
+                       .weight_bits = kiln_quantize_weight_bits(plan), .lightmap_bits = lightmap_bits(document)};
     plan->streams = KILN_ALLOC(&plan->scratch, Stream, room);
     plan->uses = KILN_ALLOC(&plan->scratch, StreamUse, room);
     if (plan->scratch.failed) {
@@ -222,7 +221,6 @@ bool kiln_quantize_list_streams(QuantizePlan *plan) {
             continue;
         }
         listing.of_mesh = (Sampling){0};
-        listing.weight_bits = kiln_quantize_weight_bits(plan, m);
         kiln_visit_object_references(document, KIND_MESH, m, note_material, &listing);
         for (uint32_t p = 0; p < document->meshes.items[m].primitive_count; p++) {
             list_primitive(&listing, m, &document->meshes.items[m].primitives[p]);

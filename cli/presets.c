@@ -30,7 +30,9 @@ typedef struct Preset {
 
 static const Preset PRESETS[] = {
     {"prop", AXIS_KIND, {ON("--prune"), SET("--lod", "0.5,0.2"), KTX2}},
-    {"level", AXIS_KIND, {ON("--prune"), ON("--merge"), ON("--lightmap-uv"), SET("--lightmap-min-size", "2048"), KTX2}},
+    // Exporters give still objects tracks too, which would keep them from merging.
+    {"level", AXIS_KIND, {ON("--prune"), ON("--resample"), ON("--merge"), ON("--lightmap-uv"),
+               SET("--lightmap-min-size", "2048"), KTX2}},
     {"character", AXIS_KIND, {ON("--prune"), ON("--resample"), SET("--lod", "0.5,0.25"), KTX2}},
     {"hero", AXIS_KIND, {ON("--prune"), SET("--lod", "0.5"), SET("--lod-error", "0.005"), KTX2, SET("--codec", "fine")}},
     {"plant", AXIS_KIND, {ON("--prune"), ON("--foliage"), ON("--vertex-ao"), SET("--canopy", "0.6"), SET("--lod", "0.25"),

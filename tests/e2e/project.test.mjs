@@ -55,7 +55,7 @@ test('flags override a preset wherever they stand', () => {
         ['--codec etc1s --lod none --preset hero', '--prune --ktx2 --codec etc1s'],
         ['--texture-format jpeg --preset prop', '--prune --texture-format jpeg'],
         ['--preset plant --no-foliage --no-vertex-ao --impostor none --no-lod --no-ktx2', '--prune'],
-        ['--lightmap-density 16 --preset level', '--prune --merge --lightmap-uv --lightmap-density 16 --ktx2'],
+        ['--lightmap-density 16 --preset level', '--prune --resample --merge --lightmap-uv --lightmap-density 16 --ktx2'],
         ['--no-optimize --optimize --no-ktx2 --ktx2', '--ktx2'],
     ])
         assertBaked(bakedWith(given), meant);

@@ -102,3 +102,15 @@ test('physics extensions reach the same meshes and nodes after merging and pruni
         assert.deepEqual([trimesh, hull, trigger], [wanted[0], wanted[2], wanted[3]], options.join(' '));
     }
 });
+
+test('the level preset merges a wire whose track never moves it, and keeps its name and place', async () => {
+    const model = modelWith(['Door', 'wire1', 'Wall']);
+    model.json.nodes[1].translation = [0, 3, 0];
+    model.clip('Open', { node: 0, path: 'translation' }, [0, 0, 0, 1, 0, 0], 'VEC3');
+    const [{ samplers, channels }] = model.json.animations;
+    samplers.push({ input: samplers[0].input, output: model.accessor([0, 3, 0, 0, 3, 0], 'VEC3') });
+    channels.push({ sampler: 1, target: { node: 1, path: 'translation' } });
+    const { asset } = await bake(model, '--preset', 'level', '--lightmap-size', '64');
+    assert.deepEqual(drawing(asset), ['Door', 'Merged1']);
+    assert.deepEqual(asset.named('nodes', 'wire1'), { name: 'wire1', translation: [0, 3, 0] });
+});

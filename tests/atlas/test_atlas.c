@@ -188,7 +188,7 @@ TEST(the_picture_shows_the_coverage) {
 
 TEST(an_atlas_that_may_grow_finds_room) {
     Arena arena = {0};
-    const ChartSource source = tangle(&arena, &(Random){1}, 300, 0);
+    const ChartSource source = tangle(&arena, &(Random){1}, 300, 1);
     AtlasSettings settings = {.size = 16, .padding = 4, .effort = 1};
     const AtlasInput input = {&source, 1, &ONCE, 1};
     Atlas atlas;

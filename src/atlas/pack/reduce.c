@@ -64,12 +64,25 @@ static void shorten_long_pieces(const AtlasInput *input, const Charts *charts, P
     }
 }
 
+// Where long pieces were all that backdrops left, the least reduced ones set the atlas's density.
+static void restore_common_density(const AtlasInput *input, Piece *pieces, uint32_t count) {
+    double largest = 0;
+    for (const Piece *piece = pieces; piece < pieces + count; piece++) {
+        largest = KILN_MAX(largest, piece->scale / input->placements[piece->placement].scale);
+    }
+    for (Piece *piece = pieces; largest < 1 && piece < pieces + count; piece++) {
+        const double scale = input->placements[piece->placement].scale;
+        piece->scale = scale * (piece->scale / scale / largest);
+    }
+}
+
 bool kiln_reduce_pieces(const AtlasInput *input, Piece *pieces, uint32_t count, Arena *arena, Atlas *atlas) {
     for (uint32_t i = 0; i < atlas->reductions.count; i++) {
         Piece *piece = bsearch(&atlas->reductions.items[i], pieces, count, sizeof *pieces, compare_with_piece);
         piece->scale *= atlas->reductions.items[i].fraction;
     }
     shorten_long_pieces(input, atlas->charts, pieces, count);
+    restore_common_density(input, pieces, count);
     uint32_t reduced = 0;
     for (const Piece *piece = pieces; piece < pieces + count; piece++) {
         reduced += piece->scale < input->placements[piece->placement].scale;

@@ -1,6 +1,7 @@
 #include "trace/ambient.h"
 
 #include "base/hash.h"
+#include "trace/float4.h"
 
 enum {
     FAN_RAYS = 64,
@@ -24,7 +25,7 @@ static const Effort COARSE = {4, 0.5F, 2, 4, 2};
 
 // Two tangents, and then the axis.
 typedef struct Frame {
-    float axes[3][3];
+    Float4 axes[3];
 } Frame;
 
 typedef struct Instance {
@@ -76,11 +77,7 @@ static float random_fraction(uint64_t hash, uint32_t which) {
 }
 
 static Frame make_frame(Vec3 axis, Vec3 tangent) {
-    Frame frame;
-    kiln_vec3_store(frame.axes[0], tangent);
-    kiln_vec3_store(frame.axes[1], kiln_cross(axis, tangent));
-    kiln_vec3_store(frame.axes[2], axis);
-    return frame;
+    return (Frame){{kiln_float4(tangent), kiln_float4(kiln_cross(axis, tangent)), kiln_float4(axis)}};
 }
 
 static Frame turned_frame(Vec3 axis, float cosine, float sine) {
@@ -89,14 +86,12 @@ static Frame turned_frame(Vec3 axis, float cosine, float sine) {
 }
 
 // A direction that would enter the plane whose normal is `floor` is mirrored in it. A zero `floor` mirrors nothing.
-static void aim(const Frame *frame, const float local[3], const float floor[3], float direction[3]) {
-    float rise = 0;
+static inline void aim(const Frame *frame, const float local[3], Float4 floor, float direction[3]) {
+    const Float4 free = frame->axes[0] * local[0] + frame->axes[1] * local[1] + frame->axes[2] * local[2];
+    const float rise = kiln_float4_dot(free, floor);
+    const Float4 aimed = free - floor * (rise - fabsf(rise));
     for (size_t c = 0; c < 3; c++) {
-        direction[c] = local[0] * frame->axes[0][c] + local[1] * frame->axes[1][c] + local[2] * frame->axes[2][c];
-        rise += direction[c] * floor[c];
-    }
-    for (size_t c = 0; rise < 0 && c < 3; c++) {
-        direction[c] -= 2 * rise * floor[c];
+        direction[c] = aimed[c];
     }
 }
 
@@ -110,8 +105,7 @@ typedef float FanSum(const Occluders *occluders, const Fan *fan);
 // whose normal is `face`; or about +Y if that is NULL.
 static float sweep(const Site *site, uint32_t sample, Fan fan, const Vec3 *face, uint32_t rays, FanSum *sum_of) {
     const Frame *frame = face ? &site->about_normal : &site->about_up;
-    float floor[3];
-    kiln_vec3_store(floor, face ? *face : (Vec3){0});
+    const Float4 floor = face ? kiln_float4(*face) : (Float4){0};
     float directions[FAN_RAYS][3];
     fan.directions = directions;
     const float offset = random_fraction(site->hash, 0);
@@ -326,7 +320,9 @@ static void locate(Site *site) {
     const float cosine = cosf(angle);
     const float sine = sinf(angle);
     site->about_normal = turned_frame(world_normal(site->instance, kiln_vec3_load(probe->normal)), cosine, sine);
-    site->about_up = turned_frame((Vec3){0, 1, 0}, cosine, sine);
+    if (site->ambience->from_sky) {
+        site->about_up = turned_frame((Vec3){0, 1, 0}, cosine, sine);
+    }
 }
 
 // The mean of `count` readings, and one more.

@@ -22,6 +22,9 @@ bool kiln_paint_is_solid(const Paint *paint);
 Stencil kiln_stencil_build(const Paint *paint, Arena *arena);
 
 static inline uint32_t kiln_stencil_texel(float coordinate, uint32_t size, EdgeMode edge) {
+    if (coordinate >= 0 && coordinate < 1) {
+        return KILN_MIN((uint32_t)(coordinate * (float)size), size - 1);
+    }
     float unit = edge == EDGE_CLAMP ? coordinate : coordinate - floorf(coordinate);
     if (edge == EDGE_MIRROR && floorf(coordinate * 0.5F) * 2 != floorf(coordinate)) {
         unit = 1 - unit;

@@ -41,6 +41,7 @@ Plants kiln_plants_find(const Tissue *tissues, uint32_t count, Arena *arena);
 typedef struct Bearing {
     float sway;       // the square of its share of the plant's height
     float outward[3]; // from the crown's centre, as a normal in the geometry's space
+    float radius;     // the distance from that centre, in the world
     float up[3];      // +Y, in the same way
 } Bearing;
 

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Vector3 } from 'three';
 import { Model } from './support/builder.mjs';
 import { bake, diagnostic } from './support/command.mjs';
-import { EVERY_MESH, joined, placed, triangleOf } from './support/levels.mjs';
+import { EVERY_MESH, joined, placed, triangleOf, verticesOf } from './support/levels.mjs';
 import { assertNear, solid } from './support/pictures.mjs';
 import { addPlantMaterials, broadleaf, conifer, grass, palm, plantModel } from './support/plants.mjs';
 import { Asset, range } from './support/reader.mjs';
@@ -119,6 +119,17 @@ test('a stock viewer lights both sides of a leaf alike, and none from the ground
         assert.deepEqual([asset.json.meshes.length, asset.json.materials.length], [2, 2]);
         assert.deepEqual((await bake(asset.bytes, ...options)).asset.bytes, asset.bytes);
     }
+});
+
+test('blended leaves are stored from back to front, as seen from the side that each faces', async () => {
+    const { asset } = await bake(plantModel(TREE, { alphaMode: 'BLEND' }), '--foliage', '--canopy', '0.6');
+    const leaves = asset.json.meshes[0].primitives[1];
+    const [vertices, indices] = [verticesOf(asset, { attributes: leaves.attributes }), asset.indices(leaves)];
+    const heights = range(indices.length / 3).map((t) => {
+        const [a, b, c] = range(3).map((i) => vector(vertices[indices[3 * t + i]].POSITION));
+        return b.sub(a).cross(c.sub(a)).normalize().dot(a.sub(CROWN));
+    });
+    assert.ok(heights[0] < -0.5 && heights.every((height, t) => t === 0 || height > heights[t - 1] - 1e-3));
 });
 
 test('the material of bent leaves gets rougher, in every variant, and what else uses it keeps the old one', async () => {

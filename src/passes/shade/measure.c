@@ -298,6 +298,7 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
         }
         if (receiver->bearings) {
             sum->bearing.sway += receiver->bearings[v].sway * weight;
+            sum->bearing.radius += receiver->bearings[v].radius * weight;
             for (size_t c = 0; c < 3; c++) {
                 sum->bearing.outward[c] += receiver->bearings[v].outward[c] * weight;
                 sum->bearing.up[c] += receiver->bearings[v].up[c] * weight;

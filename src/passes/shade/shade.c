@@ -19,6 +19,7 @@ Shade kiln_shade_of(const VertexSet *set, size_t vertex) {
     }
     if (count > 0) {
         shade.bearing.sway = sum->bearing.sway / count;
+        shade.bearing.radius = sum->bearing.radius / count;
         for (size_t c = 0; c < 3; c++) {
             shade.bearing.outward[c] = sum->bearing.outward[c] / count;
             shade.bearing.up[c] = sum->bearing.up[c] / count;

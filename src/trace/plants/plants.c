@@ -177,6 +177,7 @@ static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *tran
     bearing->sway += (float)(share * share) * weight;
     if (plant->crown.low.x <= plant->crown.high.x) {
         add_normal(bearing->outward, transform, kiln_sub(point, kiln_box_centre(&plant->crown)), weight);
+        bearing->radius += (float)KILN_MIN(kiln_length(kiln_sub(point, kiln_box_centre(&plant->crown))), 1e30) * weight;
         add_normal(bearing->up, transform, (Vec3){0, 1, 0}, weight);
     }
 }

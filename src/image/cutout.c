@@ -63,6 +63,19 @@ double kiln_coverage_drift(const Bitmap *bitmap, const AlphaCoverage *coverage) 
     return drift;
 }
 
+double kiln_fraction_near_cutoffs(const Bitmap *bitmap, const AlphaCoverage *coverage, uint32_t distance) {
+    size_t at_least[257];
+    count_from_top(bitmap, at_least);
+    size_t count = 0;
+    for (uint32_t i = 0; i < coverage->count; i++) {
+        const uint32_t cutoff = coverage->cutoffs[i];
+        // No margin moves alpha past 0 or 255, so those do not count.
+        const uint32_t low = cutoff > distance ? cutoff - distance : 1;
+        count = KILN_MAX(count, at_least[low] - at_least[KILN_MIN(cutoff + distance, 255)]);
+    }
+    return (double)count / (double)at_least[0];
+}
+
 // The alpha at which a test divides the image. Of the texels at that very alpha, which in a fine pattern may be all,
 // every so many pass.
 typedef struct Threshold {

@@ -11,11 +11,15 @@
 enum {
     // In a smaller mip, a single texel moves the coverage by more than a player could tell.
     MIN_COVERAGE_TEXELS = 16 * 16,
+    // In a mip this small, alpha changes from texel to texel faster than a codec can follow.
+    MAX_SMALL_MIP_TEXELS = 32 * 32,
     MARGIN_GROWTH = 4,
 };
 
 // A mip that drifts further once it is decoded gets a harder edge.
 static const double MAX_MIP_DRIFT = 0.01;
+// A small mip with more of its texels near a cutoff would drift. It starts harder, which saves encoding the file twice.
+static const double MAX_FRACTION_NEAR_CUTOFFS = 0.05;
 
 ImageFormat kiln_codec_format(Codec codec) {
     static const ImageFormat FORMATS[] = {IMAGE_FORMAT_KTX2, IMAGE_FORMAT_KTX2, IMAGE_FORMAT_PNG, IMAGE_FORMAT_JPEG,
@@ -110,6 +114,12 @@ static bool fit_alpha(Draft *draft, uint32_t level) {
     return true;
 }
 
+static bool is_likely_to_drift(const Draft *draft, uint32_t level) {
+    const Bitmap *texels = &draft->chain.levels[level];
+    return level > 0 && (size_t)texels->width * texels->height <= MAX_SMALL_MIP_TEXELS &&
+           kiln_fraction_near_cutoffs(texels, &draft->coverage, 2 * KILN_SOFT_MARGIN) > MAX_FRACTION_NEAR_CUTOFFS;
+}
+
 static bool fit_cutoffs(const Encoding *job, Draft *draft) {
     if (!kiln_cutoffs_any(job->recipe->cutoffs)) {
         return true;
@@ -119,6 +129,10 @@ static bool fit_cutoffs(const Encoding *job, Draft *draft) {
     for (uint32_t level = first_filtered_level(job, draft); ok && level < draft->chain.count; level++) {
         draft->margins[level] = KILN_SOFT_MARGIN;
         ok = fit_alpha(draft, level);
+        if (ok && is_likely_to_drift(draft, level)) {
+            draft->margins[level] *= 2;
+            ok = fit_alpha(draft, level);
+        }
     }
     return ok;
 }

@@ -58,6 +58,7 @@ typedef struct Layers {
     float *depths;   // one: from the origin along `forward`
     // In place of the mean, takes one of the surfaces, by its part in the pixel. A mean normal is lit differently.
     bool picks_one;
+    bool blends_in_order; // a primitive's translucent triangles cover each other as a GPU draws them, not by depth
 } Layers;
 
 bool kiln_render_layers(Pool *pool, Model model, const Shot *shot, const Layers *layers);

@@ -6,7 +6,7 @@ import { after, test } from 'node:test';
 import { inPage, launchBrowser } from './support/browser.mjs';
 import { Model } from './support/builder.mjs';
 import { Folder, REPOSITORY } from './support/command.mjs';
-import { placed } from './support/levels.mjs';
+import { joined, placed } from './support/levels.mjs';
 import { broadleaf, grass, plantModel } from './support/plants.mjs';
 import { sphere } from './support/shapes.mjs';
 
@@ -124,3 +124,22 @@ for (const [what, model] of [
         }
     });
 }
+
+// A viewer draws the dark inner ball over the light outer one, as it comes later in the primitive.
+function nestedBalls() {
+    const ball = (radius, grey) => {
+        const shape = placed(sphere(12), radius, [0, 1, 0]);
+        return { ...shape, COLOR_0: shape.POSITION.map(() => grey) };
+    };
+    const model = new Model();
+    const pbrMetallicRoughness = { baseColorFactor: [1, 1, 1, 0.7], metallicFactor: 0 };
+    const material = model.add('materials', { alphaMode: 'BLEND', pbrMetallicRoughness });
+    model.object('Balls', joined([ball(1, 0.6), ball(0.95, 0.15)]), { material });
+    return model;
+}
+
+test('cards have the colour that a viewer gives to blended surfaces that are stored out of order', async () => {
+    for (const { colors } of await looks(nestedBalls(), ['cards', '--impostor-size', '64'], [[0, 8], [100, 15]])) {
+        assert.ok(Math.abs(colors[1][1] / colors[0][1] - 1) < 0.1, JSON.stringify(colors));
+    }
+});

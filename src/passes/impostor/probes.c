@@ -54,8 +54,9 @@ static bool render_probe(void *context, size_t index, Arena *results) {
     if (!(probe->camera.width * probe->camera.height > 0)) {
         return true;
     }
-    probe->layers = (Layers){kiln_arena_alloc(results, PIXELS, 4),
-                             .normals = kiln_arena_alloc(results, PIXELS, 3 * sizeof(float)), .picks_one = true};
+    probe->layers =
+        (Layers){kiln_arena_alloc(results, PIXELS, 4), .normals = kiln_arena_alloc(results, PIXELS, 3 * sizeof(float)),
+                 .picks_one = true, .blends_in_order = true};
     const Shot shot = {probe->camera, SIDE, SIDE, 1};
     if (results->failed || !kiln_render_layers(probing->work->pool, probing->model, &shot, &probe->layers)) {
         return false;

@@ -30,8 +30,11 @@ static void write_layers(const Shader *shader, size_t pixel, Shade sum) {
 }
 
 bool kiln_render_layers(Pool *pool, Model model, const Shot *shot, const Layers *layers) {
-    LayerShader shader = {
-        {.shade = shade_layers, .write = write_layers, .opacity = OPACITY_PAINTED, .picks_one = layers->picks_one},
-        *layers};
+    LayerShader shader = {{.shade = shade_layers,
+                           .write = write_layers,
+                           .opacity = OPACITY_PAINTED,
+                           .picks_one = layers->picks_one,
+                           .blends_in_order = layers->blends_in_order},
+                          *layers};
     return kiln_shade(pool, model, shot, &shader.base);
 }

@@ -37,7 +37,7 @@ static bool shade_tile(void *context, const Tile *tile) {
     const Patch pixels = kiln_tile_pixels(tile);
     Surfaces surfaces;
     kiln_surfaces_init(&surfaces, tile->raster);
-    Shares shares = {0};
+    Shares shares = {.blends_in_order = shader->blends_in_order};
     bool ok = true;
     for (size_t y = pixels.top; ok && y <= pixels.bottom; y++) {
         for (size_t x = pixels.left; ok && x <= pixels.right; x++) {

@@ -18,6 +18,7 @@ struct Shader {
     void (*write)(const Shader *shader, size_t pixel, Shade sum);
     Opacity opacity;
     bool picks_one; // of the surfaces in a pixel, in place of their mean
+    bool blends_in_order;
     Transfer transfer;
 };
 

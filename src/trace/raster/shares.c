@@ -30,7 +30,23 @@ static int nearest_first(const void *left, const void *right) {
     return (a->facet < b->facet) - (a->facet > b->facet);
 }
 
-static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample) {
+static int latest_first(const void *left, const void *right) {
+    const Veil *a = left;
+    const Veil *b = right;
+    return (a->facet < b->facet) - (a->facet > b->facet);
+}
+
+static bool is_one_placement(const Veils *veils, const Tile *tile) {
+    const uint32_t first = tile->facets[veils->items[0].facet]->source.placement;
+    bool same = true;
+    for (uint32_t v = 1; v < veils->count; v++) {
+        same &= tile->facets[veils->items[v].facet]->source.placement == first;
+    }
+    return same;
+}
+
+// Engines sort whole objects, so several of those go by depth in any case.
+static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample, bool blends_in_order) {
     sorted->count = 0;
     for (uint32_t v = tile->last_veils[sample]; v != KILN_NONE; v = tile->veils.items[v].previous) {
         if (tile->veils.items[v].depth <= tile->depths[sample] && !KILN_PUSH(*sorted, tile->veils.items[v])) {
@@ -38,7 +54,8 @@ static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample) {
         }
     }
     if (sorted->count > 1) {
-        qsort(sorted->items, sorted->count, sizeof(Veil), nearest_first);
+        const bool is_in_order = blends_in_order && is_one_placement(sorted, tile);
+        qsort(sorted->items, sorted->count, sizeof(Veil), is_in_order ? latest_first : nearest_first);
     }
     return true;
 }
@@ -46,7 +63,8 @@ static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample) {
 static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, float x, float y) {
     Veils *sorted = &shares->sorted;
     sorted->count = 0;
-    if ((tile->veils.count && !sort_veils(sorted, tile, sample)) || !KILN_RESERVE(shares->list, sorted->count + 1)) {
+    if ((tile->veils.count && !sort_veils(sorted, tile, sample, shares->blends_in_order)) ||
+        !KILN_RESERVE(shares->list, sorted->count + 1)) {
         return false;
     }
     float passed = 1;

@@ -38,9 +38,14 @@ static inline BlockError kiln_block_error(const uint8_t source[KILN_BLOCK_SAMPLE
     for (size_t i = 0; i < KILN_BLOCK_SAMPLES; i++) {
         gaps[i] = (uint8_t)(KILN_MAX(source[i], decoded[i]) - KILN_MIN(source[i], decoded[i]));
     }
-    for (size_t i = 0; alpha_is_opacity && i < KILN_BLOCK_SAMPLES; i += 4) {
-        for (size_t channel = i; source[i + 3] < 255 && channel < i + 3; channel++) {
-            gaps[channel] = (uint8_t)((gaps[channel] * source[i + 3] + 127) / 255);
+    if (alpha_is_opacity) {
+        uint8_t weights[KILN_BLOCK_SAMPLES];
+        for (size_t i = 0; i < KILN_BLOCK_SAMPLES; i += 4) {
+            const uint32_t texel = (kiln_load_u32(source + i) >> 24) * 0x010101U | 0xFF000000U;
+            memcpy(weights + i, &texel, sizeof texel);
+        }
+        for (size_t i = 0; i < KILN_BLOCK_SAMPLES; i++) {
+            gaps[i] = (uint8_t)((uint16_t)(gaps[i] * weights[i] + 127) / 255);
         }
     }
     uint32_t total = 0;

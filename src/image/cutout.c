@@ -1,11 +1,13 @@
 #include "image/cutout.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
 enum {
     // In a mip, so little alpha comes from the filter's ringing, and its colour from a division by next to nothing.
     FAINT = 2,
+    RUN = 16,
 };
 
 void kiln_bleed_colors(const MipChain *chain) {
@@ -17,21 +19,42 @@ void kiln_bleed_colors(const MipChain *chain) {
         for (size_t y = 0; y < fine->height; y++) {
             uint8_t *row = fine->rgba + y * fine->width * 4;
             const uint8_t *above = coarse->rgba + KILN_MIN(y / 2, coarse->height - 1) * coarse->width * 4;
-            for (size_t x = 0; x < fine->width; x++) {
+            for (size_t x = 0, width = fine->width, last = coarse->width - 1; x < width; x++) {
                 if (row[x * 4 + 3] <= invisible) {
-                    memcpy(row + x * 4, above + KILN_MIN(x / 2, coarse->width - 1) * 4, 3);
+                    memcpy(row + x * 4, above + KILN_MIN(x / 2, last) * 4, 3);
                 }
             }
         }
     }
 }
 
+// Of RUN texels. Most of a cutout is wholly clear or wholly opaque.
+static bool has_one_alpha(const uint8_t *texels) {
+    uint32_t differences = 0;
+    for (size_t i = 0; i < RUN; i++) {
+        differences |= kiln_load_u32(texels + i * 4) ^ kiln_load_u32(texels);
+    }
+    return differences >> 24 == 0;
+}
+
 // For each alpha, and for 256, the texels that have at least that.
 static void count_from_top(const Bitmap *bitmap, size_t at_least[257]) {
     // Runs of one alpha would each wait for the same counter, so four take turns.
     uint32_t histograms[4][256] = {0};
-    for (size_t i = 0; i < (size_t)bitmap->width * bitmap->height; i++) {
-        histograms[i % 4][bitmap->rgba[i * 4 + 3]]++;
+    const size_t count = (size_t)bitmap->width * bitmap->height;
+    size_t start = 0;
+    for (; start + RUN <= count; start += RUN) {
+        const uint8_t *texels = bitmap->rgba + start * 4;
+        if (has_one_alpha(texels)) {
+            histograms[start / RUN % 4][texels[3]] += RUN;
+            continue;
+        }
+        for (size_t i = 0; i < RUN; i++) {
+            histograms[i % 4][texels[i * 4 + 3]]++;
+        }
+    }
+    for (; start < count; start++) {
+        histograms[0][bitmap->rgba[start * 4 + 3]]++;
     }
     at_least[256] = 0;
     for (size_t alpha = 256; alpha-- > 0;) {
@@ -52,13 +75,11 @@ void kiln_measure_coverage(const Bitmap *bitmap, Cutoffs cutoffs, AlphaCoverage 
     }
 }
 
-double kiln_coverage_drift(const Bitmap *bitmap, const AlphaCoverage *coverage) {
-    size_t at_least[257];
-    count_from_top(bitmap, at_least);
+double kiln_coverage_drift(const AlphaCoverage *from, const AlphaCoverage *to) {
+    assert(from->count == to->count);
     double drift = 0;
-    for (uint32_t i = 0; i < coverage->count; i++) {
-        const double fraction = (double)at_least[coverage->cutoffs[i]] / (double)at_least[0];
-        drift = KILN_MAX(drift, fabs(fraction - coverage->fractions[i]));
+    for (uint32_t i = 0; i < from->count; i++) {
+        drift = KILN_MAX(drift, fabs(to->fractions[i] - from->fractions[i]));
     }
     return drift;
 }

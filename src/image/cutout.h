@@ -34,8 +34,8 @@ typedef struct AlphaCoverage {
 } AlphaCoverage;
 
 void kiln_measure_coverage(const Bitmap *bitmap, Cutoffs cutoffs, AlphaCoverage *coverage);
-// The largest difference between those fractions and this image's.
-double kiln_coverage_drift(const Bitmap *bitmap, const AlphaCoverage *coverage);
+// The largest difference between two measurements at the same cutoffs.
+double kiln_coverage_drift(const AlphaCoverage *from, const AlphaCoverage *to);
 // The largest fraction of the image whose alpha is within `distance` of one cutoff.
 double kiln_fraction_near_cutoffs(const Bitmap *bitmap, const AlphaCoverage *coverage, uint32_t distance);
 // Rescales alpha so that those fractions pass. It keeps its order and its slopes, which smooth the outline, but stays

@@ -139,10 +139,13 @@ bool kiln_uastc_decode_block(const uint8_t block[UASTC_BLOCK_BYTES], uint8_t rgb
 
 bool kiln_uastc_decode(const uint8_t *blocks, const Bitmap *bitmap) {
     bool valid = true;
+    uint8_t rgba[UASTC_TEXELS * 4];
     for (size_t top = 0; top < bitmap->height; top += 4) {
         for (size_t left = 0; left < bitmap->width; left += 4, blocks += UASTC_BLOCK_BYTES) {
-            uint8_t rgba[UASTC_TEXELS * 4];
-            valid &= kiln_uastc_decode_block(blocks, rgba);
+            // Flat areas repeat one block.
+            if (left == 0 || memcmp(blocks, blocks - UASTC_BLOCK_BYTES, UASTC_BLOCK_BYTES) != 0) {
+                valid &= kiln_uastc_decode_block(blocks, rgba);
+            }
             for (size_t y = 0; y < KILN_MIN(bitmap->height - top, 4); y++) {
                 uint8_t *row = bitmap->rgba + ((top + y) * bitmap->width + left) * 4;
                 if (left + 4 <= bitmap->width) { // a constant size is one move

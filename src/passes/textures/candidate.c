@@ -190,15 +190,19 @@ static bool measure_unmixed_mips(const Encoding *job, const MipChain *decoded, D
 // Sets `is_changed` if it has hardened a level, which must then be encoded again.
 static bool measure_coverage(const Encoding *job, const MipChain *decoded, Draft *draft, bool *is_changed) {
     AlphaCoverage top = {0};
-    if (draft->coverage.count) {
-        kiln_measure_coverage(decoded->levels, job->recipe->cutoffs, &top);
-    }
     draft->losses.coverage_drift = 0;
     for (uint32_t level = 0; draft->coverage.count && level < decoded->count; level++) {
         const Bitmap *texels = &decoded->levels[level];
-        const bool counts = (size_t)texels->width * texels->height >= MIN_COVERAGE_TEXELS;
-        const double drift = counts ? kiln_coverage_drift(texels, &draft->coverage) : 0;
-        const double step = counts && level ? kiln_coverage_drift(texels, &top) : 0;
+        if ((size_t)texels->width * texels->height < MIN_COVERAGE_TEXELS) {
+            break;
+        }
+        AlphaCoverage own;
+        kiln_measure_coverage(texels, job->recipe->cutoffs, &own);
+        if (level == 0) {
+            top = own;
+        }
+        const double drift = kiln_coverage_drift(&draft->coverage, &own);
+        const double step = kiln_coverage_drift(&top, &own);
         draft->losses.coverage_drift = KILN_MAX(draft->losses.coverage_drift, KILN_MAX(drift, step));
         if (drift > MAX_MIP_DRIFT && draft->margins[level] && draft->margins[level] < KILN_HARD_MARGIN) {
             draft->margins[level] *= MARGIN_GROWTH;

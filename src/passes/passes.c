@@ -105,7 +105,9 @@ static bool store(const Work *work, const BakeSettings *settings, Document *docu
         return listed && quantize(work, settings, document);
     }
     // Rounding makes vertices equal, so welding comes after it.
-    return kiln_pass_textures(work, &settings->textures, document) && quantize(work, settings, document) &&
+    return kiln_pass_textures(work, &settings->textures, document) &&
+           (!settings->packing.prune || kiln_pass_prune_equal(work, settings, document)) &&
+           quantize(work, settings, document) &&
            (!settings->optimize || kiln_pass_optimize(work, settings->packing.compress, document)) &&
            (!settings->optimize || kiln_pass_share(work, document)) && kiln_compact(document, KIND_ACCESSOR) &&
            kiln_compact(document, KIND_IMAGE);

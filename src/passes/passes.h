@@ -17,6 +17,8 @@ bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *doc
 typedef bool Pass(const Work *work, const BakeSettings *settings, Document *document);
 // Prunes, runs `merge` unless it is NULL, and prunes what that leaves unused.
 bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
+// Joins the materials that have become equal, as two images can encode to the same bytes.
+bool kiln_pass_prune_equal(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_resample(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Document *document);
 bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *document);

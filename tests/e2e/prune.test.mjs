@@ -285,3 +285,17 @@ test('the summary speaks of pruning only when something went', () => {
     model.add('materials', { name: 'Unused' });
     assert.match(summary(), /pruned: .*materials 1/);
 });
+
+test('materials whose images encode alike are joined by the first bake, not the second', async () => {
+    const model = new Model();
+    for (const comment of ['one', 'two']) {
+        const source = model.image(png(solid([200, 40, 0], 64), [['tEXt', `Comment\0${comment}`]]));
+        const material = model.add('materials', { emissiveTexture: { index: model.add('textures', { source }) } });
+        model.root({ name: comment, mesh: model.mesh(comment, quad(), { material }) });
+    }
+    const folder = new Folder({ 'in.glb': model });
+    const once = (await folder.bake('in.glb', ['--prune', '--ktx2'])).asset;
+    assert.deepEqual([once.json.materials.length, once.json.textures.length], [1, 1]);
+    const twice = (await folder.bake('out.glb', ['--prune', '--ktx2'], 'twice.glb')).asset;
+    assert.ok(once.bytes.equals(twice.bytes));
+});

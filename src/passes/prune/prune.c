@@ -1,5 +1,6 @@
 // Removes what no scene or clip uses. It is quick, and other passes plan on what is left, so a dry run does it too.
 #include "base/buckets.h"
+#include "gltf/compact.h"
 #include "gltf/references.h"
 #include "passes/chains.h"
 #include "passes/dry_run.h"
@@ -184,6 +185,19 @@ bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *d
         kiln_note_indices_in_extras(work->report, document, pruning.first_removed_node, node_count);
         ok = is_sound(&pruning);
     }
+    kiln_arena_free(&pruning.scratch);
+    return ok;
+}
+
+bool kiln_pass_prune_equal(const Work *work, const BakeSettings *settings, Document *document) {
+    if (reason_to_skip(document)) {
+        return true;
+    }
+    Pruning pruning = {.report = work->report, .settings = settings, .document = document};
+    kiln_merge_equal_materials(&pruning);
+    const bool ok = is_sound(&pruning) && (!pruning.merged_materials || (kiln_compact(document, KIND_MATERIAL) &&
+                                                                         kiln_compact(document, KIND_TEXTURE) &&
+                                                                         kiln_compact(document, KIND_SAMPLER)));
     kiln_arena_free(&pruning.scratch);
     return ok;
 }

@@ -196,7 +196,7 @@ test('--lod-coverage takes a value for each level, descending within 0..1', () =
 
 test('the summary says which engines switch on the layout', () => {
     const folder = new Folder({ 'in.glb': modelOf(BALL) });
-    for (const [style, says] of Object.entries({ msft: /UnityGLTF/, names: /by name/, files: /THREE\.LOD/ })) {
+    for (const [style, says] of Object.entries({ msft: /UnityGLTF.*Blender shows them all/, names: /by name/, files: /THREE\.LOD/ })) {
         assert.match(folder.run(['bake', 'in.glb', '-o', `${style}.glb`, ...LOD, '--lod-style', style]).stdout, says);
     }
 });

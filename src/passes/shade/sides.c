@@ -85,7 +85,7 @@ void kiln_shade_store_sides(Document *document, const VertexSet *set, bool adds_
     const float *normals = kiln_stream_read(document, set->new_normals, 3, &scratch);
     if (!scratch.failed && (face_normals(fronts, positions, normals) || adds_backs)) {
         const Indices corners = adds_backs ? with_backs(fronts, &scratch) : fronts;
-        if (adds_backs && kiln_primitive_blends(document, primitive)) {
+        if (adds_backs && corners.items && kiln_primitive_blends(document, primitive)) {
             sort_back_to_front(corners, set, positions, &scratch);
         }
         Accessor indices = scratch.failed ? (Accessor){0} : kiln_accessor_of_corners(corners, arena);

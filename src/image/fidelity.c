@@ -146,13 +146,35 @@ static RegionError region_error(const BlockErrors *errors, Grid grid, uint32_t c
         }
     }
     const double rms = sqrt((double)sum / ((double)(right - left) * (bottom - top) * COLOR_SAMPLES));
-    return (RegionError){(uint16_t)KILN_MIN(rms * RMS_UNIT + 0.5, UINT16_MAX), (uint16_t)peak};
+    return (RegionError){(uint16_t)KILN_MIN(rms * RMS_UNIT + 0.5, UINT16_MAX), (uint8_t)peak, 0};
 }
 
 void kiln_region_errors(const BlockErrors *errors, Grid grid, RegionError *regions) {
     for (uint32_t row = 0; row < grid.rows; row++) {
         for (uint32_t column = 0; column < grid.columns; column++) {
             *regions++ = region_error(errors, grid, column, row);
+        }
+    }
+}
+
+static uint8_t hidden_in_region(const Bitmap *bitmap, Grid grid, size_t column, size_t row) {
+    const size_t left = column * bitmap->width / grid.columns;
+    const size_t top = row * bitmap->height / grid.rows;
+    const size_t right = KILN_MAX((column + 1) * bitmap->width / grid.columns, left + 1);
+    const size_t bottom = KILN_MAX((row + 1) * bitmap->height / grid.rows, top + 1);
+    size_t count = 0;
+    for (size_t y = top; y < bottom; y++) {
+        for (size_t x = left; x < right; x++) {
+            count += kiln_load_u32(bitmap->rgba + (y * bitmap->width + x) * 4) >> 24 == 0;
+        }
+    }
+    return (uint8_t)(count * 255 / ((right - left) * (bottom - top)));
+}
+
+void kiln_count_hidden_texels(const Bitmap *bitmap, Grid grid, RegionError *regions) {
+    for (size_t row = 0; row < grid.rows; row++) {
+        for (size_t column = 0; column < grid.columns; column++) {
+            (regions++)->hidden = hidden_in_region(bitmap, grid, column, row);
         }
     }
 }
@@ -169,12 +191,14 @@ static double psnr_of(WeightedSum sum) {
 Fidelity kiln_fidelity(const RegionError *regions, Grid grid, const Footprint *footprint) {
     WeightedSum bins[BIN_COUNT] = {0};
     uint32_t peak = 0;
+    double shown = 0;
     for (size_t row = 0; row < grid.rows; row++) {
         for (size_t column = 0; column < grid.columns; column++) {
             const RegionError error = *regions++;
             const double weight = footprint ? (double)kiln_footprint_weight(footprint, column, row) : 1;
             bins[error.rms / RMS_PER_BIN].weight += weight;
             bins[error.rms / RMS_PER_BIN].squares += weight * error.rms * error.rms;
+            shown += weight * (255 - error.hidden) / 255;
             peak = weight > 0 ? KILN_MAX(peak, error.peak) : peak;
         }
     }
@@ -189,7 +213,7 @@ Fidelity kiln_fidelity(const RegionError *regions, Grid grid, const Footprint *f
         worst.weight += weight;
         worst.squares += weight > 0 ? bins[bin].squares * weight / bins[bin].weight : 0;
     }
-    return (Fidelity){psnr_of(all), psnr_of(worst), peak};
+    return (Fidelity){psnr_of((WeightedSum){shown > 0 ? shown : all.weight, all.squares}), psnr_of(worst), peak};
 }
 
 double kiln_psnr(double mean_squared_error) {

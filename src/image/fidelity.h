@@ -22,13 +22,16 @@ uint32_t kiln_peak_error(const BlockErrors *errors);
 // Small enough to keep with each encoding, so that each model can judge it by its own footprint.
 typedef struct RegionError {
     uint16_t rms; // in 256ths of a level, over colour and alpha
-    uint16_t peak;
+    uint8_t peak;
+    uint8_t hidden; // in 255ths, the fraction of the texels that are wholly transparent
 } RegionError;
 
 void kiln_region_errors(const BlockErrors *errors, Grid grid, RegionError *regions);
+// For an image whose alpha is opacity. Hidden texels have no error, and would flatter the mean of those that show.
+void kiln_count_hidden_texels(const Bitmap *bitmap, Grid grid, RegionError *regions);
 
 typedef struct Fidelity {
-    double psnr;       // over the surface
+    double psnr;       // over the surface that shows
     double worst_psnr; // over the worst hundredth of it
     uint32_t peak;     // in any region that is sampled
 } Fidelity;

@@ -160,6 +160,12 @@ test('colour that ETC1S cannot hold takes UASTC, and the report has the measured
     assert.ok(measured > 40 && row.worstPsnr <= row.sampledPsnr);
 });
 
+test('transparent texels do not raise the mean of those that show', () => {
+    const picture = paint(256, 64, (x, y) => (x < 64 ? texel(STRIPES, x, y) : [0, 0, 0, 0]));
+    const [row] = convert(png(picture), '--codec', 'uastc').report.textures;
+    assertNear([row.psnr - row.sampledPsnr], [10 * Math.log10(4)], 0.1, 'the gap between the PSNRs');
+});
+
 test('a near miss takes larger codebooks', () => {
     const image = png(marble(128));
     assert.deepEqual(convert(image).bytes, convert(image, '--codec', 'etc1s', '--etc1s-quality', '100').bytes);
@@ -192,6 +198,13 @@ test('compact starts every role from ETC1S, and keeps a source that is much smal
     const { file, report } = await bakeTwice(small, ...options);
     assert.deepEqual(file, jpeg);
     assert.match(diagnostic(report, 'TEXTURE_KEPT').message, /larger download/);
+});
+
+test('normals take ETC1S only where it is all but exact', () => {
+    const image = png(paint(64, 64, (x, y) => [128 + 20 * Math.sin(x / 5), 128 + 20 * Math.sin(y / 6), 250]));
+    const [forced] = convert(image, '--role', 'normal', '--codec', 'etc1s').report.textures;
+    assert.ok(forced.sampledPsnr > 33 && forced.worstPsnr > 24, 'ETC1S reaches the floor of other codecs');
+    assert.equal(codecOf(convert(image, '--role', 'normal', '--codec', 'compact').bytes), 'uastc');
 });
 
 test('compact weighs KTX2 against the resized image, where that is larger than the source', async () => {

@@ -241,7 +241,8 @@ static size_t regions_size(const Source *source) {
 }
 
 // An entry, in the memo and in the cache, is the losses, the regions' errors and then the file.
-static bool write_entry(const Source *source, Draft *draft, Bytes file, Arena *arena, Bytes *entry) {
+static bool write_entry(const Encoding *job, Draft *draft, Bytes file, Arena *arena, Bytes *entry) {
+    const Source *source = job->source;
     const size_t size = sizeof(Losses) + regions_size(source) + file.size;
     uint8_t *bytes = KILN_ALLOC(arena, uint8_t, size);
     if (!bytes) {
@@ -249,8 +250,12 @@ static bool write_entry(const Source *source, Draft *draft, Bytes file, Arena *a
     }
     draft->losses.psnr = kiln_psnr(kiln_mean_squared_error(&draft->errors));
     memcpy(bytes, &draft->losses, sizeof(Losses));
-    kiln_region_errors(&draft->errors, kiln_texture_regions(source->width, source->height),
-                       (RegionError *)(bytes + sizeof(Losses)));
+    const Grid grid = kiln_texture_regions(source->width, source->height);
+    RegionError *regions = (RegionError *)(bytes + sizeof(Losses));
+    kiln_region_errors(&draft->errors, grid, regions);
+    if (kiln_is_opacity(job->recipe->alpha)) {
+        kiln_count_hidden_texels(draft->chain.levels, grid, regions);
+    }
     memcpy(bytes + size - file.size, file.data, file.size);
     *entry = (Bytes){bytes, size};
     return true;
@@ -269,7 +274,7 @@ static bool make_entry(const Encoding *job, Arena *arena, Bytes *entry) {
         ok = !draft.scratch.failed && encode(job, &draft, &draft.scratch, &file) &&
              measure(job, file, &draft, &is_changed);
     }
-    ok = ok && write_entry(job->source, &draft, file, arena, entry);
+    ok = ok && write_entry(job, &draft, file, arena, entry);
     kiln_arena_free(&draft.scratch);
     return ok;
 }

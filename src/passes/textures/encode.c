@@ -210,10 +210,11 @@ static bool try_candidate(const Search *search, const Candidate *candidate, Enco
     if (!kiln_candidate_try(search->work, search->source, &search->order->recipe, candidate, search->results, &trial)) {
         return false;
     }
-    *encoded =
-        (Encoded){trial.file,        candidate->codec, candidate->width,  candidate->height,
-                  candidate->sizing, trial.is_reused,  trial.losses.psnr, kiln_floor_judge(&search->floor, &trial),
-                  OUTCOME_AS_ASKED};
+    *encoded = (Encoded){trial.file,        candidate->codec,
+                         candidate->width,  candidate->height,
+                         candidate->sizing, trial.is_reused,
+                         trial.losses.psnr, kiln_floor_judge(&search->floor, candidate->codec, &trial),
+                         OUTCOME_AS_ASKED};
     return true;
 }
 

@@ -16,6 +16,9 @@ static const struct {
     double mean;
     double worst;
 } MIN_PSNR[] = {[TEXEL_COLOR] = {30, 22}, [TEXEL_NORMAL] = {33, 24}, [TEXEL_DATA] = {30, 22}};
+// ETC1S gives a block one hue, which tilts all its normals alike. Filtering does not average that out as it does grain,
+// and a glossy surface shows it as facets.
+static const double ETC1S_NORMAL_PENALTY = 10;
 
 bool kiln_needs_every_texel(const Source *source, const Recipe *recipe) {
     return recipe->is_nearest || KILN_MIN(source->width, source->height) <= MAX_RAMP_HEIGHT;
@@ -36,12 +39,14 @@ Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampli
                    is_palette || sampling.looks_up_colors};
 }
 
-Verdict kiln_floor_judge(const Floor *floor, const Trial *trial) {
+Verdict kiln_floor_judge(const Floor *floor, Codec codec, const Trial *trial) {
     const Fidelity fidelity = kiln_fidelity(trial->regions, floor->regions, floor->sampling.footprint);
     const uint64_t peak = KILN_MAX(fidelity.peak, floor->sampling.only_looks_up ? 0 : trial->losses.mip_peak);
+    const double penalty = codec == CODEC_ETC1S && floor->kind == TEXEL_NORMAL ? ETC1S_NORMAL_PENALTY : 0;
     return (Verdict){
         fidelity,
-        KILN_MAX(MIN_PSNR[floor->kind].mean - fidelity.psnr, MIN_PSNR[floor->kind].worst - fidelity.worst_psnr),
+        KILN_MAX(MIN_PSNR[floor->kind].mean - fidelity.psnr, MIN_PSNR[floor->kind].worst - fidelity.worst_psnr) +
+            penalty,
         floor->is_palette && peak > MAX_PALETTE_ERROR ? (uint32_t)peak : 0,
         trial->losses.coverage_drift > MAX_COVERAGE_DRIFT};
 }

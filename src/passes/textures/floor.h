@@ -28,7 +28,7 @@ typedef struct Verdict {
 // Whether the image must not shrink unless the user asks.
 bool kiln_needs_every_texel(const Source *source, const Recipe *recipe);
 Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampling);
-Verdict kiln_floor_judge(const Floor *floor, const Trial *trial);
+Verdict kiln_floor_judge(const Floor *floor, Codec codec, const Trial *trial);
 
 static inline bool kiln_meets_floor(const Verdict *verdict) {
     return verdict->shortfall <= 0 && !verdict->color_error && !verdict->moves_coverage;

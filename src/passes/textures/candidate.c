@@ -6,6 +6,7 @@
 #include "ktx2/ktx2.h"
 #include "query/images.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -20,6 +21,8 @@ enum {
 static const double MAX_MIP_DRIFT = 0.01;
 // A small mip with more of its texels near a cutoff would drift. It starts harder, which saves encoding the file twice.
 static const double MAX_FRACTION_NEAR_CUTOFFS = 0.05;
+// A sparse image can lose much of what it shows within MAX_MIP_DRIFT, so a mip is also fitted if it loses this part.
+static const double MAX_RELATIVE_DRIFT = 0.1;
 
 ImageFormat kiln_codec_format(Codec codec) {
     static const ImageFormat FORMATS[] = {IMAGE_FORMAT_KTX2, IMAGE_FORMAT_KTX2, IMAGE_FORMAT_PNG, IMAGE_FORMAT_JPEG,
@@ -83,7 +86,8 @@ static bool build_mips(const Encoding *job, Draft *draft) {
         recipe->edge_y,   is_opacity,        job->work->simd, .top_only = !has_mips && !is_opacity};
     MipChain *chain = &draft->soft;
     const Grid frames = is_ktx2(job) ? recipe->frames : (Grid){0};
-    const bool is_box = !frames.columns && (recipe->is_nearest || draft->unmixed_mips > 0);
+    // A sharper filter rings around an outline, and draws it unlike the mips that a GPU makes of the source.
+    const bool is_box = !frames.columns && (is_opacity || recipe->is_nearest || draft->unmixed_mips > 0);
     if (!(is_box ? kiln_box_mips_build(job->work->pool, &draft->scratch, &top, &settings, chain)
                  : kiln_grid_mips_build(job->work->pool, &draft->scratch, &top, frames, &settings, chain))) {
         return false;
@@ -120,6 +124,20 @@ static bool is_likely_to_drift(const Draft *draft, uint32_t level) {
            kiln_fraction_near_cutoffs(texels, &draft->coverage, 2 * KILN_SOFT_MARGIN) > MAX_FRACTION_NEAR_CUTOFFS;
 }
 
+// Whether a mip keeps its coverage as it is, with room left for a codec's error.
+static bool holds_coverage(const Draft *draft, uint32_t level, Cutoffs cutoffs) {
+    const Bitmap *texels = &draft->soft.levels[level];
+    AlphaCoverage own;
+    kiln_measure_coverage(texels, cutoffs, &own);
+    for (uint32_t i = 0; i < own.count; i++) {
+        const double wanted = draft->coverage.fractions[i];
+        if (fabs(own.fractions[i] - wanted) > KILN_MIN(MAX_MIP_DRIFT / 2, wanted * MAX_RELATIVE_DRIFT)) {
+            return false;
+        }
+    }
+    return kiln_fraction_near_cutoffs(texels, &own, KILN_SOFT_MARGIN) <= MAX_FRACTION_NEAR_CUTOFFS;
+}
+
 static bool fit_cutoffs(const Encoding *job, Draft *draft) {
     if (!kiln_cutoffs_any(job->recipe->cutoffs)) {
         return true;
@@ -127,6 +145,11 @@ static bool fit_cutoffs(const Encoding *job, Draft *draft) {
     kiln_measure_coverage(&job->source->bitmap, job->recipe->cutoffs, &draft->coverage);
     bool ok = true;
     for (uint32_t level = first_filtered_level(job, draft); ok && level < draft->chain.count; level++) {
+        if (holds_coverage(draft, level, job->recipe->cutoffs)) {
+            // It gets the soft margin only if the codec makes it drift.
+            draft->margins[level] = KILN_SOFT_MARGIN / MARGIN_GROWTH;
+            continue;
+        }
         draft->margins[level] = KILN_SOFT_MARGIN;
         ok = fit_alpha(draft, level);
         if (ok && is_likely_to_drift(draft, level)) {
@@ -187,6 +210,19 @@ static bool measure_unmixed_mips(const Encoding *job, const MipChain *decoded, D
     return true;
 }
 
+// ETC1S gives a block one hue, and in a small mip a block spans a whole petal or leaf.
+static void measure_small_mips(const Encoding *job, const MipChain *decoded, Draft *draft) {
+    draft->losses.small_mip_error = 0;
+    for (uint32_t level = 1; job->candidate->codec == CODEC_ETC1S && level < decoded->count; level++) {
+        const Bitmap *texels = &draft->chain.levels[level];
+        const size_t count = (size_t)texels->width * texels->height;
+        if (draft->coverage.count && count >= MIN_COVERAGE_TEXELS && count <= MAX_SMALL_MIP_TEXELS) {
+            const double error = kiln_shown_color_error(texels, &decoded->levels[level], draft->coverage.cutoffs[0]);
+            draft->losses.small_mip_error = KILN_MAX(draft->losses.small_mip_error, error);
+        }
+    }
+}
+
 // Sets `is_changed` if it has hardened a level, which must then be encoded again.
 static bool measure_coverage(const Encoding *job, const MipChain *decoded, Draft *draft, bool *is_changed) {
     AlphaCoverage top = {0};
@@ -231,6 +267,9 @@ static bool measure(const Encoding *job, Bytes file, Draft *draft, bool *is_chan
          kiln_decode_levels(file, level_count, &scratch, &decoded, &(Failure){0})) &&
         measure_unmixed_mips(job, &decoded, draft) && measure_coverage(job, &decoded, draft, is_changed) &&
         (is_measured || *is_changed || compare(job, source, decoded.levels, &draft->scratch, &draft->errors));
+    if (ok) {
+        measure_small_mips(job, &decoded, draft);
+    }
     kiln_arena_free(&scratch);
     return ok;
 }

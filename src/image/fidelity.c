@@ -130,19 +130,6 @@ uint32_t kiln_peak_error(const BlockErrors *errors) {
     return peak;
 }
 
-double kiln_shown_color_error(const Bitmap *source, const Bitmap *decoded, uint8_t cutoff) {
-    uint64_t sum = 0;
-    size_t count = 0;
-    for (size_t i = 0; i < (size_t)source->width * source->height * 4; i += 4) {
-        for (size_t channel = 0; channel < 3 && source->rgba[i + 3] >= cutoff; channel++) {
-            const int32_t gap = source->rgba[i + channel] - decoded->rgba[i + channel];
-            sum += (uint32_t)(gap * gap);
-            count++;
-        }
-    }
-    return count ? (double)sum / (double)count : 0;
-}
-
 static RegionError region_error(const BlockErrors *errors, Grid grid, uint32_t column, uint32_t row) {
     const Grid blocks = errors->grid;
     const uint32_t left = column * blocks.columns / grid.columns;

@@ -18,8 +18,6 @@ void kiln_compare_bitmaps(Pool *pool, const Bitmap *source, const Bitmap *decode
 // Over red, green and blue.
 double kiln_mean_squared_error(const BlockErrors *errors);
 uint32_t kiln_peak_error(const BlockErrors *errors);
-// The mean squared error of colour in the texels of `source` that pass an alpha test. The sizes must be equal.
-double kiln_shown_color_error(const Bitmap *source, const Bitmap *decoded, uint8_t cutoff);
 
 // Small enough to keep with each encoding, so that each model can judge it by its own footprint.
 typedef struct RegionError {

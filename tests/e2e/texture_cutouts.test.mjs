@@ -101,13 +101,6 @@ test('a mip that holds its coverage is the plain average of the source', () => {
     assertNear(alphas, [0, 0, 200, 200, 200], 2, 'alpha');
 });
 
-test('a cutout steps up from ETC1S when its small mips would change colour', () => {
-    // Stripes as wide as a block of the top level share blocks in every mip.
-    const stripes = paint(64, 64, (x, y) => [...(x & 4 ? [200, 60, 60] : [60, 60, 200]), y < 48 ? 255 : 0]);
-    const [, , mip] = transcode(convert(png(stripes), '--alpha-cutoff', '0.5').bytes);
-    assertNear([...texel(mip, 4, 4), ...texel(mip, 5, 4)], [60, 60, 200, 255, 200, 60, 60, 255], 8);
-});
-
 test('coverage is held when the top level is resized', () => {
     const picture = marble(SIDE, SHAPES.grass);
     assertCoverage(convert(png(picture), '--alpha-cutoff', '0.5', '--max-size', '64').bytes, picture, 0.5);

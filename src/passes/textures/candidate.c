@@ -210,19 +210,6 @@ static bool measure_unmixed_mips(const Encoding *job, const MipChain *decoded, D
     return true;
 }
 
-// ETC1S gives a block one hue, and in a small mip a block spans a whole petal or leaf.
-static void measure_small_mips(const Encoding *job, const MipChain *decoded, Draft *draft) {
-    draft->losses.small_mip_error = 0;
-    for (uint32_t level = 1; job->candidate->codec == CODEC_ETC1S && level < decoded->count; level++) {
-        const Bitmap *texels = &draft->chain.levels[level];
-        const size_t count = (size_t)texels->width * texels->height;
-        if (draft->coverage.count && count >= MIN_COVERAGE_TEXELS && count <= MAX_SMALL_MIP_TEXELS) {
-            const double error = kiln_shown_color_error(texels, &decoded->levels[level], draft->coverage.cutoffs[0]);
-            draft->losses.small_mip_error = KILN_MAX(draft->losses.small_mip_error, error);
-        }
-    }
-}
-
 // Sets `is_changed` if it has hardened a level, which must then be encoded again.
 static bool measure_coverage(const Encoding *job, const MipChain *decoded, Draft *draft, bool *is_changed) {
     AlphaCoverage top = {0};
@@ -267,9 +254,6 @@ static bool measure(const Encoding *job, Bytes file, Draft *draft, bool *is_chan
          kiln_decode_levels(file, level_count, &scratch, &decoded, &(Failure){0})) &&
         measure_unmixed_mips(job, &decoded, draft) && measure_coverage(job, &decoded, draft, is_changed) &&
         (is_measured || *is_changed || compare(job, source, decoded.levels, &draft->scratch, &draft->errors));
-    if (ok) {
-        measure_small_mips(job, &decoded, draft);
-    }
     kiln_arena_free(&scratch);
     return ok;
 }

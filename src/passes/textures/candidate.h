@@ -33,10 +33,9 @@ typedef struct Candidate {
 } Candidate;
 
 typedef struct Losses {
-    double psnr;            // of all the largest level's colour
-    double coverage_drift;  // of any level under any alpha test, from the source and from the largest level
-    uint64_t mip_peak;      // the largest error in the mips that still show each of the source's colours alone
-    double small_mip_error; // the mean squared error of colour in the worst small mip of a cutout in ETC1S
+    double psnr;           // of all the largest level's colour
+    double coverage_drift; // of any level under any alpha test, from the source and from the largest level
+    uint64_t mip_peak;     // the largest error in the mips that still show each of the source's colours alone
 } Losses;
 
 typedef struct Trial {

@@ -269,8 +269,7 @@ static bool encode_plain(const Search *search, TextureFormat format, Encoded *en
 
 // Whether what the last candidate measured shows that this one would miss the floor too.
 static bool is_hopeless(const Candidate *next, const Encoded *last) {
-    return last->file.data && next->codec == CODEC_ETC1S &&
-           (last->verdict.shortfall > MAX_CODEBOOK_GAIN || last->verdict.tints_mips);
+    return last->file.data && next->codec == CODEC_ETC1S && last->verdict.shortfall > MAX_CODEBOOK_GAIN;
 }
 
 // Leaves the last candidate that it tried, with an outcome that says whether that will do.

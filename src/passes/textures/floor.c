@@ -48,6 +48,5 @@ Verdict kiln_floor_judge(const Floor *floor, Codec codec, const Trial *trial) {
         KILN_MAX(MIN_PSNR[floor->kind].mean - fidelity.psnr, MIN_PSNR[floor->kind].worst - fidelity.worst_psnr) +
             penalty,
         floor->is_palette && peak > MAX_PALETTE_ERROR ? (uint32_t)peak : 0,
-        trial->losses.coverage_drift > MAX_COVERAGE_DRIFT,
-        kiln_psnr(trial->losses.small_mip_error) < MIN_PSNR[floor->kind].mean};
+        trial->losses.coverage_drift > MAX_COVERAGE_DRIFT};
 }

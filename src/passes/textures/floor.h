@@ -23,7 +23,6 @@ typedef struct Verdict {
     double shortfall;     // in decibels, of the mean or of the worst regions; not above zero when both suffice
     uint32_t color_error; // the largest in a palette, or 0 if that is small enough
     bool moves_coverage;  // under an alpha test
-    bool tints_mips;      // the small ones of a cutout
 } Verdict;
 
 // Whether the image must not shrink unless the user asks.
@@ -32,5 +31,5 @@ Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampli
 Verdict kiln_floor_judge(const Floor *floor, Codec codec, const Trial *trial);
 
 static inline bool kiln_meets_floor(const Verdict *verdict) {
-    return verdict->shortfall <= 0 && !verdict->color_error && !verdict->moves_coverage && !verdict->tints_mips;
+    return verdict->shortfall <= 0 && !verdict->color_error && !verdict->moves_coverage;
 }

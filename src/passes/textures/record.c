@@ -67,9 +67,6 @@ static void warn_below_floor(Report *report, Place place, const Encoded *encoded
         kiln_diagnose(report, CODE_TEXTURE_BELOW_FLOOR, place,
                       "as %s the image is below the quality floor: %.1f dB, and %.1f dB in its worst regions", codec,
                       verdict->fidelity.psnr, verdict->fidelity.worst_psnr);
-    } else if (verdict->tints_mips) {
-        kiln_diagnose(report, CODE_TEXTURE_BELOW_FLOOR, place, "as %s the image changes colour in its small mips",
-                      codec);
     } else {
         kiln_diagnose(report, CODE_TEXTURE_BELOW_FLOOR, place,
                       "as %s the image does not keep the fraction of texels that pass its alpha test", codec);

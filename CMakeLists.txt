@@ -18,11 +18,11 @@ include(cmake/Embed.cmake)
 include(cmake/Modules.cmake)
 
 # Each folder may use only the folders and libraries listed after it.
-kiln_module(base USES Threads::Threads PkgConfig::xxhash kiln_utf8proc m ${CMAKE_DL_LIBS})
+kiln_module(base USES kiln_utf8proc Threads::Threads PkgConfig::xxhash m ${CMAKE_DL_LIBS})
 kiln_module(image_format FILES image/format.c USES kiln_base)
 # What it takes to hold a document, write it and report: all that a program that only exports links.
 kiln_module(core
-    FILES api/call.c api/report.c api/report_json.c api/sized.c
+    FILES api/call.c api/option_names.c options/table.c api/report.c api/report_json.c api/sized.c
         gltf/accessor.c gltf/document.c gltf/extensions.c gltf/json.c gltf/references.c gltf/uri.c gltf/write/*.c
     USES kiln_image_format PkgConfig::jansson)
 kiln_module(scene FILES author/scene/*.c USES kiln_core)
@@ -41,7 +41,8 @@ include(cmake/Profiles.cmake)
 foreach(name page.html page.css page.js)
     kiln_embed(kiln_passes ${name} src/passes/page/${name})
 endforeach()
-kiln_module(api USES kiln_passes)
+kiln_module(options USES kiln_passes)
+kiln_module(api USES kiln_options)
 kiln_module(author USES kiln_api kiln_scene PkgConfig::lua)
 target_compile_definitions(kiln_api PRIVATE KILN_BUILD_INFO="meshoptimizer ${meshoptimizer_VERSION}")
 

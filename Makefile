@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 CONFIGURE = cmake --preset release --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset release --parallel $(JOBS)
 
-.PHONY: all setup install deb demo test bench fuzz format lint clean
+.PHONY: all setup install deb demo test bench fuzz docs format lint clean
 .NOTPARALLEL:
 
 all:
@@ -60,6 +60,13 @@ fuzz:
 	cmake --preset fuzz --log-level=WARNING
 	cmake --build --preset fuzz --parallel $(JOBS)
 	fuzz/run.sh $(TIME) $(ONLY)
+
+# Writes the schema, and the manual's tables of options and presets, from the option table.
+docs:
+	$(CONFIGURE)
+	$(BUILD) --target kiln-manual
+	build/kiln-manual schema >schema/kiln.schema.json
+	for page in docs/*.md; do build/kiln-manual page <$$page >build/page.md && cp build/page.md $$page || exit 1; done
 
 format:
 	scripts/lint.sh --fix-format

@@ -6,9 +6,8 @@
 typedef enum Parsed {
     PARSED_WORK,
     PARSED_ANSWERED, // help or the version has been printed
-    PARSED_WRONG,    // the fault has been printed
+    PARSED_WRONG,    // the report has the fault
 } Parsed;
 
-// Free the request whatever the result.
-Parsed parse_arguments(int count, char **arguments, Request *request);
-void free_request(Request *request);
+// The request's inputs are gathered at the start of `arguments`. Destroy its config whatever the result.
+Parsed parse_arguments(char **arguments, Request *request, kiln_report *report);

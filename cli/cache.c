@@ -1,20 +1,13 @@
 #include "cache.h"
 
-#include "help.h"
 #include "summary.h"
 #include "table.h"
-#include "values.h"
 
 #include <kiln/cache.h>
 #include <string.h>
 
 static bool asks_for(const Request *request, const char *action) {
     return request->inputs.count == 1 && strcmp(request->inputs.items[0], action) == 0;
-}
-
-bool check_cache_action(const Request *request) {
-    return asks_for(request, "info") || asks_for(request, "clear") ||
-           complain(request->command, NULL, "say `kiln cache info` or `kiln cache clear`");
 }
 
 kiln_status run_cache(kiln_context *context, const Request *request, kiln_report *report) {
@@ -24,7 +17,7 @@ kiln_status run_cache(kiln_context *context, const Request *request, kiln_report
 void print_cache(const Request *request, const kiln_report *report, double seconds) {
     (void)seconds;
     print_diagnostics(request, report);
-    if (request->quiet || !kiln_report_ok(report)) {
+    if (request->options.quiet || !kiln_report_ok(report)) {
         return;
     }
     const Row row = {report, "cache", 0};

@@ -43,7 +43,7 @@ static bool repeats(const kiln_report *report, size_t index, const kiln_diagnost
 
 // A run of one code is cut short, and its fix is given once.
 void print_diagnostics(const Request *request, const kiln_report *report) {
-    const bool wants_notes = !request->quiet && kiln_report_ok(report);
+    const bool wants_notes = !request->options.quiet && kiln_report_ok(report);
     for (size_t start = 0, end = 0; start < kiln_report_diagnostic_count(report); start = end) {
         const kiln_diagnostic *first = kiln_report_diagnostic(report, start);
         const kiln_severity severity = kiln_diagnostic_severity(first);
@@ -54,7 +54,7 @@ void print_diagnostics(const Request *request, const kiln_report *report) {
             continue;
         }
         FILE *stream = severity == KILN_SEVERITY_NOTE ? stdout : stderr;
-        const bool shows_all = request->verbose || severity == KILN_SEVERITY_ERROR ||
+        const bool shows_all = request->options.verbose || severity == KILN_SEVERITY_ERROR ||
                                strcmp(kiln_diagnostic_code(first), "KILN_MODEL_SKIPPED") == 0 ||
                                end - start <= MOST_OF_A_CODE + 1;
         const size_t shown = shows_all ? end - start : MOST_OF_A_CODE;

@@ -81,8 +81,8 @@ static void print_tally(const Tally *tally) {
 static void print_file(const Request *request, const kiln_report *file) {
     Tally tally = {0};
     count_findings(file, &tally);
-    const size_t listed = tally.all - (request->quiet ? tally.of_severity[KILN_SEVERITY_NOTE] : 0);
-    if (request->quiet && listed == 0) {
+    const size_t listed = tally.all - (request->options.quiet ? tally.of_severity[KILN_SEVERITY_NOTE] : 0);
+    if (request->options.quiet && listed == 0) {
         return;
     }
     print_styled(stdout, STYLE_BOLD, kiln_report_input(file));
@@ -102,7 +102,7 @@ static void print_file(const Request *request, const kiln_report *file) {
         while (end < listed && compare_kinds(&findings[start], &findings[end]) == 0) {
             end++;
         }
-        print_run(findings + start, end - start, request->verbose);
+        print_run(findings + start, end - start, request->options.verbose);
     }
     putchar('\n');
     free(findings);
@@ -140,7 +140,7 @@ void print_findings(const Request *request, const kiln_report *report, double se
         failed += !kiln_report_ok(kiln_report_file(report, i));
     }
     print_diagnostics(request, report);
-    if (request->quiet || count == 0) {
+    if (request->options.quiet || count == 0) {
         return;
     }
     print_styled(stdout, kiln_report_ok(report) ? STYLE_GOOD : STYLE_ERROR,
@@ -152,6 +152,6 @@ void print_findings(const Request *request, const kiln_report *report, double se
     }
     print_tally(&tally);
     putchar('.');
-    print_outlook(&request->check, &tally);
-    print_page(request->check.report, report);
+    print_outlook(&request->options.check, &tally);
+    print_page(request->options.check.report, report);
 }

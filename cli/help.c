@@ -1,10 +1,94 @@
 #include "help.h"
 
-#include "terminal.h"
-
-#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
+
+enum {
+    LINE_WIDTH = 120,
+    HELP_COLUMN = 32,
+};
+
+__attribute__((format(printf, 2, 3))) static void append(HelpText *help, const char *format, ...) {
+    const size_t length = strlen(help->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(help->text + length, sizeof help->text - length, format, arguments);
+    va_end(arguments);
+}
+
+bool has_word(const char *words, const char *word) {
+    for (const char *at = words; *at; at += strcspn(at, "|"), at += *at == '|') {
+        if (strcspn(at, "|") == strlen(word) && strncmp(at, word, strlen(word)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool starts_group(const kiln_option *option, const kiln_option *previous) {
+    return !previous || strcmp(option->group, previous->group) != 0;
+}
+
+HelpText usage_of(const kiln_option *option) {
+    HelpText usage = {""};
+    append(&usage, "--%s", option->name);
+    if (option->letter) {
+        append(&usage, ", -%c", option->letter);
+    }
+    if (option->value) {
+        append(&usage, option->traits & KILN_TRAIT_OPTIONAL_VALUE ? " [%s]" : " %s", option->value);
+    }
+    return usage;
+}
+
+// A help text states the default itself where that is not just the option's initial value.
+static void append_default(HelpText *help, const kiln_option *option) {
+    const double initial = option->initial;
+    if (strstr(option->help, "(default") || initial < option->min) {
+        return;
+    }
+    if (option->type == KILN_OPTION_CHOICE) {
+        append(help, " (default: %.*s)", (int)strcspn(option->value, "|"), option->value);
+    } else if (option->type == KILN_OPTION_COLOR) {
+        append(help, " (default: %08X)", (unsigned)initial);
+    } else if (option->type == KILN_OPTION_AMOUNT) {
+        append(help, " (default: %gGiB)", initial / (1 << 30));
+    } else if (option->type != KILN_OPTION_SWITCH && initial != 0) {
+        append(help, " (default: %g)", initial);
+    }
+}
+
+HelpText description_of(const kiln_option *option) {
+    HelpText help = {""};
+    const char *own_default = strstr(option->help, " (default");
+    const size_t length = own_default ? (size_t)(own_default - option->help) : strlen(option->help);
+    append(&help, "%.*s", (int)length, option->help);
+    if (option->max != 0 && !strchr(option->value, '|')) {
+        append(&help, option->traits & KILN_TRAIT_ABOVE_MIN ? "; above %g, up to %g" : "; %g to %g", option->min,
+               option->max);
+    }
+    append(&help, "%s", option->help + length);
+    append_default(&help, option);
+    if (option->type == KILN_OPTION_TEXTS) {
+        append(&help, "; may be repeated");
+    }
+    return help;
+}
+
+static void print_entry(const char *name, const char *text) {
+    int column = printf("  %s", name);
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column >= HELP_COLUMN && (*name || column + 1 + length > LINE_WIDTH)) {
+            column = 0;
+            putchar('\n');
+        }
+        name = "";
+        column += printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
 
 void print_overview(FILE *stream) {
     fprintf(stream, "kiln %s: an asset compiler for games\n\n", kiln_version());
@@ -12,88 +96,34 @@ void print_overview(FILE *stream) {
         fprintf(stream, "  kiln %s %-*s %s\n", command->name, 32 - (int)strlen(command->name), command->usage,
                 command->purpose);
     }
-    fprintf(stream, "\nFor example: kiln bake models -o out --lod 0.5,0.2 --ktx2\n"
-                    "`kiln COMMAND --help` lists the options, and `kiln --version` the libraries in use.\n");
+    fprintf(stream, "\nFor example: kiln bake models -o out --preset prop --preset web\n"
+                    "`kiln COMMAND --help` lists a command's options, and `kiln --version` the libraries in use.\n");
+}
+
+static void print_presets(void) {
+    puts("\nPresets (a flag overrides a preset wherever it stands, and --no-FLAG undoes one of its flags):");
+    const kiln_preset *preset;
+    for (size_t i = 0; (preset = kiln_preset_at(i)); i++) {
+        print_entry(preset->name, preset->purpose);
+        print_entry("", preset->flags);
+    }
 }
 
 void print_command_help(const Command *command) {
-    printf("%s.\n\n  kiln %s %s [options]\n\n", command->purpose, command->name, command->usage);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (flag->commands & command->bit) {
-            printf("  %s %-*s %s\n", flag->name, (command->bit == RENDER ? 41 : 36) - (int)strlen(flag->name),
-                   flag->value ? flag->value : "", flag->help);
+    printf("%s.\n\n  kiln %s %s [options]\n", command->purpose, command->name, command->usage);
+    const kiln_option *previous = NULL;
+    bool has_presets = false;
+    FOR_EACH_OPTION (option, command) {
+        if (starts_group(option, previous)) {
+            if (has_presets) {
+                print_presets();
+            }
+            has_presets = false;
+            printf("\n%s:\n", option->group);
         }
+        has_presets |= option->type == KILN_OPTION_PRESETS;
+        print_entry(usage_of(option).text, description_of(option).text);
+        previous = option;
     }
-    printf("\nExits with 0 on success, 1 when a file failed, and 2 for wrong usage.\n");
-}
-
-enum {
-    LONGEST_WORD = 40
-};
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-// Levenshtein's, ignoring letter case.
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t row[LONGEST_WORD + 1];
-    for (size_t j = 0; j <= b_length; j++) {
-        row[j] = j;
-    }
-    for (size_t i = 1; i <= a_length; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= b_length; j++) {
-            const size_t replaced = diagonal + (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
-            diagonal = row[j];
-            row[j] = least(replaced, least(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[b_length];
-}
-
-void suggest(Suggestion *suggestion, const char *candidate, size_t length) {
-    const size_t given_length = least(suggestion->given_length, LONGEST_WORD);
-    const size_t distance = edit_distance(suggestion->given, given_length, candidate, least(length, LONGEST_WORD));
-    const bool is_prefix = given_length > 3 && strncmp(suggestion->given, candidate, least(given_length, length)) == 0;
-    if ((distance <= 2 + length / 8 || is_prefix) && (!suggestion->best || distance < suggestion->best_distance)) {
-        suggestion->best = candidate;
-        suggestion->best_length = length;
-        suggestion->best_distance = distance;
-    }
-}
-
-static void format_fault(Fault *fault, const Suggestion *suggestion, const char *format, va_list arguments) {
-    vsnprintf(fault->text, sizeof fault->text, format, arguments);
-    if (suggestion && suggestion->best) {
-        const size_t length = strlen(fault->text);
-        snprintf(fault->text + length, sizeof fault->text - length, ". Did you mean %.*s?",
-                 (int)suggestion->best_length, suggestion->best);
-    }
-}
-
-static Fault complaint;
-
-const char *last_complaint(void) {
-    return complaint.text;
-}
-
-bool complain(const Command *command, const Suggestion *suggestion, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    format_fault(&complaint, suggestion, format, arguments);
-    va_end(arguments);
-    print_styled(stderr, STYLE_ERROR, "error");
-    fputs(": ", stderr);
-    print_text(stderr, complaint.text);
-    fprintf(stderr, "\nSee `kiln %s%s--help`.\n", command ? command->name : "", command ? " " : "");
-    return false;
-}
-
-bool set_fault(Fault *fault, const Suggestion *suggestion, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    format_fault(fault, suggestion, format, arguments);
-    va_end(arguments);
-    return false;
+    puts("\nThe exit code is 0 on success, 1 when a file failed, and 2 for wrong usage.");
 }

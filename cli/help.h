@@ -1,4 +1,4 @@
-// Help, and what is said about wrong usage.
+// Help, from the tables of commands, options and presets.
 #pragma once
 
 #include "request.h"
@@ -8,22 +8,15 @@
 void print_overview(FILE *stream);
 void print_command_help(const Command *command);
 
-// The known word that is closest to one that was given.
-typedef struct Suggestion {
-    const char *given;
-    size_t given_length;
-    const char *best; // NULL while none is close
-    size_t best_length;
-    size_t best_distance;
-} Suggestion;
+typedef struct HelpText {
+    char text[320];
+} HelpText;
 
-void suggest(Suggestion *suggestion, const char *candidate, size_t length);
-
-// `command` and `suggestion` may be NULL. Returns false.
-__attribute__((format(printf, 3, 4))) bool complain(const Command *command, const Suggestion *suggestion,
-                                                    const char *format, ...);
-// The message that `complain` printed last.
-const char *last_complaint(void);
-// As `complain`, but kept for the caller to print.
-__attribute__((format(printf, 3, 4))) bool set_fault(Fault *fault, const Suggestion *suggestion, const char *format,
-                                                     ...);
+// Such as "--jobs, -j N".
+HelpText usage_of(const kiln_option *option);
+// The option's help, with its range and its default.
+HelpText description_of(const kiln_option *option);
+// Whether the option starts a group. `previous` is the command's option before it, or NULL.
+bool starts_group(const kiln_option *option, const kiln_option *previous);
+// Whether `word` is among the words that '|' separates in `words`.
+bool has_word(const char *words, const char *word);

@@ -84,19 +84,19 @@ static void print_overall(const kiln_report *file) {
 void print_info(const Request *request, const kiln_report *report, double seconds) {
     (void)seconds;
     const kiln_report *file = kiln_report_file_count(report) ? kiln_report_file(report, 0) : NULL;
-    if (file && kiln_report_ok(file) && !request->quiet) {
+    if (file && kiln_report_ok(file) && !request->options.quiet) {
         print_overall(file);
-        print_tree(file, request->verbose);
+        print_tree(file, request->options.verbose);
         if (kiln_report_row_count(file, LEVELS.table) > 1) {
-            print_table(file, &LEVELS, request->verbose);
+            print_table(file, &LEVELS, request->options.verbose);
         }
         for (size_t i = 0; i < sizeof LAYOUTS / sizeof *LAYOUTS; i++) {
-            print_table(file, &LAYOUTS[i], request->verbose);
+            print_table(file, &LAYOUTS[i], request->options.verbose);
         }
     }
     // Reading's notes say what a bake would leave out.
     Request without_notes = *request;
-    without_notes.quiet = true;
+    without_notes.options.quiet = true;
     if (file) {
         print_diagnostics(&without_notes, file);
     }

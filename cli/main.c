@@ -1,30 +1,13 @@
 #include "arguments.h"
-#include "help.h"
-#include "signals.h"
+#include "os/console.h"
+#include "summary.h"
 #include "terminal.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
-// By default glibc hands large blocks back to the kernel at once, and each is then faulted in anew by the next mesh or
-// texture. What is kept, is kept for each thread, which a low limit cannot afford.
-static void keep_freed_memory(uint64_t memory_limit) {
-    const uint64_t most = 128 << 20;
-    const int kept = (int)(memory_limit && memory_limit / 64 < most ? memory_limit / 64 + (1 << 20) : most);
-#ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, kept / 4);
-    mallopt(M_TRIM_THRESHOLD, kept);
-#else
-    (void)kept;
-#endif
-}
-
 static bool on_progress(void *bar, const char *file, const char *stage, size_t done, size_t total) {
-    return !interruption_status() && (!bar || progress_bar_update(bar, file, stage, done, total));
+    return !kiln_console_interruption() && (!bar || progress_bar_update(bar, file, stage, done, total));
 }
 
 static bool print_json(const kiln_report *report) {
@@ -34,40 +17,40 @@ static bool print_json(const kiln_report *report) {
     return printed;
 }
 
-static int run(Request *request) {
-    const double start = seconds_now();
+static int run_out_of_memory(void) {
+    fputs("error: memory ran out\n", stderr);
+    return EXIT_FILE_FAILED;
+}
+
+static int run(Request *request, kiln_report *report) {
+    kiln_options *options = &request->options;
+    const double start = kiln_console_seconds();
     ProgressBar bar = {.last_drawn = start};
-    if (!request->json && !request->quiet && progress_bar_is_possible()) {
-        request->context.user = &bar;
+    if (!options->json && !options->quiet && kiln_console_is_terminal(stderr)) {
+        options->context.user = &bar;
     }
     // What only looks at a model leaves nothing on disk.
-    request->context.cache &= !(request->command->bit & (CHECK | INFO | RENDER)) && !request->bake.dry_run;
-    request->context.progress = on_progress;
-    keep_freed_memory(request->context.memory_limit);
-    catch_signals();
-    kiln_context *context = kiln_context_create(&request->context);
-    kiln_report *report = context ? kiln_report_create() : NULL;
-    if (!report) {
-        kiln_context_destroy(context);
-        fputs("error: memory ran out\n", stderr);
-        return EXIT_FILE_FAILED;
+    options->context.cache &= request->command->uses_cache && !options->bake.dry_run;
+    options->context.progress = on_progress;
+    kiln_console_tune_heap(options->context.memory_limit);
+    kiln_console_catch_signals();
+    kiln_context *context = kiln_context_create(&options->context);
+    if (!context) {
+        return run_out_of_memory();
     }
     const kiln_status status = request->command->run(context, request, report);
+    kiln_context_destroy(context);
     progress_bar_clear(&bar);
-    if (interruption_status()) {
+    if (kiln_console_interruption()) {
         fputs("interrupted\n", stderr);
-        kiln_report_destroy(report);
-        kiln_context_destroy(context);
-        return interruption_status();
+        return kiln_console_interruption();
     }
-    bool printed = !request->json || print_json(report);
-    request->quiet |= request->json;
-    if (!request->json || status == KILN_BAD_USAGE) {
-        request->command->print(request, report, seconds_now() - start);
+    bool printed = !options->json || print_json(report);
+    options->quiet |= options->json;
+    if (!options->json || status == KILN_BAD_USAGE) {
+        request->command->print(request, report, kiln_console_seconds() - start);
     }
     printed &= fflush(stdout) == 0;
-    kiln_report_destroy(report);
-    kiln_context_destroy(context);
     return status == KILN_BAD_USAGE ? EXIT_USAGE : status == KILN_OK && printed ? EXIT_SUCCESS : EXIT_FILE_FAILED;
 }
 
@@ -79,23 +62,35 @@ static bool asks_for_json(char **arguments) {
     return *arguments && strcmp(*arguments, "--json") == 0;
 }
 
-static int refuse_usage(char **arguments) {
-    kiln_report *report = asks_for_json(arguments) ? kiln_report_create() : NULL;
-    if (report) {
-        kiln_report_add_usage_error(report, last_complaint());
+static int print_wrong_usage(const Command *command, const kiln_report *report, bool as_json) {
+    if (as_json) {
         print_json(report);
-        kiln_report_destroy(report);
+    }
+    const kiln_diagnostic *error = kiln_report_diagnostic(report, 0);
+    if (error) {
+        print_severity(stderr, KILN_SEVERITY_ERROR);
+        fputs(": ", stderr);
+        print_cause(stderr, error);
+        fprintf(stderr, "\nSee `kiln %s%s--help`.\n", command ? command->name : "", command ? " " : "");
     }
     return EXIT_USAGE;
 }
 
 int main(int count, char **arguments) {
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    kiln_report *report = kiln_report_create();
+    if (!report) {
+        return run_out_of_memory();
+    }
+    kiln_report_use_flag_names(report);
+    arguments += count > 0;
+    const bool wants_json = asks_for_json(arguments);
     Request request;
-    const Parsed parsed = parse_arguments(count, arguments, &request);
-    const int code = parsed == PARSED_WORK       ? run(&request)
+    const Parsed parsed = parse_arguments(arguments, &request, report);
+    const int code = parsed == PARSED_WORK       ? run(&request, report)
                      : parsed == PARSED_ANSWERED ? EXIT_SUCCESS
-                                                 : refuse_usage(arguments);
-    free_request(&request);
+                                                 : print_wrong_usage(request.command, report, wants_json);
+    kiln_config_destroy(request.config);
+    kiln_report_destroy(report);
     return code;
 }

@@ -1,10 +1,10 @@
 #include "summary.h"
 
+#include "os/console.h"
 #include "table.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void print_sizes(double before, double after) {
     printf("%s -> %s", format_number(before, AS_BYTES).text, format_number(after, AS_BYTES).text);
@@ -12,7 +12,7 @@ void print_sizes(double before, double after) {
 
 // An error of the call as a whole may be that the page could not be written.
 void print_page(const char *path, const kiln_report *report) {
-    bool is_written = path && kiln_report_file_count(report) && access(path, F_OK) == 0;
+    bool is_written = path && kiln_report_file_count(report) && kiln_console_path_exists(path);
     for (size_t i = 0; is_written && i < kiln_report_diagnostic_count(report); i++) {
         // A folder that could not be searched is the only error of the run that leaves the page written.
         const kiln_diagnostic *diagnostic = kiln_report_diagnostic(report, i);
@@ -37,7 +37,7 @@ static kiln_lod_style lod_style_of(const Request *request, const kiln_report *re
             return style;
         }
     }
-    return request->bake.lod_style;
+    return request->options.bake.lod_style;
 }
 
 static void print_lod_readers(const Request *request, const kiln_report *report) {
@@ -59,13 +59,13 @@ static void print_lod_readers(const Request *request, const kiln_report *report)
 
 static void print_result(const Request *request, const kiln_report *file) {
     const Row totals = {file, "totals", 0};
-    if (!request->bake.dry_run) {
+    if (!request->options.bake.dry_run) {
         print_styled(stdout, STYLE_BOLD, kiln_report_output(file));
         fputs("  ", stdout);
         print_sizes(number(totals, "bytesBefore"), number(totals, "bytesAfter"));
         puts(kiln_report_is_cached(file) ? "  (cached)" : "");
         print_fixes(file, false);
-        print_figures(file, request->verbose);
+        print_figures(file, request->options.verbose);
         return;
     }
     print_styled(stdout, STYLE_BOLD, kiln_report_input(file));
@@ -76,12 +76,12 @@ static void print_result(const Request *request, const kiln_report *file) {
     }
     putchar('\n');
     print_fixes(file, true);
-    print_plan(file, request->verbose);
+    print_plan(file, request->options.verbose);
 }
 
 static void print_closing(const Request *request, const kiln_report *report, size_t failed, double seconds) {
     const size_t count = kiln_report_file_count(report);
-    const bool is_dry_run = request->bake.dry_run;
+    const bool is_dry_run = request->options.bake.dry_run;
     double before = 0;
     double after = 0;
     size_t cached = 0;
@@ -114,20 +114,20 @@ void print_summary(const Request *request, const kiln_report *report, double sec
     for (size_t i = 0; i < count; i++) {
         const kiln_report *file = kiln_report_file(report, i);
         failed += !kiln_report_ok(file);
-        if (kiln_report_ok(file) && !request->quiet) {
+        if (kiln_report_ok(file) && !request->options.quiet) {
             print_result(request, file);
         }
         print_diagnostics(request, file);
     }
     print_diagnostics(request, report);
-    if (request->quiet) {
+    if (request->options.quiet) {
         return;
     }
     if (failed < count) {
         print_lod_readers(request, report);
         print_closing(request, report, failed, seconds);
     }
-    print_page(request->bake.report, report);
+    print_page(request->options.bake.report, report);
 }
 
 // A recipe's own tabs and line ends are kept; other control characters are not.
@@ -146,7 +146,8 @@ static void print_lines(const char *text) {
 }
 
 void print_build(const Request *request, const kiln_report *report, double seconds) {
-    const kiln_report *file = kiln_report_file_count(report) && !request->quiet ? kiln_report_file(report, 0) : NULL;
+    const kiln_report *file =
+        kiln_report_file_count(report) && !request->options.quiet ? kiln_report_file(report, 0) : NULL;
     for (size_t i = 0; file && i < kiln_report_row_count(file, "printed"); i++) {
         print_text(stderr, kiln_report_text(file, "printed", i, "where"));
         fputs(": ", stderr);

@@ -34,8 +34,6 @@ typedef struct ProgressBar {
     bool is_visible;
 } ProgressBar;
 
-double seconds_now(void);
-bool progress_bar_is_possible(void);
 // A kiln_progress_callback over a ProgressBar.
 bool progress_bar_update(void *user, const char *file, const char *stage, size_t done, size_t total);
 void progress_bar_clear(ProgressBar *bar);

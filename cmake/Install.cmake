@@ -67,13 +67,12 @@ install(FILES "${package_folder}/kilnConfig.cmake" "${package_folder}/kilnConfig
 
 # ---- The man page and completions, written from the command's own tables ----
 
-file(GLOB manual_sources CONFIGURE_DEPENDS cli/manual/*.c)
-add_executable(kiln-manual ${manual_sources} "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/main\\.c\\.o$>")
-add_dependencies(kiln-manual kiln)
-target_link_libraries(kiln-manual PRIVATE ${command_libraries})
 set(manuals "${package_folder}/kiln.1" "${package_folder}/kiln.bash" "${package_folder}/_kiln")
-add_custom_command(OUTPUT ${manuals} COMMAND kiln-manual ${manuals} DEPENDS kiln-manual VERBATIM
-    COMMENT "Writing the man page and completions")
+add_custom_command(OUTPUT ${manuals}
+    COMMAND kiln-manual man > "${package_folder}/kiln.1"
+    COMMAND kiln-manual bash > "${package_folder}/kiln.bash"
+    COMMAND kiln-manual zsh > "${package_folder}/_kiln"
+    DEPENDS kiln-manual VERBATIM COMMENT "Writing the man page and completions")
 add_custom_target(kiln_installable ALL DEPENDS ${manuals})
 add_dependencies(kiln_installable ${binaries})
 

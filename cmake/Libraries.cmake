@@ -3,8 +3,8 @@
 include(GNUInstallDirs)
 set(package_folder "${PROJECT_BINARY_DIR}/package")
 
-# Raised when a program built against an earlier release would no longer run.
-set(abi_version 0)
+# Raised when a program built against an earlier release must be compiled again.
+set(abi_version 1)
 
 # A meshoptimizer outside the linker's own folders, such as the one in .deps, may be gone later: kiln takes a copy along.
 get_target_property(meshopt_library meshoptimizer::meshoptimizer LOCATION)

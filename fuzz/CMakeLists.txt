@@ -33,7 +33,5 @@ endfunction()
 
 kiln_fuzz_target(gltf MUTATOR mutate_glb.c FILES gltf_options.c USES kiln_api)
 kiln_fuzz_target(ktx2 USES kiln_ktx2)
-kiln_fuzz_target(project MUTATOR mutate_text.c FILES "$<FILTER:$<TARGET_OBJECTS:kiln>,EXCLUDE,/main\\.c\\.o$>"
-    USES kiln::kiln PkgConfig::jansson m)
-add_dependencies(fuzz_project kiln)
+kiln_fuzz_target(project MUTATOR mutate_text.c USES kiln_api)
 kiln_fuzz_target(runtime MUTATOR mutate_text.c USES kiln::runtime m)

@@ -1,45 +1,39 @@
 // kiln.json: parsing it, matching its globs, and applying its options.
+#include "options/project.h"
 #include "fuzz.h"
 
-#include "../cli/arguments.h"
-#include "../cli/layers.h"
-#include "../cli/project.h"
-#include "../cli/values.h"
-
-#include <string.h>
-
-static void apply(const Project *project, const Layer *rule) {
+static void apply(const Project *project, const Layer *rule, Arena *arena) {
     const Layer layers[] = {project->defaults, *rule};
-    Request request;
-    Fault fault = {0};
-    init_request(&request, &COMMANDS[0]);
-    request.fault = &fault;
-    PROMISE(request.command->bit == BAKE);
-    PROMISE(apply_layers(&request, layers, 2) || fault.text[0]);
-    free_request(&request);
+    kiln_options options;
+    PROMISE(kiln_layers_apply(layers, KILN_COUNT_OF(layers), arena, &options));
 }
 
-static void match(const char *glob, const char *input) {
-    (void)path_matches(glob, "art/cast/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa/a/a/a/a/a/a/a/a/a/a/h\xC3\xA9ro_npc.glb");
-    char *path = path_from("game", input);
+static void match(const char *glob, const char *input, Arena *arena) {
+    (void)kiln_project_glob_matches(
+        glob, "art/cast/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa/a/a/a/a/a/a/a/a/a/a/h\xC3\xA9ro_npc.glb");
+    const char *path = kiln_project_path_from(arena, "game", input);
     PROMISE(path);
-    (void)path_matches(glob, path);
-    free(path);
+    (void)kiln_project_glob_matches(glob, path);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    Arena arena = {0};
+    Report report = {0};
     Project project;
-    if (parse_project("game/kiln.json", data, size, &project)) {
-        apply(&project, &(Layer){0});
-        for (const Rule *rule = project.rules; rule != project.rules + project.rule_count; rule++) {
-            apply(&project, &rule->options);
+    if (kiln_project_parse("game/kiln.json", (Bytes){data, size}, &arena, &report, &project)) {
+        apply(&project, &(Layer){0}, &arena);
+        for (size_t r = 0; r < project.rule_count; r++) {
+            const Rule *rule = &project.rules[r];
+            apply(&project, &rule->options, &arena);
             for (size_t i = 0; i < rule->globs.count; i++) {
-                match(rule->globs.items[i], project.inputs.count ? project.inputs.items[0] : "game/a.glb");
+                match(rule->globs.items[i], project.inputs.count ? project.inputs.items[0] : "game/a.glb", &arena);
             }
         }
     } else {
-        PROMISE(project.fault.text[0] && strcmp(project.fault.text, "memory ran out") != 0);
+        PROMISE(report.error_count > 0);
     }
-    free_project(&project);
+    kiln_project_free(&project);
+    kiln_report_clear(&report);
+    kiln_arena_free(&arena);
     return 0;
 }

@@ -43,9 +43,11 @@ kiln_tests(shapes kiln_author m)
 kiln_tests(trim kiln_author m)
 kiln_tests(parts kiln::kiln PkgConfig::jansson m)
 kiln_tests(runtime kiln::runtime PkgConfig::jansson m)
+kiln_tests(options kiln_api)
 kiln_tests(api kiln::kiln PkgConfig::spng m)
 kiln_tests(sweeps kiln_author PkgConfig::spng PkgConfig::jansson m)
 
+target_sources(api_helpers PRIVATE base/scratch.c)
 target_sources(sweeps_helpers PRIVATE base/scratch.c)
 foreach(name malloc calloc realloc strdup json_loadb json_loads
         kiln_arena_alloc kiln_arena_zeroed kiln_arena_copy kiln_arena_text kiln_arena_format kiln_arena_vformat)

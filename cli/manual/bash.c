@@ -23,33 +23,34 @@ static const char CLOSING[] = "    if [[ $word == -* ]]; then\n"
                               "}\n"
                               "complete -o default -F _kiln kiln\n";
 
-static void write_value(FILE *out, const Flag *flag) {
-    fprintf(out, "        %s", flag->name);
-    if (short_form(flag)) {
-        fprintf(out, " | -%c", short_form(flag));
+static void write_value(FILE *out, const kiln_option *option) {
+    fprintf(out, "        --%s", option->name);
+    if (option->letter) {
+        fprintf(out, " | -%c", option->letter);
     }
-    if (has_choices(flag->value)) {
+    if (has_choices(option->value)) {
         fputs(") words='", out);
-        write_choices(out, flag->value);
+        write_choices(out, option->value);
         fputs("' ;;\n", out);
-    } else if (takes_folder(flag)) {
+    } else if (option->traits & KILN_TRAIT_FOLDER) {
         fputs(") compopt +o default -o dirnames 2>/dev/null; return 0 ;;\n", out);
     } else {
-        fputs(takes_path(flag) ? ") return 0 ;;\n" : ") compopt +o default 2>/dev/null; return 0 ;;\n", out);
+        fputs(option->traits & (KILN_TRAIT_FILE | KILN_TRAIT_FOLDER)
+                  ? ") return 0 ;;\n"
+                  : ") compopt +o default 2>/dev/null; return 0 ;;\n",
+              out);
     }
 }
 
 static void write_command(FILE *out, const Command *command) {
     fprintf(out, "    %s)\n        flags='--help", command->name);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (flag->commands & command->bit) {
-            fprintf(out, " %s", flag->name);
-        }
+    FOR_EACH_OPTION (option, command) {
+        fprintf(out, " --%s", option->name);
     }
     fputs("'\n        [[ $word == --no* ]] && flags+='", out); // sooner, they would double the list
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (can_be_undone(command, flag)) {
-            fprintf(out, " --no%s", flag->name + 1);
+    FOR_EACH_OPTION (option, command) {
+        if (can_be_undone(command, option)) {
+            fprintf(out, " --no-%s", option->name);
         }
     }
     fputs("'\n", out);
@@ -59,9 +60,9 @@ static void write_command(FILE *out, const Command *command) {
         fputs("'\n", out);
     }
     fputs("        case $before in\n", out);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if ((flag->commands & command->bit) && flag->value) {
-            write_value(out, flag);
+    FOR_EACH_OPTION (option, command) {
+        if (option->value) {
+            write_value(out, option);
         }
     }
     fputs("        esac\n        ;;\n", out);

@@ -1,28 +1,26 @@
 #include "manual.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static bool write_file(const char *path, void (*write)(FILE *)) {
-    FILE *out = fopen(path, "w");
-    if (!out) {
-        perror(path);
-        return false;
-    }
-    write(out);
-    const bool written = !ferror(out);
-    if (fclose(out) != 0 || !written) {
-        perror(path);
-        return false;
-    }
-    return true;
-}
+static const struct {
+    const char *name;
+    void (*write)(FILE *out);
+} WRITERS[] = {
+    {"man", write_man_page}, {"bash", write_bash_completion}, {"zsh", write_zsh_completion}, {"schema", write_schema}};
 
 int main(int count, char **arguments) {
-    if (count != 4) {
-        fputs("usage: kiln-manual MAN_PAGE BASH_COMPLETION ZSH_COMPLETION\n", stderr);
-        return EXIT_USAGE;
+    bool ok = count == 2 && strcmp(arguments[1], "page") == 0;
+    if (ok) {
+        ok = write_page(stdin, stdout);
+    } else {
+        for (size_t i = 0; count == 2 && i < sizeof WRITERS / sizeof *WRITERS; i++) {
+            if (strcmp(arguments[1], WRITERS[i].name) == 0) {
+                WRITERS[i].write(stdout);
+                ok = true;
+            }
+        }
+        fputs(ok ? "" : "usage: kiln-manual man|bash|zsh|schema >FILE, or kiln-manual page <OLD.md >NEW.md\n", stderr);
     }
-    const bool written = write_file(arguments[1], write_man_page) && write_file(arguments[2], write_bash_completion) &&
-                         write_file(arguments[3], write_zsh_completion);
-    return written ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok && fflush(stdout) == 0 && !ferror(stdout) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -10,15 +10,15 @@ static const char DESCRIPTION[] =
     "kiln turns glTF files into game-ready GLB: optimised meshes, levels of detail, lightmap UVs and KTX2 textures.\n"
     ".PP\nA value follows its option after a space or an equals sign. Defaults are in parentheses.\n"
     "In \\fBbake\\fR and \\fBbuild\\fR, \\fB\\-\\-no\\-\\fIFLAG\\fR undoes what a preset or kiln.json has set.\n"
-    ".TP\n\\fB\\-h\\fR, \\fB\\-\\-help\\fR\nlist the commands or, after one, its options\n"
-    ".TP\n\\fB\\-\\-version\\fR\nprint the version and the libraries in use\n";
+    ".TP\n\\fB\\-h\\fR, \\fB\\-\\-help\\fR\nList the commands or, after one, its options\n"
+    ".TP\n\\fB\\-\\-version\\fR\nPrint the version and the libraries in use\n";
 
 static const char CLOSING[] =
     ".SH EXIT STATUS\n0 on success, 1 when a file failed, and 2 for wrong usage.\n"
     ".SH ENVIRONMENT\n"
-    ".TP\n.B KILN_CACHE_DIR\nthe cache's folder, instead of one in the user's cache folder\n"
+    ".TP\n.B KILN_CACHE_DIR\nThe cache's folder, instead of one in the user's cache folder\n"
     ".TP\n.B KILN_SIMD\n\\fBbaseline\\fR turns AVX2 off, with the same output\n"
-    ".TP\n.B NO_COLOR\nturns colour off\n"
+    ".TP\n.B NO_COLOR\nTurns colour off\n"
     ".SH EXAMPLES\n.nf\n"
     "kiln bake models \\-o out \\-\\-lod 0.5,0.2 \\-\\-ktx2\n"
     "kiln check models \\-\\-profile godot\n"
@@ -46,15 +46,11 @@ static void write_usage(FILE *out, const Command *command) {
     fputs(" [\\fIoptions\\fR]\n", out);
 }
 
-static void write_flag(FILE *out, const Flag *flag) {
+static void write_entry(FILE *out, const char *name, const char *text) {
     fputs(".TP\n\\fB", out);
-    write_text(out, flag->name);
-    if (flag->value) {
-        fputs(" \\fI", out);
-        write_text(out, flag->value);
-    }
+    write_text(out, name);
     fputs("\\fR\n", out);
-    write_text(out, flag->help);
+    write_text(out, text);
     fputc('\n', out);
 }
 
@@ -66,10 +62,13 @@ static void write_command(FILE *out, const Command *command) {
     fputc('\n', out);
     write_text(out, command->purpose);
     fputs(".\n", out);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (flag->commands & command->bit) {
-            write_flag(out, flag);
+    const kiln_option *previous = NULL;
+    FOR_EACH_OPTION (option, command) {
+        if (starts_group(option, previous)) {
+            fprintf(out, ".SS %s\n", option->group);
         }
+        write_entry(out, usage_of(option).text, description_of(option).text);
+        previous = option;
     }
 }
 
@@ -81,6 +80,14 @@ void write_man_page(FILE *out) {
     fprintf(out, ".fi\n%s", DESCRIPTION);
     for (const Command *command = COMMANDS; command->name; command++) {
         write_command(out, command);
+    }
+    fputs(".SH PRESETS\n", out);
+    const kiln_preset *preset;
+    for (size_t i = 0; (preset = kiln_preset_at(i)); i++) {
+        write_entry(out, preset->name, preset->purpose);
+        fputs(".br\n", out);
+        write_text(out, preset->flags);
+        fputc('\n', out);
     }
     fputs(CLOSING, out);
 }

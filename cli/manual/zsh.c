@@ -21,18 +21,18 @@ static void write_choice_action(FILE *out, const char *choices) {
 }
 
 // All that follows the flag's name.
-static void write_meaning(FILE *out, const Flag *flag) {
+static void write_meaning(FILE *out, const kiln_option *option) {
     fputc('[', out);
-    write_text(out, flag->help);
+    write_text(out, description_of(option).text);
     fputc(']', out);
-    if (flag->value) {
-        fputs(flag->type == OPTIONAL_CHOICE ? "::" : ":", out);
-        write_text(out, flag->value);
+    if (option->value) {
+        fputs(option->traits & KILN_TRAIT_OPTIONAL_VALUE ? "::" : ":", out);
+        write_text(out, option->value);
         fputc(':', out);
-        if (has_choices(flag->value)) {
-            write_choice_action(out, flag->value);
-        } else if (takes_path(flag)) {
-            fputs(takes_folder(flag) ? "_files -/" : "_files", out);
+        if (has_choices(option->value)) {
+            write_choice_action(out, option->value);
+        } else if (option->traits & (KILN_TRAIT_FILE | KILN_TRAIT_FOLDER)) {
+            fputs(option->traits & KILN_TRAIT_FOLDER ? "_files -/" : "_files", out);
         } else {
             fputc(' ', out);
         }
@@ -40,33 +40,33 @@ static void write_meaning(FILE *out, const Flag *flag) {
     fputs("' \\\n", out);
 }
 
-static void write_flag(FILE *out, const Flag *flag) {
-    fprintf(out, "        '%s%s%s", flag->type == TEXTS ? "*" : "", flag->name, flag->value ? "=" : "");
-    write_meaning(out, flag);
-    if (short_form(flag)) {
-        fprintf(out, "        '-%c", short_form(flag));
-        write_meaning(out, flag);
+static void write_flag(FILE *out, const kiln_option *option) {
+    fprintf(out, "        '%s--%s%s",
+            option->type == KILN_OPTION_TEXTS || option->type == KILN_OPTION_PRESETS ? "*" : "", option->name,
+            option->value ? "=" : "");
+    write_meaning(out, option);
+    if (option->letter) {
+        fprintf(out, "        '-%c", option->letter);
+        write_meaning(out, option);
     }
 }
 
 static void write_command(FILE *out, const Command *command) {
     fprintf(out, "%s)\n    [[ $PREFIX == --no* ]] && undoing=(\n", command->name); // sooner, they would double the list
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (can_be_undone(command, flag)) {
-            fprintf(out, "        '--no%s[undo %s]'\n", flag->name + 1, flag->name);
+    FOR_EACH_OPTION (option, command) {
+        if (can_be_undone(command, option)) {
+            fprintf(out, "        '--no-%s[Undo --%s]'\n", option->name, option->name);
         }
     }
-    fputs("    )\n    _arguments -S $undoing '--help[list the options]' \\\n", out);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (flag->commands & command->bit) {
-            write_flag(out, flag);
-        }
+    fputs("    )\n    _arguments -S $undoing '--help[List the options]' \\\n", out);
+    FOR_EACH_OPTION (option, command) {
+        write_flag(out, option);
     }
     if (has_choices(command->usage)) {
         fputs("        ':action:", out);
         write_choice_action(out, command->usage);
     } else {
-        fprintf(out, "        '%s:input:_files", command->takes_one_input ? "" : "*");
+        fprintf(out, "        '%s:input:_files", command->operands == OPERANDS_ONE_INPUT ? "" : "*");
     }
     fputs("'\n    ;;\n", out);
 }

@@ -2,8 +2,8 @@
 //
 // - The library has no global state, and never prints, exits or aborts on input.
 // - A function that can fail returns a kiln_status, and adds the reasons to its report, which may be NULL.
-// - Options may be NULL for the defaults. Otherwise fill them with their init function first: they grow between
-//   releases, and record the size that the program was compiled with. They are not kept after the call.
+// - Options may be NULL for the defaults. Otherwise fill them with their init function first, as they grow between
+//   releases. They are not kept after the call. kiln/config.h sets them by name, from presets and from kiln.json.
 // - Several threads may share a context. A document or a report is for one thread at a time.
 // - Text is UTF-8.
 #ifndef KILN_KILN_H
@@ -65,6 +65,8 @@ typedef enum kiln_severity {
 KILN_API kiln_report *kiln_report_create(void);
 KILN_API void kiln_report_destroy(kiln_report *report);
 
+// Has the report's messages name an option by its flag, such as --lod-error, instead of by its member, `lod_error`.
+KILN_API void kiln_report_use_flag_names(kiln_report *report);
 // Adds the error KILN_BAD_OPTION, for a program that refuses its own arguments and reports them as kiln does.
 KILN_API void kiln_report_add_usage_error(kiln_report *report, const char *message);
 
@@ -130,7 +132,6 @@ typedef struct kiln_context kiln_context;
 typedef bool kiln_progress_callback(void *user, const char *file, const char *stage, size_t done, size_t total);
 
 typedef struct kiln_context_options {
-    size_t size;
     uint32_t threads;                 // the caller's included; 0 is one for each processor
     kiln_progress_callback *progress; // may be NULL
     void *user;
@@ -140,12 +141,9 @@ typedef struct kiln_context_options {
     bool cache;            // false
 } kiln_context_options;
 
-KILN_API void kiln_context_options_init_sized(kiln_context_options *options, size_t size);
-static inline void kiln_context_options_init(kiln_context_options *options) {
-    kiln_context_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_context_options_init(kiln_context_options *options);
 
-// NULL when memory runs out, or the options were not initialised.
+// NULL when memory runs out.
 KILN_API kiln_context *kiln_context_create(const kiln_context_options *options);
 KILN_API void kiln_context_destroy(kiln_context *context);
 
@@ -158,7 +156,6 @@ typedef struct kiln_document kiln_document;
 typedef bool kiln_resource_callback(void *user, const char *uri, const void **bytes, size_t *size);
 
 typedef struct kiln_read_options {
-    size_t size;
     const char *root;                  // a folder that URIs may reach, besides the model's own and its neighbours
     kiln_strings keep_extensions;      // required extensions that kiln does not know, to be carried through untouched
     kiln_strings drop_extensions;      // extensions to remove
@@ -166,10 +163,7 @@ typedef struct kiln_read_options {
     void *user;
 } kiln_read_options;
 
-KILN_API void kiln_read_options_init_sized(kiln_read_options *options, size_t size);
-static inline void kiln_read_options_init(kiln_read_options *options) {
-    kiln_read_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_read_options_init(kiln_read_options *options);
 
 // Both read GLB or glTF, and set `*document` to NULL on failure. Files must not be changed in place while the document
 // lives, as large ones are mapped. Memory is copied.
@@ -250,105 +244,113 @@ struct kiln_bake_options;
 // Those of the run as a whole stay the call's: dry_run, report, shared_textures, depfile and dependencies.
 typedef const struct kiln_bake_options *kiln_file_options_callback(void *user, const char *input);
 
-// The comments give the defaults; docs/commands.md says more under the flag of the same name.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): fields are grouped by pass, and only ever appended
+// Each member is the option of the same name in docs/options.md, which gives its meaning, range and default. A zero
+// that is out of an option's range stands for "automatic".
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): members are grouped by pass
 typedef struct kiln_bake_options {
-    size_t size;
-    bool optimize;     // true
-    kiln_strings skip; // globs for nodes that geometry passes leave alone
-
-    kiln_numbers lod;           // none; each level's share of the triangles, descending
-    double lod_error;           // 0.02 of a mesh's longest side
-    uint32_t lod_min_triangles; // 2000
-
-    bool ktx2;        // false
-    kiln_codec codec; // KILN_CODEC_AUTO
-
-    bool lod_auto; // false; halve for as long as that works, instead of giving ratios
-    kiln_strings lod_skip;
-    kiln_lod_style lod_style;  // KILN_LOD_STYLE_MSFT
-    kiln_lod_scope lod_scope;  // KILN_LOD_SCOPE_NODE
-    kiln_numbers lod_coverage; // none, to derive them; otherwise a share of the screen's height for each level from 0
-    bool lod_poses;            // true
-    bool lod_bones;            // false
-    kiln_strings lod_bones_keep;
-
-    bool lightmap_uv;                   // false
-    uint32_t lightmap_size;             // 0, which is 1024 texels unless a density is given
-    double lightmap_density;            // 0; texels a metre
-    uint32_t lightmap_padding;          // 4 texels
-    uint32_t lightmap_effort;           // 2, of 1 to 3
-    bool lightmap_block_align;          // false
-    kiln_lightmap_scope lightmap_scope; // KILN_LIGHTMAP_SCOPE_FILE
-    const char *lightmap_preview;       // none; the path of a PNG to write
-
-    uint32_t etc1s_quality;             // 50, of 1 to 100
-    uint32_t uastc_effort;              // 1, of 0 to 3
-    double uastc_rdo;                   // 0, which is off
-    uint32_t max_size;                  // 0, which is 2048 for KTX2 and no cap otherwise
-    bool pot;                           // false
-    kiln_texture_format texture_format; // KILN_TEXTURE_FORMAT_UNSET
-
-    kiln_strings leaves; // globs for materials that are leaves besides those cut out by alpha
-    double canopy;       // KILN_CANOPY_BY_LAYOUT; otherwise 0 to 1
-    bool foliage;        // false
-
-    bool vertex_ao;           // false
-    bool ao_opaque_leaves;    // false
-    kiln_ao_layout ao_layout; // KILN_AO_LAYOUT_TINT
-    uint32_t ao_rays;         // 48
-    uint32_t cavity_rays;     // 24
-    double ao_bias;           // 0, which is 0.02 metres, or less on a small asset
-    double ao_distance;       // 0, which is the asset's size; in metres
-    double ao_strength;       // 0.7
-    double cavity;            // 0.8 metres; 0 is off
-    const char *ao_attribute; // none, which is COLOR_0
-
-    kiln_impostor impostor;   // KILN_IMPOSTOR_NONE
-    uint32_t impostor_frames; // 0, which is the kind's default
-    uint32_t impostor_size;   // 0, which is the kind's default; a frame's side in texels
-
-    const char *profile;    // none; an engine's name, or the path of a profile
-    const char *report;     // none; the path of an HTML page that kiln_bake_files writes
-    double scale;           // 1
-    uint32_t max_joints;    // 0, which is the profile's
-    bool fix;               // false
-    bool dry_run;           // false
-    bool lod_style_given;   // false, which lets a profile choose in place of KILN_LOD_STYLE_MSFT
-    uint64_t max_triangles; // 0, which is no budget, like the next two
-    uint64_t max_draw_calls;
-    uint64_t max_texture_memory; // in bytes
-
-    kiln_strings keep;      // globs for nodes that are neither merged nor pruned
-    double quantize_error;  // 0.01 metres
-    double resample_error;  // 0, which goes by the size of what moves; in metres
-    uint32_t position_bits; // 14
-    uint32_t normal_bits;   // 8
-    uint32_t uv_bits;       // 12
-    uint32_t color_bits;    // 8
-    uint32_t weight_bits;   // 8
-    uint32_t rotation_bits; // 12
-    bool quantize;          // false, like the next four
-    bool compress;
-    bool merge;
-    bool resample;
-    bool prune;
-
-    const char *shared_textures; // none; a folder that gets the images of the files written, each distinct one once
-    const char *depfile;         // none; the path of a Makefile fragment that lists what each output was made from
-
-    kiln_strings dependencies; // none; more files for the depfile, such as the one that options came from
-    kiln_file_options_callback *file_options; // none, which gives every file these options
+    // The run
+    bool timings; // gives each file's report a table of the passes and their seconds
+    bool dry_run;
+    const char *report;                       // the path of an HTML page that kiln_bake_files writes
+    const char *shared_textures;              // a folder
+    const char *depfile;                      // the path of a Makefile fragment
+    kiln_strings dependencies;                // more files for the depfile, such as the one that options came from
+    kiln_file_options_callback *file_options; // NULL gives every file these options
     void *user;
 
-    uint32_t lightmap_min_size; // 0; in place of a size, which then doubles until the charts fit
-    bool merge_materials;       // false; lets `prune` join equal materials whose names differ
+    // Repairs
+    bool fix;
+    double scale;
+
+    // Limits and budgets
+    const char *profile; // an engine's name, or the path of a profile
+    uint32_t max_joints;
+    uint64_t max_triangles;
+    uint64_t max_draw_calls;
+    uint64_t max_texture_memory; // bytes
+
+    // Merging and pruning
+    bool optimize;
+    bool merge;
+    bool prune;
+    bool merge_materials;
+    kiln_strings keep; // globs of node names
+    kiln_strings skip; // globs of node names
+
+    // Levels of detail
+    kiln_numbers lod; // each level's fraction of the triangles, descending
+    bool lod_auto;    // keep halving, instead of giving fractions
+    double lod_error; // a fraction of the mesh's longest side
+    uint32_t lod_min_triangles;
+    kiln_strings lod_skip;
+    kiln_lod_style lod_style;
+    bool lod_style_given; // false lets the profile choose in place of KILN_LOD_STYLE_MSFT
+    kiln_lod_scope lod_scope;
+    kiln_numbers lod_coverage; // fractions of the screen's height, from level 0 on
+    bool lod_poses;
+    bool lod_bones;
+    kiln_strings lod_bones_keep;
+
+    // Lightmap UVs
+    bool lightmap_uv;
+    uint32_t lightmap_size;     // texels
+    uint32_t lightmap_min_size; // texels
+    double lightmap_density;    // texels a metre
+    uint32_t lightmap_padding;  // texels
+    uint32_t lightmap_effort;
+    bool lightmap_block_align;
+    kiln_lightmap_scope lightmap_scope;
+    const char *lightmap_preview; // the path of a PNG to write
+
+    // Plants
+    bool foliage;
+    kiln_strings leaves; // globs of material names
+    double canopy;       // 0 to 1, or KILN_CANOPY_BY_LAYOUT
+
+    // Occlusion
+    bool vertex_ao;
+    kiln_ao_layout ao_layout;
+    double ao_strength;
+    const char *ao_attribute;
+    uint32_t ao_rays;
+    double ao_bias;     // metres
+    double ao_distance; // metres
+    bool ao_opaque_leaves;
+    double cavity; // metres
+    uint32_t cavity_rays;
+
+    // Impostors
+    kiln_impostor impostor;
+    uint32_t impostor_frames;
+    uint32_t impostor_size; // texels
+
+    // Textures
+    bool ktx2;
+    kiln_codec codec;
+    uint32_t etc1s_quality;
+    uint32_t uastc_effort;
+    double uastc_rdo;
+    uint32_t max_size; // texels
+    bool pot;
+    kiln_texture_format texture_format;
+
+    // Clips
+    bool resample;
+    double resample_error; // metres
+
+    // Quantising and compression
+    bool quantize;
+    double quantize_error; // metres
+    uint32_t position_bits;
+    uint32_t normal_bits;
+    uint32_t uv_bits;
+    uint32_t color_bits;
+    uint32_t weight_bits;
+    uint32_t rotation_bits;
+    bool compress;
 } kiln_bake_options;
 
-KILN_API void kiln_bake_options_init_sized(kiln_bake_options *options, size_t size);
-static inline void kiln_bake_options_init(kiln_bake_options *options) {
-    kiln_bake_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_bake_options_init(kiln_bake_options *options);
 
 // Whether the engine of a profile loads a glTF extension. False also when the profile cannot be read.
 KILN_API bool kiln_profile_loads(const char *profile, const char *extension);
@@ -367,7 +369,6 @@ KILN_API kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs,
 
 // As the members of kiln_bake_options.
 typedef struct kiln_check_options {
-    size_t size;
     const char *profile; // none, which is "default"
     const char *report;
     uint64_t max_triangles;
@@ -378,10 +379,7 @@ typedef struct kiln_check_options {
     bool strict;       // false; a warning fails the file too
 } kiln_check_options;
 
-KILN_API void kiln_check_options_init_sized(kiln_check_options *options, size_t size);
-static inline void kiln_check_options_init(kiln_check_options *options) {
-    kiln_check_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_check_options_init(kiln_check_options *options);
 
 // What `kiln check` does, for files or folders. The findings are the diagnostics of each file's report, and an error
 // among them gives KILN_FAILED.
@@ -402,7 +400,6 @@ typedef struct kiln_unwrapper kiln_unwrapper;
 
 // As the lightmap_ members of kiln_bake_options.
 typedef struct kiln_unwrap_options {
-    size_t size;
     uint32_t atlas_size;
     double density;
     uint32_t padding;
@@ -410,10 +407,7 @@ typedef struct kiln_unwrap_options {
     bool block_align;
 } kiln_unwrap_options;
 
-KILN_API void kiln_unwrap_options_init_sized(kiln_unwrap_options *options, size_t size);
-static inline void kiln_unwrap_options_init(kiln_unwrap_options *options) {
-    kiln_unwrap_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_unwrap_options_init(kiln_unwrap_options *options);
 
 // Add the meshes that are to share an atlas, run it, and read each mesh's result. NULL when memory runs out.
 KILN_API kiln_unwrapper *kiln_unwrapper_create(void);
@@ -450,7 +444,6 @@ typedef enum kiln_wrap {
 } kiln_wrap;
 
 typedef struct kiln_texture_options {
-    size_t size;
     kiln_texture_role role;             // KILN_ROLE_COLOR
     kiln_codec codec;                   // KILN_CODEC_AUTO
     uint32_t etc1s_quality;             // 50, of 1 to 100
@@ -463,10 +456,7 @@ typedef struct kiln_texture_options {
     kiln_wrap wrap;                     // KILN_WRAP_REPEAT
 } kiln_texture_options;
 
-KILN_API void kiln_texture_options_init_sized(kiln_texture_options *options, size_t size);
-static inline void kiln_texture_options_init(kiln_texture_options *options) {
-    kiln_texture_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_texture_options_init(kiln_texture_options *options);
 
 // Both turn a PNG, JPEG or WebP into KTX2 with a full mip chain, or into `texture_format`.
 // Free `*bytes` with kiln_free.
@@ -488,7 +478,6 @@ typedef enum kiln_show {
 
 // The comments give the defaults; docs/render.md says more.
 typedef struct kiln_render_options {
-    size_t size;
     uint32_t width;      // 0, which is the height; if both are 0, 1024 pixels, or 512 for each of all levels
     uint32_t height;     // 0, which is the width
     double yaw;          // 35 degrees from +Z towards +X
@@ -501,10 +490,7 @@ typedef struct kiln_render_options {
     double time;         // 0 seconds; a later time without a clip poses the first
 } kiln_render_options;
 
-KILN_API void kiln_render_options_init_sized(kiln_render_options *options, size_t size);
-static inline void kiln_render_options_init(kiln_render_options *options) {
-    kiln_render_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_render_options_init(kiln_render_options *options);
 
 // What `kiln render` does. `output` ends in .png.
 KILN_API kiln_status kiln_render_file(kiln_context *context, const char *input, const char *output,

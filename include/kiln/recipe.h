@@ -9,7 +9,6 @@ extern "C" {
 #endif
 
 typedef struct kiln_recipe_options {
-    size_t size;
     kiln_strings parameters;    // none; each is "key=value"
     uint64_t seed;              // 0
     double time_limit;          // 30 seconds
@@ -21,10 +20,7 @@ typedef struct kiln_recipe_options {
     bool animations;            // false
 } kiln_recipe_options;
 
-KILN_API void kiln_recipe_options_init_sized(kiln_recipe_options *options, size_t size);
-static inline void kiln_recipe_options_init(kiln_recipe_options *options) {
-    kiln_recipe_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_recipe_options_init(kiln_recipe_options *options);
 
 // Runs a recipe and compiles its parts, or sets `*document` to NULL. Either way, the report's "recipeFiles" table has
 // the "path" of each file that was read.

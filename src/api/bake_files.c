@@ -3,27 +3,29 @@
 #include "api/depfile.h"
 #include "api/file_options.h"
 #include "api/outputs/outputs.h"
+#include "gltf/read.h"
 #include "passes/passes.h"
 #include "passes/stale_levels.h"
 
 static bool bake_document(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
                           Document *document, double start) {
-    work->report->stance = settings->fix ? STANCE_FIXING : STANCE_SILENT;
+    work->report->stance = settings->options.fix ? STANCE_FIXING : STANCE_SILENT;
     Portrait *portrait = kiln_batch_portrait(batch, item);
     if (portrait) {
         portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
     }
     uint64_t written = 0;
     const char *compression = document->compression_required.count ? document->compression_required.items[0] : NULL;
-    const bool ok = kiln_run_passes(work, settings, document) && kiln_keep_level_images(&settings->lod, document) &&
-                    (settings->is_dry_run || kiln_write_with_levels(work, document, item->output, &written));
-    if (ok && compression && !settings->packing.compress && written > kiln_bytes_read(document)) {
+    const bool ok = kiln_run_passes(work, settings, document) && kiln_keep_level_images(&settings->options, document) &&
+                    (settings->options.dry_run || kiln_write_with_levels(work, document, item->output, &written));
+    if (ok && compression && !settings->options.compress && written > kiln_bytes_read(document)) {
         kiln_diagnose(work->report, CODE_COMPRESSION_UNDONE, KILN_WHOLE_FILE,
                       "the output is larger than the input, which was packed with %s", compression);
     }
     if (ok) {
         kiln_report_totals(work->report, kiln_bytes_read(document),
-                           settings->is_dry_run ? __builtin_nan("") : (double)written, kiln_machine_seconds() - start);
+                           settings->options.dry_run ? __builtin_nan("") : (double)written,
+                           kiln_machine_seconds() - start);
     }
     if (ok && portrait) {
         portrait->after = kiln_figures_of(document, written);
@@ -34,8 +36,8 @@ static bool bake_document(const Batch *batch, const Work *work, const BatchItem 
 
 // Level files that other items of the batch write are theirs.
 static EarlierLevels find_earlier_levels(const BatchItem *item, const BakeSettings *settings) {
-    return settings->is_dry_run || item->has_level_files ? (EarlierLevels){0}
-                                                         : kiln_earlier_levels_find(item->input, item->output);
+    return settings->options.dry_run || item->has_level_files ? (EarlierLevels){0}
+                                                              : kiln_earlier_levels_find(item->input, item->output);
 }
 
 // The report tells how many files there are now, whether they were baked or came from the cache.
@@ -53,15 +55,15 @@ bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item
     return ok;
 }
 
-// A page is drawn from the document, and a dry run has no output.
+// A page is drawn from the document, a dry run has no output, and only work that is done can be timed.
 static bool uses_cache(const Batch *batch, const Work *work, const BakeSettings *settings) {
-    return work->cache && !batch->page.path && !settings->is_dry_run;
+    return work->cache && !batch->page.path && !settings->options.dry_run && !settings->options.timings;
 }
 
 static bool restore_or_bake(const Batch *batch, const Work *plain, const BatchItem *item, const BakeSettings *settings,
                             Document *document) {
     const double start = kiln_machine_seconds();
-    const ReadSettings *reading = &batch->reading.settings;
+    const kiln_read_options *reading = &batch->reading;
     Journal journal = {.is_for_cache = uses_cache(batch, plain, settings)};
     Work work = *plain;
     work.journal = &journal;
@@ -90,23 +92,24 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
                              item->output);
     }
     BakeSettings settings = *item->settings;
-    work->report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
-    if (item->has_level_files && (kiln_wants_levels(&settings.lod) || settings.impostor.kind != IMPOSTOR_NONE)) {
+    work->report->stance = settings.options.fix ? STANCE_FIXING : STANCE_SILENT;
+    if (item->has_level_files &&
+        (kiln_wants_levels(&settings.options) || settings.options.impostor != KILN_IMPOSTOR_NONE)) {
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
                       "the file gets no levels: it is one of several inputs that are named as levels of one model");
-        settings.lod = (LodSettings){.style = settings.lod.style};
-        settings.impostor = (ImpostorSettings){0};
+        settings.options = (kiln_bake_options){.lod_style = settings.options.lod_style};
+        settings.options = (kiln_bake_options){0};
     }
     return restore_or_bake(batch, work, item, &settings, document);
 }
 
 static bool plan_outputs(Batch *batch, const BakeSettings *settings, kiln_strings inputs, const char *output) {
     Report *report = batch->call.work.report;
-    batch->plan.shared_textures = settings->shared_textures;
-    if (!output && settings->is_dry_run) {
-        return kiln_batch_list((TextList){inputs.items, inputs.count}, report, &batch->plan);
+    batch->plan.shared_textures = settings->options.shared_textures;
+    if (!output && settings->options.dry_run) {
+        return kiln_batch_list((kiln_strings){inputs.items, inputs.count}, report, &batch->plan);
     }
-    return kiln_batch_plan((TextList){inputs.items, inputs.count}, output ? output : "", report, &batch->plan);
+    return kiln_batch_plan((kiln_strings){inputs.items, inputs.count}, output ? output : "", report, &batch->plan);
 }
 
 kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const char *output,
@@ -114,12 +117,11 @@ kiln_status kiln_bake_files(kiln_context *context, kiln_strings inputs, const ch
                             kiln_report *report) {
     BakeSettings settings = {0};
     Batch batch = {bake_item, .settings = &settings, .page.command = "bake"};
-    const FileChoice choice = {bake_options, &settings};
-    batch.plan = (BatchPlan){.choose = kiln_choose_file_options, .choice = &choice};
+    batch.plan = (BatchPlan){.choose = kiln_choose_file_options, .choice = &settings};
     const bool is_ready = kiln_batch_begin(&batch, context, inputs, read_options, report) &&
                           kiln_resolve_bake_options(bake_options, batch.call.work.report, &settings) &&
                           plan_outputs(&batch, &settings, inputs, output);
-    batch.page.path = settings.is_dry_run ? NULL : settings.page;
-    batch.depfile = settings.is_dry_run ? NULL : settings.depfile;
+    batch.page.path = settings.options.dry_run ? NULL : settings.options.report;
+    batch.depfile = settings.options.dry_run ? NULL : settings.options.depfile;
     return kiln_batch_finish(&batch, is_ready);
 }

@@ -4,7 +4,7 @@
 #include "api/batch_page.h"
 #include "api/batch_plan.h"
 #include "api/call.h"
-#include "api/options.h"
+#include "options/settings.h"
 
 typedef struct Batch Batch;
 
@@ -16,7 +16,7 @@ struct Batch {
     BatchJob *job;
     const void *settings;
     Call call;
-    Reading reading;
+    kiln_read_options reading;
     BatchPlan plan;
     BatchPage page;      // the caller sets its path and command
     const char *depfile; // the caller sets it, or leaves it NULL

@@ -1,6 +1,6 @@
 #include "api/batch_page.h"
 
-#include "api/options.h"
+#include "options/settings.h"
 #include "passes/page/page.h"
 
 #include <stdlib.h>

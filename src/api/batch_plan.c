@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "gltf/write.h"
+#include "options/settings.h"
 #include "passes/level_files.h"
-#include "passes/settings.h"
 
 #include <stdlib.h>
 
@@ -136,7 +136,7 @@ static bool mark_level_files(BatchPlan *plan) {
     }
     qsort(sorted, count, sizeof *sorted, compare_outputs);
     for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t level = 1; level <= KILN_MOST_LEVELS + 1; level++) {
+        for (uint32_t level = 1; level <= KILN_MAX_LEVELS + 1; level++) {
             const BatchItem *wanted = &(BatchItem){.output = kiln_level_path(&plan->arena, sorted[i]->output, level)};
             BatchItem *const *found =
                 wanted->output ? bsearch(&wanted, sorted, count, sizeof *sorted, compare_outputs) : NULL;
@@ -169,7 +169,7 @@ static bool mark_overwrites(BatchPlan *plan) {
     return true;
 }
 
-static bool list_models(Search *search, TextList inputs, const char *output) {
+static bool list_models(Search *search, kiln_strings inputs, const char *output) {
     const bool to_file = search->output.kind != FILE_FOLDER && kiln_is_model_path(output);
     for (size_t i = 0; i < inputs.count; i++) {
         const char *input = inputs.items[i];
@@ -210,7 +210,7 @@ static bool finish_search(Search *search, bool ok) {
 }
 
 // A file that is left out clashes with no other, but is still not overwritten.
-bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan) {
+bool kiln_batch_plan(kiln_strings inputs, const char *output, Report *report, BatchPlan *plan) {
     if (inputs.count == 0 || !*output) {
         return kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "there is no %s", *output ? "input" : "output");
     }
@@ -220,7 +220,7 @@ bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchP
     return finish_search(&search, ok);
 }
 
-bool kiln_batch_list(TextList inputs, Report *report, BatchPlan *plan) {
+bool kiln_batch_list(kiln_strings inputs, Report *report, BatchPlan *plan) {
     Search search = {plan, .report = report};
     bool ok = inputs.count || kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "there is no input");
     for (size_t i = 0; ok && i < inputs.count; i++) {

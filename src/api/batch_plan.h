@@ -29,7 +29,7 @@ struct BatchPlan {
 };
 
 // `plan` starts out zeroed, and must be freed whatever the result.
-bool kiln_batch_plan(TextList inputs, const char *output, Report *report, BatchPlan *plan);
+bool kiln_batch_plan(kiln_strings inputs, const char *output, Report *report, BatchPlan *plan);
 // The same for work that has no outputs.
-bool kiln_batch_list(TextList inputs, Report *report, BatchPlan *plan);
+bool kiln_batch_list(kiln_strings inputs, Report *report, BatchPlan *plan);
 void kiln_batch_plan_free(BatchPlan *plan);

@@ -1,6 +1,6 @@
 #include "api/call.h"
 
-#include "api/sized.h"
+#include "api/option_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +21,8 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
     enum {
         MOST_THREADS = 1024
     };
-    kiln_context_options options;
-    kiln_context *context = kiln_resolve_context_options(given, &options) ? calloc(1, sizeof *context) : NULL;
+    const kiln_context_options options = given ? *given : (kiln_context_options){0};
+    kiln_context *context = calloc(1, sizeof *context);
     if (!context) {
         return NULL;
     }
@@ -82,14 +82,19 @@ static bool tell_progress(void *argument, const char *stage, size_t done, size_t
 void kiln_call_begin_alone(Call *call, kiln_report *report) {
     *call = (Call){.report = report ? report : &call->unwanted};
     call->errors_before = call->report->own.error_count;
+    call->diagnostics_before = call->report->own.diagnostics.count;
     call->work = (Work){.report = &call->report->own, .listener_context = call, .cancelled = &call->cancelled};
+}
+
+bool kiln_call_lacks_argument(Call *call) {
+    return kiln_diagnose(call->work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "a required argument is NULL");
 }
 
 bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present) {
     kiln_call_begin_alone(call, report);
     call->context = context;
     if (!context || !arguments_present) {
-        return kiln_diagnose(call->work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE, "a required argument is NULL");
+        return kiln_call_lacks_argument(call);
     }
     call->work.pool = context->pool;
     call->work.simd = context->simd;
@@ -128,6 +133,9 @@ kiln_status kiln_call_end(Call *call, bool ok) {
     report->stance = STANCE_SILENT;
     if (!call->is_for_file) {
         kiln_cache_settle(call->work.cache, report);
+    }
+    if (!call->report->names_flags) {
+        kiln_name_options_as_members(report, call->diagnostics_before);
     }
     report->arena.failed = false;
     kiln_report_release(&call->unwanted);

@@ -27,6 +27,7 @@ struct kiln_report {
     const char *input;
     const char *output;
     bool is_cached;
+    bool names_flags; // as opposed to members
     KILN_ARRAY(kiln_report *) files;
 };
 
@@ -42,6 +43,7 @@ typedef struct Call {
     const char *file;
     Work work;
     uint32_t errors_before;
+    uint32_t diagnostics_before;
     bool is_for_file; // of an outer call, which speaks for the cache
     atomic_bool cancelled;
     kiln_report unwanted; // stands in when the caller passes none
@@ -49,6 +51,8 @@ typedef struct Call {
 
 // `arguments_present` is whether every pointer that may not be NULL is set. False after adding an error.
 bool kiln_call_begin(Call *call, kiln_context *context, kiln_report *report, bool arguments_present);
+// Adds the error for a pointer that may not be NULL. Returns false.
+bool kiln_call_lacks_argument(Call *call);
 // For a function that needs no context.
 void kiln_call_begin_alone(Call *call, kiln_report *report);
 // A call for one of the outer call's files. Cancelling either cancels both.

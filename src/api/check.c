@@ -1,6 +1,16 @@
 // Checks files and documents.
 #include "api/batch.h"
+#include "gltf/read.h"
 #include "passes/doctor/doctor.h"
+
+typedef struct Checking {
+    kiln_check_options options;
+    Limits limits;
+} Checking;
+
+static Stance stance_of(const Checking *checking) {
+    return checking->options.strict ? STANCE_STRICT : STANCE_CHECKING;
+}
 
 // Work that was cut short must not pass for work that merely found errors.
 static bool report_stop(const Work *work) {
@@ -10,7 +20,7 @@ static bool report_stop(const Work *work) {
 }
 
 static bool examine(const Work *work, const Document *document, const Limits *limits) {
-    return kiln_examine(&(Exam){work, work->report, (Document *)document, limits}) || report_stop(work);
+    return kiln_examine(&(Exam){work, work->report, (Document *)document, limits, NULL}) || report_stop(work);
 }
 
 // Whether the report has an error that ends reading, which no finding does.
@@ -28,8 +38,8 @@ static bool has_refusal(const Report *report) {
 
 static bool check_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     const Checking *checking = batch->settings;
-    work->report->stance = checking->stance;
-    if (!kiln_gltf_read_file(work, item->input, &batch->reading.settings, document)) {
+    work->report->stance = stance_of(checking);
+    if (!kiln_gltf_read_file(work, item->input, &batch->reading, document)) {
         return !has_refusal(work->report) && report_stop(work);
     }
     const bool ok = examine(work, document, &checking->limits) && work->report->error_count == 0;
@@ -45,10 +55,11 @@ kiln_status kiln_check_files(kiln_context *context, kiln_strings inputs, const k
                              const kiln_check_options *options, kiln_report *report) {
     Checking checking = {0};
     Batch batch = {check_item, .settings = &checking, .page.command = "check"};
-    const bool is_ready = kiln_batch_begin(&batch, context, inputs, read_options, report) &&
-                          kiln_resolve_check_options(options, batch.call.work.report, &checking) &&
-                          kiln_batch_list((TextList){inputs.items, inputs.count}, batch.call.work.report, &batch.plan);
-    batch.page.path = checking.page;
+    const bool is_ready =
+        kiln_batch_begin(&batch, context, inputs, read_options, report) &&
+        kiln_resolve_check_options(options, batch.call.work.report, &checking.options, &checking.limits) &&
+        kiln_batch_list((kiln_strings){inputs.items, inputs.count}, batch.call.work.report, &batch.plan);
+    batch.page.path = checking.options.report;
     return kiln_batch_finish(&batch, is_ready);
 }
 
@@ -57,10 +68,10 @@ kiln_status kiln_check(kiln_context *context, const kiln_document *document, con
     Call call;
     Checking checking;
     if (!kiln_call_begin(&call, context, report, document) || !document ||
-        !kiln_resolve_check_options(options, call.work.report, &checking)) {
+        !kiln_resolve_check_options(options, call.work.report, &checking.options, &checking.limits)) {
         return kiln_call_end(&call, false);
     }
-    call.work.report->stance = checking.stance;
+    call.work.report->stance = stance_of(&checking);
     return kiln_call_end(&call, examine(&call.work, &document->document, &checking.limits) &&
                                     call.work.report->error_count == call.errors_before);
 }

@@ -37,9 +37,10 @@ bool kiln_list_sources(const Batch *batch, const Work *work, const BatchItem *it
         const char *path = recipe_files->cells.items[i].text;
         add_source(report, strcmp(path, item->input) == 0 ? NULL : path);
     }
-    add_source(report, settings->profile_file);
-    for (size_t i = 0; i < settings->dependencies.count; i++) {
-        add_source(report, settings->dependencies.items[i]);
+    const char *profile = settings->options.profile;
+    add_source(report, profile && kiln_profile_is_file(profile) ? profile : NULL);
+    for (size_t i = 0; i < settings->options.dependencies.count; i++) {
+        add_source(report, settings->options.dependencies.items[i]);
     }
     return !report->arena.failed;
 }

@@ -1,7 +1,8 @@
 #include "api/call.h"
-#include "api/options.h"
 #include "gltf/clone.h"
+#include "gltf/read.h"
 #include "gltf/write.h"
+#include "options/settings.h"
 #include "passes/chains.h"
 #include "passes/passes.h"
 #include "passes/stale_levels.h"
@@ -11,7 +12,7 @@
 // Reads from `path` if it is set, and otherwise from `bytes`.
 static kiln_status read_document(Call *call, const char *path, Bytes bytes, const kiln_read_options *options,
                                  kiln_document **result) {
-    Reading reading;
+    kiln_read_options reading;
     kiln_document *read =
         kiln_resolve_read_options(options, call->work.report, &reading) ? calloc(1, sizeof *read) : NULL;
     bool ok = read;
@@ -21,8 +22,8 @@ static kiln_status read_document(Call *call, const char *path, Bytes bytes, cons
         // What is too large is refused without a look at it.
         bytes.data =
             KILN_COPY(&read->storage.arena, uint8_t, bytes.data, bytes.size <= KILN_MAX_FILE_SIZE ? bytes.size : 0);
-        ok = bytes.data && (path ? kiln_gltf_read_file(&call->work, path, &reading.settings, &read->document)
-                                 : kiln_gltf_read_memory(&call->work, bytes, &reading.settings, &read->document));
+        ok = bytes.data && (path ? kiln_gltf_read_file(&call->work, path, &reading, &read->document)
+                                 : kiln_gltf_read_memory(&call->work, bytes, &reading, &read->document));
     }
     *result = read;
     return kiln_call_end_with_document(call, ok, result);
@@ -59,13 +60,14 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
         return kiln_call_end(&call, false);
     }
     // An impostor must become a file too.
-    settings.lod.style = document->document.level_files.is_chain ? LOD_FILES : settings.lod.style;
+    settings.options.lod_style =
+        document->document.level_files.is_chain ? KILN_LOD_STYLE_FILES : settings.options.lod_style;
     Document baked;
-    call.work.report->stance = settings.fix ? STANCE_FIXING : STANCE_SILENT;
+    call.work.report->stance = settings.options.fix ? STANCE_FIXING : STANCE_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
-                    kiln_run_passes(&call.work, &settings, &baked) && kiln_keep_level_images(&settings.lod, &baked) &&
-                    !call.work.report->arena.failed;
-    const bool is_kept = ok && !settings.is_dry_run;
+                    kiln_run_passes(&call.work, &settings, &baked) &&
+                    kiln_keep_level_images(&settings.options, &baked) && !call.work.report->arena.failed;
+    const bool is_kept = ok && !settings.options.dry_run;
     kiln_document_free(is_kept ? &document->document : &baked);
     if (is_kept) {
         document->document = baked;

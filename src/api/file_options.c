@@ -14,17 +14,12 @@ static bool same_options(const void *context, uint32_t a, uint32_t b) {
 
 static const BakeSettings *resolve(const kiln_bake_options *run, const kiln_bake_options *given, const char *input,
                                    Arena *arena, Report *report) {
-    kiln_bake_options own;
-    kiln_bake_options_init(&own);
+    kiln_bake_options own = *given;
+    kiln_options_copy_per_run(run, &own);
     BakeSettings *settings = KILN_ALLOC(arena, BakeSettings, 1);
-    if (!settings || !kiln_overlay_options(given, &own, sizeof own, report)) {
+    if (!settings) {
         return NULL;
     }
-    own.dry_run = run->dry_run;
-    own.report = run->report;
-    own.shared_textures = run->shared_textures;
-    own.depfile = run->depfile;
-    own.dependencies = run->dependencies;
     const uint32_t errors_before = report->error_count;
     if (kiln_resolve_bake_options(&own, report, settings)) {
         return settings;
@@ -64,20 +59,17 @@ static bool ask_for_each(const kiln_bake_options *run, BatchPlan *plan, Report *
 }
 
 bool kiln_choose_file_options(const void *context, BatchPlan *plan, Report *report) {
-    const FileChoice *choice = context;
-    kiln_bake_options run;
-    kiln_bake_options_init(&run);
+    const BakeSettings *settings = context;
     for (uint32_t i = 0; i < plan->items.count; i++) {
-        plan->items.items[i].settings = choice->settings;
+        plan->items.items[i].settings = settings;
     }
-    if (!kiln_overlay_options(choice->options, &run, sizeof run, report) ||
-        (run.file_options && plan->items.count && !ask_for_each(&run, plan, report))) {
+    if (settings->options.file_options && plan->items.count && !ask_for_each(&settings->options, plan, report)) {
         return false;
     }
     for (uint32_t i = 1; i < plan->items.count; i++) {
         const BatchItem *item = &plan->items.items[i];
         const bool is_another = !kiln_same_file(item->info.id, plan->items.items[0].info.id);
-        if (item->output && item->settings->lightmap.preview && is_another) {
+        if (item->output && item->settings->options.lightmap_preview && is_another) {
             return REFUSE(report, "--lightmap-preview names one file, and so takes one input");
         }
     }

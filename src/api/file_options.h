@@ -2,12 +2,7 @@
 #pragma once
 
 #include "api/batch_plan.h"
-#include "api/options.h"
+#include "options/settings.h"
 
-typedef struct FileChoice {
-    const kiln_bake_options *options; // the call's; may be NULL
-    const BakeSettings *settings;     // resolved from them
-} FileChoice;
-
-// A BatchChooser over a FileChoice. Files that were given the same options share their settings.
+// A BatchChooser over the call's BakeSettings. Files that were given the same options share their settings.
 bool kiln_choose_file_options(const void *context, BatchPlan *plan, Report *report);

@@ -1,10 +1,11 @@
 // Describes files and documents.
 #include "passes/info/info.h"
+#include "gltf/read.h"
 
 #include "api/call.h"
-#include "api/options.h"
+#include "options/settings.h"
 
-static bool describe_file(const Work *work, const char *input, const ReadSettings *settings) {
+static bool describe_file(const Work *work, const char *input, const kiln_read_options *settings) {
     Storage storage = {0};
     Document document = {.storage = &storage};
     const bool ok = kiln_gltf_read_file(work, input, settings, &document) && kiln_describe(work, &document, settings);
@@ -16,7 +17,7 @@ static bool describe_file(const Work *work, const char *input, const ReadSetting
 kiln_status kiln_info_file(kiln_context *context, const char *input, const kiln_read_options *options,
                            kiln_report *report) {
     Call call;
-    Reading reading;
+    kiln_read_options reading;
     const bool usable = kiln_call_begin(&call, context, report, input) && input &&
                         kiln_resolve_read_options(options, call.work.report, &reading);
     kiln_report *file_report = usable ? kiln_report_add_file(call.report, input, NULL) : NULL;
@@ -25,7 +26,7 @@ kiln_status kiln_info_file(kiln_context *context, const char *input, const kiln_
     }
     Call file;
     kiln_call_begin_file(&file, &call, file_report);
-    const kiln_status status = kiln_call_end(&file, describe_file(&file.work, input, &reading.settings));
+    const kiln_status status = kiln_call_end(&file, describe_file(&file.work, input, &reading));
     kiln_call_end(&call, true);
     return status;
 }

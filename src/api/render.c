@@ -1,7 +1,8 @@
 #include "api/call.h"
-#include "api/options.h"
 #include "api/options_render.h"
+#include "gltf/read.h"
 #include "image/png_quick.h"
+#include "options/settings.h"
 #include "passes/level_files.h"
 
 static bool draw_png(const Work *work, const Document *documents, uint32_t count, const RenderSettings *settings,
@@ -19,13 +20,13 @@ typedef struct Inputs {
     uint32_t count;
 } Inputs;
 
-static bool read_next(const Work *work, const char *path, const ReadSettings *settings, Inputs *inputs) {
+static bool read_next(const Work *work, const char *path, const kiln_read_options *settings, Inputs *inputs) {
     Document *document = &inputs->documents[inputs->count];
     document->storage = &inputs->storages[inputs->count++];
     return kiln_gltf_read_file(work, path, settings, document);
 }
 
-static bool read_level_files(const Work *work, const char *input, const ReadSettings *settings, uint32_t last,
+static bool read_level_files(const Work *work, const char *input, const kiln_read_options *settings, uint32_t last,
                              Inputs *inputs) {
     const uint32_t in_file = kiln_document_level_count(inputs->documents);
     while (in_file == 1 && inputs->count <= KILN_MIN(last, KILN_MOST_PANELS - 1)) {
@@ -67,7 +68,7 @@ static uint64_t release(Inputs *inputs) {
     return size;
 }
 
-static bool render_file(const Work *work, const char *input, const char *output, const ReadSettings *reading,
+static bool render_file(const Work *work, const char *input, const char *output, const kiln_read_options *reading,
                         const RenderSettings *settings) {
     const double start = kiln_machine_seconds();
     const uint32_t last = settings->shows_all_levels ? KILN_NONE : settings->level;
@@ -94,7 +95,7 @@ kiln_status kiln_render_file(kiln_context *context, const char *input, const cha
                              const kiln_read_options *read_options, const kiln_render_options *render_options,
                              kiln_report *report) {
     Call call;
-    Reading reading;
+    kiln_read_options reading;
     RenderSettings settings;
     const bool usable =
         kiln_call_begin(&call, context, report, input && output) && input && output &&
@@ -107,8 +108,7 @@ kiln_status kiln_render_file(kiln_context *context, const char *input, const cha
     }
     Call file;
     kiln_call_begin_file(&file, &call, file_report);
-    const kiln_status status =
-        kiln_call_end(&file, render_file(&file.work, input, output, &reading.settings, &settings));
+    const kiln_status status = kiln_call_end(&file, render_file(&file.work, input, output, &reading, &settings));
     kiln_call_end(&call, true);
     return status;
 }

@@ -31,7 +31,8 @@ void kiln_report_destroy(kiln_report *report) {
 kiln_report *kiln_report_add_file(kiln_report *report, const char *input, const char *output) {
     Arena *arena = &report->own.arena;
     const kiln_report entry = {.input = kiln_arena_text(arena, input, strlen(input)),
-                               .output = output ? kiln_arena_text(arena, output, strlen(output)) : NULL};
+                               .output = output ? kiln_arena_text(arena, output, strlen(output)) : NULL,
+                               .names_flags = report->names_flags};
     kiln_report *file = entry.input && (entry.output || !output) ? KILN_COPY(arena, kiln_report, &entry, 1) : NULL;
     return file && KILN_PUSH(report->files, file) ? file : NULL;
 }
@@ -41,6 +42,10 @@ void kiln_report_totals(Report *report, uint64_t bytes_before, double bytes_afte
     kiln_report_add_row(
         report, &TOTALS,
         (const Cell[]){KILN_NUMBER(bytes_before), KILN_NUMBER(bytes_after), KILN_NUMBER(rint(seconds * 1e4) / 1e4)});
+}
+
+void kiln_report_use_flag_names(kiln_report *report) {
+    report->names_flags = true;
 }
 
 void kiln_report_add_usage_error(kiln_report *report, const char *message) {
@@ -123,7 +128,7 @@ const char *kiln_diagnostic_message(const kiln_diagnostic *diagnostic) {
 }
 
 const char *kiln_diagnostic_fix(const kiln_diagnostic *diagnostic) {
-    return kiln_code_fix(inside(diagnostic)->code);
+    return inside(diagnostic)->fix ? inside(diagnostic)->fix : kiln_code_fix(inside(diagnostic)->code);
 }
 
 size_t kiln_report_row_count(const kiln_report *report, const char *table) {

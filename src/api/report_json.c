@@ -12,7 +12,7 @@ static void write_diagnostics(JsonWriter *writer, const Report *report) {
         kiln_json_string_member(writer, "pointer", diagnostic->pointer);
         kiln_json_string_member(writer, "name", diagnostic->name);
         kiln_json_string_member(writer, "message", diagnostic->message);
-        kiln_json_string_member(writer, "fix", kiln_code_fix(diagnostic->code));
+        kiln_json_string_member(writer, "fix", kiln_diagnostic_fix((const kiln_diagnostic *)diagnostic));
         if (diagnostic->area != AREA_NONE) {
             kiln_json_string_member(writer, "area", kiln_area_word(diagnostic->area));
             kiln_json_string_member(writer, "class", kiln_remedy_word(diagnostic->remedy));

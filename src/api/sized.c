@@ -2,16 +2,10 @@
 
 #include <string.h>
 
-static const kiln_context_options CONTEXT_DEFAULTS = {0};
-
 void kiln_initialise_options(void *options, size_t size, const void *defaults, size_t known_size) {
     memset(options, 0, size);
     memcpy(options, defaults, KILN_MIN(size, known_size));
     memcpy(options, &size, sizeof size);
-}
-
-void kiln_context_options_init_sized(kiln_context_options *options, size_t size) {
-    kiln_initialise_options(options, size, &CONTEXT_DEFAULTS, sizeof CONTEXT_DEFAULTS);
 }
 
 bool kiln_overlay_sized(const void *given, void *options, size_t known_size) {
@@ -26,9 +20,4 @@ bool kiln_overlay_sized(const void *given, void *options, size_t known_size) {
 bool kiln_overlay_options(const void *given, void *options, size_t known_size, Report *report) {
     return kiln_overlay_sized(given, options, known_size) ||
            REFUSE(report, "the options were not filled by their init function, or are from a newer kiln");
-}
-
-bool kiln_resolve_context_options(const kiln_context_options *given, kiln_context_options *options) {
-    *options = CONTEXT_DEFAULTS;
-    return kiln_overlay_sized(given, options, sizeof *options);
 }

@@ -1,11 +1,38 @@
 #include "api/call.h"
-#include "api/options.h"
+#include "options/settings.h"
 #include "passes/textures/record.h"
+
+#include <math.h>
 
 typedef struct Order {
     TextureSettings settings;
     Recipe recipe;
 } Order;
+
+static bool resolve_options(const kiln_texture_options *given, Report *report, Order *order) {
+    static const Recipe BY_ROLE[] = {[KILN_ROLE_COLOR] = {.kind = TEXEL_COLOR, .alpha = ALPHA_OPACITY},
+                                     [KILN_ROLE_NORMAL] = {.kind = TEXEL_NORMAL, .alpha = ALPHA_UNUSED},
+                                     [KILN_ROLE_DATA] = {.kind = TEXEL_DATA, .alpha = ALPHA_DATA}};
+    kiln_texture_options options;
+    if (!kiln_options_take(OPTION_STRUCT(texture), given, &options, report)) {
+        return false;
+    }
+    const kiln_bake_options encoding = {.ktx2 = options.texture_format == KILN_TEXTURE_FORMAT_UNSET,
+                                        .codec = options.codec,
+                                        .etc1s_quality = options.etc1s_quality,
+                                        .uastc_effort = options.uastc_effort,
+                                        .uastc_rdo = options.uastc_rdo,
+                                        .max_size = options.max_size,
+                                        .pot = options.pot,
+                                        .texture_format = options.texture_format};
+    order->settings = kiln_texture_settings(&encoding);
+    Recipe *recipe = &order->recipe;
+    *recipe = BY_ROLE[options.role];
+    recipe->edge_x = recipe->edge_y = (EdgeMode)options.wrap;
+    recipe->cutoff = (uint8_t)ceil(options.alpha_cutoff * 255);
+    recipe->alpha = recipe->alpha == ALPHA_OPACITY && recipe->cutoff ? ALPHA_TESTED : recipe->alpha;
+    return kiln_check_texture_options(&encoding, report);
+}
 
 // The result is the image itself if that is already as asked.
 static bool convert(const Work *work, Bytes image, const Order *order, Arena *results, Bytes *file) {
@@ -62,7 +89,7 @@ kiln_status kiln_texture_file(kiln_context *context, const char *input, const ch
     Order order;
     const bool usable =
         kiln_call_begin(&call, context, report, input && output) && input && output &&
-        kiln_resolve_texture_options(options, call.work.report, &order.settings, &order.recipe) &&
+        resolve_options(options, call.work.report, &order) &&
         (kiln_text_ends_folded(output, ".ktx2") == (order.settings.format == TEXTURES_KTX2) ||
          kiln_diagnose(call.work.report, CODE_BAD_OPTION, KILN_WHOLE_FILE,
                        "the output must end in .ktx2 unless --texture-format is given, and only then: %s", output));
@@ -87,7 +114,7 @@ kiln_status kiln_texture_memory(kiln_context *context, const void *image, size_t
     Arena arena = {0};
     Order order;
     Bytes encoded = {0};
-    const bool converted = kiln_resolve_texture_options(options, call.work.report, &order.settings, &order.recipe) &&
+    const bool converted = resolve_options(options, call.work.report, &order) &&
                            convert(&call.work, (Bytes){image, image_size}, &order, &arena, &encoded) &&
                            kiln_give_result(encoded, bytes, size);
     kiln_arena_free(&arena);

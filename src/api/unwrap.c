@@ -1,7 +1,8 @@
 #include "api/call.h"
-#include "api/options.h"
+#include "options/settings.h"
 #include "passes/lightmap/cached_atlas.h"
 #include "passes/lightmap/figures.h"
+#include "passes/lightmap/settings.h"
 #include "passes/lightmap/split.h"
 
 #include <math.h>
@@ -104,12 +105,34 @@ static bool collect(kiln_unwrapper *unwrapper, const Atlas *atlas, Report *repor
     return !arena->failed;
 }
 
+void kiln_unwrap_options_init(kiln_unwrap_options *options) {
+    kiln_bake_options bake;
+    kiln_bake_options_init(&bake);
+    *options = (kiln_unwrap_options){.padding = bake.lightmap_padding, .effort = bake.lightmap_effort};
+}
+
+// The options are those of a bake under shorter names. The caller's size is exact, as the UVs are for its own lightmap.
+static bool resolve_options(const kiln_unwrap_options *given, Report *report, AtlasSettings *settings) {
+    kiln_bake_options options;
+    kiln_bake_options_init(&options);
+    if (given) {
+        options.lightmap_size = given->atlas_size;
+        options.lightmap_density = given->density;
+        options.lightmap_padding = given->padding;
+        options.lightmap_effort = given->effort;
+        options.lightmap_block_align = given->block_align;
+    }
+    *settings = kiln_atlas_settings(&options);
+    settings->may_grow = false;
+    return kiln_resolve_bake_options(&options, report, &(BakeSettings){0});
+}
+
 kiln_status kiln_unwrapper_run(kiln_context *context, kiln_unwrapper *unwrapper, const kiln_unwrap_options *options,
                                kiln_report *report) {
     Call call;
     AtlasSettings settings;
     if (!kiln_call_begin(&call, context, report, unwrapper) || !unwrapper ||
-        !kiln_resolve_unwrap_options(options, call.work.report, &settings)) {
+        !resolve_options(options, call.work.report, &settings)) {
         return kiln_call_end(&call, false);
     }
     kiln_arena_free(&unwrapper->outputs);

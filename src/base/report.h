@@ -27,6 +27,7 @@ typedef struct Diagnostic {
     const char *pointer;
     const char *name;
     const char *message;
+    const char *fix; // NULL for that of the code
 } Diagnostic;
 
 // Text when `text` is set; otherwise a number, or nothing if that is NaN.

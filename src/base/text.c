@@ -31,7 +31,7 @@ bool kiln_text_contains_folded(const char *text, const char *part) {
     return *text != '\0';
 }
 
-bool kiln_text_listed(TextList list, const char *text) {
+bool kiln_text_listed(kiln_strings list, const char *text) {
     for (size_t i = 0; i < list.count; i++) {
         if (strcmp(list.items[i], text) == 0) {
             return true;
@@ -91,7 +91,7 @@ bool kiln_glob_matches(const char *pattern, const char *text) {
     return pattern[strspn(pattern, "*")] == '\0';
 }
 
-bool kiln_globs_match(TextList patterns, const char *text) {
+bool kiln_globs_match(kiln_strings patterns, const char *text) {
     for (size_t i = 0; text && i < patterns.count; i++) {
         if (kiln_glob_matches(patterns.items[i], text)) {
             return true;

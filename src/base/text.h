@@ -3,10 +3,7 @@
 
 #include "base/arena.h"
 
-typedef struct TextList {
-    const char *const *items;
-    size_t count;
-} TextList;
+#include <kiln/kiln.h>
 
 static inline char kiln_lower(char letter) {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
@@ -21,12 +18,12 @@ bool kiln_text_equal_folded(const char *a, const char *b);
 bool kiln_text_starts_folded(const char *text, const char *prefix);
 bool kiln_text_ends_folded(const char *text, const char *suffix);
 bool kiln_text_contains_folded(const char *text, const char *part);
-bool kiln_text_listed(TextList list, const char *text);
+bool kiln_text_listed(kiln_strings list, const char *text);
 
 // `*` matches any run of characters, `?` one character, and `[a-c]` or `[!a-c]` one of a set. A name also matches
 // the pattern that spells it, since names often hold brackets.
 bool kiln_glob_matches(const char *pattern, const char *text);
-bool kiln_globs_match(TextList patterns, const char *text);
+bool kiln_globs_match(kiln_strings patterns, const char *text);
 
 // The length of the well-formed UTF-8 sequence at `bytes`, or 0.
 size_t kiln_utf8_length(const uint8_t *bytes, size_t available);

@@ -30,6 +30,11 @@ bool kiln_work_progress(const Work *work, const char *stage, size_t done, size_t
     return proceed;
 }
 
+static bool report_progress(const Run *run, size_t done) {
+    return kiln_work_progress(run->work, run->jobs->stage ? run->jobs->stage : run->work->stage, done,
+                              run->jobs->count);
+}
+
 static void run_task(void *context, size_t index) {
     Run *run = context;
     const Jobs *jobs = run->jobs;
@@ -39,7 +44,7 @@ static void run_task(void *context, size_t index) {
         ok = jobs->run(jobs->context, i, &task->results) && !task->results.failed;
     }
     const size_t count = task->end - task->first;
-    if (!ok || !kiln_work_progress(run->work, jobs->stage, atomic_fetch_add(&run->done, count) + count, jobs->count)) {
+    if (!ok || !report_progress(run, atomic_fetch_add(&run->done, count) + count)) {
         atomic_store(&run->failed, true);
     }
 }
@@ -72,7 +77,7 @@ bool kiln_work_run(const Work *work, const Jobs *jobs, Arena *results) {
     Arena scratch = {0};
     const size_t count = split_into_tasks(jobs, NULL);
     Run run = {.work = work, .jobs = jobs, .tasks = KILN_ALLOC(&scratch, Task, count)};
-    const bool started = run.tasks && kiln_work_progress(work, jobs->stage, 0, jobs->count);
+    const bool started = run.tasks && report_progress(&run, 0);
     if (started) {
         split_into_tasks(jobs, run.tasks);
         kiln_pool_for_admitted(work->pool, count, run_task, jobs->memory ? task_memory : NULL, &run);

@@ -22,6 +22,7 @@ typedef struct Work {
     void *listener_context;
     atomic_bool *cancelled;  // shared by all the work of one call; may be NULL
     struct Journal *journal; // is told of the files that are read and written; may be NULL
+    const char *stage;       // the pass that is running, for progress
 } Work;
 
 // Tells the listener. False once the work is cancelled.
@@ -31,13 +32,13 @@ bool kiln_work_progress(const Work *work, const char *stage, size_t done, size_t
 typedef bool WorkJob(void *context, size_t index, Arena *results);
 
 typedef struct Jobs {
-    const char *stage; // for progress
     size_t count;
     WorkJob *run;
     void *context;
     PoolCost *memory; // may be NULL
     // May be NULL. Roughly the vertices or bytes that a job goes through; light jobs are run several to a task.
     size_t (*weight)(const void *context, size_t index);
+    const char *stage; // for progress; NULL takes the work's
 } Jobs;
 
 // Runs the jobs on the pool and moves what they allocated to `results`. False if one failed or the work was cancelled.

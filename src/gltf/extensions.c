@@ -181,9 +181,9 @@ Attachment kiln_node_attachment(const char *name) {
     static const char *const INERT[] = {KILN_MSFT_LOD,         KILN_INSTANCING,          "KHR_node_hoverability",
                                         "KHR_node_visibility", "KHR_node_selectability", "KHR_xmp",
                                         "KHR_xmp_json_ld"};
-    return kiln_text_listed((TextList){INERT, KILN_COUNT_OF(INERT)}, name)     ? ATTACHMENT_NONE
-           : kiln_text_listed((TextList){LIGHTS, KILN_COUNT_OF(LIGHTS)}, name) ? ATTACHMENT_LIGHT
-                                                                               : ATTACHMENT_OTHER;
+    return kiln_text_listed((kiln_strings){INERT, KILN_COUNT_OF(INERT)}, name)     ? ATTACHMENT_NONE
+           : kiln_text_listed((kiln_strings){LIGHTS, KILN_COUNT_OF(LIGHTS)}, name) ? ATTACHMENT_LIGHT
+                                                                                   : ATTACHMENT_OTHER;
 }
 
 static const char *lock_in(const json_t *rest) {

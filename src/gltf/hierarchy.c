@@ -60,7 +60,7 @@ Matrix *kiln_world_matrices(const Document *document, const Hierarchy *hierarchy
     return world;
 }
 
-bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, TextList patterns, Arena *arena) {
+bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, kiln_strings patterns, Arena *arena) {
     bool *matches = KILN_ZEROED(arena, bool, hierarchy->count);
     for (uint32_t i = 0; matches && patterns.count && i < hierarchy->count; i++) {
         const uint32_t node = hierarchy->order[i];

@@ -15,7 +15,7 @@ typedef struct Hierarchy {
 Hierarchy kiln_hierarchy_build(const Document *document, Arena *arena);
 Matrix *kiln_world_matrices(const Document *document, const Hierarchy *hierarchy, Arena *arena);
 // Whether a node or one of its ancestors has a name that matches.
-bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, TextList patterns, Arena *arena);
+bool *kiln_nodes_matching(const Document *document, const Hierarchy *hierarchy, kiln_strings patterns, Arena *arena);
 
 Matrix kiln_local_matrix(const Transform *transform);
 

@@ -1,7 +1,7 @@
 #include "passes/foliage.h"
 
-bool kiln_is_leaf(const Document *document, const FoliageSettings *settings, uint32_t material, const Paint *paint) {
-    if (!settings->is_plant || material == KILN_NONE) {
+bool kiln_is_leaf(const Document *document, const kiln_bake_options *settings, uint32_t material, const Paint *paint) {
+    if (!settings->foliage || material == KILN_NONE) {
         return false;
     }
     const char *name = document->materials.items[material].object.name;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gltf/document.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 #include "trace/model.h"
 
 // Whether primitives of this material are leaf cards. Never, unless the asset is said to be a plant. `paint` is the
 // material's, loaded with at least its cutouts.
-bool kiln_is_leaf(const Document *document, const FoliageSettings *settings, uint32_t material, const Paint *paint);
+bool kiln_is_leaf(const Document *document, const kiln_bake_options *settings, uint32_t material, const Paint *paint);

@@ -99,11 +99,13 @@ static bool select_level(const Work *work, const Document *whole, uint32_t level
     Report unwanted = {0};
     Work quiet = *work;
     quiet.report = &unwanted;
+    quiet.stage = "optimize";
+    const BakeSettings settings = {.options.compress = document->encoder};
     const bool ok = (level == 0 || (follow_swaps(whole, document) && kiln_drop_components(whole, document))) &&
                     kiln_compact(document, KIND_MESH) && kiln_compact(document, KIND_SKIN) &&
                     (!has_impostors(whole) || kiln_drop_impostors(document)) &&
-                    (level == 0 ||
-                     (kiln_pass_optimize(&quiet, document->encoder, document) && kiln_pass_share(&quiet, document))) &&
+                    (level == 0 || (kiln_pass_optimize(&quiet, &settings, document) &&
+                                    kiln_pass_deduplicate(&quiet, &settings, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);
     kiln_report_clear(&unwanted);
     return ok;
@@ -116,18 +118,18 @@ static bool has_quantized_attributes(const Document *document, const Primitive *
         for (const Attribute *own = attributes.items; own < attributes.items + attributes.count; own++) {
             const Format format = document->accessors.items[own->accessor].format;
             const bool is_signed = format.component == COMPONENT_I8 || format.component == COMPONENT_I16;
-            found |=
-                format.component != COMPONENT_F32 &&
-                (kiln_text_starts(own->name, "TEXCOORD_")
-                     ? set || is_signed || !format.normalized
-                     : kiln_text_listed((TextList){(const char *[]){"POSITION", "NORMAL", "TANGENT"}, 3}, own->name));
+            found |= format.component != COMPONENT_F32 &&
+                     (kiln_text_starts(own->name, "TEXCOORD_")
+                          ? set || is_signed || !format.normalized
+                          : kiln_text_listed((kiln_strings){(const char *[]){"POSITION", "NORMAL", "TANGENT"}, 3},
+                                             own->name));
         }
     }
     return found;
 }
 
 // The file is stored as if it had been baked alone, so that baking it again changes nothing.
-static bool settle_storage(Document *document) {
+static bool settle_storage(const Work *work, Document *document) {
     bool is_quantized = false;
     for (const Mesh *mesh = document->meshes.items; mesh < document->meshes.items + document->meshes.count; mesh++) {
         for (uint32_t p = 0; !is_quantized && p < mesh->primitive_count; p++) {
@@ -137,12 +139,12 @@ static bool settle_storage(Document *document) {
     if (!is_quantized) {
         kiln_undeclare_extension(document, KILN_QUANTIZATION);
     }
-    return !document->encoder || kiln_pass_compress(&(BakeSettings){0}, document);
+    return !document->encoder || kiln_pass_compress(work, &(BakeSettings){0}, document);
 }
 
 // Free the extract whatever the result.
 static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
-    return select_level(work, whole, level, extract) && settle_storage(&extract->document);
+    return select_level(work, whole, level, extract) && settle_storage(work, &extract->document);
 }
 
 static void free_extract(Extract *extract) {
@@ -155,9 +157,10 @@ const char *kiln_level_path(Arena *arena, const char *path, uint32_t level) {
     return stem ? kiln_arena_format(arena, "%s_LOD%u%s", stem, level, path + strlen(stem)) : level ? NULL : path;
 }
 
-bool kiln_keep_level_images(const LodSettings *settings, Document *document) {
+bool kiln_keep_level_images(const kiln_bake_options *settings, Document *document) {
     const char *uri = kiln_json_text_or(kiln_own_extra(document->rest, KILN_LEVEL_FILES_RECORD), "images", NULL);
-    const char *stem = uri && settings->style == LOD_FILES ? kiln_uri_decode(uri, kiln_document_arena(document)) : NULL;
+    const char *stem =
+        uri && settings->lod_style == KILN_LOD_STYLE_FILES ? kiln_uri_decode(uri, kiln_document_arena(document)) : NULL;
     document->level_files.image_stem = stem && kiln_path_name(stem) == stem ? stem : NULL;
     return !kiln_document_arena(document)->failed;
 }

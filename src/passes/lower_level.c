@@ -115,7 +115,7 @@ bool kiln_drop_components(const Document *whole, Document *level) {
     Arena scratch = {0};
     const Hierarchy hierarchy = kiln_hierarchy_build(whole, &scratch);
     const Roles *roles =
-        scratch.failed ? NULL : kiln_find_node_roles(whole, &hierarchy, (TextList){0}, (TextList){0}, &scratch);
+        scratch.failed ? NULL : kiln_find_node_roles(whole, &hierarchy, (kiln_strings){0}, (kiln_strings){0}, &scratch);
     Dropping dropping = {level, kiln_storage_keep(level->storage, json_object())};
     for (uint32_t i = 0; roles && i < level->nodes.count; i++) {
         if (kiln_must_exist_once(roles[i])) {

@@ -1,37 +1,58 @@
-// The passes. Each plans on the document as it is, runs its jobs in parallel, and commits them in plan order.
+// The table of passes. Each plans on the document as it is, runs its jobs in parallel, and commits them in plan order.
 #pragma once
 
 #include "base/work.h"
 #include "gltf/document.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
-// Runs those that `settings` ask for. After a failure the document is fit only to be freed, so a caller that needs
+typedef bool Pass(const Work *work, const BakeSettings *settings, Document *document);
+
+typedef enum DryRun {
+    DRY_RUN_CALLS, // the pass lists its steps, and does only what is quick and what later plans depend on
+    DRY_RUN_SKIPS,
+} DryRun;
+
+// The passes run in this order. A row declares the function kiln_pass_NAME, and names it in progress and in timings.
+// - Resampling comes before merging, as a node whose tracks never leave the rest pose is static once they are gone.
+// - Rounding makes vertices equal, so optimising, which welds them, comes after quantising.
+// clang-format off
+#define KILN_PASSES(PASS) \
+    /*   name            when                                                        dry run */ \
+    PASS(lightmap_check, true,                                                       CALLS) \
+    PASS(audit,          true,                                                       CALLS) \
+    PASS(fix,            options->fix,                                               CALLS) \
+    PASS(scale,          options->scale != 1,                                        CALLS) \
+    PASS(resample,       options->resample,                                          CALLS) \
+    PASS(prune,          options->prune,                                             CALLS) \
+    PASS(merge,          options->merge && !options->prune,                          CALLS) \
+    PASS(lod,            kiln_wants_levels(options),                                 CALLS) \
+    PASS(lightmap,       options->lightmap_uv,                                       CALLS) \
+    PASS(shade,          options->vertex_ao || options->foliage,                     CALLS) \
+    PASS(impostor,       options->impostor != KILN_IMPOSTOR_NONE,                    CALLS) \
+    PASS(textures,       kiln_wants_textures(options),                               CALLS) \
+    PASS(prune_equal,    options->prune,                                             SKIPS) \
+    PASS(quantize,       options->quantize,                                          CALLS) \
+    PASS(quantize_clips, options->quantize,                                          CALLS) \
+    PASS(optimize,       options->optimize,                                          CALLS) \
+    PASS(deduplicate,    options->optimize,                                          SKIPS) \
+    PASS(compact,        true,                                                       SKIPS) \
+    PASS(lightmap_seal,  true,                                                       SKIPS) \
+    PASS(merge_settle,   options->merge,                                             SKIPS) \
+    PASS(finish,         true,                                                       SKIPS) \
+    PASS(compress,       options->compress,                                          CALLS) \
+    PASS(limits,         true,                                                       SKIPS)
+// clang-format on
+
+#define KILN_DECLARE_PASS(name, when, dry_run) Pass kiln_pass_##name;
+KILN_PASSES(KILN_DECLARE_PASS)
+#undef KILN_DECLARE_PASS
+
+// Prunes, runs `merge` unless it is NULL, and prunes what that leaves unused.
+bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
+
+// Runs the passes that `settings` ask for. After a failure the document is fit only to be freed, so a caller that needs
 // it afterwards bakes a clone.
-bool kiln_run_passes(const Work *work, const BakeSettings *settings, Document *document);
+Pass kiln_run_passes;
 
 // The passes that add levels share it.
 extern const TableShape KILN_LODS_TABLE;
-
-bool kiln_pass_scale(const Work *work, double factor, Document *document);
-bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document);
-typedef bool Pass(const Work *work, const BakeSettings *settings, Document *document);
-// Prunes, runs `merge` unless it is NULL, and prunes what that leaves unused.
-bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
-// Joins the materials that have become equal, as two images can encode to the same bytes.
-bool kiln_pass_prune_equal(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_resample(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document);
-// Vertex occlusion, wind weights and canopy normals.
-bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document);
-// Its dry run.
-bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document);
-// `for_size` orders triangles to be compressed, rather than for the vertex cache alone.
-bool kiln_pass_optimize(const Work *work, bool for_size, Document *document);
-bool kiln_pass_quantize(const Work *work, const BakeSettings *settings, Document *document);
-bool kiln_pass_share(const Work *work, Document *document);
-bool kiln_pass_compress(const BakeSettings *settings, Document *document);

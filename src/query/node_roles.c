@@ -218,11 +218,11 @@ static void mark_proxy_owners(const Document *document, Roles *roles, Arena *are
     kiln_arena_free(&scratch);
 }
 
-static bool matches(TextList patterns, const char *name) {
+static bool matches(kiln_strings patterns, const char *name) {
     return patterns.count && name && kiln_globs_match(patterns, name);
 }
 
-static Roles own_roles(const Node *node, TextList skip, TextList keep) {
+static Roles own_roles(const Node *node, kiln_strings skip, kiln_strings keep) {
     return (
         Roles)(kiln_roles_of_node_name(node->object.name) | (node->object.rest ? roles_of_json(node->object.rest) : 0) |
                (node->camera != KILN_NONE ? ROLE_CAMERA : 0) | (matches(skip, node->object.name) ? ROLE_SKIPPED : 0) |
@@ -236,7 +236,7 @@ static Roles inherited_from(Roles parent) {
                    ((parent & named_shape) == named_shape ? named_shape : 0));
 }
 
-Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy, TextList skip, TextList keep,
+Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy, kiln_strings skip, kiln_strings keep,
                             Arena *arena) {
     Roles *roles = find_named_by_extensions(document, KIND_NODE, arena);
     Roles *of_meshes = find_named_by_extensions(document, KIND_MESH, arena);

@@ -70,7 +70,7 @@ typedef enum MaterialHint {
 uint32_t kiln_material_hints(const char *name);
 
 // One for each node, with what its mesh's name says. Either list may be empty. Check the arena before use.
-Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy, TextList skip, TextList keep,
+Roles *kiln_find_node_roles(const Document *document, const Hierarchy *hierarchy, kiln_strings skip, kiln_strings keep,
                             Arena *arena);
 // One for each mesh: the roles of all the nodes that hold it, and ROLE_SHAPE and ROLE_REFERENCED if an extension names
 // it. Such a mesh may be on no node, and nothing undoes a change of its space. Check the arena before use.

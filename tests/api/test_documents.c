@@ -146,20 +146,6 @@ TEST(a_glb_cut_anywhere_is_refused) {
     kiln_context_destroy(context);
 }
 
-TEST(options_of_an_older_release_take_defaults_for_the_rest) {
-    kiln_context *context = kiln_context_create(NULL);
-    kiln_document *documents[] = {read_grid(context), read_grid(context)};
-    kiln_bake_options options;
-    memset(&options, 0xFF, sizeof options);
-    kiln_bake_options_init_sized(&options, offsetof(kiln_bake_options, lod));
-    assert_int_equal(kiln_bake(context, documents[0], &options, NULL), KILN_OK);
-    assert_int_equal(kiln_bake(context, documents[1], NULL, NULL), KILN_OK);
-    assert_true(consume_equal(write_glb(context, documents[0]), write_glb(context, documents[1])));
-    kiln_document_destroy(documents[0]);
-    kiln_document_destroy(documents[1]);
-    kiln_context_destroy(context);
-}
-
 TEST(wrong_usage_is_told_from_a_bad_file) {
     kiln_context *context = kiln_context_create(NULL);
     kiln_document *document = read_grid(context);
@@ -200,7 +186,6 @@ int main(void) {
         cmocka_unit_test(cancelling_at_any_point_leaves_the_document_as_it_was),
         cmocka_unit_test(a_document_in_memory_reads_no_files),
         cmocka_unit_test(a_glb_cut_anywhere_is_refused),
-        cmocka_unit_test(options_of_an_older_release_take_defaults_for_the_rest),
         cmocka_unit_test(wrong_usage_is_told_from_a_bad_file),
         cmocka_unit_test(an_image_in_memory_becomes_ktx2),
     };

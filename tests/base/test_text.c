@@ -21,14 +21,14 @@ TEST(letter_case_is_folded_for_ascii_only) {
 
 TEST(lists_match_any_of_their_items) {
     static const char *const ITEMS[] = {"UCX_*", "*-colonly"};
-    const TextList list = {ITEMS, KILN_COUNT_OF(ITEMS)};
+    const kiln_strings list = {ITEMS, KILN_COUNT_OF(ITEMS)};
     assert_true(kiln_text_listed(list, "*-colonly"));
     assert_false(kiln_text_listed(list, "UCX_Wall"));
     assert_true(kiln_globs_match(list, "UCX_Wall"));
     assert_true(kiln_globs_match(list, "Wall-colonly"));
     assert_false(kiln_globs_match(list, "Wall"));
     assert_false(kiln_globs_match(list, NULL));
-    assert_false(kiln_globs_match((TextList){0}, "Wall"));
+    assert_false(kiln_globs_match((kiln_strings){0}, "Wall"));
 }
 
 static void assemble(Random *random, const char *const *parts, uint32_t part_count, char text[64]) {

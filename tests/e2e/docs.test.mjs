@@ -1,7 +1,10 @@
 // The manual keeps up with the code.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { KILN } from './support/command.mjs';
 import { definedCodes, matchesIn } from './support/sources.mjs';
 
 test('the manual has a row for every diagnostic code, and for no other', () => {
@@ -9,17 +12,27 @@ test('the manual has a row for every diagnostic code, and for no other', () => {
     assert.deepEqual([...listed].sort(), definedCodes());
 });
 
-test('the manual mentions every flag', () => {
-    const mentioned = matchesIn('docs', /(--[a-z][a-z0-9-]*)/g);
-    const flags = matchesIn('cli', /\{"(--[a-z][a-z0-9-]*)",/g);
-    assert.ok(flags.length > 0);
+const ROOT = new URL('../../', import.meta.url);
+const textOf = (path) => readFileSync(new URL(path, ROOT), 'utf8');
+const generate = (what, input) => execFileSync(join(dirname(KILN), 'kiln-manual'), [what], { input, encoding: 'utf8' });
+
+test('the schema and the tables of options are current; `make docs` writes them', () => {
+    assert.equal(textOf('schema/kiln.schema.json'), generate('schema'));
+    for (const name of readdirSync(new URL('docs', ROOT)).filter((file) => file.endsWith('.md')))
+        assert.equal(textOf(`docs/${name}`), generate('page', textOf(`docs/${name}`)), name);
+});
+
+test('the page of options has every flag of every command', () => {
+    const help = (...words) => execFileSync(KILN, [...words, '--help'], { encoding: 'utf8' });
+    const commands = [...help().matchAll(/^ {2}kiln (\w+)/gm)].map(([, name]) => name);
+    const flags = commands.flatMap((name) => help(name).match(/(?<=^ {2})--[\w-]+/gm));
+    assert.ok(flags.includes('--lod-error'));
     assert.deepEqual(
-        flags.filter((flag) => !mentioned.includes(flag)),
+        flags.filter((flag) => !new RegExp(`^\\| \`${flag}[ ,\`]`, 'm').test(textOf('docs/options.md'))),
         [],
     );
 });
 
-const ROOT = new URL('../../', import.meta.url);
 const proseOf = (page) => readFileSync(page, 'utf8').replace(/^ *```[^]*?^ *```/gm, '');
 
 // As GitHub makes them: a repeated heading gets a number.

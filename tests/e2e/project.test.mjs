@@ -7,7 +7,7 @@ import { Folder, REPOSITORY } from './support/command.mjs';
 import { png, solid } from './support/pictures.mjs';
 import { Asset } from './support/reader.mjs';
 import { quadWithImage } from './support/samples.mjs';
-import { bakeOptions, conforms, projectSchema } from './support/schema.mjs';
+import { conforms } from './support/schema.mjs';
 
 const MODEL = quadWithImage(png(solid([200, 30, 30]))).glb();
 const MANUAL = readFileSync(join(REPOSITORY, 'docs/projects.md'), 'utf8');
@@ -33,7 +33,7 @@ function bakedWith(flags) {
 const assertBaked = (bytes, flags) => assert.ok(bytes.equals(bakedWith(flags)), `differs from a bake with "${flags}"`);
 
 test('each preset is the flags that the manual lists, and only web requires packing', async () => {
-    const rows = [...MANUAL.matchAll(/^\| `(\w+)` \| `(--.*)` \|$/gm)];
+    const rows = [...MANUAL.matchAll(/^\| `(\w+)` \| .* \| `(--.*)` \|$/gm)];
     assert.equal(rows.length, 6);
     for (const [, name, flags] of rows) {
         const small = name === 'plant' ? '--impostor-size 8' : '';
@@ -163,7 +163,7 @@ test('an excluded file can be taken back, clashes with nothing, and is never ove
 
 test('a rule that matches nothing is a warning', () => {
     const folder = project({ rules: [{ match: '**' }, { match: '*.glb', ktx2: true }] });
-    assert.match(run(folder).stderr, /^warning: kiln.json: \/rules\/1: "\*.glb" matches no input.*\n$/);
+    assert.match(run(folder).stderr, /^warning: kiln.json: \/rules\/1: "\*.glb" matches no input.*\n {2}fix: .*\n$/);
 });
 
 test('paths start at the file', () => {
@@ -190,7 +190,7 @@ test('a complete command line reads kiln.json only when asked', () => {
     assert.match(run(folder, 'art/a.glb -o b.glb').stdout, /kiln.json is not read/);
     assertBaked(folder.read('b.glb'), '');
     run(folder, 'art/a.glb --dry-run');
-    assert.match(run(folder, '--config absent.json', 2).stderr, /absent.json: No such file/);
+    assert.match(run(folder, '--config absent.json', 2).stderr, /absent.json: there is no such file/);
 });
 
 test('inputs without an output pick a part of the project', () => {
@@ -206,7 +206,7 @@ test('options that do not go together name the file and its rules, before any wo
         { match: 'art/b.glb', pot: true },
     ];
     const folder = project({ defaults: { lodBones: true }, rules }, ['art/a.glb', 'art/b.glb']);
-    assert.match(run(folder, '', 2).stderr, /kiln.json: .*\/rules\/1 and.*needs --lod.*art\/b.glb/s);
+    assert.match(run(folder, '', 2).stderr, /needs --lod.*art\/b.glb.*kiln.json: .*\/rules\/1 and/s);
     assert.deepEqual(folder.files(), ['art/a.glb', 'art/b.glb', 'kiln.json']);
     run(folder, '--lod 0.5');
 });
@@ -239,14 +239,12 @@ test('what is not JSON is refused with its place', () => {
     }
 });
 
-test('the schema is that of the flags (support/schema.mjs writes it)', () => assert.deepEqual(SCHEMA, projectSchema()));
-
 test('kiln and the schema accept the same examples', () => {
-    const unset = (options) => Object.fromEntries(options.map(({ key }) => [key, null]));
-    const options = bakeOptions();
+    const unset = ({ properties }) => Object.fromEntries(Object.keys(properties).map((key) => [key, null]));
+    const { defaults, rules } = SCHEMA.properties;
     for (const json of [
         JSON.parse(MANUAL.match(/```json\n(.*?)```/s)[1]),
-        { defaults: unset(options), rules: [{ match: '**', ...unset(options.filter((o) => !o.isForTheRun)) }] },
+        { defaults: unset(defaults), rules: [{ ...unset(rules.items), match: '**', exclude: false }] },
         { $schema: 'x.json', defaults: { lod: 0.5, skip: 'a', impostor: true, maxTriangles: '50k', optimize: false } },
         {
             defaults: {
@@ -273,10 +271,12 @@ test('kiln and the schema refuse the same examples', () => {
         [{ defaults: [] }, /\/defaults: it takes an object/],
         [{ defaults: { 'lod-min-triangles': 1 } }, /\/defaults\/lod-min-triangles: .*Did you mean lodMinTriangles\?/],
         [{ defaults: { '--no-optimize': true } }, /Did you mean optimize\?/],
-        [{ defaults: { dryRun: true } }, /give --dry-run on the command line/],
+        [{ defaults: { dryRun: true } }, /give --dry-run with the command/],
         [{ defaults: { ktx2: 'true' } }, /\/defaults\/ktx2: it takes true or false/],
         [{ defaults: { maxSize: 1.5 } }, /\/defaults\/maxSize: it takes a whole number/],
-        [{ defaults: { etc1sQuality: 101 } }, /\/defaults\/etc1sQuality: it takes 1 to 100/],
+        [{ defaults: { etc1sQuality: 101 } }, /\/defaults\/etc1sQuality: it takes a whole number from 1 to 100/],
+        [{ defaults: { aoRays: 65537 } }, /\/defaults\/aoRays: .* from 1 to 65536/],
+        [{ defaults: { lodError: 1.5 } }, /\/defaults\/lodError: .* above 0 and up to 1/],
         [{ defaults: { weightBits: 12 } }, /\/defaults\/weightBits: it takes 8 or 16/],
         [{ defaults: { lod: [0.5, 'x'] } }, /\/defaults\/lod: .*such as \[0.5, 0.2\]/],
         [{ defaults: { maxTriangles: 'many' } }, /\/defaults\/maxTriangles: .*suffix/],

@@ -3,10 +3,10 @@
 
 #include "base/journal.h"
 #include "gltf/read.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
 // Stands for all that is known before the model is parsed. False when memory runs out.
-bool kiln_model_key(Digest model, const char *output, const ReadSettings *reading, const BakeSettings *settings,
+bool kiln_model_key(Digest model, const char *output, const kiln_read_options *reading, const BakeSettings *settings,
                     Digest *key);
 // Adds the files that the model refers to.
 bool kiln_key_with_resources(Digest model_key, const Journal *journal, Digest *key);

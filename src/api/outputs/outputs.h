@@ -7,14 +7,14 @@
 
 #include "base/journal.h"
 #include "gltf/read.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
 // Starts out zeroed from `model` on.
 typedef struct CachedBake {
     const Work *work; // with a cache and an empty journal
     const char *input;
     const char *output;
-    const ReadSettings *reading;
+    const kiln_read_options *reading;
     const BakeSettings *settings;
     bool renews_times; // a build system needs outputs to be newer than their sources, even if they were right
 

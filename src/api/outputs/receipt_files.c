@@ -45,14 +45,10 @@ static bool fetch_content(Cache *cache, Digest digest, Arena *arena, Bytes *byte
 }
 
 // Such a bake is little more than a copy, so storing a large file would cost as much as making it again.
-static bool is_plain(const BakeSettings *settings) {
-    const TextureSettings *textures = &settings->textures;
-    const PackingSettings *packing = &settings->packing;
-    return textures->format == TEXTURES_AS_THEY_ARE && textures->max_size == KILN_MAX_IMAGE_SIDE &&
-           !textures->power_of_two && !settings->fix && !kiln_wants_levels(&settings->lod) &&
-           !settings->lightmap.wanted && !settings->foliage.is_plant && !settings->occlusion.wanted &&
-           settings->impostor.kind == IMPOSTOR_NONE && !packing->quantize && !packing->compress && !packing->merge &&
-           !packing->resample;
+static bool is_plain(const kiln_bake_options *options) {
+    return !options->ktx2 && !options->texture_format && !options->max_size && !options->pot && !options->fix &&
+           !kiln_wants_levels(options) && !options->lightmap_uv && !options->foliage && !options->vertex_ao &&
+           !options->impostor && !options->quantize && !options->compress && !options->merge && !options->resample;
 }
 
 static void store_content(Cache *cache, Digest digest, Bytes bytes) {
@@ -73,7 +69,7 @@ void kiln_receipt_put_files(const CachedBake *bake, ByteBuffer *receipt) {
         kiln_receipt_put_path(bake, receipt, journal->writes.items[i].path);
         PUT_VALUE(receipt, digest);
         put_count(receipt, bytes.size);
-        if (bytes.size <= LARGEST_PLAIN_FILE || !is_plain(bake->settings)) {
+        if (bytes.size <= LARGEST_PLAIN_FILE || !is_plain(&bake->settings->options)) {
             store_content(bake->work->cache, digest, bytes);
         }
     }

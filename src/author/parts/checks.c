@@ -35,7 +35,7 @@ static void report_unknown(Checker *checker, const kiln_part *part, Code code) {
         names[listed] = is_strip ? kiln_sheet_strip_name(checker->sheet, i) : checker->asset->parts.items[i]->name;
         listed += names[listed] && names[listed] != part->name;
     }
-    const char *nearest = kiln_nearest_word(name, (TextList){names, listed});
+    const char *nearest = kiln_nearest_word(name, (kiln_strings){names, listed});
     kiln_part_diagnose(checker, part, code, "has the unknown %s \"%s\"%s%s%s", is_strip ? "strip" : "parent", name,
                        nearest ? "; the nearest is \"" : "", nearest ? nearest : "", nearest ? "\"" : "");
 }

@@ -1,10 +1,11 @@
 // From the levels of an asset to a document.
 #include "api/call.h"
-#include "api/options.h"
+#include "api/sized.h"
 #include "author/parts/checks.h"
 #include "author/parts/compiler.h"
 #include "author/parts/provenance.h"
 #include "gltf/json.h"
+#include "options/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,8 +34,8 @@ static bool check_coverage(kiln_numbers values, size_t level_count, Report *repo
 
 static bool check_request(const kiln_asset *const *levels, size_t count, const kiln_compile_options *options,
                           Report *report) {
-    if (count == 0 || count > KILN_MOST_LEVELS + 1) {
-        return REFUSE(report, "an asset has 1 to %d levels, not %zu", KILN_MOST_LEVELS + 1, count);
+    if (count == 0 || count > KILN_MAX_LEVELS + 1) {
+        return REFUSE(report, "an asset has 1 to %d levels, not %zu", KILN_MAX_LEVELS + 1, count);
     }
     for (size_t level = 0; level < count; level++) {
         if (!levels[level]) {

@@ -29,7 +29,7 @@ static bool measure(const Compiler *compiler, uint32_t root, double *size) {
     return ok;
 }
 
-static void note_files(Document *document, const Ladder *ladder, const LodSettings *settings) {
+static void note_files(Document *document, const Ladder *ladder, const kiln_bake_options *settings) {
     json_t *notes = kiln_storage_keep(document->storage, json_array());
     for (uint32_t level = 1; level < ladder->count; level++) {
         json_t *note = kiln_ladder_note(ladder, level);
@@ -42,8 +42,8 @@ static void note_files(Document *document, const Ladder *ladder, const LodSettin
 bool kiln_parts_link_levels(Compiler *compiler, uint32_t root) {
     const kiln_compile_options *options = compiler->options;
     Ladder ladder = {.count = compiler->level_count};
-    uint32_t tops[KILN_MOST_LEVELS + 1];
-    double derived[KILN_MOST_LEVELS + 1];
+    uint32_t tops[KILN_MAX_LEVELS + 1];
+    double derived[KILN_MAX_LEVELS + 1];
     if (!measure(compiler, root, &ladder.size)) {
         return false;
     }
@@ -52,12 +52,12 @@ bool kiln_parts_link_levels(Compiler *compiler, uint32_t root) {
         ladder.rungs[level] = (Rung){level, .triangles = compiler->levels[level].triangles};
     }
     derive_coverage(&ladder, derived);
-    const LodSettings settings = {
-        .style = options->lod_style == KILN_LOD_STYLE_NAMES ? LOD_NAMES : LOD_MSFT,
-        .coverage = {options->coverage.count ? options->coverage.items : derived, ladder.count}};
+    const kiln_bake_options settings = {
+        .lod_style = options->lod_style == KILN_LOD_STYLE_NAMES ? KILN_LOD_STYLE_NAMES : KILN_LOD_STYLE_MSFT,
+        .lod_coverage = {options->coverage.count ? options->coverage.items : derived, ladder.count}};
     // Readers that go by the error then switch where those that go by the coverage do.
     for (uint32_t level = 1; level < ladder.count; level++) {
-        ladder.rungs[level].error = ladder.size / (settings.coverage.items[level - 1] * 1080);
+        ladder.rungs[level].error = ladder.size / (settings.lod_coverage.items[level - 1] * 1080);
     }
     kiln_lod_link(&(LodPlan){.settings = &settings, .document = compiler->document}, root, tops, &ladder);
     if (options->lod_style == KILN_LOD_STYLE_FILES) {

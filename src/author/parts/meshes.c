@@ -241,7 +241,7 @@ bool kiln_parts_add_meshes(Compiler *compiler, Assembly *level) {
     form_groups(&merging, &compiler->scratch);
     if (!kiln_compiler_ok(compiler) ||
         !kiln_work_run(compiler->work,
-                       &(Jobs){"compile", merging.group_count, merge_group, &merging, .weight = weigh_group},
+                       &(Jobs){merging.group_count, merge_group, &merging, .weight = weigh_group, .stage = "compile"},
                        kiln_document_arena(compiler->document))) {
         return false;
     }

@@ -5,26 +5,17 @@
 
 #include <stdlib.h>
 
-static const kiln_recipe_options DEFAULTS = {.size = sizeof DEFAULTS, .time_limit = 30, .memory_limit = 1U << 30};
-
-void kiln_recipe_options_init_sized(kiln_recipe_options *options, size_t size) {
-    kiln_initialise_options(options, size, &DEFAULTS, sizeof DEFAULTS);
-}
-
 static bool resolve_options(const kiln_recipe_options *given, Report *report, kiln_recipe_options *options) {
-    *options = DEFAULTS;
-    TextList parameters;
-    if (!kiln_overlay_options(given, options, sizeof *options, report) ||
-        !kiln_resolve_strings(options->parameters, "--set", report, &parameters)) {
+    if (!kiln_options_take(OPTION_STRUCT(recipe), given, options, report)) {
         return false;
     }
-    for (size_t i = 0; i < parameters.count; i++) {
-        if (!strchr(parameters.items[i], '=') || parameters.items[i][0] == '=') {
-            return REFUSE(report, "--set takes key=value, not %s", parameters.items[i]);
+    for (size_t i = 0; i < options->parameters.count; i++) {
+        const char *parameter = options->parameters.items[i];
+        if (!strchr(parameter, '=') || *parameter == '=') {
+            return REFUSE(report, "--set takes key=value, not %s", parameter);
         }
     }
-    return (options->time_limit > 0 || REFUSE(report, "--time-limit must be above 0")) &&
-           (options->memory_limit > 0 || REFUSE(report, "--recipe-memory must be above 0"));
+    return true;
 }
 
 static bool compile(kiln_context *context, const Runner *runner, kiln_document **document, kiln_report *report) {
@@ -110,9 +101,8 @@ static bool build_item(const Batch *batch, const Work *work, const BatchItem *it
 static bool resolve_settings(const kiln_recipe_options *recipe, const kiln_bake_options *given, Report *report,
                              BuildSettings *settings) {
     kiln_bake_options bake;
-    kiln_bake_options_init(&bake);
     if (!resolve_options(recipe, report, &settings->recipe) ||
-        !kiln_overlay_options(given, &bake, sizeof bake, report)) {
+        !kiln_options_take(OPTION_STRUCT(bake), given, &bake, report)) {
         return false;
     }
     if (bake.lod_coverage.count && !bake.lod.count && !bake.lod_auto && bake.impostor == KILN_IMPOSTOR_NONE) {
@@ -122,15 +112,15 @@ static bool resolve_settings(const kiln_recipe_options *recipe, const kiln_bake_
     if (!kiln_resolve_bake_options(&bake, report, &settings->bake)) {
         return false;
     }
-    if (bake.lod_style_given || settings->bake.lod.style != LOD_MSFT) {
-        settings->recipe.lod_style = (kiln_lod_style)settings->bake.lod.style;
+    if (bake.lod_style_given || settings->bake.options.lod_style != KILN_LOD_STYLE_MSFT) {
+        settings->recipe.lod_style = (kiln_lod_style)settings->bake.options.lod_style;
     }
     return true;
 }
 
 static bool plan_output(Batch *batch, const char *recipe, const char *output, bool is_dry_run) {
     Report *report = batch->call.work.report;
-    const TextList inputs = {&recipe, 1};
+    const kiln_strings inputs = {&recipe, 1};
     if (kiln_file_info(recipe).kind == FILE_FOLDER) {
         return REFUSE(report, "%s is a folder, and not a recipe", recipe);
     }
@@ -145,8 +135,8 @@ kiln_status kiln_build_file(kiln_context *context, const char *recipe, const cha
     Batch batch = {build_item, .settings = &settings, .page.command = "build"};
     const bool is_ready = kiln_batch_begin(&batch, context, (kiln_strings){&recipe, 1}, NULL, report) &&
                           resolve_settings(recipe_options, bake_options, batch.call.work.report, &settings) &&
-                          plan_output(&batch, recipe, output, settings.bake.is_dry_run);
-    batch.page.path = settings.bake.is_dry_run ? NULL : settings.bake.page;
-    batch.depfile = settings.bake.is_dry_run ? NULL : settings.bake.depfile;
+                          plan_output(&batch, recipe, output, settings.bake.options.dry_run);
+    batch.page.path = settings.bake.options.dry_run ? NULL : settings.bake.options.report;
+    batch.depfile = settings.bake.options.dry_run ? NULL : settings.bake.options.depfile;
     return kiln_batch_finish(&batch, is_ready);
 }

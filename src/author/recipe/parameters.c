@@ -1,6 +1,6 @@
 // param(name, default), and the values that --set gives.
-#include "api/options.h"
 #include "author/recipe/values.h"
+#include "options/settings.h"
 
 #include <math.h>
 

@@ -8,7 +8,7 @@
 #include "api/call.h"
 #include "base/file.h"
 #include "base/json_writer.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
 #include <kiln/recipe.h>
 #include <lauxlib.h>
@@ -16,7 +16,7 @@
 #include <setjmp.h>
 
 enum {
-    KILN_MOST_RECIPE_LEVELS = KILN_MOST_LEVELS + 1
+    KILN_MOST_RECIPE_LEVELS = KILN_MAX_LEVELS + 1
 };
 
 // In a circular list.

@@ -104,8 +104,8 @@ static bool encode_layer(void *context, size_t layer, Arena *results) {
 static bool paint_images(const Work *work, Assembly *assembly, Arena *results) {
     Arena scratch = {0};
     assembly->tiles = KILN_ALLOC(&scratch, Tile, assembly->sheet->strips.count);
-    const Jobs painting = {"trim sheet", assembly->sheet->strips.count, paint_strip, .context = assembly};
-    const Jobs encoding = {"trim images", LAYER_COUNT, encode_layer, .context = assembly};
+    const Jobs painting = {assembly->sheet->strips.count, paint_strip, .context = assembly, .stage = "trim sheet"};
+    const Jobs encoding = {LAYER_COUNT, encode_layer, .context = assembly, .stage = "trim images"};
     const bool ok =
         assembly->tiles && kiln_work_run(work, &painting, &scratch) && kiln_work_run(work, &encoding, results);
     kiln_arena_free(&scratch);

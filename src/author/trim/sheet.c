@@ -1,9 +1,10 @@
 // The list of strips, and where each lies.
+#include "api/sized.h"
 #include "author/trim/layout.h"
 
 #include "api/call.h"
-#include "api/options.h"
 #include "author/trim/pattern.h"
+#include "options/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

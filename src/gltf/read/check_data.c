@@ -257,7 +257,8 @@ bool kiln_check_data(Loader *loader) {
                        .document = document,
                        .usages = kiln_accessor_usages(document, &loader->scratch),
                        .values = KILN_ALLOC(&loader->scratch, ValueScan, document->accessors.count)};
-    const Jobs accessors = {"check", document->accessors.count, scan_accessor, &check, .weight = weigh_accessor};
+    const Jobs accessors = {document->accessors.count, scan_accessor, &check, .weight = weigh_accessor,
+                            .stage = "check"};
     const bool ok = !loader->scratch.failed && kiln_work_run(loader->work, &accessors, arena) &&
                     check_primitives(&check) && check_animations(&check) && check_nodes(&check);
     if (ok) {

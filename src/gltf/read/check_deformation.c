@@ -167,7 +167,8 @@ bool kiln_check_deformation(Loader *loader) {
     SkinCheck check = {.loader = loader};
     const bool ok =
         check_morphs(loader) && check_skins(loader) && list_weighted(&check, &loader->scratch) &&
-        kiln_work_run(loader->work, &(Jobs){"check", check.weighted.count, scan_weighted, &check, .weight = weigh},
+        kiln_work_run(loader->work,
+                      &(Jobs){check.weighted.count, scan_weighted, &check, .weight = weigh, .stage = "check"},
                       &loader->scratch) &&
         check_joints(&check, &loader->scratch);
     free(check.weighted.items);

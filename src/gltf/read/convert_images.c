@@ -88,7 +88,7 @@ bool kiln_convert_images(Loader *loader) {
     if (!plan(loader, &conversions)) {
         return false;
     }
-    const Jobs jobs = {"convert", conversions.count, convert, &conversions, .memory = memory_needed};
+    const Jobs jobs = {conversions.count, convert, &conversions, .memory = memory_needed, .stage = "convert"};
     if (jobs.count && !kiln_work_run(loader->work, &jobs, kiln_document_arena(loader->document))) {
         return false;
     }

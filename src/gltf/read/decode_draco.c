@@ -253,10 +253,10 @@ static bool plan(Unpacking *unpacking) {
 
 bool kiln_decode_draco(Loader *loader) {
     Unpacking unpacking = {.loader = loader};
-    bool ok =
-        plan(&unpacking) &&
-        kiln_work_run(loader->work, &(Jobs){"decompress", unpacking.views.count, unpack_view, .context = &unpacking},
-                      kiln_document_arena(loader->document));
+    bool ok = plan(&unpacking) &&
+              kiln_work_run(loader->work,
+                            &(Jobs){unpacking.views.count, unpack_view, .context = &unpacking, .stage = "decompress"},
+                            kiln_document_arena(loader->document));
     for (uint32_t i = 0; ok && i < unpacking.views.count; i++) {
         const PackedView *view = &unpacking.views.items[i];
         const PackedPrimitive *first = &unpacking.primitives.items[*kiln_bucket(&unpacking.by_view, view->view)];

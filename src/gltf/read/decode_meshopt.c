@@ -113,7 +113,7 @@ bool kiln_decode_meshopt(Loader *loader) {
             KILN_ZEROED(&loader->scratch, FilteredView, document->views.count);
         ok = unpacking.filtered;
     }
-    const Jobs jobs = {"decompress", unpacking.views.count, unpack, &unpacking, .weight = weigh};
+    const Jobs jobs = {unpacking.views.count, unpack, &unpacking, .weight = weigh, .stage = "decompress"};
     ok = ok && kiln_work_run(loader->work, &jobs, kiln_document_arena(document));
     for (uint32_t i = 0; ok && i < unpacking.views.count; i++) {
         const PackedView *packed = &unpacking.views.items[i];

@@ -13,7 +13,7 @@ bool kiln_is_dropped(const Loader *loader, const char *extension) {
 static bool animates_dropped(const Loader *loader, const Channel *channel) {
     const char *pointer =
         kiln_json_text_or(kiln_extension(channel->target_rest, KILN_ANIMATION_POINTER), "pointer", "");
-    const TextList dropped = loader->settings->drop_extensions;
+    const kiln_strings dropped = loader->settings->drop_extensions;
     for (size_t i = 0; i < dropped.count; i++) {
         const char *found = strstr(pointer, dropped.items[i]);
         if (found && found > pointer && found[-1] == '/' && found[strlen(dropped.items[i])] == '/') {

@@ -146,8 +146,9 @@ static void report_repaired_text(const Loader *loader) {
 bool kiln_read_lists(Loader *loader) {
     Parsing parsing = {.loader = loader};
     Arena *arena = kiln_document_arena(loader->document);
-    bool ok = allocate_objects(loader) && plan_runs(&parsing) &&
-              kiln_work_run(loader->work, &(Jobs){"read", parsing.runs.count, read_run, .context = &parsing}, arena);
+    bool ok =
+        allocate_objects(loader) && plan_runs(&parsing) &&
+        kiln_work_run(loader->work, &(Jobs){parsing.runs.count, read_run, .context = &parsing, .stage = "read"}, arena);
     for (uint32_t i = 0; i < parsing.runs.count; i++) {
         ok = collect_run(loader, &parsing.runs.items[i], ok);
     }

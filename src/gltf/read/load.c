@@ -27,7 +27,7 @@ static bool load(Loader *loader, Bytes file) {
     return ok && !kiln_document_arena(loader->document)->failed;
 }
 
-bool kiln_gltf_read_file(const Work *work, const char *path, const ReadSettings *settings, Document *document) {
+bool kiln_gltf_read_file(const Work *work, const char *path, const kiln_read_options *settings, Document *document) {
     Bytes file;
     Failure failure = {0};
     if (!kiln_file_read(&document->storage->files, path, &file, &failure)) {
@@ -39,7 +39,7 @@ bool kiln_gltf_read_file(const Work *work, const char *path, const ReadSettings 
     return load(&loader, file);
 }
 
-bool kiln_gltf_fetch(const Work *work, const char *path, const char *uri, const ReadSettings *settings,
+bool kiln_gltf_fetch(const Work *work, const char *path, const char *uri, const kiln_read_options *settings,
                      Document *document) {
     Loader loader = {.work = work, .report = work->report, .settings = settings, .document = document};
     loader.folder = kiln_path_folder(&loader.scratch, path);
@@ -49,7 +49,7 @@ bool kiln_gltf_fetch(const Work *work, const char *path, const char *uri, const 
     return ok;
 }
 
-bool kiln_gltf_read_memory(const Work *work, Bytes file, const ReadSettings *settings, Document *document) {
+bool kiln_gltf_read_memory(const Work *work, Bytes file, const kiln_read_options *settings, Document *document) {
     if (file.size > KILN_MAX_FILE_SIZE) {
         return kiln_diagnose(work->report, CODE_LIMIT_EXCEEDED, KILN_WHOLE_FILE,
                              "the file has %zu bytes, and the limit is 4 GiB", file.size);

@@ -32,7 +32,7 @@ typedef struct FilteredView {
 typedef struct Loader {
     const Work *work;
     Report *report;
-    const ReadSettings *settings;
+    const kiln_read_options *settings;
     const char *folder; // NULL for a document in memory
     Document *document;
     Arena scratch;

@@ -102,14 +102,21 @@ static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place 
     return true;
 }
 
+static bool ask_caller(const kiln_read_options *options, const char *uri, Bytes *bytes) {
+    const void *data = NULL;
+    size_t size = 0;
+    const bool found = options->resources && options->resources(options->user, uri, &data, &size) && (data || !size);
+    *bytes = (Bytes){data, size};
+    return found;
+}
+
 static bool read_from_caller(Loader *loader, Arena *arena, const char *uri, Place place, Bytes *bytes) {
-    const ReadSettings *settings = loader->settings;
+    const kiln_read_options *settings = loader->settings;
     const char *name = kiln_uri_decode(uri, arena);
     if (!name) {
         return false;
     }
-    if (!settings->reader || !(settings->reader(settings->reader_context, name, bytes) ||
-                               (strcmp(name, uri) != 0 && settings->reader(settings->reader_context, uri, bytes)))) {
+    if (!ask_caller(settings, name, bytes) && (strcmp(name, uri) == 0 || !ask_caller(settings, uri, bytes))) {
         return kiln_diagnose(loader->report, CODE_RESOURCE_MISSING, place, "no resource was given for \"%s\"", uri);
     }
     bytes->data = KILN_COPY(kiln_document_arena(loader->document), uint8_t, bytes->data, bytes->size);

@@ -174,7 +174,8 @@ bool kiln_json_text_build(const Work *work, const JsonSource *source, JsonText *
     Arena unused = {0};
     Emission emission = {source, text};
     ok = ok &&
-         kiln_work_run(work, &(Jobs){"write", text->parts.count, emit_part, &emission, .weight = weigh_part}, &unused);
+         kiln_work_run(work, &(Jobs){text->parts.count, emit_part, &emission, .weight = weigh_part, .stage = "write"},
+                       &unused);
     text->size = strlen("}");
     for (uint32_t i = 0; i < text->parts.count; i++) {
         text->size += text->parts.items[i].writer.out.size;

@@ -87,7 +87,7 @@ static void keep_if_smaller(Report *report, Layout *layout) {
 
 bool kiln_pack_groups(const Work *work, MeshoptEncoder *encode, Layout *layout) {
     Packer packer = {layout, encode};
-    const Jobs jobs = {"compress", layout->groups.count, pack_group, &packer, .weight = weigh_group};
+    const Jobs jobs = {layout->groups.count, pack_group, &packer, .weight = weigh_group, .stage = "compress"};
     if (!kiln_work_run(work, &jobs, &layout->arena)) {
         return false;
     }

@@ -46,7 +46,7 @@ static bool points_at_weights(const Channel *channel) {
     return kiln_channel_pointer(channel, &target) && target.property && kiln_text_starts(target.property, "/weights");
 }
 
-Curves kiln_curves_read(const Document *document, TextList skip, Arena *arena) {
+Curves kiln_curves_read(const Document *document, kiln_strings skip, Arena *arena) {
     size_t count = 0;
     for (uint32_t a = 0; a < document->animations.count; a++) {
         count += document->animations.items[a].channel_count;

@@ -42,7 +42,7 @@ static inline size_t kiln_curve_slot(const Curve *curve) {
 }
 
 // Check the arena before use.
-Curves kiln_curves_read(const Document *document, TextList skip, Arena *arena);
+Curves kiln_curves_read(const Document *document, kiln_strings skip, Arena *arena);
 // Rebuilds the clips, with equal accessors and equal samplers stored once. New keys must lie in the document's arena.
 bool kiln_curves_store(const Curves *curves, Document *document);
 // Whether an unknown extension may count on the samplers and channels as they are, which it then notes.

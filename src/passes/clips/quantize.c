@@ -21,7 +21,7 @@ enum {
 static const double ROTATIONS_SHARE = 0.8;
 
 typedef struct Rounding {
-    const PackingSettings *settings;
+    const kiln_bake_options *settings;
     bool loads_morph_integers;
     Curves curves;
     Reach reach;
@@ -132,7 +132,7 @@ static double smooth_error(const Rounding *pass, const Curve *curve, double leve
 }
 
 static bool find_form(const Rounding *pass, Attempt *attempt) {
-    const PackingSettings *settings = pass->settings;
+    const kiln_bake_options *settings = pass->settings;
     const Curve *curve = attempt->curve;
     if (curve->motion == MOTION_WEIGHTS && pass->loads_morph_integers &&
         ((settings->weight_bits == 8 && try_weights(attempt, COMPONENT_U8, 0, UINT8_MAX)) ||
@@ -169,7 +169,7 @@ static void adopt(Curve *curve, const Attempt *attempt, bool compress, Arena *re
 }
 
 // A spline's tangents fit no integer type, and translations and scales must be floats, which only a filter shortens.
-static bool can_round(const PackingSettings *settings, const Curve *curve) {
+static bool can_round(const kiln_bake_options *settings, const Curve *curve) {
     return curve->is_free && curve->keys.interpolation != INTERPOLATION_CUBIC &&
            curve->values.format.component == COMPONENT_F32 &&
            (settings->compress || curve->motion == MOTION_ROTATION || curve->motion == MOTION_WEIGHTS);
@@ -237,7 +237,7 @@ static void report_figures(Report *report, const Rounding *pass, Arena *scratch)
 }
 
 static bool quantize(const Work *work, Rounding *pass, Document *document, Arena *scratch) {
-    const Jobs jobs = {"quantize", pass->curves.count, round_curve, pass, .weight = weigh};
+    const Jobs jobs = {pass->curves.count, round_curve, pass, .weight = weigh};
     pass->reach = kiln_reach_measure(document, &pass->curves, scratch);
     if (scratch->failed || !share_error(pass, scratch) || !kiln_work_run(work, &jobs, kiln_document_arena(document))) {
         return false;
@@ -252,14 +252,14 @@ static bool quantize_clips(const Work *work, const BakeSettings *settings, Docum
         kiln_clips_are_frozen(work->report, document, "--quantize")) {
         return true;
     }
-    if (settings->is_dry_run) {
+    if (settings->options.dry_run) {
         kiln_list_step(work->report, "quantize", KILN_WHOLE_FILE, "store the values of %u clip%s in fewer bits", clips,
                        kiln_plural(clips));
         return true;
     }
     Arena scratch = {0};
-    Rounding pass = {&settings->packing, settings->limits.loads_quantized_morph_keys,
-                     .curves = kiln_curves_read(document, settings->skip, &scratch)};
+    Rounding pass = {&settings->options, settings->limits.loads_quantized_morph_keys,
+                     .curves = kiln_curves_read(document, settings->options.skip, &scratch)};
     const bool ok = !scratch.failed && quantize(work, &pass, document, &scratch);
     kiln_arena_free(&scratch);
     return ok;
@@ -270,8 +270,8 @@ bool kiln_pass_quantize_clips(const Work *work, const BakeSettings *settings, Do
     if (!quantize_clips(work, settings, document)) {
         return false;
     }
-    if (!settings->is_dry_run && (document->meshes.count || document->animations.count)) {
-        kiln_record_quantized(document, &settings->packing);
+    if (!settings->options.dry_run && (document->meshes.count || document->animations.count)) {
+        kiln_record_quantized(document, &settings->options);
     }
     return !kiln_document_arena(document)->failed;
 }

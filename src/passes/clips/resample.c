@@ -1,6 +1,7 @@
 // Removes the keys that interpolation reproduces, and the tracks that never leave the rest pose.
 #include "passes/clips/resample.h"
 #include "base/hash.h"
+#include "gltf/compact.h"
 #include "gltf/json.h"
 #include "passes/clips/thinning.h"
 #include "passes/dry_run.h"
@@ -121,14 +122,14 @@ static bool same_times(const void *context, uint32_t a, uint32_t b) {
 }
 
 // Compression stores a key that its neighbours predict in about a byte a number, or two and a half for exact floats.
-static double bytes_of_key(const PackingSettings *settings, const Curve *curve) {
+static double bytes_of_key(const kiln_bake_options *settings, const Curve *curve) {
     const bool is_short = settings->quantize && (curve->motion == MOTION_ROTATION || curve->motion == MOTION_WEIGHTS);
     const double packed = settings->quantize ? 0.75 : 2.5;
     const double plain = is_short ? 2 : 4;
     return curve->keys.width * (settings->compress ? packed : plain);
 }
 
-static double bytes_of_times(const PackingSettings *settings, uint32_t count) {
+static double bytes_of_times(const kiln_bake_options *settings, uint32_t count) {
     return ACCESSOR_BYTES + count * (settings->compress ? 3.0 : 4.0);
 }
 
@@ -204,10 +205,9 @@ static bool resample(const Work *work, Resampling *pass, Arena *scratch) {
     for (uint32_t a = 0; a < document->animations.count; a++) {
         claim_clip(pass, a);
     }
-    if (scratch->failed ||
-        !kiln_work_run(work, &(Jobs){"resample", count, measure_curve, pass, .weight = weigh}, scratch) ||
+    if (scratch->failed || !kiln_work_run(work, &(Jobs){count, measure_curve, pass, .weight = weigh}, scratch) ||
         !share_tolerance(pass, scratch) ||
-        !kiln_work_run(work, &(Jobs){"resample", count, thin_curve, pass, .weight = weigh}, scratch) ||
+        !kiln_work_run(work, &(Jobs){count, thin_curve, pass, .weight = weigh}, scratch) ||
         !weigh_time_lists(pass, scratch)) {
         return false;
     }
@@ -220,17 +220,18 @@ static bool resample(const Work *work, Resampling *pass, Arena *scratch) {
 
 bool kiln_pass_resample(const Work *work, const BakeSettings *settings, Document *document) {
     const uint32_t clips = document->animations.count;
-    if (!clips || kiln_clips_are_frozen(work->report, document, "--resample")) {
-        return true;
-    }
-    if (settings->is_dry_run) {
+    const bool has_work = clips && !kiln_clips_are_frozen(work->report, document, "--resample");
+    Arena scratch = {0};
+    bool ok = true;
+    if (has_work && settings->options.dry_run) {
         kiln_list_step(work->report, "resample", KILN_WHOLE_FILE, "remove needless keys and tracks from %u clip%s",
                        clips, kiln_plural(clips));
-        return true;
+    } else if (has_work) {
+        Resampling pass = {document, &settings->options,
+                           .curves = kiln_curves_read(document, settings->options.skip, &scratch)};
+        ok = !scratch.failed && resample(work, &pass, &scratch);
     }
-    Arena scratch = {0};
-    Resampling pass = {document, &settings->packing, .curves = kiln_curves_read(document, settings->skip, &scratch)};
-    const bool ok = !scratch.failed && resample(work, &pass, &scratch);
     kiln_arena_free(&scratch);
-    return ok;
+    // The replaced keys go now, or pruning would report them as the author's unused data.
+    return ok && kiln_compact(document, KIND_ACCESSOR);
 }

@@ -1,8 +1,8 @@
 // What --resample has decided for each curve.
 #pragma once
 
+#include "options/settings.h"
 #include "passes/clips/reach.h"
-#include "passes/settings.h"
 
 // Errors are in metres.
 typedef struct Verdict {
@@ -17,7 +17,7 @@ typedef struct Verdict {
 
 typedef struct Resampling {
     Document *document;
-    const PackingSettings *settings;
+    const kiln_bake_options *settings;
     Curves curves;
     Reach reach;
     Verdict *verdicts;

@@ -4,6 +4,7 @@
 #include "gltf/references.h"
 #include "mesh/meshopt_encode.h"
 #include "passes/compress/shorten.h"
+#include "passes/dry_run.h"
 #include "passes/passes.h"
 
 #include <string.h>
@@ -83,10 +84,14 @@ static bool drop_costly_filters(Document *document) {
     return ok;
 }
 
-bool kiln_pass_compress(const BakeSettings *settings, Document *document) {
+bool kiln_pass_compress(const Work *work, const BakeSettings *settings, Document *document) {
+    if (settings->options.dry_run) {
+        kiln_list_step(work->report, "compress", KILN_WHOLE_FILE, "pack geometry and clips with meshopt");
+        return true;
+    }
     document->encoder = kiln_meshopt_encode;
     kiln_declare_extension(document, KILN_MESHOPT, true);
-    kiln_shorten_json(document, settings->packing.quantize);
+    kiln_shorten_json(document, settings->options.quantize);
     return drop_costly_filters(document) && (document->frozen || drop_needless_bounds(document)) &&
            !kiln_document_arena(document)->failed;
 }

@@ -6,8 +6,3 @@ bool kiln_examine(const Exam *exam) {
            kiln_examine_limits(exam) &&
            (!kiln_is_checking(exam->report) || (kiln_examine_budgets(exam) && kiln_examine_for_advice(exam)));
 }
-
-bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document) {
-    return kiln_examine(&(Exam){work, work->report, document, &settings->limits}) &&
-           !kiln_document_arena(document)->failed;
-}

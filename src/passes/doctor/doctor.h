@@ -11,6 +11,7 @@ typedef struct Exam {
     Report *report;
     Document *document;
     const Limits *limits;
+    const kiln_bake_options *options; // of the bake that follows; NULL under a check
 } Exam;
 
 // Runs all of those below in turn. Each returns false only when memory runs out or the work is cancelled.
@@ -22,9 +23,6 @@ bool kiln_examine_tangents(const Exam *exam);
 bool kiln_examine_limits(const Exam *exam);
 bool kiln_examine_budgets(const Exam *exam);
 bool kiln_examine_for_advice(const Exam *exam);
-
-// Warns of the limits and budgets that a finished document breaks, if the settings have any. It changes nothing.
-bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *document);
 
 // Runs `passes`. Unless the settings ask for repairs, warns of each kind of fault in the input that their result keeps.
 bool kiln_run_warning_of_faults(const Work *work, const BakeSettings *settings, Document *document, Pass *passes);

@@ -76,9 +76,9 @@ bool kiln_examine_image_limits(const Exam *exam) {
         is_faulty[i] = is_needed[i] && examine_image(exam, i, &uses[i]);
     }
     const bool repairs =
-        exam->report->stance == STANCE_FIXING && exam->report->diagnostics.count > said && !exam->limits->is_dry_run;
-    const bool ok =
-        !scratch.failed && (!repairs || kiln_repair_images(exam->work, exam->limits, uses, is_faulty, document));
+        exam->report->stance == STANCE_FIXING && exam->report->diagnostics.count > said && !exam->options->dry_run;
+    const bool ok = !scratch.failed && (!repairs || kiln_repair_images(exam->work, exam->limits, exam->options, uses,
+                                                                       is_faulty, document));
     kiln_arena_free(&scratch);
     return ok;
 }

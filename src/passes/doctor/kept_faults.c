@@ -6,7 +6,7 @@ static bool find_faults(const Work *work, const BakeSettings *settings, Document
     Work checking = *work;
     checking.report = findings;
     findings->stance = STANCE_CHECKING;
-    const Exam exam = {&checking, findings, document, &settings->limits};
+    const Exam exam = {&checking, findings, document, &settings->limits, NULL};
     return kiln_examine_structure(&exam) && kiln_examine_data(&exam) && kiln_examine_tangents(&exam) &&
            !findings->arena.failed;
 }
@@ -77,7 +77,7 @@ bool kiln_run_warning_of_faults(const Work *work, const BakeSettings *settings, 
     Report input = {0};
     Report output = {0};
     const bool ok =
-        (settings->fix || find_faults(work, settings, document, &input)) && passes(work, settings, document) &&
+        (settings->options.fix || find_faults(work, settings, document, &input)) && passes(work, settings, document) &&
         (input.error_count == 0 ||
          (find_faults(work, settings, document, &output) && warn_of_each_kind(work->report, &input, &output)));
     kiln_report_clear(&input);

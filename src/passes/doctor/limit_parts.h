@@ -9,5 +9,5 @@ bool kiln_examine_lightmap_layouts(const Exam *exam);
 
 // While repairing, what cannot be repaired is left for kiln_pass_limits to tell, so that it is told once.
 static inline bool kiln_tells_unfixable(const Exam *exam) {
-    return exam->report->stance == STANCE_FIXING ? exam->limits->is_dry_run : exam->report->stance != STANCE_SILENT;
+    return exam->report->stance == STANCE_FIXING ? exam->options->dry_run : exam->report->stance != STANCE_SILENT;
 }

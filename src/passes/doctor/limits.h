@@ -1,8 +1,11 @@
 // What an engine can load, and what a project allows.
 #pragma once
 
+#include "base/hash.h"
 #include "base/report.h"
 #include "image/image.h"
+
+#include <kiln/kiln.h>
 
 typedef struct Limits {
     char engine[64]; // for messages
@@ -14,15 +17,13 @@ typedef struct Limits {
     bool loads_instanced_levels;     // on a node with GPU instances
     bool loads_quantized_morph_keys; // morph weights of a clip, as integers
     uint32_t image_formats;          // a bit for each ImageFormat
-    uint32_t lod_style;              // a LodStyle
+    uint32_t lod_style;              // a kiln_lod_style
     uint64_t max_triangles;          // 0 is no budget, like the next two
     uint64_t max_draw_calls;
     uint64_t max_texture_memory;
     bool lists_extensions; // otherwise all load
     char extensions[4096]; // each ends in a NUL, and an empty one ends the list
-    // What a bake's texture pass will do, so that repairs encode no image twice. NULL under a check.
-    const struct TextureSettings *encoding;
-    bool is_dry_run;
+    Digest profile_digest; // of the profile's file; zero for a built-in one
 } Limits;
 
 // `profile` is an engine's name, the path of a file, or NULL for the default.

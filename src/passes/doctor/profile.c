@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define WORDS(array) ((TextList){array, KILN_COUNT_OF(array)})
+#define WORDS(array) ((kiln_strings){array, KILN_COUNT_OF(array)})
 
 static const struct {
     const char *name;
@@ -22,12 +22,12 @@ static const char *const KEYS[] = {"version",           "name",         "base", 
                                    "maxTextureMemory",  "imageFormats", "extensions",   "lodStyle",
                                    "sources",           "maxUvSets",    "maxLevels",    "instancedLevels",
                                    "quantizedMorphKeys"};
-// In the order of ImageFormat, from PNG on, and of LodStyle.
+// In the order of ImageFormat, from PNG on, and of kiln_lod_style.
 static const char *const FORMATS[] = {"png", "jpeg", "webp", "ktx2", "avif", "dds"};
 static const char *const STYLES[] = {"msft", "names", "files"};
 
 // The place of `word` among `words`, or KILN_NONE with a failure that suggests the nearest.
-static uint32_t choose(const char *word, TextList words, const char *what, Failure *failure) {
+static uint32_t choose(const char *word, kiln_strings words, const char *what, Failure *failure) {
     char all[256] = "";
     for (uint32_t i = 0; i < words.count; i++) {
         if (word && strcmp(word, words.items[i]) == 0) {
@@ -170,6 +170,7 @@ static bool load_file(const char *path, Limits *limits, Failure *failure) {
     json_t *root = kiln_file_read(&files, path, &text, failure) ? parse(text, failure) : NULL;
     const char *base = json_object_get(root, "base") ? kiln_json_text_or(root, "base", "") : "default";
     const bool ok = root && load_built_in(base, limits, failure) && read_values(root, limits, failure);
+    limits->profile_digest = ok ? kiln_digest(text.data, text.size) : (Digest){0};
     json_decref(root);
     kiln_files_free(&files);
     return ok;

@@ -11,7 +11,7 @@ static uint32_t pairs_shared(const char *a, const char *b) {
 }
 
 // By Dice's coefficient over pairs of letters, which also finds "maxJoints" from "joints" and "max_joints".
-const char *kiln_nearest_word(const char *word, TextList words) {
+const char *kiln_nearest_word(const char *word, kiln_strings words) {
     const char *nearest = NULL;
     double best = 0.3;
     for (size_t i = 0; i < words.count; i++) {

@@ -4,4 +4,4 @@
 #include "base/text.h"
 
 // NULL when none is near.
-const char *kiln_nearest_word(const char *word, TextList words);
+const char *kiln_nearest_word(const char *word, kiln_strings words);

@@ -120,7 +120,7 @@ bool kiln_examine_tangents(const Exam *exam) {
             examine_primitive(exam, m, p, &lacks, &scratch);
         }
     }
-    const Jobs jobs = {"tangents", lacks.list.count, build_space, &lacks, .weight = weigh_lack};
+    const Jobs jobs = {lacks.list.count, build_space, &lacks, .weight = weigh_lack, .stage = "tangents"};
     bool ok = !scratch.failed && (!jobs.count || kiln_work_run(exam->work, &jobs, kiln_document_arena(document)));
     for (uint32_t i = 0; ok && i < lacks.list.count; i++) {
         commit(document, &lacks.list.items[i], &scratch);

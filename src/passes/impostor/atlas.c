@@ -54,7 +54,7 @@ static bool draw_frame(void *context, size_t index, Arena *results) {
 
 bool kiln_frames_render(const Work *work, Model model, bool with_depths, Frames *frames, Arena *arena) {
     Drawing drawing = {work, model, frames, with_depths, kiln_model_blends(model)};
-    return kiln_work_run(work, &(Jobs){"impostor", frames->count, draw_frame, .context = &drawing}, arena);
+    return kiln_work_run(work, &(Jobs){frames->count, draw_frame, .context = &drawing}, arena);
 }
 
 typedef struct Packing {
@@ -82,5 +82,5 @@ static bool pack_layer(void *context, size_t index, Arena *results) {
 
 bool kiln_frames_pack(const Work *work, const Frames *frames, Arena *arena, Atlases *atlases) {
     Packing packing = {frames, atlases};
-    return kiln_work_run(work, &(Jobs){"impostor", 2, pack_layer, .context = &packing}, arena);
+    return kiln_work_run(work, &(Jobs){2, pack_layer, .context = &packing}, arena);
 }

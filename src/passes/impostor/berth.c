@@ -86,7 +86,7 @@ const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *be
     berth->head = KILN_NONE;
     berth->level = 1;
     berth->transform = KILN_IDENTITY;
-    if (placing->settings->style == LOD_FILES) {
+    if (placing->settings->lod_style == KILN_LOD_STYLE_FILES) {
         berth->level += document->level_files.count;
         berth->stem = stem_of(document, scene->object.name);
         return NULL;

@@ -124,8 +124,7 @@ static bool choose_shape(const Work *work, const Probes *probes, Cards *cards, A
         trials[i] = (Trial){probes, .cards = *cards};
         trials[i].cards.stretch = STRETCHES[i];
     }
-    if (!trials ||
-        !kiln_work_run(work, &(Jobs){"impostor", KILN_COUNT_OF(STRETCHES), run_trial, .context = trials}, scratch)) {
+    if (!trials || !kiln_work_run(work, &(Jobs){KILN_COUNT_OF(STRETCHES), run_trial, .context = trials}, scratch)) {
         return false;
     }
     const Trial *best = trials;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/work.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 #include "trace/float4.h"
 #include "trace/render.h"
 
@@ -33,7 +33,7 @@ typedef struct Frames {
 // The direction on the horizon at this share of a turn from +Z towards +X.
 Vec3 kiln_horizon_direction(double turns);
 // Sets up the cameras. Check the arena before use.
-Frames kiln_frames_plan(Model model, const ImpostorSettings *settings, Arena *arena);
+Frames kiln_frames_plan(Model model, const kiln_bake_options *settings, Arena *arena);
 
 // These return false when memory runs out or the work is cancelled.
 bool kiln_frames_render(const Work *work, Model model, bool with_depths, Frames *frames, Arena *arena);

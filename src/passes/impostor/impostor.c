@@ -13,7 +13,7 @@
 
 typedef struct ImpostorPass {
     const Work *work;
-    const ImpostorSettings *settings;
+    const kiln_bake_options *settings;
     const Limits *limits;
     Placing placing;
     Arena scratch;
@@ -38,7 +38,7 @@ static const char *obstacle_of_file(const Document *document) {
     return document->scenes.count ? NULL : "it has no scene";
 }
 
-static bool prepare(ImpostorPass *pass, TextList skip) {
+static bool prepare(ImpostorPass *pass, kiln_strings skip) {
     Placing *placing = &pass->placing;
     const Document *document = placing->document;
     Arena *scratch = &pass->scratch;
@@ -48,7 +48,7 @@ static bool prepare(ImpostorPass *pass, TextList skip) {
     placing->room = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     placing->listings = KILN_ZEROED(scratch, uint32_t, document->nodes.count);
     pass->roles =
-        scratch->failed ? NULL : kiln_find_node_roles(document, &placing->hierarchy, skip, (TextList){0}, scratch);
+        scratch->failed ? NULL : kiln_find_node_roles(document, &placing->hierarchy, skip, (kiln_strings){0}, scratch);
     placing->wrapping = scratch->failed
                             ? (Wrapping){0}
                             : kiln_wrapping_plan(placing->document, &placing->hierarchy, pass->roles, scratch);
@@ -66,8 +66,9 @@ static bool make_impostor(const ImpostorPass *pass, const Gathered *gathered, Ar
     const Work *work = pass->work;
     const Document *document = pass->placing.document;
     Arena *kept = kiln_document_arena(document);
-    const bool is_cards = pass->settings->kind == IMPOSTOR_CARDS;
-    *impostor = (Impostor){pass->settings->kind, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
+    const bool is_cards = pass->settings->impostor == KILN_IMPOSTOR_CARDS;
+    *impostor =
+        (Impostor){pass->settings->impostor, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
     Frames *frames = &impostor->frames;
     if (scratch->failed || !kiln_finish_measure(work, document, &pass->paints, gathered, frames, &impostor->finish)) {
         return false;
@@ -119,7 +120,7 @@ static bool bake_model(ImpostorPass *pass, const Gathered *gathered, Berth berth
     berth.triangles = impostor.shape.corners.count / 3;
     berth.full_triangles = kiln_model_triangle_count(gathered->model);
     // So it takes over where two of its texels shrink to a pixel.
-    berth.error = 2 * berth.size / pass->settings->size;
+    berth.error = 2 * berth.size / pass->settings->impostor_size;
     pass->berths[pass->berth_count++] = berth;
     if (berth.head != KILN_NONE) {
         pass->is_ended[berth.head] = true;
@@ -134,7 +135,8 @@ static const char *obstacle_of_engine(const ImpostorPass *pass, const bool *draw
     if (pass->limits->max_levels && berth->level >= pass->limits->max_levels) {
         return "its chain has as many levels as the profile allows";
     }
-    const bool may_have_instances = pass->limits->loads_instanced_levels || pass->placing.settings->style == LOD_FILES;
+    const bool may_have_instances =
+        pass->limits->loads_instanced_levels || pass->placing.settings->lod_style == KILN_LOD_STYLE_FILES;
     for (uint32_t node = 0; !may_have_instances && node < document->nodes.count; node++) {
         if (drawn[node] && kiln_extension(document->nodes.items[node].object.rest, KILN_INSTANCING)) {
             return "it has GPU instances, and the profile's engine loads no levels of those";
@@ -162,7 +164,7 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
     }
     if (pass->is_dry_run) {
         kiln_list_step(pass->work->report, "impostor", kiln_place(document, KIND_SCENE, scene),
-                       "add a last level of %u-texel pictures", pass->settings->size);
+                       "add a last level of %u-texel pictures", pass->settings->impostor_size);
         return true;
     }
     if (!berth.stem ||
@@ -186,7 +188,7 @@ static void report_level(Report *report, const Document *document, const Berth *
 static bool place_all(ImpostorPass *pass) {
     Placing *placing = &pass->placing;
     const Arena *kept = kiln_document_arena(placing->document);
-    const bool in_files = placing->settings->style == LOD_FILES;
+    const bool in_files = placing->settings->lod_style == KILN_LOD_STYLE_FILES;
     if (in_files && pass->berth_count) {
         kiln_place_in_file(placing, pass->berths, pass->berth_count);
     }
@@ -205,10 +207,10 @@ bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document
         kiln_diagnose(work->report, CODE_IMPOSTOR_SKIPPED, KILN_WHOLE_FILE, "the file gets no impostor: %s", obstacle);
         return true;
     }
-    ImpostorPass pass = {work, &settings->impostor, &settings->limits,
-                         .placing = {.document = document, .settings = &settings->lod},
-                         .is_dry_run = settings->is_dry_run};
-    bool ok = prepare(&pass, settings->skip);
+    ImpostorPass pass = {work, &settings->options, &settings->limits,
+                         .placing = {.document = document, .settings = &settings->options},
+                         .is_dry_run = settings->options.dry_run};
+    bool ok = prepare(&pass, settings->options.skip);
     for (uint32_t scene = 0; ok && scene < document->scenes.count; scene++) {
         Arena scratch = {0};
         ok = bake_scene(&pass, scene, &scratch);

@@ -364,11 +364,10 @@ static void solve(Matching *matching) {
 bool kiln_cards_match(const Work *work, const Probes *probes, const Cards *cards) {
     Matching matching = {.probes = probes, .cards = cards};
     Arena unused = {0};
-    bool ok = kiln_work_run(work, &(Jobs){"impostor", KILN_PROBE_COUNT, collect, .context = &matching}, &unused);
+    bool ok = kiln_work_run(work, &(Jobs){KILN_PROBE_COUNT, collect, .context = &matching}, &unused);
     if (ok) {
         solve(&matching);
-        ok =
-            kiln_work_run(work, &(Jobs){"impostor", cards->frames->count, correct_card, .context = &matching}, &unused);
+        ok = kiln_work_run(work, &(Jobs){cards->frames->count, correct_card, .context = &matching}, &unused);
     }
     for (uint32_t probe = 0; probe < KILN_PROBE_COUNT; probe++) {
         free(matching.seen[probe].list.items);

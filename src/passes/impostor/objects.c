@@ -15,8 +15,8 @@ enum {
 // At a half, a sparse crown loses a sixth of its area in the mips that a GPU makes. No texel's alpha lies in between.
 static const double ALPHA_CUTOFF = 0.41;
 
-const char *kiln_impostor_word(ImpostorKind kind) {
-    return kind == IMPOSTOR_CARDS ? "cards" : kind == IMPOSTOR_STRIP ? "strip" : "octahedral";
+const char *kiln_impostor_word(kiln_impostor kind) {
+    return kind == KILN_IMPOSTOR_CARDS ? "cards" : kind == KILN_IMPOSTOR_STRIP ? "strip" : "octahedral";
 }
 
 static double shortened(double value) {
@@ -29,7 +29,7 @@ static json_t *layout_of(Storage *storage, const Impostor *impostor) {
                                                           kiln_impostor_word(impostor->kind), "frames",
                                                           (int)frames->count, "columns", (int)frames->columns, "rows",
                                                           (int)kiln_frames_rows(frames), "size", (int)frames->size));
-    if (impostor->kind != IMPOSTOR_CARDS) {
+    if (impostor->kind != KILN_IMPOSTOR_CARDS) {
         const Vec3 center = frames->axis;
         kiln_json_set(storage, &layout, "center",
                       json_pack("[fff]", shortened(center.x), shortened(center.y), shortened(center.z)));

@@ -24,7 +24,7 @@ static void exceed_error(Berth *berth, const json_t *note) {
 }
 
 // The switch points with one for the impostor. `earlier` are those of the levels before it, if they have any.
-static json_t *extended_coverage(const LodSettings *settings, const Berth *berth, const json_t *earlier) {
+static json_t *extended_coverage(const kiln_bake_options *settings, const Berth *berth, const json_t *earlier) {
     const bool is_known = json_array_size(earlier) == berth->level;
     json_t *values = json_array();
     bool ok = values;
@@ -33,7 +33,7 @@ static json_t *extended_coverage(const LodSettings *settings, const Berth *berth
         before = is_known ? json_number_value(json_array_get(earlier, level)) : before / 2;
         ok &= json_array_append_new(values, json_real(before)) == 0;
     }
-    const Numbers given = settings->coverage;
+    const kiln_numbers given = settings->lod_coverage;
     double cull = given.count ? given.items[given.count - 1]
                   : is_known  ? json_number_value(json_array_get(earlier, berth->level - 1))
                               : kiln_default_cull(berth->size);
@@ -99,7 +99,7 @@ void kiln_place_in_chain(Placing *placing, Berth *berth) {
     }
     json_t **rest = &document->nodes.items[chain.head].object.rest;
     // A chain keeps the style that it has.
-    if (is_new ? placing->settings->style == LOD_MSFT : kiln_extension(*rest, KILN_MSFT_LOD) != NULL) {
+    if (is_new ? placing->settings->lod_style == KILN_LOD_STYLE_MSFT : kiln_extension(*rest, KILN_MSFT_LOD) != NULL) {
         list_level(document, chain.head, level);
         kiln_impostor_add_placeholder(document, berth->mesh);
     } else {

@@ -1,9 +1,9 @@
 // Makes an impostor the last level of its scene.
 #pragma once
 
+#include "options/settings.h"
 #include "passes/chains.h"
 #include "passes/lod/wrap.h"
-#include "passes/settings.h"
 
 // One scene's impostor, and where it goes.
 typedef struct Berth {
@@ -21,7 +21,7 @@ typedef struct Berth {
 
 typedef struct Placing {
     Document *document;
-    const LodSettings *settings;
+    const kiln_bake_options *settings;
     Hierarchy hierarchy; // of the nodes before any was added
     const Matrix *world;
     const ChainLink *chains;

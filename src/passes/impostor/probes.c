@@ -69,7 +69,7 @@ bool kiln_probes_render(const Work *work, Model model, const Finish *finish, Are
     *probes = (Probes){.lighting = kiln_lighting(finish)};
     kiln_transfer_init(&probes->transfer);
     Probing probing = {work, model, probes};
-    if (!kiln_work_run(work, &(Jobs){"impostor", KILN_PROBE_COUNT, render_probe, .context = &probing}, arena)) {
+    if (!kiln_work_run(work, &(Jobs){KILN_PROBE_COUNT, render_probe, .context = &probing}, arena)) {
         return false;
     }
     for (uint32_t probe = 0; probe < KILN_PROBE_COUNT; probe++) {

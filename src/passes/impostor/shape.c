@@ -90,22 +90,22 @@ static bool shows_anything(const Frames *frames) {
     return any;
 }
 
-ImpostorShape kiln_impostor_shape(const Frames *frames, ImpostorKind kind, Arena *arena) {
-    const size_t room = kind == IMPOSTOR_CARDS ? (size_t)frames->count * MOST_CORNERS : 4;
+ImpostorShape kiln_impostor_shape(const Frames *frames, kiln_impostor kind, Arena *arena) {
+    const size_t room = kind == KILN_IMPOSTOR_CARDS ? (size_t)frames->count * MOST_CORNERS : 4;
     ImpostorShape shape = {.positions = KILN_ALLOC(arena, float, room * 3),
                            .normals = KILN_ALLOC(arena, float, room * 3),
                            .tangents = KILN_ALLOC(arena, float, room * 4),
                            .uvs = KILN_ALLOC(arena, float, room * 2),
                            .corners = {.items = KILN_ALLOC(arena, uint32_t, room * 3)}};
     // Blended cards cover each other in the order of drawing, and the flat pair belongs under the rest.
-    for (uint32_t i = frames->count; !arena->failed && kind == IMPOSTOR_CARDS && i-- > 0;) {
+    for (uint32_t i = frames->count; !arena->failed && kind == KILN_IMPOSTOR_CARDS && i-- > 0;) {
         const Outline outline = trimmed_outline(frames, i);
         add_card(&shape, frames, i, &outline);
     }
-    if (!arena->failed && kind != IMPOSTOR_CARDS && shows_anything(frames)) {
+    if (!arena->failed && kind != KILN_IMPOSTOR_CARDS && shows_anything(frames)) {
         // Without its shader, the quad shows the view from +Z.
         const int32_t size = (int32_t)frames->size;
-        add_card(&shape, frames, kind == IMPOSTOR_STRIP ? 0 : frames->count - 1,
+        add_card(&shape, frames, kind == KILN_IMPOSTOR_STRIP ? 0 : frames->count - 1,
                  &(Outline){{{0, size}, {size, size}, {size, 0}, {0, 0}}, 4});
     }
     return shape;

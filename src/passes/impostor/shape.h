@@ -13,4 +13,4 @@ typedef struct ImpostorShape {
 } ImpostorShape;
 
 // Check the arena before use.
-ImpostorShape kiln_impostor_shape(const Frames *frames, ImpostorKind kind, Arena *arena);
+ImpostorShape kiln_impostor_shape(const Frames *frames, kiln_impostor kind, Arena *arena);

@@ -148,19 +148,19 @@ static void plan_billboard(const Survey *survey, bool is_strip, Frames *frames) 
     }
 }
 
-Frames kiln_frames_plan(Model model, const ImpostorSettings *settings, Arena *arena) {
-    const uint32_t asked = settings->frames;
-    Frames frames = {.count = settings->kind == IMPOSTOR_CARDS   ? asked + 2
-                              : settings->kind == IMPOSTOR_STRIP ? asked
-                                                                 : asked * asked,
+Frames kiln_frames_plan(Model model, const kiln_bake_options *settings, Arena *arena) {
+    const uint32_t asked = settings->impostor_frames;
+    Frames frames = {.count = settings->impostor == KILN_IMPOSTOR_CARDS   ? asked + 2
+                              : settings->impostor == KILN_IMPOSTOR_STRIP ? asked
+                                                                          : asked * asked,
                      .columns = asked,
-                     .size = settings->size};
+                     .size = settings->impostor_size};
     frames.items = KILN_ZEROED(arena, Frame, frames.count);
     const Survey survey = survey_model(model);
-    if (frames.items && settings->kind == IMPOSTOR_CARDS) {
+    if (frames.items && settings->impostor == KILN_IMPOSTOR_CARDS) {
         plan_cards(model, &survey, &frames);
     } else if (frames.items) {
-        plan_billboard(&survey, settings->kind == IMPOSTOR_STRIP, &frames);
+        plan_billboard(&survey, settings->impostor == KILN_IMPOSTOR_STRIP, &frames);
     }
     return frames;
 }

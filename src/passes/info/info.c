@@ -67,7 +67,7 @@ static void describe_extensions(const Subject *subject, const Document *declarin
 }
 
 // Reading undoes compression and forgets it, so these tables come from the file's own text.
-static void describe_storage(const Subject *subject, const Work *work, const ReadSettings *settings) {
+static void describe_storage(const Subject *subject, const Work *work, const kiln_read_options *settings) {
     Original original = {0};
     if (kiln_original_open(&original, work, settings, subject->document->storage->files.items[0].bytes)) {
         describe_extensions(subject, &original.document);
@@ -78,7 +78,7 @@ static void describe_storage(const Subject *subject, const Work *work, const Rea
     kiln_original_close(&original);
 }
 
-bool kiln_describe(const Work *work, const Document *document, const ReadSettings *read_with) {
+bool kiln_describe(const Work *work, const Document *document, const kiln_read_options *read_with) {
     static void (*const WRITERS[])(const Subject *) = {
         describe_asset,      kiln_describe_nodes, kiln_describe_meshes,  kiln_describe_materials, kiln_describe_images,
         kiln_describe_skins, kiln_describe_clips, kiln_describe_cameras, kiln_describe_lights,    kiln_describe_sockets,

@@ -5,7 +5,7 @@
 #include "gltf/read.h"
 
 // False when memory runs out. `read_with` is given for a document fresh from a file, whose bytes are then counted.
-bool kiln_describe(const Work *work, const Document *document, const ReadSettings *read_with);
+bool kiln_describe(const Work *work, const Document *document, const kiln_read_options *read_with);
 
 // What the writers of tables share. Each may leave `arena` marked as failed.
 typedef struct Subject {

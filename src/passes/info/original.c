@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-bool kiln_original_open(Original *original, const Work *work, const ReadSettings *settings, Bytes file) {
+bool kiln_original_open(Original *original, const Work *work, const kiln_read_options *settings, Bytes file) {
     original->document.storage = &original->storage;
     original->work = *work;
     original->work.report = &original->unheard;

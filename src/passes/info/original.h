@@ -14,7 +14,7 @@ typedef struct Original {
 } Original;
 
 // False when memory runs out. Close it whatever the result.
-bool kiln_original_open(Original *original, const Work *work, const ReadSettings *settings, Bytes file);
+bool kiln_original_open(Original *original, const Work *work, const kiln_read_options *settings, Bytes file);
 void kiln_original_close(Original *original);
 
 // The compressed bytes of a view of `loaded` that was stored with meshopt.

@@ -1,7 +1,7 @@
 #include "passes/info/info.h"
 
 void kiln_words_add(Words *words, const char *word) {
-    if (!word || kiln_text_listed((TextList){words->items, words->count}, word)) {
+    if (!word || kiln_text_listed((kiln_strings){words->items, words->count}, word)) {
         return;
     }
     if (words->count < KILN_COUNT_OF(words->items)) {

@@ -125,13 +125,13 @@ static void record(const LightmapPlan *plan, const Mesh *originals) {
     for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
         const AtlasFigures figures = figures_of(plan, sheet, originals, &total);
         const Site *site = &plan->sites[sheet->sites[0]];
-        if (plan->settings->per_mesh) {
+        if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
             kiln_figures_report_mesh(plan->work->report, kiln_place(document, KIND_MESH, site->mesh), &figures);
             kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
                                kiln_figures_json(&figures));
         }
     }
-    if (plan->settings->per_mesh) {
+    if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
         record_lower_levels(plan);
     }
     kiln_figures_report(plan->work->report, &total);

@@ -72,8 +72,9 @@ static bool same_drawing(const void *context, uint32_t a, uint32_t b) {
     const LightmapPlan *plan = context;
     const Site *first = &plan->sites[a];
     const Site *second = &plan->sites[b];
-    bool same = first->mesh == second->mesh && (plan->settings->per_mesh || first->head == second->head);
-    for (size_t i = 0; same && !plan->settings->per_mesh && i < 16; i++) {
+    bool same = first->mesh == second->mesh &&
+                (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH || first->head == second->head);
+    for (size_t i = 0; same && plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_FILE && i < 16; i++) {
         same = first->world.m[i] == second->world.m[i];
     }
     return same;
@@ -82,7 +83,7 @@ static bool same_drawing(const void *context, uint32_t a, uint32_t b) {
 static void share_drawing(Grouping *grouping, uint32_t index) {
     const LightmapPlan *plan = grouping->plan;
     Site *site = &plan->sites[index];
-    const bool per_mesh = plan->settings->per_mesh;
+    const bool per_mesh = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH;
     if (per_mesh ? site->role == SITE_SKIPPED : site->head == KILN_NONE) {
         return;
     }
@@ -100,7 +101,7 @@ static void place(Grouping *grouping, uint32_t index, uint32_t *sites) {
     Site *site = &plan->sites[index];
     const uint32_t shapes_before = plan->shape_count;
     site->shape = shape_of(grouping, site);
-    if (plan->sheet_count == 0 || plan->settings->per_mesh) {
+    if (plan->sheet_count == 0 || plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
         const uint32_t first = plan->sheet_count;
         plan->sheets[plan->sheet_count++] =
             (Sheet){{plan->sources + first, .placements = plan->placements + first}, .sites = sites + first};
@@ -137,7 +138,7 @@ bool kiln_lightmap_group(LightmapPlan *plan) {
     plan->shapes = KILN_ALLOC(scratch, Stretched, count);
     plan->sources = KILN_ALLOC(scratch, ChartSource, count);
     plan->placements = KILN_ALLOC(scratch, AtlasPlacement, count);
-    plan->sheets = KILN_ALLOC(scratch, Sheet, plan->settings->per_mesh ? count : 1);
+    plan->sheets = KILN_ALLOC(scratch, Sheet, plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? count : 1);
     if (scratch->failed) {
         return false;
     }

@@ -86,13 +86,14 @@ static void add_lit_site(const LightmapPlan *plan, const Site *site, Frame frame
                        2 * sizeof(float));
             }
             lit->charts[lit->count] = lit->chart_count;
-            lit->groups[lit->count] = plan->settings->per_mesh ? 0 : site->head;
+            lit->groups[lit->count] = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? 0 : site->head;
         }
     }
 }
 
 static bool is_read(const Projecting *projecting, const Site *site) {
-    return projecting->plan->settings->per_mesh || (site->head != KILN_NONE && projecting->is_read[site->head]);
+    return projecting->plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ||
+           (site->head != KILN_NONE && projecting->is_read[site->head]);
 }
 
 static Projector *build_projector(const Projecting *projecting, const Sheet *sheet, Frame *frame, Arena *arena) {
@@ -151,7 +152,7 @@ static bool project_site(void *context, size_t index, Arena *results) {
     Site *site = &plan->sites[job->sites[index]];
     Stretched *shape = &plan->shapes[site->shape];
     Site placed = *site;
-    if (plan->settings->per_mesh) {
+    if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
         // The sheet was made where its mesh is first placed, which may be in another chain.
         const Matrix undo = kiln_matrix_invert(&plan->sites[site->lit_site].world);
         const Matrix relative = kiln_matrix_multiply(&undo, &site->world);
@@ -160,8 +161,9 @@ static bool project_site(void *context, size_t index, Arena *results) {
             first == &plan->sites[site->lit_site] ? site->world : kiln_matrix_multiply(&first->world, &relative);
     }
     // The projector tells a front by its winding, which a mirror reverses.
-    const uint8_t lit_hands =
-        plan->settings->per_mesh ? hand_of(unwrapped_of(plan, site->lit_site)) : job->hands[site->head];
+    const uint8_t lit_hands = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
+                                  ? hand_of(unwrapped_of(plan, site->lit_site))
+                                  : job->hands[site->head];
     const bool is_reversed = !(lit_hands & hand_of(&placed));
     Arena scratch = {0};
     const uint32_t count = shape->soup.triangles.count;
@@ -172,7 +174,8 @@ static bool project_site(void *context, size_t index, Arena *results) {
             place_triangle(&placed, shape, t, job->frame, corners + (size_t)t * 9);
         }
         reverse_winding(corners, is_reversed ? count : 0, 3);
-        kiln_project(plan->work->pool, job->projector, plan->settings->per_mesh ? 0 : site->head, corners, count, uvs);
+        kiln_project(plan->work->pool, job->projector,
+                     plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? 0 : site->head, corners, count, uvs);
         reverse_winding(uvs, is_reversed ? count : 0, 2);
         split_projected(site, shape, uvs, &scratch, results);
     }
@@ -192,8 +195,8 @@ static bool project_sheet(void *context, size_t index, Arena *results) {
                     .sites = kiln_bucket(&projecting->readers_of_sheet, (uint32_t)index)};
     Projector *projector = build_projector(projecting, &projecting->plan->sheets[index], &job.frame, &scratch);
     job.projector = projector;
-    const bool ok = projector && kiln_work_run(projecting->plan->work,
-                                               &(Jobs){"lightmap", count, project_site, .context = &job}, results);
+    const bool ok =
+        projector && kiln_work_run(projecting->plan->work, &(Jobs){count, project_site, .context = &job}, results);
     kiln_projector_destroy(projector);
     kiln_arena_free(&scratch);
     return ok;
@@ -203,7 +206,9 @@ static bool project_sheet(void *context, size_t index, Arena *results) {
 static uint32_t likest_lit_site(const Projecting *projecting, const Site *site, const Box *bounds) {
     const LightmapPlan *plan = projecting->plan;
     const uint32_t *lit = kiln_bucket(&projecting->lit_of_head, site->head);
-    const uint32_t count = plan->settings->per_mesh ? kiln_bucket_size(&projecting->lit_of_head, site->head) : 1;
+    const uint32_t count = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
+                               ? kiln_bucket_size(&projecting->lit_of_head, site->head)
+                               : 1;
     const Box own = count > 1 ? world_bounds(site, &plan->shapes[site->shape], KILN_EMPTY_BOX) : KILN_EMPTY_BOX;
     uint32_t best = lit[0];
     double least = INFINITY;
@@ -241,7 +246,8 @@ static uint32_t prepare(Projecting *projecting) {
     uint32_t *keys = kiln_unset_indices(&plan->scratch, plan->site_count);
     bool *heads_read = KILN_ZEROED(&plan->scratch, bool, plan->document->nodes.count);
     projecting->hands = KILN_ZEROED(&plan->scratch, uint8_t, plan->document->nodes.count);
-    Box *bounds = KILN_ALLOC(&plan->scratch, Box, plan->settings->per_mesh ? plan->site_count : 0);
+    Box *bounds = KILN_ALLOC(&plan->scratch, Box,
+                             plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? plan->site_count : 0);
     for (uint32_t i = 0; keys && !plan->scratch.failed && i < plan->site_count; i++) {
         if (!plan->sites[i].is_lower_level && unwrapped_of(plan, i)->role == SITE_UNWRAPPED) {
             keys[i] = plan->sites[i].head;
@@ -249,7 +255,7 @@ static uint32_t prepare(Projecting *projecting) {
         if (keys[i] != KILN_NONE) {
             projecting->hands[keys[i]] |= hand_of(&plan->sites[i]);
         }
-        if (keys[i] != KILN_NONE && plan->settings->per_mesh) {
+        if (keys[i] != KILN_NONE && plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
             bounds[i] = world_bounds(&plan->sites[i], &plan->shapes[unwrapped_of(plan, i)->shape], KILN_EMPTY_BOX);
         }
     }
@@ -282,9 +288,8 @@ bool kiln_lightmap_project(LightmapPlan *plan) {
                              "projecting lightmap UVs onto levels needs Embree: %s", failure.cause);
     }
     projecting.tracer = tracer;
-    const bool ok =
-        kiln_work_run(plan->work, &(Jobs){"lightmap", plan->sheet_count, project_sheet, .context = &projecting},
-                      kiln_document_arena(plan->document));
+    const bool ok = kiln_work_run(plan->work, &(Jobs){plan->sheet_count, project_sheet, .context = &projecting},
+                                  kiln_document_arena(plan->document));
     kiln_tracer_destroy(tracer);
     return ok;
 }

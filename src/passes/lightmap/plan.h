@@ -4,8 +4,9 @@
 #include "base/buckets.h"
 #include "base/vector.h"
 #include "base/work.h"
+#include "options/settings.h"
+#include "passes/lightmap/settings.h"
 #include "passes/lightmap/split.h"
-#include "passes/settings.h"
 #include "passes/soup.h"
 
 typedef enum SiteRole {
@@ -60,7 +61,7 @@ typedef struct Sheet {
 
 typedef struct LightmapPlan {
     const Work *work;
-    const LightmapSettings *settings;
+    const kiln_bake_options *settings;
     const Limits *limits;
     json_t *request;
     Document *document;
@@ -77,7 +78,7 @@ typedef struct LightmapPlan {
 } LightmapPlan;
 
 // The stages, in order. Each returns false when memory runs out, or after adding an error.
-bool kiln_lightmap_find_sites(LightmapPlan *plan, TextList skip);
+bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip);
 bool kiln_lightmap_free_uv_sets(LightmapPlan *plan);
 bool kiln_lightmap_group(LightmapPlan *plan);
 bool kiln_lightmap_unwrap(LightmapPlan *plan);
@@ -86,7 +87,7 @@ bool kiln_lightmap_preview(const LightmapPlan *plan);
 bool kiln_lightmap_commit(LightmapPlan *plan);
 
 // The settings and the counts of sites, as the file records them; a new reference.
-json_t *kiln_lightmap_request(const LightmapPlan *plan, TextList skip);
+json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip);
 // Whether an earlier bake of this geometry with this request has left UVs on everything that needs them.
 bool kiln_lightmap_is_current(const LightmapPlan *plan);
 // Splits each primitive of a shape by a key for each corner of its soup. Check the arena afterwards.

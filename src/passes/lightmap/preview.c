@@ -33,7 +33,7 @@ static bool draw(const LightmapPlan *plan, Arena *arena, Bitmap *picture) {
 }
 
 bool kiln_lightmap_preview(const LightmapPlan *plan) {
-    const char *path = plan->settings->preview;
+    const char *path = plan->settings->lightmap_preview;
     const FileInfo existing = path ? kiln_file_info(path) : (FileInfo){0};
     if (existing.kind == FILE_REGULAR && kiln_files_include(&plan->document->storage->files, existing.id)) {
         return kiln_diagnose(plan->work->report, CODE_OUTPUT_IS_INPUT, KILN_WHOLE_FILE,

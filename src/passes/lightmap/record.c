@@ -1,5 +1,5 @@
 // Decides whether a file's lightmap UVs can stay.
-#include "passes/lightmap/record.h"
+#include "passes/passes.h"
 
 #include "base/hash.h"
 #include "gltf/json.h"
@@ -111,7 +111,9 @@ static bool is_level_file(const Document *document) {
     return found;
 }
 
-bool kiln_lightmap_check_record(Document *document) {
+// Removes the digest if the geometry or a node's scale has changed since it was written.
+bool kiln_pass_lightmap_check(const Work *work, const BakeSettings *settings, Document *document) {
+    (void)work, (void)settings;
     json_t *record = kiln_own_extra(document->rest, "lightmap");
     const char *recorded = kiln_json_text_or(record, "digest", NULL);
     char digest[DIGEST_SIZE];
@@ -127,15 +129,18 @@ bool kiln_lightmap_check_record(Document *document) {
     return true;
 }
 
-bool kiln_lightmap_seal_record(Document *document) {
+// The digest is of the finished file, so what kiln's own passes do cannot outdate it.
+bool kiln_pass_lightmap_seal(const Work *work, const BakeSettings *settings, Document *document) {
+    (void)work, (void)settings;
     json_t *record = kiln_own_extra(document->rest, "lightmap");
     char digest[DIGEST_SIZE];
     return !json_object_get(record, "digest") || is_level_file(document) ||
            (digest_geometry(document, digest) && json_object_set_new(record, "digest", json_string(digest)) == 0);
 }
 
-json_t *kiln_lightmap_request(const LightmapPlan *plan, TextList skip) {
-    const AtlasSettings *atlas = &plan->settings->atlas;
+json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip) {
+    const AtlasSettings settings = kiln_atlas_settings(plan->settings);
+    const AtlasSettings *atlas = &settings;
     json_int_t instances = 0;
     for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         instances += site->role == SITE_UNWRAPPED;
@@ -148,8 +153,8 @@ json_t *kiln_lightmap_request(const LightmapPlan *plan, TextList skip) {
     json_t *resolution = atlas->density > 0 ? json_real(atlas->density) : json_integer(atlas->size);
     return json_pack("{sosIsIsbsssIsIsIsI}", key, resolution, "padding", (json_int_t)atlas->padding, "effort",
                      (json_int_t)atlas->effort, "blockAlign", atlas->block_align, "scope",
-                     plan->settings->per_mesh ? "mesh" : "file", "maxUvSets", (json_int_t)plan->limits->max_uv_sets,
-                     "skipHash", (json_int_t)(uint32_t)patterns, "meshNodes",
+                     plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? "mesh" : "file", "maxUvSets",
+                     (json_int_t)plan->limits->max_uv_sets, "skipHash", (json_int_t)(uint32_t)patterns, "meshNodes",
                      (json_int_t)(plan->site_count - plan->document->level_files.swap_count), "instances", instances);
 }
 

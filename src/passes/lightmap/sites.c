@@ -58,11 +58,11 @@ static Reason reason_to_skip(const Survey *survey, uint32_t index, uint32_t mesh
     if (!kiln_may_change_geometry(survey->roles[index])) {
         return kiln_is_drawn(survey->roles[index]) ? REASON_NAMED : REASON_HIDDEN;
     }
-    if (node->skin != KILN_NONE ||
-        (!survey->plan->settings->per_mesh && kiln_extension(node->object.rest, KILN_INSTANCING))) {
+    if (node->skin != KILN_NONE || (survey->plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_FILE &&
+                                    kiln_extension(node->object.rest, KILN_INSTANCING))) {
         return node->skin != KILN_NONE ? REASON_SKINNED : REASON_INSTANCED;
     }
-    if (!survey->is_placed[index] && !survey->plan->settings->per_mesh) {
+    if (!survey->is_placed[index] && survey->plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_FILE) {
         return REASON_UNPLACED;
     }
     return kiln_workable_triangles(document, &document->meshes.items[mesh]) ? REASON_NONE : REASON_NO_TRIANGLES;
@@ -153,12 +153,12 @@ static void note_skipped(const Survey *survey) {
     }
 }
 
-bool kiln_lightmap_find_sites(LightmapPlan *plan, TextList skip) {
+bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
     Survey survey = {plan, .hierarchy = kiln_hierarchy_build(document, scratch)};
     survey.world = kiln_world_matrices(document, &survey.hierarchy, scratch);
-    survey.roles = kiln_find_node_roles(document, &survey.hierarchy, skip, (TextList){0}, scratch);
+    survey.roles = kiln_find_node_roles(document, &survey.hierarchy, skip, (kiln_strings){0}, scratch);
     survey.chains = scratch->failed ? NULL : kiln_find_chains(document, &survey.hierarchy, scratch);
     survey.is_placed = KILN_ZEROED(scratch, bool, document->nodes.count);
     uint32_t *stands_under = KILN_ALLOC(scratch, uint32_t, document->nodes.count);

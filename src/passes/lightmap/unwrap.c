@@ -36,7 +36,7 @@ static size_t weigh_shape(const void *context, size_t index) {
 
 static bool build_sheet(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
-    AtlasSettings settings = plan->settings->atlas;
+    AtlasSettings settings = kiln_atlas_settings(plan->settings);
     settings.simd = plan->work->simd;
     return kiln_atlas_get(plan->work, &plan->sheets[index].input, &settings, results, &plan->sheets[index].atlas);
 }
@@ -75,7 +75,8 @@ void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results) {
 static bool split_unwrapped(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
     Stretched *shape = &plan->shapes[index];
-    const Charts *charts = &plan->sheets[plan->settings->per_mesh ? index : 0].atlas.charts[shape->surface];
+    const Charts *charts = &plan->sheets[plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? index : 0]
+                                .atlas.charts[shape->surface];
     const uint32_t *points = kiln_points_of_corners(&plan->sources[index], charts, results);
     if (points) {
         kiln_split_shape(shape, points, results);
@@ -117,10 +118,11 @@ static Place mesh_of_placement(const void *context, uint32_t placement) {
 static bool check_sheets(const LightmapPlan *plan) {
     bool ok = true;
     for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
-        const Place place = plan->settings->per_mesh
+        const Place place = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
                                 ? kiln_place(plan->document, KIND_MESH, plan->sites[sheet->sites[0]].mesh)
                                 : KILN_WHOLE_FILE;
-        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &plan->settings->atlas)) {
+        const AtlasSettings settings = kiln_atlas_settings(plan->settings);
+        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &settings)) {
             kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_placement, &(SheetOfPlan){plan, sheet});
         } else {
             ok = false;
@@ -132,11 +134,9 @@ static bool check_sheets(const LightmapPlan *plan) {
 bool kiln_lightmap_unwrap(LightmapPlan *plan) {
     const Work *work = plan->work;
     Arena *kept = kiln_document_arena(plan->document);
-    return kiln_work_run(work, &(Jobs){"lightmap", plan->shape_count, read_shape, plan, .weight = weigh_shape},
-                         &plan->scratch) &&
-           kiln_work_run(work, &(Jobs){"lightmap", plan->sheet_count, build_sheet, .context = plan}, &plan->scratch) &&
+    return kiln_work_run(work, &(Jobs){plan->shape_count, read_shape, plan, .weight = weigh_shape}, &plan->scratch) &&
+           kiln_work_run(work, &(Jobs){plan->sheet_count, build_sheet, .context = plan}, &plan->scratch) &&
            check_sheets(plan) &&
-           kiln_work_run(work, &(Jobs){"lightmap", plan->shape_count, split_unwrapped, plan, .weight = weigh_shape},
-                         kept) &&
-           kiln_work_run(work, &(Jobs){"lightmap", plan->site_count, read_uvs, plan, .weight = weigh_site}, kept);
+           kiln_work_run(work, &(Jobs){plan->shape_count, split_unwrapped, plan, .weight = weigh_shape}, kept) &&
+           kiln_work_run(work, &(Jobs){plan->site_count, read_uvs, plan, .weight = weigh_site}, kept);
 }

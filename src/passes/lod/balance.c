@@ -17,7 +17,7 @@ static double undercut_needed(const LodPlan *plan, uint32_t level) {
         const Level *drawn = kiln_deepest_level(job, level + 1);
         const double full = (double)job->levels.triangles * job->placements;
         const double triangles = drawn ? (double)drawn->triangles * job->placements : full;
-        budget += full * plan->settings->ratios.items[level];
+        budget += full * plan->settings->lod.items[level];
         total += triangles;
         reached += has_reached(job, level) ? triangles : 0;
     }
@@ -32,7 +32,7 @@ bool kiln_lod_balance(const LodPlan *plan) {
         plan->jobs[i].is_settled = true;
     }
     bool any = false;
-    for (uint32_t level = 0; level < plan->settings->ratios.count; level++) {
+    for (uint32_t level = 0; level < plan->settings->lod.count; level++) {
         const double undercut = undercut_needed(plan, level);
         for (MeshJob *job = plan->jobs; undercut > 0 && job < plan->jobs + plan->job_count; job++) {
             if (has_reached(job, level)) {

@@ -77,7 +77,7 @@ static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, c
     Arena *arena = kiln_document_arena(document);
     const Node head = document->nodes.items[wrapper.head];
     const Indices nodes = kiln_nodes_below(document, head.children, room);
-    uint32_t levels[KILN_MOST_LEVELS + 1] = {wrapper.head};
+    uint32_t levels[KILN_MAX_LEVELS + 1] = {wrapper.head};
     for (uint32_t rung = 1; !arena->failed && rung < ladder->count; rung++) {
         Node level = KILN_NEW_NODE(kiln_arena_format(arena, "%s_LOD%u", stem, rung));
         copy_nodes(plan, nodes, ladder, rung, copies);
@@ -103,7 +103,7 @@ static void lay_out_scene(LodPlan *plan, uint32_t scene, uint32_t *room, Followe
     const uint32_t kept = kiln_kept_root(&plan->wrapping, scene);
     const char *stem = kept == KILN_NONE ? NULL : kiln_level_stem(arena, document->nodes.items[kept].object.name);
     stem = stem ? stem : kiln_root_name(document, &document->scenes.items[scene], nodes);
-    uint32_t root_meshes[KILN_MOST_LEVELS + 1] = {0};
+    uint32_t root_meshes[KILN_MAX_LEVELS + 1] = {0};
     for (uint32_t rung = 1; kept != KILN_NONE && rung < ladder.count; rung++) {
         root_meshes[rung] = kiln_lod_drawn(plan, kept, &ladder, rung).mesh;
     }

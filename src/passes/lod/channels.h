@@ -2,10 +2,10 @@
 #pragma once
 
 #include "gltf/references.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
 typedef struct Followers {
-    uint32_t items[KILN_MOST_LEVELS + 1];
+    uint32_t items[KILN_MAX_LEVELS + 1];
     uint32_t count;
     bool lacks_mesh; // and so has no weights to animate
 } Followers;

@@ -16,8 +16,8 @@ static double derived_switch(const Ladder *ladder, uint32_t rung, double before)
     return error > 0 ? KILN_MIN(ladder->size / (error * 1080), most) : most;
 }
 
-json_t *kiln_ladder_coverage(const Ladder *ladder, const LodSettings *settings) {
-    const Numbers given = settings->coverage;
+json_t *kiln_ladder_coverage(const Ladder *ladder, const kiln_bake_options *settings) {
+    const kiln_numbers given = settings->lod_coverage;
     json_t *values = json_array();
     double value = 1;
     for (uint32_t rung = 0; values && rung < ladder->count; rung++) {
@@ -55,7 +55,7 @@ const Level *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
 // Files keep the input's names, as each holds one level only.
 static const char *level_name(const LodPlan *plan, const char *name, uint32_t rung) {
     Arena *arena = kiln_document_arena(plan->document);
-    if (plan->settings->style == LOD_FILES) {
+    if (plan->settings->lod_style == KILN_LOD_STYLE_FILES) {
         return name;
     }
     const char *stem = kiln_level_stem(arena, name);
@@ -126,9 +126,9 @@ void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels,
         Indices *children = &document->nodes.items[parent].children;
         const uint32_t placed = children->count && children->items[0] == levels[0];
         kiln_append_nodes(document, children, levels + placed,
-                          (plan->settings->style == LOD_NAMES ? ladder->count : 1) - placed);
+                          (plan->settings->lod_style == KILN_LOD_STYLE_NAMES ? ladder->count : 1) - placed);
     }
-    if (plan->settings->style == LOD_MSFT) {
+    if (plan->settings->lod_style == KILN_LOD_STYLE_MSFT) {
         json_t *ids = json_array();
         for (uint32_t rung = 1; rung < ladder->count; rung++) {
             storage->arena.failed |= json_array_append_new(ids, json_integer(levels[rung])) != 0;

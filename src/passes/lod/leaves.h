@@ -4,14 +4,14 @@
 #include "mesh/cards.h"
 #include "mesh/growth.h"
 #include "mesh/lottery.h"
+#include "options/settings.h"
 #include "passes/lod/measure.h"
 #include "passes/model/paints.h"
-#include "passes/settings.h"
 #include "trace/outlines.h"
 
 // What the pass knows of a plant.
 typedef struct Planting {
-    const FoliageSettings *settings; // NULL when the asset is no plant
+    const kiln_bake_options *settings; // NULL when the asset is no plant
     const Paints *paints;
     Matrix upright; // turns the mesh as it stands in the world
 } Planting;

@@ -77,10 +77,10 @@ static Attempt descend(const Descent *descent, size_t target, size_t asked, Stal
     return result;
 }
 
-static uint32_t most_levels(const LodSettings *settings) {
-    return !settings->automatic       ? settings->ratios.count
-           : settings->coverage.count ? settings->coverage.count - 1
-                                      : KILN_MOST_LEVELS;
+static uint32_t most_levels(const kiln_bake_options *settings) {
+    return !settings->lod_auto            ? (uint32_t)settings->lod.count
+           : settings->lod_coverage.count ? (uint32_t)settings->lod_coverage.count - 1
+                                          : KILN_MAX_LEVELS;
 }
 
 typedef struct Step {
@@ -94,13 +94,14 @@ typedef struct Step {
     LeafLevel leaves;
 } Step;
 
-static Step plan_step(const Descent *descent, const LodSettings *settings, const MeshLevels *mesh, uint32_t level) {
+static Step plan_step(const Descent *descent, const kiln_bake_options *settings, const MeshLevels *mesh,
+                      uint32_t level) {
     Step step = {.descent = *descent};
     if (level < KILN_MIN(most_levels(settings), mesh->max_count)) {
-        step.ratio = settings->automatic ? 1.0 / (2U << level) : settings->ratios.items[level];
+        step.ratio = settings->lod_auto ? 1.0 / (2U << level) : settings->lod.items[level];
         step.asked = KILN_MAX((size_t)((double)mesh->triangles * step.ratio), 1);
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
-        step.asked = settings->automatic && step.asked < FEWEST_AUTOMATIC_TRIANGLES ? 0 : step.asked;
+        step.asked = settings->lod_auto && step.asked < FEWEST_AUTOMATIC_TRIANGLES ? 0 : step.asked;
     }
     return step;
 }
@@ -150,7 +151,8 @@ static const LevelPart *build_parts(const Descent *descent, const Step *step, Ar
 }
 
 // Returns whether to go on.
-static bool record_step(Descent *descent, Step *step, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
+static bool record_step(Descent *descent, Step *step, const kiln_bake_options *settings, MeshLevels *mesh,
+                        Arena *results) {
     kiln_arena_adopt(descent->scratch, &step->scratch);
     if (descent->scratch->failed) {
         return false;
@@ -166,12 +168,12 @@ static bool record_step(Descent *descent, Step *step, const LodSettings *setting
         descent->triangles = step->result.triangles;
         descent->error = error;
     }
-    return !settings->automatic || (level->parts && level->stall == STALL_NONE);
+    return !settings->lod_auto || (level->parts && level->stall == STALL_NONE);
 }
 
 // A mesh that is most of its file would leave the other threads idle, so its first two levels are both made from level
 // 0, at once. The second is made again from the first if it has brought a part back.
-static bool take_two_steps(Descent *descent, Pool *pool, const LodSettings *settings, MeshLevels *mesh,
+static bool take_two_steps(Descent *descent, Pool *pool, const kiln_bake_options *settings, MeshLevels *mesh,
                            Arena *results) {
     Step steps[] = {plan_step(descent, settings, mesh, 0), plan_step(descent, settings, mesh, 1)};
     if (!mesh->is_dominant || descent->leaves || steps[1].asked == 0) {
@@ -188,7 +190,8 @@ static bool take_two_steps(Descent *descent, Pool *pool, const LodSettings *sett
     return goes_on;
 }
 
-static void make_levels(Descent *descent, Pool *pool, const LodSettings *settings, MeshLevels *mesh, Arena *results) {
+static void make_levels(Descent *descent, Pool *pool, const kiln_bake_options *settings, MeshLevels *mesh,
+                        Arena *results) {
     mesh->level_count = 0;
     for (bool goes_on = take_two_steps(descent, pool, settings, mesh, results); goes_on;) {
         Step step = plan_step(descent, settings, mesh, mesh->level_count);
@@ -201,7 +204,7 @@ static void make_levels(Descent *descent, Pool *pool, const LodSettings *setting
     }
 }
 
-bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings *settings, MeshLevels *mesh,
+bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
                         Arena *results) {
     Arena scratch = {0};
     Surface surface;
@@ -215,7 +218,7 @@ bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings 
                            &measure,
                            &scratch,
                            kiln_triangles_area(surface.positions, rest),
-                           settings->error * kiln_box_longest_side(&surface.bounds),
+                           settings->lod_error * kiln_box_longest_side(&surface.bounds),
                            .triangles = rest,
                            .kept_triangles = mesh->triangles,
                            .leaves = leaves.cards.count ? &leaves : NULL};

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/pool.h"
+#include "options/settings.h"
 #include "passes/lod/leaves.h"
 #include "passes/lod/parts.h"
-#include "passes/settings.h"
 
 // Why a level has more triangles than was asked.
 typedef enum Stall {
@@ -26,13 +26,13 @@ typedef struct Level {
 typedef struct MeshLevels {
     uint32_t mesh;
     Deformation deformation;
-    size_t triangles;                   // those that can be simplified
-    double undercuts[KILN_MOST_LEVELS]; // how far below each ratio to go, as a share of it
-    bool is_dominant;                   // large, and most of the work that there is
-    uint32_t max_count;                 // of levels
+    size_t triangles;                  // those that can be simplified
+    double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a share of it
+    bool is_dominant;                  // large, and most of the work that there is
+    uint32_t max_count;                // of levels
     Planting planting;
     Box bounds;
-    Level levels[KILN_MOST_LEVELS]; // one for each ratio that was tried
+    Level levels[KILN_MAX_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;
 } MeshLevels;
 
@@ -42,5 +42,5 @@ typedef struct MeshLevels {
 #define KILN_MOST_UNDERCUT 0.35
 
 // False when memory runs out.
-bool kiln_simplify_mesh(Pool *pool, const Document *document, const LodSettings *settings, MeshLevels *mesh,
+bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
                         Arena *results);

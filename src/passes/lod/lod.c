@@ -28,10 +28,10 @@ static bool pose_skin(void *context, size_t index, Arena *results) {
         skin->poses = kiln_poses_sample(&posing->stage, (uint32_t)index, results);
         skin->poses.scale = skin->poses.scale > 0 && isfinite(skin->poses.scale) ? skin->poses.scale : 1;
     }
-    if (skin->is_needed && plan->settings->fold_joints && !results->failed) {
-        skin->folding =
-            kiln_folding_plan(plan->document, (uint32_t)index, &skin->poses,
-                              meshes_of_skin(posing, (uint32_t)index, results), plan->settings->kept_joints, results);
+    if (skin->is_needed && plan->settings->lod_bones && !results->failed) {
+        skin->folding = kiln_folding_plan(plan->document, (uint32_t)index, &skin->poses,
+                                          meshes_of_skin(posing, (uint32_t)index, results),
+                                          plan->settings->lod_bones_keep, results);
     }
     return true;
 }
@@ -48,15 +48,14 @@ static bool pose_skins(LodPlan *plan) {
     Posing posing = {plan, kiln_stage_build(document, &plan->hierarchy, plan->world, &plan->scratch),
                      kiln_buckets_create(&plan->scratch, skin_of_node, document->nodes.count, document->skins.count)};
     return !plan->scratch.failed &&
-           kiln_work_run(plan->work, &(Jobs){"lod", document->skins.count, pose_skin, .context = &posing},
-                         &plan->scratch);
+           kiln_work_run(plan->work, &(Jobs){document->skins.count, pose_skin, .context = &posing}, &plan->scratch);
 }
 
 static bool simplify(void *context, size_t index, Arena *results) {
     const LodPlan *plan = context;
     MeshJob *job = &plan->jobs[index];
     job->levels.deformation.poses =
-        job->skin == KILN_NONE || plan->settings->ignore_poses ? NULL : &plan->skins[job->skin].poses;
+        job->skin == KILN_NONE || !plan->settings->lod_poses ? NULL : &plan->skins[job->skin].poses;
     return job->is_settled ||
            kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
 }
@@ -76,12 +75,12 @@ static bool simplify_all(LodPlan *plan) {
     for (uint32_t i = 0; i < plan->job_count; i++) {
         plan->jobs[i].levels.is_dominant = plan->jobs[i].levels.triangles > KILN_MAX(total * 3 / 4, LARGE);
     }
-    return kiln_work_run(plan->work, &(Jobs){"lod", plan->job_count, simplify, plan, .weight = weigh},
+    return kiln_work_run(plan->work, &(Jobs){plan->job_count, simplify, plan, .weight = weigh},
                          kiln_document_arena(plan->document));
 }
 
 static bool lay_out(LodPlan *plan) {
-    if (plan->settings->style == LOD_FILES) {
+    if (plan->settings->lod_style == KILN_LOD_STYLE_FILES) {
         return kiln_lay_out_by_file(plan);
     }
     if (plan->scene_obstacle) {
@@ -93,7 +92,7 @@ static bool lay_out(LodPlan *plan) {
 
 // An animation pointer can name a mesh's default weights.
 static bool animate_level_meshes(LodPlan *plan) {
-    const uint32_t count = plan->settings->style == LOD_FILES ? 0 : plan->document->meshes.count;
+    const uint32_t count = plan->settings->lod_style == KILN_LOD_STYLE_FILES ? 0 : plan->document->meshes.count;
     Followers *levels = KILN_ZEROED(&plan->scratch, Followers, count);
     for (uint32_t i = 0; levels && count && i < plan->job_count; i++) {
         Followers *own = &levels[plan->jobs[i].levels.mesh];
@@ -124,11 +123,11 @@ static bool commit(LodPlan *plan) {
 }
 
 static void list_steps(const LodPlan *plan) {
-    const Numbers ratios = plan->settings->ratios;
+    const kiln_numbers ratios = plan->settings->lod;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         const Place place = kiln_place(plan->document, KIND_MESH, job->levels.mesh);
         const size_t triangles = job->levels.triangles;
-        if (plan->settings->automatic) {
+        if (plan->settings->lod_auto) {
             kiln_list_step(plan->work->report, "lod", place, "halve %zu triangles for as long as that works",
                            triangles);
         }
@@ -140,7 +139,7 @@ static void list_steps(const LodPlan *plan) {
 }
 
 static bool run(LodPlan *plan, const BakeSettings *settings) {
-    if (settings->is_dry_run) {
+    if (settings->options.dry_run) {
         list_steps(plan);
         return true;
     }
@@ -151,9 +150,9 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
 // An engine's limit counts level 0 and an impostor too.
 static uint32_t find_max_count(Report *report, const BakeSettings *settings) {
     const uint32_t limit = settings->limits.max_levels;
-    const uint32_t others = 1 + (settings->impostor.kind != IMPOSTOR_NONE);
-    const uint32_t count = limit ? KILN_MIN(limit - KILN_MIN(others, limit), KILN_MOST_LEVELS) : KILN_MOST_LEVELS;
-    if (settings->lod.ratios.count > count) {
+    const uint32_t others = 1 + (settings->options.impostor != KILN_IMPOSTOR_NONE);
+    const uint32_t count = limit ? KILN_MIN(limit - KILN_MIN(others, limit), KILN_MAX_LEVELS) : KILN_MAX_LEVELS;
+    if (settings->options.lod.count > count) {
         kiln_diagnose(report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
                       "only the first %u ratios are used: %s loads %u levels, level 0 and an impostor included", count,
                       settings->limits.engine, limit);
@@ -161,9 +160,20 @@ static uint32_t find_max_count(Report *report, const BakeSettings *settings) {
     return count;
 }
 
-bool kiln_pass_lod(const Work *work, const BakeSettings *settings, Document *document) {
+bool kiln_pass_lod(const Work *work, const BakeSettings *given, Document *document) {
+    BakeSettings own = *given;
+    const BakeSettings *settings = &own;
+    // The switch point before the last is an impostor's, which the levels must do without: it may yet be skipped.
+    const kiln_numbers points = given->options.lod_coverage;
+    double coverage[KILN_MAX_LEVELS + 1];
+    if (points.count && given->options.impostor != KILN_IMPOSTOR_NONE) {
+        own.options.lod_coverage = (kiln_numbers){coverage, points.count - 1};
+        for (size_t i = 0; i + 1 < points.count; i++) {
+            coverage[i] = points.items[i + 2 < points.count ? i : i + 1];
+        }
+    }
     LodPlan plan = {.work = work,
-                    .settings = &settings->lod,
+                    .settings = &settings->options,
                     .document = document,
                     .max_count = find_max_count(work->report, settings)};
     const bool ok = kiln_lod_plan(&plan, settings) && (plan.job_count == 0 || run(&plan, settings));

@@ -49,7 +49,7 @@ static bool can_head_chain(const Survey *survey, uint32_t index) {
     const Node *node = &document->nodes.items[index];
     const Roles roles = survey->plan->roles[index];
     const bool is_instanced = kiln_extension(node->object.rest, KILN_INSTANCING);
-    return survey->plan->settings->style == LOD_MSFT && kiln_is_identity(&node->transform) &&
+    return survey->plan->settings->lod_style == KILN_LOD_STYLE_MSFT && kiln_is_identity(&node->transform) &&
            !survey->is_moved[index] && node->children.count == 0 &&
            json_object_size(json_object_get(node->object.rest, "extensions")) == is_instanced &&
            !(roles & (ROLE_BODY | ROLE_CAMERA | ROLE_ENGINE_SOCKET)) &&
@@ -58,7 +58,7 @@ static bool can_head_chain(const Survey *survey, uint32_t index) {
 
 static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
     const LodPlan *plan = survey->plan;
-    if (plan->is_by_scene || plan->settings->style == LOD_FILES) {
+    if (plan->is_by_scene || plan->settings->lod_style == KILN_LOD_STYLE_FILES) {
         return EXEMPT_NOT;
     }
     if (!survey->limits->loads_instanced_levels &&
@@ -71,7 +71,7 @@ static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
 static Exemption exemption_of(const Survey *survey, uint32_t node) {
     const LodPlan *plan = survey->plan;
     const Mesh *mesh = &plan->document->meshes.items[plan->document->nodes.items[node].mesh];
-    const size_t least = KILN_MAX(plan->settings->min_triangles, 1);
+    const size_t least = KILN_MAX(plan->settings->lod_min_triangles, 1);
     const char *failed = json_string_value(kiln_own_extra(mesh->object.rest, FAILED_REQUEST));
     return survey->is_level_file || survey->chains[node].head != KILN_NONE ? EXEMPT_CHAINED
            : !kiln_is_drawn(plan->roles[node])                             ? EXEMPT_HIDDEN
@@ -109,7 +109,7 @@ static void enlist(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
         MeshJob job = {.levels = {node->mesh, .triangles = kiln_workable_triangles(plan->document, mesh),
                                   .max_count = plan->max_count, .bounds = KILN_EMPTY_BOX},
                        .skin = KILN_NONE};
-        job.levels.deformation.morphs = has_morphs(mesh) && !plan->settings->ignore_poses;
+        job.levels.deformation.morphs = has_morphs(mesh) && plan->settings->lod_poses;
         plan->jobs[job_of_mesh[node->mesh] = plan->job_count++] = job;
     }
     MeshJob *job = plan->job_of_node[index] = &plan->jobs[job_of_mesh[node->mesh]];
@@ -121,16 +121,20 @@ static void enlist(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
 }
 
 // All that decides which levels there are.
-static const char *describe_request(const BakeSettings *bake, Arena *arena) {
-    const LodSettings *settings = &bake->lod;
-    const double values[] = {settings->automatic,   settings->error,        settings->min_triangles,
-                             settings->style,       settings->whole_asset,  settings->ignore_poses,
-                             settings->fold_joints, bake->foliage.is_plant, bake->impostor.kind};
+static const char *describe_request(const kiln_bake_options *settings, Arena *arena) {
+    const double values[] = {settings->lod_auto,
+                             settings->lod_error,
+                             settings->lod_min_triangles,
+                             settings->lod_style,
+                             settings->lod_scope == KILN_LOD_SCOPE_ASSET,
+                             !settings->lod_poses,
+                             settings->lod_bones,
+                             settings->foliage,
+                             settings->impostor};
     uint64_t hash = kiln_hash(values, sizeof values, 0);
-    hash = settings->ratios.count ? kiln_hash(settings->ratios.items, settings->ratios.count * sizeof(double), hash)
-                                  : hash;
-    for (size_t i = 0; i < settings->skip.count; i++) {
-        hash = kiln_hash(settings->skip.items[i], strlen(settings->skip.items[i]), hash);
+    hash = settings->lod.count ? kiln_hash(settings->lod.items, settings->lod.count * sizeof(double), hash) : hash;
+    for (size_t i = 0; i < settings->lod_skip.count; i++) {
+        hash = kiln_hash(settings->lod_skip.items[i], strlen(settings->lod_skip.items[i]), hash);
     }
     return kiln_arena_format(arena, "%016llx", (unsigned long long)hash);
 }
@@ -146,7 +150,7 @@ static void forget_other_level_files(const LodPlan *plan) {
 }
 
 static void choose_scope(LodPlan *plan, const ChainLink *chains) {
-    if (plan->settings->whole_asset && plan->settings->style != LOD_FILES) {
+    if (plan->settings->lod_scope == KILN_LOD_SCOPE_ASSET && plan->settings->lod_style != KILN_LOD_STYLE_FILES) {
         bool has_chains = false;
         for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
             has_chains |= chains[node].head != KILN_NONE;
@@ -164,8 +168,8 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
         return false;
     }
     plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
-    plan->roles = kiln_find_node_roles(document, &plan->hierarchy, settings->skip, (TextList){0}, scratch);
-    plan->request = describe_request(settings, scratch);
+    plan->roles = kiln_find_node_roles(document, &plan->hierarchy, settings->options.skip, (kiln_strings){0}, scratch);
+    plan->request = describe_request(&settings->options, scratch);
     plan->jobs = KILN_ALLOC(scratch, MeshJob, document->meshes.count);
     plan->job_of_node = KILN_ZEROED(scratch, MeshJob *, document->nodes.count);
     plan->has_levels = KILN_ZEROED(scratch, bool, document->nodes.count);
@@ -174,7 +178,7 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     const Survey survey = {plan,
                            &settings->limits,
                            kiln_find_chains(document, &plan->hierarchy, scratch),
-                           kiln_nodes_matching(document, &plan->hierarchy, plan->settings->skip, scratch),
+                           kiln_nodes_matching(document, &plan->hierarchy, plan->settings->lod_skip, scratch),
                            kiln_find_moved(document, scratch),
                            document->level_files.count || kiln_is_level_file(document)};
     uint32_t *job_of_mesh = kiln_unset_indices(scratch, document->meshes.count);

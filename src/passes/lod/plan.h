@@ -32,7 +32,7 @@ typedef struct MeshJob {
 
 typedef struct LodPlan {
     const Work *work;
-    const LodSettings *settings;
+    const kiln_bake_options *settings;
     Document *document;
     uint32_t max_count; // of levels below level 0
     Arena scratch;
@@ -73,13 +73,13 @@ typedef struct Rung {
 } Rung;
 
 typedef struct Ladder {
-    Rung rungs[KILN_MOST_LEVELS + 1];
+    Rung rungs[KILN_MAX_LEVELS + 1];
     uint32_t count;
     double size; // in metres
 } Ladder;
 
 // Both are new references.
-json_t *kiln_ladder_coverage(const Ladder *ladder, const LodSettings *settings);
+json_t *kiln_ladder_coverage(const Ladder *ladder, const kiln_bake_options *settings);
 json_t *kiln_ladder_note(const Ladder *ladder, uint32_t rung);
 
 typedef struct Drawn {

@@ -60,7 +60,7 @@ static bool add_all_mips(LodPlan *plan, const Paints *paints) {
 }
 
 bool kiln_lod_plant(LodPlan *plan, const BakeSettings *settings) {
-    if (!settings->foliage.is_plant) {
+    if (!settings->options.foliage) {
         return true;
     }
     Paints *paints = KILN_ALLOC(&plan->scratch, Paints, 1);
@@ -70,10 +70,10 @@ bool kiln_lod_plant(LodPlan *plan, const BakeSettings *settings) {
         if (job) {
             const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
             job->levels.planting =
-                (Planting){&settings->foliage, paints, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
+                (Planting){&settings->options, paints, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
         }
     }
     // The mips of a KTX2 keep their coverage.
     return paints && kiln_paints_load(plan->work, plan->document, PAINT_CUTOUTS, &plan->scratch, paints) &&
-           (settings->textures.format == TEXTURES_KTX2 || add_all_mips(plan, paints));
+           (settings->options.ktx2 || add_all_mips(plan, paints));
 }

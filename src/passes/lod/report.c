@@ -31,7 +31,7 @@ static void report_mesh(const LodPlan *plan, const MeshJob *job) {
         const double ratio = (double)level->triangles / (double)mesh->triangles;
         kept += level->parts != NULL;
         // Halving is meant to go on until it stalls.
-        const bool is_expected = plan->settings->automatic && kept > 0;
+        const bool is_expected = plan->settings->lod_auto && kept > 0;
         if ((!level->parts || level->stall != STALL_NONE) && !is_expected) {
             kiln_diagnose(report, CODE_LOD_STALLED, place, "the level for %d%% of the triangles has %d%%%s: %s",
                           percent(level->asked_ratio), percent(ratio),

@@ -50,7 +50,7 @@ static uint32_t sum_rungs(LodPlan *plan, Indices nodes, Rung *rungs, Box *bounds
         const double scale = job ? kiln_lod_scale(plan, nodes.items[i]) : 0;
         tried = job ? KILN_MAX(tried, job->levels.level_count) : tried;
         include_node(plan, nodes.items[i], bounds);
-        for (uint32_t asked = 0; asked <= KILN_MOST_LEVELS; asked++) {
+        for (uint32_t asked = 0; asked <= KILN_MAX_LEVELS; asked++) {
             const Level *level = kiln_deepest_level(job, asked);
             rungs[asked].asked = asked;
             rungs[asked].triangles += job && level ? all - job->levels.triangles + level->triangles : all;
@@ -61,7 +61,7 @@ static uint32_t sum_rungs(LodPlan *plan, Indices nodes, Rung *rungs, Box *bounds
 }
 
 Ladder kiln_joint_ladder(LodPlan *plan, Indices nodes) {
-    Rung rungs[KILN_MOST_LEVELS + 1] = {0};
+    Rung rungs[KILN_MAX_LEVELS + 1] = {0};
     Box bounds = KILN_EMPTY_BOX;
     const uint32_t tried = sum_rungs(plan, nodes, rungs, &bounds);
     Ladder ladder = {{rungs[0]}, 1, kiln_box_longest_side(&bounds)};
@@ -69,7 +69,7 @@ Ladder kiln_joint_ladder(LodPlan *plan, Indices nodes) {
         const double kept = (double)rungs[asked].triangles / (double)ladder.rungs[ladder.count - 1].triangles;
         if (kept <= KILN_MOST_KEPT) {
             ladder.rungs[ladder.count++] = rungs[asked];
-        } else if (!plan->settings->automatic) {
+        } else if (!plan->settings->lod_auto) {
             kiln_diagnose(plan->work->report, CODE_LOD_STALLED, KILN_WHOLE_FILE,
                           "level %u of the whole asset is dropped: it keeps %d%% of the triangles of the one before, "
                           "counting meshes that stalled or get no levels",

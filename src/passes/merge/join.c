@@ -147,7 +147,7 @@ static size_t weigh_batch(const void *context, size_t index) {
 }
 
 bool kiln_join_batches(const Work *work, const Parts *parts, Batch *batches, uint32_t count) {
-    return kiln_work_run(work, &(Jobs){"merge", count, join_batch, &(Joining){parts, batches}, .weight = weigh_batch},
+    return kiln_work_run(work, &(Jobs){count, join_batch, &(Joining){parts, batches}, .weight = weigh_batch},
                          kiln_document_arena(parts->document));
 }
 

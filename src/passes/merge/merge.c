@@ -75,7 +75,7 @@ bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *d
     if (!merge_nodes(work, settings, document, &tally) || !kiln_merge_within_meshes(work, settings, document, &tally)) {
         return false;
     }
-    if (!settings->is_dry_run) {
+    if (!settings->options.dry_run) {
         kiln_report_add_row(work->report, &MERGE,
                             (const Cell[]){KILN_NUMBER(tally.pieces), KILN_NUMBER(tally.batches)});
     } else if (tally.batches) {

@@ -217,5 +217,5 @@ static size_t weigh_part(const void *context, size_t index) {
 }
 
 bool kiln_read_parts(const Work *work, Parts *parts, Arena *arena) {
-    return kiln_work_run(work, &(Jobs){"merge", parts->count, read_part, parts, .weight = weigh_part}, arena);
+    return kiln_work_run(work, &(Jobs){parts->count, read_part, parts, .weight = weigh_part}, arena);
 }

@@ -1,4 +1,7 @@
-#include "passes/merge/settle.h"
+// Keeps a second bake from merging what the first left apart. The passes after merging can remove its reasons: copies
+// of a shape get lightmap UVs of their own, welding makes a shape small, and primitives gain the attributes that they
+// lacked.
+#include "passes/passes.h"
 
 #include "gltf/json.h"
 #include "passes/merge/plan.h"
@@ -35,8 +38,8 @@ static bool settle_meshes(const BakeSettings *settings, Document *document) {
     return ok;
 }
 
-bool kiln_settle_merge(const Work *work, const BakeSettings *settings, Document *document) {
-    if (!settings->packing.merge || kiln_reason_not_to_merge(document)) {
+bool kiln_pass_merge_settle(const Work *work, const BakeSettings *settings, Document *document) {
+    if (kiln_reason_not_to_merge(document)) {
         return true;
     }
     bool ok = settle_meshes(settings, document);

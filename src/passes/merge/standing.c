@@ -62,7 +62,7 @@ static uint32_t *find_scenes(const Document *document, Arena *arena) {
 
 // The pass that makes levels finds nodes by name too.
 static bool is_named(const BakeSettings *settings, const char *name) {
-    return name && kiln_globs_match(settings->lod.skip, name);
+    return name && kiln_globs_match(settings->options.lod_skip, name);
 }
 
 bool kiln_is_settled(const Mesh *mesh) {
@@ -137,13 +137,14 @@ static Standing stand(const Facts *facts, uint32_t node, const Standing *parent,
 
 Standing *kiln_find_standings(const Document *document, const BakeSettings *settings, Arena *arena) {
     const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
-    const Facts facts = {document,
-                         settings,
-                         kiln_find_node_roles(document, &hierarchy, settings->skip, settings->packing.keep, arena),
-                         kiln_find_chains(document, &hierarchy, arena),
-                         find_moving(document, arena),
-                         kiln_find_animated_meshes(document, arena),
-                         find_scenes(document, arena)};
+    const Facts facts = {
+        document,
+        settings,
+        kiln_find_node_roles(document, &hierarchy, settings->options.skip, settings->options.keep, arena),
+        kiln_find_chains(document, &hierarchy, arena),
+        find_moving(document, arena),
+        kiln_find_animated_meshes(document, arena),
+        find_scenes(document, arena)};
     Standing *standings = KILN_ALLOC(arena, Standing, hierarchy.count);
     bool *shown = KILN_ALLOC(arena, bool, hierarchy.count);
     const bool *scenery = find_scenery(&facts, &hierarchy, arena);

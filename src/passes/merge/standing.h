@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gltf/hierarchy.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
 // Why something is not merged with what other nodes draw.
 typedef enum Hold {

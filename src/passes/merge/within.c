@@ -6,7 +6,8 @@
 
 static bool *find_locked_meshes(const Document *document, const BakeSettings *settings, Arena *arena) {
     const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
-    const Roles *of_nodes = kiln_find_node_roles(document, &hierarchy, settings->skip, (TextList){0}, arena);
+    const Roles *of_nodes =
+        kiln_find_node_roles(document, &hierarchy, settings->options.skip, (kiln_strings){0}, arena);
     const Roles *roles = kiln_find_mesh_roles(document, of_nodes, arena);
     bool *locked = kiln_find_animated_meshes(document, arena);
     for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {

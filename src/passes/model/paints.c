@@ -141,7 +141,7 @@ bool kiln_paints_load_within(const Work *work, const Document *document, PaintDe
         request(&loader, &paints->items[m], &paints->views[m].base_color_texture, TEXEL_COLOR);
         request(&loader, &paints->items[m], &paints->views[m].normal_texture, TEXEL_NORMAL);
     }
-    if (!kiln_work_run(work, &(Jobs){"images", loader.count, decode, .context = &loader}, arena)) {
+    if (!kiln_work_run(work, &(Jobs){loader.count, decode, .context = &loader, .stage = "images"}, arena)) {
         return false;
     }
     warn_of_undecoded(&loader);

@@ -1,5 +1,6 @@
 // Exact welding, and triangle and vertex order for the GPU's caches.
 #include "gltf/primitive.h"
+#include "passes/dry_run.h"
 #include "passes/optimize/plan.h"
 #include "passes/passes.h"
 
@@ -133,14 +134,21 @@ static size_t weigh(const void *context, size_t index) {
     return ((const OptimizePlan *)context)->batches[index].weight;
 }
 
-bool kiln_pass_optimize(const Work *work, bool for_size, Document *document) {
+bool kiln_pass_optimize(const Work *work, const BakeSettings *settings, Document *document) {
+    const uint32_t count = document->meshes.count;
+    if (settings->options.dry_run) {
+        if (count) {
+            kiln_list_step(work->report, "optimize", KILN_WHOLE_FILE,
+                           "weld and reorder %u mesh%s, and store equal data once", count, count == 1 ? "" : "es");
+        }
+        return true;
+    }
     Arena scratch = {0};
-    OptimizePlan plan = {.pool = work->pool, .for_size = for_size};
-    const bool ok =
-        kiln_optimize_plan(document, &scratch, &plan) &&
-        kiln_work_run(work, &(Jobs){"optimize", plan.batch_count, kiln_optimize_batch, &plan, .weight = weigh},
-                      kiln_document_arena(document)) &&
-        commit(document, &plan, &scratch) && report_figures(work->report, &plan, &scratch);
+    OptimizePlan plan = {.pool = work->pool, .for_size = settings->options.compress};
+    const bool ok = kiln_optimize_plan(document, &scratch, &plan) &&
+                    kiln_work_run(work, &(Jobs){plan.batch_count, kiln_optimize_batch, &plan, .weight = weigh},
+                                  kiln_document_arena(document)) &&
+                    commit(document, &plan, &scratch) && report_figures(work->report, &plan, &scratch);
     kiln_arena_free(&scratch);
     return ok;
 }

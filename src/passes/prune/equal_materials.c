@@ -111,9 +111,9 @@ static Content content_of(Equals *equals, Kind kind, uint32_t index) {
         // Games find materials by name. Where the user gives that up, later passes and Godot still read some names.
         const BakeSettings *settings = equals->pruning->settings;
         const char *name = object->name ? object->name : "";
-        const bool is_leaf = object->name && kiln_globs_match(settings->foliage.leaves, name);
+        const bool is_leaf = object->name && kiln_globs_match(settings->options.leaves, name);
         return (Content){.rest = copy.object.rest,
-                         .bytes = {(const uint8_t *)name, settings->packing.merge_materials ? 0 : strlen(name)},
+                         .bytes = {(const uint8_t *)name, settings->options.merge_materials ? 0 : strlen(name)},
                          .numbers = {is_leaf, kiln_material_hints(name)}};
     }
     return (Content){.rest = rest, .bytes = kind == KIND_IMAGE ? document->images.items[index].bytes : (Bytes){0}};

@@ -3,7 +3,7 @@
 
 #include "base/work.h"
 #include "gltf/document.h"
-#include "passes/settings.h"
+#include "options/settings.h"
 
 typedef struct Pruning {
     Report *report;

@@ -147,7 +147,7 @@ static void report_removed(const Pruning *pruning) {
         }
     }
     kiln_report_add_row(pruning->report, &PRUNE, cells);
-    if (*list && pruning->settings->is_dry_run) {
+    if (*list && pruning->settings->options.dry_run) {
         kiln_list_step(pruning->report, "prune", KILN_WHOLE_FILE, "remove %s", list);
     } else if (*list) {
         kiln_diagnose(pruning->report, CODE_PRUNED, KILN_WHOLE_FILE, "removed %s", list);
@@ -168,7 +168,7 @@ static const char *reason_to_skip(const Document *document) {
     return document->frozen ? "an unknown extension may refer to any object, so all keep their indices" : NULL;
 }
 
-bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *document, Pass *merge) {
+bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *merge) {
     const char *reason = reason_to_skip(document);
     if (reason) {
         kiln_diagnose(work->report, CODE_PRUNE_SKIPPED, KILN_WHOLE_FILE, "nothing is pruned: %s", reason);
@@ -189,6 +189,7 @@ bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *d
     return ok;
 }
 
+// Joins the materials that have become equal, as two images can encode to the same bytes.
 bool kiln_pass_prune_equal(const Work *work, const BakeSettings *settings, Document *document) {
     if (reason_to_skip(document)) {
         return true;

@@ -54,7 +54,7 @@ static void start_from_roots(Search *search, const Document *document) {
     }
 }
 
-static void spare_nodes(Search *search, Pruning *pruning, const Hierarchy *hierarchy, TextList patterns) {
+static void spare_nodes(Search *search, Pruning *pruning, const Hierarchy *hierarchy, kiln_strings patterns) {
     const bool *matches =
         patterns.count ? kiln_nodes_matching(pruning->document, hierarchy, patterns, &pruning->scratch) : NULL;
     for (uint32_t i = 0; matches && i < hierarchy->count; i++) {
@@ -127,8 +127,8 @@ Reach kiln_find_reach(Pruning *pruning, FormerMeshes former) {
     }
     start_from_roots(&search, document);
     spare_skeleton(&search, document);
-    spare_nodes(&search, pruning, &hierarchy, pruning->settings->packing.keep);
-    spare_nodes(&search, pruning, &hierarchy, pruning->settings->skip);
+    spare_nodes(&search, pruning, &hierarchy, pruning->settings->options.keep);
+    spare_nodes(&search, pruning, &hierarchy, pruning->settings->options.skip);
     while (search.pending_count) {
         const Pending next = search.pending[--search.pending_count];
         kiln_visit_object_references(document, next.kind, next.index, follow, &search);

@@ -80,14 +80,14 @@ static void describe_families(QuantizePlan *plan, bool *is_drawn) {
     }
 }
 
-bool kiln_quantize_find_families(QuantizePlan *plan, TextList skip, bool was_quantized) {
+bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was_quantized) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
     const uint32_t count = document->meshes.count;
     plan->hierarchy = kiln_hierarchy_build(document, scratch);
     plan->links = scratch->failed ? NULL : kiln_find_chains(document, &plan->hierarchy, scratch);
     const Roles *node_roles =
-        scratch->failed ? NULL : kiln_find_node_roles(document, &plan->hierarchy, skip, (TextList){0}, scratch);
+        scratch->failed ? NULL : kiln_find_node_roles(document, &plan->hierarchy, skip, (kiln_strings){0}, scratch);
     if (scratch->failed) {
         return false;
     }

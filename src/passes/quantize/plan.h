@@ -4,8 +4,8 @@
 
 #include "base/buckets.h"
 #include "base/work.h"
+#include "options/settings.h"
 #include "passes/chains.h"
-#include "passes/settings.h"
 
 // Meshes that share positions or are levels of each other, and so share a grid. The grid passes through the origin and
 // its step is a power of two, so its points are floats that need no transform.
@@ -119,7 +119,7 @@ typedef struct StreamUse {
 
 typedef struct QuantizePlan {
     Document *document;
-    const PackingSettings *settings;
+    const kiln_bake_options *settings;
     Arena scratch;
     Hierarchy hierarchy;
     const ChainLink *links;
@@ -150,7 +150,7 @@ double kiln_quantize_drawn_scale(const Document *document, const double *scales,
 uint32_t kiln_quantize_positions_of(const Document *document, const Primitive *primitive);
 
 // `was_quantized` is whether the file came from a bake with the same options.
-bool kiln_quantize_find_families(QuantizePlan *plan, TextList skip, bool was_quantized);
+bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was_quantized);
 bool kiln_quantize_list_vertices(QuantizePlan *plan);
 bool kiln_quantize_list_instances(QuantizePlan *plan);
 bool kiln_quantize_list_streams(QuantizePlan *plan);

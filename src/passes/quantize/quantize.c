@@ -119,8 +119,8 @@ static bool study_family(void *context, size_t index, Arena *results) {
 }
 
 static bool quantize(const Work *work, QuantizePlan *plan) {
-    const Jobs families = {"quantize", plan->document->meshes.count, study_family, plan, .weight = weigh_family};
-    const Jobs streams = {"quantize", plan->stream_count, kiln_quantize_stream, plan, .weight = weigh_stream};
+    const Jobs families = {plan->document->meshes.count, study_family, plan, .weight = weigh_family};
+    const Jobs streams = {plan->stream_count, kiln_quantize_stream, plan, .weight = weigh_stream};
     return kiln_quantize_list_vertices(plan) && kiln_work_run(work, &families, &plan->scratch) &&
            kiln_quantize_list_instances(plan) && kiln_quantize_separate_layers(plan) &&
            kiln_quantize_close_seams(plan) && kiln_work_run(work, &streams, kiln_document_arena(plan->document)) &&
@@ -128,12 +128,12 @@ static bool quantize(const Work *work, QuantizePlan *plan) {
 }
 
 bool kiln_pass_quantize(const Work *work, const BakeSettings *settings, Document *document) {
-    QuantizePlan plan = {.document = document, .settings = &settings->packing};
-    const bool ok = kiln_quantize_find_families(&plan, settings->skip, kiln_was_quantized(document, settings)) &&
-                    kiln_quantize_list_streams(&plan) &&
-                    (settings->is_dry_run || !plan.stream_count || quantize(work, &plan));
+    QuantizePlan plan = {.document = document, .settings = &settings->options};
+    const bool ok =
+        kiln_quantize_find_families(&plan, settings->options.skip, kiln_was_quantized(document, settings)) &&
+        kiln_quantize_list_streams(&plan) && (settings->options.dry_run || !plan.stream_count || quantize(work, &plan));
     if (ok) {
-        report_meshes(work->report, &plan, settings->is_dry_run);
+        report_meshes(work->report, &plan, settings->options.dry_run);
     }
     kiln_arena_free(&plan.scratch);
     return ok;

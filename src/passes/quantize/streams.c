@@ -164,7 +164,7 @@ static Encoded lightmap_uvs(const Job *job) {
 }
 
 static Encoded encode(const Job *job) {
-    const PackingSettings *settings = job->plan->settings;
+    const kiln_bake_options *settings = job->plan->settings;
     const StreamRole role = job->stream->request.role;
     switch (job->range.is_finite ? role : STREAM_NONE) {
     case STREAM_POSITION:

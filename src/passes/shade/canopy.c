@@ -18,7 +18,7 @@ static Vec3 lifted(Vec3 outward, Vec3 up, double fraction) {
 }
 
 static void bend(const ShadePlan *plan, const VertexSet *set, bool is_sky_lit, float *normals, float *tangents) {
-    const double fraction = plan->settings->foliage.canopy;
+    const double fraction = plan->settings->options.canopy;
     for (size_t v = 0; v < set->vertex_count; v++) {
         const Shade shade = kiln_shade_of(set, v);
         const Vec3 outward = kiln_normalize(kiln_vec3_load(shade.bearing.outward));
@@ -79,8 +79,8 @@ void kiln_shade_store_canopy(const ShadePlan *plan, Target *target, Primitive *p
     Arena *arena = kiln_document_arena(document);
     VertexSet *set = target->set;
     // A foliage shader lights both sides of a card alike by itself.
-    const bool is_for_viewers =
-        plan->leaf_kinds[primitive->material] == LEAF_CARDS && !plan->settings->occlusion.is_data;
+    const bool is_for_viewers = plan->leaf_kinds[primitive->material] == LEAF_CARDS &&
+                                plan->settings->options.ao_layout != KILN_AO_LAYOUT_FOLIAGE;
     if (!set->has_new_normals) {
         Arena scratch = {0};
         add_streams(plan, set, is_for_viewers, &scratch);
@@ -96,5 +96,5 @@ void kiln_shade_store_canopy(const ShadePlan *plan, Target *target, Primitive *p
     if (!arena->failed && is_double_sided(plan, primitive)) {
         kiln_shade_store_sides(document, set, is_for_viewers, primitive);
     }
-    kiln_own_extra_set(document->storage, &primitive->rest, "canopy", json_real(plan->settings->foliage.canopy));
+    kiln_own_extra_set(document->storage, &primitive->rest, "canopy", json_real(plan->settings->options.canopy));
 }

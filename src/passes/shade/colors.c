@@ -7,7 +7,7 @@
 
 static float tint_of(const ShadePlan *plan, const VertexSet *set, size_t vertex) {
     const Exposure exposure = kiln_shade_of(set, vertex).exposure;
-    return 1 - (float)plan->settings->occlusion.strength * (1 - exposure.sky * exposure.cavity);
+    return 1 - (float)plan->settings->options.ao_strength * (1 - exposure.sky * exposure.cavity);
 }
 
 static void store_component(Component component, void *elements, size_t index, float value) {
@@ -86,37 +86,40 @@ static void fill_color_sets(Document *document, Primitive *primitive, uint32_t b
 }
 
 static void update_targets(const ShadePlan *plan, const VertexSet *set, const Primitive *primitive) {
-    const OcclusionSettings *settings = &plan->settings->occlusion;
+    const kiln_bake_options *settings = &plan->settings->options;
     Arena *arena = kiln_document_arena(plan->document);
     for (uint32_t t = 0; t < primitive->target_count; t++) {
-        const uint32_t offsets = kiln_attribute(primitive->targets[t], settings->attribute);
+        const uint32_t offsets = kiln_attribute(primitive->targets[t], settings->ao_attribute);
         if (offsets != KILN_NONE) {
             // Offsets to what data has replaced become zeros, as a target may not be left empty.
             const uint32_t heir =
-                settings->is_data
+                settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE
                     ? kiln_shade_add_stream(plan->document, KILN_NONE, KILN_FLOATS(SHAPE_VEC4), set->vertex_count, NULL)
                     : add_tinted(plan, set, offsets, true);
-            kiln_attribute_set(&primitive->targets[t], settings->attribute, heir, arena);
+            kiln_attribute_set(&primitive->targets[t], settings->ao_attribute, heir, arena);
         }
     }
 }
 
 void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive *primitive) {
-    const OcclusionSettings *settings = &plan->settings->occlusion;
+    const kiln_bake_options *settings = &plan->settings->options;
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     if (!set->has_new_colors) {
         set->has_new_colors = true;
-        set->new_colors = settings->is_data ? add_data(plan, set) : add_tinted(plan, set, set->colors, false);
+        set->new_colors = settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE ? add_data(plan, set)
+                                                                        : add_tinted(plan, set, set->colors, false);
     }
-    if (kiln_text_starts(settings->attribute, "COLOR_")) {
-        fill_color_sets(document, primitive, (uint32_t)(settings->attribute[6] - '0'), set->vertex_count);
+    if (kiln_text_starts(settings->ao_attribute, "COLOR_")) {
+        fill_color_sets(document, primitive, (uint32_t)(settings->ao_attribute[6] - '0'), set->vertex_count);
     }
-    kiln_attribute_set(&primitive->attributes, kiln_arena_text(arena, settings->attribute, strlen(settings->attribute)),
-                       set->new_colors, arena);
+    kiln_attribute_set(&primitive->attributes,
+                       kiln_arena_text(arena, settings->ao_attribute, strlen(settings->ao_attribute)), set->new_colors,
+                       arena);
     update_targets(plan, set, primitive);
-    json_t *mark = settings->is_data ? json_pack("{s:s,s:s}", "layout", "foliage", "attribute", settings->attribute)
-                                     : json_pack("{s:s,s:s,s:f}", "layout", "tint", "attribute", settings->attribute,
-                                                 "strength", settings->strength);
+    json_t *mark = settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE
+                       ? json_pack("{s:s,s:s}", "layout", "foliage", "attribute", settings->ao_attribute)
+                       : json_pack("{s:s,s:s,s:f}", "layout", "tint", "attribute", settings->ao_attribute, "strength",
+                                   settings->ao_strength);
     kiln_own_extra_set(document->storage, &primitive->rest, "ao", mark);
 }

@@ -17,7 +17,7 @@ static void add_faces(CrownPart *part, const Geometry *geometry, const Matrix *t
 
 static bool is_named(const ShadePlan *plan, uint32_t material) {
     const char *name = plan->document->materials.items[material].object.name;
-    return name && kiln_globs_match(plan->settings->foliage.leaves, name);
+    return name && kiln_globs_match(plan->settings->options.leaves, name);
 }
 
 CrownPart kiln_crown_part(const Crowd *crowd, uint32_t material, bool is_leaf, Arena *arena) {

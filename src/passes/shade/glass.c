@@ -42,7 +42,7 @@ bool kiln_glass_load(const Work *work, const Document *document, const Paints *p
     }
     kiln_transfer_init(transfer);
     *glass = (Glass){paints, loader.bitmaps, transfer};
-    return kiln_work_run(work, &(Jobs){"images", loader.count, decode, .context = &loader}, arena);
+    return kiln_work_run(work, &(Jobs){loader.count, decode, .context = &loader}, arena);
 }
 
 static MappedTexture map_of(const Glass *glass, const Document *document, const Primitive *primitive,

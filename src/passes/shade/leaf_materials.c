@@ -38,7 +38,7 @@ typedef struct Fitting {
 // wider highlight (Toksvig, "Mipmapping Normal Maps", 2005); a sharp one would turn part of a backlit crown white.
 static void fit(const ShadePlan *plan, const MaterialView *view, json_t **material) {
     Storage *storage = plan->document->storage;
-    const double kept = 1 - plan->settings->foliage.canopy;
+    const double kept = 1 - plan->settings->options.canopy;
     json_t *glossy = kiln_extension(*material, "KHR_materials_pbrSpecularGlossiness");
     json_t *rough = json_object_get(*material, "pbrMetallicRoughness");
     json_object_del(*material, "doubleSided");

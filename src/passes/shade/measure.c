@@ -42,7 +42,7 @@ static bool is_black(Reading reading) {
 }
 
 static bool needs_plants(const ShadePlan *plan) {
-    return plan->settings->occlusion.is_data || plan->settings->foliage.canopy > 0;
+    return plan->settings->options.ao_layout == KILN_AO_LAYOUT_FOLIAGE || plan->settings->options.canopy > 0;
 }
 
 static double longest_side(const Geometry *geometry) {
@@ -92,15 +92,16 @@ static size_t weigh_preparation(const void *context, size_t index) {
 static void choose_lighting(const Round *round) {
     ShadePlan *plan = round->plan;
     Ambience *ambience = &round->surroundings->ambience;
-    const OcclusionSettings *settings = &plan->settings->occlusion;
+    const kiln_bake_options *settings = &plan->settings->options;
     if (round->crown_parts) {
         round->surroundings->has_crown = kiln_crown_find(plan, round->crown_parts, round->crowds.count);
-        ambience->from_sky = round->surroundings->has_crown || settings->is_data;
+        ambience->from_sky = round->surroundings->has_crown || settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE;
         ambience->cavity_reach = ambience->from_sky ? settings->cavity * round->surroundings->metre : 0;
     }
     for (Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
         Exposed *exposed = &receiver->exposed;
-        exposed->is_leaf = exposed->is_leaf && (settings->is_data || plan->leaf_kinds[receiver->material] != LEAF_NONE);
+        exposed->is_leaf = exposed->is_leaf && (settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE ||
+                                                plan->leaf_kinds[receiver->material] != LEAF_NONE);
         exposed->most_depth = exposed->is_leaf ? 0 : exposed->most_depth;
     }
 }
@@ -129,8 +130,7 @@ static bool place_on_plants(Round *round, Arena *scratch) {
     }
     return !surroundings->arena.failed &&
            kiln_work_run(round->plan->work,
-                         &(Jobs){"plants", round->crowds.count, find_bearings, round, .weight = weigh_vertices},
-                         scratch);
+                         &(Jobs){round->crowds.count, find_bearings, round, .weight = weigh_vertices}, scratch);
 }
 
 // By a few probes from all over the scene.
@@ -238,10 +238,8 @@ static bool trace(Round *round, Arena *scratch) {
     }
     const Work *work = round->plan->work;
     const bool ok =
-        kiln_work_run(work, &(Jobs){"occlusion", round->stint_count, trace_stint, round, .weight = weigh_stint},
-                      scratch) &&
-        kiln_work_run(work, &(Jobs){"backs", round->crowds.count, face_light, round, .weight = weigh_vertices},
-                      scratch);
+        kiln_work_run(work, &(Jobs){round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch) &&
+        kiln_work_run(work, &(Jobs){round->crowds.count, face_light, round, .weight = weigh_vertices}, scratch);
     for (uint32_t c = 0; c < round->crowds.count; c++) {
         round->plan->rays += round->receivers[c].back_rays;
     }
@@ -315,7 +313,7 @@ static void enlist_receivers(const Round *round, const Document *document, const
         const uint32_t mesh = document->nodes.items[source.node].mesh;
         const Primitive *primitive = &document->meshes.items[mesh].primitives[source.primitive];
         const uint32_t material = primitive->material;
-        const bool is_leaf = kiln_is_leaf(document, &plan->settings->foliage, material, crowd->geometry->paint);
+        const bool is_leaf = kiln_is_leaf(document, &plan->settings->options, material, crowd->geometry->paint);
         round->receivers[c] = (Receiver){&plan->targets[mesh][source.primitive], material,
                                          .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
         if (round->glazings) {
@@ -334,15 +332,14 @@ bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gath
     if (is_level_0 && plan->glass.paints) {
         round.glazings = KILN_ALLOC(&scratch, const Glazing *, round.crowds.count);
     }
-    if (is_level_0 && plan->settings->foliage.is_plant) {
+    if (is_level_0 && plan->settings->options.foliage) {
         round.crown_parts = KILN_ALLOC(&scratch, CrownPart, round.crowds.count);
     }
     if (!scratch.failed) {
         enlist_receivers(&round, document, gathered.sources);
     }
     bool ok = !scratch.failed && !surroundings->arena.failed &&
-              kiln_work_run(plan->work,
-                            &(Jobs){"occluders", round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
+              kiln_work_run(plan->work, &(Jobs){round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
                             &scratch);
     if (ok) {
         choose_lighting(&round);

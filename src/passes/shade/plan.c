@@ -36,7 +36,7 @@ const json_t *kiln_variant_mappings(const Primitive *primitive) {
 
 static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
     const BakeSettings *settings = plan->settings;
-    const bool is_leaf = kiln_is_leaf(plan->document, &settings->foliage, primitive->material,
+    const bool is_leaf = kiln_is_leaf(plan->document, &settings->options, primitive->material,
                                       kiln_paint_of(&plan->paints, primitive->material));
     return (VertexSet){.positions = kiln_attribute(primitive->attributes, "POSITION"),
                        .normals = kiln_attribute(primitive->attributes, "NORMAL"),
@@ -44,8 +44,8 @@ static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
                        .colors = kiln_attribute(primitive->attributes, "COLOR_0"),
                        .is_leaf = is_leaf,
                        .has_own_wind = kiln_has_own_wind(plan->document, primitive->material),
-                       .gets_occlusion = settings->occlusion.wanted,
-                       .gets_canopy = is_leaf && settings->foliage.canopy > 0,
+                       .gets_occlusion = settings->options.vertex_ao,
+                       .gets_canopy = is_leaf && settings->options.canopy > 0,
                        .vertex_count = kiln_vertex_count(plan->document, primitive)};
 }
 
@@ -68,7 +68,7 @@ static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive 
     const bool is_bent = set->gets_canopy && kiln_own_extra(primitive->rest, "canopy");
     // With nothing to bake no image is decoded, and any texture of a BLEND material may have alpha.
     const MaterialView *view = &plan->paints.views[KILN_MIN(primitive->material, plan->paints.material_count)];
-    const bool may_be_leaf = !set->gets_occlusion && plan->settings->foliage.canopy == 0 &&
+    const bool may_be_leaf = !set->gets_occlusion && plan->settings->options.canopy == 0 &&
                              view->alpha_mode == ALPHA_BLEND && view->base_color_texture.texture != KILN_NONE;
     omissions->leaves += set->is_leaf || may_be_leaf;
     omissions->occluded += is_occluded;
@@ -96,12 +96,12 @@ static void note(Report *report, Code code, uint32_t count, const char *reason) 
 
 static void note_omissions(const ShadePlan *plan, const Omissions *omissions) {
     Report *report = plan->work->report;
-    const Code code = plan->settings->occlusion.wanted ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED;
+    const Code code = plan->settings->options.vertex_ao ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED;
     note(report, CODE_AO_SKIPPED, omissions->occluded, "occlusion is already baked in");
     note(report, CODE_CANOPY_SKIPPED, omissions->bent, "the normals are already bent");
     note(report, code, omissions->locked, "an extension of the mesh may count on its vertices");
     note(report, code, omissions->unmarkable, "extras that are not an object leave nowhere to record the bake");
-    if (plan->settings->foliage.is_plant && omissions->leaves == 0) {
+    if (plan->settings->options.foliage && omissions->leaves == 0) {
         kiln_diagnose(
             report, CODE_NO_LEAVES, KILN_WHOLE_FILE,
             "the plant is all bark: no material is MASK, or BLEND with an alpha texture, or matches --leaves");

@@ -1,8 +1,8 @@
 // What the stages of the shading pass share.
 #pragma once
 
+#include "options/settings.h"
 #include "passes/model/gather.h"
-#include "passes/settings.h"
 #include "passes/shade/glass.h"
 #include "query/node_roles.h"
 #include "trace/ambient.h"

@@ -14,16 +14,16 @@ static Model scaled(Model model, double factor, Arena *arena) {
 static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Arena *arena) {
     static const double BIAS = 0.02;
     static const double MOST_BIAS_SHARE = 0.002;
-    const OcclusionSettings *settings = &plan->settings->occlusion;
+    const kiln_bake_options *settings = &plan->settings->options;
     const Box bounds = kiln_model_bounds(model);
     const double size = kiln_length(kiln_box_size(&bounds));
     return (Ambience){.bounds = bounds,
-                      .turns = kiln_spiral_turns(KILN_MAX(settings->rays, settings->cavity_rays), arena),
-                      .rays = settings->rays,
+                      .turns = kiln_spiral_turns(KILN_MAX(settings->ao_rays, settings->cavity_rays), arena),
+                      .rays = settings->ao_rays,
                       .cavity_rays = settings->cavity_rays,
-                      .bias =
-                          settings->bias > 0 ? settings->bias * metre : KILN_MIN(BIAS * metre, size * MOST_BIAS_SHARE),
-                      .distance = settings->distance > 0 ? settings->distance * metre : size};
+                      .bias = settings->ao_bias > 0 ? settings->ao_bias * metre
+                                                    : KILN_MIN(BIAS * metre, size * MOST_BIAS_SHARE),
+                      .distance = settings->ao_distance > 0 ? settings->ao_distance * metre : size};
 }
 
 static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_level_0, Surroundings *surroundings) {

@@ -71,7 +71,7 @@ static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
     }
     if (spared) {
         kiln_copy_channels(document, KIND_MESH, copies, mesh_count, FOLLOW_ALL);
-        kiln_diagnose(plan->work->report, plan->settings->occlusion.wanted ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED,
+        kiln_diagnose(plan->work->report, plan->settings->options.vertex_ao ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED,
                       KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a shape that is not drawn", spared,
                       spared == 1 ? " is" : "s are");
     }
@@ -79,7 +79,7 @@ static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
 
 // Returns how many primitives lose an attribute to the foliage data.
 static uint32_t store(const ShadePlan *plan, uint32_t mesh_count) {
-    const OcclusionSettings *settings = &plan->settings->occlusion;
+    const kiln_bake_options *settings = &plan->settings->options;
     uint32_t replaced = 0;
     for (uint32_t m = 0; m < mesh_count; m++) {
         const Mesh *mesh = &plan->document->meshes.items[m];
@@ -89,8 +89,8 @@ static uint32_t store(const ShadePlan *plan, uint32_t mesh_count) {
                 continue;
             }
             if (set->gets_occlusion) {
-                replaced += settings->is_data &&
-                            kiln_attribute(mesh->primitives[p].attributes, settings->attribute) != KILN_NONE;
+                replaced += settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE &&
+                            kiln_attribute(mesh->primitives[p].attributes, settings->ao_attribute) != KILN_NONE;
                 kiln_shade_store_occlusion(plan, set, &mesh->primitives[p]);
             }
             if (is_bent(plan, m, p)) {
@@ -103,12 +103,12 @@ static uint32_t store(const ShadePlan *plan, uint32_t mesh_count) {
 
 static void report_results(const ShadePlan *plan, uint32_t replaced) {
     static const TableShape SHAPE = {"shading", true, {"vertices", "rays", "plants", "seconds"}};
-    const OcclusionSettings *settings = &plan->settings->occlusion;
+    const kiln_bake_options *settings = &plan->settings->options;
     Report *report = plan->work->report;
     kiln_report_add_row(report, &SHAPE,
                         (Cell[]){KILN_NUMBER(plan->vertices), KILN_NUMBER(plan->rays), KILN_NUMBER(plan->plants),
                                  KILN_NUMBER(plan->seconds)});
-    if (settings->is_data && plan->rays && strcmp(settings->attribute, "COLOR_0") == 0) {
+    if (settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE && plan->rays && strcmp(settings->ao_attribute, "COLOR_0") == 0) {
         kiln_diagnose(report, CODE_COLORS_ARE_DATA, KILN_WHOLE_FILE,
                       "COLOR_0 holds foliage data, which a stock viewer shows as a tint and as holes");
     }
@@ -124,7 +124,7 @@ static void report_results(const ShadePlan *plan, uint32_t replaced) {
     }
     if (replaced) {
         kiln_diagnose(report, CODE_ATTRIBUTE_REPLACED, KILN_WHOLE_FILE, "foliage data replaces %s in %u primitive%s",
-                      settings->attribute, replaced, kiln_plural(replaced));
+                      settings->ao_attribute, replaced, kiln_plural(replaced));
     }
 }
 
@@ -134,9 +134,10 @@ static bool survey(ShadePlan *plan) {
     plan->hierarchy = kiln_hierarchy_with_levels(document, scratch);
     plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
     plan->links = kiln_find_chains(document, &plan->hierarchy, scratch);
-    plan->roles = kiln_find_node_roles(document, &plan->hierarchy, plan->settings->skip, (TextList){0}, scratch);
+    plan->roles =
+        kiln_find_node_roles(document, &plan->hierarchy, plan->settings->options.skip, (kiln_strings){0}, scratch);
     Failure failure = {0};
-    plan->tracer = plan->settings->occlusion.wanted ? kiln_tracer_create(&failure) : NULL;
+    plan->tracer = plan->settings->options.vertex_ao ? kiln_tracer_create(&failure) : NULL;
     if (*failure.cause && !failure.out_of_memory) {
         return kiln_diagnose(plan->work->report, CODE_LIBRARY_MISSING, KILN_WHOLE_FILE, "occlusion needs Embree: %s",
                              failure.cause);
@@ -148,7 +149,7 @@ static bool measure_and_store(ShadePlan *plan) {
     const Document *document = plan->document;
     const uint32_t mesh_count = document->meshes.count;
     const double start = kiln_machine_seconds();
-    const bool passes_light = plan->tracer && !plan->settings->occlusion.opaque_leaves;
+    const bool passes_light = plan->tracer && !plan->settings->options.ao_opaque_leaves;
     if ((passes_light && !kiln_glass_load(plan->work, document, &plan->paints, &plan->scratch, &plan->glass)) ||
         !kiln_shade_scenes(plan)) {
         return false;
@@ -189,18 +190,15 @@ static bool list_steps(ShadePlan *plan) {
 }
 
 bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *document) {
-    if (!settings->occlusion.wanted && !settings->foliage.is_plant) {
-        return true;
-    }
     ShadePlan plan = {.work = work, .settings = settings, .document = document};
     const bool reads_alpha =
-        settings->foliage.canopy > 0 ||
-        (settings->occlusion.wanted && (settings->foliage.is_plant || !settings->occlusion.opaque_leaves));
+        settings->options.canopy > 0 ||
+        (settings->options.vertex_ao && (settings->options.foliage || !settings->options.ao_opaque_leaves));
     const bool ok =
         kiln_paints_load(work, document, reads_alpha ? PAINT_CUTOUTS : PAINT_BARE, &plan.scratch, &plan.paints) &&
         kiln_shade_plan(&plan) &&
         (plan.target_count == 0 ||
-         (survey(&plan) && (settings->is_dry_run ? list_steps(&plan) : measure_and_store(&plan))));
+         (survey(&plan) && (settings->options.dry_run ? list_steps(&plan) : measure_and_store(&plan))));
     kiln_tracer_destroy(plan.tracer);
     kiln_arena_free(&plan.scratch);
     return ok;

@@ -79,7 +79,7 @@ static const char *name_of(const Document *document, const Skin *skin, uint32_t 
     return document->nodes.items[skin->joints.items[joint]].object.name;
 }
 
-static bool is_protected(const char *name, TextList patterns) {
+static bool is_protected(const char *name, kiln_strings patterns) {
     bool matches = false;
     for (const char *part = name; part && !matches; part = strpbrk(part, ":|") ? strpbrk(part, ":|") + 1 : NULL) {
         matches = kiln_globs_match(patterns, part);
@@ -88,7 +88,7 @@ static bool is_protected(const char *name, TextList patterns) {
 }
 
 // From the leaves up, so that a joint is judged with all that has folded into it.
-static void choose(const Document *document, const Skin *skin, const Poses *poses, TextList protected_names,
+static void choose(const Document *document, const Skin *skin, const Poses *poses, kiln_strings protected_names,
                    double size, Joint *joints) {
     for (uint32_t i = 0; i < poses->joint_count; i++) {
         const uint32_t j = poses->order[i];
@@ -120,7 +120,7 @@ static void choose(const Document *document, const Skin *skin, const Poses *pose
 }
 
 Folding kiln_folding_plan(const Document *document, uint32_t skin, const Poses *poses, Indices meshes,
-                          TextList protected_names, Arena *arena) {
+                          kiln_strings protected_names, Arena *arena) {
     Joint *joints = KILN_ZEROED(arena, Joint, poses->joint_count);
     uint32_t *table = KILN_ALLOC(arena, uint32_t, poses->joint_count);
     Indices kept = {.items = KILN_ALLOC(arena, uint32_t, poses->joint_count)};

@@ -12,7 +12,7 @@ typedef struct Folding {
 
 // `meshes` are all that the skin deforms. Joints that match `protected_names` stay. Check the arena before use.
 Folding kiln_folding_plan(const Document *document, uint32_t skin, const Poses *poses, Indices meshes,
-                          TextList protected_names, Arena *arena);
+                          kiln_strings protected_names, Arena *arena);
 
 // Adds the smaller skin, and returns its index. Check the document's arena.
 uint32_t kiln_folding_add_skin(Document *document, uint32_t index, const Folding *folding, const char *name);

@@ -138,23 +138,23 @@ static void add_uastc(Candidates *candidates, Candidate size, uint32_t effort, d
 
 // An image that is KTX2 already starts from its own codec.
 static bool starts_with_etc1s(const Search *search) {
-    const CodecChoice choice = search->order->settings->codec;
+    const kiln_codec choice = search->order->settings->codec;
     Ktx2File file;
     if (search->format == IMAGE_FORMAT_KTX2 && kiln_ktx2_parse(search->source->file, &file, &(Failure){0})) {
         return file.descriptor.color_model == KTX2_MODEL_ETC1S;
     }
-    return choice == CODEC_CHOICE_COMPACT || (choice == CODEC_CHOICE_AUTO && search->order->recipe.kind == TEXEL_COLOR);
+    return choice == KILN_CODEC_COMPACT || (choice == KILN_CODEC_AUTO && search->order->recipe.kind == TEXEL_COLOR);
 }
 
 // A quality below the default asks for loss as plainly as --codec does, though not for wrong colours in a palette.
 static bool is_etc1s_demanded(const Search *search) {
     const TextureSettings *settings = search->order->settings;
-    return settings->codec == CODEC_CHOICE_ETC1S || (settings->etc1s_quality < KILN_DEFAULT_ETC1S_QUALITY &&
-                                                     starts_with_etc1s(search) && !search->floor.is_palette);
+    return settings->codec == KILN_CODEC_ETC1S || (settings->etc1s_quality < KILN_DEFAULT_ETC1S_QUALITY &&
+                                                   starts_with_etc1s(search) && !search->floor.is_palette);
 }
 
 static bool is_uastc_demanded(const Search *search) {
-    return search->order->settings->codec == CODEC_CHOICE_UASTC || search->order->recipe.is_impostor;
+    return search->order->settings->codec == KILN_CODEC_UASTC || search->order->recipe.is_impostor;
 }
 
 static Candidates list_ktx2(const Search *search, Candidate asked, uint32_t cap, bool can_fall_back) {
@@ -182,7 +182,7 @@ static Candidates list_ktx2(const Search *search, Candidate asked, uint32_t cap,
             add_etc1s(&list, size, MAX_ETC1S_QUALITY);
         }
     }
-    if (settings->uastc_rdo > 0 || (settings->codec == CODEC_CHOICE_COMPACT && !is_palette)) {
+    if (settings->uastc_rdo > 0 || (settings->codec == KILN_CODEC_COMPACT && !is_palette)) {
         add_uastc(&list, size, settings->uastc_effort, settings->uastc_rdo > 0 ? settings->uastc_rdo : COMPACT_RDO);
     }
     add_uastc(&list, size, settings->uastc_effort, 0);
@@ -310,7 +310,7 @@ static bool encode_ktx2(const Search *search, Encoded *encoded) {
     const bool can_fall_back = order->fallback != FALLBACK_NONE && search->format != IMAGE_FORMAT_KTX2 &&
                                !is_etc1s_demanded(search) && !is_uastc_demanded(search);
     const bool limits_bytes =
-        can_fall_back && order->fallback == FALLBACK_SOURCE && order->settings->codec == CODEC_CHOICE_COMPACT;
+        can_fall_back && order->fallback == FALLBACK_SOURCE && order->settings->codec == KILN_CODEC_COMPACT;
     const Candidates candidates = list_ktx2(search, asked, cap, can_fall_back);
     if (!try_ktx2(search, &candidates, limits_bytes ? max_compact_bytes(search->source->file) : SIZE_MAX, encoded)) {
         return false;

@@ -1,8 +1,8 @@
 // From an image file to the texture that an engine loads: the first encoding that meets the quality floor.
 #pragma once
 
-#include "passes/settings.h"
 #include "passes/textures/floor.h"
+#include "passes/textures/settings.h"
 
 // What may stand in for KTX2 when none meets the floor.
 typedef enum Fallback {

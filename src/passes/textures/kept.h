@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gltf/document.h"
-#include "passes/settings.h"
+#include "passes/textures/settings.h"
 
 // Whether the texture has the mark for its present image and these settings.
 bool kiln_texture_was_kept(const Document *document, const Texture *texture, const TextureSettings *settings);

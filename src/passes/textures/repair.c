@@ -24,8 +24,7 @@ static bool is_converted_later(const TextureSettings *later, const ImageUse *use
 }
 
 // The textures pass may keep an image's format, and spares a palette its default cap.
-static bool is_repaired_later(const Limits *limits, const ImageUse *use, Bytes file) {
-    const TextureSettings *later = limits->encoding;
+static bool is_repaired_later(const Limits *limits, const TextureSettings *later, const ImageUse *use, Bytes file) {
     const bool may_keep_format =
         later->format == TEXTURES_KTX2 && !kiln_limits_allow_format(limits, kiln_image_format(file));
     Source source = {0};
@@ -51,14 +50,15 @@ static bool is_too_large(const Limits *limits, Bytes file) {
 
 // An image goes straight to the format that was asked for. One that will need an encoding for each of its roles waits
 // as a PNG, so that it still loses detail only once.
-static Mending plan(const Limits *limits, const ImageUse *use, uint32_t image, Bytes file) {
+static Mending plan(const Limits *limits, const TextureSettings *later, const ImageUse *use, uint32_t image,
+                    Bytes file) {
     const ImageFormat format = kiln_image_format(file);
-    Mending job = {image, *limits->encoding, use->recipe,
+    Mending job = {image, *later, use->recipe,
                    kiln_limits_allow_format(limits, format) ? FALLBACK_SOURCE : FALLBACK_PNG, .source = {.file = file}};
     job.settings.has_default_cap &= !is_too_large(limits, file);
     job.settings.max_size = KILN_MIN(job.settings.max_size, limits->max_size);
     const bool fits_blocks = job.settings.max_size >= 4;
-    if (is_converted_later(limits->encoding, use, file)) {
+    if (is_converted_later(later, use, file)) {
         job.settings.format = use->has_several_roles || !fits_blocks ? TEXTURES_PNG : job.settings.format;
     } else if (!kiln_limits_allow_format(limits, format) || !fits_blocks) {
         job.settings.format = TEXTURES_PNG;
@@ -120,20 +120,21 @@ static void reseat(Document *document, const bool *has_moved) {
     }
 }
 
-bool kiln_repair_images(const Work *work, const Limits *limits, const ImageUse *uses, const bool *is_faulty,
-                        Document *document) {
+bool kiln_repair_images(const Work *work, const Limits *limits, const kiln_bake_options *options, const ImageUse *uses,
+                        const bool *is_faulty, Document *document) {
     Arena scratch = {0};
+    const TextureSettings later = kiln_texture_settings(options);
     Repair repair = {work, .jobs = KILN_ALLOC(&scratch, Mending, document->images.count)};
     bool *has_moved = KILN_ZEROED(&scratch, bool, document->images.count);
     for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {
         const Bytes file = document->images.items[i].bytes;
-        if (is_faulty[i] && !is_repaired_later(limits, &uses[i], file)) {
-            repair.jobs[repair.job_count++] = plan(limits, &uses[i], i, file);
+        if (is_faulty[i] && !is_repaired_later(limits, &later, &uses[i], file)) {
+            repair.jobs[repair.job_count++] = plan(limits, &later, &uses[i], i, file);
         }
     }
-    const bool ok = !scratch.failed &&
-                    kiln_work_run(work, &(Jobs){"textures", repair.job_count, mend, &repair, .memory = memory_of},
-                                  kiln_document_arena(document));
+    const bool ok =
+        !scratch.failed && kiln_work_run(work, &(Jobs){repair.job_count, mend, &repair, .memory = memory_of},
+                                         kiln_document_arena(document));
     for (uint32_t j = 0; ok && j < repair.job_count; j++) {
         has_moved[repair.jobs[j].image] = replace(work->report, &repair.jobs[j], document);
     }

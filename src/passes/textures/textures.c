@@ -71,10 +71,6 @@ static bool may_change(const TextureSettings *settings, const Source *source) {
     return kiln_texture_may_change(settings, kiln_image_format(source->file), source->width, source->height);
 }
 
-static bool changes_any(const TextureSettings *settings) {
-    return kiln_texture_may_change(settings, IMAGE_FORMAT_PNG, KILN_MAX_IMAGE_SIDE, KILN_MAX_IMAGE_SIDE - 1);
-}
-
 static bool encode_variant(const TexturePass *pass, Source *source, Variant *variant, Arena *results) {
     Arena scratch = {0};
     TextureOrder order = {pass->settings, variant->recipe, .fallback = FALLBACK_SOURCE};
@@ -253,22 +249,6 @@ static bool commit(TexturePass *pass, Arena *scratch) {
     return !scratch->failed && !arena->failed;
 }
 
-bool kiln_pass_textures(const Work *work, const TextureSettings *settings, Document *document) {
-    if (!changes_any(settings)) {
-        return true;
-    }
-    Arena scratch = {0};
-    TexturePass pass = {.work = work, .settings = settings, .document = document};
-    const bool ok =
-        kiln_texture_plan(document, settings, &scratch, &pass.plan) &&
-        kiln_work_run(work, &(Jobs){"textures", pass.plan.job_count, encode_image, &pass, .memory = memory_needed},
-                      kiln_document_arena(document)) &&
-        commit(&pass, &scratch);
-    free(pass.rewrites.items);
-    kiln_arena_free(&scratch);
-    return ok;
-}
-
 static void list_steps(const TexturePass *pass, uint32_t image, const ImageJob *job) {
     static const char *const KINDS[] = {[TEXEL_COLOR] = "colour", [TEXEL_NORMAL] = "normals", [TEXEL_DATA] = "data"};
     static const char *const FORMATS[] = {[TEXTURES_AS_THEY_ARE] = "its own format", [TEXTURES_PNG] = "PNG",
@@ -286,21 +266,28 @@ static void list_steps(const TexturePass *pass, uint32_t image, const ImageJob *
     }
 }
 
-bool kiln_list_texture_steps(const Work *work, const TextureSettings *settings, const Document *document) {
-    if (!changes_any(settings)) {
-        return true;
-    }
-    Arena scratch = {0};
-    TexturePass pass = {.work = work, .settings = settings, .document = (Document *)document};
-    const bool ok = kiln_texture_plan(document, settings, &scratch, &pass.plan);
-    for (uint32_t i = 0; ok && i < document->images.count; i++) {
-        if (pass.plan.job_of_image[i] != KILN_NONE) {
-            list_steps(&pass, i, &pass.plan.jobs[pass.plan.job_of_image[i]]);
+static bool list_all_steps(TexturePass *pass) {
+    for (uint32_t i = 0; i < pass->document->images.count; i++) {
+        if (pass->plan.job_of_image[i] != KILN_NONE) {
+            list_steps(pass, i, &pass->plan.jobs[pass->plan.job_of_image[i]]);
         }
     }
-    if (ok) {
-        explain_kept_textures(&pass);
-    }
+    explain_kept_textures(pass);
+    return true;
+}
+
+static bool encode_all(TexturePass *pass, Arena *scratch) {
+    const Jobs jobs = {pass->plan.job_count, encode_image, pass, .memory = memory_needed};
+    return kiln_work_run(pass->work, &jobs, kiln_document_arena(pass->document)) && commit(pass, scratch);
+}
+
+bool kiln_pass_textures(const Work *work, const BakeSettings *settings, Document *document) {
+    const TextureSettings own = kiln_texture_settings(&settings->options);
+    Arena scratch = {0};
+    TexturePass pass = {.work = work, .settings = &own, .document = document};
+    const bool ok = kiln_texture_plan(document, &own, &scratch, &pass.plan) &&
+                    (settings->options.dry_run ? list_all_steps(&pass) : encode_all(&pass, &scratch));
+    free(pass.rewrites.items);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -181,7 +181,7 @@ bool kiln_examine_values(const Exam *exam, Arena *scratch) {
     Document *document = exam->document;
     ValueExam values = {document, .readings = kiln_list_readings(document, scratch)};
     values.faults = KILN_ZEROED(scratch, Faults, values.readings.count);
-    const Jobs jobs = {"check", values.readings.count, scan_reading, &values, .weight = weigh_reading};
+    const Jobs jobs = {values.readings.count, scan_reading, &values, .weight = weigh_reading, .stage = "check"};
     if (scratch->failed || !kiln_work_run(exam->work, &jobs, scratch)) {
         return false;
     }

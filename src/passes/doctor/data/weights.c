@@ -111,7 +111,7 @@ static WeightExam list_skinned(const Document *document, Arena *scratch) {
 
 bool kiln_examine_weights(const Exam *exam, Arena *scratch) {
     WeightExam weights = list_skinned(exam->document, scratch);
-    const Jobs jobs = {"check", weights.count, scan_skinned, &weights, .weight = weigh_skinned};
+    const Jobs jobs = {weights.count, scan_skinned, &weights, .weight = weigh_skinned, .stage = "check"};
     if (scratch->failed || !kiln_work_run(exam->work, &jobs, scratch)) {
         return false;
     }

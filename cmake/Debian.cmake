@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
-# Embree is loaded at run time, where dpkg-shlibdeps cannot see it. The choice is that of src/trace/embree.h.
+# Embree is loaded at run time, where dpkg-shlibdeps cannot see it. The choice is that of src/ray/embree.h.
 if(EXISTS "${embree_headers}/embree4/rtcore.h")
     set(CPACK_DEBIAN_PACKAGE_DEPENDS libembree4-4)
 else()

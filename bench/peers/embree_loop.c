@@ -2,7 +2,7 @@
 //
 // Reads two counts, then floats for the positions and normals, then the corners. Prints the rays a second, and the
 // share of them that escape.
-#include "trace/embree.h"
+#include "ray/embree.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/pool.h"
-#include "trace/index.h"
+#include "ray/index.h"
 
 // Level 0's triangles, laid out in one atlas.
 typedef struct LitSurface {

@@ -2,7 +2,7 @@
 #include "ktx2/etc1s/decode.h"
 #include "ktx2/channels.h"
 #include "ktx2/read.h"
-#include "ktx2/uastc_decode.h"
+#include "ktx2/uastc/decode.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "ktx2/ktx2.h"
 
 #include "ktx2/container.h"
-#include "ktx2/uastc_encode.h"
+#include "ktx2/uastc/encode.h"
 
 #include <assert.h>
 #include <stdlib.h>

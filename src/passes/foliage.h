@@ -3,7 +3,7 @@
 
 #include "gltf/document.h"
 #include "options/settings.h"
-#include "trace/model.h"
+#include "raster/model.h"
 
 // Whether primitives of this material are leaf cards. Never, unless the asset is said to be a plant. `paint` is the
 // material's, loaded with at least its cutouts.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gltf/document.h"
-#include "trace/model.h"
+#include "raster/model.h"
 
 typedef struct SamplerView {
     EdgeMode wrap_s;

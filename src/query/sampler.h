@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/materials.h"
-#include "trace/swatch.h"
+#include "raster/sampled_texture.h"
 
 // Decoded levels under a sampler's wrap modes and filter. It borrows `levels`. `has_alpha` is false only if the caller
 // knows that every texel is opaque.

@@ -1,7 +1,7 @@
 #include "ktx2/pictures.h"
 
 #include "ktx2/ktx2.h"
-#include "ktx2/uastc_decode.h"
+#include "ktx2/uastc/decode.h"
 
 enum {
     TILE_SIDE = 11

@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "image/image.h"
-#include "ktx2/uastc_encode.h"
+#include "ktx2/uastc/encode.h"
 
 typedef enum Content {
     CONTENT_COLOR,

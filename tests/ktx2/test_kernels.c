@@ -3,9 +3,9 @@
 #include "ktx2/pictures.h"
 
 #include "ktx2/etc1s/model.h"
-#include "ktx2/uastc_chunk.h"
-#include "ktx2/uastc_match.h"
-#include "ktx2/uastc_rdo.h"
+#include "ktx2/uastc/chunk.h"
+#include "ktx2/uastc/match.h"
+#include "ktx2/uastc/rdo.h"
 
 #include <string.h>
 #include <time.h>

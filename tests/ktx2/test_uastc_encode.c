@@ -1,9 +1,9 @@
 #include "ktx2/pictures.h"
 
 #include "ktx2/ktx2.h"
-#include "ktx2/uastc_decode.h"
-#include "ktx2/uastc_encode.h"
-#include "ktx2/uastc_search.h"
+#include "ktx2/uastc/decode.h"
+#include "ktx2/uastc/encode.h"
+#include "ktx2/uastc/search.h"
 
 #include <stdlib.h>
 #include <string.h>

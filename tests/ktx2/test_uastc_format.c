@@ -1,7 +1,7 @@
 #include "ktx2/pictures.h"
 
-#include "ktx2/uastc_decode.h"
-#include "ktx2/uastc_pack.h"
+#include "ktx2/uastc/decode.h"
+#include "ktx2/uastc/pack.h"
 
 #include <math.h>
 #include <string.h>

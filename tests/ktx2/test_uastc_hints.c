@@ -2,7 +2,7 @@
 #include "ktx2/pictures.h"
 
 #include "ktx2/etc.h"
-#include "ktx2/uastc_decode.h"
+#include "ktx2/uastc/decode.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 
 #include "api/outputs/fields.h"
 #include "base/path.h"
-#include "trace/tracer.h"
+#include "ray/tracer.h"
 
 // The URIs of shared textures depend on the links along both paths.
 static void put_route(ByteBuffer *key, const char *output, const char *shared_textures) {

@@ -1,6 +1,6 @@
 #include "api/outputs/receipt.h"
 #include "base/path.h"
-#include "trace/render.h"
+#include "raster/render.h"
 
 // As in the writer: each file holds a descriptor until it is published.
 enum {

@@ -2,7 +2,7 @@
 // points spread over the triangle; only where that goes astray are other charts tried, smaller triangles in them, and
 // at last moved corners.
 #include "atlas/project/projector.h"
-#include "trace/closest.h"
+#include "mesh/closest.h"
 
 #include <string.h>
 

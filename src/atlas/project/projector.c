@@ -2,7 +2,7 @@
 
 #include "base/buckets.h"
 #include "base/hash.h"
-#include "trace/closest.h"
+#include "mesh/closest.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 // The pictures of an impostor: where they are taken from, and the atlases that hold them.
 #pragma once
 
+#include "base/float4.h"
 #include "base/work.h"
 #include "options/settings.h"
-#include "trace/float4.h"
-#include "trace/render.h"
+#include "raster/render.h"
 
 enum {
     KILN_IMPOSTOR_CUTOFF = 128,

@@ -1,13 +1,13 @@
 // A mesh's loose leaf cards, which each level thins and enlarges rather than collapses.
 #pragma once
 
-#include "mesh/cards.h"
-#include "mesh/growth.h"
-#include "mesh/lottery.h"
+#include "foliage/cards.h"
+#include "foliage/growth.h"
+#include "foliage/weighted_sampling.h"
 #include "options/settings.h"
 #include "passes/lod/measure.h"
 #include "passes/model/paints.h"
-#include "trace/outlines.h"
+#include "raster/outlines.h"
 
 // What the pass knows of a plant.
 typedef struct Planting {

@@ -1,7 +1,7 @@
 // Turns a level's triangles back into primitives.
 #pragma once
 
-#include "mesh/growth.h"
+#include "foliage/growth.h"
 #include "passes/lod/surface.h"
 #include "passes/skinning/folding.h"
 

@@ -7,7 +7,7 @@
 #include "mesh/weld.h"
 #include "passes/model/geometry.h"
 #include "passes/model/shown.h"
-#include "trace/render.h"
+#include "raster/render.h"
 
 enum {
     SHARED_SIDE = 320,

@@ -4,7 +4,7 @@
 #include "passes/impostor/file.h"
 #include "passes/render/cast.h"
 #include "passes/render/label.h"
-#include "trace/render.h"
+#include "raster/render.h"
 
 #include <string.h>
 

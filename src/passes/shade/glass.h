@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/model/paints.h"
-#include "trace/glazing.h"
+#include "ray/glazing.h"
 
 typedef struct Glass {
     const Paints *paints;

@@ -1,9 +1,9 @@
 #include "passes/shade/measure.h"
 
+#include "foliage/facing.h"
 #include "passes/foliage.h"
 #include "passes/shade/crown.h"
-#include "trace/continuity.h"
-#include "trace/facing.h"
+#include "ray/continuity.h"
 
 #include <string.h>
 

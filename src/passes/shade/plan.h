@@ -1,13 +1,13 @@
 // What the stages of the shading pass share.
 #pragma once
 
+#include "foliage/piece_shapes.h"
+#include "foliage/plants.h"
 #include "options/settings.h"
 #include "passes/model/gather.h"
 #include "passes/shade/glass.h"
 #include "query/node_roles.h"
-#include "trace/ambient.h"
-#include "trace/piece_shapes.h"
-#include "trace/plants.h"
+#include "ray/ambient.h"
 
 // Over a vertex's placements.
 typedef struct Shade {

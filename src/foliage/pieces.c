@@ -1,0 +1,124 @@
+#include "foliage/pieces.h"
+
+#include "base/buckets.h"
+#include "base/hash.h"
+#include "base/union_find.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FEWEST_IN_CROWN = 8,
+    FEWEST_IN_CLUMP = 3,
+    // What is placed more often is one plant or a part of one, and is taken as a single piece.
+    MOST_PLACEMENTS = 16,
+};
+
+static bool same_position(const void *context, uint32_t a, uint32_t b) {
+    return memcmp((const uint8_t *)context + (size_t)a * 12, (const uint8_t *)context + (size_t)b * 12, 12) == 0;
+}
+
+static uint32_t *connect_vertices(const Geometry *geometry, Arena *scratch) {
+    const size_t corner_count = (size_t)geometry->triangle_count * 3;
+    uint32_t *sets = kiln_sets_create(scratch, geometry->vertex_count);
+    IndexSet points = kiln_index_set_create(scratch, KILN_MIN(corner_count, geometry->vertex_count));
+    for (size_t c = 0; !scratch->failed && c < corner_count; c++) {
+        const uint32_t vertex = geometry->corners[c];
+        const uint64_t hash = kiln_hash(geometry->positions + (size_t)vertex * 3, 12, 0);
+        kiln_sets_join(sets, vertex, kiln_index_set_intern(&points, vertex, hash, same_position, geometry->positions));
+        kiln_sets_join(sets, vertex, geometry->corners[c - c % 3]);
+    }
+    return sets;
+}
+
+Tissue kiln_tissue_build(const Crowd *crowd, bool is_leaf, Arena *arena) {
+    const Geometry *geometry = crowd->geometry;
+    Arena scratch = {0};
+    uint32_t *sets = connect_vertices(geometry, &scratch);
+    uint32_t *piece_of = kiln_unset_indices(arena, geometry->vertex_count);
+    const bool is_whole = crowd->count > MOST_PLACEMENTS;
+    uint32_t count = 0;
+    arena->failed |= scratch.failed;
+    for (size_t c = 0; !arena->failed && c < (size_t)geometry->triangle_count * 3; c++) {
+        const uint32_t root = kiln_sets_find(sets, geometry->corners[c]);
+        if (piece_of[root] == KILN_NONE) {
+            piece_of[root] = is_whole ? 0 : count;
+            count++;
+        }
+        piece_of[geometry->corners[c]] = piece_of[root];
+    }
+    kiln_arena_free(&scratch);
+    return (Tissue){crowd, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < FEWEST_IN_CROWN};
+}
+
+void kiln_tissue_place(const Tissue *tissue, uint32_t member, Sprig *sprigs) {
+    const Geometry *geometry = tissue->crowd->geometry;
+    for (uint32_t piece = 0; piece < tissue->piece_count; piece++) {
+        sprigs[piece] = (Sprig){KILN_EMPTY_BOX, .piece = piece};
+    }
+    for (size_t v = 0; v < geometry->vertex_count; v++) {
+        if (tissue->piece_of_vertex[v] != KILN_NONE) {
+            Sprig *sprig = &sprigs[tissue->piece_of_vertex[v]];
+            const Vec3 point = kiln_transform_point(kiln_crowd_transform(tissue->crowd, member),
+                                                    kiln_vec3_load(geometry->positions + v * 3));
+            sprig->foot = point.y < sprig->bounds.low.y ? point : sprig->foot;
+            kiln_box_include(&sprig->bounds, point);
+        }
+    }
+}
+
+static int by_low_x(const void *a, const void *b) {
+    const Sprig *first = a;
+    const Sprig *second = b;
+    return (first->bounds.low.x > second->bounds.low.x) - (first->bounds.low.x < second->bounds.low.x);
+}
+
+static int by_low_z(const void *a, const void *b) {
+    const Sprig *first = a;
+    const Sprig *second = b;
+    return (first->bounds.low.z > second->bounds.low.z) - (first->bounds.low.z < second->bounds.low.z);
+}
+
+// Gives the clump its bounds, and returns how wide a gap must be to part it.
+static double measure_clump(const Sprig *sprigs, Clump *clump) {
+    double widths = 0;
+    clump->bounds = KILN_EMPTY_BOX;
+    for (uint32_t i = clump->first; i < clump->first + clump->count; i++) {
+        kiln_box_join(&clump->bounds, &sprigs[i].bounds);
+        widths += kiln_width(&sprigs[i].bounds);
+    }
+    return KILN_MAX(0.4 * kiln_height(&clump->bounds), 2 * widths / clump->count);
+}
+
+// The clump keeps what lies before the first gap, and the rest go to `parts`. Returns the number of those.
+static uint32_t part_along(Sprig *sprigs, Clump *clump, bool along_z, double least_gap, Clump *parts) {
+    const uint32_t end = clump->first + clump->count;
+    qsort(sprigs + clump->first, clump->count, sizeof *sprigs, along_z ? by_low_z : by_low_x);
+    uint32_t count = 0;
+    double reached = -INFINITY;
+    for (uint32_t i = clump->first; i + FEWEST_IN_CLUMP <= end; i++) {
+        const Box *box = &sprigs[i].bounds;
+        if (i >= clump->first + FEWEST_IN_CLUMP && (along_z ? box->low.z : box->low.x) - reached > least_gap) {
+            clump->count = i - clump->first;
+            clump = &parts[count++];
+            *clump = (Clump){.first = i, .count = end - i};
+        }
+        reached = KILN_MAX(reached, along_z ? box->high.z : box->high.x);
+    }
+    return count;
+}
+
+uint32_t kiln_sprigs_clump(Sprig *sprigs, uint32_t count, Clump *clumps) {
+    uint32_t clump_count = 0;
+    if (count) {
+        clumps[clump_count++] = (Clump){.count = count};
+    }
+    for (uint32_t c = 0; c < clump_count;) {
+        const double least_gap = measure_clump(sprigs, &clumps[c]);
+        uint32_t added = part_along(sprigs, &clumps[c], false, least_gap, clumps + clump_count);
+        added = added ? added : part_along(sprigs, &clumps[c], true, least_gap, clumps + clump_count);
+        clump_count += added;
+        c += added == 0;
+    }
+    return clump_count;
+}

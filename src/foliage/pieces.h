@@ -1,0 +1,40 @@
+// What the steps of finding plants share.
+#pragma once
+
+#include "foliage/plants.h"
+
+// A piece in one placement, in the world.
+typedef struct Sprig {
+    Box bounds;
+    Vec3 foot; // its lowest vertex
+    uint32_t piece;
+} Sprig;
+
+// Writes one for each piece.
+void kiln_tissue_place(const Tissue *tissue, uint32_t member, Sprig *sprigs);
+
+// Consecutive sprigs with no wide gap between them.
+typedef struct Clump {
+    Box bounds;
+    uint32_t first;
+    uint32_t count;
+} Clump;
+
+// Reorders the sprigs, and writes at most one clump for each. Returns their number.
+uint32_t kiln_sprigs_clump(Sprig *sprigs, uint32_t count, Clump *clumps);
+
+static inline double kiln_height(const Box *box) {
+    return box->high.y - box->low.y;
+}
+
+static inline double kiln_width(const Box *box) {
+    return KILN_MAX(box->high.x - box->low.x, box->high.z - box->low.z);
+}
+
+// The plant whose stem is the fewest of its own statures away, or NULL without plants.
+Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures);
+// How many stems, up to two, stand under or in the box; and one of them.
+uint32_t kiln_plants_under(const Plants *plants, const Box *box, Plant **found);
+
+// Keeps those of the candidates that are not a limb of a taller one. Check the arena before use.
+Plants kiln_plants_of_stems(Plant *candidates, uint32_t count, Arena *arena);

@@ -1,0 +1,206 @@
+// Upright pieces of bark are stems. Leaves that no stem bears stand as bushes of their own.
+#include "base/array.h"
+#include "foliage/pieces.h"
+
+#include <stdlib.h>
+
+// Room for the pieces of one placement.
+typedef struct Bench {
+    Sprig *sprigs;
+    Clump *clumps;
+    Plant **plant_of_piece; // NULL for the ground
+} Bench;
+
+typedef struct Finder {
+    const Tissue *tissues;
+    uint32_t tissue_count;
+    Bench bench;
+    KILN_ARRAY(Plant) candidates;
+    KILN_ARRAY(Sprig) strays; // leaves that are placed one by one, and that no stem bears
+    Arena scratch;
+} Finder;
+
+static Bench make_bench(uint32_t pieces, Arena *arena) {
+    return (Bench){KILN_ALLOC(arena, Sprig, pieces), KILN_ALLOC(arena, Clump, pieces),
+                   KILN_ALLOC(arena, Plant *, pieces)};
+}
+
+static void propose(Finder *finder, Vec3 foot, double stature) {
+    if (stature > 0) {
+        finder->scratch.failed |=
+            !KILN_PUSH(finder->candidates, (Plant){foot, stature, KILN_EMPTY_BOX, KILN_EMPTY_BOX});
+    }
+}
+
+static void propose_bush(Finder *finder, const Box *box) {
+    const Vec3 centre = kiln_box_centre(box);
+    propose(finder, (Vec3){centre.x, box->low.y, centre.z}, kiln_box_longest_side(box));
+}
+
+static void propose_stems(Finder *finder, const Tissue *bark) {
+    for (uint32_t m = 0; m < bark->crowd->count; m++) {
+        kiln_tissue_place(bark, m, finder->bench.sprigs);
+        for (const Sprig *sprig = finder->bench.sprigs; sprig < finder->bench.sprigs + bark->piece_count; sprig++) {
+            if (kiln_height(&sprig->bounds) >= 0.4 * kiln_width(&sprig->bounds)) {
+                propose(finder, sprig->foot, kiln_height(&sprig->bounds));
+            }
+        }
+    }
+}
+
+// Over a stem, or off the ground and near one.
+static bool is_borne(const Plants *trees, const Box *leaves) {
+    Plant *plant = NULL;
+    if (kiln_plants_under(trees, leaves, &plant)) {
+        return true;
+    }
+    double statures;
+    plant = kiln_plants_nearest(trees, kiln_box_centre(leaves), &statures);
+    return plant && statures <= 2.5 && leaves->low.y > plant->foot.y + 0.1 * plant->stature;
+}
+
+static void propose_bushes(Finder *finder, const Plants *trees, const Tissue *leaves) {
+    const Bench *bench = &finder->bench;
+    for (uint32_t m = 0; m < leaves->crowd->count; m++) {
+        kiln_tissue_place(leaves, m, bench->sprigs);
+        const uint32_t count = kiln_sprigs_clump(bench->sprigs, leaves->piece_count, bench->clumps);
+        for (const Clump *clump = bench->clumps; clump < bench->clumps + count; clump++) {
+            if (is_borne(trees, &clump->bounds)) {
+                continue;
+            }
+            if (leaves->is_sparse && count == 1) {
+                finder->scratch.failed |= !KILN_PUSH(finder->strays, (Sprig){.bounds = clump->bounds});
+            } else {
+                propose_bush(finder, &clump->bounds);
+            }
+        }
+    }
+}
+
+// Strays in a heap are the leaves of one bush. Spread flat, they are the tufts of a meadow.
+static void propose_strays(Finder *finder) {
+    Clump *clumps = KILN_ALLOC(&finder->scratch, Clump, finder->strays.count);
+    const uint32_t count = clumps ? kiln_sprigs_clump(finder->strays.items, finder->strays.count, clumps) : 0;
+    for (uint32_t c = 0; c < count; c++) {
+        const bool is_meadow = kiln_width(&clumps[c].bounds) > 4 * kiln_height(&clumps[c].bounds);
+        for (uint32_t i = 0; i < (is_meadow ? clumps[c].count : 1); i++) {
+            propose_bush(finder, is_meadow ? &finder->strays.items[clumps[c].first + i].bounds : &clumps[c].bounds);
+        }
+    }
+}
+
+// A clump of leaves over a single stem stays together, even where it reaches nearer to another.
+static void assign(const Plants *plants, const Tissue *tissue, uint32_t member, const Bench *bench) {
+    kiln_tissue_place(tissue, member, bench->sprigs);
+    const bool is_clumped = tissue->is_leaf && plants->count > 1;
+    const uint32_t count = is_clumped ? kiln_sprigs_clump(bench->sprigs, tissue->piece_count, bench->clumps) : 1;
+    for (uint32_t c = 0; c < count; c++) {
+        const Clump clump = is_clumped ? bench->clumps[c] : (Clump){.count = tissue->piece_count};
+        Plant *bearer = NULL;
+        const bool has_one = is_clumped && kiln_plants_under(plants, &clump.bounds, &bearer) == 1;
+        for (const Sprig *sprig = bench->sprigs + clump.first; sprig < bench->sprigs + clump.first + clump.count;
+             sprig++) {
+            double statures;
+            Plant *plant =
+                has_one ? bearer
+                        : kiln_plants_nearest(plants, tissue->is_leaf ? kiln_box_centre(&sprig->bounds) : sprig->foot,
+                                              &statures);
+            const bool is_ground = !tissue->is_leaf && plant && kiln_width(&sprig->bounds) > 3 * plant->stature;
+            bench->plant_of_piece[sprig->piece] = is_ground ? NULL : plant;
+        }
+    }
+}
+
+static void grow_bounds(const Plants *plants, const Tissue *tissue, const Bench *bench) {
+    for (uint32_t m = 0; m < tissue->crowd->count; m++) {
+        assign(plants, tissue, m, bench);
+        for (const Sprig *sprig = bench->sprigs; sprig < bench->sprigs + tissue->piece_count; sprig++) {
+            Plant *plant = bench->plant_of_piece[sprig->piece];
+            if (plant) {
+                kiln_box_join(&plant->bounds, &sprig->bounds);
+                kiln_box_join(&plant->crown, tissue->is_leaf ? &sprig->bounds : &KILN_EMPTY_BOX);
+            }
+        }
+    }
+}
+
+static Plants find_stems(Finder *finder, Arena *arena) {
+    for (uint32_t t = 0; t < finder->tissue_count; t++) {
+        if (!finder->tissues[t].is_leaf) {
+            propose_stems(finder, &finder->tissues[t]);
+        }
+    }
+    const Plants trees = kiln_plants_of_stems(finder->candidates.items, finder->candidates.count, &finder->scratch);
+    for (uint32_t t = 0; t < finder->tissue_count; t++) {
+        if (finder->tissues[t].is_leaf) {
+            propose_bushes(finder, &trees, &finder->tissues[t]);
+        }
+    }
+    propose_strays(finder);
+    // With nothing upright and no leaves, all there is makes one plant.
+    if (finder->candidates.count == 0) {
+        propose(finder, (Vec3){0}, 1e100);
+    }
+    return kiln_plants_of_stems(finder->candidates.items, finder->candidates.count, arena);
+}
+
+Plants kiln_plants_find(const Tissue *tissues, uint32_t count, Arena *arena) {
+    Finder finder = {tissues, .tissue_count = count};
+    uint32_t most_pieces = 0;
+    for (uint32_t t = 0; t < count; t++) {
+        most_pieces = KILN_MAX(most_pieces, tissues[t].piece_count);
+    }
+    finder.bench = make_bench(most_pieces, &finder.scratch);
+    const Plants plants = finder.scratch.failed ? (Plants){0} : find_stems(&finder, arena);
+    arena->failed |= finder.scratch.failed;
+    for (uint32_t t = 0; !arena->failed && t < count; t++) {
+        grow_bounds(&plants, &tissues[t], &finder.bench);
+    }
+    free(finder.candidates.items);
+    free(finder.strays.items);
+    kiln_arena_free(&finder.scratch);
+    return plants;
+}
+
+// Adds a direction of the world to a sum of normals in the geometry's space.
+static void add_normal(float sum[3], const Matrix *transform, Vec3 direction, float weight) {
+    // The transpose undoes what a transform does to normals.
+    const Vec3 own = {kiln_dot(kiln_matrix_column(transform, 0), direction),
+                      kiln_dot(kiln_matrix_column(transform, 1), direction),
+                      kiln_dot(kiln_matrix_column(transform, 2), direction)};
+    kiln_vec3_store(sum, kiln_add(kiln_vec3_load(sum), kiln_scale(kiln_normalize(own), weight)));
+}
+
+static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *transform, Vec3 point, float weight) {
+    const double height = kiln_height(&plant->bounds);
+    const double share = height > 0 ? KILN_MIN(KILN_MAX((point.y - plant->bounds.low.y) / height, 0), 1) : 0;
+    bearing->sway += (float)(share * share) * weight;
+    if (plant->crown.low.x <= plant->crown.high.x) {
+        add_normal(bearing->outward, transform, kiln_sub(point, kiln_box_centre(&plant->crown)), weight);
+        bearing->radius += (float)KILN_MIN(kiln_length(kiln_sub(point, kiln_box_centre(&plant->crown))), 1e30) * weight;
+        add_normal(bearing->up, transform, (Vec3){0, 1, 0}, weight);
+    }
+}
+
+Bearing *kiln_plants_bearings(const Plants *plants, const Tissue *tissue, Arena *arena) {
+    const Crowd *crowd = tissue->crowd;
+    Arena scratch = {0};
+    const Bench bench = make_bench(tissue->piece_count, &scratch);
+    Bearing *bearings = KILN_ZEROED(arena, Bearing, crowd->geometry->vertex_count);
+    arena->failed |= scratch.failed;
+    for (uint32_t m = 0; !arena->failed && m < crowd->count; m++) {
+        const Matrix *transform = kiln_crowd_transform(crowd, m);
+        assign(plants, tissue, m, &bench);
+        for (size_t v = 0; v < crowd->geometry->vertex_count; v++) {
+            const Plant *plant =
+                tissue->piece_of_vertex[v] == KILN_NONE ? NULL : bench.plant_of_piece[tissue->piece_of_vertex[v]];
+            if (plant) {
+                add_bearing(&bearings[v], plant, transform,
+                            kiln_transform_point(transform, kiln_vec3_load(crowd->geometry->positions + v * 3)),
+                            1 / (float)crowd->count);
+            }
+        }
+    }
+    kiln_arena_free(&scratch);
+    return bearings;
+}

@@ -1,0 +1,15 @@
+// Fills the samples that one facet covers in a tile.
+#pragma once
+
+#include "raster/tile.h"
+
+static inline const Geometry *kiln_facet_geometry(const Tile *tile, const Facet *facet) {
+    return tile->raster->model.placements[facet->source.placement].geometry;
+}
+
+static inline bool kiln_facet_is_opaque(const Tile *tile, const Facet *facet, Opacity opacity) {
+    return opacity == OPACITY_IGNORED || kiln_facet_geometry(tile, facet)->paint->alpha_mode == ALPHA_OPAQUE;
+}
+
+// Opaque facets must come first, in order; the others may then come in any. False when memory runs out.
+bool kiln_fill_facet(Tile *tile, uint32_t index, Opacity opacity);

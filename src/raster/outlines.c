@@ -1,0 +1,136 @@
+#include "raster/outlines.h"
+
+// Azimuth and elevation in degrees. Most are from the side, as plants are seen; none is opposite another.
+static const double DIRECTIONS[KILN_OUTLINE_VIEWS][2] = {{5, 10},   {125, 25}, {245, 10}, {45, 25},
+                                                         {165, 10}, {285, 25}, {85, 10},  {205, 25},
+                                                         {325, 10}, {25, 55},  {215, 65}, {110, -35}};
+static const double MARGIN = 1.1;
+
+static double importance(size_t view) {
+    return fabs(DIRECTIONS[view][1]) < 30 ? 1 : 0.3;
+}
+
+typedef struct Drawing {
+    Model model;
+    Outline *views;
+    uint32_t count;
+    bool needs_cameras;
+    bool is_done[KILN_OUTLINE_VIEWS];
+} Drawing;
+
+static Camera frame_view(Model model, size_t view) {
+    const double radian = 0.017453292519943295;
+    const double azimuth = DIRECTIONS[view][0] * radian;
+    const double elevation = DIRECTIONS[view][1] * radian;
+    Camera camera =
+        kiln_camera_facing((Vec3){sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)});
+    const Box bounds = kiln_camera_bounds(&camera, model);
+    kiln_camera_frame(&camera, &bounds);
+    camera.width *= MARGIN;
+    camera.height *= MARGIN;
+    return camera;
+}
+
+static void draw_view(void *context, size_t index) {
+    Drawing *drawing = context;
+    Outline *view = &drawing->views[index];
+    if (drawing->needs_cameras) {
+        view->shot.camera = frame_view(drawing->model, index);
+    }
+    Coverage coverage = {.pixels = view->pixels, .sightings = view->sightings};
+    drawing->is_done[index] = kiln_render_coverage(NULL, drawing->model, &view->shot, &coverage);
+    view->share = coverage.share;
+}
+
+static void draw_views(Pool *pool, Drawing *drawing, Arena *arena) {
+    if (!arena->failed) {
+        kiln_pool_for(pool, drawing->count, draw_view, drawing);
+    }
+    for (size_t v = 0; v < drawing->count; v++) {
+        arena->failed |= !drawing->is_done[v];
+    }
+}
+
+static double perimeter_of(const Outline *view) {
+    const size_t side = view->shot.width;
+    double steps_across = 0;
+    double steps_down = 0;
+    for (size_t i = side; i < side * side; i++) {
+        steps_across += fabsf(view->pixels[i] - view->pixels[i - 1]);
+        steps_down += fabsf(view->pixels[i] - view->pixels[i - side]);
+    }
+    return (steps_across * view->shot.camera.height + steps_down * view->shot.camera.width) / (double)side;
+}
+
+Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_sightings, Arena *arena) {
+    Outlines outlines;
+    const size_t pixels = (size_t)side * side;
+    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+        outlines.views[v] = (Outline){{.width = side, .height = side},
+                                      KILN_ALLOC(arena, float, pixels),
+                                      .sightings = KILN_ALLOC(for_sightings, Sighting, pixels)};
+    }
+    arena->failed |= for_sightings->failed;
+    draw_views(pool, &(Drawing){model, outlines.views, KILN_OUTLINE_VIEWS, .needs_cameras = true}, arena);
+    for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
+        outlines.views[v].perimeter = perimeter_of(&outlines.views[v]);
+    }
+    return outlines;
+}
+
+static double area_of(const Outline *view, double share) {
+    return share * view->shot.camera.width * view->shot.camera.height;
+}
+
+static double differing_share(const Outline *a, const Outline *b) {
+    const size_t pixels = (size_t)a->shot.width * a->shot.height;
+    uint32_t count = 0;
+    for (size_t i = 0; i < pixels; i++) {
+        count += a->pixels[i] != b->pixels[i];
+    }
+    return count / (double)pixels;
+}
+
+static Likeness likeness_of(const Outline *before, const Outline *after, uint32_t count) {
+    double area = 0;
+    double perimeter = 0;
+    double differing = 0;
+    for (size_t v = 0; v < count; v++) {
+        area += area_of(&before[v], before[v].share);
+        perimeter += before[v].perimeter;
+        differing += area_of(&before[v], differing_share(&before[v], &after[v]));
+    }
+    if (!(area > 0 && perimeter > 0)) {
+        return (Likeness){.coverage = 1};
+    }
+    // A view from which the model is edge-on says little.
+    const double least = area / count / 4;
+    double changes[KILN_OUTLINE_VIEWS];
+    double mean = 0;
+    double total = 0;
+    for (size_t v = 0; v < count; v++) {
+        changes[v] = area_of(&before[v], after[v].share - before[v].share) /
+                     KILN_MAX(area_of(&before[v], before[v].share), least);
+        mean += changes[v] * importance(v);
+        total += importance(v);
+    }
+    mean /= total;
+    Likeness likeness = {1 + mean, .mismatch = differing / area, .shift = differing / perimeter};
+    for (size_t v = 0; v < count; v++) {
+        const double off = fabs(changes[v] - mean) * importance(v);
+        likeness.spread = KILN_MAX(off, likeness.spread);
+        likeness.scatter += off * off / total;
+    }
+    likeness.scatter = sqrt(likeness.scatter);
+    return likeness;
+}
+
+Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch) {
+    Outline views[KILN_OUTLINE_VIEWS];
+    for (size_t v = 0; v < count; v++) {
+        const Shot *shot = &original->views[v].shot;
+        views[v] = (Outline){*shot, .pixels = KILN_ALLOC(scratch, float, (size_t)shot->width * shot->height)};
+    }
+    draw_views(pool, &(Drawing){model, views, .count = count}, scratch);
+    return scratch->failed ? (Likeness){.coverage = 1} : likeness_of(original->views, views, count);
+}

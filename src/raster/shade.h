@@ -1,0 +1,29 @@
+// The last stage of drawing: shades each pixel's shares, and hands on their sums.
+#pragma once
+
+#include "raster/surface.h"
+#include "raster/tile.h"
+
+// What a surface gives at a point, or the sum of that over a pixel, weighted by coverage.
+typedef struct Shade {
+    Float4 color; // linear; in a sum the fourth lane is the coverage
+    Float4 extra;
+} Shade;
+
+typedef struct Shader Shader;
+
+// The first member of a struct with whatever else the functions need.
+struct Shader {
+    Shade (*shade)(const Shader *shader, const Surface *surface, float x, float y);
+    void (*write)(const Shader *shader, size_t pixel, Shade sum);
+    Opacity opacity;
+    bool picks_one; // of the surfaces in a pixel, in place of their mean
+    bool blends_in_order;
+    Transfer transfer;
+};
+
+// Fills in the shader's transfer. False when memory runs out.
+bool kiln_shade(Pool *pool, Model model, const Shot *shot, Shader *shader);
+
+// From linear colour times alpha to sRGB with straight alpha.
+void kiln_shade_store(const Transfer *transfer, Float4 color, uint8_t rgba[4]);

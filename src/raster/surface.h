@@ -1,0 +1,39 @@
+// A facet made ready for shading. Its points are given in samples from its first corner.
+#pragma once
+
+#include "raster/ramp.h"
+
+typedef struct Surface {
+    Ramp tint; // the vertices' colours
+    Ramp normal;
+    Ramp tangent; // the fourth lane is the bitangent's sign
+    Ramp color_uv;
+    Ramp normal_uv;
+    Slopes slopes;
+    const Facet *facet;
+    const Geometry *geometry;
+    const uint32_t *vertices;
+    const Swatch *color_map; // each may be NULL
+    const Swatch *normal_map;
+    float color_level;
+    float normal_level;
+} Surface;
+
+enum {
+    KILN_SURFACE_SLOTS = 64
+};
+
+// The surfaces that a tile's last pixels used.
+typedef struct Surfaces {
+    const Raster *raster;
+    Surface slots[KILN_SURFACE_SLOTS];
+} Surfaces;
+
+void kiln_surfaces_init(Surfaces *surfaces, const Raster *raster);
+// Valid until the next call.
+const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet);
+
+// Linear. The fourth lane means nothing.
+Float4 kiln_surface_albedo(const Surface *surface, const Transfer *transfer, float x, float y);
+// A unit vector in the world, on the side that is seen.
+Float4 kiln_surface_normal(const Surface *surface, const Transfer *transfer, float x, float y);

@@ -1,0 +1,245 @@
+#include "base/hash.h"
+#include "ray/occluders_scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Builder {
+    Occluders *occluders;
+    Crowds crowds;
+    const Glazing *const *glazings;
+    Vec3 origin;
+    const Stencil **stencils; // for each crowd; NULL where it is solid
+} Builder;
+
+// The triangles that go into one Embree geometry.
+typedef struct Batch {
+    float *vertices;
+    uint32_t *corners;
+    Pane *panes;
+    size_t vertex_count;
+    size_t triangle_count;
+} Batch;
+
+static bool same_stencil(const void *context, uint32_t a, uint32_t b) {
+    const Paint *first = ((const Crowd *)context)[a].geometry->paint;
+    const Paint *second = ((const Crowd *)context)[b].geometry->paint;
+    return first->color_map.levels == second->color_map.levels && first->alpha_mode == second->alpha_mode &&
+           first->cutoff == second->cutoff && first->color[3] == second->color[3] &&
+           first->color_map.edge_x == second->color_map.edge_x && first->color_map.edge_y == second->color_map.edge_y;
+}
+
+static void build_stencils(const Builder *builder, Arena *arena) {
+    IndexSet firsts = kiln_index_set_create(arena, builder->crowds.count);
+    for (uint32_t c = 0; !arena->failed && c < builder->crowds.count; c++) {
+        const Paint *paint = builder->crowds.items[c].geometry->paint;
+        if (kiln_paint_is_solid(paint) && !builder->glazings[c]) {
+            continue;
+        }
+        const uint64_t hash = kiln_hash(&paint->color[3], sizeof(float), (uintptr_t)paint->color_map.levels);
+        const uint32_t first = kiln_index_set_intern(&firsts, c, hash, same_stencil, builder->crowds.items);
+        if (first == c) {
+            const Stencil stencil = kiln_stencil_build(paint, arena);
+            builder->stencils[c] = KILN_COPY(arena, Stencil, &stencil, 1);
+        }
+        builder->stencils[c] = builder->stencils[first];
+    }
+}
+
+// Copies in the world's space are quicker to trace; instances save the memory of many.
+static bool is_instanced(const Crowd *crowd) {
+    return crowd->count > 1 && crowd->geometry->triangle_count > 16 &&
+           (size_t)crowd->count * crowd->geometry->triangle_count > 50000;
+}
+
+static Pane make_pane(const Builder *builder, uint32_t crowd, const uint32_t corners[3], double doubled_area) {
+    const Stencil *stencil = builder->stencils[crowd];
+    const float *uvs = builder->crowds.items[crowd].geometry->color_uvs;
+    Pane pane = {stencil, .glazing = builder->glazings[crowd], .vertices = {corners[0], corners[1], corners[2]}};
+    for (size_t c = 0; uvs && c < 3; c++) {
+        for (size_t axis = 0; axis < 2; axis++) {
+            pane.uv[c][axis] = uvs[(size_t)corners[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
+        }
+    }
+    const double texels = fabs((double)pane.uv[1][0] * pane.uv[2][1] - (double)pane.uv[1][1] * pane.uv[2][0]) *
+                          stencil->levels[0].width * stencil->levels[0].height;
+    pane.texel_density = doubled_area > 0 ? (float)sqrt(texels / doubled_area) : 0;
+    pane.most_footprint = (float)(sqrt(texels) / 8);
+    return pane;
+}
+
+// `scale` is from the batch's space to the world.
+static void append(Batch *batch, const Builder *builder, uint32_t crowd, const Matrix *transform, double scale) {
+    const Geometry *geometry = builder->crowds.items[crowd].geometry;
+    float *vertices = batch->vertices + batch->vertex_count * 3;
+    for (size_t v = 0; v < geometry->vertex_count; v++) {
+        kiln_vec3_store(vertices + v * 3, kiln_transform_point(transform, kiln_vec3_load(geometry->positions + v * 3)));
+    }
+    const size_t mirrors = kiln_matrix_determinant(transform) < 0;
+    for (size_t t = 0; t < geometry->triangle_count; t++, batch->triangle_count++) {
+        const uint32_t *own = geometry->corners + t * 3;
+        const uint32_t corners[3] = {own[0], own[1 + mirrors], own[2 - mirrors]};
+        for (size_t c = 0; c < 3; c++) {
+            batch->corners[batch->triangle_count * 3 + c] = (uint32_t)batch->vertex_count + corners[c];
+        }
+        if (batch->panes) {
+            batch->panes[batch->triangle_count] = make_pane(
+                builder, crowd, corners, kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
+        }
+    }
+    batch->vertex_count += geometry->vertex_count;
+}
+
+// Makes room in `geometry` for as much as `size` counts.
+static bool open_batch(Occluders *occluders, RTCGeometry geometry, Batch size, bool has_panes, Batch *batch) {
+    const Tracer *tracer = occluders->tracer;
+    if (!geometry || size.vertex_count >= KILN_NONE || size.triangle_count >= KILN_NONE) {
+        return false;
+    }
+    *batch = (Batch){
+        tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, size.vertex_count),
+        tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, size.triangle_count),
+        .panes = has_panes ? KILN_ALLOC(&occluders->arena, Pane, size.triangle_count) : NULL};
+    if (has_panes) {
+        tracer->rtcSetGeometryUserData(geometry, batch->panes);
+        tracer->rtcSetGeometryOccludedFilterFunction(geometry, kiln_filter_light);
+        tracer->rtcSetGeometryIntersectFilterFunction(geometry, kiln_filter_hit);
+    }
+    return batch->vertices && batch->corners && !occluders->arena.failed;
+}
+
+// Attaches the geometry if it is `complete`, and lets go of it. Gives its number, or KILN_NONE.
+static uint32_t hand_over(const Tracer *tracer, RTCScene scene, RTCGeometry geometry, bool complete) {
+    uint32_t number = KILN_NONE;
+    if (complete) {
+        tracer->rtcCommitGeometry(geometry);
+        number = tracer->rtcAttachGeometry(scene, geometry);
+    }
+    if (geometry) {
+        tracer->rtcReleaseGeometry(geometry);
+    }
+    return number;
+}
+
+static uint32_t copies_of(const Builder *builder, uint32_t crowd, bool has_panes) {
+    const bool belongs =
+        (builder->stencils[crowd] != NULL) == has_panes && !is_instanced(&builder->crowds.items[crowd]);
+    return belongs ? builder->crowds.items[crowd].count : 0;
+}
+
+static bool add_copies(const Builder *builder, bool has_panes) {
+    const Tracer *tracer = builder->occluders->tracer;
+    const Crowd *crowds = builder->crowds.items;
+    Batch batch = {0};
+    for (uint32_t c = 0; c < builder->crowds.count; c++) {
+        batch.vertex_count += (size_t)copies_of(builder, c, has_panes) * crowds[c].geometry->vertex_count;
+        batch.triangle_count += (size_t)copies_of(builder, c, has_panes) * crowds[c].geometry->triangle_count;
+    }
+    if (batch.triangle_count == 0) {
+        return true;
+    }
+    RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    const bool opened = open_batch(builder->occluders, geometry, batch, has_panes, &batch);
+    for (uint32_t c = 0; opened && c < builder->crowds.count; c++) {
+        for (uint32_t m = 0; m < copies_of(builder, c, has_panes); m++) {
+            const Matrix transform = kiln_matrix_from(kiln_crowd_transform(&crowds[c], m), builder->origin);
+            append(&batch, builder, c, &transform, 1);
+        }
+    }
+    return hand_over(tracer, builder->occluders->scene, geometry, opened) != KILN_NONE;
+}
+
+// `unit` is the length, in the geometry's own space, of 1 in `original`.
+static bool add_instance(const Builder *builder, RTCScene original, const Matrix *transform, double unit) {
+    const Tracer *tracer = builder->occluders->tracer;
+    const Matrix moved = kiln_matrix_from(transform, builder->origin);
+    float columns[12];
+    for (size_t c = 0; c < 4; c++) {
+        kiln_vec3_store(columns + c * 3, kiln_scale(kiln_matrix_column(&moved, c), c < 3 ? unit : 1));
+    }
+    // Rays cannot be taken into a space that is flattened, or nearly so.
+    const Matrix inverse = kiln_matrix_invert(transform);
+    if (!isnormal((float)(kiln_matrix_determinant(transform) * unit * unit * unit)) ||
+        !(kiln_matrix_largest_scale(&inverse) < 1e15 * unit)) {
+        return true;
+    }
+    RTCGeometry instance = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    if (instance) {
+        tracer->rtcSetGeometryInstancedScene(instance, original);
+        tracer->rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns);
+    }
+    const uint32_t number = hand_over(tracer, builder->occluders->scene, instance, instance != NULL);
+    if (number != KILN_NONE) {
+        builder->occluders->transforms[number] = transform;
+    }
+    return number != KILN_NONE;
+}
+
+static bool add_instances(const Builder *builder, uint32_t index) {
+    const Crowd *crowd = &builder->crowds.items[index];
+    const Tracer *tracer = builder->occluders->tracer;
+    RTCScene original = tracer->rtcNewScene(tracer->device);
+    if (!original) {
+        return false;
+    }
+    RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    Batch batch = {.vertex_count = crowd->geometry->vertex_count, .triangle_count = crowd->geometry->triangle_count};
+    const double unit = kiln_model_unit((Model){&(Placement){crowd->geometry, KILN_IDENTITY}, 1});
+    bool ok = open_batch(builder->occluders, geometry, batch, builder->stencils[index] != NULL, &batch);
+    if (ok) {
+        const Matrix shrink = {{[0] = 1 / unit, [5] = 1 / unit, [10] = 1 / unit, [15] = 1}};
+        append(&batch, builder, index, &shrink, kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)) * unit);
+    }
+    ok = hand_over(tracer, original, geometry, ok) != KILN_NONE;
+    tracer->rtcCommitScene(original);
+    for (uint32_t m = 0; ok && m < crowd->count; m++) {
+        ok = add_instance(builder, original, kiln_crowd_transform(crowd, m), unit);
+    }
+    tracer->rtcReleaseScene(original);
+    return ok;
+}
+
+static bool fill_scene(Builder *builder) {
+    Occluders *occluders = builder->occluders;
+    size_t most_geometries = 2;
+    for (uint32_t c = 0; c < builder->crowds.count; c++) {
+        most_geometries += is_instanced(&builder->crowds.items[c]) ? builder->crowds.items[c].count : 0;
+    }
+    occluders->transforms = KILN_ALLOC(&occluders->arena, const Matrix *, most_geometries);
+    builder->stencils = KILN_ZEROED(&occluders->arena, const Stencil *, builder->crowds.count);
+    if (builder->glazings) {
+        build_stencils(builder, &occluders->arena);
+    }
+    bool ok = !occluders->arena.failed && add_copies(builder, false) && add_copies(builder, true);
+    for (uint32_t c = 0; ok && c < builder->crowds.count; c++) {
+        ok = !is_instanced(&builder->crowds.items[c]) || add_instances(builder, c);
+    }
+    return ok;
+}
+
+Occluders *kiln_occluders_build(const Tracer *tracer, Crowds crowds, const Glazing *const *glazings, Vec3 origin) {
+    Occluders *occluders = malloc(sizeof *occluders);
+    if (!occluders) {
+        return NULL;
+    }
+    *occluders = (Occluders){tracer, .scene = tracer->rtcNewScene(tracer->device)};
+    const bool filled = occluders->scene && fill_scene(&(Builder){occluders, crowds, glazings, .origin = origin});
+    if (filled) {
+        tracer->rtcCommitScene(occluders->scene);
+    }
+    if (!filled || tracer->rtcGetDeviceError(tracer->device) != RTC_ERROR_NONE) {
+        kiln_occluders_destroy(occluders);
+        return NULL;
+    }
+    return occluders;
+}
+
+void kiln_occluders_destroy(Occluders *occluders) {
+    if (occluders) {
+        if (occluders->scene) {
+            occluders->tracer->rtcReleaseScene(occluders->scene);
+        }
+        kiln_arena_free(&occluders->arena);
+        free(occluders);
+    }
+}

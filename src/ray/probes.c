@@ -1,0 +1,134 @@
+#include "ray/probes.h"
+
+#include "base/hash.h"
+
+typedef struct Key {
+    float values[6];
+} Key;
+
+// Adding zero makes -0 the same bits as 0.
+static Key key_of(const Geometry *geometry, size_t vertex) {
+    Key key = {0};
+    for (size_t c = 0; c < 3; c++) {
+        key.values[c] = geometry->positions[vertex * 3 + c] + 0.0F;
+        key.values[3 + c] = geometry->normals ? geometry->normals[vertex * 3 + c] + 0.0F : 0;
+    }
+    return key;
+}
+
+static bool same_key(const void *context, uint32_t a, uint32_t b) {
+    const Key first = key_of(context, a);
+    const Key second = key_of(context, b);
+    bool same = true;
+    for (size_t c = 0; c < 6; c++) {
+        same &= first.values[c] == second.values[c];
+    }
+    return same;
+}
+
+// Without normals, vertices that coincide may face anywhere, and so stay apart.
+static uint32_t number_probes(const Geometry *geometry, const float *known, uint32_t *of_vertex, Arena *scratch) {
+    const size_t corner_count = (size_t)geometry->triangle_count * 3;
+    IndexSet firsts = kiln_index_set_create(scratch, KILN_MIN(corner_count, geometry->vertex_count));
+    uint32_t count = 0;
+    for (size_t c = 0; !scratch->failed && c < corner_count; c++) {
+        const uint32_t vertex = geometry->corners[c];
+        if (of_vertex[vertex] == KILN_NONE && !(known && known[vertex] > 0)) {
+            const Key key = key_of(geometry, vertex);
+            const uint32_t first =
+                geometry->normals
+                    ? kiln_index_set_intern(&firsts, vertex, kiln_hash(&key, sizeof key, 0), same_key, geometry)
+                    : vertex;
+            of_vertex[vertex] = first == vertex ? count++ : of_vertex[first];
+        }
+    }
+    return count;
+}
+
+static Vec3 corner_position(const Geometry *geometry, size_t use, size_t step) {
+    return kiln_vec3_load(geometry->positions + (size_t)geometry->corners[use - use % 3 + (use + step) % 3] * 3);
+}
+
+static Probe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t count, float *area_up_to) {
+    const Vec3 position = corner_position(geometry, uses[0], 0);
+    Vec3 faces = {0};
+    double distances = 0;
+    double area = 0;
+    for (uint32_t u = 0; u < count; u++) {
+        const Vec3 first = kiln_sub(corner_position(geometry, uses[u], 1), position);
+        const Vec3 second = kiln_sub(corner_position(geometry, uses[u], 2), position);
+        const Vec3 face = kiln_cross(first, second);
+        faces = kiln_add(faces, face);
+        distances += kiln_length(kiln_add(first, second)) / 3;
+        area += kiln_length(face) / 2;
+    }
+    double passed = 0;
+    for (uint32_t u = 0; u < count; u++) {
+        passed += kiln_length(kiln_triangle_normal(geometry->positions, geometry->corners + uses[u] - uses[u] % 3)) / 2;
+        area_up_to[u] = area > 0 && u + 1 < count ? (float)(passed / area) : 1;
+    }
+    const Vec3 own =
+        geometry->normals ? kiln_vec3_load(geometry->normals + (size_t)geometry->corners[uses[0]] * 3) : (Vec3){0};
+    const Vec3 normal = kiln_length(own) > 0 ? own : kiln_length(faces) > 0 ? faces : (Vec3){0, 1, 0};
+    Probe probe = {.span = (float)(distances / count), .area = area};
+    kiln_vec3_store(probe.position, position);
+    kiln_vec3_store(probe.normal, kiln_normalize(normal));
+    return probe;
+}
+
+Probes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena) {
+    const size_t corner_count = (size_t)geometry->triangle_count * 3;
+    Arena scratch = {0};
+    uint32_t *of_vertex = kiln_unset_indices(arena, geometry->vertex_count);
+    const uint32_t count = of_vertex ? number_probes(geometry, known, of_vertex, &scratch) : 0;
+    Probes probes = {geometry, KILN_ALLOC(arena, Probe, count), count, .of_vertex = of_vertex};
+    uint32_t *of_use = count ? KILN_ALLOC(&scratch, uint32_t, corner_count) : NULL;
+    arena->failed |= scratch.failed;
+    if (of_use && !arena->failed) {
+        for (size_t c = 0; c < corner_count; c++) {
+            of_use[c] = of_vertex[geometry->corners[c]];
+        }
+        probes.uses = kiln_buckets_create(arena, of_use, corner_count, count);
+        float *area_up_to = KILN_ALLOC(arena, float, corner_count);
+        for (uint32_t p = 0; !arena->failed && p < count; p++) {
+            probes.items[p] = make_probe(geometry, kiln_bucket(&probes.uses, p), kiln_bucket_size(&probes.uses, p),
+                                         area_up_to + probes.uses.starts[p]);
+        }
+        probes.area_up_to = area_up_to;
+    }
+    kiln_arena_free(&scratch);
+    return probes;
+}
+
+// At a fraction t of the way to the far edge a triangle is t wide and the weight is 1 - t, so that the weight up to
+// there is 3t² - 2t³. This inverts that by a series, from the nearer end.
+static float way_to_far_edge(float weight) {
+    const float root = sqrtf(KILN_MIN(weight, 1 - weight) * (1.0F / 3));
+    const float way = root * (1 + root * (1.0F / 3 + root * (5.0F / 18 + root * 0.62F)));
+    return weight < 0.5F ? way : 1 - way;
+}
+
+SurfacePoint kiln_probe_point(const Probes *probes, uint32_t probe, float around, float outward) {
+    const float *area_up_to = probes->area_up_to + probes->uses.starts[probe];
+    uint32_t low = 0;
+    for (uint32_t high = kiln_bucket_size(&probes->uses, probe) - 1; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (area_up_to[middle] > around) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    const float before = low ? area_up_to[low - 1] : 0;
+    const double across = area_up_to[low] > before ? (around - before) / (area_up_to[low] - before) : 0.5F;
+    const uint32_t use = kiln_bucket(&probes->uses, probe)[low];
+    const Vec3 corner = corner_position(probes->geometry, use, 0);
+    const Vec3 first = kiln_sub(corner_position(probes->geometry, use, 1), corner);
+    const Vec3 second = kiln_sub(corner_position(probes->geometry, use, 2), corner);
+    const Vec3 to_far_edge = kiln_add(kiln_scale(first, 1 - across), kiln_scale(second, across));
+    const Vec3 own = kiln_vec3_load(probes->items[probe].normal);
+    const Vec3 face = kiln_cross(first, second);
+    const double side = kiln_dot(face, own);
+    return (SurfacePoint){kiln_add(corner, kiln_scale(to_far_edge, way_to_far_edge(outward))),
+                          side == 0 ? own : kiln_scale(face, side > 0 ? 1 : -1)};
+}

@@ -3,9 +3,9 @@
 #include "api/depfile.h"
 #include "api/file_options.h"
 #include "api/outputs/outputs.h"
+#include "bake/passes.h"
+#include "bake/stale_levels.h"
 #include "gltf/read.h"
-#include "passes/passes.h"
-#include "passes/stale_levels.h"
 
 static bool bake_document(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
                           Document *document, double start) {

@@ -1,7 +1,7 @@
 #include "api/batch_page.h"
 
+#include "inspect/page/page.h"
 #include "options/settings.h"
-#include "passes/page/page.h"
 
 #include <stdlib.h>
 

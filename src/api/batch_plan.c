@@ -1,11 +1,11 @@
 #include "api/batch_plan.h"
 
 #include "api/batch_skipped.h"
+#include "bake/level_files.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "gltf/write.h"
 #include "options/settings.h"
-#include "passes/level_files.h"
 
 #include <stdlib.h>
 

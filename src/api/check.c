@@ -1,7 +1,7 @@
 // Checks files and documents.
+#include "check/check.h"
 #include "api/batch.h"
 #include "gltf/read.h"
-#include "passes/doctor/doctor.h"
 
 typedef struct Checking {
     kiln_check_options options;

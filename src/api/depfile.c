@@ -1,6 +1,6 @@
 #include "api/depfile.h"
 
-#include "base/journal.h"
+#include "base/dependency_log.h"
 #include "base/path.h"
 #include "gltf/write.h"
 

@@ -1,11 +1,11 @@
 #include "api/call.h"
+#include "bake/passes.h"
+#include "bake/stale_levels.h"
 #include "gltf/clone.h"
 #include "gltf/read.h"
 #include "gltf/write.h"
 #include "options/settings.h"
-#include "passes/chains.h"
-#include "passes/passes.h"
-#include "passes/stale_levels.h"
+#include "query/lod_chains.h"
 
 #include <stdlib.h>
 

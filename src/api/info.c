@@ -1,5 +1,5 @@
 // Describes files and documents.
-#include "passes/info/info.h"
+#include "inspect/info/info.h"
 #include "gltf/read.h"
 
 #include "api/call.h"

@@ -1,7 +1,7 @@
 // Turns the options of a picture into checked settings.
 #pragma once
 
-#include "passes/render/draw.h"
+#include "inspect/render/draw.h"
 
 #include <kiln/kiln.h>
 

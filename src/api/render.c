@@ -1,9 +1,9 @@
 #include "api/call.h"
 #include "api/options_render.h"
+#include "bake/level_files.h"
 #include "gltf/read.h"
 #include "image/png_quick.h"
 #include "options/settings.h"
-#include "passes/level_files.h"
 
 static bool draw_png(const Work *work, const Document *documents, uint32_t count, const RenderSettings *settings,
                      Arena *arena, Bytes *png) {

@@ -1,6 +1,6 @@
 #include "api/call.h"
+#include "bake/textures/record.h"
 #include "options/settings.h"
-#include "passes/textures/record.h"
 
 #include <math.h>
 

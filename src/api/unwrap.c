@@ -1,9 +1,9 @@
 #include "api/call.h"
+#include "bake/lightmap/cached_atlas.h"
+#include "bake/lightmap/figures.h"
+#include "bake/lightmap/settings.h"
+#include "bake/lightmap/split.h"
 #include "options/settings.h"
-#include "passes/lightmap/cached_atlas.h"
-#include "passes/lightmap/figures.h"
-#include "passes/lightmap/settings.h"
-#include "passes/lightmap/split.h"
 
 #include <math.h>
 #include <stdlib.h>

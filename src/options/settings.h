@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "gltf/document.h"
 #include "options/fields.h"
-#include "passes/doctor/limits.h"
+#include "options/limits.h"
 
 enum {
     KILN_MAX_LEVELS = 8,        // below level 0

@@ -1,7 +1,7 @@
 // The keys of whole outputs.
 #pragma once
 
-#include "base/journal.h"
+#include "base/dependency_log.h"
 #include "gltf/read.h"
 #include "options/settings.h"
 

@@ -1,7 +1,7 @@
 #include "api/outputs/outputs.h"
 
 #include "api/outputs/key.h"
-#include "api/outputs/receipt.h"
+#include "api/outputs/manifest.h"
 
 // Follows the URIs as the reader would, so that one that is now refused or spelt otherwise makes a miss.
 static bool find_receipt(const CachedBake *bake, Storage *storage, Fields *receipt) {

@@ -5,7 +5,7 @@
 // file's content is an entry of its own, so it is stored once, and fetched only if the one on disk differs.
 #pragma once
 
-#include "base/journal.h"
+#include "base/dependency_log.h"
 #include "gltf/read.h"
 #include "options/settings.h"
 

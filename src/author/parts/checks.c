@@ -4,7 +4,7 @@
 #include "author/parts/checker.h"
 #include "author/shapes/making.h"
 #include "author/trim/sheet.h"
-#include "passes/doctor/spelling.h"
+#include "options/spelling.h"
 
 #include <string.h>
 

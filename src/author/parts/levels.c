@@ -1,9 +1,9 @@
 // Chains the levels of an asset, and chooses where each gives way to the next.
 #include "author/parts/compiler.h"
+#include "bake/lod/plan.h"
 #include "base/decimal.h"
-#include "passes/census.h"
-#include "passes/lod/plan.h"
-#include "passes/lod/roots.h"
+#include "query/level_nodes.h"
+#include "query/scene_stats.h"
 
 // The share of the screen's height at which level 0 has the triangles for each pixel that the others start with.
 static const double FULL_COVERAGE = 0.5;

@@ -1,6 +1,6 @@
 #include "gltf/read/resource.h"
 
-#include "base/journal.h"
+#include "base/dependency_log.h"
 #include "base/path.h"
 #include "gltf/uri.h"
 #include "image/foreign.h"

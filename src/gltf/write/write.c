@@ -1,7 +1,7 @@
 #include "gltf/write.h"
 
+#include "base/dependency_log.h"
 #include "base/hash.h"
-#include "base/journal.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "gltf/glb.h"

@@ -1,0 +1,139 @@
+#include "api/outputs/manifest.h"
+#include "base/path.h"
+#include "raster/render.h"
+
+// As in the writer: each file holds a descriptor until it is published.
+enum {
+    MOST_PENDING_FILES = 128
+};
+
+static const size_t LARGEST_PLAIN_FILE = (size_t)64 * 1024;
+
+typedef struct Wanted {
+    const char *path;
+    Digest digest;
+    uint64_t size;
+    Bytes bytes;
+    bool is_due; // otherwise the one on disk stays
+} Wanted;
+
+static size_t folder_length(const CachedBake *bake) {
+    return (size_t)(kiln_path_name(bake->output) - bake->output);
+}
+
+void kiln_receipt_put_path(const CachedBake *bake, ByteBuffer *receipt, const char *path) {
+    const bool is_beside = strncmp(path, bake->output, folder_length(bake)) == 0;
+    put_count(receipt, is_beside);
+    put_text(receipt, path + (is_beside ? folder_length(bake) : 0));
+}
+
+const char *kiln_receipt_take_path(const CachedBake *bake, Fields *receipt, Arena *arena) {
+    const int length = take_count(receipt) ? (int)folder_length(bake) : 0;
+    const char *path = kiln_arena_format(arena, "%.*s%s", length, bake->output, take_text(receipt));
+    receipt->failed |= !path;
+    return path ? path : "";
+}
+
+// Other keys are digests of tagged fields, which a file's content could spell.
+static Digest content_key(Digest content) {
+    const Digest tagged[] = {{0x656c6966, 1}, content};
+    return kiln_digest(tagged, sizeof tagged);
+}
+
+static bool fetch_content(Cache *cache, Digest digest, Arena *arena, Bytes *bytes) {
+    return kiln_cache_get(cache, content_key(digest), arena, bytes) && has_digest(*bytes, digest);
+}
+
+// Such a bake is little more than a copy, so storing a large file would cost as much as making it again.
+static bool is_plain(const kiln_bake_options *options) {
+    return !options->ktx2 && !options->texture_format && !options->max_size && !options->pot && !options->fix &&
+           !kiln_wants_levels(options) && !options->lightmap_uv && !options->foliage && !options->vertex_ao &&
+           !options->impostor && !options->quantize && !options->compress && !options->merge && !options->resample;
+}
+
+static void store_content(Cache *cache, Digest digest, Bytes bytes) {
+    Arena scratch = {0};
+    Bytes stored;
+    if (!fetch_content(cache, digest, &scratch, &stored)) {
+        kiln_cache_put(cache, content_key(digest), &bytes, 1);
+    }
+    kiln_arena_free(&scratch);
+}
+
+void kiln_receipt_put_files(const CachedBake *bake, ByteBuffer *receipt) {
+    const Journal *journal = bake->work->journal;
+    put_count(receipt, journal->writes.count);
+    for (uint32_t i = 0; i < journal->writes.count; i++) {
+        const Bytes bytes = kiln_buffer_bytes(&journal->writes.items[i].bytes);
+        const Digest digest = kiln_digest(bytes.data, bytes.size);
+        kiln_receipt_put_path(bake, receipt, journal->writes.items[i].path);
+        PUT_VALUE(receipt, digest);
+        put_count(receipt, bytes.size);
+        if (bytes.size <= LARGEST_PLAIN_FILE || !is_plain(&bake->settings->options)) {
+            store_content(bake->work->cache, digest, bytes);
+        }
+    }
+}
+
+// The output and the files that are named after it.
+static bool is_own(const CachedBake *bake, const char *path, Arena *arena) {
+    const char *stem = kiln_path_without_suffix(arena, bake->output);
+    return !stem || (kiln_text_starts(path, stem) && !strchr(path + strlen(stem), '/'));
+}
+
+static bool gather(const CachedBake *bake, const InputFiles *inputs, Wanted *file, Arena *arena) {
+    const FileInfo info = kiln_file_info(file->path);
+    if (info.kind != FILE_ABSENT && (info.kind != FILE_REGULAR || kiln_files_include(inputs, info.id))) {
+        return false;
+    }
+    InputFiles present = {0};
+    Bytes bytes = {0};
+    const bool is_right = info.kind == FILE_REGULAR && info.size == file->size &&
+                          kiln_file_read(&present, file->path, &bytes, &(Failure){0}) &&
+                          has_digest(bytes, file->digest);
+    file->is_due = !is_right || (bake->renews_times && is_own(bake, file->path, arena));
+    if (is_right && file->is_due) {
+        file->bytes = (Bytes){KILN_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size};
+    }
+    kiln_files_free(&present);
+    return !arena->failed && (is_right || fetch_content(bake->work->cache, file->digest, arena, &file->bytes));
+}
+
+static bool write_together(const Wanted *files, size_t count) {
+    OutputFile *pending[MOST_PENDING_FILES];
+    size_t opened = 0;
+    Failure failure = {0};
+    bool ok = true;
+    for (const Wanted *file = files; ok && file < files + count; file++) {
+        OutputFile *output = file->is_due ? kiln_output_open(file->path, &failure) : NULL;
+        if (output) {
+            pending[opened++] = output;
+            kiln_output_write(output, file->bytes.data, file->bytes.size);
+        }
+        ok = output ? kiln_output_finish(output, &failure) : !file->is_due;
+    }
+    for (size_t i = 0; i < opened; i++) {
+        ok = ok && kiln_output_publish(pending[i], &failure);
+        kiln_output_close(pending[i]);
+    }
+    return ok;
+}
+
+// They are published in the order of the bake, so a model never names a file that is not there.
+bool kiln_receipt_restore_files(const CachedBake *bake, Fields *receipt, const InputFiles *inputs) {
+    Arena arena = {0};
+    const uint64_t count = take_count(receipt);
+    Wanted *files = count <= receipt->rest.size ? KILN_ZEROED(&arena, Wanted, count) : NULL;
+    bool ok = files && !receipt->failed;
+    for (uint64_t i = 0; ok && i < count; i++) {
+        files[i].path = kiln_receipt_take_path(bake, receipt, &arena);
+        take_value(receipt, &files[i].digest, sizeof(Digest));
+        files[i].size = take_count(receipt);
+        ok = !receipt->failed && gather(bake, inputs, &files[i], &arena);
+    }
+    for (uint64_t first = 0; ok && first < count; first += MOST_PENDING_FILES) {
+        ok = write_together(files + first, KILN_MIN(count - first, MOST_PENDING_FILES));
+    }
+    kiln_arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,311 @@
+#include "bake/clips/reach.h"
+
+#include "gltf/accessor.h"
+#include "query/inverse_binds.h"
+#include "query/skinning/influences.h"
+
+// The way that a node faces matters even when it moves no vertex: something may be attached to it.
+static const double MIN_REACH = 0.05; // of the size of what moves
+
+// Lengths are in the node's own space, and the largest that any clip gives.
+typedef struct Limb {
+    double offset;   // from its parent, in the parent's space
+    double stretch;  // its own scale
+    double above;    // the scale of its ancestors together
+    double reach;    // to the furthest thing that it moves
+    double morph;    // how far one of its mesh's targets moves a vertex
+    double bind;     // the scale of its inverse bind matrices
+    Box box;         // in the world, at rest, of what it moves
+    bool moves_mesh; // of this file: its own, or as a joint, or through a descendant
+    bool is_animated;
+    bool is_carried; // by an animated ancestor
+} Limb;
+
+typedef struct Bulk {
+    Box box;
+    double morph;     // the furthest that one target moves a vertex
+    double morph_sum; // and all of them together
+    uint32_t skin;    // the last that it was measured with
+    bool is_measured;
+} Bulk;
+
+typedef struct Survey {
+    const Document *document;
+    const Matrix *worlds;
+    Limb *limbs;
+    Bulk *bulks;
+    double heaviest; // morph weight
+} Survey;
+
+static Box box_of(const Document *document, Attributes attributes, Arena *scratch) {
+    Box box = KILN_EMPTY_BOX;
+    const uint32_t index = kiln_attribute(attributes, "POSITION");
+    const Accessor *accessor = index == KILN_NONE ? NULL : &document->accessors.items[index];
+    const float *points =
+        accessor && accessor->format.shape == SHAPE_VEC3 ? kiln_accessor_floats(accessor, scratch) : NULL;
+    for (size_t i = 0; points && i < accessor->count; i++) {
+        kiln_box_include(&box, kiln_vec3_load(points + i * 3));
+    }
+    return box;
+}
+
+static Vec3 corner_of(const Box *box, uint32_t corner) {
+    return (Vec3){corner & 1 ? box->high.x : box->low.x, corner & 2 ? box->high.y : box->low.y,
+                  corner & 4 ? box->high.z : box->low.z};
+}
+
+static void measure_bulk(const Document *document, const Mesh *mesh, Bulk *bulk, Arena *scratch) {
+    *bulk = (Bulk){KILN_EMPTY_BOX, .skin = KILN_NONE, .is_measured = true};
+    for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++) {
+        const Box box = box_of(document, part->attributes, scratch);
+        kiln_box_join(&bulk->box, &box);
+        double sum = 0;
+        for (uint32_t t = 0; t < part->target_count; t++) {
+            const Box moves = box_of(document, part->targets[t], scratch);
+            double furthest = 0;
+            for (uint32_t c = 0; moves.low.x <= moves.high.x && c < 8; c++) {
+                furthest = fmax(furthest, kiln_length(corner_of(&moves, c)));
+            }
+            bulk->morph = fmax(bulk->morph, furthest);
+            sum += furthest;
+        }
+        bulk->morph_sum = fmax(bulk->morph_sum, sum);
+    }
+}
+
+static void include_point(const Survey *survey, uint32_t node, Vec3 point, double slack) {
+    Limb *limb = &survey->limbs[node];
+    const double distance = kiln_length(point) + slack;
+    limb->reach = KILN_MAX(distance, limb->reach);
+    kiln_box_include(&limb->box, kiln_transform_point(&survey->worlds[node], point));
+}
+
+static void include_rigid(const Survey *survey, uint32_t node, const Bulk *bulk, Arena *scratch) {
+    const Instances instances = kiln_node_instances(survey->document, &survey->document->nodes.items[node], scratch);
+    for (uint32_t i = 0; !scratch->failed && bulk->box.low.x <= bulk->box.high.x && i < instances.count; i++) {
+        const double scale = kiln_matrix_largest_scale(&instances.matrices[i]);
+        survey->limbs[node].morph = fmax(survey->limbs[node].morph, bulk->morph * scale);
+        for (uint32_t c = 0; c < 8; c++) {
+            include_point(survey, node, kiln_transform_point(&instances.matrices[i], corner_of(&bulk->box, c)),
+                          bulk->morph_sum * survey->heaviest * scale);
+        }
+    }
+}
+
+static const Matrix *read_binds(const Survey *survey, const Skin *skin, Arena *scratch) {
+    const Matrix *binds = kiln_inverse_binds(survey->document, skin, scratch);
+    for (size_t j = 0; binds && j < skin->joints.count; j++) {
+        Limb *limb = &survey->limbs[skin->joints.items[j]];
+        limb->moves_mesh = true;
+        limb->bind = fmax(limb->bind, kiln_matrix_largest_scale(&binds[j]));
+    }
+    return binds;
+}
+
+static void include_skinned(const Survey *survey, const Mesh *mesh, const Skin *skin, double slack, Arena *scratch) {
+    const Document *document = survey->document;
+    const Matrix *binds = read_binds(survey, skin, scratch);
+    for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++) {
+        const uint32_t index = kiln_attribute(part->attributes, "POSITION");
+        if (index == KILN_NONE || document->accessors.items[index].format.shape != SHAPE_VEC3) {
+            continue;
+        }
+        const float *points = kiln_accessor_floats(&document->accessors.items[index], scratch);
+        const Influences all = kiln_influences_read_all(document, part, skin->joints.count, scratch);
+        for (size_t v = 0; binds && !scratch->failed && v < all.vertex_count; v++) {
+            for (const Influence *on = all.items + v * all.width; on < all.items + (v + 1) * all.width; on++) {
+                if (on->weight > 0) {
+                    const uint32_t node = skin->joints.items[on->joint];
+                    include_point(survey, node, kiln_transform_point(&binds[on->joint], kiln_vec3_load(points + v * 3)),
+                                  slack * survey->limbs[node].bind);
+                }
+            }
+        }
+    }
+}
+
+static void include_mesh(const Survey *survey, uint32_t index, Arena *arena) {
+    const Document *document = survey->document;
+    const Node *node = &document->nodes.items[index];
+    const Limb *limb = &survey->limbs[index];
+    if (node->mesh == KILN_NONE || (node->skin == KILN_NONE && !limb->is_animated && !limb->is_carried)) {
+        return;
+    }
+    Arena scratch = {0};
+    const Mesh *mesh = &document->meshes.items[node->mesh];
+    Bulk *bulk = &survey->bulks[node->mesh];
+    if (!bulk->is_measured) {
+        measure_bulk(document, mesh, bulk, &scratch);
+    }
+    if (node->skin == KILN_NONE) {
+        survey->limbs[index].moves_mesh = true;
+        include_rigid(survey, index, bulk, &scratch);
+    } else if (bulk->skin != node->skin) {
+        bulk->skin = node->skin;
+        include_skinned(survey, mesh, &document->skins.items[node->skin], bulk->morph_sum * survey->heaviest, &scratch);
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+static double magnitude(const Curve *curve, size_t row) {
+    const float *value = curve->keys.values + row * curve->keys.width;
+    if (curve->motion == MOTION_TRANSLATION) {
+        return kiln_length(kiln_vec3_load(value));
+    }
+    float largest = 0;
+    for (size_t c = 0; c < curve->keys.width; c++) {
+        largest = KILN_MAX(fabsf(value[c]), largest);
+    }
+    return largest;
+}
+
+// A spline strays from its keys by at most a quarter of its span times its steeper tangent.
+static double largest_of(const Curve *curve) {
+    const Keyframes *keys = &curve->keys;
+    const bool is_cubic = keys->interpolation == INTERPOLATION_CUBIC;
+    double largest = 0;
+    double overshoot = 0;
+    for (size_t k = 0; k < keys->count; k++) {
+        const double own = magnitude(curve, is_cubic ? k * 3 + 1 : k);
+        largest = KILN_MAX(own, largest);
+        if (is_cubic && k) {
+            const double slope = fmax(magnitude(curve, k * 3 - 1), magnitude(curve, k * 3));
+            overshoot = fmax(overshoot, slope * (keys->times[k] - keys->times[k - 1]) / 4);
+        }
+    }
+    return largest + overshoot;
+}
+
+static void include_motion(Survey *survey, const Curves *curves) {
+    const Hierarchy *hierarchy = &curves->hierarchy;
+    for (uint32_t i = 0; i < hierarchy->count; i++) {
+        const Matrix local = kiln_local_matrix(&survey->document->nodes.items[i].transform);
+        survey->limbs[i] = (Limb){kiln_length(kiln_matrix_column(&local, 3)), kiln_matrix_largest_scale(&local), 1,
+                                  .box = KILN_EMPTY_BOX};
+    }
+    for (const Curve *curve = curves->items; curve < curves->items + curves->count; curve++) {
+        if (curve->node == KILN_NONE) {
+            continue;
+        }
+        Limb *limb = &survey->limbs[curve->node];
+        double *const largest[MOTION_COUNT] = {&limb->offset, NULL, &limb->stretch, &survey->heaviest};
+        limb->is_animated = true;
+        if (largest[curve->motion]) {
+            *largest[curve->motion] = fmax(*largest[curve->motion], largest_of(curve));
+        }
+    }
+    for (uint32_t i = 0; i < hierarchy->count; i++) {
+        const uint32_t node = hierarchy->order[i];
+        if (hierarchy->parents[node] != KILN_NONE) {
+            const Limb *parent = &survey->limbs[hierarchy->parents[node]];
+            survey->limbs[node].above = parent->above * parent->stretch;
+            survey->limbs[node].is_carried = parent->is_carried || parent->is_animated;
+        }
+    }
+}
+
+static void gather_upwards(const Survey *survey, const Hierarchy *hierarchy) {
+    for (uint32_t i = hierarchy->count; i-- > 0;) {
+        const uint32_t node = hierarchy->order[i];
+        Limb *limb = &survey->limbs[node];
+        if (limb->is_carried) {
+            Limb *parent = &survey->limbs[hierarchy->parents[node]];
+            parent->reach = fmax(parent->reach, limb->offset + limb->stretch * limb->reach);
+            kiln_box_include(&limb->box, kiln_matrix_column(&survey->worlds[node], 3));
+            kiln_box_join(&parent->box, &limb->box);
+            parent->moves_mesh |= limb->moves_mesh;
+        }
+    }
+}
+
+// The joints of a skin that nothing draws are for another file's mesh, even if they carry a prop here.
+static void mark_foreign_joints(const Document *document, bool *is_foreign, Arena *arena) {
+    bool *is_drawn = KILN_ZEROED(arena, bool, document->skins.count);
+    for (uint32_t n = 0; is_drawn && n < document->nodes.count; n++) {
+        const Node *node = &document->nodes.items[n];
+        if (node->skin != KILN_NONE && node->mesh != KILN_NONE) {
+            is_drawn[node->skin] = true;
+        }
+    }
+    for (uint32_t s = 0; is_drawn && s < document->skins.count; s++) {
+        for (uint32_t j = 0; !is_drawn[s] && j < document->skins.items[s].joints.count; j++) {
+            is_foreign[document->skins.items[s].joints.items[j]] = true;
+        }
+    }
+}
+
+// A skeleton needs no skin. An animated tree with a limb that moves nothing here is one, whatever props it carries.
+static void mark_foreign_trees(const Survey *survey, const Hierarchy *hierarchy, bool *is_foreign, Arena *arena) {
+    const Node *nodes = survey->document->nodes.items;
+    uint32_t *tops = KILN_ALLOC(arena, uint32_t, hierarchy->count);
+    bool *has_bare_limb = KILN_ZEROED(arena, bool, hierarchy->count);
+    bool *has_joint = KILN_ZEROED(arena, bool, hierarchy->count);
+    for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
+        const uint32_t node = hierarchy->order[i];
+        const Limb *limb = &survey->limbs[node];
+        const uint32_t top = tops[node] = limb->is_carried ? tops[hierarchy->parents[node]] : node;
+        has_bare_limb[top] |= limb->is_animated && !limb->moves_mesh && nodes[node].camera == KILN_NONE;
+        has_joint[top] |= limb->bind > 0 || nodes[node].skin != KILN_NONE;
+    }
+    for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
+        is_foreign[i] |= has_bare_limb[tops[i]] && !has_joint[tops[i]] && nodes[i].mesh == KILN_NONE;
+    }
+}
+
+// A skinned mesh goes where its joints take it, wherever its own node is.
+static void measure_skinned_morphs(const Survey *survey, const Node *node, double *lever, double *size) {
+    const Indices joints = survey->document->skins.items[node->skin].joints;
+    const Bulk *bulk = &survey->bulks[node->mesh];
+    double scale = 0;
+    for (uint32_t j = 0; j < joints.count; j++) {
+        const Limb *joint = &survey->limbs[joints.items[j]];
+        scale = fmax(scale, joint->above * joint->stretch * joint->bind);
+    }
+    *lever = bulk->morph * scale;
+    *size = kiln_box_longest_side(&bulk->box) * scale;
+}
+
+static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_t index, const Reach *reach) {
+    const Node *node = &survey->document->nodes.items[index];
+    const Limb *limb = &survey->limbs[index];
+    const double scale = limb->above * limb->stretch;
+    double size = limb->is_carried ? reach->sizes[hierarchy->parents[index]] : kiln_box_longest_side(&limb->box);
+    double morph = limb->morph * scale;
+    if (limb->is_animated && node->mesh != KILN_NONE && node->skin != KILN_NONE) {
+        double own_size;
+        measure_skinned_morphs(survey, node, &morph, &own_size);
+        size = limb->is_carried ? size : fmax(size, own_size);
+    }
+    size = size > 0 && isfinite(size) ? size : 1;
+    reach->is_foreign[index] |= !limb->moves_mesh && node->mesh == KILN_NONE;
+    const double least = size * (node->camera == KILN_NONE && !reach->is_foreign[index] ? MIN_REACH : 1);
+    double *levers = reach->levers + (size_t)index * MOTION_COUNT;
+    levers[MOTION_TRANSLATION] = limb->above;
+    levers[MOTION_ROTATION] = fmax(scale * limb->reach, least);
+    levers[MOTION_SCALE] = levers[MOTION_ROTATION] / (limb->stretch > 0 ? limb->stretch : 1);
+    levers[MOTION_WEIGHTS] = fmax(morph, least);
+    reach->sizes[index] = size;
+}
+
+Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena) {
+    const Hierarchy *hierarchy = &curves->hierarchy;
+    const Reach reach = {KILN_ALLOC(arena, double, (size_t)hierarchy->count *MOTION_COUNT),
+                         KILN_ALLOC(arena, double, hierarchy->count), KILN_ZEROED(arena, bool, hierarchy->count)};
+    Survey survey = {document, kiln_world_matrices(document, hierarchy, arena),
+                     KILN_ALLOC(arena, Limb, hierarchy->count), KILN_ZEROED(arena, Bulk, document->meshes.count), 1};
+    if (arena->failed) {
+        return reach;
+    }
+    include_motion(&survey, curves);
+    for (uint32_t i = 0; i < hierarchy->count; i++) {
+        include_mesh(&survey, i, arena);
+    }
+    gather_upwards(&survey, hierarchy);
+    mark_foreign_joints(document, reach.is_foreign, arena);
+    mark_foreign_trees(&survey, hierarchy, reach.is_foreign, arena);
+    for (uint32_t i = 0; i < hierarchy->count; i++) {
+        set_levers(&survey, hierarchy, hierarchy->order[i], &reach);
+    }
+    return reach;
+}

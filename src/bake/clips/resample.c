@@ -1,0 +1,237 @@
+// Removes the keys that interpolation reproduces, and the tracks that never leave the rest pose.
+#include "bake/clips/resample.h"
+#include "bake/clips/thinning.h"
+#include "bake/dry_run.h"
+#include "bake/passes.h"
+#include "base/hash.h"
+#include "gltf/compact.h"
+#include "gltf/json.h"
+
+#include <string.h>
+
+static const double DEFAULT_TOLERANCE = 0.001; // of the size of what moves
+// Most tracks of a rig hold still but for rounding. They share this part of the tolerance, and the others the rest.
+static const double STILL_SHARE = 0.1;
+// By default a small motion keeps its shape, however large the thing that makes it.
+static const double MOTION_FRACTION = 1.0 / 32;
+static const double ACCESSOR_BYTES = 100; // of JSON
+
+static double tolerance_of(const Resampling *pass, uint32_t node) {
+    const double given = pass->settings->resample_error;
+    return given > 0 ? given : DEFAULT_TOLERANCE * pass->reach.sizes[node];
+}
+
+double kiln_curve_budget(const Resampling *pass, size_t index) {
+    const Curve *curve = &pass->curves.items[index];
+    const double budget = pass->budgets[kiln_curve_slot(curve)];
+    const double own =
+        KILN_MAX(pass->verdicts[index].from_first * MOTION_FRACTION, kiln_motion_noise(&pass->reach, curve->node));
+    return pass->settings->resample_error > 0 ? budget : KILN_MIN(own, budget);
+}
+
+// NULL when it is not known.
+static const float *rest_value(const Resampling *pass, const Curve *curve, Arena *arena) {
+    static const double DEFAULTS[PART_COUNT][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    const Node *node = &pass->document->nodes.items[curve->node];
+    Numbers rest = node->weights;
+    if (curve->motion != MOTION_WEIGHTS) {
+        const double *const own[] = {node->transform.translation, node->transform.rotation, node->transform.scale};
+        rest = (Numbers){own[curve->motion] ? own[curve->motion] : DEFAULTS[curve->motion], curve->keys.width};
+    } else if (!rest.count && node->mesh != KILN_NONE) {
+        rest = pass->document->meshes.items[node->mesh].weights;
+    }
+    const bool is_unknown =
+        curve->motion == MOTION_WEIGHTS ? pass->curves.has_weight_pointers : node->transform.matrix != NULL;
+    float *value = is_unknown ? NULL : KILN_ZEROED(arena, float, curve->keys.width);
+    for (uint32_t c = 0; value && c < KILN_MIN(rest.count, curve->keys.width); c++) {
+        value[c] = (float)rest.items[c];
+    }
+    return value;
+}
+
+static size_t weigh(const void *context, size_t index) {
+    const Resampling *pass = context;
+    return pass->curves.items[index].keys.count;
+}
+
+static bool measure_curve(void *context, size_t index, Arena *results) {
+    const Resampling *pass = context;
+    const Curve *curve = &pass->curves.items[index];
+    if (curve->node != KILN_NONE) {
+        const double lever = pass->reach.levers[kiln_curve_slot(curve)];
+        const float *rest = curve->is_free ? rest_value(pass, curve, results) : NULL;
+        pass->verdicts[index].from_rest = rest ? lever * kiln_curve_distance(curve, rest) : INFINITY;
+        pass->verdicts[index].from_first = lever * kiln_curve_distance(curve, kiln_key_value(curve, 0));
+    }
+    return !results->failed;
+}
+
+static bool share_tolerance(Resampling *pass, Arena *scratch) {
+    const Curves *curves = &pass->curves;
+    const size_t slots = (size_t)curves->hierarchy.count * MOTION_COUNT;
+    bool *is_animated = KILN_ZEROED(scratch, bool, slots);
+    bool *varies = KILN_ZEROED(scratch, bool, slots);
+    pass->leaves_rest = KILN_ZEROED(scratch, bool, slots);
+    for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
+        if (curves->items[i].node != KILN_NONE) {
+            is_animated[kiln_curve_slot(&curves->items[i])] = true;
+        }
+    }
+    pass->budgets = kiln_share_along_chains(&curves->hierarchy, is_animated, scratch);
+    for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
+        const Curve *curve = &curves->items[i];
+        if (curve->node != KILN_NONE) {
+            const size_t slot = kiln_curve_slot(curve);
+            const double still = STILL_SHARE * pass->budgets[slot] * tolerance_of(pass, curve->node);
+            varies[slot] |= curve->is_free && !(pass->verdicts[i].from_first <= still);
+            pass->leaves_rest[slot] |= !(pass->verdicts[i].from_rest <= still);
+        }
+    }
+    const double *moving = kiln_share_along_chains(&curves->hierarchy, varies, scratch);
+    for (size_t slot = 0; !scratch->failed && slot < slots; slot++) {
+        pass->budgets[slot] = (STILL_SHARE * pass->budgets[slot] + (1 - STILL_SHARE) * moving[slot]) *
+                              tolerance_of(pass, (uint32_t)(slot / MOTION_COUNT));
+    }
+    return !scratch->failed;
+}
+
+static bool thin_curve(void *context, size_t index, Arena *results) {
+    const Resampling *pass = context;
+    const Curve *curve = &pass->curves.items[index];
+    Verdict *verdict = &pass->verdicts[index];
+    if (!curve->is_free || kiln_curve_is_still(pass, index) || curve->keys.interpolation == INTERPOLATION_CUBIC) {
+        return true;
+    }
+    const double lever = pass->reach.levers[kiln_curve_slot(curve)];
+    Indices kept = {KILN_ALLOC(results, uint32_t, curve->keys.count), 0};
+    if (kept.items) {
+        verdict->thinning_error = lever * kiln_thin_keys(curve, kiln_curve_budget(pass, index) / lever, &kept);
+    }
+    verdict->times = KILN_ALLOC(results, float, kept.count);
+    for (uint32_t k = 0; verdict->times && k < kept.count; k++) {
+        verdict->times[k] = curve->keys.times[kept.items[k]];
+    }
+    verdict->kept = kept.count < curve->keys.count ? kept : (Indices){0};
+    return !results->failed;
+}
+
+static bool same_times(const void *context, uint32_t a, uint32_t b) {
+    const Verdict *verdicts = context;
+    return verdicts[a].kept.count == verdicts[b].kept.count &&
+           memcmp(verdicts[a].times, verdicts[b].times, verdicts[a].kept.count * sizeof(float)) == 0;
+}
+
+// Compression stores a key that its neighbours predict in about a byte a number, or two and a half for exact floats.
+static double bytes_of_key(const kiln_bake_options *settings, const Curve *curve) {
+    const bool is_short = settings->quantize && (curve->motion == MOTION_ROTATION || curve->motion == MOTION_WEIGHTS);
+    const double packed = settings->quantize ? 0.75 : 2.5;
+    const double plain = is_short ? 2 : 4;
+    return curve->keys.width * (settings->compress ? packed : plain);
+}
+
+static double bytes_of_times(const kiln_bake_options *settings, uint32_t count) {
+    return ACCESSOR_BYTES + count * (settings->compress ? 3.0 : 4.0);
+}
+
+// A list of times is paid for once by the curves that share it, and only if the keys that they shed cover it.
+static bool weigh_time_lists(const Resampling *pass, Arena *scratch) {
+    const Curves *curves = &pass->curves;
+    uint32_t *users = KILN_ZEROED(scratch, uint32_t, pass->document->accessors.count);
+    IndexSet set = kiln_index_set_create(scratch, curves->count);
+    for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
+        users[curves->items[i].track.times] += !kiln_curve_is_still(pass, i);
+    }
+    for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
+        const Curve *curve = &curves->items[i];
+        Verdict *verdict = &pass->verdicts[i];
+        const uint32_t kept = verdict->kept.count;
+        if (kept) {
+            const uint64_t hash = kiln_hash(verdict->times, kept * sizeof(float), 0);
+            verdict->group = kiln_index_set_intern(&set, i, hash, same_times, pass->verdicts);
+            pass->verdicts[verdict->group].saving +=
+                (curve->keys.count - kept) * bytes_of_key(pass->settings, curve) +
+                (users[curve->track.times] == 1 ? bytes_of_times(pass->settings, curve->keys.count) : 0) -
+                (verdict->group == i ? bytes_of_times(pass->settings, kept) : 0);
+        }
+    }
+    return !scratch->failed;
+}
+
+// Thinning thinned keys would add to their error, so each clip records the option that it went through.
+static void claim_clip(const Resampling *pass, uint32_t clip) {
+    Storage *storage = pass->document->storage;
+    json_t **rest = &pass->document->animations.items[clip].object.rest;
+    const json_t *record = kiln_own_extra(*rest, "resampled");
+    if (json_is_number(record) && json_number_value(record) == pass->settings->resample_error) {
+        for (uint32_t i = pass->curves.starts[clip]; i < pass->curves.starts[clip + 1]; i++) {
+            pass->curves.items[i].is_free = false;
+        }
+    } else {
+        kiln_own_extra_set(storage, rest, "resampled", json_real(pass->settings->resample_error));
+    }
+}
+
+static void report_figures(Report *report, const Resampling *pass, Arena *scratch) {
+    static const TableShape TABLE = {
+        "resample", true, {"tracksBefore", "tracksAfter", "keysBefore", "keysAfter", "tolerance", "error"}};
+    const Curves *curves = &pass->curves;
+    uint32_t dropped = 0;
+    size_t keys_before = 0;
+    size_t keys_after = 0;
+    double tolerance = 0;
+    for (const Curve *curve = curves->items; curve < curves->items + curves->count; curve++) {
+        dropped += curve->is_dropped;
+        keys_before += curve->keys.count;
+        keys_after += curve->is_dropped ? 0 : curve->times.count;
+        tolerance = curve->node == KILN_NONE ? tolerance : fmax(tolerance, tolerance_of(pass, curve->node));
+    }
+    kiln_report_add_row(report, &TABLE,
+                        (Cell[]){KILN_NUMBER(curves->count), KILN_NUMBER(curves->count - dropped),
+                                 KILN_NUMBER(keys_before), KILN_NUMBER(keys_after), KILN_NUMBER(tolerance),
+                                 KILN_NUMBER(kiln_error_bound(curves, scratch))});
+    if (dropped) {
+        kiln_diagnose(report, CODE_TRACKS_REMOVED, KILN_WHOLE_FILE,
+                      "left out %u track%s of what stays in the rest pose in every clip", dropped,
+                      kiln_plural(dropped));
+    }
+    kiln_note_unsound_curves(report, curves, "--resample");
+}
+
+static bool resample(const Work *work, Resampling *pass, Arena *scratch) {
+    Document *document = pass->document;
+    const uint32_t count = pass->curves.count;
+    pass->reach = kiln_reach_measure(document, &pass->curves, scratch);
+    pass->verdicts = KILN_ZEROED(scratch, Verdict, count);
+    for (uint32_t a = 0; a < document->animations.count; a++) {
+        claim_clip(pass, a);
+    }
+    if (scratch->failed || !kiln_work_run(work, &(Jobs){count, measure_curve, pass, .weight = weigh}, scratch) ||
+        !share_tolerance(pass, scratch) ||
+        !kiln_work_run(work, &(Jobs){count, thin_curve, pass, .weight = weigh}, scratch) ||
+        !weigh_time_lists(pass, scratch)) {
+        return false;
+    }
+    for (uint32_t a = 0; a < document->animations.count; a++) {
+        kiln_resample_commit_clip(pass, a);
+    }
+    report_figures(work->report, pass, scratch);
+    return !scratch->failed && !kiln_document_arena(document)->failed && kiln_curves_store(&pass->curves, document);
+}
+
+bool kiln_pass_resample(const Work *work, const BakeSettings *settings, Document *document) {
+    const uint32_t clips = document->animations.count;
+    const bool has_work = clips && !kiln_clips_are_frozen(work->report, document, "--resample");
+    Arena scratch = {0};
+    bool ok = true;
+    if (has_work && settings->options.dry_run) {
+        kiln_list_step(work->report, "resample", KILN_WHOLE_FILE, "remove needless keys and tracks from %u clip%s",
+                       clips, kiln_plural(clips));
+    } else if (has_work) {
+        Resampling pass = {document, &settings->options,
+                           .curves = kiln_curves_read(document, settings->options.skip, &scratch)};
+        ok = !scratch.failed && resample(work, &pass, &scratch);
+    }
+    kiln_arena_free(&scratch);
+    // The replaced keys go now, or pruning would report them as the author's unused data.
+    return ok && kiln_compact(document, KIND_ACCESSOR);
+}

@@ -1,0 +1,194 @@
+// Stores equal accessor and image bytes once. The objects themselves merge only when nothing tells them apart.
+#include "bake/passes.h"
+#include "base/hash.h"
+#include "gltf/accessor.h"
+#include "gltf/json.h"
+#include "gltf/references.h"
+
+#include <string.h>
+
+typedef struct Sharing {
+    Document *document;
+    Kind kind;
+    const Usage *usages; // of accessors
+    const bool *referenced;
+    uint64_t *hashes;
+    uint32_t *same_bytes_as;
+} Sharing;
+
+static uint64_t hash_accessor(const Accessor *accessor, Arena *results) {
+    const size_t size = kiln_element_size(accessor->format);
+    uint64_t hash = accessor->count;
+    if (accessor->sparse) {
+        hash = kiln_hash(accessor->sparse->indices, accessor->sparse->count * sizeof(uint32_t), hash);
+        hash = kiln_hash(accessor->sparse->values, accessor->sparse->count * size, hash);
+    }
+    if (!accessor->data || accessor->stride == size) {
+        return accessor->data ? kiln_hash(accessor->data, accessor->count * size, hash) : hash;
+    }
+    Arena scratch = {0};
+    uint8_t *tight = kiln_arena_alloc(&scratch, accessor->count, size);
+    for (size_t i = 0; tight && i < accessor->count; i++) {
+        memcpy(tight + i * size, accessor->data + i * accessor->stride, size);
+    }
+    hash = tight ? kiln_hash(tight, accessor->count * size, hash) : 0;
+    results->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return hash;
+}
+
+static bool hash_object(void *context, size_t index, Arena *results) {
+    const Sharing *sharing = context;
+    if (sharing->kind == KIND_IMAGE) {
+        const Bytes bytes = sharing->document->images.items[index].bytes;
+        // Equal hashes are confirmed byte by byte, so the ends of a compressed file are enough to go by.
+        const size_t part = KILN_MIN(bytes.size, 4096);
+        sharing->hashes[index] =
+            kiln_hash(bytes.data + bytes.size - part, part, kiln_hash(bytes.data, part, bytes.size));
+    } else if (sharing->referenced[index]) {
+        sharing->hashes[index] = hash_accessor(&sharing->document->accessors.items[index], results);
+    }
+    return true;
+}
+
+static size_t weigh(const void *context, size_t index) {
+    const Sharing *sharing = context;
+    return sharing->kind == KIND_IMAGE ? 0 : sharing->document->accessors.items[index].count / 32;
+}
+
+static bool same_sparse(const Sparse *a, const Sparse *b, size_t size) {
+    return a == b ||
+           (a && b && a->count == b->count && memcmp(a->indices, b->indices, a->count * sizeof(uint32_t)) == 0 &&
+            memcmp(a->values, b->values, a->count * size) == 0);
+}
+
+static bool same_elements(const Accessor *a, const Accessor *b) {
+    const size_t size = kiln_element_size(a->format);
+    if (!kiln_same_format(a->format, b->format) || a->count != b->count || !a->data != !b->data ||
+        !same_sparse(a->sparse, b->sparse, size)) {
+        return false;
+    }
+    const size_t run = a->stride == size && b->stride == size ? a->count : 1;
+    for (size_t i = 0; a->data && i < a->count; i += run) {
+        if (memcmp(a->data + i * a->stride, b->data + i * b->stride, run * size) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool same_bytes(const void *context, uint32_t a, uint32_t b) {
+    const Sharing *sharing = context;
+    const Document *document = sharing->document;
+    if (sharing->kind == KIND_ACCESSOR) {
+        return sharing->usages[a] == sharing->usages[b] &&
+               same_elements(&document->accessors.items[a], &document->accessors.items[b]);
+    }
+    const Bytes first = document->images.items[a].bytes;
+    const Bytes second = document->images.items[b].bytes;
+    return first.size == second.size && (first.data == second.data || memcmp(first.data, second.data, first.size) == 0);
+}
+
+static bool same_labels(const Object *a, const Object *b) {
+    static const Object BARE = {0};
+    a = a ? a : &BARE;
+    b = b ? b : &BARE;
+    return strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0 && kiln_json_equal(a->rest, b->rest);
+}
+
+static const Object *view_label(const Sharing *sharing, uint32_t index) {
+    const Document *document = sharing->document;
+    const uint32_t view =
+        sharing->kind == KIND_IMAGE ? document->images.items[index].view : document->accessors.items[index].view;
+    return view == KILN_NONE ? NULL : &document->views.items[view].object;
+}
+
+static bool same_accessor_details(const Accessor *a, const Accessor *b) {
+    return !a->min == !b->min && !a->max == !b->max &&
+           (!a->sparse || (kiln_json_equal(a->sparse->rest, b->sparse->rest) &&
+                           kiln_json_equal(a->sparse->indices_rest, b->sparse->indices_rest) &&
+                           kiln_json_equal(a->sparse->values_rest, b->sparse->values_rest)));
+}
+
+static bool same_object(const void *context, uint32_t a, uint32_t b) {
+    const Sharing *sharing = context;
+    const Document *document = sharing->document;
+    return sharing->same_bytes_as[a] == sharing->same_bytes_as[b] &&
+           same_labels(kiln_object(document, sharing->kind, a), kiln_object(document, sharing->kind, b)) &&
+           same_labels(view_label(sharing, a), view_label(sharing, b)) &&
+           (sharing->kind == KIND_IMAGE ||
+            same_accessor_details(&document->accessors.items[a], &document->accessors.items[b]));
+}
+
+static int hash_json_text(const char *text, size_t length, void *hash) {
+    *(uint64_t *)hash = kiln_hash(text, length, *(uint64_t *)hash);
+    return 0;
+}
+
+static uint64_t hash_labels(const Object *object, uint64_t hash, Arena *scratch) {
+    if (object && object->name && *object->name) {
+        hash = kiln_hash(object->name, strlen(object->name), hash);
+    }
+    if (object && object->rest) {
+        scratch->failed |= json_dump_callback(object->rest, hash_json_text, &hash, JSON_SORT_KEYS) != 0;
+    }
+    return hash;
+}
+
+static void borrow_bytes(const Sharing *sharing, uint32_t index, uint32_t from) {
+    const Document *document = sharing->document;
+    if (sharing->kind == KIND_IMAGE) {
+        document->images.items[index].bytes = document->images.items[from].bytes;
+    } else {
+        document->accessors.items[index].data = document->accessors.items[from].data;
+        document->accessors.items[index].stride = document->accessors.items[from].stride;
+        document->accessors.items[index].filtered = document->accessors.items[from].filtered;
+    }
+}
+
+static bool merge(const Sharing *sharing, uint32_t count, Arena *scratch) {
+    IndexSet by_bytes = kiln_index_set_create(scratch, count);
+    IndexSet by_object = kiln_index_set_create(scratch, count);
+    uint32_t *table = KILN_ALLOC(scratch, uint32_t, count);
+    bool merged = false;
+    for (uint32_t i = 0; !scratch->failed && i < count; i++) {
+        const Object *object = kiln_object(sharing->document, sharing->kind, i);
+        table[i] = i;
+        if (!sharing->referenced[i] && (sharing->kind == KIND_ACCESSOR || !object->pinned)) {
+            continue;
+        }
+        sharing->same_bytes_as[i] = kiln_index_set_intern(&by_bytes, i, sharing->hashes[i], same_bytes, sharing);
+        borrow_bytes(sharing, i, sharing->same_bytes_as[i]);
+        if (!sharing->document->frozen && !object->pinned) {
+            const uint64_t seed = kiln_hash(&sharing->same_bytes_as[i], sizeof(uint32_t), 0);
+            const uint64_t hash = hash_labels(view_label(sharing, i), hash_labels(object, seed, scratch), scratch);
+            table[i] = kiln_index_set_intern(&by_object, i, hash, same_object, sharing);
+            merged |= table[i] != i;
+        }
+    }
+    if (merged) {
+        kiln_renumber(sharing->document, sharing->kind, table);
+    }
+    return !scratch->failed;
+}
+
+static bool share(const Work *work, Document *document, Kind kind) {
+    Arena scratch = {0};
+    const uint32_t count = kiln_object_count(document, kind);
+    Sharing sharing = {document,
+                       kind,
+                       kind == KIND_ACCESSOR ? kiln_accessor_usages(document, &scratch) : NULL,
+                       kiln_mark_referenced(document, kind, &scratch),
+                       KILN_ALLOC(&scratch, uint64_t, count),
+                       KILN_ALLOC(&scratch, uint32_t, count)};
+    const bool ok = !scratch.failed &&
+                    kiln_work_run(work, &(Jobs){count, hash_object, &sharing, .weight = weigh}, &scratch) &&
+                    merge(&sharing, count, &scratch);
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+bool kiln_pass_deduplicate(const Work *work, const BakeSettings *settings, Document *document) {
+    (void)settings;
+    return share(work, document, KIND_ACCESSOR) && share(work, document, KIND_IMAGE);
+}

@@ -1,0 +1,64 @@
+// Makes crossed cards look like the model. Each holds a picture of all of it, so together they show a sparse crown
+// two or three times over, and a solid one too narrow between two of them.
+#pragma once
+
+#include "bake/impostor/probes.h"
+
+enum {
+    // A texel of rank 0 is needed on its card. Higher ones show what another card is nearer to, by ever more.
+    KILN_RANK_COUNT = 16,
+};
+
+typedef struct Cards {
+    Frames *frames;
+    uint8_t *ranks[2 * KILN_MOST_PLANES]; // for each texel; KILN_RANK_COUNT where it is empty
+    uint8_t kept[KILN_MOST_PLANES];       // for each pair, how many ranks it shows
+    double stretch;                       // of the upright cards, away from their axis
+} Cards;
+
+// Check the arena afterwards.
+void kiln_cards_rank(Cards *cards, Arena *arena);
+
+// The card of a pair that faces a probe. The vectors hold a texel's x and y and its depth, over the probe's picture.
+typedef struct Facing {
+    uint32_t card; // KILN_NONE when it is seen on edge
+    Vec3 start;
+    Vec3 across;
+    Vec3 up;
+} Facing;
+
+// The cards from a probe's direction, and lines of sight that are spread evenly over them.
+typedef struct CardView {
+    const Frames *frames;
+    Camera camera;
+    Facing facings[KILN_MOST_PLANES];
+    Vec3 corner; // of what the lines cover, in the picture
+    Vec3 scale;  // from a line's place in their lattice to its distance from that
+    double line_area;
+} CardView;
+
+typedef struct Crossing {
+    uint32_t card;
+    uint32_t texel;
+    double depth;
+} Crossing;
+
+CardView kiln_cards_view(const Cards *cards, uint32_t probe, uint32_t line_count);
+// A point on a line.
+Vec3 kiln_cards_line(const CardView *view, uint32_t line);
+// Lists the texels that show on a line, whatever their ranks, by card. Returns how many there are.
+uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MOST_PLANES]);
+
+// Thins, stretches and corrects the cards, and drops the flat pair unless it helps. False when memory runs out or the
+// work is cancelled.
+bool kiln_cards_fit(const Work *work, Model model, const Finish *finish, Frames *frames);
+
+static inline Camera kiln_card_stretched(const Cards *cards, uint32_t card) {
+    Camera camera = cards->frames->items[card].camera;
+    if (card + 2 < cards->frames->count) {
+        const double offset = kiln_dot(kiln_sub(camera.origin, cards->frames->axis), camera.right);
+        camera.origin = kiln_add(camera.origin, kiln_scale(camera.right, offset * (cards->stretch - 1)));
+        camera.width *= cards->stretch;
+    }
+    return camera;
+}

@@ -1,0 +1,27 @@
+// What the atlases do not hold of a model's materials, averaged over what can be seen of them.
+#pragma once
+
+#include "bake/impostor/frames.h"
+#include "query/model/gather.h"
+
+typedef struct Finish {
+    double metallic;
+    double roughness;
+    double openness; // 1 without an occlusion texture
+    double emissive[3];
+    double unlit;       // the share that is
+    double translucent; // the fraction of the silhouette that can be seen through
+} Finish;
+
+static inline bool kiln_finish_is_unlit(const Finish *finish) {
+    return finish->unlit > 0.5;
+}
+
+// A cut-out would then look too dense. Below this, a solid model with some glass keeps cards that sort by depth.
+static inline bool kiln_finish_is_translucent(const Finish *finish) {
+    return finish->translucent > 0.1;
+}
+
+// False when memory runs out.
+bool kiln_finish_measure(const Work *work, const Document *document, const Paints *paints, const Gathered *gathered,
+                         const Frames *frames, Finish *finish);

@@ -1,0 +1,222 @@
+// Impostors: a last level for each scene, made of pictures of its level 0.
+#include "bake/dry_run.h"
+#include "bake/impostor/cards.h"
+#include "bake/impostor/objects.h"
+#include "bake/impostor/place.h"
+#include "bake/passes.h"
+#include "gltf/extensions.h"
+#include "gltf/json.h"
+#include "query/model/shown.h"
+#include "query/node_roles.h"
+
+#include <float.h>
+
+typedef struct ImpostorPass {
+    const Work *work;
+    const kiln_bake_options *settings;
+    const Limits *limits;
+    Placing placing;
+    Arena scratch;
+    const Roles *roles;
+    Paints paints; // loaded for the first scene that needs them
+    Berth *berths;
+    uint32_t berth_count;
+    bool *is_ended; // for each head of a chain, which scenes may share
+    bool is_dry_run;
+} ImpostorPass;
+
+static const char *obstacle_of_file(const Document *document) {
+    for (uint32_t mesh = 0; mesh < document->meshes.count; mesh++) {
+        if (kiln_is_impostor(document, mesh)) {
+            return "it has one already";
+        }
+    }
+    // Levels that this bake made have left the same record, but are not split into files yet.
+    if (!document->level_files.count && kiln_is_level_file(document)) {
+        return "it is one level of a model whose levels are separate files";
+    }
+    return document->scenes.count ? NULL : "it has no scene";
+}
+
+static bool prepare(ImpostorPass *pass, kiln_strings skip) {
+    Placing *placing = &pass->placing;
+    const Document *document = placing->document;
+    Arena *scratch = &pass->scratch;
+    placing->hierarchy = kiln_hierarchy_build(document, scratch);
+    placing->world = kiln_world_matrices(document, &placing->hierarchy, scratch);
+    placing->chains = scratch->failed ? NULL : kiln_find_chains(document, &placing->hierarchy, scratch);
+    placing->room = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
+    placing->listings = KILN_ZEROED(scratch, uint32_t, document->nodes.count);
+    pass->roles =
+        scratch->failed ? NULL : kiln_find_node_roles(document, &placing->hierarchy, skip, (kiln_strings){0}, scratch);
+    placing->wrapping = scratch->failed
+                            ? (Wrapping){0}
+                            : kiln_wrapping_plan(placing->document, &placing->hierarchy, pass->roles, scratch);
+    pass->berths = KILN_ALLOC(scratch, Berth, document->scenes.count);
+    pass->is_ended = KILN_ZEROED(scratch, bool, document->nodes.count);
+    for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
+        for (uint32_t i = 0; i < document->scenes.items[s].nodes.count; i++) {
+            placing->listings[document->scenes.items[s].nodes.items[i]]++;
+        }
+    }
+    return !scratch->failed;
+}
+
+static bool make_impostor(const ImpostorPass *pass, const Gathered *gathered, Arena *scratch, Impostor *impostor) {
+    const Work *work = pass->work;
+    const Document *document = pass->placing.document;
+    Arena *kept = kiln_document_arena(document);
+    const bool is_cards = pass->settings->impostor == KILN_IMPOSTOR_CARDS;
+    *impostor =
+        (Impostor){pass->settings->impostor, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
+    Frames *frames = &impostor->frames;
+    if (scratch->failed || !kiln_finish_measure(work, document, &pass->paints, gathered, frames, &impostor->finish)) {
+        return false;
+    }
+    frames->is_blended = kiln_finish_is_translucent(&impostor->finish);
+    if (!kiln_frames_render(work, gathered->model, is_cards, frames, scratch) ||
+        (is_cards && !kiln_cards_fit(work, gathered->model, &impostor->finish, frames))) {
+        return false;
+    }
+    impostor->shape = kiln_impostor_shape(frames, impostor->kind, kept);
+    return !kept->failed && kiln_frames_pack(work, frames, kept, &impostor->atlases);
+}
+
+static bool skip_scene(const ImpostorPass *pass, uint32_t scene, const char *reason) {
+    kiln_diagnose(pass->work->report, CODE_IMPOSTOR_SKIPPED, kiln_place(pass->placing.document, KIND_SCENE, scene),
+                  "the scene gets no impostor: %s", reason);
+    return true;
+}
+
+static void report_atlases(Report *report, const Impostor *impostor, const Berth *berth) {
+    static const TableShape IMPOSTORS = {
+        "impostors", false, {"scene", "name", "kind", "level", "triangles", "frames", "width", "height"}};
+    const Frames *frames = &impostor->frames;
+    kiln_report_add_row(report, &IMPOSTORS,
+                        (const Cell[]){KILN_NUMBER(berth->scene), KILN_TEXT(berth->stem),
+                                       KILN_TEXT(kiln_impostor_word(impostor->kind)), KILN_NUMBER(berth->level),
+                                       KILN_NUMBER(berth->triangles), KILN_NUMBER(frames->count),
+                                       KILN_NUMBER(frames->columns * frames->size),
+                                       KILN_NUMBER(kiln_frames_rows(frames) * frames->size)});
+}
+
+static bool bake_model(ImpostorPass *pass, const Gathered *gathered, Berth berth, Arena *scratch) {
+    Document *document = pass->placing.document;
+    Arena *kept = kiln_document_arena(document);
+    const Box bounds = kiln_model_bounds(gathered->model);
+    berth.size = kiln_box_longest_side(&bounds);
+    if (!(berth.size > FLT_MIN && kiln_length(bounds.low) + kiln_length(bounds.high) < FLT_MAX / 8)) {
+        return skip_scene(pass, berth.scene,
+                          berth.size > FLT_MIN ? "it is too large" : "it draws no triangles, skipped nodes apart");
+    }
+    Impostor impostor;
+    if (!make_impostor(pass, gathered, scratch, &impostor)) {
+        return false;
+    }
+    if (impostor.shape.corners.count == 0) {
+        return skip_scene(pass, berth.scene, "nothing of it shows in the frames");
+    }
+    berth.mesh = kiln_impostor_add(document, &impostor, kiln_arena_format(kept, "%s_Impostor", berth.stem));
+    berth.triangles = impostor.shape.corners.count / 3;
+    berth.full_triangles = kiln_model_triangle_count(gathered->model);
+    // So it takes over where two of its texels shrink to a pixel.
+    berth.error = 2 * berth.size / pass->settings->impostor_size;
+    pass->berths[pass->berth_count++] = berth;
+    if (berth.head != KILN_NONE) {
+        pass->is_ended[berth.head] = true;
+    }
+    report_atlases(pass->work->report, &impostor, &berth);
+    return !kept->failed;
+}
+
+// Why the profile's engine would not load the chain that the impostor ends, or NULL.
+static const char *obstacle_of_engine(const ImpostorPass *pass, const bool *drawn, const Berth *berth) {
+    const Document *document = pass->placing.document;
+    if (pass->limits->max_levels && berth->level >= pass->limits->max_levels) {
+        return "its chain has as many levels as the profile allows";
+    }
+    const bool may_have_instances =
+        pass->limits->loads_instanced_levels || pass->placing.settings->lod_style == KILN_LOD_STYLE_FILES;
+    for (uint32_t node = 0; !may_have_instances && node < document->nodes.count; node++) {
+        if (drawn[node] && kiln_extension(document->nodes.items[node].object.rest, KILN_INSTANCING)) {
+            return "it has GPU instances, and the profile's engine loads no levels of those";
+        }
+    }
+    return NULL;
+}
+
+static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
+    const Placing *placing = &pass->placing;
+    const Document *document = placing->document;
+    bool *drawn = kiln_nodes_shown(document, &placing->hierarchy, scene, 0, scratch);
+    if (scratch->failed) {
+        return false;
+    }
+    for (uint32_t node = 0; node < document->nodes.count; node++) {
+        drawn[node] &= document->nodes.items[node].mesh != KILN_NONE && kiln_is_drawn(pass->roles[node]) &&
+                       !(pass->roles[node] & ROLE_SKIPPED);
+    }
+    Berth berth = {.scene = scene};
+    const char *obstacle = kiln_berth_find(placing, drawn, &berth);
+    obstacle = obstacle ? obstacle : obstacle_of_engine(pass, drawn, &berth);
+    if (obstacle || (berth.head != KILN_NONE && pass->is_ended[berth.head])) {
+        return !obstacle || skip_scene(pass, scene, obstacle);
+    }
+    if (pass->is_dry_run) {
+        kiln_list_step(pass->work->report, "impostor", kiln_place(document, KIND_SCENE, scene),
+                       "add a last level of %u-texel pictures", pass->settings->impostor_size);
+        return true;
+    }
+    if (!berth.stem ||
+        (!pass->paints.items && !kiln_paints_load(pass->work, document, PAINT_ALL, &pass->scratch, &pass->paints))) {
+        return false;
+    }
+    const Gathered gathered =
+        kiln_model_gather(&(Gathering){document, &pass->paints, placing->world, .shown = drawn}, scratch);
+    return !scratch->failed && bake_model(pass, &gathered, berth, scratch);
+}
+
+static void report_level(Report *report, const Document *document, const Berth *berth) {
+    kiln_report_add_row(report, &KILN_LODS_TABLE,
+                        (const Cell[KILN_MAX_COLUMNS]){
+                            KILN_NUMBER(berth->mesh), KILN_TEXT(document->meshes.items[berth->mesh].object.name),
+                            KILN_NUMBER(berth->level), KILN_NUMBER(berth->triangles),
+                            KILN_NUMBER((double)berth->triangles / (double)berth->full_triangles),
+                            KILN_NUMBER(berth->error)});
+}
+
+static bool place_all(ImpostorPass *pass) {
+    Placing *placing = &pass->placing;
+    const Arena *kept = kiln_document_arena(placing->document);
+    const bool in_files = placing->settings->lod_style == KILN_LOD_STYLE_FILES;
+    if (in_files && pass->berth_count) {
+        kiln_place_in_file(placing, pass->berths, pass->berth_count);
+    }
+    for (Berth *berth = pass->berths; !kept->failed && berth < pass->berths + pass->berth_count; berth++) {
+        if (!in_files) {
+            kiln_place_in_chain(placing, berth);
+        }
+        report_level(pass->work->report, placing->document, berth);
+    }
+    return !kept->failed;
+}
+
+bool kiln_pass_impostor(const Work *work, const BakeSettings *settings, Document *document) {
+    const char *obstacle = obstacle_of_file(document);
+    if (obstacle) {
+        kiln_diagnose(work->report, CODE_IMPOSTOR_SKIPPED, KILN_WHOLE_FILE, "the file gets no impostor: %s", obstacle);
+        return true;
+    }
+    ImpostorPass pass = {work, &settings->options, &settings->limits,
+                         .placing = {.document = document, .settings = &settings->options},
+                         .is_dry_run = settings->options.dry_run};
+    bool ok = prepare(&pass, settings->options.skip);
+    for (uint32_t scene = 0; ok && scene < document->scenes.count; scene++) {
+        Arena scratch = {0};
+        ok = bake_scene(&pass, scene, &scratch);
+        kiln_arena_free(&scratch);
+    }
+    ok = ok && place_all(&pass);
+    kiln_arena_free(&pass.scratch);
+    return ok;
+}

@@ -1,0 +1,20 @@
+// Adds an impostor's mesh, material and textures to a document.
+#pragma once
+
+#include "bake/impostor/finish.h"
+#include "bake/impostor/shape.h"
+
+typedef struct Impostor {
+    kiln_impostor kind;
+    Frames frames;
+    Atlases atlases;     // in the document's arena,
+    ImpostorShape shape; // as is this
+    Finish finish;
+} Impostor;
+
+const char *kiln_impostor_word(kiln_impostor kind);
+// Returns the mesh, whose extras hold the layout. Check the document's arena.
+uint32_t kiln_impostor_add(Document *document, const Impostor *impostor, const char *name);
+// For a mesh that ends an MSFT_lod chain: gives its material a lower level that draws nothing and has no textures.
+// Check the document's arena.
+void kiln_impostor_add_placeholder(Document *document, uint32_t mesh);

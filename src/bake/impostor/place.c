@@ -1,0 +1,144 @@
+#include "bake/impostor/place.h"
+
+#include "bake/impostor/objects.h"
+#include "bake/lod/plan.h"
+#include "base/decimal.h"
+#include "gltf/extensions.h"
+#include "gltf/json.h"
+#include "query/impostor_files.h"
+#include "query/level_nodes.h"
+
+static json_t *note_of(const Berth *berth, uint32_t level) {
+    const Ladder ladder = {{{.triangles = berth->full_triangles}, {1, berth->triangles, berth->error}}, 2, berth->size};
+    json_t *note = kiln_ladder_note(&ladder, level > 0);
+    if (json_object_set_new(note, "level", json_integer(level)) != 0) {
+        json_decref(note);
+        return NULL;
+    }
+    return note;
+}
+
+// Errors must rise along a chain, as readers take their distances from them.
+static void exceed_error(Berth *berth, const json_t *note) {
+    berth->error = KILN_MAX(berth->error, KILN_MIN(2 * kiln_json_number_or(note, "error", 0), 1e30));
+}
+
+// The switch points with one for the impostor. `earlier` are those of the levels before it, if they have any.
+static json_t *extended_coverage(const kiln_bake_options *settings, const Berth *berth, const json_t *earlier) {
+    const bool is_known = json_array_size(earlier) == berth->level;
+    json_t *values = json_array();
+    bool ok = values;
+    double before = 1;
+    for (uint32_t level = 0; level + 1 < berth->level; level++) {
+        before = is_known ? json_number_value(json_array_get(earlier, level)) : before / 2;
+        ok &= json_array_append_new(values, json_real(before)) == 0;
+    }
+    const kiln_numbers given = settings->lod_coverage;
+    double cull = given.count ? given.items[given.count - 1]
+                  : is_known  ? json_number_value(json_array_get(earlier, berth->level - 1))
+                              : kiln_default_cull(berth->size);
+    double from = given.count ? given.items[given.count - 2]
+                              : kiln_decimal_shorten((float)KILN_MAX(berth->size / (berth->error * 1080), cull * 2));
+    from = from < before || berth->level == 1 ? KILN_MIN(from, 1) : kiln_decimal_shorten((float)(before * 0.9));
+    cull = cull < from ? cull : from / 2;
+    ok = ok && json_array_append_new(values, json_real(from)) == 0 &&
+         json_array_append_new(values, json_real(cull)) == 0;
+    if (!ok) {
+        json_decref(values);
+    }
+    return ok ? values : NULL;
+}
+
+static Wrapper wrap_scene(Placing *placing, const Berth *berth) {
+    Document *document = placing->document;
+    const Wrapper wrapper = kiln_wrap_scene(&placing->wrapping, berth->scene, berth->stem);
+    if (!kiln_document_arena(document)->failed) {
+        kiln_own_extra_set(document->storage, &document->nodes.items[wrapper.head].object.rest, "lod",
+                           note_of(berth, 0));
+    }
+    return wrapper;
+}
+
+// The level holds the mesh itself. In Babylon.js a child would arrive after the finer levels, and fail the load.
+static uint32_t add_level(Document *document, const Berth *berth) {
+    Storage *storage = document->storage;
+    const Object mesh = document->meshes.items[berth->mesh].object;
+    Node level = KILN_NEW_NODE(kiln_arena_format(&storage->arena, "%s_LOD%u", berth->stem, berth->level));
+    level.mesh = berth->mesh;
+    if (!kiln_is_identity(&(Transform){.matrix = berth->transform.m})) {
+        level.transform.matrix = KILN_COPY(&storage->arena, double, berth->transform.m, 16);
+    }
+    kiln_own_extra_set(storage, &level.object.rest, "lod", note_of(berth, berth->level));
+    kiln_own_extra_set(storage, &level.object.rest, "impostor", json_deep_copy(kiln_own_extra(mesh.rest, "impostor")));
+    return KILN_ADD(document, nodes, level);
+}
+
+static void list_level(Document *document, uint32_t head, uint32_t level) {
+    json_t **rest = &document->nodes.items[head].object.rest;
+    if (!kiln_extension(*rest, KILN_MSFT_LOD)) {
+        kiln_extension_set(document->storage, rest, KILN_MSFT_LOD, json_pack("{s[]}", "ids"));
+        kiln_declare_extension(document, KILN_MSFT_LOD, false);
+    }
+    json_t *ids = json_object_get(kiln_extension(*rest, KILN_MSFT_LOD), "ids");
+    kiln_document_arena(document)->failed |= json_array_append_new(ids, json_integer(level)) != 0;
+}
+
+void kiln_place_in_chain(Placing *placing, Berth *berth) {
+    Document *document = placing->document;
+    const bool is_new = berth->head == KILN_NONE;
+    for (uint32_t node = 0; !is_new && node < placing->hierarchy.count; node++) {
+        if (placing->chains[node].head == berth->head) {
+            exceed_error(berth, kiln_own_extra(document->nodes.items[node].object.rest, "lod"));
+        }
+    }
+    const Wrapper chain = is_new ? wrap_scene(placing, berth)
+                                 : (Wrapper){.root = placing->hierarchy.parents[berth->head], .head = berth->head};
+    const uint32_t level = add_level(document, berth);
+    if (kiln_document_arena(document)->failed) {
+        return;
+    }
+    json_t **rest = &document->nodes.items[chain.head].object.rest;
+    // A chain keeps the style that it has.
+    if (is_new ? placing->settings->lod_style == KILN_LOD_STYLE_MSFT : kiln_extension(*rest, KILN_MSFT_LOD) != NULL) {
+        list_level(document, chain.head, level);
+        kiln_impostor_add_placeholder(document, berth->mesh);
+    } else {
+        kiln_append_nodes(document,
+                          chain.root == KILN_NONE ? &document->scenes.items[berth->scene].nodes
+                                                  : &document->nodes.items[chain.root].children,
+                          &level, 1);
+    }
+    const json_t *earlier = json_object_get(json_object_get(*rest, "extras"), "MSFT_screencoverage");
+    kiln_extra_set(document->storage, rest, "MSFT_screencoverage",
+                   extended_coverage(placing->settings, berth, earlier));
+}
+
+// A file has one record for all its scenes, as it has for the other levels.
+void kiln_place_in_file(const Placing *placing, Berth *berths, uint32_t count) {
+    Storage *storage = placing->document->storage;
+    LevelFiles *files = &placing->document->level_files;
+    json_t *notes = kiln_storage_keep(storage, files->notes ? json_deep_copy(files->notes) : json_array());
+    const json_t *last = files->count ? json_array_get(notes, files->count - 1) : NULL;
+    Berth whole = {.level = berths[0].level};
+    for (Berth *berth = berths; berth < berths + count; berth++) {
+        exceed_error(berth, last);
+        whole.triangles += berth->triangles;
+        whole.full_triangles += berth->full_triangles;
+        whole.size = KILN_MAX(whole.size, berth->size);
+        whole.error = KILN_MAX(whole.error, berth->error);
+    }
+    const json_t *coverage =
+        kiln_storage_keep(storage, extended_coverage(placing->settings, &whole, json_object_get(last, "coverage")));
+    json_t *note = kiln_storage_keep(storage, note_of(&whole, whole.level));
+    json_t *scenes = kiln_storage_keep(storage, json_array());
+    bool failed = json_array_append(notes, note) != 0 || json_object_set(note, KILN_IMPOSTOR_SCENES, scenes) != 0;
+    for (uint32_t i = 0; i < count; i++) {
+        failed |= json_array_append_new(scenes, json_pack("[is]", (int)berths[i].scene, berths[i].stem)) != 0;
+    }
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        failed |= json_object_set_new(json_array_get(notes, i), "coverage", json_deep_copy(coverage)) != 0;
+    }
+    storage->arena.failed |= failed;
+    files->notes = notes;
+    files->count++;
+}

@@ -1,0 +1,38 @@
+// Makes an impostor the last level of its scene.
+#pragma once
+
+#include "bake/wrap.h"
+#include "options/settings.h"
+#include "query/lod_chains.h"
+
+// One scene's impostor, and where it goes.
+typedef struct Berth {
+    uint32_t scene;
+    uint32_t head;  // of the chain that it ends, or KILN_NONE where there is none yet
+    uint32_t level; // its number
+    const char *stem;
+    Matrix transform; // from the scene's space to that of the chain
+    uint32_t mesh;
+    size_t triangles;
+    size_t full_triangles;
+    double size;  // of the scene, in metres
+    double error; // the same; placing may raise it
+} Berth;
+
+typedef struct Placing {
+    Document *document;
+    const kiln_bake_options *settings;
+    Hierarchy hierarchy; // of the nodes before any was added
+    const Matrix *world;
+    const ChainLink *chains;
+    uint32_t *room;     // for each node
+    uint32_t *listings; // for each node, how many scenes have it as a root
+    Wrapping wrapping;
+} Placing;
+
+// Fills in the head, level, stem and transform for the scene whose `drawn` nodes these are. Returns why it can have no
+// impostor, or NULL. Check the document's arena.
+const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *berth);
+// Check the document's arena after both.
+void kiln_place_in_chain(Placing *placing, Berth *berth);
+void kiln_place_in_file(const Placing *placing, Berth *berths, uint32_t count);

@@ -1,0 +1,227 @@
+#include "bake/level_files.h"
+
+#include "bake/channels.h"
+#include "bake/level_chain.h"
+#include "bake/lower_level.h"
+#include "bake/passes.h"
+#include "base/path.h"
+#include "gltf/clone.h"
+#include "gltf/compact.h"
+#include "gltf/json.h"
+#include "gltf/references.h"
+#include "gltf/uri.h"
+#include "gltf/write.h"
+#include "query/impostor_files.h"
+#include "query/lod_chains.h"
+
+typedef struct Extract {
+    Storage storage;
+    Document document;
+} Extract;
+
+// Meshes and skins that nothing used before the swaps are the author's, and stay.
+static bool pin_unused(Document *document, Kind kind) {
+    Arena scratch = {0};
+    const bool *referenced = kiln_mark_referenced(document, kind, &scratch);
+    for (uint32_t i = 0; referenced && i < kiln_object_count(document, kind); i++) {
+        kiln_object(document, kind, i)->pinned =
+            !referenced[i] || (document->frozen && i < document->loaded_counts[kind]);
+    }
+    kiln_arena_free(&scratch);
+    return referenced;
+}
+
+static void add_follower(Followers *followers, uint32_t mesh) {
+    bool is_new = followers->count < KILN_COUNT_OF(followers->items);
+    for (uint32_t i = 0; i < followers->count; i++) {
+        is_new &= followers->items[i] != mesh;
+    }
+    if (is_new) {
+        followers->items[followers->count++] = mesh;
+    }
+}
+
+// An animation pointer to a mesh's weights moves to whatever the mesh's nodes draw now.
+static bool follow_swaps(const Document *whole, Document *document) {
+    Arena scratch = {0};
+    Followers *drawn = KILN_ZEROED(&scratch, Followers, whole->meshes.count);
+    for (uint32_t node = 0; drawn && node < whole->nodes.count; node++) {
+        if (whole->nodes.items[node].mesh != KILN_NONE) {
+            add_follower(&drawn[whole->nodes.items[node].mesh], document->nodes.items[node].mesh);
+        }
+    }
+    kiln_copy_channels(document, KIND_MESH, drawn, drawn ? whole->meshes.count : 0, FOLLOW_WEIGHTS_INSTEAD);
+    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+static void apply_swaps(Document *document, uint32_t level) {
+    const LevelFiles files = document->level_files;
+    for (const LevelSwap *swap = files.swaps; swap < files.swaps + files.swap_count; swap++) {
+        if (swap->level == level) {
+            document->nodes.items[swap->node].mesh = swap->mesh;
+            document->nodes.items[swap->node].skin = swap->skin;
+        }
+    }
+    for (uint32_t s = 0; level && s < document->scenes.count; s++) {
+        kiln_own_extra_set(document->storage, &document->scenes.items[s].object.rest, "lod",
+                           json_deep_copy(json_array_get(files.notes, level - 1)));
+    }
+    document->level_files = (LevelFiles){0};
+}
+
+static const json_t *last_note(const Document *whole) {
+    return json_array_get(whole->level_files.notes, whole->level_files.count - 1);
+}
+
+static bool has_impostors(const Document *whole) {
+    return json_object_get(last_note(whole), KILN_IMPOSTOR_SCENES);
+}
+
+static bool select_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
+    Document *document = &extract->document;
+    if (!kiln_document_clone(whole, &extract->storage, document)) {
+        return false;
+    }
+    if (has_impostors(whole) && level == whole->level_files.count) {
+        return kiln_keep_only_impostors(document, last_note(whole));
+    }
+    if (!pin_unused(document, KIND_MESH) || !pin_unused(document, KIND_SKIN)) {
+        return false;
+    }
+    apply_swaps(document, level);
+    if (whole->level_files.is_chain) {
+        return kiln_keep_one_level(document, level) && (!has_impostors(whole) || kiln_drop_impostors(document)) &&
+               kiln_compact(document, KIND_ACCESSOR);
+    }
+    // A lower level is optimised once more, to shed the vertices that only level 0 uses.
+    Report unwanted = {0};
+    Work quiet = *work;
+    quiet.report = &unwanted;
+    quiet.stage = "optimize";
+    const BakeSettings settings = {.options.compress = document->encoder};
+    const bool ok = (level == 0 || (follow_swaps(whole, document) && kiln_drop_components(whole, document))) &&
+                    kiln_compact(document, KIND_MESH) && kiln_compact(document, KIND_SKIN) &&
+                    (!has_impostors(whole) || kiln_drop_impostors(document)) &&
+                    (level == 0 || (kiln_pass_optimize(&quiet, &settings, document) &&
+                                    kiln_pass_deduplicate(&quiet, &settings, document))) &&
+                    kiln_compact(document, KIND_ACCESSOR);
+    kiln_report_clear(&unwanted);
+    return ok;
+}
+
+static bool has_quantized_attributes(const Document *document, const Primitive *primitive) {
+    bool found = false;
+    for (uint32_t set = 0; set <= primitive->target_count; set++) {
+        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
+        for (const Attribute *own = attributes.items; own < attributes.items + attributes.count; own++) {
+            const Format format = document->accessors.items[own->accessor].format;
+            const bool is_signed = format.component == COMPONENT_I8 || format.component == COMPONENT_I16;
+            found |= format.component != COMPONENT_F32 &&
+                     (kiln_text_starts(own->name, "TEXCOORD_")
+                          ? set || is_signed || !format.normalized
+                          : kiln_text_listed((kiln_strings){(const char *[]){"POSITION", "NORMAL", "TANGENT"}, 3},
+                                             own->name));
+        }
+    }
+    return found;
+}
+
+// The file is stored as if it had been baked alone, so that baking it again changes nothing.
+static bool settle_storage(const Work *work, Document *document) {
+    bool is_quantized = false;
+    for (const Mesh *mesh = document->meshes.items; mesh < document->meshes.items + document->meshes.count; mesh++) {
+        for (uint32_t p = 0; !is_quantized && p < mesh->primitive_count; p++) {
+            is_quantized = has_quantized_attributes(document, &mesh->primitives[p]);
+        }
+    }
+    if (!is_quantized) {
+        kiln_undeclare_extension(document, KILN_QUANTIZATION);
+    }
+    return !document->encoder || kiln_pass_compress(work, &(BakeSettings){0}, document);
+}
+
+// Free the extract whatever the result.
+static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
+    return select_level(work, whole, level, extract) && settle_storage(work, &extract->document);
+}
+
+static void free_extract(Extract *extract) {
+    kiln_document_free(&extract->document);
+    kiln_storage_free(&extract->storage);
+}
+
+const char *kiln_level_path(Arena *arena, const char *path, uint32_t level) {
+    const char *stem = level ? kiln_path_without_suffix(arena, path) : NULL;
+    return stem ? kiln_arena_format(arena, "%s_LOD%u%s", stem, level, path + strlen(stem)) : level ? NULL : path;
+}
+
+bool kiln_keep_level_images(const kiln_bake_options *settings, Document *document) {
+    const char *uri = kiln_json_text_or(kiln_own_extra(document->rest, KILN_LEVEL_FILES_RECORD), "images", NULL);
+    const char *stem =
+        uri && settings->lod_style == KILN_LOD_STYLE_FILES ? kiln_uri_decode(uri, kiln_document_arena(document)) : NULL;
+    document->level_files.image_stem = stem && kiln_path_name(stem) == stem ? stem : NULL;
+    return !kiln_document_arena(document)->failed;
+}
+
+// `path` is that of level 0, or NULL in memory. An impostor has images of its own, and compiled parts have an option
+// that says where theirs go.
+static bool record_set(const Document *whole, uint32_t level, const char *path, Document *document) {
+    Arena *arena = kiln_document_arena(document);
+    const uint32_t mesh_levels = whole->level_files.count + 1 - has_impostors(whole);
+    if (level == 0 && mesh_levels == 1) {
+        return true;
+    }
+    const bool shares_images = path && level < mesh_levels && !whole->level_files.is_chain && document->images.count &&
+                               !document->image_folder;
+    const char *stem = shares_images ? kiln_path_without_suffix(arena, kiln_path_name(path)) : NULL;
+    const char *request = kiln_json_text_or(kiln_own_extra(whole->rest, KILN_LEVEL_FILES_RECORD), "request", NULL);
+    document->level_files.image_stem = stem;
+    document->level_files.is_sealed = level > 0;
+    kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD,
+                       json_pack("{ss*ss*}", "request", request, "images", stem ? kiln_uri_encode(stem, arena) : NULL));
+    return !arena->failed;
+}
+
+bool kiln_write_with_levels(const Work *work, const Document *document, const char *path, uint64_t *size) {
+    static const TableShape FILES = {"levelFiles", false, {"level", "output", "bytes"}};
+    const uint32_t count = document->level_files.count + 1;
+    if (count == 1) {
+        return kiln_gltf_write_files(work, &(Destination){document, path, .size = size}, 1, &document->storage->files);
+    }
+    Extract extracts[KILN_MAX_LEVEL_FILES] = {0};
+    Destination destinations[KILN_MAX_LEVEL_FILES] = {0};
+    uint64_t sizes[KILN_MAX_LEVEL_FILES];
+    bool ok = true;
+    for (uint32_t level = 0; ok && level < count; level++) {
+        destinations[level] = (Destination){
+            &extracts[level].document, kiln_level_path(&extracts[level].storage.arena, path, level), &sizes[level]};
+        ok = destinations[level].path && extract_level(work, document, level, &extracts[level]) &&
+             record_set(document, level, path, &extracts[level].document);
+    }
+    ok = ok && kiln_gltf_write_files(work, destinations, count, &document->storage->files);
+    *size = 0;
+    for (uint32_t level = 0; level < count; level++) {
+        if (ok) {
+            kiln_report_add_row(
+                work->report, &FILES,
+                (const Cell[]){KILN_NUMBER(level), KILN_TEXT(destinations[level].path), KILN_NUMBER(sizes[level])});
+            *size += sizes[level];
+        }
+        free_extract(&extracts[level]);
+    }
+    return ok;
+}
+
+bool kiln_write_level(const Work *work, const Document *document, uint32_t level, ByteBuffer *glb) {
+    if (document->level_files.count == 0) {
+        return kiln_gltf_write_memory(work, document, glb);
+    }
+    Extract extract = {0};
+    const bool ok = extract_level(work, document, level, &extract) &&
+                    record_set(document, level, NULL, &extract.document) &&
+                    kiln_gltf_write_memory(work, &extract.document, glb);
+    free_extract(&extract);
+    return ok;
+}

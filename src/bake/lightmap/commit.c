@@ -1,0 +1,177 @@
+// Gives each site a mesh with its lightmap UVs, and records the atlases.
+#include "bake/lightmap/figures.h"
+#include "bake/lightmap/plan.h"
+#include "gltf/clone.h"
+#include "gltf/json.h"
+#include "gltf/primitive.h"
+#include "gltf/references.h"
+
+// All placements of a shape share everything but their UVs.
+static void add_shared_accessors(Document *document, SplitPrimitive *split, uint32_t stream_count) {
+    split->added = KILN_ALLOC(kiln_document_arena(document), uint32_t, stream_count + 1);
+    for (uint32_t i = 0; split->added && i <= stream_count; i++) {
+        split->added[i] = KILN_ADD(document, accessors, i < stream_count ? split->streams[i] : split->indices);
+    }
+}
+
+static void fill_primitive(Document *document, Primitive *primitive, SplitPrimitive *split, const float *uvs) {
+    Arena *arena = kiln_document_arena(document);
+    const uint32_t stream_count = kiln_stream_count(primitive);
+    if (!split->added) {
+        add_shared_accessors(document, split, stream_count);
+    }
+    if (arena->failed) {
+        return;
+    }
+    kiln_set_streams(primitive, split->added);
+    primitive->indices = split->added[stream_count];
+    primitive->mode = MODE_TRIANGLES;
+    const Accessor lightmap = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC2), split->split.sources.count, uvs);
+    const uint32_t added = KILN_ADD(document, accessors, lightmap);
+    if (kiln_attribute(primitive->attributes, "TEXCOORD_0") == KILN_NONE) {
+        kiln_attribute_set(&primitive->attributes, "TEXCOORD_0", added, arena);
+    }
+    kiln_attribute_set(&primitive->attributes, "TEXCOORD_1", added, arena);
+    // A morph of the old set would move the new one. It is zeroed, as a target may not be left empty.
+    for (uint32_t t = 0; t < primitive->target_count; t++) {
+        if (kiln_attribute(primitive->targets[t], "TEXCOORD_1") != KILN_NONE) {
+            const Accessor still = kiln_accessor_over(lightmap.format, lightmap.count,
+                                                      KILN_ZEROED(arena, float, (size_t)lightmap.count * 2));
+            kiln_attribute_set(&primitive->targets[t], "TEXCOORD_1", KILN_ADD(document, accessors, still), arena);
+        }
+    }
+}
+
+// `is_taken` says whether the mesh's own place in the list is spoken for.
+static void commit_site(const LightmapPlan *plan, const Site *site, const Mesh *original, bool *is_taken) {
+    Document *document = plan->document;
+    Mesh mesh = kiln_clone_mesh(document->storage, original);
+    // The record of an earlier bake describes the UVs that are being replaced.
+    json_object_del(json_object_get(json_object_get(mesh.object.rest, "extras"), "kiln"), "lightmap");
+    for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
+        SplitPrimitive *split = &plan->shapes[site->shape].primitives[p];
+        if (split->streams) {
+            fill_primitive(document, &mesh.primitives[p], split, site->uvs[p]);
+        }
+    }
+    if (*is_taken) {
+        mesh.object.origin = KILN_NONE;
+        *site->slot = KILN_ADD(document, meshes, mesh);
+    } else {
+        document->meshes.items[site->mesh] = mesh;
+        *is_taken = true;
+    }
+}
+
+static uint32_t animated_mesh(const Channel *channel) {
+    PointerTarget target;
+    return kiln_channel_pointer(channel, &target) && target.kind == KIND_MESH ? target.index : KILN_NONE;
+}
+
+// An animation pointer to a mesh's weights moved every node that drew it, so each copy gets a channel of its own.
+static void animate_copies(const LightmapPlan *plan, const Buckets *copies, Animation *clip) {
+    size_t count = clip->channel_count;
+    for (uint32_t c = 0; c < clip->channel_count; c++) {
+        const uint32_t mesh = animated_mesh(&clip->channels[c]);
+        count += mesh == KILN_NONE ? 0 : kiln_bucket_size(copies, mesh);
+    }
+    Channel *channels =
+        count > clip->channel_count ? KILN_ALLOC(kiln_document_arena(plan->document), Channel, count) : NULL;
+    uint32_t end = clip->channel_count;
+    for (uint32_t c = 0; channels && c < clip->channel_count; c++) {
+        channels[c] = clip->channels[c];
+        const uint32_t mesh = animated_mesh(&channels[c]);
+        for (uint32_t i = 0; mesh != KILN_NONE && i < kiln_bucket_size(copies, mesh); i++) {
+            channels[end] = kiln_clone_channel(plan->document->storage, &channels[c]);
+            kiln_channel_retarget(plan->document, &channels[end++], *plan->sites[kiln_bucket(copies, mesh)[i]].slot);
+        }
+    }
+    clip->channels = channels ? channels : clip->channels;
+    clip->channel_count = end;
+}
+
+static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, const Mesh *originals,
+                               AtlasFigures *total) {
+    size_t before = 0;
+    size_t after = 0;
+    for (uint32_t i = 0; i < sheet->input.placement_count; i++) {
+        const Stretched *shape = &plan->shapes[plan->sites[sheet->sites[i]].shape];
+        before += shape->soup.vertex_count;
+        for (uint32_t p = 0; p < originals[shape->mesh].primitive_count; p++) {
+            after += shape->primitives[p].split.sources.count;
+        }
+    }
+    AtlasFigures figures = {0};
+    kiln_figures_add(&figures, &sheet->atlas, before, after);
+    kiln_figures_add(total, &sheet->atlas, before, after);
+    return figures;
+}
+
+// An engine that lights each mesh alone needs the atlas's size on a lower level too.
+static void record_lower_levels(const LightmapPlan *plan) {
+    Document *document = plan->document;
+    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        if (site->role == SITE_PROJECTED) {
+            const Atlas *atlas = &plan->sheets[site->sheet].atlas;
+            kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
+                               json_pack("{sI}", "size", (json_int_t)atlas->size));
+        }
+    }
+}
+
+static void record(const LightmapPlan *plan, const Mesh *originals) {
+    Document *document = plan->document;
+    AtlasFigures total = {0};
+    for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
+        const AtlasFigures figures = figures_of(plan, sheet, originals, &total);
+        const Site *site = &plan->sites[sheet->sites[0]];
+        if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
+            kiln_figures_report_mesh(plan->work->report, kiln_place(document, KIND_MESH, site->mesh), &figures);
+            kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
+                               kiln_figures_json(&figures));
+        }
+    }
+    if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
+        record_lower_levels(plan);
+    }
+    kiln_figures_report(plan->work->report, &total);
+    json_t *note = kiln_figures_json(&total);
+    // The digest is filled in once the later passes have run.
+    kiln_document_arena(document)->failed |=
+        json_object_update(note, plan->request) != 0 || json_object_set_new(note, "digest", json_string("")) != 0;
+    kiln_own_extra_set(document->storage, &document->rest, "lightmap", note);
+}
+
+bool kiln_lightmap_commit(LightmapPlan *plan) {
+    Document *document = plan->document;
+    const Arena *arena = kiln_document_arena(document);
+    const Mesh *originals = KILN_COPY(&plan->scratch, Mesh, document->meshes.items, document->meshes.count);
+    bool *is_taken = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
+    uint32_t *copied = kiln_unset_indices(&plan->scratch, plan->site_count);
+    const uint32_t mesh_count = document->meshes.count;
+    if (!originals || !is_taken || !copied) {
+        return false;
+    }
+    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+        is_taken[site->mesh] |= site->role == SITE_SKIPPED;
+    }
+    for (const Site *site = plan->sites; !arena->failed && site < plan->sites + plan->site_count; site++) {
+        if (site->role == SITE_SHARING) {
+            *site->slot = *plan->sites[site->shares].slot;
+        } else if (site->role != SITE_SKIPPED) {
+            copied[site - plan->sites] = is_taken[site->mesh] ? site->mesh : KILN_NONE;
+            commit_site(plan, site, &originals[site->mesh], &is_taken[site->mesh]);
+        }
+    }
+    const Buckets copies = kiln_buckets_create(&plan->scratch, copied, plan->site_count, mesh_count);
+    if (plan->scratch.failed) {
+        return false;
+    }
+    for (uint32_t a = 0; !arena->failed && a < document->animations.count; a++) {
+        animate_copies(plan, &copies, &document->animations.items[a]);
+    }
+    if (!arena->failed) {
+        record(plan, originals);
+    }
+    return !arena->failed;
+}

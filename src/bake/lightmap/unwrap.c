@@ -1,0 +1,142 @@
+// Runs the unwrapper, and splits the primitives along its seams.
+#include "bake/lightmap/cached_atlas.h"
+#include "bake/lightmap/figures.h"
+#include "bake/lightmap/plan.h"
+#include "gltf/primitive.h"
+
+#include <float.h>
+
+static float *stretched_positions(const Stretched *shape, Arena *arena) {
+    float *positions = KILN_ALLOC(arena, float, (size_t)shape->soup.vertex_count * 3);
+    for (size_t v = 0; positions && v < shape->soup.vertex_count; v++) {
+        const Vec3 point = kiln_transform_direction(&shape->stretch, kiln_vec3_load(shape->positions + v * 3));
+        kiln_vec3_store(positions + v * 3, kiln_length(point) < FLT_MAX ? point : (Vec3){0});
+    }
+    return positions;
+}
+
+static bool read_shape(void *context, size_t index, Arena *results) {
+    const LightmapPlan *plan = context;
+    Stretched *shape = &plan->shapes[index];
+    const Mesh *mesh = &plan->document->meshes.items[shape->mesh];
+    shape->soup = kiln_soup_build(plan->document, mesh, results);
+    shape->positions = kiln_soup_gather(&shape->soup, "POSITION", 3, results);
+    if (!results->failed) {
+        plan->sources[index] =
+            (ChartSource){shape->is_stretched ? stretched_positions(shape, results) : shape->positions,
+                          shape->soup.vertex_count, shape->soup.triangles.corners, shape->soup.triangles.count};
+    }
+    return true;
+}
+
+static size_t weigh_shape(const void *context, size_t index) {
+    const LightmapPlan *plan = context;
+    return kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[plan->shapes[index].mesh]);
+}
+
+static bool build_sheet(void *context, size_t index, Arena *results) {
+    const LightmapPlan *plan = context;
+    AtlasSettings settings = kiln_atlas_settings(plan->settings);
+    settings.simd = plan->work->simd;
+    return kiln_atlas_get(plan->work, &plan->sheets[index].input, &settings, results, &plan->sheets[index].atlas);
+}
+
+static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out,
+                            Arena *results) {
+    const Patch *patch = &soup->patches[index];
+    const Primitive *primitive = &soup->mesh->primitives[index];
+    const size_t first = (size_t)patch->first_triangle * 3;
+    out->split = kiln_split_vertices(soup->triangles.corners + first, keys + first, patch->triangle_count * 3, results);
+    const Indices streams = {KILN_ALLOC(results, uint32_t, kiln_stream_count(primitive)), kiln_stream_count(primitive)};
+    const Indices sources = out->split.sources;
+    if (results->failed) {
+        return;
+    }
+    for (uint32_t v = 0; v < sources.count; v++) {
+        sources.items[v] = patch->sources.items[sources.items[v] - patch->first_vertex];
+    }
+    kiln_list_streams(primitive, streams.items);
+    out->streams = kiln_remap_vertices(soup->document, streams, sources.items, sources.count, results);
+    out->indices = kiln_accessor_of_indices(out->split.corners.items, out->split.corners.count, sources.count, results);
+    if (primitive->indices != KILN_NONE) {
+        kiln_accessor_inherit(&out->indices, &soup->document->accessors.items[primitive->indices]);
+    }
+}
+
+void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results) {
+    shape->primitives = KILN_ZEROED(results, SplitPrimitive, shape->soup.mesh->primitive_count);
+    for (uint32_t p = 0; !results->failed && p < shape->soup.mesh->primitive_count; p++) {
+        if (shape->soup.patches[p].triangle_count) {
+            split_primitive(&shape->soup, p, keys, &shape->primitives[p], results);
+        }
+    }
+}
+
+static bool split_unwrapped(void *context, size_t index, Arena *results) {
+    const LightmapPlan *plan = context;
+    Stretched *shape = &plan->shapes[index];
+    const Charts *charts = &plan->sheets[plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? index : 0]
+                                .atlas.charts[shape->surface];
+    const uint32_t *points = kiln_points_of_corners(&plan->sources[index], charts, results);
+    if (points) {
+        kiln_split_shape(shape, points, results);
+    }
+    return true;
+}
+
+static bool read_uvs(void *context, size_t index, Arena *results) {
+    const LightmapPlan *plan = context;
+    Site *site = &plan->sites[index];
+    if (site->role != SITE_UNWRAPPED) {
+        return true;
+    }
+    const Stretched *shape = &plan->shapes[site->shape];
+    site->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
+    for (uint32_t p = 0; site->uvs && p < shape->soup.mesh->primitive_count; p++) {
+        site->uvs[p] =
+            kiln_split_uvs(&shape->primitives[p].split, plan->sheets[site->sheet].atlas.uvs[site->placement], results);
+    }
+    return true;
+}
+
+static size_t weigh_site(const void *context, size_t index) {
+    const LightmapPlan *plan = context;
+    return plan->sites[index].role == SITE_UNWRAPPED ? plan->shapes[plan->sites[index].shape].soup.vertex_count / 16
+                                                     : 0;
+}
+
+typedef struct SheetOfPlan {
+    const LightmapPlan *plan;
+    const Sheet *sheet;
+} SheetOfPlan;
+
+static Place mesh_of_placement(const void *context, uint32_t placement) {
+    const SheetOfPlan *of = context;
+    return kiln_place(of->plan->document, KIND_MESH, of->plan->sites[of->sheet->sites[placement]].mesh);
+}
+
+static bool check_sheets(const LightmapPlan *plan) {
+    bool ok = true;
+    for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
+        const Place place = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
+                                ? kiln_place(plan->document, KIND_MESH, plan->sites[sheet->sites[0]].mesh)
+                                : KILN_WHOLE_FILE;
+        const AtlasSettings settings = kiln_atlas_settings(plan->settings);
+        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &settings)) {
+            kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_placement, &(SheetOfPlan){plan, sheet});
+        } else {
+            ok = false;
+        }
+    }
+    return ok;
+}
+
+bool kiln_lightmap_unwrap(LightmapPlan *plan) {
+    const Work *work = plan->work;
+    Arena *kept = kiln_document_arena(plan->document);
+    return kiln_work_run(work, &(Jobs){plan->shape_count, read_shape, plan, .weight = weigh_shape}, &plan->scratch) &&
+           kiln_work_run(work, &(Jobs){plan->sheet_count, build_sheet, .context = plan}, &plan->scratch) &&
+           check_sheets(plan) &&
+           kiln_work_run(work, &(Jobs){plan->shape_count, split_unwrapped, plan, .weight = weigh_shape}, kept) &&
+           kiln_work_run(work, &(Jobs){plan->site_count, read_uvs, plan, .weight = weigh_site}, kept);
+}

@@ -1,0 +1,82 @@
+// A mesh's loose leaf cards, which each level thins and enlarges rather than collapses.
+#pragma once
+
+#include "bake/lod/measure.h"
+#include "foliage/cards.h"
+#include "foliage/growth.h"
+#include "foliage/weighted_sampling.h"
+#include "options/settings.h"
+#include "query/model/render_materials.h"
+#include "raster/outlines.h"
+
+// What the pass knows of a plant.
+typedef struct Planting {
+    const kiln_bake_options *settings; // NULL when the asset is no plant
+    const Paints *paints;
+    Matrix upright; // turns the mesh as it stands in the world
+} Planting;
+
+// Cards that lie apart from the mesh's others, and so keep their own coverage and bounds.
+typedef struct Crown {
+    Entrant *entrants; // the cards that are left
+    uint32_t count;
+    uint32_t full_count;
+    Hull hull;
+    const Box *bounds; // which last as long as the results
+    Outlines outlines; // of level 0
+    double typical_length;
+    double growth; // of the last level, in area
+} Crown;
+
+typedef struct Leaves {
+    Pool *pool;
+    const Surface *surface;
+    const Measure *measure;
+    const Planting *planting;
+    Cards cards; // none when there is nothing to thin
+    CardShape *shapes;
+    uint32_t *material_of; // for each vertex, as an index of the paints
+    float *uvs;            // as the colour map is sampled
+    float *colors;         // NULL when no leaf has any
+    Deck deck;             // of the last level
+    uint32_t full_triangles;
+    Crown *crowns;
+    uint32_t crown_count;
+} Leaves;
+
+// Takes the cards out of `rest`, which starts as the surface's triangles. Check both arenas before use.
+Leaves kiln_leaves_find(Pool *pool, const Surface *surface, const Measure *measure, const Planting *planting,
+                        Triangles *rest, Arena *arena, Arena *results);
+
+typedef struct LeafLevel {
+    Triangles triangles;
+    Growth *growths; // for each card that is left
+    double error;
+
+} LeafLevel;
+
+typedef struct LeafGoal {
+    size_t triangles;
+    size_t welcome; // no more than that: as far as to go if it costs no cards
+    double error;   // the limit within a card
+} LeafGoal;
+
+// The next level, which has only cards of the one before. Check both arenas before use.
+LeafLevel kiln_leaves_thin(Leaves *leaves, LeafGoal goal, Arena *arena, Arena *results);
+
+// The stages. Check the arenas after each.
+
+void kiln_leaves_form_crowns(Leaves *leaves, Arena *arena, Arena *results);
+// Simplifies cards within themselves, towards `target` in all, and returns the error.
+double kiln_leaves_trim(Leaves *leaves, size_t target, double error_limit, Arena *arena);
+
+typedef struct CardModel {
+    Model model;
+    const uint32_t *const *cards; // for each placement and triangle
+} CardModel;
+
+// `growths` is for each of the mesh's cards, or NULL.
+CardModel kiln_leaves_model(const Leaves *leaves, Indices cards, const Growth *growths, Arena *arena);
+// Keeps `share` of the crown's triangles, or more if its coverage needs them. Sets the growths of the cards that are
+// left, and raises the level's error.
+void kiln_crown_thin(const Leaves *leaves, Crown *crown, double share, LeafLevel *level, Arena *scratch);

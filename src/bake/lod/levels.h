@@ -1,0 +1,46 @@
+// The levels of one mesh.
+#pragma once
+
+#include "bake/lod/leaves.h"
+#include "bake/lod/parts.h"
+#include "base/pool.h"
+#include "options/settings.h"
+
+// Why a level has more triangles than was asked.
+typedef enum Stall {
+    STALL_NONE,
+    STALL_ERROR,
+    STALL_SEAMS,
+    STALL_AREA,
+    STALL_LEAVES,
+} Stall;
+
+typedef struct Level {
+    double asked_ratio;
+    size_t triangles;
+    double error; // in the mesh's units
+    Stall stall;
+    const LevelPart *parts; // NULL when the level saves too little to be kept
+} Level;
+
+typedef struct MeshLevels {
+    uint32_t mesh;
+    Deformation deformation;
+    size_t triangles;                  // those that can be simplified
+    double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a share of it
+    bool is_dominant;                  // large, and most of the work that there is
+    uint32_t max_count;                // of levels
+    Planting planting;
+    Box bounds;
+    Level levels[KILN_MAX_LEVELS]; // one for each ratio that was tried
+    uint32_t level_count;
+} MeshLevels;
+
+// A level is dropped if it keeps more than this of the one before.
+#define KILN_MOST_KEPT 0.85
+// How far below its ratio one part may go, to make up for another that stalls.
+#define KILN_MOST_UNDERCUT 0.35
+
+// False when memory runs out.
+bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
+                        Arena *results);

@@ -1,0 +1,202 @@
+#include "bake/lod/parts.h"
+
+#include "bake/lod/grown.h"
+#include "gltf/clone.h"
+#include "gltf/primitive.h"
+#include "mesh/order.h"
+#include "query/skinning/influences.h"
+
+#include <string.h>
+
+// The cosine of one degree.
+static const double SAME_DIRECTION = 0.99985;
+
+static double agreement(const Surface *surface, uint32_t vertex, Vec3 face) {
+    return kiln_dot(kiln_normalize(kiln_vec3_load(surface->normals + (size_t)vertex * 3)), face);
+}
+
+// A collapse across a hard edge can leave a corner with the normal of the face next door.
+static uint32_t best_kin(const Surface *surface, uint32_t vertex, Vec3 face, double margin) {
+    enum {
+        MOST_TRIED = 32
+    };
+    uint32_t best = vertex;
+    double to_beat = surface->next_kin[vertex] == vertex ? 0 : agreement(surface, vertex, face) + margin;
+    for (uint32_t kin = surface->next_kin[vertex], tried = 0; kin != vertex && tried < MOST_TRIED;
+         kin = surface->next_kin[kin], tried++) {
+        const double score = agreement(surface, kin, face);
+        best = score > to_beat ? kin : best;
+        to_beat = KILN_MAX(score, to_beat);
+    }
+    return best;
+}
+
+static void give_own_vertices(LevelPart *part, const float *face_normals, Arena *results) {
+    uint32_t *corners = KILN_ALLOC(results, uint32_t, part->corners.count);
+    float *normals = KILN_ALLOC(results, float, (size_t)part->corners.count * 3);
+    for (uint32_t i = 0; corners && normals && i < part->corners.count; i++) {
+        corners[i] = i;
+        memcpy(normals + (size_t)i * 3, face_normals + (size_t)(i / 3) * 3, 3 * sizeof(float));
+    }
+    *part = (LevelPart){{corners, part->corners.count}, part->corners, .normals = normals};
+}
+
+static LevelPart build_part(const Surface *surface, uint32_t index, const uint32_t *all_corners, Indices chosen,
+                            Arena *scratch, Arena *results) {
+    const Patch *patch = &surface->soup.patches[index];
+    const bool is_faceted = surface->is_faceted[index];
+    LevelPart part = {.corners = {KILN_ALLOC(results, uint32_t, (size_t)chosen.count * 3), chosen.count * 3}};
+    float *face_normals = KILN_ALLOC(scratch, float, is_faceted ? (size_t)chosen.count * 3 : 0);
+    bool needs_new_normals = false;
+    for (size_t t = 0; part.corners.items && face_normals && t < chosen.count; t++) {
+        const uint32_t *corners = all_corners + (size_t)chosen.items[t] * 3;
+        bool has_choice = is_faceted;
+        for (size_t c = 0; c < 3; c++) {
+            has_choice |= surface->next_kin[surface->original_of[corners[c]]] != surface->original_of[corners[c]];
+        }
+        const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, corners)) : (Vec3){0};
+        const bool has_area = kiln_dot(face, face) > 0;
+        for (size_t c = 0; c < 3; c++) {
+            const uint32_t vertex = best_kin(surface, surface->original_of[corners[c]], face, is_faceted ? 0 : 0.2);
+            part.corners.items[t * 3 + c] = patch->sources.items[vertex - patch->first_vertex];
+            needs_new_normals |= is_faceted && has_area && agreement(surface, vertex, face) < SAME_DIRECTION;
+        }
+        if (is_faceted) {
+            kiln_vec3_store(face_normals + t * 3, has_area ? face : (Vec3){0, 1, 0});
+        }
+    }
+    if (needs_new_normals) {
+        give_own_vertices(&part, face_normals, results);
+    }
+    return part;
+}
+
+static const uint32_t *cards_of_corners(const uint32_t *card_of, Triangles triangles, Indices chosen, Arena *scratch) {
+    uint32_t *cards = KILN_ALLOC(scratch, uint32_t, (size_t)chosen.count * 3);
+    for (size_t i = 0; cards && i < (size_t)chosen.count * 3; i++) {
+        cards[i] = card_of[triangles.corners[(size_t)chosen.items[i / 3] * 3]];
+    }
+    return cards;
+}
+
+LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, const uint32_t *card_of, const Growth *growths,
+                            Arena *results) {
+    Arena scratch = {0};
+    const uint32_t count = surface->soup.mesh->primitive_count;
+    uint32_t *owners = KILN_ALLOC(&scratch, uint32_t, triangles.count);
+    LevelPart *parts = KILN_ZEROED(results, LevelPart, count);
+    for (size_t t = 0; owners && t < triangles.count; t++) {
+        // The borders between patches are protected, so a triangle's corners agree.
+        const uint32_t *corners = triangles.corners + t * 3;
+        const uint32_t *patch_of = surface->patch_of;
+        const bool agree = patch_of[corners[0]] == patch_of[corners[1]] && patch_of[corners[1]] == patch_of[corners[2]];
+        owners[t] = agree ? patch_of[corners[0]] : KILN_NONE;
+    }
+    const Buckets buckets = kiln_buckets_create(&scratch, owners, owners ? triangles.count : 0, count);
+    for (uint32_t p = 0; parts && !scratch.failed && p < count; p++) {
+        const Indices chosen = {(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};
+        parts[p] = build_part(surface, p, triangles.corners, chosen, &scratch, results);
+        const uint32_t *cards = growths ? cards_of_corners(card_of, triangles, chosen, &scratch) : NULL;
+        if (cards && !scratch.failed && !results->failed) {
+            kiln_part_grow(&parts[p], cards, growths, results);
+        }
+    }
+    results->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return results->failed ? NULL : parts;
+}
+
+static Accessor perpendicular_tangents(const Accessor *old, const float *normals, Arena *arena) {
+    const float *before = kiln_accessor_floats(old, arena);
+    float *after = before ? KILN_COPY(arena, float, before, (size_t)old->count * 4) : NULL;
+    for (size_t v = 0; after && v < old->count; v++) {
+        const Vec3 normal = kiln_vec3_load(normals + v * 3);
+        Vec3 tangent = kiln_vec3_load(before + v * 4);
+        tangent = kiln_sub(tangent, kiln_scale(normal, kiln_dot(normal, tangent)));
+        if (!(kiln_length(tangent) > 1e-6 && isfinite(kiln_length(tangent)))) {
+            tangent = kiln_cross(normal, fabs(normal.x) < 0.5 ? (Vec3){1, 0, 0} : (Vec3){0, 1, 0});
+        }
+        kiln_vec3_store(after + v * 4, kiln_normalize(tangent));
+    }
+    return kiln_accessor_over(KILN_FLOATS(SHAPE_VEC4), old->count, after);
+}
+
+static void copy_vertices(Document *document, Primitive *primitive, Indices vertices, const float *normals) {
+    Arena *arena = kiln_document_arena(document);
+    const Indices streams = {KILN_ALLOC(arena, uint32_t, kiln_stream_count(primitive)), kiln_stream_count(primitive)};
+    if (!streams.items) {
+        return;
+    }
+    kiln_list_streams(primitive, streams.items);
+    Accessor *copies = kiln_remap_vertices(document, streams, vertices.items, vertices.count, arena);
+    for (uint32_t i = 0; !arena->failed && i < streams.count; i++) {
+        const char *name = normals && i < primitive->attributes.count ? primitive->attributes.items[i].name : "";
+        if (strcmp(name, "NORMAL") == 0) {
+            copies[i] = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), vertices.count, normals);
+        } else if (strcmp(name, "TANGENT") == 0) {
+            copies[i] = perpendicular_tangents(&copies[i], normals, arena);
+        }
+        copies[i].object.origin = KILN_NONE;
+        streams.items[i] = KILN_ADD(document, accessors, copies[i]);
+    }
+    kiln_set_streams(primitive, streams.items);
+}
+
+// New weights for all of level 0's vertices would cost more than a copy of the few that the level uses.
+static LevelPart with_own_vertices(const Document *document, const Primitive *primitive, LevelPart part,
+                                   Arena *scratch) {
+    Numbering used = kiln_numbering_start(kiln_vertex_count(document, primitive), scratch);
+    part.corners.items = KILN_COPY(scratch, uint32_t, part.corners.items, part.corners.count);
+    if (!scratch->failed) {
+        kiln_numbering_apply(&used, part.corners.items, part.corners.count);
+        part.vertices = (Indices){used.old_of_new, used.count};
+    }
+    return part;
+}
+
+static void fill_primitive(Document *document, Primitive *primitive, LevelPart part, const Folding *folding,
+                           uint32_t joint_count) {
+    Arena scratch = {0};
+    Arena *arena = kiln_document_arena(document);
+    if (folding && part.corners.count == 0) {
+        part.corners = kiln_primitive_corners(document, primitive, &scratch);
+    }
+    if (folding && part.vertices.count == 0) {
+        part = with_own_vertices(document, primitive, part, &scratch);
+    }
+    const Influences influences = folding && !scratch.failed
+                                      ? kiln_influences_read(document, primitive, part.vertices, joint_count, &scratch)
+                                      : (Influences){0};
+    if (part.vertices.count && !scratch.failed) {
+        copy_vertices(document, primitive, part.vertices, part.normals);
+    }
+    if (part.card_of && !scratch.failed && !arena->failed) {
+        kiln_grow_primitive(document, primitive, &part);
+    }
+    if (influences.width && !scratch.failed && !arena->failed) {
+        kiln_influences_fold(&influences, folding->table);
+        kiln_influences_store(document, &influences, primitive);
+    }
+    if (part.corners.count && !scratch.failed && !arena->failed) {
+        primitive->indices = KILN_ADD(document, accessors, kiln_accessor_of_corners(part.corners, arena));
+        primitive->mode = kiln_draws_triangles(primitive) ? MODE_TRIANGLES : primitive->mode;
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPart *parts, const Folding *folding,
+                             uint32_t joint_count) {
+    const Mesh *full = &document->meshes.items[source];
+    Mesh mesh = kiln_clone_mesh(document->storage, full);
+    mesh.object.origin = source;
+    uint32_t kept = 0;
+    for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
+        if (parts[p].corners.count || !kiln_is_workable(document, full, &full->primitives[p])) {
+            mesh.primitives[kept] = mesh.primitives[p];
+            fill_primitive(document, &mesh.primitives[kept++], parts[p], folding, joint_count);
+        }
+    }
+    mesh.primitive_count = kept;
+    return KILN_ADD(document, meshes, mesh);
+}

@@ -1,0 +1,30 @@
+// A mesh's triangle primitives as one surface, so that simplifying it opens no cracks between materials.
+#pragma once
+
+#include "base/vector.h"
+#include "gltf/document.h"
+#include "query/skinning/poses.h"
+#include "query/soup.h"
+
+typedef struct Surface {
+    Soup soup;
+    bool *is_faceted; // for each patch: its normals are those of its faces, and so are made anew for each level
+    uint32_t vertex_count;
+    uint32_t *patch_of;
+    float *positions;
+    float *normals;      // zero where a primitive has none
+    uint32_t *point_of;  // the first vertex at the same position
+    uint32_t *island_of; // the first that differs at most in normal, tangent and colour
+    uint32_t *next_kin;  // a ring of the distinct ones that differ only in normal and tangent
+    // Beyond the patches' vertices come twins, which stand for the mirrored side of a fold in the UVs.
+    uint32_t *original_of;
+    Triangles triangles;
+    Box bounds;
+} Surface;
+
+// False when memory runs out.
+bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, Surface *surface);
+
+// The stages of building it. Check the arena afterwards.
+void kiln_surface_weld(Surface *surface, Arena *arena);
+void kiln_surface_split_folds(Surface *surface, Arena *arena);

@@ -1,0 +1,185 @@
+// Chooses a crown's cards for a level, and how much they grow, by drawing them beside level 0.
+#include "bake/lod/leaves.h"
+#include "base/hash.h"
+
+#include <string.h>
+
+enum {
+    FEWEST_KEPT = 3,
+    MOST_GROWTH_TRIALS = 6,
+    MOST_REDRAWS = 80,
+    FEW_CARDS = 48,
+    MANY_CARDS = 1024,
+    REDRAWN_CARDS = 4096, // the work that redrawing may take
+};
+
+static const double COVERAGE_TOLERANCE = 0.01;
+static const double SPREAD_TOLERANCE = 0.035;
+static const double MISMATCH_TOLERANCE = 0.25;
+static const double LEAST_COVERAGE = 0.92;
+// In area. Small leaves may go on until they are a tenth as long as their crown.
+static const double MOST_GROWTH = 12;
+static const double LARGEST_SMALL_LEAF = 0.1;
+// An outline may stay while the leaves within it change, so this much of their growth counts as error too.
+static const double GROWTH_ERROR = 0.025;
+
+typedef struct Choice {
+    const Leaves *leaves;
+    Crown *crown;
+    Growth *growths;
+    Arena *scratch;
+    double budget; // in triangles
+    // From 0 to 1. One for each card that is drawn, then as many that vary their growth, which a half leaves as it is.
+    float *tickets;
+    uint32_t *winners;
+    Indices cards;
+    size_t triangles;
+    double growth;
+    Likeness likeness;
+} Choice;
+
+static float random_share(uint32_t index, uint32_t seed) {
+    return (float)(kiln_hash(&index, sizeof index, seed) >> 40) / (float)(1 << 24);
+}
+
+static void grow_cards(Choice *choice) {
+    const Leaves *leaves = choice->leaves;
+    const Crown *crown = choice->crown;
+    kiln_lottery_draw(crown->entrants, crown->count, choice->tickets, choice->cards.count, choice->winners);
+    choice->triangles = 0;
+    for (uint32_t i = 0; i < choice->cards.count; i++) {
+        const uint32_t card = choice->cards.items[i] = crown->entrants[choice->winners[i]].card;
+        const Triangles triangles = kiln_deck_card(&leaves->deck, card);
+        const double growth = pow(choice->growth, 0.5 + choice->tickets[choice->cards.count + i]);
+        choice->growths[card] = kiln_card_grow(leaves->surface->positions, triangles, &leaves->shapes[card], growth,
+                                               &crown->hull, crown->bounds);
+        choice->triangles += triangles.count;
+    }
+}
+
+// Chance evens a large crown out.
+static bool is_even(const Choice *choice) {
+    return choice->cards.count >= MANY_CARDS;
+}
+
+static void try_choice(Choice *choice) {
+    Arena scratch = {0};
+    grow_cards(choice);
+    const CardModel drawn = kiln_leaves_model(choice->leaves, choice->cards, choice->growths, &scratch);
+    const uint32_t views = is_even(choice) ? KILN_FEW_OUTLINE_VIEWS : KILN_OUTLINE_VIEWS;
+    choice->likeness =
+        kiln_outlines_compare(choice->leaves->pool, &choice->crown->outlines, drawn.model, views, &scratch);
+    choice->scratch->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+static double most_growth(const Crown *crown) {
+    const double room = LARGEST_SMALL_LEAF * kiln_box_longest_side(crown->bounds) / crown->typical_length;
+    return KILN_MAX(KILN_MIN(room * room, crown->full_count), MOST_GROWTH);
+}
+
+// Coverage goes as a power of growth, which overlap makes less than one; each trial tells that power better.
+static void tune_growth(Choice *choice) {
+    double power = 0.5;
+    for (int trial = 0; trial < MOST_GROWTH_TRIALS; trial++) {
+        const double coverage = KILN_MAX(choice->likeness.coverage, 0.01);
+        const double before = choice->growth;
+        const double next = KILN_MIN(KILN_MAX(before * pow(coverage, -1 / power), 1), most_growth(choice->crown));
+        if (fabs(coverage - 1) <= COVERAGE_TOLERANCE || next == before) {
+            return;
+        }
+        choice->growth = next;
+        try_choice(choice);
+        power = log(KILN_MAX(choice->likeness.coverage, 0.01) / coverage) / log(next / before);
+        power = KILN_MIN(KILN_MAX(power, 0.1), 1);
+    }
+}
+
+static double excess_of(const Choice *choice) {
+    return KILN_MAX((double)choice->triangles / choice->budget - 1.02, 0);
+}
+
+static double badness(const Choice *choice) {
+    const Likeness *likeness = &choice->likeness;
+    return 6 * likeness->scatter + likeness->mismatch + excess_of(choice);
+}
+
+// Among few cards, chance leaves some sides bare. Draws a few again at a time, or their sizes, and keeps what helps.
+static void even_out(Choice *choice) {
+    const uint32_t count = choice->cards.count;
+    float *kept = KILN_COPY(choice->scratch, float, choice->tickets, (size_t)count * 2);
+    const float redrawn_share = KILN_MAX(0.1F, 2.0F / (float)count);
+    const uint32_t trials =
+        count < choice->crown->count && !is_even(choice) ? KILN_MIN(MOST_REDRAWS, REDRAWN_CARDS / count) : 0;
+    for (uint32_t trial = 1; kept && trial <= trials; trial++) {
+        const bool is_shapely = choice->likeness.mismatch <= MISMATCH_TOLERANCE || trial > trials / 5;
+        if (is_shapely && choice->likeness.spread <= SPREAD_TOLERANCE && excess_of(choice) <= SPREAD_TOLERANCE) {
+            break;
+        }
+        Choice other = *choice;
+        const uint32_t first = count <= FEW_CARDS && trial > trials / 4 && trial % 2 ? count : 0;
+        for (uint32_t i = first; i < first + count; i++) {
+            const float roll = random_share(i, trial);
+            choice->tickets[i] = roll < redrawn_share ? roll / redrawn_share : kept[i];
+        }
+        try_choice(&other);
+        if (badness(&other) < badness(choice)) {
+            *choice = other;
+            memcpy(kept, choice->tickets, (size_t)count * 2 * sizeof(float));
+        }
+        memcpy(choice->tickets, kept, (size_t)count * 2 * sizeof(float));
+    }
+}
+
+static void choose(Choice *choice, double share) {
+    Crown *crown = choice->crown;
+    choice->budget = 0;
+    for (Entrant *entrant = crown->entrants; entrant < crown->entrants + crown->count; entrant++) {
+        entrant->triangles = kiln_deck_card(&choice->leaves->deck, entrant->card).count;
+        choice->budget += entrant->triangles * share;
+    }
+    const uint32_t drawn = kiln_lottery_set_chances(crown->entrants, crown->count, share);
+    choice->cards.count = share < 1 ? KILN_MIN(KILN_MAX(drawn, FEWEST_KEPT), crown->count) : crown->count;
+    for (uint32_t i = 0; i < choice->cards.count; i++) {
+        choice->tickets[i] = random_share(i, 0);
+        choice->tickets[choice->cards.count + i] = 0.5F;
+    }
+    choice->growth = KILN_MIN(crown->growth * sqrt((double)crown->count / choice->cards.count), most_growth(crown));
+    try_choice(choice);
+    tune_growth(choice);
+    even_out(choice);
+    tune_growth(choice);
+}
+
+// A winner stands for those that lost to it, so its weight has counted once and does not again.
+static void keep_winners(Choice *choice) {
+    Crown *crown = choice->crown;
+    grow_cards(choice);
+    for (uint32_t i = 0; i < choice->cards.count; i++) {
+        crown->entrants[i] = crown->entrants[choice->winners[i]];
+        crown->entrants[i].weight /= crown->entrants[i].chance;
+    }
+    crown->count = choice->cards.count;
+    crown->growth = choice->growth;
+}
+
+void kiln_crown_thin(const Leaves *leaves, Crown *crown, double share, LeafLevel *level, Arena *scratch) {
+    Choice choice = {leaves,
+                     crown,
+                     level->growths,
+                     scratch,
+                     .tickets = KILN_ALLOC(scratch, float, (size_t)crown->count * 2),
+                     .winners = KILN_ALLOC(scratch, uint32_t, crown->count),
+                     .cards.items = KILN_ALLOC(scratch, uint32_t, crown->count)};
+    if (scratch->failed) {
+        return;
+    }
+    choose(&choice, KILN_MIN(share, 1));
+    while (choice.likeness.coverage < LEAST_COVERAGE && choice.cards.count < crown->count) {
+        share = KILN_MAX(share, (double)choice.cards.count / crown->count) * 1.4;
+        choose(&choice, KILN_MIN(share, 1));
+    }
+    keep_winners(&choice);
+    const double swell = GROWTH_ERROR * (sqrt(choice.growth) - 1) * crown->typical_length;
+    level->error = KILN_MAX(level->error, KILN_MAX(choice.likeness.shift, swell));
+}

@@ -1,0 +1,168 @@
+#include "bake/merge/eligibility.h"
+
+#include "base/buckets.h"
+#include "gltf/json.h"
+#include "gltf/references.h"
+#include "query/lod_chains.h"
+#include "query/node_roles.h"
+
+// What holds for each node.
+typedef struct Facts {
+    const Document *document;
+    const BakeSettings *settings;
+    const Roles *roles;
+    const ChainLink *chains;
+    const bool *moving;
+    const bool *animated_meshes;
+    const uint32_t *scenes; // of a root: its only scene, SEVERAL_SCENES or KILN_NONE
+} Facts;
+
+#define SEVERAL_SCENES (KILN_NONE - 1)
+
+static bool *find_animated(const Document *document, Kind kind, Arena *arena) {
+    bool *animated = KILN_ZEROED(arena, bool, kiln_object_count(document, kind));
+    for (uint32_t a = 0; animated && a < document->animations.count; a++) {
+        const Animation *animation = &document->animations.items[a];
+        for (uint32_t c = 0; c < animation->channel_count; c++) {
+            PointerTarget target;
+            if (kiln_channel_pointer(&animation->channels[c], &target) && target.kind == kind) {
+                animated[target.index] = true;
+            }
+        }
+    }
+    return animated;
+}
+
+bool *kiln_find_animated_meshes(const Document *document, Arena *arena) {
+    return find_animated(document, KIND_MESH, arena);
+}
+
+// A game may pose a joint that no clip moves.
+static bool *find_moving(const Document *document, Arena *arena) {
+    bool *moving = find_animated(document, KIND_NODE, arena);
+    for (uint32_t s = 0; moving && s < document->skins.count; s++) {
+        const Indices joints = document->skins.items[s].joints;
+        for (uint32_t j = 0; j < joints.count; j++) {
+            moving[joints.items[j]] = true;
+        }
+    }
+    return moving;
+}
+
+static uint32_t *find_scenes(const Document *document, Arena *arena) {
+    uint32_t *scenes = kiln_unset_indices(arena, document->nodes.count);
+    for (uint32_t s = 0; scenes && s < document->scenes.count; s++) {
+        const Indices roots = document->scenes.items[s].nodes;
+        for (uint32_t i = 0; i < roots.count; i++) {
+            scenes[roots.items[i]] = scenes[roots.items[i]] == KILN_NONE ? s : SEVERAL_SCENES;
+        }
+    }
+    return scenes;
+}
+
+// The pass that makes levels finds nodes by name too.
+static bool is_named(const BakeSettings *settings, const char *name) {
+    return name && kiln_globs_match(settings->options.lod_skip, name);
+}
+
+bool kiln_is_settled(const Mesh *mesh) {
+    return kiln_own_extra(mesh->object.rest, "unmerged") != NULL;
+}
+
+static Hold hold_of_mesh(const Facts *facts, uint32_t index) {
+    const Mesh *mesh = &facts->document->meshes.items[index];
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        if (mesh->primitives[p].target_count) {
+            return HOLD_DEFORMED;
+        }
+    }
+    return is_named(facts->settings, mesh->object.name) ? HOLD_KEPT
+           : facts->animated_meshes[index]              ? HOLD_MOVING
+           : kiln_is_settled(mesh)                      ? HOLD_SETTLED
+           : json_object_size(mesh->object.rest)        ? HOLD_DATA
+                                                        : HOLD_NONE;
+}
+
+static Hold hold_of(const Facts *facts, uint32_t index, bool is_shown) {
+    const Node *node = &facts->document->nodes.items[index];
+    const Roles roles = facts->roles[index];
+    if (kiln_must_keep_mesh(roles)) {
+        return roles & ROLE_SKIPPED ? HOLD_SKIPPED : roles & ROLE_REFERENCED ? HOLD_REFERENCED : HOLD_HINTED;
+    }
+    return facts->chains[index].head != KILN_NONE                                ? HOLD_LEVELS
+           : !is_shown                                                           ? HOLD_UNSHOWN
+           : (roles & ROLE_KEPT) || is_named(facts->settings, node->object.name) ? HOLD_KEPT
+           : facts->moving[index] || (roles & ROLE_CAMERA)                       ? HOLD_MOVING
+           : node->skin != KILN_NONE || node->weights.count                      ? HOLD_DEFORMED
+           : json_object_size(node->object.rest)                                 ? HOLD_DATA
+           : node->mesh != KILN_NONE                                             ? hold_of_mesh(facts, node->mesh)
+                                                                                 : HOLD_NONE;
+}
+
+// A scene's only root stays its only one, and still moves the whole model.
+static bool anchors_its_tree(const Facts *facts, uint32_t root) {
+    const uint32_t scene = facts->scenes[root];
+    return scene >= SEVERAL_SCENES || facts->document->scenes.items[scene].nodes.count == 1;
+}
+
+static Standing anchored_at(uint32_t node, const Standing *standing) {
+    return (Standing){standing->hold, node, KILN_IDENTITY,
+                      standing->metres * kiln_matrix_largest_scale(&standing->matrix)};
+}
+
+// A game may move or hide what hangs from a socket, so that merges under it. A socket's own mesh is scenery that
+// happens to have such a name, like a wire. Exporters hand it down to a child, as wire1_Plastic_0 below wire1, and may
+// put nameless nodes between the two. This finds the sockets, and the nameless nodes that lead to nothing else.
+static bool *find_scenery(const Facts *facts, const Hierarchy *hierarchy, Arena *arena) {
+    bool *scenery = KILN_ALLOC(arena, bool, hierarchy->count);
+    for (uint32_t place = hierarchy->count; !arena->failed && place-- > 0;) {
+        const uint32_t i = hierarchy->order[place];
+        const Node *node = &facts->document->nodes.items[i];
+        bool only_leads = !node->object.name && node->mesh == KILN_NONE;
+        for (uint32_t c = 0; only_leads && c < node->children.count; c++) {
+            only_leads = scenery[node->children.items[c]];
+        }
+        scenery[i] = only_leads || (facts->roles[i] & ROLE_SOCKET);
+    }
+    return scenery;
+}
+
+static Standing stand(const Facts *facts, uint32_t node, const Standing *parent, bool is_shown) {
+    const Matrix local = kiln_local_matrix(&facts->document->nodes.items[node].transform);
+    const Standing own = {hold_of(facts, node, is_shown),
+                          parent ? parent->anchor : facts->document->nodes.count + facts->scenes[node],
+                          parent ? kiln_matrix_multiply(&parent->matrix, &local) : local, parent ? parent->metres : 1};
+    return own.hold != HOLD_NONE || (!parent && anchors_its_tree(facts, node)) ? anchored_at(node, &own) : own;
+}
+
+Standing *kiln_find_standings(const Document *document, const BakeSettings *settings, Arena *arena) {
+    const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
+    const Facts facts = {
+        document,
+        settings,
+        kiln_find_node_roles(document, &hierarchy, settings->options.skip, settings->options.keep, arena),
+        kiln_find_chains(document, &hierarchy, arena),
+        find_moving(document, arena),
+        kiln_find_animated_meshes(document, arena),
+        find_scenes(document, arena)};
+    Standing *standings = KILN_ALLOC(arena, Standing, hierarchy.count);
+    bool *shown = KILN_ALLOC(arena, bool, hierarchy.count);
+    const bool *scenery = find_scenery(&facts, &hierarchy, arena);
+    if (arena->failed || !facts.moving || !facts.scenes || !facts.animated_meshes) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < hierarchy.count; i++) {
+        const uint32_t node = hierarchy.order[i];
+        const uint32_t parent = hierarchy.parents[node];
+        if (parent == KILN_NONE) {
+            shown[node] = facts.scenes[node] != KILN_NONE;
+            standings[node] = stand(&facts, node, NULL, shown[node]);
+        } else {
+            const bool hangs = (facts.roles[parent] & ROLE_SOCKET) && !scenery[node];
+            const Standing base = hangs ? anchored_at(parent, &standings[parent]) : standings[parent];
+            shown[node] = shown[parent];
+            standings[node] = stand(&facts, node, &base, shown[node]);
+        }
+    }
+    return standings;
+}

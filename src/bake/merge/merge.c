@@ -1,0 +1,86 @@
+// Joins primitives that one draw call can hold: first those of different nodes, then those left in each mesh.
+#include "bake/dry_run.h"
+#include "bake/merge/plan.h"
+#include "bake/passes.h"
+#include "gltf/compact.h"
+#include "query/lod_chains.h"
+
+static const char *const REASONS[HOLD_COUNT] = {
+    [HOLD_SKIPPED] = "--skip matches",
+    [HOLD_HINTED] = "an engine reads a hint in the name",
+    [HOLD_REFERENCED] = "an extension refers to the node",
+    [HOLD_UNSHOWN] = "no scene shows the node",
+    [HOLD_LEVELS] = "the node is in a group of levels",
+    [HOLD_KEPT] = "--keep or another option names the node or its mesh",
+    [HOLD_MOVING] = "the node is animated, a joint or a camera",
+    [HOLD_DEFORMED] = "the mesh is skinned or morphed",
+    [HOLD_DATA] = "extras, extensions or custom vectors would lose their meaning",
+    [HOLD_BLENDED] = "engines sort blended surfaces by node",
+    [HOLD_VOLUME] = "the thickness of a volume scales with its node",
+    [HOLD_TRANSFORM] = "the transform flattens the mesh, or floats cannot hold the result",
+    [HOLD_REPEATED] = "copies of a repeated shape would make the file larger",
+    [HOLD_SETTLED] = "an earlier bake left the mesh unmerged",
+};
+
+// One note for each reason, at the first node that it applies to.
+static void note_holds(Report *report, const MergePlan *plan) {
+    uint32_t counts[HOLD_COUNT] = {0};
+    uint32_t firsts[HOLD_COUNT] = {0};
+    for (uint32_t d = plan->draw_count; d-- > 0;) {
+        counts[plan->draws[d].hold]++;
+        firsts[plan->draws[d].hold] = plan->draws[d].node;
+    }
+    const bool has_several_nodes = plan->draw_count && plan->draws[0].node != plan->draws[plan->draw_count - 1].node;
+    for (Hold hold = HOLD_NONE + 1; has_several_nodes && hold < HOLD_COUNT; hold++) {
+        if (counts[hold]) {
+            kiln_diagnose(report, CODE_MERGE_SKIPPED, kiln_place(plan->parts.document, KIND_NODE, firsts[hold]),
+                          "left %u primitive%s unmerged with other nodes', as %s", counts[hold],
+                          kiln_plural(counts[hold]), REASONS[hold]);
+        }
+    }
+}
+
+static bool merge_nodes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally) {
+    Arena scratch = {0};
+    MergePlan plan;
+    bool ok = kiln_plan_merge(work, settings, document, &plan, &scratch);
+    if (ok) {
+        note_holds(work->report, &plan);
+        for (uint32_t b = 0; b < plan.batch_count; b++) {
+            tally->pieces += plan.batches[b].count;
+        }
+        tally->batches += plan.batch_count;
+        ok = plan.batch_count == 0 || (kiln_join_batches(work, &plan.parts, plan.batches, plan.batch_count) &&
+                                       kiln_commit_merge(work->report, document, &plan, &scratch));
+    }
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+const char *kiln_reason_not_to_merge(const Document *document) {
+    return document->frozen                     ? "an extension that kiln does not know may refer to any node or mesh"
+           : kiln_is_lower_level_file(document) ? "the file is a lower level of another, whose nodes it keeps"
+                                                : NULL;
+}
+
+// A dry run merges too, as what the later passes plan depends on it.
+bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *document) {
+    static const TableShape MERGE = {"merge", true, {"primitivesBefore", "primitivesAfter"}};
+    const char *reason = kiln_reason_not_to_merge(document);
+    if (reason) {
+        kiln_diagnose(work->report, CODE_MERGE_SKIPPED, KILN_WHOLE_FILE, "merged nothing, as %s", reason);
+        return true;
+    }
+    Tally tally = {0};
+    if (!merge_nodes(work, settings, document, &tally) || !kiln_merge_within_meshes(work, settings, document, &tally)) {
+        return false;
+    }
+    if (!settings->options.dry_run) {
+        kiln_report_add_row(work->report, &MERGE,
+                            (const Cell[]){KILN_NUMBER(tally.pieces), KILN_NUMBER(tally.batches)});
+    } else if (tally.batches) {
+        kiln_list_step(work->report, "merge", KILN_WHOLE_FILE, "join %u primitives into %u", tally.pieces,
+                       tally.batches);
+    }
+    return tally.batches == 0 || kiln_compact(document, KIND_ACCESSOR);
+}

@@ -1,0 +1,274 @@
+#include "bake/merge/plan.h"
+
+#include "base/buckets.h"
+#include "gltf/json.h"
+#include "query/materials.h"
+#include "query/node_roles.h"
+
+#include <string.h>
+
+enum {
+    // Up to this size, a copy of a repeated shape packs into about as many bytes as the node that draws it.
+    MOST_COPIED_VERTICES = 64,
+    // The side of a site is at most this many times that of its smallest piece, and this many metres. A float is
+    // then exact to about a two-thousandth of each piece, and a quarter of a millimetre.
+    MOST_SIZES_ACROSS = 8192,
+    MOST_METRES_ACROSS = 4096,
+};
+
+static bool list_draws(MergePlan *plan, Arena *arena) {
+    const Document *document = plan->parts.document;
+    size_t count = 0;
+    for (uint32_t n = 0; n < document->nodes.count; n++) {
+        const uint32_t mesh = document->nodes.items[n].mesh;
+        count += mesh == KILN_NONE ? 0 : document->meshes.items[mesh].primitive_count;
+    }
+    plan->draws = count < KILN_NONE ? KILN_ALLOC(arena, Draw, count) : NULL;
+    for (uint32_t n = 0; plan->draws && n < document->nodes.count; n++) {
+        const uint32_t mesh = document->nodes.items[n].mesh;
+        for (uint32_t p = 0; mesh != KILN_NONE && p < document->meshes.items[mesh].primitive_count; p++) {
+            plan->draws[plan->draw_count++] =
+                (Draw){.node = n, .part = plan->parts.firsts[mesh] + p, .hold = plan->standings[n].hold};
+        }
+    }
+    return plan->draws;
+}
+
+static bool keeps_lengths(const Matrix *matrix) {
+    bool keeps = true;
+    for (size_t c = 0; c < 3; c++) {
+        keeps &= fabs(kiln_length(kiln_matrix_column(matrix, c)) - 1) < 1e-4;
+    }
+    return keeps;
+}
+
+// An attribute of the author's own with three components may be a point or a direction, or neither.
+static bool has_unknown_vectors(const Document *document, Attributes attributes) {
+    for (uint32_t i = 0; i < attributes.count; i++) {
+        const Shape shape = document->accessors.items[attributes.items[i].accessor].format.shape;
+        if (attributes.items[i].name[0] == '_' && (shape == SHAPE_VEC3 || shape > SHAPE_VEC4)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_blended(const Document *document, uint32_t material) {
+    return material != KILN_NONE &&
+           (kiln_alpha_mode(document, material) == ALPHA_BLEND ||
+            (kiln_material_hints(document->materials.items[material].object.name) & MATERIAL_HINT_ALPHA));
+}
+
+static Hold hold_of_draw(const Document *document, const Primitive *primitive, const Matrix *matrix) {
+    return json_object_size(primitive->rest) || has_unknown_vectors(document, primitive->attributes) ? HOLD_DATA
+           : is_blended(document, primitive->material)                                               ? HOLD_BLENDED
+           : kiln_has_volume(document, primitive->material) && !keeps_lengths(matrix)                ? HOLD_VOLUME
+           : !isnormal(kiln_matrix_determinant(matrix))                                              ? HOLD_TRANSFORM
+                                                                                                     : HOLD_NONE;
+}
+
+static bool is_free(const MergePlan *plan, const Draw *draw) {
+    return draw->hold == HOLD_NONE && plan->parts.items[draw->part].is_wanted;
+}
+
+// Only parts whose layout has two free draws are read, so a file with nothing to merge costs next to nothing.
+static void choose_parts(MergePlan *plan, Arena *arena) {
+    uint32_t *free_draws = KILN_ZEROED(arena, uint32_t, plan->parts.count);
+    for (Draw *draw = plan->draws; free_draws && draw < plan->draws + plan->draw_count; draw++) {
+        const Part *part = &plan->parts.items[draw->part];
+        if (draw->hold == HOLD_NONE) {
+            draw->hold = hold_of_draw(plan->parts.document, part->primitive, &plan->standings[draw->node].matrix);
+        }
+        if (draw->hold == HOLD_NONE && part->layout != KILN_NONE) {
+            free_draws[part->layout]++;
+        }
+    }
+    for (uint32_t d = 0; free_draws && d < plan->draw_count; d++) {
+        Part *part = &plan->parts.items[plan->draws[d].part];
+        part->is_wanted = part->layout != KILN_NONE && free_draws[part->layout] > 1;
+    }
+}
+
+typedef struct Keys {
+    const uint8_t *bytes;
+    size_t size;
+} Keys;
+
+static bool same_key(const void *context, uint32_t a, uint32_t b) {
+    const Keys *keys = context;
+    return memcmp(keys->bytes + a * keys->size, keys->bytes + b * keys->size, keys->size) == 0;
+}
+
+// The first index that was given with the same key.
+static uint32_t intern(IndexSet *set, const void *items, size_t size, uint32_t index) {
+    const Keys keys = {items, size};
+    return kiln_index_set_intern(set, index, kiln_hash(keys.bytes + index * size, size, 0), same_key, &keys);
+}
+
+// By content, as equal data is stored once whichever meshes hold it.
+static void hold_repeated(MergePlan *plan, Arena *arena) {
+    Digest *digests = KILN_ALLOC(arena, Digest, plan->draw_count);
+    IndexSet shapes = kiln_index_set_create(arena, plan->draw_count);
+    for (uint32_t d = 0; !arena->failed && d < plan->draw_count; d++) {
+        const Part *part = &plan->parts.items[plan->draws[d].part];
+        digests[d] = part->digest;
+        const uint32_t first =
+            part->vertex_count > MOST_COPIED_VERTICES ? intern(&shapes, digests, sizeof *digests, d) : d;
+        Draw *both[] = {&plan->draws[first], &plan->draws[d]};
+        for (size_t i = 0; first != d && i < 2; i++) {
+            both[i]->hold = both[i]->hold == HOLD_NONE ? HOLD_REPEATED : both[i]->hold;
+        }
+    }
+}
+
+// Fails for what floats cannot hold.
+static bool transform_box(const Box *box, const Matrix *matrix, Box *result) {
+    bool fits = true;
+    *result = KILN_EMPTY_BOX;
+    for (uint32_t i = 0; i < 8; i++) {
+        const Vec3 corner = {i & 1 ? box->high.x : box->low.x, i & 2 ? box->high.y : box->low.y,
+                             i & 4 ? box->high.z : box->low.z};
+        const Vec3 point = kiln_transform_point(matrix, corner);
+        fits &= kiln_length(point) < 1e30;
+        kiln_box_include(result, point);
+    }
+    return fits;
+}
+
+typedef struct SiteKey {
+    double anchor;
+    double side; // 0 for the site that spans its anchor's draws
+    Vec3 cell;
+} SiteKey;
+
+static SiteKey site_key(const Draw *draw, const Standing *standing, const Box *all) {
+    const double size = kiln_box_longest_side(&draw->box);
+    const double reach = fmax(size * 2, fmin(size > 0 ? size * MOST_SIZES_ACROSS : INFINITY,
+                                             standing->metres > 0 ? MOST_METRES_ACROSS / standing->metres : INFINITY));
+    if (kiln_box_longest_side(all) <= reach) {
+        return (SiteKey){.anchor = standing->anchor};
+    }
+    // Sides are powers of 16, so that pieces of about one size share a grid. Adding zero drops the sign of -0.
+    int exponent;
+    frexp(reach, &exponent);
+    const double side = ldexp(1, 4 * (int)floor((exponent - 1) / 4.0));
+    const Vec3 at = kiln_scale(kiln_box_centre(&draw->box), 1 / side);
+    return (SiteKey){standing->anchor, side, {rint(at.x) + 0.0, rint(at.y) + 0.0, rint(at.z) + 0.0}};
+}
+
+static void choose_sites(MergePlan *plan, Arena *arena) {
+    const size_t anchor_count = (size_t)plan->parts.document->nodes.count + plan->parts.document->scenes.count;
+    Box *spans = KILN_ALLOC(arena, Box, anchor_count);
+    SiteKey *keys = KILN_ALLOC(arena, SiteKey, plan->draw_count);
+    IndexSet sites = kiln_index_set_create(arena, plan->draw_count);
+    if (arena->failed) {
+        return;
+    }
+    for (size_t a = 0; a < anchor_count; a++) {
+        spans[a] = KILN_EMPTY_BOX;
+    }
+    for (Draw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+        const Standing *standing = &plan->standings[draw->node];
+        if (!is_free(plan, draw)) {
+            continue;
+        }
+        if (transform_box(&plan->parts.items[draw->part].box, &standing->matrix, &draw->box)) {
+            kiln_box_join(&spans[standing->anchor], &draw->box);
+        } else {
+            draw->hold = HOLD_TRANSFORM;
+        }
+    }
+    for (uint32_t d = 0; d < plan->draw_count; d++) {
+        Draw *draw = &plan->draws[d];
+        const Standing *standing = &plan->standings[draw->node];
+        draw->site = KILN_NONE;
+        if (is_free(plan, draw)) {
+            keys[d] = site_key(draw, standing, &spans[standing->anchor]);
+            draw->site = intern(&sites, keys, sizeof *keys, d);
+            draw->is_remote = keys[d].side > 0;
+        }
+    }
+}
+
+// For each draw, the first of its site and layout, or KILN_NONE.
+static uint32_t *find_leaders(const MergePlan *plan, Arena *arena) {
+    uint64_t *keys = KILN_ALLOC(arena, uint64_t, plan->draw_count);
+    uint32_t *leaders = KILN_ALLOC(arena, uint32_t, plan->draw_count);
+    IndexSet seen = kiln_index_set_create(arena, plan->draw_count);
+    for (uint32_t d = 0; !arena->failed && d < plan->draw_count; d++) {
+        const Draw *draw = &plan->draws[d];
+        keys[d] = (uint64_t)draw->site << 32 | plan->parts.items[draw->part].layout;
+        leaders[d] = draw->site == KILN_NONE ? KILN_NONE : intern(&seen, keys, sizeof *keys, d);
+    }
+    return leaders;
+}
+
+static void add_batch(MergePlan *plan, const uint32_t *members, uint32_t count, Box *span, Arena *arena) {
+    Piece *pieces = KILN_ALLOC(arena, Piece, count);
+    for (uint32_t i = 0; pieces && i < count; i++) {
+        const Draw *draw = &plan->draws[members[i]];
+        pieces[i] = (Piece){draw->part, &plan->standings[draw->node].matrix};
+    }
+    const Batch batch = {.pieces = pieces, .count = count};
+    if (!pieces || !kiln_batch_fits(&plan->parts, &batch)) {
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        plan->draws[members[i]].is_joined = true;
+        kiln_box_join(span, &plan->draws[members[i]].box);
+    }
+    plan->batch_sites[plan->batch_count] = plan->draws[members[0]].site;
+    plan->batches[plan->batch_count++] = batch;
+}
+
+// The anchor's own origin if that is near. Otherwise one that engines, whose nodes hold floats, read exactly.
+static Vec3 choose_origin(const Box *span) {
+    const Vec3 centre = kiln_box_centre(span);
+    float rounded[3];
+    kiln_vec3_store(rounded, centre);
+    return kiln_length(centre) <= kiln_box_longest_side(span) ? (Vec3){0} : kiln_vec3_load(rounded);
+}
+
+static void form_batches(MergePlan *plan, Arena *arena) {
+    const uint32_t count = plan->draw_count;
+    const uint32_t *leaders = find_leaders(plan, arena);
+    uint32_t *sites = KILN_ALLOC(arena, uint32_t, count);
+    plan->batches = KILN_ALLOC(arena, Batch, count / 2);
+    plan->batch_sites = KILN_ALLOC(arena, uint32_t, count / 2);
+    if (arena->failed) {
+        return;
+    }
+    const Buckets by_leader = kiln_buckets_create(arena, leaders, count, count);
+    for (uint32_t d = 0; !arena->failed && d < count; d++) {
+        sites[d] = kiln_bucket_size(&by_leader, d) > 1 ? plan->draws[d].site : KILN_NONE;
+    }
+    const Buckets by_site = arena->failed ? (Buckets){0} : kiln_buckets_create(arena, sites, count, count);
+    for (uint32_t site = 0; !arena->failed && site < count; site++) {
+        const uint32_t first = plan->batch_count;
+        Box span = KILN_EMPTY_BOX;
+        for (uint32_t i = 0; i < kiln_bucket_size(&by_site, site); i++) {
+            const uint32_t leader = kiln_bucket(&by_site, site)[i];
+            add_batch(plan, kiln_bucket(&by_leader, leader), kiln_bucket_size(&by_leader, leader), &span, arena);
+        }
+        for (uint32_t b = first; b < plan->batch_count; b++) {
+            plan->batches[b].origin = choose_origin(&span);
+        }
+    }
+}
+
+bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Document *document, MergePlan *plan,
+                     Arena *arena) {
+    *plan = (MergePlan){.parts = kiln_list_parts(document, arena),
+                        .standings = kiln_find_standings(document, settings, arena)};
+    if (arena->failed || !list_draws(plan, arena)) {
+        return false;
+    }
+    choose_parts(plan, arena);
+    if (arena->failed || !kiln_read_parts(work, &plan->parts, arena)) {
+        return false;
+    }
+    hold_repeated(plan, arena);
+    choose_sites(plan, arena);
+    form_batches(plan, arena);
+    return !arena->failed;
+}

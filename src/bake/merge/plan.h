@@ -1,0 +1,37 @@
+// What the meshes of different nodes merge into.
+#pragma once
+
+#include "bake/merge/eligibility.h"
+#include "bake/merge/parts.h"
+
+// One primitive of one node.
+typedef struct Draw {
+    uint32_t node;
+    uint32_t part;
+    Hold hold;
+    uint32_t site;  // the first draw that would go to the same new node
+    bool is_remote; // from the others of its anchor, so that its site is a cell of a grid
+    bool is_joined;
+    Box box; // in its anchor's space
+} Draw;
+
+typedef struct MergePlan {
+    Parts parts;
+    const Standing *standings;
+    Draw *draws; // by node, then primitive
+    uint32_t draw_count;
+    Batch *batches;        // those of a site are together
+    uint32_t *batch_sites; // for each batch
+    uint32_t batch_count;
+} MergePlan;
+
+// Why the whole file is left alone, or NULL.
+const char *kiln_reason_not_to_merge(const Document *document);
+bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Document *document, MergePlan *plan,
+                     Arena *arena);
+// Adds the new nodes and meshes, reports which nodes went into each, and removes the meshes left without a use.
+bool kiln_commit_merge(Report *report, Document *document, const MergePlan *plan, Arena *scratch);
+// For each mesh, whether some of its primitives could be joined. Check the arena before use.
+bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *settings, Arena *arena);
+// Joins the primitives of each mesh, in place.
+bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally);

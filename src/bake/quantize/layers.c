@@ -1,0 +1,322 @@
+// Close parallel surfaces must stay apart and keep their order. The centres of the sampled triangles go into a tree,
+// and every triangle is run past it. Where one lies just over or under a sample, both islands get steps to suit the
+// gap.
+#include "bake/quantize/lanes.h"
+
+enum {
+    LEAF_SIZE = 6,
+    MAX_DEPTH = 48,
+    MAX_RUN = 16,       // of triangles that walk the tree together
+    RUN_SPREAD = 8,     // a run's size, in those of its largest triangle
+    WORK_PER_ITEM = 512 // for each triangle and probe; overlaps beyond that would take quadratic time
+};
+
+static const double MIN_COSINE = 0.9995; // 2 degrees
+// Each surface may move by this fraction of the gap, so at least half of it remains.
+static const double GAP_FRACTION = 0.25;
+
+// Places in floats are relative to the layers' origin, and reaches allow for their rounding.
+typedef struct Probe {
+    Float4 centre;
+    float reach;
+    uint32_t instance;
+    const Sample *sample;
+} Probe;
+
+// The first child follows its parent.
+typedef struct Branch {
+    Extent extent;
+    uint32_t first;
+    uint32_t count; // 0 unless it is a leaf
+    uint32_t after; // the first branch that is not below it
+} Branch;
+
+typedef struct Layers {
+    const QuantizePlan *plan;
+    Vec3 origin;
+    Probe *probes;
+    Branch *branches;
+    uint32_t branch_count;
+    uint8_t *island_bits;
+    int64_t work_left;
+} Layers;
+
+// An instance's transform, by columns.
+typedef struct Frame {
+    const Instance *instance;
+    Float4 place;
+    Float4 axes[3];
+    Float4 spans[3]; // the magnitudes of the axes
+    Float4 to_mesh[3];
+    Float4 mesh_spans[3];
+    float reach;
+} Frame;
+
+// Triangles that follow each other in a patch and lie close together.
+typedef struct Run {
+    const Patch *patch;
+    const uint32_t *points;
+    uint32_t count;
+    Float4 lows[3][MAX_RUN / 4]; // by axis, with a triangle in each lane
+    Float4 highs[3][MAX_RUN / 4];
+} Run;
+
+static Float4 combine(const Float4 columns[3], Float4 by) {
+    return columns[0] * by[0] + columns[1] * by[1] + columns[2] * by[2];
+}
+
+static Frame frame_of(const Layers *layers, const Instance *instance) {
+    const Vec3 place = kiln_sub(kiln_matrix_column(&instance->matrix, 3), layers->origin);
+    const Matrix inverse = kiln_matrix_invert(&instance->matrix);
+    // The widest gap that its rounding threatens.
+    const double reach =
+        instance->step * sqrt(3) / 2 / GAP_FRACTION + 2 * instance->noise + kiln_length(place) * 0x1p-21;
+    Frame frame = {instance, kiln_float4(place), .reach = (float)reach};
+    for (size_t c = 0; c < 3; c++) {
+        const Vec3 axis = kiln_matrix_column(&instance->matrix, c);
+        frame.axes[c] = kiln_float4(axis);
+        frame.spans[c] = kiln_magnitudes(frame.axes[c]);
+        frame.to_mesh[c] = kiln_float4(kiln_matrix_column(&inverse, c));
+        frame.mesh_spans[c] = kiln_magnitudes(frame.to_mesh[c]);
+    }
+    return frame;
+}
+
+// Splits at the middle of the longest side. The recursion is MAX_DEPTH deep at most.
+static void grow(Layers *layers, uint32_t first, uint32_t count, uint32_t depth) { // NOLINT(misc-no-recursion)
+    Probe *probes = layers->probes + first;
+    Extent centres = {probes->centre, probes->centre};
+    Extent all = centres;
+    for (const Probe *probe = probes; probe < probes + count; probe++) {
+        centres = kiln_extents_join(centres, (Extent){probe->centre, probe->centre});
+        all = kiln_extents_join(all, (Extent){probe->centre - probe->reach, probe->centre + probe->reach});
+    }
+    const Float4 size = centres.high - centres.low;
+    const uint32_t axis = size[0] >= size[1] && size[0] >= size[2] ? 0 : size[1] >= size[2] ? 1 : 2;
+    const float middle = centres.low[axis] + size[axis] / 2;
+    uint32_t below = 0;
+    for (uint32_t i = 0; count > LEAF_SIZE && depth < MAX_DEPTH && i < count; i++) {
+        const bool is_below = probes[i].centre[axis] < middle;
+        const Probe probe = probes[i];
+        probes[i] = probes[below];
+        probes[below] = probe;
+        below += is_below;
+    }
+    Branch *branch = &layers->branches[layers->branch_count++];
+    *branch = (Branch){all, first, below == 0 || below == count ? count : 0, 0};
+    if (!branch->count) {
+        grow(layers, first, below, depth + 1);
+        grow(layers, first + below, count - below, depth + 1);
+    }
+    branch->after = layers->branch_count;
+}
+
+static void refine(const Layers *layers, const Instance *instance, uint32_t point, Vec3 normal, double gap) {
+    double moves = 0;
+    for (size_t c = 0; c < 3; c++) {
+        moves += fabs(kiln_dot(normal, kiln_matrix_column(&instance->matrix, c)));
+    }
+    moves *= kiln_mesh_family(layers->plan, instance->mesh)->step / 2;
+    uint8_t *bits = &layers->island_bits[layers->plan->vertices.island_of[point]];
+    while (*bits < EXACT_BITS && ldexp(moves, -*bits) > gap * GAP_FRACTION) {
+        ++*bits;
+    }
+}
+
+static inline Vec3 place_triangle(const QuantizePlan *plan, const Instance *instance, const uint32_t *points,
+                                  Vec3 placed[3]) {
+    for (size_t k = 0; k < 3; k++) {
+        placed[k] = kiln_point_in_world(plan, instance, points[k]);
+    }
+    return kiln_cross(kiln_sub(placed[1], placed[0]), kiln_sub(placed[2], placed[0]));
+}
+
+// In doubles, as a gap may be near the precision of floats.
+static void compare(const Layers *layers, const Frame *frame, uint32_t material, const uint32_t *points,
+                    const Probe *probe) {
+    const Instance *instance = frame->instance;
+    const Instance *sampled = &layers->plan->instances[probe->instance];
+    Vec3 own[3], other[3];
+    const Vec3 across = place_triangle(layers->plan, instance, points, own);
+    const Vec3 other_across = place_triangle(layers->plan, sampled, probe->sample->points, other);
+    const Vec3 centre = kiln_scale(kiln_add(kiln_add(other[0], other[1]), other[2]), 1.0 / 3);
+    const double squared = kiln_dot(across, across);
+    const double height = kiln_dot(kiln_sub(centre, own[0]), across);
+    const double reach = KILN_MAX(probe->reach, frame->reach);
+    const double facing = kiln_dot(across, other_across);
+    if (!(height * height < reach * reach * squared &&
+          facing * facing >= MIN_COSINE * MIN_COSINE * squared * kiln_dot(other_across, other_across))) {
+        return;
+    }
+    for (size_t k = 0; k < 3; k++) {
+        const Vec3 inside = kiln_cross(kiln_sub(own[(k + 1) % 3], own[k]), kiln_sub(centre, own[k]));
+        if (kiln_dot(inside, across) < -1e-6 * squared) {
+            return;
+        }
+    }
+    const Vec3 normal = kiln_normalize(across);
+    const double noise = instance->noise + sampled->noise;
+    const double gap = fabs(height) / sqrt(squared);
+    // Surfaces in one plane have no order to keep, unless one is painted over the other.
+    if (gap > noise || (facing > 0 && probe->sample->material != material)) {
+        refine(layers, instance, points[0], normal, KILN_MAX(gap, noise / 4));
+        refine(layers, sampled, probe->sample->points[0], normal, KILN_MAX(gap, noise / 4));
+    }
+}
+
+// A sample's own neighbours lie beside it, and not over it.
+static bool touches(const uint32_t *a, const uint32_t *b) {
+    bool shares = false;
+    for (size_t k = 0; k < 3; k++) {
+        shares |= (a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2]);
+    }
+    return shares;
+}
+
+// A bit for each of the run's triangles whose box meets a box in the world.
+static inline uint32_t triangles_near(const Frame *frame, const Run *run, Float4 middle, Float4 half) {
+    const Float4 centre = combine(frame->to_mesh, middle - frame->place);
+    const Float4 margin = combine(frame->mesh_spans, half + frame->reach);
+    const Float4 low = centre - margin, high = centre + margin;
+    Mask4 found = {0};
+    for (uint32_t group = 0; group * 4 < run->count; group++) {
+        Mask4 near = (Mask4){1, 2, 4, 8} << (group * 4);
+        for (size_t c = 0; c < 3; c++) {
+            near &= (run->lows[c][group] <= high[c]) & (run->highs[c][group] >= low[c]);
+        }
+        found |= near;
+    }
+    return (uint32_t)(found[0] | found[1] | found[2] | found[3]) & ((1U << run->count) - 1);
+}
+
+static void try_probe(const Layers *layers, const Frame *frame, const Run *run, const Probe *probe) {
+    const bool is_own = frame->instance == &layers->plan->instances[probe->instance];
+    for (uint32_t near = triangles_near(frame, run, probe->centre, (Float4){0} + probe->reach); near;
+         near &= near - 1) {
+        const uint32_t *points = run->points + (size_t)__builtin_ctz(near) * 3;
+        if (!is_own || !touches(points, probe->sample->points)) {
+            compare(layers, frame, run->patch->material, points, probe);
+        }
+    }
+}
+
+static void walk(Layers *layers, const Frame *frame, const Run *run, Extent extent) {
+    const Float4 centre = combine(frame->axes, (extent.low + extent.high) * 0.5F) + frame->place;
+    const Float4 half = combine(frame->spans, (extent.high - extent.low) * 0.5F) + frame->reach;
+    const Extent placed = {centre - half, centre + half};
+    const float size = run->count > 1 ? kiln_extent_size(placed) : 0;
+    const Branch *branches = layers->branches;
+    const uint32_t end = layers->branch_count;
+    int64_t work = 0;
+    for (uint32_t b = 0; b < end; work++) {
+        const Branch *branch = &branches[b];
+        const Float4 reach = (branch->extent.high - branch->extent.low) * 0.5F;
+        // A branch that is smaller than the run may well lie between its triangles.
+        if (!kiln_extents_overlap(placed, branch->extent) ||
+            (kiln_extent_size(branch->extent) < size &&
+             !triangles_near(frame, run, branch->extent.low + reach, reach))) {
+            b = branch->after;
+            continue;
+        }
+        for (const Probe *probe = layers->probes + branch->first, *last = probe + branch->count; probe < last;
+             probe++) {
+            if (kiln_extents_overlap(placed, (Extent){probe->centre - probe->reach, probe->centre + probe->reach})) {
+                try_probe(layers, frame, run, probe);
+                work += run->count;
+            }
+        }
+        work += branch->count;
+        b++;
+    }
+    layers->work_left -= work;
+}
+
+static void search_patch(Layers *layers, const Frame *frame, const Patch *patch) {
+    Run run = {.patch = patch};
+    for (size_t t = 0; layers->work_left > 0 && t < patch->triangle_count; t += run.count) {
+        run.points = patch->indices.items + t * 3;
+        const size_t limit = KILN_MIN(MAX_RUN, patch->triangle_count - t);
+        Extent all = kiln_triangle_extent(layers->plan, run.points);
+        float largest = 0;
+        uint32_t count = 0;
+        for (; count < limit; count++) {
+            const Extent next = kiln_triangle_extent(layers->plan, run.points + (size_t)count * 3);
+            const Extent joined = kiln_extents_join(all, next);
+            const float size = kiln_extent_size(next);
+            largest = KILN_MAX(size, largest);
+            if (kiln_extent_size(joined) > RUN_SPREAD * largest) {
+                break;
+            }
+            for (size_t c = 0; c < 3; c++) {
+                run.lows[c][count / 4][count % 4] = next.low[c];
+                run.highs[c][count / 4][count % 4] = next.high[c];
+            }
+            all = joined;
+        }
+        run.count = count;
+        walk(layers, frame, &run, all);
+    }
+}
+
+static void search_instance(Layers *layers, const Instance *instance) {
+    const MeshShape *shape = &layers->plan->shapes[instance->mesh];
+    const Frame frame = frame_of(layers, instance);
+    for (uint32_t p = 0; p < shape->patch_count; p++) {
+        search_patch(layers, &frame, &shape->patches[p]);
+    }
+}
+
+static uint32_t list_probes(Layers *layers) {
+    const QuantizePlan *plan = layers->plan;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < plan->instance_count; i++) {
+        const MeshShape *shape = &plan->shapes[plan->instances[i].mesh];
+        const Frame frame = frame_of(layers, &plan->instances[i]);
+        for (const Sample *sample = shape->samples; sample < shape->samples + shape->sample_count; sample++) {
+            const Float4 sum = kiln_point_float4(plan, sample->points[0]) + kiln_point_float4(plan, sample->points[1]) +
+                               kiln_point_float4(plan, sample->points[2]);
+            layers->probes[count++] = (Probe){combine(frame.axes, sum / 3) + frame.place, frame.reach, i, sample};
+        }
+        for (uint32_t p = 0; p < shape->patch_count; p++) {
+            layers->work_left += (int64_t)shape->patches[p].triangle_count * WORK_PER_ITEM;
+        }
+    }
+    layers->work_left += (int64_t)count * WORK_PER_ITEM;
+    return count;
+}
+
+static void apply(const Layers *layers) {
+    const QuantizePlan *plan = layers->plan;
+    const Vertices *all = &plan->vertices;
+    for (uint32_t v = 0; v < all->count; v++) {
+        all->extra_bits[v] = KILN_MAX(layers->island_bits[all->island_of[v]], all->extra_bits[v]);
+    }
+    for (uint32_t f = 0; layers->work_left <= 0 && f < plan->document->meshes.count; f++) {
+        if (plan->families[f].step > 0) {
+            plan->families[f].step = 0;
+            plan->families[f].fault = "too many triangles overlap to check for close surfaces";
+        }
+    }
+}
+
+bool kiln_quantize_separate_layers(QuantizePlan *plan) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < plan->instance_count; i++) {
+        count += plan->shapes[plan->instances[i].mesh].sample_count;
+    }
+    Arena scratch = {0};
+    Layers layers = {plan, .probes = KILN_ALLOC(&scratch, Probe, count),
+                     .branches = KILN_ALLOC(&scratch, Branch, count * 2),
+                     .island_bits = KILN_ZEROED(&scratch, uint8_t, plan->vertices.count)};
+    const bool ok = !scratch.failed && count < KILN_NONE / 2;
+    if (ok && count) {
+        layers.origin = kiln_matrix_column(&plan->instances[0].matrix, 3);
+        grow(&layers, 0, list_probes(&layers), 0);
+        for (uint32_t i = 0; i < plan->instance_count; i++) {
+            search_instance(&layers, &plan->instances[i]);
+        }
+        apply(&layers);
+    }
+    kiln_arena_free(&scratch);
+    return ok;
+}

@@ -1,0 +1,356 @@
+#include "bake/shade/measure.h"
+
+#include "bake/shade/crown.h"
+#include "foliage/facing.h"
+#include "query/leaves.h"
+#include "ray/continuity.h"
+
+#include <string.h>
+
+typedef struct Receiver {
+    Target *target;
+    uint32_t material;
+    Exposed exposed;
+    Probes probes;
+    Reading *readings; // for each probe
+    size_t back_rays;  // cast from the backs of its pieces
+    const Bearing *bearings;
+} Receiver;
+
+// Consecutive probes of a receiver.
+typedef struct Stint {
+    const Receiver *receiver;
+    uint32_t first;
+    uint32_t count;
+} Stint;
+
+typedef struct Round {
+    ShadePlan *plan;
+    Surroundings *surroundings;
+    bool is_level_0;
+    Crowds crowds;
+    Receiver *receivers;      // one for each crowd
+    Tissue *tissues;          // the same
+    const Glazing **glazings; // the same; NULL where everything is solid
+    CrownPart *crown_parts;   // the same; NULL but for level 0 of a plant
+    Stint *stints;
+    size_t stint_count;
+} Round;
+
+static bool is_black(Reading reading) {
+    return reading.exposure.sky < 0.01F;
+}
+
+static bool needs_plants(const ShadePlan *plan) {
+    return plan->settings->options.ao_layout == KILN_AO_LAYOUT_FOLIAGE || plan->settings->options.canopy > 0;
+}
+
+static double longest_side(const Geometry *geometry) {
+    const Box bounds = kiln_model_bounds((Model){&(Placement){geometry, KILN_IDENTITY}, 1});
+    return kiln_box_longest_side(&bounds);
+}
+
+static bool build_occluders(const Round *round, Crowds crowds) {
+    Surroundings *surroundings = round->surroundings;
+    kiln_occluders_destroy(surroundings->occluders);
+    surroundings->occluders = kiln_occluders_build(round->plan->tracer, crowds, round->glazings,
+                                                   kiln_box_centre(&surroundings->ambience.bounds));
+    surroundings->ambience.occluders = surroundings->occluders;
+    return surroundings->occluders;
+}
+
+// Job 0 builds the occluders, which takes the longest, while the others prepare a receiver each.
+static bool prepare(void *context, size_t index, Arena *results) {
+    static const double MOST_SINKING = 0.03; // of a simplified mesh's size
+    const Round *round = context;
+    if (index == 0) {
+        return !round->is_level_0 || !round->plan->tracer || build_occluders(round, round->crowds);
+    }
+    Receiver *receiver = &round->receivers[index - 1];
+    const VertexSet *set = receiver->target->set;
+    const Crowd *crowd = receiver->exposed.crowd;
+    if (needs_plants(round->plan) && (set || round->is_level_0)) {
+        round->tissues[index - 1] = kiln_tissue_build(crowd, receiver->exposed.is_leaf, results);
+    }
+    if (round->crown_parts) {
+        round->crown_parts[index - 1] = kiln_crown_part(crowd, receiver->material, receiver->exposed.is_leaf, results);
+    }
+    if (set) {
+        receiver->probes = kiln_probes_build(crowd->geometry, round->is_level_0 ? NULL : set->placements, results);
+        receiver->readings = set->gets_occlusion ? KILN_ALLOC(results, Reading, receiver->probes.count) : NULL;
+        receiver->exposed.most_depth = round->is_level_0 ? 0 : MOST_SINKING * longest_side(crowd->geometry);
+    }
+    return true;
+}
+
+static size_t weigh_preparation(const void *context, size_t index) {
+    const Round *round = context;
+    return index ? round->crowds.items[index - 1].geometry->vertex_count : SIZE_MAX / 2;
+}
+
+// Only a crown is lit from the sky alone: anything else would be black underneath. The foliage layout is always so.
+static void choose_lighting(const Round *round) {
+    ShadePlan *plan = round->plan;
+    Ambience *ambience = &round->surroundings->ambience;
+    const kiln_bake_options *settings = &plan->settings->options;
+    if (round->crown_parts) {
+        round->surroundings->has_crown = kiln_crown_find(plan, round->crown_parts, round->crowds.count);
+        ambience->from_sky = round->surroundings->has_crown || settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE;
+        ambience->cavity_reach = ambience->from_sky ? settings->cavity * round->surroundings->metre : 0;
+    }
+    for (Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
+        Exposed *exposed = &receiver->exposed;
+        exposed->is_leaf = exposed->is_leaf && (settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE ||
+                                                plan->leaf_kinds[receiver->material] != LEAF_NONE);
+        exposed->most_depth = exposed->is_leaf ? 0 : exposed->most_depth;
+    }
+}
+
+static bool find_bearings(void *context, size_t index, Arena *results) {
+    const Round *round = context;
+    if (round->receivers[index].probes.count) {
+        round->receivers[index].bearings =
+            kiln_plants_bearings(&round->surroundings->plants, &round->tissues[index], results);
+    }
+    return true;
+}
+
+static size_t weigh_vertices(const void *context, size_t index) {
+    const Crowd *crowd = &((const Round *)context)->crowds.items[index];
+    return (size_t)crowd->geometry->vertex_count * crowd->count;
+}
+
+static bool place_on_plants(Round *round, Arena *scratch) {
+    Surroundings *surroundings = round->surroundings;
+    if (round->is_level_0) {
+        surroundings->plants = kiln_plants_find(round->tissues, round->crowds.count, &surroundings->arena);
+        for (uint32_t p = 0; p < surroundings->plants.count; p++) {
+            round->plan->plants += surroundings->has_crown && surroundings->plants.items[p].crown.low.x < INFINITY;
+        }
+    }
+    return !surroundings->arena.failed &&
+           kiln_work_run(round->plan->work,
+                         &(Jobs){round->crowds.count, find_bearings, round, .weight = weigh_vertices}, scratch);
+}
+
+// By a few probes from all over the scene.
+static bool is_mostly_black(const Round *round) {
+    enum {
+        TRIALS = 64,
+        MIN_STEP = 3
+    };
+    const Receiver *const end = round->receivers + round->crowds.count;
+    size_t total = 0;
+    for (const Receiver *receiver = round->receivers; receiver < end; receiver++) {
+        total += receiver->readings ? receiver->probes.count : 0;
+    }
+    const size_t step = KILN_MAX(total / TRIALS, MIN_STEP);
+    size_t next = 0;
+    size_t tried = 0;
+    size_t black = 0;
+    for (const Receiver *receiver = round->receivers; receiver < end; receiver++) {
+        const uint32_t count = receiver->readings ? receiver->probes.count : 0;
+        for (; next < count; next += step, tried++) {
+            kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, (uint32_t)next,
+                                 1, receiver->readings);
+            black += is_black(receiver->readings[next]);
+        }
+        next -= count;
+    }
+    return black > tried / 2;
+}
+
+// A player sees through an outline, and takes a sky dome for the sky. Where such shells shut the light out, they go.
+static bool let_light_in(const Round *round, Arena *scratch) {
+    if (!round->is_level_0 || !is_mostly_black(round)) {
+        return true;
+    }
+    Crowd *crowds = KILN_COPY(scratch, Crowd, round->crowds.items, round->crowds.count);
+    uint32_t shells = 0;
+    for (uint32_t c = 0; !scratch->failed && c < round->crowds.count; c++) {
+        crowds[c].geometry = kiln_without_shells(crowds[c].geometry, scratch);
+        shells += crowds[c].geometry != round->crowds.items[c].geometry;
+    }
+    round->plan->shells += shells;
+    return !scratch->failed && (shells == 0 || build_occluders(round, (Crowds){crowds, round->crowds.count}));
+}
+
+// Fills `stints` if it is given, and returns their number.
+static size_t split_into_stints(const Round *round, Stint *stints) {
+    enum {
+        RAYS_IN_STINT = 8192
+    };
+    size_t count = 0;
+    for (const Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
+        const uint32_t step =
+            (uint32_t)(RAYS_IN_STINT / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
+        for (uint32_t first = 0; receiver->readings && first < receiver->probes.count; first += step, count++) {
+            if (stints) {
+                stints[count] = (Stint){receiver, first, KILN_MIN(step, receiver->probes.count - first)};
+            }
+        }
+    }
+    return count;
+}
+
+static size_t weigh_stint(const void *context, size_t index) {
+    const Round *round = context;
+    const Stint *stint = &round->stints[index];
+    return stint->count * kiln_ambient_ray_count(&round->surroundings->ambience, &stint->receiver->exposed);
+}
+
+static bool trace_stint(void *context, size_t index, Arena *results) {
+    (void)results;
+    const Round *round = context;
+    const Stint *stint = &round->stints[index];
+    const Receiver *receiver = stint->receiver;
+    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, stint->first,
+                         stint->count, receiver->readings);
+    return true;
+}
+
+static bool face_light(void *context, size_t index, Arena *results) {
+    (void)results;
+    const Round *round = context;
+    const Ambience *ambience = &round->surroundings->ambience;
+    Receiver *receiver = &round->receivers[index];
+    if (!receiver->readings || !receiver->probes.count || receiver->exposed.is_leaf ||
+        !receiver->probes.geometry->paint->is_two_sided) {
+        return true;
+    }
+    Arena scratch = {0};
+    receiver->back_rays =
+        kiln_probes_face_light(ambience, &receiver->exposed, &receiver->probes, receiver->readings, &scratch);
+    const bool ok = !scratch.failed;
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+static bool trace(Round *round, Arena *scratch) {
+    round->stint_count = split_into_stints(round, NULL);
+    round->stints = KILN_ALLOC(scratch, Stint, round->stint_count);
+    if (!round->stints) {
+        return false;
+    }
+    split_into_stints(round, round->stints);
+    for (size_t s = 0; s < round->stint_count; s++) {
+        round->plan->rays += weigh_stint(round, s);
+    }
+    const Work *work = round->plan->work;
+    const bool ok =
+        kiln_work_run(work, &(Jobs){round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch) &&
+        kiln_work_run(work, &(Jobs){round->crowds.count, face_light, round, .weight = weigh_vertices}, scratch);
+    for (uint32_t c = 0; c < round->crowds.count; c++) {
+        round->plan->rays += round->receivers[c].back_rays;
+    }
+    return ok;
+}
+
+static bool make_continuous(const Round *round, Arena *scratch) {
+    ProbedSurface *surfaces = KILN_ALLOC(scratch, ProbedSurface, round->crowds.count);
+    uint32_t count = 0;
+    for (uint32_t c = 0; surfaces && c < round->crowds.count; c++) {
+        const Receiver *receiver = &round->receivers[c];
+        if (receiver->readings && receiver->probes.count) {
+            surfaces[count++] = (ProbedSurface){receiver->exposed.crowd, &receiver->probes, receiver->readings};
+        }
+    }
+    if (count > 1) {
+        kiln_readings_join(surfaces, count, &round->surroundings->ambience.bounds, scratch);
+    }
+    for (uint32_t s = 0; s < count; s++) {
+        kiln_readings_fill(&surfaces[s], scratch);
+    }
+    return !scratch->failed;
+}
+
+static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
+    VertexSet *set = receiver->target->set;
+    if (!set->sums) {
+        set->sums = KILN_ZEROED(&plan->scratch, ShadeSum, set->vertex_count);
+        set->placements = KILN_ZEROED(&plan->scratch, float, set->vertex_count);
+        set->face_normals = set->gets_canopy && set->normals == KILN_NONE
+                                ? KILN_ZEROED(&plan->scratch, float, (size_t)set->vertex_count * 3)
+                                : NULL;
+    }
+    receiver->target->is_placed = true;
+    const float weight = (float)receiver->exposed.crowd->count;
+    for (size_t v = 0; !plan->scratch.failed && v < set->vertex_count; v++) {
+        const uint32_t probe = receiver->probes.of_vertex[v];
+        if (probe == KILN_NONE) {
+            continue;
+        }
+        ShadeSum *sum = &set->sums[v];
+        plan->vertices += set->placements[v] == 0;
+        if (receiver->readings) {
+            const Reading reading = receiver->readings[probe];
+            const float visible = weight * kiln_reading_weight(reading);
+            plan->buried += set->placements[v] == 0 && is_black(reading);
+            sum->exposure.sky += reading.exposure.sky * visible;
+            sum->exposure.cavity += reading.exposure.cavity * visible;
+            sum->exposure_weight += visible;
+        }
+        set->placements[v] += weight;
+        if (set->face_normals) {
+            memcpy(set->face_normals + v * 3, receiver->probes.items[probe].normal, 3 * sizeof(float));
+        }
+        if (receiver->bearings) {
+            sum->bearing.sway += receiver->bearings[v].sway * weight;
+            sum->bearing.radius += receiver->bearings[v].radius * weight;
+            for (size_t c = 0; c < 3; c++) {
+                sum->bearing.outward[c] += receiver->bearings[v].outward[c] * weight;
+                sum->bearing.up[c] += receiver->bearings[v].up[c] * weight;
+            }
+        }
+    }
+}
+
+static void enlist_receivers(const Round *round, const Document *document, const Provenance *sources) {
+    const ShadePlan *plan = round->plan;
+    for (uint32_t c = 0; c < round->crowds.count; c++) {
+        const Crowd *crowd = &round->crowds.items[c];
+        const Provenance source = sources[crowd->members[0]];
+        const uint32_t mesh = document->nodes.items[source.node].mesh;
+        const Primitive *primitive = &document->meshes.items[mesh].primitives[source.primitive];
+        const uint32_t material = primitive->material;
+        const bool is_leaf = kiln_is_leaf(document, &plan->settings->options, material, crowd->geometry->paint);
+        round->receivers[c] = (Receiver){&plan->targets[mesh][source.primitive], material,
+                                         .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
+        if (round->glazings) {
+            round->glazings[c] = kiln_glazing_of(&plan->glass, document, primitive, crowd->geometry,
+                                                 kiln_has_own_wind(document, material), &round->surroundings->arena);
+        }
+    }
+}
+
+bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
+                        Surroundings *surroundings) {
+    Arena scratch = {0};
+    Round round = {plan, surroundings, is_level_0, .crowds = kiln_model_crowds(gathered.model, &scratch)};
+    round.receivers = KILN_ALLOC(&scratch, Receiver, round.crowds.count);
+    round.tissues = KILN_ALLOC(&scratch, Tissue, round.crowds.count);
+    if (is_level_0 && plan->glass.paints) {
+        round.glazings = KILN_ALLOC(&scratch, const Glazing *, round.crowds.count);
+    }
+    if (is_level_0 && plan->settings->options.foliage) {
+        round.crown_parts = KILN_ALLOC(&scratch, CrownPart, round.crowds.count);
+    }
+    if (!scratch.failed) {
+        enlist_receivers(&round, document, gathered.sources);
+    }
+    bool ok = !scratch.failed && !surroundings->arena.failed &&
+              kiln_work_run(plan->work, &(Jobs){round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
+                            &scratch);
+    if (ok) {
+        choose_lighting(&round);
+    }
+    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && let_light_in(&round, &scratch) &&
+         trace(&round, &scratch) && make_continuous(&round, &scratch);
+    for (uint32_t c = 0; ok && c < round.crowds.count; c++) {
+        if (round.receivers[c].target->set) {
+            add_to_sums(plan, &round.receivers[c]);
+        }
+    }
+    kiln_arena_free(&scratch);
+    return ok && !plan->scratch.failed;
+}

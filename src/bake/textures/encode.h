@@ -1,0 +1,51 @@
+// From an image file to the texture that an engine loads: the first encoding that meets the quality floor.
+#pragma once
+
+#include "bake/textures/floor.h"
+#include "bake/textures/settings.h"
+
+// What may stand in for KTX2 when none meets the floor.
+typedef enum Fallback {
+    FALLBACK_SOURCE,
+    FALLBACK_PNG, // as the engine cannot read the source's format
+    FALLBACK_NONE,
+} Fallback;
+
+typedef struct TextureOrder {
+    const TextureSettings *settings;
+    Recipe recipe;
+    Sampling sampling;
+    Fallback fallback;
+} TextureOrder;
+
+typedef enum Outcome {
+    OUTCOME_AS_ASKED,
+    OUTCOME_BELOW_FLOOR, // nothing better was allowed
+    OUTCOME_TOO_LOSSY,   // so it is not in the format that was asked for
+    OUTCOME_TOO_LARGE,   // the same, as that would be a much larger download
+} Outcome;
+
+typedef struct Encoded {
+    Bytes file; // none when the source serves as it is
+    Codec codec;
+    uint32_t width;
+    uint32_t height;
+    Sizing sizing;
+    bool is_reused; // another file of this run had the same
+    double psnr;    // of all of the image
+    Verdict verdict;
+    Outcome outcome;
+} Encoded;
+
+static inline bool kiln_fell_back(const Encoded *encoded) {
+    return encoded->outcome == OUTCOME_TOO_LOSSY || encoded->outcome == OUTCOME_TOO_LARGE;
+}
+
+// An estimate of what decoding and encoding an image of this size needs at once.
+size_t kiln_texture_memory_needed(uint32_t width, uint32_t height);
+
+// The file lives as long as `results` and the work's memo. False when memory runs out.
+bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results, Encoded *encoded);
+
+// Whether an image of this format and size needs a look at all.
+bool kiln_texture_may_change(const TextureSettings *settings, ImageFormat format, uint32_t width, uint32_t height);

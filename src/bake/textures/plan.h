@@ -1,0 +1,48 @@
+// Which encodings each image needs, going by the material slots that sample it.
+#pragma once
+
+#include "bake/textures/encode.h"
+#include "gltf/references.h"
+#include "query/texture_sampling.h"
+
+enum {
+    VARIANT_COUNT = 3 * ALPHA_USE_COUNT // for each TexelKind
+};
+
+typedef struct Variant {
+    bool wanted;
+    Recipe recipe;
+    SlotUse *uses;
+    uint32_t served_by; // itself, or a variant that turned out to do as well
+    Encoded encoded;
+} Variant;
+
+// Images with equal bytes share a job.
+typedef struct ImageJob {
+    Source source; // until the job runs, only its file and the size that the header states
+    Variant variants[VARIANT_COUNT];
+} ImageJob;
+
+typedef struct TexturePlan {
+    const Document *document;
+    const TextureSettings *settings;
+    Surfaces surfaces;
+    const Cutoffs *cutoffs;     // for each material
+    uint32_t *image_of_texture; // KILN_NONE when it is not to be converted
+    bool *texture_has_role;
+    uint32_t *job_of_image;
+    ImageJob *jobs;
+    uint32_t job_count;
+} TexturePlan;
+
+bool kiln_texture_plan(const Document *document, const TextureSettings *settings, Arena *arena, TexturePlan *plan);
+
+// The job and variant that a reference asks for; NULL unless it is a material's slot with a texture to convert.
+ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant);
+
+// What a material's slot asks of its image, given each material's cutoffs.
+Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference);
+bool kiln_texture_is_impostor(const Texture *texture);
+
+// One recipe that serves two uses of the same kind and alpha.
+Recipe kiln_recipes_merge(Recipe first, Recipe second);

@@ -1,0 +1,198 @@
+// Scans accessors for bad floats, wrong bounds, and values that break the rule of their meaning.
+#include "check/data/data.h"
+#include "gltf/read/scan_values.h"
+
+#include <math.h>
+
+// A meaning without a row has no rule.
+static const struct {
+    Code code;
+    const char *words;
+} RULES[MEANING_COUNT] = {
+    [MEANING_NORMAL] = {CODE_VECTOR_NOT_UNIT, "normals are not of unit length"},
+    [MEANING_TANGENT] = {CODE_VECTOR_NOT_UNIT, "tangents are not of unit length, or have a w other than 1 or -1"},
+    [MEANING_COLOR] = {CODE_COLOR_OUT_OF_RANGE, "colours are outside 0 to 1"},
+    [MEANING_BIND_MATRIX] = {CODE_BIND_MATRIX_INVALID, "inverse bind matrices have a last row other than 0, 0, 0, 1"},
+    [MEANING_KEY_TIME] = {CODE_KEY_TIMES_INVALID, "key times are negative, or no later than the one before"},
+    [MEANING_KEY_ROTATION] = {CODE_ROTATION_NOT_UNIT, "keys of rotation are not of unit length"},
+    [MEANING_SPLINE_ROTATION] = {CODE_ROTATION_NOT_UNIT, "keys of rotation are not of unit length"},
+    [MEANING_INSTANCE_ROTATION] = {CODE_INSTANCE_ROTATION_NOT_UNIT, "rotations of instances are not of unit length"},
+};
+
+typedef struct Faults {
+    ValueScan floats;
+    uint32_t broken_count;
+    uint32_t first_broken;
+    const char *bounds; // what is wrong with them, or NULL
+} Faults;
+
+typedef struct ValueExam {
+    const Document *document;
+    Readings readings;
+    Faults *faults; // of each first reading
+} ValueExam;
+
+static inline bool is_off_unit(const float *v, size_t width, double tolerance) {
+    double squared = 0;
+    for (size_t c = 0; c < width; c++) {
+        squared += (double)v[c] * v[c];
+    }
+    return squared < (1 - tolerance) * (1 - tolerance) ||
+           (squared > (1 + tolerance) * (1 + tolerance) && squared < INFINITY);
+}
+
+static inline bool differs(float value, float wanted) {
+    return value != wanted && isfinite(value);
+}
+
+static inline bool breaks_rule(Meaning meaning, const float *v, size_t width, size_t index) {
+    bool is_outside = false;
+    switch (meaning) {
+    case MEANING_NORMAL: return is_off_unit(v, 3, KILN_VECTOR_TOLERANCE);
+    case MEANING_TANGENT: return is_off_unit(v, 3, KILN_VECTOR_TOLERANCE) || differs(fabsf(v[3]), 1);
+    case MEANING_SPLINE_ROTATION: return index % 3 == 1 && is_off_unit(v, 4, KILN_ROTATION_TOLERANCE);
+    case MEANING_KEY_ROTATION:
+    case MEANING_INSTANCE_ROTATION: return is_off_unit(v, 4, KILN_ROTATION_TOLERANCE);
+    case MEANING_BIND_MATRIX: return differs(v[3], 0) || differs(v[7], 0) || differs(v[11], 0) || differs(v[15], 1);
+    case MEANING_KEY_TIME: return isfinite(v[0]) && (v[0] < 0 || (index > 0 && v[0] <= *(v - width)));
+    case MEANING_COLOR:
+        for (size_t c = 0; c < width; c++) {
+            is_outside |= (v[c] < 0 || v[c] > 1) && isfinite(v[c]);
+        }
+        return is_outside;
+    default: return false;
+    }
+}
+
+bool kiln_breaks_rule(Meaning meaning, const float *element, size_t width, size_t index) {
+    return breaks_rule(meaning, element, width, index);
+}
+
+static void count_broken(const Accessor *accessor, Meaning meaning, Faults *faults, Arena *scratch) {
+    const size_t width = kiln_shape_width(accessor->format.shape);
+    const float *values = kiln_accessor_floats(accessor, scratch);
+    for (uint32_t i = 0; values && i < accessor->count; i++) {
+        if (breaks_rule(meaning, values + i * width, width, i) && faults->broken_count++ == 0) {
+            faults->first_broken = i;
+        }
+    }
+}
+
+static bool same_bound(const double *stated, const double *actual, Format format) {
+    for (uint32_t c = 0; stated && c < kiln_shape_width(format.shape); c++) {
+        if (format.component == COMPONENT_F32 ? (float)stated[c] != (float)actual[c] : stated[c] != actual[c]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_stored(const Accessor *accessor) {
+    return accessor->data || accessor->sparse;
+}
+
+static const char *fault_of_bounds(const Accessor *accessor, uint32_t meanings, Arena *scratch) {
+    const uint32_t bounded = 1U << MEANING_POSITION | 1U << MEANING_POSITION_DELTA | 1U << MEANING_KEY_TIME;
+    if ((meanings & bounded) && (!accessor->min || !accessor->max)) {
+        return "positions and key times must state min and max, and this accessor does not";
+    }
+    if ((!accessor->min && !accessor->max) || !is_stored(accessor)) {
+        return NULL;
+    }
+    Accessor actual = *accessor;
+    kiln_accessor_set_bounds(&actual, scratch);
+    return same_bound(accessor->min, actual.min, actual.format) && same_bound(accessor->max, actual.max, actual.format)
+               ? NULL
+               : "its min or max is not that of its values";
+}
+
+static bool scan_reading(void *context, size_t index, Arena *results) {
+    const ValueExam *exam = context;
+    const Reading *reading = &exam->readings.items[index];
+    if (reading->first != index) {
+        return true;
+    }
+    const Accessor *accessor = &exam->document->accessors.items[reading->accessor];
+    const uint32_t meanings = exam->readings.meanings[reading->accessor];
+    Faults *faults = &exam->faults[index];
+    Arena scratch = {0};
+    faults->floats = kiln_scan_values(accessor, false);
+    if (RULES[reading->meaning].words && is_stored(accessor)) {
+        count_broken(accessor, reading->meaning, faults, &scratch);
+    }
+    // One of an accessor's meanings answers for its bounds.
+    if (__builtin_ctz(meanings) == (int)reading->meaning) {
+        faults->bounds = fault_of_bounds(accessor, meanings, &scratch);
+    }
+    results->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return true;
+}
+
+static size_t weigh_reading(const void *context, size_t index) {
+    const ValueExam *exam = context;
+    const Reading *reading = &exam->readings.items[index];
+    return reading->first == index ? exam->document->accessors.items[reading->accessor].count / 16 : 0;
+}
+
+static bool find_faults(const Exam *exam, const Reading *reading, const Faults *faults) {
+    const Place place = kiln_place(exam->document, KIND_ACCESSOR, reading->accessor);
+    const ValueScan floats = faults->floats;
+    bool mends = floats.bad_count && kiln_find(exam->report, CODE_FLOAT_NOT_FINITE, place,
+                                               "%u value%s NaN or infinite, the first in element %u", floats.bad_count,
+                                               floats.bad_count == 1 ? " is" : "s are", floats.first_bad);
+    mends |= faults->broken_count &&
+             kiln_find(exam->report, RULES[reading->meaning].code, place, "%s (%u of %u, the first in element %u)",
+                       RULES[reading->meaning].words, faults->broken_count,
+                       exam->document->accessors.items[reading->accessor].count, faults->first_broken);
+    return mends;
+}
+
+static void mend(Document *document, const Readings *readings, Reading *reading) {
+    Arena scratch = {0};
+    Arena *arena = kiln_document_arena(document);
+    const Accessor *source = &document->accessors.items[reading->accessor];
+    const float *values = kiln_mend_values(document, reading, &scratch);
+    arena->failed |= scratch.failed;
+    if (values) {
+        kiln_replace_reading(document, readings, reading, kiln_store_values(source, source->format, values, arena));
+    }
+    kiln_arena_free(&scratch);
+}
+
+// Goes by meaning, so that tangents are made from normals and UVs that have been repaired.
+static void report_values(const Exam *exam, const ValueExam *values) {
+    for (Meaning meaning = 0; meaning < MEANING_COUNT; meaning++) {
+        bool is_changed = false;
+        for (uint32_t i = 0; i < values->readings.count; i++) {
+            Reading *reading = &values->readings.items[i];
+            if (reading->meaning == meaning && find_faults(exam, reading, &values->faults[i])) {
+                mend(exam->document, &values->readings, reading);
+                is_changed = true;
+            }
+        }
+        if (is_changed) {
+            kiln_settle_readings(&values->readings);
+        }
+    }
+}
+
+bool kiln_examine_values(const Exam *exam, Arena *scratch) {
+    Document *document = exam->document;
+    ValueExam values = {document, .readings = kiln_list_readings(document, scratch)};
+    values.faults = KILN_ZEROED(scratch, Faults, values.readings.count);
+    const Jobs jobs = {values.readings.count, scan_reading, &values, .weight = weigh_reading, .stage = "check"};
+    if (scratch->failed || !kiln_work_run(exam->work, &jobs, scratch)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < values.readings.count; i++) {
+        const uint32_t accessor = values.readings.items[i].accessor;
+        if (values.faults[i].bounds &&
+            kiln_find(exam->report, CODE_BOUNDS_WRONG, kiln_place(document, KIND_ACCESSOR, accessor), "%s",
+                      values.faults[i].bounds)) {
+            kiln_accessor_set_bounds(&document->accessors.items[accessor], kiln_document_arena(document));
+        }
+    }
+    report_values(exam, &values);
+    return true;
+}

@@ -1,0 +1,152 @@
+// Finds the skins with too many joints, and brings them under the limit.
+#include "check/limit_parts.h"
+#include "gltf/clone.h"
+#include "gltf/primitive.h"
+#include "query/skinning/drift.h"
+#include "query/skinning/fitting.h"
+
+static const TableShape SKINS = {
+    "skins", false, {"skin", "name", "jointsBefore", "jointsAfter", "unweighted", "folded", "error"}};
+
+typedef struct Refit {
+    const Exam *exam;
+    Stage stage;
+    Buckets nodes_of_skin;
+    uint32_t *users;   // for each mesh, the skinned nodes that draw it
+    uint32_t *own;     // and how many of those have the skin at hand
+    uint32_t *mesh_of; // and what they are to draw
+} Refit;
+
+static void fold_mesh(Document *document, const Mesh *mesh, uint32_t joint_count, const Folding *folding) {
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        Arena scratch = {0};
+        const Influences influences = kiln_influences_read_all(document, &mesh->primitives[p], joint_count, &scratch);
+        if (!scratch.failed && influences.width) {
+            kiln_influences_fold(&influences, folding->table);
+            kiln_influences_store(document, &influences, &mesh->primitives[p]);
+        }
+        kiln_document_arena(document)->failed |= scratch.failed;
+        kiln_arena_free(&scratch);
+    }
+}
+
+// A mesh that another skin deforms too is copied, since its joint numbers change.
+static void commit(const Refit *refit, uint32_t skin, Indices meshes, const Folding *folding) {
+    Document *document = refit->exam->document;
+    const Arena *arena = kiln_document_arena(document);
+    const Skin full = document->skins.items[skin];
+    for (uint32_t i = 0; !arena->failed && i < meshes.count; i++) {
+        const uint32_t m = meshes.items[i];
+        refit->users[m] -= refit->own[m];
+        refit->own[m] = 0;
+        refit->mesh_of[m] = m;
+        if (refit->users[m]) {
+            Mesh copy = kiln_clone_mesh(document->storage, &document->meshes.items[m]);
+            copy.object.origin = KILN_NONE;
+            refit->mesh_of[m] = KILN_ADD(document, meshes, copy);
+        }
+        if (!arena->failed) {
+            fold_mesh(document, &document->meshes.items[refit->mesh_of[m]], full.joints.count, folding);
+        }
+    }
+    for (uint32_t i = 0; !arena->failed && i < kiln_bucket_size(&refit->nodes_of_skin, skin); i++) {
+        Node *node = &document->nodes.items[kiln_bucket(&refit->nodes_of_skin, skin)[i]];
+        node->mesh = refit->mesh_of[node->mesh];
+    }
+    if (kiln_folding_add_skin(document, skin, folding, NULL) != KILN_NONE) {
+        document->skins.items[skin] = document->skins.items[--document->skins.count];
+        document->skins.items[skin].object = full.object;
+    }
+}
+
+static Indices list_meshes(const Refit *refit, uint32_t skin, Arena *arena) {
+    const uint32_t count = kiln_bucket_size(&refit->nodes_of_skin, skin);
+    Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, count)};
+    for (uint32_t i = 0; meshes.items && i < count; i++) {
+        const uint32_t mesh = refit->exam->document->nodes.items[kiln_bucket(&refit->nodes_of_skin, skin)[i]].mesh;
+        if (refit->own[mesh]++ == 0) {
+            meshes.items[meshes.count++] = mesh;
+        }
+    }
+    return meshes;
+}
+
+static bool refit_skin(const Refit *refit, uint32_t skin) {
+    const Exam *exam = refit->exam;
+    const Place place = kiln_place(exam->document, KIND_SKIN, skin);
+    Arena scratch = {0};
+    const Indices meshes = list_meshes(refit, skin, &scratch);
+    const Poses poses = kiln_poses_sample(&refit->stage, skin, &scratch);
+    const Skinned skinned = kiln_skinned_read(exam->document, meshes, poses.joint_count, &scratch);
+    const Fitting fitting =
+        scratch.failed ? (Fitting){0} : kiln_fit_joints(&skinned, &poses, exam->limits->max_joints, &scratch);
+    const double error = fitting.folded && !scratch.failed
+                             ? kiln_folding_drift(&refit->stage, skin, &skinned, &poses, &fitting.folding, &scratch)
+                             : 0;
+    if (!scratch.failed &&
+        kiln_find(exam->report, CODE_TOO_MANY_JOINTS, place,
+                  "the skin has %u joints, and the limit is %u: dropping %u without weight and folding %u moves "
+                  "vertices by up to %.3g m",
+                  poses.joint_count, exam->limits->max_joints, fitting.dropped, fitting.folded, error)) {
+        const Cell cells[] = {KILN_NUMBER(skin),
+                              KILN_TEXT(place.name),
+                              KILN_NUMBER(poses.joint_count),
+                              KILN_NUMBER(fitting.folding.kept.count),
+                              KILN_NUMBER(fitting.dropped),
+                              KILN_NUMBER(fitting.folded),
+                              KILN_NUMBER(error)};
+        kiln_report_add_row(exam->report, &SKINS, cells);
+        commit(refit, skin, meshes, &fitting.folding);
+    }
+    const bool ok = !scratch.failed && !kiln_document_arena(exam->document)->failed;
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+static bool prepare(const Exam *exam, const Hierarchy *hierarchy, Arena *arena, Refit *refit) {
+    const Document *document = exam->document;
+    const Matrix *world = kiln_world_matrices(document, hierarchy, arena);
+    uint32_t *skins = KILN_ALLOC(arena, uint32_t, document->nodes.count);
+    *refit = (Refit){exam, .users = KILN_ZEROED(arena, uint32_t, document->meshes.count),
+                     .own = KILN_ZEROED(arena, uint32_t, document->meshes.count),
+                     .mesh_of = KILN_ALLOC(arena, uint32_t, document->meshes.count)};
+    if (arena->failed) {
+        return false;
+    }
+    for (uint32_t n = 0; n < document->nodes.count; n++) {
+        const Node *node = &document->nodes.items[n];
+        skins[n] = node->mesh == KILN_NONE ? KILN_NONE : node->skin;
+        if (skins[n] != KILN_NONE) {
+            refit->users[node->mesh]++;
+        }
+    }
+    refit->nodes_of_skin = kiln_buckets_create(arena, skins, document->nodes.count, document->skins.count);
+    refit->stage = kiln_stage_build(document, hierarchy, world, arena);
+    return !arena->failed && refit->nodes_of_skin.starts;
+}
+
+bool kiln_examine_joints(const Exam *exam) {
+    Arena scratch = {0};
+    Hierarchy hierarchy = {0};
+    Refit refit = {0};
+    bool ok = true;
+    for (uint32_t s = 0; ok && s < exam->document->skins.count; s++) {
+        const uint32_t count = exam->document->skins.items[s].joints.count;
+        if (count <= exam->limits->max_joints) {
+            continue;
+        }
+        // Only a repair is worth planning, for the error that its finding states.
+        if (exam->report->stance != STANCE_FIXING) {
+            kiln_find(exam->report, CODE_TOO_MANY_JOINTS, kiln_place(exam->document, KIND_SKIN, s),
+                      "the skin has %u joints, and the limit is %u", count, exam->limits->max_joints);
+            continue;
+        }
+        if (!refit.nodes_of_skin.starts) {
+            hierarchy = kiln_hierarchy_build(exam->document, &scratch);
+            ok = !scratch.failed && prepare(exam, &hierarchy, &scratch, &refit);
+        }
+        ok = ok && refit_skin(&refit, s);
+    }
+    kiln_arena_free(&scratch);
+    return ok;
+}

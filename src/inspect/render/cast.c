@@ -1,0 +1,64 @@
+#include "inspect/render/cast.h"
+
+#include "inspect/render/occlusion.h"
+#include "inspect/render/pose.h"
+
+static PaintDetail detail_for(const RenderSettings *settings) {
+    switch (settings->subject) {
+    case SUBJECT_WIREFRAME: return PAINT_BARE;
+    case SUBJECT_AO:
+    case SUBJECT_LIGHTMAP: return PAINT_CUTOUTS;
+    default: return settings->skips_normal_maps ? PAINT_COLORS : PAINT_ALL;
+    }
+}
+
+bool kiln_cast_prepare(const Work *work, const Document *document, const RenderSettings *settings, bool is_drawn,
+                       Arena *arena, Cast *cast) {
+    uint32_t clip = KILN_NONE;
+    if (settings->clip && !kiln_clip_find(document, settings->clip, work->report, &clip)) {
+        return false;
+    }
+    *cast = (Cast){.posed = kiln_document_posed(document, clip, settings->time, arena),
+                   .hierarchy = kiln_hierarchy_with_levels(document, arena),
+                   .subject = settings->subject};
+    cast->world = arena->failed ? NULL : kiln_world_matrices(&cast->posed, &cast->hierarchy, arena);
+    return cast->world && kiln_paints_load_within(work, document, is_drawn ? detail_for(settings) : PAINT_BARE,
+                                                  settings->most_texture_side, arena, &cast->paints);
+}
+
+// For a document whose levels are yet to be written as files.
+static void swap_meshes(Document *document, uint32_t level, Arena *arena) {
+    const LevelFiles files = document->level_files;
+    document->nodes.items = KILN_COPY(arena, Node, document->nodes.items, document->nodes.count);
+    for (uint32_t s = 0; document->nodes.items && s < files.swap_count; s++) {
+        Node *node = &document->nodes.items[files.swaps[s].node];
+        if (files.swaps[s].level == level) {
+            node->weights = node->weights.count ? node->weights : document->meshes.items[node->mesh].weights;
+            node->mesh = files.swaps[s].mesh;
+            node->skin = files.swaps[s].skin;
+        }
+    }
+}
+
+Model kiln_cast_level(const Cast *cast, uint32_t level, Arena *arena) {
+    Document document = cast->posed;
+    if (document.level_files.count) {
+        swap_meshes(&document, level, arena);
+    }
+    const bool *shown = arena->failed ? NULL : kiln_nodes_shown(&document, &cast->hierarchy, KILN_NONE, level, arena);
+    if (arena->failed) {
+        return (Model){0};
+    }
+    const Gathered gathered =
+        kiln_model_gather(&(Gathering){&document, &cast->paints, cast->world, .shown = shown}, arena);
+    return cast->subject == SUBJECT_AO ? kiln_model_showing_occlusion(&document, &gathered, arena) : gathered.model;
+}
+
+uint32_t kiln_document_level_count(const Document *document) {
+    Arena scratch = {0};
+    const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, &scratch);
+    const uint32_t in_file = scratch.failed ? 0 : kiln_level_count(document, &hierarchy, &scratch);
+    const uint32_t count = scratch.failed ? 0 : KILN_MAX(in_file, document->level_files.count + 1);
+    kiln_arena_free(&scratch);
+    return count;
+}

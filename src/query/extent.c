@@ -1,0 +1,182 @@
+#include "query/extent.h"
+
+#include "gltf/accessor.h"
+#include "query/model/geometry.h"
+
+enum {
+    FREE_VISITS = 1 << 20,
+    VISITS_OF_A_VERTEX = 4,
+};
+
+typedef struct MeshExtent {
+    Box box;
+    uint64_t visits; // what measuring it exactly costs; 0 until `box` is known
+} MeshExtent;
+
+typedef struct Measurer {
+    const Document *document;
+    const Matrix *world;
+    Arena *arena;
+    Box **accessor_boxes; // each of these three is filled when first needed
+    MeshExtent *meshes;
+    Skeleton *skeletons;
+    uint64_t visits_left;
+    Box bounds;
+} Measurer;
+
+static void include_finite(Box *box, Vec3 point) {
+    if (isfinite(point.x + point.y + point.z)) {
+        kiln_box_include(box, point);
+    }
+}
+
+static void include_points(Box *box, const Matrix *transform, const float *positions, size_t count) {
+    for (size_t v = 0; positions && v < count; v++) {
+        include_finite(box, kiln_transform_point(transform, kiln_vec3_load(positions + v * 3)));
+    }
+}
+
+static void include_corners(Box *box, const Matrix *transform, const Box *own) {
+    for (uint32_t c = 0; own->low.x <= own->high.x && c < 8; c++) {
+        const Vec3 corner = {(c & 1 ? own->high : own->low).x, (c & 2 ? own->high : own->low).y,
+                             (c & 4 ? own->high : own->low).z};
+        include_finite(box, kiln_transform_point(transform, corner));
+    }
+}
+
+static Box measure_accessor(const Measurer *measurer, uint32_t index) {
+    const Accessor *accessor = &measurer->document->accessors.items[index];
+    const double *min = accessor->min;
+    const double *max = accessor->max;
+    if (min && max && accessor->format.shape == SHAPE_VEC3 && !accessor->format.normalized && min[0] <= max[0] &&
+        min[1] <= max[1] && min[2] <= max[2]) {
+        return (Box){{min[0], min[1], min[2]}, {max[0], max[1], max[2]}};
+    }
+    Box box = KILN_EMPTY_BOX;
+    Arena scratch = {0};
+    include_points(&box, &KILN_IDENTITY, kiln_stream_read(measurer->document, index, 3, &scratch), accessor->count);
+    measurer->arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return box;
+}
+
+static const MeshExtent *measure_mesh(const Measurer *measurer, uint32_t index) {
+    const Mesh *mesh = &measurer->document->meshes.items[index];
+    MeshExtent *extent = &measurer->meshes[index];
+    if (extent->visits) {
+        return extent;
+    }
+    *extent = (MeshExtent){KILN_EMPTY_BOX, 1 + (uint64_t)mesh->primitive_count};
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        const uint32_t positions = kiln_attribute(mesh->primitives[p].attributes, "POSITION");
+        if (positions == KILN_NONE) {
+            continue;
+        }
+        if (!measurer->accessor_boxes[positions]) {
+            const Box box = measure_accessor(measurer, positions);
+            measurer->accessor_boxes[positions] = KILN_COPY(measurer->arena, Box, &box, 1);
+        }
+        if (measurer->accessor_boxes[positions]) {
+            kiln_box_join(&extent->box, measurer->accessor_boxes[positions]);
+        }
+        extent->visits += measurer->document->accessors.items[positions].count;
+    }
+    return extent;
+}
+
+// Whether it takes boxes to boxes.
+static bool keeps_axes(const Matrix *matrix) {
+    for (size_t row = 0; row < 3; row++) {
+        const double parts[] = {fabs(matrix->m[row]), fabs(matrix->m[4 + row]), fabs(matrix->m[8 + row])};
+        if (parts[0] + parts[1] + parts[2] > (1 + 1e-6) * fmax(parts[0], fmax(parts[1], parts[2]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const Skeleton *skeleton_of(const Measurer *measurer, const Node *node) {
+    Skeleton *skeleton = node->skin == KILN_NONE ? NULL : &measurer->skeletons[node->skin];
+    if (skeleton && !skeleton->matrices) {
+        *skeleton = kiln_skeleton_pose(measurer->document, &measurer->document->skins.items[node->skin],
+                                       measurer->world, measurer->arena);
+    }
+    return skeleton && skeleton->joint_count ? skeleton : NULL;
+}
+
+static Numbers rest_weights(const Document *document, const Node *node) {
+    const Numbers weights = node->weights.count ? node->weights : document->meshes.items[node->mesh].weights;
+    uint32_t used = weights.count;
+    while (used && weights.items[used - 1] == 0) {
+        used--;
+    }
+    return (Numbers){weights.items, used};
+}
+
+static void include_primitive(Measurer *measurer, uint32_t index, const Primitive *primitive, const Matrix *instance) {
+    const Document *document = measurer->document;
+    const Node *node = &document->nodes.items[index];
+    const uint32_t positions = kiln_attribute(primitive->attributes, "POSITION");
+    const Numbers weights = rest_weights(document, node);
+    const Skeleton *skeleton =
+        kiln_attribute(primitive->attributes, "JOINTS_0") == KILN_NONE ? NULL : skeleton_of(measurer, node);
+    Arena scratch = {0};
+    Geometry geometry = {.positions = kiln_stream_read(document, positions, 3, &scratch)};
+    geometry.vertex_count = geometry.positions ? document->accessors.items[positions].count : 0;
+    if (geometry.positions && weights.count) {
+        kiln_geometry_morph(document, primitive, weights, &geometry, &scratch);
+    }
+    if (geometry.positions && skeleton) {
+        kiln_geometry_skin(document, primitive, skeleton, &geometry, &scratch);
+    }
+    const Matrix transform = kiln_matrix_multiply(skeleton ? &skeleton->frame : &measurer->world[index], instance);
+    include_points(&measurer->bounds, &transform, geometry.positions, geometry.vertex_count);
+    measurer->arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+static void include_node(Measurer *measurer, uint32_t index) {
+    const Node *node = &measurer->document->nodes.items[index];
+    const Mesh *mesh = &measurer->document->meshes.items[node->mesh];
+    const MeshExtent *extent = measure_mesh(measurer, node->mesh);
+    const Skeleton *skeleton = skeleton_of(measurer, node);
+    const bool is_deformed = skeleton || rest_weights(measurer->document, node).count;
+    Arena scratch = {0};
+    const Instances instances = kiln_node_instances(measurer->document, node, &scratch);
+    for (uint32_t i = 0; i < instances.count; i++) {
+        const Matrix transform =
+            kiln_matrix_multiply(skeleton ? &skeleton->frame : &measurer->world[index], &instances.matrices[i]);
+        if (extent->visits > measurer->visits_left || (!is_deformed && keeps_axes(&transform))) {
+            include_corners(&measurer->bounds, &transform, &extent->box);
+            continue;
+        }
+        measurer->visits_left -= extent->visits;
+        for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+            include_primitive(measurer, index, &mesh->primitives[p], &instances.matrices[i]);
+        }
+    }
+    measurer->arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+Box kiln_extent(const Document *document, const Hierarchy *hierarchy, const bool *shown, Arena *arena) {
+    Measurer measurer = {document,
+                         kiln_world_matrices(document, hierarchy, arena),
+                         arena,
+                         KILN_ZEROED(arena, Box *, document->accessors.count),
+                         KILN_ZEROED(arena, MeshExtent, document->meshes.count),
+                         KILN_ZEROED(arena, Skeleton, document->skins.count),
+                         FREE_VISITS,
+                         KILN_EMPTY_BOX};
+    for (uint32_t i = 0; i < document->accessors.count; i++) {
+        const Accessor *accessor = &document->accessors.items[i];
+        measurer.visits_left +=
+            accessor->format.shape == SHAPE_VEC3 ? (uint64_t)accessor->count * VISITS_OF_A_VERTEX : 0;
+    }
+    for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
+        if (shown[node] && document->nodes.items[node].mesh != KILN_NONE) {
+            include_node(&measurer, node);
+        }
+    }
+    return measurer.bounds;
+}

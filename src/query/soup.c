@@ -1,0 +1,96 @@
+#include "query/soup.h"
+
+#include "gltf/extensions.h"
+#include "gltf/primitive.h"
+#include "mesh/order.h"
+
+#include <math.h>
+
+bool kiln_is_workable(const Document *document, const Mesh *mesh, const Primitive *primitive) {
+    return kiln_triangle_count(document, primitive) && kiln_attribute(primitive->attributes, "POSITION") != KILN_NONE &&
+           !kiln_geometry_lock(mesh, primitive);
+}
+
+size_t kiln_workable_triangles(const Document *document, const Mesh *mesh) {
+    size_t count = 0;
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        const Primitive *primitive = &mesh->primitives[p];
+        count += kiln_is_workable(document, mesh, primitive) ? kiln_triangle_count(document, primitive) : 0;
+    }
+    return count;
+}
+
+void kiln_patch_gather(const Soup *soup, uint32_t patch, uint32_t accessor, float *out, size_t width, size_t stride,
+                       Arena *arena) {
+    const Indices sources = soup->patches[patch].sources;
+    if (accessor == KILN_NONE || sources.count == 0) {
+        return;
+    }
+    Arena scratch = {0};
+    const size_t stored = kiln_shape_width(soup->document->accessors.items[accessor].format.shape);
+    const float *values = kiln_accessor_pick(&soup->document->accessors.items[accessor], sources, &scratch);
+    out += soup->patches[patch].first_vertex * stride;
+    for (size_t v = 0; values && v < sources.count; v++) {
+        for (size_t c = 0; c < KILN_MIN(width, stored); c++) {
+            // Adding zero makes -0 the same bits as 0.
+            out[v * stride + c] = isfinite(values[v * stored + c]) ? values[v * stored + c] + 0.0F : 0;
+        }
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+static void add_patch(Soup *soup, uint32_t index, Numbering *numbering, Arena *arena) {
+    Arena scratch = {0};
+    const Indices corners = kiln_primitive_corners(soup->document, &soup->mesh->primitives[index], &scratch);
+    kiln_numbering_apply(numbering, corners.items, corners.count);
+    uint32_t *out = soup->triangles.corners + (size_t)soup->triangles.count * 3;
+    for (uint32_t i = 0; i < corners.count; i++) {
+        out[i] = soup->vertex_count + corners.items[i];
+    }
+    soup->patches[index] =
+        (Patch){soup->vertex_count,
+                {KILN_COPY(arena, uint32_t, numbering->old_of_new, numbering->count), numbering->count},
+                soup->triangles.count,
+                corners.count / 3};
+    soup->triangles.count += corners.count / 3;
+    soup->vertex_count += numbering->count;
+    kiln_numbering_reset(numbering);
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+static void add_patches(Soup *soup, Arena *arena) {
+    const Mesh *mesh = soup->mesh;
+    uint32_t most_vertices = 0;
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        most_vertices = KILN_MAX(most_vertices, kiln_vertex_count(soup->document, &mesh->primitives[p]));
+    }
+    Arena scratch = {0};
+    Numbering numbering = kiln_numbering_start(most_vertices, &scratch);
+    arena->failed |= scratch.failed;
+    for (uint32_t p = 0; !arena->failed && p < mesh->primitive_count; p++) {
+        if (kiln_is_workable(soup->document, mesh, &mesh->primitives[p])) {
+            add_patch(soup, p, &numbering, arena);
+        }
+    }
+    kiln_arena_free(&scratch);
+}
+
+Soup kiln_soup_build(const Document *document, const Mesh *mesh, Arena *arena) {
+    const size_t most_corners = kiln_mesh_triangle_count(document, mesh) * 3;
+    arena->failed |= most_corners >= KILN_NONE / 2;
+    Soup soup = {document, mesh, KILN_ZEROED(arena, Patch, mesh->primitive_count),
+                 .triangles.corners = KILN_ALLOC(arena, uint32_t, most_corners)};
+    add_patches(&soup, arena);
+    return soup;
+}
+
+float *kiln_soup_gather(const Soup *soup, const char *attribute, size_t width, Arena *arena) {
+    float *values = KILN_ZEROED(arena, float, soup->vertex_count *width);
+    for (uint32_t p = 0; !arena->failed && p < soup->mesh->primitive_count; p++) {
+        kiln_patch_gather(soup, p, kiln_attribute(soup->mesh->primitives[p].attributes, attribute), values, width,
+                          width, arena);
+    }
+    return values;
+}

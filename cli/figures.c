@@ -252,4 +252,7 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_textures(file, verbose);
     print_quantizing(file, verbose);
     print_compression(file);
+    for (Row row = {file, "timings", 0}; row.index < kiln_report_row_count(file, row.table); row.index++) {
+        printf("  %-16s %8.3f s\n", text_of(row, "pass"), number(row, "seconds"));
+    }
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks all C and C++ code with clang-format, and with clang-tidy by the compile commands in build/.
+# Checks the layers, then all C and C++ code with clang-format, and with clang-tidy by the compile commands in build/.
 # COMPILE_COMMANDS names another folder for those. With --fix-format, only reformats it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -16,6 +16,7 @@ if [[ ${1:-} == --fix-format ]]; then
     code 'c|cpp|h' | xargs -0 clang-format -i
     exit
 fi
+scripts/layers.sh
 code 'c|cpp|h' | xargs -0 clang-format --dry-run -Werror
 
 # A file's findings are printed in one piece, so that parallel runs do not mix their lines.

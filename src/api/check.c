@@ -20,7 +20,7 @@ static bool report_stop(const Work *work) {
 }
 
 static bool examine(const Work *work, const Document *document, const Limits *limits) {
-    return kiln_examine(&(Exam){work, work->report, (Document *)document, limits, NULL}) || report_stop(work);
+    return kiln_examine(&(Exam){work, work->report, (Document *)document, .limits = limits}) || report_stop(work);
 }
 
 // Whether the report has an error that ends reading, which no finding does.

@@ -1,12 +1,12 @@
 // Warns of the input's faults that a bake without --fix carries into its output.
-#include "check/check.h"
+#include "bake/passes.h"
 
 // A check changes nothing, and its findings go to a report of their own.
 static bool find_faults(const Work *work, const BakeSettings *settings, Document *document, Report *findings) {
     Work checking = *work;
     checking.report = findings;
     findings->stance = STANCE_CHECKING;
-    const Exam exam = {&checking, findings, document, &settings->limits, NULL};
+    const Exam exam = {&checking, findings, document, .limits = &settings->limits};
     return kiln_examine_structure(&exam) && kiln_examine_data(&exam) && kiln_examine_tangents(&exam) &&
            !findings->arena.failed;
 }

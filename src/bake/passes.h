@@ -1,9 +1,7 @@
 // The table of passes. Each plans on the document as it is, runs its jobs in parallel, and commits them in plan order.
 #pragma once
 
-#include "base/work.h"
-#include "gltf/document.h"
-#include "options/settings.h"
+#include "check/check.h"
 
 typedef bool Pass(const Work *work, const BakeSettings *settings, Document *document);
 
@@ -49,6 +47,11 @@ KILN_PASSES(KILN_DECLARE_PASS)
 
 // Prunes, runs `merge` unless it is NULL, and prunes what that leaves unused.
 bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
+
+// Replaces each faulty image where it stands, unless the textures pass is going to repair it anyway.
+bool kiln_repair_images(const Exam *exam, const bool *is_faulty);
+// Runs `passes`. Unless the settings ask for repairs, warns of each kind of fault in the input that their result keeps.
+bool kiln_run_warning_of_faults(const Work *work, const BakeSettings *settings, Document *document, Pass *passes);
 
 // Runs the passes that `settings` ask for. After a failure the document is fit only to be freed, so a caller that needs
 // it afterwards bakes a clone.

@@ -1,6 +1,5 @@
 // Drives the table of passes: their order, dry runs, timing and progress.
 #include "bake/passes.h"
-#include "check/check.h"
 
 typedef struct PassRow {
     const char *name;
@@ -14,7 +13,8 @@ bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *d
 }
 
 bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document) {
-    return kiln_examine(&(Exam){work, work->report, document, &settings->limits, &settings->options}) &&
+    return kiln_examine(
+               &(Exam){work, work->report, document, &settings->limits, &settings->options, kiln_repair_images}) &&
            !kiln_document_arena(document)->failed;
 }
 

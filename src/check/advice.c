@@ -1,7 +1,7 @@
 // What is valid and loads, but is seldom what the author meant.
 #include "base/hash.h"
 #include "check/limit_parts.h"
-#include "gltf/texture_sources.h"
+#include "query/image_uses.h"
 #include "query/scene_stats.h"
 
 #include <string.h>

@@ -2,9 +2,9 @@
 // says so. Under a check the document is therefore never written to, and may be shared.
 #pragma once
 
-#include "bake/passes.h"
 #include "base/work.h"
 #include "gltf/document.h"
+#include "options/settings.h"
 
 typedef struct Exam {
     const Work *work;
@@ -12,6 +12,8 @@ typedef struct Exam {
     Document *document;
     const Limits *limits;
     const kiln_bake_options *options; // of the bake that follows; NULL under a check
+    // Replaces the faulty images. It needs the encoders, which only a bake has.
+    bool (*repair_images)(const struct Exam *exam, const bool *is_faulty);
 } Exam;
 
 // Runs all of those below in turn. Each returns false only when memory runs out or the work is cancelled.
@@ -23,6 +25,3 @@ bool kiln_examine_tangents(const Exam *exam);
 bool kiln_examine_limits(const Exam *exam);
 bool kiln_examine_budgets(const Exam *exam);
 bool kiln_examine_for_advice(const Exam *exam);
-
-// Runs `passes`. Unless the settings ask for repairs, warns of each kind of fault in the input that their result keeps.
-bool kiln_run_warning_of_faults(const Work *work, const BakeSettings *settings, Document *document, Pass *passes);

@@ -1,6 +1,7 @@
 // Finds the images that are too large for the engine, or in a format that it cannot read.
-#include "bake/textures/repair.h"
 #include "check/limit_parts.h"
+#include "gltf/texture_sources.h"
+#include "query/image_uses.h"
 
 static bool is_loadable(const Exam *exam, uint32_t image) {
     return image != KILN_NONE &&
@@ -66,19 +67,18 @@ bool kiln_examine_image_limits(const Exam *exam) {
     Document *document = exam->document;
     Arena scratch = {0};
     bool *is_needed = KILN_ZEROED(&scratch, bool, document->images.count);
+    const ImageUse *uses = kiln_image_uses(document, &scratch);
     bool *is_faulty = KILN_ZEROED(&scratch, bool, document->images.count);
     const uint32_t said = exam->report->diagnostics.count;
     for (uint32_t t = 0; !scratch.failed && t < document->textures.count; t++) {
         mark_needed(exam, t, is_needed);
     }
-    const ImageUse *uses = kiln_image_uses(document, &scratch);
     for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {
         is_faulty[i] = is_needed[i] && examine_image(exam, i, &uses[i]);
     }
     const bool repairs =
         exam->report->stance == STANCE_FIXING && exam->report->diagnostics.count > said && !exam->options->dry_run;
-    const bool ok = !scratch.failed && (!repairs || kiln_repair_images(exam->work, exam->limits, exam->options, uses,
-                                                                       is_faulty, document));
+    const bool ok = !scratch.failed && (!repairs || exam->repair_images(exam, is_faulty));
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -155,17 +155,3 @@ bool kiln_examine_limits(const Exam *exam) {
     }
     return ok && !kiln_document_arena(exam->document)->failed;
 }
-
-bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *document) {
-    const kiln_bake_options *options = &settings->options;
-    if (!options->profile && !options->fix && !options->max_joints && !options->max_triangles &&
-        !options->max_draw_calls && !options->max_texture_memory) {
-        return true;
-    }
-    const Exam exam = {work, work->report, document, &settings->limits, &settings->options};
-    const Stance before = work->report->stance;
-    work->report->stance = STANCE_WARNING;
-    const bool ok = kiln_examine_limits(&exam) && kiln_examine_budgets(&exam);
-    work->report->stance = before;
-    return ok;
-}

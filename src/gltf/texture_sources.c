@@ -1,6 +1,6 @@
 #include "gltf/texture_sources.h"
 
-#include "bake/textures/plan.h"
+#include "gltf/extensions.h"
 #include "gltf/json.h"
 
 #include <string.h>
@@ -64,60 +64,10 @@ void kiln_source_undeclare_unused(Document *document, SourceSlot slot) {
     }
 }
 
-typedef struct UseSurvey {
-    const Document *document;
-    const Cutoffs *cutoffs;
-    ImageUse *uses;
-} UseSurvey;
-
-static void add_role(ImageUse *use, Recipe recipe) {
-    if (!use->has_role) {
-        recipe.is_impostor |= use->recipe.is_impostor;
-        use->recipe = recipe;
-        use->has_role = true;
-        return;
-    }
-    use->has_several_roles |= use->recipe.kind != recipe.kind || use->recipe.alpha != recipe.alpha;
-    use->recipe = kiln_recipes_merge(use->recipe, recipe);
-    use->recipe.kind = use->recipe.kind == recipe.kind ? recipe.kind : TEXEL_DATA;
-    use->recipe.alpha = use->recipe.alpha == recipe.alpha ? recipe.alpha : ALPHA_DATA;
-}
-
-static uint32_t note_role(void *context, const Reference *reference) {
-    const UseSurvey *survey = context;
-    for (SourceSlot slot = 0; reference->path && reference->path->slot != SLOT_NONE && slot < SOURCE_COUNT; slot++) {
-        const uint32_t image = kiln_source_image(&survey->document->textures.items[reference->index], slot);
-        if (image != KILN_NONE) {
-            add_role(&survey->uses[image], kiln_slot_recipe(survey->document, survey->cutoffs, reference));
-        }
-    }
-    return reference->index;
-}
-
-static void note_texture(const Texture *texture, ImageUse *uses) {
-    uint32_t images[SOURCE_COUNT];
-    uint32_t count = 0;
-    for (SourceSlot slot = 0; slot < SOURCE_COUNT; slot++) {
-        images[count] = kiln_source_image(texture, slot);
-        count += images[count] != KILN_NONE;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        ImageUse *use = &uses[images[i]];
-        use->recipe = (Recipe){TEXEL_DATA, ALPHA_DATA,
-                               .is_impostor = use->recipe.is_impostor || kiln_texture_is_impostor(texture)};
-        use->has_alternative |= count > 1;
-    }
-}
-
-ImageUse *kiln_image_uses(const Document *document, Arena *arena) {
-    const Surfaces surfaces = kiln_surfaces_find(document, arena);
-    UseSurvey survey = {document, kiln_find_cutoffs(&surfaces, arena),
-                        KILN_ZEROED(arena, ImageUse, document->images.count)};
-    for (uint32_t t = 0; !arena->failed && t < document->textures.count; t++) {
-        note_texture(&document->textures.items[t], survey.uses);
-    }
-    for (uint32_t m = 0; !arena->failed && m < document->materials.count; m++) {
-        kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &survey);
-    }
-    return survey.uses;
+bool kiln_texture_is_impostor(const Texture *texture) {
+    const json_t *other =
+        json_object_get(json_object_get(json_object_get(texture->object.rest, "extras"), "lecodes"), "impostor");
+    const json_t *own = kiln_own_extra(texture->object.rest, "impostor");
+    const json_t *mark = own ? own : other;
+    return mark && !json_is_false(mark) && !json_is_null(mark);
 }

@@ -1,8 +1,8 @@
-// The places where a texture names an image, and what each image is used for.
+// The places where a texture names an image.
 #pragma once
 
-#include "bake/textures/encode.h"
 #include "gltf/document.h"
+#include "image/image.h"
 
 typedef enum SourceSlot {
     SOURCE_CORE,
@@ -26,12 +26,4 @@ void kiln_source_remove(Texture *texture, SourceSlot slot);
 void kiln_source_set(Document *document, Texture *texture, uint32_t image, ImageFormat format);
 void kiln_source_undeclare_unused(Document *document, SourceSlot slot);
 
-typedef struct ImageUse {
-    Recipe recipe; // one that harms none of its roles
-    bool has_role;
-    bool has_several_roles;
-    bool has_alternative; // a texture has another source beside it
-} ImageUse;
-
-// One for each image. Check the arena before use.
-ImageUse *kiln_image_uses(const Document *document, Arena *arena);
+bool kiln_texture_is_impostor(const Texture *texture);

@@ -1,6 +1,7 @@
 // What materials and their samplers say about an image.
 #pragma once
 
+#include "gltf/references.h"
 #include "image/cutout.h"
 #include "image/grid.h"
 
@@ -29,3 +30,19 @@ typedef struct Recipe {
     bool is_impostor; // an atlas of frames, which must keep its size and detail
     Grid frames;      // of such an atlas, or zero where they are not known
 } Recipe;
+
+// What a material's slot asks of its image, given each material's cutoffs.
+Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference);
+
+// One recipe that serves two uses of the same kind and alpha.
+Recipe kiln_recipes_merge(Recipe first, Recipe second);
+
+typedef struct ImageUse {
+    Recipe recipe; // one that harms none of its roles
+    bool has_role;
+    bool has_several_roles;
+    bool has_alternative; // a texture has another source beside it
+} ImageUse;
+
+// One for each image. Check the arena before use.
+ImageUse *kiln_image_uses(const Document *document, Arena *arena);

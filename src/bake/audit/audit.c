@@ -1,4 +1,4 @@
-// Tells of what is odd about the input, before any pass changes it.
+// The passes that change nothing: one tells what is odd about the input, and one holds the result against the limits.
 #include "bake/passes.h"
 #include "gltf/references.h"
 #include "image/ending.h"
@@ -43,4 +43,19 @@ bool kiln_pass_audit(const Work *work, const BakeSettings *settings, Document *d
     const kiln_bake_options *options = &settings->options;
     return note_unused_accessors(work->report, document) &&
            (options->fix || warn_of_cut_images(work->report, options->ktx2 || options->texture_format, document));
+}
+
+// Warns of the limits and budgets that a finished document breaks, if the options name any.
+bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *document) {
+    const kiln_bake_options *options = &settings->options;
+    if (!options->profile && !options->fix && !options->max_joints && !options->max_triangles &&
+        !options->max_draw_calls && !options->max_texture_memory) {
+        return true;
+    }
+    const Exam exam = {work, work->report, document, &settings->limits, .options = options};
+    const Stance before = work->report->stance;
+    work->report->stance = STANCE_WARNING;
+    const bool ok = kiln_examine_limits(&exam) && kiln_examine_budgets(&exam);
+    work->report->stance = before;
+    return ok;
 }

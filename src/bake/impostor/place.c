@@ -1,7 +1,7 @@
 #include "bake/impostor/place.h"
 
 #include "bake/impostor/objects.h"
-#include "bake/lod/plan.h"
+#include "bake/level_record.h"
 #include "base/decimal.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"

@@ -1,6 +1,7 @@
 // What the stages of the LOD pass share.
 #pragma once
 
+#include "bake/level_record.h"
 #include "bake/lod/levels.h"
 #include "bake/wrap.h"
 #include "base/work.h"
@@ -64,23 +65,6 @@ bool kiln_lod_balance(const LodPlan *plan);
 void kiln_lod_report_stalls(const LodPlan *plan);
 // Lists the levels that the layout took.
 void kiln_lod_report_levels(const LodPlan *plan);
-
-// One level of a chain, as it is recorded in the file.
-typedef struct Rung {
-    uint32_t asked; // 0 for level 0, then counting the ratios that were asked for
-    size_t triangles;
-    double error; // in metres
-} Rung;
-
-typedef struct Ladder {
-    Rung rungs[KILN_MAX_LEVELS + 1];
-    uint32_t count;
-    double size; // in metres
-} Ladder;
-
-// Both are new references.
-json_t *kiln_ladder_coverage(const Ladder *ladder, const kiln_bake_options *settings);
-json_t *kiln_ladder_note(const Ladder *ladder, uint32_t rung);
 
 typedef struct Drawn {
     uint32_t mesh;

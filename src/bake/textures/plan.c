@@ -23,80 +23,14 @@ static uint32_t source_to_convert(const TexturePlan *plan, const Texture *textur
     return image;
 }
 
-static Recipe recipe_for(const Document *document, const Cutoffs *cutoffs, Slot slot, uint32_t material) {
-    const bool sees_through = kiln_alpha_mode(document, material) != ALPHA_OPAQUE;
-    const AlphaUse opacity = kiln_cutoffs_any(cutoffs[material]) ? ALPHA_TESTED : ALPHA_OPACITY;
-    switch (slot) {
-    case SLOT_BASE_COLOR: return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? opacity : ALPHA_UNUSED};
-    case SLOT_COLOR: return (Recipe){.kind = TEXEL_COLOR};
-    case SLOT_COLOR_AND_ALPHA: return (Recipe){.kind = TEXEL_COLOR, .alpha = ALPHA_DATA};
-    case SLOT_NORMAL: return (Recipe){.kind = TEXEL_NORMAL};
-    default: return (Recipe){.kind = TEXEL_DATA, .alpha = slot == SLOT_DATA_AND_ALPHA ? ALPHA_DATA : ALPHA_UNUSED};
-    }
-}
-
-// A material that glows from its own base colour shows none of the texels that opacity hides, so one encoding serves.
-static Slot effective_slot(const Document *document, const Reference *reference) {
-    const json_t *material = document->materials.items[reference->holder_index].object.rest;
-    const json_t *base = json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture");
-    const bool is_base = kiln_json_index_or(base, "index", KILN_NONE) == reference->index;
-    return reference->path->slot == SLOT_COLOR && is_base ? SLOT_BASE_COLOR : reference->path->slot;
-}
-
 ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant) {
     if (!reference->path || reference->path->slot == SLOT_NONE ||
         plan->image_of_texture[reference->index] == KILN_NONE) {
         return NULL;
     }
-    const Recipe recipe =
-        recipe_for(plan->document, plan->cutoffs, effective_slot(plan->document, reference), reference->holder_index);
+    const Recipe recipe = kiln_slot_recipe(plan->document, plan->cutoffs, reference);
     *variant = recipe.kind * ALPHA_USE_COUNT + recipe.alpha;
     return &plan->jobs[plan->job_of_image[plan->image_of_texture[reference->index]]];
-}
-
-bool kiln_texture_is_impostor(const Texture *texture) {
-    const json_t *other =
-        json_object_get(json_object_get(json_object_get(texture->object.rest, "extras"), "lecodes"), "impostor");
-    const json_t *own = kiln_own_extra(texture->object.rest, "impostor");
-    const json_t *mark = own ? own : other;
-    return mark && !json_is_false(mark) && !json_is_null(mark);
-}
-
-static Grid frames_of(const Texture *texture) {
-    const json_t *layout = kiln_own_extra(texture->object.rest, "impostor");
-    return (Grid){kiln_json_index_or(layout, "columns", 0), kiln_json_index_or(layout, "rows", 0)};
-}
-
-Recipe kiln_recipes_merge(Recipe first, Recipe second) {
-    // Where samplers disagree, clamping mixes in nothing foreign for any of them.
-    first.edge_x = first.edge_x == second.edge_x ? first.edge_x : EDGE_CLAMP;
-    first.edge_y = first.edge_y == second.edge_y ? first.edge_y : EDGE_CLAMP;
-    for (size_t i = 0; i < KILN_COUNT_OF(first.cutoffs.bits); i++) {
-        first.cutoffs.bits[i] |= second.cutoffs.bits[i];
-    }
-    first.is_nearest |= second.is_nearest;
-    first.is_blended |= second.is_blended;
-    first.skips_mips &= second.skips_mips;
-    first.is_impostor |= second.is_impostor;
-    first.frames = first.frames.columns ? first.frames : second.frames;
-    return first;
-}
-
-Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference) {
-    const Texture *texture = &document->textures.items[reference->index];
-    const Recipe role = recipe_for(document, cutoffs, effective_slot(document, reference), reference->holder_index);
-    const SamplerView sampler = kiln_sampler_view(document, texture);
-    const bool skips_mips = sampler.minifies_nearest && !sampler.uses_mips;
-    return (Recipe){role.kind,
-                    role.alpha,
-                    sampler.wrap_s,
-                    sampler.wrap_t,
-                    .cutoffs = role.alpha == ALPHA_TESTED ? cutoffs[reference->holder_index] : (Cutoffs){{0}},
-                    .is_nearest = sampler.magnifies_nearest || skips_mips,
-                    .is_blended = !sampler.magnifies_nearest,
-                    .skips_mips = skips_mips,
-                    .is_impostor = kiln_texture_is_impostor(texture),
-                    .frames = frames_of(texture)};
 }
 
 typedef struct Planning {

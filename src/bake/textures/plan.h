@@ -2,8 +2,9 @@
 #pragma once
 
 #include "bake/textures/encode.h"
+#include "bake/textures/sampling.h"
 #include "gltf/references.h"
-#include "query/texture_sampling.h"
+#include "gltf/texture_sources.h"
 
 enum {
     VARIANT_COUNT = 3 * ALPHA_USE_COUNT // for each TexelKind
@@ -39,10 +40,3 @@ bool kiln_texture_plan(const Document *document, const TextureSettings *settings
 
 // The job and variant that a reference asks for; NULL unless it is a material's slot with a texture to convert.
 ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant);
-
-// What a material's slot asks of its image, given each material's cutoffs.
-Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference);
-bool kiln_texture_is_impostor(const Texture *texture);
-
-// One recipe that serves two uses of the same kind and alpha.
-Recipe kiln_recipes_merge(Recipe first, Recipe second);

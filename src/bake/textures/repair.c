@@ -1,5 +1,6 @@
-#include "bake/textures/repair.h"
-
+// Brings images within an engine's formats and size cap.
+#include "bake/passes.h"
+#include "bake/textures/plan.h"
 #include "bake/textures/record.h"
 #include "ktx2/read.h"
 
@@ -120,10 +121,13 @@ static void reseat(Document *document, const bool *has_moved) {
     }
 }
 
-bool kiln_repair_images(const Work *work, const Limits *limits, const kiln_bake_options *options, const ImageUse *uses,
-                        const bool *is_faulty, Document *document) {
+bool kiln_repair_images(const Exam *exam, const bool *is_faulty) {
+    const Work *work = exam->work;
+    const Limits *limits = exam->limits;
+    Document *document = exam->document;
     Arena scratch = {0};
-    const TextureSettings later = kiln_texture_settings(options);
+    const ImageUse *uses = kiln_image_uses(document, &scratch);
+    const TextureSettings later = kiln_texture_settings(exam->options);
     Repair repair = {work, .jobs = KILN_ALLOC(&scratch, Mending, document->images.count)};
     bool *has_moved = KILN_ZEROED(&scratch, bool, document->images.count);
     for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {

@@ -5,10 +5,10 @@
 // clang-format off
 #define NAMED(index) {"#", index, AS_INDEX}, {"name", "name", AS_NAME}
 
-static const Layout LEVELS = {"Levels", "levels", {{"level", "level", AS_INDEX}, {"triangles", "triangles", AS_COUNT},
+static const TableLayout LEVELS = {"Levels", "levels", {{"level", "level", AS_INDEX}, {"triangles", "triangles", AS_COUNT},
     {"vertices", "vertices", AS_COUNT}, {"draw calls", "drawCalls", AS_COUNT}}, NULL};
 
-static const Layout LAYOUTS[] = {
+static const TableLayout LAYOUTS[] = {
     {"Meshes", "geometry", {NAMED("mesh"), {"level", "level", AS_INDEX}, {"primitives", "primitives", AS_COUNT},
         {"triangles", "triangles", AS_COUNT}, {"vertices", "vertices", AS_COUNT},
         {"morphs", "morphTargets", AS_COUNT_IF_ANY}, {"placed", "placements", AS_COUNT},

@@ -62,7 +62,7 @@ static Fitted cell_of(Row row, const Column *column, bool verbose) {
 }
 
 // The heading when `row` is NULL. A width of 0 hides a column.
-static void print_line(const Layout *layout, const int *widths, const Row *row, bool verbose) {
+static void print_line(const TableLayout *layout, const int *widths, const Row *row, bool verbose) {
     int blanks = 0;
     for (size_t c = 0; c < MOST_COLUMNS; c++) {
         const Column *column = &layout->columns[c];
@@ -106,7 +106,7 @@ void print_title(const char *title, size_t count) {
     printf(count ? " (%s)\n" : "\n", format_number((double)count, AS_COUNT).text);
 }
 
-void print_table(const kiln_report *report, const Layout *layout, bool verbose) {
+void print_table(const kiln_report *report, const TableLayout *layout, bool verbose) {
     const size_t count = kiln_report_row_count(report, layout->table);
     const size_t shown = verbose || count <= MOST_ROWS + 4 ? count : MOST_ROWS;
     if (count == 0) {

@@ -48,13 +48,13 @@ enum {
     MOST_COLUMNS = 10
 };
 
-typedef struct Layout {
+typedef struct TableLayout {
     const char *title;
     const char *table;
     Column columns[MOST_COLUMNS];
     const char *weight; // the column that picks the rows of a table that is cut short; NULL for the first rows
-} Layout;
+} TableLayout;
 
 // Leaves out a table without rows, and columns that are empty throughout.
-void print_table(const kiln_report *report, const Layout *layout, bool verbose);
+void print_table(const kiln_report *report, const TableLayout *layout, bool verbose);
 void print_title(const char *title, size_t count);

@@ -9,7 +9,7 @@
 kiln_config *kiln_config_create(const char *command, kiln_report *report) {
     Call call;
     kiln_call_begin_alone(&call, report);
-    const Command bit = kiln_command_named(command);
+    const CommandBit bit = kiln_command_named(command);
     kiln_config *config = bit ? calloc(1, sizeof *config) : NULL;
     if (config) {
         config->command = bit;

@@ -4,7 +4,7 @@
 #include "options/project.h"
 
 struct kiln_config {
-    Command command;
+    CommandBit command;
     Arena arena;
     Project project;
     Layer flags; // what was set by name

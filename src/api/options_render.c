@@ -8,11 +8,11 @@ enum {
 };
 
 bool kiln_resolve_render_options(const kiln_render_options *given, Report *report, RenderSettings *settings) {
-    static const Subject SUBJECTS[] = {[KILN_SHOW_COLOR] = SUBJECT_COLOR,
-                                       [KILN_SHOW_AO] = SUBJECT_AO,
-                                       [KILN_SHOW_NORMALS] = SUBJECT_NORMALS,
-                                       [KILN_SHOW_LIGHTMAP] = SUBJECT_LIGHTMAP,
-                                       [KILN_SHOW_WIREFRAME] = SUBJECT_WIREFRAME};
+    static const RenderSubject SUBJECTS[] = {[KILN_SHOW_COLOR] = SUBJECT_COLOR,
+                                             [KILN_SHOW_AO] = SUBJECT_AO,
+                                             [KILN_SHOW_NORMALS] = SUBJECT_NORMALS,
+                                             [KILN_SHOW_LIGHTMAP] = SUBJECT_LIGHTMAP,
+                                             [KILN_SHOW_WIREFRAME] = SUBJECT_WIREFRAME};
     kiln_render_options options;
     if (!kiln_options_take(OPTION_STRUCT(render), given, &options, report)) {
         return false;

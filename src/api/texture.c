@@ -37,7 +37,7 @@ static bool resolve_options(const kiln_texture_options *given, Report *report, O
 // The result is the image itself if that is already as asked.
 static bool convert(const Work *work, Bytes image, const Order *order, Arena *results, Bytes *file) {
     Source source = {0};
-    Encoded encoded;
+    EncodedTexture encoded;
     // The output's name fixes its format. With no mesh to go by, a palette is taken to be read at its texels' centres.
     const TextureOrder whole = {
         &order->settings, order->recipe, {.only_looks_up = true, .only_hits_centres = true}, FALLBACK_NONE};

@@ -155,7 +155,7 @@ static bool may_write(uint64_t size, Failure *failure) {
 // Frees a fifth more than it must, so that the next many writes need not read the folder.
 static bool make_room(const Cache *cache, Ledger *ledger, uint64_t cost, Failure *failure) {
     const uint64_t room = cache->limit - cost;
-    return ledger->bytes <= room || kiln_ledger_evict(ledger, room - room / 5, &(Tally){0}, failure);
+    return ledger->bytes <= room || kiln_ledger_evict(ledger, room - room / 5, &(CacheTally){0}, failure);
 }
 
 // The total is raised first, so a process that is killed here leaves it too high, which the next eviction corrects.
@@ -272,7 +272,7 @@ void kiln_cache_settle(Cache *cache, Report *report) {
     kiln_mutex_unlock(&cache->lock);
 }
 
-typedef bool Survey(int folder, Tally *tally, Failure *failure);
+typedef bool Survey(int folder, CacheTally *tally, Failure *failure);
 
 static bool survey(const Cache *cache, Survey *run, CacheUsage *usage, Failure *failure) {
     *usage = (CacheUsage){.folder = cache->folder ? cache->folder : "", .limit = cache->limit};
@@ -280,7 +280,7 @@ static bool survey(const Cache *cache, Survey *run, CacheUsage *usage, Failure *
     if (folder < 0) {
         return !cache->entries || errno == ENOENT || kiln_fail_system(failure);
     }
-    Tally tally = {0};
+    CacheTally tally = {0};
     const bool ok = run(folder, &tally, failure);
     close(folder);
     usage->entries = tally.entries;
@@ -288,7 +288,7 @@ static bool survey(const Cache *cache, Survey *run, CacheUsage *usage, Failure *
     return ok;
 }
 
-static bool remove_all(int folder, Tally *removed, Failure *failure) {
+static bool remove_all(int folder, CacheTally *removed, Failure *failure) {
     Ledger ledger;
     const bool ok = kiln_ledger_open(folder, &ledger, failure) && kiln_ledger_evict(&ledger, 0, removed, failure);
     kiln_ledger_close(&ledger);

@@ -102,10 +102,10 @@ static bool list(int folder, Listing *listing, Failure *failure) {
     return ok;
 }
 
-bool kiln_entries_count(int folder, Tally *tally, Failure *failure) {
+bool kiln_entries_count(int folder, CacheTally *tally, Failure *failure) {
     Listing listing = {0};
     const bool ok = list(folder, &listing, failure);
-    *tally = (Tally){listing.entries.count, listing.bytes};
+    *tally = (CacheTally){listing.entries.count, listing.bytes};
     free(listing.entries.items);
     return ok;
 }
@@ -139,7 +139,7 @@ bool kiln_ledger_open(int folder, Ledger *ledger, Failure *failure) {
         ledger->bytes = record.bytes;
         return true;
     }
-    Tally tally;
+    CacheTally tally;
     const bool ok = kiln_entries_count(folder, &tally, failure);
     ledger->bytes = tally.bytes;
     return ok;
@@ -152,9 +152,9 @@ static int by_last_use(const void *left, const void *right) {
                                 : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
 }
 
-bool kiln_ledger_evict(Ledger *ledger, uint64_t target, Tally *removed, Failure *failure) {
+bool kiln_ledger_evict(Ledger *ledger, uint64_t target, CacheTally *removed, Failure *failure) {
     Listing listing = {.sweeps = true};
-    *removed = (Tally){0};
+    *removed = (CacheTally){0};
     const bool listed = list(ledger->folder, &listing, failure);
     if (listing.entries.count) {
         qsort(listing.entries.items, listing.entries.count, sizeof(Listed), by_last_use);
@@ -164,7 +164,7 @@ bool kiln_ledger_evict(Ledger *ledger, uint64_t target, Tally *removed, Failure 
         const Listed *entry = &listing.entries.items[i];
         if (unlinkat(ledger->folder, entry->name.text, 0) == 0 || errno == ENOENT) {
             listing.bytes -= entry->cost;
-            *removed = (Tally){removed->entries + 1, removed->bytes + entry->cost};
+            *removed = (CacheTally){removed->entries + 1, removed->bytes + entry->cost};
         } else {
             ok = kiln_fail_system(failure);
         }

@@ -15,12 +15,12 @@ uint64_t kiln_entry_cost(uint64_t size);
 // A descriptor, or -1 with errno set. It does not follow a link.
 int kiln_entries_open(const char *path);
 
-typedef struct Tally {
+typedef struct CacheTally {
     uint64_t entries;
     uint64_t bytes;
-} Tally;
+} CacheTally;
 
-bool kiln_entries_count(int folder, Tally *tally, Failure *failure);
+bool kiln_entries_count(int folder, CacheTally *tally, Failure *failure);
 
 // A running total on disk, which spares reading the folder. Whoever has it open keeps all other writers waiting.
 typedef struct Ledger {
@@ -33,5 +33,5 @@ typedef struct Ledger {
 bool kiln_ledger_open(int folder, Ledger *ledger, Failure *failure);
 bool kiln_ledger_record(Ledger *ledger, uint64_t bytes, Failure *failure);
 // Removes entries, the least recently used first, until at most `target` bytes are left.
-bool kiln_ledger_evict(Ledger *ledger, uint64_t target, Tally *removed, Failure *failure);
+bool kiln_ledger_evict(Ledger *ledger, uint64_t target, CacheTally *removed, Failure *failure);
 void kiln_ledger_close(Ledger *ledger);

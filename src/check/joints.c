@@ -78,8 +78,8 @@ static bool refit_skin(const Refit *refit, uint32_t skin) {
     const Indices meshes = list_meshes(refit, skin, &scratch);
     const Poses poses = kiln_poses_sample(&refit->stage, skin, &scratch);
     const Skinned skinned = kiln_skinned_read(exam->document, meshes, poses.joint_count, &scratch);
-    const Fitting fitting =
-        scratch.failed ? (Fitting){0} : kiln_fit_joints(&skinned, &poses, exam->limits->max_joints, &scratch);
+    const JointFitting fitting =
+        scratch.failed ? (JointFitting){0} : kiln_fit_joints(&skinned, &poses, exam->limits->max_joints, &scratch);
     const double error = fitting.folded && !scratch.failed
                              ? kiln_folding_drift(&refit->stage, skin, &skinned, &poses, &fitting.folding, &scratch)
                              : 0;

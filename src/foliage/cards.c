@@ -98,12 +98,12 @@ static bool is_sheet(const Piece *piece, double leaf_area) {
 }
 
 // Numbers the pieces that are sheets, and lists them as cards.
-static Cards list_sheets(const Search *search, uint32_t *sheet_of, double *sizes, Arena *arena) {
+static LeafCards list_sheets(const Search *search, uint32_t *sheet_of, double *sizes, Arena *arena) {
     double leaf_area = 0;
     for (const Piece *piece = search->pieces; piece < search->pieces + search->piece_count; piece++) {
         leaf_area += piece->has_bark ? 0 : piece->area;
     }
-    Cards sheets = {.centres = KILN_ALLOC(arena, Vec3, search->piece_count)};
+    LeafCards sheets = {.centres = KILN_ALLOC(arena, Vec3, search->piece_count)};
     double roots = 0;
     for (uint32_t p = 0; sheets.centres && p < search->piece_count; p++) {
         const Piece *piece = &search->pieces[p];
@@ -140,16 +140,16 @@ static uint32_t first_mate(const Cells *cells, const Vec3 *centres, const double
     return mate;
 }
 
-static Cards pair_sheets(const Search *search, Arena *scratch, Arena *arena) {
+static LeafCards pair_sheets(const Search *search, Arena *scratch, Arena *arena) {
     uint32_t *sheet_of = kiln_unset_indices(scratch, search->piece_count);
     double *sizes = KILN_ALLOC(scratch, double, search->piece_count);
-    const Cards sheets = scratch->failed ? (Cards){0} : list_sheets(search, sheet_of, sizes, scratch);
+    const LeafCards sheets = scratch->failed ? (LeafCards){0} : list_sheets(search, sheet_of, sizes, scratch);
     const Cells cells = kiln_cells_create(sheets.centres, sheets.count, 6 * SAME_PLACE * sheets.typical_size, scratch);
     uint32_t *card_of_sheet = KILN_ALLOC(scratch, uint32_t, sheets.count);
-    Cards cards = {0, KILN_ALLOC(arena, uint32_t, search->mesh->vertex_count), KILN_ALLOC(arena, Vec3, sheets.count),
-                   sheets.typical_size};
+    LeafCards cards = {0, KILN_ALLOC(arena, uint32_t, search->mesh->vertex_count),
+                       KILN_ALLOC(arena, Vec3, sheets.count), sheets.typical_size};
     if (scratch->failed || arena->failed) {
-        return (Cards){0};
+        return (LeafCards){0};
     }
     for (uint32_t s = 0; s < sheets.count; s++) {
         const uint32_t mate = first_mate(&cells, sheets.centres, sizes, s);
@@ -163,11 +163,11 @@ static Cards pair_sheets(const Search *search, Arena *scratch, Arena *arena) {
     return cards;
 }
 
-Cards kiln_cards_find(const SimplifyMesh *mesh, Triangles triangles, const bool *is_leaf, Arena *arena) {
+LeafCards kiln_cards_find(const SimplifyMesh *mesh, Triangles triangles, const bool *is_leaf, Arena *arena) {
     Arena scratch = {0};
     Search search = {mesh, triangles, kiln_sets_create(&scratch, mesh->vertex_count),
                      .is_inner = KILN_ZEROED(&scratch, bool, (size_t)triangles.count * 3)};
-    Cards cards = {0};
+    LeafCards cards = {0};
     if (search.piece_of && search.is_inner) {
         join_pieces(&search, &scratch);
         search.pieces = KILN_ZEROED(&scratch, Piece, search.piece_count);
@@ -181,7 +181,7 @@ Cards kiln_cards_find(const SimplifyMesh *mesh, Triangles triangles, const bool 
     return cards;
 }
 
-Deck kiln_deck_sort(const Cards *cards, Triangles triangles, Arena *arena) {
+Deck kiln_deck_sort(const LeafCards *cards, Triangles triangles, Arena *arena) {
     uint32_t *keys = KILN_ALLOC(arena, uint32_t, triangles.count);
     for (size_t t = 0; keys && t < triangles.count; t++) {
         keys[t] = cards->card_of[triangles.corners[t * 3]];

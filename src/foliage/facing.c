@@ -5,11 +5,11 @@
 typedef struct Turning {
     const Ambience *ambience;
     const Exposed *exposed;
-    const Probes *probes;
-    Reading *readings;
+    const LightProbes *probes;
+    AmbientReading *readings;
 } Turning;
 
-static void turn_round(Probe *probe) {
+static void turn_round(LightProbe *probe) {
     kiln_vec3_store(probe->normal, kiln_scale(kiln_vec3_load(probe->normal), -1));
 }
 
@@ -19,7 +19,7 @@ static void read_back(const Turning *turning, uint32_t probe) {
 }
 
 static float light_on_back(const Turning *turning, uint32_t probe) {
-    const Reading front = turning->readings[probe];
+    const AmbientReading front = turning->readings[probe];
     read_back(turning, probe);
     const float light = turning->readings[probe].exposure.sky;
     turn_round(&turning->probes->items[probe]);
@@ -36,7 +36,7 @@ static bool may_face_away(const Turning *turning, const uint32_t *members, uint3
     double rise = 0;
     const Matrix turn = kiln_normal_matrix(kiln_crowd_transform(turning->exposed->crowd, 0));
     for (const uint32_t *member = members; member < members + count; member++) {
-        const Probe *probe = &turning->probes->items[*member];
+        const LightProbe *probe = &turning->probes->items[*member];
         area += probe->area;
         light += probe->area * turning->readings[*member].exposure.sky;
         rise += probe->area * kiln_normalize(kiln_transform_direction(&turn, kiln_vec3_load(probe->normal))).y;
@@ -64,8 +64,8 @@ static size_t face_light(const Turning *turning, const uint32_t *members, uint32
     return (size_t)trials + count;
 }
 
-size_t kiln_probes_face_light(const Ambience *ambience, const Exposed *exposed, const Probes *probes, Reading *readings,
-                              Arena *scratch) {
+size_t kiln_probes_face_light(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes,
+                              AmbientReading *readings, Arena *scratch) {
     const Geometry *geometry = probes->geometry;
     const Tissue pieces = kiln_tissue_build(&(Crowd){geometry, .count = 1}, false, scratch);
     uint32_t *piece_of_probe = KILN_ALLOC(scratch, uint32_t, probes->count);

@@ -5,5 +5,5 @@
 
 // Where a connected piece sees no light and its back does, turns its probes round and reads them again. Returns the
 // number of rays cast. Check the arena afterwards.
-size_t kiln_probes_face_light(const Ambience *ambience, const Exposed *exposed, const Probes *probes, Reading *readings,
-                              Arena *scratch);
+size_t kiln_probes_face_light(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes,
+                              AmbientReading *readings, Arena *scratch);

@@ -13,8 +13,8 @@ static Vec3 corner_of(const float *positions, Triangles triangles, size_t corner
     return kiln_vec3_load(positions + (size_t)triangles.corners[corner] * 3);
 }
 
-Hull kiln_hull_empty(void) {
-    Hull hull;
+CrownHull kiln_hull_empty(void) {
+    CrownHull hull;
     for (size_t a = 0; a < KILN_HULL_AXES; a++) {
         hull.low[a] = INFINITY;
         hull.high[a] = -INFINITY;
@@ -22,7 +22,7 @@ Hull kiln_hull_empty(void) {
     return hull;
 }
 
-static void include_point(Hull *hull, Vec3 point) {
+static void include_point(CrownHull *hull, Vec3 point) {
     for (size_t a = 0; a < KILN_HULL_AXES; a++) {
         const double along = kiln_dot(point, AXES[a]);
         hull->low[a] = KILN_MIN(along, hull->low[a]);
@@ -30,13 +30,13 @@ static void include_point(Hull *hull, Vec3 point) {
     }
 }
 
-void kiln_hull_include(Hull *hull, const float *positions, Triangles triangles) {
+void kiln_hull_include(CrownHull *hull, const float *positions, Triangles triangles) {
     for (size_t i = 0; i < (size_t)triangles.count * 3; i++) {
         include_point(hull, corner_of(positions, triangles, i));
     }
 }
 
-void kiln_hull_widen(Hull *hull, double margin) {
+void kiln_hull_widen(CrownHull *hull, double margin) {
     for (size_t a = 0; a < KILN_HULL_AXES; a++) {
         const double step = a < 3 ? margin : 2 * margin * kiln_length(AXES[a]);
         hull->low[a] -= step;
@@ -44,7 +44,7 @@ void kiln_hull_widen(Hull *hull, double margin) {
     }
 }
 
-Box kiln_hull_box(const Hull *hull) {
+Box kiln_hull_box(const CrownHull *hull) {
     return (Box){{hull->low[0], hull->low[1], hull->low[2]}, {hull->high[0], hull->high[1], hull->high[2]}};
 }
 
@@ -143,7 +143,8 @@ static Growth growth_about_stem(const CardShape *shape, double factor, const Box
 }
 
 // Slides the card in. Returns whether it then fits, and has not gone far from its stem.
-static bool slide_inside(const Hull *card, const Hull *hull, double length, double longest_slide, Vec3 *offset) {
+static bool slide_inside(const CrownHull *card, const CrownHull *hull, double length, double longest_slide,
+                         Vec3 *offset) {
     Vec3 slide = {0};
     double worst = INFINITY;
     for (int round = 0; round < 4 && worst > 0; round++) {
@@ -160,11 +161,11 @@ static bool slide_inside(const Hull *card, const Hull *hull, double length, doub
     return worst <= 0.03 * length && kiln_length(slide) <= longest_slide;
 }
 
-Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor, const Hull *hull,
-                      const Box *bounds) {
+Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor,
+                      const CrownHull *hull, const Box *bounds) {
     while (factor > 1.001) {
         Growth growth = growth_about_stem(shape, factor, bounds);
-        Hull grown = kiln_hull_empty();
+        CrownHull grown = kiln_hull_empty();
         for (size_t i = 0; i < (size_t)card.count * 3; i++) {
             include_point(
                 &grown, kiln_add(kiln_symmetric_apply(&growth.stretch, corner_of(positions, card, i)), growth.offset));

@@ -9,16 +9,16 @@ enum {
 };
 
 // Bounds along the axes and the diagonals of a cube, which fit a round crown far better than a box.
-typedef struct Hull {
+typedef struct CrownHull {
     double low[KILN_HULL_AXES];
     double high[KILN_HULL_AXES];
-} Hull;
+} CrownHull;
 
-Hull kiln_hull_empty(void);
-void kiln_hull_include(Hull *hull, const float *positions, Triangles triangles);
+CrownHull kiln_hull_empty(void);
+void kiln_hull_include(CrownHull *hull, const float *positions, Triangles triangles);
 // The diagonals get twice the margin, as a card's corners are mostly clear.
-void kiln_hull_widen(Hull *hull, double margin);
-Box kiln_hull_box(const Hull *hull);
+void kiln_hull_widen(CrownHull *hull, double margin);
+Box kiln_hull_box(const CrownHull *hull);
 
 typedef struct Symmetric {
     Vec3 rows[3];
@@ -44,8 +44,8 @@ typedef struct Growth {
 
 // Multiplies the card's area by `factor`, or as near as fits the hull. A narrow card grows in width first. `bounds` is
 // the hull's box.
-Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor, const Hull *hull,
-                      const Box *bounds);
+Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor,
+                      const CrownHull *hull, const Box *bounds);
 
 static inline Vec3 kiln_symmetric_apply(const Symmetric *matrix, Vec3 v) {
     return (Vec3){kiln_dot(matrix->rows[0], v), kiln_dot(matrix->rows[1], v), kiln_dot(matrix->rows[2], v)};

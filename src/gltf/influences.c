@@ -17,14 +17,14 @@ Indices kiln_influence_sets(Attributes attributes, Arena *arena) {
     return sets;
 }
 
-static float *first_of_stream(const Influences *all, size_t stream) {
+static float *first_of_stream(const InfluenceSets *all, size_t stream) {
     return (stream % 2 ? all->weights : all->joints) + stream / 2 * 4;
 }
 
-Influences kiln_read_influences(const Document *document, Indices sets, uint32_t joint_count, Arena *arena) {
+InfluenceSets kiln_read_influences(const Document *document, Indices sets, uint32_t joint_count, Arena *arena) {
     const Accessor *accessors = document->accessors.items;
-    Influences all = {sets, .width = (size_t)sets.count * 2, .count = accessors[sets.items[0]].count,
-                      .joint_count = joint_count, .weight_format = accessors[sets.items[1]].format};
+    InfluenceSets all = {sets, .width = (size_t)sets.count * 2, .count = accessors[sets.items[0]].count,
+                         .joint_count = joint_count, .weight_format = accessors[sets.items[1]].format};
     all.joints = kiln_arena_alloc(arena, all.count, all.width * sizeof(float));
     all.weights = kiln_arena_alloc(arena, all.count, all.width * sizeof(float));
     for (size_t stream = 0; stream < sets.count; stream++) {
@@ -40,12 +40,12 @@ Influences kiln_read_influences(const Document *document, Indices sets, uint32_t
     return all;
 }
 
-static bool is_joint(const Influences *all, float joint) {
+static bool is_joint(const InfluenceSets *all, float joint) {
     return joint >= 0 && joint < (float)all->joint_count;
 }
 
 // The tolerance is glTF's: 2e-7 for each weight.
-const char *kiln_influence_fault(const Influences *all, size_t vertex) {
+const char *kiln_influence_fault(const InfluenceSets *all, size_t vertex) {
     const float *joints = all->joints + vertex * all->width;
     const float *weights = all->weights + vertex * all->width;
     float sum = 0;
@@ -72,7 +72,7 @@ const char *kiln_influence_fault(const Influences *all, size_t vertex) {
 }
 
 // Returns the sum of the weights that count.
-static double tidy_vertex(const Influences *all, float *joints, float *weights) {
+static double tidy_vertex(const InfluenceSets *all, float *joints, float *weights) {
     double sum = 0;
     for (size_t i = 0; i < all->width; i++) {
         weights[i] = is_joint(all, joints[i]) && weights[i] > 0 ? fminf(weights[i], 1e30F) : 0;
@@ -89,7 +89,7 @@ static double tidy_vertex(const Influences *all, float *joints, float *weights) 
 }
 
 // Weights become whole numbers of `steps`, so their sum is exact. A vertex without any follows its first joint.
-void kiln_repair_influences(const Influences *all, size_t vertex) {
+void kiln_repair_influences(const InfluenceSets *all, size_t vertex) {
     const Component component = all->weight_format.component;
     const double steps = component == COMPONENT_U8 ? 255 : component == COMPONENT_U16 ? 65535 : 1 << 24;
     float *joints = all->joints + vertex * all->width;
@@ -106,7 +106,7 @@ void kiln_repair_influences(const Influences *all, size_t vertex) {
     }
 }
 
-Accessor kiln_store_influences(const Document *document, const Influences *all, uint32_t stream, Arena *arena) {
+Accessor kiln_store_influences(const Document *document, const InfluenceSets *all, uint32_t stream, Arena *arena) {
     const Accessor *source = &document->accessors.items[all->sets.items[stream]];
     Arena scratch = {0};
     float *values = kiln_arena_alloc(&scratch, all->count, 4 * sizeof(float));

@@ -7,7 +7,7 @@
 Indices kiln_influence_sets(Attributes attributes, Arena *arena);
 
 // A copy of the sets, side by side.
-typedef struct Influences {
+typedef struct InfluenceSets {
     Indices sets;
     float *joints;
     float *weights;
@@ -15,13 +15,13 @@ typedef struct Influences {
     size_t count;
     uint32_t joint_count; // of the skin
     Format weight_format; // that of all the sets, or floats if they differ
-} Influences;
+} InfluenceSets;
 
 // There must be a set. Check the arena before use.
-Influences kiln_read_influences(const Document *document, Indices sets, uint32_t joint_count, Arena *arena);
+InfluenceSets kiln_read_influences(const Document *document, Indices sets, uint32_t joint_count, Arena *arena);
 // Words that complete "the vertex ...", or NULL when it is sound.
-const char *kiln_influence_fault(const Influences *all, size_t vertex);
+const char *kiln_influence_fault(const InfluenceSets *all, size_t vertex);
 // Drops what cannot count, adds up the weights of a repeated joint, and makes the sum exactly one.
-void kiln_repair_influences(const Influences *all, size_t vertex);
+void kiln_repair_influences(const InfluenceSets *all, size_t vertex);
 // A replacement for accessor `stream` of the sets. Check the arena afterwards.
-Accessor kiln_store_influences(const Document *document, const Influences *all, uint32_t stream, Arena *arena);
+Accessor kiln_store_influences(const Document *document, const InfluenceSets *all, uint32_t stream, Arena *arena);

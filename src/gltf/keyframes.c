@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-uint32_t kiln_channel_moves(const Document *document, const Animation *animation, const Channel *channel, Part *part) {
+uint32_t kiln_channel_moves(const Document *document, const Animation *animation, const Channel *channel,
+                            KeyPart *part) {
     static const char *const NAMES[PART_COUNT] = {"translation", "rotation", "scale"};
     PointerTarget target;
     if (!kiln_channel_pointer(channel, &target) || target.kind != KIND_NODE) {

@@ -3,15 +3,16 @@
 
 #include "gltf/document.h"
 
-typedef enum Part {
+typedef enum KeyPart {
     PART_TRANSLATION,
     PART_ROTATION,
     PART_SCALE,
     PART_COUNT,
-} Part;
+} KeyPart;
 
 // The node that a channel moves, plainly or through a pointer; KILN_NONE when it animates something else.
-uint32_t kiln_channel_moves(const Document *document, const Animation *animation, const Channel *channel, Part *part);
+uint32_t kiln_channel_moves(const Document *document, const Animation *animation, const Channel *channel,
+                            KeyPart *part);
 
 typedef struct Keyframes {
     const float *times;

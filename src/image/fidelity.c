@@ -14,7 +14,7 @@ enum {
 static const double WORST_FRACTION = 0.01;
 
 BlockErrors kiln_block_errors_create(uint32_t width, uint32_t height, Arena *arena) {
-    const Grid grid = {(width + 3) / 4, (height + 3) / 4};
+    const FrameGrid grid = {(width + 3) / 4, (height + 3) / 4};
     return (BlockErrors){grid, (size_t)width * height, KILN_ALLOC(arena, BlockError, (size_t)grid.columns * grid.rows)};
 }
 
@@ -130,8 +130,8 @@ uint32_t kiln_peak_error(const BlockErrors *errors) {
     return peak;
 }
 
-static RegionError region_error(const BlockErrors *errors, Grid grid, uint32_t column, uint32_t row) {
-    const Grid blocks = errors->grid;
+static RegionError region_error(const BlockErrors *errors, FrameGrid grid, uint32_t column, uint32_t row) {
+    const FrameGrid blocks = errors->grid;
     const uint32_t left = column * blocks.columns / grid.columns;
     const uint32_t top = row * blocks.rows / grid.rows;
     const uint32_t right = KILN_MAX((column + 1) * blocks.columns / grid.columns, left + 1);
@@ -149,7 +149,7 @@ static RegionError region_error(const BlockErrors *errors, Grid grid, uint32_t c
     return (RegionError){(uint16_t)KILN_MIN(rms * RMS_UNIT + 0.5, UINT16_MAX), (uint8_t)peak, 0};
 }
 
-void kiln_region_errors(const BlockErrors *errors, Grid grid, RegionError *regions) {
+void kiln_region_errors(const BlockErrors *errors, FrameGrid grid, RegionError *regions) {
     for (uint32_t row = 0; row < grid.rows; row++) {
         for (uint32_t column = 0; column < grid.columns; column++) {
             *regions++ = region_error(errors, grid, column, row);
@@ -157,7 +157,7 @@ void kiln_region_errors(const BlockErrors *errors, Grid grid, RegionError *regio
     }
 }
 
-static uint8_t hidden_in_region(const Bitmap *bitmap, Grid grid, size_t column, size_t row) {
+static uint8_t hidden_in_region(const Bitmap *bitmap, FrameGrid grid, size_t column, size_t row) {
     const size_t left = column * bitmap->width / grid.columns;
     const size_t top = row * bitmap->height / grid.rows;
     const size_t right = KILN_MAX((column + 1) * bitmap->width / grid.columns, left + 1);
@@ -171,7 +171,7 @@ static uint8_t hidden_in_region(const Bitmap *bitmap, Grid grid, size_t column, 
     return (uint8_t)(count * 255 / ((right - left) * (bottom - top)));
 }
 
-void kiln_count_hidden_texels(const Bitmap *bitmap, Grid grid, RegionError *regions) {
+void kiln_count_hidden_texels(const Bitmap *bitmap, FrameGrid grid, RegionError *regions) {
     for (size_t row = 0; row < grid.rows; row++) {
         for (size_t column = 0; column < grid.columns; column++) {
             (regions++)->hidden = hidden_in_region(bitmap, grid, column, row);
@@ -188,7 +188,7 @@ static double psnr_of(WeightedSum sum) {
     return kiln_psnr(sum.weight > 0 ? sum.squares / sum.weight / (RMS_UNIT * RMS_UNIT) : 0);
 }
 
-Fidelity kiln_fidelity(const RegionError *regions, Grid grid, const Footprint *footprint) {
+Fidelity kiln_fidelity(const RegionError *regions, FrameGrid grid, const Footprint *footprint) {
     WeightedSum bins[BIN_COUNT] = {0};
     uint32_t peak = 0;
     double shown = 0;

@@ -5,7 +5,7 @@
 #include "image/footprint.h"
 
 typedef struct BlockErrors {
-    Grid grid;
+    FrameGrid grid;
     size_t texel_count;
     BlockError *items; // in raster order
 } BlockErrors;
@@ -26,9 +26,9 @@ typedef struct RegionError {
     uint8_t hidden; // in 255ths, the fraction of the texels that are wholly transparent
 } RegionError;
 
-void kiln_region_errors(const BlockErrors *errors, Grid grid, RegionError *regions);
+void kiln_region_errors(const BlockErrors *errors, FrameGrid grid, RegionError *regions);
 // For an image whose alpha is opacity. Hidden texels have no error, and would flatter the mean of those that show.
-void kiln_count_hidden_texels(const Bitmap *bitmap, Grid grid, RegionError *regions);
+void kiln_count_hidden_texels(const Bitmap *bitmap, FrameGrid grid, RegionError *regions);
 
 typedef struct Fidelity {
     double psnr;       // over the surface that shows
@@ -37,7 +37,7 @@ typedef struct Fidelity {
 } Fidelity;
 
 // Without a footprint, every region counts equally.
-Fidelity kiln_fidelity(const RegionError *regions, Grid grid, const Footprint *footprint);
+Fidelity kiln_fidelity(const RegionError *regions, FrameGrid grid, const Footprint *footprint);
 
 // 99 for no error.
 double kiln_psnr(double mean_squared_error);

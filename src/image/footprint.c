@@ -11,12 +11,12 @@ static const double WHOLE_SURFACE = 0x1p48;
 // Floats hold no fraction of a repeat beyond this.
 static const float MAX_UV = 0x1p24F;
 
-Grid kiln_texture_regions(uint32_t width, uint32_t height) {
-    return (Grid){KILN_MIN(KILN_MAX(width / MIN_REGION_SIDE, 1), MAX_REGIONS_ACROSS),
-                  KILN_MIN(KILN_MAX(height / MIN_REGION_SIDE, 1), MAX_REGIONS_ACROSS)};
+FrameGrid kiln_texture_regions(uint32_t width, uint32_t height) {
+    return (FrameGrid){KILN_MIN(KILN_MAX(width / MIN_REGION_SIDE, 1), MAX_REGIONS_ACROSS),
+                       KILN_MIN(KILN_MAX(height / MIN_REGION_SIDE, 1), MAX_REGIONS_ACROSS)};
 }
 
-Footprint kiln_footprint_create(Grid grid, Arena *arena) {
+Footprint kiln_footprint_create(FrameGrid grid, Arena *arena) {
     return (Footprint){grid, .weights = KILN_ZEROED(arena, int64_t, (size_t)(grid.columns + 1) * (grid.rows + 1))};
 }
 

@@ -13,7 +13,7 @@ static uint32_t border(uint32_t side, uint32_t index, uint32_t count) {
     return (side * index + count / 2) / count;
 }
 
-static Region region_of(const Bitmap *image, Grid grid, uint32_t cell) {
+static Region region_of(const Bitmap *image, FrameGrid grid, uint32_t cell) {
     const uint32_t column = cell % grid.columns;
     const uint32_t row = cell / grid.columns;
     const uint32_t x = border(image->width, column, grid.columns);
@@ -22,7 +22,7 @@ static Region region_of(const Bitmap *image, Grid grid, uint32_t cell) {
                     border(image->width, column + 1, grid.columns) - x, border(image->height, row + 1, grid.rows) - y};
 }
 
-void kiln_grid_put(const Bitmap *image, Grid grid, uint32_t cell, const Bitmap *picture) {
+void kiln_grid_put(const Bitmap *image, FrameGrid grid, uint32_t cell, const Bitmap *picture) {
     const Region region = region_of(image, grid, cell);
     for (size_t y = 0; y < region.height; y++) {
         memcpy(region.rgba + y * image->width * 4, picture->rgba + y * picture->width * 4, (size_t)region.width * 4);
@@ -31,7 +31,7 @@ void kiln_grid_put(const Bitmap *image, Grid grid, uint32_t cell, const Bitmap *
 
 typedef struct Filtering {
     const Bitmap *source;
-    Grid grid;
+    FrameGrid grid;
     MipSettings settings;
     const MipChain *chain;
     atomic_bool failed;
@@ -63,11 +63,11 @@ static void filter_cell(void *context, size_t cell) {
     kiln_arena_free(&scratch);
 }
 
-static bool has_cells(const Bitmap *image, Grid grid) {
+static bool has_cells(const Bitmap *image, FrameGrid grid) {
     return image->width >= grid.columns && image->height >= grid.rows;
 }
 
-bool kiln_grid_mips_build(Pool *pool, Arena *arena, const Bitmap *source, Grid grid, const MipSettings *settings,
+bool kiln_grid_mips_build(Pool *pool, Arena *arena, const Bitmap *source, FrameGrid grid, const MipSettings *settings,
                           MipChain *chain) {
     Bitmap level = {settings->width, settings->height, NULL};
     if (!grid.columns || !grid.rows || settings->top_only || !has_cells(source, grid) || !has_cells(&level, grid)) {

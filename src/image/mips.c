@@ -16,7 +16,7 @@ typedef struct Builder {
     const MipSettings *settings;
     Arena scratch;
     Transfer transfer;
-    Level current;
+    ResampleLevel current;
     bool is_box;
 } Builder;
 
@@ -39,7 +39,7 @@ static bool plan_axis(Builder *builder, uint32_t from, uint32_t to, EdgeMode edg
 static bool step_to(Builder *builder, Arena *arena, uint32_t width, uint32_t height) {
     const MipSettings *settings = builder->settings;
     const size_t texels = (size_t)width * height;
-    Resampling step = {
+    ImageResampling step = {
         .from = builder->current,
         .to.bitmap = {width, height, kiln_arena_alloc(arena, texels, 4)},
         .to.linear = texels <= MAX_LINEAR_TEXELS ? KILN_ALLOC(&builder->scratch, LinearTexel, texels) : NULL,

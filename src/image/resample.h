@@ -11,20 +11,20 @@ enum {
 // A texel as filters sum it: linear, not clamped or renormalised, and with RGB times alpha when alpha is opacity.
 typedef float LinearTexel __attribute__((vector_size(16)));
 
-typedef struct Level {
+typedef struct ResampleLevel {
     Bitmap bitmap;
     LinearTexel *linear; // the same texels before rounding, or NULL
-} Level;
+} ResampleLevel;
 
-typedef struct Resampling {
-    Level from;
-    Level to;
+typedef struct ImageResampling {
+    ResampleLevel from;
+    ResampleLevel to;
     AxisFilter across;
     AxisFilter down;
     TexelKind kind;
     bool alpha_is_opacity;
     const Transfer *transfer;
-} Resampling;
+} ImageResampling;
 
 // Pool jobs that fill one strip of `to`, given a Resampling.
 void kiln_resample_strip_baseline(void *resampling, size_t strip);

@@ -32,7 +32,7 @@ typedef struct Tile {
     uint32_t span;
 } Tile;
 
-static void load_bytes(const Resampling *step, const uint8_t *row, const Tile *tile, LinearTexel *texels) {
+static void load_bytes(const ImageResampling *step, const uint8_t *row, const Tile *tile, LinearTexel *texels) {
     const uint32_t *columns = step->across.source + tile->span_start;
     const float *unit = step->transfer->unit;
     const float *color = step->kind == TEXEL_COLOR ? step->transfer->light : unit;
@@ -48,7 +48,7 @@ static void load_bytes(const Resampling *step, const uint8_t *row, const Tile *t
     }
 }
 
-static void load_row(const Resampling *step, const Tile *tile, uint32_t position, SpanRow *row) {
+static void load_row(const ImageResampling *step, const Tile *tile, uint32_t position, SpanRow *row) {
     const size_t start = (size_t)step->down.source[position] * step->from.bitmap.width;
     if (step->from.linear) {
         for (uint32_t x = 0; x < tile->span; x++) {
@@ -127,7 +127,7 @@ static inline LinearTexel saturate(LinearTexel texel) {
     return (LinearTexel)(((TexelMask)texel & (texel > 0) & ~over) | ((TexelMask)one & over));
 }
 
-static void store_bytes(const Resampling *step, const LinearTexel *texels, size_t count, uint8_t *restrict rgba) {
+static void store_bytes(const ImageResampling *step, const LinearTexel *texels, size_t count, uint8_t *restrict rgba) {
     for (size_t x = 0; x < count; x++) {
         LinearTexel texel = step->alpha_is_opacity ? remove_weight(texels[x]) : texels[x];
         texel = saturate(step->kind == TEXEL_NORMAL ? renormalise(texel) : texel);
@@ -140,7 +140,7 @@ static void store_bytes(const Resampling *step, const LinearTexel *texels, size_
     }
 }
 
-static void resample_tile(const Resampling *step, const Tile *tile, uint32_t top, uint32_t bottom) {
+static void resample_tile(const ImageResampling *step, const Tile *tile, uint32_t top, uint32_t bottom) {
     SpanRow ring[KILN_FILTER_MAX_TAPS];
     SpanRow column_sums;
     LinearTexel texels[TILE_WIDTH];
@@ -158,7 +158,7 @@ static void resample_tile(const Resampling *step, const Tile *tile, uint32_t top
 }
 
 void KILN_SIMD_NAME(kiln_resample_strip)(void *resampling, size_t strip) {
-    const Resampling *step = resampling;
+    const ImageResampling *step = resampling;
     const Bitmap *to = &step->to.bitmap;
     const uint32_t top = (uint32_t)strip * KILN_RESAMPLE_STRIP_ROWS;
     for (uint32_t left = 0; left < to->width; left += TILE_WIDTH) {

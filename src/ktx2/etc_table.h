@@ -20,17 +20,17 @@ typedef struct Half {
     VecF mean[3];
 } Half;
 
-typedef struct Choice {
+typedef struct TableChoice {
     VecI hints;
     VecF error;
-} Choice;
+} TableChoice;
 
 KILN_INLINE VecF luma_of(const VecF rgb[3]) {
     return rgb[0] * (54.0F / 256) + rgb[1] * (183.0F / 256) + rgb[2] * (19.0F / 256);
 }
 
 // Leaves clamping out. The error lacks the texels' own squares, which are the same for every choice.
-static inline Choice choose_table(const Half *half, const VecF base[3]) {
+static inline TableChoice choose_table(const Half *half, const VecF base[3]) {
     const VecF base_luma = luma_of(base);
     const VecF base_grey = base[0] + base[1] + base[2];
     VecF distances[HALF_TEXELS];
@@ -44,7 +44,7 @@ static inline Choice choose_table(const Half *half, const VecF base[3]) {
         all += pulls[i];
     }
     const VecF all_pull = vec_to_float(all >> 4);
-    Choice best = {.error = vec_splat(FLT_MAX)};
+    TableChoice best = {.error = vec_splat(FLT_MAX)};
     KILN_UNROLL(8)
     for (int32_t table = 0; table < ETC_TABLE_COUNT; table++) {
         const float small = ETC_STEPS[table][0];

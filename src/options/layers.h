@@ -18,7 +18,7 @@ bool kiln_setting_parse(const kiln_option *option, const char *text, const char 
                         Setting *setting, Failure *failure);
 
 // `name` is a flag without its dashes, or the form that undoes one.
-bool kiln_layer_add(Layer *layer, Command command, const char *name, const char *text, Arena *arena, Report *report);
+bool kiln_layer_add(Layer *layer, CommandBit command, const char *name, const char *text, Arena *arena, Report *report);
 
 // Fills `options` from the presets that the layers name, and then from the layers. False when memory runs out.
 bool kiln_layers_apply(const Layer *layers, size_t count, Arena *arena, kiln_options *options);

@@ -175,7 +175,7 @@ static bool undoes(const char *name, const kiln_option *option) {
               : kiln_text_starts(name, "no-") && strcmp(name + 3, option->name) == 0;
 }
 
-static bool refuse_name(Command command, const char *name, Report *report) {
+static bool refuse_name(CommandBit command, const char *name, Report *report) {
     Suggestion suggestion = {.given = name, .prefix = "--"};
     if (!kiln_option_find(~0U, name, strlen(name))) {
         KILN_FOR_EACH_OPTION (option, command) {
@@ -186,7 +186,8 @@ static bool refuse_name(Command command, const char *name, Report *report) {
                   suggestion.question);
 }
 
-bool kiln_layer_add(Layer *layer, Command command, const char *name, const char *text, Arena *arena, Report *report) {
+bool kiln_layer_add(Layer *layer, CommandBit command, const char *name, const char *text, Arena *arena,
+                    Report *report) {
     const kiln_option *named = kiln_option_find(command, name, strlen(name));
     if (named) {
         Setting setting;

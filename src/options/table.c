@@ -204,7 +204,7 @@ const kiln_option KILN_OPTIONS[] = {
 static const char *const COMMAND_NAMES[] = {"bake", "build", "check", "info", "texture", "render", "cache"};
 const kiln_strings KILN_COMMAND_NAMES = {COMMAND_NAMES, KILN_COUNT_OF(COMMAND_NAMES)};
 
-Command kiln_command_named(const char *name) {
+CommandBit kiln_command_named(const char *name) {
     for (uint32_t i = 0; name && i < KILN_COMMAND_NAMES.count; i++) {
         if (strcmp(name, COMMAND_NAMES[i]) == 0) {
             return 1U << i;
@@ -223,7 +223,7 @@ const kiln_option *kiln_option_find(uint32_t commands, const char *name, size_t 
 }
 
 const kiln_option *kiln_option_next(const char *command, const kiln_option *previous) {
-    const Command bit = kiln_command_named(command);
+    const CommandBit bit = kiln_command_named(command);
     const kiln_option *option = previous ? previous + 1 : KILN_OPTIONS;
     while (option->name && !(option->commands & bit)) {
         option++;

@@ -8,7 +8,7 @@
 
 #define REFUSE(report, ...) kiln_diagnose(report, CODE_BAD_OPTION, KILN_WHOLE_FILE, __VA_ARGS__)
 
-typedef enum Command {
+typedef enum CommandBit {
     COMMAND_BAKE = 1 << 0,
     COMMAND_BUILD = 1 << 1,
     COMMAND_CHECK = 1 << 2,
@@ -16,12 +16,12 @@ typedef enum Command {
     COMMAND_TEXTURE = 1 << 4,
     COMMAND_RENDER = 1 << 5,
     COMMAND_CACHE = 1 << 6,
-} Command;
+} CommandBit;
 
 // In the order of the bits.
 extern const kiln_strings KILN_COMMAND_NAMES;
 // 0 for an unknown name.
-Command kiln_command_named(const char *name);
+CommandBit kiln_command_named(const char *name);
 
 // Ends with a row that has no name.
 extern const kiln_option KILN_OPTIONS[];

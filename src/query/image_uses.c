@@ -24,9 +24,9 @@ static Slot effective_slot(const Document *document, const Reference *reference)
     return reference->path->slot == SLOT_COLOR && is_base ? SLOT_BASE_COLOR : reference->path->slot;
 }
 
-static Grid frames_of(const Texture *texture) {
+static FrameGrid frames_of(const Texture *texture) {
     const json_t *layout = kiln_own_extra(texture->object.rest, "impostor");
-    return (Grid){kiln_json_index_or(layout, "columns", 0), kiln_json_index_or(layout, "rows", 0)};
+    return (FrameGrid){kiln_json_index_or(layout, "columns", 0), kiln_json_index_or(layout, "rows", 0)};
 }
 
 Recipe kiln_recipes_merge(Recipe first, Recipe second) {
@@ -107,7 +107,7 @@ static void note_texture(const Texture *texture, ImageUse *uses) {
 }
 
 ImageUse *kiln_image_uses(const Document *document, Arena *arena) {
-    const Surfaces surfaces = kiln_surfaces_find(document, arena);
+    const TexturedSurfaces surfaces = kiln_surfaces_find(document, arena);
     UseSurvey survey = {document, kiln_find_cutoffs(&surfaces, arena),
                         KILN_ZEROED(arena, ImageUse, document->images.count)};
     for (uint32_t t = 0; !arena->failed && t < document->textures.count; t++) {

@@ -28,7 +28,7 @@ typedef struct Recipe {
     bool is_blended;  // some sampler blends neighbouring texels
     bool skips_mips;  // every sampler shows single texels of the largest level
     bool is_impostor; // an atlas of frames, which must keep its size and detail
-    Grid frames;      // of such an atlas, or zero where they are not known
+    FrameGrid frames; // of such an atlas, or zero where they are not known
 } Recipe;
 
 // What a material's slot asks of its image, given each material's cutoffs.

@@ -49,10 +49,10 @@ static void add_patch(Soup *soup, uint32_t index, Numbering *numbering, Arena *a
         out[i] = soup->vertex_count + corners.items[i];
     }
     soup->patches[index] =
-        (Patch){soup->vertex_count,
-                {KILN_COPY(arena, uint32_t, numbering->old_of_new, numbering->count), numbering->count},
-                soup->triangles.count,
-                corners.count / 3};
+        (SoupPatch){soup->vertex_count,
+                    {KILN_COPY(arena, uint32_t, numbering->old_of_new, numbering->count), numbering->count},
+                    soup->triangles.count,
+                    corners.count / 3};
     soup->triangles.count += corners.count / 3;
     soup->vertex_count += numbering->count;
     kiln_numbering_reset(numbering);
@@ -80,7 +80,7 @@ static void add_patches(Soup *soup, Arena *arena) {
 Soup kiln_soup_build(const Document *document, const Mesh *mesh, Arena *arena) {
     const size_t most_corners = kiln_mesh_triangle_count(document, mesh) * 3;
     arena->failed |= most_corners >= KILN_NONE / 2;
-    Soup soup = {document, mesh, KILN_ZEROED(arena, Patch, mesh->primitive_count),
+    Soup soup = {document, mesh, KILN_ZEROED(arena, SoupPatch, mesh->primitive_count),
                  .triangles.corners = KILN_ALLOC(arena, uint32_t, most_corners)};
     add_patches(&soup, arena);
     return soup;

@@ -5,17 +5,17 @@
 #include "mesh/simplify.h"
 
 // A primitive's vertices and triangles, which are consecutive in the soup.
-typedef struct Patch {
+typedef struct SoupPatch {
     uint32_t first_vertex;
     Indices sources; // each vertex's number in the primitive; none if the primitive is left out
     uint32_t first_triangle;
     uint32_t triangle_count;
-} Patch;
+} SoupPatch;
 
 typedef struct Soup {
     const Document *document;
     const Mesh *mesh;
-    Patch *patches; // one for each primitive
+    SoupPatch *patches; // one for each primitive
     uint32_t vertex_count;
     Triangles triangles;
 } Soup;

@@ -47,18 +47,18 @@ static const json_t *variant_mappings(const Primitive *primitive) {
     return json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
 }
 
-Surfaces kiln_surfaces_find(const Document *document, Arena *arena) {
+TexturedSurfaces kiln_surfaces_find(const Document *document, Arena *arena) {
     size_t count = 0;
     for (const Mesh *mesh = document->meshes.items; mesh < document->meshes.items + document->meshes.count; mesh++) {
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
             count += 1 + json_array_size(variant_mappings(&mesh->primitives[p]));
         }
     }
-    Surface *items = KILN_ALLOC(arena, Surface, count);
+    TexturedSurface *items = KILN_ALLOC(arena, TexturedSurface, count);
     uint32_t *materials = KILN_ALLOC(arena, uint32_t, count);
     const double *scales = mesh_area_scales(document, arena);
     if (arena->failed) {
-        return (Surfaces){0};
+        return (TexturedSurfaces){0};
     }
     count = 0;
     for (uint32_t m = 0; m < document->meshes.count; m++) {
@@ -67,13 +67,13 @@ Surfaces kiln_surfaces_find(const Document *document, Arena *arena) {
             const Primitive *primitive = &mesh->primitives[p];
             const json_t *mappings = variant_mappings(primitive);
             for (size_t i = 0; i <= json_array_size(mappings); i++) {
-                items[count] = (Surface){primitive, scales[m] > 0 ? scales[m] : 1};
+                items[count] = (TexturedSurface){primitive, scales[m] > 0 ? scales[m] : 1};
                 materials[count++] = kiln_json_index_or(json_array_get(mappings, i), "material", primitive->material);
             }
         }
     }
-    return (Surfaces){document, items, kiln_buckets_create(arena, materials, count, document->materials.count),
-                      find_animated(document, arena)};
+    return (TexturedSurfaces){document, items, kiln_buckets_create(arena, materials, count, document->materials.count),
+                              find_animated(document, arena)};
 }
 
 // 256 when no alpha passes.
@@ -103,7 +103,7 @@ static void add_primitive_cutoffs(const Document *document, const Primitive *pri
     }
 }
 
-static Cutoffs material_cutoffs(const Surfaces *surfaces, uint32_t material, Arena *arena) {
+static Cutoffs material_cutoffs(const TexturedSurfaces *surfaces, uint32_t material, Arena *arena) {
     Cutoffs cutoffs = {0};
     if (kiln_alpha_mode(surfaces->document, material) != ALPHA_MASK) {
         return cutoffs;
@@ -121,7 +121,7 @@ static Cutoffs material_cutoffs(const Surfaces *surfaces, uint32_t material, Are
     return cutoffs;
 }
 
-const Cutoffs *kiln_find_cutoffs(const Surfaces *surfaces, Arena *arena) {
+const Cutoffs *kiln_find_cutoffs(const TexturedSurfaces *surfaces, Arena *arena) {
     Cutoffs *cutoffs = arena->failed ? NULL : KILN_ALLOC(arena, Cutoffs, surfaces->document->materials.count);
     for (uint32_t m = 0; !arena->failed && m < surfaces->document->materials.count; m++) {
         cutoffs[m] = material_cutoffs(surfaces, m, arena);

@@ -6,21 +6,21 @@
 #include "query/materials.h"
 
 // A primitive under one of its materials.
-typedef struct Surface {
+typedef struct TexturedSurface {
     const Primitive *primitive;
     double area_scale; // from the mesh's units to the scene's, at its largest instance
-} Surface;
+} TexturedSurface;
 
-typedef struct Surfaces {
+typedef struct TexturedSurfaces {
     const Document *document;
-    const Surface *items;
+    const TexturedSurface *items;
     Buckets by_material;
     const bool *is_animated; // for each material, whether a clip may move its UVs
-} Surfaces;
+} TexturedSurfaces;
 
 // Check the arena before use.
-Surfaces kiln_surfaces_find(const Document *document, Arena *arena);
+TexturedSurfaces kiln_surfaces_find(const Document *document, Arena *arena);
 
 // For each material, the alphas in its base colour texture at which its alpha test turns, allowing for its factor and
 // for the vertex alpha of what it draws. Check the arena before use.
-const Cutoffs *kiln_find_cutoffs(const Surfaces *surfaces, Arena *arena);
+const Cutoffs *kiln_find_cutoffs(const TexturedSurfaces *surfaces, Arena *arena);

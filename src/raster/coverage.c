@@ -33,7 +33,7 @@ static bool count_tile(void *context, const Tile *tile) {
     const Counting *counting = context;
     const Coverage *coverage = counting->coverage;
     counting->covered[tile->index] = tile->is_empty ? 0 : count_covered(tile->nearest, KILN_TILE_SIDE, KILN_TILE_SIDE);
-    const Patch pixels = kiln_tile_pixels(tile);
+    const FacetRange pixels = kiln_tile_pixels(tile);
     for (size_t y = pixels.top; (coverage->pixels || coverage->sightings) && y <= pixels.bottom; y++) {
         for (size_t x = pixels.left; x <= pixels.right; x++) {
             write_pixel(coverage, tile, x, y);

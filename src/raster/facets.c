@@ -110,7 +110,7 @@ static void plan_batches(Model model, Batch *batches) {
 // Advances each tile's cursor by its facets, and lists them there if `listed` is set.
 static void deal(const Raster *raster, const Batch *batch, size_t *cursors, const Facet **listed) {
     for (const Facet *facet = batch->facets; facet < batch->facets + batch->count; facet++) {
-        const Patch patch = facet->patch;
+        const FacetRange patch = facet->patch;
         for (size_t y = patch.top / KILN_TILE_SIDE; y <= patch.bottom / KILN_TILE_SIDE; y++) {
             for (size_t x = patch.left / KILN_TILE_SIDE; x <= patch.right / KILN_TILE_SIDE; x++) {
                 const size_t slot = cursors[y * raster->tiles_across + x]++;

@@ -9,9 +9,9 @@ enum {
 };
 
 // Inclusive, in samples.
-typedef struct Patch {
+typedef struct FacetRange {
     uint16_t left, top, right, bottom;
-} Patch;
+} FacetRange;
 
 // Samples lie at whole x and y, with y downwards. Corners lie at multiples of 1/256.
 typedef struct Facet {
@@ -19,7 +19,7 @@ typedef struct Facet {
     float y[3];
     float depth[3];
     Sighting source;
-    Patch patch;
+    FacetRange patch;
     bool shows_back;
 } Facet;
 

@@ -18,7 +18,7 @@ typedef struct Edge {
 
 // A sample on an edge belongs to the triangle that has it as a top or left edge. The nudge settles that, and keeps
 // every crossing far enough from a sample for rounding not to matter. A level edge counts as a very shallow left one.
-static inline Edge make_edge(const Facet *facet, size_t from, size_t to, double sign, Patch patch) {
+static inline Edge make_edge(const Facet *facet, size_t from, size_t to, double sign, FacetRange patch) {
     const double across = ((double)facet->y[from] - facet->y[to]) * sign;
     const double down = ((double)facet->x[to] - facet->x[from]) * sign;
     const double value = across * ((double)patch.left - facet->x[from]) + down * ((double)patch.top - facet->y[from]);
@@ -134,9 +134,9 @@ static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *ste
 
 bool kiln_fill_facet(Tile *tile, uint32_t index, Opacity opacity) {
     const Facet *facet = tile->facets[index];
-    const Patch patch = {KILN_MAX(facet->patch.left, tile->patch.left), KILN_MAX(facet->patch.top, tile->patch.top),
-                         KILN_MIN(facet->patch.right, tile->patch.right),
-                         KILN_MIN(facet->patch.bottom, tile->patch.bottom)};
+    const FacetRange patch = {
+        KILN_MAX(facet->patch.left, tile->patch.left), KILN_MAX(facet->patch.top, tile->patch.top),
+        KILN_MIN(facet->patch.right, tile->patch.right), KILN_MIN(facet->patch.bottom, tile->patch.bottom)};
     const double sign = copysign(1, kiln_facet_area(facet));
     Edge edges[] = {make_edge(facet, 0, 1, sign, patch), make_edge(facet, 1, 2, sign, patch),
                     make_edge(facet, 2, 0, sign, patch)};

@@ -6,16 +6,16 @@ typedef struct LayerShader {
 } LayerShader;
 
 // `extra` is the normal and the depth.
-static Shade shade_layers(const Shader *shader, const Surface *surface, float x, float y) {
+static PixelShade shade_layers(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const Layers *layers = &((const LayerShader *)shader)->layers;
-    Shade shade = {layers->albedo ? kiln_surface_albedo(surface, &shader->transfer, x, y) : (Float4){0},
-                   layers->normals ? kiln_surface_normal(surface, &shader->transfer, x, y) : (Float4){0}};
+    PixelShade shade = {layers->albedo ? kiln_surface_albedo(surface, &shader->transfer, x, y) : (Float4){0},
+                        layers->normals ? kiln_surface_normal(surface, &shader->transfer, x, y) : (Float4){0}};
     const Ramp depths = kiln_facet_depths(surface->facet, &surface->slopes);
     shade.extra[3] = kiln_ramp_at(&depths, x, y)[0];
     return shade;
 }
 
-static void write_layers(const Shader *shader, size_t pixel, Shade sum) {
+static void write_layers(const Shader *shader, size_t pixel, PixelShade sum) {
     const Layers *layers = &((const LayerShader *)shader)->layers;
     if (layers->albedo) {
         kiln_shade_store(&shader->transfer, sum.color, layers->albedo + pixel * 4);

@@ -12,7 +12,7 @@ static double importance(size_t view) {
 
 typedef struct Drawing {
     Model model;
-    Outline *views;
+    Silhouette *views;
     uint32_t count;
     bool needs_cameras;
     bool is_done[KILN_OUTLINE_VIEWS];
@@ -33,7 +33,7 @@ static Camera frame_view(Model model, size_t view) {
 
 static void draw_view(void *context, size_t index) {
     Drawing *drawing = context;
-    Outline *view = &drawing->views[index];
+    Silhouette *view = &drawing->views[index];
     if (drawing->needs_cameras) {
         view->shot.camera = frame_view(drawing->model, index);
     }
@@ -51,7 +51,7 @@ static void draw_views(Pool *pool, Drawing *drawing, Arena *arena) {
     }
 }
 
-static double perimeter_of(const Outline *view) {
+static double perimeter_of(const Silhouette *view) {
     const size_t side = view->shot.width;
     double steps_across = 0;
     double steps_down = 0;
@@ -66,9 +66,9 @@ Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_s
     Outlines outlines;
     const size_t pixels = (size_t)side * side;
     for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
-        outlines.views[v] = (Outline){{.width = side, .height = side},
-                                      KILN_ALLOC(arena, float, pixels),
-                                      .sightings = KILN_ALLOC(for_sightings, Sighting, pixels)};
+        outlines.views[v] = (Silhouette){{.width = side, .height = side},
+                                         KILN_ALLOC(arena, float, pixels),
+                                         .sightings = KILN_ALLOC(for_sightings, Sighting, pixels)};
     }
     arena->failed |= for_sightings->failed;
     draw_views(pool, &(Drawing){model, outlines.views, KILN_OUTLINE_VIEWS, .needs_cameras = true}, arena);
@@ -78,11 +78,11 @@ Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_s
     return outlines;
 }
 
-static double area_of(const Outline *view, double share) {
+static double area_of(const Silhouette *view, double share) {
     return share * view->shot.camera.width * view->shot.camera.height;
 }
 
-static double differing_share(const Outline *a, const Outline *b) {
+static double differing_share(const Silhouette *a, const Silhouette *b) {
     const size_t pixels = (size_t)a->shot.width * a->shot.height;
     uint32_t count = 0;
     for (size_t i = 0; i < pixels; i++) {
@@ -91,7 +91,7 @@ static double differing_share(const Outline *a, const Outline *b) {
     return count / (double)pixels;
 }
 
-static Likeness likeness_of(const Outline *before, const Outline *after, uint32_t count) {
+static Likeness likeness_of(const Silhouette *before, const Silhouette *after, uint32_t count) {
     double area = 0;
     double perimeter = 0;
     double differing = 0;
@@ -126,10 +126,10 @@ static Likeness likeness_of(const Outline *before, const Outline *after, uint32_
 }
 
 Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch) {
-    Outline views[KILN_OUTLINE_VIEWS];
+    Silhouette views[KILN_OUTLINE_VIEWS];
     for (size_t v = 0; v < count; v++) {
         const Shot *shot = &original->views[v].shot;
-        views[v] = (Outline){*shot, .pixels = KILN_ALLOC(scratch, float, (size_t)shot->width * shot->height)};
+        views[v] = (Silhouette){*shot, .pixels = KILN_ALLOC(scratch, float, (size_t)shot->width * shot->height)};
     }
     draw_views(pool, &(Drawing){model, views, .count = count}, scratch);
     return scratch->failed ? (Likeness){.coverage = 1} : likeness_of(original->views, views, count);

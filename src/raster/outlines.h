@@ -8,16 +8,16 @@ enum {
     KILN_FEW_OUTLINE_VIEWS = 3, // the first, which go all round by themselves
 };
 
-typedef struct Outline {
+typedef struct Silhouette {
     Shot shot;
     float *pixels;
     Sighting *sightings; // only while the arena that was given for them lasts
     double share;        // of the picture
     double perimeter;    // in the world's units
-} Outline;
+} Silhouette;
 
 typedef struct Outlines {
-    Outline views[KILN_OUTLINE_VIEWS];
+    Silhouette views[KILN_OUTLINE_VIEWS];
 } Outlines;
 
 // Pictures are `side` pixels square. Check both arenas before use.

@@ -15,7 +15,7 @@ typedef struct PictureShader {
 } PictureShader;
 
 // A warm key light over the viewer's left shoulder, a cool fill from the right, and a sky brighter than the ground.
-static Float4 light_at(const Shader *shader, const Surface *surface, float x, float y) {
+static Float4 light_at(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const PictureShader *picture = (const PictureShader *)shader;
     const Float4 normal = kiln_surface_normal(surface, &shader->transfer, x, y);
     const float key = kiln_float4_dot(normal, picture->key);
@@ -24,25 +24,26 @@ static Float4 light_at(const Shader *shader, const Surface *surface, float x, fl
            (0.24F + 0.1F * normal[1]);
 }
 
-static Shade shade_lit(const Shader *shader, const Surface *surface, float x, float y) {
+static PixelShade shade_lit(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const Float4 albedo = kiln_surface_albedo(surface, &shader->transfer, x, y);
-    return (Shade){.color = surface->geometry->paint->is_unlit ? albedo : albedo * light_at(shader, surface, x, y)};
+    return (PixelShade){.color =
+                            surface->geometry->paint->is_unlit ? albedo : albedo * light_at(shader, surface, x, y)};
 }
 
-static Shade shade_colors(const Shader *shader, const Surface *surface, float x, float y) {
+static PixelShade shade_colors(const Shader *shader, const FacetSurface *surface, float x, float y) {
     (void)shader;
-    return (Shade){.color = kiln_ramp_at(&surface->tint, x, y)};
+    return (PixelShade){.color = kiln_ramp_at(&surface->tint, x, y)};
 }
 
 // Decoded here, so that the stored bytes are the normal's.
-static Shade shade_normals(const Shader *shader, const Surface *surface, float x, float y) {
+static PixelShade shade_normals(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const Float4 bytes = kiln_surface_normal(surface, &shader->transfer, x, y) * 127.5F + 128;
     const float *light = shader->transfer.light;
-    return (Shade){.color = {light[(uint8_t)bytes[0]], light[(uint8_t)bytes[1]], light[(uint8_t)bytes[2]]}};
+    return (PixelShade){.color = {light[(uint8_t)bytes[0]], light[(uint8_t)bytes[1]], light[(uint8_t)bytes[2]]}};
 }
 
 // Red grows with u and green with v, so that charts can be told apart. What has no lightmap is grey.
-static Shade shade_lightmap(const Shader *shader, const Surface *surface, float x, float y) {
+static PixelShade shade_lightmap(const Shader *shader, const FacetSurface *surface, float x, float y) {
     Float4 color = {0.3F, 0.3F, 0.3F};
     if (surface->geometry->lightmap_uvs) {
         const Ramp ramp = kiln_ramp_of(&surface->slopes, surface->geometry->lightmap_uvs, 2, surface->vertices);
@@ -52,10 +53,10 @@ static Shade shade_lightmap(const Shader *shader, const Surface *surface, float 
         const bool is_dark = ((uint32_t)(u * CHECKER_CELLS) + (uint32_t)(v * CHECKER_CELLS)) % 2;
         color = (Float4){0.1F + 0.9F * u, 0.1F + 0.9F * v, 1 - 0.45F * (u + v)} * (is_dark ? 0.35F : 1);
     }
-    return (Shade){.color = color * (light_at(shader, surface, x, y) * 0.6F + 0.4F)};
+    return (PixelShade){.color = color * (light_at(shader, surface, x, y) * 0.6F + 0.4F)};
 }
 
-static Shade shade_wireframe(const Shader *shader, const Surface *surface, float x, float y) {
+static PixelShade shade_wireframe(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const Ramp ramp = kiln_ramp(&surface->slopes, (const Float4[]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}});
     const Float4 weights = kiln_ramp_at(&ramp, x, y);
     const Float4 steepness = ramp.across * ramp.across + ramp.down * ramp.down;
@@ -64,10 +65,10 @@ static Shade shade_wireframe(const Shader *shader, const Surface *surface, float
         const float distance = weights[c] / (sqrtf(steepness[c]) * ((const PictureShader *)shader)->samples_per_pixel);
         pixels = KILN_MIN(distance, pixels);
     }
-    return (Shade){.color = (light_at(shader, surface, x, y) * 0.6F + 0.2F) * (0.04F + 0.96F * pixels * pixels)};
+    return (PixelShade){.color = (light_at(shader, surface, x, y) * 0.6F + 0.2F) * (0.04F + 0.96F * pixels * pixels)};
 }
 
-static void write_picture(const Shader *shader, size_t pixel, Shade sum) {
+static void write_picture(const Shader *shader, size_t pixel, PixelShade sum) {
     const PictureShader *picture = (const PictureShader *)shader;
     const uint8_t *back = picture->background;
     if (sum.color[3] == 0) {
@@ -87,7 +88,7 @@ static Float4 from_camera(const Camera *camera, float right, float up, float bac
 
 bool kiln_render_picture(Pool *pool, Model model, const Shot *shot, Look look, const uint8_t background[4],
                          uint8_t *rgba) {
-    static Shade (*const LOOKS[])(const Shader *, const Surface *, float, float) = {
+    static PixelShade (*const LOOKS[])(const Shader *, const FacetSurface *, float, float) = {
         [LOOK_LIT] = shade_lit,           [LOOK_COLORS] = shade_colors,       [LOOK_NORMALS] = shade_normals,
         [LOOK_LIGHTMAP] = shade_lightmap, [LOOK_WIREFRAME] = shade_wireframe,
     };

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-static Shade sum_shares(const Shader *shader, const Shares *shares, Surfaces *surfaces) {
-    Shade sum = {{0}, {0}};
+static PixelShade sum_shares(const Shader *shader, const Shares *shares, FacetSurfaces *surfaces) {
+    PixelShade sum = {{0}, {0}};
     for (uint32_t s = 0; s < shares->list.count; s++) {
         const Share *share = &shares->list.items[s];
-        Shade shade = shader->shade(shader, kiln_surface_of(surfaces, share->facet), share->x, share->y);
+        PixelShade shade = shader->shade(shader, kiln_surface_of(surfaces, share->facet), share->x, share->y);
         shade.color[3] = 1;
         sum.color += shade.color * share->weight;
         sum.extra += shade.extra * share->weight;
@@ -34,8 +34,8 @@ static void pick_share(Shares *shares, size_t pixel) {
 
 static bool shade_tile(void *context, const Tile *tile) {
     const Shader *shader = context;
-    const Patch pixels = kiln_tile_pixels(tile);
-    Surfaces surfaces;
+    const FacetRange pixels = kiln_tile_pixels(tile);
+    FacetSurfaces surfaces;
     kiln_surfaces_init(&surfaces, tile->raster);
     Shares shares = {.blends_in_order = shader->blends_in_order};
     bool ok = true;

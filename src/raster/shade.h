@@ -5,17 +5,17 @@
 #include "raster/tile.h"
 
 // What a surface gives at a point, or the sum of that over a pixel, weighted by coverage.
-typedef struct Shade {
+typedef struct PixelShade {
     Float4 color; // linear; in a sum the fourth lane is the coverage
     Float4 extra;
-} Shade;
+} PixelShade;
 
 typedef struct Shader Shader;
 
 // The first member of a struct with whatever else the functions need.
 struct Shader {
-    Shade (*shade)(const Shader *shader, const Surface *surface, float x, float y);
-    void (*write)(const Shader *shader, size_t pixel, Shade sum);
+    PixelShade (*shade)(const Shader *shader, const FacetSurface *surface, float x, float y);
+    void (*write)(const Shader *shader, size_t pixel, PixelShade sum);
     Opacity opacity;
     bool picks_one; // of the surfaces in a pixel, in place of their mean
     bool blends_in_order;

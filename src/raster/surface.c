@@ -1,7 +1,7 @@
 #include "raster/surface.h"
 
 // From the first corner to another, in the world.
-static Vec3 side_of(const Surface *surface, const Matrix *transform, size_t corner) {
+static Vec3 side_of(const FacetSurface *surface, const Matrix *transform, size_t corner) {
     const float *positions = surface->geometry->positions;
     return kiln_transform_direction(transform,
                                     kiln_sub(kiln_vec3_load(positions + (size_t)surface->vertices[corner] * 3),
@@ -9,7 +9,7 @@ static Vec3 side_of(const Surface *surface, const Matrix *transform, size_t corn
 }
 
 // A vertex without a normal takes its triangle's.
-static Ramp normal_ramp(const Surface *surface, const Matrix *transform) {
+static Ramp normal_ramp(const FacetSurface *surface, const Matrix *transform) {
     const Geometry *geometry = surface->geometry;
     const Matrix turn = kiln_normal_matrix(transform);
     Float4 corners[3];
@@ -23,7 +23,7 @@ static Ramp normal_ramp(const Surface *surface, const Matrix *transform) {
     return kiln_ramp(&surface->slopes, corners);
 }
 
-static Ramp authored_tangents(const Surface *surface, const Matrix *transform) {
+static Ramp authored_tangents(const FacetSurface *surface, const Matrix *transform) {
     const float handedness = kiln_matrix_determinant(transform) < 0 ? -1 : 1;
     Float4 corners[3];
     for (size_t c = 0; c < 3; c++) {
@@ -35,7 +35,7 @@ static Ramp authored_tangents(const Surface *surface, const Matrix *transform) {
 }
 
 // The tangent points the way that u grows, and the bitangent the way that v falls.
-static Ramp derived_tangents(const Surface *surface, const Matrix *transform) {
+static Ramp derived_tangents(const FacetSurface *surface, const Matrix *transform) {
     const float *uvs[3];
     for (size_t c = 0; c < 3; c++) {
         uvs[c] = surface->geometry->normal_uvs + (size_t)surface->vertices[c] * 2;
@@ -52,7 +52,7 @@ static Ramp derived_tangents(const Surface *surface, const Matrix *transform) {
     return ramp;
 }
 
-static void prepare(Surface *surface, const Raster *raster, const Facet *facet) {
+static void prepare(FacetSurface *surface, const Raster *raster, const Facet *facet) {
     const Placement *placement = &raster->model.placements[facet->source.placement];
     const Geometry *geometry = placement->geometry;
     const Paint *paint = geometry->paint;
@@ -80,22 +80,23 @@ static void prepare(Surface *surface, const Raster *raster, const Facet *facet) 
     }
 }
 
-void kiln_surfaces_init(Surfaces *surfaces, const Raster *raster) {
+void kiln_surfaces_init(FacetSurfaces *surfaces, const Raster *raster) {
     surfaces->raster = raster;
     for (size_t i = 0; i < KILN_SURFACE_SLOTS; i++) {
         surfaces->slots[i].facet = NULL;
     }
 }
 
-const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet) {
-    Surface *surface = &surfaces->slots[(facet->source.triangle + facet->source.placement * 23) % KILN_SURFACE_SLOTS];
+const FacetSurface *kiln_surface_of(FacetSurfaces *surfaces, const Facet *facet) {
+    FacetSurface *surface =
+        &surfaces->slots[(facet->source.triangle + facet->source.placement * 23) % KILN_SURFACE_SLOTS];
     if (surface->facet != facet) {
         prepare(surface, surfaces->raster, facet);
     }
     return surface;
 }
 
-Float4 kiln_surface_albedo(const Surface *surface, const Transfer *transfer, float x, float y) {
+Float4 kiln_surface_albedo(const FacetSurface *surface, const Transfer *transfer, float x, float y) {
     const float *factor = surface->geometry->paint->color;
     const Float4 color = (Float4){factor[0], factor[1], factor[2], 1} * kiln_ramp_at(&surface->tint, x, y);
     if (!surface->color_map) {
@@ -109,7 +110,7 @@ static Float4 cross(Float4 a, Float4 b) {
     return (Float4){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0};
 }
 
-Float4 kiln_surface_normal(const Surface *surface, const Transfer *transfer, float x, float y) {
+Float4 kiln_surface_normal(const FacetSurface *surface, const Transfer *transfer, float x, float y) {
     Float4 normal = kiln_float4_unit(kiln_ramp_at(&surface->normal, x, y));
     if (surface->normal_map) {
         const Float4 uv = kiln_ramp_at(&surface->normal_uv, x, y);

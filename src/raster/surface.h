@@ -3,7 +3,7 @@
 
 #include "raster/ramp.h"
 
-typedef struct Surface {
+typedef struct FacetSurface {
     Ramp tint; // the vertices' colours
     Ramp normal;
     Ramp tangent; // the fourth lane is the bitangent's sign
@@ -17,23 +17,23 @@ typedef struct Surface {
     const Swatch *normal_map;
     float color_level;
     float normal_level;
-} Surface;
+} FacetSurface;
 
 enum {
     KILN_SURFACE_SLOTS = 64
 };
 
 // The surfaces that a tile's last pixels used.
-typedef struct Surfaces {
+typedef struct FacetSurfaces {
     const Raster *raster;
-    Surface slots[KILN_SURFACE_SLOTS];
-} Surfaces;
+    FacetSurface slots[KILN_SURFACE_SLOTS];
+} FacetSurfaces;
 
-void kiln_surfaces_init(Surfaces *surfaces, const Raster *raster);
+void kiln_surfaces_init(FacetSurfaces *surfaces, const Raster *raster);
 // Valid until the next call.
-const Surface *kiln_surface_of(Surfaces *surfaces, const Facet *facet);
+const FacetSurface *kiln_surface_of(FacetSurfaces *surfaces, const Facet *facet);
 
 // Linear. The fourth lane means nothing.
-Float4 kiln_surface_albedo(const Surface *surface, const Transfer *transfer, float x, float y);
+Float4 kiln_surface_albedo(const FacetSurface *surface, const Transfer *transfer, float x, float y);
 // A unit vector in the world, on the side that is seen.
-Float4 kiln_surface_normal(const Surface *surface, const Transfer *transfer, float x, float y);
+Float4 kiln_surface_normal(const FacetSurface *surface, const Transfer *transfer, float x, float y);

@@ -47,7 +47,7 @@ static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity, Queue *queue)
     const uint32_t right = KILN_MIN(left + KILN_TILE_SIDE, raster->shot.width * raster->shot.supersampling) - 1;
     const uint32_t bottom = KILN_MIN(top + KILN_TILE_SIDE, raster->shot.height * raster->shot.supersampling) - 1;
     tile->index = index;
-    tile->patch = (Patch){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
+    tile->patch = (FacetRange){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
     tile->is_empty = raster->starts[index] == raster->starts[index + 1];
     tile->veils.count = 0;
     tile->facets = raster->facets + raster->starts[index];

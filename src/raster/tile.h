@@ -23,7 +23,7 @@ typedef KILN_ARRAY(Veil) Veils;
 typedef struct Tile {
     const Raster *raster;
     uint32_t index;
-    Patch patch;
+    FacetRange patch;
     bool is_empty; // then the rest is not set
     const Facet *const *facets;
     // By row, KILN_TILE_SIDE apart, and with room for a vector that starts at the last sample.
@@ -40,10 +40,10 @@ typedef bool TileReader(void *context, const Tile *tile);
 bool kiln_tiles_draw(Pool *pool, const Raster *raster, Opacity opacity, TileReader *read, void *context);
 
 // The pixels of a tile.
-static inline Patch kiln_tile_pixels(const Tile *tile) {
+static inline FacetRange kiln_tile_pixels(const Tile *tile) {
     const uint16_t side = (uint16_t)tile->raster->shot.supersampling;
-    return (Patch){tile->patch.left / side, tile->patch.top / side, tile->patch.right / side,
-                   tile->patch.bottom / side};
+    return (FacetRange){tile->patch.left / side, tile->patch.top / side, tile->patch.right / side,
+                        tile->patch.bottom / side};
 }
 
 // The index of a pixel's top left sample.

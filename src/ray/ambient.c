@@ -39,7 +39,7 @@ typedef struct Site {
     const Ambience *ambience;
     const Exposed *exposed;
     const Instance *instance;
-    const Probes *probes;
+    const LightProbes *probes;
     uint32_t probe;
     uint64_t hash;
     Frame about_normal;
@@ -272,13 +272,13 @@ size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed) 
     return (size_t)(share_of(ambience->rays, exposed->crowd) + cavity_rays(ambience, exposed)) * exposed->crowd->count;
 }
 
-static Reading read_site(const Site *site) {
+static AmbientReading read_site(const Site *site) {
     Sample samples[MAX_SAMPLES];
     for (uint32_t s = 0; s < site->sample_count; s++) {
         samples[s] = draw_sample(site, s, 0);
         // Embree refuses rays from beyond 1e17, and nothing could shade them there.
         if (!(kiln_dot(samples[s].start, samples[s].start) < 1e34)) {
-            return (Reading){{1, 1}, 1};
+            return (AmbientReading){{1, 1}, 1};
         }
         samples[s].light = light_at(site, s, &samples[s]);
     }
@@ -302,14 +302,14 @@ static Reading read_site(const Site *site) {
             closeness_count += rays_of_sample(site, s, all_cavity_rays);
         }
     }
-    return (Reading){{(float)(light / light_count), closeness_count ? (float)(1 - closeness / closeness_count) : 1},
-                     visibility};
+    return (AmbientReading){
+        {(float)(light / light_count), closeness_count ? (float)(1 - closeness / closeness_count) : 1}, visibility};
 }
 
 // Fills in the rest of a site that names its probe.
 static void locate(Site *site) {
     static const double MAX_FINE_SPAN = 1.0 / 100; // of the asset's size
-    const Probe *probe = &site->probes->items[site->probe];
+    const LightProbe *probe = &site->probes->items[site->probe];
     const double size = kiln_box_longest_side(&site->ambience->bounds);
     const double span = probe->span * site->instance->scale;
     site->hash =
@@ -326,16 +326,16 @@ static void locate(Site *site) {
 }
 
 // The mean of `count` readings, and one more.
-static Reading with_reading(Reading mean, uint32_t count, Reading next) {
+static AmbientReading with_reading(AmbientReading mean, uint32_t count, AmbientReading next) {
     const float weight =
         kiln_reading_weight(next) / (kiln_reading_weight(next) + kiln_reading_weight(mean) * (float)count);
-    return (Reading){{mean.exposure.sky + (next.exposure.sky - mean.exposure.sky) * weight,
-                      mean.exposure.cavity + (next.exposure.cavity - mean.exposure.cavity) * weight},
-                     mean.visibility + (next.visibility - mean.visibility) / (float)(count + 1)};
+    return (AmbientReading){{mean.exposure.sky + (next.exposure.sky - mean.exposure.sky) * weight,
+                             mean.exposure.cavity + (next.exposure.cavity - mean.exposure.cavity) * weight},
+                            mean.visibility + (next.visibility - mean.visibility) / (float)(count + 1)};
 }
 
-void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probes *probes, uint32_t first,
-                          uint32_t count, Reading *readings) {
+void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes, uint32_t first,
+                          uint32_t count, AmbientReading *readings) {
     const Vec3 origin = kiln_box_centre(&ambience->bounds);
     for (uint32_t m = 0; m < exposed->crowd->count; m++) {
         const Matrix transform = kiln_matrix_from(kiln_crowd_transform(exposed->crowd, m), origin);
@@ -343,7 +343,7 @@ void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, cons
         Site site = {ambience, exposed, &instance, probes, .sky_rays = share_of(ambience->rays, exposed->crowd)};
         for (site.probe = first; site.probe < first + count; site.probe++) {
             locate(&site);
-            const Reading own = read_site(&site);
+            const AmbientReading own = read_site(&site);
             readings[site.probe] = m ? with_reading(readings[site.probe], m, own) : own;
         }
     }

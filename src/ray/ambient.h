@@ -34,18 +34,18 @@ typedef struct Exposure {
 } Exposure;
 
 // What a probe's surface sees.
-typedef struct Reading {
+typedef struct AmbientReading {
     Exposure exposure;
     float visibility; // the fraction of that surface which is not buried
-} Reading;
+} AmbientReading;
 
 // A buried reading counts only among others that are buried too.
-static inline float kiln_reading_weight(Reading reading) {
+static inline float kiln_reading_weight(AmbientReading reading) {
     return KILN_MAX(reading.visibility, 1e-5F);
 }
 
 // How many rays each probe takes over all the placements.
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed);
 // The mean over the crowd's placements, for `count` probes from `first`. `readings` has an item for every probe.
-void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const Probes *probes, uint32_t first,
-                          uint32_t count, Reading *readings);
+void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes, uint32_t first,
+                          uint32_t count, AmbientReading *readings);

@@ -11,7 +11,7 @@ typedef struct SeamKey {
 } SeamKey;
 
 typedef struct SeamProbe {
-    Reading *reading;
+    AmbientReading *reading;
     double area;
     uint32_t first; // of those with its key
 } SeamProbe;
@@ -53,7 +53,7 @@ static uint32_t list_seam_probes(const ProbedSurface *surface, const Box *bounds
     const double scale = kiln_matrix_largest_scale(&transform);
     uint32_t count = 0;
     for (uint32_t p = 0; p < surface->probes->count; p++) {
-        const Probe *probe = &surface->probes->items[p];
+        const LightProbe *probe = &surface->probes->items[p];
         if (probe->span * scale > 4 * cell) {
             keys[count].placements = surface->crowd->count;
             find_cells(kiln_transform_point(&transform, kiln_vec3_load(probe->position)), cell, keys[count].cells);
@@ -79,26 +79,26 @@ void kiln_readings_join(const ProbedSurface *surfaces, uint32_t count, const Box
         total += list_seam_probes(&surfaces[s], bounds, keys + total, listed + total);
     }
     for (uint32_t i = 0; i < total; i++) {
-        const Reading reading = *listed[i].reading;
+        const AmbientReading reading = *listed[i].reading;
         listed[i].first = kiln_index_set_intern(&firsts, i, kiln_hash(&keys[i], sizeof *keys, 0), same_seam_key, keys);
         add_exposure(&sums[listed[i].first], reading.exposure, reading.visibility * listed[i].area);
     }
     for (uint32_t i = 0; i < total; i++) {
-        Reading *reading = listed[i].reading;
+        AmbientReading *reading = listed[i].reading;
         if (isnormal(sums[listed[i].first].weight)) {
-            *reading = (Reading){mean_exposure(sums[listed[i].first]), kiln_reading_weight(*reading)};
+            *reading = (AmbientReading){mean_exposure(sums[listed[i].first]), kiln_reading_weight(*reading)};
         }
     }
 }
 
 // The probe of a neighbour across one of the probe's triangles, of which each has two; or KILN_NONE.
-static uint32_t neighbour_of(const Probes *probes, uint32_t probe, uint32_t index) {
+static uint32_t neighbour_of(const LightProbes *probes, uint32_t probe, uint32_t index) {
     const uint32_t use = kiln_bucket(&probes->uses, probe)[index / 2];
     return probes->of_vertex[probes->geometry->corners[use - use % 3 + (use % 3 + 1 + index % 2) % 3]];
 }
 
 void kiln_readings_fill(const ProbedSurface *surface, Arena *scratch) {
-    const Probes *probes = surface->probes;
+    const LightProbes *probes = surface->probes;
     uint32_t *steps = kiln_unset_indices(scratch, probes->count); // from the open surface
     uint32_t *queue = KILN_ALLOC(scratch, uint32_t, probes->count);
     uint32_t queued = 0;

@@ -5,8 +5,8 @@
 
 typedef struct ProbedSurface {
     const Crowd *crowd;
-    const Probes *probes;
-    Reading *readings; // for each probe
+    const LightProbes *probes;
+    AmbientReading *readings; // for each probe
 } ProbedSurface;
 
 // Probes that have the same position and normal in the world each saw one side of a seam, and all get the mean.

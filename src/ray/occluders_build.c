@@ -9,7 +9,7 @@ typedef struct Builder {
     Crowds crowds;
     const Glazing *const *glazings;
     Vec3 origin;
-    const Stencil **stencils; // for each crowd; NULL where it is solid
+    const OpacityStencil **stencils; // for each crowd; NULL where it is solid
 } Builder;
 
 // The triangles that go into one Embree geometry.
@@ -39,8 +39,8 @@ static void build_stencils(const Builder *builder, Arena *arena) {
         const uint64_t hash = kiln_hash(&paint->color[3], sizeof(float), (uintptr_t)paint->color_map.levels);
         const uint32_t first = kiln_index_set_intern(&firsts, c, hash, same_stencil, builder->crowds.items);
         if (first == c) {
-            const Stencil stencil = kiln_stencil_build(paint, arena);
-            builder->stencils[c] = KILN_COPY(arena, Stencil, &stencil, 1);
+            const OpacityStencil stencil = kiln_stencil_build(paint, arena);
+            builder->stencils[c] = KILN_COPY(arena, OpacityStencil, &stencil, 1);
         }
         builder->stencils[c] = builder->stencils[first];
     }
@@ -53,7 +53,7 @@ static bool is_instanced(const Crowd *crowd) {
 }
 
 static Pane make_pane(const Builder *builder, uint32_t crowd, const uint32_t corners[3], double doubled_area) {
-    const Stencil *stencil = builder->stencils[crowd];
+    const OpacityStencil *stencil = builder->stencils[crowd];
     const float *uvs = builder->crowds.items[crowd].geometry->color_uvs;
     Pane pane = {stencil, .glazing = builder->glazings[crowd], .vertices = {corners[0], corners[1], corners[2]}};
     for (size_t c = 0; uvs && c < 3; c++) {
@@ -206,7 +206,7 @@ static bool fill_scene(Builder *builder) {
         most_geometries += is_instanced(&builder->crowds.items[c]) ? builder->crowds.items[c].count : 0;
     }
     occluders->transforms = KILN_ALLOC(&occluders->arena, const Matrix *, most_geometries);
-    builder->stencils = KILN_ZEROED(&occluders->arena, const Stencil *, builder->crowds.count);
+    builder->stencils = KILN_ZEROED(&occluders->arena, const OpacityStencil *, builder->crowds.count);
     if (builder->glazings) {
         build_stencils(builder, &occluders->arena);
     }

@@ -7,7 +7,7 @@
 
 // A triangle that light may pass.
 typedef struct Pane {
-    const Stencil *stencil;
+    const OpacityStencil *stencil;
     float uv[3][2];         // at its first corner, then along each edge from there
     float texel_density;    // texels of the stencil for each unit of the world
     float most_footprint;   // in texels: a wider one would read what lies beside the triangle in its atlas

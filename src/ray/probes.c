@@ -49,7 +49,7 @@ static Vec3 corner_position(const Geometry *geometry, size_t use, size_t step) {
     return kiln_vec3_load(geometry->positions + (size_t)geometry->corners[use - use % 3 + (use + step) % 3] * 3);
 }
 
-static Probe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t count, float *area_up_to) {
+static LightProbe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t count, float *area_up_to) {
     const Vec3 position = corner_position(geometry, uses[0], 0);
     Vec3 faces = {0};
     double distances = 0;
@@ -70,18 +70,18 @@ static Probe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t
     const Vec3 own =
         geometry->normals ? kiln_vec3_load(geometry->normals + (size_t)geometry->corners[uses[0]] * 3) : (Vec3){0};
     const Vec3 normal = kiln_length(own) > 0 ? own : kiln_length(faces) > 0 ? faces : (Vec3){0, 1, 0};
-    Probe probe = {.span = (float)(distances / count), .area = area};
+    LightProbe probe = {.span = (float)(distances / count), .area = area};
     kiln_vec3_store(probe.position, position);
     kiln_vec3_store(probe.normal, kiln_normalize(normal));
     return probe;
 }
 
-Probes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena) {
+LightProbes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena) {
     const size_t corner_count = (size_t)geometry->triangle_count * 3;
     Arena scratch = {0};
     uint32_t *of_vertex = kiln_unset_indices(arena, geometry->vertex_count);
     const uint32_t count = of_vertex ? number_probes(geometry, known, of_vertex, &scratch) : 0;
-    Probes probes = {geometry, KILN_ALLOC(arena, Probe, count), count, .of_vertex = of_vertex};
+    LightProbes probes = {geometry, KILN_ALLOC(arena, LightProbe, count), count, .of_vertex = of_vertex};
     uint32_t *of_use = count ? KILN_ALLOC(&scratch, uint32_t, corner_count) : NULL;
     arena->failed |= scratch.failed;
     if (of_use && !arena->failed) {
@@ -108,7 +108,7 @@ static float way_to_far_edge(float weight) {
     return weight < 0.5F ? way : 1 - way;
 }
 
-SurfacePoint kiln_probe_point(const Probes *probes, uint32_t probe, float around, float outward) {
+SurfacePoint kiln_probe_point(const LightProbes *probes, uint32_t probe, float around, float outward) {
     const float *area_up_to = probes->area_up_to + probes->uses.starts[probe];
     uint32_t low = 0;
     for (uint32_t high = kiln_bucket_size(&probes->uses, probe) - 1; low < high;) {

@@ -6,24 +6,24 @@
 #include "base/buckets.h"
 #include "raster/model.h"
 
-typedef struct Probe {
+typedef struct LightProbe {
     float position[3];
     float normal[3]; // of unit length; from the triangles where the geometry has none
     float span;      // the mean distance to the centres of its triangles
     double area;     // of its triangles
-} Probe;
+} LightProbe;
 
-typedef struct Probes {
+typedef struct LightProbes {
     const Geometry *geometry;
-    Probe *items;
+    LightProbe *items;
     uint32_t count;
     const uint32_t *of_vertex; // KILN_NONE for a vertex that is unused or left out
     Buckets uses;              // for each probe, the places in the geometry's indices that name it
     const float *area_up_to;   // for each use, the fraction of the probe's area in its triangle and those before
-} Probes;
+} LightProbes;
 
 // Leaves out each vertex whose item in `known` is above zero; that may be NULL. Check the arena before use.
-Probes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena);
+LightProbes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena);
 
 // In the geometry's space.
 typedef struct SurfacePoint {
@@ -32,4 +32,4 @@ typedef struct SurfacePoint {
 } SurfacePoint;
 
 // Maps the unit square to the probe's triangles, with a density that follows the probe's weight.
-SurfacePoint kiln_probe_point(const Probes *probes, uint32_t probe, float around, float outward);
+SurfacePoint kiln_probe_point(const LightProbes *probes, uint32_t probe, float around, float outward);

@@ -38,8 +38,8 @@ static StencilLevel halve(StencilLevel from, Arena *arena) {
     return (StencilLevel){opacity, width, height};
 }
 
-Stencil kiln_stencil_build(const Paint *paint, Arena *arena) {
-    Stencil stencil = {{top_level(paint, arena)}, 1, paint->color_map.edge_x, paint->color_map.edge_y};
+OpacityStencil kiln_stencil_build(const Paint *paint, Arena *arena) {
+    OpacityStencil stencil = {{top_level(paint, arena)}, 1, paint->color_map.edge_x, paint->color_map.edge_y};
     for (const StencilLevel *last = stencil.levels; !arena->failed && (last->width > 1 || last->height > 1); last++) {
         stencil.levels[stencil.level_count++] = halve(*last, arena);
     }

@@ -10,16 +10,16 @@ typedef struct StencilLevel {
     uint32_t height;
 } StencilLevel;
 
-typedef struct Stencil {
+typedef struct OpacityStencil {
     StencilLevel levels[KILN_MAX_MIP_LEVELS];
     uint32_t level_count;
     EdgeMode edge_x;
     EdgeMode edge_y;
-} Stencil;
+} OpacityStencil;
 
 bool kiln_paint_is_solid(const Paint *paint);
 // Check the arena before use.
-Stencil kiln_stencil_build(const Paint *paint, Arena *arena);
+OpacityStencil kiln_stencil_build(const Paint *paint, Arena *arena);
 
 static inline uint32_t kiln_stencil_texel(float coordinate, uint32_t size, EdgeMode edge) {
     if (coordinate >= 0 && coordinate < 1) {
@@ -33,7 +33,7 @@ static inline uint32_t kiln_stencil_texel(float coordinate, uint32_t size, EdgeM
 }
 
 // From 0 to 1, averaged over about `footprint` texels of level 0.
-static inline float kiln_stencil_opacity(const Stencil *stencil, float u, float v, float footprint) {
+static inline float kiln_stencil_opacity(const OpacityStencil *stencil, float u, float v, float footprint) {
     const uint32_t texels = footprint >= 1 ? (uint32_t)KILN_MIN(footprint, (float)KILN_MAX_IMAGE_SIDE) : 0;
     const uint32_t wanted = texels ? 32 - (uint32_t)__builtin_clz(texels) : 0;
     const StencilLevel *level = &stencil->levels[KILN_MIN(wanted, stencil->level_count - 1)];

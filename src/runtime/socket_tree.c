@@ -30,7 +30,7 @@ static void local_transform(const kiln_rt_node *node, double *out) {
     out[15] = 1;
 }
 
-static void place(TreeNode *node, const TreeNode *parent) {
+static void place(SocketTreeNode *node, const SocketTreeNode *parent) {
     double local[16];
     local_transform(&node->given, parent ? local : node->transform);
     for (size_t i = 0; parent && i < 16; i++) {

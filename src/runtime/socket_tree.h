@@ -7,16 +7,16 @@
 
 #include <jansson.h>
 
-typedef struct TreeNode {
+typedef struct SocketTreeNode {
     kiln_rt_node given;   // its name is never NULL
     double transform[16]; // to the model's space
     uint32_t below;       // the child from which a climb reached it
     bool is_climbed, is_placed;
     bool is_light_socket;
-} TreeNode;
+} SocketTreeNode;
 
 typedef struct NodeTree {
-    TreeNode *nodes;
+    SocketTreeNode *nodes;
     uint32_t count;
 } NodeTree;
 

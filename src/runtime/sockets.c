@@ -83,7 +83,7 @@ static kiln_rt_status read_declaration(kiln_rt_socket *socket, const char *text,
     return status;
 }
 
-static kiln_rt_status add_socket(kiln_rt_sockets *sockets, TreeNode *node, uint32_t index, kiln_rt_error *error) {
+static kiln_rt_status add_socket(kiln_rt_sockets *sockets, SocketTreeNode *node, uint32_t index, kiln_rt_error *error) {
     for (size_t i = 0; i < 16; i++) {
         if (!isfinite(node->transform[i])) {
             return kiln_rt_refuse(error, "the transform of node %u from the model's origin is not finite", index);
@@ -111,7 +111,7 @@ static kiln_rt_status add_socket(kiln_rt_sockets *sockets, TreeNode *node, uint3
 
 static bool is_socket_by_name(NodeTree tree, uint32_t index, const kiln_rt_socket_options *options) {
     const kiln_rt_node *node = &tree.nodes[index].given;
-    const TreeNode *parent = node->parent == KILN_RT_NO_NODE ? NULL : &tree.nodes[node->parent];
+    const SocketTreeNode *parent = node->parent == KILN_RT_NO_NODE ? NULL : &tree.nodes[node->parent];
     // These children stand for their parent.
     if (parent &&
         ((node->is_light && parent->is_light_socket) || kiln_rt_is_level_of(node->name, parent->given.name))) {

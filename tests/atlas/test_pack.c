@@ -178,11 +178,11 @@ TEST(a_wide_board_finds_the_only_gap) {
     for (uint32_t gap = 1; gap < 8600; gap += 61) {
         board.simd = gap % 2 ? kiln_machine_simd() : SIMD_BASELINE;
         Run walls[] = {{0, 0, gap}, {0, gap + 300, 8700 - gap}}, run = {0, 0, 300};
-        const Raster raster = {.cells = {300, 1}, .area = 300, .lines = {{&run, 1, 1}}};
-        Stencil stencil = {0};
-        Spot spot = {0};
+        const ChartRaster raster = {.cells = {300, 1}, .area = 300, .lines = {{&run, 1, 1}}};
+        ChartStencil stencil = {0};
+        PackSpot spot = {0};
         kiln_board_clear(&board);
-        kiln_board_take(&board, &(Raster){.cells = {9000, 1}, .lines = {{walls, 2, 2}}}, spot);
+        kiln_board_take(&board, &(ChartRaster){.cells = {9000, 1}, .lines = {{walls, 2, 2}}}, spot);
         REQUIRE(kiln_stencil_cut(&stencil, &board, &raster, 0, 1));
         assert_true(kiln_board_find(&board, &stencil, 0, 1, &spot));
         assert_int_equal(spot.x, gap);

@@ -124,7 +124,7 @@ static const Etc1sKernels *etc1s(bool widest) {
 }
 
 static void describe(const void *context, bool widest, void *state) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     Outcome *outcomes = state;
     for (uint32_t block = 0; block < model->block_count; block++) {
         etc1s(widest)->describe(model, block, outcomes[block].features);
@@ -132,7 +132,7 @@ static void describe(const void *context, bool widest, void *state) {
 }
 
 static void shape(const void *context, bool widest, void *state) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     Outcome *outcomes = state;
     for (uint32_t block = 0; block < model->block_count; block++) {
         outcomes[block].error = etc1s(widest)->shape(model, block, outcomes[block].pattern, &outcomes[block].weight);
@@ -152,7 +152,7 @@ static void record(const Endpoint *endpoint, Outcome *outcome) {
 }
 
 static void fit_endpoints(const void *context, bool widest, void *state) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     Outcome *outcomes = state;
     uint32_t blocks[GROUP];
     for (uint32_t first = 0; first < model->block_count; first += GROUP) {
@@ -162,7 +162,7 @@ static void fit_endpoints(const void *context, bool widest, void *state) {
 }
 
 static void refit_endpoints(const void *context, bool widest, void *state) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     uint32_t blocks[GROUP];
     for (uint32_t first = 0; first < model->block_count; first += GROUP) {
         Endpoint endpoint = model->endpoints[model->choices[first].endpoint];
@@ -172,7 +172,7 @@ static void refit_endpoints(const void *context, bool widest, void *state) {
 }
 
 static void refit_selectors(const void *context, bool widest, void *state) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     uint32_t blocks[GROUP];
     for (uint32_t first = 0; first < model->block_count; first += GROUP) {
         ((Outcome *)state)[first].selector = etc1s(widest)->refit_selector(model, group_from(first, blocks), GROUP);
@@ -180,17 +180,17 @@ static void refit_selectors(const void *context, bool widest, void *state) {
 }
 
 static void choose(const void *context, bool widest, void *choices) {
-    Model model = *(const Model *)context;
+    Etc1sModel model = *(const Etc1sModel *)context;
     model.choices = choices;
     for (const Slice *slice = model.slices; slice < model.slices + model.slice_count; slice++) {
-        etc1s(widest)->choose(&model, &(Strip){slice, 0, slice->rows});
+        etc1s(widest)->choose(&model, &(BlockStrip){slice, 0, slice->rows});
     }
 }
 
 TEST(etc1s_kernels_agree) {
     Random random = {2};
     const Bitmap picture = picture_varied(&arena, SIDE, SIDE, CONTENT_ALPHA, &random);
-    Model model = {0};
+    Etc1sModel model = {0};
     REQUIRE(kiln_etc1s_fit(&model, &picture, 1, &(Ktx2Settings){.srgb = true, .etc1s_quality = 50}));
     Outcome *outcomes = KILN_ALLOC(&arena, Outcome, model.block_count);
     REQUIRE(outcomes);

@@ -87,17 +87,17 @@ TEST(patterns_tile_both_ways) {
     for (const Pattern *pattern = patterns; pattern < patterns + count && pattern->surface; pattern++) {
         int misses = 0;
         for (uint32_t i = 0; i < 500; i++) {
-            Spot spot = {i, (float)random_unit(&random) * pattern->width, .broad = 0.7F, .fine = -0.4F};
+            PatternSpot spot = {i, (float)random_unit(&random) * pattern->width, .broad = 0.7F, .fine = -0.4F};
             spot.y = (float)random_unit(&random) * pattern->height;
-            const Paint here = pattern->surface(&spot);
+            const PatternTexel here = pattern->surface(&spot);
             spot.x += pattern->width;
             spot.y += pattern->height;
-            const Paint there = pattern->surface(&spot);
+            const PatternTexel there = pattern->surface(&spot);
             misses += fabsf(here.color[1] - there.color[1]) > 0.004F || fabsf(here.relief - there.relief) > 1e-4F;
         }
         assert_in_range(misses, 0, 2); // rounding can carry a spot over a border
         Arena arena = {0};
-        Tile tile;
+        PatternTile tile;
         REQUIRE(kiln_pattern_paint(pattern, 128, 7, &arena, &tile));
         const Bitmap *color = &tile.layers[LAYER_COLOR];
         check_seam(color->rgba, color->width, 4, color->height, (size_t)color->width * 4);

@@ -17,12 +17,12 @@ static inline void put_text(ByteBuffer *buffer, const char *text) {
 }
 
 // Once it has failed, it gives zeros and empty text.
-typedef struct Fields {
+typedef struct FieldReader {
     Bytes rest;
     bool failed;
-} Fields;
+} FieldReader;
 
-static inline const uint8_t *take_bytes(Fields *fields, uint64_t size) {
+static inline const uint8_t *take_bytes(FieldReader *fields, uint64_t size) {
     const uint8_t *start = fields->rest.data;
     fields->failed |= size > fields->rest.size;
     if (fields->failed) {
@@ -32,7 +32,7 @@ static inline const uint8_t *take_bytes(Fields *fields, uint64_t size) {
     return start;
 }
 
-static inline void take_value(Fields *fields, void *value, size_t size) {
+static inline void take_value(FieldReader *fields, void *value, size_t size) {
     const uint8_t *bytes = take_bytes(fields, size);
     if (bytes) {
         memcpy(value, bytes, size);
@@ -41,20 +41,20 @@ static inline void take_value(Fields *fields, void *value, size_t size) {
     }
 }
 
-static inline uint64_t take_count(Fields *fields) {
+static inline uint64_t take_count(FieldReader *fields) {
     uint64_t count;
     take_value(fields, &count, sizeof count);
     return count;
 }
 
-static inline const char *take_text_or_null(Fields *fields) {
+static inline const char *take_text_or_null(FieldReader *fields) {
     const uint64_t size = take_count(fields);
     const uint8_t *text = size ? take_bytes(fields, size) : NULL;
     fields->failed |= text && text[size - 1];
     return fields->failed ? NULL : (const char *)text;
 }
 
-static inline const char *take_text(Fields *fields) {
+static inline const char *take_text(FieldReader *fields) {
     const char *text = take_text_or_null(fields);
     fields->failed |= !text;
     return text ? text : "";

@@ -27,7 +27,7 @@ void kiln_receipt_put_path(const CachedBake *bake, ByteBuffer *receipt, const ch
     put_text(receipt, path + (is_beside ? folder_length(bake) : 0));
 }
 
-const char *kiln_receipt_take_path(const CachedBake *bake, Fields *receipt, Arena *arena) {
+const char *kiln_receipt_take_path(const CachedBake *bake, FieldReader *receipt, Arena *arena) {
     const int length = take_count(receipt) ? (int)folder_length(bake) : 0;
     const char *path = kiln_arena_format(arena, "%.*s%s", length, bake->output, take_text(receipt));
     receipt->failed |= !path;
@@ -120,7 +120,7 @@ static bool write_together(const Wanted *files, size_t count) {
 }
 
 // They are published in the order of the bake, so a model never names a file that is not there.
-bool kiln_receipt_restore_files(const CachedBake *bake, Fields *receipt, const InputFiles *inputs) {
+bool kiln_receipt_restore_files(const CachedBake *bake, FieldReader *receipt, const InputFiles *inputs) {
     Arena arena = {0};
     const uint64_t count = take_count(receipt);
     Wanted *files = count <= receipt->rest.size ? KILN_ZEROED(&arena, Wanted, count) : NULL;

@@ -52,14 +52,14 @@ void kiln_receipt_put_report(const CachedBake *bake, ByteBuffer *receipt) {
     }
 }
 
-static const char *keep_text(Fields *receipt, Report *report) {
+static const char *keep_text(FieldReader *receipt, Report *report) {
     const char *text = take_text(receipt);
     const char *copy = kiln_arena_text(&report->arena, text, strlen(text));
     receipt->failed |= !copy;
     return copy ? copy : "";
 }
 
-static void replay_diagnostic(Fields *receipt, Report *report) {
+static void replay_diagnostic(FieldReader *receipt, Report *report) {
     Diagnostic diagnostic;
     take_value(receipt, &diagnostic.code, sizeof diagnostic.code);
     take_value(receipt, &diagnostic.severity, sizeof diagnostic.severity);
@@ -72,7 +72,7 @@ static void replay_diagnostic(Fields *receipt, Report *report) {
     receipt->failed = receipt->failed || !KILN_PUSH(report->diagnostics, diagnostic);
 }
 
-static void replay_table(const CachedBake *bake, Fields *receipt, Report *report) {
+static void replay_table(const CachedBake *bake, FieldReader *receipt, Report *report) {
     TableShape *shape = KILN_ZEROED(&report->arena, TableShape, 1);
     if (!shape) {
         receipt->failed = true;
@@ -96,7 +96,7 @@ static void replay_table(const CachedBake *bake, Fields *receipt, Report *report
     }
 }
 
-bool kiln_receipt_replay_report(CachedBake *bake, Fields *receipt, Report *report) {
+bool kiln_receipt_replay_report(CachedBake *bake, FieldReader *receipt, Report *report) {
     bake->bytes_before = take_count(receipt);
     take_value(receipt, &bake->bytes_after, sizeof bake->bytes_after);
     for (uint64_t count = take_count(receipt); !receipt->failed && count; count--) {

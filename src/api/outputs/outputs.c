@@ -4,7 +4,7 @@
 #include "api/outputs/manifest.h"
 
 // Follows the URIs as the reader would, so that one that is now refused or spelt otherwise makes a miss.
-static bool find_receipt(const CachedBake *bake, Storage *storage, Fields *receipt) {
+static bool find_receipt(const CachedBake *bake, Storage *storage, FieldReader *receipt) {
     Cache *cache = bake->work->cache;
     if (!kiln_cache_get(cache, bake->key, &storage->arena, &receipt->rest)) {
         return false;
@@ -52,7 +52,7 @@ bool kiln_outputs_restore(CachedBake *bake) {
         bake->model = kiln_digest(model.data, model.size);
         bake->has_key = kiln_model_key(bake->model, bake->output, bake->reading, bake->settings, &bake->key);
     }
-    Fields receipt = {0};
+    FieldReader receipt = {0};
     Report replayed = {0};
     const bool is_hit = bake->has_key && find_receipt(bake, &storage, &receipt) &&
                         kiln_receipt_replay_report(bake, &receipt, &replayed) &&

@@ -24,7 +24,7 @@ typedef struct Flattening {
     uint32_t *corner_points;
 } Flattening;
 
-static bool make_draft(const Surface *surface, const ChartSettings *settings, Arena *scratch, Draft *draft) {
+static bool make_draft(const ChartSurface *surface, const ChartSettings *settings, Arena *scratch, Draft *draft) {
     const size_t corner_count = (size_t)surface->triangle_count * 3;
     *draft = (Draft){.surface = surface,
                      .gap = settings->gutter + settings->texel,
@@ -102,7 +102,7 @@ static bool gather(const Flattening *flattening, Arena *arena, Charts *charts) {
     return true;
 }
 
-static bool find_components(const Surface *surface, Arena *scratch, Arena *arena, Charts *charts) {
+static bool find_components(const ChartSurface *surface, Arena *scratch, Arena *arena, Charts *charts) {
     uint32_t *chart_at = kiln_unset_indices(scratch, surface->vertex_count);
     uint32_t *roots = kiln_sets_create(arena, charts->count);
     if (!chart_at || !roots) {
@@ -128,7 +128,7 @@ static bool find_components(const Surface *surface, Arena *scratch, Arena *arena
 bool kiln_charts_build(Pool *pool, const ChartSource *source, const ChartSettings *settings, Arena *arena,
                        Charts *charts) {
     Arena scratch = {0};
-    Surface surface;
+    ChartSurface surface;
     Draft draft = {0};
     Flattening flattening = {.draft = &draft,
                              .corner_points = kiln_unset_indices(arena, (size_t)source->triangle_count * 3)};

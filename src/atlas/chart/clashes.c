@@ -132,7 +132,7 @@ static bool find_crossings(Outline *outline, Arena *scratch) {
 }
 
 // The next boundary edge, found by turning about the end of this one through the piece.
-static uint32_t next_on_boundary(const Piece *piece, uint32_t edge) {
+static uint32_t next_on_boundary(const ChartPiece *piece, uint32_t edge) {
     uint32_t next = kiln_next_corner(edge);
     while (piece->twins[next] != KILN_NONE) {
         next = kiln_next_corner(piece->twins[next]);
@@ -166,7 +166,7 @@ static void check_wedge(const Wedge *wedges, uint32_t index, Vec2 tip, Clashes *
     }
 }
 
-static bool trace(const Piece *piece, Outline *outline, Arena *scratch) {
+static bool trace(const ChartPiece *piece, Outline *outline, Arena *scratch) {
     bool *is_traced = KILN_ZEROED(scratch, bool, (size_t)piece->triangle_count * 3);
     uint32_t *wedge_at = kiln_unset_indices(scratch, piece->point_count);
     Wedge *wedges = KILN_ALLOC(scratch, Wedge, (size_t)piece->triangle_count + 2);
@@ -189,7 +189,7 @@ static bool trace(const Piece *piece, Outline *outline, Arena *scratch) {
     return true;
 }
 
-static bool check_loops(const Piece *piece, const Outline *outline, Arena *scratch) {
+static bool check_loops(const ChartPiece *piece, const Outline *outline, Arena *scratch) {
     uint32_t *loops = kiln_sets_create(scratch, piece->point_count);
     double *areas = KILN_ZEROED(scratch, double, piece->point_count);
     if (!loops || !areas) {
@@ -211,7 +211,7 @@ static bool check_loops(const Piece *piece, const Outline *outline, Arena *scrat
     return true;
 }
 
-bool kiln_piece_find_clashes(const Piece *piece, Arena *scratch, Clashes *clashes) {
+bool kiln_piece_find_clashes(const ChartPiece *piece, Arena *scratch, Clashes *clashes) {
     clashes->count = 0;
     clashes->is_clear = true;
     if (piece->triangle_count == 2 && piece->point_count == 4) {

@@ -25,7 +25,7 @@ static inline double kiln_cluster_thickness(const Cluster *cluster) {
 }
 
 typedef struct Draft {
-    const Surface *surface;
+    const ChartSurface *surface;
     double gap; // the width of atlas that a seam uses up
     double texel;
     double longest_side;

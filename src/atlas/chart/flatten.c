@@ -33,7 +33,7 @@ typedef struct Flattener {
     ChartList *list;
 } Flattener;
 
-static bool add_chart(const Flattener *flattener, const Piece *piece) {
+static bool add_chart(const Flattener *flattener, const ChartPiece *piece) {
     ChartList *list = flattener->list;
     if (!KILN_RESERVE(list->triangles, piece->triangle_count) ||
         !KILN_RESERVE(list->points, (size_t)piece->point_count * 2) ||
@@ -55,7 +55,7 @@ static bool add_chart(const Flattener *flattener, const Piece *piece) {
 }
 
 // With its longest edge on one axis and its apex on the other, a triangle keeps its shape however thin it is.
-static void lay_lone_triangle(const Surface *surface, uint32_t triangle, Vec2 points[3]) {
+static void lay_lone_triangle(const ChartSurface *surface, uint32_t triangle, Vec2 points[3]) {
     Vec3 edges[3];
     size_t base = 0;
     for (uint32_t k = 0; k < 3; k++) {
@@ -68,10 +68,10 @@ static void lay_lone_triangle(const Surface *surface, uint32_t triangle, Vec2 po
     points[(base + 2) % 3] = (Vec2){0, KILN_MAX(2 * surface->facets[triangle].area / length, FLT_TRUE_MIN)};
 }
 
-static bool add_lone_triangles(const Flattener *flattener, const Piece *piece) {
+static bool add_lone_triangles(const Flattener *flattener, const ChartPiece *piece) {
     uint32_t corners[3] = {0, 1, 2};
     Vec2 points[3];
-    Piece lone = {.triangle_count = 1, .point_count = 3, .corners = corners, .points = points};
+    ChartPiece lone = {.triangle_count = 1, .point_count = 3, .corners = corners, .points = points};
     bool ok = true;
     for (uint32_t i = 0; ok && i < piece->triangle_count; i++) {
         lone.triangles = piece->triangles + i;
@@ -81,7 +81,7 @@ static bool add_lone_triangles(const Flattener *flattener, const Piece *piece) {
     return ok;
 }
 
-static Stretch tidy(Piece *piece) {
+static Stretch tidy(ChartPiece *piece) {
     kiln_piece_normalize(piece);
     const Stretch stretch = kiln_piece_stretch(piece, NULL);
     if (stretch.unsound_count == 0) {
@@ -91,7 +91,7 @@ static Stretch tidy(Piece *piece) {
     return kiln_piece_stretch(piece, NULL);
 }
 
-static bool lay_out(const Draft *draft, Piece *piece, Stretch *stretch) {
+static bool lay_out(const Draft *draft, ChartPiece *piece, Stretch *stretch) {
     for (size_t i = 0; i < piece->triangle_count; i++) {
         for (size_t k = 0; k < 3; k++) {
             piece->points[piece->corners[i * 3 + k]] = draft->places[(size_t)piece->triangles[i] * 3 + k];
@@ -111,12 +111,12 @@ static bool lay_out(const Draft *draft, Piece *piece, Stretch *stretch) {
     return ok;
 }
 
-static uint32_t patch_at(const Draft *draft, const Piece *piece, uint32_t edge) {
+static uint32_t patch_at(const Draft *draft, const ChartPiece *piece, uint32_t edge) {
     return draft->patch_of[piece->triangles[edge / 3]];
 }
 
 // A T-junction leaves a crack of no width inside a patch. Opening it a little saves cutting the patch.
-static bool open_cracks(const Draft *draft, Piece *piece, const Clashes *clashes) {
+static bool open_cracks(const Draft *draft, ChartPiece *piece, const Clashes *clashes) {
     bool opened = false;
     for (uint32_t i = 0; i < clashes->count; i++) {
         const uint32_t *edges = clashes->edges[i];
@@ -129,7 +129,7 @@ static bool open_cracks(const Draft *draft, Piece *piece, const Clashes *clashes
     return opened;
 }
 
-static bool is_too_stretched(const Draft *draft, const Piece *piece, Stretch stretch) {
+static bool is_too_stretched(const Draft *draft, const ChartPiece *piece, Stretch stretch) {
     const double speck_share = KILN_MIN(1, SPECK_AREA * draft->gap * draft->gap / piece->area);
     return !(stretch.squared < MOST_STRETCH + (MOST_SPECK_STRETCH - MOST_STRETCH) * speck_share);
 }
@@ -141,7 +141,7 @@ typedef struct Faults {
 } Faults;
 
 // Takes `faults` with its stretch measured, and fills in the rest.
-static bool inspect(const Draft *draft, Piece *piece, Faults *faults) {
+static bool inspect(const Draft *draft, ChartPiece *piece, Faults *faults) {
     Arena scratch = {0};
     bool ok = true;
     faults->clashes.is_clear = false;
@@ -161,7 +161,7 @@ static bool inspect(const Draft *draft, Piece *piece, Faults *faults) {
     return ok;
 }
 
-static void label_patch(const Draft *draft, const Piece *piece, uint32_t seed, uint32_t *queue, uint8_t *labels) {
+static void label_patch(const Draft *draft, const ChartPiece *piece, uint32_t seed, uint32_t *queue, uint8_t *labels) {
     labels[queue[0] = seed] = CUT_OFF;
     for (uint32_t next = 0, count = 1; next < count; next++) {
         for (uint32_t edge = queue[next] * 3; edge < queue[next] * 3 + 3; edge++) {
@@ -175,7 +175,7 @@ static void label_patch(const Draft *draft, const Piece *piece, uint32_t seed, u
 }
 
 // Cuts off one patch at each clash between two. False if there are none, or too many.
-static bool label_clashing_patches(const Draft *draft, const Piece *piece, const Clashes *clashes, uint32_t *queue,
+static bool label_clashing_patches(const Draft *draft, const ChartPiece *piece, const Clashes *clashes, uint32_t *queue,
                                    uint8_t *labels) {
     memset(labels, KEPT, piece->triangle_count);
     uint32_t count = 0;
@@ -191,13 +191,13 @@ static bool label_clashing_patches(const Draft *draft, const Piece *piece, const
     return count > 0 && count <= MOST_TRIMMED_PATCHES;
 }
 
-static void label_halves(const Piece *piece, uint32_t *queue, uint8_t *labels) {
+static void label_halves(const ChartPiece *piece, uint32_t *queue, uint8_t *labels) {
     const uint32_t one_end = kiln_piece_label_nearer(piece, 0, 0, queue, labels);
     const uint32_t other_end = kiln_piece_label_nearer(piece, one_end, one_end, queue, labels);
     kiln_piece_label_nearer(piece, one_end, other_end, queue, labels);
 }
 
-static void label_cut(const Draft *draft, const Piece *piece, const Faults *faults, uint32_t cuts, uint32_t *queue,
+static void label_cut(const Draft *draft, const ChartPiece *piece, const Faults *faults, uint32_t cuts, uint32_t *queue,
                       uint8_t *labels) {
     const Clashes *clashes = &faults->clashes;
     const uint32_t unsound_count = faults->stretch.unsound_count;
@@ -212,9 +212,10 @@ static void label_cut(const Draft *draft, const Piece *piece, const Faults *faul
     }
 }
 
-static bool settle(const Flattener *flattener, Piece *piece, bool is_laid_out, uint32_t cuts);
+static bool settle(const Flattener *flattener, ChartPiece *piece, bool is_laid_out, uint32_t cuts);
 
-static bool cut(const Flattener *flattener, const Piece *piece, const Faults *faults, uint32_t cuts, Arena *scratch) {
+static bool cut(const Flattener *flattener, const ChartPiece *piece, const Faults *faults, uint32_t cuts,
+                Arena *scratch) {
     uint32_t *queue = KILN_ALLOC(scratch, uint32_t, piece->triangle_count);
     uint8_t *labels = KILN_ALLOC(scratch, uint8_t, piece->triangle_count);
     if (!queue || !labels) {
@@ -222,7 +223,7 @@ static bool cut(const Flattener *flattener, const Piece *piece, const Faults *fa
     }
     label_cut(flattener->draft, piece, faults, cuts, queue, labels);
     const bool is_distorted = faults->is_too_stretched || faults->stretch.unsound_count > 0;
-    Parts parts;
+    PieceParts parts;
     bool ok = kiln_piece_divide(piece, labels, scratch, &parts);
     for (uint32_t i = 0; ok && i < parts.count; i++) {
         ok = settle(flattener, &parts.pieces[i], parts.labels[i] == KEPT || !is_distorted, cuts + 1);
@@ -230,7 +231,7 @@ static bool cut(const Flattener *flattener, const Piece *piece, const Faults *fa
     return ok;
 }
 
-static bool settle(const Flattener *flattener, Piece *piece, bool is_laid_out, uint32_t cuts) {
+static bool settle(const Flattener *flattener, ChartPiece *piece, bool is_laid_out, uint32_t cuts) {
     if (piece->triangle_count == 1 || cuts == MOST_CUTS) {
         return add_lone_triangles(flattener, piece);
     }
@@ -252,7 +253,7 @@ bool kiln_cluster_flatten(const Draft *draft, const uint32_t *triangles, uint32_
                           ChartList *list) {
     const Flattener flattener = {draft, corner_points, list};
     Arena arena = {0};
-    Piece piece;
+    ChartPiece piece;
     kiln_draft_zip_slits(draft, triangles, count);
     const bool ok = kiln_piece_from_cluster(draft, triangles, count, corner_points, &arena, &piece) &&
                     settle(&flattener, &piece, false, 0);

@@ -73,7 +73,7 @@ static bool is_in_hinge(const Border *border, Hinge hinge, uint32_t index) {
     return index - hinge.first < hinge.count && border->contacts[index].run == hinge.run;
 }
 
-static Motion fit_motion(const Border *border, Hinge hinge) {
+static RigidMotion fit_motion(const Border *border, Hinge hinge) {
     Vec2 moving_sum = {0};
     Vec2 fixed_sum = {0};
     Vec2 turn = {0};
@@ -93,11 +93,11 @@ static Motion fit_motion(const Border *border, Hinge hinge) {
     const Vec2 rotation = kiln_direction2(
         kiln_sub2(turn, (Vec2){kiln_dot2(moving_sum, fixed_mean), kiln_cross2(moving_sum, fixed_mean)}));
     const Vec2 moving_centre = kiln_add2(origin->moving[0], kiln_scale2(moving_sum, 1 / weight));
-    return (Motion){rotation,
-                    kiln_sub2(kiln_add2(origin->fixed[0], fixed_mean), kiln_rotate2(rotation, moving_centre))};
+    return (RigidMotion){rotation,
+                         kiln_sub2(kiln_add2(origin->fixed[0], fixed_mean), kiln_rotate2(rotation, moving_centre))};
 }
 
-static Vec2 misfit(const Contact *contact, const Motion *motion, size_t end) {
+static Vec2 misfit(const Contact *contact, const RigidMotion *motion, size_t end) {
     return kiln_sub2(kiln_move2(motion, contact->moving[end]), contact->fixed[end]);
 }
 
@@ -128,7 +128,7 @@ typedef struct Weld {
     double distortion; // infinite if the clusters would overlap, or a face be squashed
 } Weld;
 
-static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, const Motion *motion) {
+static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, const RigidMotion *motion) {
     double length = 0;
     double sum = 0;
     for (uint32_t i = 0; i < border->count; i++) {

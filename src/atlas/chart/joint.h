@@ -20,7 +20,7 @@ typedef struct Border {
 } Border;
 
 typedef struct Joint {
-    Motion motion;
+    RigidMotion motion;
     Cluster merged;
     double gain; // the atlas area saved
 } Joint;

@@ -207,7 +207,7 @@ static void link_clusters(const Merger *merger) {
 }
 
 bool kiln_draft_merge_clusters(Draft *draft) {
-    const Surface *surface = draft->surface;
+    const ChartSurface *surface = draft->surface;
     Arena scratch = {0};
     Merger merger = {.draft = draft,
                      .links = KILN_ALLOC(&scratch, Links, draft->clusters.count),

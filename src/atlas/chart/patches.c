@@ -33,7 +33,7 @@ typedef struct Patch {
     Vec3 normal;
 } Patch;
 
-static bool may_join(const Draft *draft, const Facet *facet, const Patch *patch, Vec3 seed_normal) {
+static bool may_join(const Draft *draft, const ChartTriangle *facet, const Patch *patch, Vec3 seed_normal) {
     if (patch->count == KILN_MOST_CHART_TRIANGLES) {
         return false;
     }
@@ -50,7 +50,7 @@ static bool may_join(const Draft *draft, const Facet *facet, const Patch *patch,
 
 static Patch grow(const Grower *grower, uint32_t seed) {
     const Draft *draft = grower->draft;
-    const Surface *surface = draft->surface;
+    const ChartSurface *surface = draft->surface;
     const Vec3 seed_normal = surface->facets[seed].normal;
     Patch patch = {grower->members, 1, seed_normal};
     Vec3 sum = {0};
@@ -190,7 +190,7 @@ static bool add_patch(Grower *grower, const Patch *patch, uint32_t halvings) {
 }
 
 // Large triangles seed first, since theirs are the planes that matter.
-static Buckets order_seeds(const Surface *surface, Arena *scratch) {
+static Buckets order_seeds(const ChartSurface *surface, Arena *scratch) {
     uint32_t *classes = KILN_ALLOC(scratch, uint32_t, surface->triangle_count);
     double largest = 0;
     for (uint32_t triangle = 0; triangle < surface->triangle_count; triangle++) {
@@ -205,7 +205,7 @@ static Buckets order_seeds(const Surface *surface, Arena *scratch) {
 }
 
 bool kiln_draft_grow_patches(Draft *draft) {
-    const Surface *surface = draft->surface;
+    const ChartSurface *surface = draft->surface;
     Arena scratch = {0};
     Grower grower = {.draft = draft,
                      .members = KILN_ALLOC(&scratch, uint32_t, (size_t)surface->triangle_count * (MOST_HALVINGS + 1)),

@@ -5,25 +5,26 @@
 
 #include <string.h>
 
-static bool allocate(Arena *arena, uint32_t count, Piece *piece) {
-    *piece = (Piece){.triangle_count = count,
+static bool allocate(Arena *arena, uint32_t count, ChartPiece *piece) {
+    *piece =
+        (ChartPiece){.triangle_count = count,
                      .triangles = KILN_ALLOC(arena, uint32_t, count),
                      .corners = KILN_ALLOC(arena, uint32_t, (size_t)count * 3),
                      .twins = KILN_ALLOC(arena, uint32_t, (size_t)count * 3),
-                     .shapes = KILN_ALLOC(arena, Shape, count),
+                     .shapes = KILN_ALLOC(arena, PieceShape, count),
                      .points = KILN_ALLOC(arena, Vec2, (size_t)count + 2)}; // each triangle after the first adds one
     return !arena->failed;
 }
 
-static Shape measure_shape(const Surface *surface, uint32_t triangle) {
+static PieceShape measure_shape(const ChartSurface *surface, uint32_t triangle) {
     const Vec3 base = kiln_edge_vector(surface, triangle * 3);
     const double length = kiln_length(base);
     const double along = -kiln_dot(base, kiln_edge_vector(surface, triangle * 3 + 2));
-    return (Shape){length, kiln_scale2((Vec2){along, 2 * surface->facets[triangle].area}, 1 / length)};
+    return (PieceShape){length, kiln_scale2((Vec2){along, 2 * surface->facets[triangle].area}, 1 / length)};
 }
 
 bool kiln_piece_from_cluster(const Draft *draft, const uint32_t *triangles, uint32_t count, uint32_t *numbers,
-                             Arena *arena, Piece *piece) {
+                             Arena *arena, ChartPiece *piece) {
     if (!allocate(arena, count, piece)) {
         return false;
     }
@@ -48,7 +49,7 @@ bool kiln_piece_from_cluster(const Draft *draft, const uint32_t *triangles, uint
 }
 
 typedef struct Divider {
-    const Piece *whole;
+    const ChartPiece *whole;
     const uint8_t *labels;
     uint32_t *members;
     uint32_t *triangle_numbers; // in its part
@@ -76,8 +77,8 @@ static uint32_t collect_members(const Divider *divider, uint32_t seed) {
     return count;
 }
 
-static void fill_part(const Divider *divider, Piece *part) {
-    const Piece *whole = divider->whole;
+static void fill_part(const Divider *divider, ChartPiece *part) {
+    const ChartPiece *whole = divider->whole;
     for (uint32_t i = 0; i < part->triangle_count; i++) {
         const uint32_t member = divider->members[i];
         part->triangles[i] = whole->triangles[member];
@@ -101,11 +102,11 @@ static void fill_part(const Divider *divider, Piece *part) {
     }
 }
 
-bool kiln_piece_divide(const Piece *piece, const uint8_t *labels, Arena *arena, Parts *parts) {
+bool kiln_piece_divide(const ChartPiece *piece, const uint8_t *labels, Arena *arena, PieceParts *parts) {
     const uint32_t count = piece->triangle_count;
     const Divider divider = {piece, labels, KILN_ALLOC(arena, uint32_t, count), kiln_unset_indices(arena, count),
                              kiln_unset_indices(arena, piece->point_count)};
-    *parts = (Parts){KILN_ALLOC(arena, Piece, count), KILN_ALLOC(arena, uint8_t, count), 0};
+    *parts = (PieceParts){KILN_ALLOC(arena, ChartPiece, count), KILN_ALLOC(arena, uint8_t, count), 0};
     for (uint32_t seed = 0; !arena->failed && seed < count; seed++) {
         if (divider.triangle_numbers[seed] == KILN_NONE &&
             allocate(arena, collect_members(&divider, seed), &parts->pieces[parts->count])) {
@@ -116,7 +117,7 @@ bool kiln_piece_divide(const Piece *piece, const uint8_t *labels, Arena *arena, 
     return !arena->failed;
 }
 
-uint32_t kiln_piece_label_nearer(const Piece *piece, uint32_t first, uint32_t second, uint32_t *queue,
+uint32_t kiln_piece_label_nearer(const ChartPiece *piece, uint32_t first, uint32_t second, uint32_t *queue,
                                  uint8_t *labels) {
     memset(labels, 0, piece->triangle_count);
     uint32_t count = first == second ? 1 : 2;

@@ -98,7 +98,7 @@ static Vec2 hull_corner(const Hull *hull, uint32_t index) {
     return (Vec2){hull->corners[index][0], hull->corners[index][1]};
 }
 
-void kiln_hull_join(const Hull *fixed, const Hull *moving, const Motion *motion, Hull *joined) {
+void kiln_hull_join(const Hull *fixed, const Hull *moving, const RigidMotion *motion, Hull *joined) {
     Vec2 points[4 * KILN_HULL_CORNERS + 2];
     uint32_t count = 0;
     for (uint32_t i = 0; i < fixed->count; i++) {

@@ -49,11 +49,11 @@ static inline Vec2 kiln_rotate2(Vec2 rotation, Vec2 v) {
     return (Vec2){rotation.x * v.x - rotation.y * v.y, rotation.y * v.x + rotation.x * v.y};
 }
 
-typedef struct Motion {
+typedef struct RigidMotion {
     Vec2 rotation, offset;
-} Motion;
+} RigidMotion;
 
-static inline Vec2 kiln_move2(const Motion *motion, Vec2 point) {
+static inline Vec2 kiln_move2(const RigidMotion *motion, Vec2 point) {
     return kiln_add2(kiln_rotate2(motion->rotation, point), motion->offset);
 }
 
@@ -76,6 +76,6 @@ typedef struct HullFrame {
 
 // Overwrites `points`, which must have room for 2 * count + 2.
 void kiln_hull_create(Vec2 *points, uint32_t count, Hull *hull);
-void kiln_hull_join(const Hull *fixed, const Hull *moving, const Motion *motion, Hull *joined);
+void kiln_hull_join(const Hull *fixed, const Hull *moving, const RigidMotion *motion, Hull *joined);
 HullFrame kiln_hull_frame(const Hull *hull);
 bool kiln_hull_is_longer(const Hull *hull, double limit);

@@ -12,7 +12,7 @@ typedef struct Springs {
     uint32_t rows[3];
 } Springs;
 
-static Shape thicken(Shape shape) {
+static PieceShape thicken(PieceShape shape) {
     const double far_side = kiln_square2((Vec2){shape.apex.x - shape.base, shape.apex.y});
     const double longest_squared = KILN_MAX(KILN_MAX(shape.base * shape.base, kiln_square2(shape.apex)), far_side);
     if (shape.base * shape.apex.y > LEAST_ASPECT * longest_squared) {
@@ -23,11 +23,11 @@ static Shape thicken(Shape shape) {
     const double near = sqrt(kiln_square2(shape.apex)) + extra;
     const double far = sqrt(far_side) + extra;
     const double along = (base + (near - far) * (near + far) / base) / 2;
-    return (Shape){base, {along, sqrt(KILN_MAX((near - along) * (near + along), extra * extra))}};
+    return (PieceShape){base, {along, sqrt(KILN_MAX((near - along) * (near + along), extra * extra))}};
 }
 
-static void add_triangle(const Piece *piece, size_t triangle, const Skyline *skyline, Springs *springs) {
-    const Shape shape = thicken(piece->shapes[triangle]);
+static void add_triangle(const ChartPiece *piece, size_t triangle, const Skyline *skyline, Springs *springs) {
+    const PieceShape shape = thicken(piece->shapes[triangle]);
     const Vec2 opposites[3] = {{shape.apex.x - shape.base, shape.apex.y}, kiln_scale2(shape.apex, -1), {shape.base, 0}};
     const double inverse_area = 1 / (shape.base * shape.apex.y);
     for (size_t k = 0; k < 3; k++) {
@@ -52,7 +52,8 @@ static inline void pull(const Springs *springs, Vec2 a, Vec2 b, Vec2 c, Vec2 *si
 }
 
 // `points` is by row; without it, the triangles lie as in the draft.
-static void run_round(const Draft *draft, const Piece *piece, const Springs *springs, const Vec2 *points, Vec2 *sides) {
+static void run_round(const Draft *draft, const ChartPiece *piece, const Springs *springs, const Vec2 *points,
+                      Vec2 *sides) {
     for (uint32_t row = 0; row < piece->point_count; row++) {
         sides[row] = (Vec2){0};
     }
@@ -67,7 +68,7 @@ static void run_round(const Draft *draft, const Piece *piece, const Springs *spr
     }
 }
 
-static void solve(const Draft *draft, Piece *piece, Skyline *skyline, Arena *scratch) {
+static void solve(const Draft *draft, ChartPiece *piece, Skyline *skyline, Arena *scratch) {
     skyline->values = KILN_ZEROED(scratch, double, kiln_skyline_value_count(skyline));
     Springs *springs = KILN_ALLOC(scratch, Springs, piece->triangle_count);
     Vec2 *buffers = KILN_ALLOC(scratch, Vec2, (size_t)piece->point_count * 2);
@@ -93,7 +94,7 @@ static void solve(const Draft *draft, Piece *piece, Skyline *skyline, Arena *scr
     }
 }
 
-bool kiln_piece_relax(const Draft *draft, Piece *piece) {
+bool kiln_piece_relax(const Draft *draft, ChartPiece *piece) {
     Arena scratch = {0};
     Skyline skyline;
     if (kiln_skyline_plan(piece->corners, piece->triangle_count * 3, piece->point_count, &scratch, &skyline) &&

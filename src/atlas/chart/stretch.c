@@ -16,9 +16,9 @@ typedef struct Flat {
     double spread; // the squared stretch, times twice_area squared
 } Flat;
 
-static inline Flat measure(const Piece *piece, size_t triangle) {
+static inline Flat measure(const ChartPiece *piece, size_t triangle) {
     const uint32_t *corners = piece->corners + triangle * 3;
-    const Shape *shape = &piece->shapes[triangle];
+    const PieceShape *shape = &piece->shapes[triangle];
     const Vec2 base = kiln_sub2(piece->points[corners[1]], piece->points[corners[0]]);
     const Vec2 side = kiln_sub2(piece->points[corners[2]], piece->points[corners[0]]);
     const Vec2 rise = kiln_sub2(kiln_scale2(side, shape->base), kiln_scale2(base, shape->apex.x));
@@ -26,11 +26,11 @@ static inline Flat measure(const Piece *piece, size_t triangle) {
                   (kiln_square2(rise) + shape->apex.y * shape->apex.y * kiln_square2(base)) / 2};
 }
 
-static double true_area(const Piece *piece, size_t triangle) {
+static double true_area(const ChartPiece *piece, size_t triangle) {
     return piece->shapes[triangle].base * piece->shapes[triangle].apex.y / 2;
 }
 
-static bool is_negligible(const Piece *piece, size_t triangle) {
+static bool is_negligible(const ChartPiece *piece, size_t triangle) {
     return true_area(piece, triangle) * piece->triangle_count < NEGLIGIBLE_SHARE * piece->area;
 }
 
@@ -38,7 +38,7 @@ static bool keeps_shape(Flat flat) {
     return flat.twice_area > 0 && flat.spread < MOST_STRETCH * flat.twice_area * flat.twice_area;
 }
 
-static bool is_sound(const Piece *piece, size_t triangle, Flat flat) {
+static bool is_sound(const ChartPiece *piece, size_t triangle, Flat flat) {
     return keeps_shape(flat) || (flat.twice_area > 0 && is_negligible(piece, triangle));
 }
 
@@ -49,7 +49,7 @@ static Vec2 round_to_floats(Vec2 point) {
     return (Vec2){x, y};
 }
 
-void kiln_piece_normalize(Piece *piece) {
+void kiln_piece_normalize(ChartPiece *piece) {
     double twice_area = 0;
     for (uint32_t triangle = 0; triangle < piece->triangle_count; triangle++) {
         twice_area += measure(piece, triangle).twice_area;
@@ -66,7 +66,7 @@ void kiln_piece_normalize(Piece *piece) {
     }
 }
 
-Stretch kiln_piece_stretch(const Piece *piece, uint8_t *unsound) {
+Stretch kiln_piece_stretch(const ChartPiece *piece, uint8_t *unsound) {
     double sum = 0;
     double area = 0;
     double flat_area = 0;
@@ -90,7 +90,7 @@ Stretch kiln_piece_stretch(const Piece *piece, uint8_t *unsound) {
 }
 
 // The least move of the three corners that gives the triangle enough area, to first order.
-static void inflate(Piece *piece, size_t triangle, Flat flat) {
+static void inflate(ChartPiece *piece, size_t triangle, Flat flat) {
     const uint32_t *corners = piece->corners + triangle * 3;
     Vec2 gradients[3];
     double steepness = 0;
@@ -110,7 +110,7 @@ static void inflate(Piece *piece, size_t triangle, Flat flat) {
     }
 }
 
-void kiln_piece_untangle(Piece *piece) {
+void kiln_piece_untangle(ChartPiece *piece) {
     bool moved = true;
     for (uint32_t sweep = 0; moved && sweep < UNTANGLING_SWEEPS; sweep++) {
         moved = false;
@@ -124,7 +124,7 @@ void kiln_piece_untangle(Piece *piece) {
     }
 }
 
-void kiln_piece_inset_edge(Piece *piece, uint32_t edge) {
+void kiln_piece_inset_edge(ChartPiece *piece, uint32_t edge) {
     Vec2 *start = &piece->points[piece->corners[edge]];
     Vec2 *end = &piece->points[piece->corners[kiln_next_corner(edge)]];
     const double distance = 16 * HAIR * sqrt(kiln_square2(*start) + kiln_square2(*end) + piece->area);

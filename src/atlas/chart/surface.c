@@ -53,17 +53,17 @@ static bool weld(const ChartSource *source, Arena *scratch, uint32_t *corners) {
     return true;
 }
 
-static Facet measure_facet(const Surface *surface, uint32_t triangle) {
+static ChartTriangle measure_facet(const ChartSurface *surface, uint32_t triangle) {
     const Vec3 a = kiln_edge_vector(surface, triangle * 3);
     const Vec3 b = kiln_edge_vector(surface, triangle * 3 + 1);
     const Vec3 c = kiln_edge_vector(surface, triangle * 3 + 2);
     const Vec3 normal = kiln_cross(c, a);
     const double length = kiln_length(normal);
     if (length == 0) {
-        return (Facet){0};
+        return (ChartTriangle){0};
     }
     const double size = kiln_dot(a, a) + kiln_dot(b, b) + kiln_dot(c, c);
-    return (Facet){kiln_scale(normal, 1 / length), length / 2, length < SLIVER_ASPECT * size / 2};
+    return (ChartTriangle){kiln_scale(normal, 1 / length), length / 2, length < SLIVER_ASPECT * size / 2};
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -87,7 +87,7 @@ static void sort_keys(uint64_t *keys, uint32_t count) {
 
 // The low half of each key is an edge, and all lie between the same two vertices. Each pairs with the one that
 // continues its triangle most smoothly.
-static void pair_edges(const Surface *surface, const uint64_t *keys, uint32_t count, uint32_t *twins) {
+static void pair_edges(const ChartSurface *surface, const uint64_t *keys, uint32_t count, uint32_t *twins) {
     for (uint32_t i = 0; i + 1 < count; i++) {
         const uint32_t edge = (uint32_t)keys[i];
         uint32_t best = KILN_NONE;
@@ -97,8 +97,8 @@ static void pair_edges(const Surface *surface, const uint64_t *keys, uint32_t co
             if (twins[other] != KILN_NONE || surface->corners[other] == surface->corners[edge]) {
                 continue;
             }
-            const Facet *a = &surface->facets[edge / 3];
-            const Facet *b = &surface->facets[other / 3];
+            const ChartTriangle *a = &surface->facets[edge / 3];
+            const ChartTriangle *b = &surface->facets[other / 3];
             const double agreement = a->is_sliver || b->is_sliver ? 0 : kiln_dot(a->normal, b->normal);
             if (agreement > best_agreement) {
                 best_agreement = agreement;
@@ -112,7 +112,7 @@ static void pair_edges(const Surface *surface, const uint64_t *keys, uint32_t co
     }
 }
 
-static bool find_twins(const Surface *surface, Arena *scratch, uint32_t *twins) {
+static bool find_twins(const ChartSurface *surface, Arena *scratch, uint32_t *twins) {
     const uint32_t edge_count = surface->triangle_count * 3;
     uint32_t *lower = KILN_ALLOC(scratch, uint32_t, edge_count);
     uint64_t *keys = KILN_ALLOC(scratch, uint64_t, edge_count);
@@ -142,12 +142,12 @@ static bool find_twins(const Surface *surface, Arena *scratch, uint32_t *twins) 
     return !scratch->failed;
 }
 
-bool kiln_surface_create(const ChartSource *source, Arena *arena, Surface *surface) {
+bool kiln_surface_create(const ChartSource *source, Arena *arena, ChartSurface *surface) {
     const size_t corner_count = (size_t)source->triangle_count * 3;
     uint32_t *corners = KILN_ALLOC(arena, uint32_t, corner_count);
     uint32_t *twins = kiln_unset_indices(arena, corner_count);
-    Facet *facets = KILN_ALLOC(arena, Facet, source->triangle_count);
-    *surface = (Surface){source->positions, source->vertex_count, source->triangle_count, corners, twins, facets};
+    ChartTriangle *facets = KILN_ALLOC(arena, ChartTriangle, source->triangle_count);
+    *surface = (ChartSurface){source->positions, source->vertex_count, source->triangle_count, corners, twins, facets};
     Arena scratch = {0};
     bool ok = corners && twins && facets && weld(source, &scratch, corners);
     for (uint32_t triangle = 0; ok && triangle < source->triangle_count; triangle++) {

@@ -4,31 +4,31 @@
 #include "atlas/charts.h"
 #include "base/vector.h"
 
-typedef struct Facet {
+typedef struct ChartTriangle {
     Vec3 normal;
     double area;    // zero for a triangle that is left out
     bool is_sliver; // so thin that its normal is rounding noise
-} Facet;
+} ChartTriangle;
 
-typedef struct Surface {
+typedef struct ChartSurface {
     const float *positions;
     uint32_t vertex_count;
     uint32_t triangle_count;
     const uint32_t *corners; // the first vertex at each corner's position
     const uint32_t *twins;   // for each edge, the one that runs back along it, or KILN_NONE
-    const Facet *facets;
-} Surface;
+    const ChartTriangle *facets;
+} ChartSurface;
 
-bool kiln_surface_create(const ChartSource *source, Arena *arena, Surface *surface);
+bool kiln_surface_create(const ChartSource *source, Arena *arena, ChartSurface *surface);
 
 static inline uint32_t kiln_next_corner(uint32_t corner) {
     return corner % 3 == 2 ? corner - 2 : corner + 1;
 }
 
-static inline Vec3 kiln_corner_position(const Surface *surface, uint32_t corner) {
+static inline Vec3 kiln_corner_position(const ChartSurface *surface, uint32_t corner) {
     return kiln_vec3_load(surface->positions + (size_t)surface->corners[corner] * 3);
 }
 
-static inline Vec3 kiln_edge_vector(const Surface *surface, uint32_t edge) {
+static inline Vec3 kiln_edge_vector(const ChartSurface *surface, uint32_t edge) {
     return kiln_sub(kiln_corner_position(surface, kiln_next_corner(edge)), kiln_corner_position(surface, edge));
 }

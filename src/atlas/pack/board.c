@@ -67,7 +67,7 @@ static void take_run(const Board *board, uint32_t y, uint32_t start, uint32_t la
     }
 }
 
-void kiln_board_take(Board *board, const Raster *raster, Spot spot) {
+void kiln_board_take(Board *board, const ChartRaster *raster, PackSpot spot) {
     const Runs *runs = &raster->lines[spot.turns % 2];
     for (uint32_t i = 0; i < runs->count; i++) {
         const Run run = kiln_raster_turn(raster, runs->items[i], spot.turns);
@@ -75,15 +75,16 @@ void kiln_board_take(Board *board, const Raster *raster, Spot spot) {
     }
 }
 
-bool kiln_stencil_cut(Stencil *stencil, const Board *board, const Raster *raster, uint32_t turns, uint32_t step) {
+bool kiln_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
+                      uint32_t step) {
     const Runs *runs = &raster->lines[turns % 2];
     const uint32_t height = raster->cells[1 - turns % 2];
-    *stencil = (Stencil){raster->cells[turns % 2], height, step, .probes = stencil->probes};
+    *stencil = (ChartStencil){raster->cells[turns % 2], height, step, .probes = stencil->probes};
     stencil->probes.count = 0;
     if (!KILN_RESERVE(stencil->probes, 2 * (size_t)runs->count + (raster->area >> (board->levels - 1)))) {
         return false;
     }
-    Probe *next = stencil->probes.items;
+    BoardProbe *next = stencil->probes.items;
     for (uint32_t sweep = 0; sweep < SCATTER; sweep++) {
         for (uint32_t i = sweep * 5 % SCATTER; i < runs->count; i += SCATTER) {
             const Run run = kiln_raster_turn(raster, runs->items[i], turns);
@@ -105,7 +106,7 @@ bool kiln_stencil_cut(Stencil *stencil, const Board *board, const Raster *raster
     return true;
 }
 
-bool kiln_board_find(const Board *board, Stencil *stencil, uint32_t last_row, uint32_t stride, Spot *spot) {
+bool kiln_board_find(const Board *board, ChartStencil *stencil, uint32_t last_row, uint32_t stride, PackSpot *spot) {
 #ifdef __x86_64__
     if (board->simd == SIMD_AVX2) {
         return kiln_board_scan_avx2(board, stencil, last_row, stride, spot);

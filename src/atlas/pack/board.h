@@ -16,34 +16,35 @@ typedef struct Board {
 } Board;
 
 // Part of a run, as long as the runs of some level.
-typedef struct Probe {
+typedef struct BoardProbe {
     uint32_t word; // where it starts in `blocked`, with the stencil at the origin
     uint32_t bit;
-} Probe;
+} BoardProbe;
 
 enum {
     KILN_KEY_PROBES = 3
 };
 
 // A turned raster, ready to be tried on one board. free(probes.items) releases it.
-typedef struct Stencil {
+typedef struct ChartStencil {
     uint32_t width;
     uint32_t height;
     uint32_t step;
     Run keys[KILN_KEY_PROBES]; // the longest in each third of the rows
-    KILN_ARRAY(Probe) probes;
-} Stencil;
+    KILN_ARRAY(BoardProbe) probes;
+} ChartStencil;
 
 // Check the arena, then clear the board, before use.
 Board kiln_board_create(Arena *arena, uint32_t width, uint32_t height, SimdLevel simd);
 void kiln_board_clear(Board *board);
 // Saves work once runs will seldom be longer than this. Stencils that were cut before must be cut again.
 void kiln_board_expect(Board *board, double longest_run);
-void kiln_board_take(Board *board, const Raster *raster, Spot spot);
+void kiln_board_take(Board *board, const ChartRaster *raster, PackSpot spot);
 
 // False when memory runs out.
-bool kiln_stencil_cut(Stencil *stencil, const Board *board, const Raster *raster, uint32_t turns, uint32_t step);
+bool kiln_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
+                      uint32_t step);
 
 // Tries every `stride`th row from `spot->y` to `last_row`, and moves the spot to the first place where the stencil
 // fits. The stencil must be within the board at all those rows. Its probes are reordered, which changes no result.
-bool kiln_board_find(const Board *board, Stencil *stencil, uint32_t last_row, uint32_t stride, Spot *spot);
+bool kiln_board_find(const Board *board, ChartStencil *stencil, uint32_t last_row, uint32_t stride, PackSpot *spot);

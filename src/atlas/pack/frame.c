@@ -10,8 +10,8 @@ enum {
 static const double LEAST_SIDE = 1.0 / 16;
 static const double SQUARE_ROOT_OF_HALF = 0.7071067811865476;
 
-Grid kiln_grid_create(const AtlasSettings *settings, uint32_t size, double cell) {
-    Grid grid = {.size = size, .cell = cell, .radius = settings->padding / 2.0, .blur = size * 0x1p-22};
+TexelGrid kiln_grid_create(const AtlasSettings *settings, uint32_t size, double cell) {
+    TexelGrid grid = {.size = size, .cell = cell, .radius = settings->padding / 2.0, .blur = size * 0x1p-22};
     if (settings->block_align && settings->padding < BLOCK_SIDE) {
         grid.cell = KILN_MAX(cell, BLOCK_SIDE);
     } else if (settings->block_align) {
@@ -27,11 +27,11 @@ Grid kiln_grid_create(const AtlasSettings *settings, uint32_t size, double cell)
 }
 
 // The first texel centre that is at least `distance` into a box.
-static double next_centre(const Grid *grid, double distance) {
+static double next_centre(const TexelGrid *grid, double distance) {
     return ceil(distance + grid->origin - 0.5) + 0.5 - grid->origin;
 }
 
-uint32_t kiln_speck_cells(const Grid *grid) {
+uint32_t kiln_speck_cells(const TexelGrid *grid) {
     const double side = next_centre(grid, grid->radius + LEAST_SIDE) + LEAST_SIDE + grid->radius;
     return (uint32_t)KILN_MIN(ceil(side / grid->cell), UINT32_MAX);
 }
@@ -40,9 +40,9 @@ double kiln_speck_density(double longest_side) {
     return LEAST_SIDE / longest_side;
 }
 
-Frame kiln_frame_create(const Grid *grid, const Piece *piece, double density) {
-    const Outline *outline = piece->outline;
-    Frame frame = {.step = 1};
+PackFrame kiln_frame_create(const TexelGrid *grid, const PackPiece *piece, double density) {
+    const ChartOutline *outline = piece->outline;
+    PackFrame frame = {.step = 1};
     for (size_t k = 0; k < 2; k++) {
         const double least = outline->extent[k] > 0 ? LEAST_SIDE / outline->extent[k] : 0;
         frame.stretch[k] = KILN_MAX(piece->scale * density, least);
@@ -62,8 +62,8 @@ Frame kiln_frame_create(const Grid *grid, const Piece *piece, double density) {
     return frame;
 }
 
-static void place_point(const Grid *grid, const Outline *outline, const Frame *frame, Spot spot, const float point[2],
-                        double texels[2]) {
+static void place_point(const TexelGrid *grid, const ChartOutline *outline, const PackFrame *frame, PackSpot spot,
+                        const float point[2], double texels[2]) {
     double in_box[2];
     kiln_outline_locate(outline, point, in_box);
     const double x = in_box[0] * frame->stretch[0] + frame->offset[0],
@@ -96,13 +96,13 @@ static void thicken(double corners[3][2], double blur) {
     }
 }
 
-static void store_uv(const Grid *grid, const double texels[2], float uv[2]) {
+static void store_uv(const TexelGrid *grid, const double texels[2], float uv[2]) {
     uv[0] = (float)(texels[0] / grid->size);
     uv[1] = (float)(texels[1] / grid->size);
 }
 
-void kiln_frame_write(const Grid *grid, const Charts *charts, const Piece *piece, const Frame *frame, Spot spot,
-                      float *uvs) {
+void kiln_frame_write(const TexelGrid *grid, const Charts *charts, const PackPiece *piece, const PackFrame *frame,
+                      PackSpot spot, float *uvs) {
     for (size_t i = charts->first_point[piece->chart]; i < charts->first_point[piece->chart + 1]; i++) {
         double texels[2];
         place_point(grid, piece->outline, frame, spot, charts->points + 2 * i, texels);

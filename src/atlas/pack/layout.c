@@ -20,16 +20,16 @@ typedef struct Resume {
     uint32_t rows[4];
 } Resume;
 
-Layout kiln_layout_create(Arena *arena, const Packing *packing) {
+AtlasLayout kiln_layout_create(Arena *arena, const Packing *packing) {
     const uint32_t cells = packing->grid.cells;
-    return (Layout){
-        .spots = KILN_ALLOC(arena, Spot, packing->piece_count),
+    return (AtlasLayout){
+        .spots = KILN_ALLOC(arena, PackSpot, packing->piece_count),
         .board = kiln_board_create(arena, cells, cells + cells / 4 + 1, packing->simd),
         .resumes = KILN_ALLOC(arena, Resume, (size_t)SIDE_CLASSES * SIDE_CLASSES),
     };
 }
 
-void kiln_layout_free(Layout *layout) {
+void kiln_layout_free(AtlasLayout *layout) {
     kiln_raster_free(&layout->raster);
     for (size_t turns = 0; turns < 4; turns++) {
         free(layout->stencils[turns].probes.items);
@@ -42,8 +42,8 @@ static uint32_t side_class(uint32_t cells) {
     return KILN_MIN(4 * dropped + (cells >> dropped), SIDE_CLASSES - 1U);
 }
 
-static Resume *resume_for(Layout *layout) {
-    const Raster *raster = &layout->raster;
+static Resume *resume_for(AtlasLayout *layout) {
+    const ChartRaster *raster = &layout->raster;
     Resume *resume = &layout->resumes[side_class(raster->cells[0]) * SIDE_CLASSES + side_class(raster->cells[1])];
     if (!resume->area || raster->area < RESTART_AREA * resume->area) {
         *resume = (Resume){.area = raster->area};
@@ -52,8 +52,8 @@ static Resume *resume_for(Layout *layout) {
 }
 
 // Strides over the rows, then goes back over the last stride row by row. Leaves `*row` where it stopped.
-static bool find_lowest(const Board *board, Stencil *stencil, const Effort *effort, uint32_t *row, uint32_t last_row,
-                        Spot *spot) {
+static bool find_lowest(const Board *board, ChartStencil *stencil, const Effort *effort, uint32_t *row,
+                        uint32_t last_row, PackSpot *spot) {
     const uint32_t step = stencil->step, first = *row / step * step, last = last_row / step * step;
     const uint32_t stride = step * (effort->least_stride + (stencil->height / step >> effort->stride_shift));
     if (first > last) {
@@ -73,23 +73,23 @@ static bool find_lowest(const Board *board, Stencil *stencil, const Effort *effo
     return true;
 }
 
-static bool stands_upright(const Layout *layout) {
+static bool stands_upright(const AtlasLayout *layout) {
     const uint32_t mixed = layout->variation * (2 * layout->placed + 1) * 0x9E3779B1U;
     return (mixed ^ mixed >> 15) * 0x85EBCA6BU >> 31;
 }
 
 // The turn and place that put the middle of the area lowest, with the box below `ceiling`.
-static bool choose_spot(Layout *layout, const Packing *packing, uint32_t ceiling, Spot *best) {
+static bool choose_spot(AtlasLayout *layout, const Packing *packing, uint32_t ceiling, PackSpot *best) {
     const uint32_t upright = stands_upright(layout);
-    const Raster *raster = &layout->raster;
+    const ChartRaster *raster = &layout->raster;
     const double middles[4] = {raster->centre[1], raster->centre[0], raster->cells[1] - raster->centre[1],
                                raster->cells[0] - raster->centre[0]};
     static const uint32_t order[4] = {0, 2, 1, 3};
     Resume *resume = resume_for(layout);
     double lowest = INFINITY;
     for (size_t i = 0; i < 4; i++) {
-        Spot spot = {.turns = order[i]};
-        Stencil *stencil = &layout->stencils[spot.turns];
+        PackSpot spot = {.turns = order[i]};
+        ChartStencil *stencil = &layout->stencils[spot.turns];
         const double room =
             KILN_MIN((double)ceiling - stencil->height, ceil(lowest - middles[spot.turns ^ upright]) - 1);
         if (spot.turns < layout->turn_count && stencil->width <= layout->board.width && room >= 0 &&
@@ -101,13 +101,13 @@ static bool choose_spot(Layout *layout, const Packing *packing, uint32_t ceiling
     return lowest < INFINITY;
 }
 
-static bool is_lopsided(const Raster *raster) {
+static bool is_lopsided(const ChartRaster *raster) {
     return fabs(raster->centre[0] / raster->cells[0] - 0.5) + fabs(raster->centre[1] / raster->cells[1] - 0.5) >
            LOPSIDED;
 }
 
-static bool prepare_piece(Layout *layout, const Packing *packing, const Piece *piece) {
-    const Frame frame = kiln_frame_create(&packing->grid, piece, layout->density);
+static bool prepare_piece(AtlasLayout *layout, const Packing *packing, const PackPiece *piece) {
+    const PackFrame frame = kiln_frame_create(&packing->grid, piece, layout->density);
     kiln_board_expect(&layout->board,
                       (piece->longest * layout->density + 2 * packing->grid.radius) / packing->grid.cell + 1);
     bool done = kiln_raster_draw(&layout->raster, &packing->grid, piece->outline, &frame);
@@ -118,20 +118,20 @@ static bool prepare_piece(Layout *layout, const Packing *packing, const Piece *p
     return done;
 }
 
-void kiln_layout_try(Layout *layout, const Packing *packing) {
+void kiln_layout_try(AtlasLayout *layout, const Packing *packing) {
     const uint32_t cells = packing->grid.cells;
     kiln_board_clear(&layout->board);
     memset(layout->resumes, 0, sizeof(Resume) * SIDE_CLASSES * SIDE_CLASSES);
     uint32_t top = 0;
     for (layout->placed = 0; layout->placed < packing->piece_count; layout->placed++) {
-        const Piece *piece = &packing->pieces[layout->placed];
+        const PackPiece *piece = &packing->pieces[layout->placed];
         const bool repeats =
             layout->placed > 0 && piece->outline == piece[-1].outline && piece->scale == piece[-1].scale;
         if (!repeats && !prepare_piece(layout, packing, piece)) {
             layout->out_of_memory = true;
             return;
         }
-        Spot *spot = &layout->spots[layout->placed];
+        PackSpot *spot = &layout->spots[layout->placed];
         if (!choose_spot(layout, packing, KILN_MAX(cells, top), spot) &&
             (layout->variation || !choose_spot(layout, packing, layout->board.height, spot))) {
             top = layout->board.height;

@@ -14,15 +14,15 @@ typedef struct Effort {
 } Effort;
 
 typedef struct Packing {
-    Grid grid;
-    const Piece *pieces; // largest first
+    TexelGrid grid;
+    const PackPiece *pieces; // largest first
     uint32_t piece_count;
     Effort effort;
     SimdLevel simd;
 } Packing;
 
 // Its memory serves one attempt after another.
-typedef struct Layout {
+typedef struct AtlasLayout {
     double density; // in texels a metre
     // Other than 0, it stands some pieces upright by chance, and the attempt ends at the first that leaves the square.
     uint32_t variation;
@@ -30,17 +30,17 @@ typedef struct Layout {
     // The rows used, over those of the square. The board is taller than the square, so that a failure says by how much.
     double height;
     bool out_of_memory;
-    Spot *spots; // for each piece
+    PackSpot *spots; // for each piece
     Board board;
-    Raster raster;
-    Stencil stencils[4];
+    ChartRaster raster;
+    ChartStencil stencils[4];
     uint32_t turn_count;
     struct Resume *resumes;
-} Layout;
+} AtlasLayout;
 
 // Check the arena before use.
-Layout kiln_layout_create(Arena *arena, const Packing *packing);
-void kiln_layout_free(Layout *layout);
+AtlasLayout kiln_layout_create(Arena *arena, const Packing *packing);
+void kiln_layout_free(AtlasLayout *layout);
 
 // Reads `density` and `variation`, and sets `placed`, `height`, `spots` and `out_of_memory`.
-void kiln_layout_try(Layout *layout, const Packing *packing);
+void kiln_layout_try(AtlasLayout *layout, const Packing *packing);

@@ -98,7 +98,7 @@ static size_t find_hull(Point *points, size_t count, Point *hull) {
     return size ? size - 1 : 0;
 }
 
-static void measure_box(const Point *points, size_t count, Point axis, Outline *box) {
+static void measure_box(const Point *points, size_t count, Point axis, ChartOutline *box) {
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
         const double along[2] = {points[i].x * axis.x + points[i].y * axis.y,
@@ -108,7 +108,8 @@ static void measure_box(const Point *points, size_t count, Point axis, Outline *
             high[k] = KILN_MAX(high[k], along[k]);
         }
     }
-    *box = (Outline){.axis = {axis.x, axis.y}, .low = {low[0], low[1]}, .extent = {high[0] - low[0], high[1] - low[1]}};
+    *box = (ChartOutline){
+        .axis = {axis.x, axis.y}, .low = {low[0], low[1]}, .extent = {high[0] - low[0], high[1] - low[1]}};
 }
 
 // The smallest box lies along an edge of the hull. Of each stretch of a long hull, only the longest edge is tried.
@@ -125,7 +126,7 @@ static Point best_axis(const Point *hull, size_t edge_count) {
         const double length = sqrt(edge.x * edge.x + edge.y * edge.y);
         if (length > 0) {
             const Point axis = {edge.x / length, edge.y / length};
-            Outline box;
+            ChartOutline box;
             measure_box(hull, edge_count, axis, &box);
             margin = margin > 0 ? margin : BOX_MARGIN * (box.extent[0] + box.extent[1]);
             const double area = (box.extent[0] + margin) * (box.extent[1] + margin);
@@ -138,7 +139,7 @@ static Point best_axis(const Point *hull, size_t edge_count) {
     return best;
 }
 
-static bool fit_box(const Segment *border, uint32_t count, Arena *scratch, Outline *outline) {
+static bool fit_box(const Segment *border, uint32_t count, Arena *scratch, ChartOutline *outline) {
     Point *points = KILN_ALLOC(scratch, Point, 2 * (size_t)count),
           *hull = KILN_ALLOC(scratch, Point, 4 * (size_t)count);
     if (scratch->failed) {
@@ -153,13 +154,13 @@ static bool fit_box(const Segment *border, uint32_t count, Arena *scratch, Outli
     return true;
 }
 
-static void move_into_box(const Outline *outline, Point point, double in_box[2]) {
+static void move_into_box(const ChartOutline *outline, Point point, double in_box[2]) {
     in_box[0] = point.x * outline->axis[0] + point.y * outline->axis[1] - outline->low[0];
     in_box[1] = point.y * outline->axis[0] - point.x * outline->axis[1] - outline->low[1];
 }
 
 // The distance to the border; 0 outside the chart.
-static double depth_at(const Outline *outline, const double point[2]) {
+static double depth_at(const ChartOutline *outline, const double point[2]) {
     double least = INFINITY;
     bool inside = false;
     for (const Segment *s = outline->segments; s < outline->segments + outline->segment_count; s++) {
@@ -174,7 +175,7 @@ static double depth_at(const Outline *outline, const double point[2]) {
 }
 
 // Sets the area, and takes the deeper of two points for the core: the centroid, and that of the largest triangle.
-static void measure_inside(const Charts *charts, uint32_t chart, Outline *outline) {
+static void measure_inside(const Charts *charts, uint32_t chart, ChartOutline *outline) {
     Point moment = {0, 0};
     double largest = -1;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
@@ -202,7 +203,7 @@ static void measure_inside(const Charts *charts, uint32_t chart, Outline *outlin
     }
 }
 
-bool kiln_outline_create(const Charts *charts, uint32_t chart, Arena *scratch, Arena *arena, Outline *outline) {
+bool kiln_outline_create(const Charts *charts, uint32_t chart, Arena *scratch, Arena *arena, ChartOutline *outline) {
     uint32_t count = 0;
     const Segment *border = find_border(charts, chart, scratch, &count);
     Segment *segments = KILN_ALLOC(arena, Segment, count);

@@ -38,7 +38,7 @@ typedef struct Outlining {
     const Charts *charts;
     size_t *first_outline; // for each surface
     ChartName *names;
-    Outline *outlines;
+    ChartOutline *outlines;
     OutlineBatch *batches;
 } Outlining;
 
@@ -80,7 +80,7 @@ static bool outline_charts(Pool *pool, Outlining *outlining, uint32_t surface_co
     }
     outlining->first_outline = KILN_ALLOC(arena, size_t, surface_count);
     outlining->names = KILN_ALLOC(arena, ChartName, count);
-    outlining->outlines = KILN_ALLOC(arena, Outline, count);
+    outlining->outlines = KILN_ALLOC(arena, ChartOutline, count);
     outlining->batches = KILN_ALLOC(arena, OutlineBatch, count);
     if (arena->failed) {
         return false;
@@ -97,7 +97,7 @@ static bool outline_charts(Pool *pool, Outlining *outlining, uint32_t surface_co
 
 // Copies of one chart stay together, so that they can share a raster.
 static int bulkier_first(const void *left, const void *right) {
-    const Piece *a = left, *b = right;
+    const PackPiece *a = left, *b = right;
     if (a->bulk != b->bulk) {
         return a->bulk > b->bulk ? -1 : 1;
     }
@@ -107,26 +107,26 @@ static int bulkier_first(const void *left, const void *right) {
     return a->placement < b->placement ? -1 : 1;
 }
 
-static void list_pieces(const AtlasInput *input, const Outlining *outlining, Piece *pieces) {
+static void list_pieces(const AtlasInput *input, const Outlining *outlining, PackPiece *pieces) {
     uint32_t count = 0;
     for (uint32_t p = 0; p < input->placement_count; p++) {
         const AtlasPlacement placement = input->placements[p];
         for (uint32_t c = 0; c < outlining->charts[placement.surface].count; c++) {
-            const Outline *outline = &outlining->outlines[outlining->first_outline[placement.surface] + c];
-            pieces[count++] = (Piece){.outline = outline, .scale = placement.scale, .placement = p, .chart = c};
+            const ChartOutline *outline = &outlining->outlines[outlining->first_outline[placement.surface] + c];
+            pieces[count++] = (PackPiece){.outline = outline, .scale = placement.scale, .placement = p, .chart = c};
         }
     }
 }
 
-static void order_pieces(const Grid *grid, Piece *pieces, uint32_t count) {
+static void order_pieces(const TexelGrid *grid, PackPiece *pieces, uint32_t count) {
     double area = 0;
-    for (const Piece *piece = pieces; piece < pieces + count; piece++) {
+    for (const PackPiece *piece = pieces; piece < pieces + count; piece++) {
         area += kiln_piece_area(piece);
     }
     // In metres, were half the square covered.
     const double gutter = (2 * grid->radius + grid->cell) * sqrt(2 * area) / grid->size;
-    for (Piece *piece = pieces; piece < pieces + count; piece++) {
-        const Outline *outline = piece->outline;
+    for (PackPiece *piece = pieces; piece < pieces + count; piece++) {
+        const ChartOutline *outline = piece->outline;
         const double scale = piece->scale,
                      box = (outline->extent[0] * scale + gutter) * (outline->extent[1] * scale + gutter);
         piece->bulk = (outline->area * scale + outline->perimeter * gutter / 2) * scale + BOX_WEIGHT * box;
@@ -152,21 +152,22 @@ static double cell_for(uint32_t size, uint32_t piece_count, const Effort *effort
 // The side of the smallest square that holds every piece as a speck, if that is more than `size`; otherwise 0.
 static uint32_t size_needed(const AtlasSettings *settings, uint32_t size, uint64_t piece_count) {
     // The margin for rounding grows with the size, but has not cost a cell by the largest.
-    const Grid grid = kiln_grid_create(settings, KILN_MAX_ATLAS_SIZE, 1);
+    const TexelGrid grid = kiln_grid_create(settings, KILN_MAX_ATLAS_SIZE, 1);
     const double needed = ceil(ceil(sqrt((double)piece_count)) * kiln_speck_cells(&grid) * grid.cell + grid.origin);
     return needed > size ? (uint32_t)KILN_MIN(needed, UINT32_MAX) : 0;
 }
 
 // The last resort, which cannot fail at a size that size_needed accepts. Returns the density.
-static double arrange_specks(const Packing *packing, Spot *spots) {
+static double arrange_specks(const Packing *packing, PackSpot *spots) {
     const uint32_t pitch = kiln_speck_cells(&packing->grid), across = packing->grid.cells / pitch;
     for (uint32_t i = 0; i < packing->piece_count; i++) {
-        spots[i] = (Spot){.x = i % across * pitch, .y = i / across * pitch};
+        spots[i] = (PackSpot){.x = i % across * pitch, .y = i / across * pitch};
     }
     return kiln_speck_density(packing->pieces[0].longest);
 }
 
-static bool write_uvs(const AtlasInput *input, const Packing *packing, const Spot *spots, Arena *arena, Atlas *atlas) {
+static bool write_uvs(const AtlasInput *input, const Packing *packing, const PackSpot *spots, Arena *arena,
+                      Atlas *atlas) {
     float **uvs = KILN_ALLOC(arena, float *, input->placement_count);
     for (uint32_t p = 0; uvs && p < input->placement_count; p++) {
         const Charts *charts = &atlas->charts[input->placements[p].surface];
@@ -176,8 +177,8 @@ static bool write_uvs(const AtlasInput *input, const Packing *packing, const Spo
         return false;
     }
     for (uint32_t i = 0; i < packing->piece_count; i++) {
-        const Piece *piece = &packing->pieces[i];
-        const Frame frame = kiln_frame_create(&packing->grid, piece, atlas->texels_per_metre);
+        const PackPiece *piece = &packing->pieces[i];
+        const PackFrame frame = kiln_frame_create(&packing->grid, piece, atlas->texels_per_metre);
         const Charts *charts = &atlas->charts[input->placements[piece->placement].surface];
         kiln_frame_write(&packing->grid, charts, piece, &frame, spots[i], uvs[piece->placement]);
         atlas->coverage += piece->outline->area * frame.stretch[0] * frame.stretch[1] / atlas->size / atlas->size;
@@ -187,9 +188,9 @@ static bool write_uvs(const AtlasInput *input, const Packing *packing, const Spo
 }
 
 static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *scratch,
-                         Arena *arena, Packing *packing, Spot *spots, Atlas *atlas) {
+                         Arena *arena, Packing *packing, PackSpot *spots, Atlas *atlas) {
     Outlining outlining = {.charts = atlas->charts};
-    Piece *pieces = KILN_ALLOC(scratch, Piece, packing->piece_count);
+    PackPiece *pieces = KILN_ALLOC(scratch, PackPiece, packing->piece_count);
     if (!pieces || !outline_charts(pool, &outlining, input->surface_count, scratch)) {
         return false;
     }
@@ -237,7 +238,7 @@ bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *setting
     Packing packing = {.piece_count = atlas->chart_count,
                        .effort = EFFORTS[KILN_MAX(1, KILN_MIN(settings->effort, KILN_COUNT_OF(EFFORTS))) - 1],
                        .simd = settings->simd};
-    Spot *spots = KILN_ALLOC(&scratch, Spot, count);
+    PackSpot *spots = KILN_ALLOC(&scratch, PackSpot, count);
     const bool done =
         spots &&
         (!packing.piece_count || place_pieces(pool, input, settings, &scratch, arena, &packing, spots, atlas)) &&

@@ -106,7 +106,7 @@ static bool collect_columns(const Canvas *canvas, uint32_t *starts, Runs *runs) 
     return true;
 }
 
-static void weigh(Raster *raster) {
+static void weigh(ChartRaster *raster) {
     uint64_t twice[2] = {0, 0};
     raster->area = 0;
     for (uint32_t i = 0; i < raster->lines[0].count; i++) {
@@ -120,7 +120,7 @@ static void weigh(Raster *raster) {
     }
 }
 
-bool kiln_raster_draw(Raster *raster, const Grid *grid, const Outline *outline, const Frame *frame) {
+bool kiln_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline, const PackFrame *frame) {
     Canvas canvas = {.words = frame->cells[0] / 64 + 1, .width = frame->cells[0], .height = frame->cells[1]};
     const size_t bitmap_words = canvas.words * (canvas.height + 2);
     if (!KILN_RESERVE(raster->bits, 2 * bitmap_words) || !KILN_RESERVE(raster->column_starts, canvas.width)) {
@@ -152,10 +152,10 @@ bool kiln_raster_draw(Raster *raster, const Grid *grid, const Outline *outline, 
     return true;
 }
 
-void kiln_raster_free(Raster *raster) {
+void kiln_raster_free(ChartRaster *raster) {
     free(raster->lines[0].items);
     free(raster->lines[1].items);
     free(raster->bits.items);
     free(raster->column_starts.items);
-    *raster = (Raster){0};
+    *raster = (ChartRaster){0};
 }

@@ -13,21 +13,21 @@ typedef struct Run {
 typedef KILN_ARRAY(Run) Runs;
 
 // Zero is an empty raster, which can be drawn again and again.
-typedef struct Raster {
+typedef struct ChartRaster {
     uint32_t cells[2];
     uint32_t area;
     double centre[2]; // of the area
     Runs lines[2];    // along x, and along y
     KILN_ARRAY(uint64_t) bits;
     KILN_ARRAY(uint32_t) column_starts;
-} Raster;
+} ChartRaster;
 
 // False when memory runs out.
-bool kiln_raster_draw(Raster *raster, const Grid *grid, const Outline *outline, const Frame *frame);
-void kiln_raster_free(Raster *raster);
+bool kiln_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline, const PackFrame *frame);
+void kiln_raster_free(ChartRaster *raster);
 
 // A run of `lines[turns % 2]`, as it lies along x once the box is turned.
-static inline Run kiln_raster_turn(const Raster *raster, Run run, uint32_t turns) {
+static inline Run kiln_raster_turn(const ChartRaster *raster, Run run, uint32_t turns) {
     const uint32_t width = raster->cells[turns % 2], height = raster->cells[1 - turns % 2];
     return (Run){
         .row = turns >= 2 ? height - 1 - run.row : run.row,

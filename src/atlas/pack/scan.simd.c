@@ -15,7 +15,7 @@ typedef uint64_t Positions __attribute__((vector_size(WORDS * 8)));
 typedef struct Sieve {
     const uint64_t *open[KILN_KEY_PROBES];
     uint32_t first_group[KILN_KEY_PROBES];
-    Probe probes[KILN_KEY_PROBES][2]; // both ends of each key
+    BoardProbe probes[KILN_KEY_PROBES][2]; // both ends of each key
 } Sieve;
 
 KILN_INLINE bool any(Positions positions) {
@@ -23,7 +23,7 @@ KILN_INLINE bool any(Positions positions) {
 }
 
 // `origin` is the first of the words, in the stencil's first row.
-KILN_INLINE Positions blocked_for(const uint64_t *origin, Probe probe) {
+KILN_INLINE Positions blocked_for(const uint64_t *origin, BoardProbe probe) {
     Positions low, high;
     memcpy(&low, origin + probe.word, sizeof low);
     memcpy(&high, origin + probe.word + 1, sizeof high);
@@ -31,16 +31,16 @@ KILN_INLINE Positions blocked_for(const uint64_t *origin, Probe probe) {
 }
 
 // The `wanted` positions where every probe is clear. A probe that ends the search is tried sooner next time.
-KILN_INLINE bool narrow(const uint64_t *origin, const Sieve *sieve, Stencil *stencil, Positions *wanted) {
+KILN_INLINE bool narrow(const uint64_t *origin, const Sieve *sieve, ChartStencil *stencil, Positions *wanted) {
     for (size_t k = 0; k < KILN_KEY_PROBES; k++) {
         *wanted &= ~(blocked_for(origin, sieve->probes[k][0]) | blocked_for(origin, sieve->probes[k][1]));
     }
     if (!any(*wanted)) {
         return false;
     }
-    Probe *probes = stencil->probes.items;
+    BoardProbe *probes = stencil->probes.items;
     for (uint32_t i = 0, count = stencil->probes.count; i < count; i++) {
-        const Probe probe = probes[i];
+        const BoardProbe probe = probes[i];
         *wanted &= ~blocked_for(origin, probe);
         if (!any(*wanted)) {
             probes[i] = probes[i / 4];
@@ -51,7 +51,7 @@ KILN_INLINE bool narrow(const uint64_t *origin, const Sieve *sieve, Stencil *ste
     return true;
 }
 
-KILN_INLINE Sieve sieve_for(const Board *board, const Stencil *stencil) {
+KILN_INLINE Sieve sieve_for(const Board *board, const ChartStencil *stencil) {
     Sieve sieve;
     for (size_t k = 0; k < KILN_KEY_PROBES; k++) {
         const Run run = stencil->keys[k];
@@ -74,8 +74,8 @@ KILN_INLINE uint32_t first_position(Positions positions) {
     return 64 * word + (uint32_t)__builtin_ctzll(words[word]);
 }
 
-bool KILN_SIMD_NAME(kiln_board_scan)(const Board *board, Stencil *stencil, uint32_t last_row, uint32_t stride,
-                                     Spot *spot) {
+bool KILN_SIMD_NAME(kiln_board_scan)(const Board *board, ChartStencil *stencil, uint32_t last_row, uint32_t stride,
+                                     PackSpot *spot) {
     const uint32_t last_x = board->width - stencil->width, last_word = last_x / 64, shift = board->group_shift;
     const uint64_t all_groups = UINT64_MAX >> (63 - (last_word >> shift));
     const uint64_t groups_at_once = ((uint64_t)1 << KILN_MAX(WORDS >> shift, 1)) - 1;

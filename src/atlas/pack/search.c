@@ -29,7 +29,7 @@ typedef struct Load {
 // The search works on the part of the load that depends on the density.
 typedef struct Search {
     const Packing *packing;
-    Layout layouts[ATTEMPTS_AT_ONCE];
+    AtlasLayout layouts[ATTEMPTS_AT_ONCE];
     Load load;
     double limit;  // above it, some piece is longer than the square
     double fitted; // the most that fitted, or 0
@@ -46,10 +46,10 @@ static double density_at(const Load *load, double texels) {
 }
 
 static void measure_pieces(Search *search) {
-    const Grid *grid = &search->packing->grid;
+    const TexelGrid *grid = &search->packing->grid;
     const double rim = grid->radius + grid->cell / 2;
     for (uint32_t i = 0; i < search->packing->piece_count; i++) {
-        const Piece *piece = &search->packing->pieces[i];
+        const PackPiece *piece = &search->packing->pieces[i];
         search->load.squared += kiln_piece_area(piece);
         search->load.linear += piece->outline->perimeter * piece->scale * rim;
         search->load.constant += 3 * rim * rim;
@@ -64,10 +64,10 @@ static void attempt(void *context, size_t index) {
 }
 
 // Keeps the best layout, narrows the bounds, and guesses anew from the heights that the layouts reached.
-static void learn(Search *search, double *density, Spot *spots) {
+static void learn(Search *search, double *density, PackSpot *spots) {
     search->guess = 0;
     for (size_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {
-        const Layout *layout = &search->layouts[i];
+        const AtlasLayout *layout = &search->layouts[i];
         const double load = load_at(&search->load, layout->density);
         if (layout->height <= 1 && layout->density > *density) {
             *density = layout->density;
@@ -109,7 +109,7 @@ static void aim(Search *search, double spread, uint32_t round) {
     search->layouts[1].density = density_at(&search->load, high);
 }
 
-static bool run_round(Pool *pool, Search *search, double *density, Spot *spots) {
+static bool run_round(Pool *pool, Search *search, double *density, PackSpot *spots) {
     kiln_pool_for(pool, ATTEMPTS_AT_ONCE, attempt, search);
     if (search->layouts[0].out_of_memory || search->layouts[1].out_of_memory) {
         return false;
@@ -118,7 +118,7 @@ static bool run_round(Pool *pool, Search *search, double *density, Spot *spots) 
     return true;
 }
 
-static bool converge(Pool *pool, Search *search, double *density, Spot *spots) {
+static bool converge(Pool *pool, Search *search, double *density, PackSpot *spots) {
     // A further round over so many pieces would take seconds, for a percent or two. So the first aims to fit.
     const bool has_many = search->packing->piece_count > MANY_PIECES;
     const double tolerance = search->packing->effort.tolerance * (has_many ? 2 : 1);
@@ -152,7 +152,7 @@ static bool few_pieces_dominate(const Search *search) {
 }
 
 // Tries denser layouts with other turns. Most end early, at one of the first pieces.
-static bool gamble(Pool *pool, Search *search, double *density, Spot *spots) {
+static bool gamble(Pool *pool, Search *search, double *density, PackSpot *spots) {
     const uint32_t rounds = search->packing->effort.gambles, size = search->packing->grid.size;
     const double most = KILN_MIN(search->limit, (double)size * size - search->load.constant);
     uint64_t placed = 0;
@@ -171,7 +171,7 @@ static bool gamble(Pool *pool, Search *search, double *density, Spot *spots) {
     return true;
 }
 
-bool kiln_search_density(Pool *pool, const Packing *packing, double *density, Spot *spots) {
+bool kiln_search_density(Pool *pool, const Packing *packing, double *density, PackSpot *spots) {
     Arena arena = {0};
     Search search = {.packing = packing, .failed = INFINITY};
     for (size_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {

@@ -4,4 +4,4 @@
 #include "atlas/pack/layout.h"
 
 // Sets `*density` and each piece's spot; the density is 0 when no attempt fitted. False when memory runs out.
-bool kiln_search_density(Pool *pool, const Packing *packing, double *density, Spot *spots);
+bool kiln_search_density(Pool *pool, const Packing *packing, double *density, PackSpot *spots);

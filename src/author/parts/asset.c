@@ -132,22 +132,22 @@ void kiln_part_allow_floating(kiln_part *part) {
     }
 }
 
-static void set_motion(kiln_part *part, Motion motion) {
+static void set_motion(kiln_part *part, PartMotion motion) {
     if (part) {
         part->motion = motion;
     }
 }
 
 void kiln_part_spin(kiln_part *part, kiln_vec3 axis, double turns_per_second) {
-    set_motion(part, (Motion){MOTION_SPIN, false, vector_of(axis), turns_per_second, 0});
+    set_motion(part, (PartMotion){MOTION_SPIN, false, vector_of(axis), turns_per_second, 0});
 }
 
 void kiln_part_slide(kiln_part *part, kiln_vec3 offset, double hertz, bool one_way) {
-    set_motion(part, (Motion){MOTION_SLIDE, one_way, vector_of(offset), hertz, 0});
+    set_motion(part, (PartMotion){MOTION_SLIDE, one_way, vector_of(offset), hertz, 0});
 }
 
 void kiln_part_sway(kiln_part *part, kiln_vec3 axis, double degrees, double hertz, bool one_way) {
-    set_motion(part, (Motion){MOTION_SWAY, one_way, vector_of(axis), hertz, degrees});
+    set_motion(part, (PartMotion){MOTION_SWAY, one_way, vector_of(axis), hertz, degrees});
 }
 
 void kiln_part_set_socket(kiln_part *part, const char *kind, kiln_vec3 direction, const char *data) {

@@ -15,13 +15,13 @@ typedef enum MotionKind {
     MOTION_SWAY,
 } MotionKind;
 
-typedef struct Motion {
+typedef struct PartMotion {
     MotionKind kind;
     bool is_one_way;
     Vec3 vector; // the axis, of any length, or the offset
     double rate; // turns a second, which may be negative, or hertz
     double degrees;
-} Motion;
+} PartMotion;
 
 typedef struct Socket {
     const char *kind; // NULL when the part is none
@@ -50,7 +50,7 @@ struct kiln_part {
     kiln_surface surface;
     bool may_float;
     bool has_light; // it was given, as opposed to being the default
-    Motion motion;
+    PartMotion motion;
     Socket socket;
     Emitter emitter;
 };
@@ -83,12 +83,12 @@ uint32_t kiln_asset_find(const kiln_asset *asset, const char *name);
 Matrix kiln_part_matrix(const kiln_part *part);
 bool kiln_part_is_light(const kiln_part *part);
 
-typedef struct Lineage {
+typedef struct PartLineage {
     const uint32_t *parents; // KILN_NONE for a root, and for a part whose parent is unknown
     const uint32_t *order;   // each part after its parent, and otherwise as they were added
     uint32_t count;          // in `order`, which lacks the parts in or below a loop
     const Matrix *world;     // to the asset's space, at rest
-} Lineage;
+} PartLineage;
 
 // Check the arena before use.
-Lineage kiln_asset_lineage(const kiln_asset *asset, Arena *arena);
+PartLineage kiln_asset_lineage(const kiln_asset *asset, Arena *arena);

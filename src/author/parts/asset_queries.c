@@ -16,7 +16,7 @@ Matrix kiln_part_matrix(const kiln_part *part) {
     return kiln_yaw_matrix(part->pivot, part->yaw);
 }
 
-Lineage kiln_asset_lineage(const kiln_asset *asset, Arena *arena) {
+PartLineage kiln_asset_lineage(const kiln_asset *asset, Arena *arena) {
     const uint32_t count = asset->parts.count;
     uint32_t *parents = KILN_ALLOC(arena, uint32_t, count);
     uint32_t *order = KILN_ALLOC(arena, uint32_t, count);
@@ -40,7 +40,7 @@ Lineage kiln_asset_lineage(const kiln_asset *asset, Arena *arena) {
             is_placed[part] = true;
         }
     }
-    return (Lineage){parents, order, placed, world};
+    return (PartLineage){parents, order, placed, world};
 }
 
 bool kiln_asset_world_transform(const kiln_asset *asset, const char *part, double column_major[16]) {
@@ -73,7 +73,7 @@ static void add_placed(kiln_shape *whole, const kiln_part *part, const Matrix *w
 
 static void add_all(kiln_shape *whole, const kiln_asset *asset) {
     Arena scratch = {0};
-    const Lineage lineage = kiln_asset_lineage(asset, &scratch);
+    const PartLineage lineage = kiln_asset_lineage(asset, &scratch);
     bool is_sound = lineage.count == asset->parts.count;
     for (uint32_t i = 0; is_sound && i < lineage.count; i++) {
         is_sound = !asset->parts.items[i]->parent || lineage.parents[i] != KILN_NONE;

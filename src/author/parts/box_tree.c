@@ -30,17 +30,17 @@ static uint64_t key_of(const Box *box, const Box *whole) {
     return key;
 }
 
-static void refit(const BoxTree *tree, size_t node) {
+static void refit(const PartTree *tree, size_t node) {
     tree->nodes[node] = tree->nodes[node * 2];
     kiln_box_join(&tree->nodes[node], &tree->nodes[node * 2 + 1]);
 }
 
-BoxTree kiln_box_tree_create(const Box *boxes, uint32_t count, Arena *arena) {
+PartTree kiln_box_tree_create(const Box *boxes, uint32_t count, Arena *arena) {
     uint32_t leaves = 1;
     while (leaves < count) {
         leaves *= 2;
     }
-    const BoxTree tree = {KILN_ALLOC(arena, Box, (size_t)leaves * 2), KILN_ALLOC(arena, uint32_t, count), leaves};
+    const PartTree tree = {KILN_ALLOC(arena, Box, (size_t)leaves * 2), KILN_ALLOC(arena, uint32_t, count), leaves};
     Keyed *sorted = KILN_ALLOC(arena, Keyed, count);
     if (arena->failed) {
         return tree;
@@ -71,7 +71,7 @@ static uint32_t skip(uint32_t node) {
 }
 
 uint32_t kiln_box_tree_next(BoxSearch *search) {
-    const BoxTree *tree = search->tree;
+    const PartTree *tree = search->tree;
     for (uint32_t node = search->node ? skip(search->node) : 1; node;) {
         if (!kiln_boxes_meet(&tree->nodes[node], &search->box)) {
             node = skip(node);
@@ -85,7 +85,7 @@ uint32_t kiln_box_tree_next(BoxSearch *search) {
     return KILN_NONE;
 }
 
-void kiln_box_tree_remove(BoxTree *tree, const BoxSearch *search) {
+void kiln_box_tree_remove(PartTree *tree, const BoxSearch *search) {
     tree->nodes[search->node] = KILN_EMPTY_BOX;
     for (size_t node = search->node / 2; node > 0; node /= 2) {
         refit(tree, node);

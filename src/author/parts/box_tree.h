@@ -5,24 +5,24 @@
 #include "base/vector.h"
 
 // A complete binary tree: node 1 is the root, and the children of n are 2n and 2n + 1.
-typedef struct BoxTree {
+typedef struct PartTree {
     Box *nodes;
     uint32_t *items; // of each leaf
     uint32_t first_leaf;
-} BoxTree;
+} PartTree;
 
 typedef struct BoxSearch {
-    const BoxTree *tree;
+    const PartTree *tree;
     Box box;
     uint32_t node; // the last one found; 0 at the start
 } BoxSearch;
 
 // Empty boxes are never found. Check the arena before use.
-BoxTree kiln_box_tree_create(const Box *boxes, uint32_t count, Arena *arena);
+PartTree kiln_box_tree_create(const Box *boxes, uint32_t count, Arena *arena);
 // The next item whose box meets the search's, or KILN_NONE, which ends the search.
 uint32_t kiln_box_tree_next(BoxSearch *search);
 // Takes away the item that a search has just found. The search can go on.
-void kiln_box_tree_remove(BoxTree *tree, const BoxSearch *search);
+void kiln_box_tree_remove(PartTree *tree, const BoxSearch *search);
 
 static inline bool kiln_boxes_meet(const Box *a, const Box *b) {
     return a->low.x <= b->high.x && b->low.x <= a->high.x && a->low.y <= b->high.y && b->low.y <= a->high.y &&

@@ -13,7 +13,7 @@ typedef struct Group {
 typedef struct Spread {
     Checker *checker;
     Body *bodies;
-    BoxTree unreached;
+    PartTree unreached;
     bool *is_reached;
     uint32_t *waiting; // reached, but not yet spread from
     uint32_t waiting_count;
@@ -50,7 +50,7 @@ static Group gather(Spread *spread, uint32_t first) {
 }
 
 // Reaches the parts that need no support. Returns whether any is on the ground.
-static bool place_bodies(Spread *spread, const Lineage *lineage, Box *boxes, bool *may_float) {
+static bool place_bodies(Spread *spread, const PartLineage *lineage, Box *boxes, bool *may_float) {
     bool is_grounded = false;
     for (uint32_t i = 0; i < lineage->count; i++) {
         const uint32_t index = lineage->order[i];
@@ -105,7 +105,7 @@ static void report_rest(Spread *spread, Group *groups, bool is_grounded) {
     }
 }
 
-void kiln_check_floating(Checker *checker, const Lineage *lineage) {
+void kiln_check_floating(Checker *checker, const PartLineage *lineage) {
     Arena *scratch = &checker->scratch;
     const uint32_t count = lineage->count;
     Spread spread = {checker, KILN_ZEROED(scratch, Body, count), .is_reached = KILN_ZEROED(scratch, bool, count),

@@ -55,7 +55,7 @@ static const char *surface_fault(const kiln_part *part) {
 }
 
 static const char *motion_fault(const kiln_part *part) {
-    const Motion *motion = &part->motion;
+    const PartMotion *motion = &part->motion;
     if (motion->kind == MOTION_NONE) {
         return NULL;
     }

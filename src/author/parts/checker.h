@@ -18,4 +18,4 @@ KILN_PRINTF(4, 5) void kiln_part_diagnose(Checker *checker, const kiln_part *par
 // Each part's own values, and the asset's glow rules and metadata.
 void kiln_check_part_values(Checker *checker);
 // For a level with no other fault.
-void kiln_check_floating(Checker *checker, const Lineage *lineage);
+void kiln_check_floating(Checker *checker, const PartLineage *lineage);

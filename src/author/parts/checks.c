@@ -61,7 +61,7 @@ static void check_names(Checker *checker) {
 }
 
 // One error for each loop, and none for the parts that only hang from one.
-static void check_loops(Checker *checker, const Lineage *lineage) {
+static void check_loops(Checker *checker, const PartLineage *lineage) {
     const kiln_asset *asset = checker->asset;
     uint32_t *walks = KILN_ZEROED(&checker->scratch, uint32_t, asset->parts.count);
     for (uint32_t first = 0; !checker->scratch.failed && first < asset->parts.count; first++) {
@@ -122,7 +122,7 @@ static void check_budget(Checker *checker) {
 // False when memory runs out.
 static bool check_level(Checker *checker) {
     const uint32_t errors = checker->report->error_count;
-    const Lineage lineage = kiln_asset_lineage(checker->asset, &checker->scratch);
+    const PartLineage lineage = kiln_asset_lineage(checker->asset, &checker->scratch);
     check_names(checker);
     check_loops(checker, &lineage);
     kiln_check_part_values(checker);

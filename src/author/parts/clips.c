@@ -38,19 +38,19 @@ typedef struct Loop {
     const Mover *overfull; // one that needs too many keys, or NULL
 } Loop;
 
-static double cycles_in(const Motion *motion, double seconds) {
+static double cycles_in(const PartMotion *motion, double seconds) {
     return rint(motion->rate * seconds);
 }
 
 // Keys of a rotation must be well under half a turn apart.
-static double keys_per_cycle(const Motion *motion) {
+static double keys_per_cycle(const PartMotion *motion) {
     return motion->kind == MOTION_SPIN ? KEYS_PER_TURN : KEYS_PER_SWING * fmax(ceil(fabs(motion->degrees) / 90), 1);
 }
 
 static Loop try_loop(const Compiler *compiler, double seconds) {
     Loop loop = {.seconds = seconds};
     for (const Mover *mover = compiler->movers; mover < compiler->movers + compiler->mover_count; mover++) {
-        const Motion *motion = &mover->part->motion;
+        const PartMotion *motion = &mover->part->motion;
         const double cycles = cycles_in(motion, seconds);
         const double error = fabs(cycles / (motion->rate * seconds) - 1);
         loop.worst = error > loop.error ? mover : loop.worst;
@@ -75,7 +75,7 @@ static Loop choose_loop(const Compiler *compiler, double slowest) {
 }
 
 static Curve curve_of(const Mover *mover, double seconds) {
-    const Motion *motion = &mover->part->motion;
+    const PartMotion *motion = &mover->part->motion;
     const bool slides = motion->kind == MOTION_SLIDE;
     Curve curve = {.kind = slides ? MOTION_SLIDE : MOTION_SPIN,
                    .origin = slides ? mover->rest.offset : (Vec3){0},

@@ -13,19 +13,19 @@ typedef struct Seat {
 } Seat;
 
 // What becomes of one part.
-typedef struct Fitting {
+typedef struct PartFitting {
     uint32_t node;   // its own, or else the nearest above it
     uint32_t holder; // the node that draws it
     Seat in_node;
     Seat in_holder;
     uint32_t material; // KILN_NONE when it draws nothing
-} Fitting;
+} PartFitting;
 
 // One level.
 typedef struct Assembly {
     const kiln_asset *asset;
     uint32_t top; // the node above its parts
-    Fitting *fittings;
+    PartFitting *fittings;
     size_t triangles;
 } Assembly;
 

@@ -11,8 +11,8 @@ typedef struct Body {
     const kiln_shape *shape;
     const Matrix *world;
     Box box;
-    BoxTree triangles; // made when first needed
-    Arena arena;       // holds that; failed if it could not be made
+    PartTree triangles; // made when first needed
+    Arena arena;        // holds that; failed if it could not be made
 } Body;
 
 // True if their surfaces meet, or some of one is inside the other. Check both arenas afterwards.

@@ -27,7 +27,7 @@ static json_t *socket_json(Storage *storage, const Socket *socket) {
     return json;
 }
 
-static json_t *motion_json(const Motion *motion) {
+static json_t *motion_json(const PartMotion *motion) {
     json_t *vector = vector_json(motion->kind == MOTION_SLIDE ? motion->vector : kiln_unit_direction(motion->vector));
     switch (motion->kind) {
     case MOTION_SPIN: return json_pack("{sssosf}", "kind", "spin", "axis", vector, "turnsPerSecond", motion->rate);

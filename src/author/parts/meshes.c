@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct Merged {
-    const Fitting *fitting; // of its first part
+    const PartFitting *fitting; // of its first part
     bool is_textured;
     size_t vertices;
     Accessor streams[STREAM_COUNT]; // one that is left out has no elements
@@ -166,7 +166,7 @@ static size_t weigh_group(const void *context, size_t index) {
 }
 
 static bool same_group(const void *context, uint32_t a, uint32_t b) {
-    const Fitting *fittings = context;
+    const PartFitting *fittings = context;
     return fittings[a].holder == fittings[b].holder && fittings[a].material == fittings[b].material;
 }
 
@@ -176,7 +176,7 @@ static void form_groups(Merging *merging, Arena *scratch) {
     uint32_t *group_of = kiln_unset_indices(scratch, count);
     IndexSet known = kiln_index_set_create(scratch, count);
     for (uint32_t i = 0; !scratch->failed && i < count; i++) {
-        const Fitting *fitting = &level->fittings[i];
+        const PartFitting *fitting = &level->fittings[i];
         if (fitting->material != KILN_NONE) {
             const uint64_t hash = kiln_hash(&fitting->holder, sizeof fitting->holder, fitting->material);
             const uint32_t first = kiln_index_set_intern(&known, i, hash, same_group, level->fittings);

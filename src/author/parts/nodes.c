@@ -9,10 +9,10 @@
 typedef struct Tree {
     Compiler *compiler;
     Assembly *level;
-    char suffix[16];   // empty where the parts keep their names
-    uint32_t first;    // the first node that is added
-    uint32_t *parents; // of those added, each as a slot: 0 for the top, then counting from `first`
-    Fitting *below;    // for each part, what its children inherit
+    char suffix[16];    // empty where the parts keep their names
+    uint32_t first;     // the first node that is added
+    uint32_t *parents;  // of those added, each as a slot: 0 for the top, then counting from `first`
+    PartFitting *below; // for each part, what its children inherit
 } Tree;
 
 static Seat seat_within(Seat outer, const kiln_part *part) {
@@ -37,7 +37,7 @@ static uint32_t add_node(Tree *tree, Node node, uint32_t parent) {
     return index;
 }
 
-static uint32_t add_part_node(Tree *tree, const kiln_part *part, const Fitting *fitting) {
+static uint32_t add_part_node(Tree *tree, const kiln_part *part, const PartFitting *fitting) {
     Compiler *compiler = tree->compiler;
     Storage *storage = compiler->document->storage;
     Node node = KILN_NEW_NODE(*tree->suffix ? kiln_parts_fresh_name(compiler, part->name, tree->suffix)
@@ -56,15 +56,15 @@ static uint32_t add_part_node(Tree *tree, const kiln_part *part, const Fitting *
     return index;
 }
 
-static void fit_part(Tree *tree, uint32_t index, const Fitting *above) {
+static void fit_part(Tree *tree, uint32_t index, const PartFitting *above) {
     const kiln_part *part = tree->level->asset->parts.items[index];
     const bool is_marker = part->socket.kind || part->emitter.kind;
     const bool collides = part->shape && (kiln_roles_of_node_name(part->name) & ROLE_PROXY);
     const bool is_pivot =
         tree->compiler->options->keep_parts || part->motion.kind != MOTION_NONE || (!part->shape && !is_marker);
-    Fitting *fitting = &tree->level->fittings[index];
-    *fitting = (Fitting){above->node, above->holder, seat_within(above->in_node, part),
-                         seat_within(above->in_holder, part), fitting->material};
+    PartFitting *fitting = &tree->level->fittings[index];
+    *fitting = (PartFitting){above->node, above->holder, seat_within(above->in_node, part),
+                             seat_within(above->in_holder, part), fitting->material};
     if (is_pivot || is_marker || collides) {
         fitting->node = add_part_node(tree, part, fitting);
         fitting->in_node = (Seat){0};
@@ -98,14 +98,14 @@ static void list_children(const Tree *tree) {
 
 void kiln_parts_add_nodes(Compiler *compiler, uint32_t level) {
     Assembly *assembly = &compiler->levels[level];
-    const Lineage lineage = kiln_asset_lineage(assembly->asset, &compiler->scratch);
+    const PartLineage lineage = kiln_asset_lineage(assembly->asset, &compiler->scratch);
     Tree tree = {compiler, assembly, .first = compiler->document->nodes.count,
                  .parents = KILN_ALLOC(&compiler->scratch, uint32_t, (size_t)lineage.count * 2),
-                 .below = KILN_ALLOC(&compiler->scratch, Fitting, lineage.count)};
+                 .below = KILN_ALLOC(&compiler->scratch, PartFitting, lineage.count)};
     if (level && compiler->options->lod_style != KILN_LOD_STYLE_FILES) {
         snprintf(tree.suffix, sizeof tree.suffix, "_LOD%u", level);
     }
-    const Fitting top = {.node = assembly->top, .holder = assembly->top};
+    const PartFitting top = {.node = assembly->top, .holder = assembly->top};
     for (uint32_t i = 0; kiln_compiler_ok(compiler) && i < lineage.count; i++) {
         const uint32_t parent = lineage.parents[lineage.order[i]];
         fit_part(&tree, lineage.order[i], parent == KILN_NONE ? &top : &tree.below[parent]);

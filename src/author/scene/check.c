@@ -145,8 +145,8 @@ static bool check_counts(const Subject *subject, const kiln_scene_mesh *mesh) {
 }
 
 static bool check_streams(const Subject *subject, const kiln_scene_mesh *mesh) {
-    for (StreamRole role = 0; role < STREAM_ROLE_COUNT; role++) {
-        const VertexStream stream = kiln_stream_of(mesh, role);
+    for (SceneStreamRole role = 0; role < STREAM_ROLE_COUNT; role++) {
+        const SceneStream stream = kiln_stream_of(mesh, role);
         if (stream.source && stream.stride < stream.size) {
             return SAY(subject, VALUE_INVALID, "%s has a stride of %zu bytes, and values of %u", kiln_stream_name(role),
                        stream.stride, stream.size);

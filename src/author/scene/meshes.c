@@ -39,12 +39,12 @@ static bool claim_accessor(Builder *builder, Source source, uint32_t *index) {
     return *index == next && KILN_ADD(document, accessors, (Accessor){0}) != KILN_NONE;
 }
 
-static uint32_t negated_components(StreamRole role, kiln_scene_axis mirror) {
+static uint32_t negated_components(SceneStreamRole role, kiln_scene_axis mirror) {
     // A mirror reverses the cross product that gives the bitangent.
     return role <= STREAM_NORMALS ? 1U << mirror : role == STREAM_TANGENTS ? 1U << mirror | 1U << 3 : 0;
 }
 
-static bool mend_stream(const SceneExport *job, Place place, VertexStream *stream) {
+static bool mend_stream(const SceneExport *job, Place place, SceneStream *stream) {
     if (!stream->packed) {
         stream->packed =
             kiln_arena_copy(kiln_document_arena(job->document), stream->source, stream->count, stream->size);
@@ -59,7 +59,7 @@ static bool mend_stream(const SceneExport *job, Place place, VertexStream *strea
     return stream->packed;
 }
 
-static bool finish_stream(const SceneExport *job, Place place, VertexStream *stream, Accessor *accessor) {
+static bool finish_stream(const SceneExport *job, Place place, SceneStream *stream, Accessor *accessor) {
     if (!stream->is_finite) {
         return kiln_diagnose(job->work->report, CODE_SCENE_VALUE_INVALID, place, "%s is not finite at vertex %u",
                              kiln_stream_name(stream->role), kiln_stream_first_not_finite(stream));
@@ -81,11 +81,11 @@ static bool write_vertices(Builder *builder, SceneDraw draw, Attributes *attribu
     const SceneExport *job = builder->job;
     Arena *arena = kiln_document_arena(job->document);
     const uint32_t first_new = job->document->accessors.count;
-    VertexStream fresh[STREAM_ROLE_COUNT];
+    SceneStream fresh[STREAM_ROLE_COUNT];
     Attribute items[STREAM_ROLE_COUNT];
     uint32_t fresh_count = 0;
-    for (StreamRole role = 0; role < STREAM_ROLE_COUNT && !arena->failed; role++) {
-        VertexStream stream = kiln_stream_of(&job->scene->meshes.items[draw.mesh], role);
+    for (SceneStreamRole role = 0; role < STREAM_ROLE_COUNT && !arena->failed; role++) {
+        SceneStream stream = kiln_stream_of(&job->scene->meshes.items[draw.mesh], role);
         if (!stream.source) {
             continue;
         }

@@ -18,12 +18,12 @@ const StreamKernels *kiln_stream_kernels(SimdLevel level) {
     return &kiln_stream_kernels_baseline;
 }
 
-const char *kiln_stream_name(StreamRole role) {
+const char *kiln_stream_name(SceneStreamRole role) {
     static const char *const NAMES[] = {"POSITION", "NORMAL", "TANGENT", "TEXCOORD_0", "TEXCOORD_1", "COLOR_0"};
     return NAMES[role];
 }
 
-VertexStream kiln_stream_of(const kiln_scene_mesh *mesh, StreamRole role) {
+SceneStream kiln_stream_of(const kiln_scene_mesh *mesh, SceneStreamRole role) {
     static const Shape SHAPES[] = {SHAPE_VEC3, SHAPE_VEC3, SHAPE_VEC4, SHAPE_VEC2, SHAPE_VEC2, SHAPE_VEC4};
     const kiln_scene_stream given[] = {mesh->positions, mesh->normals, mesh->tangents,
                                        mesh->uvs[0],    mesh->uvs[1],  mesh->colors};
@@ -33,18 +33,18 @@ VertexStream kiln_stream_of(const kiln_scene_mesh *mesh, StreamRole role) {
                                                             : (Format){COMPONENT_U8, SHAPE_VEC4, true};
     }
     const uint32_t size = kiln_element_size(format);
-    return (VertexStream){role,
-                          format,
-                          size,
-                          (uint32_t)mesh->vertex_count,
-                          given[role].data,
-                          given[role].stride ? given[role].stride : size,
-                          .low = {INFINITY, INFINITY, INFINITY, INFINITY},
-                          .high = {-INFINITY, -INFINITY, -INFINITY, -INFINITY},
-                          .is_finite = true};
+    return (SceneStream){role,
+                         format,
+                         size,
+                         (uint32_t)mesh->vertex_count,
+                         given[role].data,
+                         given[role].stride ? given[role].stride : size,
+                         .low = {INFINITY, INFINITY, INFINITY, INFINITY},
+                         .high = {-INFINITY, -INFINITY, -INFINITY, -INFINITY},
+                         .is_finite = true};
 }
 
-uint32_t kiln_stream_first_not_finite(const VertexStream *stream) {
+uint32_t kiln_stream_first_not_finite(const SceneStream *stream) {
     for (uint32_t i = 0; i < stream->count; i++) {
         float value[4] = {0};
         memcpy(value, stream->source + i * stream->stride, stream->size);
@@ -55,7 +55,7 @@ uint32_t kiln_stream_first_not_finite(const VertexStream *stream) {
     return KILN_NONE;
 }
 
-bool kiln_stream_conforms(const VertexStream *stream) {
+bool kiln_stream_conforms(const SceneStream *stream) {
     if (kiln_stream_is_direction(stream)) {
         return stream->low[0] >= 1 - UNIT_TOLERANCE && stream->high[0] <= 1 + UNIT_TOLERANCE &&
                (stream->role == STREAM_NORMALS || (stream->low[3] == 1 && stream->high[3] == 1));
@@ -89,7 +89,7 @@ static bool mend_color(float *value, size_t width) {
     return is_off;
 }
 
-uint32_t kiln_stream_mend(const VertexStream *stream) {
+uint32_t kiln_stream_mend(const SceneStream *stream) {
     uint32_t changed = 0;
     for (size_t i = 0; i < stream->count; i++) {
         float value[4] = {0};

@@ -6,7 +6,7 @@
 
 #include <kiln/scene.h>
 
-typedef enum StreamRole {
+typedef enum SceneStreamRole {
     STREAM_POSITIONS,
     STREAM_NORMALS,
     STREAM_TANGENTS,
@@ -14,10 +14,10 @@ typedef enum StreamRole {
     STREAM_UV1,
     STREAM_COLORS,
     STREAM_ROLE_COUNT,
-} StreamRole;
+} SceneStreamRole;
 
-typedef struct VertexStream {
-    StreamRole role;
+typedef struct SceneStream {
+    SceneStreamRole role;
     Format format;
     uint32_t size; // of a value
     uint32_t count;
@@ -30,21 +30,21 @@ typedef struct VertexStream {
     float low[4];
     float high[4];
     bool is_finite;
-} VertexStream;
+} SceneStream;
 
 // The glTF attribute.
-const char *kiln_stream_name(StreamRole role);
-VertexStream kiln_stream_of(const kiln_scene_mesh *mesh, StreamRole role);
+const char *kiln_stream_name(SceneStreamRole role);
+SceneStream kiln_stream_of(const kiln_scene_mesh *mesh, SceneStreamRole role);
 
-static inline bool kiln_stream_is_direction(const VertexStream *stream) {
+static inline bool kiln_stream_is_direction(const SceneStream *stream) {
     return stream->role == STREAM_NORMALS || stream->role == STREAM_TANGENTS;
 }
 
 // For a stream that has been read.
-uint32_t kiln_stream_first_not_finite(const VertexStream *stream);
-bool kiln_stream_conforms(const VertexStream *stream);
+uint32_t kiln_stream_first_not_finite(const SceneStream *stream);
+bool kiln_stream_conforms(const SceneStream *stream);
 // Makes `packed` conform, and gives the number of values changed.
-uint32_t kiln_stream_mend(const VertexStream *stream);
+uint32_t kiln_stream_mend(const SceneStream *stream);
 
 typedef struct IndexStream {
     const uint8_t *source; // NULL counts from 0
@@ -54,7 +54,7 @@ typedef struct IndexStream {
 
 typedef struct StreamKernels {
     // The streams are of one mesh.
-    void (*read_vertices)(VertexStream *streams, size_t stream_count);
+    void (*read_vertices)(SceneStream *streams, size_t stream_count);
     uint32_t (*largest_index)(IndexStream stream);
     // To indices of `size` bytes, which is no less than the source's. Gives the largest.
     uint32_t (*convert_indices)(IndexStream stream, bool reverse, uint32_t size, void *copy);

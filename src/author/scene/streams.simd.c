@@ -64,7 +64,7 @@ KILN_INLINE Quad move_value(Cursor *cursor, size_t at, size_t moved, bool is_dir
     return value;
 }
 
-KILN_INLINE void read_floats(VertexStream *stream, size_t first, size_t end, size_t moved, bool is_direction) {
+KILN_INLINE void read_floats(SceneStream *stream, size_t first, size_t end, size_t moved, bool is_direction) {
     const QuadBits signs = (((QuadBits){1, 2, 4, 8} & (int32_t)stream->negated) != 0) & INT32_MIN;
     Cursor cursor = {stream->source, stream->packed, stream->stride, stream->size, .signs = signs};
     Quad low;
@@ -87,7 +87,7 @@ KILN_INLINE void read_floats(VertexStream *stream, size_t first, size_t end, siz
     }
 }
 
-static void read_block(VertexStream *stream, size_t first, size_t end) {
+static void read_block(SceneStream *stream, size_t first, size_t end) {
     // Moving 16 bytes of 12 is safe for all but the last value, and the spare lane is ignored.
     const size_t whole_end = stream->size == 12 && end == stream->count ? end - 1 : end;
     if (stream->format.component == COMPONENT_U8) {
@@ -106,7 +106,7 @@ static void read_block(VertexStream *stream, size_t first, size_t end) {
     }
 }
 
-static void read_vertices(VertexStream *streams, size_t stream_count) {
+static void read_vertices(SceneStream *streams, size_t stream_count) {
     for (size_t first = 0; stream_count && first < streams->count; first += BLOCK_VERTICES) {
         for (size_t i = 0; i < stream_count; i++) {
             read_block(&streams[i], first, KILN_MIN(first + BLOCK_VERTICES, streams->count));

@@ -9,7 +9,7 @@ typedef struct Point {
 } Point;
 
 typedef struct Sprig {
-    const Tile *tile;
+    const PatternTile *tile;
     uint32_t left;
     uint32_t seed;
     uint32_t draws;
@@ -55,7 +55,7 @@ static Rgba leaf_color(const Blade *blade, float along, float across) {
     return blend(flesh, blade->color * 1.2F + 0.05F, 0.6F * vein);
 }
 
-static void lay_texel(const Tile *tile, size_t index, const Blade *blade, Point within, float coverage) {
+static void lay_texel(const PatternTile *tile, size_t index, const Blade *blade, Point within, float coverage) {
     const uint8_t *old = tile->layers[LAYER_COLOR].rgba + index * 4;
     const Rgba beneath = (Rgba){old[0], old[1], old[2], old[3]} * (1 / 255.0F);
     const float alpha = coverage + beneath[3] * (1 - coverage);
@@ -169,10 +169,10 @@ static void paint_sprig(Sprig sprig, const Species *species) {
     species->grow(&sprig, &leader, 1.06F);
 }
 
-void kiln_paint_leaves(const Tile *tile, uint32_t left, uint32_t seed) {
+void kiln_paint_leaves(const PatternTile *tile, uint32_t left, uint32_t seed) {
     paint_sprig((Sprig){tile, left, seed, 0}, &(Species){grow_leaves, 10, 0.79F, 0.34F, 0.17F});
 }
 
-void kiln_paint_needles(const Tile *tile, uint32_t left, uint32_t seed) {
+void kiln_paint_needles(const PatternTile *tile, uint32_t left, uint32_t seed) {
     paint_sprig((Sprig){tile, left, seed, 0}, &(Species){grow_needles, 14, 0.88F, 0.43F, 0.15F});
 }

@@ -10,14 +10,14 @@
 
 typedef struct Assembly {
     const kiln_sheet *sheet;
-    Tile *tiles;
+    PatternTile *tiles;
     Bytes files[LAYER_COUNT];
 } Assembly;
 
 static bool paint_strip(void *context, size_t index, Arena *results) {
     const Assembly *assembly = context;
     const kiln_sheet *sheet = assembly->sheet;
-    const Strip *strip = &sheet->strips.items[index];
+    const TrimStrip *strip = &sheet->strips.items[index];
     assembly->tiles[index] = strip->tile;
     return !strip->pattern || kiln_pattern_paint(strip->pattern, sheet->width / KILN_SHEET_METRES, sheet->seed, results,
                                                  &assembly->tiles[index]);
@@ -28,7 +28,7 @@ static size_t clamped(size_t at, size_t start, size_t count) {
 }
 
 // `row` counts from the band's top. Past its tile, a tiling strip repeats and a user's card keeps its edge.
-static void compose_row(const kiln_sheet *sheet, const Strip *strip, const Bitmap *tile, size_t row, uint8_t *out) {
+static void compose_row(const kiln_sheet *sheet, const TrimStrip *strip, const Bitmap *tile, size_t row, uint8_t *out) {
     const size_t gutter = sheet->gutter;
     const size_t pitch = (size_t)tile->width * 4;
     if (!strip->is_card) {
@@ -50,7 +50,7 @@ static void compose(const Assembly *assembly, Layer layer, const Bitmap *image) 
     const kiln_sheet *sheet = assembly->sheet;
     const size_t pitch = (size_t)image->width * 4;
     for (uint32_t i = 0; i < sheet->strips.count; i++) {
-        const Strip *strip = &sheet->strips.items[i];
+        const TrimStrip *strip = &sheet->strips.items[i];
         for (size_t row = 0; row < strip->rows; row++) {
             compose_row(sheet, strip, &assembly->tiles[i].layers[layer], row, image->rgba + (strip->top + row) * pitch);
         }
@@ -103,7 +103,7 @@ static bool encode_layer(void *context, size_t layer, Arena *results) {
 
 static bool paint_images(const Work *work, Assembly *assembly, Arena *results) {
     Arena scratch = {0};
-    assembly->tiles = KILN_ALLOC(&scratch, Tile, assembly->sheet->strips.count);
+    assembly->tiles = KILN_ALLOC(&scratch, PatternTile, assembly->sheet->strips.count);
     const Jobs painting = {assembly->sheet->strips.count, paint_strip, .context = assembly, .stage = "trim sheet"};
     const Jobs encoding = {LAYER_COUNT, encode_layer, .context = assembly, .stage = "trim images"};
     const bool ok =
@@ -119,7 +119,7 @@ static bool key_of(const kiln_sheet *sheet, Digest *key) {
     kiln_buffer_text(&parts, "trim sheet");
     kiln_buffer_append(&parts, numbers, sizeof numbers);
     for (uint32_t i = 0; i < sheet->strips.count; i++) {
-        const Strip *strip = &sheet->strips.items[i];
+        const TrimStrip *strip = &sheet->strips.items[i];
         const uint32_t place[] = {strip->is_card, strip->top, strip->rows, strip->left};
         const char *pattern = strip->pattern ? strip->pattern->name : "";
         kiln_buffer_append(&parts, place, sizeof place);

@@ -31,7 +31,7 @@ static uint32_t scaled(uint32_t side, uint32_t to, uint32_t from) {
     return KILN_MAX((side * to + from / 2) / from, 1);
 }
 
-static void size_card(const kiln_sheet *sheet, Import *import, Strip *strip) {
+static void size_card(const kiln_sheet *sheet, Import *import, TrimStrip *strip) {
     const Bitmap *color = &import->sources[LAYER_COLOR];
     const uint32_t longest = KILN_MAX(color->width, color->height);
     strip->cell_count = 1;
@@ -44,7 +44,7 @@ static void size_card(const kiln_sheet *sheet, Import *import, Strip *strip) {
 }
 
 // A small image is repeated rather than enlarged: across, to fill the sheet, and upwards, so that fewer faces are cut.
-static void size_tiling(const kiln_sheet *sheet, Import *import, Strip *strip) {
+static void size_tiling(const kiln_sheet *sheet, Import *import, TrimStrip *strip) {
     const Bitmap *color = &import->sources[LAYER_COLOR];
     uint32_t width = sheet->width;
     while (width > 1 && (width / 2 >= color->width || scaled(color->height, width, color->width) > sheet->width)) {
@@ -81,7 +81,8 @@ static bool fit_layer(Import *import, Layer layer, Arena *arena, Bitmap *fitted)
     return fitted->rgba && (layer != LAYER_COLOR || kiln_bitmap_is_opaque(fitted) || kiln_dilate(fitted));
 }
 
-bool kiln_strip_import(const kiln_sheet *sheet, const kiln_strip *given, Arena *arena, Strip *strip, Report *report) {
+bool kiln_strip_import(const kiln_sheet *sheet, const kiln_strip *given, Arena *arena, TrimStrip *strip,
+                       Report *report) {
     Import import = {.given = given, .report = report};
     bool ok = decode(&import, LAYER_COLOR, given->color) && decode(&import, LAYER_NORMAL, given->normal) &&
               decode(&import, LAYER_ORM, given->orm);

@@ -9,11 +9,11 @@ enum {
     KILN_PLAIN_STRIP = 0
 };
 
-typedef struct Strip {
+typedef struct TrimStrip {
     const char *name;
     const char *credit;
     const struct Pattern *pattern; // NULL for a user's strip, which has its tile already
-    Tile tile;
+    PatternTile tile;
     bool is_card;
 
     // In texels. The body starts a gutter below the band's top, and the rest of the band continues it.
@@ -27,21 +27,21 @@ typedef struct Strip {
     uint32_t cell_margin; // on each side of a cell, outside its unit square
     double span;          // the metres across the sheet
     double height;        // the metres up the body
-} Strip;
+} TrimStrip;
 
 struct kiln_sheet {
     Arena arena;
     uint64_t seed;
     uint32_t width;
     uint32_t gutter; // the rows by which a strip continues above and below its body
-    KILN_ARRAY(Strip) strips;
+    KILN_ARRAY(TrimStrip) strips;
     Mutex lock; // over the images
     Arena image_arena;
     SheetImages images; // empty until painted
 };
 
 static inline uint32_t kiln_sheet_used_rows(const kiln_sheet *sheet) {
-    const Strip *last = &sheet->strips.items[sheet->strips.count - 1];
+    const TrimStrip *last = &sheet->strips.items[sheet->strips.count - 1];
     return last->top + last->rows;
 }
 
@@ -51,4 +51,5 @@ static inline uint32_t kiln_sheet_height(const kiln_sheet *sheet) {
 }
 
 // Gives the strip its tile and its sizes. False after adding an error, or when memory runs out.
-bool kiln_strip_import(const kiln_sheet *sheet, const kiln_strip *given, Arena *arena, Strip *strip, Report *report);
+bool kiln_strip_import(const kiln_sheet *sheet, const kiln_strip *given, Arena *arena, TrimStrip *strip,
+                       Report *report);

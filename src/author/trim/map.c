@@ -30,7 +30,7 @@ typedef struct Corner {
 
 typedef struct Mapping {
     const kiln_sheet *sheet;
-    const Strip *strip;
+    const TrimStrip *strip;
     const kiln_shape *shape;
     IndexSet distinct;
     Vertex *vertices;
@@ -103,7 +103,7 @@ static bool are_equal(const void *context, uint32_t a, uint32_t b) {
 
 // `up` runs from 0 to 1 over the strip's body.
 static uint32_t add_vertex(Mapping *mapping, Vertex vertex, double s, double up) {
-    const Strip *strip = mapping->strip;
+    const TrimStrip *strip = mapping->strip;
     const double row = strip->top + mapping->sheet->gutter + (1 - up) * strip->body_rows;
     vertex.uv[0] = (float)s;
     vertex.uv[1] = (float)(row / kiln_sheet_height(mapping->sheet));
@@ -145,7 +145,7 @@ static double within_unit(double value) {
 
 // The unit square that the triangle's middle lies in picks the cell.
 static void add_card(Mapping *mapping, const Triangle *triangle) {
-    const Strip *strip = mapping->strip;
+    const TrimStrip *strip = mapping->strip;
     const Corner *corners = triangle->corners;
     const double left = floor((corners[0].u + corners[1].u + corners[2].u) / 3);
     const double bottom = floor((corners[0].v + corners[1].v + corners[2].v) / 3);
@@ -235,7 +235,7 @@ static void map_plain(const kiln_sheet *sheet, kiln_shape *shape) {
     }
 }
 
-static void map_strip(const kiln_sheet *sheet, const Strip *strip, kiln_shape *shape) {
+static void map_strip(const kiln_sheet *sheet, const TrimStrip *strip, kiln_shape *shape) {
     Arena arena = {0};
     Failure failure = {0};
     Mapping mapping = {sheet, strip, .shape = shape};

@@ -90,17 +90,17 @@ static void fill_noise(const Canvas *canvas, uint32_t row, const Noise *noise) {
     }
 }
 
-static void paint_row(const Canvas *canvas, uint32_t row, const Tile *tile) {
+static void paint_row(const Canvas *canvas, uint32_t row, const PatternTile *tile) {
     fill_noise(canvas, row, &canvas->broad);
     fill_noise(canvas, row, &canvas->fine);
-    Spot spot = {canvas->seed, .y = ((float)(canvas->height - row) - 0.5F) * canvas->texel};
+    PatternSpot spot = {canvas->seed, .y = ((float)(canvas->height - row) - 0.5F) * canvas->texel};
     for (uint32_t column = 0; column < canvas->width; column++) {
         const uint32_t index = row * canvas->width + column;
         spot.x = ((float)column + 0.5F) * canvas->texel;
         spot.broad = canvas->broad.row[column];
         spot.fine = canvas->fine.row[column];
         spot.grain = swing(canvas->seed, index);
-        Paint paint = canvas->pattern->surface(&spot);
+        PatternTexel paint = canvas->pattern->surface(&spot);
         paint.color[3] = 1;
         store_texel(&tile->layers[LAYER_COLOR], index, paint.color);
         store_texel(&tile->layers[LAYER_ORM], index, (Rgba){paint.occlusion, paint.roughness, paint.metalness, 1});
@@ -122,7 +122,7 @@ static void derive_normals(const Canvas *canvas, const Bitmap *normals) {
     }
 }
 
-static bool paint_surface(Canvas *canvas, const Tile *tile) {
+static bool paint_surface(Canvas *canvas, const PatternTile *tile) {
     Arena scratch = {0};
     canvas->relief = KILN_ALLOC(&scratch, float, (size_t)canvas->width * canvas->height);
     const bool ok = canvas->relief &&
@@ -138,7 +138,7 @@ static bool paint_surface(Canvas *canvas, const Tile *tile) {
     return ok;
 }
 
-static bool paint_cards(const Canvas *canvas, const Tile *tile) {
+static bool paint_cards(const Canvas *canvas, const PatternTile *tile) {
     for (size_t i = 0; i < (size_t)canvas->width * canvas->height; i++) {
         store_texel(&tile->layers[LAYER_COLOR], i, (Rgba){0});
         store_texel(&tile->layers[LAYER_NORMAL], i, normal_of_slopes(0, 0));
@@ -150,7 +150,8 @@ static bool paint_cards(const Canvas *canvas, const Tile *tile) {
     return kiln_dilate(&tile->layers[LAYER_COLOR]);
 }
 
-bool kiln_pattern_paint(const Pattern *pattern, uint32_t texels_per_metre, uint64_t seed, Arena *arena, Tile *tile) {
+bool kiln_pattern_paint(const Pattern *pattern, uint32_t texels_per_metre, uint64_t seed, Arena *arena,
+                        PatternTile *tile) {
     Canvas canvas = {
         .pattern = pattern,
         .seed = (uint32_t)kiln_hash(pattern->name, strlen(pattern->name), seed),

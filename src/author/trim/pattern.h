@@ -19,26 +19,26 @@ typedef float Rgba __attribute__((vector_size(16)));
 #define RGB(hex) ((Rgba){((hex) >> 16) / 255.0F, ((hex) >> 8 & 255) / 255.0F, ((hex)&255) / 255.0F, 1})
 
 // Where a texel is, and three noises there, each from -1 to 1 and repeating with the tile.
-typedef struct Spot {
+typedef struct PatternSpot {
     uint32_t seed;
     float x;
     float y;
     float broad;
     float fine;
     float grain; // differs from texel to texel
-} Spot;
+} PatternSpot;
 
-typedef struct Paint {
+typedef struct PatternTexel {
     Rgba color;
     float relief;
     float occlusion;
     float roughness;
     float metalness;
-} Paint;
+} PatternTexel;
 
-typedef Paint SurfacePainter(const Spot *spot);
+typedef PatternTexel SurfacePainter(const PatternSpot *spot);
 // Paints a square cell of a tile that starts out clear.
-typedef void CardPainter(const Tile *tile, uint32_t left, uint32_t seed);
+typedef void CardPainter(const PatternTile *tile, uint32_t left, uint32_t seed);
 
 // The size of a noise's largest features.
 typedef struct Feature {
@@ -62,7 +62,8 @@ CardPainter kiln_paint_leaves;
 CardPainter kiln_paint_needles;
 
 // False when memory runs out.
-bool kiln_pattern_paint(const Pattern *pattern, uint32_t texels_per_metre, uint64_t seed, Arena *arena, Tile *tile);
+bool kiln_pattern_paint(const Pattern *pattern, uint32_t texels_per_metre, uint64_t seed, Arena *arena,
+                        PatternTile *tile);
 
 static inline uint32_t scramble(uint32_t seed, uint32_t value) {
     uint32_t bits = (seed ^ value * 0x9E3779B1U) * 0x85EBCA6BU;

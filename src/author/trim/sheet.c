@@ -25,11 +25,11 @@ void kiln_strip_init_sized(kiln_strip *strip, size_t size) {
     kiln_initialise_options(strip, size, &STRIP_DEFAULTS, sizeof STRIP_DEFAULTS);
 }
 
-static Strip built_in_strip(const kiln_sheet *sheet, const Pattern *pattern) {
+static TrimStrip built_in_strip(const kiln_sheet *sheet, const Pattern *pattern) {
     const float density = (float)sheet->width / KILN_SHEET_METRES;
     const uint32_t rows = (uint32_t)(pattern->height * density);
-    Strip strip = {pattern->name,     .pattern = pattern,        .columns = sheet->width,
-                   .body_rows = rows, .span = KILN_SHEET_METRES, .height = pattern->height};
+    TrimStrip strip = {pattern->name,     .pattern = pattern,        .columns = sheet->width,
+                       .body_rows = rows, .span = KILN_SHEET_METRES, .height = pattern->height};
     strip.rows = rows + 2 * sheet->gutter;
     if (pattern->card) {
         // A cell includes its gutters.
@@ -52,7 +52,7 @@ static bool add_built_in_strips(kiln_sheet *sheet) {
     uint32_t top = 0;
     uint32_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        Strip strip = built_in_strip(sheet, &patterns[i]);
+        TrimStrip strip = built_in_strip(sheet, &patterns[i]);
         strip.top = top;
         strip.left = left;
         KILN_APPEND(sheet->strips, strip);
@@ -125,7 +125,7 @@ static bool check_strip(const kiln_sheet *sheet, const kiln_strip *strip, Report
 }
 
 static bool append_strip(kiln_sheet *sheet, const kiln_strip *given, Arena *arena, Report *report) {
-    Strip strip = {.top = kiln_sheet_used_rows(sheet), .is_card = given->is_card};
+    TrimStrip strip = {.top = kiln_sheet_used_rows(sheet), .is_card = given->is_card};
     if (!kiln_strip_import(sheet, given, arena, &strip, report)) {
         return false;
     }

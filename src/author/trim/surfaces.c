@@ -46,12 +46,12 @@ static inline float wave(float turns) {
     return ramp(0, 0.5F, fabsf(shifted - (float)(int32_t)shifted - 0.5F)) * 2 - 1;
 }
 
-static Paint plain(const Spot *spot) {
+static PatternTexel plain(const PatternSpot *spot) {
     (void)spot;
-    return (Paint){RGB(0xFFFFFF), 0, 1, 0.8F, 0};
+    return (PatternTexel){RGB(0xFFFFFF), 0, 1, 0.8F, 0};
 }
 
-static Paint brick(const Spot *spot) {
+static PatternTexel brick(const PatternSpot *spot) {
     const Piece course = piece_at(spot->y, 0.75F, 10, 0, spot->seed);
     const Piece unit = piece_at(spot->x + (float)(course.index & 1) / 9, 2, 9, 0, course.id);
     const float edge = rounded(inset(unit), inset(course), 0.014F) + spot->fine * 0.0022F;
@@ -63,11 +63,11 @@ static Paint brick(const Spot *spot) {
     const float shade = ramp(0.002F, 0.009F, course.after) * 0.14F + 0.86F;
     const Rgba mortar = RGB(0xD6CDBD) * (shade + 0.06F * spot->broad + 0.04F * spot->grain);
     const float relief = ramp(0.002F, 0.012F, edge) * (0.005F + 0.0015F * swing(unit.id, 3)) + 0.0007F * spot->fine;
-    return (Paint){blend(mortar, clay, face), relief, 0.7F + 0.3F * face, 0.95F - 0.1F * face, 0};
+    return (PatternTexel){blend(mortar, clay, face), relief, 0.7F + 0.3F * face, 0.95F - 0.1F * face, 0};
 }
 
 // Coursed rubble: some of the stones in a course are two thin ones.
-static Paint stone(const Spot *spot) {
+static PatternTexel stone(const PatternSpot *spot) {
     Piece course = piece_at(spot->y + 0.022F * spot->broad, 1, 4, 0.17F, spot->seed);
     const float lean = 0.12F * (course.before - course.after) * wave(spot->x * 0.75F + chance(course.id, 0)) * 0.5F;
     Piece block = piece_at(spot->x + lean + 0.02F * spot->broad + chance(course.id, 1), 4, 10, 0.33F, course.id);
@@ -85,10 +85,10 @@ static Paint stone(const Spot *spot) {
             0.08F * spot->fine + 0.035F * spot->grain;
     const Rgba mortar = RGB(0x857D70) * (1 + 0.1F * spot->fine + 0.06F * spot->grain);
     const float relief = bulge * 0.016F + face * (0.0028F * spot->fine + 0.008F * spot->broad * swing(block.id, 6));
-    return (Paint){blend(mortar, rock, face), relief, 0.5F + 0.5F * bulge, 0.9F, 0};
+    return (PatternTexel){blend(mortar, rock, face), relief, 0.5F + 0.5F * bulge, 0.9F, 0};
 }
 
-static Paint planks(const Spot *spot) {
+static PatternTexel planks(const PatternSpot *spot) {
     const Piece row = piece_at(spot->y, 0.75F, 5, 0, spot->seed);
     const Piece board = piece_at(spot->x + 0.8F * (float)row.index, 4, 2, 0.2F, row.id);
     const float knot_x = board.before - 0.2F - chance(board.id, 0) * 1.6F;
@@ -102,21 +102,21 @@ static Paint planks(const Spot *spot) {
     const float nail = ramp(0.007F, 0.003F, distance(inset(board) - 0.03F, inset(row) - 0.035F));
     const float face = ramp(0.0005F, 0.0055F, KILN_MIN(inset(row), inset(board) + 0.001F));
     const float relief = 0.004F * face + 0.0005F * spot->fine - 0.0002F * rings - 0.001F * nail;
-    return (Paint){blend(RGB(0x4A3626), blend(wood, RGB(0x4E4944), nail), face), relief, 0.5F + 0.5F * face,
-                   0.74F + 0.05F * rings, 0};
+    return (PatternTexel){blend(RGB(0x4A3626), blend(wood, RGB(0x4E4944), nail), face), relief, 0.5F + 0.5F * face,
+                          0.74F + 0.05F * rings, 0};
 }
 
-static inline Piece slate_in(const Spot *spot, uint32_t course) {
+static inline Piece slate_in(const PatternSpot *spot, uint32_t course) {
     return piece_at(spot->x + 0.5F * 2 / 9 * (float)(course & 1), 2, 9, 0.14F, scramble(spot->seed, course % 4));
 }
 
 // How far above its course's line a slate ends.
-static inline float slate_end(const Spot *spot, Piece slate) {
+static inline float slate_end(const PatternSpot *spot, Piece slate) {
     const float corner = ramp(0.022F, -0.01F, inset(slate));
     return 0.004F + 0.016F * chance(slate.id, 0) + 0.003F * spot->fine + 0.016F * corner;
 }
 
-static Paint slate(const Spot *spot) {
+static PatternTexel slate(const PatternSpot *spot) {
     const float exposure = 0.75F / 4;
     const Piece course = piece_at(spot->y, 0.75F, 4, 0, spot->seed);
     const Piece own = slate_in(spot, course.index);
@@ -138,11 +138,12 @@ static Paint slate(const Spot *spot) {
             0.02F * spot->grain;
     const float relief = (exposure - up) * 0.04F * lip + 0.02F * swing(shown.id, 3) * (shown.before - 0.11F) +
                          0.0008F * layers + 0.0004F * spot->fine + 0.002F * (light - chipped);
-    return (Paint){rock * (0.42F + 0.58F * light), relief, 0.5F + 0.5F * light, 0.62F + 0.08F * swing(shown.id, 5), 0};
+    return (PatternTexel){rock * (0.42F + 0.58F * light), relief, 0.5F + 0.5F * light,
+                          0.62F + 0.08F * swing(shown.id, 5), 0};
 }
 
 // Clay pantiles, whose ends follow their curve.
-static Paint tiles(const Spot *spot) {
+static PatternTexel tiles(const PatternSpot *spot) {
     const Piece column = piece_at(spot->x, 2, 10, 0, spot->seed);
     const float across = column.before * 10 - 1;
     const float arch = 1 - across * across;
@@ -154,10 +155,10 @@ static Paint tiles(const Spot *spot) {
     clay *= 1.03F - 0.4F * course.before + 0.08F * ramp(0.014F, 0.006F, course.before) + 0.04F * spot->fine +
             0.025F * spot->grain;
     const float relief = 0.035F * arch + 0.04F * course.after * lip + 0.0004F * spot->fine;
-    return (Paint){clay * (0.48F + 0.52F * light), relief, 0.45F + 0.55F * light, 0.75F, 0};
+    return (PatternTexel){clay * (0.48F + 0.52F * light), relief, 0.45F + 0.55F * light, 0.75F, 0};
 }
 
-static Paint plates(const Spot *spot) {
+static PatternTexel plates(const PatternSpot *spot) {
     const Piece row = piece_at(spot->y, 0.5F, 1, 0, spot->seed);
     const Piece plate = piece_at(spot->x, 2, 2, 0, row.id);
     const float along = fabsf(piece_at(spot->x, 2, 24, 0, 0).before - 1.0F / 24);
@@ -170,27 +171,27 @@ static Paint plates(const Spot *spot) {
     const float grime = ramp(0.09F, -0.05F, edge + 0.07F * spot->broad) * (1 - rivet);
     const float ring = ramp(0.02F, 0.011F, from_rivet) * ramp(0.007F, 0.012F, from_rivet);
     const Rgba steel = RGB(0xBCC1C6) * (1 + 0.04F * swing(plate.id, 0) + 0.04F * spot->broad + 0.02F * spot->fine);
-    return (Paint){blend(steel, RGB(0x8A8078), 0.6F * grime) * (0.5F + 0.5F * face - 0.2F * ring),
-                   0.003F * face + 0.006F * rivet + 0.001F * spot->broad, 0.6F + 0.4F * face,
-                   0.48F + 0.25F * grime + 0.05F * spot->fine, 1 - 0.5F * grime};
+    return (PatternTexel){blend(steel, RGB(0x8A8078), 0.6F * grime) * (0.5F + 0.5F * face - 0.2F * ring),
+                          0.003F * face + 0.006F * rivet + 0.001F * spot->broad, 0.6F + 0.4F * face,
+                          0.48F + 0.25F * grime + 0.05F * spot->fine, 1 - 0.5F * grime};
 }
 
-static Paint concrete(const Spot *spot) {
+static PatternTexel concrete(const PatternSpot *spot) {
     const float pore = ramp(0.55F, 0.9F, spot->fine) * ramp(-0.3F, 0.6F, spot->grain);
     const float joint = ramp(0.006F, 0, inset(piece_at(spot->y, 0.5F, 1, 0, 0))) * (0.7F + 0.5F * spot->broad);
     const float tone = 1 + 0.055F * spot->broad + 0.025F * (spot->fine + spot->grain) - 0.28F * pore - 0.12F * joint;
-    return (Paint){RGB(0xBDBBB5) * tone, 0.0003F * spot->fine - 0.002F * pore - 0.001F * joint, 1 - 0.3F * pore, 0.9F,
-                   0};
+    return (PatternTexel){RGB(0xBDBBB5) * tone, 0.0003F * spot->fine - 0.002F * pore - 0.001F * joint, 1 - 0.3F * pore,
+                          0.9F, 0};
 }
 
-static Paint plaster(const Spot *spot) {
+static PatternTexel plaster(const PatternSpot *spot) {
     const float trowelled = ramp(-0.12F, 0.12F, spot->broad + 0.35F * spot->fine);
     const float tone = 1 + 0.014F * spot->broad + 0.012F * spot->fine + 0.008F * (trowelled + spot->grain);
-    return (Paint){RGB(0xECE6DA) * tone, 0.0006F * (trowelled + spot->fine) + 0.002F * spot->broad, 1, 0.92F, 0};
+    return (PatternTexel){RGB(0xECE6DA) * tone, 0.0006F * (trowelled + spot->fine) + 0.002F * spot->broad, 1, 0.92F, 0};
 }
 
 // Two sets of furrows that weave across each other leave long ridges.
-static Paint bark(const Spot *spot) {
+static PatternTexel bark(const PatternSpot *spot) {
     const float drift = 0.028F * spot->broad + 0.005F * spot->fine;
     const Piece first = piece_at(spot->x + drift, 1, 9, 0.35F, spot->seed);
     const Piece second = piece_at(spot->x - 1.3F * drift, 1, 7, 0.35F, spot->seed + 1);
@@ -198,14 +199,14 @@ static Paint bark(const Spot *spot) {
     const float edge = KILN_MIN(inset(first), inset(second));
     const float ridge = ramp(-0.005F, 0.017F, edge) * (0.7F + 0.3F * ramp(0, 0.009F, inset(scale)));
     const Rgba crust = blend(RGB(0x92785E), RGB(0xA59680), chance(scale.id, 0));
-    return (Paint){blend(RGB(0x4C3B2D), crust, ridge) * (1 + 0.14F * spot->fine + 0.05F * spot->grain),
-                   0.009F * ridge + 0.0015F * spot->fine, 0.55F + 0.45F * ridge, 0.95F, 0};
+    return (PatternTexel){blend(RGB(0x4C3B2D), crust, ridge) * (1 + 0.14F * spot->fine + 0.05F * spot->grain),
+                          0.009F * ridge + 0.0015F * spot->fine, 0.55F + 0.45F * ridge, 0.95F, 0};
 }
 
-static Paint cloth(const Spot *spot) {
+static PatternTexel cloth(const PatternSpot *spot) {
     const float weave = wave(spot->x * 64) * wave(spot->y * 64);
     const float tone = 1 + 0.025F * weave + 0.035F * (spot->broad + spot->fine) + 0.012F * spot->grain;
-    return (Paint){RGB(0xE6DDC9) * tone, 0.0005F * weave + 0.0003F * (spot->broad + spot->fine), 1, 0.95F, 0};
+    return (PatternTexel){RGB(0xE6DDC9) * tone, 0.0005F * weave + 0.0003F * (spot->broad + spot->fine), 1, 0.95F, 0};
 }
 
 // Sizes are multiples of a sixteenth of a metre, and widths divide the sheet's.

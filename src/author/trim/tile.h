@@ -11,6 +11,6 @@ typedef enum Layer {
 } Layer;
 
 // A layer may be a single texel, which stands for all of them.
-typedef struct Tile {
+typedef struct PatternTile {
     Bitmap layers[LAYER_COUNT];
-} Tile;
+} PatternTile;

@@ -28,7 +28,7 @@ static Curve read_curve(const Document *document, const Animation *clip, const C
                    .track = *track,
                    .times = document->accessors.items[track->times],
                    .values = document->accessors.items[track->values]};
-    Part part = PART_TRANSLATION;
+    KeyPart part = PART_TRANSLATION;
     if (channel->node != KILN_NONE && strcmp(channel->path, "weights") == 0) {
         curve.keys = kiln_keyframes_read_weights(document, track, arena);
         curve.node = curve.keys.width && curve.values.format.shape == SHAPE_SCALAR ? channel->node : KILN_NONE;
@@ -36,7 +36,7 @@ static Curve read_curve(const Document *document, const Animation *clip, const C
     } else {
         curve.keys = kiln_keyframes_read(document, track, arena);
         curve.node = kiln_channel_moves(document, clip, channel, &part);
-        curve.motion = curve.node == KILN_NONE ? MOTION_TRANSLATION : (Motion)part;
+        curve.motion = curve.node == KILN_NONE ? MOTION_TRANSLATION : (CurveMotion)part;
     }
     return curve;
 }

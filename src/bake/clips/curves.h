@@ -5,17 +5,17 @@
 #include "gltf/keyframes.h"
 
 // What a curve does to its node. The first three are numbered as Part is.
-typedef enum Motion {
+typedef enum CurveMotion {
     MOTION_TRANSLATION,
     MOTION_ROTATION,
     MOTION_SCALE,
     MOTION_WEIGHTS,
     MOTION_COUNT,
-} Motion;
+} CurveMotion;
 
 typedef struct Curve {
     uint32_t node; // KILN_NONE when it animates something else
-    Motion motion;
+    CurveMotion motion;
     Keyframes keys;
     bool is_free; // whether it may change
     bool is_dropped;

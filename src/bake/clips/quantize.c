@@ -24,7 +24,7 @@ typedef struct Rounding {
     const kiln_bake_options *settings;
     bool loads_morph_integers;
     Curves curves;
-    Reach reach;
+    MotionReach reach;
     double *budgets; // by slot, in metres
 } Rounding;
 

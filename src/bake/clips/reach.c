@@ -266,7 +266,7 @@ static void measure_skinned_morphs(const Survey *survey, const Node *node, doubl
     *size = kiln_box_longest_side(&bulk->box) * scale;
 }
 
-static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_t index, const Reach *reach) {
+static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_t index, const MotionReach *reach) {
     const Node *node = &survey->document->nodes.items[index];
     const Limb *limb = &survey->limbs[index];
     const double scale = limb->above * limb->stretch;
@@ -288,10 +288,10 @@ static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_
     reach->sizes[index] = size;
 }
 
-Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena) {
+MotionReach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena) {
     const Hierarchy *hierarchy = &curves->hierarchy;
-    const Reach reach = {KILN_ALLOC(arena, double, (size_t)hierarchy->count *MOTION_COUNT),
-                         KILN_ALLOC(arena, double, hierarchy->count), KILN_ZEROED(arena, bool, hierarchy->count)};
+    const MotionReach reach = {KILN_ALLOC(arena, double, (size_t)hierarchy->count *MOTION_COUNT),
+                               KILN_ALLOC(arena, double, hierarchy->count), KILN_ZEROED(arena, bool, hierarchy->count)};
     Survey survey = {document, kiln_world_matrices(document, hierarchy, arena),
                      KILN_ALLOC(arena, Limb, hierarchy->count), KILN_ZEROED(arena, Bulk, document->meshes.count), 1};
     if (arena->failed) {

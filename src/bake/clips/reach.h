@@ -4,7 +4,7 @@
 #include "bake/clips/curves.h"
 
 // Lists "by slot" are indexed by kiln_curve_slot.
-typedef struct Reach {
+typedef struct MotionReach {
     // By slot: the metres that anything moves for each unit of kiln_key_distance.
     double *levers;
     // By node: the longest side, at rest, of all that hangs from the highest animated node above it.
@@ -12,15 +12,15 @@ typedef struct Reach {
     // By node: whether the file lacks the meshes that it moves. They may be as large as the whole figure, and have
     // another rest pose.
     bool *is_foreign;
-} Reach;
+} MotionReach;
 
 // In metres: motion this small is the noise of an exporter's rounding, and need not be followed.
-static inline double kiln_motion_noise(const Reach *reach, uint32_t node) {
+static inline double kiln_motion_noise(const MotionReach *reach, uint32_t node) {
     return KILN_MIN(reach->sizes[node] * 2e-5, 1e-4);
 }
 
 // Check the arena after each of these.
-Reach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena);
+MotionReach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena);
 // By slot: shares for those that are marked, whose sum along any chain, with any one node's weights, is at most 1.
 double *kiln_share_along_chains(const Hierarchy *hierarchy, const bool *is_marked, Arena *arena);
 // The largest sum of the curves' errors along a chain, even if each comes from another clip.

@@ -16,12 +16,12 @@ static const double STILL_SHARE = 0.1;
 static const double MOTION_FRACTION = 1.0 / 32;
 static const double ACCESSOR_BYTES = 100; // of JSON
 
-static double tolerance_of(const Resampling *pass, uint32_t node) {
+static double tolerance_of(const ClipResampling *pass, uint32_t node) {
     const double given = pass->settings->resample_error;
     return given > 0 ? given : DEFAULT_TOLERANCE * pass->reach.sizes[node];
 }
 
-double kiln_curve_budget(const Resampling *pass, size_t index) {
+double kiln_curve_budget(const ClipResampling *pass, size_t index) {
     const Curve *curve = &pass->curves.items[index];
     const double budget = pass->budgets[kiln_curve_slot(curve)];
     const double own =
@@ -30,7 +30,7 @@ double kiln_curve_budget(const Resampling *pass, size_t index) {
 }
 
 // NULL when it is not known.
-static const float *rest_value(const Resampling *pass, const Curve *curve, Arena *arena) {
+static const float *rest_value(const ClipResampling *pass, const Curve *curve, Arena *arena) {
     static const double DEFAULTS[PART_COUNT][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
     const Node *node = &pass->document->nodes.items[curve->node];
     Numbers rest = node->weights;
@@ -50,12 +50,12 @@ static const float *rest_value(const Resampling *pass, const Curve *curve, Arena
 }
 
 static size_t weigh(const void *context, size_t index) {
-    const Resampling *pass = context;
+    const ClipResampling *pass = context;
     return pass->curves.items[index].keys.count;
 }
 
 static bool measure_curve(void *context, size_t index, Arena *results) {
-    const Resampling *pass = context;
+    const ClipResampling *pass = context;
     const Curve *curve = &pass->curves.items[index];
     if (curve->node != KILN_NONE) {
         const double lever = pass->reach.levers[kiln_curve_slot(curve)];
@@ -66,7 +66,7 @@ static bool measure_curve(void *context, size_t index, Arena *results) {
     return !results->failed;
 }
 
-static bool share_tolerance(Resampling *pass, Arena *scratch) {
+static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
     const Curves *curves = &pass->curves;
     const size_t slots = (size_t)curves->hierarchy.count * MOTION_COUNT;
     bool *is_animated = KILN_ZEROED(scratch, bool, slots);
@@ -96,9 +96,9 @@ static bool share_tolerance(Resampling *pass, Arena *scratch) {
 }
 
 static bool thin_curve(void *context, size_t index, Arena *results) {
-    const Resampling *pass = context;
+    const ClipResampling *pass = context;
     const Curve *curve = &pass->curves.items[index];
-    Verdict *verdict = &pass->verdicts[index];
+    CurveVerdict *verdict = &pass->verdicts[index];
     if (!curve->is_free || kiln_curve_is_still(pass, index) || curve->keys.interpolation == INTERPOLATION_CUBIC) {
         return true;
     }
@@ -116,7 +116,7 @@ static bool thin_curve(void *context, size_t index, Arena *results) {
 }
 
 static bool same_times(const void *context, uint32_t a, uint32_t b) {
-    const Verdict *verdicts = context;
+    const CurveVerdict *verdicts = context;
     return verdicts[a].kept.count == verdicts[b].kept.count &&
            memcmp(verdicts[a].times, verdicts[b].times, verdicts[a].kept.count * sizeof(float)) == 0;
 }
@@ -134,7 +134,7 @@ static double bytes_of_times(const kiln_bake_options *settings, uint32_t count) 
 }
 
 // A list of times is paid for once by the curves that share it, and only if the keys that they shed cover it.
-static bool weigh_time_lists(const Resampling *pass, Arena *scratch) {
+static bool weigh_time_lists(const ClipResampling *pass, Arena *scratch) {
     const Curves *curves = &pass->curves;
     uint32_t *users = KILN_ZEROED(scratch, uint32_t, pass->document->accessors.count);
     IndexSet set = kiln_index_set_create(scratch, curves->count);
@@ -143,7 +143,7 @@ static bool weigh_time_lists(const Resampling *pass, Arena *scratch) {
     }
     for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
         const Curve *curve = &curves->items[i];
-        Verdict *verdict = &pass->verdicts[i];
+        CurveVerdict *verdict = &pass->verdicts[i];
         const uint32_t kept = verdict->kept.count;
         if (kept) {
             const uint64_t hash = kiln_hash(verdict->times, kept * sizeof(float), 0);
@@ -158,7 +158,7 @@ static bool weigh_time_lists(const Resampling *pass, Arena *scratch) {
 }
 
 // Thinning thinned keys would add to their error, so each clip records the option that it went through.
-static void claim_clip(const Resampling *pass, uint32_t clip) {
+static void claim_clip(const ClipResampling *pass, uint32_t clip) {
     Storage *storage = pass->document->storage;
     json_t **rest = &pass->document->animations.items[clip].object.rest;
     const json_t *record = kiln_own_extra(*rest, "resampled");
@@ -171,7 +171,7 @@ static void claim_clip(const Resampling *pass, uint32_t clip) {
     }
 }
 
-static void report_figures(Report *report, const Resampling *pass, Arena *scratch) {
+static void report_figures(Report *report, const ClipResampling *pass, Arena *scratch) {
     static const TableShape TABLE = {
         "resample", true, {"tracksBefore", "tracksAfter", "keysBefore", "keysAfter", "tolerance", "error"}};
     const Curves *curves = &pass->curves;
@@ -197,11 +197,11 @@ static void report_figures(Report *report, const Resampling *pass, Arena *scratc
     kiln_note_unsound_curves(report, curves, "--resample");
 }
 
-static bool resample(const Work *work, Resampling *pass, Arena *scratch) {
+static bool resample(const Work *work, ClipResampling *pass, Arena *scratch) {
     Document *document = pass->document;
     const uint32_t count = pass->curves.count;
     pass->reach = kiln_reach_measure(document, &pass->curves, scratch);
-    pass->verdicts = KILN_ZEROED(scratch, Verdict, count);
+    pass->verdicts = KILN_ZEROED(scratch, CurveVerdict, count);
     for (uint32_t a = 0; a < document->animations.count; a++) {
         claim_clip(pass, a);
     }
@@ -227,8 +227,8 @@ bool kiln_pass_resample(const Work *work, const BakeSettings *settings, Document
         kiln_list_step(work->report, "resample", KILN_WHOLE_FILE, "remove needless keys and tracks from %u clip%s",
                        clips, kiln_plural(clips));
     } else if (has_work) {
-        Resampling pass = {document, &settings->options,
-                           .curves = kiln_curves_read(document, settings->options.skip, &scratch)};
+        ClipResampling pass = {document, &settings->options,
+                               .curves = kiln_curves_read(document, settings->options.skip, &scratch)};
         ok = !scratch.failed && resample(work, &pass, &scratch);
     }
     kiln_arena_free(&scratch);

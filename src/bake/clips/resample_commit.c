@@ -26,7 +26,7 @@ static void replace_keys(Curve *curve, const float *times, Indices keys, Arena *
 }
 
 // With one key at the clip's start, or with another at its end.
-static void hold_still(const Resampling *pass, size_t index, const float span[2], uint32_t key_count) {
+static void hold_still(const ClipResampling *pass, size_t index, const float span[2], uint32_t key_count) {
     Curve *curve = &pass->curves.items[index];
     uint32_t keys[2] = {0, 0};
     replace_keys(curve, span, (Indices){keys, key_count}, kiln_document_arena(pass->document));
@@ -39,13 +39,13 @@ static void widen(float span[2], const Keyframes *keys) {
     span[1] = fmaxf(span[1], keys->times[keys->count - 1]);
 }
 
-static bool can_drop(const Resampling *pass, const Curve *curve, const Channel *channel) {
+static bool can_drop(const ClipResampling *pass, const Curve *curve, const Channel *channel) {
     return curve->is_free && !pass->reach.is_foreign[curve->node] && !pass->leaves_rest[kiln_curve_slot(curve)] &&
            !channel->rest && !curve->track.rest;
 }
 
 // The still curve that must span the clip, as the moving ones do not; or KILN_NONE. One that stays anyway is best.
-static uint32_t choose_timekeeper(const Resampling *pass, uint32_t clip, float span[2]) {
+static uint32_t choose_timekeeper(const ClipResampling *pass, uint32_t clip, float span[2]) {
     float covered[2] = {INFINITY, -INFINITY};
     uint32_t keeper = KILN_NONE;
     for (uint32_t i = pass->curves.starts[clip]; i < pass->curves.starts[clip + 1]; i++) {
@@ -60,7 +60,7 @@ static uint32_t choose_timekeeper(const Resampling *pass, uint32_t clip, float s
     return covered[0] == span[0] && covered[1] == span[1] ? KILN_NONE : keeper;
 }
 
-void kiln_resample_commit_clip(const Resampling *pass, uint32_t clip) {
+void kiln_resample_commit_clip(const ClipResampling *pass, uint32_t clip) {
     const Curves *curves = &pass->curves;
     const Channel *channel = pass->document->animations.items[clip].channels;
     for (uint32_t i = curves->starts[clip]; i < curves->starts[clip + 1]; i++) {
@@ -70,7 +70,7 @@ void kiln_resample_commit_clip(const Resampling *pass, uint32_t clip) {
     const uint32_t keeper = choose_timekeeper(pass, clip, span);
     for (uint32_t i = curves->starts[clip]; i < curves->starts[clip + 1]; i++) {
         Curve *curve = &curves->items[i];
-        const Verdict *verdict = &pass->verdicts[i];
+        const CurveVerdict *verdict = &pass->verdicts[i];
         curve->is_dropped &= i != keeper;
         if (curve->is_dropped) {
             curve->error = verdict->from_rest;

@@ -14,7 +14,7 @@ typedef struct Drawing {
 } Drawing;
 
 // Until they are dilated, the normals have the albedo's alpha.
-static bool finish_frame(const Drawing *drawing, const Frame *frame, const float *normals) {
+static bool finish_frame(const Drawing *drawing, const ImpostorFrame *frame, const float *normals) {
     const size_t texels = (size_t)frame->albedo.width * frame->albedo.height;
     size_t covered = 0;
     for (size_t i = 0; i < texels; i++) {
@@ -38,7 +38,7 @@ static bool draw_frame(void *context, size_t index, Arena *results) {
     const Drawing *drawing = context;
     const uint32_t size = drawing->frames->size;
     const size_t texels = (size_t)size * size;
-    Frame *frame = &drawing->frames->items[index];
+    ImpostorFrame *frame = &drawing->frames->items[index];
     frame->albedo = (Bitmap){size, size, kiln_arena_alloc(results, texels, 4)};
     frame->normals = (Bitmap){size, size, kiln_arena_alloc(results, texels, 4)};
     frame->depths = drawing->with_depths ? KILN_ALLOC(results, float, texels) : NULL;
@@ -66,7 +66,7 @@ static bool pack_layer(void *context, size_t index, Arena *results) {
     const Packing *packing = context;
     const Frames *frames = packing->frames;
     const bool is_albedo = index == 0;
-    const Grid grid = {frames->columns, kiln_frames_rows(frames)};
+    const FrameGrid grid = {frames->columns, kiln_frames_rows(frames)};
     Arena scratch = {0};
     Bitmap atlas = {grid.columns * frames->size, grid.rows * frames->size, NULL};
     atlas.rgba = kiln_arena_zeroed(&scratch, (size_t)atlas.width * atlas.height, 4);

@@ -12,8 +12,8 @@ static double distance_to_other_cards(const Frames *frames, uint32_t card, Vec3 
 
 // A card and the one behind it give the nearest and the farthest surface along a texel's line.
 static uint8_t rank_texel(const Frames *frames, uint32_t card, uint32_t x, uint32_t y) {
-    const Frame *own = &frames->items[card];
-    const Frame *behind = &frames->items[card ^ 1];
+    const ImpostorFrame *own = &frames->items[card];
+    const ImpostorFrame *behind = &frames->items[card ^ 1];
     const size_t at = (size_t)y * frames->size + x;
     const size_t mirrored = (size_t)y * frames->size + (frames->size - 1 - x);
     if (own->albedo.rgba[at * 4 + 3] == 0) {
@@ -29,7 +29,7 @@ static uint8_t rank_texel(const Frames *frames, uint32_t card, uint32_t x, uint3
                       : 0;
 }
 
-void kiln_cards_rank(Cards *cards, Arena *arena) {
+void kiln_cards_rank(ImpostorCards *cards, Arena *arena) {
     const uint32_t size = cards->frames->size;
     for (uint32_t card = 0; card < cards->frames->count; card++) {
         uint8_t *ranks = cards->ranks[card] = KILN_ALLOC(arena, uint8_t, (size_t)size * size);
@@ -47,14 +47,14 @@ static Vec3 land(const Camera *card, uint32_t size, Vec3 forward, Vec3 offset) {
 }
 
 // Widens `seen` by the card's corners.
-static Facing face(const Cards *cards, uint32_t pair, const Camera *probe, Box *seen) {
+static Facing face(const ImpostorCards *cards, uint32_t pair, const Camera *probe, Box *seen) {
     const double slant = kiln_dot(cards->frames->items[(size_t)pair * 2].camera.forward, probe->forward);
     if (fabs(slant) < 1e-6) {
         return (Facing){.card = KILN_NONE};
     }
     const uint32_t card = pair * 2 + (slant < 0);
     const uint32_t size = cards->frames->size;
-    Frame frame = cards->frames->items[card];
+    ImpostorFrame frame = cards->frames->items[card];
     frame.camera = kiln_card_stretched(cards, card);
     for (uint32_t corner = 0; corner < 4; corner++) {
         const Vec3 point =
@@ -67,7 +67,7 @@ static Facing face(const Cards *cards, uint32_t pair, const Camera *probe, Box *
                     land(&frame.camera, size, probe->forward, probe->up)};
 }
 
-CardView kiln_cards_view(const Cards *cards, uint32_t probe, uint32_t line_count) {
+CardView kiln_cards_view(const ImpostorCards *cards, uint32_t probe, uint32_t line_count) {
     CardView view = {cards->frames, .camera = kiln_probe_camera(probe)};
     Box seen = KILN_EMPTY_BOX;
     view.camera.origin = cards->frames->axis;

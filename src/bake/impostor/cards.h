@@ -9,15 +9,15 @@ enum {
     KILN_RANK_COUNT = 16,
 };
 
-typedef struct Cards {
+typedef struct ImpostorCards {
     Frames *frames;
     uint8_t *ranks[2 * KILN_MOST_PLANES]; // for each texel; KILN_RANK_COUNT where it is empty
     uint8_t kept[KILN_MOST_PLANES];       // for each pair, how many ranks it shows
     double stretch;                       // of the upright cards, away from their axis
-} Cards;
+} ImpostorCards;
 
 // Check the arena afterwards.
-void kiln_cards_rank(Cards *cards, Arena *arena);
+void kiln_cards_rank(ImpostorCards *cards, Arena *arena);
 
 // The card of a pair that faces a probe. The vectors hold a texel's x and y and its depth, over the probe's picture.
 typedef struct Facing {
@@ -43,7 +43,7 @@ typedef struct Crossing {
     double depth;
 } Crossing;
 
-CardView kiln_cards_view(const Cards *cards, uint32_t probe, uint32_t line_count);
+CardView kiln_cards_view(const ImpostorCards *cards, uint32_t probe, uint32_t line_count);
 // A point on a line.
 Vec3 kiln_cards_line(const CardView *view, uint32_t line);
 // Lists the texels that show on a line, whatever their ranks, by card. Returns how many there are.
@@ -53,7 +53,7 @@ uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossing
 // work is cancelled.
 bool kiln_cards_fit(const Work *work, Model model, const Finish *finish, Frames *frames);
 
-static inline Camera kiln_card_stretched(const Cards *cards, uint32_t card) {
+static inline Camera kiln_card_stretched(const ImpostorCards *cards, uint32_t card) {
     Camera camera = cards->frames->items[card].camera;
     if (card + 2 < cards->frames->count) {
         const double offset = kiln_dot(kiln_sub(camera.origin, cards->frames->axis), camera.right);

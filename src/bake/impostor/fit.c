@@ -23,7 +23,7 @@ typedef struct Glimpses {
     double area; // of each
 } Glimpses;
 
-static Glimpses look_at_cards(const Cards *cards, uint32_t probe, Arena *arena) {
+static Glimpses look_at_cards(const ImpostorCards *cards, uint32_t probe, Arena *arena) {
     const CardView view = kiln_cards_view(cards, probe, LINES);
     Glimpses glimpses = {KILN_ALLOC(arena, Glimpse, LINES), .area = view.line_area};
     for (uint32_t line = 0; glimpses.items && line < LINES; line++) {
@@ -40,8 +40,8 @@ static Glimpses look_at_cards(const Cards *cards, uint32_t probe, Arena *arena) 
 }
 
 typedef struct Trial {
-    const Probes *probes;
-    Cards cards;
+    const ViewProbes *probes;
+    ImpostorCards cards;
     Glimpses seen[KILN_PROBE_COUNT];
     double cost;
 } Trial;
@@ -70,7 +70,7 @@ static void weigh_probe(const Trial *trial, uint32_t probe, uint32_t first, uint
     }
 }
 
-static double cost_of_changes(const Cards *cards) {
+static double cost_of_changes(const ImpostorCards *cards) {
     const uint32_t flat = cards->frames->count / 2 - 1;
     const double stretch = cards->stretch - PLAIN_STRETCH;
     double cost = STRETCH_COST * stretch * stretch + (cards->kept[flat] ? FLAT_PAIR_COST : 0);
@@ -117,7 +117,7 @@ static bool run_trial(void *context, size_t index, Arena *results) {
     return ok;
 }
 
-static bool choose_shape(const Work *work, const Probes *probes, Cards *cards, Arena *scratch) {
+static bool choose_shape(const Work *work, const ViewProbes *probes, ImpostorCards *cards, Arena *scratch) {
     static const double STRETCHES[] = {1, 0.95, 1.05, 1.1};
     Trial *trials = KILN_ALLOC(scratch, Trial, KILN_COUNT_OF(STRETCHES));
     for (size_t i = 0; trials && i < KILN_COUNT_OF(STRETCHES); i++) {
@@ -135,7 +135,7 @@ static bool choose_shape(const Work *work, const Probes *probes, Cards *cards, A
     return true;
 }
 
-static void apply_shape(Cards *cards) {
+static void apply_shape(ImpostorCards *cards) {
     Frames *frames = cards->frames;
     for (uint32_t card = 0; card < frames->count; card++) {
         frames->items[card].camera = kiln_card_stretched(cards, card);
@@ -150,8 +150,8 @@ static void apply_shape(Cards *cards) {
 
 bool kiln_cards_fit(const Work *work, Model model, const Finish *finish, Frames *frames) {
     Arena scratch = {0};
-    Cards cards = {.frames = frames};
-    Probes probes;
+    ImpostorCards cards = {.frames = frames};
+    ViewProbes probes;
     kiln_cards_rank(&cards, &scratch);
     bool ok = !scratch.failed && kiln_probes_render(work, model, finish, &scratch, &probes);
     if (ok && probes.mean_area > 0 && (ok = choose_shape(work, &probes, &cards, &scratch))) {

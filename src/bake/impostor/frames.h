@@ -13,16 +13,16 @@ enum {
     KILN_MOST_PLANES = KILN_MOST_UPRIGHT_CARDS / 2 + 1,
 };
 
-typedef struct Frame {
+typedef struct ImpostorFrame {
     Camera camera; // square, with the empty margin; a card's has its origin on the card
     Bitmap albedo;
     Bitmap normals; // along the camera's right and up, and towards it
     float *depths;  // cards only
-} Frame;
+} ImpostorFrame;
 
 // Cards come in pairs, back to back. The last pair lies flat, and the others cross in one upright axis.
 typedef struct Frames {
-    Frame *items;
+    ImpostorFrame *items;
     uint32_t count;
     uint32_t columns;
     uint32_t size;
@@ -50,7 +50,7 @@ static inline uint32_t kiln_frames_rows(const Frames *frames) {
 }
 
 // `x` and `y` are in texels from the frame's top left corner.
-static inline Vec3 kiln_frame_point(const Frame *frame, double x, double y) {
+static inline Vec3 kiln_frame_point(const ImpostorFrame *frame, double x, double y) {
     const Camera *camera = &frame->camera;
     const Vec3 across = kiln_scale(camera->right, (x / frame->albedo.width - 0.5) * camera->width);
     const Vec3 up = kiln_scale(camera->up, (0.5 - y / frame->albedo.height) * camera->height);
@@ -79,14 +79,14 @@ static inline Float4 kiln_normal_load(const uint8_t *texel) {
 }
 
 // From a direction in the world to the frame's axes.
-static inline Float4 kiln_frame_axes(const Frame *frame, Float4 world) {
+static inline Float4 kiln_frame_axes(const ImpostorFrame *frame, Float4 world) {
     const Camera *camera = &frame->camera;
     return (Float4){kiln_float4_dot(world, kiln_float4(camera->right)), kiln_float4_dot(world, kiln_float4(camera->up)),
                     -kiln_float4_dot(world, kiln_float4(camera->forward)), 0};
 }
 
 // A texel's normal in the world.
-static inline Float4 kiln_frame_normal(const Frame *frame, size_t texel) {
+static inline Float4 kiln_frame_normal(const ImpostorFrame *frame, size_t texel) {
     const Camera *camera = &frame->camera;
     const Float4 own = kiln_normal_load(frame->normals.rgba + texel * 4);
     return kiln_float4(camera->right) * own[0] + kiln_float4(camera->up) * own[1] -

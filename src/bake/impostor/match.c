@@ -45,8 +45,8 @@ typedef struct Correction {
 } Correction;
 
 typedef struct Matching {
-    const Probes *probes;
-    const Cards *cards;
+    const ViewProbes *probes;
+    const ImpostorCards *cards;
     Samples seen[KILN_PROBE_COUNT];
     Correction corrections[2 * KILN_MOST_PLANES];
     Float4 normal_errors[KILN_PROBE_COUNT];
@@ -77,7 +77,7 @@ static bool collect(void *context, size_t probe, Arena *results) {
         const uint32_t pixel =
             count ? kiln_probe_pixel(&matching->probes->items[probe], kiln_cards_line(&view, line)) : KILN_NONE;
         for (const Crossing *met = crossings; met < crossings + count; met++) {
-            const Frame *frame = &frames->items[met->card];
+            const ImpostorFrame *frame = &frames->items[met->card];
             KILN_APPEND(seen->list, (Sample){.normal = kiln_frame_normal(frame, met->texel),
                                              .albedo = frame->albedo.rgba + (size_t)met->texel * 4,
                                              .pixel = pixel,
@@ -190,7 +190,7 @@ typedef struct Residual {
     float weight;
 } Residual;
 
-typedef Residual ResidualFunction(const Matching *matching, const Probe *probe, const Sample *sample);
+typedef Residual ResidualFunction(const Matching *matching, const ViewProbe *probe, const Sample *sample);
 
 static inline void relax(Matching *matching, ResidualFunction *residual_of) {
     Residual sums[2 * KILN_MOST_PLANES][NODES] = {0};
@@ -216,7 +216,7 @@ static inline void relax(Matching *matching, ResidualFunction *residual_of) {
     }
 }
 
-static Residual normal_residual(const Matching *matching, const Probe *probe, const Sample *sample) {
+static Residual normal_residual(const Matching *matching, const ViewProbe *probe, const Sample *sample) {
     return (Residual){kiln_probe_normal(probe, sample->pixel) - corrected_normal(matching, sample), 1};
 }
 
@@ -225,9 +225,9 @@ static float mean_albedo(const Transfer *transfer, const uint8_t *srgb) {
 }
 
 // Only brightness is matched from place to place, as a hue would spread from one part of a prop to its neighbour.
-static Residual brightness_residual(const Matching *matching, const Probe *probe, const Sample *sample) {
+static Residual brightness_residual(const Matching *matching, const ViewProbe *probe, const Sample *sample) {
     static const float USUAL_SLOPE = 0.2F; // that of a mid grey, so that such a line counts as one
-    const Probes *probes = matching->probes;
+    const ViewProbes *probes = matching->probes;
     const Reflection own = kiln_reflect(&probes->lighting, sample->line, kiln_probe_normal(probe, sample->pixel),
                                         kiln_probe_to_eye(probe));
     const Shown wanted =
@@ -236,7 +236,7 @@ static Residual brightness_residual(const Matching *matching, const Probe *probe
     return (Residual){{0, 0, 0, (wanted.value - shown.value) / USUAL_SLOPE}, shown.slope / USUAL_SLOPE};
 }
 
-static Residual probe_residual(const Matching *matching, const Probe *probe, const Sample *sample) {
+static Residual probe_residual(const Matching *matching, const ViewProbe *probe, const Sample *sample) {
     (void)sample;
     return (Residual){matching->normal_errors[probe - matching->probes->items] * OVERRELAXATION, 1};
 }
@@ -301,7 +301,7 @@ static void match_means(Matching *matching) {
     double slopes[2 * KILN_MOST_PLANES][3] = {0};
     const uint32_t count = matching->cards->frames->count;
     for (uint32_t p = 0; p < KILN_PROBE_COUNT; p++) {
-        const Probe *probe = &matching->probes->items[p];
+        const ViewProbe *probe = &matching->probes->items[p];
         const Totals totals = total_up(matching, &matching->seen[p]);
         for (uint32_t i = 0; totals.weight > 0 && probe->area > 0 && i < count * 3; i++) {
             const double fraction = totals.of_card[i / 3] / totals.weight;
@@ -321,7 +321,7 @@ static bool correct_card(void *context, size_t card, Arena *results) {
     const Matching *matching = context;
     const Transfer *transfer = &matching->probes->transfer;
     const Frames *frames = matching->cards->frames;
-    const Frame *frame = &frames->items[card];
+    const ImpostorFrame *frame = &frames->items[card];
     // The grid turns to the card's own axes, as the texels hold their normals in those.
     Correction correction = matching->corrections[card];
     for (Float4 *node = correction.nodes; node < correction.nodes + NODES; node++) {
@@ -361,7 +361,7 @@ static void solve(Matching *matching) {
     }
 }
 
-bool kiln_cards_match(const Work *work, const Probes *probes, const Cards *cards) {
+bool kiln_cards_match(const Work *work, const ViewProbes *probes, const ImpostorCards *cards) {
     Matching matching = {.probes = probes, .cards = cards};
     Arena unused = {0};
     bool ok = kiln_work_run(work, &(Jobs){KILN_PROBE_COUNT, collect, .context = &matching}, &unused);

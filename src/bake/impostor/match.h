@@ -4,4 +4,4 @@
 #include "bake/impostor/cards.h"
 
 // The cards must have their last shape. False when memory runs out or the work is cancelled.
-bool kiln_cards_match(const Work *work, const Probes *probes, const Cards *cards);
+bool kiln_cards_match(const Work *work, const ViewProbes *probes, const ImpostorCards *cards);

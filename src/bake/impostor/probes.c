@@ -8,7 +8,7 @@ enum {
 typedef struct Probing {
     const Work *work;
     Model model;
-    Probes *probes;
+    ViewProbes *probes;
 } Probing;
 
 Camera kiln_probe_camera(uint32_t probe) {
@@ -17,7 +17,7 @@ Camera kiln_probe_camera(uint32_t probe) {
     return kiln_camera_facing(kiln_normalize(towards_eye));
 }
 
-static void sum_up(const Probes *probes, Probe *probe) {
+static void sum_up(const ViewProbes *probes, ViewProbe *probe) {
     const double pixel_area = probe->camera.width * probe->camera.height / PIXELS;
     const Float4 to_eye = kiln_probe_to_eye(probe);
     uint32_t count = 0;
@@ -47,8 +47,8 @@ static void sum_up(const Probes *probes, Probe *probe) {
 
 static bool render_probe(void *context, size_t index, Arena *results) {
     const Probing *probing = context;
-    Probe *probe = &probing->probes->items[index];
-    *probe = (Probe){.camera = kiln_probe_camera((uint32_t)index)};
+    ViewProbe *probe = &probing->probes->items[index];
+    *probe = (ViewProbe){.camera = kiln_probe_camera((uint32_t)index)};
     const Box bounds = kiln_camera_bounds(&probe->camera, probing->model);
     kiln_camera_frame(&probe->camera, &bounds);
     if (!(probe->camera.width * probe->camera.height > 0)) {
@@ -65,8 +65,8 @@ static bool render_probe(void *context, size_t index, Arena *results) {
     return true;
 }
 
-bool kiln_probes_render(const Work *work, Model model, const Finish *finish, Arena *arena, Probes *probes) {
-    *probes = (Probes){.lighting = kiln_lighting(finish)};
+bool kiln_probes_render(const Work *work, Model model, const Finish *finish, Arena *arena, ViewProbes *probes) {
+    *probes = (ViewProbes){.lighting = kiln_lighting(finish)};
     kiln_transfer_init(&probes->transfer);
     Probing probing = {work, model, probes};
     if (!kiln_work_run(work, &(Jobs){KILN_PROBE_COUNT, render_probe, .context = &probing}, arena)) {
@@ -78,7 +78,7 @@ bool kiln_probes_render(const Work *work, Model model, const Finish *finish, Are
     return true;
 }
 
-uint32_t kiln_probe_pixel(const Probe *probe, Vec3 point) {
+uint32_t kiln_probe_pixel(const ViewProbe *probe, Vec3 point) {
     const Camera *camera = &probe->camera;
     const Vec3 offset = kiln_sub(point, camera->origin);
     const double x = (0.5 + kiln_dot(offset, camera->right) / camera->width) * SIDE;

@@ -60,7 +60,7 @@ static Outline trimmed_outline(const Frames *frames, uint32_t index) {
 }
 
 static void add_card(ImpostorShape *shape, const Frames *frames, uint32_t index, const Outline *outline) {
-    const Frame *frame = &frames->items[index];
+    const ImpostorFrame *frame = &frames->items[index];
     const uint32_t first = shape->vertex_count;
     const uint32_t left = index % frames->columns * frames->size;
     const uint32_t top = index / frames->columns * frames->size;

@@ -101,7 +101,8 @@ static double side_with_margin(double side, uint32_t size) {
     return side * size / (size - 2 * KILN_MAX(size / 32, 1));
 }
 
-static void plan_pair(Model model, const Survey *survey, const Frames *frames, Vec3 normal, Vec3 up, Frame *pair) {
+static void plan_pair(Model model, const Survey *survey, const Frames *frames, Vec3 normal, Vec3 up,
+                      ImpostorFrame *pair) {
     Camera camera = {frames->axis, kiln_cross(up, normal), up, .forward = kiln_scale(normal, -1)};
     const Box seen = kiln_camera_bounds(&camera, model);
     const Vec3 size = kiln_box_size(&seen);
@@ -155,7 +156,7 @@ Frames kiln_frames_plan(Model model, const kiln_bake_options *settings, Arena *a
                                                                           : asked * asked,
                      .columns = asked,
                      .size = settings->impostor_size};
-    frames.items = KILN_ZEROED(arena, Frame, frames.count);
+    frames.items = KILN_ZEROED(arena, ImpostorFrame, frames.count);
     const Survey survey = survey_model(model);
     if (frames.items && settings->impostor == KILN_IMPOSTOR_CARDS) {
         plan_cards(model, &survey, &frames);

@@ -43,7 +43,7 @@ static void fill_primitive(Document *document, Primitive *primitive, SplitPrimit
 }
 
 // `is_taken` says whether the mesh's own place in the list is spoken for.
-static void commit_site(const LightmapPlan *plan, const Site *site, const Mesh *original, bool *is_taken) {
+static void commit_site(const LightmapPlan *plan, const LightmapSite *site, const Mesh *original, bool *is_taken) {
     Document *document = plan->document;
     Mesh mesh = kiln_clone_mesh(document->storage, original);
     // The record of an earlier bake describes the UVs that are being replaced.
@@ -110,7 +110,7 @@ static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, con
 // An engine that lights each mesh alone needs the atlas's size on a lower level too.
 static void record_lower_levels(const LightmapPlan *plan) {
     Document *document = plan->document;
-    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         if (site->role == SITE_PROJECTED) {
             const Atlas *atlas = &plan->sheets[site->sheet].atlas;
             kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
@@ -124,7 +124,7 @@ static void record(const LightmapPlan *plan, const Mesh *originals) {
     AtlasFigures total = {0};
     for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
         const AtlasFigures figures = figures_of(plan, sheet, originals, &total);
-        const Site *site = &plan->sites[sheet->sites[0]];
+        const LightmapSite *site = &plan->sites[sheet->sites[0]];
         if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
             kiln_figures_report_mesh(plan->work->report, kiln_place(document, KIND_MESH, site->mesh), &figures);
             kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
@@ -152,10 +152,10 @@ bool kiln_lightmap_commit(LightmapPlan *plan) {
     if (!originals || !is_taken || !copied) {
         return false;
     }
-    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         is_taken[site->mesh] |= site->role == SITE_SKIPPED;
     }
-    for (const Site *site = plan->sites; !arena->failed && site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; !arena->failed && site < plan->sites + plan->site_count; site++) {
         if (site->role == SITE_SHARING) {
             *site->slot = *plan->sites[site->shares].slot;
         } else if (site->role != SITE_SKIPPED) {

@@ -40,7 +40,7 @@ static bool same_metric(const void *context, uint32_t a, uint32_t b) {
     return memcmp(&metrics[a], &metrics[b], sizeof *metrics) == 0;
 }
 
-static uint32_t shape_of(Grouping *grouping, const Site *site) {
+static uint32_t shape_of(Grouping *grouping, const LightmapSite *site) {
     LightmapPlan *plan = grouping->plan;
     const double scale = scale_of(&site->world);
     Stretched shape = {site->mesh, .stretch = KILN_IDENTITY};
@@ -70,8 +70,8 @@ static uint32_t shape_of(Grouping *grouping, const Site *site) {
 // With a square for each mesh, a mesh is drawn one way. Otherwise a lower level may draw just what level 0 does.
 static bool same_drawing(const void *context, uint32_t a, uint32_t b) {
     const LightmapPlan *plan = context;
-    const Site *first = &plan->sites[a];
-    const Site *second = &plan->sites[b];
+    const LightmapSite *first = &plan->sites[a];
+    const LightmapSite *second = &plan->sites[b];
     bool same = first->mesh == second->mesh &&
                 (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH || first->head == second->head);
     for (size_t i = 0; same && plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_FILE && i < 16; i++) {
@@ -82,7 +82,7 @@ static bool same_drawing(const void *context, uint32_t a, uint32_t b) {
 
 static void share_drawing(Grouping *grouping, uint32_t index) {
     const LightmapPlan *plan = grouping->plan;
-    Site *site = &plan->sites[index];
+    LightmapSite *site = &plan->sites[index];
     const bool per_mesh = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH;
     if (per_mesh ? site->role == SITE_SKIPPED : site->head == KILN_NONE) {
         return;
@@ -98,7 +98,7 @@ static void share_drawing(Grouping *grouping, uint32_t index) {
 
 static void place(Grouping *grouping, uint32_t index, uint32_t *sites) {
     LightmapPlan *plan = grouping->plan;
-    Site *site = &plan->sites[index];
+    LightmapSite *site = &plan->sites[index];
     const uint32_t shapes_before = plan->shape_count;
     site->shape = shape_of(grouping, site);
     if (plan->sheet_count == 0 || plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
@@ -120,7 +120,7 @@ static void place(Grouping *grouping, uint32_t index, uint32_t *sites) {
 
 // A mesh's one square must be dense enough where the mesh is placed largest.
 static void grow_to_sharers(const LightmapPlan *plan) {
-    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         if (site->role == SITE_SHARING && plan->sites[site->shares].role == SITE_UNWRAPPED) {
             AtlasPlacement *placement =
                 &plan->placements[plan->sites[site->shares].sheet + plan->sites[site->shares].placement];

@@ -25,11 +25,11 @@ typedef struct Frame {
     double scale;
 } Frame;
 
-static const Site *unwrapped_of(const LightmapPlan *plan, uint32_t index) {
+static const LightmapSite *unwrapped_of(const LightmapPlan *plan, uint32_t index) {
     return &plan->sites[plan->sites[index].role == SITE_SHARING ? plan->sites[index].shares : index];
 }
 
-static uint8_t hand_of(const Site *site) {
+static uint8_t hand_of(const LightmapSite *site) {
     const Vec3 third = kiln_cross(kiln_matrix_column(&site->world, 0), kiln_matrix_column(&site->world, 1));
     return kiln_dot(third, kiln_matrix_column(&site->world, 2)) < 0 ? HAND_MIRRORED : HAND_RIGHT;
 }
@@ -44,18 +44,19 @@ static void reverse_winding(float *corners, size_t triangle_count, size_t width)
     }
 }
 
-static Vec3 world_point(const Site *site, const Stretched *shape, uint32_t vertex) {
+static Vec3 world_point(const LightmapSite *site, const Stretched *shape, uint32_t vertex) {
     return kiln_transform_point(&site->world, kiln_vec3_load(shape->positions + (size_t)vertex * 3));
 }
 
-static Box world_bounds(const Site *site, const Stretched *shape, Box bounds) {
+static Box world_bounds(const LightmapSite *site, const Stretched *shape, Box bounds) {
     for (uint32_t v = 0; v < shape->soup.vertex_count; v++) {
         kiln_box_include(&bounds, world_point(site, shape, v));
     }
     return bounds;
 }
 
-static void place_triangle(const Site *site, const Stretched *shape, uint32_t triangle, Frame frame, float *out) {
+static void place_triangle(const LightmapSite *site, const Stretched *shape, uint32_t triangle, Frame frame,
+                           float *out) {
     for (size_t c = 0; c < 3; c++) {
         const Vec3 point = kiln_scale(
             kiln_sub(world_point(site, shape, shape->soup.triangles.corners[(size_t)triangle * 3 + c]), frame.origin),
@@ -73,7 +74,7 @@ typedef struct LitArrays {
     uint32_t chart_count;
 } LitArrays;
 
-static void add_lit_site(const LightmapPlan *plan, const Site *site, Frame frame, LitArrays *lit) {
+static void add_lit_site(const LightmapPlan *plan, const LightmapSite *site, Frame frame, LitArrays *lit) {
     const Stretched *shape = &plan->shapes[site->shape];
     const Atlas *atlas = &plan->sheets[site->sheet].atlas;
     const Charts *charts = &atlas->charts[shape->surface];
@@ -91,7 +92,7 @@ static void add_lit_site(const LightmapPlan *plan, const Site *site, Frame frame
     }
 }
 
-static bool is_read(const Projecting *projecting, const Site *site) {
+static bool is_read(const Projecting *projecting, const LightmapSite *site) {
     return projecting->plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ||
            (site->head != KILN_NONE && projecting->is_read[site->head]);
 }
@@ -101,7 +102,7 @@ static Projector *build_projector(const Projecting *projecting, const Sheet *she
     Box bounds = KILN_EMPTY_BOX;
     size_t count = 0;
     for (uint32_t i = 0; i < sheet->input.placement_count; i++) {
-        const Site *site = &plan->sites[sheet->sites[i]];
+        const LightmapSite *site = &plan->sites[sheet->sites[i]];
         if (is_read(projecting, site)) {
             bounds = world_bounds(site, &plan->shapes[site->shape], bounds);
             count += plan->shapes[site->shape].soup.triangles.count;
@@ -132,7 +133,7 @@ typedef struct SheetJob {
     const uint32_t *sites;
 } SheetJob;
 
-static void split_projected(Site *site, Stretched *shape, const float *uvs, Arena *scratch, Arena *results) {
+static void split_projected(LightmapSite *site, Stretched *shape, const float *uvs, Arena *scratch, Arena *results) {
     Weld weld = kiln_weld_start(shape->soup.triangles.count * 3, scratch);
     site->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
     if (!scratch->failed) {
@@ -149,14 +150,14 @@ static void split_projected(Site *site, Stretched *shape, const float *uvs, Aren
 static bool project_site(void *context, size_t index, Arena *results) {
     const SheetJob *job = context;
     const LightmapPlan *plan = job->plan;
-    Site *site = &plan->sites[job->sites[index]];
+    LightmapSite *site = &plan->sites[job->sites[index]];
     Stretched *shape = &plan->shapes[site->shape];
-    Site placed = *site;
+    LightmapSite placed = *site;
     if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
         // The sheet was made where its mesh is first placed, which may be in another chain.
         const Matrix undo = kiln_matrix_invert(&plan->sites[site->lit_site].world);
         const Matrix relative = kiln_matrix_multiply(&undo, &site->world);
-        const Site *first = unwrapped_of(plan, site->lit_site);
+        const LightmapSite *first = unwrapped_of(plan, site->lit_site);
         placed.world =
             first == &plan->sites[site->lit_site] ? site->world : kiln_matrix_multiply(&first->world, &relative);
     }
@@ -203,7 +204,7 @@ static bool project_sheet(void *context, size_t index, Arena *results) {
 }
 
 // With a square for each mesh, a level's mesh reads that of the level-0 mesh whose bounds are most like its own.
-static uint32_t likest_lit_site(const Projecting *projecting, const Site *site, const Box *bounds) {
+static uint32_t likest_lit_site(const Projecting *projecting, const LightmapSite *site, const Box *bounds) {
     const LightmapPlan *plan = projecting->plan;
     const uint32_t *lit = kiln_bucket(&projecting->lit_of_head, site->head);
     const uint32_t count = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
@@ -222,7 +223,7 @@ static uint32_t likest_lit_site(const Projecting *projecting, const Site *site, 
 }
 
 // Returns the sheet that the site reads, or KILN_NONE if its level 0 has no texels.
-static uint32_t prepare_site(Projecting *projecting, Site *site, const Box *bounds) {
+static uint32_t prepare_site(Projecting *projecting, LightmapSite *site, const Box *bounds) {
     LightmapPlan *plan = projecting->plan;
     if (kiln_bucket_size(&projecting->lit_of_head, site->head) == 0) {
         site->role = SITE_SKIPPED;

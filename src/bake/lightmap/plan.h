@@ -17,7 +17,7 @@ typedef enum SiteRole {
 } SiteRole;
 
 // A place where a mesh is drawn: by a node, or in its stead in a level's file.
-typedef struct Site {
+typedef struct LightmapSite {
     uint32_t *slot; // which holds the mesh's index
     uint32_t mesh;  // as it was
     uint32_t head;  // the node that heads its chain of levels, or KILN_NONE
@@ -31,7 +31,7 @@ typedef struct Site {
     uint32_t placement; // in that sheet
     uint32_t lit_site;  // for a projected site with a sheet for each mesh, the one that it is projected onto
     const float **uvs;  // for each primitive
-} Site;
+} LightmapSite;
 
 // A primitive with its vertices split.
 typedef struct SplitPrimitive {
@@ -66,7 +66,7 @@ typedef struct LightmapPlan {
     json_t *request;
     Document *document;
     Arena scratch;
-    Site *sites;
+    LightmapSite *sites;
     uint32_t site_count;
     Stretched *shapes; // those of unwrapped sites first
     uint32_t shape_count;

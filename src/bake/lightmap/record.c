@@ -142,7 +142,7 @@ json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip) {
     const AtlasSettings settings = kiln_atlas_settings(plan->settings);
     const AtlasSettings *atlas = &settings;
     json_int_t instances = 0;
-    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         instances += site->role == SITE_UNWRAPPED;
     }
     uint64_t patterns = 0;
@@ -172,7 +172,7 @@ bool kiln_lightmap_is_current(const LightmapPlan *plan) {
                        ? json_is_number(recorded) && json_number_value(asked) == json_number_value(recorded)
                        : json_equal(asked, recorded);
     }
-    for (const Site *site = plan->sites; current && site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; current && site < plan->sites + plan->site_count; site++) {
         const Mesh *mesh = &document->meshes.items[site->mesh];
         for (uint32_t p = 0; site->role == SITE_UNWRAPPED && p < mesh->primitive_count; p++) {
             current &= !kiln_is_workable(document, mesh, &mesh->primitives[p]) ||

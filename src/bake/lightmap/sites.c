@@ -91,15 +91,15 @@ static double largest_instance_scale(LightmapPlan *plan, uint32_t node) {
 static void add_site(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level) {
     const Document *document = survey->plan->document;
     const Reason reason = reason_to_skip(survey, node, *slot);
-    Site *site = &survey->plan->sites[survey->plan->site_count++];
-    *site = (Site){.mesh = *slot,
-                   .head = head,
-                   .is_lower_level = is_lower_level,
-                   .world = visible_world(survey->world[node]),
-                   .instance_scale = reason == REASON_NONE ? largest_instance_scale(survey->plan, node) : 1,
-                   .role = reason != REASON_NONE ? SITE_SKIPPED
-                           : is_lower_level      ? SITE_PROJECTED
-                                                 : SITE_UNWRAPPED};
+    LightmapSite *site = &survey->plan->sites[survey->plan->site_count++];
+    *site = (LightmapSite){.mesh = *slot,
+                           .head = head,
+                           .is_lower_level = is_lower_level,
+                           .world = visible_world(survey->world[node]),
+                           .instance_scale = reason == REASON_NONE ? largest_instance_scale(survey->plan, node) : 1,
+                           .role = reason != REASON_NONE ? SITE_SKIPPED
+                                   : is_lower_level      ? SITE_PROJECTED
+                                                         : SITE_UNWRAPPED};
     site->slot = slot;
     survey->counts[reason] += !is_lower_level;
     const Mesh *mesh = &document->meshes.items[*slot];
@@ -163,7 +163,7 @@ bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip) {
     survey.is_placed = KILN_ZEROED(scratch, bool, document->nodes.count);
     uint32_t *stands_under = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     bool *has_swaps = KILN_ZEROED(scratch, bool, document->nodes.count);
-    plan->sites = KILN_ALLOC(scratch, Site, (size_t)document->nodes.count + document->level_files.swap_count);
+    plan->sites = KILN_ALLOC(scratch, LightmapSite, (size_t)document->nodes.count + document->level_files.swap_count);
     if (!survey.chains || scratch->failed) {
         return false;
     }

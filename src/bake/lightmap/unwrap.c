@@ -43,7 +43,7 @@ static bool build_sheet(void *context, size_t index, Arena *results) {
 
 static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out,
                             Arena *results) {
-    const Patch *patch = &soup->patches[index];
+    const SoupPatch *patch = &soup->patches[index];
     const Primitive *primitive = &soup->mesh->primitives[index];
     const size_t first = (size_t)patch->first_triangle * 3;
     out->split = kiln_split_vertices(soup->triangles.corners + first, keys + first, patch->triangle_count * 3, results);
@@ -86,7 +86,7 @@ static bool split_unwrapped(void *context, size_t index, Arena *results) {
 
 static bool read_uvs(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
-    Site *site = &plan->sites[index];
+    LightmapSite *site = &plan->sites[index];
     if (site->role != SITE_UNWRAPPED) {
         return true;
     }

@@ -125,7 +125,7 @@ static void move_unsampled_sets(const Freeing *freeing, Arena *scratch) {
 static void free_second_sets(const Freeing *freeing, Arena *scratch) {
     LightmapPlan *plan = freeing->plan;
     const uint32_t family_count = plan->document->materials.count;
-    for (const Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         freeing->is_lightmapped[site->mesh] |= site->role != SITE_SKIPPED;
     }
     for (uint32_t family = 0; family < family_count; family++) {
@@ -134,7 +134,7 @@ static void free_second_sets(const Freeing *freeing, Arena *scratch) {
         freeing->reads_second[family] = kiln_family_uv_sets(&freeing->families, family) >> 1 & 1;
     }
     choose_meshes(freeing);
-    for (Site *site = plan->sites; site < plan->sites + plan->site_count; site++) {
+    for (LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         site->role = freeing->is_lightmapped[site->mesh] ? site->role : SITE_SKIPPED;
     }
     for (uint32_t family = 0; family < family_count; family++) {

@@ -14,7 +14,7 @@ static double undercut_needed(const LodPlan *plan, uint32_t level) {
     double total = 0;
     double reached = 0;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
-        const Level *drawn = kiln_deepest_level(job, level + 1);
+        const MeshLevel *drawn = kiln_deepest_level(job, level + 1);
         const double full = (double)job->levels.triangles * job->placements;
         const double triangles = drawn ? (double)drawn->triangles * job->placements : full;
         budget += full * plan->settings->lod.items[level];

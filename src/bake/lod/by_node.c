@@ -9,7 +9,7 @@ static Ladder ladder_of(LodPlan *plan, uint32_t node) {
     const size_t all = kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[mesh->mesh]);
     Ladder ladder = {{{.triangles = all}}, 1, kiln_box_longest_side(&mesh->bounds) * scale};
     for (uint32_t i = 0; i < mesh->level_count; i++) {
-        const Level *level = &mesh->levels[i];
+        const MeshLevel *level = &mesh->levels[i];
         if (level->parts) {
             ladder.rungs[ladder.count++] =
                 (Rung){i + 1, all - mesh->triangles + level->triangles, level->error * scale};

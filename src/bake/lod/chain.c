@@ -4,7 +4,7 @@
 #include "gltf/json.h"
 #include "query/level_nodes.h"
 
-const Level *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
+const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
     for (uint32_t i = job ? KILN_MIN(asked, job->levels.level_count) : 0; i-- > 0;) {
         if (job->levels.levels[i].parts) {
             return &job->levels.levels[i];
@@ -51,7 +51,7 @@ Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32
     Document *document = plan->document;
     const Node node = document->nodes.items[index];
     MeshJob *job = plan->job_of_node[index];
-    const Level *level = kiln_deepest_level(job, ladder->rungs[rung].asked);
+    const MeshLevel *level = kiln_deepest_level(job, ladder->rungs[rung].asked);
     if (!level) {
         return (Drawn){node.mesh, node.skin};
     }

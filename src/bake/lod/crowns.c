@@ -14,7 +14,7 @@ static const double CROWN_MARGIN = 0.025;
 static const double CARD_MARGIN = 0.15;
 
 // Clusters too small to be crowns make one together, which is the first.
-static Buckets group_cards(const Cards *cards, uint32_t *count, Arena *scratch) {
+static Buckets group_cards(const LeafCards *cards, uint32_t *count, Arena *scratch) {
     uint32_t *keys = kiln_cluster_points(cards->centres, cards->count, 1.5 * cards->typical_size, scratch);
     uint32_t *sizes = KILN_ZEROED(scratch, uint32_t, cards->count);
     if (scratch->failed) {

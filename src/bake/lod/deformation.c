@@ -34,11 +34,11 @@ typedef struct Output {
     Mixer *mix;
 } Output;
 
-static void add_morphs(const Surface *surface, const Output *output, Arena *arena) {
+static void add_morphs(const LodSurface *surface, const Output *output, Arena *arena) {
     Arena scratch = {0};
     float *offsets = KILN_ALLOC(&scratch, float, (size_t)surface->vertex_count * 3);
     for (uint32_t p = 0; offsets && p < surface->soup.mesh->primitive_count; p++) {
-        const Patch *patch = &surface->soup.patches[p];
+        const SoupPatch *patch = &surface->soup.patches[p];
         for (uint32_t t = 0; t < surface->soup.mesh->primitives[p].target_count; t++) {
             const uint32_t accessor = kiln_attribute(surface->soup.mesh->primitives[p].targets[t], "POSITION");
             kiln_patch_gather(&surface->soup, p, accessor, offsets, 3, 3, &scratch);
@@ -75,10 +75,10 @@ static void add_pose_to_rows(const Output *output, uint64_t pose, const Matrix *
     }
 }
 
-static void add_skinned(const Surface *surface, uint32_t index, const Row *rows, uint32_t joint_count,
+static void add_skinned(const LodSurface *surface, uint32_t index, const Row *rows, uint32_t joint_count,
                         const Output *output, Arena *arena) {
     Arena scratch = {0};
-    const Patch *patch = &surface->soup.patches[index];
+    const SoupPatch *patch = &surface->soup.patches[index];
     const Influences influences = kiln_influences_read(surface->soup.document, &surface->soup.mesh->primitives[index],
                                                        patch->sources, joint_count, &scratch);
     for (size_t i = 0; !scratch.failed && i < patch->sources.count; i++) {
@@ -102,15 +102,15 @@ static void add_skinned(const Surface *surface, uint32_t index, const Row *rows,
     kiln_arena_free(&scratch);
 }
 
-static void add_skinning(const Surface *surface, const Poses *poses, const Row *rows, const Output *output,
+static void add_skinning(const LodSurface *surface, const Poses *poses, const Row *rows, const Output *output,
                          Arena *arena) {
     for (uint32_t p = 0; rows && p < surface->soup.mesh->primitive_count; p++) {
         add_skinned(surface, p, rows, poses->joint_count, output, arena);
     }
 }
 
-void kiln_sketch_deformation(const Surface *surface, Deformation deformation, float *out, size_t count, size_t stride,
-                             Arena *arena) {
+void kiln_sketch_deformation(const LodSurface *surface, Deformation deformation, float *out, size_t count,
+                             size_t stride, Arena *arena) {
     const Poses *poses = deformation.poses;
     Output output = {.count = count, .stride = stride, .mix = mix_at_random};
     output.values = out;
@@ -139,7 +139,7 @@ static double strain(const Poses *poses, size_t pose, const Box *bounds) {
     return sum;
 }
 
-void kiln_deform_halfway(const Surface *surface, Deformation deformation, float *positions, Arena *arena) {
+void kiln_deform_halfway(const LodSurface *surface, Deformation deformation, float *positions, Arena *arena) {
     const Poses *poses = deformation.poses;
     Output output = {.count = 3, .stride = 3, .mix = mix_half_by_axis};
     output.values = positions;

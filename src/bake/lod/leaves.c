@@ -18,7 +18,7 @@ static bool is_leaf_patch(const Leaves *leaves, uint32_t patch) {
 
 // For each vertex; NULL when none is a leaf's.
 static const bool *mark_leaves(const Leaves *leaves, Arena *arena) {
-    const Surface *surface = leaves->surface;
+    const LodSurface *surface = leaves->surface;
     bool *patches = KILN_ALLOC(arena, bool, surface->soup.mesh->primitive_count);
     bool any = false;
     for (uint32_t p = 0; patches && p < surface->soup.mesh->primitive_count; p++) {
@@ -43,7 +43,7 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
             leaves->colors[i] = 1;
         }
     }
-    const Patch *patch = &soup->patches[index];
+    const SoupPatch *patch = &soup->patches[index];
     for (size_t i = 0; !scratch.failed && !arena->failed && i < patch->sources.count; i++) {
         const size_t vertex = patch->first_vertex + i;
         const size_t source = patch->sources.items[i];
@@ -59,7 +59,7 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
     kiln_arena_free(&scratch);
 }
 
-static Triangles without_cards(const Cards *cards, Triangles all, Arena *arena) {
+static Triangles without_cards(const LeafCards *cards, Triangles all, Arena *arena) {
     Triangles rest = {.corners = KILN_ALLOC(arena, uint32_t, (size_t)all.count * 3)};
     for (size_t t = 0; rest.corners && t < all.count; t++) {
         if (cards->card_of[all.corners[t * 3]] == KILN_NONE) {
@@ -69,7 +69,7 @@ static Triangles without_cards(const Cards *cards, Triangles all, Arena *arena) 
     return rest;
 }
 
-Leaves kiln_leaves_find(Pool *pool, const Surface *surface, const Measure *measure, const Planting *planting,
+Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const Measure *measure, const Planting *planting,
                         Triangles *rest, Arena *arena, Arena *results) {
     Leaves leaves = {pool, surface, measure, .planting = planting};
     const bool *is_leaf = planting->settings ? mark_leaves(&leaves, arena) : NULL;

@@ -21,7 +21,7 @@ typedef struct Crown {
     Entrant *entrants; // the cards that are left
     uint32_t count;
     uint32_t full_count;
-    Hull hull;
+    CrownHull hull;
     const Box *bounds; // which last as long as the results
     Outlines outlines; // of level 0
     double typical_length;
@@ -30,10 +30,10 @@ typedef struct Crown {
 
 typedef struct Leaves {
     Pool *pool;
-    const Surface *surface;
+    const LodSurface *surface;
     const Measure *measure;
     const Planting *planting;
-    Cards cards; // none when there is nothing to thin
+    LeafCards cards; // none when there is nothing to thin
     CardShape *shapes;
     uint32_t *material_of; // for each vertex, as an index of the paints
     float *uvs;            // as the colour map is sampled
@@ -45,7 +45,7 @@ typedef struct Leaves {
 } Leaves;
 
 // Takes the cards out of `rest`, which starts as the surface's triangles. Check both arenas before use.
-Leaves kiln_leaves_find(Pool *pool, const Surface *surface, const Measure *measure, const Planting *planting,
+Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const Measure *measure, const Planting *planting,
                         Triangles *rest, Arena *arena, Arena *results);
 
 typedef struct LeafLevel {

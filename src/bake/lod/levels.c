@@ -11,7 +11,7 @@ enum {
 
 // Each level is made from the one before, so a part that is gone stays gone.
 typedef struct Descent {
-    const Surface *surface;
+    const LodSurface *surface;
     const Measure *measure;
     Arena *scratch;
     double area;
@@ -157,11 +157,11 @@ static bool record_step(Descent *descent, Step *step, const kiln_bake_options *s
     if (descent->scratch->failed) {
         return false;
     }
-    Level *level = &mesh->levels[mesh->level_count++];
+    MeshLevel *level = &mesh->levels[mesh->level_count++];
     const double error = KILN_MAX(step->result.error, descent->error);
     descent->leaf_error = KILN_MAX(step->leaves.error, descent->leaf_error);
-    *level = (Level){step->ratio, (size_t)step->result.triangles.count + step->leaves.triangles.count,
-                     KILN_MAX(error, descent->leaf_error), .stall = step->stall};
+    *level = (MeshLevel){step->ratio, (size_t)step->result.triangles.count + step->leaves.triangles.count,
+                         KILN_MAX(error, descent->leaf_error), .stall = step->stall};
     if ((double)level->triangles <= (double)descent->kept_triangles * KILN_MOST_KEPT) {
         level->parts = build_parts(descent, step, results);
         descent->kept_triangles = level->triangles;
@@ -207,7 +207,7 @@ static void make_levels(Descent *descent, Pool *pool, const kiln_bake_options *s
 bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
                         Arena *results) {
     Arena scratch = {0};
-    Surface surface;
+    LodSurface surface;
     Measure measure;
     if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) &&
         surface.triangles.count && kiln_measure_build(&surface, mesh->deformation, &scratch, &measure)) {

@@ -15,13 +15,13 @@ typedef enum Stall {
     STALL_LEAVES,
 } Stall;
 
-typedef struct Level {
+typedef struct MeshLevel {
     double asked_ratio;
     size_t triangles;
     double error; // in the mesh's units
     Stall stall;
     const LevelPart *parts; // NULL when the level saves too little to be kept
-} Level;
+} MeshLevel;
 
 typedef struct MeshLevels {
     uint32_t mesh;
@@ -32,7 +32,7 @@ typedef struct MeshLevels {
     uint32_t max_count;                // of levels
     Planting planting;
     Box bounds;
-    Level levels[KILN_MAX_LEVELS]; // one for each ratio that was tried
+    MeshLevel levels[KILN_MAX_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;
 } MeshLevels;
 

@@ -21,7 +21,7 @@ typedef struct Weighed {
 
 static const Weighed WEIGHED[] = {{"NORMAL", 3}, {"COLOR_0", 4}, {"TEXCOORD_0", 2}, {"TEXCOORD_1", 2}};
 
-static bool is_present(const Surface *surface, const char *attribute) {
+static bool is_present(const LodSurface *surface, const char *attribute) {
     for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
         if (surface->soup.patches[p].sources.count &&
             kiln_attribute(surface->soup.mesh->primitives[p].attributes, attribute) != KILN_NONE) {
@@ -32,7 +32,7 @@ static bool is_present(const Surface *surface, const char *attribute) {
 }
 
 // On a dense scan the normals only repeat what the positions say, and weighing them takes a third longer.
-static bool normals_are_redundant(const Surface *surface) {
+static bool normals_are_redundant(const LodSurface *surface) {
     enum {
         DENSE = 100000,
         SAMPLES = 4096,
@@ -51,12 +51,12 @@ static bool normals_are_redundant(const Surface *surface) {
     return astray < SAMPLES / 20;
 }
 
-static bool is_weighed(const Surface *surface, Weighed weighed) {
+static bool is_weighed(const LodSurface *surface, Weighed weighed) {
     return is_present(surface, weighed.attribute) && (weighed.width != 3 || !normals_are_redundant(surface));
 }
 
 // Turns UVs into distances along the surface, by each patch's own density.
-static void scale_uvs(const Surface *surface, float *uvs, size_t stride, Arena *arena) {
+static void scale_uvs(const LodSurface *surface, float *uvs, size_t stride, Arena *arena) {
     Arena scratch = {0};
     double(*areas)[2] = kiln_arena_zeroed(&scratch, surface->soup.mesh->primitive_count, sizeof *areas);
     for (size_t t = 0; areas && t < surface->triangles.count; t++) {
@@ -80,7 +80,7 @@ static void scale_uvs(const Surface *surface, float *uvs, size_t stride, Arena *
     kiln_arena_free(&scratch);
 }
 
-static double gather_weighed(const Surface *surface, Weighed weighed, float *out, size_t stride, Arena *arena) {
+static double gather_weighed(const LodSurface *surface, Weighed weighed, float *out, size_t stride, Arena *arena) {
     const bool is_normal = weighed.width == 3;
     for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
         if (!is_normal || !surface->is_faceted[p]) {
@@ -102,7 +102,7 @@ static void fill_weights(Measure *measure, uint32_t first, uint32_t count, doubl
     }
 }
 
-static void copy_to_twins(const Surface *surface, float *values, size_t stride) {
+static void copy_to_twins(const LodSurface *surface, float *values, size_t stride) {
     for (size_t v = 0; v < surface->vertex_count; v++) {
         if (surface->original_of[v] != v) {
             memcpy(values + v * stride, values + surface->original_of[v] * stride, stride * sizeof(float));
@@ -110,7 +110,7 @@ static void copy_to_twins(const Surface *surface, float *values, size_t stride) 
     }
 }
 
-static void weigh_attributes(const Surface *surface, Deformation deformation, Arena *arena, Measure *measure) {
+static void weigh_attributes(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure) {
     const uint32_t sketch_width = deformation.poses || deformation.morphs ? SKETCH_WIDTH : 0;
     uint32_t stride = sketch_width;
     for (size_t i = 0; i < KILN_COUNT_OF(WEIGHED); i++) {
@@ -140,7 +140,7 @@ static void weigh_attributes(const Surface *surface, Deformation deformation, Ar
 }
 
 // A simplifier that sees only positions can still be shown one shape that has the bends and bumps of the others.
-static void deform_positions(const Surface *surface, Deformation deformation, Arena *arena, Measure *measure) {
+static void deform_positions(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure) {
     float *positions = KILN_COPY(arena, float, surface->positions, (size_t)surface->vertex_count * 3);
     if (positions) {
         kiln_deform_halfway(surface, deformation, positions, arena);
@@ -151,7 +151,7 @@ static void deform_positions(const Surface *surface, Deformation deformation, Ar
     }
 }
 
-bool kiln_measure_build(const Surface *surface, Deformation deformation, Arena *arena, Measure *measure) {
+bool kiln_measure_build(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure) {
     *measure = (Measure){.mesh = {surface->vertex_count, surface->positions, .point_of = surface->point_of,
                                   .island_of = surface->island_of},
                          .overcount = 1};

@@ -11,12 +11,12 @@
 // The cosine of one degree.
 static const double SAME_DIRECTION = 0.99985;
 
-static double agreement(const Surface *surface, uint32_t vertex, Vec3 face) {
+static double agreement(const LodSurface *surface, uint32_t vertex, Vec3 face) {
     return kiln_dot(kiln_normalize(kiln_vec3_load(surface->normals + (size_t)vertex * 3)), face);
 }
 
 // A collapse across a hard edge can leave a corner with the normal of the face next door.
-static uint32_t best_kin(const Surface *surface, uint32_t vertex, Vec3 face, double margin) {
+static uint32_t best_kin(const LodSurface *surface, uint32_t vertex, Vec3 face, double margin) {
     enum {
         MOST_TRIED = 32
     };
@@ -41,9 +41,9 @@ static void give_own_vertices(LevelPart *part, const float *face_normals, Arena 
     *part = (LevelPart){{corners, part->corners.count}, part->corners, .normals = normals};
 }
 
-static LevelPart build_part(const Surface *surface, uint32_t index, const uint32_t *all_corners, Indices chosen,
+static LevelPart build_part(const LodSurface *surface, uint32_t index, const uint32_t *all_corners, Indices chosen,
                             Arena *scratch, Arena *results) {
-    const Patch *patch = &surface->soup.patches[index];
+    const SoupPatch *patch = &surface->soup.patches[index];
     const bool is_faceted = surface->is_faceted[index];
     LevelPart part = {.corners = {KILN_ALLOC(results, uint32_t, (size_t)chosen.count * 3), chosen.count * 3}};
     float *face_normals = KILN_ALLOC(scratch, float, is_faceted ? (size_t)chosen.count * 3 : 0);
@@ -79,8 +79,8 @@ static const uint32_t *cards_of_corners(const uint32_t *card_of, Triangles trian
     return cards;
 }
 
-LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, const uint32_t *card_of, const Growth *growths,
-                            Arena *results) {
+LevelPart *kiln_parts_build(const LodSurface *surface, Triangles triangles, const uint32_t *card_of,
+                            const Growth *growths, Arena *results) {
     Arena scratch = {0};
     const uint32_t count = surface->soup.mesh->primitive_count;
     uint32_t *owners = KILN_ALLOC(&scratch, uint32_t, triangles.count);

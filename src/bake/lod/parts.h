@@ -15,8 +15,8 @@ typedef struct LevelPart {
 } LevelPart;
 
 // One for each primitive. NULL when memory runs out. `card_of`, for each vertex, and `growths` are NULL without leaves.
-LevelPart *kiln_parts_build(const Surface *surface, Triangles triangles, const uint32_t *card_of, const Growth *growths,
-                            Arena *results);
+LevelPart *kiln_parts_build(const LodSurface *surface, Triangles triangles, const uint32_t *card_of,
+                            const Growth *growths, Arena *results);
 
 // Adds the level as a mesh, and returns its index. `folding` may be NULL. Check the document's arena.
 uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPart *parts, const Folding *folding,

@@ -16,7 +16,7 @@ typedef struct SkinPlan {
 // A level's mesh in the document. With folded joints there is one for each skin.
 typedef struct AddedMesh {
     const struct AddedMesh *next;
-    const Level *level;
+    const MeshLevel *level;
     uint32_t rung; // the first that draws it
     uint32_t folded_for;
     uint32_t mesh;
@@ -72,7 +72,7 @@ typedef struct Drawn {
 } Drawn;
 
 // The deepest kept level among the first `asked`, or NULL.
-const Level *kiln_deepest_level(const MeshJob *job, uint32_t asked);
+const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked);
 // What a node draws on a rung of a ladder, added to the document if it is not there yet. Check the arena afterwards.
 Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32_t rung);
 // Makes the nodes a chain in the style asked for, under `parent` unless that is KILN_NONE. Check the arena afterwards.

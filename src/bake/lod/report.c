@@ -27,7 +27,7 @@ static void report_mesh(const LodPlan *plan, const MeshJob *job) {
     const MeshLevels *mesh = &job->levels;
     const Place place = kiln_place(plan->document, KIND_MESH, mesh->mesh);
     uint32_t kept = 0;
-    for (const Level *level = mesh->levels; level < mesh->levels + mesh->level_count; level++) {
+    for (const MeshLevel *level = mesh->levels; level < mesh->levels + mesh->level_count; level++) {
         const double ratio = (double)level->triangles / (double)mesh->triangles;
         kept += level->parts != NULL;
         // Halving is meant to go on until it stalls.
@@ -48,7 +48,7 @@ void kiln_lod_report_stalls(const LodPlan *plan) {
 }
 
 // A chain for the whole asset can leave out a level that a mesh has.
-static void list_level(const LodPlan *plan, const MeshJob *job, const Level *level) {
+static void list_level(const LodPlan *plan, const MeshJob *job, const MeshLevel *level) {
     uint32_t rung = KILN_NONE;
     for (const AddedMesh *added = job->added; added; added = added->next) {
         rung = added->level == level ? KILN_MIN(added->rung, rung) : rung;

@@ -20,7 +20,7 @@ typedef struct Traits {
 } Traits;
 
 typedef struct Comparison {
-    const Surface *surface;
+    const LodSurface *surface;
     const Traits *traits;
     Trait last;
 } Comparison;
@@ -50,8 +50,9 @@ static void hash_stream(const Accessor *accessor, Trait trait, const uint32_t *v
     kiln_arena_free(&scratch);
 }
 
-static void hash_patch(const Surface *surface, uint32_t index, const bool *is_shared, Traits *traits, Arena *scratch) {
-    const Patch *patch = &surface->soup.patches[index];
+static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is_shared, Traits *traits,
+                       Arena *scratch) {
+    const SoupPatch *patch = &surface->soup.patches[index];
     const Primitive *primitive = &surface->soup.mesh->primitives[index];
     uint32_t *vertices = KILN_ALLOC(scratch, uint32_t, patch->sources.count);
     Indices sources = {.items = KILN_ALLOC(scratch, uint32_t, patch->sources.count)};
@@ -74,7 +75,7 @@ static void hash_patch(const Surface *surface, uint32_t index, const bool *is_sh
 // Vertices at one position are taken to be alike when their 64-bit hashes are.
 static bool are_alike(const void *context, uint32_t a, uint32_t b) {
     const Comparison *comparison = context;
-    const Surface *surface = comparison->surface;
+    const LodSurface *surface = comparison->surface;
     return surface->point_of[a] == surface->point_of[b] && surface->patch_of[a] == surface->patch_of[b] &&
            memcmp(&comparison->traits[a], &comparison->traits[b], (comparison->last + 1) * sizeof(uint64_t)) == 0;
 }
@@ -92,7 +93,7 @@ static void find_first_alike(const Comparison *comparison, const bool *is_shared
     }
 }
 
-static uint32_t find_points(Surface *surface, bool *is_shared, Arena *scratch) {
+static uint32_t find_points(LodSurface *surface, bool *is_shared, Arena *scratch) {
     Weld weld = kiln_weld_start(surface->vertex_count, scratch);
     if (!scratch->failed) {
         kiln_weld_refine(&weld, &(VertexStream){surface->positions, 3 * sizeof(float), 3 * sizeof(float)}, 1, scratch);
@@ -111,7 +112,7 @@ static uint32_t find_points(Surface *surface, bool *is_shared, Arena *scratch) {
     return shared_count;
 }
 
-static void rebuild_triangles(Surface *surface, const uint32_t *first_kin, const uint32_t *first_equal) {
+static void rebuild_triangles(LodSurface *surface, const uint32_t *first_kin, const uint32_t *first_equal) {
     for (uint32_t v = 0; v < surface->vertex_count; v++) {
         const bool joins_ring = first_equal[v] == v && first_kin[v] != v;
         surface->next_kin[v] = joins_ring ? surface->next_kin[first_kin[v]] : v;
@@ -131,7 +132,7 @@ static void rebuild_triangles(Surface *surface, const uint32_t *first_kin, const
     surface->triangles.count = (uint32_t)kept;
 }
 
-void kiln_surface_weld(Surface *surface, Arena *arena) {
+void kiln_surface_weld(LodSurface *surface, Arena *arena) {
     Arena scratch = {0};
     bool *is_shared = KILN_ZEROED(&scratch, bool, surface->vertex_count);
     Traits *traits = KILN_ZEROED(&scratch, Traits, surface->vertex_count);
@@ -170,7 +171,7 @@ enum {
 };
 
 // Gives a vertex of a fold a twin; the twins of one island form another.
-static uint32_t twin_of(Surface *surface, uint32_t vertex, uint32_t *twins, uint32_t *twin_islands) {
+static uint32_t twin_of(LodSurface *surface, uint32_t vertex, uint32_t *twins, uint32_t *twin_islands) {
     if (twins[vertex] == 0) {
         const uint32_t twin = twins[vertex] = surface->vertex_count++;
         uint32_t *island = &twin_islands[surface->island_of[vertex]];
@@ -185,7 +186,7 @@ static uint32_t twin_of(Surface *surface, uint32_t vertex, uint32_t *twins, uint
 }
 
 // Where an island is mirrored, both sides have the same UVs along the fold, so nothing else marks it as a seam.
-void kiln_surface_split_folds(Surface *surface, Arena *arena) {
+void kiln_surface_split_folds(LodSurface *surface, Arena *arena) {
     Arena scratch = {0};
     const Triangles triangles = surface->triangles;
     float *uvs = KILN_ZEROED(&scratch, float, (size_t)surface->vertex_count * 2);

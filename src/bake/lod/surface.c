@@ -1,6 +1,6 @@
 #include "bake/lod/surface.h"
 
-static void read_vertices(Surface *surface, Arena *arena) {
+static void read_vertices(LodSurface *surface, Arena *arena) {
     // Each vertex may get a twin.
     const size_t room = (size_t)surface->vertex_count * 2;
     surface->patch_of = KILN_ALLOC(arena, uint32_t, room);
@@ -25,7 +25,7 @@ static void read_vertices(Surface *surface, Arena *arena) {
     }
 }
 
-static bool is_flat(const Surface *surface, const uint32_t *corners) {
+static bool is_flat(const LodSurface *surface, const uint32_t *corners) {
     const Vec3 normal = kiln_normalize(kiln_vec3_load(surface->normals + (size_t)corners[0] * 3));
     for (size_t c = 1; c < 3; c++) {
         if (kiln_dot(normal, kiln_normalize(kiln_vec3_load(surface->normals + (size_t)corners[c] * 3))) < 0.99999) {
@@ -37,7 +37,7 @@ static bool is_flat(const Surface *surface, const uint32_t *corners) {
 }
 
 // A patch is faceted when nine tenths of its triangles are shaded flat.
-static void find_faceted(const Surface *surface) {
+static void find_faceted(const LodSurface *surface) {
     for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
         const size_t count = surface->soup.patches[p].triangle_count;
         size_t curved = 0;
@@ -48,13 +48,13 @@ static void find_faceted(const Surface *surface) {
     }
 }
 
-bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, Surface *surface) {
+bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, LodSurface *surface) {
     const Soup soup = kiln_soup_build(document, mesh, arena);
-    *surface = (Surface){.soup = soup,
-                         .is_faceted = KILN_ZEROED(arena, bool, mesh->primitive_count),
-                         .vertex_count = soup.vertex_count,
-                         .triangles = soup.triangles,
-                         .bounds = KILN_EMPTY_BOX};
+    *surface = (LodSurface){.soup = soup,
+                            .is_faceted = KILN_ZEROED(arena, bool, mesh->primitive_count),
+                            .vertex_count = soup.vertex_count,
+                            .triangles = soup.triangles,
+                            .bounds = KILN_EMPTY_BOX};
     read_vertices(surface, arena);
     if (!arena->failed) {
         find_faceted(surface);

@@ -6,7 +6,7 @@
 #include "query/skinning/poses.h"
 #include "query/soup.h"
 
-typedef struct Surface {
+typedef struct LodSurface {
     Soup soup;
     bool *is_faceted; // for each patch: its normals are those of its faces, and so are made anew for each level
     uint32_t vertex_count;
@@ -20,11 +20,11 @@ typedef struct Surface {
     uint32_t *original_of;
     Triangles triangles;
     Box bounds;
-} Surface;
+} LodSurface;
 
 // False when memory runs out.
-bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, Surface *surface);
+bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, LodSurface *surface);
 
 // The stages of building it. Check the arena afterwards.
-void kiln_surface_weld(Surface *surface, Arena *arena);
-void kiln_surface_split_folds(Surface *surface, Arena *arena);
+void kiln_surface_weld(LodSurface *surface, Arena *arena);
+void kiln_surface_split_folds(LodSurface *surface, Arena *arena);

@@ -51,7 +51,7 @@ static uint32_t sum_rungs(LodPlan *plan, Indices nodes, Rung *rungs, Box *bounds
         tried = job ? KILN_MAX(tried, job->levels.level_count) : tried;
         include_node(plan, nodes.items[i], bounds);
         for (uint32_t asked = 0; asked <= KILN_MAX_LEVELS; asked++) {
-            const Level *level = kiln_deepest_level(job, asked);
+            const MeshLevel *level = kiln_deepest_level(job, asked);
             rungs[asked].asked = asked;
             rungs[asked].triangles += job && level ? all - job->levels.triangles + level->triangles : all;
             rungs[asked].error = level ? KILN_MAX(rungs[asked].error, level->error * scale) : rungs[asked].error;

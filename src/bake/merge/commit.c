@@ -59,8 +59,8 @@ static void adopt(Indices *children, const uint32_t *sites, uint32_t count, uint
 // `site_nodes` has the new node of each site. A node's primitives may go to several.
 static void report_merged(Report *report, const Document *document, const MergePlan *plan, const uint32_t *site_nodes) {
     static const TableShape MERGED = {"mergedNodes", false, {"name", "into"}};
-    const Draw *last = NULL;
-    for (const Draw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+    const MergeDraw *last = NULL;
+    for (const MergeDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
         if (draw->is_joined && !(last && last->node == draw->node && last->site == draw->site)) {
             const Node *node = &document->nodes.items[draw->node];
             const char *name = node->object.name ? node->object.name : document->meshes.items[node->mesh].object.name;
@@ -100,7 +100,7 @@ static const uint32_t *add_sites(Document *document, const MergePlan *plan, Aren
 }
 
 // A mesh of the primitives that one node still draws, or KILN_NONE.
-static uint32_t add_remainder(Document *document, uint32_t old, const Draw *draws) {
+static uint32_t add_remainder(Document *document, uint32_t old, const MergeDraw *draws) {
     const Mesh source = document->meshes.items[old];
     uint32_t left = 0;
     for (uint32_t p = 0; p < source.primitive_count; p++) {
@@ -119,7 +119,7 @@ static uint32_t add_remainder(Document *document, uint32_t old, const Draw *draw
     return KILN_ADD(document, meshes, mesh);
 }
 
-static bool same_fate(const Draw *a, const Draw *b, uint32_t count) {
+static bool same_fate(const MergeDraw *a, const MergeDraw *b, uint32_t count) {
     bool same = true;
     for (uint32_t p = 0; same && p < count; p++) {
         same = a[p].is_joined == b[p].is_joined;
@@ -134,7 +134,7 @@ static void take_primitives(Document *document, const MergePlan *plan, Arena *sc
         Node *node = &document->nodes.items[plan->draws[d].node];
         const uint32_t old = node->mesh;
         const uint32_t count = document->meshes.items[old].primitive_count;
-        const Draw *before = latest[old] == KILN_NONE ? NULL : &plan->draws[latest[old]];
+        const MergeDraw *before = latest[old] == KILN_NONE ? NULL : &plan->draws[latest[old]];
         node->mesh = before && same_fate(before, &plan->draws[d], count)
                          ? document->nodes.items[before->node].mesh
                          : add_remainder(document, old, &plan->draws[d]);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 typedef struct Joining {
-    const Parts *parts;
-    Batch *batches;
+    const MergeParts *parts;
+    MergeBatch *batches;
 } Joining;
 
 typedef enum Meaning {
@@ -20,7 +20,7 @@ typedef struct Size {
     size_t corners;
 } Size;
 
-static Size size_of(const Parts *parts, const Batch *batch) {
+static Size size_of(const MergeParts *parts, const MergeBatch *batch) {
     Size size = {0};
     for (uint32_t i = 0; i < batch->count; i++) {
         size.vertices += parts->items[batch->pieces[i].part].vertex_count;
@@ -29,7 +29,7 @@ static Size size_of(const Parts *parts, const Batch *batch) {
     return size;
 }
 
-bool kiln_batch_fits(const Parts *parts, const Batch *batch) {
+bool kiln_batch_fits(const MergeParts *parts, const MergeBatch *batch) {
     // Vertices are never more than corners, and the widest takes 16 bytes of a view that 32 bits measure.
     return size_of(parts, batch).corners < UINT32_MAX / 16;
 }
@@ -41,11 +41,11 @@ static Meaning meaning_of(const char *name) {
                                           : MEANING_OTHER;
 }
 
-static bool mirrors(const Piece *piece) {
+static bool mirrors(const MergePiece *piece) {
     return piece->matrix && kiln_matrix_determinant(piece->matrix) < 0;
 }
 
-static void transform(float *values, size_t count, Meaning meaning, const Piece *piece, Vec3 origin) {
+static void transform(float *values, size_t count, Meaning meaning, const MergePiece *piece, Vec3 origin) {
     if (meaning == MEANING_POSITION) {
         const Matrix matrix = kiln_matrix_from(piece->matrix, origin);
         for (float *v = values; v < values + count * 3; v += 3) {
@@ -65,7 +65,7 @@ static void transform(float *values, size_t count, Meaning meaning, const Piece 
 }
 
 // Floats, unless all the pieces agree on another format and keep their values.
-static Format joined_format(const Parts *parts, const Batch *batch, uint32_t stream, bool is_transformed) {
+static Format joined_format(const MergeParts *parts, const MergeBatch *batch, uint32_t stream, bool is_transformed) {
     const Format first = parts->items[batch->pieces[0].part].streams[stream].format;
     bool keeps = !is_transformed;
     for (uint32_t i = 1; keeps && i < batch->count; i++) {
@@ -74,7 +74,8 @@ static Format joined_format(const Parts *parts, const Batch *batch, uint32_t str
     return keeps ? first : KILN_FLOATS(first.shape);
 }
 
-static Accessor join_stream(const Parts *parts, const Batch *batch, uint32_t stream, Meaning meaning, Arena *arena) {
+static Accessor join_stream(const MergeParts *parts, const MergeBatch *batch, uint32_t stream, Meaning meaning,
+                            Arena *arena) {
     const bool is_transformed = meaning != MEANING_OTHER && batch->pieces[0].matrix;
     const Format format = joined_format(parts, batch, stream, is_transformed);
     const size_t count = size_of(parts, batch).vertices;
@@ -101,7 +102,7 @@ static Accessor join_stream(const Parts *parts, const Batch *batch, uint32_t str
     return joined;
 }
 
-static Accessor join_corners(const Parts *parts, const Batch *batch, Arena *scratch, Arena *arena) {
+static Accessor join_corners(const MergeParts *parts, const MergeBatch *batch, Arena *scratch, Arena *arena) {
     const Size size = size_of(parts, batch);
     uint32_t *corners = KILN_ALLOC(scratch, uint32_t, size.corners);
     if (!corners) {
@@ -109,7 +110,7 @@ static Accessor join_corners(const Parts *parts, const Batch *batch, Arena *scra
     }
     uint32_t *to = corners;
     for (uint32_t i = 0, base = 0; i < batch->count; i++) {
-        const Part *part = &parts->items[batch->pieces[i].part];
+        const MergePart *part = &parts->items[batch->pieces[i].part];
         const uint32_t *from = part->corners.items;
         for (uint32_t c = 0; c < part->corners.count; c++) {
             to[c] = base + from[c];
@@ -127,7 +128,7 @@ static Accessor join_corners(const Parts *parts, const Batch *batch, Arena *scra
 
 static bool join_batch(void *context, size_t index, Arena *arena) {
     const Joining *joining = context;
-    Batch *batch = &joining->batches[index];
+    MergeBatch *batch = &joining->batches[index];
     const Primitive *first = joining->parts->items[batch->pieces[0].part].primitive;
     Arena scratch = {0};
     const Attribute *names = kiln_sorted_streams(first, &scratch);
@@ -146,7 +147,7 @@ static size_t weigh_batch(const void *context, size_t index) {
     return size_of(joining->parts, &joining->batches[index]).corners;
 }
 
-bool kiln_join_batches(const Work *work, const Parts *parts, Batch *batches, uint32_t count) {
+bool kiln_join_batches(const Work *work, const MergeParts *parts, MergeBatch *batches, uint32_t count) {
     return kiln_work_run(work, &(Jobs){count, join_batch, &(Joining){parts, batches}, .weight = weigh_batch},
                          kiln_document_arena(parts->document));
 }
@@ -165,7 +166,7 @@ Primitive kiln_separate_primitive(Document *document, const Primitive *source) {
     return copy;
 }
 
-Primitive kiln_commit_batch(Document *document, const Parts *parts, const Batch *batch) {
+Primitive kiln_commit_batch(Document *document, const MergeParts *parts, const MergeBatch *batch) {
     Arena *arena = kiln_document_arena(document);
     Primitive joined = kiln_separate_primitive(document, parts->items[batch->pieces[0].part].primitive);
     const Attribute *names = arena->failed ? NULL : kiln_sorted_streams(&joined, arena);

@@ -40,7 +40,7 @@ static void note_holds(Report *report, const MergePlan *plan) {
     }
 }
 
-static bool merge_nodes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally) {
+static bool merge_nodes(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally) {
     Arena scratch = {0};
     MergePlan plan;
     bool ok = kiln_plan_merge(work, settings, document, &plan, &scratch);
@@ -71,7 +71,7 @@ bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *d
         kiln_diagnose(work->report, CODE_MERGE_SKIPPED, KILN_WHOLE_FILE, "merged nothing, as %s", reason);
         return true;
     }
-    Tally tally = {0};
+    MergeTally tally = {0};
     if (!merge_nodes(work, settings, document, &tally) || !kiln_merge_within_meshes(work, settings, document, &tally)) {
         return false;
     }

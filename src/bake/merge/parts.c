@@ -74,7 +74,7 @@ static uint64_t hash_layout(const Document *document, const Primitive *primitive
 }
 
 static bool same_layout(const void *context, uint32_t first, uint32_t second) {
-    const Parts *parts = context;
+    const MergeParts *parts = context;
     const Primitive *a = parts->items[first].primitive;
     const Primitive *b = parts->items[second].primitive;
     bool same = a->material == b->material && list_mode(a) == list_mode(b) && a->target_count == b->target_count &&
@@ -93,13 +93,13 @@ static bool is_joinable(const Document *document, const Mesh *mesh, const Primit
            kiln_element_count(document, primitive) >= least && !kiln_geometry_lock(mesh, primitive);
 }
 
-Parts kiln_list_parts(const Document *document, Arena *arena) {
+MergeParts kiln_list_parts(const Document *document, Arena *arena) {
     uint32_t *firsts = KILN_ZEROED(arena, uint32_t, (size_t)document->meshes.count + 1);
     for (uint32_t m = 0; firsts && m < document->meshes.count; m++) {
         firsts[m + 1] = firsts[m] + document->meshes.items[m].primitive_count;
     }
     const uint32_t count = firsts ? firsts[document->meshes.count] : 0;
-    const Parts parts = {document, KILN_ZEROED(arena, Part, count), count, firsts};
+    const MergeParts parts = {document, KILN_ZEROED(arena, MergePart, count), count, firsts};
     IndexSet layouts = kiln_index_set_create(arena, count);
     for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {
         const Mesh *mesh = &document->meshes.items[m];
@@ -169,7 +169,7 @@ static Accessor read_stream(Accessor source, Indices used, Arena *arena) {
                               arena->failed ? NULL : kiln_accessor_elements(&source, arena).data);
 }
 
-static void measure(Part *part, const Attribute *names, Arena *scratch) {
+static void measure(MergePart *part, const Attribute *names, Arena *scratch) {
     Digest chain[2] = {kiln_digest(part->corners.items, part->corners.count * sizeof(uint32_t))};
     part->box = KILN_EMPTY_BOX;
     for (uint32_t s = 0; s < part->primitive->attributes.count; s++) {
@@ -185,8 +185,8 @@ static void measure(Part *part, const Attribute *names, Arena *scratch) {
 }
 
 static bool read_part(void *context, size_t index, Arena *arena) {
-    const Parts *parts = context;
-    Part *part = &parts->items[index];
+    const MergeParts *parts = context;
+    MergePart *part = &parts->items[index];
     if (!part->is_wanted) {
         return true;
     }
@@ -212,10 +212,10 @@ static bool read_part(void *context, size_t index, Arena *arena) {
 }
 
 static size_t weigh_part(const void *context, size_t index) {
-    const Parts *parts = context;
+    const MergeParts *parts = context;
     return parts->items[index].is_wanted ? kiln_element_count(parts->document, parts->items[index].primitive) : 0;
 }
 
-bool kiln_read_parts(const Work *work, Parts *parts, Arena *arena) {
+bool kiln_read_parts(const Work *work, MergeParts *parts, Arena *arena) {
     return kiln_work_run(work, &(Jobs){parts->count, read_part, parts, .weight = weigh_part}, arena);
 }

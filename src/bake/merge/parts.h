@@ -6,7 +6,7 @@
 #include "base/work.h"
 #include "gltf/primitive.h"
 
-typedef struct Part {
+typedef struct MergePart {
     const Primitive *primitive;
     uint32_t layout; // the first part that one draw call could hold together with this; KILN_NONE if none may
     bool is_wanted;  // kiln_read_parts fills in the rest only then
@@ -15,47 +15,47 @@ typedef struct Part {
     const Accessor *streams; // of the vertices in use, in the order of kiln_sorted_streams
     Box box;
     Digest digest; // of the corners and streams
-} Part;
+} MergePart;
 
-typedef struct Parts {
+typedef struct MergeParts {
     const Document *document;
-    Part *items;
+    MergePart *items;
     uint32_t count;
     const uint32_t *firsts; // for each mesh, and one beyond
-} Parts;
+} MergeParts;
 
 // A part as one node draws it.
-typedef struct Piece {
+typedef struct MergePiece {
     uint32_t part;
     const Matrix *matrix; // NULL leaves the vertices as they are
-} Piece;
+} MergePiece;
 
 // Pieces of one layout, and the primitive that they become.
-typedef struct Batch {
-    const Piece *pieces;
+typedef struct MergeBatch {
+    const MergePiece *pieces;
     uint32_t count;
     Vec3 origin; // subtracted from transformed positions
     Accessor *streams;
     Accessor indices;
-} Batch;
+} MergeBatch;
 
 // What a round of merging did.
-typedef struct Tally {
+typedef struct MergeTally {
     uint32_t pieces;
     uint32_t batches;
-} Tally;
+} MergeTally;
 
 // Check the arena before use.
-Parts kiln_list_parts(const Document *document, Arena *arena);
-bool kiln_read_parts(const Work *work, Parts *parts, Arena *arena);
+MergeParts kiln_list_parts(const Document *document, Arena *arena);
+bool kiln_read_parts(const Work *work, MergeParts *parts, Arena *arena);
 // Its attributes, then those of each morph target, each set sorted by name. Check the arena before use.
 const Attribute *kiln_sorted_streams(const Primitive *primitive, Arena *arena);
 
 // Whether one accessor can count the vertices and corners of these pieces.
-bool kiln_batch_fits(const Parts *parts, const Batch *batch);
+bool kiln_batch_fits(const MergeParts *parts, const MergeBatch *batch);
 // Fills in the streams and indices, which the document's arena holds.
-bool kiln_join_batches(const Work *work, const Parts *parts, Batch *batches, uint32_t count);
+bool kiln_join_batches(const Work *work, const MergeParts *parts, MergeBatch *batches, uint32_t count);
 // Adds the accessors. Check the document's arena afterwards.
-Primitive kiln_commit_batch(Document *document, const Parts *parts, const Batch *batch);
+Primitive kiln_commit_batch(Document *document, const MergeParts *parts, const MergeBatch *batch);
 // A primitive that shares no index with its source, so that each can be renumbered. Check the document's arena.
 Primitive kiln_separate_primitive(Document *document, const Primitive *source);

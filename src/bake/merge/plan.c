@@ -23,12 +23,12 @@ static bool list_draws(MergePlan *plan, Arena *arena) {
         const uint32_t mesh = document->nodes.items[n].mesh;
         count += mesh == KILN_NONE ? 0 : document->meshes.items[mesh].primitive_count;
     }
-    plan->draws = count < KILN_NONE ? KILN_ALLOC(arena, Draw, count) : NULL;
+    plan->draws = count < KILN_NONE ? KILN_ALLOC(arena, MergeDraw, count) : NULL;
     for (uint32_t n = 0; plan->draws && n < document->nodes.count; n++) {
         const uint32_t mesh = document->nodes.items[n].mesh;
         for (uint32_t p = 0; mesh != KILN_NONE && p < document->meshes.items[mesh].primitive_count; p++) {
             plan->draws[plan->draw_count++] =
-                (Draw){.node = n, .part = plan->parts.firsts[mesh] + p, .hold = plan->standings[n].hold};
+                (MergeDraw){.node = n, .part = plan->parts.firsts[mesh] + p, .hold = plan->standings[n].hold};
         }
     }
     return plan->draws;
@@ -67,15 +67,15 @@ static Hold hold_of_draw(const Document *document, const Primitive *primitive, c
                                                                                                      : HOLD_NONE;
 }
 
-static bool is_free(const MergePlan *plan, const Draw *draw) {
+static bool is_free(const MergePlan *plan, const MergeDraw *draw) {
     return draw->hold == HOLD_NONE && plan->parts.items[draw->part].is_wanted;
 }
 
 // Only parts whose layout has two free draws are read, so a file with nothing to merge costs next to nothing.
 static void choose_parts(MergePlan *plan, Arena *arena) {
     uint32_t *free_draws = KILN_ZEROED(arena, uint32_t, plan->parts.count);
-    for (Draw *draw = plan->draws; free_draws && draw < plan->draws + plan->draw_count; draw++) {
-        const Part *part = &plan->parts.items[draw->part];
+    for (MergeDraw *draw = plan->draws; free_draws && draw < plan->draws + plan->draw_count; draw++) {
+        const MergePart *part = &plan->parts.items[draw->part];
         if (draw->hold == HOLD_NONE) {
             draw->hold = hold_of_draw(plan->parts.document, part->primitive, &plan->standings[draw->node].matrix);
         }
@@ -84,7 +84,7 @@ static void choose_parts(MergePlan *plan, Arena *arena) {
         }
     }
     for (uint32_t d = 0; free_draws && d < plan->draw_count; d++) {
-        Part *part = &plan->parts.items[plan->draws[d].part];
+        MergePart *part = &plan->parts.items[plan->draws[d].part];
         part->is_wanted = part->layout != KILN_NONE && free_draws[part->layout] > 1;
     }
 }
@@ -110,11 +110,11 @@ static void hold_repeated(MergePlan *plan, Arena *arena) {
     Digest *digests = KILN_ALLOC(arena, Digest, plan->draw_count);
     IndexSet shapes = kiln_index_set_create(arena, plan->draw_count);
     for (uint32_t d = 0; !arena->failed && d < plan->draw_count; d++) {
-        const Part *part = &plan->parts.items[plan->draws[d].part];
+        const MergePart *part = &plan->parts.items[plan->draws[d].part];
         digests[d] = part->digest;
         const uint32_t first =
             part->vertex_count > MOST_COPIED_VERTICES ? intern(&shapes, digests, sizeof *digests, d) : d;
-        Draw *both[] = {&plan->draws[first], &plan->draws[d]};
+        MergeDraw *both[] = {&plan->draws[first], &plan->draws[d]};
         for (size_t i = 0; first != d && i < 2; i++) {
             both[i]->hold = both[i]->hold == HOLD_NONE ? HOLD_REPEATED : both[i]->hold;
         }
@@ -141,7 +141,7 @@ typedef struct SiteKey {
     Vec3 cell;
 } SiteKey;
 
-static SiteKey site_key(const Draw *draw, const Standing *standing, const Box *all) {
+static SiteKey site_key(const MergeDraw *draw, const Standing *standing, const Box *all) {
     const double size = kiln_box_longest_side(&draw->box);
     const double reach = fmax(size * 2, fmin(size > 0 ? size * MOST_SIZES_ACROSS : INFINITY,
                                              standing->metres > 0 ? MOST_METRES_ACROSS / standing->metres : INFINITY));
@@ -167,7 +167,7 @@ static void choose_sites(MergePlan *plan, Arena *arena) {
     for (size_t a = 0; a < anchor_count; a++) {
         spans[a] = KILN_EMPTY_BOX;
     }
-    for (Draw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+    for (MergeDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
         const Standing *standing = &plan->standings[draw->node];
         if (!is_free(plan, draw)) {
             continue;
@@ -179,7 +179,7 @@ static void choose_sites(MergePlan *plan, Arena *arena) {
         }
     }
     for (uint32_t d = 0; d < plan->draw_count; d++) {
-        Draw *draw = &plan->draws[d];
+        MergeDraw *draw = &plan->draws[d];
         const Standing *standing = &plan->standings[draw->node];
         draw->site = KILN_NONE;
         if (is_free(plan, draw)) {
@@ -196,7 +196,7 @@ static uint32_t *find_leaders(const MergePlan *plan, Arena *arena) {
     uint32_t *leaders = KILN_ALLOC(arena, uint32_t, plan->draw_count);
     IndexSet seen = kiln_index_set_create(arena, plan->draw_count);
     for (uint32_t d = 0; !arena->failed && d < plan->draw_count; d++) {
-        const Draw *draw = &plan->draws[d];
+        const MergeDraw *draw = &plan->draws[d];
         keys[d] = (uint64_t)draw->site << 32 | plan->parts.items[draw->part].layout;
         leaders[d] = draw->site == KILN_NONE ? KILN_NONE : intern(&seen, keys, sizeof *keys, d);
     }
@@ -204,12 +204,12 @@ static uint32_t *find_leaders(const MergePlan *plan, Arena *arena) {
 }
 
 static void add_batch(MergePlan *plan, const uint32_t *members, uint32_t count, Box *span, Arena *arena) {
-    Piece *pieces = KILN_ALLOC(arena, Piece, count);
+    MergePiece *pieces = KILN_ALLOC(arena, MergePiece, count);
     for (uint32_t i = 0; pieces && i < count; i++) {
-        const Draw *draw = &plan->draws[members[i]];
-        pieces[i] = (Piece){draw->part, &plan->standings[draw->node].matrix};
+        const MergeDraw *draw = &plan->draws[members[i]];
+        pieces[i] = (MergePiece){draw->part, &plan->standings[draw->node].matrix};
     }
-    const Batch batch = {.pieces = pieces, .count = count};
+    const MergeBatch batch = {.pieces = pieces, .count = count};
     if (!pieces || !kiln_batch_fits(&plan->parts, &batch)) {
         return;
     }
@@ -233,7 +233,7 @@ static void form_batches(MergePlan *plan, Arena *arena) {
     const uint32_t count = plan->draw_count;
     const uint32_t *leaders = find_leaders(plan, arena);
     uint32_t *sites = KILN_ALLOC(arena, uint32_t, count);
-    plan->batches = KILN_ALLOC(arena, Batch, count / 2);
+    plan->batches = KILN_ALLOC(arena, MergeBatch, count / 2);
     plan->batch_sites = KILN_ALLOC(arena, uint32_t, count / 2);
     if (arena->failed) {
         return;

@@ -5,7 +5,7 @@
 #include "bake/merge/parts.h"
 
 // One primitive of one node.
-typedef struct Draw {
+typedef struct MergeDraw {
     uint32_t node;
     uint32_t part;
     Hold hold;
@@ -13,14 +13,14 @@ typedef struct Draw {
     bool is_remote; // from the others of its anchor, so that its site is a cell of a grid
     bool is_joined;
     Box box; // in its anchor's space
-} Draw;
+} MergeDraw;
 
 typedef struct MergePlan {
-    Parts parts;
+    MergeParts parts;
     const Standing *standings;
-    Draw *draws; // by node, then primitive
+    MergeDraw *draws; // by node, then primitive
     uint32_t draw_count;
-    Batch *batches;        // those of a site are together
+    MergeBatch *batches;   // those of a site are together
     uint32_t *batch_sites; // for each batch
     uint32_t batch_count;
 } MergePlan;
@@ -34,4 +34,4 @@ bool kiln_commit_merge(Report *report, Document *document, const MergePlan *plan
 // For each mesh, whether some of its primitives could be joined. Check the arena before use.
 bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *settings, Arena *arena);
 // Joins the primitives of each mesh, in place.
-bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally);
+bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally);

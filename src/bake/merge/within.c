@@ -18,13 +18,13 @@ static bool *find_locked_meshes(const Document *document, const BakeSettings *se
 }
 
 // For each part, the first of those that it joins.
-static uint32_t *find_leaders(Parts *parts, const bool *locked, Arena *arena) {
+static uint32_t *find_leaders(MergeParts *parts, const bool *locked, Arena *arena) {
     uint32_t *leaders = kiln_unset_indices(arena, parts->count);
     uint32_t *open = kiln_unset_indices(arena, parts->count); // for each layout, its latest leader
     for (uint32_t m = 0; !arena->failed && m < parts->document->meshes.count; m++) {
         uint32_t last_blended = KILN_NONE;
         for (uint32_t p = parts->firsts[m]; !locked[m] && p < parts->firsts[m + 1]; p++) {
-            Part *part = &parts->items[p];
+            MergePart *part = &parts->items[p];
             const bool blends = kiln_primitive_blends(parts->document, part->primitive);
             const uint32_t leader = part->layout == KILN_NONE ? KILN_NONE : open[part->layout];
             // What is blended keeps its order, so it cannot pass another blended primitive.
@@ -42,18 +42,18 @@ static uint32_t *find_leaders(Parts *parts, const bool *locked, Arena *arena) {
 }
 
 // In the order of their first parts. The parts that are in none are left unwanted.
-static uint32_t form_batches(Parts *parts, const Buckets *groups, Batch *batches, Arena *arena) {
+static uint32_t form_batches(MergeParts *parts, const Buckets *groups, MergeBatch *batches, Arena *arena) {
     uint32_t count = 0;
     for (uint32_t leader = 0; leader < parts->count; leader++) {
         const uint32_t size = kiln_bucket_size(groups, leader);
-        Piece *pieces = size > 1 ? KILN_ALLOC(arena, Piece, size) : NULL;
+        MergePiece *pieces = size > 1 ? KILN_ALLOC(arena, MergePiece, size) : NULL;
         if (!pieces) {
             continue;
         }
         for (uint32_t i = 0; i < size; i++) {
-            pieces[i] = (Piece){kiln_bucket(groups, leader)[i], NULL};
+            pieces[i] = (MergePiece){kiln_bucket(groups, leader)[i], NULL};
         }
-        batches[count] = (Batch){.pieces = pieces, .count = size};
+        batches[count] = (MergeBatch){.pieces = pieces, .count = size};
         const bool fits = kiln_batch_fits(parts, &batches[count]);
         for (uint32_t i = 0; i < size; i++) {
             parts->items[pieces[i].part].is_wanted = fits;
@@ -63,7 +63,8 @@ static uint32_t form_batches(Parts *parts, const Buckets *groups, Batch *batches
     return count;
 }
 
-static void commit(Document *document, const Parts *parts, const Batch *batches, uint32_t count, Tally *tally) {
+static void commit(Document *document, const MergeParts *parts, const MergeBatch *batches, uint32_t count,
+                   MergeTally *tally) {
     for (uint32_t m = 0, next = 0; next < count; m++) {
         Mesh *mesh = &document->meshes.items[m];
         if (batches[next].pieces[0].part >= parts->firsts[m + 1]) {
@@ -87,14 +88,15 @@ static void commit(Document *document, const Parts *parts, const Batch *batches,
     }
 }
 
-static bool merge(const Work *work, const BakeSettings *settings, Document *document, Tally *tally, Arena *scratch) {
-    Parts parts = kiln_list_parts(document, scratch);
+static bool merge(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally,
+                  Arena *scratch) {
+    MergeParts parts = kiln_list_parts(document, scratch);
     const uint32_t *leaders = find_leaders(&parts, find_locked_meshes(document, settings, scratch), scratch);
     if (scratch->failed) {
         return false;
     }
     const Buckets groups = kiln_buckets_create(scratch, leaders, parts.count, parts.count);
-    Batch *batches = KILN_ALLOC(scratch, Batch, parts.count / 2);
+    MergeBatch *batches = KILN_ALLOC(scratch, MergeBatch, parts.count / 2);
     if (scratch->failed || !kiln_read_parts(work, &parts, scratch)) {
         return false;
     }
@@ -120,7 +122,7 @@ bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *se
     if (!has_several_primitives(document)) {
         return joinable;
     }
-    Parts parts = kiln_list_parts(document, arena);
+    MergeParts parts = kiln_list_parts(document, arena);
     find_leaders(&parts, find_locked_meshes(document, settings, arena), arena);
     for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {
         for (uint32_t p = parts.firsts[m]; p < parts.firsts[m + 1]; p++) {
@@ -130,7 +132,7 @@ bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *se
     return joinable;
 }
 
-bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, Tally *tally) {
+bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally) {
     Arena scratch = {0};
     const bool ok = !has_several_primitives(document) || merge(work, settings, document, tally, &scratch);
     kiln_arena_free(&scratch);

@@ -14,7 +14,7 @@ enum {
 
 // A draw's corners, numbered over only the vertices that it uses, so that its cost does not depend on the batch's size.
 typedef struct LocalDraw {
-    Draw *draw;
+    OptimizeDraw *draw;
     Indices corners;
     const uint32_t *vertices;
     uint32_t vertex_count;
@@ -24,7 +24,7 @@ typedef struct LocalDraw {
 
 typedef struct BatchJob {
     const Document *document;
-    Batch *batch;
+    OptimizeBatch *batch;
     Indices streams;
     Arena scratch;
     Numbering numbering;
@@ -51,7 +51,7 @@ static void globalise(const LocalDraw *local) {
 }
 
 static void prepare_triangles(BatchJob *job, LocalDraw *local) {
-    Draw *draw = local->draw;
+    OptimizeDraw *draw = local->draw;
     localise(job, local);
     if (job->scratch.failed) {
         return;
@@ -75,7 +75,7 @@ static void prepare_triangles(BatchJob *job, LocalDraw *local) {
     }
 }
 
-static void prepare_draw(BatchJob *job, Draw *draw) {
+static void prepare_draw(BatchJob *job, OptimizeDraw *draw) {
     LocalDraw *local = &job->draws[job->draw_count++];
     *local = (LocalDraw){draw, .corners = kiln_primitive_corners(job->document, draw->primitive, &job->scratch)};
     if (kiln_triangle_count(job->document, draw->primitive) == 0) {

@@ -17,14 +17,14 @@ typedef struct Tally {
     size_t misses_before, misses_after;
 } Tally;
 
-static void count_draw(Tally *tally, const Draw *draw) {
+static void count_draw(Tally *tally, const OptimizeDraw *draw) {
     tally->triangles_before += draw->triangles_before;
     tally->triangles_after += draw->triangles_after;
     tally->misses_before += draw->misses_before;
     tally->misses_after += draw->misses_after;
 }
 
-static void count_batch(Tally *tally, const Batch *batch) {
+static void count_batch(Tally *tally, const OptimizeBatch *batch) {
     tally->vertices_before += batch->vertex_count;
     tally->vertices_after += batch->vertices_after;
 }
@@ -51,7 +51,7 @@ static uint32_t report_mesh(Report *report, const OptimizePlan *plan, uint32_t f
     Tally tally = {0};
     uint32_t end = first;
     for (; end < plan->draw_count && plan->draws[end].mesh == mesh; end++) {
-        const Draw *draw = &plan->draws[end];
+        const OptimizeDraw *draw = &plan->draws[end];
         count_draw(&tally, &plan->draws[draw->same_as]);
         if (counted_for[draw->batch] != mesh) {
             counted_for[draw->batch] = mesh;
@@ -114,8 +114,8 @@ static bool commit(Document *document, const OptimizePlan *plan, Arena *scratch)
         }
     }
     for (uint32_t d = 0; replacements && d < plan->draw_count; d++) {
-        const Draw *draw = &plan->draws[d];
-        const Draw *first = &plan->draws[draw->same_as];
+        const OptimizeDraw *draw = &plan->draws[d];
+        const OptimizeDraw *first = &plan->draws[draw->same_as];
         if (plan->batches[draw->batch].streams) {
             swap_streams(draw->primitive, replacements);
         }

@@ -11,14 +11,15 @@ static bool list_draws(const Document *document, Arena *arena, OptimizePlan *pla
     for (uint32_t m = 0; m < document->meshes.count; m++) {
         count += document->meshes.items[m].primitive_count;
     }
-    plan->draws = KILN_ALLOC(arena, Draw, count);
+    plan->draws = KILN_ALLOC(arena, OptimizeDraw, count);
     for (uint32_t m = 0; plan->draws && m < document->meshes.count; m++) {
         const Mesh *mesh = &document->meshes.items[m];
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
             Primitive *primitive = &mesh->primitives[p];
             if (primitive->attributes.count) {
-                plan->draws[plan->draw_count++] = (Draw){primitive, m, .lock = kiln_geometry_lock(mesh, primitive),
-                                                         .keeps_order = kiln_primitive_blends(document, primitive)};
+                plan->draws[plan->draw_count++] =
+                    (OptimizeDraw){primitive, m, .lock = kiln_geometry_lock(mesh, primitive),
+                                   .keeps_order = kiln_primitive_blends(document, primitive)};
             }
         }
     }
@@ -40,24 +41,24 @@ static void join_draws(const OptimizePlan *plan, uint32_t *sets, uint32_t *owner
 }
 
 static bool same_draw(const void *context, uint32_t a, uint32_t b) {
-    const Draw *draws = context;
+    const OptimizeDraw *draws = context;
     return draws[a].batch == draws[b].batch && draws[a].primitive->indices == draws[b].primitive->indices &&
            draws[a].primitive->mode == draws[b].primitive->mode && draws[a].keeps_order == draws[b].keeps_order;
 }
 
 static void fill_batches(OptimizePlan *plan, uint32_t *sets, uint32_t *batch_of_draw, IndexSet *distinct) {
     for (uint32_t d = 0; d < plan->draw_count; d++) {
-        Draw *draw = &plan->draws[d];
+        OptimizeDraw *draw = &plan->draws[d];
         const uint32_t first = kiln_sets_find(sets, d);
         if (first == d) {
             const uint32_t vertex_count = kiln_vertex_count(plan->document, draw->primitive);
             plan->batches[plan->batch_count] =
-                (Batch){vertex_count, .weight = vertex_count, .vertices_after = vertex_count};
+                (OptimizeBatch){vertex_count, .weight = vertex_count, .vertices_after = vertex_count};
         }
         batch_of_draw[d] = draw->batch = first == d ? plan->batch_count++ : batch_of_draw[first];
         const uint32_t key[] = {draw->batch, draw->primitive->indices};
         draw->same_as = kiln_index_set_intern(distinct, d, kiln_hash(key, sizeof key, 0), same_draw, plan->draws);
-        Batch *batch = &plan->batches[draw->batch];
+        OptimizeBatch *batch = &plan->batches[draw->batch];
         batch->lock = batch->lock ? batch->lock : draw->lock;
         batch->weight = KILN_MAX(batch->weight, kiln_triangle_count(plan->document, draw->primitive));
     }
@@ -72,7 +73,7 @@ bool kiln_optimize_plan(const Document *document, Arena *arena, OptimizePlan *pl
     uint32_t *owners = kiln_unset_indices(arena, document->accessors.count);
     uint32_t *batch_of_draw = KILN_ALLOC(arena, uint32_t, plan->draw_count);
     IndexSet distinct = kiln_index_set_create(arena, plan->draw_count);
-    plan->batches = KILN_ALLOC(arena, Batch, plan->draw_count);
+    plan->batches = KILN_ALLOC(arena, OptimizeBatch, plan->draw_count);
     if (arena->failed) {
         return false;
     }

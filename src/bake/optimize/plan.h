@@ -6,7 +6,7 @@
 #include "gltf/document.h"
 
 // A primitive, and what its job makes of it.
-typedef struct Draw {
+typedef struct OptimizeDraw {
     Primitive *primitive;
     uint32_t mesh;
     uint32_t batch;
@@ -18,24 +18,24 @@ typedef struct Draw {
     bool has_leftover;       // corners that make no whole triangle
     uint32_t triangles_before, triangles_after;
     uint32_t misses_before, misses_after;
-} Draw;
+} OptimizeDraw;
 
-typedef struct Batch {
+typedef struct OptimizeBatch {
     uint32_t vertex_count;
     uint32_t weight;
     const char *lock; // that of any draw
 
     const Accessor *streams; // one for each of the batch's, or NULL when they stay
     uint32_t vertices_after;
-} Batch;
+} OptimizeBatch;
 
 typedef struct OptimizePlan {
     const Document *document;
     Pool *pool;
     bool for_size;
-    Draw *draws; // in the order of meshes and primitives
+    OptimizeDraw *draws; // in the order of meshes and primitives
     uint32_t draw_count;
-    Batch *batches;
+    OptimizeBatch *batches;
     uint32_t batch_count;
     Buckets draws_of_batch;
     Buckets streams_of_batch;

@@ -25,12 +25,12 @@ typedef struct FormerMeshes {
 } FormerMeshes;
 
 // For each object of each kind, whether it stays.
-typedef struct Reach {
+typedef struct Reachability {
     bool *stays[KIND_COUNT];
-} Reach;
+} Reachability;
 
 // Check the scratch arena before use.
-Reach kiln_find_reach(Pruning *pruning, FormerMeshes former);
+Reachability kiln_find_reach(Pruning *pruning, FormerMeshes former);
 // Points what uses a material at the first that is equal to it.
 void kiln_merge_equal_materials(Pruning *pruning);
 // Says so if extras may hold an index from `first` up to `end`, which no longer means the node that it did.

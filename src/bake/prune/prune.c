@@ -75,7 +75,7 @@ static uint32_t renumber(void *context, const Reference *reference) {
 
 static bool sweep(Pruning *pruning, FormerMeshes former) {
     Document *document = pruning->document;
-    const Reach reach = kiln_find_reach(pruning, former);
+    const Reachability reach = kiln_find_reach(pruning, former);
     if (!is_sound(pruning)) {
         return false;
     }

@@ -10,7 +10,7 @@ typedef struct Pending {
 } Pending;
 
 typedef struct Search {
-    Reach reach;
+    Reachability reach;
     bool *is_needed; // of nodes: for more than a place in a tree
     Pending *pending;
     size_t pending_count;
@@ -111,7 +111,7 @@ static void drop_blank_leaves(const Search *search, const Document *document, co
     }
 }
 
-Reach kiln_find_reach(Pruning *pruning, FormerMeshes former) {
+Reachability kiln_find_reach(Pruning *pruning, FormerMeshes former) {
     const Document *document = pruning->document;
     Arena *scratch = &pruning->scratch;
     Search search = {.is_needed = KILN_ZEROED(scratch, bool, document->nodes.count)};

@@ -28,7 +28,7 @@ static uint8_t *start_accessor(Accessor *accessor, Format format, uint32_t count
     return data;
 }
 
-Encoded kiln_encode_normalized(Values values, Component component, double levels, Arena *arena) {
+EncodedStream kiln_encode_normalized(Values values, Component component, double levels, Arena *arena) {
     static const double LIMITS[][2] = {{-127, 127}, {0, 255}, {-32767, 32767}, {0, 65535}};
     const double low = LIMITS[component - COMPONENT_I8][0];
     const double high = LIMITS[component - COMPONENT_I8][1];
@@ -36,7 +36,7 @@ Encoded kiln_encode_normalized(Values values, Component component, double levels
     const size_t width = kiln_shape_width(values.shape);
     const double stretch = high / levels;
     const double unit = 1 / high;
-    Encoded encoded = {0};
+    EncodedStream encoded = {0};
     uint8_t *data = start_accessor(&encoded.accessor, (Format){component, values.shape, true}, values.count, arena);
     const size_t stride = encoded.accessor.stride;
     double worst = 0;
@@ -102,11 +102,11 @@ static inline __attribute__((always_inline)) double round_elements(Values values
     return sqrt(worst);
 }
 
-Encoded kiln_encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena) {
+EncodedStream kiln_encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena) {
     const size_t width = kiln_shape_width(values.shape);
     float *floats = KILN_ALLOC(arena, float, values.count *width);
     uint32_t *words = KILN_ALLOC(arena, uint32_t, values.count * width);
-    Encoded encoded = {kiln_accessor_over(KILN_FLOATS(values.shape), values.count, floats), 0};
+    EncodedStream encoded = {kiln_accessor_over(KILN_FLOATS(values.shape), values.count, floats), 0};
     if (floats && words) {
         // A constant width lets the loop unroll.
         encoded.error = width == 2   ? round_elements(values, 2, ilogb(step), extra_bits, floats, words)
@@ -200,7 +200,7 @@ static inline Bits4 whole_lanes(Float4 values, uint32_t size) {
     return (Bits4) __builtin_convertvector(round_lanes(values), Mask4) & (size == 1 ? 0xFFU : 0xFFFFU);
 }
 
-Encoded kiln_encode_directions(Values values, uint32_t bits, bool is_filtered, Arena *arena) {
+EncodedStream kiln_encode_directions(Values values, uint32_t bits, bool is_filtered, Arena *arena) {
     const uint32_t size = bits > 8 ? 2 : 1;
     const float full = size == 2 ? 32767 : 127;
     // Fewer bits in each of three components would not be of unit length.
@@ -211,7 +211,7 @@ Encoded kiln_encode_directions(Values values, uint32_t bits, bool is_filtered, A
     const size_t padded = kiln_align_up(values.count, 4);
     uint8_t *data = kiln_arena_alloc(arena, padded, stride);
     const Format format = {size == 2 ? COMPONENT_I16 : COMPONENT_I8, values.shape, true};
-    Encoded encoded = {kiln_accessor_over(format, values.count, data), 0};
+    EncodedStream encoded = {kiln_accessor_over(format, values.count, data), 0};
     encoded.accessor.stride = (uint32_t)stride;
     if (!data) {
         return encoded;

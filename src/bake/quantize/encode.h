@@ -10,15 +10,15 @@ typedef struct Values {
     Shape shape;
 } Values;
 
-typedef struct Encoded {
+typedef struct EncodedStream {
     Accessor accessor;
     double error; // the furthest that an element has moved
-} Encoded;
+} EncodedStream;
 
 // Normalised integers that take only `levels` values above zero.
-Encoded kiln_encode_normalized(Values values, Component component, double levels, Arena *arena);
+EncodedStream kiln_encode_normalized(Values values, Component component, double levels, Arena *arena);
 // Floats rounded to `step`, a power of two, with their exponential form. `extra_bits` may be NULL, or says for each
 // element how often its step is halved.
-Encoded kiln_encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena);
+EncodedStream kiln_encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena);
 // Unit vectors, with the sign of a tangent. They have their octahedral form if `is_filtered`.
-Encoded kiln_encode_directions(Values values, uint32_t bits, bool is_filtered, Arena *arena);
+EncodedStream kiln_encode_directions(Values values, uint32_t bits, bool is_filtered, Arena *arena);

@@ -14,7 +14,7 @@ typedef struct Survey {
 } Survey;
 
 // Raises the bits until the primitive spans several steps, and nearly all its triangles span one.
-static void keep_detail(const QuantizePlan *plan, const Patch *patch, Survey *survey) {
+static void keep_detail(const QuantizePlan *plan, const SurfacePatch *patch, Survey *survey) {
     const double side = kiln_box_longest_side(&patch->bounds);
     uint32_t bits = survey->bits;
     while (bits <= MAX_BITS && side > 0 && side < MIN_STEPS_IN_PRIMITIVE * survey->steps[bits] &&

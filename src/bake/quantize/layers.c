@@ -54,7 +54,7 @@ typedef struct Frame {
 
 // Triangles that follow each other in a patch and lie close together.
 typedef struct Run {
-    const Patch *patch;
+    const SurfacePatch *patch;
     const uint32_t *points;
     uint32_t count;
     Float4 lows[3][MAX_RUN / 4]; // by axis, with a triangle in each lane
@@ -231,7 +231,7 @@ static void walk(Layers *layers, const Frame *frame, const Run *run, Extent exte
     layers->work_left -= work;
 }
 
-static void search_patch(Layers *layers, const Frame *frame, const Patch *patch) {
+static void search_patch(Layers *layers, const Frame *frame, const SurfacePatch *patch) {
     Run run = {.patch = patch};
     for (size_t t = 0; layers->work_left > 0 && t < patch->triangle_count; t += run.count) {
         run.points = patch->indices.items + t * 3;

@@ -21,12 +21,12 @@ typedef struct Family {
 } Family;
 
 // What a primitive draws, as indices of points.
-typedef struct Patch {
+typedef struct SurfacePatch {
     Indices indices;
     uint32_t triangle_count; // 0 for points and lines
     uint32_t material;
     Box bounds;
-} Patch;
+} SurfacePatch;
 
 // A triangle that stands for its surface in the search for close layers.
 typedef struct Sample {
@@ -35,7 +35,7 @@ typedef struct Sample {
 } Sample;
 
 typedef struct MeshShape {
-    Patch *patches;
+    SurfacePatch *patches;
     uint32_t patch_count;
     Indices points; // each once
     Box bounds;

@@ -56,7 +56,8 @@ static void sample_mesh(const QuantizePlan *plan, uint32_t mesh, uint32_t *slot_
     const double per_unit = 1 / KILN_MAX(kiln_box_longest_side(&shape->bounds), 1e-30);
     const float large = size_of_square(1.0 / LARGE_FRACTION);
     const float speck = size_of_square(family->step * per_unit * MIN_STEPS);
-    for (const Patch *patch = shape->patches; best && seen && patch < shape->patches + shape->patch_count; patch++) {
+    for (const SurfacePatch *patch = shape->patches; best && seen && patch < shape->patches + shape->patch_count;
+         patch++) {
         for (size_t t = 0; t < patch->triangle_count; t++) {
             const uint32_t *points = patch->indices.items + t * 3;
             const size_t slot = slot_of[island_of[points[0]] - family->first_vertex];

@@ -19,7 +19,7 @@ static uint8_t faces_at(Float4 position, Extent inner) {
 }
 
 // Each edge in a face of the box adds to a sum at both its ends, and the same edge the other way takes that off again.
-static void sum_edges(const Patch *patch, uint32_t first, const uint8_t *faces, uint32_t *sums) {
+static void sum_edges(const SurfacePatch *patch, uint32_t first, const uint8_t *faces, uint32_t *sums) {
     for (size_t t = 0; t < patch->triangle_count; t++) {
         const uint32_t *own = patch->indices.items + t * 3;
         const uint32_t a = faces[own[0] - first], b = faces[own[1] - first], c = faces[own[2] - first];

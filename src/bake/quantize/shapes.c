@@ -85,13 +85,13 @@ static void weld(const QuantizePlan *plan, const Family *family, Arena *scratch)
     }
 }
 
-static Patch patch_of(const QuantizePlan *plan, const Primitive *primitive, Arena *results) {
+static SurfacePatch patch_of(const QuantizePlan *plan, const Primitive *primitive, Arena *results) {
     const Vertices *all = &plan->vertices;
     const uint32_t accessor = kiln_quantize_positions_of(plan->document, primitive);
     const Indices indices =
         accessor == KILN_NONE ? (Indices){0} : kiln_primitive_corners(plan->document, primitive, results);
     if (!indices.items) {
-        return (Patch){0};
+        return (SurfacePatch){0};
     }
     const uint32_t *point_of = all->point_of + all->first_of_accessor[accessor];
     for (uint32_t i = 0; i < indices.count; i++) {
@@ -109,7 +109,7 @@ static Patch patch_of(const QuantizePlan *plan, const Primitive *primitive, Aren
             kiln_sets_join(sets, kiln_sets_join(sets, own[0], own[1]), own[2]);
         }
     }
-    return (Patch){indices, triangle_count, primitive->material, KILN_EMPTY_BOX};
+    return (SurfacePatch){indices, triangle_count, primitive->material, KILN_EMPTY_BOX};
 }
 
 typedef struct PointList {
@@ -131,9 +131,9 @@ static void find_shape(const QuantizePlan *plan, uint32_t index, const PointList
     const Mesh *mesh = &plan->document->meshes.items[index];
     const uint32_t first_vertex = kiln_mesh_family(plan, index)->first_vertex;
     MeshShape *shape = &plan->shapes[index];
-    *shape = (MeshShape){KILN_ALLOC(results, Patch, mesh->primitive_count), .bounds = KILN_EMPTY_BOX};
+    *shape = (MeshShape){KILN_ALLOC(results, SurfacePatch, mesh->primitive_count), .bounds = KILN_EMPTY_BOX};
     for (uint32_t p = 0; shape->patches && p < mesh->primitive_count; p++) {
-        Patch patch = patch_of(plan, &mesh->primitives[p], results);
+        SurfacePatch patch = patch_of(plan, &mesh->primitives[p], results);
         Extent extent = {(Float4){0} + INFINITY, (Float4){0} - INFINITY};
         uint32_t count = shape->points.count;
         const Indices drawn = points_of(plan, &mesh->primitives[p], patch.indices);

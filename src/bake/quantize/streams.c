@@ -25,7 +25,7 @@ typedef struct Job {
     Arena *results;
 } Job;
 
-static const Encoded UNCHANGED = {0};
+static const EncodedStream UNCHANGED = {0};
 
 static Range range_of(Values values) {
     Range range = {INFINITY, -INFINITY, true};
@@ -58,14 +58,14 @@ static bool is_within_unit(Range range) {
     return range.low >= 0 && range.high <= 1;
 }
 
-static Encoded rounded(const Job *job, double step, const uint8_t *extra_bits) {
+static EncodedStream rounded(const Job *job, double step, const uint8_t *extra_bits) {
     return magnitude(job->range) < KILN_MAX_EXPONENTIAL
                ? kiln_encode_rounded(job->values, step, extra_bits, job->results)
                : UNCHANGED;
 }
 
 // A morph target has the steps of the points that it moves, so that seams and layers hold in its pose too.
-static Encoded positions(const Job *job) {
+static EncodedStream positions(const Job *job) {
     const StreamRequest *request = &job->stream->request;
     const Vertices *all = &job->plan->vertices;
     const double step = job->plan->families[request->family].step;
@@ -80,7 +80,7 @@ static Encoded positions(const Job *job) {
     return rounded(job, step, extra_bits);
 }
 
-static Encoded normal_deltas(const Job *job) {
+static EncodedStream normal_deltas(const Job *job) {
     const uint32_t bits = job->stream->request.detail;
     return magnitude(job->range) > 1 ? rounded(job, ldexp(1, 1 - (int)bits), NULL)
                                      : kiln_encode_normalized(job->values, bits > 8 ? COMPONENT_I16 : COMPONENT_I8,
@@ -108,7 +108,7 @@ static bool keeps_shades(Values values, double levels, double levels_allowed) {
 }
 
 // Vertex colours are linear, so dark ones need more bits. Fewer than 8 bits ask for steps that much coarser.
-static Encoded colors(const Job *job) {
+static EncodedStream colors(const Job *job) {
     if (!is_within_unit(job->range)) {
         return UNCHANGED;
     }
@@ -121,7 +121,7 @@ static Encoded colors(const Job *job) {
 }
 
 // Compressed, rounded floats pack as well as shorts under a texture transform, and need none.
-static Encoded uvs(const Job *job) {
+static EncodedStream uvs(const Job *job) {
     const double span = (double)job->range.high - job->range.low;
     uint32_t bits = job->stream->request.detail;
     for (int finer = 0; bits < MAX_UV_BITS && span < ldexp(1, -UV_BITS_SPARED - finer); finer++) {
@@ -133,8 +133,8 @@ static Encoded uvs(const Job *job) {
 }
 
 // A look-up on the border of a texel bears no rounding, but UVs that are on the grid already pack better for it.
-static Encoded exact_uvs(const Job *job) {
-    const Encoded encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail), NULL);
+static EncodedStream exact_uvs(const Job *job) {
+    const EncodedStream encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail), NULL);
     return encoded.error == 0 ? encoded : UNCHANGED;
 }
 
@@ -147,8 +147,8 @@ static double turn(const float *uvs, const uint32_t *corners) {
 
 // Shorts count in 65535ths, which miss the borders of texels and so eat into gutters. These steps fall on them.
 // The UVs stay as they are if a triangle would fold over or lose its area.
-static Encoded lightmap_uvs(const Job *job) {
-    const Encoded encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail), NULL);
+static EncodedStream lightmap_uvs(const Job *job) {
+    const EncodedStream encoded = rounded(job, ldexp(1, -(int)job->stream->request.detail), NULL);
     if (!encoded.accessor.data) {
         return UNCHANGED;
     }
@@ -163,7 +163,7 @@ static Encoded lightmap_uvs(const Job *job) {
     return encoded;
 }
 
-static Encoded encode(const Job *job) {
+static EncodedStream encode(const Job *job) {
     const kiln_bake_options *settings = job->plan->settings;
     const StreamRole role = job->stream->request.role;
     switch (job->range.is_finite ? role : STREAM_NONE) {
@@ -214,7 +214,7 @@ static void convert(const QuantizePlan *plan, Stream *stream, Arena *scratch, Ar
     }
     job.range = range_of(job.values);
     stream->has_non_finite = !job.range.is_finite;
-    Encoded encoded = encode(&job);
+    EncodedStream encoded = encode(&job);
     if (!encoded.accessor.data || results->failed) {
         return;
     }

@@ -20,7 +20,7 @@ static Vec3 lifted(Vec3 outward, Vec3 up, double fraction) {
 static void bend(const ShadePlan *plan, const VertexSet *set, bool is_sky_lit, float *normals, float *tangents) {
     const double fraction = plan->settings->options.canopy;
     for (size_t v = 0; v < set->vertex_count; v++) {
-        const Shade shade = kiln_shade_of(set, v);
+        const VertexShade shade = kiln_shade_of(set, v);
         const Vec3 outward = kiln_normalize(kiln_vec3_load(shade.bearing.outward));
         const Vec3 up = kiln_normalize(kiln_vec3_load(shade.bearing.up));
         const Vec3 own = kiln_normalize(kiln_vec3_load(normals + v * 3));

@@ -57,7 +57,7 @@ static uint32_t add_data(const ShadePlan *plan, const VertexSet *set) {
     uint16_t *elements = KILN_ALLOC(arena, uint16_t, (size_t)set->vertex_count * 4);
     arena->failed |= scratch.failed;
     for (size_t v = 0; !arena->failed && v < set->vertex_count; v++) {
-        const Shade shade = kiln_shade_of(set, v);
+        const VertexShade shade = kiln_shade_of(set, v);
         const float values[4] = {shade.exposure.sky, shade.exposure.cavity, 1,
                                  authored ? authored[v * 4 + 3] : shade.bearing.sway};
         for (size_t c = 0; c < 4; c++) {

@@ -11,9 +11,9 @@ typedef struct Receiver {
     Target *target;
     uint32_t material;
     Exposed exposed;
-    Probes probes;
-    Reading *readings; // for each probe
-    size_t back_rays;  // cast from the backs of its pieces
+    LightProbes probes;
+    AmbientReading *readings; // for each probe
+    size_t back_rays;         // cast from the backs of its pieces
     const Bearing *bearings;
 } Receiver;
 
@@ -37,7 +37,7 @@ typedef struct Round {
     size_t stint_count;
 } Round;
 
-static bool is_black(Reading reading) {
+static bool is_black(AmbientReading reading) {
     return reading.exposure.sky < 0.01F;
 }
 
@@ -77,7 +77,7 @@ static bool prepare(void *context, size_t index, Arena *results) {
     }
     if (set) {
         receiver->probes = kiln_probes_build(crowd->geometry, round->is_level_0 ? NULL : set->placements, results);
-        receiver->readings = set->gets_occlusion ? KILN_ALLOC(results, Reading, receiver->probes.count) : NULL;
+        receiver->readings = set->gets_occlusion ? KILN_ALLOC(results, AmbientReading, receiver->probes.count) : NULL;
         receiver->exposed.most_depth = round->is_level_0 ? 0 : MOST_SINKING * longest_side(crowd->geometry);
     }
     return true;
@@ -283,7 +283,7 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
         ShadeSum *sum = &set->sums[v];
         plan->vertices += set->placements[v] == 0;
         if (receiver->readings) {
-            const Reading reading = receiver->readings[probe];
+            const AmbientReading reading = receiver->readings[probe];
             const float visible = weight * kiln_reading_weight(reading);
             plan->buried += set->placements[v] == 0 && is_black(reading);
             sum->exposure.sky += reading.exposure.sky * visible;

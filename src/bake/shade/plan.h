@@ -10,10 +10,10 @@
 #include "ray/ambient.h"
 
 // Over a vertex's placements.
-typedef struct Shade {
+typedef struct VertexShade {
     Exposure exposure;
     Bearing bearing;
-} Shade;
+} VertexShade;
 
 typedef struct ShadeSum {
     Exposure exposure;
@@ -94,7 +94,7 @@ bool kiln_shade_plan(ShadePlan *plan);
 bool kiln_shade_scenes(ShadePlan *plan);
 
 // The mean of a vertex's sums; open and still if it has none.
-Shade kiln_shade_of(const VertexSet *set, size_t vertex);
+VertexShade kiln_shade_of(const VertexSet *set, size_t vertex);
 // Check the document's arena after each of these.
 void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive *primitive);
 void kiln_shade_store_canopy(const ShadePlan *plan, Target *target, Primitive *primitive);

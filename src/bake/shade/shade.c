@@ -9,11 +9,11 @@
 
 #include <string.h>
 
-Shade kiln_shade_of(const VertexSet *set, size_t vertex) {
+VertexShade kiln_shade_of(const VertexSet *set, size_t vertex) {
     const float count = set->placements[vertex];
     const ShadeSum *sum = &set->sums[vertex];
     const float weight = sum->exposure_weight;
-    Shade shade = {.exposure = {1, 1}};
+    VertexShade shade = {.exposure = {1, 1}};
     if (weight > 0) {
         shade.exposure = (Exposure){sum->exposure.sky / weight, sum->exposure.cavity / weight};
     }

@@ -24,7 +24,7 @@ static const double MAX_FRACTION_NEAR_CUTOFFS = 0.05;
 // A sparse image can lose much of what it shows within MAX_MIP_DRIFT, so a mip is also fitted if it loses this part.
 static const double MAX_RELATIVE_DRIFT = 0.1;
 
-ImageFormat kiln_codec_format(Codec codec) {
+ImageFormat kiln_codec_format(TextureCodec codec) {
     static const ImageFormat FORMATS[] = {IMAGE_FORMAT_KTX2, IMAGE_FORMAT_KTX2, IMAGE_FORMAT_PNG, IMAGE_FORMAT_JPEG,
                                           IMAGE_FORMAT_WEBP};
     return FORMATS[codec];
@@ -85,7 +85,7 @@ static bool build_mips(const Encoding *job, Draft *draft) {
         candidate->width, candidate->height, recipe->kind,    recipe->edge_x,
         recipe->edge_y,   is_opacity,        job->work->simd, .top_only = !has_mips && !is_opacity};
     MipChain *chain = &draft->soft;
-    const Grid frames = is_ktx2(job) ? recipe->frames : (Grid){0};
+    const FrameGrid frames = is_ktx2(job) ? recipe->frames : (FrameGrid){0};
     // A sharper filter rings around an outline, and draws it unlike the mips that a GPU makes of the source.
     const bool is_box = !frames.columns && (is_opacity || recipe->is_nearest || draft->unmixed_mips > 0);
     if (!(is_box ? kiln_box_mips_build(job->work->pool, &draft->scratch, &top, &settings, chain)
@@ -259,7 +259,7 @@ static bool measure(const Encoding *job, Bytes file, Draft *draft, bool *is_chan
 }
 
 static size_t regions_size(const Source *source) {
-    const Grid grid = kiln_texture_regions(source->width, source->height);
+    const FrameGrid grid = kiln_texture_regions(source->width, source->height);
     return (size_t)grid.columns * grid.rows * sizeof(RegionError);
 }
 
@@ -273,7 +273,7 @@ static bool write_entry(const Encoding *job, Draft *draft, Bytes file, Arena *ar
     }
     draft->losses.psnr = kiln_psnr(kiln_mean_squared_error(&draft->errors));
     memcpy(bytes, &draft->losses, sizeof(Losses));
-    const Grid grid = kiln_texture_regions(source->width, source->height);
+    const FrameGrid grid = kiln_texture_regions(source->width, source->height);
     RegionError *regions = (RegionError *)(bytes + sizeof(Losses));
     kiln_region_errors(&draft->errors, grid, regions);
     if (kiln_is_opacity(job->recipe->alpha)) {

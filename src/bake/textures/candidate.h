@@ -5,13 +5,13 @@
 #include "image/fidelity.h"
 #include "query/image_uses.h"
 
-typedef enum Codec {
+typedef enum TextureCodec {
     CODEC_UASTC,
     CODEC_ETC1S,
     CODEC_PNG,
     CODEC_JPEG,
     CODEC_WEBP,
-} Codec;
+} TextureCodec;
 
 // How the largest level comes from the source.
 typedef enum Sizing {
@@ -22,7 +22,7 @@ typedef enum Sizing {
 
 // What its codec does not read is zero.
 typedef struct Candidate {
-    Codec codec;
+    TextureCodec codec;
     uint32_t width;
     uint32_t height;
     Sizing sizing;
@@ -49,4 +49,4 @@ typedef struct Trial {
 bool kiln_candidate_try(const Work *work, Source *source, const Recipe *recipe, const Candidate *candidate,
                         Arena *results, Trial *trial);
 
-ImageFormat kiln_codec_format(Codec codec);
+ImageFormat kiln_codec_format(TextureCodec codec);

@@ -196,29 +196,29 @@ static Candidates list_ktx2(const Search *search, Candidate asked, uint32_t cap,
     return list;
 }
 
-static Encoded unchanged(const Search *search, Codec codec) {
+static EncodedTexture unchanged(const Search *search, TextureCodec codec) {
     const double exact = kiln_psnr(0);
-    return (Encoded){.codec = codec,
-                     .width = search->source->width,
-                     .height = search->source->height,
-                     .psnr = exact,
-                     .verdict.fidelity = {exact, exact, 0}};
+    return (EncodedTexture){.codec = codec,
+                            .width = search->source->width,
+                            .height = search->source->height,
+                            .psnr = exact,
+                            .verdict.fidelity = {exact, exact, 0}};
 }
 
-static bool try_candidate(const Search *search, const Candidate *candidate, Encoded *encoded) {
+static bool try_candidate(const Search *search, const Candidate *candidate, EncodedTexture *encoded) {
     Trial trial;
     if (!kiln_candidate_try(search->work, search->source, &search->order->recipe, candidate, search->results, &trial)) {
         return false;
     }
-    *encoded = (Encoded){trial.file,        candidate->codec,
-                         candidate->width,  candidate->height,
-                         candidate->sizing, trial.is_reused,
-                         trial.losses.psnr, kiln_floor_judge(&search->floor, candidate->codec, &trial),
-                         OUTCOME_AS_ASKED};
+    *encoded = (EncodedTexture){trial.file,        candidate->codec,
+                                candidate->width,  candidate->height,
+                                candidate->sizing, trial.is_reused,
+                                trial.losses.psnr, kiln_floor_judge(&search->floor, candidate->codec, &trial),
+                                OUTCOME_AS_ASKED};
     return true;
 }
 
-static Codec plain_codec(const Search *search, TextureFormat format) {
+static TextureCodec plain_codec(const Search *search, TextureFormat format) {
     const Recipe *recipe = &search->order->recipe;
     const bool may_be_jpeg = recipe->alpha == ALPHA_UNUSED && !recipe->is_impostor;
     switch (format) {
@@ -233,7 +233,7 @@ static Codec plain_codec(const Search *search, TextureFormat format) {
     }
 }
 
-static bool try_plain(const Search *search, const Candidate *candidate, Encoded *encoded) {
+static bool try_plain(const Search *search, const Candidate *candidate, EncodedTexture *encoded) {
     if (has_source_size(search, candidate) && kiln_codec_format(candidate->codec) == search->format) {
         *encoded = unchanged(search, candidate->codec);
         return true;
@@ -242,9 +242,9 @@ static bool try_plain(const Search *search, const Candidate *candidate, Encoded 
 }
 
 // Below the floor, JPEG switches to PNG, and lossy WebP to lossless.
-static bool encode_plain(const Search *search, TextureFormat format, Encoded *encoded) {
+static bool encode_plain(const Search *search, TextureFormat format, EncodedTexture *encoded) {
     const Recipe *recipe = &search->order->recipe;
-    const Codec codec = plain_codec(search, format);
+    const TextureCodec codec = plain_codec(search, format);
     Candidate candidate = asked_size(search, size_cap(search, codec == CODEC_WEBP));
     if (format == TEXTURES_AS_THEY_ARE && has_source_size(search, &candidate)) {
         *encoded = unchanged(search, codec);
@@ -268,14 +268,14 @@ static bool encode_plain(const Search *search, TextureFormat format, Encoded *en
 }
 
 // Whether what the last candidate measured shows that this one would miss the floor too.
-static bool is_hopeless(const Candidate *next, const Encoded *last) {
+static bool is_hopeless(const Candidate *next, const EncodedTexture *last) {
     return last->file.data && next->codec == CODEC_ETC1S && last->verdict.shortfall > MAX_CODEBOOK_GAIN;
 }
 
 // Leaves the last candidate that it tried, with an outcome that says whether that will do.
-static bool try_ktx2(const Search *search, const Candidates *candidates, size_t max_bytes, Encoded *encoded) {
+static bool try_ktx2(const Search *search, const Candidates *candidates, size_t max_bytes, EncodedTexture *encoded) {
     bool is_too_large = false;
-    *encoded = (Encoded){0};
+    *encoded = (EncodedTexture){0};
     for (const Candidate *next = candidates->items; !is_too_large && next < candidates->items + candidates->count;
          next++) {
         is_too_large = encoded->codec == CODEC_ETC1S && next->codec == CODEC_UASTC &&
@@ -299,7 +299,7 @@ static size_t max_compact_bytes(Bytes alternative) {
     return (size_t)((double)alternative.size * MAX_COMPACT_GROWTH) + SPARE_BYTES;
 }
 
-static bool encode_ktx2(const Search *search, Encoded *encoded) {
+static bool encode_ktx2(const Search *search, EncodedTexture *encoded) {
     const TextureOrder *order = search->order;
     const uint32_t cap = size_cap(search, false);
     const Candidate asked = asked_size(search, cap);
@@ -322,7 +322,7 @@ static bool encode_ktx2(const Search *search, Encoded *encoded) {
         encoded->outcome = OUTCOME_BELOW_FLOOR;
         return true;
     }
-    Encoded plain;
+    EncodedTexture plain;
     if (!encode_plain(search, order->fallback == FALLBACK_PNG ? TEXTURES_PNG : TEXTURES_AS_THEY_ARE, &plain)) {
         return false;
     }
@@ -339,7 +339,7 @@ static bool encode_ktx2(const Search *search, Encoded *encoded) {
 }
 
 bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results,
-                         Encoded *encoded) {
+                         EncodedTexture *encoded) {
     const ImageFormat format = kiln_image_format(source->file);
     const TextureSettings *settings = order->settings;
     const bool stays_ktx2 = settings->format == TEXTURES_AS_THEY_ARE && format == IMAGE_FORMAT_KTX2;

@@ -25,19 +25,19 @@ typedef enum Outcome {
     OUTCOME_TOO_LARGE,   // the same, as that would be a much larger download
 } Outcome;
 
-typedef struct Encoded {
+typedef struct EncodedTexture {
     Bytes file; // none when the source serves as it is
-    Codec codec;
+    TextureCodec codec;
     uint32_t width;
     uint32_t height;
     Sizing sizing;
     bool is_reused; // another file of this run had the same
     double psnr;    // of all of the image
-    Verdict verdict;
+    FloorVerdict verdict;
     Outcome outcome;
-} Encoded;
+} EncodedTexture;
 
-static inline bool kiln_fell_back(const Encoded *encoded) {
+static inline bool kiln_fell_back(const EncodedTexture *encoded) {
     return encoded->outcome == OUTCOME_TOO_LOSSY || encoded->outcome == OUTCOME_TOO_LARGE;
 }
 
@@ -45,7 +45,8 @@ static inline bool kiln_fell_back(const Encoded *encoded) {
 size_t kiln_texture_memory_needed(uint32_t width, uint32_t height);
 
 // The file lives as long as `results` and the work's memo. False when memory runs out.
-bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results, Encoded *encoded);
+bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results,
+                         EncodedTexture *encoded);
 
 // Whether an image of this format and size needs a look at all.
 bool kiln_texture_may_change(const TextureSettings *settings, ImageFormat format, uint32_t width, uint32_t height);

@@ -39,11 +39,11 @@ Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampli
                    is_palette || sampling.looks_up_colors};
 }
 
-Verdict kiln_floor_judge(const Floor *floor, Codec codec, const Trial *trial) {
+FloorVerdict kiln_floor_judge(const Floor *floor, TextureCodec codec, const Trial *trial) {
     const Fidelity fidelity = kiln_fidelity(trial->regions, floor->regions, floor->sampling.footprint);
     const uint64_t peak = KILN_MAX(fidelity.peak, floor->sampling.only_looks_up ? 0 : trial->losses.mip_peak);
     const double penalty = codec == CODEC_ETC1S && floor->kind == TEXEL_NORMAL ? ETC1S_NORMAL_PENALTY : 0;
-    return (Verdict){
+    return (FloorVerdict){
         fidelity,
         KILN_MAX(MIN_PSNR[floor->kind].mean - fidelity.psnr, MIN_PSNR[floor->kind].worst - fidelity.worst_psnr) +
             penalty,

@@ -14,22 +14,22 @@ typedef struct Sampling {
 typedef struct Floor {
     TexelKind kind;
     Sampling sampling;
-    Grid regions;
+    FrameGrid regions;
     bool is_palette; // each texel is seen as a colour, and so must be all but exact
 } Floor;
 
-typedef struct Verdict {
+typedef struct FloorVerdict {
     Fidelity fidelity;
     double shortfall;     // in decibels, of the mean or of the worst regions; not above zero when both suffice
     uint32_t color_error; // the largest in a palette, or 0 if that is small enough
     bool moves_coverage;  // under an alpha test
-} Verdict;
+} FloorVerdict;
 
 // Whether the image must not shrink unless the user asks.
 bool kiln_needs_every_texel(const Source *source, const Recipe *recipe);
 Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampling);
-Verdict kiln_floor_judge(const Floor *floor, Codec codec, const Trial *trial);
+FloorVerdict kiln_floor_judge(const Floor *floor, TextureCodec codec, const Trial *trial);
 
-static inline bool kiln_meets_floor(const Verdict *verdict) {
+static inline bool kiln_meets_floor(const FloorVerdict *verdict) {
     return verdict->shortfall <= 0 && !verdict->color_error && !verdict->moves_coverage;
 }

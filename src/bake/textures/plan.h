@@ -15,7 +15,7 @@ typedef struct Variant {
     Recipe recipe;
     SlotUse *uses;
     uint32_t served_by; // itself, or a variant that turned out to do as well
-    Encoded encoded;
+    EncodedTexture encoded;
 } Variant;
 
 // Images with equal bytes share a job.
@@ -27,7 +27,7 @@ typedef struct ImageJob {
 typedef struct TexturePlan {
     const Document *document;
     const TextureSettings *settings;
-    Surfaces surfaces;
+    TexturedSurfaces surfaces;
     const Cutoffs *cutoffs;     // for each material
     uint32_t *image_of_texture; // KILN_NONE when it is not to be converted
     bool *texture_has_role;

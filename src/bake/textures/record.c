@@ -14,7 +14,7 @@ static double hundredths(double value) {
     return rint(value * 100) / 100;
 }
 
-static void add_row(Report *report, Place place, const Source *source, TexelKind kind, const Encoded *encoded) {
+static void add_row(Report *report, Place place, const Source *source, TexelKind kind, const EncodedTexture *encoded) {
     static const char *const ROLES[] = {[TEXEL_COLOR] = "color", [TEXEL_NORMAL] = "normal", [TEXEL_DATA] = "data"};
     static const char *const CODECS[] = {"uastc", "etc1s", "png", "jpeg", "webp"};
     const Bytes file = encoded->file.data ? encoded->file : source->file;
@@ -38,7 +38,7 @@ static void add_row(Report *report, Place place, const Source *source, TexelKind
 }
 
 static void explain_size(Report *report, const TextureSettings *settings, Place place, const Source *source,
-                         const Encoded *encoded) {
+                         const EncodedTexture *encoded) {
     if (encoded->width == source->width && encoded->height == source->height) {
         return;
     }
@@ -56,8 +56,8 @@ static void explain_size(Report *report, const TextureSettings *settings, Place 
                   source->height, encoded->width, encoded->height, reason);
 }
 
-static void warn_below_floor(Report *report, Place place, const Encoded *encoded) {
-    const Verdict *verdict = &encoded->verdict;
+static void warn_below_floor(Report *report, Place place, const EncodedTexture *encoded) {
+    const FloorVerdict *verdict = &encoded->verdict;
     const char *codec = encoded->codec == CODEC_ETC1S ? "ETC1S" : "UASTC";
     if (verdict->color_error) {
         kiln_diagnose(report, CODE_TEXTURE_BELOW_FLOOR, place,
@@ -73,7 +73,8 @@ static void warn_below_floor(Report *report, Place place, const Encoded *encoded
     }
 }
 
-static void explain_format(Report *report, const TextureSettings *settings, Place place, const Encoded *encoded) {
+static void explain_format(Report *report, const TextureSettings *settings, Place place,
+                           const EncodedTexture *encoded) {
     const char *format = kiln_image_format_name(kiln_codec_format(encoded->codec));
     switch (encoded->outcome) {
     case OUTCOME_BELOW_FLOOR: warn_below_floor(report, place, encoded); break;
@@ -95,7 +96,7 @@ static void explain_format(Report *report, const TextureSettings *settings, Plac
 }
 
 void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const Source *source,
-                         TexelKind kind, const Encoded *encoded) {
+                         TexelKind kind, const EncodedTexture *encoded) {
     if (encoded->file.data || kiln_fell_back(encoded)) {
         add_row(report, place, source, kind, encoded);
         explain_size(report, settings, place, source, encoded);

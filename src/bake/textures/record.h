@@ -5,4 +5,4 @@
 
 // An image that was as asked already gets no row.
 void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const Source *source,
-                         TexelKind kind, const Encoded *encoded);
+                         TexelKind kind, const EncodedTexture *encoded);

@@ -10,7 +10,7 @@ typedef struct Mending {
     Recipe recipe;
     Fallback fallback;
     Source source;
-    Encoded encoded;
+    EncodedTexture encoded;
 } Mending;
 
 typedef struct Repair {

@@ -46,7 +46,8 @@ static bool morphs_uvs(const Primitive *primitive, uint32_t set) {
     return morphs;
 }
 
-static void add_patch(Measuring *job, const Document *document, const Surface *surface, const TextureSlot *slot) {
+static void add_patch(Measuring *job, const Document *document, const TexturedSurface *surface,
+                      const TextureSlot *slot) {
     const Primitive *primitive = surface->primitive;
     const float *uvs = kiln_slot_uvs(document, primitive, slot, &job->scratch);
     const float *positions =
@@ -104,7 +105,7 @@ static void add_patches(Measuring *job) {
     kiln_footprint_finish(&job->footprint);
 }
 
-bool kiln_sampling_measure(const Surfaces *surfaces, const SlotUse *uses, const Source *source, Arena *arena,
+bool kiln_sampling_measure(const TexturedSurfaces *surfaces, const SlotUse *uses, const Source *source, Arena *arena,
                            Sampling *sampling) {
     Measuring job = {source,
                      .footprint = kiln_footprint_create(kiln_texture_regions(source->width, source->height), arena)};

@@ -155,7 +155,7 @@ static uint32_t texture_for(TexturePass *pass, const Rewrite *rewrite) {
                       "the new image is made from the %s, and replaces the fallback (image %u) too",
                       kiln_image_format_name(kiln_image_format(rewrite->job->source.file)), texture.source);
     }
-    const Encoded *encoded = &rewrite->job->variants[rewrite->variant].encoded;
+    const EncodedTexture *encoded = &rewrite->job->variants[rewrite->variant].encoded;
     kiln_texture_unmark(&texture);
     kiln_source_remove(&texture, SOURCE_WEBP);
     kiln_source_remove(&texture, SOURCE_KTX2);

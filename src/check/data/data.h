@@ -44,7 +44,7 @@ typedef enum Meaning {
 Meaning kiln_attribute_meaning(const char *name, uint32_t *set);
 
 // One place that reads an accessor.
-typedef struct Reading {
+typedef struct AccessorReading {
     uint32_t accessor;
     Meaning meaning;
     uint32_t first;  // the first reading of the same accessor with the same meaning
@@ -52,10 +52,10 @@ typedef struct Reading {
     uint32_t *slot;  // where the index is held, unless that is `json`
     json_t *json;
     const Primitive *primitive; // may be NULL
-} Reading;
+} AccessorReading;
 
 typedef struct Readings {
-    Reading *items;
+    AccessorReading *items;
     uint32_t count;
     uint32_t *meanings; // for each accessor, one bit for each
 } Readings;
@@ -63,14 +63,14 @@ typedef struct Readings {
 // An accessor that has no other reading gets one with MEANING_OTHER. Check the arena before use.
 Readings kiln_list_readings(const Document *document, Arena *arena);
 // Replaces the accessor of a first reading: in its place, unless it is also read with another meaning.
-void kiln_replace_reading(Document *document, const Readings *readings, Reading *reading, Accessor heir);
+void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading, Accessor heir);
 // Makes every reading follow its first to an accessor that was added for it.
 void kiln_settle_readings(const Readings *readings);
 
 // Whether one element breaks the rule of its meaning. Those that are not finite break none.
 bool kiln_breaks_rule(Meaning meaning, const float *element, size_t width, size_t index);
 // The accessor's values with every fault repaired. NULL when memory runs out.
-float *kiln_mend_values(const Document *document, const Reading *reading, Arena *scratch);
+float *kiln_mend_values(const Document *document, const AccessorReading *reading, Arena *scratch);
 
 // The pointer lives in `scratch`.
 Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t primitive, Arena *scratch);

@@ -110,7 +110,7 @@ bool kiln_examine_formats(const Exam *exam, Arena *scratch) {
     uint32_t first_quantized = KILN_NONE;
     bool is_changed = false;
     for (uint32_t i = 0; !scratch->failed && i < readings.count; i++) {
-        Reading *reading = &readings.items[i];
+        AccessorReading *reading = &readings.items[i];
         const Meaning meaning = reading->meaning;
         if (reading->first != i || !ALLOWED[meaning].words) {
             continue;

@@ -50,10 +50,10 @@ typedef struct Listing {
     const Document *document;
     Arena *arena;
     uint32_t *meanings;
-    KILN_ARRAY(Reading) readings;
+    KILN_ARRAY(AccessorReading) readings;
 } Listing;
 
-static void add(Listing *listing, Reading reading) {
+static void add(Listing *listing, AccessorReading reading) {
     reading.accessor = reading.slot ? *reading.slot : reading.accessor;
     reading.period = KILN_MAX(reading.period, 1);
     if (reading.accessor != KILN_NONE) {
@@ -65,13 +65,13 @@ static void add(Listing *listing, Reading reading) {
 static void list_mesh(Listing *listing, const Mesh *mesh) {
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         Primitive *primitive = &mesh->primitives[p];
-        add(listing, (Reading){.slot = &primitive->indices});
+        add(listing, (AccessorReading){.slot = &primitive->indices});
         for (uint32_t set = 0; set <= primitive->target_count; set++) {
             const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
             for (uint32_t i = 0; i < attributes.count; i++) {
-                add(listing, (Reading){.meaning = stream_meaning(attributes.items[i].name, set > 0),
-                                       .slot = &attributes.items[i].accessor,
-                                       .primitive = primitive});
+                add(listing, (AccessorReading){.meaning = stream_meaning(attributes.items[i].name, set > 0),
+                                               .slot = &attributes.items[i].accessor,
+                                               .primitive = primitive});
             }
         }
     }
@@ -90,13 +90,13 @@ static Meaning key_meaning(const char *path, Interpolation interpolation) {
 static void list_animation(Listing *listing, const Animation *animation) {
     const Accessor *accessors = listing->document->accessors.items;
     for (uint32_t t = 0; t < animation->track_count; t++) {
-        add(listing, (Reading){.meaning = MEANING_KEY_TIME, .slot = &animation->tracks[t].times});
+        add(listing, (AccessorReading){.meaning = MEANING_KEY_TIME, .slot = &animation->tracks[t].times});
     }
     for (uint32_t c = 0; c < animation->channel_count; c++) {
         Track *track = &animation->tracks[animation->channels[c].track];
-        add(listing, (Reading){.meaning = key_meaning(animation->channels[c].path, track->interpolation),
-                               .period = accessors[track->values].count / accessors[track->times].count,
-                               .slot = &track->values});
+        add(listing, (AccessorReading){.meaning = key_meaning(animation->channels[c].path, track->interpolation),
+                                       .period = accessors[track->values].count / accessors[track->times].count,
+                                       .slot = &track->values});
     }
 }
 
@@ -105,8 +105,8 @@ static void list_instances(Listing *listing, const Node *node) {
     json_t *value;
     json_object_foreach (json_object_get(kiln_extension(node->object.rest, KILN_INSTANCING), "attributes"), name,
                          value) {
-        Reading reading = {.meaning = strcmp(name, "ROTATION") == 0 ? MEANING_INSTANCE_ROTATION : MEANING_OTHER,
-                           .json = value};
+        AccessorReading reading = {.meaning = strcmp(name, "ROTATION") == 0 ? MEANING_INSTANCE_ROTATION : MEANING_OTHER,
+                                   .json = value};
         if (kiln_json_to_index(value, &reading.accessor)) {
             add(listing, reading);
         }
@@ -119,7 +119,8 @@ static void list_all(Listing *listing) {
         list_mesh(listing, &document->meshes.items[i]);
     }
     for (uint32_t i = 0; i < document->skins.count; i++) {
-        add(listing, (Reading){.meaning = MEANING_BIND_MATRIX, .slot = &document->skins.items[i].inverse_binds});
+        add(listing,
+            (AccessorReading){.meaning = MEANING_BIND_MATRIX, .slot = &document->skins.items[i].inverse_binds});
     }
     for (uint32_t i = 0; i < document->animations.count; i++) {
         list_animation(listing, &document->animations.items[i]);
@@ -129,7 +130,7 @@ static void list_all(Listing *listing) {
     }
     for (uint32_t i = 0; i < document->accessors.count; i++) {
         if (!listing->meanings[i]) {
-            add(listing, (Reading){.accessor = i});
+            add(listing, (AccessorReading){.accessor = i});
         }
     }
 }
@@ -137,7 +138,7 @@ static void list_all(Listing *listing) {
 static void find_firsts(const Readings *readings, uint32_t accessor_count, Arena *arena) {
     uint32_t *firsts = kiln_unset_indices(arena, (size_t)accessor_count * MEANING_COUNT);
     for (uint32_t i = 0; !arena->failed && i < readings->count; i++) {
-        Reading *reading = &readings->items[i];
+        AccessorReading *reading = &readings->items[i];
         uint32_t *first = &firsts[(size_t)reading->accessor * MEANING_COUNT + reading->meaning];
         *first = KILN_MIN(*first, i);
         reading->first = *first;
@@ -150,14 +151,14 @@ Readings kiln_list_readings(const Document *document, Arena *arena) {
         list_all(&listing);
     }
     const uint32_t count = listing.readings.count;
-    const Readings readings = {count ? KILN_COPY(arena, Reading, listing.readings.items, count) : NULL, count,
+    const Readings readings = {count ? KILN_COPY(arena, AccessorReading, listing.readings.items, count) : NULL, count,
                                listing.meanings};
     free(listing.readings.items);
     find_firsts(&readings, document->accessors.count, arena);
     return readings;
 }
 
-void kiln_replace_reading(Document *document, const Readings *readings, Reading *reading, Accessor heir) {
+void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading, Accessor heir) {
     Accessor *source = &document->accessors.items[reading->accessor];
     readings->meanings[reading->accessor] &= ~(1U << reading->meaning);
     if (readings->meanings[reading->accessor] == 0) {
@@ -172,7 +173,7 @@ void kiln_replace_reading(Document *document, const Readings *readings, Reading 
 
 void kiln_settle_readings(const Readings *readings) {
     for (uint32_t i = 0; i < readings->count; i++) {
-        const Reading *reading = &readings->items[i];
+        const AccessorReading *reading = &readings->items[i];
         const uint32_t accessor = readings->items[reading->first].accessor;
         if (reading->slot) {
             *reading->slot = accessor;

@@ -8,7 +8,7 @@
 
 typedef struct Mending {
     const Document *document;
-    const Reading *reading;
+    const AccessorReading *reading;
     float *values;
     size_t count;
     size_t width;
@@ -169,7 +169,7 @@ static void mend_vertices(const Mending *mending) {
     }
 }
 
-float *kiln_mend_values(const Document *document, const Reading *reading, Arena *scratch) {
+float *kiln_mend_values(const Document *document, const AccessorReading *reading, Arena *scratch) {
     const Accessor *accessor = &document->accessors.items[reading->accessor];
     const size_t width = kiln_shape_width(accessor->format.shape);
     const float *found = kiln_accessor_floats(accessor, scratch);

@@ -108,7 +108,7 @@ static const char *fault_of_bounds(const Accessor *accessor, uint32_t meanings, 
 
 static bool scan_reading(void *context, size_t index, Arena *results) {
     const ValueExam *exam = context;
-    const Reading *reading = &exam->readings.items[index];
+    const AccessorReading *reading = &exam->readings.items[index];
     if (reading->first != index) {
         return true;
     }
@@ -131,11 +131,11 @@ static bool scan_reading(void *context, size_t index, Arena *results) {
 
 static size_t weigh_reading(const void *context, size_t index) {
     const ValueExam *exam = context;
-    const Reading *reading = &exam->readings.items[index];
+    const AccessorReading *reading = &exam->readings.items[index];
     return reading->first == index ? exam->document->accessors.items[reading->accessor].count / 16 : 0;
 }
 
-static bool find_faults(const Exam *exam, const Reading *reading, const Faults *faults) {
+static bool find_faults(const Exam *exam, const AccessorReading *reading, const Faults *faults) {
     const Place place = kiln_place(exam->document, KIND_ACCESSOR, reading->accessor);
     const ValueScan floats = faults->floats;
     bool mends = floats.bad_count && kiln_find(exam->report, CODE_FLOAT_NOT_FINITE, place,
@@ -148,7 +148,7 @@ static bool find_faults(const Exam *exam, const Reading *reading, const Faults *
     return mends;
 }
 
-static void mend(Document *document, const Readings *readings, Reading *reading) {
+static void mend(Document *document, const Readings *readings, AccessorReading *reading) {
     Arena scratch = {0};
     Arena *arena = kiln_document_arena(document);
     const Accessor *source = &document->accessors.items[reading->accessor];
@@ -165,7 +165,7 @@ static void report_values(const Exam *exam, const ValueExam *values) {
     for (Meaning meaning = 0; meaning < MEANING_COUNT; meaning++) {
         bool is_changed = false;
         for (uint32_t i = 0; i < values->readings.count; i++) {
-            Reading *reading = &values->readings.items[i];
+            AccessorReading *reading = &values->readings.items[i];
             if (reading->meaning == meaning && find_faults(exam, reading, &values->faults[i])) {
                 mend(exam->document, &values->readings, reading);
                 is_changed = true;

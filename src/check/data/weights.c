@@ -30,7 +30,7 @@ static bool scan_skinned(void *context, size_t index, Arena *results) {
         return true;
     }
     Arena scratch = {0};
-    const Influences all = kiln_read_influences(exam->document, skinned->sets, skinned->joint_count, &scratch);
+    const InfluenceSets all = kiln_read_influences(exam->document, skinned->sets, skinned->joint_count, &scratch);
     for (uint32_t v = 0; !scratch.failed && v < all.count; v++) {
         const char *fault = kiln_influence_fault(&all, v);
         if (fault && skinned->faulty++ == 0) {
@@ -50,7 +50,7 @@ static size_t weigh_skinned(const void *context, size_t index) {
 static void mend_skinned(Document *document, Skinned *skinned) {
     Arena scratch = {0};
     Arena *arena = kiln_document_arena(document);
-    const Influences all = kiln_read_influences(document, skinned->sets, skinned->joint_count, &scratch);
+    const InfluenceSets all = kiln_read_influences(document, skinned->sets, skinned->joint_count, &scratch);
     for (uint32_t v = 0; !scratch.failed && v < all.count; v++) {
         if (kiln_influence_fault(&all, v)) {
             kiln_repair_influences(&all, v);

@@ -10,8 +10,8 @@ typedef struct Chains {
     const Exam *exam;
     Kind kind;
     uint32_t *listed_by;
-    const Lineage *lineages; // these two for nodes only
-    const bool *is_in_scene; // of roots
+    const NodeLineage *lineages; // these two for nodes only
+    const bool *is_in_scene;     // of roots
 } Chains;
 
 static const char *level_fault(const Chains *chains, uint32_t head, uint32_t level) {

@@ -13,18 +13,18 @@ void kiln_examine_lod_chains(const Exam *exam, Arena *scratch);
 void kiln_examine_images(const Exam *exam, Arena *scratch);
 
 // Where each node is in its tree.
-typedef struct Lineage {
+typedef struct NodeLineage {
     uint32_t root;
     uint32_t first; // in depth-first order, the node itself and its descendants are `size` nodes from here
     uint32_t size;
-} Lineage;
+} NodeLineage;
 
 // NULL when memory runs out.
-const Lineage *kiln_lineages(const Document *document, Arena *scratch);
+const NodeLineage *kiln_lineages(const Document *document, Arena *scratch);
 
 // Replaces each node of each scene with the root of its tree, once.
 void kiln_list_tree_roots(const Document *document, Arena *scratch);
 
-static inline bool kiln_is_at_or_below(const Lineage *lineages, uint32_t node, uint32_t ancestor) {
+static inline bool kiln_is_at_or_below(const NodeLineage *lineages, uint32_t node, uint32_t ancestor) {
     return lineages[node].first - lineages[ancestor].first < lineages[ancestor].size;
 }

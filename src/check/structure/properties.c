@@ -8,15 +8,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool examine_object(const Site *site, json_t *json, const Rule *rules);
+static bool examine_object(const SchemaSite *site, json_t *json, const Rule *rules);
 
-static Site site_below(const Site *site, const char *key) {
-    Site inner = *site;
+static SchemaSite site_below(const SchemaSite *site, const char *key) {
+    SchemaSite inner = *site;
     inner.place.below = kiln_arena_format(site->scratch, "%s/%s", site->place.below ? site->place.below : "", key);
     return inner;
 }
 
-static Site site_at(const Site *site, const char *list, size_t index) {
+static SchemaSite site_at(const SchemaSite *site, const char *list, size_t index) {
     char key[64];
     snprintf(key, sizeof key, "%s/%zu", list, index);
     return site_below(site, key);
@@ -49,7 +49,7 @@ static const char *missed_type(const json_t *value, const Rule *rule) {
     }
 }
 
-static void substitute(const Site *site, json_t *json, const Rule *rule) {
+static void substitute(const SchemaSite *site, json_t *json, const Rule *rule) {
     if (rule->substitute != 0) {
         kiln_json_set(site->document->storage, &json, rule->key, json_real(rule->substitute));
     } else {
@@ -57,7 +57,7 @@ static void substitute(const Site *site, json_t *json, const Rule *rule) {
     }
 }
 
-static void examine_range(const Site *site, json_t *json, const Rule *rule) {
+static void examine_range(const SchemaSite *site, json_t *json, const Rule *rule) {
     json_t *value = json_object_get(json, rule->key);
     const bool is_list = rule->type == RULE_NUMBERS;
     for (size_t i = 0; i < (is_list ? rule->length : 1); i++) {
@@ -84,7 +84,7 @@ static void examine_range(const Site *site, json_t *json, const Rule *rule) {
     }
 }
 
-static void examine_choice(const Site *site, json_t *json, const Rule *rule) {
+static void examine_choice(const SchemaSite *site, json_t *json, const Rule *rule) {
     const json_t *value = json_object_get(json, rule->key);
     char word[48];
     if (json_is_string(value)) {
@@ -100,9 +100,9 @@ static void examine_choice(const Site *site, json_t *json, const Rule *rule) {
 }
 
 // Other objects refer to the elements by index, so none can be removed.
-static void examine_elements(const Site *site, const json_t *array, const Rule *rule) {
+static void examine_elements(const SchemaSite *site, const json_t *array, const Rule *rule) {
     for (size_t i = 0; i < json_array_size(array); i++) {
-        const Site element = site_at(site, rule->key, i);
+        const SchemaSite element = site_at(site, rule->key, i);
         if (!examine_object(&element, json_array_get(array, i), rule->inner)) {
             kiln_find_blocking(site->report, CODE_VALUE_INVALID, element.place,
                                "a required property is missing or of the wrong type");
@@ -110,8 +110,8 @@ static void examine_elements(const Site *site, const json_t *array, const Rule *
     }
 }
 
-static void examine_member(const Site *site, json_t *holder, const char *key, const Rule *rules) {
-    const Site inner = site_below(site, key);
+static void examine_member(const SchemaSite *site, json_t *holder, const char *key, const Rule *rules) {
+    const SchemaSite inner = site_below(site, key);
     json_t *json = json_object_get(holder, key);
     if (examine_object(&inner, json, rules)) {
         return;
@@ -126,7 +126,7 @@ static void examine_member(const Site *site, json_t *holder, const char *key, co
 }
 
 // False when the object is of no use for lack of this property.
-static bool examine_property(const Site *site, json_t *json, const Rule *rule) {
+static bool examine_property(const SchemaSite *site, json_t *json, const Rule *rule) {
     json_t *value = json_object_get(json, rule->key);
     const char *expected = value || rule->is_required ? missed_type(value, rule) : NULL;
     if (expected && rule->is_required && rule->substitute == 0) {
@@ -153,7 +153,7 @@ static bool examine_property(const Site *site, json_t *json, const Rule *rule) {
     return true;
 }
 
-static void examine_extension(const Site *site, json_t *extensions, const char *name, const Rule *holder) {
+static void examine_extension(const SchemaSite *site, json_t *extensions, const char *name, const Rule *holder) {
     const ExtensionRules *known = kiln_extension_rules(name, holder);
     const char *fault = !json_is_object(json_object_get(extensions, name)) ? "is not an object"
                         : known && known->holder != holder                 ? "does not belong on this kind of object"
@@ -177,13 +177,13 @@ static void examine_extension(const Site *site, json_t *extensions, const char *
     }
 }
 
-static void examine_extensions(const Site *site, json_t *json, const Rule *holder) {
+static void examine_extensions(const SchemaSite *site, json_t *json, const Rule *holder) {
     json_t *extensions = json_object_get(json, "extensions");
     if (!json_is_object(extensions)) {
         examine_property(site, json, &(Rule){"extensions", .type = RULE_OBJECT, .inner = KILN_NO_RULES});
         return;
     }
-    const Site inner = site_below(site, "extensions");
+    const SchemaSite inner = site_below(site, "extensions");
     const char *name;
     json_t *value;
     void *next;
@@ -192,7 +192,7 @@ static void examine_extensions(const Site *site, json_t *json, const Rule *holde
     }
 }
 
-static bool examine_object(const Site *site, json_t *json, const Rule *rules) {
+static bool examine_object(const SchemaSite *site, json_t *json, const Rule *rules) {
     for (const Rule *rule = rules; rule->key; rule++) {
         if (!examine_property(site, json, rule)) {
             return false;
@@ -203,15 +203,15 @@ static bool examine_object(const Site *site, json_t *json, const Rule *rules) {
     return true;
 }
 
-static void examine_part(const Site *site, const char *list, uint32_t index, json_t *rest, const Rule *rules) {
+static void examine_part(const SchemaSite *site, const char *list, uint32_t index, json_t *rest, const Rule *rules) {
     if (rest) {
-        const Site element = site_at(site, list, index);
-        const Site part = rules == KILN_TARGET_RULES ? site_below(&element, "target") : element;
+        const SchemaSite element = site_at(site, list, index);
+        const SchemaSite part = rules == KILN_TARGET_RULES ? site_below(&element, "target") : element;
         examine_object(&part, rest, rules);
     }
 }
 
-static void examine_parts(const Site *site, Kind kind, uint32_t index) {
+static void examine_parts(const SchemaSite *site, Kind kind, uint32_t index) {
     const Mesh *mesh = kind == KIND_MESH ? &site->document->meshes.items[index] : NULL;
     const Animation *clip = kind == KIND_ANIMATION ? &site->document->animations.items[index] : NULL;
     const Sparse *sparse = kind == KIND_ACCESSOR ? site->document->accessors.items[index].sparse : NULL;
@@ -226,7 +226,7 @@ static void examine_parts(const Site *site, Kind kind, uint32_t index) {
         examine_part(site, "samplers", i, clip->tracks[i].rest, KILN_NO_RULES);
     }
     if (sparse) {
-        const Site inner = site_below(site, "sparse");
+        const SchemaSite inner = site_below(site, "sparse");
         examine_object(&inner, sparse->rest, KILN_NO_RULES);
         examine_object(&inner, sparse->indices_rest, KILN_NO_RULES);
         examine_object(&inner, sparse->values_rest, KILN_NO_RULES);
@@ -234,7 +234,7 @@ static void examine_parts(const Site *site, Kind kind, uint32_t index) {
 }
 
 void kiln_examine_properties(const Exam *exam, Arena *scratch) {
-    Site site = {exam->report, exam->document, .scratch = scratch};
+    SchemaSite site = {exam->report, exam->document, .scratch = scratch};
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t i = 0; i < kiln_object_count(exam->document, kind); i++) {
             json_t *rest = kiln_object(exam->document, kind, i)->rest;

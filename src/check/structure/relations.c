@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static void set(const Site *site, json_t *json, const char *key, json_t *value) {
+static void set(const SchemaSite *site, json_t *json, const char *key, json_t *value) {
     kiln_json_set(site->document->storage, &json, key, value);
 }
 
@@ -14,7 +14,7 @@ static bool is_version(const char *text) {
     return strlen(text) > 2 && strspn(text + 2, "0123456789") == strlen(text + 2);
 }
 
-static void examine_root(const Site *site, const json_t *json) {
+static void examine_root(const SchemaSite *site, const json_t *json) {
     json_t *asset = json_object_get(json, "asset");
     static const char *const KEYS[] = {"version", "minVersion"};
     for (size_t i = 0; i < KILN_COUNT_OF(KEYS); i++) {
@@ -32,7 +32,7 @@ static void examine_root(const Site *site, const json_t *json) {
     }
 }
 
-static void examine_camera(const Site *site, json_t *json) {
+static void examine_camera(const SchemaSite *site, json_t *json) {
     const char *type = kiln_json_text_or(json, "type", NULL);
     const bool has_perspective = json_is_object(json_object_get(json, "perspective"));
     const bool has_orthographic = json_is_object(json_object_get(json, "orthographic"));
@@ -51,7 +51,7 @@ static void examine_camera(const Site *site, json_t *json) {
     }
 }
 
-static void examine_projection(const Site *site, json_t *json, bool is_orthographic) {
+static void examine_projection(const SchemaSite *site, json_t *json, bool is_orthographic) {
     static const char *const SIDES[] = {"xmag", "ymag"};
     const double near = kiln_json_number_or(json, "znear", NAN);
     const double far = kiln_json_number_or(json, "zfar", NAN);
@@ -71,7 +71,7 @@ static void examine_projection(const Site *site, json_t *json, bool is_orthograp
     }
 }
 
-static void examine_light(const Site *site, json_t *json) {
+static void examine_light(const SchemaSite *site, json_t *json) {
     const char *type = kiln_json_text_or(json, "type", NULL);
     const bool has_cone = json_object_get(json, "spot");
     if (!type && kiln_find(site->report, CODE_VALUE_INVALID, site->place, "the light has no type")) {
@@ -82,7 +82,7 @@ static void examine_light(const Site *site, json_t *json) {
     }
 }
 
-static void examine_cone(const Site *site, json_t *json) {
+static void examine_cone(const SchemaSite *site, json_t *json) {
     const double inner = kiln_json_number_or(json, "innerConeAngle", 0);
     const double outer = kiln_json_number_or(json, "outerConeAngle", atan(1));
     if (outer > 0 && inner >= outer &&
@@ -93,7 +93,7 @@ static void examine_cone(const Site *site, json_t *json) {
 }
 
 // `seen` is a set of the variants that have a material already.
-static void examine_mapping(const Site *site, json_t *variants, json_t *seen) {
+static void examine_mapping(const SchemaSite *site, json_t *variants, json_t *seen) {
     for (size_t i = 0; i < json_array_size(variants);) {
         uint32_t variant;
         kiln_json_to_index(json_array_get(variants, i), &variant);
@@ -108,7 +108,7 @@ static void examine_mapping(const Site *site, json_t *variants, json_t *seen) {
     }
 }
 
-static void examine_mappings(const Site *site, json_t *mappings) {
+static void examine_mappings(const SchemaSite *site, json_t *mappings) {
     json_t *seen = json_object();
     for (size_t i = 0; i < json_array_size(mappings);) {
         json_t *variants = json_object_get(json_array_get(mappings, i), "variants");
@@ -123,7 +123,7 @@ static void examine_mappings(const Site *site, json_t *mappings) {
     json_decref(seen);
 }
 
-void kiln_examine_relations(const Site *site, json_t *json, const Rule *rules) {
+void kiln_examine_relations(const SchemaSite *site, json_t *json, const Rule *rules) {
     if (rules == KILN_ROOT_RULES) {
         examine_root(site, json);
     } else if (rules == KILN_CAMERA_RULES) {

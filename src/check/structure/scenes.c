@@ -3,9 +3,9 @@
 #include "check/structure/parts.h"
 #include "gltf/hierarchy.h"
 
-const Lineage *kiln_lineages(const Document *document, Arena *scratch) {
+const NodeLineage *kiln_lineages(const Document *document, Arena *scratch) {
     const Hierarchy hierarchy = kiln_hierarchy_build(document, scratch);
-    Lineage *lineages = KILN_ZEROED(scratch, Lineage, document->nodes.count);
+    NodeLineage *lineages = KILN_ZEROED(scratch, NodeLineage, document->nodes.count);
     uint32_t *next = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     if (scratch->failed) {
         return NULL;
@@ -30,7 +30,7 @@ const Lineage *kiln_lineages(const Document *document, Arena *scratch) {
 }
 
 void kiln_list_tree_roots(const Document *document, Arena *scratch) {
-    const Lineage *lineages = kiln_lineages(document, scratch);
+    const NodeLineage *lineages = kiln_lineages(document, scratch);
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
         Indices *roots = &document->scenes.items[s].nodes;
@@ -46,7 +46,7 @@ void kiln_list_tree_roots(const Document *document, Arena *scratch) {
 
 void kiln_examine_scenes(const Exam *exam, Arena *scratch) {
     const Document *document = exam->document;
-    const Lineage *lineages = kiln_lineages(document, scratch);
+    const NodeLineage *lineages = kiln_lineages(document, scratch);
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);
     bool repairs = false;
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {

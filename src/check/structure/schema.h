@@ -47,12 +47,12 @@ const Rule *kiln_kind_rules(Kind kind);
 const ExtensionRules *kiln_extension_rules(const char *name, const Rule *holder);
 
 // An object under examination.
-typedef struct Site {
+typedef struct SchemaSite {
     Report *report;
     Document *document;
     Arena *scratch;
     Place place;
-} Site;
+} SchemaSite;
 
 // Checks the rules that relate the properties of `json` to each other.
-void kiln_examine_relations(const Site *site, json_t *json, const Rule *rules);
+void kiln_examine_relations(const SchemaSite *site, json_t *json, const Rule *rules);

@@ -50,7 +50,7 @@ static void join_trees(Document *document, uint32_t *leaders, Arena *scratch) {
 
 static void examine_common_roots(const Exam *exam, Arena *scratch) {
     Document *document = exam->document;
-    const Lineage *lineages = kiln_lineages(document, scratch);
+    const NodeLineage *lineages = kiln_lineages(document, scratch);
     uint32_t *leaders = kiln_unset_indices(scratch, document->nodes.count);
     bool repairs = false;
     for (uint32_t s = 0; !scratch->failed && s < document->skins.count; s++) {
@@ -71,7 +71,7 @@ static void examine_common_roots(const Exam *exam, Arena *scratch) {
     }
 }
 
-static void examine_skeleton_nodes(const Exam *exam, const Lineage *lineages) {
+static void examine_skeleton_nodes(const Exam *exam, const NodeLineage *lineages) {
     for (uint32_t s = 0; s < exam->document->skins.count; s++) {
         Skin *skin = &exam->document->skins.items[s];
         for (uint32_t i = 0; skin->skeleton != KILN_NONE && i < skin->joints.count; i++) {
@@ -88,8 +88,8 @@ static void examine_skeleton_nodes(const Exam *exam, const Lineage *lineages) {
 }
 
 // `skinned` holds the skinned nodes of each tree. A tree that the repair adds is examined in its turn.
-static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const Lineage *lineages, const Buckets *skinned,
-                                    uint32_t *listed_by) {
+static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const NodeLineage *lineages,
+                                    const Buckets *skinned, uint32_t *listed_by) {
     const Document *document = exam->document;
     Indices *roots = &document->scenes.items[scene].nodes;
     for (uint32_t i = 0; i < roots->count; i++) {
@@ -110,7 +110,7 @@ static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const Line
     }
 }
 
-static void examine_joints_in_scenes(const Exam *exam, const Lineage *lineages, Arena *scratch) {
+static void examine_joints_in_scenes(const Exam *exam, const NodeLineage *lineages, Arena *scratch) {
     const Document *document = exam->document;
     const uint32_t count = document->nodes.count;
     uint32_t *trees = kiln_unset_indices(scratch, count);
@@ -137,7 +137,7 @@ void kiln_examine_skeletons(const Exam *exam, Arena *scratch) {
     if (!arena->failed) {
         examine_common_roots(exam, scratch);
     }
-    const Lineage *lineages = arena->failed ? NULL : kiln_lineages(exam->document, scratch);
+    const NodeLineage *lineages = arena->failed ? NULL : kiln_lineages(exam->document, scratch);
     if (lineages) {
         examine_skeleton_nodes(exam, lineages);
         examine_joints_in_scenes(exam, lineages, scratch);

@@ -194,8 +194,8 @@ static void repair_weights(Repairs *repairs, Attributes attributes) {
     Arena *arena = kiln_document_arena(document);
     Arena scratch = {0};
     const Indices sets = kiln_influence_sets(attributes, &scratch);
-    const Influences all =
-        can_repair_sets(repairs, sets) ? kiln_read_influences(document, sets, KILN_NONE, &scratch) : (Influences){0};
+    const InfluenceSets all =
+        can_repair_sets(repairs, sets) ? kiln_read_influences(document, sets, KILN_NONE, &scratch) : (InfluenceSets){0};
     bool is_changed = false;
     for (size_t v = 0; !scratch.failed && v < all.count; v++) {
         if (kiln_influence_fault(&all, v) && takes_on(repairs, weight_error(all.weights + v * all.width, all.width))) {

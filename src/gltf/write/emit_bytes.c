@@ -9,7 +9,7 @@ static void emit_zeros(Sink sink, size_t count) {
     }
 }
 
-static void emit_piece(Sink sink, const Piece *piece, size_t stride) {
+static void emit_piece(Sink sink, const ViewPiece *piece, size_t stride) {
     if (stride == piece->size && piece->source.stride == piece->size) {
         sink.write(sink.context, piece->source.data, stride * piece->count);
         return;
@@ -25,7 +25,7 @@ static void emit_piece(Sink sink, const Piece *piece, size_t stride) {
     }
 }
 
-void kiln_buffer_layout_emit(const Layout *layout, Sink sink) {
+void kiln_buffer_layout_emit(const FileLayout *layout, Sink sink) {
     uint64_t written = layout->prefix.size;
     if (written) {
         sink.write(sink.context, layout->prefix.data, layout->prefix.size);
@@ -39,7 +39,7 @@ void kiln_buffer_layout_emit(const Layout *layout, Sink sink) {
             continue;
         }
         for (uint32_t p = group->first_piece; p != KILN_NONE; p = layout->pieces.items[p].next) {
-            const Piece *piece = &layout->pieces.items[p];
+            const ViewPiece *piece = &layout->pieces.items[p];
             // A pinned view is one piece, whatever its stride.
             const size_t stride = KILN_MIN(KILN_MAX(group->stride, piece->size), group->size);
             emit_zeros(sink, group->offset + piece->offset - written);

@@ -125,7 +125,7 @@ static void emit_animation(JsonWriter *writer, const Animation *animation) {
     kiln_json_close(writer, ']');
 }
 
-static void emit_placement(JsonWriter *writer, Placement placement) {
+static void emit_placement(JsonWriter *writer, AccessorLocation placement) {
     emit_index(writer, "bufferView", placement.view);
     emit_unless_zero(writer, "byteOffset", placement.offset);
 }
@@ -222,7 +222,7 @@ static void close_packed_view(JsonWriter *writer, const Group *group) {
     kiln_json_close(writer, '}');
 }
 
-static void emit_fallback_buffer(JsonWriter *writer, const Layout *layout) {
+static void emit_fallback_buffer(JsonWriter *writer, const FileLayout *layout) {
     kiln_json_open(writer, '{');
     emit_unless_zero(writer, "byteLength", layout->fallback_size);
     open_member(writer, "extensions", '{');
@@ -246,7 +246,7 @@ static void emit_buffer(JsonWriter *writer, const JsonSource *source, uint32_t i
     }
 }
 
-static const Group *group_at(const Layout *layout, uint32_t view) {
+static const Group *group_at(const FileLayout *layout, uint32_t view) {
     static const Group FILLER = {.size = 1};
     return layout->group_of_view[view] == KILN_NONE ? &FILLER : &layout->groups.items[layout->group_of_view[view]];
 }

@@ -87,7 +87,7 @@ static json_t *describe_generator(const json_t *asset) {
     return json_sprintf("kiln " KILN_BUILD_VERSION "%s%s", *before ? " from " : "", before);
 }
 
-static void emit_names(JsonWriter *writer, const char *key, const NameList *names, const Layout *layout) {
+static void emit_names(JsonWriter *writer, const char *key, const NameList *names, const FileLayout *layout) {
     // A file too small to gain by packing needs no decoder.
     const bool omits_meshopt = !layout->fallback_size && kiln_names_include(names, KILN_MESHOPT);
     if (names->count > (omits_meshopt ? 1 : 0)) {
@@ -102,7 +102,7 @@ static void emit_names(JsonWriter *writer, const char *key, const NameList *name
     }
 }
 
-static void emit_root(JsonWriter *writer, const Document *document, const Layout *layout) {
+static void emit_root(JsonWriter *writer, const Document *document, const FileLayout *layout) {
     // Shallow copies would touch the reference counts of a document that other threads may be writing too.
     json_t *root = json_deep_copy(document->rest);
     json_t *asset = json_object_get(root, "asset");

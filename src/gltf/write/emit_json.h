@@ -7,7 +7,7 @@
 
 typedef struct JsonSource {
     const Document *document;
-    const Layout *layout;
+    const FileLayout *layout;
     const char *buffer_uri;        // NULL in a GLB
     const char *const *image_uris; // for images without a view; NULL in a GLB
 } JsonSource;

@@ -16,33 +16,33 @@ enum {
 
 typedef struct Builder {
     const Document *document;
-    Layout *layout;
+    FileLayout *layout;
     IndexSet groups;
     IndexSet pieces;
     uint32_t *group_of_pinned;
 } Builder;
 
-static bool same_codec(Codec a, Codec b) {
+static bool same_codec(ViewCodec a, ViewCodec b) {
     return a.stride == b.stride && a.mode == b.mode && a.filter == b.filter;
 }
 
 static bool same_group(const void *context, uint32_t a, uint32_t b) {
-    const Group *groups = ((const Layout *)context)->groups.items;
+    const Group *groups = ((const FileLayout *)context)->groups.items;
     return groups[a].label == groups[b].label && groups[a].usage == groups[b].usage &&
            groups[a].stride == groups[b].stride && same_codec(groups[a].codec, groups[b].codec);
 }
 
-static bool same_source(const Piece *a, const Piece *b) {
+static bool same_source(const ViewPiece *a, const ViewPiece *b) {
     return a->source.data == b->source.data && a->source.stride == b->source.stride && a->size == b->size &&
            a->count == b->count;
 }
 
 static bool same_piece(const void *context, uint32_t a, uint32_t b) {
-    const Piece *pieces = ((const Layout *)context)->pieces.items;
+    const ViewPiece *pieces = ((const FileLayout *)context)->pieces.items;
     return same_source(&pieces[a], &pieces[b]) && pieces[a].group == pieces[b].group;
 }
 
-static uint64_t hash_source(const Piece *piece, uint64_t seed) {
+static uint64_t hash_source(const ViewPiece *piece, uint64_t seed) {
     const uint64_t key[] = {(uintptr_t)piece->source.data, piece->count};
     return kiln_hash(key, sizeof key, seed);
 }
@@ -57,12 +57,12 @@ static uint32_t add_group(Builder *builder, uint32_t label_index, uint32_t usage
     return KILN_APPEND(builder->layout->groups, group);
 }
 
-static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t usage, uint32_t stride, Codec codec) {
-    Layout *layout = builder->layout;
+static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t usage, uint32_t stride, ViewCodec codec) {
+    FileLayout *layout = builder->layout;
     // A pinned view's extensions describe its own bytes, not a copy that has been packed anew.
     const bool pinned = label_index != KILN_NONE && builder->document->views.items[label_index].object.pinned;
     const uint32_t added = add_group(builder, pinned ? KILN_NONE : label_index, usage, stride);
-    layout->groups.items[added].codec = builder->document->encoder ? codec : (Codec){0};
+    layout->groups.items[added].codec = builder->document->encoder ? codec : (ViewCodec){0};
     const uint32_t key[] = {layout->groups.items[added].label_index, usage, stride};
     const uint32_t group =
         kiln_index_set_intern(&builder->groups, added, kiln_hash(key, sizeof key, 0), same_group, layout);
@@ -71,8 +71,8 @@ static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t us
 }
 
 // Until the views are numbered, a placement's `view` is a group.
-static Placement place(Builder *builder, uint32_t group_index, Piece piece) {
-    Layout *layout = builder->layout;
+static AccessorLocation place(Builder *builder, uint32_t group_index, ViewPiece piece) {
+    FileLayout *layout = builder->layout;
     Group *group = &layout->groups.items[group_index];
     const uint32_t unit = group->codec.stride ? group->codec.stride : 4;
     const uint64_t offset = (group->size + unit - 1) / unit * unit;
@@ -84,17 +84,17 @@ static Placement place(Builder *builder, uint32_t group_index, Piece piece) {
         kiln_index_set_intern(&builder->pieces, added, hash_source(&piece, group_index), same_piece, layout);
     if (known != added) {
         layout->pieces.count--;
-        return (Placement){group_index, layout->pieces.items[known].offset};
+        return (AccessorLocation){group_index, layout->pieces.items[known].offset};
     }
     *(group->first_piece == KILN_NONE ? &group->first_piece : &layout->pieces.items[group->last_piece].next) = added;
     group->last_piece = added;
     group->size = offset + (uint64_t)piece.count * KILN_MAX(group->stride, piece.size);
-    return (Placement){group_index, piece.offset};
+    return (AccessorLocation){group_index, piece.offset};
 }
 
 static uint32_t place_whole(Builder *builder, uint32_t label_index, Bytes bytes) {
     const uint32_t group = add_group(builder, label_index, USAGE_WHOLE, 0);
-    place(builder, group, (Piece){{bytes.data, bytes.size}, (uint32_t)bytes.size, .count = 1});
+    place(builder, group, (ViewPiece){{bytes.data, bytes.size}, (uint32_t)bytes.size, .count = 1});
     return group;
 }
 
@@ -125,21 +125,21 @@ static bool lies_in_pinned_view(const Builder *builder, uint32_t index, Strided 
            elements.stride == (view->stride ? view->stride : size);
 }
 
-static Placement place_accessor(Builder *builder, const Accessor *accessor, Usage usage, bool is_triangles) {
+static AccessorLocation place_accessor(Builder *builder, const Accessor *accessor, Usage usage, bool is_triangles) {
     const uint32_t size = kiln_element_size(accessor->format);
     const Strided source = {accessor->data, accessor->stride};
     if (!accessor->data) {
-        return (Placement){KILN_NONE, 0};
+        return (AccessorLocation){KILN_NONE, 0};
     }
     if (lies_in_pinned_view(builder, accessor->view, source, size)) {
-        return (Placement){builder->group_of_pinned[accessor->view],
-                           (uint32_t)(source.data - builder->document->views.items[accessor->view].bytes.data)};
+        return (AccessorLocation){builder->group_of_pinned[accessor->view],
+                                  (uint32_t)(source.data - builder->document->views.items[accessor->view].bytes.data)};
     }
     const uint32_t stride = usage == USAGE_VERTICES ? (uint32_t)kiln_align_up(size, 4) : 0;
-    const Codec codec = kiln_codec_of_accessor(accessor, usage, is_triangles);
+    const ViewCodec codec = kiln_codec_of_accessor(accessor, usage, is_triangles);
     const uint8_t *filtered = codec.filter == MESHOPT_UNFILTERED ? NULL : accessor->filtered->elements;
     return place(builder, shared_group(builder, accessor->view, usage, stride, codec),
-                 (Piece){source, size, accessor->count, .filtered = filtered});
+                 (ViewPiece){source, size, accessor->count, .filtered = filtered});
 }
 
 static SparsePlacement place_sparse(Builder *builder, const Accessor *accessor) {
@@ -148,12 +148,12 @@ static SparsePlacement place_sparse(Builder *builder, const Accessor *accessor) 
         kiln_accessor_of_indices(sparse->indices, sparse->count, accessor->count, &builder->layout->arena);
     const uint32_t size = kiln_element_size(accessor->format);
     SparsePlacement placement = {.indices_component = indices.format.component};
-    const Codec sequence = {indices.stride, MESHOPT_INDICES, MESHOPT_UNFILTERED};
+    const ViewCodec sequence = {indices.stride, MESHOPT_INDICES, MESHOPT_UNFILTERED};
     placement.indices = place(builder, shared_group(builder, sparse->indices_view, USAGE_SPARSE, 0, sequence),
-                              (Piece){{indices.data, indices.stride}, indices.stride, .count = sparse->count});
+                              (ViewPiece){{indices.data, indices.stride}, indices.stride, .count = sparse->count});
     placement.values =
         place(builder, shared_group(builder, sparse->values_view, USAGE_SPARSE, 0, kiln_codec_of_elements(size)),
-              (Piece){{sparse->values, size}, size, .count = sparse->count});
+              (ViewPiece){{sparse->values, size}, size, .count = sparse->count});
     return placement;
 }
 
@@ -176,7 +176,7 @@ static bool same_image_bytes(const void *context, uint32_t a, uint32_t b) {
 
 static void place_images(Builder *builder, Embedding embedding) {
     const Document *document = builder->document;
-    Layout *layout = builder->layout;
+    FileLayout *layout = builder->layout;
     IndexSet files = kiln_index_set_create(&layout->arena, document->images.count);
     for (uint32_t i = 0; !layout->arena.failed && i < document->images.count; i++) {
         const Image *image = &document->images.items[i];
@@ -196,7 +196,7 @@ static void place_images(Builder *builder, Embedding embedding) {
 }
 
 static bool same_single_piece(const void *context, uint32_t a, uint32_t b) {
-    const Layout *layout = context;
+    const FileLayout *layout = context;
     const Group *groups = layout->groups.items;
     return groups[a].size == groups[b].size && groups[a].stride == groups[b].stride &&
            same_codec(groups[a].codec, groups[b].codec) &&
@@ -204,7 +204,7 @@ static bool same_single_piece(const void *context, uint32_t a, uint32_t b) {
 }
 
 // Views that hold the same bytes under different names share their range.
-static void assign_offsets(Layout *layout) {
+static void assign_offsets(FileLayout *layout) {
     IndexSet singles = kiln_index_set_create(&layout->arena, layout->groups.count);
     layout->size = layout->prefix.size;
     for (uint32_t i = 0; !layout->arena.failed && i < layout->groups.count; i++) {
@@ -232,7 +232,7 @@ static void assign_offsets(Layout *layout) {
     }
 }
 
-static void number_views(const Document *document, Layout *layout) {
+static void number_views(const Document *document, FileLayout *layout) {
     layout->group_of_view = kiln_unset_indices(&layout->arena, (size_t)document->views.count + layout->groups.count);
     if (!layout->group_of_view) {
         return;
@@ -258,11 +258,11 @@ static void number_views(const Document *document, Layout *layout) {
     layout->view_count = KILN_MAX(layout->view_count, next);
 }
 
-static void group_to_view(const Layout *layout, uint32_t *index) {
+static void group_to_view(const FileLayout *layout, uint32_t *index) {
     *index = *index == KILN_NONE ? KILN_NONE : layout->groups.items[*index].view;
 }
 
-static void resolve_placements(const Document *document, Layout *layout) {
+static void resolve_placements(const Document *document, FileLayout *layout) {
     for (uint32_t i = 0; i < document->accessors.count; i++) {
         group_to_view(layout, &layout->accessors[i].view);
         if (document->accessors.items[i].sparse) {
@@ -286,15 +286,15 @@ static size_t count_pieces(const Document *document) {
     return count;
 }
 
-bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, Layout *layout) {
-    *layout = (Layout){0};
+bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, FileLayout *layout) {
+    *layout = (FileLayout){0};
     Arena *arena = &layout->arena;
     const size_t most = count_pieces(document);
     const Usage *usages = kiln_accessor_usages(document, arena);
     const PackingPlan plan = document->encoder ? kiln_packing_plan(document, arena) : (PackingPlan){0};
     Builder builder = {document, layout, kiln_index_set_create(arena, most), kiln_index_set_create(arena, most),
                        KILN_ALLOC(arena, uint32_t, document->views.count)};
-    layout->accessors = KILN_ALLOC(arena, Placement, document->accessors.count);
+    layout->accessors = KILN_ALLOC(arena, AccessorLocation, document->accessors.count);
     layout->sparse = KILN_ALLOC(arena, SparsePlacement, document->accessors.count);
     layout->image_views = kiln_unset_indices(arena, document->images.count);
     layout->image_files = kiln_unset_indices(arena, document->images.count);
@@ -318,7 +318,7 @@ bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedd
     return !arena->failed;
 }
 
-void kiln_buffer_layout_free(Layout *layout) {
+void kiln_buffer_layout_free(FileLayout *layout) {
     free(layout->pieces.items);
     free(layout->groups.items);
     kiln_arena_free(&layout->arena);

@@ -4,19 +4,19 @@
 #include "base/work.h"
 #include "gltf/accessor.h"
 
-typedef struct Placement {
+typedef struct AccessorLocation {
     uint32_t view; // KILN_NONE when there are no bytes
     uint32_t offset;
-} Placement;
+} AccessorLocation;
 
 typedef struct SparsePlacement {
-    Placement indices;
-    Placement values;
+    AccessorLocation indices;
+    AccessorLocation values;
     Component indices_component;
 } SparsePlacement;
 
 // Elements to be copied into a view.
-typedef struct Piece {
+typedef struct ViewPiece {
     Strided source;
     uint32_t size;
     uint32_t count;
@@ -24,14 +24,14 @@ typedef struct Piece {
     uint32_t offset;
     uint32_t next;           // in the same group
     const uint8_t *filtered; // what is packed in their place when the group has a filter
-} Piece;
+} ViewPiece;
 
 // How a view is packed, should that pay.
-typedef struct Codec {
+typedef struct ViewCodec {
     uint32_t stride; // 0 when it is never packed
     MeshoptMode mode;
     MeshoptFilter filter;
-} Codec;
+} ViewCodec;
 
 // A view of the output.
 typedef struct Group {
@@ -46,26 +46,26 @@ typedef struct Group {
     uint32_t buffer;
     uint64_t offset;
     uint64_t size;
-    Codec codec;
+    ViewCodec codec;
     Bytes packed;          // if any, they are what lies at `offset`, and the view itself lies in the fallback buffer
     uint32_t packed_count; // of the codec's elements, to which a packed view is padded
     uint64_t fallback_offset;
 } Group;
 
-typedef struct Layout {
+typedef struct FileLayout {
     Arena arena;
-    KILN_ARRAY(Piece) pieces;
+    KILN_ARRAY(ViewPiece) pieces;
     KILN_ARRAY(Group) groups;
     uint32_t *group_of_view; // KILN_NONE for a filler, which only keeps later indices in place
     uint32_t view_count;
-    Placement *accessors;
+    AccessorLocation *accessors;
     SparsePlacement *sparse;
     uint32_t *image_views; // KILN_NONE for an image that goes into a file of its own
     uint32_t *image_files; // for such an image, the first with the same bytes
     Bytes prefix;          // the input's first buffer, when that must stay whole
     uint64_t size;
     uint64_t fallback_size; // 0 when no view is packed
-} Layout;
+} FileLayout;
 
 // Which images go into the buffer.
 typedef enum Embedding {
@@ -76,8 +76,8 @@ typedef enum Embedding {
 } Embedding;
 
 // Free the layout whatever the result.
-bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, Layout *layout);
-void kiln_buffer_layout_free(Layout *layout);
+bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, FileLayout *layout);
+void kiln_buffer_layout_free(FileLayout *layout);
 
 typedef struct Sink {
     void (*write)(void *context, const void *bytes, size_t size);
@@ -85,4 +85,4 @@ typedef struct Sink {
 } Sink;
 
 // Writes `layout->size` bytes.
-void kiln_buffer_layout_emit(const Layout *layout, Sink sink);
+void kiln_buffer_layout_emit(const FileLayout *layout, Sink sink);

@@ -9,11 +9,11 @@ enum {
 };
 
 typedef struct Packer {
-    Layout *layout;
+    FileLayout *layout;
     MeshoptEncoder *encode;
 } Packer;
 
-static void copy_piece(uint8_t *to, const Piece *piece, const Group *group) {
+static void copy_piece(uint8_t *to, const ViewPiece *piece, const Group *group) {
     const size_t stride = KILN_MAX(group->stride, piece->size);
     if (piece->filtered || (stride == piece->size && piece->source.stride == stride)) {
         memcpy(to, piece->filtered ? piece->filtered : piece->source.data, stride * piece->count);
@@ -31,9 +31,9 @@ static bool is_filtered(const Group *group) {
 
 static bool pack_group(void *context, size_t index, Arena *results) {
     const Packer *packer = context;
-    const Piece *pieces = packer->layout->pieces.items;
+    const ViewPiece *pieces = packer->layout->pieces.items;
     Group *group = &packer->layout->groups.items[index];
-    const Codec codec = group->codec;
+    const ViewCodec codec = group->codec;
     if (!codec.stride || (group->size <= COST_OF_A_VIEW && !is_filtered(group)) || group->size > UINT32_MAX) {
         return true;
     }
@@ -59,7 +59,7 @@ static size_t weigh_group(const void *context, size_t index) {
     return group->codec.stride ? group->size / group->codec.stride : 0;
 }
 
-static void keep_if_smaller(Report *report, Layout *layout) {
+static void keep_if_smaller(Report *report, FileLayout *layout) {
     static const TableShape COMPRESSION = {"compression", false, {"views", "bytesBefore", "bytesAfter"}};
     uint64_t views = 0, before = 0, after = 0;
     bool any_filtered = false;
@@ -85,7 +85,7 @@ static void keep_if_smaller(Report *report, Layout *layout) {
                         (const Cell[]){KILN_NUMBER(views), KILN_NUMBER(before), KILN_NUMBER(after)});
 }
 
-bool kiln_pack_groups(const Work *work, MeshoptEncoder *encode, Layout *layout) {
+bool kiln_pack_groups(const Work *work, MeshoptEncoder *encode, FileLayout *layout) {
     Packer packer = {layout, encode};
     const Jobs jobs = {layout->groups.count, pack_group, &packer, .weight = weigh_group, .stage = "compress"};
     if (!kiln_work_run(work, &jobs, &layout->arena)) {

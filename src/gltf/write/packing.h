@@ -12,8 +12,8 @@ typedef struct PackingPlan {
 // Check the arena before use.
 PackingPlan kiln_packing_plan(const Document *document, Arena *arena);
 
-Codec kiln_codec_of_accessor(const Accessor *accessor, Usage usage, bool is_triangles);
-Codec kiln_codec_of_elements(uint32_t size);
+ViewCodec kiln_codec_of_accessor(const Accessor *accessor, Usage usage, bool is_triangles);
+ViewCodec kiln_codec_of_elements(uint32_t size);
 
 // Encodes each group that has a codec, and keeps the results that make the file smaller.
-bool kiln_pack_groups(const Work *work, MeshoptEncoder *encode, Layout *layout);
+bool kiln_pack_groups(const Work *work, MeshoptEncoder *encode, FileLayout *layout);

@@ -69,9 +69,9 @@ PackingPlan kiln_packing_plan(const Document *document, Arena *arena) {
 }
 
 // The codec's elements are whole words, so it takes two or four of an odd size as one.
-Codec kiln_codec_of_elements(uint32_t size) {
+ViewCodec kiln_codec_of_elements(uint32_t size) {
     const uint32_t stride = size % 4 == 0 ? size : size % 2 == 0 ? size * 2 : size * 4;
-    return (Codec){.stride = stride <= LONGEST_STRIDE ? stride : 4};
+    return (ViewCodec){.stride = stride <= LONGEST_STRIDE ? stride : 4};
 }
 
 static MeshoptFilter filter_of(const Accessor *accessor) {
@@ -80,15 +80,15 @@ static MeshoptFilter filter_of(const Accessor *accessor) {
     return counts && filtered->filter != MESHOPT_COLOR ? filtered->filter : MESHOPT_UNFILTERED;
 }
 
-Codec kiln_codec_of_accessor(const Accessor *accessor, Usage usage, bool is_triangles) {
+ViewCodec kiln_codec_of_accessor(const Accessor *accessor, Usage usage, bool is_triangles) {
     const uint32_t size = kiln_element_size(accessor->format);
     if (usage == USAGE_INDICES && (size == 2 || size == 4)) {
         const bool may_turn = is_triangles && accessor->count % 3 == 0 && !accessor->sparse;
-        return (Codec){size, may_turn ? MESHOPT_TRIANGLES : MESHOPT_INDICES, MESHOPT_UNFILTERED};
+        return (ViewCodec){size, may_turn ? MESHOPT_TRIANGLES : MESHOPT_INDICES, MESHOPT_UNFILTERED};
     }
     // Only vertices may have padding between them.
     if (usage == USAGE_VERTICES || (size % 4 == 0 && filter_of(accessor) != MESHOPT_UNFILTERED)) {
-        return (Codec){(uint32_t)kiln_align_up(size, 4), MESHOPT_ATTRIBUTES, filter_of(accessor)};
+        return (ViewCodec){(uint32_t)kiln_align_up(size, 4), MESHOPT_ATTRIBUTES, filter_of(accessor)};
     }
     // A cubic key is a value between two tangents, each of which is nearest to its like in the key before.
     return kiln_codec_of_elements(usage == USAGE_CUBIC_VALUES ? size * 3 : size);

@@ -27,7 +27,7 @@ typedef struct Writer {
     const Document *document;
     const InputFiles *inputs;
     Arena paths;
-    Layout layout;
+    FileLayout layout;
     JsonText json;
     PendingFile pending[MOST_PENDING_FILES];
     uint32_t pending_count;
@@ -337,7 +337,7 @@ static void forget_document(Writer *writer) {
     kiln_json_text_free(&writer->json);
     kiln_buffer_layout_free(&writer->layout);
     writer->json = (JsonText){0};
-    writer->layout = (Layout){0};
+    writer->layout = (FileLayout){0};
     writer->written = 0;
 }
 

@@ -143,7 +143,7 @@ static void weigh_accessor(const Document *document, const Accessor *accessor, P
 }
 
 // One for each view, then one for each image.
-static Claim *list_claims(const Subject *subject, const Original *original, const Ledger *ledger) {
+static Claim *list_claims(const InfoSubject *subject, const Original *original, const Ledger *ledger) {
     const Document *document = subject->document;
     const Part *parts = find_accessor_parts(document, subject->arena);
     Claim *claims = parts ? KILN_ZEROED(subject->arena, Claim, document->views.count + document->images.count) : NULL;
@@ -222,7 +222,7 @@ static void add_rows(Report *report, const Ledger *ledger) {
     }
 }
 
-void kiln_describe_bytes(const Subject *subject, const Original *original) {
+void kiln_describe_bytes(const InfoSubject *subject, const Original *original) {
     static const TableShape STORED = {"stored", true, {"files", "bytes"}};
     const Document *document = subject->document;
     const InputFiles *files = &document->storage->files;

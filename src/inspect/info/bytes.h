@@ -4,4 +4,4 @@
 #include "inspect/info/info.h"
 #include "inspect/info/original.h"
 
-void kiln_describe_bytes(const Subject *subject, const Original *original);
+void kiln_describe_bytes(const InfoSubject *subject, const Original *original);

@@ -21,7 +21,7 @@ static void describe_bounds(Report *report, const Box *box) {
     }
 }
 
-static void describe_levels(const Subject *subject, Census census) {
+static void describe_levels(const InfoSubject *subject, Census census) {
     static const TableShape LEVELS = {"levels", false, {"level", "triangles", "vertices", "drawCalls"}};
     for (uint32_t level = 0; level < KILN_MIN(census.level_count, MOST_LEVELS); level++) {
         subject->arena->failed |= level && !kiln_census_take(subject->document, level, &census);
@@ -31,7 +31,7 @@ static void describe_levels(const Subject *subject, Census census) {
     }
 }
 
-static void describe_asset(const Subject *subject) {
+static void describe_asset(const InfoSubject *subject) {
     static const TableShape ASSET = {
         "asset",
         true,
@@ -50,7 +50,7 @@ static void describe_asset(const Subject *subject) {
     describe_levels(subject, census);
 }
 
-static void describe_extensions(const Subject *subject, const Document *declaring) {
+static void describe_extensions(const InfoSubject *subject, const Document *declaring) {
     static const TableShape EXTENSIONS = {"extensions", false, {"name", "required"}};
     json_t *required = json_object();
     subject->arena->failed |= !required;
@@ -67,7 +67,7 @@ static void describe_extensions(const Subject *subject, const Document *declarin
 }
 
 // Reading undoes compression and forgets it, so these tables come from the file's own text.
-static void describe_storage(const Subject *subject, const Work *work, const kiln_read_options *settings) {
+static void describe_storage(const InfoSubject *subject, const Work *work, const kiln_read_options *settings) {
     Original original = {0};
     if (kiln_original_open(&original, work, settings, subject->document->storage->files.items[0].bytes)) {
         describe_extensions(subject, &original.document);
@@ -79,12 +79,12 @@ static void describe_storage(const Subject *subject, const Work *work, const kil
 }
 
 bool kiln_describe(const Work *work, const Document *document, const kiln_read_options *read_with) {
-    static void (*const WRITERS[])(const Subject *) = {
+    static void (*const WRITERS[])(const InfoSubject *) = {
         describe_asset,      kiln_describe_nodes, kiln_describe_meshes,  kiln_describe_materials, kiln_describe_images,
         kiln_describe_skins, kiln_describe_clips, kiln_describe_cameras, kiln_describe_lights,    kiln_describe_sockets,
     };
     Arena arena = {0};
-    const Subject subject = {document, kiln_hierarchy_with_levels(document, &arena), work->report, &arena};
+    const InfoSubject subject = {document, kiln_hierarchy_with_levels(document, &arena), work->report, &arena};
     for (size_t i = 0; !arena.failed && i < KILN_COUNT_OF(WRITERS); i++) {
         WRITERS[i](&subject);
     }

@@ -8,22 +8,22 @@
 bool kiln_describe(const Work *work, const Document *document, const kiln_read_options *read_with);
 
 // What the writers of tables share. Each may leave `arena` marked as failed.
-typedef struct Subject {
+typedef struct InfoSubject {
     const Document *document;
     Hierarchy hierarchy; // with levels
     Report *report;
     Arena *arena;
-} Subject;
+} InfoSubject;
 
-void kiln_describe_nodes(const Subject *subject);
-void kiln_describe_meshes(const Subject *subject);
-void kiln_describe_materials(const Subject *subject);
-void kiln_describe_images(const Subject *subject);
-void kiln_describe_skins(const Subject *subject);
-void kiln_describe_clips(const Subject *subject);
-void kiln_describe_cameras(const Subject *subject);
-void kiln_describe_lights(const Subject *subject);
-void kiln_describe_sockets(const Subject *subject);
+void kiln_describe_nodes(const InfoSubject *subject);
+void kiln_describe_meshes(const InfoSubject *subject);
+void kiln_describe_materials(const InfoSubject *subject);
+void kiln_describe_images(const InfoSubject *subject);
+void kiln_describe_skins(const InfoSubject *subject);
+void kiln_describe_clips(const InfoSubject *subject);
+void kiln_describe_cameras(const InfoSubject *subject);
+void kiln_describe_lights(const InfoSubject *subject);
+void kiln_describe_sockets(const InfoSubject *subject);
 
 // Nothing for KILN_NONE.
 static inline Cell kiln_index_cell(uint32_t index) {

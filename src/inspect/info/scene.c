@@ -36,7 +36,7 @@ static const uint32_t *lay_out_tree(const Hierarchy *hierarchy, Branch *branches
     return rows;
 }
 
-void kiln_describe_nodes(const Subject *subject) {
+void kiln_describe_nodes(const InfoSubject *subject) {
     static const TableShape NODES = {"nodes",
                                      false,
                                      {"node", "name", "parent", "depth", "descendants", "mesh", "skin", "camera",
@@ -70,7 +70,7 @@ void kiln_describe_nodes(const Subject *subject) {
     }
 }
 
-void kiln_describe_skins(const Subject *subject) {
+void kiln_describe_skins(const InfoSubject *subject) {
     static const TableShape SKELETONS = {"skeletons", false, {"skin", "name", "joints", "nodes"}};
     const Document *document = subject->document;
     uint32_t *users = KILN_ZEROED(subject->arena, uint32_t, document->skins.count);
@@ -87,7 +87,7 @@ void kiln_describe_skins(const Subject *subject) {
     }
 }
 
-void kiln_describe_clips(const Subject *subject) {
+void kiln_describe_clips(const InfoSubject *subject) {
     static const TableShape CLIPS = {"clips", false, {"clip", "name", "seconds", "channels", "keys", "paths"}};
     const Document *document = subject->document;
     for (uint32_t a = 0; a < document->animations.count; a++) {
@@ -112,7 +112,7 @@ void kiln_describe_clips(const Subject *subject) {
     }
 }
 
-void kiln_describe_cameras(const Subject *subject) {
+void kiln_describe_cameras(const InfoSubject *subject) {
     static const TableShape CAMERAS = {"cameras", false, {"camera", "name", "type", "yfovDegrees", "near", "far"}};
     for (uint32_t c = 0; c < subject->document->cameras.count; c++) {
         const Object *camera = &subject->document->cameras.items[c].object;
@@ -126,7 +126,7 @@ void kiln_describe_cameras(const Subject *subject) {
     }
 }
 
-void kiln_describe_lights(const Subject *subject) {
+void kiln_describe_lights(const InfoSubject *subject) {
     static const TableShape LIGHTS = {"lights", false, {"light", "name", "type", "intensity", "range"}};
     const json_t *lights = json_object_get(kiln_extension(subject->document->rest, PUNCTUAL), "lights");
     for (size_t i = 0; i < json_array_size(lights); i++) {

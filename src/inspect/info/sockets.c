@@ -79,7 +79,7 @@ static void add_row(Report *report, const kiln_rt_socket *socket) {
                                        real_cell(aim.y), real_cell(aim.z), KILN_TEXT(socket->data)});
 }
 
-void kiln_describe_sockets(const Subject *subject) {
+void kiln_describe_sockets(const InfoSubject *subject) {
     const Document *document = subject->document;
     kiln_rt_node *nodes = KILN_ALLOC(subject->arena, kiln_rt_node, document->nodes.count);
     if (!nodes) {

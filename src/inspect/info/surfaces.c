@@ -14,7 +14,7 @@ typedef struct MeshUse {
     uint32_t level; // the finest that shows it; KILN_NONE outside any chain
 } MeshUse;
 
-static const MeshUse *find_mesh_uses(const Subject *subject) {
+static const MeshUse *find_mesh_uses(const InfoSubject *subject) {
     const Document *document = subject->document;
     MeshUse *uses = KILN_ALLOC(subject->arena, MeshUse, document->meshes.count);
     const ChainLink *links = kiln_find_chains(document, &subject->hierarchy, subject->arena);
@@ -35,7 +35,7 @@ static const MeshUse *find_mesh_uses(const Subject *subject) {
     return uses;
 }
 
-void kiln_describe_meshes(const Subject *subject) {
+void kiln_describe_meshes(const InfoSubject *subject) {
     static const TableShape GEOMETRY = {
         "geometry",
         false,
@@ -72,7 +72,7 @@ static const char *role_of(const ReferencePath *path, Arena *arena) {
 }
 
 typedef struct Roles {
-    const Subject *subject;
+    const InfoSubject *subject;
     Words *words;
     bool by_image; // or else all in the first
 } Roles;
@@ -100,7 +100,7 @@ static uint32_t count_material_use(void *context, const Reference *reference) {
     return reference->index;
 }
 
-void kiln_describe_materials(const Subject *subject) {
+void kiln_describe_materials(const InfoSubject *subject) {
     static const TableShape MATERIALS = {
         "materials", false, {"material", "name", "alphaMode", "doubleSided", "uses", "textures", "extensions"}};
     static const char *const MODES[] = {[ALPHA_OPAQUE] = "OPAQUE", [ALPHA_MASK] = "MASK", [ALPHA_BLEND] = "BLEND"};
@@ -131,7 +131,7 @@ static Cell if_known(uint64_t number) {
     return number ? KILN_NUMBER(number) : KILN_TEXT(NULL);
 }
 
-void kiln_describe_images(const Subject *subject) {
+void kiln_describe_images(const InfoSubject *subject) {
     static const TableShape IMAGES = {
         "images", false, {"image", "name", "format", "width", "height", "mipLevels", "bytes", "gpuBytes", "roles"}};
     const Document *document = subject->document;

@@ -10,7 +10,7 @@ typedef struct Cast {
     Paints paints;
     Hierarchy hierarchy;
     const Matrix *world;
-    Subject subject;
+    RenderSubject subject;
 } Cast;
 
 // A cast that is only measured decodes no images.

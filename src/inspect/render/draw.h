@@ -8,13 +8,13 @@ enum {
     KILN_MOST_PANELS = 64
 };
 
-typedef enum Subject {
+typedef enum RenderSubject {
     SUBJECT_COLOR,
     SUBJECT_AO,
     SUBJECT_NORMALS,
     SUBJECT_LIGHTMAP,
     SUBJECT_WIREFRAME,
-} Subject;
+} RenderSubject;
 
 typedef struct RenderSettings {
     uint32_t width; // of one level's panel
@@ -22,7 +22,7 @@ typedef struct RenderSettings {
     double yaw;            // degrees from +Z towards +X
     double pitch;          // degrees above the horizon
     uint8_t background[4]; // sRGB with straight alpha
-    Subject subject;
+    RenderSubject subject;
     bool skips_normal_maps;     // saves decoding them, for thumbnails
     uint32_t most_texture_side; // larger images are shrunk to it, for thumbnails; 0 is no limit
     bool skips_labels;          // of levels side by side

@@ -57,7 +57,7 @@ typedef struct Posing {
     Arena *arena;
 } Posing;
 
-static void move_node(const Posing *posing, const Track *track, Transform *transform, Part part) {
+static void move_node(const Posing *posing, const Track *track, Transform *transform, KeyPart part) {
     const double **parts[PART_COUNT] = {&transform->translation, &transform->rotation, &transform->scale};
     Keyframes keys = kiln_keyframes_read(posing->document, track, posing->arena);
     keys.turns_evenly = true;
@@ -110,7 +110,7 @@ Document kiln_document_posed(const Document *document, uint32_t clip, double tim
     const Posing posing = {&posed, animation, time, arena};
     for (uint32_t c = 0; animation && !arena->failed && c < animation->channel_count; c++) {
         const Channel *channel = &animation->channels[c];
-        Part part;
+        KeyPart part;
         const uint32_t node = kiln_channel_moves(document, animation, channel, &part);
         if (node != KILN_NONE) {
             move_node(&posing, &animation->tracks[channel->track], &posed.nodes.items[node].transform, part);

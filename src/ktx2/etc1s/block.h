@@ -53,7 +53,7 @@ KILN_INLINE void convert_texels(const Metric *metric, const Texels *texels, Bloc
 }
 
 // Returns whether it is alpha.
-KILN_INLINE bool load_block(const Model *model, uint32_t number, Block *block) {
+KILN_INLINE bool load_block(const Etc1sModel *model, uint32_t number, Block *block) {
     const Slice *slice = kiln_slice_of(model, number);
     const Texels texels = read_texels(slice, (number - slice->first_block) % slice->columns,
                                       (number - slice->first_block) / slice->columns);
@@ -112,4 +112,4 @@ KILN_INLINE void find_pattern(const Block *block, const Endpoint *endpoint, Floa
     }
 }
 
-void KILN_SIMD_NAME(kiln_etc1s_choose)(const Model *model, const Strip *strip);
+void KILN_SIMD_NAME(kiln_etc1s_choose)(const Etc1sModel *model, const BlockStrip *strip);

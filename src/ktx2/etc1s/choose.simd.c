@@ -23,7 +23,7 @@ typedef struct Chooser {
     Block block;
     Candidate candidates[MOST_CANDIDATES];
     size_t candidate_count;
-    const Model *model;
+    const Etc1sModel *model;
     History history;
     uint32_t last_endpoint;
     uint32_t predicted[FROM_DELTA]; // KILN_NONE at an edge
@@ -33,7 +33,7 @@ typedef struct Chooser {
 } Chooser;
 
 KILN_INLINE void offer_endpoint(Chooser *chooser, uint32_t number) {
-    const Model *model = chooser->model;
+    const Etc1sModel *model = chooser->model;
     bool is_new = number < model->endpoint_count && (!chooser->is_alpha || model->endpoints[number].is_grey);
     for (size_t i = 0; i < chooser->candidate_count; i++) {
         is_new &= chooser->candidates[i].endpoint != number;
@@ -53,7 +53,7 @@ KILN_INLINE void offer_endpoint(Chooser *chooser, uint32_t number) {
 }
 
 static const Candidate *gather_endpoints(Chooser *chooser, uint32_t leaf, bool starts_run) {
-    const Model *model = chooser->model;
+    const Etc1sModel *model = chooser->model;
     chooser->candidate_count = 0;
     for (size_t from = 0; from < FROM_DELTA; from++) {
         offer_endpoint(chooser, chooser->predicted[from]);
@@ -169,7 +169,7 @@ static void enter_history(const Chooser *chooser, Contest *contest) {
     }
 }
 
-KILN_INLINE void enter_range(const Model *model, Contest *contest, uint32_t first, uint32_t end) {
+KILN_INLINE void enter_range(const Etc1sModel *model, Contest *contest, uint32_t first, uint32_t end) {
     static const int32_t LANES[] = {0, 1, 2, 3, 4, 5, 6, 7};
     VecI lanes;
     memcpy(&lanes, LANES, sizeof lanes);
@@ -180,7 +180,7 @@ KILN_INLINE void enter_range(const Model *model, Contest *contest, uint32_t firs
 }
 
 static uint16_t choose_selector(const Chooser *chooser, const Candidate *candidate) {
-    const Model *model = chooser->model;
+    const Etc1sModel *model = chooser->model;
     Contest contest;
     contest.exchange = chooser->exchange;
     contest.costs = contest.numbers = INT32_MAX - (VecI){0};
@@ -235,8 +235,8 @@ static uint16_t choose_endpoint_again(const Chooser *chooser, uint32_t selector)
 }
 
 static void choose_row(Chooser *chooser, const Slice *slice, uint32_t row, bool has_above) {
-    const Model *model = chooser->model;
-    Choice *choice = model->choices + slice->first_block + (size_t)row * slice->columns;
+    const Etc1sModel *model = chooser->model;
+    BlockChoice *choice = model->choices + slice->first_block + (size_t)row * slice->columns;
     Texels before = {0};
     uint32_t repeats = 0;
     for (uint32_t column = 0; column < slice->columns; column++, choice++) {
@@ -261,7 +261,7 @@ static void choose_row(Chooser *chooser, const Slice *slice, uint32_t row, bool 
     }
 }
 
-void KILN_SIMD_NAME(kiln_etc1s_choose)(const Model *model, const Strip *strip) {
+void KILN_SIMD_NAME(kiln_etc1s_choose)(const Etc1sModel *model, const BlockStrip *strip) {
     Chooser chooser = {.model = model, .is_alpha = strip->slice->is_alpha};
     for (uint32_t row = strip->first_row; row < strip->end_row; row++) {
         choose_row(&chooser, strip->slice, row, row > strip->first_row);

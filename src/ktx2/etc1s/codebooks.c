@@ -1,7 +1,7 @@
 // Each codebook entry is sent as its difference from the one before.
 #include "ktx2/etc1s/stream.h"
 
-static void put_endpoints(const Model *model, const Huffman codes[4], size_t channels, BitWriter *writer) {
+static void put_endpoints(const Etc1sModel *model, const Huffman codes[4], size_t channels, BitWriter *writer) {
     Endpoint before = {.color = {16, 16, 16}};
     for (const Endpoint *endpoint = model->endpoints; endpoint < model->endpoints + model->endpoint_count;
          before = *endpoint++) {
@@ -14,7 +14,7 @@ static void put_endpoints(const Model *model, const Huffman codes[4], size_t cha
     }
 }
 
-void kiln_endpoints_write(const Model *model, BitWriter *writer, Arena *arena) {
+void kiln_endpoints_write(const Etc1sModel *model, BitWriter *writer, Arena *arena) {
     const Huffman codes[] = {kiln_huffman_create(32, arena), kiln_huffman_create(32, arena),
                              kiln_huffman_create(32, arena), kiln_huffman_create(8, arena)};
     if (arena->failed) {
@@ -34,13 +34,13 @@ void kiln_endpoints_write(const Model *model, BitWriter *writer, Arena *arena) {
     kiln_bits_finish(writer);
 }
 
-static void put_selector_changes(const Model *model, const Huffman *code, BitWriter *writer) {
+static void put_selector_changes(const Etc1sModel *model, const Huffman *code, BitWriter *writer) {
     for (size_t i = 4; i < (size_t)model->selector_count * 4; i++) {
         kiln_huffman_put(code, writer, (model->selectors[i / 4] ^ model->selectors[i / 4 - 1]) >> i % 4 * 8 & 255);
     }
 }
 
-void kiln_selectors_write(const Model *model, BitWriter *writer, Arena *arena) {
+void kiln_selectors_write(const Etc1sModel *model, BitWriter *writer, Arena *arena) {
     enum {
         FEWEST_WORTH_A_TABLE = 48
     };

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct Training {
-    Model *model;
+    Etc1sModel *model;
     ClusterPoints points;
     Endpoint *of_leaf;
     uint16_t *number_of_leaf;
@@ -21,7 +21,7 @@ typedef struct Training {
     uint32_t live_count;
 } Training;
 
-const uint32_t *kiln_etc1s_sample(Model *model, uint32_t most, uint32_t *count) {
+const uint32_t *kiln_etc1s_sample(Etc1sModel *model, uint32_t most, uint32_t *count) {
     *count = KILN_MIN(most, model->block_count);
     uint32_t *blocks = KILN_ALLOC(&model->arena, uint32_t, *count);
     for (uint64_t i = 0; blocks && i < *count; i++) {
@@ -43,7 +43,7 @@ static void describe_sample(void *context, size_t job) {
 }
 
 static void find_leaves(void *context, size_t job) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     for (size_t block = job * BLOCKS_PER_JOB; block < KILN_MIN((job + 1) * BLOCKS_PER_JOB, model->block_count);
          block++) {
         float features[ETC1S_FEATURES];
@@ -54,7 +54,7 @@ static void find_leaves(void *context, size_t job) {
 
 static void fit_leaves(void *context, size_t job) {
     const Training *training = context;
-    const Model *model = training->model;
+    const Etc1sModel *model = training->model;
     for (size_t i = job * LEAVES_PER_JOB; i < KILN_MIN((job + 1) * LEAVES_PER_JOB, training->live_count); i++) {
         const ClusterLeaf *leaf = &model->endpoint_tree.leaves[training->live[i]];
         training->of_leaf[i] =
@@ -69,7 +69,7 @@ static bool same_endpoint(const void *context, uint32_t a, uint32_t b) {
 }
 
 static void number_endpoints(const Training *training, IndexSet *distinct) {
-    Model *model = training->model;
+    Etc1sModel *model = training->model;
     for (uint32_t i = 0; i < training->live_count; i++) {
         const Endpoint *endpoint = &training->of_leaf[i];
         model->endpoints[model->endpoint_count] = *endpoint;
@@ -125,7 +125,7 @@ static size_t jobs_for(size_t count, size_t each) {
     return (count + each - 1) / each;
 }
 
-bool kiln_etc1s_train_endpoints(Model *model, uint32_t goal) {
+bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal) {
     Arena *arena = &model->arena;
     Training training = {model, .points.dimensions = ETC1S_FEATURES};
     ClusterPoints *points = &training.points;

@@ -12,7 +12,7 @@ typedef struct Palette {
 } Palette;
 
 typedef struct Output {
-    const Model *model;
+    const Etc1sModel *model;
     const Ktx2Settings *settings;
     const Palette *palettes;
     SliceCodes codes;
@@ -20,7 +20,7 @@ typedef struct Output {
     double mean_squared_error;
 } Output;
 
-static const Palette *expand_endpoints(Model *model) {
+static const Palette *expand_endpoints(Etc1sModel *model) {
     Palette *palettes = KILN_ZEROED(&model->arena, Palette, model->endpoint_count);
     for (size_t endpoint = 0; palettes && endpoint < model->endpoint_count; endpoint++) {
         for (uint32_t i = 0; i < 12; i++) {
@@ -32,7 +32,7 @@ static const Palette *expand_endpoints(Model *model) {
 }
 
 static void paint_block(const Output *output, size_t block, uint32_t texels[16]) {
-    const Choice choice = output->model->choices[block];
+    const BlockChoice choice = output->model->choices[block];
     const uint32_t selector = output->model->selectors[choice.selector];
     for (size_t texel = 0; texel < 16; texel++) {
         texels[texel] = output->palettes[choice.endpoint].texels[selector >> texel * 2 & 3];
@@ -77,7 +77,7 @@ static void finish_part(void *context, size_t index) {
 
 // `parts` are the endpoints, the selectors and the slices' codes.
 static void write_global_data(const Output *output, uint32_t planes, const BitWriter parts[3], ByteBuffer *data) {
-    const Model *model = output->model;
+    const Etc1sModel *model = output->model;
     const uint32_t header[] = {model->endpoint_count | model->selector_count << 16, (uint32_t)parts[0].out.size,
                                (uint32_t)parts[1].out.size, (uint32_t)parts[2].out.size, 0};
     kiln_buffer_append(data, header, sizeof header);
@@ -93,7 +93,8 @@ static void write_global_data(const Output *output, uint32_t planes, const BitWr
     }
 }
 
-static bool write_file(Model *model, uint32_t planes, const Ktx2Settings *settings, Arena *arena, Ktx2Result *result) {
+static bool write_file(Etc1sModel *model, uint32_t planes, const Ktx2Settings *settings, Arena *arena,
+                       Ktx2Result *result) {
     Output output = {model, settings, expand_endpoints(model), .codes = kiln_slice_codes_count(model, &model->arena)};
     BitWriter parts[3] = {0};
     kiln_endpoints_write(model, &parts[0], &model->arena);
@@ -133,7 +134,7 @@ static bool write_file(Model *model, uint32_t planes, const Ktx2Settings *settin
 
 bool kiln_ktx2_encode_etc1s(Pool *pool, Arena *arena, const Bitmap *levels, uint32_t level_count,
                             const Ktx2Settings *settings, Ktx2Result *result) {
-    Model model = {.pool = pool};
+    Etc1sModel model = {.pool = pool};
     const bool ok = kiln_etc1s_fit(&model, levels, level_count, settings) && kiln_etc1s_keep_hard_alpha(&model) &&
                     kiln_etc1s_prune(&model) &&
                     write_file(&model, model.slice_count / level_count, settings, arena, result);

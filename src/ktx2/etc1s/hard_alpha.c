@@ -19,7 +19,7 @@ static bool find_exact_selector(const Slice *slice, uint32_t block, uint32_t *se
     return is_hard;
 }
 
-bool kiln_etc1s_keep_hard_alpha(Model *model) {
+bool kiln_etc1s_keep_hard_alpha(Etc1sModel *model) {
     uint32_t *selectors =
         KILN_ZEROED(&model->arena, uint32_t, model->selector_count + model->slice_count * MOST_BLOCKS + ETC1S_OVERRUN);
     Endpoint *endpoints = KILN_ALLOC(&model->arena, Endpoint, model->endpoint_count + 1);

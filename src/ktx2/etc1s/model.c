@@ -47,7 +47,7 @@ static bool is_translucent(const Bitmap *levels, uint32_t count) {
     return false;
 }
 
-static void cut_slices(Model *model, const Bitmap *levels, uint32_t level_count, uint32_t planes) {
+static void cut_slices(Etc1sModel *model, const Bitmap *levels, uint32_t level_count, uint32_t planes) {
     for (uint32_t i = 0; i < level_count * planes; i++) {
         const Bitmap *level = &levels[i / planes];
         const Slice slice = {level, i % planes, (level->width + 3) / 4, (level->height + 3) / 4, model->block_count};
@@ -65,16 +65,16 @@ static uint32_t strip_count(const Slice *slice) {
 }
 
 static void choose_strip(void *context, size_t index) {
-    const Model *model = context;
+    const Etc1sModel *model = context;
     const Slice *slice = model->slices;
     for (; index >= strip_count(slice); slice++) {
         index -= strip_count(slice);
     }
     const uint32_t first = (uint32_t)index * strip_rows(slice);
-    model->kernels->choose(model, &(Strip){slice, first, KILN_MIN(first + strip_rows(slice), slice->rows)});
+    model->kernels->choose(model, &(BlockStrip){slice, first, KILN_MIN(first + strip_rows(slice), slice->rows)});
 }
 
-static bool choose_and_refit(Model *model) {
+static bool choose_and_refit(Etc1sModel *model) {
     size_t count = 0;
     for (uint32_t i = 0; i < model->slice_count; i++) {
         count += strip_count(&model->slices[i]);
@@ -83,19 +83,19 @@ static bool choose_and_refit(Model *model) {
     return kiln_etc1s_refit(model);
 }
 
-static bool train(Model *model, uint32_t quality) {
+static bool train(Etc1sModel *model, uint32_t quality) {
     // A small image cannot pay for as many entries.
     const uint32_t entries = 64 + quality * quality;
     const uint32_t most = (uint32_t)(model->block_count * (uint64_t)(quality + 10) / 400) + 16;
     const double slack = (104.0 - quality) / 54;
     model->thrift = (float)(THRIFT * slack * slack);
-    model->choices = KILN_ALLOC(&model->arena, Choice, model->block_count);
+    model->choices = KILN_ALLOC(&model->arena, BlockChoice, model->block_count);
     return model->choices && kiln_etc1s_train_endpoints(model, KILN_MIN(entries, most)) &&
            kiln_etc1s_train_selectors(model, KILN_MIN(entries * 5 / 4, most)) && kiln_prices_guess(model) &&
            choose_and_refit(model) && kiln_prices_learn(model) && choose_and_refit(model);
 }
 
-bool kiln_etc1s_fit(Model *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings) {
+bool kiln_etc1s_fit(Etc1sModel *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings) {
     model->metric = make_metric(settings->srgb ? LUMA_SHARE : 0);
     model->kernels = &kiln_etc1s_kernels_baseline;
 #ifdef __x86_64__

@@ -37,11 +37,11 @@ typedef struct Endpoint {
     float palette[4][3]; // clamped, in the metric's space
 } Endpoint;
 
-typedef struct Choice {
+typedef struct BlockChoice {
     uint16_t endpoint;
     uint16_t selector;
     uint16_t leaf; // of the endpoint tree
-} Choice;
+} BlockChoice;
 
 // Estimated bits.
 typedef struct Prices {
@@ -58,7 +58,7 @@ typedef struct SelectorGroups {
     float *centres;  // `count` for each of the 16 texels, then their squared lengths
 } SelectorGroups;
 
-typedef struct Model {
+typedef struct Etc1sModel {
     Pool *pool;
     const struct Etc1sKernels *kernels;
     Arena arena;
@@ -66,7 +66,7 @@ typedef struct Model {
     Slice slices[ETC1S_MOST_SLICES];
     uint32_t slice_count;
     uint32_t block_count;
-    Choice *choices;
+    BlockChoice *choices;
 
     Clusters endpoint_tree;
     Endpoint *endpoints;
@@ -80,13 +80,13 @@ typedef struct Model {
     Prices prices;
     float typical_error;
     float thrift; // the share of a block's error that a bit is worth
-} Model;
+} Etc1sModel;
 
-typedef struct Strip {
+typedef struct BlockStrip {
     const Slice *slice;
     uint32_t first_row;
     uint32_t end_row;
-} Strip;
+} BlockStrip;
 
 // What decides the best palette for some texels with their selectors: for each step, its texels' count and sum.
 typedef struct StepSums {
@@ -96,23 +96,24 @@ typedef struct StepSums {
 
 typedef struct Etc1sKernels {
     // Mean colour and spread of luma.
-    void (*describe)(const Model *model, uint32_t block, float features[ETC1S_FEATURES]);
+    void (*describe)(const Etc1sModel *model, uint32_t block, float features[ETC1S_FEATURES]);
     // The best endpoint for these blocks, with free selectors.
-    Endpoint (*fit)(const Model *model, const uint32_t *blocks, uint32_t count, const float centre[ETC1S_FEATURES]);
+    Endpoint (*fit)(const Etc1sModel *model, const uint32_t *blocks, uint32_t count,
+                    const float centre[ETC1S_FEATURES]);
     // Where each texel lies between the ends of the block's best palette, from -1 to 1. Returns the error with free
     // selectors, and sets the weight of the pattern.
-    float (*shape)(const Model *model, uint32_t block, float pattern[16], float *weight);
+    float (*shape)(const Etc1sModel *model, uint32_t block, float pattern[16], float *weight);
     // Chooses endpoints and selectors by error plus price.
-    void (*choose)(const Model *model, const Strip *strip);
+    void (*choose)(const Etc1sModel *model, const BlockStrip *strip);
     // With the choices of these blocks as they are, improve one codebook entry.
-    void (*refit_endpoint)(const Model *model, const uint32_t *blocks, uint32_t count, Endpoint *endpoint);
-    uint32_t (*refit_selector)(const Model *model, const uint32_t *blocks, uint32_t count);
+    void (*refit_endpoint)(const Etc1sModel *model, const uint32_t *blocks, uint32_t count, Endpoint *endpoint);
+    uint32_t (*refit_selector)(const Etc1sModel *model, const uint32_t *blocks, uint32_t count);
 } Etc1sKernels;
 
 extern const Etc1sKernels kiln_etc1s_kernels_baseline;
 extern const Etc1sKernels kiln_etc1s_kernels_avx2;
 
-static inline const Slice *kiln_slice_of(const Model *model, uint32_t block) {
+static inline const Slice *kiln_slice_of(const Etc1sModel *model, uint32_t block) {
     const Slice *slice = model->slices;
     while (block - slice->first_block >= slice->columns * slice->rows) {
         slice++;
@@ -135,15 +136,15 @@ void kiln_endpoint_update(Endpoint *endpoint, const Metric *metric);
 float kiln_endpoint_climb(Endpoint *endpoint, const Metric *metric, const StepSums *sums, bool may_change_table);
 
 // Up to `most` blocks, spread evenly over all. Check the model's arena.
-const uint32_t *kiln_etc1s_sample(Model *model, uint32_t most, uint32_t *count);
+const uint32_t *kiln_etc1s_sample(Etc1sModel *model, uint32_t most, uint32_t *count);
 
 // Fills a model that has only its pool, by all stages but the last.
-bool kiln_etc1s_fit(Model *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings);
+bool kiln_etc1s_fit(Etc1sModel *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings);
 
 // The stages. They and the above return false when memory runs out.
-bool kiln_etc1s_train_endpoints(Model *model, uint32_t goal);
-bool kiln_etc1s_train_selectors(Model *model, uint32_t goal);
-bool kiln_etc1s_refit(Model *model);
-bool kiln_etc1s_keep_hard_alpha(Model *model);
+bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal);
+bool kiln_etc1s_train_selectors(Etc1sModel *model, uint32_t goal);
+bool kiln_etc1s_refit(Etc1sModel *model);
+bool kiln_etc1s_keep_hard_alpha(Etc1sModel *model);
 // Merges equal entries, drops unused ones, and renumbers the choices.
-bool kiln_etc1s_prune(Model *model);
+bool kiln_etc1s_prune(Etc1sModel *model);

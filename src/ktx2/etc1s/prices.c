@@ -15,7 +15,7 @@ static float bits_of(float ratio) {
     return (float)((int32_t)(word >> 23) - 127) + fraction + 0.345F * fraction * (1 - fraction);
 }
 
-bool kiln_prices_guess(Model *model) {
+bool kiln_prices_guess(Etc1sModel *model) {
     Prices *prices = &model->prices;
     *prices = (Prices){.predictions = {1.5F, 2, 3.5F, 1.5F},
                        .deltas = KILN_ALLOC(&model->arena, float, model->endpoint_count),
@@ -51,7 +51,7 @@ static void learn_predictions(const Huffman *code, Prices *prices) {
     }
 }
 
-bool kiln_prices_learn(Model *model) {
+bool kiln_prices_learn(Etc1sModel *model) {
     Arena scratch = {0};
     Prices *prices = &model->prices;
     const SliceCodes codes = kiln_slice_codes_count(model, &scratch);

@@ -4,6 +4,6 @@
 #include "ktx2/etc1s/model.h"
 
 // Both return false when memory runs out.
-bool kiln_prices_guess(Model *model);
+bool kiln_prices_guess(Etc1sModel *model);
 // From the choices as they stand.
-bool kiln_prices_learn(Model *model);
+bool kiln_prices_learn(Etc1sModel *model);

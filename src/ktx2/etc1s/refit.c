@@ -9,13 +9,13 @@ enum {
 };
 
 typedef struct Refitting {
-    const Model *model;
+    const Etc1sModel *model;
     Buckets users;
 } Refitting;
 
 static void refit_endpoints(void *context, size_t job) {
     const Refitting *refitting = context;
-    const Model *model = refitting->model;
+    const Etc1sModel *model = refitting->model;
     for (uint32_t i = (uint32_t)job * ENTRIES_PER_JOB; i < KILN_MIN((job + 1) * ENTRIES_PER_JOB, model->endpoint_count);
          i++) {
         if (kiln_bucket_size(&refitting->users, i)) {
@@ -27,7 +27,7 @@ static void refit_endpoints(void *context, size_t job) {
 
 static void refit_selectors(void *context, size_t job) {
     const Refitting *refitting = context;
-    const Model *model = refitting->model;
+    const Etc1sModel *model = refitting->model;
     for (uint32_t i = (uint32_t)job * ENTRIES_PER_JOB; i < KILN_MIN((job + 1) * ENTRIES_PER_JOB, model->selector_count);
          i++) {
         if (i >= ETC1S_FLAT_SELECTORS && kiln_bucket_size(&refitting->users, i)) {
@@ -37,7 +37,7 @@ static void refit_selectors(void *context, size_t job) {
     }
 }
 
-static bool refit(const Model *model, bool selectors) {
+static bool refit(const Etc1sModel *model, bool selectors) {
     Arena scratch = {0};
     const uint32_t count = selectors ? model->selector_count : model->endpoint_count;
     uint32_t *keys = KILN_ALLOC(&scratch, uint32_t, model->block_count);
@@ -52,7 +52,7 @@ static bool refit(const Model *model, bool selectors) {
     return ok;
 }
 
-bool kiln_etc1s_refit(Model *model) {
+bool kiln_etc1s_refit(Etc1sModel *model) {
     return refit(model, true) && refit(model, false);
 }
 
@@ -74,7 +74,7 @@ static uint32_t renumber(const uint32_t *codes, uint32_t count, uint16_t *number
     return kept;
 }
 
-bool kiln_etc1s_prune(Model *model) {
+bool kiln_etc1s_prune(Etc1sModel *model) {
     Arena *arena = &model->arena;
     uint16_t *endpoints = KILN_ZEROED(arena, uint16_t, model->endpoint_count);
     uint16_t *selectors = KILN_ZEROED(arena, uint16_t, model->selector_count);
@@ -101,7 +101,7 @@ bool kiln_etc1s_prune(Model *model) {
     for (uint32_t i = 0; i < model->selector_count; i++) {
         model->selectors[selectors[i] == UINT16_MAX ? i : selectors[i]] = model->selectors[i];
     }
-    for (Choice *choice = model->choices; choice < model->choices + model->block_count; choice++) {
+    for (BlockChoice *choice = model->choices; choice < model->choices + model->block_count; choice++) {
         choice->endpoint = endpoints[choice->endpoint];
         choice->selector = selectors[choice->selector];
     }

@@ -13,7 +13,7 @@ enum {
 static const float STEP_SHARES[] = {-1, -0.3F, 0.3F, 1};
 
 typedef struct Training {
-    const Model *model;
+    const Etc1sModel *model;
     ClusterPoints points;
     float *errors;
 } Training;
@@ -37,7 +37,7 @@ static uint32_t nearest_selector(const float pattern[16]) {
     return selector;
 }
 
-static void list_selectors(Model *model, const Clusters *clusters) {
+static void list_selectors(Etc1sModel *model, const Clusters *clusters) {
     SelectorGroups *groups = &model->groups;
     for (uint32_t step = 0; step < ETC1S_FLAT_SELECTORS; step++) {
         model->selectors[model->selector_count++] = step * 0x55555555U;
@@ -56,7 +56,7 @@ static void list_selectors(Model *model, const Clusters *clusters) {
     groups->count--;
 }
 
-static void centre_groups(const Model *model) {
+static void centre_groups(const Etc1sModel *model) {
     const SelectorGroups *groups = &model->groups;
     for (size_t group = 0; group < groups->count; group++) {
         const uint32_t size = groups->first[group + 1] - groups->first[group];
@@ -73,7 +73,7 @@ static void centre_groups(const Model *model) {
     }
 }
 
-bool kiln_etc1s_train_selectors(Model *model, uint32_t goal) {
+bool kiln_etc1s_train_selectors(Etc1sModel *model, uint32_t goal) {
     Arena *arena = &model->arena;
     Training training = {model, .points.dimensions = 16};
     ClusterPoints *points = &training.points;

@@ -2,9 +2,9 @@
 #include "ktx2/etc1s/stream.h"
 
 typedef struct Sender {
-    const Model *model;
+    const Etc1sModel *model;
     const Slice *slice;
-    const Choice *choices;
+    const BlockChoice *choices;
     const SliceCodes *codes;
     BitWriter *writer; // NULL while counting
     History history;
@@ -27,7 +27,7 @@ static Prediction predict(const Sender *sender, uint32_t column, uint32_t row) {
     if (column >= columns || row >= sender->slice->rows) {
         return FROM_LEFT;
     }
-    const Choice *choice = sender->choices + row * columns + column;
+    const BlockChoice *choice = sender->choices + row * columns + column;
     if (column && choice[-1].endpoint == choice->endpoint) {
         return FROM_LEFT;
     }
@@ -90,7 +90,7 @@ static void send_selector(Sender *sender, uint32_t block) {
     sender->selectors_in_run = run - 1;
 }
 
-void kiln_slice_write(const Model *model, const Slice *slice, const SliceCodes *codes, BitWriter *writer) {
+void kiln_slice_write(const Etc1sModel *model, const Slice *slice, const SliceCodes *codes, BitWriter *writer) {
     Sender sender = {model, slice, model->choices + slice->first_block, codes, .writer = writer};
     for (uint32_t row = 0, block = 0, quad = 0; row < slice->rows; row++) {
         for (uint32_t column = 0; column < slice->columns; column++, block++) {
@@ -109,7 +109,7 @@ void kiln_slice_write(const Model *model, const Slice *slice, const SliceCodes *
     }
 }
 
-SliceCodes kiln_slice_codes_count(const Model *model, Arena *arena) {
+SliceCodes kiln_slice_codes_count(const Etc1sModel *model, Arena *arena) {
     const SliceCodes codes = {kiln_huffman_create(ETC1S_PREDICTION_RUN + 1, arena),
                               kiln_huffman_create(model->endpoint_count, arena),
                               kiln_huffman_create(model->selector_count + ETC1S_HISTORY + 1, arena),

@@ -12,10 +12,10 @@ typedef struct SliceCodes {
 } SliceCodes;
 
 // With the symbols of all slices counted. Check the arena before use.
-SliceCodes kiln_slice_codes_count(const Model *model, Arena *arena);
-void kiln_slice_write(const Model *model, const Slice *slice, const SliceCodes *codes, BitWriter *writer);
+SliceCodes kiln_slice_codes_count(const Etc1sModel *model, Arena *arena);
+void kiln_slice_write(const Etc1sModel *model, const Slice *slice, const SliceCodes *codes, BitWriter *writer);
 
 // Each ends on a whole byte. Check the arena afterwards.
-void kiln_endpoints_write(const Model *model, BitWriter *writer, Arena *arena);
-void kiln_selectors_write(const Model *model, BitWriter *writer, Arena *arena);
+void kiln_endpoints_write(const Etc1sModel *model, BitWriter *writer, Arena *arena);
+void kiln_selectors_write(const Etc1sModel *model, BitWriter *writer, Arena *arena);
 void kiln_slice_codes_write(const SliceCodes *codes, BitWriter *writer, Arena *arena);

@@ -12,7 +12,7 @@ enum {
 // Far enough from all colours that alpha gets leaves of its own.
 static const float ALPHA_MARK = 1000;
 
-static void describe(const Model *model, uint32_t number, float features[ETC1S_FEATURES]) {
+static void describe(const Etc1sModel *model, uint32_t number, float features[ETC1S_FEATURES]) {
     Block block;
     const bool is_alpha = load_block(model, number, &block);
     for (size_t axis = 0; axis < 3; axis++) {
@@ -63,7 +63,7 @@ typedef struct Fitting {
     int32_t errors[2];
 } Fitting;
 
-static void try_start(const Model *model, Fitting *fitting, uint8_t table, float shift) {
+static void try_start(const Etc1sModel *model, Fitting *fitting, uint8_t table, float shift) {
     Endpoint start = {.table = table, .is_grey = fitting->is_grey};
     for (size_t channel = 0; channel < 3; channel++) {
         start.color[channel] =
@@ -80,7 +80,7 @@ static void try_start(const Model *model, Fitting *fitting, uint8_t table, float
     }
 }
 
-static void load_fitting(const Model *model, const uint32_t *blocks, uint32_t count, Fitting *fitting) {
+static void load_fitting(const Etc1sModel *model, const uint32_t *blocks, uint32_t count, Fitting *fitting) {
     fitting->count = KILN_MIN(count, MOST_FITTED);
     for (size_t i = 0; i < fitting->count; i++) {
         const uint32_t number = blocks[i * count / fitting->count];
@@ -99,7 +99,8 @@ static void load_fitting(const Model *model, const uint32_t *blocks, uint32_t co
     }
 }
 
-static Endpoint fit(const Model *model, const uint32_t *blocks, uint32_t count, const float centre[ETC1S_FEATURES]) {
+static Endpoint fit(const Etc1sModel *model, const uint32_t *blocks, uint32_t count,
+                    const float centre[ETC1S_FEATURES]) {
     Fitting fitting = {.errors = {INT32_MAX, INT32_MAX}};
     load_fitting(model, blocks, count, &fitting);
     // A palette need not be centred: its steps may reach a colour between those of the lattice, or clamp to black or
@@ -125,7 +126,7 @@ static Endpoint fit(const Model *model, const uint32_t *blocks, uint32_t count, 
     return fitting.starts[fitting.errors[1] < fitting.errors[0]];
 }
 
-static float shape(const Model *model, uint32_t number, float pattern[16], float *weight) {
+static float shape(const Etc1sModel *model, uint32_t number, float pattern[16], float *weight) {
     Block block;
     const bool is_alpha = load_block(model, number, &block);
     const uint16_t *neighbours = model->neighbours[model->choices[number].leaf];
@@ -147,7 +148,7 @@ static float shape(const Model *model, uint32_t number, float pattern[16], float
     return (float)least;
 }
 
-static void refit_endpoint(const Model *model, const uint32_t *blocks, uint32_t count, Endpoint *endpoint) {
+static void refit_endpoint(const Etc1sModel *model, const uint32_t *blocks, uint32_t count, Endpoint *endpoint) {
     StepSums sums = {0};
     const size_t used = KILN_MIN(count, MOST_REFITTED);
     for (size_t i = 0; i < used; i++) {
@@ -162,7 +163,7 @@ static void refit_endpoint(const Model *model, const uint32_t *blocks, uint32_t 
     }
 }
 
-static uint32_t refit_selector(const Model *model, const uint32_t *blocks, uint32_t count) {
+static uint32_t refit_selector(const Etc1sModel *model, const uint32_t *blocks, uint32_t count) {
     StepErrors total = {0};
     const size_t used = KILN_MIN(count, MOST_REFITTED);
     for (size_t i = 0; i < used; i++) {

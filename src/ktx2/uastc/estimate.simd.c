@@ -82,7 +82,7 @@ KILN_INLINE VecI has_two_colors(const VecI texels[UASTC_TEXELS]) {
     return all;
 }
 
-KILN_INLINE void estimate_whole(UastcChunk *chunk, const Batch *batch, const UastcPlan *plan, uint32_t channels) {
+KILN_INLINE void estimate_whole(UastcChunk *chunk, const BlockBatch *batch, const UastcPlan *plan, uint32_t channels) {
     VecI texels[UASTC_TEXELS];
     batch_load(batch, chunk->source, texels);
     Moments total;
@@ -130,7 +130,7 @@ KILN_INLINE Variance pattern_variance(const Moments *texels, const Moments *tota
     return (Variance){first.along + second.along, first.across + second.across};
 }
 
-KILN_INLINE void estimate_split(UastcChunk *chunk, const Batch *batch, const UastcPlan *plan, uint32_t channels) {
+KILN_INLINE void estimate_split(UastcChunk *chunk, const BlockBatch *batch, const UastcPlan *plan, uint32_t channels) {
     VecI texels[UASTC_TEXELS];
     batch_load(batch, chunk->source, texels);
     Moments moments[UASTC_TEXELS];
@@ -161,7 +161,7 @@ KILN_INLINE void estimate_split(UastcChunk *chunk, const Batch *batch, const Uas
 
 void KILN_SIMD_NAME(kiln_uastc_estimate_whole)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan) {
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
-        const Batch batch = batch_at(queue, first);
+        const BlockBatch batch = batch_at(queue, first);
         if (plan->channels == 3) {
             estimate_whole(chunk, &batch, plan, 3);
         } else {
@@ -172,7 +172,7 @@ void KILN_SIMD_NAME(kiln_uastc_estimate_whole)(UastcChunk *chunk, const UastcQue
 
 void KILN_SIMD_NAME(kiln_uastc_estimate_split)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan) {
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
-        const Batch batch = batch_at(queue, first);
+        const BlockBatch batch = batch_at(queue, first);
         if (plan->channels == 3) {
             estimate_split(chunk, &batch, plan, 3);
         } else {

@@ -4,29 +4,29 @@
 
 static const uint8_t IN_ORDER[4] = {0, 1, 2, 3};
 
-static void fit_one_line(const VecI *texels, uint32_t channels, const Grid *grid, Encoding *encoding) {
+static void fit_one_line(const VecI *texels, uint32_t channels, const WeightGrid *grid, Encoding *encoding) {
     if (channels == 3) {
-        fit_line(texels, (Shape){3, false, IN_ORDER, NULL}, grid, 0, 0, encoding);
+        fit_line(texels, (SubsetShape){3, false, IN_ORDER, NULL}, grid, 0, 0, encoding);
     } else {
-        fit_line(texels, (Shape){4, false, IN_ORDER, NULL}, grid, 0, 0, encoding);
+        fit_line(texels, (SubsetShape){4, false, IN_ORDER, NULL}, grid, 0, 0, encoding);
     }
 }
 
-static void fit_two_planes(const VecI *texels, uint32_t channels, const Grid *grid, uint8_t plane_channel,
+static void fit_two_planes(const VecI *texels, uint32_t channels, const WeightGrid *grid, uint8_t plane_channel,
                            Encoding *encoding) {
     uint8_t others[3];
     for (uint8_t c = 0; c < 3; c++) {
         others[c] = c < plane_channel ? c : c + 1;
     }
     if (channels == 3) {
-        fit_line(texels, (Shape){2, false, others, NULL}, grid, 0, 0, encoding);
+        fit_line(texels, (SubsetShape){2, false, others, NULL}, grid, 0, 0, encoding);
     } else {
-        fit_line(texels, (Shape){3, false, others, NULL}, grid, 0, 0, encoding);
+        fit_line(texels, (SubsetShape){3, false, others, NULL}, grid, 0, 0, encoding);
     }
-    fit_line(texels, (Shape){1, false, &plane_channel, NULL}, grid, 0, 1, encoding);
+    fit_line(texels, (SubsetShape){1, false, &plane_channel, NULL}, grid, 0, 1, encoding);
 }
 
-static void fit_two_subsets(const VecI *texels, uint32_t channels, const Grid *grid, VecI second_texels,
+static void fit_two_subsets(const VecI *texels, uint32_t channels, const WeightGrid *grid, VecI second_texels,
                             Encoding *encoding) {
     for (size_t subset = 0; subset < 2; subset++) {
         VecI members[UASTC_TEXELS];
@@ -34,14 +34,14 @@ static void fit_two_subsets(const VecI *texels, uint32_t channels, const Grid *g
             members[i] = (second_texels >> i & 1) == (int32_t)subset;
         }
         if (channels == 3) {
-            fit_line(texels, (Shape){3, true, IN_ORDER, members}, grid, subset, 0, encoding);
+            fit_line(texels, (SubsetShape){3, true, IN_ORDER, members}, grid, subset, 0, encoding);
         } else {
-            fit_line(texels, (Shape){4, true, IN_ORDER, members}, grid, subset, 0, encoding);
+            fit_line(texels, (SubsetShape){4, true, IN_ORDER, members}, grid, subset, 0, encoding);
         }
     }
 }
 
-static void keep_winners(UastcChunk *chunk, const Batch *batch, const UastcPlan *plan, uint32_t trial_index,
+static void keep_winners(UastcChunk *chunk, const BlockBatch *batch, const UastcPlan *plan, uint32_t trial_index,
                          const Encoding *encoding) {
     const UastcTrial *trial = &plan->trials[trial_index];
     // Losing lanes are stored too, here, which is cheaper than branching.
@@ -73,7 +73,7 @@ static void keep_winners(UastcChunk *chunk, const Batch *batch, const UastcPlan 
     }
 }
 
-static VecI second_subsets(const UastcChunk *chunk, const Batch *batch, uint32_t trial) {
+static VecI second_subsets(const UastcChunk *chunk, const BlockBatch *batch, uint32_t trial) {
     VecI patterns = {0};
     for (size_t lane = 0; lane < KILN_LANES; lane++) {
         patterns[lane] = chunk->patterns[trial][batch->blocks[lane]];
@@ -84,10 +84,10 @@ static VecI second_subsets(const UastcChunk *chunk, const Batch *batch, uint32_t
 // Grey blocks need no code of their own: equal channels go through equal arithmetic and stay equal.
 void KILN_SIMD_NAME(kiln_uastc_fit)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, uint32_t trial) {
     const UastcMode *mode = &UASTC_MODES[plan->trials[trial].mode];
-    const Grid grid = grid_of(chunk->tables, plan, mode);
+    const WeightGrid grid = grid_of(chunk->tables, plan, mode);
     const VecI opaque = byte_at((VecI){0} + (plan->channels == 3 ? 255 : 0), UASTC_ALPHA);
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
-        const Batch batch = batch_at(queue, first);
+        const BlockBatch batch = batch_at(queue, first);
         VecI texels[UASTC_TEXELS];
         batch_load(&batch, chunk->source, texels);
         Encoding encoding;

@@ -21,7 +21,7 @@ typedef struct Alphas {
     VecF most;
 } Alphas;
 
-static void load_alphas(const UastcChunk *chunk, const Batch *batch, Alphas *alphas) {
+static void load_alphas(const UastcChunk *chunk, const BlockBatch *batch, Alphas *alphas) {
     VecI texels[UASTC_TEXELS];
     batch_load(batch, chunk->decoded, texels);
     alphas->least = vec_splat(255);
@@ -75,7 +75,7 @@ static VecI choose_hints(const Alphas *alphas) {
 
 void KILN_SIMD_NAME(kiln_uastc_hint_eac)(UastcChunk *chunk, const UastcQueue *queue) {
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
-        const Batch batch = batch_at(queue, first);
+        const BlockBatch batch = batch_at(queue, first);
         Alphas alphas;
         load_alphas(chunk, &batch, &alphas);
         const VecI varies = alphas.most > alphas.least;

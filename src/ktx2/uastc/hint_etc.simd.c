@@ -153,7 +153,7 @@ static void solve(const Split *split, VecI has_bias, Solution *solution) {
     solution->bias = bias & 31;
     solution->error = vec_splat(0);
     for (size_t half = 0; half < 2; half++) {
-        const Choice table = choose_table(&split->halves[half], solution->bases[half]);
+        const TableChoice table = choose_table(&split->halves[half], solution->bases[half]);
         solution->tables[half] = table.hints;
         solution->error += table.error;
     }
@@ -199,7 +199,7 @@ KILN_INLINE bool is_shift(const uint8_t moves[3]) {
 static void try_shifts(const Split *split, VecI has_bias, Solution *solution) {
     VecF codes[2][3][3];
     VecF bases[2][3][3];
-    Choice tables[2][3];
+    TableChoice tables[2][3];
     for (size_t half = 0; half < 2; half++) {
         for (size_t move = 0; move < 3; move++) {
             for (size_t c = 0; c < 3; c++) {
@@ -256,7 +256,7 @@ static VecI choose_hints(const VecI texels[UASTC_TEXELS], VecI has_bias, bool qu
 
 void KILN_SIMD_NAME(kiln_uastc_hint_etc)(UastcChunk *chunk, const UastcQueue *queue, bool quick) {
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
-        const Batch batch = batch_at(queue, first);
+        const BlockBatch batch = batch_at(queue, first);
         VecI texels[UASTC_TEXELS];
         batch_load(&batch, chunk->decoded, texels);
         VecI has_bias = {0};

@@ -5,12 +5,12 @@
 #include "ktx2/uastc/chunk.h"
 
 // Lanes beyond the end of the queue repeat its last block, and so store the same results again.
-typedef struct Batch {
+typedef struct BlockBatch {
     uint32_t blocks[KILN_LANES];
-} Batch;
+} BlockBatch;
 
-KILN_INLINE Batch batch_at(const UastcQueue *queue, uint32_t first) {
-    Batch batch;
+KILN_INLINE BlockBatch batch_at(const UastcQueue *queue, uint32_t first) {
+    BlockBatch batch;
     for (uint32_t lane = 0; lane < KILN_LANES; lane++) {
         batch.blocks[lane] = queue->blocks[KILN_MIN(first + lane, queue->count - 1)];
     }
@@ -18,7 +18,7 @@ KILN_INLINE Batch batch_at(const UastcQueue *queue, uint32_t first) {
 }
 
 // `rgba` holds the texels of every block of the chunk.
-KILN_INLINE void batch_load(const Batch *batch, const void *rgba, VecI texels[UASTC_TEXELS]) {
+KILN_INLINE void batch_load(const BlockBatch *batch, const void *rgba, VecI texels[UASTC_TEXELS]) {
     const uint8_t *rows[KILN_LANES];
     for (size_t lane = 0; lane < KILN_LANES; lane++) {
         rows[lane] = (const uint8_t *)rgba + (size_t)batch->blocks[lane] * UASTC_TEXELS * 4;

@@ -10,22 +10,22 @@
 #include <string.h>
 
 // What a mode's lines have in common.
-typedef struct Grid {
+typedef struct WeightGrid {
     const UastcPlan *plan;
     const uint16_t *neighbors; // NULL when every byte is an endpoint value
     float last_weight;
     float replicate; // takes a weight's index to its six bits
     float flooring;  // the share of the decoder's downward rounding that endpoints make up for
     bool fine;       // steps are small enough for that rounding to change which weight is best
-} Grid;
+} WeightGrid;
 
 // The arguments that shape a line's code. `count` and `masked` are constants wherever it is inlined.
-typedef struct Shape {
+typedef struct SubsetShape {
     uint32_t count;
     bool masked;
     const uint8_t *channels;
     const VecI *members; // when masked, a mask for each texel
-} Shape;
+} SubsetShape;
 
 typedef struct Points {
     VecF values[UASTC_TEXELS][4]; // zero outside the subset
@@ -53,18 +53,18 @@ typedef struct Encoding {
     VecF error;
 } Encoding;
 
-KILN_INLINE Grid grid_of(const UastcTables *tables, const UastcPlan *plan, const UastcMode *mode) {
+KILN_INLINE WeightGrid grid_of(const UastcTables *tables, const UastcPlan *plan, const UastcMode *mode) {
     static const float REPLICATE[6] = {0, 63, 21, 9, 4.25F, 2.0625F};
     static const float FLOORING[6] = {0, 0, 0.15F, 0.6F, 0.75F, 0.75F};
-    return (Grid){plan,
-                  mode->range == UASTC_RANGE_256 ? NULL : tables->neighbors[mode->range],
-                  (float)((1 << mode->weight_bits) - 1),
-                  REPLICATE[mode->weight_bits],
-                  FLOORING[mode->weight_bits],
-                  mode->weight_bits >= 3};
+    return (WeightGrid){plan,
+                        mode->range == UASTC_RANGE_256 ? NULL : tables->neighbors[mode->range],
+                        (float)((1 << mode->weight_bits) - 1),
+                        REPLICATE[mode->weight_bits],
+                        FLOORING[mode->weight_bits],
+                        mode->weight_bits >= 3};
 }
 
-KILN_INLINE VecF member_only(Shape shape, size_t texel, VecF value) {
+KILN_INLINE VecF member_only(SubsetShape shape, size_t texel, VecF value) {
     return shape.masked ? vec_keep(shape.members[texel], value) : value;
 }
 
@@ -76,7 +76,7 @@ KILN_INLINE VecF dot(const VecF *a, const VecF *b, uint32_t count) {
     return sum;
 }
 
-KILN_INLINE void load_points(const VecI *texels, Shape shape, Points *points) {
+KILN_INLINE void load_points(const VecI *texels, SubsetShape shape, Points *points) {
     VecF sums[4] = {0};
     VecI count = (VecI){0} + (shape.masked ? 0 : UASTC_TEXELS);
     for (size_t i = 0; i < UASTC_TEXELS; i++) {
@@ -139,12 +139,13 @@ KILN_INLINE void find_axis(const Points *points, uint32_t count, VecF axis[4]) {
 }
 
 // A flat subset sits a third of the way along, where two coarse endpoints can mix to a finer colour.
-KILN_INLINE VecF flat_offset(const Grid *grid) {
+KILN_INLINE VecF flat_offset(const WeightGrid *grid) {
     return vec_splat(grid->last_weight * (1.0F / 3));
 }
 
 // A place is a weight index before rounding. These run from the first texel along the axis to the last.
-KILN_INLINE void place_on_axis(const Points *points, Shape shape, const Grid *grid, VecF places[UASTC_TEXELS]) {
+KILN_INLINE void place_on_axis(const Points *points, SubsetShape shape, const WeightGrid *grid,
+                               VecF places[UASTC_TEXELS]) {
     VecF axis[4];
     find_axis(points, shape.count, axis);
     VecF least = vec_splat(FLT_MAX);
@@ -163,11 +164,11 @@ KILN_INLINE void place_on_axis(const Points *points, Shape shape, const Grid *gr
 }
 
 // How far a line's texels decode below their exact places, on average.
-KILN_INLINE VecF flooring_loss(const Grid *grid, VecF low, VecF high) {
+KILN_INLINE VecF flooring_loss(const WeightGrid *grid, VecF low, VecF high) {
     return (0.5F - (low + high) * (1.0F / 512)) * grid->flooring * vec_min(vec_abs(high - low), vec_splat(1));
 }
 
-KILN_INLINE void place_on_line(const Points *points, uint32_t count, const Grid *grid, const Line *line,
+KILN_INLINE void place_on_line(const Points *points, uint32_t count, const WeightGrid *grid, const Line *line,
                                VecF places[UASTC_TEXELS]) {
     VecF direction[4];
     VecF start[4];
@@ -186,18 +187,19 @@ KILN_INLINE void place_on_line(const Points *points, uint32_t count, const Grid 
     }
 }
 
-KILN_INLINE VecF nearest_index(const Grid *grid, VecF place) {
+KILN_INLINE VecF nearest_index(const WeightGrid *grid, VecF place) {
     return vec_round(vec_clamp(place, 0, grid->last_weight));
 }
 
 // From 0 to 64.
-KILN_INLINE VecF weight_of(const Grid *grid, VecF index) {
+KILN_INLINE VecF weight_of(const WeightGrid *grid, VecF index) {
     const VecF six_bits = vec_floor(index * grid->replicate);
     return six_bits + vec_keep(six_bits > 32, vec_splat(1));
 }
 
 // The line that is best for the weights nearest to `places`.
-KILN_INLINE Stiffness solve_line(const Points *points, Shape shape, const Grid *grid, const VecF *places, Line *line) {
+KILN_INLINE Stiffness solve_line(const Points *points, SubsetShape shape, const WeightGrid *grid, const VecF *places,
+                                 Line *line) {
     VecF sum = {0};
     VecF squares = {0};
     VecF products[4] = {0};
@@ -224,7 +226,7 @@ KILN_INLINE Stiffness solve_line(const Points *points, Shape shape, const Grid *
     return (Stiffness){4096 * points->count - 128 * sum + squares, 2 * (64 * sum - squares), squares};
 }
 
-KILN_INLINE void find_neighbors(const Grid *grid, VecF value, VecF neighbors[2]) {
+KILN_INLINE void find_neighbors(const WeightGrid *grid, VecF value, VecF neighbors[2]) {
     const VecI byte = vec_to_int(vec_clamp(value, 0, 255));
     if (grid->neighbors) {
         const VecI pair = vec_look_up(grid->neighbors, byte);
@@ -237,7 +239,7 @@ KILN_INLINE void find_neighbors(const Grid *grid, VecF value, VecF neighbors[2])
 }
 
 // Rounds both ends together: one rounded up and the other down often cancel.
-KILN_INLINE void round_ends(const Grid *grid, const Stiffness *stiffness, VecF *low, VecF *high) {
+KILN_INLINE void round_ends(const WeightGrid *grid, const Stiffness *stiffness, VecF *low, VecF *high) {
     VecF lows[2];
     VecF highs[2];
     find_neighbors(grid, *low, lows);
@@ -256,11 +258,11 @@ KILN_INLINE void round_ends(const Grid *grid, const Stiffness *stiffness, VecF *
 }
 
 // A line as the decoder evaluates it: a channel is the whole part of start + slope * weight, exactly.
-typedef struct Ramp {
+typedef struct ColorRamp {
     VecF start[4];
     VecF slope[4];
     float last_importance; // alpha, where a line has it, is its last channel
-} Ramp;
+} ColorRamp;
 
 typedef struct Texel {
     VecF index;
@@ -268,7 +270,8 @@ typedef struct Texel {
     VecF error;
 } Texel;
 
-KILN_INLINE Texel decode(const Grid *grid, Shape shape, const Ramp *ramp, const VecF *wanted, VecF index) {
+KILN_INLINE Texel decode(const WeightGrid *grid, SubsetShape shape, const ColorRamp *ramp, const VecF *wanted,
+                         VecF index) {
     const VecF weight = weight_of(grid, index);
     VecF misses[4];
     VecI color = {0};
@@ -282,7 +285,8 @@ KILN_INLINE Texel decode(const Grid *grid, Shape shape, const Ramp *ramp, const 
     return (Texel){index, color, last ? error + dot(misses, misses, last) : error};
 }
 
-KILN_INLINE Texel best_texel(const Grid *grid, Shape shape, const Ramp *ramp, const VecF *wanted, VecF place) {
+KILN_INLINE Texel best_texel(const WeightGrid *grid, SubsetShape shape, const ColorRamp *ramp, const VecF *wanted,
+                             VecF place) {
     if (!grid->fine) {
         return decode(grid, shape, ramp, wanted, nearest_index(grid, place));
     }
@@ -294,9 +298,9 @@ KILN_INLINE Texel best_texel(const Grid *grid, Shape shape, const Ramp *ramp, co
                    vec_min(below.error, above.error)};
 }
 
-KILN_INLINE void add_line(const Points *points, Shape shape, const Grid *grid, const Line *line, const VecF *places,
-                          VecI *weights, Encoding *encoding) {
-    Ramp ramp;
+KILN_INLINE void add_line(const Points *points, SubsetShape shape, const WeightGrid *grid, const Line *line,
+                          const VecF *places, VecI *weights, Encoding *encoding) {
+    ColorRamp ramp;
     ramp.last_importance = shape.channels[shape.count - 1] == UASTC_ALPHA ? grid->plan->alpha_importance : 1;
     for (uint32_t c = 0; c < shape.count; c++) {
         ramp.start[c] = line->low[c] * (257.0F / 256) + 1.0F / 512;
@@ -312,7 +316,7 @@ KILN_INLINE void add_line(const Points *points, Shape shape, const Grid *grid, c
     encoding->error += error;
 }
 
-KILN_INLINE void fit_line(const VecI *texels, Shape shape, const Grid *grid, size_t subset, size_t plane,
+KILN_INLINE void fit_line(const VecI *texels, SubsetShape shape, const WeightGrid *grid, size_t subset, size_t plane,
                           Encoding *encoding) {
     Points points;
     VecF places[UASTC_TEXELS];

@@ -129,7 +129,7 @@ static uint32_t drop_unweighted(const Fitter *fitter, uint32_t excess) {
     return dropped;
 }
 
-Fitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_t limit, Arena *arena) {
+JointFitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_t limit, Arena *arena) {
     const uint32_t count = poses->joint_count;
     Fitter fitter = {poses,
                      KILN_ALLOC(arena, Member, count),
@@ -138,7 +138,7 @@ Fitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_t lim
     uint32_t *table = kiln_unset_indices(arena, count);
     Indices kept = {.items = KILN_ALLOC(arena, uint32_t, count)};
     if (arena->failed) {
-        return (Fitting){0};
+        return (JointFitting){0};
     }
     for (uint32_t j = 0; j < count; j++) {
         fitter.members[j] = (Member){.reach = KILN_EMPTY_BOX};
@@ -159,5 +159,5 @@ Fitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_t lim
     for (uint32_t i = fitter.folded.count; i-- > 0;) {
         table[fitter.folded.items[i]] = table[fitter.members[fitter.folded.items[i]].heir];
     }
-    return (Fitting){{table, kept}, dropped, fitter.folded.count};
+    return (JointFitting){{table, kept}, dropped, fitter.folded.count};
 }

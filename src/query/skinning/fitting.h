@@ -19,14 +19,14 @@ typedef struct Skinned {
 // Check the arena before use.
 Skinned kiln_skinned_read(const Document *document, Indices meshes, uint32_t joint_count, Arena *arena);
 
-typedef struct Fitting {
+typedef struct JointFitting {
     Folding folding;
     uint32_t dropped; // joints without weight
     uint32_t folded;
-} Fitting;
+} JointFitting;
 
 // `limit` is at least 1. Check the arena before use.
-Fitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_t limit, Arena *arena);
+JointFitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_t limit, Arena *arena);
 
 // What takes a point to the step between its places under two transforms.
 static inline Matrix kiln_matrix_difference(const Matrix *a, const Matrix *b) {

@@ -16,7 +16,7 @@ typedef struct Parts {
 
 typedef struct Drive {
     uint32_t node;
-    Part part;
+    KeyPart part;
     Keyframes keys;
 } Drive;
 

@@ -18,7 +18,7 @@ enum {
 typedef struct Mover {
     uint32_t animation;
     uint32_t track;
-    Part part;
+    KeyPart part;
 } Mover;
 
 Stage kiln_stage_build(const Document *document, const Hierarchy *hierarchy, const Matrix *world, Arena *arena) {
@@ -54,7 +54,7 @@ typedef struct Placing {
 typedef struct JointTrack {
     uint32_t animation;
     uint32_t joint;
-    Part part;
+    KeyPart part;
     Keyframes keys;
 } JointTrack;
 
@@ -131,7 +131,7 @@ static void read_rest(Poser *poser, Vec3 *pivots) {
         const Transform *transform = &document->nodes.items[node].transform;
         const double *given[PART_COUNT] = {transform->translation, transform->rotation, transform->scale};
         poser->rest[j] = (Placing){{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
-        for (Part part = 0; part < PART_COUNT; part++) {
+        for (KeyPart part = 0; part < PART_COUNT; part++) {
             if (given[part] && !transform->matrix) {
                 memcpy(poser->rest[j].parts[part], given[part], (part == PART_ROTATION ? 4 : 3) * sizeof(double));
             }

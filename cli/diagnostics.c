@@ -56,8 +56,8 @@ void print_diagnostics(const Request *request, const kiln_report *report) {
         FILE *stream = severity == KILN_SEVERITY_NOTE ? stdout : stderr;
         const bool shows_all = request->options.verbose || severity == KILN_SEVERITY_ERROR ||
                                strcmp(kiln_diagnostic_code(first), "KILN_MODEL_SKIPPED") == 0 ||
-                               end - start <= MOST_OF_A_CODE + 1;
-        const size_t shown = shows_all ? end - start : MOST_OF_A_CODE;
+                               end - start <= MAX_OF_A_CODE + 1;
+        const size_t shown = shows_all ? end - start : MAX_OF_A_CODE;
         fflush(stdout);
         for (size_t i = 0; i < shown; i++) {
             print_diagnostic(stream, kiln_report_input(report), kiln_report_diagnostic(report, start + i));

@@ -45,7 +45,7 @@ static void print_run(const Finding *run, size_t count, bool verbose) {
     fputs("  ", stdout);
     print_severity(stdout, kiln_diagnostic_severity(run->diagnostic));
     printf(": %s (%s)\n", kiln_diagnostic_code(run->diagnostic), CLASSES[kiln_diagnostic_class(run->diagnostic)]);
-    const size_t shown = verbose || count <= MOST_OF_A_CODE + 1 ? count : MOST_OF_A_CODE;
+    const size_t shown = verbose || count <= MAX_OF_A_CODE + 1 ? count : MAX_OF_A_CODE;
     for (size_t i = 0; i < shown; i++) {
         fputs("    ", stdout);
         print_cause(stdout, run[i].diagnostic);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    MOST_STEPS = 10, // of one pass
-    MOST_PASSES = 64,
+    MAX_STEPS = 10, // of one pass
+    MAX_PASSES = 64,
 };
 
 void print_fixes(const kiln_report *file, bool is_dry_run) {
@@ -28,23 +28,23 @@ static void print_pass(Row row, size_t count, bool verbose) {
     size_t steps = 0;
     printf("  %s:\n", pass);
     for (; row.index < count; row.index++) {
-        if (strcmp(text_of(row, "pass"), pass) == 0 && (++steps <= MOST_STEPS || verbose)) {
+        if (strcmp(text_of(row, "pass"), pass) == 0 && (++steps <= MAX_STEPS || verbose)) {
             fputs("    ", stdout);
             print_place(stdout, text_of(row, "pointer"), text_of(row, "name"));
             print_text(stdout, text_of(row, "action"));
             putchar('\n');
         }
     }
-    if (steps > MOST_STEPS && !verbose) {
-        printf("    and %zu more; --verbose lists them\n", steps - MOST_STEPS);
+    if (steps > MAX_STEPS && !verbose) {
+        printf("    and %zu more; --verbose lists them\n", steps - MAX_STEPS);
     }
 }
 
 void print_plan(const kiln_report *file, bool verbose) {
     const size_t count = kiln_report_row_count(file, "plan");
-    const char *printed[MOST_PASSES];
+    const char *printed[MAX_PASSES];
     size_t pass_count = 0;
-    for (Row row = {file, "plan", 0}; row.index < count && pass_count < MOST_PASSES; row.index++) {
+    for (Row row = {file, "plan", 0}; row.index < count && pass_count < MAX_PASSES; row.index++) {
         size_t known = 0;
         while (known < pass_count && strcmp(printed[known], text_of(row, "pass")) != 0) {
             known++;

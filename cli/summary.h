@@ -13,7 +13,7 @@ Printer print_info;
 
 // For the files that print their parts.
 enum {
-    MOST_OF_A_CODE = 3,
+    MAX_OF_A_CODE = 3,
     LONGEST_NAME = 64, // in columns
 };
 

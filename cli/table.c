@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_ROWS = 20,
+    MAX_ROWS = 20,
     NAME_WIDTH = 32,
     LIST_WIDTH = 56,
     VERBOSE_WIDTH = 120,
@@ -64,7 +64,7 @@ static Fitted cell_of(Row row, const Column *column, bool verbose) {
 // The heading when `row` is NULL. A width of 0 hides a column.
 static void print_line(const TableLayout *layout, const int *widths, const Row *row, bool verbose) {
     int blanks = 0;
-    for (size_t c = 0; c < MOST_COLUMNS; c++) {
+    for (size_t c = 0; c < MAX_COLUMNS; c++) {
         const Column *column = &layout->columns[c];
         if (widths[c] == 0) {
             continue;
@@ -82,18 +82,18 @@ static void print_line(const TableLayout *layout, const int *widths, const Row *
 }
 
 // The heaviest, heaviest first.
-static void pick_rows(Row row, size_t count, const char *weight, size_t picked[MOST_ROWS]) {
-    double weights[MOST_ROWS] = {0};
+static void pick_rows(Row row, size_t count, const char *weight, size_t picked[MAX_ROWS]) {
+    double weights[MAX_ROWS] = {0};
     for (row.index = 0; row.index < count; row.index++) {
         const double own = weight ? fmax(number(row, weight), 0) : 0;
-        size_t at = row.index < MOST_ROWS ? row.index : MOST_ROWS;
+        size_t at = row.index < MAX_ROWS ? row.index : MAX_ROWS;
         for (; at > 0 && weights[at - 1] < own; at--) {
-            if (at < MOST_ROWS) {
+            if (at < MAX_ROWS) {
                 weights[at] = weights[at - 1];
                 picked[at] = picked[at - 1];
             }
         }
-        if (at < MOST_ROWS) {
+        if (at < MAX_ROWS) {
             weights[at] = own;
             picked[at] = row.index;
         }
@@ -108,17 +108,17 @@ void print_title(const char *title, size_t count) {
 
 void print_table(const kiln_report *report, const TableLayout *layout, bool verbose) {
     const size_t count = kiln_report_row_count(report, layout->table);
-    const size_t shown = verbose || count <= MOST_ROWS + 4 ? count : MOST_ROWS;
+    const size_t shown = verbose || count <= MAX_ROWS + 4 ? count : MAX_ROWS;
     if (count == 0) {
         return;
     }
     Row row = {report, layout->table, 0};
-    size_t picked[MOST_ROWS] = {0};
+    size_t picked[MAX_ROWS] = {0};
     pick_rows(row, shown < count ? count : 0, layout->weight, picked);
-    int widths[MOST_COLUMNS] = {0};
+    int widths[MAX_COLUMNS] = {0};
     for (size_t i = 0; i < shown; i++) {
         row.index = shown < count ? picked[i] : i;
-        for (size_t c = 0; c < MOST_COLUMNS && layout->columns[c].name; c++) {
+        for (size_t c = 0; c < MAX_COLUMNS && layout->columns[c].name; c++) {
             const int width = cell_of(row, &layout->columns[c], verbose).width;
             widths[c] =
                 width ? (int)fmax(fmax(width, widths[c]), (double)strlen(layout->columns[c].heading)) : widths[c];

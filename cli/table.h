@@ -45,13 +45,13 @@ typedef struct Column {
 } Column;
 
 enum {
-    MOST_COLUMNS = 10
+    MAX_COLUMNS = 10
 };
 
 typedef struct TableLayout {
     const char *title;
     const char *table;
-    Column columns[MOST_COLUMNS];
+    Column columns[MAX_COLUMNS];
     const char *weight; // the column that picks the rows of a table that is cut short; NULL for the first rows
 } TableLayout;
 

@@ -47,7 +47,7 @@ static int width_of(const Glyph *glyph) {
                                     : utf8proc_charwidth((int32_t)glyph->point);
 }
 
-Fitted fit_text(const char *text, int most_width) {
+Fitted fit_text(const char *text, int max_width) {
     static const char DOTS[] = "...";
     Fitted fitted = {0};
     size_t size = 0;
@@ -57,14 +57,14 @@ Fitted fit_text(const char *text, int most_width) {
         const Glyph glyph = take_glyph(&text);
         const size_t length = strlen(glyph.text);
         fitted.width += width_of(&glyph);
-        if (fitted.width > most_width || size + length + sizeof DOTS > sizeof fitted.text) {
+        if (fitted.width > max_width || size + length + sizeof DOTS > sizeof fitted.text) {
             memcpy(fitted.text + cut_size, DOTS, sizeof DOTS);
             fitted.width = cut_width + (int)strlen(DOTS);
             break;
         }
         memcpy(fitted.text + size, glyph.text, length);
         size += length;
-        if (fitted.width + (int)strlen(DOTS) <= most_width) {
+        if (fitted.width + (int)strlen(DOTS) <= max_width) {
             cut_size = size;
             cut_width = fitted.width;
         }

@@ -21,8 +21,8 @@ typedef struct Fitted {
     int width; // in the terminal's columns
 } Fitted;
 
-// As print_text shows it, cut to `most_width` columns with "..." if need be.
-Fitted fit_text(const char *text, int most_width);
+// As print_text shows it, cut to `max_width` columns with "..." if need be.
+Fitted fit_text(const char *text, int max_width);
 
 // In colour on a terminal, unless NO_COLOR is set.
 void print_styled(FILE *stream, Style style, const char *text);

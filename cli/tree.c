@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    MOST_LINES = 40,
-    MOST_SIBLINGS = 12,
+    MAX_LINES = 40,
+    MAX_SIBLINGS = 12,
     DEEPEST_INDENT = 16,
     LABEL_WIDTH = 64,
     NAME_WIDTH = 40,
@@ -15,8 +15,8 @@ enum {
 typedef struct Tree {
     const kiln_report *report;
     size_t count;
-    size_t deepest;       // nodes below this depth are folded into their ancestor
-    size_t most_siblings; // and so are the siblings after these
+    size_t deepest;      // nodes below this depth are folded into their ancestor
+    size_t max_siblings; // and so are the siblings after these
     int label_width;
     int index_width;
 } Tree;
@@ -72,7 +72,7 @@ static size_t walk(Tree *tree, bool prints, size_t *shown) {
     *shown = 0;
     for (Row row = {tree->report, "nodes", 0}; row.index < tree->count; lines++) {
         const size_t depth = (size_t)number(row, "depth");
-        if (depth <= DEEPEST_INDENT && siblings[depth]++ == tree->most_siblings) {
+        if (depth <= DEEPEST_INDENT && siblings[depth]++ == tree->max_siblings) {
             size_t more = 0;
             for (; row.index < tree->count && number(row, "depth") == (double)depth; more++) {
                 row.index += 1 + descendants_of(row);
@@ -97,10 +97,10 @@ void print_tree(const kiln_report *file, bool verbose) {
     }
     Tree tree = {file, count, SIZE_MAX, SIZE_MAX, 0, snprintf(NULL, 0, "%zu", count - 1)};
     size_t shown;
-    if (!verbose && count > MOST_LINES) {
-        tree.most_siblings = MOST_SIBLINGS;
+    if (!verbose && count > MAX_LINES) {
+        tree.max_siblings = MAX_SIBLINGS;
         tree.deepest = DEEPEST_INDENT;
-        while (tree.deepest && walk(&tree, false, &shown) > MOST_LINES) {
+        while (tree.deepest && walk(&tree, false, &shown) > MAX_LINES) {
             tree.deepest--;
         }
     }

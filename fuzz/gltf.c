@@ -10,13 +10,13 @@
 
 // A few bytes may rightly stand for a huge model, which would only slow the search.
 enum {
-    MOST_ELEMENTS = 4096,
-    MOST_TEXELS = 256 * 256,
+    MAX_ELEMENTS = 4096,
+    MAX_TEXELS = 256 * 256,
 };
 
 static bool is_small(const Document *document) {
     for (size_t i = 0; i < document->accessors.count; i++) {
-        if (document->accessors.items[i].count > MOST_ELEMENTS) {
+        if (document->accessors.items[i].count > MAX_ELEMENTS) {
             return false;
         }
     }
@@ -24,7 +24,7 @@ static bool is_small(const Document *document) {
         uint32_t width = 0, height = 0;
         Failure failure;
         if (kiln_image_measure(document->images.items[i].bytes, &width, &height, &failure) &&
-            (uint64_t)width * height > MOST_TEXELS) {
+            (uint64_t)width * height > MAX_TEXELS) {
             return false;
         }
     }

@@ -4,7 +4,7 @@
 #include "ktx2/read.h"
 
 enum {
-    MOST_TEXELS = 512 * 512 // a few bytes may rightly decode to a gigabyte, which would only slow the search
+    MAX_TEXELS = 512 * 512 // a few bytes may rightly decode to a gigabyte, which would only slow the search
 };
 
 static bool lies_within(Bytes part, Bytes file) {
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (uint32_t i = 0; i < KILN_MAX(parsed.level_count, 1); i++) {
         PROMISE(lies_within(parsed.levels[i].stored, file));
     }
-    if ((uint64_t)parsed.width * parsed.height <= MOST_TEXELS ||
+    if ((uint64_t)parsed.width * parsed.height <= MAX_TEXELS ||
         KILN_MAX(parsed.width, parsed.height) > KILN_MAX_IMAGE_SIDE) {
         decode(file, &parsed);
     }

@@ -14,12 +14,12 @@ typedef struct Place {
 } Place;
 
 enum {
-    MOST_PLACES = 4096
+    MAX_PLACES = 4096
 };
 
 typedef struct Places {
     size_t count;
-    Place items[MOST_PLACES];
+    Place items[MAX_PLACES];
 } Places;
 
 // The root comes first.
@@ -28,10 +28,10 @@ static void list_places(json_t *root, Places *places) {
     places->count = 1;
     for (size_t i = 0; i < places->count; i++) {
         json_t *parent = places->items[i].value;
-        for (size_t k = 0; k < json_array_size(parent) && places->count < MOST_PLACES; k++) {
+        for (size_t k = 0; k < json_array_size(parent) && places->count < MAX_PLACES; k++) {
             places->items[places->count++] = (Place){parent, NULL, k, json_array_get(parent, k)};
         }
-        for (void *at = json_object_iter(parent); at && places->count < MOST_PLACES;
+        for (void *at = json_object_iter(parent); at && places->count < MAX_PLACES;
              at = json_object_iter_next(parent, at)) {
             places->items[places->count++] = (Place){parent, json_object_iter_key(at), 0, json_object_iter_value(at)};
         }

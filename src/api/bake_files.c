@@ -64,25 +64,25 @@ static bool restore_or_bake(const Batch *batch, const Work *plain, const BatchIt
                             Document *document) {
     const double start = kiln_machine_seconds();
     const kiln_read_options *reading = &batch->reading;
-    Journal journal = {.is_for_cache = uses_cache(batch, plain, settings)};
+    DependencyLog dependency_log = {.is_for_cache = uses_cache(batch, plain, settings)};
     Work work = *plain;
-    work.journal = &journal;
+    work.dependency_log = &dependency_log;
     CachedBake cached = {&work, item->input, item->output, reading, settings, .renews_times = batch->depfile};
     EarlierLevels earlier = find_earlier_levels(item, settings);
-    bool ok = journal.is_for_cache && kiln_outputs_restore(&cached);
+    bool ok = dependency_log.is_for_cache && kiln_outputs_restore(&cached);
     if (ok) {
         batch->reports[item - batch->plan.items.items]->is_cached = true;
         kiln_report_totals(work.report, cached.bytes_before, cached.bytes_after, kiln_machine_seconds() - start);
     } else {
         ok = kiln_gltf_read_file(&work, item->input, reading, document) &&
              bake_document(batch, &work, item, settings, document, start);
-        if (ok && journal.is_for_cache) {
+        if (ok && dependency_log.is_for_cache) {
             kiln_outputs_store(&cached, &document->storage->files);
         }
     }
     ok = ok && remove_earlier_levels(&earlier, work.report) && kiln_list_sources(batch, &work, item, settings);
     kiln_earlier_levels_free(&earlier);
-    kiln_journal_free(&journal);
+    kiln_dependency_log_free(&dependency_log);
     return ok;
 }
 

@@ -19,7 +19,7 @@ void kiln_free(void *memory) {
 
 kiln_context *kiln_context_create(const kiln_context_options *given) {
     enum {
-        MOST_THREADS = 1024
+        MAX_THREADS = 1024
     };
     const kiln_context_options options = given ? *given : (kiln_context_options){0};
     kiln_context *context = calloc(1, sizeof *context);
@@ -32,7 +32,7 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
     const size_t memory = options.memory_limit ? (size_t)KILN_MIN(options.memory_limit, SIZE_MAX) : capacity.memory / 2;
     // The costs of jobs are estimates, so the rest is a margin.
     context->memo_budget = memory / 8;
-    context->pool = kiln_pool_create(KILN_MIN(threads, MOST_THREADS), memory / 2);
+    context->pool = kiln_pool_create(KILN_MIN(threads, MAX_THREADS), memory / 2);
     context->cache = kiln_cache_create(&(CacheSettings){options.cache_dir, options.cache_limit, options.cache});
     if (!context->pool || !context->cache) {
         kiln_cache_destroy(context->cache);

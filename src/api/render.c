@@ -15,8 +15,8 @@ static bool draw_png(const Work *work, const Document *documents, uint32_t count
 
 // The input, and the files of its levels if they are needed.
 typedef struct Inputs {
-    Storage storages[KILN_MOST_PANELS];
-    Document documents[KILN_MOST_PANELS];
+    Storage storages[KILN_MAX_PANELS];
+    Document documents[KILN_MAX_PANELS];
     uint32_t count;
 } Inputs;
 
@@ -29,7 +29,7 @@ static bool read_next(const Work *work, const char *path, const kiln_read_option
 static bool read_level_files(const Work *work, const char *input, const kiln_read_options *settings, uint32_t last,
                              Inputs *inputs) {
     const uint32_t in_file = kiln_document_level_count(inputs->documents);
-    while (in_file == 1 && inputs->count <= KILN_MIN(last, KILN_MOST_PANELS - 1)) {
+    while (in_file == 1 && inputs->count <= KILN_MIN(last, KILN_MAX_PANELS - 1)) {
         const char *path = kiln_level_path(&inputs->storages[0].arena, input, inputs->count);
         if (!path || kiln_file_info(path).kind != FILE_REGULAR) {
             return path;

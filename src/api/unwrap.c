@@ -78,9 +78,9 @@ kiln_status kiln_unwrapper_add(kiln_unwrapper *unwrapper, const float *positions
                          copy && corners && check_mesh(&mesh, call.work.report) && KILN_PUSH(unwrapper->meshes, mesh));
 }
 
-static Place numbered_mesh(const void *context, uint32_t placement) {
+static Place numbered_mesh(const void *context, uint32_t instance) {
     (void)context;
-    return (Place){.list = "meshes", .index = placement};
+    return (Place){.list = "meshes", .index = instance};
 }
 
 static bool collect(kiln_unwrapper *unwrapper, const Atlas *atlas, Report *report) {
@@ -140,13 +140,13 @@ kiln_status kiln_unwrapper_run(kiln_context *context, kiln_unwrapper *unwrapper,
     settings.simd = call.work.simd;
     Arena scratch = {0};
     const uint32_t count = unwrapper->meshes.count;
-    AtlasPlacement *placements = KILN_ALLOC(&scratch, AtlasPlacement, count);
-    for (uint32_t i = 0; placements && i < count; i++) {
-        placements[i] = (AtlasPlacement){i, 1};
+    AtlasInstance *instances = KILN_ALLOC(&scratch, AtlasInstance, count);
+    for (uint32_t i = 0; instances && i < count; i++) {
+        instances[i] = (AtlasInstance){i, 1};
     }
     Atlas atlas;
-    const bool ok = placements && kiln_work_progress(&call.work, "lightmap", 0, 1) &&
-                    kiln_atlas_get(&call.work, &(AtlasInput){unwrapper->meshes.items, count, placements, count},
+    const bool ok = instances && kiln_work_progress(&call.work, "lightmap", 0, 1) &&
+                    kiln_atlas_get(&call.work, &(AtlasInput){unwrapper->meshes.items, count, instances, count},
                                    &settings, &scratch, &atlas) &&
                     kiln_check_atlas_fits(call.work.report, KILN_WHOLE_FILE, &atlas, &settings) &&
                     kiln_work_progress(&call.work, "lightmap", 1, 1) && collect(unwrapper, &atlas, call.work.report);

@@ -8,7 +8,7 @@
 
 enum {
     BATCH_TRIANGLES = 2048, // small surfaces share a job and an arena
-    LEAST_SIZE = 4,
+    MIN_SIZE = 4,
 };
 
 // What the charts usually cover. It only sets the price of a seam, so it need not be close.
@@ -62,13 +62,13 @@ static double surface_area(const ChartSource *source) {
 // In square metres. Also sets the largest scale at which each surface is placed.
 static double placed_area(const AtlasInput *input, double *areas, double *largest_scales) {
     double total = 0;
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        const AtlasPlacement placement = input->placements[p];
-        if (largest_scales[placement.surface] == 0) {
-            areas[placement.surface] = surface_area(&input->surfaces[placement.surface]);
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        const AtlasInstance instance = input->instances[p];
+        if (largest_scales[instance.surface] == 0) {
+            areas[instance.surface] = surface_area(&input->surfaces[instance.surface]);
         }
-        largest_scales[placement.surface] = KILN_MAX(largest_scales[placement.surface], placement.scale);
-        total += areas[placement.surface] * placement.scale * placement.scale;
+        largest_scales[instance.surface] = KILN_MAX(largest_scales[instance.surface], instance.scale);
+        total += areas[instance.surface] * instance.scale * instance.scale;
     }
     return total;
 }
@@ -116,7 +116,7 @@ static bool chart_surfaces(Charting *charting, const AtlasSettings *settings, do
 static bool pack_to_density(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, double area,
                             Arena *arena, Atlas *atlas) {
     const Charts *charts = atlas->charts;
-    uint32_t size = LEAST_SIZE;
+    uint32_t size = MIN_SIZE;
     while (size < sqrt(area) * settings->density && size <= UINT32_MAX / 4) {
         size *= 2;
     }
@@ -136,7 +136,7 @@ static bool pack_to_density(Pool *pool, const AtlasInput *input, const AtlasSett
 // Gives the reductions the numbers that their charts will have.
 static bool keep_reduced_charts(const Charting *charting, Reductions reductions, Arena *arena) {
     for (Reduction *reduction = reductions.items; reduction < reductions.items + reductions.count; reduction++) {
-        const uint32_t surface = charting->input->placements[reduction->placement].surface;
+        const uint32_t surface = charting->input->instances[reduction->instance].surface;
         KeptCharts *kept = &charting->kept[surface];
         if (!kept->charts) {
             kept->charts = KILN_ALLOC(arena, uint32_t, charting->charts[surface].count);
@@ -175,8 +175,8 @@ static bool is_vast(const ChartSource *source) {
 // The same scene, with each vast surface made smaller and placed larger. Check the arena afterwards.
 static AtlasInput shrink_vast_surfaces(const AtlasInput *input, Arena *arena) {
     ChartSource *surfaces = KILN_COPY(arena, ChartSource, input->surfaces, input->surface_count);
-    AtlasPlacement *placements = KILN_COPY(arena, AtlasPlacement, input->placements, input->placement_count);
-    if (!surfaces || !placements) {
+    AtlasInstance *instances = KILN_COPY(arena, AtlasInstance, input->instances, input->instance_count);
+    if (!surfaces || !instances) {
         return *input;
     }
     for (uint32_t s = 0; s < input->surface_count; s++) {
@@ -187,11 +187,11 @@ static AtlasInput shrink_vast_surfaces(const AtlasInput *input, Arena *arena) {
         }
         surfaces[s].positions = smaller ? smaller : surfaces[s].positions;
     }
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        const uint32_t s = placements[p].surface;
-        placements[p].scale /= surfaces[s].positions == input->surfaces[s].positions ? 1 : SHRINKING;
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        const uint32_t s = instances[p].surface;
+        instances[p].scale /= surfaces[s].positions == input->surfaces[s].positions ? 1 : SHRINKING;
     }
-    return (AtlasInput){surfaces, input->surface_count, placements, input->placement_count};
+    return (AtlasInput){surfaces, input->surface_count, instances, input->instance_count};
 }
 
 bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {

@@ -9,16 +9,16 @@ enum {
 };
 
 // A copy of a surface that gets texels of its own. Copies share the work of charting.
-typedef struct AtlasPlacement {
+typedef struct AtlasInstance {
     uint32_t surface;
     double scale; // metres for each unit of the surface's positions; positive
-} AtlasPlacement;
+} AtlasInstance;
 
 typedef struct AtlasInput {
     const ChartSource *surfaces;
     uint32_t surface_count;
-    const AtlasPlacement *placements;
-    uint32_t placement_count;
+    const AtlasInstance *instances;
+    uint32_t instance_count;
 } AtlasInput;
 
 typedef struct AtlasSettings {
@@ -33,7 +33,7 @@ typedef struct AtlasSettings {
 
 // A chart that has a lower density than the others, since it would have starved them.
 typedef struct Reduction {
-    uint32_t placement;
+    uint32_t instance;
     uint32_t chart;
     double fraction; // of the others' texels a metre
 } Reduction;
@@ -51,7 +51,7 @@ typedef struct Atlas {
     double coverage; // the share of the square under triangles
     double texels_per_metre;
     const Charts *charts;    // for each surface
-    const float *const *uvs; // for each placement, two for each point of its surface's charts
+    const float *const *uvs; // for each instance, two for each point of its surface's charts
     Reductions reductions;   // none when a density is asked for
 } Atlas;
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    LINES = 64,           // along each axis
-    MOST_SPANS = 1 << 19, // bounds the work on a heap of slivers
+    LINES = 64,          // along each axis
+    MAX_SPANS = 1 << 19, // bounds the work on a heap of slivers
 };
 
 // Of a line from its cell's edge: no round number, so that lines miss the vertices of a regular layout.
@@ -54,7 +54,7 @@ static void scan_triangle(Scan *scan, const AuditPart *part, const uint32_t *cor
         }
     }
     for (uint32_t line = (uint32_t)((double)levels[v[0] * 2] * LINES + 1 - OFFSET);
-         (line + OFFSET) / LINES < levels[v[2] * 2] && scan->spans.count < MOST_SPANS; line++) {
+         (line + OFFSET) / LINES < levels[v[2] * 2] && scan->spans.count < MAX_SPANS; line++) {
         const double level = (line + OFFSET) / LINES;
         const size_t side = level >= levels[v[1] * 2];
         const Crossing a = cross(part, v[0], v[2], axis, level);

@@ -30,7 +30,7 @@ typedef struct Amount {
 typedef struct Candidate {
     Amount own;
     Amount smaller; // all the surfaces after this one
-    uint32_t placement;
+    uint32_t instance;
     uint32_t first_chart;
     uint32_t tier;
 } Candidate;
@@ -96,12 +96,12 @@ static void rank_candidate(Ranking *ranking, Candidate candidate) {
 }
 
 static void rank_surfaces(Ranking *ranking, const Amount *const *amounts) {
-    for (uint32_t p = 0; p < ranking->input->placement_count; p++) {
-        const AtlasPlacement placement = ranking->input->placements[p];
-        for (uint32_t c = 0; c < ranking->charts[placement.surface].count; c++) {
-            Amount own = amounts[placement.surface][c];
-            own.area *= placement.scale * placement.scale;
-            rank_candidate(ranking, (Candidate){own, .placement = p, .first_chart = c});
+    for (uint32_t p = 0; p < ranking->input->instance_count; p++) {
+        const AtlasInstance instance = ranking->input->instances[p];
+        for (uint32_t c = 0; c < ranking->charts[instance.surface].count; c++) {
+            Amount own = amounts[instance.surface][c];
+            own.area *= instance.scale * instance.scale;
+            rank_candidate(ranking, (Candidate){own, .instance = p, .first_chart = c});
         }
     }
     ranking->total = ranking->others;
@@ -121,7 +121,7 @@ static bool ends_tier(const Candidate *last, Amount whole) {
 }
 
 static const Charts *charts_of(const Ranking *ranking, const Candidate *candidate) {
-    return &ranking->charts[ranking->input->placements[candidate->placement].surface];
+    return &ranking->charts[ranking->input->instances[candidate->instance].surface];
 }
 
 static void reduce_candidate(const Ranking *ranking, const Candidate *candidate, double fraction,
@@ -129,7 +129,7 @@ static void reduce_candidate(const Ranking *ranking, const Candidate *candidate,
     const Charts *charts = charts_of(ranking, candidate);
     for (uint32_t c = candidate->first_chart; c < charts->count; c++) {
         if ((ranking->grain == GRAIN_CHART ? c : charts->components[c]) == candidate->first_chart) {
-            reductions->items[reductions->count++] = (Reduction){candidate->placement, c, fraction};
+            reductions->items[reductions->count++] = (Reduction){candidate->instance, c, fraction};
         }
     }
 }

@@ -33,8 +33,8 @@ static void draw_triangle(const float *const corners[3], uint32_t colour, uint32
 
 void kiln_atlas_draw(const AtlasInput *input, const Atlas *atlas, uint32_t side, uint8_t *rgba) {
     uint32_t number = 0;
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        const Charts *charts = &atlas->charts[input->placements[p].surface];
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        const Charts *charts = &atlas->charts[input->instances[p].surface];
         const float *uvs = atlas->uvs[p];
         for (uint32_t c = 0; c < charts->count; c++) {
             const uint32_t colour = chart_colour(number++);

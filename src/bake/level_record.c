@@ -7,24 +7,24 @@ static json_t *short_real(double value) {
     return json_real(isfinite((float)value) ? kiln_decimal_shorten((float)value) : 0);
 }
 
-// A level gives way where the next one's error would cover one pixel of 1080.
-static double derived_switch(const Ladder *ladder, uint32_t rung, double before) {
-    const double most = rung ? before * 0.9 : 1;
-    const double error = ladder->rungs[rung + 1].error;
-    return error > 0 ? KILN_MIN(ladder->size / (error * 1080), most) : most;
+// A level switches where the next one's error would cover one pixel of 1080.
+static double derived_switch(const LodChain *chain, uint32_t lod_level, double before) {
+    const double most = lod_level ? before * 0.9 : 1;
+    const double error = chain->lod_levels[lod_level + 1].error;
+    return error > 0 ? KILN_MIN(chain->size / (error * 1080), most) : most;
 }
 
-json_t *kiln_ladder_coverage(const Ladder *ladder, const kiln_bake_options *settings) {
+json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *settings) {
     const kiln_numbers given = settings->lod_coverage;
     json_t *values = json_array();
     double value = 1;
-    for (uint32_t rung = 0; values && rung < ladder->count; rung++) {
-        const bool culls = rung + 1 == ladder->count;
+    for (uint32_t lod_level = 0; values && lod_level < chain->count; lod_level++) {
+        const bool culls = lod_level + 1 == chain->count;
         if (given.count) {
-            value = given.items[culls ? given.count - 1 : ladder->rungs[rung].asked];
+            value = given.items[culls ? given.count - 1 : chain->lod_levels[lod_level].asked];
         } else {
-            value = culls ? KILN_MIN(kiln_default_cull(ladder->size), value / 2)
-                          : kiln_decimal_shorten((float)derived_switch(ladder, rung, value));
+            value = culls ? KILN_MIN(kiln_default_cull(chain->size), value / 2)
+                          : kiln_decimal_shorten((float)derived_switch(chain, lod_level, value));
         }
         if (json_array_append_new(values, json_real(value)) != 0) {
             json_decref(values);
@@ -34,9 +34,9 @@ json_t *kiln_ladder_coverage(const Ladder *ladder, const kiln_bake_options *sett
     return values;
 }
 
-json_t *kiln_ladder_note(const Ladder *ladder, uint32_t rung) {
-    const Rung *level = &ladder->rungs[rung];
-    return json_pack("{sIsosIso}", "level", (json_int_t)rung, "ratio",
-                     short_real((double)level->triangles / (double)ladder->rungs[0].triangles), "triangles",
+json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level) {
+    const LodLevel *level = &chain->lod_levels[lod_level];
+    return json_pack("{sIsosIso}", "level", (json_int_t)lod_level, "ratio",
+                     short_real((double)level->triangles / (double)chain->lod_levels[0].triangles), "triangles",
                      (json_int_t)level->triangles, "error", short_real(level->error));
 }

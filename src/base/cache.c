@@ -153,9 +153,9 @@ static bool may_write(uint64_t size, Failure *failure) {
 }
 
 // Frees a fifth more than it must, so that the next many writes need not read the folder.
-static bool make_room(const Cache *cache, Ledger *ledger, uint64_t cost, Failure *failure) {
+static bool make_room(const Cache *cache, SizeIndex *size_index, uint64_t cost, Failure *failure) {
     const uint64_t room = cache->limit - cost;
-    return ledger->bytes <= room || kiln_ledger_evict(ledger, room - room / 5, &(CacheTally){0}, failure);
+    return size_index->bytes <= room || kiln_size_index_evict(size_index, room - room / 5, &(CacheTally){0}, failure);
 }
 
 // The total is raised first, so a process that is killed here leaves it too high, which the next eviction corrects.
@@ -164,15 +164,15 @@ static bool publish(const Cache *cache, OutputFile *file, const char *name, uint
     if (folder < 0) {
         return kiln_fail_system(failure);
     }
-    Ledger ledger;
-    bool ok = kiln_ledger_open(folder, &ledger, failure) && make_room(cache, &ledger, cost, failure);
+    SizeIndex size_index;
+    bool ok = kiln_size_index_open(folder, &size_index, failure) && make_room(cache, &size_index, cost, failure);
     struct stat old;
     const bool exists = fstatat(folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0;
-    const uint64_t freed = exists ? KILN_MIN(kiln_entry_cost((uint64_t)old.st_size), ledger.bytes) : 0;
+    const uint64_t freed = exists ? KILN_MIN(kiln_entry_cost((uint64_t)old.st_size), size_index.bytes) : 0;
     ok = ok && (!exists || S_ISREG(old.st_mode) || kiln_fail(failure, "something else has the name %s", name)) &&
-         kiln_ledger_record(&ledger, ledger.bytes - freed + cost, failure) && kiln_output_finish(file, failure) &&
-         kiln_output_publish(file, failure);
-    kiln_ledger_close(&ledger);
+         kiln_size_index_record(&size_index, size_index.bytes - freed + cost, failure) &&
+         kiln_output_finish(file, failure) && kiln_output_publish(file, failure);
+    kiln_size_index_close(&size_index);
     close(folder);
     return ok;
 }
@@ -238,11 +238,11 @@ static void keep_to_limit(const Cache *cache) {
     Failure ignored = {0};
     const int folder = may_write(sizeof(Header), &ignored) ? kiln_entries_open(cache->entries) : -1;
     if (folder >= 0) {
-        Ledger ledger;
-        if (kiln_ledger_open(folder, &ledger, &ignored)) {
-            make_room(cache, &ledger, 0, &ignored);
+        SizeIndex size_index;
+        if (kiln_size_index_open(folder, &size_index, &ignored)) {
+            make_room(cache, &size_index, 0, &ignored);
         }
-        kiln_ledger_close(&ledger);
+        kiln_size_index_close(&size_index);
         close(folder);
     }
 }
@@ -289,9 +289,10 @@ static bool survey(const Cache *cache, Survey *run, CacheUsage *usage, Failure *
 }
 
 static bool remove_all(int folder, CacheTally *removed, Failure *failure) {
-    Ledger ledger;
-    const bool ok = kiln_ledger_open(folder, &ledger, failure) && kiln_ledger_evict(&ledger, 0, removed, failure);
-    kiln_ledger_close(&ledger);
+    SizeIndex size_index;
+    const bool ok =
+        kiln_size_index_open(folder, &size_index, failure) && kiln_size_index_evict(&size_index, 0, removed, failure);
+    kiln_size_index_close(&size_index);
     return ok;
 }
 

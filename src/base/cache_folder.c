@@ -20,7 +20,7 @@ enum {
     ABANDONED_AFTER_SECONDS = 3600
 };
 
-static const char LEDGER_NAME[] = "kiln-usage.ledger";
+static const char SIZE_INDEX_NAME[] = "kiln-usage.ledger";
 
 static EntryName complete_name(const char *digits) {
     EntryName name;
@@ -110,38 +110,39 @@ bool kiln_entries_count(int folder, CacheTally *tally, Failure *failure) {
     return ok;
 }
 
-typedef struct LedgerRecord {
+typedef struct SizeIndexRecord {
     uint64_t bytes;
     uint64_t check;
-} LedgerRecord;
+} SizeIndexRecord;
 
-static LedgerRecord record_of(uint64_t bytes) {
-    return (LedgerRecord){bytes, kiln_hash(&bytes, sizeof bytes, 0)};
+static SizeIndexRecord record_of(uint64_t bytes) {
+    return (SizeIndexRecord){bytes, kiln_hash(&bytes, sizeof bytes, 0)};
 }
 
-bool kiln_ledger_record(Ledger *ledger, uint64_t bytes, Failure *failure) {
-    const LedgerRecord record = record_of(bytes);
-    ledger->bytes = bytes;
-    return pwrite(ledger->descriptor, &record, sizeof record, 0) >= 0 || kiln_fail_system(failure);
+bool kiln_size_index_record(SizeIndex *size_index, uint64_t bytes, Failure *failure) {
+    const SizeIndexRecord record = record_of(bytes);
+    size_index->bytes = bytes;
+    return pwrite(size_index->descriptor, &record, sizeof record, 0) >= 0 || kiln_fail_system(failure);
 }
 
-bool kiln_ledger_open(int folder, Ledger *ledger, Failure *failure) {
-    *ledger = (Ledger){folder, openat(folder, LEDGER_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666), 0};
-    if (ledger->descriptor < 0) {
+bool kiln_size_index_open(int folder, SizeIndex *size_index, Failure *failure) {
+    *size_index =
+        (SizeIndex){folder, openat(folder, SIZE_INDEX_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666), 0};
+    if (size_index->descriptor < 0) {
         return kiln_fail_system(failure);
     }
     // On a file system without locks the total may drift until the next eviction. The entries need none.
-    while (flock(ledger->descriptor, LOCK_EX) != 0 && errno == EINTR) {
+    while (flock(size_index->descriptor, LOCK_EX) != 0 && errno == EINTR) {
     }
-    LedgerRecord record;
-    if (pread(ledger->descriptor, &record, sizeof record, 0) == sizeof record &&
+    SizeIndexRecord record;
+    if (pread(size_index->descriptor, &record, sizeof record, 0) == sizeof record &&
         record.check == record_of(record.bytes).check) {
-        ledger->bytes = record.bytes;
+        size_index->bytes = record.bytes;
         return true;
     }
     CacheTally tally;
     const bool ok = kiln_entries_count(folder, &tally, failure);
-    ledger->bytes = tally.bytes;
+    size_index->bytes = tally.bytes;
     return ok;
 }
 
@@ -152,17 +153,17 @@ static int by_last_use(const void *left, const void *right) {
                                 : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
 }
 
-bool kiln_ledger_evict(Ledger *ledger, uint64_t target, CacheTally *removed, Failure *failure) {
+bool kiln_size_index_evict(SizeIndex *size_index, uint64_t target, CacheTally *removed, Failure *failure) {
     Listing listing = {.sweeps = true};
     *removed = (CacheTally){0};
-    const bool listed = list(ledger->folder, &listing, failure);
+    const bool listed = list(size_index->folder, &listing, failure);
     if (listing.entries.count) {
         qsort(listing.entries.items, listing.entries.count, sizeof(Listed), by_last_use);
     }
     bool ok = listed;
     for (uint32_t i = 0; listed && i < listing.entries.count && (!target || listing.bytes > target); i++) {
         const Listed *entry = &listing.entries.items[i];
-        if (unlinkat(ledger->folder, entry->name.text, 0) == 0 || errno == ENOENT) {
+        if (unlinkat(size_index->folder, entry->name.text, 0) == 0 || errno == ENOENT) {
             listing.bytes -= entry->cost;
             *removed = (CacheTally){removed->entries + 1, removed->bytes + entry->cost};
         } else {
@@ -170,13 +171,13 @@ bool kiln_ledger_evict(Ledger *ledger, uint64_t target, CacheTally *removed, Fai
         }
     }
     free(listing.entries.items);
-    return listed && kiln_ledger_record(ledger, listing.bytes, failure) && ok;
+    return listed && kiln_size_index_record(size_index, listing.bytes, failure) && ok;
 }
 
-void kiln_ledger_close(Ledger *ledger) {
-    if (ledger->descriptor >= 0) {
+void kiln_size_index_close(SizeIndex *size_index) {
+    if (size_index->descriptor >= 0) {
         // A child that another thread has forked may hold the descriptor too.
-        flock(ledger->descriptor, LOCK_UN);
-        close(ledger->descriptor);
+        flock(size_index->descriptor, LOCK_UN);
+        close(size_index->descriptor);
     }
 }

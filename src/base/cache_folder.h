@@ -23,15 +23,15 @@ typedef struct CacheTally {
 bool kiln_entries_count(int folder, CacheTally *tally, Failure *failure);
 
 // A running total on disk, which spares reading the folder. Whoever has it open keeps all other writers waiting.
-typedef struct Ledger {
+typedef struct SizeIndex {
     int folder;
     int descriptor;
     uint64_t bytes;
-} Ledger;
+} SizeIndex;
 
 // Close it whatever the result.
-bool kiln_ledger_open(int folder, Ledger *ledger, Failure *failure);
-bool kiln_ledger_record(Ledger *ledger, uint64_t bytes, Failure *failure);
+bool kiln_size_index_open(int folder, SizeIndex *size_index, Failure *failure);
+bool kiln_size_index_record(SizeIndex *size_index, uint64_t bytes, Failure *failure);
 // Removes entries, the least recently used first, until at most `target` bytes are left.
-bool kiln_ledger_evict(Ledger *ledger, uint64_t target, CacheTally *removed, Failure *failure);
-void kiln_ledger_close(Ledger *ledger);
+bool kiln_size_index_evict(SizeIndex *size_index, uint64_t target, CacheTally *removed, Failure *failure);
+void kiln_size_index_close(SizeIndex *size_index);

@@ -2,39 +2,41 @@
 
 #include <stdlib.h>
 
-static const char *keep(Journal *journal, const char *text) {
-    return kiln_arena_text(&journal->arena, text, strlen(text));
+static const char *keep(DependencyLog *dependency_log, const char *text) {
+    return kiln_arena_text(&dependency_log->arena, text, strlen(text));
 }
 
-void kiln_journal_read(Journal *journal, const char *uri, const char *path, uint32_t spelling, Bytes bytes) {
-    if (journal) {
-        const JournalRead read = {keep(journal, uri), keep(journal, path), spelling, bytes,
-                                  journal->is_for_cache ? kiln_digest(bytes.data, bytes.size) : (Digest){0}};
-        journal->arena.failed |= !KILN_PUSH(journal->reads, read);
+void kiln_dependency_log_read(DependencyLog *dependency_log, const char *uri, const char *path, uint32_t spelling,
+                              Bytes bytes) {
+    if (dependency_log) {
+        const DependencyLogRead read = {keep(dependency_log, uri), keep(dependency_log, path), spelling, bytes,
+                                        dependency_log->is_for_cache ? kiln_digest(bytes.data, bytes.size)
+                                                                     : (Digest){0}};
+        dependency_log->arena.failed |= !KILN_PUSH(dependency_log->reads, read);
     }
 }
 
-void kiln_journal_start_file(Journal *journal, const char *path) {
-    if (journal && journal->is_for_cache) {
-        const JournalWrite write = {.path = keep(journal, path)};
-        journal->arena.failed |= !KILN_PUSH(journal->writes, write);
+void kiln_dependency_log_start_file(DependencyLog *dependency_log, const char *path) {
+    if (dependency_log && dependency_log->is_for_cache) {
+        const DependencyLogWrite write = {.path = keep(dependency_log, path)};
+        dependency_log->arena.failed |= !KILN_PUSH(dependency_log->writes, write);
     }
 }
 
-void kiln_journal_write(Journal *journal, const void *bytes, size_t size) {
-    if (journal && journal->writes.count && !journal->arena.failed) {
-        ByteBuffer *file = &journal->writes.items[journal->writes.count - 1].bytes;
+void kiln_dependency_log_write(DependencyLog *dependency_log, const void *bytes, size_t size) {
+    if (dependency_log && dependency_log->writes.count && !dependency_log->arena.failed) {
+        ByteBuffer *file = &dependency_log->writes.items[dependency_log->writes.count - 1].bytes;
         kiln_buffer_append(file, bytes, size);
-        journal->arena.failed = file->failed;
+        dependency_log->arena.failed = file->failed;
     }
 }
 
-void kiln_journal_free(Journal *journal) {
-    for (uint32_t i = 0; i < journal->writes.count; i++) {
-        kiln_buffer_free(&journal->writes.items[i].bytes);
+void kiln_dependency_log_free(DependencyLog *dependency_log) {
+    for (uint32_t i = 0; i < dependency_log->writes.count; i++) {
+        kiln_buffer_free(&dependency_log->writes.items[i].bytes);
     }
-    free(journal->writes.items);
-    free(journal->reads.items);
-    kiln_arena_free(&journal->arena);
-    *journal = (Journal){0};
+    free(dependency_log->writes.items);
+    free(dependency_log->reads.items);
+    kiln_arena_free(&dependency_log->arena);
+    *dependency_log = (DependencyLog){0};
 }

@@ -5,31 +5,32 @@
 #include "base/buffer.h"
 #include "base/hash.h"
 
-typedef struct JournalRead {
+typedef struct DependencyLogRead {
     const char *uri;
     const char *path;
     uint32_t spelling; // how the URI had to be respelt to find the file
     Bytes bytes;       // borrowed from the document
     Digest digest;     // as they were when read
-} JournalRead;
+} DependencyLogRead;
 
-typedef struct JournalWrite {
+typedef struct DependencyLogWrite {
     const char *path;
     ByteBuffer bytes;
-} JournalWrite;
+} DependencyLogWrite;
 
-// Zero is an empty journal. One thread uses it at a time. It is incomplete once its arena has failed.
-typedef struct Journal {
+// Zero is an empty dependency log. One thread uses it at a time. It is incomplete once its arena has failed.
+typedef struct DependencyLog {
     Arena arena;
     bool is_for_cache; // otherwise only the paths of what is read are kept
-    KILN_ARRAY(JournalRead) reads;
-    KILN_ARRAY(JournalWrite) writes;
-} Journal;
+    KILN_ARRAY(DependencyLogRead) reads;
+    KILN_ARRAY(DependencyLogWrite) writes;
+} DependencyLog;
 
-// These accept a NULL journal.
-void kiln_journal_read(Journal *journal, const char *uri, const char *path, uint32_t spelling, Bytes bytes);
-void kiln_journal_start_file(Journal *journal, const char *path);
+// These accept a NULL dependency log.
+void kiln_dependency_log_read(DependencyLog *dependency_log, const char *uri, const char *path, uint32_t spelling,
+                              Bytes bytes);
+void kiln_dependency_log_start_file(DependencyLog *dependency_log, const char *path);
 // Adds to the file that was started last.
-void kiln_journal_write(Journal *journal, const void *bytes, size_t size);
+void kiln_dependency_log_write(DependencyLog *dependency_log, const void *bytes, size_t size);
 
-void kiln_journal_free(Journal *journal);
+void kiln_dependency_log_free(DependencyLog *dependency_log);

@@ -20,9 +20,9 @@ typedef struct Work {
     Cache *cache;               // may be NULL
     ProgressListener *listener; // may be NULL
     void *listener_context;
-    atomic_bool *cancelled;  // shared by all the work of one call; may be NULL
-    struct Journal *journal; // is told of the files that are read and written; may be NULL
-    const char *stage;       // the pass that is running, for progress
+    atomic_bool *cancelled;               // shared by all the work of one call; may be NULL
+    struct DependencyLog *dependency_log; // is told of the files that are read and written; may be NULL
+    const char *stage;                    // the pass that is running, for progress
 } Work;
 
 // Tells the listener. False once the work is cancelled.

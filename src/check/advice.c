@@ -7,23 +7,23 @@
 #include <string.h>
 
 // In metres. A level or a terrain may be far larger than a character or a prop.
-static double largest_plausible(const Document *document, const Census *census) {
+static double largest_plausible(const Document *document, const SceneStats *stats) {
     enum {
-        MOST_DRAW_CALLS_OF_A_PROP = 16
+        MAX_DRAW_CALLS_OF_A_PROP = 16
     };
-    const bool is_flat = kiln_box_size(&census->bounds).y < kiln_box_longest_side(&census->bounds) / 5;
-    const bool is_one_thing = census->draw_calls <= MOST_DRAW_CALLS_OF_A_PROP && !is_flat;
+    const bool is_flat = kiln_box_size(&stats->bounds).y < kiln_box_longest_side(&stats->bounds) / 5;
+    const bool is_one_thing = stats->draw_calls <= MAX_DRAW_CALLS_OF_A_PROP && !is_flat;
     return !is_one_thing ? 20000 : document->skins.count ? 30 : 100;
 }
 
 static bool examine_size(const Exam *exam) {
     const double least = 0.002;
-    Census census;
-    if (!kiln_census_take(exam->document, 0, &census)) {
+    SceneStats stats;
+    if (!kiln_scene_stats_take(exam->document, 0, &stats)) {
         return false;
     }
-    const double size = kiln_box_longest_side(&census.bounds);
-    const double most = largest_plausible(exam->document, &census);
+    const double size = kiln_box_longest_side(&stats.bounds);
+    const double most = largest_plausible(exam->document, &stats);
     if (size > most) {
         const bool in_millimetres = size > most * 30;
         const double scale = in_millimetres ? 0.001 : 0.01;

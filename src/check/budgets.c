@@ -13,16 +13,16 @@ static void hold(Report *report, Code code, uint64_t cost, uint64_t budget, cons
 
 bool kiln_examine_budgets(const Exam *exam) {
     const Limits *limits = exam->limits;
-    Census census;
+    SceneStats stats;
     if (!limits->max_triangles && !limits->max_draw_calls && !limits->max_texture_memory) {
         return true;
     }
-    if (!kiln_census_take(exam->document, 0, &census)) {
+    if (!kiln_scene_stats_take(exam->document, 0, &stats)) {
         return false;
     }
-    hold(exam->report, CODE_OVER_TRIANGLE_BUDGET, census.triangles, limits->max_triangles, "triangles");
-    hold(exam->report, CODE_OVER_DRAW_CALL_BUDGET, census.draw_calls, limits->max_draw_calls, "draw calls");
-    hold(exam->report, CODE_OVER_TEXTURE_BUDGET, census.texture_bytes, limits->max_texture_memory,
+    hold(exam->report, CODE_OVER_TRIANGLE_BUDGET, stats.triangles, limits->max_triangles, "triangles");
+    hold(exam->report, CODE_OVER_DRAW_CALL_BUDGET, stats.draw_calls, limits->max_draw_calls, "draw calls");
+    hold(exam->report, CODE_OVER_TEXTURE_BUDGET, stats.texture_bytes, limits->max_texture_memory,
          "bytes of texture memory");
     return true;
 }

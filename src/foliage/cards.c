@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_CARD_TRIANGLES = 2048,
-    MOST_COMPARED = 16,
+    MAX_CARD_TRIANGLES = 2048,
+    MAX_COMPARED = 16,
 };
 
 // Sheets are one card when their centres are within this share of their size.
@@ -94,7 +94,7 @@ static void measure_pieces(const Search *search, const bool *is_leaf) {
 // Bark often shares the leaves' material, but a limb's rim is short beside its length.
 static bool is_sheet(const Piece *piece, double leaf_area) {
     return !piece->has_bark && piece->area > 0 && piece->area <= leaf_area / 4 &&
-           piece->triangles <= MOST_CARD_TRIANGLES && piece->rim >= 1.5 * kiln_box_longest_side(&piece->bounds);
+           piece->triangles <= MAX_CARD_TRIANGLES && piece->rim >= 1.5 * kiln_box_longest_side(&piece->bounds);
 }
 
 // Numbers the pieces that are sheets, and lists them as cards.
@@ -129,7 +129,7 @@ static uint32_t first_mate(const Cells *cells, const Vec3 *centres, const double
         const uint32_t bucket =
             kiln_cell_bucket(cells, (Cell3){n & 1 ? high.x : low.x, n & 2 ? high.y : low.y, n & 4 ? high.z : low.z});
         const uint32_t *others = kiln_bucket(&cells->buckets, bucket);
-        for (uint32_t i = 0; i < KILN_MIN(kiln_bucket_size(&cells->buckets, bucket), MOST_COMPARED); i++) {
+        for (uint32_t i = 0; i < KILN_MIN(kiln_bucket_size(&cells->buckets, bucket), MAX_COMPARED); i++) {
             const uint32_t other = others[i];
             if (other < mate && kiln_length(kiln_sub(centres[other], centres[sheet])) <= reach &&
                 fabs(sizes[other] - sizes[sheet]) < 0.4 * sizes[sheet]) {

@@ -34,7 +34,7 @@ static bool may_face_away(const Turning *turning, const uint32_t *members, uint3
     double area = 0;
     double light = 0;
     double rise = 0;
-    const Matrix turn = kiln_normal_matrix(kiln_crowd_transform(turning->exposed->crowd, 0));
+    const Matrix turn = kiln_normal_matrix(kiln_instance_group_transform(turning->exposed->group, 0));
     for (const uint32_t *member = members; member < members + count; member++) {
         const LightProbe *probe = &turning->probes->items[*member];
         area += probe->area;
@@ -67,7 +67,7 @@ static size_t face_light(const Turning *turning, const uint32_t *members, uint32
 size_t kiln_probes_face_light(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes,
                               AmbientReading *readings, Arena *scratch) {
     const Geometry *geometry = probes->geometry;
-    const Tissue pieces = kiln_tissue_build(&(Crowd){geometry, .count = 1}, false, scratch);
+    const PlantPart pieces = kiln_plant_part_build(&(InstanceGroup){geometry, .count = 1}, false, scratch);
     uint32_t *piece_of_probe = KILN_ALLOC(scratch, uint32_t, probes->count);
     if (scratch->failed) {
         return 0;

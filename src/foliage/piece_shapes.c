@@ -93,17 +93,17 @@ static PieceShapes measure_pieces(const Geometry *geometry, Arena *scratch) {
     return (PieceShapes){sets, pieces};
 }
 
-CardStats kiln_card_stats(const Crowd *crowd, Arena *arena) {
+CardStats kiln_card_stats(const InstanceGroup *group, Arena *arena) {
     Arena scratch = {0};
-    const PieceShapes pieces = measure_pieces(crowd->geometry, &scratch);
-    const double scale = kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0));
+    const PieceShapes pieces = measure_pieces(group->geometry, &scratch);
+    const double scale = kiln_matrix_largest_scale(kiln_instance_group_transform(group, 0));
     CardStats stats = {0};
-    for (uint32_t p = 0; !scratch.failed && p < crowd->geometry->triangle_count; p++) {
-        const double area = pieces.items[p].area * scale * scale * crowd->count;
+    for (uint32_t p = 0; !scratch.failed && p < group->geometry->triangle_count; p++) {
+        const double area = pieces.items[p].area * scale * scale * group->count;
         stats.area += area;
         if (is_card(&pieces.items[p])) {
             stats.card_area += area;
-            stats.card_count += crowd->count;
+            stats.card_count += group->count;
         }
     }
     arena->failed |= scratch.failed;
@@ -112,7 +112,7 @@ CardStats kiln_card_stats(const Crowd *crowd, Arena *arena) {
 }
 
 const Geometry *kiln_without_shells(const Geometry *geometry, Arena *arena) {
-    if (geometry->paint->is_two_sided) {
+    if (geometry->material->is_two_sided) {
         return geometry;
     }
     Arena scratch = {0};

@@ -3,7 +3,7 @@
 
 #include "raster/instance_groups.h"
 
-// Of a geometry over its placements. A card is a piece that is a sheet, as opposed to a solid.
+// Of a geometry over its instances. A card is a piece that is a sheet, as opposed to a solid.
 typedef struct CardStats {
     double area;
     double card_area;
@@ -11,7 +11,7 @@ typedef struct CardStats {
 } CardStats;
 
 // Check the arena before use.
-CardStats kiln_card_stats(const Crowd *crowd, Arena *arena);
+CardStats kiln_card_stats(const InstanceGroup *group, Arena *arena);
 
 // The geometry less its single-sided pieces that face inwards, as a sky dome or an outline does: they are not seen from
 // outside. The geometry itself if it has none. Check the arena before use.

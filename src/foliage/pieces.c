@@ -11,7 +11,7 @@ enum {
     FEWEST_IN_CROWN = 8,
     FEWEST_IN_CLUMP = 3,
     // What is placed more often is one plant or a part of one, and is taken as a single piece.
-    MOST_PLACEMENTS = 16,
+    MAX_INSTANCES = 16,
 };
 
 static bool same_position(const void *context, uint32_t a, uint32_t b) {
@@ -31,12 +31,12 @@ static uint32_t *connect_vertices(const Geometry *geometry, Arena *scratch) {
     return sets;
 }
 
-Tissue kiln_tissue_build(const Crowd *crowd, bool is_leaf, Arena *arena) {
-    const Geometry *geometry = crowd->geometry;
+PlantPart kiln_plant_part_build(const InstanceGroup *group, bool is_leaf, Arena *arena) {
+    const Geometry *geometry = group->geometry;
     Arena scratch = {0};
     uint32_t *sets = connect_vertices(geometry, &scratch);
     uint32_t *piece_of = kiln_unset_indices(arena, geometry->vertex_count);
-    const bool is_whole = crowd->count > MOST_PLACEMENTS;
+    const bool is_whole = group->count > MAX_INSTANCES;
     uint32_t count = 0;
     arena->failed |= scratch.failed;
     for (size_t c = 0; !arena->failed && c < (size_t)geometry->triangle_count * 3; c++) {
@@ -48,18 +48,18 @@ Tissue kiln_tissue_build(const Crowd *crowd, bool is_leaf, Arena *arena) {
         piece_of[geometry->corners[c]] = piece_of[root];
     }
     kiln_arena_free(&scratch);
-    return (Tissue){crowd, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < FEWEST_IN_CROWN};
+    return (PlantPart){group, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < FEWEST_IN_CROWN};
 }
 
-void kiln_tissue_place(const Tissue *tissue, uint32_t member, Sprig *sprigs) {
-    const Geometry *geometry = tissue->crowd->geometry;
-    for (uint32_t piece = 0; piece < tissue->piece_count; piece++) {
+void kiln_plant_part_place(const PlantPart *part, uint32_t member, Sprig *sprigs) {
+    const Geometry *geometry = part->group->geometry;
+    for (uint32_t piece = 0; piece < part->piece_count; piece++) {
         sprigs[piece] = (Sprig){KILN_EMPTY_BOX, .piece = piece};
     }
     for (size_t v = 0; v < geometry->vertex_count; v++) {
-        if (tissue->piece_of_vertex[v] != KILN_NONE) {
-            Sprig *sprig = &sprigs[tissue->piece_of_vertex[v]];
-            const Vec3 point = kiln_transform_point(kiln_crowd_transform(tissue->crowd, member),
+        if (part->piece_of_vertex[v] != KILN_NONE) {
+            Sprig *sprig = &sprigs[part->piece_of_vertex[v]];
+            const Vec3 point = kiln_transform_point(kiln_instance_group_transform(part->group, member),
                                                     kiln_vec3_load(geometry->positions + v * 3));
             sprig->foot = point.y < sprig->bounds.low.y ? point : sprig->foot;
             kiln_box_include(&sprig->bounds, point);
@@ -91,14 +91,14 @@ static double measure_clump(const Sprig *sprigs, Clump *clump) {
 }
 
 // The clump keeps what lies before the first gap, and the rest go to `parts`. Returns the number of those.
-static uint32_t part_along(Sprig *sprigs, Clump *clump, bool along_z, double least_gap, Clump *parts) {
+static uint32_t part_along(Sprig *sprigs, Clump *clump, bool along_z, double min_gap, Clump *parts) {
     const uint32_t end = clump->first + clump->count;
     qsort(sprigs + clump->first, clump->count, sizeof *sprigs, along_z ? by_low_z : by_low_x);
     uint32_t count = 0;
     double reached = -INFINITY;
     for (uint32_t i = clump->first; i + FEWEST_IN_CLUMP <= end; i++) {
         const Box *box = &sprigs[i].bounds;
-        if (i >= clump->first + FEWEST_IN_CLUMP && (along_z ? box->low.z : box->low.x) - reached > least_gap) {
+        if (i >= clump->first + FEWEST_IN_CLUMP && (along_z ? box->low.z : box->low.x) - reached > min_gap) {
             clump->count = i - clump->first;
             clump = &parts[count++];
             *clump = (Clump){.first = i, .count = end - i};
@@ -114,9 +114,9 @@ uint32_t kiln_sprigs_clump(Sprig *sprigs, uint32_t count, Clump *clumps) {
         clumps[clump_count++] = (Clump){.count = count};
     }
     for (uint32_t c = 0; c < clump_count;) {
-        const double least_gap = measure_clump(sprigs, &clumps[c]);
-        uint32_t added = part_along(sprigs, &clumps[c], false, least_gap, clumps + clump_count);
-        added = added ? added : part_along(sprigs, &clumps[c], true, least_gap, clumps + clump_count);
+        const double min_gap = measure_clump(sprigs, &clumps[c]);
+        uint32_t added = part_along(sprigs, &clumps[c], false, min_gap, clumps + clump_count);
+        added = added ? added : part_along(sprigs, &clumps[c], true, min_gap, clumps + clump_count);
         clump_count += added;
         c += added == 0;
     }

@@ -3,7 +3,7 @@
 
 #include "foliage/plants.h"
 
-// A piece in one placement, in the world.
+// A piece in one instance, in the world.
 typedef struct Sprig {
     Box bounds;
     Vec3 foot; // its lowest vertex
@@ -11,7 +11,7 @@ typedef struct Sprig {
 } Sprig;
 
 // Writes one for each piece.
-void kiln_tissue_place(const Tissue *tissue, uint32_t member, Sprig *sprigs);
+void kiln_plant_part_place(const PlantPart *part, uint32_t member, Sprig *sprigs);
 
 // Consecutive sprigs with no wide gap between them.
 typedef struct Clump {

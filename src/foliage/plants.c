@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-// Room for the pieces of one placement.
+// Room for the pieces of one instance.
 typedef struct Bench {
     Sprig *sprigs;
     Clump *clumps;
@@ -12,8 +12,8 @@ typedef struct Bench {
 } Bench;
 
 typedef struct Finder {
-    const Tissue *tissues;
-    uint32_t tissue_count;
+    const PlantPart *parts;
+    uint32_t part_count;
     Bench bench;
     KILN_ARRAY(Plant) candidates;
     KILN_ARRAY(Sprig) strays; // leaves that are placed one by one, and that no stem bears
@@ -37,9 +37,9 @@ static void propose_bush(Finder *finder, const Box *box) {
     propose(finder, (Vec3){centre.x, box->low.y, centre.z}, kiln_box_longest_side(box));
 }
 
-static void propose_stems(Finder *finder, const Tissue *bark) {
-    for (uint32_t m = 0; m < bark->crowd->count; m++) {
-        kiln_tissue_place(bark, m, finder->bench.sprigs);
+static void propose_stems(Finder *finder, const PlantPart *bark) {
+    for (uint32_t m = 0; m < bark->group->count; m++) {
+        kiln_plant_part_place(bark, m, finder->bench.sprigs);
         for (const Sprig *sprig = finder->bench.sprigs; sprig < finder->bench.sprigs + bark->piece_count; sprig++) {
             if (kiln_height(&sprig->bounds) >= 0.4 * kiln_width(&sprig->bounds)) {
                 propose(finder, sprig->foot, kiln_height(&sprig->bounds));
@@ -59,10 +59,10 @@ static bool is_borne(const Plants *trees, const Box *leaves) {
     return plant && statures <= 2.5 && leaves->low.y > plant->foot.y + 0.1 * plant->stature;
 }
 
-static void propose_bushes(Finder *finder, const Plants *trees, const Tissue *leaves) {
+static void propose_bushes(Finder *finder, const Plants *trees, const PlantPart *leaves) {
     const Bench *bench = &finder->bench;
-    for (uint32_t m = 0; m < leaves->crowd->count; m++) {
-        kiln_tissue_place(leaves, m, bench->sprigs);
+    for (uint32_t m = 0; m < leaves->group->count; m++) {
+        kiln_plant_part_place(leaves, m, bench->sprigs);
         const uint32_t count = kiln_sprigs_clump(bench->sprigs, leaves->piece_count, bench->clumps);
         for (const Clump *clump = bench->clumps; clump < bench->clumps + count; clump++) {
             if (is_borne(trees, &clump->bounds)) {
@@ -90,12 +90,12 @@ static void propose_strays(Finder *finder) {
 }
 
 // A clump of leaves over a single stem stays together, even where it reaches nearer to another.
-static void assign(const Plants *plants, const Tissue *tissue, uint32_t member, const Bench *bench) {
-    kiln_tissue_place(tissue, member, bench->sprigs);
-    const bool is_clumped = tissue->is_leaf && plants->count > 1;
-    const uint32_t count = is_clumped ? kiln_sprigs_clump(bench->sprigs, tissue->piece_count, bench->clumps) : 1;
+static void assign(const Plants *plants, const PlantPart *part, uint32_t member, const Bench *bench) {
+    kiln_plant_part_place(part, member, bench->sprigs);
+    const bool is_clumped = part->is_leaf && plants->count > 1;
+    const uint32_t count = is_clumped ? kiln_sprigs_clump(bench->sprigs, part->piece_count, bench->clumps) : 1;
     for (uint32_t c = 0; c < count; c++) {
-        const Clump clump = is_clumped ? bench->clumps[c] : (Clump){.count = tissue->piece_count};
+        const Clump clump = is_clumped ? bench->clumps[c] : (Clump){.count = part->piece_count};
         Plant *bearer = NULL;
         const bool has_one = is_clumped && kiln_plants_under(plants, &clump.bounds, &bearer) == 1;
         for (const Sprig *sprig = bench->sprigs + clump.first; sprig < bench->sprigs + clump.first + clump.count;
@@ -103,37 +103,37 @@ static void assign(const Plants *plants, const Tissue *tissue, uint32_t member, 
             double statures;
             Plant *plant =
                 has_one ? bearer
-                        : kiln_plants_nearest(plants, tissue->is_leaf ? kiln_box_centre(&sprig->bounds) : sprig->foot,
+                        : kiln_plants_nearest(plants, part->is_leaf ? kiln_box_centre(&sprig->bounds) : sprig->foot,
                                               &statures);
-            const bool is_ground = !tissue->is_leaf && plant && kiln_width(&sprig->bounds) > 3 * plant->stature;
+            const bool is_ground = !part->is_leaf && plant && kiln_width(&sprig->bounds) > 3 * plant->stature;
             bench->plant_of_piece[sprig->piece] = is_ground ? NULL : plant;
         }
     }
 }
 
-static void grow_bounds(const Plants *plants, const Tissue *tissue, const Bench *bench) {
-    for (uint32_t m = 0; m < tissue->crowd->count; m++) {
-        assign(plants, tissue, m, bench);
-        for (const Sprig *sprig = bench->sprigs; sprig < bench->sprigs + tissue->piece_count; sprig++) {
+static void grow_bounds(const Plants *plants, const PlantPart *part, const Bench *bench) {
+    for (uint32_t m = 0; m < part->group->count; m++) {
+        assign(plants, part, m, bench);
+        for (const Sprig *sprig = bench->sprigs; sprig < bench->sprigs + part->piece_count; sprig++) {
             Plant *plant = bench->plant_of_piece[sprig->piece];
             if (plant) {
                 kiln_box_join(&plant->bounds, &sprig->bounds);
-                kiln_box_join(&plant->crown, tissue->is_leaf ? &sprig->bounds : &KILN_EMPTY_BOX);
+                kiln_box_join(&plant->crown, part->is_leaf ? &sprig->bounds : &KILN_EMPTY_BOX);
             }
         }
     }
 }
 
 static Plants find_stems(Finder *finder, Arena *arena) {
-    for (uint32_t t = 0; t < finder->tissue_count; t++) {
-        if (!finder->tissues[t].is_leaf) {
-            propose_stems(finder, &finder->tissues[t]);
+    for (uint32_t t = 0; t < finder->part_count; t++) {
+        if (!finder->parts[t].is_leaf) {
+            propose_stems(finder, &finder->parts[t]);
         }
     }
     const Plants trees = kiln_plants_of_stems(finder->candidates.items, finder->candidates.count, &finder->scratch);
-    for (uint32_t t = 0; t < finder->tissue_count; t++) {
-        if (finder->tissues[t].is_leaf) {
-            propose_bushes(finder, &trees, &finder->tissues[t]);
+    for (uint32_t t = 0; t < finder->part_count; t++) {
+        if (finder->parts[t].is_leaf) {
+            propose_bushes(finder, &trees, &finder->parts[t]);
         }
     }
     propose_strays(finder);
@@ -144,17 +144,17 @@ static Plants find_stems(Finder *finder, Arena *arena) {
     return kiln_plants_of_stems(finder->candidates.items, finder->candidates.count, arena);
 }
 
-Plants kiln_plants_find(const Tissue *tissues, uint32_t count, Arena *arena) {
-    Finder finder = {tissues, .tissue_count = count};
-    uint32_t most_pieces = 0;
+Plants kiln_plants_find(const PlantPart *parts, uint32_t count, Arena *arena) {
+    Finder finder = {parts, .part_count = count};
+    uint32_t max_pieces = 0;
     for (uint32_t t = 0; t < count; t++) {
-        most_pieces = KILN_MAX(most_pieces, tissues[t].piece_count);
+        max_pieces = KILN_MAX(max_pieces, parts[t].piece_count);
     }
-    finder.bench = make_bench(most_pieces, &finder.scratch);
+    finder.bench = make_bench(max_pieces, &finder.scratch);
     const Plants plants = finder.scratch.failed ? (Plants){0} : find_stems(&finder, arena);
     arena->failed |= finder.scratch.failed;
     for (uint32_t t = 0; !arena->failed && t < count; t++) {
-        grow_bounds(&plants, &tissues[t], &finder.bench);
+        grow_bounds(&plants, &parts[t], &finder.bench);
     }
     free(finder.candidates.items);
     free(finder.strays.items);
@@ -182,22 +182,22 @@ static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *tran
     }
 }
 
-Bearing *kiln_plants_bearings(const Plants *plants, const Tissue *tissue, Arena *arena) {
-    const Crowd *crowd = tissue->crowd;
+Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena *arena) {
+    const InstanceGroup *group = part->group;
     Arena scratch = {0};
-    const Bench bench = make_bench(tissue->piece_count, &scratch);
-    Bearing *bearings = KILN_ZEROED(arena, Bearing, crowd->geometry->vertex_count);
+    const Bench bench = make_bench(part->piece_count, &scratch);
+    Bearing *bearings = KILN_ZEROED(arena, Bearing, group->geometry->vertex_count);
     arena->failed |= scratch.failed;
-    for (uint32_t m = 0; !arena->failed && m < crowd->count; m++) {
-        const Matrix *transform = kiln_crowd_transform(crowd, m);
-        assign(plants, tissue, m, &bench);
-        for (size_t v = 0; v < crowd->geometry->vertex_count; v++) {
+    for (uint32_t m = 0; !arena->failed && m < group->count; m++) {
+        const Matrix *transform = kiln_instance_group_transform(group, m);
+        assign(plants, part, m, &bench);
+        for (size_t v = 0; v < group->geometry->vertex_count; v++) {
             const Plant *plant =
-                tissue->piece_of_vertex[v] == KILN_NONE ? NULL : bench.plant_of_piece[tissue->piece_of_vertex[v]];
+                part->piece_of_vertex[v] == KILN_NONE ? NULL : bench.plant_of_piece[part->piece_of_vertex[v]];
             if (plant) {
                 add_bearing(&bearings[v], plant, transform,
-                            kiln_transform_point(transform, kiln_vec3_load(crowd->geometry->positions + v * 3)),
-                            1 / (float)crowd->count);
+                            kiln_transform_point(transform, kiln_vec3_load(group->geometry->positions + v * 3)),
+                            1 / (float)group->count);
             }
         }
     }

@@ -4,16 +4,16 @@
 #include "raster/instance_groups.h"
 
 // Leaves or bark, wherever they are placed. Its pieces are its connected parts.
-typedef struct Tissue {
-    const Crowd *crowd;
+typedef struct PlantPart {
+    const InstanceGroup *group;
     bool is_leaf;
     const uint32_t *piece_of_vertex; // KILN_NONE for a vertex that no triangle uses
     uint32_t piece_count;
     bool is_sparse; // too few parts to be a crown alone
-} Tissue;
+} PlantPart;
 
 // Check the arena before use.
-Tissue kiln_tissue_build(const Crowd *crowd, bool is_leaf, Arena *arena);
+PlantPart kiln_plant_part_build(const InstanceGroup *group, bool is_leaf, Arena *arena);
 
 typedef struct Plant {
     Vec3 foot;
@@ -25,7 +25,7 @@ typedef struct Plant {
 // Of the plants at and below a node of their tree.
 typedef struct Stand {
     Box feet;
-    double most_stature;
+    double max_stature;
 } Stand;
 
 typedef struct Plants {
@@ -35,9 +35,9 @@ typedef struct Plants {
 } Plants;
 
 // Check the arena before use.
-Plants kiln_plants_find(const Tissue *tissues, uint32_t count, Arena *arena);
+Plants kiln_plants_find(const PlantPart *parts, uint32_t count, Arena *arena);
 
-// The means over a vertex's placements.
+// The means over a vertex's instances.
 typedef struct Bearing {
     float sway;       // the square of its share of the plant's height
     float outward[3]; // from the crown's centre, as a normal in the geometry's space
@@ -45,5 +45,6 @@ typedef struct Bearing {
     float up[3];      // +Y, in the same way
 } Bearing;
 
-// One for each vertex. The tissue need not be one of those that the plants were found in. Check the arena before use.
-Bearing *kiln_plants_bearings(const Plants *plants, const Tissue *tissue, Arena *arena);
+// One for each vertex. The plant part need not be one of those that the plants were found in. Check the arena before
+// use.
+Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena *arena);

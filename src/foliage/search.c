@@ -20,27 +20,27 @@ static int by_z(const void *a, const void *b) {
     return order ? order : by_x(a, b);
 }
 
-static uint32_t root_of(Grove grove) {
-    return grove.first + grove.count / 2;
+static uint32_t root_of(Subtree subtree) {
+    return subtree.first + subtree.count / 2;
 }
 
-static Grove before_root(Grove grove) {
-    return (Grove){grove.first, grove.count / 2};
+static Subtree before_root(Subtree subtree) {
+    return (Subtree){subtree.first, subtree.count / 2};
 }
 
-static Grove after_root(Grove grove) {
-    return (Grove){root_of(grove) + 1, (grove.count - 1) / 2};
+static Subtree after_root(Subtree subtree) {
+    return (Subtree){root_of(subtree) + 1, (subtree.count - 1) / 2};
 }
 
-static void enqueue(PlantSearch *search, Grove grove) {
-    if (grove.count) {
-        search->waiting[search->waiting_count++] = grove;
+static void enqueue(PlantSearch *search, Subtree subtree) {
+    if (subtree.count) {
+        search->waiting[search->waiting_count++] = subtree;
     }
 }
 
 PlantSearch kiln_plants_search(const Plants *plants, Box place) {
     PlantSearch search = {.plants = plants, .place = place};
-    enqueue(&search, (Grove){0, plants->count});
+    enqueue(&search, (Subtree){0, plants->count});
     return search;
 }
 
@@ -48,23 +48,23 @@ Plants kiln_plants_arrange(Plant *items, uint32_t count, Arena *arena) {
     Stand *stands = KILN_ALLOC(arena, Stand, count);
     const Plants plants = {items, stands ? count : 0, stands};
     for (PlantSearch walk = kiln_plants_search(&plants, KILN_EMPTY_BOX); stands && walk.waiting_count;) {
-        const Grove grove = walk.waiting[--walk.waiting_count];
+        const Subtree subtree = walk.waiting[--walk.waiting_count];
         Stand stand = {KILN_EMPTY_BOX, 0};
-        for (uint32_t i = grove.first; i < grove.first + grove.count; i++) {
+        for (uint32_t i = subtree.first; i < subtree.first + subtree.count; i++) {
             kiln_box_include(&stand.feet, items[i].foot);
-            stand.most_stature = KILN_MAX(stand.most_stature, items[i].stature);
+            stand.max_stature = KILN_MAX(stand.max_stature, items[i].stature);
         }
         const Vec3 size = kiln_box_size(&stand.feet);
-        qsort(items + grove.first, grove.count, sizeof *items, size.x >= size.z ? by_x : by_z);
-        stands[root_of(grove)] = stand;
-        enqueue(&walk, before_root(grove));
-        enqueue(&walk, after_root(grove));
+        qsort(items + subtree.first, subtree.count, sizeof *items, size.x >= size.z ? by_x : by_z);
+        stands[root_of(subtree)] = stand;
+        enqueue(&walk, before_root(subtree));
+        enqueue(&walk, after_root(subtree));
     }
     return plants;
 }
 
-static double distance_to(const PlantSearch *search, Grove grove) {
-    const Box *feet = &search->plants->stands[root_of(grove)].feet;
+static double distance_to(const PlantSearch *search, Subtree subtree) {
+    const Box *feet = &search->plants->stands[root_of(subtree)].feet;
     const double x = KILN_MAX(feet->low.x - search->place.high.x, search->place.low.x - feet->high.x);
     const double z = KILN_MAX(feet->low.z - search->place.high.z, search->place.low.z - feet->high.z);
     return kiln_length((Vec3){KILN_MAX(x, 0), 0, KILN_MAX(z, 0)});
@@ -72,15 +72,15 @@ static double distance_to(const PlantSearch *search, Grove grove) {
 
 Plant *kiln_plants_next(PlantSearch *search, double reach, double statures) {
     while (search->waiting_count) {
-        const Grove grove = search->waiting[--search->waiting_count];
-        if (distance_to(search, grove) > reach + statures * search->plants->stands[root_of(grove)].most_stature) {
+        const Subtree subtree = search->waiting[--search->waiting_count];
+        if (distance_to(search, subtree) > reach + statures * search->plants->stands[root_of(subtree)].max_stature) {
             continue;
         }
-        const Grove halves[2] = {before_root(grove), after_root(grove)};
+        const Subtree halves[2] = {before_root(subtree), after_root(subtree)};
         const size_t nearer = halves[1].count && distance_to(search, halves[1]) < distance_to(search, halves[0]);
         enqueue(search, halves[1 - nearer]);
         enqueue(search, halves[nearer]);
-        return &search->plants->items[root_of(grove)];
+        return &search->plants->items[root_of(subtree)];
     }
     return NULL;
 }

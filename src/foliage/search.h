@@ -7,15 +7,15 @@
 Plants kiln_plants_arrange(Plant *items, uint32_t count, Arena *arena);
 
 // Consecutive plants. The middle one is the root of their tree.
-typedef struct Grove {
+typedef struct Subtree {
     uint32_t first;
     uint32_t count;
-} Grove;
+} Subtree;
 
 typedef struct PlantSearch {
     const Plants *plants;
-    Box place;         // its height does not matter
-    Grove waiting[34]; // one for each level of the tree
+    Box place;           // its height does not matter
+    Subtree waiting[34]; // one for each level of the tree
     uint32_t waiting_count;
 } PlantSearch;
 

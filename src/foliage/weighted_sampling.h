@@ -3,24 +3,24 @@
 
 #include "base/common.h"
 
-typedef struct Entrant {
+typedef struct SamplingCandidate {
     uint64_t order; // its kind in the top 24 bits
     uint32_t card;
     uint32_t triangles;
     double weight; // above zero
     double chance;
-} Entrant;
+} SamplingCandidate;
 
 enum {
     KILN_KIND_SHIFT = 40
 };
 
-void kiln_lottery_sort(Entrant *entrants, uint32_t count);
+void kiln_weighted_sampling_sort(SamplingCandidate *candidates, uint32_t count);
 
 // Sets the chances so that each kind may expect to keep `share` of its triangles. Returns how many will be drawn.
-uint32_t kiln_lottery_set_chances(Entrant *entrants, uint32_t count, double share);
+uint32_t kiln_weighted_sampling_set_chances(SamplingCandidate *candidates, uint32_t count, double share);
 
-// Cuts the list into stretches of equal chance and draws one entrant from each, by that stretch's ticket, which is from
-// 0 to 1. `winners` are places in the list, ascending; there must be no more of them than entrants.
-void kiln_lottery_draw(const Entrant *entrants, uint32_t count, const float *tickets, uint32_t winner_count,
-                       uint32_t *winners);
+// Cuts the list into stretches of equal chance and draws one candidate from each, by that stretch's ticket, which is
+// from 0 to 1. `winners` are places in the list, ascending; there must be no more of them than candidates.
+void kiln_weighted_sampling_draw(const SamplingCandidate *candidates, uint32_t count, const float *tickets,
+                                 uint32_t winner_count, uint32_t *winners);

@@ -154,10 +154,10 @@ Accessor kiln_accessor_of_corners(Indices corners, Arena *arena) {
     return kiln_accessor_of_indices(corners.items, corners.count, largest + 1, arena);
 }
 
-void kiln_accessor_inherit(Accessor *heir, const Accessor *replaced) {
-    heir->object = replaced->object;
-    heir->object.pinned = false;
-    heir->view = replaced->view;
+void kiln_accessor_inherit(Accessor *replacement, const Accessor *replaced) {
+    replacement->object = replaced->object;
+    replacement->object.pinned = false;
+    replacement->view = replaced->view;
 }
 
 static void find_position_bounds(Strided elements, size_t count, double *low, double *high) {

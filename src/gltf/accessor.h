@@ -35,8 +35,8 @@ Accessor kiln_accessor_over(Format format, uint32_t count, const void *elements)
 Accessor kiln_accessor_of_indices(const uint32_t *indices, uint32_t count, uint32_t vertex_count, Arena *arena);
 // As narrow as the largest corner allows.
 Accessor kiln_accessor_of_corners(Indices corners, Arena *arena);
-// Gives `heir` the name, extras and place in the list of the accessor that it replaces.
-void kiln_accessor_inherit(Accessor *heir, const Accessor *replaced);
+// Gives `replacement` the name, extras and place in the list of the accessor that it replaces.
+void kiln_accessor_inherit(Accessor *replacement, const Accessor *replaced);
 void kiln_accessor_set_bounds(Accessor *accessor, Arena *arena);
 
 // Element i of the result is element table[i] of the source. Sparse stays sparse, and bounds are brought up to date.

@@ -19,12 +19,12 @@ static int escaped_byte(const char *text) {
                : -1;
 }
 
-static size_t percent_decode(const char *text, int least_byte, uint8_t *out) {
+static size_t percent_decode(const char *text, int min_byte, uint8_t *out) {
     size_t size = 0;
     while (*text) {
         const int byte = escaped_byte(text);
-        out[size++] = (uint8_t)(byte >= least_byte ? byte : *text);
-        text += byte >= least_byte ? 3 : 1;
+        out[size++] = (uint8_t)(byte >= min_byte ? byte : *text);
+        text += byte >= min_byte ? 3 : 1;
     }
     return size;
 }

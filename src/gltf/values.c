@@ -21,12 +21,12 @@ Accessor kiln_store_values(const Accessor *source, Format format, const float *v
     for (size_t i = 0; bytes && format.component <= COMPONENT_U16 && i < count; i++) {
         store_component(bytes + i * size, values[i], format);
     }
-    Accessor heir = kiln_accessor_over(format, source->count, bytes);
-    kiln_accessor_inherit(&heir, source);
+    Accessor replacement = kiln_accessor_over(format, source->count, bytes);
+    kiln_accessor_inherit(&replacement, source);
     if (source->min || source->max) {
-        kiln_accessor_set_bounds(&heir, arena);
+        kiln_accessor_set_bounds(&replacement, arena);
     }
-    return heir;
+    return replacement;
 }
 
 Vec3 *kiln_surface_normals(const Document *document, const Primitive *primitive, Arena *arena) {

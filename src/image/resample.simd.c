@@ -13,7 +13,7 @@ enum {
 };
 
 // Added to the weight of every texel, so that a wholly transparent area keeps its colour.
-static const float LEAST_OPACITY = 0x1p-20F;
+static const float MIN_OPACITY = 0x1p-20F;
 
 // A little over a half, so that an exact tie rounds up whatever the rounding errors of the sums.
 static const float ROUNDING = 0.501F;
@@ -41,7 +41,7 @@ static void load_bytes(const ImageResampling *step, const uint8_t *row, const Ti
         const uint8_t *rgba = row + (size_t)columns[x] * 4;
         if (weighted) {
             texels[x] =
-                (LinearTexel){color[rgba[0]], color[rgba[1]], color[rgba[2]], 1} * (unit[rgba[3]] + LEAST_OPACITY);
+                (LinearTexel){color[rgba[0]], color[rgba[1]], color[rgba[2]], 1} * (unit[rgba[3]] + MIN_OPACITY);
         } else {
             texels[x] = (LinearTexel){color[rgba[0]], color[rgba[1]], color[rgba[2]], unit[rgba[3]]};
         }

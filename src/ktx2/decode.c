@@ -137,7 +137,7 @@ static bool decode_level(const Ktx2File *file, const Codebooks *codebooks, uint3
                : unpack(file, index, file->levels[index].stored.data, bitmap, failure);
 }
 
-bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t most_levels, uint32_t *level_count,
+bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t max_levels, uint32_t *level_count,
                       Failure *failure) {
     *level_count = 0;
     Ktx2File parsed;
@@ -149,7 +149,7 @@ bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t most_le
     Arena scratch = {0};
     const Codebooks *codebooks = is_etc1s(&parsed) ? kiln_etc1s_read_codebooks(&parsed, &scratch, failure) : NULL;
     bool ok = codebooks || !is_etc1s(&parsed);
-    const uint32_t count = KILN_MIN(KILN_MAX(parsed.level_count, 1), most_levels);
+    const uint32_t count = KILN_MIN(KILN_MAX(parsed.level_count, 1), max_levels);
     for (uint32_t i = 0; ok && i < count; i++) {
         ok = decode_level(&parsed, codebooks, i, arena, &levels[i], failure);
         if (ok) {

@@ -46,11 +46,11 @@ typedef struct Ktx2File {
 // Reads the structure of a file of any format and shape, and checks that each part lies inside it. Allocates nothing.
 bool kiln_ktx2_parse(Bytes file, Ktx2File *parsed, Failure *failure);
 
-// Decodes the largest levels, at most `most_levels`, of a two-dimensional texture in UASTC, ETC1S or 8-bit R, RG, RGB
+// Decodes the largest levels, at most `max_levels`, of a two-dimensional texture in UASTC, ETC1S or 8-bit R, RG, RGB
 // or RGBA. Only the bitmaps are allocated from `arena`.
 //
 // Components are placed as the descriptor and then KTXswizzle say. A missing colour is 0 and a missing alpha 255,
 // except that one channel of UASTC or ETC1S comes out grey, as it is stored and as engines show it. KTXorientation does
 // not change where texture coordinates fall, so it is ignored.
-bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t most_levels, uint32_t *level_count,
+bool kiln_ktx2_decode(Bytes file, Arena *arena, Bitmap *levels, uint32_t max_levels, uint32_t *level_count,
                       Failure *failure);

@@ -72,7 +72,7 @@ const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const
 
 uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
                                    uint32_t *numbers, Arena *scratch) {
-    struct meshopt_Stream converted[KILN_MOST_STREAMS];
+    struct meshopt_Stream converted[KILN_MAX_STREAMS];
     for (size_t i = 0; i < stream_count; i++) {
         converted[i] = (struct meshopt_Stream){streams[i].data, streams[i].size, streams[i].stride};
     }

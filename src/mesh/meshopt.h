@@ -22,7 +22,7 @@ typedef struct VertexStream {
 } VertexStream;
 
 enum {
-    KILN_MOST_STREAMS = 16
+    KILN_MAX_STREAMS = 16
 };
 
 // Numbers the vertices in order of first appearance, with one number for those that are equal in every stream, and
@@ -34,7 +34,7 @@ void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, si
                                   uint32_t vertex_count);
 
 enum {
-    KILN_MOST_SIMPLIFY_ATTRIBUTES = 32,
+    KILN_MAX_SIMPLIFY_ATTRIBUTES = 32,
     KILN_VERTEX_LOCKED = 1,    // may not move
     KILN_VERTEX_PROTECTED = 2, // may move only along its seam
 };

@@ -69,7 +69,7 @@ Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const Simplify
     Numbering used = kiln_numbering_start(mesh->vertex_count, &scratch);
     uint32_t *corners = KILN_COPY(&scratch, uint32_t, from.corners, corner_count);
     Triangles result = {.corners = KILN_ALLOC(arena, uint32_t, corner_count)};
-    float weights[KILN_MOST_SIMPLIFY_ATTRIBUTES];
+    float weights[KILN_MAX_SIMPLIFY_ATTRIBUTES];
     SimplifyInput input = {.attribute_weights = weights, .attribute_count = mesh->attribute_count};
     if (!scratch.failed) {
         kiln_numbering_apply(&used, corners, corner_count);

@@ -75,7 +75,7 @@ void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count, Are
     if (kiln_weld_is_settled(weld) || count == 0) {
         return;
     }
-    VertexStream batch[KILN_MOST_STREAMS];
+    VertexStream batch[KILN_MAX_STREAMS];
     memcpy(batch, streams, count * sizeof *streams);
     if (weld->distinct_count > 1) {
         batch[count++] = (VertexStream){weld->numbers, sizeof(uint32_t), sizeof(uint32_t)};

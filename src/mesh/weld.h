@@ -17,7 +17,7 @@ typedef struct Weld {
 } Weld;
 
 enum {
-    KILN_WELD_BATCH = KILN_MOST_STREAMS - 1
+    KILN_WELD_BATCH = KILN_MAX_STREAMS - 1
 };
 
 // Starts with all vertices equal. Check the arena before use.

@@ -102,7 +102,7 @@ static bool read_formats(const json_t *list, Limits *limits, Failure *failure) {
 
 // Lays what the profile states over `limits`.
 static bool read_values(json_t *root, Limits *limits, Failure *failure) {
-    const double most_budget = 1e15;
+    const double max_budget = 1e15;
     for (void *member = json_object_iter(root); member; member = json_object_iter_next(root, member)) {
         if (choose(json_object_iter_key(member), WORDS(KEYS), "key", failure) == KILN_NONE) {
             return false;
@@ -123,9 +123,9 @@ static bool read_values(json_t *root, Limits *limits, Failure *failure) {
            read_limit(root, "maxLevels", &limits->max_levels, failure) &&
            read_switch(root, "instancedLevels", &limits->loads_instanced_levels, failure) &&
            read_switch(root, "quantizedMorphKeys", &limits->loads_quantized_morph_keys, failure) &&
-           read_count(root, "maxTriangles", most_budget, &limits->max_triangles, failure) &&
-           read_count(root, "maxDrawCalls", most_budget, &limits->max_draw_calls, failure) &&
-           read_count(root, "maxTextureMemory", most_budget, &limits->max_texture_memory, failure) &&
+           read_count(root, "maxTriangles", max_budget, &limits->max_triangles, failure) &&
+           read_count(root, "maxDrawCalls", max_budget, &limits->max_draw_calls, failure) &&
+           read_count(root, "maxTextureMemory", max_budget, &limits->max_texture_memory, failure) &&
            (!extensions || read_extensions(extensions, limits, failure)) &&
            (!formats || read_formats(formats, limits, failure));
 }

@@ -49,15 +49,15 @@ static void clear_out(Document *document) {
     document->level_files = (LevelFiles){0};
 }
 
-static void show_impostor(Document *document, uint32_t mesh, const json_t *berth) {
+static void show_impostor(Document *document, uint32_t mesh, const json_t *slot) {
     Storage *storage = document->storage;
-    const json_t *name = json_array_get(berth, 1);
+    const json_t *name = json_array_get(slot, 1);
     const json_t *layout = kiln_own_extra(document->meshes.items[mesh].object.rest, "impostor");
     Node node = KILN_NEW_NODE(kiln_arena_text(&storage->arena, json_string_value(name), json_string_length(name)));
     node.mesh = mesh;
     kiln_own_extra_set(storage, &node.object.rest, "impostor", json_deep_copy(layout));
     const uint32_t root = KILN_ADD(document, nodes, node);
-    document->scenes.items[json_integer_value(json_array_get(berth, 0))].nodes =
+    document->scenes.items[json_integer_value(json_array_get(slot, 0))].nodes =
         (Indices){KILN_COPY(&storage->arena, uint32_t, &root, 1), 1};
 }
 

@@ -15,7 +15,7 @@ typedef struct LevelName {
 
 static LevelName parse_name(const char *name, uint32_t parent) {
     enum {
-        MOST_DIGITS = 4
+        MAX_DIGITS = 4
     };
     const size_t length = strlen(name);
     size_t digits = 0;
@@ -24,8 +24,7 @@ static LevelName parse_name(const char *name, uint32_t parent) {
     }
     LevelName parsed = {name, length, parent, 0};
     const size_t suffix = strlen("_LOD") + digits;
-    if (digits && digits <= MOST_DIGITS && suffix <= length &&
-        kiln_text_starts_folded(name + length - suffix, "_lod")) {
+    if (digits && digits <= MAX_DIGITS && suffix <= length && kiln_text_starts_folded(name + length - suffix, "_lod")) {
         parsed.stem_length -= suffix;
         for (size_t i = length - digits; i < length; i++) {
             parsed.level = parsed.level * 10 + (uint32_t)(name[i] - '0');

@@ -2,13 +2,14 @@
 
 #include "query/streams.h"
 
-Swatch kiln_sampled_texture(const SamplerView *sampler, const Bitmap *levels, uint32_t level_count, bool has_alpha) {
-    return (Swatch){.levels = levels,
-                    .level_count = level_count,
-                    .edge_x = sampler->wrap_s,
-                    .edge_y = sampler->wrap_t,
-                    .has_alpha = has_alpha,
-                    .is_pixelated = sampler->magnifies_nearest};
+SampledTexture kiln_sampled_texture(const SamplerView *sampler, const Bitmap *levels, uint32_t level_count,
+                                    bool has_alpha) {
+    return (SampledTexture){.levels = levels,
+                            .level_count = level_count,
+                            .edge_x = sampler->wrap_s,
+                            .edge_y = sampler->wrap_t,
+                            .has_alpha = has_alpha,
+                            .is_pixelated = sampler->magnifies_nearest};
 }
 
 void kiln_slot_transform(const TextureSlot *slot, const float stored[2], float uv[2]) {

@@ -8,12 +8,12 @@
 #include "query/materials.h"
 #include "query/model/shown.h"
 
-Census kiln_census_of_mesh(const Document *document, const Mesh *mesh) {
-    Census census = {.triangles = kiln_mesh_triangle_count(document, mesh), .draw_calls = mesh->primitive_count};
+SceneStats kiln_scene_stats_of_mesh(const Document *document, const Mesh *mesh) {
+    SceneStats stats = {.triangles = kiln_mesh_triangle_count(document, mesh), .draw_calls = mesh->primitive_count};
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        census.vertices += kiln_vertex_count(document, &mesh->primitives[p]);
+        stats.vertices += kiln_vertex_count(document, &mesh->primitives[p]);
     }
-    return census;
+    return stats;
 }
 
 uint32_t kiln_instance_count(const Document *document, const Node *node) {
@@ -24,18 +24,18 @@ uint32_t kiln_instance_count(const Document *document, const Node *node) {
                : 1;
 }
 
-static void count_drawn(const Document *document, const bool *shown, Census *census, Arena *arena) {
-    Census *meshes = KILN_ALLOC(arena, Census, document->meshes.count);
+static void count_drawn(const Document *document, const bool *shown, SceneStats *stats, Arena *arena) {
+    SceneStats *meshes = KILN_ALLOC(arena, SceneStats, document->meshes.count);
     for (uint32_t m = 0; meshes && m < document->meshes.count; m++) {
-        meshes[m] = kiln_census_of_mesh(document, &document->meshes.items[m]);
+        meshes[m] = kiln_scene_stats_of_mesh(document, &document->meshes.items[m]);
     }
     for (uint32_t n = 0; meshes && n < document->nodes.count; n++) {
         const Node *node = &document->nodes.items[n];
         if (shown[n] && node->mesh != KILN_NONE) {
             const uint32_t instances = kiln_instance_count(document, node);
-            census->triangles += meshes[node->mesh].triangles * instances;
-            census->vertices += meshes[node->mesh].vertices * instances;
-            census->draw_calls += meshes[node->mesh].draw_calls;
+            stats->triangles += meshes[node->mesh].triangles * instances;
+            stats->vertices += meshes[node->mesh].vertices * instances;
+            stats->draw_calls += meshes[node->mesh].draw_calls;
         }
     }
 }
@@ -66,15 +66,15 @@ static uint64_t count_texture_bytes(const Document *document, Arena *arena) {
     return count.bytes;
 }
 
-bool kiln_census_take(const Document *document, uint32_t level, Census *census) {
+bool kiln_scene_stats_take(const Document *document, uint32_t level, SceneStats *stats) {
     Arena arena = {0};
-    *census = (Census){.texture_bytes = count_texture_bytes(document, &arena), .bounds = KILN_EMPTY_BOX};
+    *stats = (SceneStats){.texture_bytes = count_texture_bytes(document, &arena), .bounds = KILN_EMPTY_BOX};
     const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, &arena);
     const bool *shown = arena.failed ? NULL : kiln_nodes_shown(document, &hierarchy, KILN_NONE, level, &arena);
     if (shown && !arena.failed) {
-        count_drawn(document, shown, census, &arena);
-        census->bounds = kiln_extent(document, &hierarchy, shown, &arena);
-        census->level_count = kiln_level_count(document, &hierarchy, &arena);
+        count_drawn(document, shown, stats, &arena);
+        stats->bounds = kiln_extent(document, &hierarchy, shown, &arena);
+        stats->level_count = kiln_level_count(document, &hierarchy, &arena);
     }
     const bool ok = !arena.failed;
     kiln_arena_free(&arena);

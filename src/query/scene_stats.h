@@ -5,19 +5,19 @@
 #include "gltf/document.h"
 
 // Of the scene that a viewer opens, at one level of detail.
-typedef struct Census {
-    uint64_t triangles; // as drawn, so that each placement and instance counts
+typedef struct SceneStats {
+    uint64_t triangles; // as drawn, so that each instance and instance counts
     uint64_t vertices;
     uint64_t draw_calls;    // one for each primitive of each node, however many instances it has
     uint64_t texture_bytes; // on the GPU, with mips, of every image that a material's texture shows
     Box bounds;             // in metres, at rest; KILN_EMPTY_BOX when nothing is drawn
     uint32_t level_count;
-} Census;
+} SceneStats;
 
 // Decodes no image. False when memory runs out.
-bool kiln_census_take(const Document *document, uint32_t level, Census *census);
+bool kiln_scene_stats_take(const Document *document, uint32_t level, SceneStats *stats);
 
-// What one placement of a mesh draws; the other members are 0.
-Census kiln_census_of_mesh(const Document *document, const Mesh *mesh);
+// What one instance of a mesh draws; the other members are 0.
+SceneStats kiln_scene_stats_of_mesh(const Document *document, const Mesh *mesh);
 // 1 for a node without EXT_mesh_gpu_instancing.
 uint32_t kiln_instance_count(const Document *document, const Node *node);

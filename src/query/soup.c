@@ -62,12 +62,12 @@ static void add_patch(Soup *soup, uint32_t index, Numbering *numbering, Arena *a
 
 static void add_patches(Soup *soup, Arena *arena) {
     const Mesh *mesh = soup->mesh;
-    uint32_t most_vertices = 0;
+    uint32_t max_vertices = 0;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        most_vertices = KILN_MAX(most_vertices, kiln_vertex_count(soup->document, &mesh->primitives[p]));
+        max_vertices = KILN_MAX(max_vertices, kiln_vertex_count(soup->document, &mesh->primitives[p]));
     }
     Arena scratch = {0};
-    Numbering numbering = kiln_numbering_start(most_vertices, &scratch);
+    Numbering numbering = kiln_numbering_start(max_vertices, &scratch);
     arena->failed |= scratch.failed;
     for (uint32_t p = 0; !arena->failed && p < mesh->primitive_count; p++) {
         if (kiln_is_workable(soup->document, mesh, &mesh->primitives[p])) {
@@ -78,10 +78,10 @@ static void add_patches(Soup *soup, Arena *arena) {
 }
 
 Soup kiln_soup_build(const Document *document, const Mesh *mesh, Arena *arena) {
-    const size_t most_corners = kiln_mesh_triangle_count(document, mesh) * 3;
-    arena->failed |= most_corners >= KILN_NONE / 2;
+    const size_t max_corners = kiln_mesh_triangle_count(document, mesh) * 3;
+    arena->failed |= max_corners >= KILN_NONE / 2;
     Soup soup = {document, mesh, KILN_ZEROED(arena, SoupPatch, mesh->primitive_count),
-                 .triangles.corners = KILN_ALLOC(arena, uint32_t, most_corners)};
+                 .triangles.corners = KILN_ALLOC(arena, uint32_t, max_corners)};
     add_patches(&soup, arena);
     return soup;
 }

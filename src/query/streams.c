@@ -22,12 +22,12 @@ const float *kiln_stream_read(const Document *document, uint32_t accessor, size_
     if (!values || (stored == width && are_finite(values, source->count * width))) {
         return values;
     }
-    float *mended = KILN_ALLOC(arena, float, source->count *width);
-    for (size_t v = 0; mended && v < source->count; v++) {
+    float *repaired = KILN_ALLOC(arena, float, source->count *width);
+    for (size_t v = 0; repaired && v < source->count; v++) {
         for (size_t c = 0; c < width; c++) {
             const float value = c < stored ? values[v * stored + c] : 1;
-            mended[v * width + c] = isfinite(value) ? value : 0;
+            repaired[v * width + c] = isfinite(value) ? value : 0;
         }
     }
-    return mended;
+    return repaired;
 }

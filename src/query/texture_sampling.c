@@ -77,7 +77,7 @@ TexturedSurfaces kiln_surfaces_find(const Document *document, Arena *arena) {
 }
 
 // 256 when no alpha passes.
-static uint32_t least_passing(double cutoff, double factor) {
+static uint32_t min_passing(double cutoff, double factor) {
     // The cutoff is a float, which must not take 0.2 past 51.
     const double alpha = factor > 0 ? ceil(cutoff / factor * 255 - 1e-4) : 256;
     return (uint32_t)KILN_MIN(KILN_MAX(alpha, 0), 256);
@@ -94,8 +94,8 @@ static void add_primitive_cutoffs(const Document *document, const Primitive *pri
         low = KILN_MIN(low, colors[v * 4 + 3]);
         high = KILN_MAX(high, colors[v * 4 + 3]);
     }
-    const uint32_t first = least_passing(material->alpha_cutoff, (double)material->base_color[3] * high);
-    const uint32_t last = least_passing(material->alpha_cutoff, (double)material->base_color[3] * low);
+    const uint32_t first = min_passing(material->alpha_cutoff, (double)material->base_color[3] * high);
+    const uint32_t last = min_passing(material->alpha_cutoff, (double)material->base_color[3] * low);
     for (uint32_t cutoff = first; cutoff <= KILN_MIN(last, 255); cutoff++) {
         if (cutoff == first || cutoff == last || cutoff % CUTOFF_STEP == 0) {
             kiln_cutoffs_add(cutoffs, (uint8_t)cutoff);

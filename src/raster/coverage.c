@@ -22,10 +22,10 @@ static void write_pixel(const Coverage *coverage, const Tile *tile, size_t x, si
     if (coverage->pixels) {
         coverage->pixels[pixel] = tile->is_empty ? 0 : (float)count_covered(nearest, side, side) / (float)(side * side);
     }
-    if (coverage->sightings) {
+    if (coverage->samples) {
         const uint32_t facet = tile->is_empty ? KILN_NONE : nearest[side / 2 * (KILN_TILE_SIDE + 1)];
-        coverage->sightings[pixel] =
-            facet != KILN_NONE ? tile->facets[facet]->source : (Sighting){KILN_NONE, KILN_NONE};
+        coverage->samples[pixel] =
+            facet != KILN_NONE ? tile->facets[facet]->source : (VisibilitySample){KILN_NONE, KILN_NONE};
     }
 }
 
@@ -34,7 +34,7 @@ static bool count_tile(void *context, const Tile *tile) {
     const Coverage *coverage = counting->coverage;
     counting->covered[tile->index] = tile->is_empty ? 0 : count_covered(tile->nearest, KILN_TILE_SIDE, KILN_TILE_SIDE);
     const FacetRange pixels = kiln_tile_pixels(tile);
-    for (size_t y = pixels.top; (coverage->pixels || coverage->sightings) && y <= pixels.bottom; y++) {
+    for (size_t y = pixels.top; (coverage->pixels || coverage->samples) && y <= pixels.bottom; y++) {
         for (size_t x = pixels.left; x <= pixels.right; x++) {
             write_pixel(coverage, tile, x, y);
         }

@@ -6,9 +6,9 @@ enum {
     BATCH_TRIANGLES = 4096
 };
 
-// A run of the model's triangles, which may span placements.
+// A run of the model's triangles, which may span instances.
 typedef struct Batch {
-    Sighting first;
+    VisibilitySample first;
     Arena arena;
     const Facet *facets;
     uint32_t count;
@@ -52,12 +52,12 @@ static inline bool find_range(const float at[3], uint32_t count, uint16_t *first
 }
 
 // Writes those of the triangles that may be seen, and gives their number.
-static uint32_t project_run(const Raster *raster, Sighting first, uint32_t end, Facet *facets) {
+static uint32_t project_run(const Raster *raster, VisibilitySample first, uint32_t end, Facet *facets) {
     const Shot *shot = &raster->shot;
-    const Placement *placement = &raster->model.placements[first.placement];
-    const Geometry *geometry = placement->geometry;
-    const Matrix view = to_samples(shot, &placement->transform);
-    const bool mirrors = kiln_matrix_determinant(&placement->transform) < 0;
+    const Instance *instance = &raster->model.instances[first.instance];
+    const Geometry *geometry = instance->geometry;
+    const Matrix view = to_samples(shot, &instance->transform);
+    const bool mirrors = kiln_matrix_determinant(&instance->transform) < 0;
     uint32_t count = 0;
     for (uint32_t t = first.triangle; t < end; t++) {
         Facet *facet = &facets[count];
@@ -70,8 +70,8 @@ static uint32_t project_run(const Raster *raster, Sighting first, uint32_t end, 
         }
         const double area = kiln_facet_area(facet);
         facet->shows_back = (area > 0) != mirrors;
-        facet->source = (Sighting){first.placement, t};
-        count += (!facet->shows_back || geometry->paint->is_two_sided) && area != 0 && isfinite(area) &&
+        facet->source = (VisibilitySample){first.instance, t};
+        count += (!facet->shows_back || geometry->material->is_two_sided) && area != 0 && isfinite(area) &&
                  find_range(facet->x, shot->width * shot->supersampling, &facet->patch.left, &facet->patch.right) &&
                  find_range(facet->y, shot->height * shot->supersampling, &facet->patch.top, &facet->patch.bottom);
     }
@@ -87,8 +87,9 @@ static void project_batch(void *context, size_t index) {
         return;
     }
     uint32_t left = BATCH_TRIANGLES;
-    for (Sighting at = batch->first; left > 0 && at.placement < model.count; at = (Sighting){at.placement + 1, 0}) {
-        const uint32_t run = KILN_MIN(left, model.placements[at.placement].geometry->triangle_count - at.triangle);
+    for (VisibilitySample at = batch->first; left > 0 && at.instance < model.count;
+         at = (VisibilitySample){at.instance + 1, 0}) {
+        const uint32_t run = KILN_MIN(left, model.instances[at.instance].geometry->triangle_count - at.triangle);
         batch->count += project_run(projection->raster, at, at.triangle + run, facets + batch->count);
         left -= run;
     }
@@ -99,9 +100,9 @@ static void project_batch(void *context, size_t index) {
 static void plan_batches(Model model, Batch *batches) {
     size_t next = 0;
     for (uint32_t p = 0; p < model.count; p++) {
-        const uint32_t count = model.placements[p].geometry->triangle_count;
+        const uint32_t count = model.instances[p].geometry->triangle_count;
         for (; next < count; next += BATCH_TRIANGLES) {
-            (batches++)->first = (Sighting){p, (uint32_t)next};
+            (batches++)->first = (VisibilitySample){p, (uint32_t)next};
         }
         next -= count;
     }

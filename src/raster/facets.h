@@ -18,7 +18,7 @@ typedef struct Facet {
     float x[3];
     float y[3];
     float depth[3];
-    Sighting source;
+    VisibilitySample source;
     FacetRange patch;
     bool shows_back;
 } Facet;

@@ -48,37 +48,37 @@ static inline Span next_span(Edge edges[3], double width) {
 
 // What decides a facet's alpha.
 typedef struct Stencil {
-    Ramp ramp;         // u, v and the alpha that multiplies the map's
-    const Swatch *map; // or NULL
+    Ramp ramp;                 // u, v and the alpha that multiplies the map's
+    const SampledTexture *map; // or NULL
     float level;
     float cutoff; // from which it is opaque
     bool blends;  // below that
 } Stencil;
 
 static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const Slopes *slopes, Opacity opacity) {
-    const Paint *paint = geometry->paint;
-    const bool is_mapped = paint->color_map.level_count && paint->color_map.has_alpha && geometry->color_uvs;
+    const RenderMaterial *material = geometry->material;
+    const bool is_mapped = material->color_map.level_count && material->color_map.has_alpha && geometry->color_uvs;
     Float4 corners[3];
     for (size_t c = 0; c < 3; c++) {
         const size_t vertex = geometry->corners[(size_t)facet->source.triangle * 3 + c];
         const float *uv = is_mapped ? geometry->color_uvs + vertex * 2 : (const float[2]){0};
         corners[c] =
-            (Float4){uv[0], uv[1], paint->color[3] * (geometry->colors ? geometry->colors[vertex * 4 + 3] : 1)};
+            (Float4){uv[0], uv[1], material->color[3] * (geometry->colors ? geometry->colors[vertex * 4 + 3] : 1)};
     }
-    Stencil stencil = {.ramp = kiln_ramp(slopes, corners), .map = is_mapped ? &paint->color_map : NULL};
+    Stencil stencil = {.ramp = kiln_ramp(slopes, corners), .map = is_mapped ? &material->color_map : NULL};
     stencil.level = is_mapped ? kiln_ramp_level(&stencil.ramp, stencil.map, 1) : 0;
-    stencil.blends = paint->alpha_mode == ALPHA_BLEND && opacity == OPACITY_PAINTED;
-    stencil.cutoff = paint->alpha_mode == ALPHA_MASK ? paint->cutoff : stencil.blends ? 0.999F : 0.5F;
+    stencil.blends = material->alpha_mode == ALPHA_BLEND && opacity == OPACITY_PAINTED;
+    stencil.cutoff = material->alpha_mode == ALPHA_MASK ? material->cutoff : stencil.blends ? 0.999F : 0.5F;
     return stencil;
 }
 
-static bool add_veil(Tile *tile, size_t sample, Veil veil) {
-    if (tile->veils.count == 0) {
-        memset(tile->last_veils, 0xFF, sizeof tile->last_veils);
+static bool add_fragment(Tile *tile, size_t sample, TranslucentFragment fragment) {
+    if (tile->fragments.count == 0) {
+        memset(tile->last_fragments, 0xFF, sizeof tile->last_fragments);
     }
-    veil.previous = tile->last_veils[sample];
-    tile->last_veils[sample] = tile->veils.count;
-    return KILN_PUSH(tile->veils, veil);
+    fragment.previous = tile->last_fragments[sample];
+    tile->last_fragments[sample] = tile->fragments.count;
+    return KILN_PUSH(tile->fragments, fragment);
 }
 
 // One row of a facet.
@@ -119,13 +119,13 @@ static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *ste
         }
         const Float4 at = kiln_ramp_at(&stencil->ramp, stroke->x + (float)i, stroke->y);
         const float alpha =
-            stencil->map ? at[2] * kiln_swatch_alpha(stencil->map, at[0], at[1], stencil->level) : at[2];
+            stencil->map ? at[2] * kiln_sampled_texture_alpha(stencil->map, at[0], at[1], stencil->level) : at[2];
         if (alpha >= stencil->cutoff) {
             const bool wins = depth < tile->depths[sample] || stroke->facet > tile->nearest[sample];
             tile->nearest[sample] = wins ? stroke->facet : tile->nearest[sample];
             tile->depths[sample] = depth;
         } else if (stencil->blends && alpha > 0.001F &&
-                   !add_veil(tile, sample, (Veil){stroke->facet, depth, alpha, 0})) {
+                   !add_fragment(tile, sample, (TranslucentFragment){stroke->facet, depth, alpha, 0})) {
             return false;
         }
     }

@@ -4,11 +4,11 @@
 #include "raster/tile.h"
 
 static inline const Geometry *kiln_facet_geometry(const Tile *tile, const Facet *facet) {
-    return tile->raster->model.placements[facet->source.placement].geometry;
+    return tile->raster->model.instances[facet->source.instance].geometry;
 }
 
 static inline bool kiln_facet_is_opaque(const Tile *tile, const Facet *facet, Opacity opacity) {
-    return opacity == OPACITY_IGNORED || kiln_facet_geometry(tile, facet)->paint->alpha_mode == ALPHA_OPAQUE;
+    return opacity == OPACITY_IGNORED || kiln_facet_geometry(tile, facet)->material->alpha_mode == ALPHA_OPAQUE;
 }
 
 // Opaque facets must come first, in order; the others may then come in any. False when memory runs out.

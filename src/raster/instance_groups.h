@@ -1,23 +1,23 @@
-// A model's placements, grouped by their geometry.
+// A model's instances, grouped by their geometry.
 #pragma once
 
 #include "raster/model.h"
 
-typedef struct Crowd {
+typedef struct InstanceGroup {
     const Geometry *geometry;
-    const Placement *placements; // the model's
-    const uint32_t *members;     // indices into them, ascending
+    const Instance *instances; // the model's
+    const uint32_t *members;   // indices into them, ascending
     uint32_t count;
-} Crowd;
+} InstanceGroup;
 
-typedef struct Crowds {
-    const Crowd *items;
+typedef struct InstanceGroups {
+    const InstanceGroup *items;
     uint32_t count;
-} Crowds;
+} InstanceGroups;
 
 // Check the arena before use.
-Crowds kiln_model_crowds(Model model, Arena *arena);
+InstanceGroups kiln_model_instance_groups(Model model, Arena *arena);
 
-static inline const Matrix *kiln_crowd_transform(const Crowd *crowd, uint32_t member) {
-    return &crowd->placements[crowd->members[member]].transform;
+static inline const Matrix *kiln_instance_group_transform(const InstanceGroup *group, uint32_t member) {
+    return &group->instances[group->members[member]].transform;
 }

@@ -3,10 +3,10 @@
 Box kiln_model_bounds(Model model) {
     Box bounds = KILN_EMPTY_BOX;
     for (uint32_t p = 0; p < model.count; p++) {
-        const Geometry *geometry = model.placements[p].geometry;
+        const Geometry *geometry = model.instances[p].geometry;
         for (size_t c = 0; c < (size_t)geometry->triangle_count * 3; c++) {
             const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->corners[c] * 3);
-            kiln_box_include(&bounds, kiln_transform_point(&model.placements[p].transform, own));
+            kiln_box_include(&bounds, kiln_transform_point(&model.instances[p].transform, own));
         }
     }
     return bounds;
@@ -15,7 +15,7 @@ Box kiln_model_bounds(Model model) {
 size_t kiln_model_triangle_count(Model model) {
     size_t count = 0;
     for (uint32_t p = 0; p < model.count; p++) {
-        count += model.placements[p].geometry->triangle_count;
+        count += model.instances[p].geometry->triangle_count;
     }
     return count;
 }
@@ -29,7 +29,7 @@ double kiln_model_unit(Model model) {
 bool kiln_model_blends(Model model) {
     bool blends = false;
     for (uint32_t p = 0; p < model.count; p++) {
-        blends |= model.placements[p].geometry->paint->alpha_mode == ALPHA_BLEND;
+        blends |= model.instances[p].geometry->material->alpha_mode == ALPHA_BLEND;
     }
     return blends;
 }

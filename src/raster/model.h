@@ -1,18 +1,18 @@
-// What is drawn or traced: triangles, their paint, and where they stand. Everything is borrowed.
+// What is drawn or traced: triangles, their material, and where they stand. Everything is borrowed.
 #pragma once
 
 #include "base/vector.h"
 #include "image/mips.h"
 
 // A texture with its sampler.
-typedef struct Swatch {
+typedef struct SampledTexture {
     const Bitmap *levels; // from the largest
     uint32_t level_count; // 0 when there is no texture; 1 when its mips were not asked for
     EdgeMode edge_x;
     EdgeMode edge_y;
     bool has_alpha;    // some texel is not opaque
     bool is_pixelated; // magnified by the nearest texel
-} Swatch;
+} SampledTexture;
 
 typedef enum AlphaMode {
     ALPHA_OPAQUE,
@@ -20,20 +20,20 @@ typedef enum AlphaMode {
     ALPHA_BLEND,
 } AlphaMode;
 
-typedef struct Paint {
-    float color[4];   // linear; multiplies the colour map and the vertices' colours
-    Swatch color_map; // sRGB
-    Swatch normal_map;
+typedef struct RenderMaterial {
+    float color[4];           // linear; multiplies the colour map and the vertices' colours
+    SampledTexture color_map; // sRGB
+    SampledTexture normal_map;
     float normal_scale;
     AlphaMode alpha_mode;
     float cutoff;
     bool is_two_sided;
     bool is_unlit;
-} Paint;
+} RenderMaterial;
 
 // A triangle list in its own space, counter-clockwise from the front. All floats are finite.
 typedef struct Geometry {
-    const Paint *paint;
+    const RenderMaterial *material;
     uint32_t vertex_count;
     uint32_t triangle_count;
     const uint32_t *corners;
@@ -47,13 +47,13 @@ typedef struct Geometry {
     const float *lightmap_uvs; // two
 } Geometry;
 
-typedef struct Placement {
+typedef struct Instance {
     const Geometry *geometry;
     Matrix transform; // to the world; one that mirrors turns the winding round
-} Placement;
+} Instance;
 
 typedef struct Model {
-    const Placement *placements;
+    const Instance *instances;
     uint32_t count;
 } Model;
 

@@ -37,7 +37,7 @@ static void draw_view(void *context, size_t index) {
     if (drawing->needs_cameras) {
         view->shot.camera = frame_view(drawing->model, index);
     }
-    Coverage coverage = {.pixels = view->pixels, .sightings = view->sightings};
+    Coverage coverage = {.pixels = view->pixels, .samples = view->samples};
     drawing->is_done[index] = kiln_render_coverage(NULL, drawing->model, &view->shot, &coverage);
     view->share = coverage.share;
 }
@@ -62,15 +62,15 @@ static double perimeter_of(const Silhouette *view) {
     return (steps_across * view->shot.camera.height + steps_down * view->shot.camera.width) / (double)side;
 }
 
-Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_sightings, Arena *arena) {
+Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_samples, Arena *arena) {
     Outlines outlines;
     const size_t pixels = (size_t)side * side;
     for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
         outlines.views[v] = (Silhouette){{.width = side, .height = side},
                                          KILN_ALLOC(arena, float, pixels),
-                                         .sightings = KILN_ALLOC(for_sightings, Sighting, pixels)};
+                                         .samples = KILN_ALLOC(for_samples, VisibilitySample, pixels)};
     }
-    arena->failed |= for_sightings->failed;
+    arena->failed |= for_samples->failed;
     draw_views(pool, &(Drawing){model, outlines.views, KILN_OUTLINE_VIEWS, .needs_cameras = true}, arena);
     for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
         outlines.views[v].perimeter = perimeter_of(&outlines.views[v]);

@@ -11,9 +11,9 @@ enum {
 typedef struct Silhouette {
     Shot shot;
     float *pixels;
-    Sighting *sightings; // only while the arena that was given for them lasts
-    double share;        // of the picture
-    double perimeter;    // in the world's units
+    VisibilitySample *samples; // only while the arena that was given for them lasts
+    double share;              // of the picture
+    double perimeter;          // in the world's units
 } Silhouette;
 
 typedef struct Outlines {
@@ -21,7 +21,7 @@ typedef struct Outlines {
 } Outlines;
 
 // Pictures are `side` pixels square. Check both arenas before use.
-Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_sightings, Arena *arena);
+Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_samples, Arena *arena);
 
 typedef struct Likeness {
     double coverage; // the area over that of the original, as a mean of the views

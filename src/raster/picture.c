@@ -27,7 +27,7 @@ static Float4 light_at(const Shader *shader, const FacetSurface *surface, float 
 static PixelShade shade_lit(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const Float4 albedo = kiln_surface_albedo(surface, &shader->transfer, x, y);
     return (PixelShade){.color =
-                            surface->geometry->paint->is_unlit ? albedo : albedo * light_at(shader, surface, x, y)};
+                            surface->geometry->material->is_unlit ? albedo : albedo * light_at(shader, surface, x, y)};
 }
 
 static PixelShade shade_colors(const Shader *shader, const FacetSurface *surface, float x, float y) {

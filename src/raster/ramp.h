@@ -44,9 +44,9 @@ static inline Float4 kiln_ramp_at(const Ramp *ramp, float x, float y) {
 }
 
 // The mip level for UVs that are sampled `spacing` samples apart.
-static inline float kiln_ramp_level(const Ramp *uvs, const Swatch *swatch, float spacing) {
-    return kiln_swatch_level(swatch, (const float[]){uvs->across[0] * spacing, uvs->across[1] * spacing},
-                             (const float[]){uvs->down[0] * spacing, uvs->down[1] * spacing});
+static inline float kiln_ramp_level(const Ramp *uvs, const SampledTexture *texture, float spacing) {
+    return kiln_sampled_texture_level(texture, (const float[]){uvs->across[0] * spacing, uvs->across[1] * spacing},
+                                      (const float[]){uvs->down[0] * spacing, uvs->down[1] * spacing});
 }
 
 // In the first lane.

@@ -37,15 +37,15 @@ typedef struct Shot {
     uint32_t supersampling; // samples along a pixel's side, up to KILN_MAX_SUPERSAMPLING; 0 is 1
 } Shot;
 
-typedef struct Sighting {
-    uint32_t placement; // KILN_NONE where there is nothing
+typedef struct VisibilitySample {
+    uint32_t instance; // KILN_NONE where there is nothing
     uint32_t triangle;
-} Sighting;
+} VisibilitySample;
 
 typedef struct Coverage {
-    double share;        // of the picture, from 0 to 1
-    float *pixels;       // the same for each pixel; may be NULL
-    Sighting *sightings; // the nearest surface at the sample nearest each pixel's middle; may be NULL
+    double share;              // of the picture, from 0 to 1
+    float *pixels;             // the same for each pixel; may be NULL
+    VisibilitySample *samples; // the nearest surface at the sample nearest each pixel's middle; may be NULL
 } Coverage;
 
 // Shades nothing. A blended surface counts as a cut-out at half opacity.
@@ -65,7 +65,7 @@ bool kiln_render_layers(Pool *pool, Model model, const Shot *shot, const Layers 
 
 typedef enum Look {
     LOOK_LIT,
-    LOOK_COLORS,    // the vertices' colours alone, with the paint's cut-outs
+    LOOK_COLORS,    // the vertices' colours alone, with the material's cut-outs
     LOOK_NORMALS,   // world-space normals as RGB
     LOOK_LIGHTMAP,  // a checker in the lightmap's UVs
     LOOK_WIREFRAME, // edges on plain clay, without cut-outs

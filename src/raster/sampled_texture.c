@@ -16,9 +16,9 @@ static float squared_texels(const Bitmap *top, const float step[2]) {
     return x * x + y * y;
 }
 
-float kiln_swatch_level(const Swatch *swatch, const float across[2], const float down[2]) {
-    const float reach = KILN_MAX(squared_texels(swatch->levels, across), squared_texels(swatch->levels, down));
-    return reach > 1 ? KILN_MIN(rough_log2(reach) / 2, (float)(swatch->level_count - 1)) : 0;
+float kiln_sampled_texture_level(const SampledTexture *texture, const float across[2], const float down[2]) {
+    const float reach = KILN_MAX(squared_texels(texture->levels, across), squared_texels(texture->levels, down));
+    return reach > 1 ? KILN_MIN(rough_log2(reach) / 2, (float)(texture->level_count - 1)) : 0;
 }
 
 static inline size_t wrap(int32_t texel, int32_t size, EdgeMode mode) {
@@ -54,10 +54,10 @@ typedef struct Quad {
     float across, down;
 } Quad;
 
-static inline Quad quad_at(const Swatch *swatch, uint32_t level, float u, float v, bool nearest) {
-    const Bitmap *bitmap = &swatch->levels[level];
-    const Pair x = pair_at(u, bitmap->width, swatch->edge_x, nearest);
-    const Pair y = pair_at(v, bitmap->height, swatch->edge_y, nearest);
+static inline Quad quad_at(const SampledTexture *texture, uint32_t level, float u, float v, bool nearest) {
+    const Bitmap *bitmap = &texture->levels[level];
+    const Pair x = pair_at(u, bitmap->width, texture->edge_x, nearest);
+    const Pair y = pair_at(v, bitmap->height, texture->edge_y, nearest);
     const uint8_t *upper = bitmap->rgba + y.first * bitmap->width * 4;
     const uint8_t *lower = bitmap->rgba + y.second * bitmap->width * 4;
     return (Quad){
@@ -72,11 +72,11 @@ static inline float alpha_of(Quad quad) {
     return MIX(upper, lower, quad.down);
 }
 
-float kiln_swatch_alpha(const Swatch *swatch, float u, float v, float level) {
+float kiln_sampled_texture_alpha(const SampledTexture *texture, float u, float v, float level) {
     const uint32_t whole = (uint32_t)level;
-    float alpha = alpha_of(quad_at(swatch, whole, u, v, swatch->is_pixelated && level == 0));
+    float alpha = alpha_of(quad_at(texture, whole, u, v, texture->is_pixelated && level == 0));
     if (level > (float)whole) {
-        alpha = MIX(alpha, alpha_of(quad_at(swatch, whole + 1, u, v, false)), level - (float)whole);
+        alpha = MIX(alpha, alpha_of(quad_at(texture, whole + 1, u, v, false)), level - (float)whole);
     }
     return alpha / 255;
 }
@@ -91,11 +91,12 @@ static inline Float4 color_of(Quad quad, const float decode[256]) {
     return MIX(upper, MIX(values[2], values[3], quad.across), quad.down);
 }
 
-Float4 kiln_swatch_sample(const Swatch *swatch, const float decode[256], float u, float v, float level) {
+Float4 kiln_sampled_texture_sample(const SampledTexture *texture, const float decode[256], float u, float v,
+                                   float level) {
     const uint32_t whole = (uint32_t)level;
-    Float4 color = color_of(quad_at(swatch, whole, u, v, swatch->is_pixelated && level == 0), decode);
+    Float4 color = color_of(quad_at(texture, whole, u, v, texture->is_pixelated && level == 0), decode);
     if (level > (float)whole) {
-        color = MIX(color, color_of(quad_at(swatch, whole + 1, u, v, false), decode), level - (float)whole);
+        color = MIX(color, color_of(quad_at(texture, whole + 1, u, v, false), decode), level - (float)whole);
     }
     return color / (Float4){1, 1, 1, 255};
 }

@@ -22,8 +22,8 @@ static inline void add(Shares *shares, const Facet *facet, float weight, float x
 
 // At equal depths the later one is in front.
 static int nearest_first(const void *left, const void *right) {
-    const Veil *a = left;
-    const Veil *b = right;
+    const TranslucentFragment *a = left;
+    const TranslucentFragment *b = right;
     if (a->depth != b->depth) {
         return a->depth < b->depth ? -1 : 1;
     }
@@ -31,39 +31,39 @@ static int nearest_first(const void *left, const void *right) {
 }
 
 static int latest_first(const void *left, const void *right) {
-    const Veil *a = left;
-    const Veil *b = right;
+    const TranslucentFragment *a = left;
+    const TranslucentFragment *b = right;
     return (a->facet < b->facet) - (a->facet > b->facet);
 }
 
-static bool is_one_placement(const Veils *veils, const Tile *tile) {
-    const uint32_t first = tile->facets[veils->items[0].facet]->source.placement;
+static bool is_one_instance(const TranslucentFragments *fragments, const Tile *tile) {
+    const uint32_t first = tile->facets[fragments->items[0].facet]->source.instance;
     bool same = true;
-    for (uint32_t v = 1; v < veils->count; v++) {
-        same &= tile->facets[veils->items[v].facet]->source.placement == first;
+    for (uint32_t v = 1; v < fragments->count; v++) {
+        same &= tile->facets[fragments->items[v].facet]->source.instance == first;
     }
     return same;
 }
 
 // Engines sort whole objects, so several of those go by depth in any case.
-static bool sort_veils(Veils *sorted, const Tile *tile, size_t sample, bool blends_in_order) {
+static bool sort_fragments(TranslucentFragments *sorted, const Tile *tile, size_t sample, bool blends_in_order) {
     sorted->count = 0;
-    for (uint32_t v = tile->last_veils[sample]; v != KILN_NONE; v = tile->veils.items[v].previous) {
-        if (tile->veils.items[v].depth <= tile->depths[sample] && !KILN_PUSH(*sorted, tile->veils.items[v])) {
+    for (uint32_t v = tile->last_fragments[sample]; v != KILN_NONE; v = tile->fragments.items[v].previous) {
+        if (tile->fragments.items[v].depth <= tile->depths[sample] && !KILN_PUSH(*sorted, tile->fragments.items[v])) {
             return false;
         }
     }
     if (sorted->count > 1) {
-        const bool is_in_order = blends_in_order && is_one_placement(sorted, tile);
-        qsort(sorted->items, sorted->count, sizeof(Veil), is_in_order ? latest_first : nearest_first);
+        const bool is_in_order = blends_in_order && is_one_instance(sorted, tile);
+        qsort(sorted->items, sorted->count, sizeof(TranslucentFragment), is_in_order ? latest_first : nearest_first);
     }
     return true;
 }
 
 static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, float x, float y) {
-    Veils *sorted = &shares->sorted;
+    TranslucentFragments *sorted = &shares->sorted;
     sorted->count = 0;
-    if ((tile->veils.count && !sort_veils(sorted, tile, sample, shares->blends_in_order)) ||
+    if ((tile->fragments.count && !sort_fragments(sorted, tile, sample, shares->blends_in_order)) ||
         !KILN_RESERVE(shares->list, sorted->count + 1)) {
         return false;
     }
@@ -79,7 +79,7 @@ static inline bool add_sample(Shares *shares, const Tile *tile, size_t sample, f
 }
 
 static bool is_uniform(const Tile *tile, size_t first, size_t side) {
-    uint32_t differences = tile->veils.count;
+    uint32_t differences = tile->fragments.count;
     for (size_t down = 0; down < side; down++) {
         for (size_t across = 0; across < side; across++) {
             differences |= tile->nearest[first + down * KILN_TILE_SIDE + across] ^ tile->nearest[first];

@@ -12,8 +12,8 @@ typedef struct Share {
 // Zero is ready for use.
 typedef struct Shares {
     KILN_ARRAY(Share) list;
-    Veils sorted;         // scratch
-    bool blends_in_order; // as in Layers
+    TranslucentFragments sorted; // scratch
+    bool blends_in_order;        // as in Layers
 } Shares;
 
 // Replaces the list with that of a pixel, in a tile that is not empty. False when memory runs out.

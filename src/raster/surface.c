@@ -53,9 +53,9 @@ static Ramp derived_tangents(const FacetSurface *surface, const Matrix *transfor
 }
 
 static void prepare(FacetSurface *surface, const Raster *raster, const Facet *facet) {
-    const Placement *placement = &raster->model.placements[facet->source.placement];
-    const Geometry *geometry = placement->geometry;
-    const Paint *paint = geometry->paint;
+    const Instance *instance = &raster->model.instances[facet->source.instance];
+    const Geometry *geometry = instance->geometry;
+    const RenderMaterial *material = geometry->material;
     const uint32_t *vertices = geometry->corners + (size_t)facet->source.triangle * 3;
 
     const float spacing = (float)raster->shot.supersampling;
@@ -65,18 +65,18 @@ static void prepare(FacetSurface *surface, const Raster *raster, const Facet *fa
     surface->slopes = kiln_facet_slopes(facet);
     surface->tint =
         geometry->colors ? kiln_ramp_of(&surface->slopes, geometry->colors, 4, vertices) : (Ramp){.base = {1, 1, 1, 1}};
-    surface->normal = normal_ramp(surface, &placement->transform);
-    surface->color_map = paint->color_map.level_count && geometry->color_uvs ? &paint->color_map : NULL;
+    surface->normal = normal_ramp(surface, &instance->transform);
+    surface->color_map = material->color_map.level_count && geometry->color_uvs ? &material->color_map : NULL;
     if (surface->color_map) {
         surface->color_uv = kiln_ramp_of(&surface->slopes, geometry->color_uvs, 2, vertices);
         surface->color_level = kiln_ramp_level(&surface->color_uv, surface->color_map, spacing);
     }
-    surface->normal_map = paint->normal_map.level_count && geometry->normal_uvs ? &paint->normal_map : NULL;
+    surface->normal_map = material->normal_map.level_count && geometry->normal_uvs ? &material->normal_map : NULL;
     if (surface->normal_map) {
         surface->normal_uv = kiln_ramp_of(&surface->slopes, geometry->normal_uvs, 2, vertices);
         surface->normal_level = kiln_ramp_level(&surface->normal_uv, surface->normal_map, spacing);
-        surface->tangent = geometry->tangents && geometry->normals ? authored_tangents(surface, &placement->transform)
-                                                                   : derived_tangents(surface, &placement->transform);
+        surface->tangent = geometry->tangents && geometry->normals ? authored_tangents(surface, &instance->transform)
+                                                                   : derived_tangents(surface, &instance->transform);
     }
 }
 
@@ -89,7 +89,7 @@ void kiln_surfaces_init(FacetSurfaces *surfaces, const Raster *raster) {
 
 const FacetSurface *kiln_surface_of(FacetSurfaces *surfaces, const Facet *facet) {
     FacetSurface *surface =
-        &surfaces->slots[(facet->source.triangle + facet->source.placement * 23) % KILN_SURFACE_SLOTS];
+        &surfaces->slots[(facet->source.triangle + facet->source.instance * 23) % KILN_SURFACE_SLOTS];
     if (surface->facet != facet) {
         prepare(surface, surfaces->raster, facet);
     }
@@ -97,13 +97,13 @@ const FacetSurface *kiln_surface_of(FacetSurfaces *surfaces, const Facet *facet)
 }
 
 Float4 kiln_surface_albedo(const FacetSurface *surface, const Transfer *transfer, float x, float y) {
-    const float *factor = surface->geometry->paint->color;
+    const float *factor = surface->geometry->material->color;
     const Float4 color = (Float4){factor[0], factor[1], factor[2], 1} * kiln_ramp_at(&surface->tint, x, y);
     if (!surface->color_map) {
         return color;
     }
     const Float4 uv = kiln_ramp_at(&surface->color_uv, x, y);
-    return color * kiln_swatch_sample(surface->color_map, transfer->light, uv[0], uv[1], surface->color_level);
+    return color * kiln_sampled_texture_sample(surface->color_map, transfer->light, uv[0], uv[1], surface->color_level);
 }
 
 static Float4 cross(Float4 a, Float4 b) {
@@ -115,11 +115,12 @@ Float4 kiln_surface_normal(const FacetSurface *surface, const Transfer *transfer
     if (surface->normal_map) {
         const Float4 uv = kiln_ramp_at(&surface->normal_uv, x, y);
         const Float4 bump =
-            kiln_swatch_sample(surface->normal_map, transfer->unit, uv[0], uv[1], surface->normal_level) * 2 - 1;
+            kiln_sampled_texture_sample(surface->normal_map, transfer->unit, uv[0], uv[1], surface->normal_level) * 2 -
+            1;
         const Float4 given = kiln_ramp_at(&surface->tangent, x, y);
         const Float4 sideways = kiln_float4_unit(cross(normal, given));
         const Float4 lean = cross(sideways, normal) * bump[0] + sideways * (given[3] < 0 ? -bump[1] : bump[1]);
-        normal = kiln_float4_unit(lean * surface->geometry->paint->normal_scale + normal * bump[2]);
+        normal = kiln_float4_unit(lean * surface->geometry->material->normal_scale + normal * bump[2]);
     }
     return surface->facet->shows_back ? -normal : normal;
 }

@@ -13,8 +13,8 @@ typedef struct FacetSurface {
     const Facet *facet;
     const Geometry *geometry;
     const uint32_t *vertices;
-    const Swatch *color_map; // each may be NULL
-    const Swatch *normal_map;
+    const SampledTexture *color_map; // each may be NULL
+    const SampledTexture *normal_map;
     float color_level;
     float normal_level;
 } FacetSurface;

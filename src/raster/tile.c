@@ -49,7 +49,7 @@ static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity, Queue *queue)
     tile->index = index;
     tile->patch = (FacetRange){(uint16_t)left, (uint16_t)top, (uint16_t)right, (uint16_t)bottom};
     tile->is_empty = raster->starts[index] == raster->starts[index + 1];
-    tile->veils.count = 0;
+    tile->fragments.count = 0;
     tile->facets = raster->facets + raster->starts[index];
     const size_t count = raster->starts[index + 1] - raster->starts[index];
     for (size_t i = 0; count && i < KILN_COUNT_OF(tile->depths); i++) {
@@ -72,7 +72,7 @@ static void draw_row_of_tiles(void *context, size_t row) {
     const Raster *raster = drawing->raster;
     Tile tile;
     tile.raster = raster;
-    tile.veils = (Veils){0};
+    tile.fragments = (TranslucentFragments){0};
     Queue queue = {0};
     for (uint32_t column = 0; column < raster->tiles_across; column++) {
         if (!draw_tile(&tile, (uint32_t)row * raster->tiles_across + column, drawing->opacity, &queue) ||
@@ -80,7 +80,7 @@ static void draw_row_of_tiles(void *context, size_t row) {
             drawing->failed = true;
         }
     }
-    free(tile.veils.items);
+    free(tile.fragments.items);
     free(queue.items);
 }
 

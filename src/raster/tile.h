@@ -11,14 +11,14 @@ typedef enum Opacity {
 } Opacity;
 
 // A translucent surface at one sample.
-typedef struct Veil {
+typedef struct TranslucentFragment {
     uint32_t facet; // of the tile's
     float depth;
     float alpha;
     uint32_t previous; // the one drawn before it at that sample, or KILN_NONE
-} Veil;
+} TranslucentFragment;
 
-typedef KILN_ARRAY(Veil) Veils;
+typedef KILN_ARRAY(TranslucentFragment) TranslucentFragments;
 
 typedef struct Tile {
     const Raster *raster;
@@ -29,8 +29,8 @@ typedef struct Tile {
     // By row, KILN_TILE_SIDE apart, and with room for a vector that starts at the last sample.
     uint32_t nearest[KILN_TILE_SAMPLES + 4]; // of the facets, that is opaque there; or KILN_NONE
     float depths[KILN_TILE_SAMPLES + 4];
-    uint32_t last_veils[KILN_TILE_SAMPLES]; // set only if there are veils
-    Veils veils;
+    uint32_t last_fragments[KILN_TILE_SAMPLES]; // set only if there are translucent fragments
+    TranslucentFragments fragments;
 } Tile;
 
 // False when memory runs out.

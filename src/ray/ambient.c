@@ -6,8 +6,8 @@
 enum {
     FAN_RAYS = 64,
     MAX_SAMPLES = 64,
-    // Beyond this many placements the rays are shared out, as only their mean is kept.
-    FULL_PLACEMENTS = 8,
+    // Beyond this many instances the rays are shared out, as only their mean is kept.
+    FULL_INSTANCES = 8,
 };
 
 // How closely a probe's surface is looked at.
@@ -28,17 +28,17 @@ typedef struct Frame {
     Float4 axes[3];
 } Frame;
 
-typedef struct Instance {
+typedef struct PlacedProbe {
     Matrix transform; // to the occluders' space
     Matrix turn;      // of normals
     double scale;
-} Instance;
+} PlacedProbe;
 
-// A probe in one placement.
+// A probe in one instance.
 typedef struct Site {
     const Ambience *ambience;
     const Exposed *exposed;
-    const Instance *instance;
+    const PlacedProbe *placed;
     const LightProbes *probes;
     uint32_t probe;
     uint64_t hash;
@@ -136,8 +136,8 @@ static uint64_t hash_position(Vec3 point, double size, double span) {
     return kiln_hash(floors, sizeof floors, 0);
 }
 
-static Vec3 world_normal(const Instance *instance, Vec3 own) {
-    const Vec3 turned = kiln_normalize(kiln_transform_direction(&instance->turn, own));
+static Vec3 world_normal(const PlacedProbe *placed, Vec3 own) {
+    const Vec3 turned = kiln_normalize(kiln_transform_direction(&placed->turn, own));
     return kiln_dot(turned, turned) > 0.5 ? turned : (Vec3){0, 1, 0};
 }
 
@@ -159,11 +159,11 @@ static Sample draw_sample(const Site *site, uint32_t index, uint32_t draw) {
     const SurfacePoint own =
         kiln_probe_point(site->probes, site->probe, around - (float)(int)around, outward - (float)(int)outward);
     const double bias = site->exposed->is_leaf ? 0 : site->ambience->bias;
-    Sample sample = {.normal = world_normal(site->instance, own.normal)};
+    Sample sample = {.normal = world_normal(site->placed, own.normal)};
     sample.start =
-        kiln_add(kiln_transform_point(&site->instance->transform, own.position), kiln_scale(sample.normal, bias));
-    if (site->exposed->most_depth > 0) {
-        const double depth = depth_of(site, &sample, site->exposed->most_depth * site->instance->scale);
+        kiln_add(kiln_transform_point(&site->placed->transform, own.position), kiln_scale(sample.normal, bias));
+    if (site->exposed->max_depth > 0) {
+        const double depth = depth_of(site, &sample, site->exposed->max_depth * site->placed->scale);
         sample.start = kiln_add(sample.start, kiln_scale(sample.normal, depth > 0 ? depth + bias : 0));
     }
     return sample;
@@ -260,16 +260,16 @@ static float replace_buried(const Site *site, Sample *samples) {
     return (float)visible / (float)draws;
 }
 
-static uint32_t share_of(uint32_t rays, const Crowd *crowd) {
-    return KILN_MIN(rays, (uint32_t)(((size_t)rays * FULL_PLACEMENTS + crowd->count - 1) / crowd->count));
+static uint32_t share_of(uint32_t rays, const InstanceGroup *group) {
+    return KILN_MIN(rays, (uint32_t)(((size_t)rays * FULL_INSTANCES + group->count - 1) / group->count));
 }
 
 static uint32_t cavity_rays(const Ambience *ambience, const Exposed *exposed) {
-    return exposed->is_leaf || !(ambience->cavity_reach > 0) ? 0 : share_of(ambience->cavity_rays, exposed->crowd);
+    return exposed->is_leaf || !(ambience->cavity_reach > 0) ? 0 : share_of(ambience->cavity_rays, exposed->group);
 }
 
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed) {
-    return (size_t)(share_of(ambience->rays, exposed->crowd) + cavity_rays(ambience, exposed)) * exposed->crowd->count;
+    return (size_t)(share_of(ambience->rays, exposed->group) + cavity_rays(ambience, exposed)) * exposed->group->count;
 }
 
 static AmbientReading read_site(const Site *site) {
@@ -311,15 +311,15 @@ static void locate(Site *site) {
     static const double MAX_FINE_SPAN = 1.0 / 100; // of the asset's size
     const LightProbe *probe = &site->probes->items[site->probe];
     const double size = kiln_box_longest_side(&site->ambience->bounds);
-    const double span = probe->span * site->instance->scale;
+    const double span = probe->span * site->placed->scale;
     site->hash =
-        hash_position(kiln_transform_point(&site->instance->transform, kiln_vec3_load(probe->position)), size, span);
+        hash_position(kiln_transform_point(&site->placed->transform, kiln_vec3_load(probe->position)), size, span);
     site->effort = span > size * MAX_FINE_SPAN ? &COARSE : &FINE;
     site->sample_count = KILN_MIN((site->sky_rays - 1) / site->effort->rays_per_sample + 1, MAX_SAMPLES);
     const float angle = random_fraction(site->hash, 3) * (float)(2 * M_PI);
     const float cosine = cosf(angle);
     const float sine = sinf(angle);
-    site->about_normal = turned_frame(world_normal(site->instance, kiln_vec3_load(probe->normal)), cosine, sine);
+    site->about_normal = turned_frame(world_normal(site->placed, kiln_vec3_load(probe->normal)), cosine, sine);
     if (site->ambience->from_sky) {
         site->about_up = turned_frame((Vec3){0, 1, 0}, cosine, sine);
     }
@@ -337,10 +337,10 @@ static AmbientReading with_reading(AmbientReading mean, uint32_t count, AmbientR
 void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes, uint32_t first,
                           uint32_t count, AmbientReading *readings) {
     const Vec3 origin = kiln_box_centre(&ambience->bounds);
-    for (uint32_t m = 0; m < exposed->crowd->count; m++) {
-        const Matrix transform = kiln_matrix_from(kiln_crowd_transform(exposed->crowd, m), origin);
-        const Instance instance = {transform, kiln_normal_matrix(&transform), kiln_matrix_largest_scale(&transform)};
-        Site site = {ambience, exposed, &instance, probes, .sky_rays = share_of(ambience->rays, exposed->crowd)};
+    for (uint32_t m = 0; m < exposed->group->count; m++) {
+        const Matrix transform = kiln_matrix_from(kiln_instance_group_transform(exposed->group, m), origin);
+        const PlacedProbe placed = {transform, kiln_normal_matrix(&transform), kiln_matrix_largest_scale(&transform)};
+        Site site = {ambience, exposed, &placed, probes, .sky_rays = share_of(ambience->rays, exposed->group)};
         for (site.probe = first; site.probe < first + count; site.probe++) {
             locate(&site);
             const AmbientReading own = read_site(&site);

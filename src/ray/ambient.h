@@ -21,10 +21,10 @@ typedef struct Ambience {
 const float *kiln_spiral_turns(uint32_t count, Arena *arena);
 
 typedef struct Exposed {
-    const Crowd *crowd;
+    const InstanceGroup *group;
     bool is_leaf;
     // How far below the occluders' surface a probe may lie, and is brought up from, in the geometry's own units.
-    double most_depth;
+    double max_depth;
 } Exposed;
 
 // Each is 1 in the open.
@@ -44,8 +44,9 @@ static inline float kiln_reading_weight(AmbientReading reading) {
     return KILN_MAX(reading.visibility, 1e-5F);
 }
 
-// How many rays each probe takes over all the placements.
+// How many rays each probe takes over all the instances.
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed);
-// The mean over the crowd's placements, for `count` probes from `first`. `readings` has an item for every probe.
+// The mean over the instance group's instances, for `count` probes from `first`. `readings` has an item for every
+// probe.
 void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes, uint32_t first,
                           uint32_t count, AmbientReading *readings);

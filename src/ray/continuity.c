@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-// The grid cells of a probe's position and normal in its first placement, and its number of placements.
+// The grid cells of a probe's position and normal in its first instance, and its number of instances.
 typedef struct SeamKey {
     int32_t cells[6];
-    uint32_t placements;
+    uint32_t instances;
 } SeamKey;
 
 typedef struct SeamProbe {
@@ -48,14 +48,15 @@ static void find_cells(Vec3 point, double cell, int32_t cells[3]) {
 static uint32_t list_seam_probes(const ProbedSurface *surface, const Box *bounds, SeamKey *keys, SeamProbe *listed) {
     static const double NORMAL_CELL = 1.0 / 16;
     const double cell = kiln_box_longest_side(bounds) / (1 << 17);
-    const Matrix transform = kiln_matrix_from(kiln_crowd_transform(surface->crowd, 0), kiln_box_centre(bounds));
+    const Matrix transform =
+        kiln_matrix_from(kiln_instance_group_transform(surface->group, 0), kiln_box_centre(bounds));
     const Matrix turn = kiln_normal_matrix(&transform);
     const double scale = kiln_matrix_largest_scale(&transform);
     uint32_t count = 0;
     for (uint32_t p = 0; p < surface->probes->count; p++) {
         const LightProbe *probe = &surface->probes->items[p];
         if (probe->span * scale > 4 * cell) {
-            keys[count].placements = surface->crowd->count;
+            keys[count].instances = surface->group->count;
             find_cells(kiln_transform_point(&transform, kiln_vec3_load(probe->position)), cell, keys[count].cells);
             find_cells(kiln_normalize(kiln_transform_direction(&turn, kiln_vec3_load(probe->normal))), NORMAL_CELL,
                        keys[count].cells + 3);

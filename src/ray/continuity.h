@@ -4,7 +4,7 @@
 #include "ray/ambient.h"
 
 typedef struct ProbedSurface {
-    const Crowd *crowd;
+    const InstanceGroup *group;
     const LightProbes *probes;
     AmbientReading *readings; // for each probe
 } ProbedSurface;

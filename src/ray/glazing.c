@@ -15,8 +15,8 @@ static Float4 sample(const MappedTexture *map, const float decode[256], Triangle
     if (map->texture.level_count == 0) {
         return (Float4){1, 1, 1, 1};
     }
-    return kiln_swatch_sample(&map->texture, decode, map->uvs ? interpolate(map->uvs, 2, at) : 0,
-                              map->uvs ? interpolate(map->uvs + 1, 2, at) : 0, 0);
+    return kiln_sampled_texture_sample(&map->texture, decode, map->uvs ? interpolate(map->uvs, 2, at) : 0,
+                                       map->uvs ? interpolate(map->uvs + 1, 2, at) : 0, 0);
 }
 
 static float vertex_color(const Geometry *geometry, size_t channel, TrianglePoint at) {
@@ -27,13 +27,14 @@ static float vertex_color(const Geometry *geometry, size_t channel, TrianglePoin
 // The alpha test sees the product of all the alphas, so it is made again.
 static float with_vertex_alpha(const Glazing *glazing, TrianglePoint at, float coverage) {
     const Geometry *geometry = glazing->geometry;
-    const Paint *paint = geometry->paint;
+    const RenderMaterial *material = geometry->material;
     const float alpha = vertex_color(geometry, 3, at);
-    if (paint->alpha_mode != ALPHA_MASK || alpha == 1) {
+    if (material->alpha_mode != ALPHA_MASK || alpha == 1) {
         return coverage * alpha;
     }
-    const Float4 texel = sample(&(MappedTexture){paint->color_map, geometry->color_uvs}, glazing->transfer->unit, at);
-    return texel[3] * paint->color[3] * alpha >= paint->cutoff ? 1 : 0;
+    const Float4 texel =
+        sample(&(MappedTexture){material->color_map, geometry->color_uvs}, glazing->transfer->unit, at);
+    return texel[3] * material->color[3] * alpha >= material->cutoff ? 1 : 0;
 }
 
 // By KHR_materials_transmission, metal lets nothing through, and the base colour filters the rest.
@@ -47,7 +48,8 @@ static float transmittance(const Glazing *glazing, TrianglePoint at) {
     const Float4 texel = sample(&glazing->color_map, transfer->light, at);
     float filter = 0;
     for (size_t c = 0; c < 3; c++) {
-        filter += LUMINANCE[c] * texel[c] * glazing->geometry->paint->color[c] * vertex_color(glazing->geometry, c, at);
+        filter +=
+            LUMINANCE[c] * texel[c] * glazing->geometry->material->color[c] * vertex_color(glazing->geometry, c, at);
     }
     const float metallic = glazing->metallic * sample(&glazing->metallic_map, transfer->unit, at)[2];
     return KILN_MIN(clear * filter * (1 - metallic), 1);

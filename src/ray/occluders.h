@@ -7,10 +7,11 @@
 
 typedef struct Occluders Occluders;
 
-// Rays are given relative to `origin`, since floats cannot hold a georeferenced position. Light passes where paints are
-// transparent, and as each crowd's item of `glazings` says, which may be NULL and is borrowed. Without that list,
-// everything is solid. NULL when memory runs out.
-Occluders *kiln_occluders_build(const Tracer *tracer, Crowds crowds, const Glazing *const *glazings, Vec3 origin);
+// Rays are given relative to `origin`, since floats cannot hold a georeferenced position. Light passes where materials
+// are transparent, and as each instance group's item of `glazings` says, which may be NULL and is borrowed. Without
+// that list, everything is solid. NULL when memory runs out.
+Occluders *kiln_occluders_build(const Tracer *tracer, InstanceGroups groups, const Glazing *const *glazings,
+                                Vec3 origin);
 void kiln_occluders_destroy(Occluders *occluders);
 
 // Rays from one point.

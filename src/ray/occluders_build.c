@@ -6,10 +6,10 @@
 
 typedef struct Builder {
     Occluders *occluders;
-    Crowds crowds;
+    InstanceGroups groups;
     const Glazing *const *glazings;
     Vec3 origin;
-    const OpacityStencil **stencils; // for each crowd; NULL where it is solid
+    const OpacityStencil **stencils; // for each instance group; NULL where it is solid
 } Builder;
 
 // The triangles that go into one Embree geometry.
@@ -22,24 +22,24 @@ typedef struct Batch {
 } Batch;
 
 static bool same_stencil(const void *context, uint32_t a, uint32_t b) {
-    const Paint *first = ((const Crowd *)context)[a].geometry->paint;
-    const Paint *second = ((const Crowd *)context)[b].geometry->paint;
+    const RenderMaterial *first = ((const InstanceGroup *)context)[a].geometry->material;
+    const RenderMaterial *second = ((const InstanceGroup *)context)[b].geometry->material;
     return first->color_map.levels == second->color_map.levels && first->alpha_mode == second->alpha_mode &&
            first->cutoff == second->cutoff && first->color[3] == second->color[3] &&
            first->color_map.edge_x == second->color_map.edge_x && first->color_map.edge_y == second->color_map.edge_y;
 }
 
 static void build_stencils(const Builder *builder, Arena *arena) {
-    IndexSet firsts = kiln_index_set_create(arena, builder->crowds.count);
-    for (uint32_t c = 0; !arena->failed && c < builder->crowds.count; c++) {
-        const Paint *paint = builder->crowds.items[c].geometry->paint;
-        if (kiln_paint_is_solid(paint) && !builder->glazings[c]) {
+    IndexSet firsts = kiln_index_set_create(arena, builder->groups.count);
+    for (uint32_t c = 0; !arena->failed && c < builder->groups.count; c++) {
+        const RenderMaterial *material = builder->groups.items[c].geometry->material;
+        if (kiln_render_material_is_solid(material) && !builder->glazings[c]) {
             continue;
         }
-        const uint64_t hash = kiln_hash(&paint->color[3], sizeof(float), (uintptr_t)paint->color_map.levels);
-        const uint32_t first = kiln_index_set_intern(&firsts, c, hash, same_stencil, builder->crowds.items);
+        const uint64_t hash = kiln_hash(&material->color[3], sizeof(float), (uintptr_t)material->color_map.levels);
+        const uint32_t first = kiln_index_set_intern(&firsts, c, hash, same_stencil, builder->groups.items);
         if (first == c) {
-            const OpacityStencil stencil = kiln_stencil_build(paint, arena);
+            const OpacityStencil stencil = kiln_stencil_build(material, arena);
             builder->stencils[c] = KILN_COPY(arena, OpacityStencil, &stencil, 1);
         }
         builder->stencils[c] = builder->stencils[first];
@@ -47,15 +47,15 @@ static void build_stencils(const Builder *builder, Arena *arena) {
 }
 
 // Copies in the world's space are quicker to trace; instances save the memory of many.
-static bool is_instanced(const Crowd *crowd) {
-    return crowd->count > 1 && crowd->geometry->triangle_count > 16 &&
-           (size_t)crowd->count * crowd->geometry->triangle_count > 50000;
+static bool is_instanced(const InstanceGroup *group) {
+    return group->count > 1 && group->geometry->triangle_count > 16 &&
+           (size_t)group->count * group->geometry->triangle_count > 50000;
 }
 
-static Pane make_pane(const Builder *builder, uint32_t crowd, const uint32_t corners[3], double doubled_area) {
-    const OpacityStencil *stencil = builder->stencils[crowd];
-    const float *uvs = builder->crowds.items[crowd].geometry->color_uvs;
-    Pane pane = {stencil, .glazing = builder->glazings[crowd], .vertices = {corners[0], corners[1], corners[2]}};
+static Pane make_pane(const Builder *builder, uint32_t group, const uint32_t corners[3], double doubled_area) {
+    const OpacityStencil *stencil = builder->stencils[group];
+    const float *uvs = builder->groups.items[group].geometry->color_uvs;
+    Pane pane = {stencil, .glazing = builder->glazings[group], .vertices = {corners[0], corners[1], corners[2]}};
     for (size_t c = 0; uvs && c < 3; c++) {
         for (size_t axis = 0; axis < 2; axis++) {
             pane.uv[c][axis] = uvs[(size_t)corners[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
@@ -64,13 +64,13 @@ static Pane make_pane(const Builder *builder, uint32_t crowd, const uint32_t cor
     const double texels = fabs((double)pane.uv[1][0] * pane.uv[2][1] - (double)pane.uv[1][1] * pane.uv[2][0]) *
                           stencil->levels[0].width * stencil->levels[0].height;
     pane.texel_density = doubled_area > 0 ? (float)sqrt(texels / doubled_area) : 0;
-    pane.most_footprint = (float)(sqrt(texels) / 8);
+    pane.max_footprint = (float)(sqrt(texels) / 8);
     return pane;
 }
 
 // `scale` is from the batch's space to the world.
-static void append(Batch *batch, const Builder *builder, uint32_t crowd, const Matrix *transform, double scale) {
-    const Geometry *geometry = builder->crowds.items[crowd].geometry;
+static void append(Batch *batch, const Builder *builder, uint32_t group, const Matrix *transform, double scale) {
+    const Geometry *geometry = builder->groups.items[group].geometry;
     float *vertices = batch->vertices + batch->vertex_count * 3;
     for (size_t v = 0; v < geometry->vertex_count; v++) {
         kiln_vec3_store(vertices + v * 3, kiln_transform_point(transform, kiln_vec3_load(geometry->positions + v * 3)));
@@ -84,7 +84,7 @@ static void append(Batch *batch, const Builder *builder, uint32_t crowd, const M
         }
         if (batch->panes) {
             batch->panes[batch->triangle_count] = make_pane(
-                builder, crowd, corners, kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
+                builder, group, corners, kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
         }
     }
     batch->vertex_count += geometry->vertex_count;
@@ -121,28 +121,28 @@ static uint32_t hand_over(const Tracer *tracer, RTCScene scene, RTCGeometry geom
     return number;
 }
 
-static uint32_t copies_of(const Builder *builder, uint32_t crowd, bool has_panes) {
+static uint32_t copies_of(const Builder *builder, uint32_t group, bool has_panes) {
     const bool belongs =
-        (builder->stencils[crowd] != NULL) == has_panes && !is_instanced(&builder->crowds.items[crowd]);
-    return belongs ? builder->crowds.items[crowd].count : 0;
+        (builder->stencils[group] != NULL) == has_panes && !is_instanced(&builder->groups.items[group]);
+    return belongs ? builder->groups.items[group].count : 0;
 }
 
 static bool add_copies(const Builder *builder, bool has_panes) {
     const Tracer *tracer = builder->occluders->tracer;
-    const Crowd *crowds = builder->crowds.items;
+    const InstanceGroup *groups = builder->groups.items;
     Batch batch = {0};
-    for (uint32_t c = 0; c < builder->crowds.count; c++) {
-        batch.vertex_count += (size_t)copies_of(builder, c, has_panes) * crowds[c].geometry->vertex_count;
-        batch.triangle_count += (size_t)copies_of(builder, c, has_panes) * crowds[c].geometry->triangle_count;
+    for (uint32_t c = 0; c < builder->groups.count; c++) {
+        batch.vertex_count += (size_t)copies_of(builder, c, has_panes) * groups[c].geometry->vertex_count;
+        batch.triangle_count += (size_t)copies_of(builder, c, has_panes) * groups[c].geometry->triangle_count;
     }
     if (batch.triangle_count == 0) {
         return true;
     }
     RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
     const bool opened = open_batch(builder->occluders, geometry, batch, has_panes, &batch);
-    for (uint32_t c = 0; opened && c < builder->crowds.count; c++) {
+    for (uint32_t c = 0; opened && c < builder->groups.count; c++) {
         for (uint32_t m = 0; m < copies_of(builder, c, has_panes); m++) {
-            const Matrix transform = kiln_matrix_from(kiln_crowd_transform(&crowds[c], m), builder->origin);
+            const Matrix transform = kiln_matrix_from(kiln_instance_group_transform(&groups[c], m), builder->origin);
             append(&batch, builder, c, &transform, 1);
         }
     }
@@ -176,24 +176,25 @@ static bool add_instance(const Builder *builder, RTCScene original, const Matrix
 }
 
 static bool add_instances(const Builder *builder, uint32_t index) {
-    const Crowd *crowd = &builder->crowds.items[index];
+    const InstanceGroup *group = &builder->groups.items[index];
     const Tracer *tracer = builder->occluders->tracer;
     RTCScene original = tracer->rtcNewScene(tracer->device);
     if (!original) {
         return false;
     }
     RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    Batch batch = {.vertex_count = crowd->geometry->vertex_count, .triangle_count = crowd->geometry->triangle_count};
-    const double unit = kiln_model_unit((Model){&(Placement){crowd->geometry, KILN_IDENTITY}, 1});
+    Batch batch = {.vertex_count = group->geometry->vertex_count, .triangle_count = group->geometry->triangle_count};
+    const double unit = kiln_model_unit((Model){&(Instance){group->geometry, KILN_IDENTITY}, 1});
     bool ok = open_batch(builder->occluders, geometry, batch, builder->stencils[index] != NULL, &batch);
     if (ok) {
         const Matrix shrink = {{[0] = 1 / unit, [5] = 1 / unit, [10] = 1 / unit, [15] = 1}};
-        append(&batch, builder, index, &shrink, kiln_matrix_largest_scale(kiln_crowd_transform(crowd, 0)) * unit);
+        append(&batch, builder, index, &shrink,
+               kiln_matrix_largest_scale(kiln_instance_group_transform(group, 0)) * unit);
     }
     ok = hand_over(tracer, original, geometry, ok) != KILN_NONE;
     tracer->rtcCommitScene(original);
-    for (uint32_t m = 0; ok && m < crowd->count; m++) {
-        ok = add_instance(builder, original, kiln_crowd_transform(crowd, m), unit);
+    for (uint32_t m = 0; ok && m < group->count; m++) {
+        ok = add_instance(builder, original, kiln_instance_group_transform(group, m), unit);
     }
     tracer->rtcReleaseScene(original);
     return ok;
@@ -201,29 +202,30 @@ static bool add_instances(const Builder *builder, uint32_t index) {
 
 static bool fill_scene(Builder *builder) {
     Occluders *occluders = builder->occluders;
-    size_t most_geometries = 2;
-    for (uint32_t c = 0; c < builder->crowds.count; c++) {
-        most_geometries += is_instanced(&builder->crowds.items[c]) ? builder->crowds.items[c].count : 0;
+    size_t max_geometries = 2;
+    for (uint32_t c = 0; c < builder->groups.count; c++) {
+        max_geometries += is_instanced(&builder->groups.items[c]) ? builder->groups.items[c].count : 0;
     }
-    occluders->transforms = KILN_ALLOC(&occluders->arena, const Matrix *, most_geometries);
-    builder->stencils = KILN_ZEROED(&occluders->arena, const OpacityStencil *, builder->crowds.count);
+    occluders->transforms = KILN_ALLOC(&occluders->arena, const Matrix *, max_geometries);
+    builder->stencils = KILN_ZEROED(&occluders->arena, const OpacityStencil *, builder->groups.count);
     if (builder->glazings) {
         build_stencils(builder, &occluders->arena);
     }
     bool ok = !occluders->arena.failed && add_copies(builder, false) && add_copies(builder, true);
-    for (uint32_t c = 0; ok && c < builder->crowds.count; c++) {
-        ok = !is_instanced(&builder->crowds.items[c]) || add_instances(builder, c);
+    for (uint32_t c = 0; ok && c < builder->groups.count; c++) {
+        ok = !is_instanced(&builder->groups.items[c]) || add_instances(builder, c);
     }
     return ok;
 }
 
-Occluders *kiln_occluders_build(const Tracer *tracer, Crowds crowds, const Glazing *const *glazings, Vec3 origin) {
+Occluders *kiln_occluders_build(const Tracer *tracer, InstanceGroups groups, const Glazing *const *glazings,
+                                Vec3 origin) {
     Occluders *occluders = malloc(sizeof *occluders);
     if (!occluders) {
         return NULL;
     }
     *occluders = (Occluders){tracer, .scene = tracer->rtcNewScene(tracer->device)};
-    const bool filled = occluders->scene && fill_scene(&(Builder){occluders, crowds, glazings, .origin = origin});
+    const bool filled = occluders->scene && fill_scene(&(Builder){occluders, groups, glazings, .origin = origin});
     if (filled) {
         tracer->rtcCommitScene(occluders->scene);
     }

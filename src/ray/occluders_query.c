@@ -15,15 +15,15 @@ static float opacity_at(const struct RTCFilterFunctionNArguments *arguments) {
     const float footprint = distance * ((const Beam *)arguments->context)->spread * pane->texel_density;
     const float opacity = kiln_stencil_opacity(
         pane->stencil, pane->uv[0][0] + hit->u * pane->uv[1][0] + hit->v * pane->uv[2][0],
-        pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1], KILN_MIN(footprint, pane->most_footprint));
+        pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1], KILN_MIN(footprint, pane->max_footprint));
     return pane->glazing ? kiln_glazing_opacity(pane->glazing, pane->vertices, hit->u, hit->v, opacity) : opacity;
 }
 
 void kiln_filter_light(const struct RTCFilterFunctionNArguments *arguments) {
-    static const float LEAST_LIGHT = 1.0F / 128;
+    static const float MIN_LIGHT = 1.0F / 128;
     Beam *beam = (Beam *)arguments->context;
     beam->light *= 1 - opacity_at(arguments);
-    arguments->valid[0] = beam->light < LEAST_LIGHT ? -1 : 0;
+    arguments->valid[0] = beam->light < MIN_LIGHT ? -1 : 0;
 }
 
 void kiln_filter_hit(const struct RTCFilterFunctionNArguments *arguments) {

@@ -10,7 +10,7 @@ typedef struct Pane {
     const OpacityStencil *stencil;
     float uv[3][2];         // at its first corner, then along each edge from there
     float texel_density;    // texels of the stencil for each unit of the world
-    float most_footprint;   // in texels: a wider one would read what lies beside the triangle in its atlas
+    float max_footprint;    // in texels: a wider one would read what lies beside the triangle in its atlas
     const Glazing *glazing; // may be NULL
     uint32_t vertices[3];   // of the glazing's geometry
 } Pane;

@@ -1,20 +1,21 @@
 #include "ray/stencil.h"
 
-static uint8_t opacity_of(const Paint *paint, uint32_t alpha) {
-    const float opacity = paint->alpha_mode == ALPHA_OPAQUE ? 255 : (float)alpha * paint->color[3];
-    return paint->alpha_mode == ALPHA_MASK ? (opacity >= paint->cutoff * 255 ? 255 : 0) : (uint8_t)lrintf(opacity);
+static uint8_t opacity_of(const RenderMaterial *material, uint32_t alpha) {
+    const float opacity = material->alpha_mode == ALPHA_OPAQUE ? 255 : (float)alpha * material->color[3];
+    return material->alpha_mode == ALPHA_MASK ? (opacity >= material->cutoff * 255 ? 255 : 0)
+                                              : (uint8_t)lrintf(opacity);
 }
 
-bool kiln_paint_is_solid(const Paint *paint) {
-    return paint->alpha_mode == ALPHA_OPAQUE || (!paint->color_map.has_alpha && opacity_of(paint, 255) == 255);
+bool kiln_render_material_is_solid(const RenderMaterial *material) {
+    return material->alpha_mode == ALPHA_OPAQUE || (!material->color_map.has_alpha && opacity_of(material, 255) == 255);
 }
 
-static StencilLevel top_level(const Paint *paint, Arena *arena) {
-    const Bitmap *bitmap = paint->color_map.has_alpha ? paint->color_map.levels : NULL;
+static StencilLevel top_level(const RenderMaterial *material, Arena *arena) {
+    const Bitmap *bitmap = material->color_map.has_alpha ? material->color_map.levels : NULL;
     const size_t count = bitmap ? (size_t)bitmap->width * bitmap->height : 1;
     uint8_t by_alpha[256];
     for (uint32_t alpha = 0; alpha < 256; alpha++) {
-        by_alpha[alpha] = opacity_of(paint, alpha);
+        by_alpha[alpha] = opacity_of(material, alpha);
     }
     uint8_t *opacity = KILN_ALLOC(arena, uint8_t, count);
     for (size_t i = 0; opacity && i < count; i++) {
@@ -38,8 +39,8 @@ static StencilLevel halve(StencilLevel from, Arena *arena) {
     return (StencilLevel){opacity, width, height};
 }
 
-OpacityStencil kiln_stencil_build(const Paint *paint, Arena *arena) {
-    OpacityStencil stencil = {{top_level(paint, arena)}, 1, paint->color_map.edge_x, paint->color_map.edge_y};
+OpacityStencil kiln_stencil_build(const RenderMaterial *material, Arena *arena) {
+    OpacityStencil stencil = {{top_level(material, arena)}, 1, material->color_map.edge_x, material->color_map.edge_y};
     for (const StencilLevel *last = stencil.levels; !arena->failed && (last->width > 1 || last->height > 1); last++) {
         stencil.levels[stencil.level_count++] = halve(*last, arena);
     }

@@ -1,5 +1,5 @@
-// How much light a paint stops, at every scale. A ray reads the scale of the gap to its neighbours, so that a few dozen
-// rays see a lacy leaf's true density instead of noise (Amanatides, "Ray Tracing with Cones", 1984).
+// How much light a material stops, at every scale. A ray reads the scale of the gap to its neighbours, so that a few
+// dozen rays see a lacy leaf's true density instead of noise (Amanatides, "Ray Tracing with Cones", 1984).
 #pragma once
 
 #include "raster/model.h"
@@ -17,9 +17,9 @@ typedef struct OpacityStencil {
     EdgeMode edge_y;
 } OpacityStencil;
 
-bool kiln_paint_is_solid(const Paint *paint);
+bool kiln_render_material_is_solid(const RenderMaterial *material);
 // Check the arena before use.
-OpacityStencil kiln_stencil_build(const Paint *paint, Arena *arena);
+OpacityStencil kiln_stencil_build(const RenderMaterial *material, Arena *arena);
 
 static inline uint32_t kiln_stencil_texel(float coordinate, uint32_t size, EdgeMode edge) {
     if (coordinate >= 0 && coordinate < 1) {

@@ -50,14 +50,14 @@ void kiln_rt_spawn_options_init_sized(kiln_rt_spawn_options *options, size_t siz
 
 static kiln_rt_status draft_entity(const kiln_rt_world *world, const kiln_rt_spawn_options *options, Member *draft) {
     draft->entity = (kiln_rt_entity){.id = options->id, .pose = options->pose, .frozen = options->frozen};
-    draft->details->belongings.frozen_at = options->frozen ? options->pose.position : (kiln_rt_vec3){0};
+    draft->details->components.frozen_at = options->frozen ? options->pose.position : (kiln_rt_vec3){0};
     kiln_rt_status status =
         is_sound(&options->pose) ? kiln_rt_constraint_bind(world, draft, options->constraint) : KILN_RT_BAD_ARGUMENT;
     status = status ? status : replace_text(&draft->entity.name, options->name);
     status = status ? status : replace_text(&draft->entity.role, options->role);
     return status
                ? status
-               : replace_data(&draft->details->belongings.data, options->data_type, options->data, options->data_size);
+               : replace_data(&draft->details->components.data, options->data_type, options->data, options->data_size);
 }
 
 static bool reserve_place(Population *population) {
@@ -80,11 +80,11 @@ kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Population *popula
         return status ? status : KILN_RT_OUT_OF_MEMORY;
     }
     if (member->is_spawned) {
-        draft.details->belongings.place = member->details->belongings.place;
+        draft.details->components.place = member->details->components.place;
         kiln_rt_entity_forget(member);
     } else {
-        draft.details->belongings.place = population->order_count++;
-        population->order[draft.details->belongings.place] = options->id;
+        draft.details->components.place = population->order_count++;
+        population->order[draft.details->components.place] = options->id;
         population->entity_count++;
     }
     if (!member->is_companion) {
@@ -93,7 +93,7 @@ kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Population *popula
     member->is_spawned = true;
     member->entity = draft.entity;
     member->constraint_index = draft.constraint_index;
-    member->details->belongings = draft.details->belongings;
+    member->details->components = draft.details->components;
     *added = member;
     return KILN_RT_OK;
 }
@@ -130,7 +130,7 @@ static kiln_rt_status begin_change(kiln_rt_world *world, kiln_rt_id id, Member *
 }
 
 static void remove_entity(Population *population, Member *member) {
-    population->order[member->details->belongings.place] = KILN_RT_NO_ID;
+    population->order[member->details->components.place] = KILN_RT_NO_ID;
     population->entity_count--;
     kiln_rt_entity_forget(member);
     kiln_rt_member_settle(population, member);
@@ -209,9 +209,9 @@ static kiln_rt_status move(const kiln_rt_world *world, Member *member, kiln_rt_p
     entity->pose = pose;
     entity->velocity = velocity;
     if (entity->frozen) {
-        const kiln_rt_vec3 away = difference(pose.position, member->details->belongings.frozen_at);
+        const kiln_rt_vec3 away = difference(pose.position, member->details->components.frozen_at);
         const double drift = fmin(hypot(hypot(away.x, away.y), away.z), DBL_MAX);
-        member->details->belongings.frozen_drift = fmax(member->details->belongings.frozen_drift, drift);
+        member->details->components.frozen_drift = fmax(member->details->components.frozen_drift, drift);
     }
     return KILN_RT_OK;
 }
@@ -232,8 +232,8 @@ kiln_rt_status kiln_rt_entity_set_frozen(kiln_rt_world *world, kiln_rt_id id, bo
         return status;
     }
     member->entity.frozen = frozen;
-    member->details->belongings.frozen_at = frozen ? member->entity.pose.position : (kiln_rt_vec3){0};
-    member->details->belongings.frozen_drift = 0;
+    member->details->components.frozen_at = frozen ? member->entity.pose.position : (kiln_rt_vec3){0};
+    member->details->components.frozen_drift = 0;
     return end_update(world, id, status);
 }
 
@@ -259,5 +259,5 @@ kiln_rt_status kiln_rt_entity_set_data(kiln_rt_world *world, kiln_rt_id id, cons
                                        size_t size) {
     Member *member;
     const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : replace_data(&member->details->belongings.data, type, data, size));
+    return end_update(world, id, status ? status : replace_data(&member->details->components.data, type, data, size));
 }

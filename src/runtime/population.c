@@ -90,10 +90,10 @@ void kiln_rt_pools_free(Pools *pools) {
 void kiln_rt_entity_forget(Member *member) {
     free((char *)member->entity.name);
     free((char *)member->entity.role);
-    free(member->details->belongings.data.type);
-    free(member->details->belongings.data.bytes);
+    free(member->details->components.data.type);
+    free(member->details->components.data.bytes);
     member->entity = (kiln_rt_entity){.id = member->entity.id};
-    member->details->belongings = (Belongings){0};
+    member->details->components = (Components){0};
     member->is_spawned = false;
 }
 
@@ -131,7 +131,7 @@ void kiln_rt_population_compact(Population *population) {
         const kiln_rt_id id = population->order[i];
         Member *member = id != KILN_RT_NO_ID && kept != i ? kiln_rt_member_find(population, id) : NULL;
         if (member) {
-            member->details->belongings.place = kept;
+            member->details->components.place = kept;
             population->order[kept] = id;
         }
         kept += id != KILN_RT_NO_ID;

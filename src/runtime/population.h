@@ -26,12 +26,12 @@ typedef struct GameData {
 } GameData;
 
 // What an entity has besides its public record.
-typedef struct Belongings {
+typedef struct Components {
     kiln_rt_vec3 frozen_at;
     double frozen_drift; // the furthest that it has been from there
     GameData data;
     size_t place; // in the spawn order
-} Belongings;
+} Components;
 
 typedef enum Roster {
     ROSTER_OWNER,
@@ -45,7 +45,7 @@ typedef struct CompanionList {
 } CompanionList;
 
 typedef struct Details {
-    Belongings belongings;
+    Components components;
     Pools pools;
     CompanionList owned;
     Member *previous[ROSTER_COUNT]; // as a companion

@@ -74,7 +74,7 @@ static kiln_rt_status add_entity(Loader *loader, kiln_rt_spawn_options options, 
 static kiln_rt_status read_entity(Loader *loader, json_t *json) {
     kiln_rt_spawn_options options = {0};
     kiln_rt_vec3 velocity;
-    Belongings own = {0};
+    Components own = {0};
     const char *id, *hex = "";
     json_t *position, *speed, *frozen_at, *frozen = NULL, *data = NULL;
     if (!UNPACK(loader, json, "{ss so sF sF sF so s?s s?s s?s s?o s?o}", "id", &id, "position", &position, "yaw",
@@ -94,8 +94,8 @@ static kiln_rt_status read_entity(Loader *loader, json_t *json) {
     status = status ? status : add_entity(loader, options, hex, &member);
     if (member) {
         member->entity.velocity = velocity;
-        member->details->belongings.frozen_at = own.frozen_at;
-        member->details->belongings.frozen_drift = own.frozen_drift;
+        member->details->components.frozen_at = own.frozen_at;
+        member->details->components.frozen_drift = own.frozen_drift;
     }
     return status;
 }

@@ -44,7 +44,7 @@ static json_t *with_text(json_t *object, const char *key, const char *text) {
 
 static json_t *entity_json(const Member *member) {
     const kiln_rt_entity *entity = &member->entity;
-    const Belongings *own = &member->details->belongings;
+    const Components *own = &member->details->components;
     json_t *json = json_pack("{so so sf sf sf so}", "id", id_json(entity->id), "position",
                              vector_json(entity->pose.position), "yaw", entity->pose.yaw, "pitch", entity->pose.pitch,
                              "roll", entity->pose.roll, "velocity", vector_json(entity->velocity));

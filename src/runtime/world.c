@@ -25,19 +25,19 @@ void kiln_rt_world_destroy(kiln_rt_world *world) {
     }
     free(world->constraints);
     free(world->catalogue);
-    free(world->audience.subscriptions);
-    free(world->audience.waiting);
+    free(world->subscribers.subscriptions);
+    free(world->subscribers.waiting);
     free(world);
 }
 
-static void drop_ended(Audience *audience) {
+static void drop_ended(Subscribers *subscribers) {
     size_t kept = 0;
-    for (size_t i = 0; i < audience->count; i++) {
-        if (audience->subscriptions[i].listener) {
-            audience->subscriptions[kept++] = audience->subscriptions[i];
+    for (size_t i = 0; i < subscribers->count; i++) {
+        if (subscribers->subscriptions[i].listener) {
+            subscribers->subscriptions[kept++] = subscribers->subscriptions[i];
         }
     }
-    audience->count = kept;
+    subscribers->count = kept;
 }
 
 kiln_rt_status kiln_rt_subscribe(kiln_rt_world *world, kiln_rt_interest interest, kiln_rt_listener *listener,
@@ -49,48 +49,51 @@ kiln_rt_status kiln_rt_subscribe(kiln_rt_world *world, kiln_rt_interest interest
     if (!world || !listener || (unsigned)interest > KILN_RT_MEMBERSHIP) {
         return KILN_RT_BAD_ARGUMENT;
     }
-    Audience *audience = &world->audience;
-    if (!audience->is_telling) {
-        drop_ended(audience);
+    Subscribers *subscribers = &world->subscribers;
+    if (!subscribers->is_telling) {
+        drop_ended(subscribers);
     }
-    if (!kiln_rt_reserve(&audience->subscriptions, &audience->capacity, audience->count + 1, sizeof(Subscription)) ||
-        !kiln_rt_reserve(&audience->waiting, &audience->waiting_capacity, QUEUE_ROOM, sizeof(Event))) {
+    if (!kiln_rt_reserve(&subscribers->subscriptions, &subscribers->capacity, subscribers->count + 1,
+                         sizeof(Subscription)) ||
+        !kiln_rt_reserve(&subscribers->waiting, &subscribers->waiting_capacity, QUEUE_ROOM, sizeof(Event))) {
         return KILN_RT_OUT_OF_MEMORY;
     }
-    audience->subscriptions[audience->count++] =
-        (Subscription){++audience->last_number, audience->events_made, listener, user, interest};
+    subscribers->subscriptions[subscribers->count++] =
+        (Subscription){++subscribers->last_number, subscribers->events_made, listener, user, interest};
     if (subscription) {
-        *subscription = audience->last_number;
+        *subscription = subscribers->last_number;
     }
     return KILN_RT_OK;
 }
 
 void kiln_rt_unsubscribe(kiln_rt_world *world, uint64_t subscription) {
-    for (size_t i = 0; world && i < world->audience.count; i++) {
-        if (world->audience.subscriptions[i].number == subscription) {
-            world->audience.subscriptions[i].listener = NULL;
+    for (size_t i = 0; world && i < world->subscribers.count; i++) {
+        if (world->subscribers.subscriptions[i].number == subscription) {
+            world->subscribers.subscriptions[i].listener = NULL;
         }
     }
 }
 
 bool kiln_rt_prepare_event(kiln_rt_world *world) {
-    Audience *audience = &world->audience;
-    if (!audience->is_telling || audience->first_waiting + audience->waiting_count < audience->waiting_capacity) {
+    Subscribers *subscribers = &world->subscribers;
+    if (!subscribers->is_telling ||
+        subscribers->first_waiting + subscribers->waiting_count < subscribers->waiting_capacity) {
         return true;
     }
     // Sliding a queue that is nearly full would be repeated for every event.
-    if (audience->first_waiting < audience->waiting_count) {
-        return kiln_rt_reserve(&audience->waiting, &audience->waiting_capacity, audience->waiting_capacity + 1,
+    if (subscribers->first_waiting < subscribers->waiting_count) {
+        return kiln_rt_reserve(&subscribers->waiting, &subscribers->waiting_capacity, subscribers->waiting_capacity + 1,
                                sizeof(Event));
     }
-    memmove(audience->waiting, audience->waiting + audience->first_waiting, audience->waiting_count * sizeof(Event));
-    audience->first_waiting = 0;
+    memmove(subscribers->waiting, subscribers->waiting + subscribers->first_waiting,
+            subscribers->waiting_count * sizeof(Event));
+    subscribers->first_waiting = 0;
     return true;
 }
 
 static void tell(kiln_rt_world *world, Event event, uint64_t serial) {
-    for (size_t i = 0; i < world->audience.count; i++) {
-        const Subscription hearer = world->audience.subscriptions[i];
+    for (size_t i = 0; i < world->subscribers.count; i++) {
+        const Subscription hearer = world->subscribers.subscriptions[i];
         if (hearer.listener && serial >= hearer.first_event &&
             (event.is_membership || hearer.interest == KILN_RT_EVERY_CHANGE)) {
             hearer.listener(hearer.user, world, event.change, event.id);
@@ -99,19 +102,19 @@ static void tell(kiln_rt_world *world, Event event, uint64_t serial) {
 }
 
 void kiln_rt_announce(kiln_rt_world *world, Event event) {
-    Audience *audience = &world->audience;
+    Subscribers *subscribers = &world->subscribers;
     world->ids_version += event.is_membership;
-    uint64_t serial = audience->events_made++;
-    if (audience->is_telling) {
-        audience->waiting[audience->first_waiting + audience->waiting_count++] = event;
+    uint64_t serial = subscribers->events_made++;
+    if (subscribers->is_telling) {
+        subscribers->waiting[subscribers->first_waiting + subscribers->waiting_count++] = event;
         return;
     }
-    audience->is_telling = true;
+    subscribers->is_telling = true;
     tell(world, event, serial);
-    while (audience->waiting_count) {
-        audience->waiting_count--;
-        tell(world, audience->waiting[audience->first_waiting++], ++serial);
+    while (subscribers->waiting_count) {
+        subscribers->waiting_count--;
+        tell(world, subscribers->waiting[subscribers->first_waiting++], ++serial);
     }
-    audience->first_waiting = 0;
-    audience->is_telling = false;
+    subscribers->first_waiting = 0;
+    subscribers->is_telling = false;
 }

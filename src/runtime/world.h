@@ -23,7 +23,7 @@ typedef struct Event {
     bool is_membership;
 } Event;
 
-typedef struct Audience {
+typedef struct Subscribers {
     Subscription *subscriptions;
     size_t count;
     size_t capacity;
@@ -34,11 +34,11 @@ typedef struct Audience {
     size_t waiting_capacity;
     uint64_t events_made;
     bool is_telling;
-} Audience;
+} Subscribers;
 
 struct kiln_rt_world {
     Population population;
-    Audience audience;
+    Subscribers subscribers;
     uint64_t ids_version;
     Constraint *constraints;
     size_t constraint_count;

@@ -74,10 +74,10 @@ static Face face_of(const float *points, const uint32_t corners[3], double scale
 }
 
 // In texels a metre: that of the atlas, unless the atlas reports the chart as reduced.
-static double density_of(const Atlas *atlas, uint32_t placement, uint32_t chart) {
+static double density_of(const Atlas *atlas, uint32_t instance, uint32_t chart) {
     for (uint32_t i = 0; i < atlas->reductions.count; i++) {
         const Reduction reduction = atlas->reductions.items[i];
-        if (reduction.placement == placement && reduction.chart == chart) {
+        if (reduction.instance == instance && reduction.chart == chart) {
             REQUIRE(reduction.fraction > 0 && reduction.fraction < 1);
             return reduction.fraction * atlas->texels_per_metre;
         }
@@ -88,15 +88,15 @@ static double density_of(const Atlas *atlas, uint32_t placement, uint32_t chart)
 // Adds the chart's faces. It is lit, and its faces keep their winding and the reported density unless they are
 // hairlines.
 static void check_chart(const AtlasInput *input, const Atlas *atlas, uint32_t index, uint32_t chart, Faces *faces) {
-    const AtlasPlacement placement = input->placements[index];
+    const AtlasInstance instance = input->instances[index];
     const double density = density_of(atlas, index, chart);
-    const Charts *charts = &atlas->charts[placement.surface];
+    const Charts *charts = &atlas->charts[instance.surface];
     const uint32_t number = faces->count;
     bool lit = false;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
         const uint32_t *corners = charts->corner_points + 3 * (size_t)charts->triangles[i];
         const Face face = face_of(atlas->uvs[index], corners, atlas->size, number);
-        const Face ideal = face_of(charts->points, corners, placement.scale * density, number);
+        const Face ideal = face_of(charts->points, corners, instance.scale * density, number);
         const double span = hypot(ideal.high[0] - ideal.low[0], ideal.high[1] - ideal.low[1]);
         if (area_of(&ideal) > 0.1 * span) {
             REQUIRE(fabs(area_of(&face) / area_of(&ideal) - 1) < 0.02);
@@ -147,8 +147,8 @@ void check_guarantees(const AtlasInput *input, const AtlasSettings *settings, co
     REQUIRE(atlas->size_needed == 0);
     Faces faces = {0};
     uint32_t chart_count = 0;
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        for (uint32_t c = 0; c < atlas->charts[input->placements[p].surface].count; c++, chart_count++) {
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        for (uint32_t c = 0; c < atlas->charts[input->instances[p].surface].count; c++, chart_count++) {
             check_chart(input, atlas, p, c, &faces);
         }
     }

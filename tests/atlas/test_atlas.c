@@ -11,13 +11,13 @@ typedef struct Soup {
 } Soup;
 
 static const AtlasSettings USUAL = {.size = 256, .padding = 4, .effort = 2};
-static const AtlasPlacement ONCE = {0, 1};
+static const AtlasInstance ONCE = {0, 1};
 
-static Soup soup_create(Arena *arena, uint32_t most_triangles) {
-    const Soup soup = {KILN_ZEROED(arena, float, 9 * (size_t)most_triangles),
-                       KILN_ALLOC(arena, uint32_t, 3 * (size_t)most_triangles), 0};
+static Soup soup_create(Arena *arena, uint32_t max_triangles) {
+    const Soup soup = {KILN_ZEROED(arena, float, 9 * (size_t)max_triangles),
+                       KILN_ALLOC(arena, uint32_t, 3 * (size_t)max_triangles), 0};
     REQUIRE(soup.positions && soup.corners);
-    for (uint32_t i = 0; i < 3 * most_triangles; i++) {
+    for (uint32_t i = 0; i < 3 * max_triangles; i++) {
         soup.corners[i] = i;
     }
     return soup;
@@ -94,16 +94,16 @@ TEST(random_scenes_keep_the_guarantees) {
         sources[0] = terrain(&arena, &random, 7, 5, 1, 1, (double)(seed % 5));
         sources[1] = tangle(&arena, &random, 30, 1);
         sources[2] = tangle(&arena, &random, 20, pow(0.1, (double)(seed % 8)));
-        AtlasPlacement placements[5];
-        for (size_t p = 0; p < KILN_COUNT_OF(placements); p++) {
-            placements[p].surface = random_below(&random, 3);
-            placements[p].scale = pow(1000, random_unit(&random));
+        AtlasInstance instances[5];
+        for (size_t p = 0; p < KILN_COUNT_OF(instances); p++) {
+            instances[p].surface = random_below(&random, 3);
+            instances[p].scale = pow(1000, random_unit(&random));
         }
         const AtlasSettings settings = {.size = 200 + random_below(&random, 100),
                                         .padding = (uint32_t)(seed % 6),
                                         .effort = (uint32_t)(1 + seed / 10),
                                         .block_align = seed % 4 == 0};
-        build(NULL, &(AtlasInput){sources, 3, placements, 5}, &settings, &arena);
+        build(NULL, &(AtlasInput){sources, 3, instances, 5}, &settings, &arena);
         kiln_arena_free(&arena);
     }
 }
@@ -147,7 +147,7 @@ TEST(threads_simd_and_units_change_nothing) {
     AtlasSettings widest = USUAL;
     widest.simd = kiln_machine_simd();
     const Atlas alone = build_one(source, &USUAL, &arena);
-    const Atlas threaded = build(pool, &(AtlasInput){&source, 1, &(AtlasPlacement){0, 0x1p-14}, 1}, &widest, &arena);
+    const Atlas threaded = build(pool, &(AtlasInput){&source, 1, &(AtlasInstance){0, 0x1p-14}, 1}, &widest, &arena);
     const Atlas larger = build_one(terrain(&arena, &(Random){4}, 50, 45, 0x1p14F, 0x1p14F, 0x1.8p14), &USUAL, &arena);
     assert_same_uvs(&alone, &threaded);
     assert_same_uvs(&alone, &larger);

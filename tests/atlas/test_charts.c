@@ -3,7 +3,7 @@
 #include "support/test.h"
 
 enum {
-    MOST_TRIANGLES = 20000
+    MAX_TRIANGLES = 20000
 };
 
 // No two triangles share a vertex, so all joining is by position.
@@ -19,10 +19,10 @@ static const ChartSettings FINE = {.texel = 0.005, .gutter = 0.02};
 
 static Soup soup_create(void) {
     Soup soup = {0};
-    soup.positions = KILN_ALLOC(&soup.arena, float, (size_t)MOST_TRIANGLES * 9);
-    uint32_t *corners = KILN_ALLOC(&soup.arena, uint32_t, (size_t)MOST_TRIANGLES * 3);
+    soup.positions = KILN_ALLOC(&soup.arena, float, (size_t)MAX_TRIANGLES * 9);
+    uint32_t *corners = KILN_ALLOC(&soup.arena, uint32_t, (size_t)MAX_TRIANGLES * 3);
     REQUIRE(soup.positions && corners);
-    for (uint32_t i = 0; i < MOST_TRIANGLES * 3; i++) {
+    for (uint32_t i = 0; i < MAX_TRIANGLES * 3; i++) {
         corners[i] = i;
     }
     soup.source = (ChartSource){.positions = soup.positions, .corners = corners};
@@ -30,7 +30,7 @@ static Soup soup_create(void) {
 }
 
 static void add_triangle(Soup *soup, Vec3 a, Vec3 b, Vec3 c) {
-    REQUIRE(soup->source.triangle_count < MOST_TRIANGLES);
+    REQUIRE(soup->source.triangle_count < MAX_TRIANGLES);
     float *next = soup->positions + (size_t)soup->source.triangle_count++ * 9;
     kiln_vec3_store(next, a);
     kiln_vec3_store(next + 3, b);

@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    MOST_CHARTS = 400,
-    MOST_POINTS = 24 * MOST_CHARTS,
+    MAX_CHARTS = 400,
+    MAX_POINTS = 24 * MAX_CHARTS,
 };
 
 // Flat charts made by hand, as those of one surface.
@@ -17,11 +17,11 @@ typedef struct Sheet {
     Charts charts;
     uint32_t point_count;
     uint32_t triangle_count;
-    uint32_t first_triangle[MOST_CHARTS + 1];
-    uint32_t first_point[MOST_CHARTS + 1];
-    uint32_t triangles[MOST_POINTS];
-    uint32_t corner_points[3 * MOST_POINTS];
-    float points[2 * MOST_POINTS];
+    uint32_t first_triangle[MAX_CHARTS + 1];
+    uint32_t first_point[MAX_CHARTS + 1];
+    uint32_t triangles[MAX_POINTS];
+    uint32_t corner_points[3 * MAX_POINTS];
+    float points[2 * MAX_POINTS];
     Arena arena;
 } Sheet;
 
@@ -102,8 +102,8 @@ static void add_random_chart(Sheet *sheet, Random *random) {
 }
 
 static Atlas pack(Sheet *sheet, const AtlasSettings *settings, uint32_t copies) {
-    static const AtlasPlacement placements[] = {{0, 1}, {0, 0.3}, {0, 1}};
-    const AtlasInput input = {.surface_count = 1, .placements = placements, .placement_count = copies};
+    static const AtlasInstance instances[] = {{0, 1}, {0, 0.3}, {0, 1}};
+    const AtlasInput input = {.surface_count = 1, .instances = instances, .instance_count = copies};
     Atlas atlas = {.size = settings->size, .charts = &sheet->charts};
     REQUIRE(kiln_pack(NULL, &input, settings, &sheet->arena, &atlas));
     if (!atlas.size_needed) {

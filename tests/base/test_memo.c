@@ -40,31 +40,31 @@ static bool is_answered(Memo *memo, Pool *pool, Question *question) {
     return ok;
 }
 
-typedef struct Crowd {
+typedef struct InstanceGroup {
     Memo *memo;
     Pool *pool;
     Question questions[KEY_COUNT];
     atomic_int answered;
-} Crowd;
+} InstanceGroup;
 
 static void ask(void *context, size_t index) {
-    Crowd *crowd = context;
-    crowd->answered += is_answered(crowd->memo, crowd->pool, &crowd->questions[index / 2 % KEY_COUNT]);
+    InstanceGroup *group = context;
+    group->answered += is_answered(group->memo, group->pool, &group->questions[index / 2 % KEY_COUNT]);
 }
 
 TEST(each_key_is_worked_out_once) {
     for (uint32_t threads = 1; threads <= 8; threads++) {
-        Crowd crowd = {kiln_memo_create(SIZE_MAX), .pool = kiln_pool_create(threads, 0)};
+        InstanceGroup group = {kiln_memo_create(SIZE_MAX), .pool = kiln_pool_create(threads, 0)};
         for (size_t i = 0; i < KEY_COUNT; i++) {
-            crowd.questions[i].number = (uint8_t)i;
+            group.questions[i].number = (uint8_t)i;
         }
-        kiln_pool_for(crowd.pool, ASK_COUNT, ask, &crowd);
-        assert_int_equal(crowd.answered, ASK_COUNT);
+        kiln_pool_for(group.pool, ASK_COUNT, ask, &group);
+        assert_int_equal(group.answered, ASK_COUNT);
         for (size_t i = 0; i < KEY_COUNT; i++) {
-            assert_int_equal(crowd.questions[i].runs, 1);
+            assert_int_equal(group.questions[i].runs, 1);
         }
-        kiln_memo_destroy(crowd.memo);
-        kiln_pool_destroy(crowd.pool);
+        kiln_memo_destroy(group.memo);
+        kiln_pool_destroy(group.pool);
     }
 }
 

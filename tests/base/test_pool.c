@@ -45,7 +45,7 @@ typedef struct Load {
     Pool *pool;
     size_t cost;
     atomic_int running;
-    atomic_int most_running;
+    atomic_int max_running;
     atomic_int ended;
 } Load;
 
@@ -58,8 +58,8 @@ static void hold_memory(void *context, size_t index) {
     (void)index;
     Load *load = context;
     const int running = ++load->running;
-    int most = load->most_running;
-    while (running > most && !atomic_compare_exchange_weak(&load->most_running, &most, running)) {
+    int most = load->max_running;
+    while (running > most && !atomic_compare_exchange_weak(&load->max_running, &most, running)) {
     }
     usleep(300);
     load->running--;
@@ -71,12 +71,12 @@ TEST(jobs_are_admitted_within_the_memory_budget) {
     Load small = {.cost = 30};
     kiln_pool_for_admitted(pool, 40, hold_memory, load_cost, &small);
     assert_int_equal(small.ended, 40);
-    assert_in_range(small.most_running, 1, 3);
+    assert_in_range(small.max_running, 1, 3);
 
     Load huge = {.cost = 1000};
     kiln_pool_for_admitted(pool, 10, hold_memory, load_cost, &huge);
     assert_int_equal(huge.ended, 10);
-    assert_int_equal(huge.most_running, 1);
+    assert_int_equal(huge.max_running, 1);
     kiln_pool_destroy(pool);
 }
 
@@ -102,7 +102,7 @@ TEST(small_outer_jobs_do_not_each_start_a_huge_inner_one) {
     Load load = {.pool = kiln_pool_create(8, 100), .cost = 1000};
     kiln_pool_for_admitted(load.pool, 8, hold_memory_nested, little_cost, &load);
     assert_int_equal(load.ended, 40);
-    assert_int_equal(load.most_running, 1);
+    assert_int_equal(load.max_running, 1);
     kiln_pool_destroy(load.pool);
 }
 

@@ -58,10 +58,10 @@ static Bytes sample(Ktx2ColorModel model) {
     return encode(&chain, model).file;
 }
 
-static Chain decode(Bytes file, uint32_t most_levels) {
+static Chain decode(Bytes file, uint32_t max_levels) {
     Chain chain;
     Failure failure;
-    REQUIRE(kiln_ktx2_decode(file, &arena, chain.levels, most_levels, &chain.count, &failure));
+    REQUIRE(kiln_ktx2_decode(file, &arena, chain.levels, max_levels, &chain.count, &failure));
     return chain;
 }
 

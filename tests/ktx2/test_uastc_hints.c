@@ -99,7 +99,7 @@ static void table_errors(const uint8_t *rgba, uint32_t flip_and_mode, uint32_t b
     }
 }
 
-static int least_etc_error(const uint8_t *rgba, bool has_bias) {
+static int min_etc_error(const uint8_t *rgba, bool has_bias) {
     int least = INT32_MAX;
     for (uint32_t choice = 0; choice < (has_bias ? 128 : 4); choice++) {
         int errors[2][ETC_TABLE_COUNT];
@@ -164,7 +164,7 @@ TEST(etc1_hints_are_within_a_decibel_of_the_best) {
             const uint8_t *block = encoded.blocks + y * 4;
             if (block_mode(block) != UASTC_MODE_SOLID) {
                 hinted += hinted_etc_error(block, picture_texel(&encoded.decoded, 0, y));
-                least += least_etc_error(picture_texel(&encoded.decoded, 0, y), kiln_uastc_has_bias(block_mode(block)));
+                least += min_etc_error(picture_texel(&encoded.decoded, 0, y), kiln_uastc_has_bias(block_mode(block)));
             }
         }
         assert_true(least > 0 && 10 * log10(hinted / least) < 1);

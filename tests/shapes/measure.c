@@ -58,14 +58,13 @@ static void add_triangle(Measures *measures, const kiln_shape *shape, const uint
         REQUIRE(fabs(kiln_length(normal) - 1) < 1e-6);
         measures->uv_area += ((double)a[0] * b[1] - (double)a[1] * b[0]) / 2;
         measures->stretch = fmax(measures->stretch, fabs(hypotf(a[0] - b[0], a[1] - b[1]) / length - 1));
-        measures->least_cosine = fmin(measures->least_cosine, kiln_dot(normal, kiln_normalize(face)));
+        measures->min_cosine = fmin(measures->min_cosine, kiln_dot(normal, kiln_normalize(face)));
     }
 }
 
 Measures measure(kiln_shape *shape) {
     assert_string_equal(kiln_shape_fault(shape) ? kiln_shape_fault(shape) : "", "");
-    Measures measures = {
-        .least_cosine = 1, .triangles = kiln_shape_triangle_count(shape), .is_closed = is_closed(shape)};
+    Measures measures = {.min_cosine = 1, .triangles = kiln_shape_triangle_count(shape), .is_closed = is_closed(shape)};
     for (size_t t = 0; t < measures.triangles; t++) {
         add_triangle(&measures, shape, kiln_shape_indices(shape) + t * 3);
     }

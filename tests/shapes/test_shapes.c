@@ -10,7 +10,7 @@ static const kiln_vec2 SQUARE[] = {{-0.1, -0.1}, {0.1, -0.1}, {0.1, 0.1}, {-0.1,
 // Closed, outward, and with as much area in UVs as in space.
 static Measures solid(kiln_shape *shape, double volume) {
     const Measures measures = measure(shape);
-    assert_true(measures.is_closed && measures.least_cosine > 0.4);
+    assert_true(measures.is_closed && measures.min_cosine > 0.4);
     ASSERT_NEAR(measures.volume, volume);
     ASSERT_NEAR(fabs(measures.uv_area), measures.area);
     return measures;
@@ -42,7 +42,7 @@ TEST(boxes_match_their_closed_forms) {
     for (size_t i = 0; i < 3; i++) {
         const double b = bevels[i];
         const Measures box = solid(kiln_shape_box((kiln_vec3){1, 2, 3}, b), 6 - 12 * b * b + 16 * b * b * b / 3);
-        assert_true(box.least_cosine > 0.9999 && box.stretch < 1e-5);
+        assert_true(box.min_cosine > 0.9999 && box.stretch < 1e-5);
         assert_int_equal(box.triangles, triangles[i]);
     }
 }
@@ -51,7 +51,7 @@ TEST(round_shapes_match_their_closed_forms) {
     for (uint32_t sides = 3; sides < 40; sides += 3) {
         const double base = regular_area(sides);
         const Measures cylinder = solid(kiln_shape_cylinder(2, 2, 3, sides, true), 12 * base);
-        ASSERT_NEAR(cylinder.least_cosine, cos(M_PI / sides));
+        ASSERT_NEAR(cylinder.min_cosine, cos(M_PI / sides));
         assert_true(cylinder.stretch < 1e-5);
         assert_int_equal(solid(kiln_shape_cylinder(2, 0, 3, sides, true), 4 * base).triangles, 2 * sides);
         assert_true(solid(kiln_shape_cylinder(1, 2, 3, sides, true), 7 * base).stretch < 0.25);
@@ -155,7 +155,7 @@ TEST(sweeps_keep_their_section) {
     // Any twist would pinch the legs.
     solid(kiln_shape_sweep(SQUARE, 4, knot, NULL, 200, false), 0.04 * length);
     const Measures loop = measure(kiln_shape_sweep(SQUARE, 4, knot, NULL, 200, true));
-    assert_true(loop.is_closed && loop.least_cosine > 0.99);
+    assert_true(loop.is_closed && loop.min_cosine > 0.99);
 }
 
 TEST(transforms_keep_faces_outward_and_uvs_true) {
@@ -169,7 +169,7 @@ TEST(transforms_keep_faces_outward_and_uvs_true) {
         kiln_shape_scale(shape, (kiln_vec3){2, 2, 2});
         kiln_shape_move(shape, factors);
         const Measures box = solid(shape, 48 * fabs(factors.x * factors.y * factors.z));
-        assert_true(box.stretch < 1e-4 && box.least_cosine > 0.9999);
+        assert_true(box.stretch < 1e-4 && box.min_cosine > 0.9999);
     }
     kiln_shape *pipe = kiln_shape_cylinder(1, 1, 1, 12, true);
     kiln_shape_scale(pipe, (kiln_vec3){0.5, 0.5, 4});
@@ -211,21 +211,21 @@ TEST(creases_follow_the_angle) {
         kiln_shape *box = kiln_shape_box((kiln_vec3){1, 2, 3}, 0);
         kiln_shape_crease(box, angles[i]);
         assert_in_range(kiln_shape_vertex_count(box), i < 2 ? 24 : 8, 24);
-        ASSERT_NEAR(solid(box, 6).least_cosine, i < 2 ? 1 : sqrt(1.0 / 3));
+        ASSERT_NEAR(solid(box, 6).min_cosine, i < 2 ? 1 : sqrt(1.0 / 3));
     }
     kiln_shape *spike = kiln_shape_cylinder(1, 0, 10, 24, true);
     kiln_shape_crease(spike, 30);
-    assert_true(measure(spike).least_cosine > 0.99);
+    assert_true(measure(spike).min_cosine > 0.99);
 }
 
 TEST(a_raw_mesh_gets_what_it_lacks) {
     const kiln_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {0, 0, 3}};
     const uint32_t corners[] = {0, 2, 1, 0, 1, 3, 1, 2, 3, 0, 3, 2, 1, 1, 2};
     const Measures made = solid(kiln_shape_mesh(points, NULL, NULL, 4, corners, 15), 1);
-    assert_true(made.triangles == 4 && made.stretch < 1e-5 && made.least_cosine > 0.9999);
+    assert_true(made.triangles == 4 && made.stretch < 1e-5 && made.min_cosine > 0.9999);
     const Measures given =
         measure(kiln_shape_mesh(points, (kiln_vec3[]){{0, 3, 4}, {0, 0, 2}, {0, 0, 2}}, SQUARE, 3, NULL, 0));
-    ASSERT_NEAR(given.least_cosine, 0.8);
+    ASSERT_NEAR(given.min_cosine, 0.8);
     ASSERT_NEAR(given.uv_area, 0.02);
     assert_refused(kiln_shape_mesh(points, NULL, NULL, 3, corners, 6), "beyond");
     assert_refused(kiln_shape_mesh(points, points, NULL, 3, NULL, 0), "normal");

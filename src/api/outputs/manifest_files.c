@@ -4,7 +4,7 @@
 
 // As in the writer: each file holds a descriptor until it is published.
 enum {
-    MOST_PENDING_FILES = 128
+    MAX_PENDING_FILES = 128
 };
 
 static const size_t LARGEST_PLAIN_FILE = (size_t)64 * 1024;
@@ -21,16 +21,16 @@ static size_t folder_length(const CachedBake *bake) {
     return (size_t)(kiln_path_name(bake->output) - bake->output);
 }
 
-void kiln_receipt_put_path(const CachedBake *bake, ByteBuffer *receipt, const char *path) {
+void kiln_manifest_put_path(const CachedBake *bake, ByteBuffer *manifest, const char *path) {
     const bool is_beside = strncmp(path, bake->output, folder_length(bake)) == 0;
-    put_count(receipt, is_beside);
-    put_text(receipt, path + (is_beside ? folder_length(bake) : 0));
+    put_count(manifest, is_beside);
+    put_text(manifest, path + (is_beside ? folder_length(bake) : 0));
 }
 
-const char *kiln_receipt_take_path(const CachedBake *bake, FieldReader *receipt, Arena *arena) {
-    const int length = take_count(receipt) ? (int)folder_length(bake) : 0;
-    const char *path = kiln_arena_format(arena, "%.*s%s", length, bake->output, take_text(receipt));
-    receipt->failed |= !path;
+const char *kiln_manifest_take_path(const CachedBake *bake, FieldReader *manifest, Arena *arena) {
+    const int length = take_count(manifest) ? (int)folder_length(bake) : 0;
+    const char *path = kiln_arena_format(arena, "%.*s%s", length, bake->output, take_text(manifest));
+    manifest->failed |= !path;
     return path ? path : "";
 }
 
@@ -60,15 +60,15 @@ static void store_content(Cache *cache, Digest digest, Bytes bytes) {
     kiln_arena_free(&scratch);
 }
 
-void kiln_receipt_put_files(const CachedBake *bake, ByteBuffer *receipt) {
-    const Journal *journal = bake->work->journal;
-    put_count(receipt, journal->writes.count);
-    for (uint32_t i = 0; i < journal->writes.count; i++) {
-        const Bytes bytes = kiln_buffer_bytes(&journal->writes.items[i].bytes);
+void kiln_manifest_put_files(const CachedBake *bake, ByteBuffer *manifest) {
+    const DependencyLog *dependency_log = bake->work->dependency_log;
+    put_count(manifest, dependency_log->writes.count);
+    for (uint32_t i = 0; i < dependency_log->writes.count; i++) {
+        const Bytes bytes = kiln_buffer_bytes(&dependency_log->writes.items[i].bytes);
         const Digest digest = kiln_digest(bytes.data, bytes.size);
-        kiln_receipt_put_path(bake, receipt, journal->writes.items[i].path);
-        PUT_VALUE(receipt, digest);
-        put_count(receipt, bytes.size);
+        kiln_manifest_put_path(bake, manifest, dependency_log->writes.items[i].path);
+        PUT_VALUE(manifest, digest);
+        put_count(manifest, bytes.size);
         if (bytes.size <= LARGEST_PLAIN_FILE || !is_plain(&bake->settings->options)) {
             store_content(bake->work->cache, digest, bytes);
         }
@@ -100,7 +100,7 @@ static bool gather(const CachedBake *bake, const InputFiles *inputs, Wanted *fil
 }
 
 static bool write_together(const Wanted *files, size_t count) {
-    OutputFile *pending[MOST_PENDING_FILES];
+    OutputFile *pending[MAX_PENDING_FILES];
     size_t opened = 0;
     Failure failure = {0};
     bool ok = true;
@@ -120,19 +120,19 @@ static bool write_together(const Wanted *files, size_t count) {
 }
 
 // They are published in the order of the bake, so a model never names a file that is not there.
-bool kiln_receipt_restore_files(const CachedBake *bake, FieldReader *receipt, const InputFiles *inputs) {
+bool kiln_manifest_restore_files(const CachedBake *bake, FieldReader *manifest, const InputFiles *inputs) {
     Arena arena = {0};
-    const uint64_t count = take_count(receipt);
-    Wanted *files = count <= receipt->rest.size ? KILN_ZEROED(&arena, Wanted, count) : NULL;
-    bool ok = files && !receipt->failed;
+    const uint64_t count = take_count(manifest);
+    Wanted *files = count <= manifest->rest.size ? KILN_ZEROED(&arena, Wanted, count) : NULL;
+    bool ok = files && !manifest->failed;
     for (uint64_t i = 0; ok && i < count; i++) {
-        files[i].path = kiln_receipt_take_path(bake, receipt, &arena);
-        take_value(receipt, &files[i].digest, sizeof(Digest));
-        files[i].size = take_count(receipt);
-        ok = !receipt->failed && gather(bake, inputs, &files[i], &arena);
+        files[i].path = kiln_manifest_take_path(bake, manifest, &arena);
+        take_value(manifest, &files[i].digest, sizeof(Digest));
+        files[i].size = take_count(manifest);
+        ok = !manifest->failed && gather(bake, inputs, &files[i], &arena);
     }
-    for (uint64_t first = 0; ok && first < count; first += MOST_PENDING_FILES) {
-        ok = write_together(files + first, KILN_MIN(count - first, MOST_PENDING_FILES));
+    for (uint64_t first = 0; ok && first < count; first += MAX_PENDING_FILES) {
+        ok = write_together(files + first, KILN_MIN(count - first, MAX_PENDING_FILES));
     }
     kiln_arena_free(&arena);
     return ok;

@@ -4,25 +4,25 @@
 #include "api/outputs/manifest.h"
 
 // Follows the URIs as the reader would, so that one that is now refused or spelt otherwise makes a miss.
-static bool find_receipt(const CachedBake *bake, Storage *storage, FieldReader *receipt) {
+static bool find_manifest(const CachedBake *bake, Storage *storage, FieldReader *manifest) {
     Cache *cache = bake->work->cache;
-    if (!kiln_cache_get(cache, bake->key, &storage->arena, &receipt->rest)) {
+    if (!kiln_cache_get(cache, bake->key, &storage->arena, &manifest->rest)) {
         return false;
     }
     Report unwanted = {0};
     Work quiet = *bake->work;
     quiet.report = &unwanted;
     Document document = {.storage = storage};
-    const uint64_t count = take_count(receipt);
-    bool ok = !receipt->failed;
+    const uint64_t count = take_count(manifest);
+    bool ok = !manifest->failed;
     for (uint64_t i = 0; ok && i < count; i++) {
-        const char *uri = take_text(receipt);
-        ok = !receipt->failed && kiln_gltf_fetch(&quiet, bake->input, uri, bake->reading, &document);
+        const char *uri = take_text(manifest);
+        ok = !manifest->failed && kiln_gltf_fetch(&quiet, bake->input, uri, bake->reading, &document);
     }
     kiln_report_clear(&unwanted);
     Digest key;
-    return ok && (count == 0 || (kiln_key_with_resources(bake->key, quiet.journal, &key) &&
-                                 kiln_cache_get(cache, key, &storage->arena, &receipt->rest)));
+    return ok && (count == 0 || (kiln_key_with_resources(bake->key, quiet.dependency_log, &key) &&
+                                 kiln_cache_get(cache, key, &storage->arena, &manifest->rest)));
 }
 
 // Either all of `addition` moves to `report`, or none.
@@ -52,59 +52,59 @@ bool kiln_outputs_restore(CachedBake *bake) {
         bake->model = kiln_digest(model.data, model.size);
         bake->has_key = kiln_model_key(bake->model, bake->output, bake->reading, bake->settings, &bake->key);
     }
-    FieldReader receipt = {0};
+    FieldReader manifest = {0};
     Report replayed = {0};
-    const bool is_hit = bake->has_key && find_receipt(bake, &storage, &receipt) &&
-                        kiln_receipt_replay_report(bake, &receipt, &replayed) &&
-                        kiln_receipt_restore_files(bake, &receipt, &storage.files) &&
+    const bool is_hit = bake->has_key && find_manifest(bake, &storage, &manifest) &&
+                        kiln_manifest_replay_report(bake, &manifest, &replayed) &&
+                        kiln_manifest_restore_files(bake, &manifest, &storage.files) &&
                         move_report(work->report, &replayed);
     kiln_report_clear(&replayed);
     kiln_storage_free(&storage);
     if (!is_hit) {
-        kiln_journal_free(work->journal);
-        work->journal->is_for_cache = true;
+        kiln_dependency_log_free(work->dependency_log);
+        work->dependency_log->is_for_cache = true;
     }
     return is_hit;
 }
 
 // A file may have been saved after the key was made, or under its mapping while the bake ran.
 static bool inputs_held_still(const CachedBake *bake, const InputFiles *inputs) {
-    const Journal *journal = bake->work->journal;
+    const DependencyLog *dependency_log = bake->work->dependency_log;
     bool still = has_digest(inputs->items[0].bytes, bake->model);
-    for (uint32_t i = 0; still && i < journal->reads.count; i++) {
-        still = has_digest(journal->reads.items[i].bytes, journal->reads.items[i].digest);
+    for (uint32_t i = 0; still && i < dependency_log->reads.count; i++) {
+        still = has_digest(dependency_log->reads.items[i].bytes, dependency_log->reads.items[i].digest);
     }
     return still;
 }
 
 static bool is_repeatable(const CachedBake *bake, const InputFiles *inputs) {
-    const Journal *journal = bake->work->journal;
+    const DependencyLog *dependency_log = bake->work->dependency_log;
     const Report *report = bake->work->report;
-    return bake->has_key && !journal->arena.failed && !report->arena.failed && report->error_count == 0 &&
+    return bake->has_key && !dependency_log->arena.failed && !report->arena.failed && report->error_count == 0 &&
            inputs_held_still(bake, inputs);
 }
 
 void kiln_outputs_store(const CachedBake *bake, const InputFiles *inputs) {
-    const Journal *journal = bake->work->journal;
+    const DependencyLog *dependency_log = bake->work->dependency_log;
     Digest key;
-    if (!is_repeatable(bake, inputs) || !kiln_key_with_resources(bake->key, journal, &key)) {
+    if (!is_repeatable(bake, inputs) || !kiln_key_with_resources(bake->key, dependency_log, &key)) {
         return;
     }
     ByteBuffer uris = {0};
-    put_count(&uris, journal->reads.count);
-    for (uint32_t i = 0; i < journal->reads.count; i++) {
-        put_text(&uris, journal->reads.items[i].uri);
+    put_count(&uris, dependency_log->reads.count);
+    for (uint32_t i = 0; i < dependency_log->reads.count; i++) {
+        put_text(&uris, dependency_log->reads.items[i].uri);
     }
-    ByteBuffer receipt = {0};
-    kiln_receipt_put_report(bake, &receipt);
-    kiln_receipt_put_files(bake, &receipt);
-    const Bytes pieces[] = {kiln_buffer_bytes(&uris), kiln_buffer_bytes(&receipt)};
-    if (!uris.failed && !receipt.failed) {
-        if (journal->reads.count) {
+    ByteBuffer manifest = {0};
+    kiln_manifest_put_report(bake, &manifest);
+    kiln_manifest_put_files(bake, &manifest);
+    const Bytes pieces[] = {kiln_buffer_bytes(&uris), kiln_buffer_bytes(&manifest)};
+    if (!uris.failed && !manifest.failed) {
+        if (dependency_log->reads.count) {
             kiln_cache_put(bake->work->cache, key, &pieces[1], 1);
         }
-        kiln_cache_put(bake->work->cache, bake->key, pieces, journal->reads.count ? 1 : 2);
+        kiln_cache_put(bake->work->cache, bake->key, pieces, dependency_log->reads.count ? 1 : 2);
     }
     kiln_buffer_free(&uris);
-    kiln_buffer_free(&receipt);
+    kiln_buffer_free(&manifest);
 }

@@ -7,7 +7,7 @@
 enum {
     LEAF_SIZE = 4,
     WORK_PER_EDGE = 256,
-    MOST_PASSES_THROUGH_POINT = 8
+    MAX_PASSES_THROUGH_POINT = 8
 };
 
 typedef struct Bounds {
@@ -31,7 +31,7 @@ typedef struct Outline {
 
 static void add_clash(Clashes *clashes, uint32_t first, uint32_t second) {
     clashes->is_clear = false;
-    if (clashes->count < KILN_MOST_CLASHES) {
+    if (clashes->count < KILN_MAX_CLASHES) {
         clashes->edges[clashes->count][0] = first;
         clashes->edges[clashes->count++][1] = second;
     }
@@ -91,7 +91,7 @@ static void compare_leaves(const Outline *outline, uint32_t a, uint32_t b) {
 }
 
 static void compare_nodes(Outline *outline, uint32_t a, uint32_t b) {
-    if (are_apart(outline->boxes[a], outline->boxes[b]) || outline->clashes->count == KILN_MOST_CLASHES) {
+    if (are_apart(outline->boxes[a], outline->boxes[b]) || outline->clashes->count == KILN_MAX_CLASHES) {
         return;
     }
     if (--outline->work_left < 0) {
@@ -158,7 +158,7 @@ static void check_wedge(const Wedge *wedges, uint32_t index, Vec2 tip, Clashes *
     const Wedge *wedge = &wedges[index];
     uint32_t passes = 1;
     for (uint32_t i = wedge->earlier; i != KILN_NONE; i = wedges[i].earlier) {
-        if (++passes > MOST_PASSES_THROUGH_POINT || is_within(wedge, tip, wedges[i].first) ||
+        if (++passes > MAX_PASSES_THROUGH_POINT || is_within(wedge, tip, wedges[i].first) ||
             is_within(&wedges[i], tip, wedge->first)) {
             add_clash(clashes, wedge->edge, wedges[i].edge);
             return;

@@ -6,9 +6,9 @@
 #include "base/array.h"
 
 // The most triangles that are flattened by solving equations; beyond it the solver's fill-in costs too much.
-#define KILN_MOST_RELAXED_TRIANGLES 6000
+#define KILN_MAX_RELAXED_TRIANGLES 6000
 // The most in any chart, which bounds the memory of cutting it again and again.
-#define KILN_MOST_CHART_TRIANGLES 131072
+#define KILN_MAX_CHART_TRIANGLES 131072
 // The share of a chart's hollows that other charts are not expected to fill.
 #define KILN_HOLLOW_COST 0.5
 

@@ -8,17 +8,17 @@
 enum {
     // By the number of cuts that led to a piece: at first patches may be trimmed off it; later every other cut halves
     // it, which is sure to make progress; at last it falls apart into triangles.
-    MOST_TRIMS = 3,
+    MAX_TRIMS = 3,
     FIRST_HALVING = 6,
-    MOST_CUTS = 32,
-    MOST_TRIMMED_PATCHES = 4, // with more, one cut between the two layers makes fewer charts
-    MOST_INSETS = 3
+    MAX_CUTS = 32,
+    MAX_TRIMMED_PATCHES = 4, // with more, one cut between the two layers makes fewer charts
+    MAX_INSETS = 3
 };
 
 // Squared stretch: what is not worth relaxing, and the most that a chart or a speck may keep.
 static const double SLIGHT_STRETCH = 1.003;
-static const double MOST_STRETCH = 1.1;
-static const double MOST_SPECK_STRETCH = 1.35;
+static const double MAX_STRETCH = 1.1;
+static const double MAX_SPECK_STRETCH = 1.35;
 static const double SPECK_AREA = 8; // in square gaps
 
 // Labels. When a piece is cut for its distortion, the parts that are not KEPT are laid out anew.
@@ -131,7 +131,7 @@ static bool open_cracks(const Draft *draft, ChartPiece *piece, const Clashes *cl
 
 static bool is_too_stretched(const Draft *draft, const ChartPiece *piece, Stretch stretch) {
     const double speck_share = KILN_MIN(1, SPECK_AREA * draft->gap * draft->gap / piece->area);
-    return !(stretch.squared < MOST_STRETCH + (MOST_SPECK_STRETCH - MOST_STRETCH) * speck_share);
+    return !(stretch.squared < MAX_STRETCH + (MAX_SPECK_STRETCH - MAX_STRETCH) * speck_share);
 }
 
 typedef struct Faults {
@@ -153,7 +153,7 @@ static bool inspect(const Draft *draft, ChartPiece *piece, Faults *faults) {
         }
         ok = kiln_piece_find_clashes(piece, &scratch, &faults->clashes);
         kiln_arena_free(&scratch);
-        if (!ok || insets == MOST_INSETS || !open_cracks(draft, piece, &faults->clashes)) {
+        if (!ok || insets == MAX_INSETS || !open_cracks(draft, piece, &faults->clashes)) {
             break;
         }
         faults->stretch = tidy(piece);
@@ -188,7 +188,7 @@ static bool label_clashing_patches(const Draft *draft, const ChartPiece *piece, 
             count++;
         }
     }
-    return count > 0 && count <= MOST_TRIMMED_PATCHES;
+    return count > 0 && count <= MAX_TRIMMED_PATCHES;
 }
 
 static void label_halves(const ChartPiece *piece, uint32_t *queue, uint8_t *labels) {
@@ -207,7 +207,7 @@ static void label_cut(const Draft *draft, const ChartPiece *piece, const Faults 
         label_halves(piece, queue, labels);
     } else if (unsound_count > 0) {
         kiln_piece_stretch(piece, labels);
-    } else if (cuts >= MOST_TRIMS || !label_clashing_patches(draft, piece, clashes, queue, labels)) {
+    } else if (cuts >= MAX_TRIMS || !label_clashing_patches(draft, piece, clashes, queue, labels)) {
         kiln_piece_label_nearer(piece, clashes->edges[0][0] / 3, clashes->edges[0][1] / 3, queue, labels);
     }
 }
@@ -232,7 +232,7 @@ static bool cut(const Flattener *flattener, const ChartPiece *piece, const Fault
 }
 
 static bool settle(const Flattener *flattener, ChartPiece *piece, bool is_laid_out, uint32_t cuts) {
-    if (piece->triangle_count == 1 || cuts == MOST_CUTS) {
+    if (piece->triangle_count == 1 || cuts == MAX_CUTS) {
         return add_lone_triangles(flattener, piece);
     }
     Faults faults;

@@ -6,18 +6,18 @@
 static const double SEAM_COST = 1.5; // more than its gap, since a seam can also be seen
 static const double BULK_COST = 0.5; // a few large charts leave spaces that nothing fills
 static const double MISFIT_COST = 3; // from the strain in a spherical cap
-static const double LEAST_STIFFNESS = 0.15;
+static const double MIN_STIFFNESS = 0.15;
 static const double NARROWNESS_COST = 0.15;
 
 // The share of a cluster's area that stretch may waste, and the same for its first few square gaps.
-static const double MOST_DISTORTION = 0.04;
-static const double MOST_SPECK_DISTORTION = 0.2;
+static const double MAX_DISTORTION = 0.04;
+static const double MAX_SPECK_DISTORTION = 0.2;
 static const double SPECK_AREA = 4;
-static const double MOST_EDGE_MISFIT = 0.5; // the turn of a long edge, in radians
+static const double MAX_EDGE_MISFIT = 0.5; // the turn of a long edge, in radians
 
 static const double MEETING_DISTANCE = 0.15; // as a share of the thinner cluster's thickness
-static const double LEAST_HULL_SHARE = 0.9;  // a hull so much smaller than its surface means overlap
-static const double LEAST_HINGE_SHARE = 0.2; // of a run, for one of its edges to be glued alone
+static const double MIN_HULL_SHARE = 0.9;    // a hull so much smaller than its surface means overlap
+static const double MIN_HINGE_SHARE = 0.2;   // of a run, for one of its edges to be glued alone
 
 static uint32_t find_run(Contact *contacts, uint32_t index) {
     while (contacts[index].run != index) {
@@ -119,7 +119,7 @@ static bool closes_over(const Contact *contact, Vec2 start_gap, Vec2 end_gap) {
 
 // A face that is many texels wide has only its own corners to take the strain, however little that is of the whole.
 static bool squashes(const Draft *draft, const Contact *contact, Vec2 start_gap, Vec2 end_gap) {
-    const double most = MOST_EDGE_MISFIT * contact->length;
+    const double most = MAX_EDGE_MISFIT * contact->length;
     return contact->length > draft->gap && kiln_square2(kiln_sub2(end_gap, start_gap)) > most * most;
 }
 
@@ -147,7 +147,7 @@ static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, 
         }
     }
     // A strip that is thin for its length bends at little cost.
-    const double stiffness = KILN_MIN(1, LEAST_STIFFNESS + 4 * border->moving->area / (length * length));
+    const double stiffness = KILN_MIN(1, MIN_STIFFNESS + 4 * border->moving->area / (length * length));
     // But a gap along a narrow whole, as when a tube is closed, has little width to spread over.
     const double narrowness = length / (kiln_cluster_thickness(border->moving) + kiln_cluster_thickness(border->fixed));
     return (Weld){length, MISFIT_COST * (stiffness + NARROWNESS_COST * narrowness) * sum / length};
@@ -155,10 +155,10 @@ static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, 
 
 static bool is_too_distorted(const Draft *draft, const Cluster *cluster) {
     const double speck_area = KILN_MIN(cluster->area, SPECK_AREA * draft->gap * draft->gap);
-    if (cluster->triangle_count > KILN_MOST_RELAXED_TRIANGLES) {
-        return cluster->triangle_count > KILN_MOST_CHART_TRIANGLES || cluster->distortion > 1e-9 * cluster->area;
+    if (cluster->triangle_count > KILN_MAX_RELAXED_TRIANGLES) {
+        return cluster->triangle_count > KILN_MAX_CHART_TRIANGLES || cluster->distortion > 1e-9 * cluster->area;
     }
-    return cluster->distortion > MOST_DISTORTION * (cluster->area - speck_area) + MOST_SPECK_DISTORTION * speck_area;
+    return cluster->distortion > MAX_DISTORTION * (cluster->area - speck_area) + MAX_SPECK_DISTORTION * speck_area;
 }
 
 static bool grows_too_long(const Draft *draft, const Border *border, const Hull *joined) {
@@ -183,7 +183,7 @@ static bool try_hinge(const Draft *draft, const Border *border, Hinge hinge, Joi
     }
     kiln_hull_join(&fixed->hull, &moving->hull, &joint.motion, &joint.merged.hull);
     joint.gain -= KILN_HOLLOW_COST * (joint.merged.hull.area - fixed->hull.area - moving->hull.area);
-    const bool must_overlap = joint.merged.hull.area < LEAST_HULL_SHARE * joint.merged.area;
+    const bool must_overlap = joint.merged.hull.area < MIN_HULL_SHARE * joint.merged.area;
     if (!(joint.gain > best->gain) || must_overlap || grows_too_long(draft, border, &joint.merged.hull)) {
         return false;
     }
@@ -208,7 +208,7 @@ bool kiln_border_improve_joint(const Draft *draft, const Border *border, Joint *
         return true;
     }
     // A run that turns a corner may still open out on one edge, as a box does.
-    const bool edge_is_worth_it = contacts[longest].length > LEAST_HINGE_SHARE * contacts[run].run_length ||
+    const bool edge_is_worth_it = contacts[longest].length > MIN_HINGE_SHARE * contacts[run].run_length ||
                                   border->moving->area < draft->gap * draft->gap;
     return edge_is_worth_it && contacts[longest].length < contacts[run].run_length &&
            try_hinge(draft, border, (Hinge){longest, 1, contacts[longest].run}, best);

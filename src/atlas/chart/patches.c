@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_CURVED_TRIANGLES = KILN_MOST_RELAXED_TRIANGLES / 4, // leaves room to merge
-    MOST_HALVINGS = 10,
+    MAX_CURVED_TRIANGLES = KILN_MAX_RELAXED_TRIANGLES / 4, // leaves room to merge
+    MAX_HALVINGS = 10,
     SIZE_CLASSES = 32
 };
 
@@ -34,14 +34,14 @@ typedef struct Patch {
 } Patch;
 
 static bool may_join(const Draft *draft, const ChartTriangle *facet, const Patch *patch, Vec3 seed_normal) {
-    if (patch->count == KILN_MOST_CHART_TRIANGLES) {
+    if (patch->count == KILN_MAX_CHART_TRIANGLES) {
         return false;
     }
     if (facet->is_sliver && facet->area < draft->texel * draft->texel) {
         return true;
     }
     const double agreement = kiln_dot(facet->normal, patch->normal);
-    if (patch->count >= MOST_CURVED_TRIANGLES) {
+    if (patch->count >= MAX_CURVED_TRIANGLES) {
         return agreement > FLAT_CONE;
     }
     const double cone = facet->area < draft->texel * draft->texel ? SPECK_CONE : PATCH_CONE;
@@ -173,10 +173,10 @@ static bool add_patch(Grower *grower, const Patch *patch, uint32_t halvings) {
     if (!describe(grower, patch, &cluster)) {
         return false;
     }
-    if (halvings == MOST_HALVINGS || patch->count <= 2 || !is_awkward(draft, &cluster)) {
+    if (halvings == MAX_HALVINGS || patch->count <= 2 || !is_awkward(draft, &cluster)) {
         return keep(grower, patch, &cluster);
     }
-    halvings = mark_halves(draft, patch, &cluster.hull) ? halvings + 1 : MOST_HALVINGS;
+    halvings = mark_halves(draft, patch, &cluster.hull) ? halvings + 1 : MAX_HALVINGS;
     for (uint32_t i = 0; i < patch->count; i++) {
         if (draft->patch_of[patch->triangles[i]] >= FIRST_HALF - 1) {
             Patch part = {.triangles = patch->triangles + patch->count};
@@ -208,7 +208,7 @@ bool kiln_draft_grow_patches(Draft *draft) {
     const ChartSurface *surface = draft->surface;
     Arena scratch = {0};
     Grower grower = {.draft = draft,
-                     .members = KILN_ALLOC(&scratch, uint32_t, (size_t)surface->triangle_count * (MOST_HALVINGS + 1)),
+                     .members = KILN_ALLOC(&scratch, uint32_t, (size_t)surface->triangle_count * (MAX_HALVINGS + 1)),
                      .first_corners = kiln_unset_indices(&scratch, surface->vertex_count)};
     const Buckets seeds = order_seeds(surface, &scratch);
     bool ok = grower.members && grower.first_corners && seeds.starts;

@@ -55,12 +55,12 @@ void kiln_piece_untangle(ChartPiece *piece);
 void kiln_piece_inset_edge(ChartPiece *piece, uint32_t edge);
 
 enum {
-    KILN_MOST_CLASHES = 64
+    KILN_MAX_CLASHES = 64
 };
 
 // Pairs of boundary edges that cross or touch.
 typedef struct Clashes {
-    uint32_t edges[KILN_MOST_CLASHES][2];
+    uint32_t edges[KILN_MAX_CLASHES][2];
     uint32_t count;
     bool is_clear; // proof that no triangles overlap, given that all are anticlockwise; may be false with no clash
 } Clashes;

@@ -4,7 +4,7 @@
 
 enum {
     LONGEST_INSERTION_SORT = 48,
-    MOST_WEIGHED_CORNERS = 64
+    MAX_WEIGHED_CORNERS = 64
 };
 
 static bool is_before(Vec2 a, Vec2 b) {
@@ -57,11 +57,11 @@ static uint32_t wrap(const Vec2 *sorted, uint32_t count, Vec2 *ring) {
 }
 
 static uint32_t thin(Vec2 *ring, uint32_t count) {
-    if (count > MOST_WEIGHED_CORNERS) {
-        for (size_t i = 0; i < MOST_WEIGHED_CORNERS; i++) {
-            ring[i] = ring[i * count / MOST_WEIGHED_CORNERS];
+    if (count > MAX_WEIGHED_CORNERS) {
+        for (size_t i = 0; i < MAX_WEIGHED_CORNERS; i++) {
+            ring[i] = ring[i * count / MAX_WEIGHED_CORNERS];
         }
-        count = MOST_WEIGHED_CORNERS;
+        count = MAX_WEIGHED_CORNERS;
     }
     for (; count > KILN_HULL_CORNERS; count--) {
         uint32_t flattest = 0;

@@ -4,8 +4,8 @@
 #include "atlas/chart/skyline.h"
 
 static const uint32_t ROUNDS = 3;
-static const double MOST_WORK_PER_POINT = 30000;
-static const double LEAST_ASPECT = 1e-3; // thinner triangles are thickened, or their weights would swamp the rest
+static const double MAX_WORK_PER_POINT = 30000;
+static const double MIN_ASPECT = 1e-3; // thinner triangles are thickened, or their weights would swamp the rest
 
 typedef struct Springs {
     Vec2 pulls[3]; // for each corner, the sum of its two edges at rest, times their cotangent weights
@@ -15,10 +15,10 @@ typedef struct Springs {
 static PieceShape thicken(PieceShape shape) {
     const double far_side = kiln_square2((Vec2){shape.apex.x - shape.base, shape.apex.y});
     const double longest_squared = KILN_MAX(KILN_MAX(shape.base * shape.base, kiln_square2(shape.apex)), far_side);
-    if (shape.base * shape.apex.y > LEAST_ASPECT * longest_squared) {
+    if (shape.base * shape.apex.y > MIN_ASPECT * longest_squared) {
         return shape;
     }
-    const double extra = LEAST_ASPECT * LEAST_ASPECT * sqrt(longest_squared);
+    const double extra = MIN_ASPECT * MIN_ASPECT * sqrt(longest_squared);
     const double base = shape.base + extra;
     const double near = sqrt(kiln_square2(shape.apex)) + extra;
     const double far = sqrt(far_side) + extra;
@@ -98,7 +98,7 @@ bool kiln_piece_relax(const Draft *draft, ChartPiece *piece) {
     Arena scratch = {0};
     Skyline skyline;
     if (kiln_skyline_plan(piece->corners, piece->triangle_count * 3, piece->point_count, &scratch, &skyline) &&
-        skyline.work < MOST_WORK_PER_POINT * piece->point_count) {
+        skyline.work < MAX_WORK_PER_POINT * piece->point_count) {
         solve(draft, piece, &skyline, &scratch);
     }
     const bool ok = !scratch.failed;

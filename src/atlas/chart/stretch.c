@@ -1,11 +1,11 @@
-// Measures how far a piece's triangles are from their true shapes, and mends the few that are folded or crushed.
+// Measures how far a piece's triangles are from their true shapes, and repairs the few that are folded or crushed.
 #include "atlas/chart/piece.h"
 
 static const uint32_t UNTANGLING_SWEEPS = 24;
 
 // Of one triangle's squared L2 stretch (Sander et al., 2001).
-static const double MOST_STRETCH = 25;
-static const double MENDED_STRETCH = 6;
+static const double MAX_STRETCH = 25;
+static const double REPAIRED_STRETCH = 6;
 // Triangles so small that all of them make up less than this share of a piece need only be anticlockwise.
 static const double NEGLIGIBLE_SHARE = 2e-5;
 // Several times the rounding error of a float.
@@ -35,7 +35,7 @@ static bool is_negligible(const ChartPiece *piece, size_t triangle) {
 }
 
 static bool keeps_shape(Flat flat) {
-    return flat.twice_area > 0 && flat.spread < MOST_STRETCH * flat.twice_area * flat.twice_area;
+    return flat.twice_area > 0 && flat.spread < MAX_STRETCH * flat.twice_area * flat.twice_area;
 }
 
 static bool is_sound(const ChartPiece *piece, size_t triangle, Flat flat) {
@@ -101,7 +101,7 @@ static void inflate(ChartPiece *piece, size_t triangle, Flat flat) {
         steepness += kiln_square2(gradients[k]);
         reach = KILN_MAX(reach, kiln_square2(piece->points[corners[k]]));
     }
-    const double shapely = is_negligible(piece, triangle) ? 0 : sqrt(flat.spread / MENDED_STRETCH);
+    const double shapely = is_negligible(piece, triangle) ? 0 : sqrt(flat.spread / REPAIRED_STRETCH);
     const double wanted = KILN_MAX(KILN_MAX(shapely, true_area(piece, triangle) / 2), HAIR * sqrt(reach * steepness));
     const double step = steepness > 0 ? KILN_MIN((wanted - flat.twice_area) / steepness, 1) : 0;
     for (size_t k = 0; k < 3; k++) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_TWIN_CANDIDATES = 16, // bounds the work at an edge that many triangles share
+    MAX_TWIN_CANDIDATES = 16, // bounds the work at an edge that many triangles share
     LONGEST_INSERTION_SORT = 24
 };
 
@@ -92,7 +92,7 @@ static void pair_edges(const ChartSurface *surface, const uint64_t *keys, uint32
         const uint32_t edge = (uint32_t)keys[i];
         uint32_t best = KILN_NONE;
         double best_agreement = SHARPEST_FOLD;
-        for (uint32_t j = i + 1; twins[edge] == KILN_NONE && j < count && j <= i + MOST_TWIN_CANDIDATES; j++) {
+        for (uint32_t j = i + 1; twins[edge] == KILN_NONE && j < count && j <= i + MAX_TWIN_CANDIDATES; j++) {
             const uint32_t other = (uint32_t)keys[j];
             if (twins[other] != KILN_NONE || surface->corners[other] == surface->corners[edge]) {
                 continue;

@@ -7,7 +7,7 @@ enum {
 };
 
 // In texels. A chart that would be narrower is widened, so that its triangles survive rounding.
-static const double LEAST_SIDE = 1.0 / 16;
+static const double MIN_SIDE = 1.0 / 16;
 static const double SQUARE_ROOT_OF_HALF = 0.7071067811865476;
 
 TexelGrid kiln_grid_create(const AtlasSettings *settings, uint32_t size, double cell) {
@@ -32,19 +32,19 @@ static double next_centre(const TexelGrid *grid, double distance) {
 }
 
 uint32_t kiln_speck_cells(const TexelGrid *grid) {
-    const double side = next_centre(grid, grid->radius + LEAST_SIDE) + LEAST_SIDE + grid->radius;
+    const double side = next_centre(grid, grid->radius + MIN_SIDE) + MIN_SIDE + grid->radius;
     return (uint32_t)KILN_MIN(ceil(side / grid->cell), UINT32_MAX);
 }
 
 double kiln_speck_density(double longest_side) {
-    return LEAST_SIDE / longest_side;
+    return MIN_SIDE / longest_side;
 }
 
 PackFrame kiln_frame_create(const TexelGrid *grid, const PackPiece *piece, double density) {
     const ChartOutline *outline = piece->outline;
     PackFrame frame = {.step = 1};
     for (size_t k = 0; k < 2; k++) {
-        const double least = outline->extent[k] > 0 ? LEAST_SIDE / outline->extent[k] : 0;
+        const double least = outline->extent[k] > 0 ? MIN_SIDE / outline->extent[k] : 0;
         frame.stretch[k] = KILN_MAX(piece->scale * density, least);
     }
     // Half the side of a square about the core that is safely within the chart.

@@ -14,13 +14,13 @@ typedef struct TexelGrid {
     double blur;    // several times what rounding to float can move a point
 } TexelGrid;
 
-// A chart of one placement.
+// A chart of one instance.
 typedef struct PackPiece {
     const ChartOutline *outline;
     double scale;   // metres for each unit
     double bulk;    // larger pieces are placed first
     double longest; // the longest side of this piece and those after it, in metres
-    uint32_t placement;
+    uint32_t instance;
     uint32_t chart;
 } PackPiece;
 
@@ -55,6 +55,6 @@ double kiln_speck_density(double longest_side);
 // `density` is in texels a metre. In any spot, the chart covers a texel centre.
 PackFrame kiln_frame_create(const TexelGrid *grid, const PackPiece *piece, double density);
 
-// Sets the UVs of the piece's points, among those of its placement.
+// Sets the UVs of the piece's points, among those of its instance.
 void kiln_frame_write(const TexelGrid *grid, const Charts *charts, const PackPiece *piece, const PackFrame *frame,
                       PackSpot spot, float *uvs);

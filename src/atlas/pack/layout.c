@@ -55,7 +55,7 @@ static Resume *resume_for(AtlasLayout *layout) {
 static bool find_lowest(const Board *board, ChartStencil *stencil, const Effort *effort, uint32_t *row,
                         uint32_t last_row, PackSpot *spot) {
     const uint32_t step = stencil->step, first = *row / step * step, last = last_row / step * step;
-    const uint32_t stride = step * (effort->least_stride + (stencil->height / step >> effort->stride_shift));
+    const uint32_t stride = step * (effort->min_stride + (stencil->height / step >> effort->stride_shift));
     if (first > last) {
         return false;
     }

@@ -7,7 +7,7 @@
 typedef struct Effort {
     double finest_cell;    // in texels
     double fineness;       // scales the number of cells along a side
-    uint32_t least_stride; // in rows
+    uint32_t min_stride;   // in rows
     uint32_t stride_shift; // the stride grows with a piece's height, shifted by this
     double tolerance;      // the search ends when it is this near to the most that could fit
     uint32_t gambles;      // rounds with other turns, where a few pieces dominate

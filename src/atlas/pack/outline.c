@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_DIRECTIONS = 48,
+    MAX_DIRECTIONS = 48,
     SHORT_LIST = 16,
 };
 
@@ -114,7 +114,7 @@ static void measure_box(const Point *points, size_t count, Point axis, ChartOutl
 
 // The smallest box lies along an edge of the hull. Of each stretch of a long hull, only the longest edge is tried.
 static Point best_axis(const Point *hull, size_t edge_count) {
-    const size_t stride = edge_count / MOST_DIRECTIONS + 1;
+    const size_t stride = edge_count / MAX_DIRECTIONS + 1;
     Point best = {1, 0};
     double least = INFINITY, margin = 0;
     for (size_t first = 0; first < edge_count; first += stride) {

@@ -8,14 +8,14 @@
 
 enum {
     BATCH_TRIANGLES = 4096,
-    LEAST_CELLS = 1024,
+    MIN_CELLS = 1024,
     CELLS_PER_PIECE = 32, // along a side, were the pieces all alike
 };
 
 static const Effort EFFORTS[] = {
-    {.finest_cell = 1, .fineness = 0.5, .least_stride = 4, .stride_shift = 2, .tolerance = 0.06, .gambles = 1},
-    {.finest_cell = 1, .fineness = 1, .least_stride = 3, .stride_shift = 3, .tolerance = 0.025, .gambles = 4},
-    {.finest_cell = 0.5, .fineness = 2, .least_stride = 1, .stride_shift = 5, .tolerance = 0.004, .gambles = 24},
+    {.finest_cell = 1, .fineness = 0.5, .min_stride = 4, .stride_shift = 2, .tolerance = 0.06, .gambles = 1},
+    {.finest_cell = 1, .fineness = 1, .min_stride = 3, .stride_shift = 3, .tolerance = 0.025, .gambles = 4},
+    {.finest_cell = 0.5, .fineness = 2, .min_stride = 1, .stride_shift = 5, .tolerance = 0.004, .gambles = 24},
 };
 
 // A piece's bulk is its area with the gutter, plus this much of its box: rings and hooks are hard to place late.
@@ -104,16 +104,16 @@ static int bulkier_first(const void *left, const void *right) {
     if (a->outline != b->outline) {
         return a->outline < b->outline ? -1 : 1;
     }
-    return a->placement < b->placement ? -1 : 1;
+    return a->instance < b->instance ? -1 : 1;
 }
 
 static void list_pieces(const AtlasInput *input, const Outlining *outlining, PackPiece *pieces) {
     uint32_t count = 0;
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        const AtlasPlacement placement = input->placements[p];
-        for (uint32_t c = 0; c < outlining->charts[placement.surface].count; c++) {
-            const ChartOutline *outline = &outlining->outlines[outlining->first_outline[placement.surface] + c];
-            pieces[count++] = (PackPiece){.outline = outline, .scale = placement.scale, .placement = p, .chart = c};
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        const AtlasInstance instance = input->instances[p];
+        for (uint32_t c = 0; c < outlining->charts[instance.surface].count; c++) {
+            const ChartOutline *outline = &outlining->outlines[outlining->first_outline[instance.surface] + c];
+            pieces[count++] = (PackPiece){.outline = outline, .scale = instance.scale, .instance = p, .chart = c};
         }
     }
 }
@@ -141,7 +141,7 @@ static void order_pieces(const TexelGrid *grid, PackPiece *pieces, uint32_t coun
 
 // Cells are about a texel; they are larger where there are few pieces to many texels, since little is then lost.
 static double cell_for(uint32_t size, uint32_t piece_count, const Effort *effort) {
-    const double wanted = KILN_MAX(LEAST_CELLS, CELLS_PER_PIECE * sqrt(piece_count)) * effort->fineness;
+    const double wanted = KILN_MAX(MIN_CELLS, CELLS_PER_PIECE * sqrt(piece_count)) * effort->fineness;
     double cell = effort->finest_cell;
     while (size / cell > 1.5 * wanted) {
         cell *= 2;
@@ -168,9 +168,9 @@ static double arrange_specks(const Packing *packing, PackSpot *spots) {
 
 static bool write_uvs(const AtlasInput *input, const Packing *packing, const PackSpot *spots, Arena *arena,
                       Atlas *atlas) {
-    float **uvs = KILN_ALLOC(arena, float *, input->placement_count);
-    for (uint32_t p = 0; uvs && p < input->placement_count; p++) {
-        const Charts *charts = &atlas->charts[input->placements[p].surface];
+    float **uvs = KILN_ALLOC(arena, float *, input->instance_count);
+    for (uint32_t p = 0; uvs && p < input->instance_count; p++) {
+        const Charts *charts = &atlas->charts[input->instances[p].surface];
         uvs[p] = KILN_ALLOC(arena, float, charts->count ? 2 * (size_t)charts->first_point[charts->count] : 0);
     }
     if (!uvs || arena->failed) {
@@ -179,8 +179,8 @@ static bool write_uvs(const AtlasInput *input, const Packing *packing, const Pac
     for (uint32_t i = 0; i < packing->piece_count; i++) {
         const PackPiece *piece = &packing->pieces[i];
         const PackFrame frame = kiln_frame_create(&packing->grid, piece, atlas->texels_per_metre);
-        const Charts *charts = &atlas->charts[input->placements[piece->placement].surface];
-        kiln_frame_write(&packing->grid, charts, piece, &frame, spots[i], uvs[piece->placement]);
+        const Charts *charts = &atlas->charts[input->instances[piece->instance].surface];
+        kiln_frame_write(&packing->grid, charts, piece, &frame, spots[i], uvs[piece->instance]);
         atlas->coverage += piece->outline->area * frame.stretch[0] * frame.stretch[1] / atlas->size / atlas->size;
     }
     atlas->uvs = (const float *const *)uvs;
@@ -215,8 +215,8 @@ static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSetting
 
 bool kiln_pack(Pool *pool, const AtlasInput *input, const AtlasSettings *settings, Arena *arena, Atlas *atlas) {
     uint64_t count = 0;
-    for (uint32_t p = 0; p < input->placement_count; p++) {
-        count += atlas->charts[input->placements[p].surface].count;
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        count += atlas->charts[input->instances[p].surface].count;
     }
     // At twice the side that specks need, gutters take a quarter of the square before the charts have any length.
     uint32_t size = atlas->size;

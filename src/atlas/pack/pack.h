@@ -1,4 +1,4 @@
-// Finds the largest scale at which the charts of all placements fit the square, and their places.
+// Finds the largest scale at which the charts of all instances fit the square, and their places.
 #pragma once
 
 #include "atlas/atlas.h"

@@ -20,8 +20,8 @@ static double piece_length(const PackPiece *piece) {
 static int compare_with_piece(const void *key, const void *item) {
     const Reduction *reduction = key;
     const PackPiece *piece = item;
-    return reduction->placement != piece->placement
-               ? (reduction->placement > piece->placement) - (reduction->placement < piece->placement)
+    return reduction->instance != piece->instance
+               ? (reduction->instance > piece->instance) - (reduction->instance < piece->instance)
                : (reduction->chart > piece->chart) - (reduction->chart < piece->chart);
 }
 
@@ -50,7 +50,7 @@ static void shorten_long_pieces(const AtlasInput *input, const Charts *charts, P
     }
     double short_area = 0, short_triangles = 0, long_triangles = 0;
     for (const PackPiece *piece = pieces; piece < pieces + count; piece++) {
-        const uint32_t *firsts = charts[input->placements[piece->placement].surface].first_triangle + piece->chart;
+        const uint32_t *firsts = charts[input->instances[piece->instance].surface].first_triangle + piece->chart;
         const bool is_long = piece_length(piece) > side;
         short_area += is_long ? 0 : kiln_piece_area(piece);
         *(is_long ? &long_triangles : &short_triangles) += firsts[1] - firsts[0];
@@ -68,10 +68,10 @@ static void shorten_long_pieces(const AtlasInput *input, const Charts *charts, P
 static void restore_common_density(const AtlasInput *input, PackPiece *pieces, uint32_t count) {
     double largest = 0;
     for (const PackPiece *piece = pieces; piece < pieces + count; piece++) {
-        largest = KILN_MAX(largest, piece->scale / input->placements[piece->placement].scale);
+        largest = KILN_MAX(largest, piece->scale / input->instances[piece->instance].scale);
     }
     for (PackPiece *piece = pieces; largest < 1 && piece < pieces + count; piece++) {
-        const double scale = input->placements[piece->placement].scale;
+        const double scale = input->instances[piece->instance].scale;
         piece->scale = scale * (piece->scale / scale / largest);
     }
 }
@@ -85,13 +85,13 @@ bool kiln_reduce_pieces(const AtlasInput *input, PackPiece *pieces, uint32_t cou
     restore_common_density(input, pieces, count);
     uint32_t reduced = 0;
     for (const PackPiece *piece = pieces; piece < pieces + count; piece++) {
-        reduced += piece->scale < input->placements[piece->placement].scale;
+        reduced += piece->scale < input->instances[piece->instance].scale;
     }
     Reductions all = {KILN_ALLOC(arena, Reduction, reduced), 0};
     for (const PackPiece *piece = pieces; all.items && piece < pieces + count; piece++) {
-        const double scale = input->placements[piece->placement].scale;
+        const double scale = input->instances[piece->instance].scale;
         if (piece->scale < scale) {
-            all.items[all.count++] = (Reduction){piece->placement, piece->chart, piece->scale / scale};
+            all.items[all.count++] = (Reduction){piece->instance, piece->chart, piece->scale / scale};
         }
     }
     atlas->reductions = all;

@@ -5,7 +5,7 @@
 
 enum {
     ATTEMPTS_AT_ONCE = 2, // whatever the threads, so that the result does not depend on them
-    MOST_ROUNDS = 12,
+    MAX_ROUNDS = 12,
     FEW_PIECES = 16,
     MANY_PIECES = 50000,
     PIECES_PER_GAMBLE = 75, // gambling ends when it has placed more than this for each round allowed
@@ -127,7 +127,7 @@ static bool converge(Pool *pool, Search *search, double *density, PackSpot *spot
     const double fill = USUAL_FILL[0] - (has_many ? FILL_SPREAD[0] : 0) + fewness * (USUAL_FILL[1] - USUAL_FILL[0]);
     const double first_spread = FILL_SPREAD[0] + fewness * (FILL_SPREAD[1] - FILL_SPREAD[0]);
     search->guess = KILN_MAX(fill * square - search->load.constant, square / 32);
-    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
+    for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
         aim(search, round ? KILN_MAX(0.48 * tolerance, 0.01) : first_spread, round);
         if (!run_round(pool, search, density, spots)) {
             return false;

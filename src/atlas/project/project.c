@@ -8,13 +8,13 @@
 
 enum {
     TRIANGLES_PER_JOB = 512,
-    MOST_CHARTS_TRIED = 6,
-    MOST_DIVISIONS = 6,
-    MOST_ROUNDS = 12,
+    MAX_CHARTS_TRIED = 6,
+    MAX_DIVISIONS = 6,
+    MAX_ROUNDS = 12,
 };
 
 // Where a triangle looks for charts, as weights of its corners.
-static const Vec3 PROBES[MOST_CHARTS_TRIED + 1] = {
+static const Vec3 PROBES[MAX_CHARTS_TRIED + 1] = {
     {1.0 / 3, 1.0 / 3, 1.0 / 3}, {0.45, 0.45, 0.1}, {0.1, 0.45, 0.45}, {0.45, 0.1, 0.45},
     {0.7, 0.15, 0.15},           {0.15, 0.7, 0.15}, {0.15, 0.15, 0.7}};
 
@@ -199,7 +199,7 @@ static bool try_moving_corners(Subject *subject, double step) {
 
 static void settle_corners(Subject *subject, double texels) {
     double step = texels / 4;
-    for (uint32_t round = 0; !subject->is_good && step >= 1 && round < MOST_ROUNDS; round++) {
+    for (uint32_t round = 0; !subject->is_good && step >= 1 && round < MAX_ROUNDS; round++) {
         step /= try_moving_corners(subject, step / subject->projector->side) ? 1 : 2;
     }
 }
@@ -227,7 +227,7 @@ static void project_triangle(const Projector *projector, uint32_t group, const f
     }
     // About a sample for every four texels along a side.
     const double texels = longest / projector->uv_length * projector->side;
-    subject.divisions = texels < 4 * MOST_DIVISIONS ? (uint32_t)(texels / 4) + 1 : MOST_DIVISIONS;
+    subject.divisions = texels < 4 * MAX_DIVISIONS ? (uint32_t)(texels / 4) + 1 : MAX_DIVISIONS;
     try_own_corners(&subject);
     try_nearby_charts(&subject);
     try_compromises(&subject, texels);

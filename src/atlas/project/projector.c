@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_SIDE = 4096,
-    MOST_AT_ONE_POSITION = 16,
+    MAX_SIDE = 4096,
+    MAX_AT_ONE_POSITION = 16,
 };
 
 static Vec3 weights_in(const Vec3 uvs[3], Vec3 point) {
@@ -66,7 +66,7 @@ static void list_corner(const Projector *projector, uint32_t corner, uint32_t *s
     for (uint32_t passed = 0; *link != KILN_NONE; link = &next[*link]) {
         const bool is_known = uvs[(size_t)*link * 2] == uvs[(size_t)corner * 2] &&
                               uvs[(size_t)*link * 2 + 1] == uvs[(size_t)corner * 2 + 1];
-        if (is_known || ++passed == MOST_AT_ONE_POSITION) {
+        if (is_known || ++passed == MAX_AT_ONE_POSITION) {
             return;
         }
     }
@@ -95,7 +95,7 @@ static void measure(Projector *projector) {
 
 Projector *kiln_projector_create(const Tracer *tracer, const LitSurface *surface, Arena *arena) {
     const size_t corner_count = (size_t)surface->triangle_count * 3;
-    const uint32_t side = KILN_MIN(surface->atlas_size, MOST_SIDE);
+    const uint32_t side = KILN_MIN(surface->atlas_size, MAX_SIDE);
     size_t slot_count = 16;
     while (slot_count < corner_count + corner_count / 4) {
         slot_count *= 2;

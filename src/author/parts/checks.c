@@ -10,7 +10,7 @@
 
 // Each suggestion reads every name, so only the first errors get one.
 enum {
-    MOST_SUGGESTIONS = 20
+    MAX_SUGGESTIONS = 20
 };
 
 void kiln_part_diagnose(Checker *checker, const kiln_part *part, Code code, const char *format, ...) {
@@ -28,7 +28,7 @@ static void report_unknown(Checker *checker, const kiln_part *part, Code code) {
     const bool is_strip = code == CODE_PART_STRIP_UNKNOWN;
     const char *name = is_strip ? part->strip : part->parent;
     size_t count = is_strip ? kiln_sheet_strip_count(checker->sheet) : checker->asset->parts.count;
-    count = checker->report->error_count < MOST_SUGGESTIONS ? count : 0;
+    count = checker->report->error_count < MAX_SUGGESTIONS ? count : 0;
     const char **names = KILN_ALLOC(&checker->scratch, const char *, count);
     size_t listed = 0;
     for (size_t i = 0; names && i < count; i++) {

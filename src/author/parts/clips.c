@@ -5,16 +5,16 @@
 
 #include <string.h>
 
-// With up to MOST_ROUNDS cycles of the slowest motion, no rate is further than this from a whole number of cycles.
+// With up to MAX_ROUNDS cycles of the slowest motion, no rate is further than this from a whole number of cycles.
 static const double RATE_TOLERANCE = 0.02;
 static const double EXACT = 1e-6;
 // In seconds. A loop is lengthened this far to keep every rate exact.
 static const double LONGEST_EXACT_LOOP = 120;
 
 enum {
-    MOST_ROUNDS = 25,
-    MOST_EXACT_ROUNDS = 120,
-    MOST_KEYS = 1 << 18, // of one track, so that floats still space its times evenly
+    MAX_ROUNDS = 25,
+    MAX_EXACT_ROUNDS = 120,
+    MAX_KEYS = 1 << 18, // of one track, so that floats still space its times evenly
     KEYS_PER_TURN = 8,
     KEYS_PER_SWING = 16,
 };
@@ -55,7 +55,7 @@ static Loop try_loop(const Compiler *compiler, double seconds) {
         const double error = fabs(cycles / (motion->rate * seconds) - 1);
         loop.worst = error > loop.error ? mover : loop.worst;
         loop.error = fmax(error, loop.error);
-        loop.overfull = fabs(cycles) * keys_per_cycle(motion) <= MOST_KEYS ? loop.overfull : mover;
+        loop.overfull = fabs(cycles) * keys_per_cycle(motion) <= MAX_KEYS ? loop.overfull : mover;
     }
     return loop;
 }
@@ -63,13 +63,13 @@ static Loop try_loop(const Compiler *compiler, double seconds) {
 // Whole cycles of the slowest motion: the fewest that suit all exactly, or else the fewest that suit all nearly.
 static Loop choose_loop(const Compiler *compiler, double slowest) {
     Loop best = try_loop(compiler, 1 / slowest);
-    for (int rounds = 2; !best.overfull && best.error > EXACT && rounds <= MOST_EXACT_ROUNDS; rounds++) {
+    for (int rounds = 2; !best.overfull && best.error > EXACT && rounds <= MAX_EXACT_ROUNDS; rounds++) {
         const bool is_near = best.error <= RATE_TOLERANCE;
         const Loop loop = try_loop(compiler, rounds / slowest);
         if (loop.overfull || (is_near && loop.seconds > LONGEST_EXACT_LOOP)) {
             break;
         }
-        best = loop.error <= EXACT || (!is_near && rounds <= MOST_ROUNDS && loop.error < best.error) ? loop : best;
+        best = loop.error <= EXACT || (!is_near && rounds <= MAX_ROUNDS && loop.error < best.error) ? loop : best;
     }
     return best;
 }
@@ -199,7 +199,7 @@ bool kiln_parts_add_clips(Compiler *compiler) {
     const Loop loop = choose_loop(compiler, rate);
     if (loop.overfull) {
         return kiln_diagnose(report, CODE_MOTION_UNBAKEABLE, (Place){.name = loop.overfull->part->name},
-                             "its motion needs more than %d keys in the %g s that one cycle of %s takes", MOST_KEYS,
+                             "its motion needs more than %d keys in the %g s that one cycle of %s takes", MAX_KEYS,
                              loop.seconds, slowest->part->name);
     }
     if (loop.worst && loop.error > EXACT) {

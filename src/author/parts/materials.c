@@ -38,14 +38,14 @@ typedef struct Look {
     bool is_textured; // one of its parts names a strip
 } Look;
 
-typedef struct Wardrobe {
+typedef struct MaterialTable {
     Compiler *compiler;
     Look *looks; // one for each material
     uint32_t count;
     IndexSet known;
     SheetImages images;
     uint32_t textures[MAP_COUNT];
-} Wardrobe;
+} MaterialTable;
 
 static bool same_look(const void *context, uint32_t first, uint32_t second) {
     const Look *looks = context;
@@ -56,24 +56,25 @@ static bool same_look(const void *context, uint32_t first, uint32_t second) {
                        a->color.r == b->color.r && a->color.g == b->color.g && a->color.b == b->color.b));
 }
 
-static uint32_t choose_look(Wardrobe *wardrobe, const kiln_part *part) {
+static uint32_t choose_look(MaterialTable *material_table, const kiln_part *part) {
     const kiln_asset *asset = part->asset;
     const Glow *glow = NULL;
     for (uint32_t i = 0; !glow && i < asset->glows.count; i++) {
         glow = kiln_glob_matches(asset->glows.items[i].glob, part->name) ? &asset->glows.items[i] : NULL;
     }
     const char *glob = glow ? glow->glob : "";
-    wardrobe->looks[wardrobe->count] = (Look){part->surface, glow, false};
-    const uint32_t look = kiln_index_set_intern(
-        &wardrobe->known, wardrobe->count, kiln_hash(glob, strlen(glob), part->surface), same_look, wardrobe->looks);
-    wardrobe->count += look == wardrobe->count;
-    wardrobe->looks[look].is_textured |= part->strip && wardrobe->compiler->sheet;
+    material_table->looks[material_table->count] = (Look){part->surface, glow, false};
+    const uint32_t look =
+        kiln_index_set_intern(&material_table->known, material_table->count,
+                              kiln_hash(glob, strlen(glob), part->surface), same_look, material_table->looks);
+    material_table->count += look == material_table->count;
+    material_table->looks[look].is_textured |= part->strip && material_table->compiler->sheet;
     return look;
 }
 
-static uint32_t add_texture(const Wardrobe *wardrobe, SheetMap map) {
+static uint32_t add_texture(const MaterialTable *material_table, SheetMap map) {
     static const char *const NAMES[MAP_COUNT] = {"trim-color", "trim-normal", "trim-orm"};
-    Document *document = wardrobe->compiler->document;
+    Document *document = material_table->compiler->document;
     if (document->samplers.count == 0) {
         Plain sampler = {KILN_NEW_OBJECT(NULL)};
         sampler.object.rest = kiln_storage_keep(document->storage, json_pack("{sisisisi}", "magFilter", LINEAR,
@@ -81,24 +82,25 @@ static uint32_t add_texture(const Wardrobe *wardrobe, SheetMap map) {
                                                                              REPEAT, "wrapT", CLAMP_TO_EDGE));
         KILN_ADD(document, samplers, sampler);
     }
-    const Bytes files[MAP_COUNT] = {wardrobe->images.color, wardrobe->images.normal, wardrobe->images.orm};
+    const Bytes files[MAP_COUNT] = {material_table->images.color, material_table->images.normal,
+                                    material_table->images.orm};
     const Bytes file = files[map];
     const Image image = {KILN_NEW_OBJECT(NAMES[map]),
                          {KILN_COPY(kiln_document_arena(document), uint8_t, file.data, file.size), file.size},
                          kiln_image_mime_type(kiln_image_format(file)),
                          .view = KILN_NONE,
                          .shared_stem =
-                             wardrobe->compiler->options->binding == KILN_SHEET_EXTERNAL ? NAMES[map] : NULL};
+                             material_table->compiler->options->binding == KILN_SHEET_EXTERNAL ? NAMES[map] : NULL};
     const Texture texture = {KILN_NEW_OBJECT(NAMES[map]), KILN_ADD(document, images, image), 0};
     return KILN_ADD(document, textures, texture);
 }
 
-static void bind(Wardrobe *wardrobe, json_t **holder, const char *slot, SheetMap map) {
-    if (wardrobe->textures[map] == KILN_NONE) {
-        wardrobe->textures[map] = add_texture(wardrobe, map);
+static void bind(MaterialTable *material_table, json_t **holder, const char *slot, SheetMap map) {
+    if (material_table->textures[map] == KILN_NONE) {
+        material_table->textures[map] = add_texture(material_table, map);
     }
-    kiln_json_set(wardrobe->compiler->document->storage, holder, slot,
-                  json_pack("{sI}", "index", (json_int_t)wardrobe->textures[map]));
+    kiln_json_set(material_table->compiler->document->storage, holder, slot,
+                  json_pack("{sI}", "index", (json_int_t)material_table->textures[map]));
 }
 
 static void extend(Document *document, json_t **rest, const char *extension, const char *key, double value) {
@@ -107,16 +109,16 @@ static void extend(Document *document, json_t **rest, const char *extension, con
 }
 
 // What lets light through keeps its own roughness, and is never metal.
-static void set_reflectance(Wardrobe *wardrobe, const Look *look, json_t **rest) {
-    Storage *storage = wardrobe->compiler->document->storage;
+static void set_reflectance(MaterialTable *material_table, const Look *look, json_t **rest) {
+    Storage *storage = material_table->compiler->document->storage;
     json_t *pbr = NULL;
     if (look->is_textured) {
-        bind(wardrobe, &pbr, "baseColorTexture", MAP_COLOR);
-        bind(wardrobe, rest, "normalTexture", MAP_NORMAL);
+        bind(material_table, &pbr, "baseColorTexture", MAP_COLOR);
+        bind(material_table, rest, "normalTexture", MAP_NORMAL);
     }
     if (look->is_textured && SURFACES[look->surface].transmission == 0) {
-        bind(wardrobe, &pbr, "metallicRoughnessTexture", MAP_ORM);
-        bind(wardrobe, rest, "occlusionTexture", MAP_ORM);
+        bind(material_table, &pbr, "metallicRoughnessTexture", MAP_ORM);
+        bind(material_table, rest, "occlusionTexture", MAP_ORM);
     } else {
         kiln_json_set(storage, &pbr, "metallicFactor", json_real(0));
         kiln_json_set(storage, &pbr, "roughnessFactor", json_real(SURFACES[look->surface].roughness));
@@ -124,14 +126,14 @@ static void set_reflectance(Wardrobe *wardrobe, const Look *look, json_t **rest)
     kiln_json_set(storage, rest, "pbrMetallicRoughness", json_incref(pbr));
 }
 
-static void add_material(Wardrobe *wardrobe, const Look *look) {
-    Document *document = wardrobe->compiler->document;
+static void add_material(MaterialTable *material_table, const Look *look) {
+    Document *document = material_table->compiler->document;
     Storage *storage = document->storage;
     const char *surface = SURFACES[look->surface].name;
     Plain material = {KILN_NEW_OBJECT(
         look->glow ? kiln_arena_format(&storage->arena, "%s glow %s", surface, look->glow->glob) : surface)};
     json_t **rest = &material.object.rest;
-    set_reflectance(wardrobe, look, rest);
+    set_reflectance(material_table, look, rest);
     if (look->surface == KILN_SURFACE_CUTOUT) {
         kiln_json_set(storage, rest, "alphaMode", json_string("MASK"));
         kiln_json_set(storage, rest, "doubleSided", json_true());
@@ -153,23 +155,23 @@ static void add_material(Wardrobe *wardrobe, const Look *look) {
 }
 
 bool kiln_parts_add_materials(Compiler *compiler) {
-    Wardrobe wardrobe = {compiler, KILN_ALLOC(&compiler->scratch, Look, compiler->part_count),
-                         .known = kiln_index_set_create(&compiler->scratch, compiler->part_count),
-                         .textures = {KILN_NONE, KILN_NONE, KILN_NONE}};
+    MaterialTable material_table = {compiler, KILN_ALLOC(&compiler->scratch, Look, compiler->part_count),
+                                    .known = kiln_index_set_create(&compiler->scratch, compiler->part_count),
+                                    .textures = {KILN_NONE, KILN_NONE, KILN_NONE}};
     for (uint32_t level = 0; kiln_compiler_ok(compiler) && level < compiler->level_count; level++) {
         const Assembly *assembly = &compiler->levels[level];
         for (uint32_t i = 0; i < assembly->asset->parts.count; i++) {
             const kiln_part *part = assembly->asset->parts.items[i];
             const bool draws = part->shape && part->shape->triangle_count;
-            assembly->fittings[i].material = draws ? choose_look(&wardrobe, part) : KILN_NONE;
+            assembly->fittings[i].material = draws ? choose_look(&material_table, part) : KILN_NONE;
         }
     }
-    for (uint32_t i = 0; i < wardrobe.count; i++) {
-        if (wardrobe.looks[i].is_textured && !wardrobe.images.color.data &&
-            !kiln_sheet_images(compiler->work, compiler->sheet, &wardrobe.images)) {
+    for (uint32_t i = 0; i < material_table.count; i++) {
+        if (material_table.looks[i].is_textured && !material_table.images.color.data &&
+            !kiln_sheet_images(compiler->work, compiler->sheet, &material_table.images)) {
             return false;
         }
-        add_material(&wardrobe, &wardrobe.looks[i]);
+        add_material(&material_table, &material_table.looks[i]);
     }
     return kiln_compiler_ok(compiler);
 }

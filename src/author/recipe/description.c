@@ -130,7 +130,7 @@ static void check_version(Value recipe) {
 
 static void create_levels(Runner *runner, Value recipe) {
     const Value levels = kiln_lua_field(recipe, "levels");
-    runner->level_count = kiln_lua_is_given(levels) ? (uint32_t)kiln_lua_whole(levels, 1, KILN_MOST_RECIPE_LEVELS) : 1;
+    runner->level_count = kiln_lua_is_given(levels) ? (uint32_t)kiln_lua_whole(levels, 1, KILN_MAX_RECIPE_LEVELS) : 1;
     const char *file = kiln_path_without_suffix(&runner->arena, kiln_path_name(runner->path));
     const char *name = kiln_lua_text_or(kiln_lua_field(recipe, "name"), file);
     for (uint32_t i = 0; i < runner->level_count; i++) {

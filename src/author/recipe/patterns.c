@@ -6,8 +6,8 @@
 #include <ctype.h>
 
 enum {
-    MOST_CAPTURES = 32,
-    MOST_DEPTH = 250, // above Lua's own, so that its error comes first
+    MAX_CAPTURES = 32,
+    MAX_DEPTH = 250, // above Lua's own, so that its error comes first
 };
 
 // What an attempt gives in place of the end of its match.
@@ -23,8 +23,8 @@ enum {
 
 typedef struct Captures {
     int count;
-    ptrdiff_t starts[MOST_CAPTURES];
-    ptrdiff_t lengths[MOST_CAPTURES];
+    ptrdiff_t starts[MAX_CAPTURES];
+    ptrdiff_t lengths[MAX_CAPTURES];
 } Captures;
 
 // Lua ends both strings with a zero, which may be read.
@@ -131,7 +131,7 @@ static ptrdiff_t skip_special(const Rehearsal *rehearsal, ptrdiff_t at, const un
                : skip_same(rehearsal, at, rehearsal->text + captures->starts[number], captures->lengths[number]);
 }
 
-// NOLINTBEGIN(misc-no-recursion): MOST_DEPTH bounds it
+// NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
 static ptrdiff_t attempt(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *pattern, int depth);
 
 static ptrdiff_t attempt_bracket(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *pattern, int depth) {
@@ -142,7 +142,7 @@ static ptrdiff_t attempt_bracket(Rehearsal *rehearsal, ptrdiff_t at, const unsig
     while (!opens && number >= 0 && captures->lengths[number] != STILL_OPEN) {
         number--;
     }
-    if (number < 0 || number == MOST_CAPTURES) {
+    if (number < 0 || number == MAX_CAPTURES) {
         return MALFORMED;
     }
     if (opens) {
@@ -176,7 +176,7 @@ static ptrdiff_t attempt_repeats(Rehearsal *rehearsal, ptrdiff_t at, const unsig
 }
 
 static ptrdiff_t attempt(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *pattern, int depth) {
-    if (depth > MOST_DEPTH) {
+    if (depth > MAX_DEPTH) {
         kiln_lua_fail(rehearsal->lua, "pattern too complex");
     }
     while (at >= 0 && pattern < rehearsal->pattern_end) {
@@ -213,7 +213,7 @@ static ptrdiff_t attempt(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char
 
 typedef struct Search {
     lua_Integer start; // as Lua counts
-    lua_Integer most_matches;
+    lua_Integer max_matches;
     bool may_anchor;
     bool is_plain;
 } Search;
@@ -227,7 +227,7 @@ static int rehearse(lua_State *lua, Search search) {
     const bool is_anchored = search.may_anchor && *pattern == '^';
     const lua_Integer start = search.start < 0 ? rehearsal.length + search.start : search.start - 1;
     ptrdiff_t last_end = NO_MATCH;
-    for (ptrdiff_t at = (ptrdiff_t)KILN_MAX(start, 0); at <= rehearsal.length && search.most_matches > 0;) {
+    for (ptrdiff_t at = (ptrdiff_t)KILN_MAX(start, 0); at <= rehearsal.length && search.max_matches > 0;) {
         kiln_lua_step(lua);
         const ptrdiff_t end = search.is_plain ? skip_same(&rehearsal, at, pattern, (ptrdiff_t)pattern_length)
                                               : attempt(&rehearsal, at, pattern + is_anchored, 0);
@@ -235,7 +235,7 @@ static int rehearse(lua_State *lua, Search search) {
             break;
         }
         const bool is_match = end != NO_MATCH && end != last_end;
-        search.most_matches -= is_match;
+        search.max_matches -= is_match;
         last_end = is_match ? end : last_end;
         at = is_match ? end : at + 1;
     }

@@ -236,7 +236,7 @@ bool kiln_runner_run(Runner *runner, lua_CFunction body) {
 }
 
 void kiln_runner_free(Runner *runner) {
-    for (uint32_t i = 0; i < KILN_MOST_RECIPE_LEVELS; i++) {
+    for (uint32_t i = 0; i < KILN_MAX_RECIPE_LEVELS; i++) {
         kiln_asset_destroy(runner->levels[i]);
     }
     kiln_sheet_destroy(runner->sheet);

@@ -16,7 +16,7 @@
 #include <setjmp.h>
 
 enum {
-    KILN_MOST_RECIPE_LEVELS = KILN_MAX_LEVELS + 1
+    KILN_MAX_RECIPE_LEVELS = KILN_MAX_LEVELS + 1
 };
 
 // In a circular list.
@@ -71,10 +71,10 @@ typedef struct Runner {
 
     kiln_sheet *sheet;
     kiln_report sheet_report;
-    kiln_asset *levels[KILN_MOST_RECIPE_LEVELS];
+    kiln_asset *levels[KILN_MAX_RECIPE_LEVELS];
     uint32_t level_count;
     uint32_t level;
-    double coverage[KILN_MOST_RECIPE_LEVELS];
+    double coverage[KILN_MAX_RECIPE_LEVELS];
     uint32_t coverage_count;
 } Runner;
 

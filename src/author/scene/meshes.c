@@ -44,12 +44,12 @@ static uint32_t negated_components(SceneStreamRole role, kiln_scene_axis mirror)
     return role <= STREAM_NORMALS ? 1U << mirror : role == STREAM_TANGENTS ? 1U << mirror | 1U << 3 : 0;
 }
 
-static bool mend_stream(const SceneExport *job, Place place, SceneStream *stream) {
+static bool repair_stream(const SceneExport *job, Place place, SceneStream *stream) {
     if (!stream->packed) {
         stream->packed =
             kiln_arena_copy(kiln_document_arena(job->document), stream->source, stream->count, stream->size);
     }
-    const uint32_t changed = stream->packed ? kiln_stream_mend(stream) : 0;
+    const uint32_t changed = stream->packed ? kiln_stream_repair(stream) : 0;
     if (changed) {
         kiln_diagnose(job->work->report, CODE_SCENE_VALUES_MENDED, place, "%s is %s at %u of %u vertices",
                       kiln_stream_name(stream->role),
@@ -64,7 +64,7 @@ static bool finish_stream(const SceneExport *job, Place place, SceneStream *stre
         return kiln_diagnose(job->work->report, CODE_SCENE_VALUE_INVALID, place, "%s is not finite at vertex %u",
                              kiln_stream_name(stream->role), kiln_stream_first_not_finite(stream));
     }
-    if (!kiln_stream_conforms(stream) && !mend_stream(job, place, stream)) {
+    if (!kiln_stream_conforms(stream) && !repair_stream(job, place, stream)) {
         return false;
     }
     *accessor = kiln_accessor_over(stream->format, stream->count, stream->packed ? stream->packed : stream->source);
@@ -203,15 +203,15 @@ static bool write_mesh(Builder *builder, SceneDraws list) {
 bool kiln_scene_write_meshes(SceneExport *job, const SceneDraws *draws) {
     Arena *scratch = &job->scratch;
     const size_t given = job->scene->meshes.count;
-    const size_t most_meshes = job->document->nodes.count + given;
+    const size_t max_meshes = job->document->nodes.count + given;
     // Three streams and the indices may be needed both converted and not. One more is the candidate for sharing.
-    const size_t most_accessors = given * (STREAM_ROLE_COUNT + 3 + 2) + 1;
+    const size_t max_accessors = given * (STREAM_ROLE_COUNT + 3 + 2) + 1;
     Builder builder = {job,
-                       KILN_ALLOC(scratch, Source, most_accessors),
-                       KILN_ALLOC(scratch, uint32_t, most_accessors),
-                       kiln_index_set_create(scratch, most_accessors),
-                       KILN_ALLOC(scratch, SceneDraws, most_meshes),
-                       kiln_index_set_create(scratch, most_meshes),
+                       KILN_ALLOC(scratch, Source, max_accessors),
+                       KILN_ALLOC(scratch, uint32_t, max_accessors),
+                       kiln_index_set_create(scratch, max_accessors),
+                       KILN_ALLOC(scratch, SceneDraws, max_meshes),
+                       kiln_index_set_create(scratch, max_meshes),
                        KILN_ZEROED(scratch, bool, given)};
     SceneDraw *spare = KILN_ALLOC(scratch, SceneDraw, given);
     if (scratch->failed) {

@@ -67,7 +67,7 @@ bool kiln_stream_conforms(const SceneStream *stream) {
     return conforms;
 }
 
-static bool mend_direction(float *value, bool is_tangent) {
+static bool repair_direction(float *value, bool is_tangent) {
     const double square = (double)value[0] * value[0] + (double)value[1] * value[1] + (double)value[2] * value[2];
     const bool is_off = fabs(square - 1) > UNIT_TOLERANCE;
     for (size_t c = 0; is_off && c < 3; c++) {
@@ -80,7 +80,7 @@ static bool mend_direction(float *value, bool is_tangent) {
     return is_off || has_bad_sign;
 }
 
-static bool mend_color(float *value, size_t width) {
+static bool repair_color(float *value, size_t width) {
     bool is_off = false;
     for (size_t c = 0; c < width; c++) {
         is_off |= value[c] < 0 || value[c] > 1;
@@ -89,13 +89,13 @@ static bool mend_color(float *value, size_t width) {
     return is_off;
 }
 
-uint32_t kiln_stream_mend(const SceneStream *stream) {
+uint32_t kiln_stream_repair(const SceneStream *stream) {
     uint32_t changed = 0;
     for (size_t i = 0; i < stream->count; i++) {
         float value[4] = {0};
         memcpy(value, stream->packed + i * stream->size, stream->size);
-        changed += kiln_stream_is_direction(stream) ? mend_direction(value, stream->role == STREAM_TANGENTS)
-                                                    : mend_color(value, stream->size / 4);
+        changed += kiln_stream_is_direction(stream) ? repair_direction(value, stream->role == STREAM_TANGENTS)
+                                                    : repair_color(value, stream->size / 4);
         memcpy(stream->packed + i * stream->size, value, stream->size);
     }
     return changed;

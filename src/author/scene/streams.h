@@ -44,7 +44,7 @@ static inline bool kiln_stream_is_direction(const SceneStream *stream) {
 uint32_t kiln_stream_first_not_finite(const SceneStream *stream);
 bool kiln_stream_conforms(const SceneStream *stream);
 // Makes `packed` conform, and gives the number of values changed.
-uint32_t kiln_stream_mend(const SceneStream *stream);
+uint32_t kiln_stream_repair(const SceneStream *stream);
 
 typedef struct IndexStream {
     const uint8_t *source; // NULL counts from 0

@@ -5,7 +5,7 @@
 #include "author/shapes/making.h"
 #include "base/arena.h"
 
-#define MOST_SHEAR 0.4
+#define MAX_SHEAR 0.4
 
 typedef struct Lathe {
     kiln_shape *shape;
@@ -84,7 +84,7 @@ static size_t start_run(Lathe *lathe, size_t band) {
         lathe->widest = fmax(lathe->widest, lathe->points[++band].x);
     } while (band < lathe->band_count &&
              kiln_bends_less(band_normal(lathe, band - 1), band_normal(lathe, band), lathe->smooth_cosine));
-    lathe->gores = (uint32_t)fmin(fmax(ceil(M_PI * taper / MOST_SHEAR), 1), lathe->sides);
+    lathe->gores = (uint32_t)fmin(fmax(ceil(M_PI * taper / MAX_SHEAR), 1), lathe->sides);
     return band;
 }
 

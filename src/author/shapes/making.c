@@ -27,9 +27,9 @@ kiln_vec2 kiln_plane_uv(Vec3 normal, Vec3 point) {
 }
 
 bool kiln_shape_admit(kiln_shape *shape, double triangles) {
-    return triangles <= KILN_MOST_MADE_TRIANGLES
+    return triangles <= KILN_MAX_MADE_TRIANGLES
                ? kiln_shape_is_sound(shape)
-               : kiln_shape_refuse(shape, "it would have more than %.0f triangles", KILN_MOST_MADE_TRIANGLES);
+               : kiln_shape_refuse(shape, "it would have more than %.0f triangles", KILN_MAX_MADE_TRIANGLES);
 }
 
 void kiln_shape_add_vertex(kiln_shape *shape, const ShapeVertex *vertex) {

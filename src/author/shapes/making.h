@@ -5,7 +5,7 @@
 #include "base/vector.h"
 
 // Bounds what one call can allocate from a few numbers.
-#define KILN_MOST_MADE_TRIANGLES 2000000.0
+#define KILN_MAX_MADE_TRIANGLES 2000000.0
 // Edges that bend by less, in degrees, are smooth unless a maker knows better. A chamfer stays hard.
 #define KILN_DEFAULT_CREASE 40.0
 
@@ -46,7 +46,7 @@ static inline bool kiln_bends_less(Vec3 a, Vec3 b, double cosine) {
 // True-scale UVs on a plane with this unit normal: U is level and V rises, or on a floor U runs along X.
 kiln_vec2 kiln_plane_uv(Vec3 normal, Vec3 point);
 
-// Refuses a maker that would make more than KILN_MOST_MADE_TRIANGLES.
+// Refuses a maker that would make more than KILN_MAX_MADE_TRIANGLES.
 bool kiln_shape_admit(kiln_shape *shape, double triangles);
 // White. The shape must have room.
 void kiln_shape_add_vertex(kiln_shape *shape, const ShapeVertex *vertex);

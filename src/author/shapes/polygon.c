@@ -1,7 +1,7 @@
 #include "author/shapes/polygon.h"
 
 enum {
-    MOST_POINTS = 10000 // which bounds the search for edges that cross
+    MAX_POINTS = 10000 // which bounds the search for edges that cross
 };
 
 static bool is_same(kiln_vec2 a, kiln_vec2 b) {
@@ -98,9 +98,9 @@ bool kiln_polygon_create(kiln_shape *shape, const kiln_vec2 *points, const size_
     }
     size_t total = 0;
     for (size_t ring = 0; ring < ring_count; ring++) {
-        if (ring_sizes[ring] < 3 || ring_sizes[ring] > MOST_POINTS - total) {
+        if (ring_sizes[ring] < 3 || ring_sizes[ring] > MAX_POINTS - total) {
             return kiln_shape_refuse(shape, "a polygon needs at least 3 points in each ring, and at most %d in all",
-                                     MOST_POINTS);
+                                     MAX_POINTS);
         }
         total += ring_sizes[ring];
     }

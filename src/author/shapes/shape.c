@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    MOST_TRIANGLES = 20000000,
-    MOST_VERTICES = 3 * MOST_TRIANGLES,
+    MAX_TRIANGLES = 20000000,
+    MAX_VERTICES = 3 * MAX_TRIANGLES,
 };
 
 static void release(kiln_shape *shape) {
@@ -93,9 +93,9 @@ bool kiln_shape_reserve(kiln_shape *shape, size_t vertices, size_t triangles) {
     if (!kiln_shape_is_sound(shape)) {
         return false;
     }
-    if (vertices > MOST_VERTICES - shape->vertex_count || triangles > MOST_TRIANGLES - shape->triangle_count) {
-        return kiln_shape_refuse(shape, "a shape can have at most %d triangles and %d vertices", MOST_TRIANGLES,
-                                 MOST_VERTICES);
+    if (vertices > MAX_VERTICES - shape->vertex_count || triangles > MAX_TRIANGLES - shape->triangle_count) {
+        return kiln_shape_refuse(shape, "a shape can have at most %d triangles and %d vertices", MAX_TRIANGLES,
+                                 MAX_VERTICES);
     }
     vertices += shape->vertex_count;
     triangles += shape->triangle_count;

@@ -134,10 +134,10 @@ static void visit(Sweep *sweep, uint32_t point) {
 
 bool kiln_polygon_triangulate(Polygon *polygon, Arena *arena) {
     // A point adds at most three links, and each triangle takes one.
-    const size_t most_links = (size_t)polygon->count * 3;
+    const size_t max_links = (size_t)polygon->count * 3;
     Event *events = KILN_ALLOC(arena, Event, polygon->count);
-    Sweep sweep = {polygon, KILN_ALLOC(arena, Link, most_links), KILN_ALLOC(arena, Span, polygon->count), 0};
-    polygon->corners = KILN_ALLOC(arena, uint32_t, most_links * 3);
+    Sweep sweep = {polygon, KILN_ALLOC(arena, Link, max_links), KILN_ALLOC(arena, Span, polygon->count), 0};
+    polygon->corners = KILN_ALLOC(arena, uint32_t, max_links * 3);
     if (arena->failed) {
         return false;
     }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum {
-    MOST_NEW_PIECES = 1 << 20,
-    MOST_PIECE_CORNERS = 5
+    MAX_NEW_PIECES = 1 << 20,
+    MAX_PIECE_CORNERS = 5
 };
 
 // A vertex within this share of a repeat from its border is put on it, which spares slivers.
@@ -116,7 +116,7 @@ static uint32_t add_vertex(Mapping *mapping, Vertex vertex, double s, double up)
 
 // The part of the triangle that lies in one repeat.
 static void add_piece(Mapping *mapping, const Triangle *triangle, double bottom) {
-    uint32_t outline[MOST_PIECE_CORNERS];
+    uint32_t outline[MAX_PIECE_CORNERS];
     size_t count = 0;
     for (size_t i = 0; i < 3; i++) {
         const Corner *from = &triangle->corners[i];
@@ -187,7 +187,7 @@ static bool count_pieces(const Mapping *mapping, size_t *count, Failure *failure
     for (size_t i = 0; i < shape->triangle_count; i++) {
         pieces += triangle_of(mapping, i).repeats;
     }
-    if (pieces - shape->triangle_count > MOST_NEW_PIECES) {
+    if (pieces - shape->triangle_count > MAX_NEW_PIECES) {
         return kiln_fail(failure, "its strip would cut it into over a million pieces; scale its UVs down");
     }
     *count = (size_t)pieces;
@@ -201,10 +201,10 @@ static bool map_pieces(Mapping *mapping, Arena *arena, Failure *failure) {
     }
     // A cut adds at most four corners and two triangles.
     const size_t whole = mapping->shape->triangle_count;
-    const size_t most_vertices = whole * 3 + (pieces - whole) * 4;
-    mapping->vertices = KILN_ALLOC(arena, Vertex, most_vertices);
+    const size_t max_vertices = whole * 3 + (pieces - whole) * 4;
+    mapping->vertices = KILN_ALLOC(arena, Vertex, max_vertices);
     mapping->corners = KILN_ALLOC(arena, uint32_t, (whole + (pieces - whole) * 2) * 3);
-    mapping->distinct = kiln_index_set_create(arena, most_vertices);
+    mapping->distinct = kiln_index_set_create(arena, max_vertices);
     if (arena->failed) {
         return kiln_fail_memory(failure);
     }

@@ -10,8 +10,8 @@
 #include <string.h>
 
 enum {
-    LEAST_WIDTH = 256,
-    MOST_WIDTH = 4096
+    MIN_WIDTH = 256,
+    MAX_WIDTH = 4096
 };
 
 static const kiln_sheet_options SHEET_DEFAULTS = {sizeof SHEET_DEFAULTS, .width = 1024};
@@ -71,9 +71,9 @@ static bool create(const kiln_sheet_options *given, kiln_sheet **result, Report 
     if (!kiln_overlay_options(given, &options, sizeof options, report)) {
         return false;
     }
-    if (options.width < LEAST_WIDTH || options.width > MOST_WIDTH || options.width & (options.width - 1)) {
-        return REFUSE(report, "a trim sheet's width must be a power of two from %d to %d, not %u", LEAST_WIDTH,
-                      MOST_WIDTH, options.width);
+    if (options.width < MIN_WIDTH || options.width > MAX_WIDTH || options.width & (options.width - 1)) {
+        return REFUSE(report, "a trim sheet's width must be a power of two from %d to %d, not %u", MIN_WIDTH, MAX_WIDTH,
+                      options.width);
     }
     kiln_sheet *sheet = calloc(1, sizeof *sheet);
     if (!sheet) {

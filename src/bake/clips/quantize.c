@@ -155,15 +155,15 @@ static bool find_form(const Rounding *pass, Attempt *attempt) {
 static void adopt(Curve *curve, const Attempt *attempt, bool compress, Arena *results) {
     const size_t size = kiln_element_size(attempt->format);
     const uint32_t count = curve->values.count;
-    Accessor heir =
+    Accessor replacement =
         kiln_accessor_over(attempt->format, count, kiln_arena_copy(results, attempt->elements, count, size));
     if (compress && attempt->filter != MESHOPT_UNFILTERED) {
         const Filtered filtered = {attempt->filter, count, kiln_arena_copy(results, attempt->packed, count, size),
-                                   heir.data};
-        heir.filtered = KILN_COPY(results, Filtered, &filtered, 1);
+                                   replacement.data};
+        replacement.filtered = KILN_COPY(results, Filtered, &filtered, 1);
     }
-    kiln_accessor_inherit(&heir, &curve->values);
-    curve->values = heir;
+    kiln_accessor_inherit(&replacement, &curve->values);
+    curve->values = replacement;
     curve->has_new_values = true;
     curve->error = attempt->error;
 }

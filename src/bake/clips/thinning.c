@@ -1,7 +1,7 @@
 #include "bake/clips/thinning.h"
 
 // Keys stay within a quarter turn of each other, so that no engine can take the other way round.
-static const double LEAST_COSINE = 0.707;
+static const double MIN_COSINE = 0.707;
 
 typedef struct Quaternion {
     double v[4];
@@ -102,7 +102,7 @@ static double arc_error(const Curve *curve, size_t from, size_t to, double toler
     const Quaternion a = load(kiln_key_value(curve, from));
     const Quaternion b = load(kiln_key_value(curve, to));
     const double cosine = cosine_between(a, b);
-    if (fabs(cosine) < LEAST_COSINE) {
+    if (fabs(cosine) < MIN_COSINE) {
         return INFINITY;
     }
     const double angle = angle_of(fabs(cosine));

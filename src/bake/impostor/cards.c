@@ -93,7 +93,7 @@ Vec3 kiln_cards_line(const CardView *view, uint32_t line) {
     return kiln_add(camera->origin, kiln_add(kiln_scale(camera->right, place.x), kiln_scale(camera->up, place.y)));
 }
 
-uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MOST_PLANES]) {
+uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MAX_PLANES]) {
     const Frames *frames = view->frames;
     const uint32_t size = frames->size;
     const uint8_t cutoff = kiln_frames_cutoff(frames);

@@ -11,9 +11,9 @@ enum {
 
 typedef struct ImpostorCards {
     Frames *frames;
-    uint8_t *ranks[2 * KILN_MOST_PLANES]; // for each texel; KILN_RANK_COUNT where it is empty
-    uint8_t kept[KILN_MOST_PLANES];       // for each pair, how many ranks it shows
-    double stretch;                       // of the upright cards, away from their axis
+    uint8_t *ranks[2 * KILN_MAX_PLANES]; // for each texel; KILN_RANK_COUNT where it is empty
+    uint8_t kept[KILN_MAX_PLANES];       // for each pair, how many ranks it shows
+    double stretch;                      // of the upright cards, away from their axis
 } ImpostorCards;
 
 // Check the arena afterwards.
@@ -31,7 +31,7 @@ typedef struct Facing {
 typedef struct CardView {
     const Frames *frames;
     Camera camera;
-    Facing facings[KILN_MOST_PLANES];
+    Facing facings[KILN_MAX_PLANES];
     Vec3 corner; // of what the lines cover, in the picture
     Vec3 scale;  // from a line's place in their lattice to its distance from that
     double line_area;
@@ -47,7 +47,7 @@ CardView kiln_cards_view(const ImpostorCards *cards, uint32_t probe, uint32_t li
 // A point on a line.
 Vec3 kiln_cards_line(const CardView *view, uint32_t line);
 // Lists the texels that show on a line, whatever their ranks, by card. Returns how many there are.
-uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MOST_PLANES]);
+uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossings[KILN_MAX_PLANES]);
 
 // Thins, stretches and corrects the cards, and drops the flat pair unless it helps. False when memory runs out or the
 // work is cancelled.

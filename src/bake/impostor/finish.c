@@ -13,7 +13,7 @@ enum {
 
 typedef struct Sampling {
     const Document *document;
-    const Paints *paints;
+    const RenderMaterials *materials;
     Arena scratch;
     Transfer transfer;
     Bitmap *images; // decoded when first needed
@@ -62,8 +62,8 @@ static Float4 sample(Sampling *sampling, const TextureSlot *slot, const float de
     }
     float uv[2];
     find_uv(sampling, slot, uv);
-    const Swatch texture = kiln_sampled_texture(&slot->sampler, image, 1, true);
-    return kiln_swatch_sample(&texture, decode, uv[0], uv[1], 0);
+    const SampledTexture texture = kiln_sampled_texture(&slot->sampler, image, 1, true);
+    return kiln_sampled_texture_sample(&texture, decode, uv[0], uv[1], 0);
 }
 
 static void add_emission(Sampling *sampling, const MaterialView *material, Finish *sum) {
@@ -101,13 +101,13 @@ static void spread_in_triangle(uint32_t index, float weights[3]) {
     weights[2] = 1 - weights[0] - weights[1];
 }
 
-static void add_sighting(Sampling *sampling, const Gathered *gathered, Sighting sighting, Finish *sum) {
+static void add_sample(Sampling *sampling, const Gathered *gathered, VisibilitySample sample, Finish *sum) {
     const Document *document = sampling->document;
-    const Geometry *geometry = gathered->model.placements[sighting.placement].geometry;
-    const Provenance source = gathered->sources[sighting.placement];
+    const Geometry *geometry = gathered->model.instances[sample.instance].geometry;
+    const Provenance source = gathered->sources[sample.instance];
     sampling->primitive = &document->meshes.items[document->nodes.items[source.node].mesh].primitives[source.primitive];
-    sampling->vertices = geometry->corners + (size_t)sighting.triangle * 3;
-    add_material(sampling, &sampling->paints->views[geometry->paint - sampling->paints->items], sum);
+    sampling->vertices = geometry->corners + (size_t)sample.triangle * 3;
+    add_material(sampling, &sampling->materials->views[geometry->material - sampling->materials->items], sum);
 }
 
 static Finish mean_of(const Finish *sum, double count) {
@@ -144,14 +144,14 @@ static bool measure_translucency(const Work *work, Model model, const Frames *fr
     return ok;
 }
 
-bool kiln_finish_measure(const Work *work, const Document *document, const Paints *paints, const Gathered *gathered,
-                         const Frames *frames, Finish *finish) {
-    Sampling sampling = {.document = document, .paints = paints};
+bool kiln_finish_measure(const Work *work, const Document *document, const RenderMaterials *materials,
+                         const Gathered *gathered, const Frames *frames, Finish *finish) {
+    Sampling sampling = {.document = document, .materials = materials};
     kiln_transfer_init(&sampling.transfer);
     sampling.images = KILN_ZEROED(&sampling.scratch, Bitmap, document->images.count);
     sampling.is_tried = KILN_ZEROED(&sampling.scratch, bool, document->images.count);
     sampling.uvs = KILN_ZEROED(&sampling.scratch, const float *, document->accessors.count);
-    Coverage coverage = {.sightings = KILN_ALLOC(&sampling.scratch, Sighting, PIXELS)};
+    Coverage coverage = {.samples = KILN_ALLOC(&sampling.scratch, VisibilitySample, PIXELS)};
     Finish sum = {0};
     uint32_t count = 0;
     bool ok = !sampling.scratch.failed;
@@ -159,9 +159,9 @@ bool kiln_finish_measure(const Work *work, const Document *document, const Paint
         const Camera camera = camera_of(frames, view);
         ok = kiln_render_coverage(work->pool, gathered->model, &(Shot){camera, SIDE, SIDE, 1}, &coverage);
         for (size_t i = 0; ok && i < PIXELS; i++) {
-            if (coverage.sightings[i].placement != KILN_NONE) {
+            if (coverage.samples[i].instance != KILN_NONE) {
                 spread_in_triangle(++count, sampling.weights);
-                add_sighting(&sampling, gathered, coverage.sightings[i], &sum);
+                add_sample(&sampling, gathered, coverage.samples[i], &sum);
             }
         }
     }

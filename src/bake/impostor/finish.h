@@ -23,5 +23,5 @@ static inline bool kiln_finish_is_translucent(const Finish *finish) {
 }
 
 // False when memory runs out.
-bool kiln_finish_measure(const Work *work, const Document *document, const Paints *paints, const Gathered *gathered,
-                         const Frames *frames, Finish *finish);
+bool kiln_finish_measure(const Work *work, const Document *document, const RenderMaterials *materials,
+                         const Gathered *gathered, const Frames *frames, Finish *finish);

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct Glimpse {
-    uint8_t ranks[KILN_MOST_PLANES]; // of the texel that a line of sight meets on each pair
+    uint8_t ranks[KILN_MAX_PLANES]; // of the texel that a line of sight meets on each pair
 } Glimpse;
 
 typedef struct Glimpses {
@@ -27,7 +27,7 @@ static Glimpses look_at_cards(const ImpostorCards *cards, uint32_t probe, Arena 
     const CardView view = kiln_cards_view(cards, probe, LINES);
     Glimpses glimpses = {KILN_ALLOC(arena, Glimpse, LINES), .area = view.line_area};
     for (uint32_t line = 0; glimpses.items && line < LINES; line++) {
-        Crossing crossings[KILN_MOST_PLANES];
+        Crossing crossings[KILN_MAX_PLANES];
         const uint32_t count = kiln_cards_cross(&view, line, crossings);
         Glimpse *glimpse = &glimpses.items[glimpses.count];
         memset(glimpse->ranks, KILN_RANK_COUNT, sizeof glimpse->ranks);

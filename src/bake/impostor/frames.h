@@ -9,8 +9,7 @@
 enum {
     KILN_IMPOSTOR_CUTOFF = 128,
     KILN_FAINTEST = 40, // the least opacity at which a blended surface counts towards the silhouette
-    KILN_MOST_UPRIGHT_CARDS = 16,
-    KILN_MOST_PLANES = KILN_MOST_UPRIGHT_CARDS / 2 + 1,
+    KILN_MAX_PLANES = KILN_MAX_UPRIGHT_CARDS / 2 + 1,
 };
 
 typedef struct ImpostorFrame {

@@ -18,9 +18,9 @@ typedef struct ImpostorPass {
     Placing placing;
     Arena scratch;
     const Roles *roles;
-    Paints paints; // loaded for the first scene that needs them
-    Berth *berths;
-    uint32_t berth_count;
+    RenderMaterials materials; // loaded for the first scene that needs them
+    ImpostorSlot *slots;
+    uint32_t slot_count;
     bool *is_ended; // for each head of a chain, which scenes may share
     bool is_dry_run;
 } ImpostorPass;
@@ -52,7 +52,7 @@ static bool prepare(ImpostorPass *pass, kiln_strings skip) {
     placing->wrapping = scratch->failed
                             ? (Wrapping){0}
                             : kiln_wrapping_plan(placing->document, &placing->hierarchy, pass->roles, scratch);
-    pass->berths = KILN_ALLOC(scratch, Berth, document->scenes.count);
+    pass->slots = KILN_ALLOC(scratch, ImpostorSlot, document->scenes.count);
     pass->is_ended = KILN_ZEROED(scratch, bool, document->nodes.count);
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
         for (uint32_t i = 0; i < document->scenes.items[s].nodes.count; i++) {
@@ -70,7 +70,8 @@ static bool make_impostor(const ImpostorPass *pass, const Gathered *gathered, Ar
     *impostor =
         (Impostor){pass->settings->impostor, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
     Frames *frames = &impostor->frames;
-    if (scratch->failed || !kiln_finish_measure(work, document, &pass->paints, gathered, frames, &impostor->finish)) {
+    if (scratch->failed ||
+        !kiln_finish_measure(work, document, &pass->materials, gathered, frames, &impostor->finish)) {
         return false;
     }
     frames->is_blended = kiln_finish_is_translucent(&impostor->finish);
@@ -88,51 +89,51 @@ static bool skip_scene(const ImpostorPass *pass, uint32_t scene, const char *rea
     return true;
 }
 
-static void report_atlases(Report *report, const Impostor *impostor, const Berth *berth) {
+static void report_atlases(Report *report, const Impostor *impostor, const ImpostorSlot *slot) {
     static const TableShape IMPOSTORS = {
         "impostors", false, {"scene", "name", "kind", "level", "triangles", "frames", "width", "height"}};
     const Frames *frames = &impostor->frames;
     kiln_report_add_row(report, &IMPOSTORS,
-                        (const Cell[]){KILN_NUMBER(berth->scene), KILN_TEXT(berth->stem),
-                                       KILN_TEXT(kiln_impostor_word(impostor->kind)), KILN_NUMBER(berth->level),
-                                       KILN_NUMBER(berth->triangles), KILN_NUMBER(frames->count),
+                        (const Cell[]){KILN_NUMBER(slot->scene), KILN_TEXT(slot->stem),
+                                       KILN_TEXT(kiln_impostor_word(impostor->kind)), KILN_NUMBER(slot->level),
+                                       KILN_NUMBER(slot->triangles), KILN_NUMBER(frames->count),
                                        KILN_NUMBER(frames->columns * frames->size),
                                        KILN_NUMBER(kiln_frames_rows(frames) * frames->size)});
 }
 
-static bool bake_model(ImpostorPass *pass, const Gathered *gathered, Berth berth, Arena *scratch) {
+static bool bake_model(ImpostorPass *pass, const Gathered *gathered, ImpostorSlot slot, Arena *scratch) {
     Document *document = pass->placing.document;
     Arena *kept = kiln_document_arena(document);
     const Box bounds = kiln_model_bounds(gathered->model);
-    berth.size = kiln_box_longest_side(&bounds);
-    if (!(berth.size > FLT_MIN && kiln_length(bounds.low) + kiln_length(bounds.high) < FLT_MAX / 8)) {
-        return skip_scene(pass, berth.scene,
-                          berth.size > FLT_MIN ? "it is too large" : "it draws no triangles, skipped nodes apart");
+    slot.size = kiln_box_longest_side(&bounds);
+    if (!(slot.size > FLT_MIN && kiln_length(bounds.low) + kiln_length(bounds.high) < FLT_MAX / 8)) {
+        return skip_scene(pass, slot.scene,
+                          slot.size > FLT_MIN ? "it is too large" : "it draws no triangles, skipped nodes apart");
     }
     Impostor impostor;
     if (!make_impostor(pass, gathered, scratch, &impostor)) {
         return false;
     }
     if (impostor.shape.corners.count == 0) {
-        return skip_scene(pass, berth.scene, "nothing of it shows in the frames");
+        return skip_scene(pass, slot.scene, "nothing of it shows in the frames");
     }
-    berth.mesh = kiln_impostor_add(document, &impostor, kiln_arena_format(kept, "%s_Impostor", berth.stem));
-    berth.triangles = impostor.shape.corners.count / 3;
-    berth.full_triangles = kiln_model_triangle_count(gathered->model);
+    slot.mesh = kiln_impostor_add(document, &impostor, kiln_arena_format(kept, "%s_Impostor", slot.stem));
+    slot.triangles = impostor.shape.corners.count / 3;
+    slot.full_triangles = kiln_model_triangle_count(gathered->model);
     // So it takes over where two of its texels shrink to a pixel.
-    berth.error = 2 * berth.size / pass->settings->impostor_size;
-    pass->berths[pass->berth_count++] = berth;
-    if (berth.head != KILN_NONE) {
-        pass->is_ended[berth.head] = true;
+    slot.error = 2 * slot.size / pass->settings->impostor_size;
+    pass->slots[pass->slot_count++] = slot;
+    if (slot.head != KILN_NONE) {
+        pass->is_ended[slot.head] = true;
     }
-    report_atlases(pass->work->report, &impostor, &berth);
+    report_atlases(pass->work->report, &impostor, &slot);
     return !kept->failed;
 }
 
 // Why the profile's engine would not load the chain that the impostor ends, or NULL.
-static const char *obstacle_of_engine(const ImpostorPass *pass, const bool *drawn, const Berth *berth) {
+static const char *obstacle_of_engine(const ImpostorPass *pass, const bool *drawn, const ImpostorSlot *slot) {
     const Document *document = pass->placing.document;
-    if (pass->limits->max_levels && berth->level >= pass->limits->max_levels) {
+    if (pass->limits->max_levels && slot->level >= pass->limits->max_levels) {
         return "its chain has as many levels as the profile allows";
     }
     const bool may_have_instances =
@@ -156,10 +157,10 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
         drawn[node] &= document->nodes.items[node].mesh != KILN_NONE && kiln_is_drawn(pass->roles[node]) &&
                        !(pass->roles[node] & ROLE_SKIPPED);
     }
-    Berth berth = {.scene = scene};
-    const char *obstacle = kiln_berth_find(placing, drawn, &berth);
-    obstacle = obstacle ? obstacle : obstacle_of_engine(pass, drawn, &berth);
-    if (obstacle || (berth.head != KILN_NONE && pass->is_ended[berth.head])) {
+    ImpostorSlot slot = {.scene = scene};
+    const char *obstacle = kiln_impostor_slot_find(placing, drawn, &slot);
+    obstacle = obstacle ? obstacle : obstacle_of_engine(pass, drawn, &slot);
+    if (obstacle || (slot.head != KILN_NONE && pass->is_ended[slot.head])) {
         return !obstacle || skip_scene(pass, scene, obstacle);
     }
     if (pass->is_dry_run) {
@@ -167,36 +168,36 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
                        "add a last level of %u-texel pictures", pass->settings->impostor_size);
         return true;
     }
-    if (!berth.stem ||
-        (!pass->paints.items && !kiln_paints_load(pass->work, document, PAINT_ALL, &pass->scratch, &pass->paints))) {
+    if (!slot.stem || (!pass->materials.items && !kiln_render_materials_load(pass->work, document, MATERIAL_ALL,
+                                                                             &pass->scratch, &pass->materials))) {
         return false;
     }
     const Gathered gathered =
-        kiln_model_gather(&(Gathering){document, &pass->paints, placing->world, .shown = drawn}, scratch);
-    return !scratch->failed && bake_model(pass, &gathered, berth, scratch);
+        kiln_model_gather(&(Gathering){document, &pass->materials, placing->world, .shown = drawn}, scratch);
+    return !scratch->failed && bake_model(pass, &gathered, slot, scratch);
 }
 
-static void report_level(Report *report, const Document *document, const Berth *berth) {
+static void report_level(Report *report, const Document *document, const ImpostorSlot *slot) {
     kiln_report_add_row(report, &KILN_LODS_TABLE,
                         (const Cell[KILN_MAX_COLUMNS]){
-                            KILN_NUMBER(berth->mesh), KILN_TEXT(document->meshes.items[berth->mesh].object.name),
-                            KILN_NUMBER(berth->level), KILN_NUMBER(berth->triangles),
-                            KILN_NUMBER((double)berth->triangles / (double)berth->full_triangles),
-                            KILN_NUMBER(berth->error)});
+                            KILN_NUMBER(slot->mesh), KILN_TEXT(document->meshes.items[slot->mesh].object.name),
+                            KILN_NUMBER(slot->level), KILN_NUMBER(slot->triangles),
+                            KILN_NUMBER((double)slot->triangles / (double)slot->full_triangles),
+                            KILN_NUMBER(slot->error)});
 }
 
 static bool place_all(ImpostorPass *pass) {
     Placing *placing = &pass->placing;
     const Arena *kept = kiln_document_arena(placing->document);
     const bool in_files = placing->settings->lod_style == KILN_LOD_STYLE_FILES;
-    if (in_files && pass->berth_count) {
-        kiln_place_in_file(placing, pass->berths, pass->berth_count);
+    if (in_files && pass->slot_count) {
+        kiln_place_in_file(placing, pass->slots, pass->slot_count);
     }
-    for (Berth *berth = pass->berths; !kept->failed && berth < pass->berths + pass->berth_count; berth++) {
+    for (ImpostorSlot *slot = pass->slots; !kept->failed && slot < pass->slots + pass->slot_count; slot++) {
         if (!in_files) {
-            kiln_place_in_chain(placing, berth);
+            kiln_place_in_chain(placing, slot);
         }
-        report_level(pass->work->report, placing->document, berth);
+        report_level(pass->work->report, placing->document, slot);
     }
     return !kept->failed;
 }

@@ -48,7 +48,7 @@ typedef struct Matching {
     const ViewProbes *probes;
     const ImpostorCards *cards;
     Samples seen[KILN_PROBE_COUNT];
-    Correction corrections[2 * KILN_MOST_PLANES];
+    Correction corrections[2 * KILN_MAX_PLANES];
     Float4 normal_errors[KILN_PROBE_COUNT];
     uint8_t alphas[256]; // what each alpha becomes
 } Matching;
@@ -69,7 +69,7 @@ static bool collect(void *context, size_t probe, Arena *results) {
     Samples *seen = &matching->seen[probe];
     seen->line_area = view.line_area;
     for (uint32_t line = 0; line < LINES; line++) {
-        Crossing crossings[KILN_MOST_PLANES];
+        Crossing crossings[KILN_MAX_PLANES];
         const uint32_t count = keep_visible(frames, crossings, kiln_cards_cross(&view, line, crossings));
         if (!KILN_RESERVE(seen->list, count)) {
             return false;
@@ -125,7 +125,7 @@ static void match_opacity(Matching *matching) {
 }
 
 static void span_grids(Matching *matching) {
-    Box spans[2 * KILN_MOST_PLANES];
+    Box spans[2 * KILN_MAX_PLANES];
     for (size_t card = 0; card < KILN_COUNT_OF(spans); card++) {
         spans[card] = KILN_EMPTY_BOX;
     }
@@ -193,7 +193,7 @@ typedef struct Residual {
 typedef Residual ResidualFunction(const Matching *matching, const ViewProbe *probe, const Sample *sample);
 
 static inline void relax(Matching *matching, ResidualFunction *residual_of) {
-    Residual sums[2 * KILN_MOST_PLANES][NODES] = {0};
+    Residual sums[2 * KILN_MAX_PLANES][NODES] = {0};
     for (uint32_t probe = 0; probe < KILN_PROBE_COUNT; probe++) {
         for (uint32_t i = 0; i < matching->seen[probe].list.count; i++) {
             const Sample *sample = &matching->seen[probe].list.items[i];
@@ -271,7 +271,7 @@ static void light_samples(const Matching *matching) {
 // Sums over the samples of one probe.
 typedef struct Totals {
     double weight;
-    double of_card[2 * KILN_MOST_PLANES];
+    double of_card[2 * KILN_MAX_PLANES];
     double values[3];
     double slopes[3];
 } Totals;
@@ -297,8 +297,8 @@ static Totals total_up(const Matching *matching, const Samples *seen) {
 // One Newton step towards the model's mean colour in every probe, which also counts the lines that meet only one of
 // the two. A card answers for a probe as far as it fills it.
 static void match_means(Matching *matching) {
-    double errors[2 * KILN_MOST_PLANES][3] = {0};
-    double slopes[2 * KILN_MOST_PLANES][3] = {0};
+    double errors[2 * KILN_MAX_PLANES][3] = {0};
+    double slopes[2 * KILN_MAX_PLANES][3] = {0};
     const uint32_t count = matching->cards->frames->count;
     for (uint32_t p = 0; p < KILN_PROBE_COUNT; p++) {
         const ViewProbe *probe = &matching->probes->items[p];

@@ -8,9 +8,9 @@
 #include "query/impostor_files.h"
 #include "query/level_nodes.h"
 
-static json_t *note_of(const Berth *berth, uint32_t level) {
-    const Ladder ladder = {{{.triangles = berth->full_triangles}, {1, berth->triangles, berth->error}}, 2, berth->size};
-    json_t *note = kiln_ladder_note(&ladder, level > 0);
+static json_t *note_of(const ImpostorSlot *slot, uint32_t level) {
+    const LodChain chain = {{{.triangles = slot->full_triangles}, {1, slot->triangles, slot->error}}, 2, slot->size};
+    json_t *note = kiln_lod_chain_note(&chain, level > 0);
     if (json_object_set_new(note, "level", json_integer(level)) != 0) {
         json_decref(note);
         return NULL;
@@ -19,27 +19,27 @@ static json_t *note_of(const Berth *berth, uint32_t level) {
 }
 
 // Errors must rise along a chain, as readers take their distances from them.
-static void exceed_error(Berth *berth, const json_t *note) {
-    berth->error = KILN_MAX(berth->error, KILN_MIN(2 * kiln_json_number_or(note, "error", 0), 1e30));
+static void exceed_error(ImpostorSlot *slot, const json_t *note) {
+    slot->error = KILN_MAX(slot->error, KILN_MIN(2 * kiln_json_number_or(note, "error", 0), 1e30));
 }
 
 // The switch points with one for the impostor. `earlier` are those of the levels before it, if they have any.
-static json_t *extended_coverage(const kiln_bake_options *settings, const Berth *berth, const json_t *earlier) {
-    const bool is_known = json_array_size(earlier) == berth->level;
+static json_t *extended_coverage(const kiln_bake_options *settings, const ImpostorSlot *slot, const json_t *earlier) {
+    const bool is_known = json_array_size(earlier) == slot->level;
     json_t *values = json_array();
     bool ok = values;
     double before = 1;
-    for (uint32_t level = 0; level + 1 < berth->level; level++) {
+    for (uint32_t level = 0; level + 1 < slot->level; level++) {
         before = is_known ? json_number_value(json_array_get(earlier, level)) : before / 2;
         ok &= json_array_append_new(values, json_real(before)) == 0;
     }
     const kiln_numbers given = settings->lod_coverage;
     double cull = given.count ? given.items[given.count - 1]
-                  : is_known  ? json_number_value(json_array_get(earlier, berth->level - 1))
-                              : kiln_default_cull(berth->size);
+                  : is_known  ? json_number_value(json_array_get(earlier, slot->level - 1))
+                              : kiln_default_cull(slot->size);
     double from = given.count ? given.items[given.count - 2]
-                              : kiln_decimal_shorten((float)KILN_MAX(berth->size / (berth->error * 1080), cull * 2));
-    from = from < before || berth->level == 1 ? KILN_MIN(from, 1) : kiln_decimal_shorten((float)(before * 0.9));
+                              : kiln_decimal_shorten((float)KILN_MAX(slot->size / (slot->error * 1080), cull * 2));
+    from = from < before || slot->level == 1 ? KILN_MIN(from, 1) : kiln_decimal_shorten((float)(before * 0.9));
     cull = cull < from ? cull : from / 2;
     ok = ok && json_array_append_new(values, json_real(from)) == 0 &&
          json_array_append_new(values, json_real(cull)) == 0;
@@ -49,26 +49,26 @@ static json_t *extended_coverage(const kiln_bake_options *settings, const Berth 
     return ok ? values : NULL;
 }
 
-static Wrapper wrap_scene(Placing *placing, const Berth *berth) {
+static Wrapper wrap_scene(Placing *placing, const ImpostorSlot *slot) {
     Document *document = placing->document;
-    const Wrapper wrapper = kiln_wrap_scene(&placing->wrapping, berth->scene, berth->stem);
+    const Wrapper wrapper = kiln_wrap_scene(&placing->wrapping, slot->scene, slot->stem);
     if (!kiln_document_arena(document)->failed) {
         kiln_own_extra_set(document->storage, &document->nodes.items[wrapper.head].object.rest, "lod",
-                           note_of(berth, 0));
+                           note_of(slot, 0));
     }
     return wrapper;
 }
 
 // The level holds the mesh itself. In Babylon.js a child would arrive after the finer levels, and fail the load.
-static uint32_t add_level(Document *document, const Berth *berth) {
+static uint32_t add_level(Document *document, const ImpostorSlot *slot) {
     Storage *storage = document->storage;
-    const Object mesh = document->meshes.items[berth->mesh].object;
-    Node level = KILN_NEW_NODE(kiln_arena_format(&storage->arena, "%s_LOD%u", berth->stem, berth->level));
-    level.mesh = berth->mesh;
-    if (!kiln_is_identity(&(Transform){.matrix = berth->transform.m})) {
-        level.transform.matrix = KILN_COPY(&storage->arena, double, berth->transform.m, 16);
+    const Object mesh = document->meshes.items[slot->mesh].object;
+    Node level = KILN_NEW_NODE(kiln_arena_format(&storage->arena, "%s_LOD%u", slot->stem, slot->level));
+    level.mesh = slot->mesh;
+    if (!kiln_is_identity(&(Transform){.matrix = slot->transform.m})) {
+        level.transform.matrix = KILN_COPY(&storage->arena, double, slot->transform.m, 16);
     }
-    kiln_own_extra_set(storage, &level.object.rest, "lod", note_of(berth, berth->level));
+    kiln_own_extra_set(storage, &level.object.rest, "lod", note_of(slot, slot->level));
     kiln_own_extra_set(storage, &level.object.rest, "impostor", json_deep_copy(kiln_own_extra(mesh.rest, "impostor")));
     return KILN_ADD(document, nodes, level);
 }
@@ -83,17 +83,17 @@ static void list_level(Document *document, uint32_t head, uint32_t level) {
     kiln_document_arena(document)->failed |= json_array_append_new(ids, json_integer(level)) != 0;
 }
 
-void kiln_place_in_chain(Placing *placing, Berth *berth) {
+void kiln_place_in_chain(Placing *placing, ImpostorSlot *slot) {
     Document *document = placing->document;
-    const bool is_new = berth->head == KILN_NONE;
+    const bool is_new = slot->head == KILN_NONE;
     for (uint32_t node = 0; !is_new && node < placing->hierarchy.count; node++) {
-        if (placing->chains[node].head == berth->head) {
-            exceed_error(berth, kiln_own_extra(document->nodes.items[node].object.rest, "lod"));
+        if (placing->chains[node].head == slot->head) {
+            exceed_error(slot, kiln_own_extra(document->nodes.items[node].object.rest, "lod"));
         }
     }
-    const Wrapper chain = is_new ? wrap_scene(placing, berth)
-                                 : (Wrapper){.root = placing->hierarchy.parents[berth->head], .head = berth->head};
-    const uint32_t level = add_level(document, berth);
+    const Wrapper chain = is_new ? wrap_scene(placing, slot)
+                                 : (Wrapper){.root = placing->hierarchy.parents[slot->head], .head = slot->head};
+    const uint32_t level = add_level(document, slot);
     if (kiln_document_arena(document)->failed) {
         return;
     }
@@ -101,31 +101,30 @@ void kiln_place_in_chain(Placing *placing, Berth *berth) {
     // A chain keeps the style that it has.
     if (is_new ? placing->settings->lod_style == KILN_LOD_STYLE_MSFT : kiln_extension(*rest, KILN_MSFT_LOD) != NULL) {
         list_level(document, chain.head, level);
-        kiln_impostor_add_placeholder(document, berth->mesh);
+        kiln_impostor_add_placeholder(document, slot->mesh);
     } else {
         kiln_append_nodes(document,
-                          chain.root == KILN_NONE ? &document->scenes.items[berth->scene].nodes
+                          chain.root == KILN_NONE ? &document->scenes.items[slot->scene].nodes
                                                   : &document->nodes.items[chain.root].children,
                           &level, 1);
     }
     const json_t *earlier = json_object_get(json_object_get(*rest, "extras"), "MSFT_screencoverage");
-    kiln_extra_set(document->storage, rest, "MSFT_screencoverage",
-                   extended_coverage(placing->settings, berth, earlier));
+    kiln_extra_set(document->storage, rest, "MSFT_screencoverage", extended_coverage(placing->settings, slot, earlier));
 }
 
 // A file has one record for all its scenes, as it has for the other levels.
-void kiln_place_in_file(const Placing *placing, Berth *berths, uint32_t count) {
+void kiln_place_in_file(const Placing *placing, ImpostorSlot *slots, uint32_t count) {
     Storage *storage = placing->document->storage;
     LevelFiles *files = &placing->document->level_files;
     json_t *notes = kiln_storage_keep(storage, files->notes ? json_deep_copy(files->notes) : json_array());
     const json_t *last = files->count ? json_array_get(notes, files->count - 1) : NULL;
-    Berth whole = {.level = berths[0].level};
-    for (Berth *berth = berths; berth < berths + count; berth++) {
-        exceed_error(berth, last);
-        whole.triangles += berth->triangles;
-        whole.full_triangles += berth->full_triangles;
-        whole.size = KILN_MAX(whole.size, berth->size);
-        whole.error = KILN_MAX(whole.error, berth->error);
+    ImpostorSlot whole = {.level = slots[0].level};
+    for (ImpostorSlot *slot = slots; slot < slots + count; slot++) {
+        exceed_error(slot, last);
+        whole.triangles += slot->triangles;
+        whole.full_triangles += slot->full_triangles;
+        whole.size = KILN_MAX(whole.size, slot->size);
+        whole.error = KILN_MAX(whole.error, slot->error);
     }
     const json_t *coverage =
         kiln_storage_keep(storage, extended_coverage(placing->settings, &whole, json_object_get(last, "coverage")));
@@ -133,7 +132,7 @@ void kiln_place_in_file(const Placing *placing, Berth *berths, uint32_t count) {
     json_t *scenes = kiln_storage_keep(storage, json_array());
     bool failed = json_array_append(notes, note) != 0 || json_object_set(note, KILN_IMPOSTOR_SCENES, scenes) != 0;
     for (uint32_t i = 0; i < count; i++) {
-        failed |= json_array_append_new(scenes, json_pack("[is]", (int)berths[i].scene, berths[i].stem)) != 0;
+        failed |= json_array_append_new(scenes, json_pack("[is]", (int)slots[i].scene, slots[i].stem)) != 0;
     }
     for (size_t i = 0; i < json_array_size(notes); i++) {
         failed |= json_object_set_new(json_array_get(notes, i), "coverage", json_deep_copy(coverage)) != 0;

@@ -6,7 +6,7 @@
 #include "query/lod_chains.h"
 
 // One scene's impostor, and where it goes.
-typedef struct Berth {
+typedef struct ImpostorSlot {
     uint32_t scene;
     uint32_t head;  // of the chain that it ends, or KILN_NONE where there is none yet
     uint32_t level; // its number
@@ -17,7 +17,7 @@ typedef struct Berth {
     size_t full_triangles;
     double size;  // of the scene, in metres
     double error; // the same; placing may raise it
-} Berth;
+} ImpostorSlot;
 
 typedef struct Placing {
     Document *document;
@@ -32,7 +32,7 @@ typedef struct Placing {
 
 // Fills in the head, level, stem and transform for the scene whose `drawn` nodes these are. Returns why it can have no
 // impostor, or NULL. Check the document's arena.
-const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *berth);
+const char *kiln_impostor_slot_find(const Placing *placing, const bool *drawn, ImpostorSlot *slot);
 // Check the document's arena after both.
-void kiln_place_in_chain(Placing *placing, Berth *berth);
-void kiln_place_in_file(const Placing *placing, Berth *berths, uint32_t count);
+void kiln_place_in_chain(Placing *placing, ImpostorSlot *slot);
+void kiln_place_in_file(const Placing *placing, ImpostorSlot *slots, uint32_t count);

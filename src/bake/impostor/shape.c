@@ -1,26 +1,26 @@
 #include "bake/impostor/shape.h"
 
 enum {
-    MOST_CORNERS = 8
+    MAX_CORNERS = 8
 };
 
 // Counter-clockwise from the front, in texels from the frame's top left corner.
 typedef struct Outline {
-    int32_t points[MOST_CORNERS][2];
+    int32_t points[MAX_CORNERS][2];
     uint32_t count;
 } Outline;
 
 // Left, down and left, down, and so on round.
-static const int32_t SIDES[MOST_CORNERS][2] = {{-1, 0}, {-1, 1}, {0, 1}, {1, 1}, {1, 0}, {1, -1}, {0, -1}, {-1, -1}};
+static const int32_t SIDES[MAX_CORNERS][2] = {{-1, 0}, {-1, 1}, {0, 1}, {1, 1}, {1, 0}, {1, -1}, {0, -1}, {-1, -1}};
 
 // How far the texels that show reach towards each side, with a texel to spare. False without any.
-static bool measure_reach(const Bitmap *albedo, uint8_t cutoff, int32_t reach[MOST_CORNERS]) {
+static bool measure_reach(const Bitmap *albedo, uint8_t cutoff, int32_t reach[MAX_CORNERS]) {
     bool any = false;
     for (uint32_t i = 0; i < albedo->width * albedo->height; i++) {
         if (albedo->rgba[(size_t)i * 4 + 3] < cutoff) {
             continue;
         }
-        for (int s = 0; s < MOST_CORNERS; s++) {
+        for (int s = 0; s < MAX_CORNERS; s++) {
             const int32_t x = (int32_t)(i % albedo->width) + (SIDES[s][0] > 0 ? 2 : -1);
             const int32_t y = (int32_t)(i / albedo->width) + (SIDES[s][1] > 0 ? 2 : -1);
             const int32_t along = x * SIDES[s][0] + y * SIDES[s][1];
@@ -39,13 +39,13 @@ static void add_point(Outline *outline, int32_t x, int32_t y) {
 // The bounding rectangle, less each corner whose removal saves enough to be worth a triangle.
 static Outline trimmed_outline(const Frames *frames, uint32_t index) {
     Outline outline = {0};
-    int32_t reach[MOST_CORNERS] = {0};
+    int32_t reach[MAX_CORNERS] = {0};
     const bool any = measure_reach(&frames->items[index].albedo, kiln_frames_cutoff(frames), reach);
     const int32_t area = (reach[0] + reach[4]) * (reach[2] + reach[6]);
-    for (int s = 1; any && s < MOST_CORNERS; s += 2) {
+    for (int s = 1; any && s < MAX_CORNERS; s += 2) {
         const int32_t *before = SIDES[s - 1];
-        const int32_t *after = SIDES[(s + 1) % MOST_CORNERS];
-        const int32_t reach_after = reach[(s + 1) % MOST_CORNERS];
+        const int32_t *after = SIDES[(s + 1) % MAX_CORNERS];
+        const int32_t reach_after = reach[(s + 1) % MAX_CORNERS];
         const int32_t x = before[0] * reach[s - 1] + after[0] * reach_after;
         const int32_t y = before[1] * reach[s - 1] + after[1] * reach_after;
         const int32_t cut = reach[s - 1] + reach_after - reach[s];
@@ -91,7 +91,7 @@ static bool shows_anything(const Frames *frames) {
 }
 
 ImpostorShape kiln_impostor_shape(const Frames *frames, kiln_impostor kind, Arena *arena) {
-    const size_t room = kind == KILN_IMPOSTOR_CARDS ? (size_t)frames->count * MOST_CORNERS : 4;
+    const size_t room = kind == KILN_IMPOSTOR_CARDS ? (size_t)frames->count * MAX_CORNERS : 4;
     ImpostorShape shape = {.positions = KILN_ALLOC(arena, float, room * 3),
                            .normals = KILN_ALLOC(arena, float, room * 3),
                            .tangents = KILN_ALLOC(arena, float, room * 4),

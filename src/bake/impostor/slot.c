@@ -17,12 +17,12 @@ static bool undoes(const Matrix *inverse, const Matrix *world) {
 }
 
 // The impostor is made in the scene's space, and goes under `parent`, which may be KILN_NONE.
-static const char *undo_parent(const Placing *placing, uint32_t parent, Berth *berth) {
+static const char *undo_parent(const Placing *placing, uint32_t parent, ImpostorSlot *slot) {
     if (parent == KILN_NONE) {
         return NULL;
     }
-    berth->transform = kiln_matrix_invert(&placing->world[parent]);
-    return undoes(&berth->transform, &placing->world[parent])
+    slot->transform = kiln_matrix_invert(&placing->world[parent]);
+    return undoes(&slot->transform, &placing->world[parent])
                ? NULL
                : "its levels are under a transform that shears or flattens";
 }
@@ -34,27 +34,27 @@ static const char *stem_of(const Document *document, const char *name) {
     return stem ? stem : "Asset";
 }
 
-static const char *join_chain(const Placing *placing, Berth *berth) {
+static const char *join_chain(const Placing *placing, ImpostorSlot *slot) {
     const Document *document = placing->document;
     for (uint32_t node = 0; node < placing->hierarchy.count; node++) {
         const ChainLink link = placing->chains[node];
-        berth->level = link.head == berth->head ? KILN_MAX(berth->level, link.level + 1) : berth->level;
+        slot->level = link.head == slot->head ? KILN_MAX(slot->level, link.level + 1) : slot->level;
     }
-    const Object *head = &document->nodes.items[berth->head].object;
+    const Object *head = &document->nodes.items[slot->head].object;
     const bool is_listed = kiln_extension(head->rest, KILN_MSFT_LOD);
     if (is_listed && !json_is_array(json_object_get(kiln_extension(head->rest, KILN_MSFT_LOD), "ids"))) {
         return "its MSFT_lod lists no levels";
     }
-    berth->stem = stem_of(document, head->name);
-    const uint32_t parent = placing->hierarchy.parents[berth->head];
+    slot->stem = stem_of(document, head->name);
+    const uint32_t parent = placing->hierarchy.parents[slot->head];
     if (parent == KILN_NONE) {
-        return !is_listed && placing->listings[berth->head] > 1 ? "it shares nodes with another scene" : NULL;
+        return !is_listed && placing->listings[slot->head] > 1 ? "it shares nodes with another scene" : NULL;
     }
-    return undo_parent(placing, parent, berth);
+    return undo_parent(placing, parent, slot);
 }
 
-static const char *start_chain(const Placing *placing, Berth *berth) {
-    const Scene *scene = &placing->document->scenes.items[berth->scene];
+static const char *start_chain(const Placing *placing, ImpostorSlot *slot) {
+    const Scene *scene = &placing->document->scenes.items[slot->scene];
     // Before the walk, which has room for each node only once.
     for (uint32_t i = 0; i < scene->nodes.count; i++) {
         if (placing->listings[scene->nodes.items[i]] > 1) {
@@ -72,23 +72,23 @@ static const char *start_chain(const Placing *placing, Berth *berth) {
         }
     }
     const Document *document = placing->document;
-    const uint32_t root = kiln_kept_root(&placing->wrapping, berth->scene);
+    const uint32_t root = kiln_kept_root(&placing->wrapping, slot->scene);
     const char *root_name = root == KILN_NONE ? NULL : document->nodes.items[root].object.name;
     const char *stem = kiln_level_stem(kiln_document_arena(document), root_name);
-    berth->stem = stem ? stem : kiln_root_name(document, scene, nodes);
-    const char *obstacle = kiln_wrap_obstacle(&placing->wrapping, berth->scene);
-    return obstacle ? obstacle : undo_parent(placing, root, berth);
+    slot->stem = stem ? stem : kiln_root_name(document, scene, nodes);
+    const char *obstacle = kiln_wrap_obstacle(&placing->wrapping, slot->scene);
+    return obstacle ? obstacle : undo_parent(placing, root, slot);
 }
 
-const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *berth) {
+const char *kiln_impostor_slot_find(const Placing *placing, const bool *drawn, ImpostorSlot *slot) {
     const Document *document = placing->document;
-    const Scene *scene = &document->scenes.items[berth->scene];
-    berth->head = KILN_NONE;
-    berth->level = 1;
-    berth->transform = KILN_IDENTITY;
+    const Scene *scene = &document->scenes.items[slot->scene];
+    slot->head = KILN_NONE;
+    slot->level = 1;
+    slot->transform = KILN_IDENTITY;
     if (placing->settings->lod_style == KILN_LOD_STYLE_FILES) {
-        berth->level += document->level_files.count;
-        berth->stem = stem_of(document, scene->object.name);
+        slot->level += document->level_files.count;
+        slot->stem = stem_of(document, scene->object.name);
         return NULL;
     }
     for (uint32_t i = 0; i < scene->nodes.count; i++) {
@@ -98,11 +98,11 @@ const char *kiln_berth_find(const Placing *placing, const bool *drawn, Berth *be
     }
     bool is_first = true;
     for (uint32_t node = 0; node < placing->hierarchy.count; node++) {
-        if (drawn[node] && !is_first && placing->chains[node].head != berth->head) {
+        if (drawn[node] && !is_first && placing->chains[node].head != slot->head) {
             return "its nodes have separate chains of levels, which one impostor cannot end";
         }
-        berth->head = drawn[node] ? placing->chains[node].head : berth->head;
+        slot->head = drawn[node] ? placing->chains[node].head : slot->head;
         is_first &= !drawn[node];
     }
-    return berth->head == KILN_NONE ? start_chain(placing, berth) : join_chain(placing, berth);
+    return slot->head == KILN_NONE ? start_chain(placing, slot) : join_chain(placing, slot);
 }

@@ -51,7 +51,7 @@ static void survey_triangle(Survey *survey, const Vec3 corners[3]) {
 static Survey survey_model(Model model) {
     Survey survey = {kiln_model_bounds(model), .foot = KILN_EMPTY_BOX};
     survey.middle = kiln_scale(kiln_add(survey.bounds.low, survey.bounds.high), 0.5);
-    for (const Placement *placed = model.placements; placed < model.placements + model.count; placed++) {
+    for (const Instance *placed = model.instances; placed < model.instances + model.count; placed++) {
         const Geometry *geometry = placed->geometry;
         for (size_t t = 0; t < geometry->triangle_count; t++) {
             Vec3 corners[3];

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 
 // An entry is this, and then runs of 4-byte words that each start with their number: the reductions, the lists of each
-// surface's charts, and the UVs of each placement.
+// surface's charts, and the UVs of each instance.
 typedef struct Figures {
     uint32_t size;
     uint32_t chart_count;
@@ -17,7 +17,7 @@ enum {
 
 static bool key_of(const AtlasInput *input, const AtlasSettings *settings, Digest *key) {
     const double numbers[] = {settings->size,        settings->density,  settings->padding,    settings->effort,
-                              settings->block_align, settings->may_grow, input->surface_count, input->placement_count};
+                              settings->block_align, settings->may_grow, input->surface_count, input->instance_count};
     ByteBuffer parts = {0};
     kiln_buffer_text(&parts, "atlas");
     kiln_buffer_append(&parts, numbers, sizeof numbers);
@@ -27,9 +27,9 @@ static bool key_of(const AtlasInput *input, const AtlasSettings *settings, Diges
                                   kiln_digest(surface->corners, (size_t)surface->triangle_count * 3 * WORD)};
         kiln_buffer_append(&parts, digests, sizeof digests);
     }
-    for (uint32_t i = 0; i < input->placement_count; i++) {
-        const double placement[] = {input->placements[i].surface, input->placements[i].scale};
-        kiln_buffer_append(&parts, placement, sizeof placement);
+    for (uint32_t i = 0; i < input->instance_count; i++) {
+        const double instance[] = {input->instances[i].surface, input->instances[i].scale};
+        kiln_buffer_append(&parts, instance, sizeof instance);
     }
     const bool ok = !parts.failed;
     *key = kiln_digest(parts.data, parts.size);
@@ -61,8 +61,8 @@ static void store(Cache *cache, Digest key, const AtlasInput *input, const Atlas
         append_run(&entry, charts->points, total_of(charts, charts->first_point) * 2);
         append_run(&entry, charts->corner_points, (size_t)input->surfaces[i].triangle_count * 3);
     }
-    for (uint32_t i = 0; i < input->placement_count; i++) {
-        const Charts *charts = &atlas->charts[input->placements[i].surface];
+    for (uint32_t i = 0; i < input->instance_count; i++) {
+        const Charts *charts = &atlas->charts[input->instances[i].surface];
         append_run(&entry, atlas->uvs ? atlas->uvs[i] : NULL, total_of(charts, charts->first_point) * 2);
     }
     if (!entry.failed) {
@@ -81,7 +81,7 @@ static const void *take_run(const uint8_t **at) {
 // The store has checked that this build wrote these bytes for this input.
 static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atlas) {
     Charts *charts = KILN_ZEROED(arena, Charts, input->surface_count);
-    const float **uvs = KILN_ALLOC(arena, const float *, input->placement_count);
+    const float **uvs = KILN_ALLOC(arena, const float *, input->instance_count);
     if (!charts || !uvs) {
         return false;
     }
@@ -98,7 +98,7 @@ static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atla
         charts[i].points = take_run(&at);
         charts[i].corner_points = take_run(&at);
     }
-    for (uint32_t i = 0; i < input->placement_count; i++) {
+    for (uint32_t i = 0; i < input->instance_count; i++) {
         uvs[i] = take_run(&at);
     }
     *atlas = (Atlas){figures.size, 0,   figures.chart_count, figures.coverage, figures.texels_per_metre,

@@ -6,7 +6,7 @@
 #include "gltf/primitive.h"
 #include "gltf/references.h"
 
-// All placements of a shape share everything but their UVs.
+// All instances of a shape share everything but their UVs.
 static void add_shared_accessors(Document *document, SplitPrimitive *split, uint32_t stream_count) {
     split->added = KILN_ALLOC(kiln_document_arena(document), uint32_t, stream_count + 1);
     for (uint32_t i = 0; split->added && i <= stream_count; i++) {
@@ -94,7 +94,7 @@ static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, con
                                AtlasFigures *total) {
     size_t before = 0;
     size_t after = 0;
-    for (uint32_t i = 0; i < sheet->input.placement_count; i++) {
+    for (uint32_t i = 0; i < sheet->input.instance_count; i++) {
         const Stretched *shape = &plan->shapes[plan->sites[sheet->sites[i]].shape];
         before += shape->soup.vertex_count;
         for (uint32_t p = 0; p < originals[shape->mesh].primitive_count; p++) {

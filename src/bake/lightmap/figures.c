@@ -51,16 +51,16 @@ json_t *kiln_figures_json(const AtlasFigures *figures) {
                      (json_int_t)cells[5].number);
 }
 
-void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfPlacement *place_of, const void *context) {
+void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfInstance *place_of, const void *context) {
     const Reductions reductions = atlas->reductions;
     for (uint32_t first = 0, end = 0; first < reductions.count; first = end) {
-        const uint32_t placement = reductions.items[first].placement;
+        const uint32_t instance = reductions.items[first].instance;
         double fraction = 1;
-        for (; end < reductions.count && reductions.items[end].placement == placement; end++) {
+        for (; end < reductions.count && reductions.items[end].instance == instance; end++) {
             fraction = KILN_MIN(fraction, reductions.items[end].fraction);
         }
         kiln_diagnose(
-            report, CODE_LIGHTMAP_DENSITY_REDUCED, place_of(context, placement),
+            report, CODE_LIGHTMAP_DENSITY_REDUCED, place_of(context, instance),
             "%u chart%s would have left little of the atlas to the others, and so get%s %s%.3g texels a metre "
             "where those get %.3g",
             end - first, kiln_plural(end - first), end - first == 1 ? "s" : "", end - first == 1 ? "" : "as few as ",

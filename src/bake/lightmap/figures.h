@@ -23,9 +23,9 @@ void kiln_figures_report_mesh(Report *report, Place mesh, const AtlasFigures *fi
 // A new reference.
 json_t *kiln_figures_json(const AtlasFigures *figures);
 
-// Notes each placement that has charts at a lower density. `place_of` says which mesh it is.
-typedef Place PlaceOfPlacement(const void *context, uint32_t placement);
-void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfPlacement *place_of, const void *context);
+// Notes each instance that has charts at a lower density. `place_of` says which mesh it is.
+typedef Place PlaceOfInstance(const void *context, uint32_t instance);
+void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfInstance *place_of, const void *context);
 
 // False after adding an error, if the charts did not fit.
 bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, const AtlasSettings *settings);

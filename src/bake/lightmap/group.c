@@ -104,27 +104,27 @@ static void place(Grouping *grouping, uint32_t index, uint32_t *sites) {
     if (plan->sheet_count == 0 || plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
         const uint32_t first = plan->sheet_count;
         plan->sheets[plan->sheet_count++] =
-            (Sheet){{plan->sources + first, .placements = plan->placements + first}, .sites = sites + first};
+            (Sheet){{plan->sources + first, .instances = plan->instances + first}, .sites = sites + first};
     }
     site->sheet = plan->sheet_count - 1;
     AtlasInput *input = &plan->sheets[site->sheet].input;
     if (plan->shape_count > shapes_before) {
         plan->shapes[site->shape].surface = input->surface_count++;
     }
-    site->placement = input->placement_count++;
+    site->instance = input->instance_count++;
     const double scale = scale_of(&site->world) * site->instance_scale;
-    plan->placements[site->sheet + site->placement] =
-        (AtlasPlacement){plan->shapes[site->shape].surface, scale > 0 ? scale : 1};
-    sites[site->sheet + site->placement] = index;
+    plan->instances[site->sheet + site->instance] =
+        (AtlasInstance){plan->shapes[site->shape].surface, scale > 0 ? scale : 1};
+    sites[site->sheet + site->instance] = index;
 }
 
 // A mesh's one square must be dense enough where the mesh is placed largest.
 static void grow_to_sharers(const LightmapPlan *plan) {
     for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
         if (site->role == SITE_SHARING && plan->sites[site->shares].role == SITE_UNWRAPPED) {
-            AtlasPlacement *placement =
-                &plan->placements[plan->sites[site->shares].sheet + plan->sites[site->shares].placement];
-            placement->scale = KILN_MAX(placement->scale, scale_of(&site->world) * site->instance_scale);
+            AtlasInstance *instance =
+                &plan->instances[plan->sites[site->shares].sheet + plan->sites[site->shares].instance];
+            instance->scale = KILN_MAX(instance->scale, scale_of(&site->world) * site->instance_scale);
         }
     }
 }
@@ -137,7 +137,7 @@ bool kiln_lightmap_group(LightmapPlan *plan) {
     uint32_t *sites = KILN_ALLOC(scratch, uint32_t, count);
     plan->shapes = KILN_ALLOC(scratch, Stretched, count);
     plan->sources = KILN_ALLOC(scratch, ChartSource, count);
-    plan->placements = KILN_ALLOC(scratch, AtlasPlacement, count);
+    plan->instances = KILN_ALLOC(scratch, AtlasInstance, count);
     plan->sheets = KILN_ALLOC(scratch, Sheet, plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? count : 1);
     if (scratch->failed) {
         return false;

@@ -83,7 +83,7 @@ static void add_lit_site(const LightmapPlan *plan, const LightmapSite *site, Fra
             place_triangle(site, shape, charts->triangles[i], frame, lit->corners + (size_t)lit->count * 9);
             for (size_t c = 0; c < 3; c++) {
                 const size_t point = charts->corner_points[(size_t)charts->triangles[i] * 3 + c];
-                memcpy(lit->uvs + (size_t)lit->count * 6 + c * 2, atlas->uvs[site->placement] + point * 2,
+                memcpy(lit->uvs + (size_t)lit->count * 6 + c * 2, atlas->uvs[site->instance] + point * 2,
                        2 * sizeof(float));
             }
             lit->charts[lit->count] = lit->chart_count;
@@ -101,7 +101,7 @@ static Projector *build_projector(const Projecting *projecting, const Sheet *she
     const LightmapPlan *plan = projecting->plan;
     Box bounds = KILN_EMPTY_BOX;
     size_t count = 0;
-    for (uint32_t i = 0; i < sheet->input.placement_count; i++) {
+    for (uint32_t i = 0; i < sheet->input.instance_count; i++) {
         const LightmapSite *site = &plan->sites[sheet->sites[i]];
         if (is_read(projecting, site)) {
             bounds = world_bounds(site, &plan->shapes[site->shape], bounds);
@@ -115,7 +115,7 @@ static Projector *build_projector(const Projecting *projecting, const Sheet *she
     if (arena->failed || count >= KILN_NONE / 3) {
         return NULL;
     }
-    for (uint32_t i = 0; i < sheet->input.placement_count; i++) {
+    for (uint32_t i = 0; i < sheet->input.instance_count; i++) {
         if (is_read(projecting, &plan->sites[sheet->sites[i]])) {
             add_lit_site(plan, &plan->sites[sheet->sites[i]], *frame, &lit);
         }

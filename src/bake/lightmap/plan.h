@@ -25,12 +25,12 @@ typedef struct LightmapSite {
     Matrix world;
     double instance_scale; // of the largest GPU instance; 1 without any
     SiteRole role;
-    uint32_t shape;     // unless skipped or sharing
-    uint32_t shares;    // the site that it shares with
-    uint32_t sheet;     // of an unwrapped site; of a projected one, the sheet that it reads
-    uint32_t placement; // in that sheet
-    uint32_t lit_site;  // for a projected site with a sheet for each mesh, the one that it is projected onto
-    const float **uvs;  // for each primitive
+    uint32_t shape;    // unless skipped or sharing
+    uint32_t shares;   // the site that it shares with
+    uint32_t sheet;    // of an unwrapped site; of a projected one, the sheet that it reads
+    uint32_t instance; // in that sheet
+    uint32_t lit_site; // for a projected site with a sheet for each mesh, the one that it is projected onto
+    const float **uvs; // for each primitive
 } LightmapSite;
 
 // A primitive with its vertices split.
@@ -55,7 +55,7 @@ typedef struct Stretched {
 // One atlas.
 typedef struct Sheet {
     AtlasInput input;
-    const uint32_t *sites; // of each placement
+    const uint32_t *sites; // of each instance
     Atlas atlas;
 } Sheet;
 
@@ -72,7 +72,7 @@ typedef struct LightmapPlan {
     uint32_t shape_count;
     uint32_t unwrapped_shape_count;
     ChartSource *sources; // for each of those
-    AtlasPlacement *placements;
+    AtlasInstance *instances;
     Sheet *sheets;
     uint32_t sheet_count;
 } LightmapPlan;

@@ -6,18 +6,18 @@
 #include <string.h>
 
 enum {
-    MOST_SIDE = 4096,
-    MOST_COLUMNS = 32,
+    MAX_SIDE = 4096,
+    MAX_COLUMNS = 32,
 };
 
 static bool draw(const LightmapPlan *plan, Arena *arena, Bitmap *picture) {
     uint32_t columns = 1;
     uint32_t side = 0;
     for (uint32_t i = 0; i < plan->sheet_count; i++) {
-        columns += columns < MOST_COLUMNS && columns * columns <= i;
+        columns += columns < MAX_COLUMNS && columns * columns <= i;
         side = KILN_MAX(side, plan->sheets[i].atlas.size);
     }
-    side = KILN_MIN(side, MOST_SIDE / columns);
+    side = KILN_MIN(side, MAX_SIDE / columns);
     const uint32_t count = KILN_MIN(plan->sheet_count, columns * columns);
     *picture = (Bitmap){side * columns, .height = side * ((count + columns - 1) / columns)};
     picture->rgba = kiln_arena_zeroed(arena, (size_t)picture->width * picture->height, 4);
@@ -50,8 +50,8 @@ bool kiln_lightmap_preview(const LightmapPlan *plan) {
                    (!failure.out_of_memory && kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
                                                             "%s cannot be written: %s", path, failure.cause))));
     if (ok && path) {
-        kiln_journal_start_file(plan->work->journal, path);
-        kiln_journal_write(plan->work->journal, file.data, file.size);
+        kiln_dependency_log_start_file(plan->work->dependency_log, path);
+        kiln_dependency_log_write(plan->work->dependency_log, file.data, file.size);
     }
     kiln_arena_free(&scratch);
     return ok;

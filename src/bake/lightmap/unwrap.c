@@ -94,7 +94,7 @@ static bool read_uvs(void *context, size_t index, Arena *results) {
     site->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
     for (uint32_t p = 0; site->uvs && p < shape->soup.mesh->primitive_count; p++) {
         site->uvs[p] =
-            kiln_split_uvs(&shape->primitives[p].split, plan->sheets[site->sheet].atlas.uvs[site->placement], results);
+            kiln_split_uvs(&shape->primitives[p].split, plan->sheets[site->sheet].atlas.uvs[site->instance], results);
     }
     return true;
 }
@@ -110,9 +110,9 @@ typedef struct SheetOfPlan {
     const Sheet *sheet;
 } SheetOfPlan;
 
-static Place mesh_of_placement(const void *context, uint32_t placement) {
+static Place mesh_of_instance(const void *context, uint32_t instance) {
     const SheetOfPlan *of = context;
-    return kiln_place(of->plan->document, KIND_MESH, of->plan->sites[of->sheet->sites[placement]].mesh);
+    return kiln_place(of->plan->document, KIND_MESH, of->plan->sites[of->sheet->sites[instance]].mesh);
 }
 
 static bool check_sheets(const LightmapPlan *plan) {
@@ -123,7 +123,7 @@ static bool check_sheets(const LightmapPlan *plan) {
                                 : KILN_WHOLE_FILE;
         const AtlasSettings settings = kiln_atlas_settings(plan->settings);
         if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &settings)) {
-            kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_placement, &(SheetOfPlan){plan, sheet});
+            kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_instance, &(SheetOfPlan){plan, sheet});
         } else {
             ok = false;
         }

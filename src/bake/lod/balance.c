@@ -15,16 +15,15 @@ static double undercut_needed(const LodPlan *plan, uint32_t level) {
     double reached = 0;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         const MeshLevel *drawn = kiln_deepest_level(job, level + 1);
-        const double full = (double)job->levels.triangles * job->placements;
-        const double triangles = drawn ? (double)drawn->triangles * job->placements : full;
+        const double full = (double)job->levels.triangles * job->instances;
+        const double triangles = drawn ? (double)drawn->triangles * job->instances : full;
         budget += full * plan->settings->lod.items[level];
         total += triangles;
         reached += has_reached(job, level) ? triangles : 0;
     }
     const double excess = total - budget * (1 + TOLERATED_EXCESS);
-    return excess > 0 && excess <= reached * KILN_MOST_UNDERCUT
-               ? KILN_MIN((total - budget) / reached, KILN_MOST_UNDERCUT)
-               : 0;
+    return excess > 0 && excess <= reached * KILN_MAX_UNDERCUT ? KILN_MIN((total - budget) / reached, KILN_MAX_UNDERCUT)
+                                                               : 0;
 }
 
 bool kiln_lod_balance(const LodPlan *plan) {

@@ -3,19 +3,19 @@
 #include "gltf/primitive.h"
 #include "query/level_nodes.h"
 
-static Ladder ladder_of(LodPlan *plan, uint32_t node) {
+static LodChain chain_of(LodPlan *plan, uint32_t node) {
     const MeshLevels *mesh = &plan->job_of_node[node]->levels;
     const double scale = kiln_lod_scale(plan, node);
     const size_t all = kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[mesh->mesh]);
-    Ladder ladder = {{{.triangles = all}}, 1, kiln_box_longest_side(&mesh->bounds) * scale};
+    LodChain chain = {{{.triangles = all}}, 1, kiln_box_longest_side(&mesh->bounds) * scale};
     for (uint32_t i = 0; i < mesh->level_count; i++) {
         const MeshLevel *level = &mesh->levels[i];
         if (level->parts) {
-            ladder.rungs[ladder.count++] =
-                (Rung){i + 1, all - mesh->triangles + level->triangles, level->error * scale};
+            chain.lod_levels[chain.count++] =
+                (LodLevel){i + 1, all - mesh->triangles + level->triangles, level->error * scale};
         }
     }
-    return ladder;
+    return chain;
 }
 
 static const char *stem_of(const Document *document, uint32_t index) {
@@ -37,8 +37,8 @@ static uint32_t add_level_node(Document *document, uint32_t owner, const char *n
 static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    const Ladder ladder = ladder_of(plan, index);
-    const char *stem = ladder.count > 1 ? stem_of(document, index) : NULL;
+    const LodChain chain = chain_of(plan, index);
+    const char *stem = chain.count > 1 ? stem_of(document, index) : NULL;
     if (!stem) {
         return;
     }
@@ -46,12 +46,12 @@ static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
     if (keeps_mesh) {
         levels->items[levels->count++] = index;
     }
-    for (uint32_t rung = levels->count; !arena->failed && rung < ladder.count; rung++) {
-        const Drawn drawn = kiln_lod_drawn(plan, index, &ladder, rung);
+    for (uint32_t lod_level = levels->count; !arena->failed && lod_level < chain.count; lod_level++) {
+        const Drawn drawn = kiln_lod_drawn(plan, index, &chain, lod_level);
         levels->items[levels->count++] =
-            add_level_node(document, index, kiln_arena_format(arena, "%s_LOD%u", stem, rung), drawn);
+            add_level_node(document, index, kiln_arena_format(arena, "%s_LOD%u", stem, lod_level), drawn);
     }
-    kiln_lod_link(plan, keeps_mesh ? KILN_NONE : index, levels->items, &ladder);
+    kiln_lod_link(plan, keeps_mesh ? KILN_NONE : index, levels->items, &chain);
     if (!keeps_mesh) {
         kiln_drop_mesh(&document->nodes.items[index]);
     }

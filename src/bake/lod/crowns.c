@@ -4,7 +4,7 @@
 
 enum {
     FEWEST_CROWN_CARDS = 32,
-    MOST_CROWNS = 256,
+    MAX_CROWNS = 256,
 };
 
 // Of a card that no view shows, beside 1 for one of average exposure.
@@ -25,7 +25,7 @@ static Buckets group_cards(const LeafCards *cards, uint32_t *count, Arena *scrat
     }
     *count = 1;
     for (uint32_t c = 0; c < cards->count; c++) {
-        const bool is_crown = sizes[c] >= KILN_MAX(FEWEST_CROWN_CARDS, cards->count / MOST_CROWNS);
+        const bool is_crown = sizes[c] >= KILN_MAX(FEWEST_CROWN_CARDS, cards->count / MAX_CROWNS);
         keys[c] = keys[c] != c ? keys[keys[c]] : is_crown ? (*count)++ : 0;
     }
     return kiln_buckets_create(scratch, keys, cards->count, *count);
@@ -53,10 +53,10 @@ static void look_at(const Leaves *leaves, Crown *crown, Indices cards, uint32_t 
     const CardModel drawn = kiln_leaves_model(leaves, cards, NULL, &scratch);
     crown->outlines = kiln_outlines_draw(leaves->pool, drawn.model, side, &scratch, arena);
     for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
-        const Sighting *sightings = crown->outlines.views[v].sightings;
-        for (const Sighting *sighting = sightings; sighting < sightings + (size_t)side * side; sighting++) {
-            if (sighting->placement != KILN_NONE) {
-                seen[drawn.cards[sighting->placement][sighting->triangle]]++;
+        const VisibilitySample *samples = crown->outlines.views[v].samples;
+        for (const VisibilitySample *sample = samples; sample < samples + (size_t)side * side; sample++) {
+            if (sample->instance != KILN_NONE) {
+                seen[drawn.cards[sample->instance][sample->triangle]]++;
             }
         }
     }
@@ -79,15 +79,17 @@ static void enter_cards(const Leaves *leaves, Crown *crown, Indices cards, const
     }
     for (uint32_t i = 0; i < cards.count; i++) {
         const uint32_t card = cards.items[i];
-        crown->entrants[i] = (Entrant){order_of(leaves, crown, card), card,
-                                       .weight = HIDDEN_WEIGHT + (mean > 0 ? exposure(leaves, seen, card) / mean : 0)};
+        crown->candidates[i] =
+            (SamplingCandidate){order_of(leaves, crown, card), card,
+                                .weight = HIDDEN_WEIGHT + (mean > 0 ? exposure(leaves, seen, card) / mean : 0)};
     }
-    kiln_lottery_sort(crown->entrants, cards.count);
+    kiln_weighted_sampling_sort(crown->candidates, cards.count);
 }
 
 static void form_crown(Leaves *leaves, Indices cards, uint32_t *seen, Arena *arena, Arena *results) {
     Crown *crown = &leaves->crowns[leaves->crown_count++];
-    *crown = (Crown){KILN_ALLOC(arena, Entrant, cards.count), cards.count, cards.count, kiln_hull_empty(), .growth = 1};
+    *crown = (Crown){KILN_ALLOC(arena, SamplingCandidate, cards.count), cards.count, cards.count, kiln_hull_empty(),
+                     .growth = 1};
     for (uint32_t i = 0; i < cards.count; i++) {
         kiln_hull_include(&crown->hull, leaves->surface->positions, kiln_deck_card(&leaves->deck, cards.items[i]));
     }

@@ -43,7 +43,7 @@ static void add_morphs(const LodSurface *surface, const Output *output, Arena *a
             const uint32_t accessor = kiln_attribute(surface->soup.mesh->primitives[p].targets[t], "POSITION");
             kiln_patch_gather(&surface->soup, p, accessor, offsets, 3, 3, &scratch);
             for (size_t axis = 0; !scratch.failed && accessor != KILN_NONE && axis < 3; axis++) {
-                double shares[KILN_MOST_SIMPLIFY_ATTRIBUTES];
+                double shares[KILN_MAX_SIMPLIFY_ATTRIBUTES];
                 output->mix(~(uint64_t)t, axis, output->count, shares);
                 for (size_t v = patch->first_vertex; v < patch->first_vertex + patch->sources.count; v++) {
                     for (size_t k = 0; offsets[v * 3 + axis] != 0 && k < output->count; k++) {
@@ -61,7 +61,7 @@ static void add_morphs(const LodSurface *surface, const Output *output, Arena *a
 static void add_pose_to_rows(const Output *output, uint64_t pose, const Matrix *matrices, uint32_t joint_count,
                              double scale, Row *rows) {
     for (size_t axis = 0; axis < 3; axis++) {
-        double shares[KILN_MOST_SIMPLIFY_ATTRIBUTES];
+        double shares[KILN_MAX_SIMPLIFY_ATTRIBUTES];
         output->mix(pose, axis, output->count, shares);
         for (size_t j = 0; j < joint_count; j++) {
             const double *m = matrices[j].m + axis;

@@ -26,7 +26,7 @@ static size_t plan_runs(const Leaves *leaves, Indices cards, uint32_t *starts) {
         }
     }
     uint32_t total = 0;
-    for (uint32_t m = 0; m < leaves->planting->paints->material_count; m++) {
+    for (uint32_t m = 0; m < leaves->planting->materials->material_count; m++) {
         total += starts[m];
         starts[m] = total - starts[m];
     }
@@ -52,31 +52,31 @@ static void add_card(const Leaves *leaves, uint32_t index, const Growth *growth,
 }
 
 static CardModel place_runs(const Leaves *leaves, const Sheets *sheets, Arena *arena) {
-    const Paints *paints = leaves->planting->paints;
-    Geometry *geometries = KILN_ALLOC(arena, Geometry, paints->material_count);
-    Placement *placements = KILN_ALLOC(arena, Placement, paints->material_count);
-    const uint32_t **cards = KILN_ALLOC(arena, const uint32_t *, paints->material_count);
+    const RenderMaterials *materials = leaves->planting->materials;
+    Geometry *geometries = KILN_ALLOC(arena, Geometry, materials->material_count);
+    Instance *instances = KILN_ALLOC(arena, Instance, materials->material_count);
+    const uint32_t **cards = KILN_ALLOC(arena, const uint32_t *, materials->material_count);
     uint32_t count = 0;
-    for (uint32_t m = 0; !arena->failed && m < paints->material_count; m++) {
+    for (uint32_t m = 0; !arena->failed && m < materials->material_count; m++) {
         const size_t first = m ? sheets->ends[m - 1] : 0;
         const uint32_t triangles = sheets->ends[m] - (uint32_t)first;
         if (triangles) {
-            geometries[count] = (Geometry){&paints->items[m],
+            geometries[count] = (Geometry){&materials->items[m],
                                            triangles * 3,
                                            triangles,
                                            sheets->corners,
                                            sheets->positions + first * 9,
                                            .colors = sheets->colors ? sheets->colors + first * 12 : NULL,
                                            .color_uvs = sheets->uvs + first * 6};
-            placements[count] = (Placement){&geometries[count], leaves->planting->upright};
+            instances[count] = (Instance){&geometries[count], leaves->planting->upright};
             cards[count++] = sheets->cards + first;
         }
     }
-    return (CardModel){{placements, count}, cards};
+    return (CardModel){{instances, count}, cards};
 }
 
 CardModel kiln_leaves_model(const Leaves *leaves, Indices cards, const Growth *growths, Arena *arena) {
-    uint32_t *ends = KILN_ZEROED(arena, uint32_t, leaves->planting->paints->material_count);
+    uint32_t *ends = KILN_ZEROED(arena, uint32_t, leaves->planting->materials->material_count);
     if (!ends) {
         return (CardModel){0};
     }

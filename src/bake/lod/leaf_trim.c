@@ -4,8 +4,8 @@
 #include <string.h>
 
 // The error allowed within a card, as a share of its width.
-static const double MOST_BEND = 0.15;
-static const double LEAST_CARD_AREA = 0.85;
+static const double MAX_BEND = 0.15;
+static const double MIN_CARD_AREA = 0.85;
 
 enum {
     SIZE_CLASSES = 8
@@ -46,7 +46,7 @@ static void trim_class(Trimming *trimming, uint32_t size_class, Arena *scratch) 
     if (trimming->chosen.count) {
         const Measure *measure = leaves->measure;
         const SimplifyRequest request = {(size_t)(trimming->chosen.count * trimming->share),
-                                         KILN_MIN(MOST_BEND * narrowest, trimming->error_limit) * measure->overcount,
+                                         KILN_MIN(MAX_BEND * narrowest, trimming->error_limit) * measure->overcount,
                                          .attribute_weights = measure->weights};
         double error;
         const Triangles result = kiln_simplify(&measure->mesh, trimming->chosen, &request, scratch, &error);
@@ -63,7 +63,7 @@ static Triangles accept(const Leaves *leaves, const Deck *trimmed, Triangles roo
     for (uint32_t c = 0; c < leaves->cards.count; c++) {
         const Triangles card = kiln_deck_card(trimmed, c);
         const bool is_whole =
-            kiln_triangles_area(leaves->surface->positions, card) >= LEAST_CARD_AREA * leaves->shapes[c].area;
+            kiln_triangles_area(leaves->surface->positions, card) >= MIN_CARD_AREA * leaves->shapes[c].area;
         append(&room, is_whole ? card : kiln_deck_card(&leaves->deck, c));
     }
     return room;

@@ -12,8 +12,9 @@ enum {
 static bool is_leaf_patch(const Leaves *leaves, uint32_t patch) {
     const Soup *soup = &leaves->surface->soup;
     const uint32_t material = soup->mesh->primitives[patch].material;
-    return soup->patches[patch].sources.count && kiln_is_leaf(soup->document, leaves->planting->settings, material,
-                                                              kiln_paint_of(leaves->planting->paints, material));
+    return soup->patches[patch].sources.count &&
+           kiln_is_leaf(soup->document, leaves->planting->settings, material,
+                        kiln_render_material_of(leaves->planting->materials, material));
 }
 
 // For each vertex; NULL when none is a leaf's.
@@ -36,7 +37,7 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
     Arena scratch = {0};
     const Soup *soup = &leaves->surface->soup;
     const Primitive *primitive = &soup->mesh->primitives[index];
-    const Geometry geometry = kiln_geometry_read(soup->document, primitive, leaves->planting->paints, &scratch);
+    const Geometry geometry = kiln_geometry_read(soup->document, primitive, leaves->planting->materials, &scratch);
     if (geometry.colors && !leaves->colors) {
         leaves->colors = KILN_ALLOC(arena, float, (size_t)soup->vertex_count * 4);
         for (size_t i = 0; leaves->colors && i < (size_t)soup->vertex_count * 4; i++) {
@@ -101,7 +102,7 @@ static Triangles surviving_triangles(const Leaves *leaves, Arena *arena) {
     bool *survives = KILN_ZEROED(arena, bool, leaves->cards.count);
     for (const Crown *crown = leaves->crowns; survives && crown < leaves->crowns + leaves->crown_count; crown++) {
         for (uint32_t i = 0; i < crown->count; i++) {
-            survives[crown->entrants[i].card] = true;
+            survives[crown->candidates[i].card] = true;
         }
     }
     // Blended leaves are drawn in the order of the file, so it is kept.

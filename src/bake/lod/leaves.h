@@ -12,13 +12,13 @@
 // What the pass knows of a plant.
 typedef struct Planting {
     const kiln_bake_options *settings; // NULL when the asset is no plant
-    const Paints *paints;
+    const RenderMaterials *materials;
     Matrix upright; // turns the mesh as it stands in the world
 } Planting;
 
 // Cards that lie apart from the mesh's others, and so keep their own coverage and bounds.
 typedef struct Crown {
-    Entrant *entrants; // the cards that are left
+    SamplingCandidate *candidates; // the cards that are left
     uint32_t count;
     uint32_t full_count;
     CrownHull hull;
@@ -35,7 +35,7 @@ typedef struct Leaves {
     const Planting *planting;
     LeafCards cards; // none when there is nothing to thin
     CardShape *shapes;
-    uint32_t *material_of; // for each vertex, as an index of the paints
+    uint32_t *material_of; // for each vertex, as an index of the materials
     float *uvs;            // as the colour map is sampled
     float *colors;         // NULL when no leaf has any
     Deck deck;             // of the last level
@@ -72,7 +72,7 @@ double kiln_leaves_trim(Leaves *leaves, size_t target, double error_limit, Arena
 
 typedef struct CardModel {
     Model model;
-    const uint32_t *const *cards; // for each placement and triangle
+    const uint32_t *const *cards; // for each instance and triangle
 } CardModel;
 
 // `growths` is for each of the mesh's cards, or NULL.

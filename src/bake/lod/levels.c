@@ -3,7 +3,7 @@
 #include <string.h>
 
 // Thousands of leaves or links are each smaller than the error, but a level without them is another object.
-static const double LEAST_AREA_KEPT = 0.7;
+static const double MIN_AREA_KEPT = 0.7;
 
 enum {
     FEWEST_AUTOMATIC_TRIANGLES = 64
@@ -41,17 +41,17 @@ static Attempt attempt(const Descent *descent, Triangles from, size_t target, do
 
 static bool keeps_area(const Descent *descent, Triangles triangles) {
     return triangles.count &&
-           kiln_triangles_area(descent->surface->positions, triangles) >= LEAST_AREA_KEPT * descent->area;
+           kiln_triangles_area(descent->surface->positions, triangles) >= MIN_AREA_KEPT * descent->area;
 }
 
 // The fewest triangles that keep the area, among a gentle attempt and bold ones with less and less error.
 static Attempt attempt_keeping_area(const Descent *descent, size_t target, double failed_error) {
     enum {
-        MOST_ATTEMPTS = 5
+        MAX_ATTEMPTS = 5
     };
     const Attempt gentle = attempt(descent, descent->triangles, target, descent->error_limit, false);
     const Attempt best = keeps_area(descent, gentle.triangles) ? gentle : (Attempt){descent->triangles, descent->error};
-    for (int i = 0; i < MOST_ATTEMPTS && best.triangles.count > target; i++) {
+    for (int i = 0; i < MAX_ATTEMPTS && best.triangles.count > target; i++) {
         const Attempt bold = attempt(descent, descent->triangles, target, failed_error * 0.7, true);
         if (keeps_area(descent, bold.triangles)) {
             return bold.triangles.count < best.triangles.count ? bold : best;
@@ -77,7 +77,7 @@ static Attempt descend(const Descent *descent, size_t target, size_t asked, Stal
     return result;
 }
 
-static uint32_t most_levels(const kiln_bake_options *settings) {
+static uint32_t max_levels(const kiln_bake_options *settings) {
     return !settings->lod_auto            ? (uint32_t)settings->lod.count
            : settings->lod_coverage.count ? (uint32_t)settings->lod_coverage.count - 1
                                           : KILN_MAX_LEVELS;
@@ -97,7 +97,7 @@ typedef struct Step {
 static Step plan_step(const Descent *descent, const kiln_bake_options *settings, const MeshLevels *mesh,
                       uint32_t level) {
     Step step = {.descent = *descent};
-    if (level < KILN_MIN(most_levels(settings), mesh->max_count)) {
+    if (level < KILN_MIN(max_levels(settings), mesh->max_count)) {
         step.ratio = settings->lod_auto ? 1.0 / (2U << level) : settings->lod.items[level];
         step.asked = KILN_MAX((size_t)((double)mesh->triangles * step.ratio), 1);
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
@@ -124,7 +124,7 @@ static void take_plant_step(Step *step, Arena *results) {
                        ? descend(descent, KILN_MAX(bark_target, 1), KILN_MAX(bark_asked, 1), &step->stall)
                        : (Attempt){descent->triangles, 0};
     const double left = KILN_MAX((double)step->target - step->result.triangles.count,
-                                 (double)(step->asked - bark_asked) * (1 - KILN_MOST_UNDERCUT));
+                                 (double)(step->asked - bark_asked) * (1 - KILN_MAX_UNDERCUT));
     const size_t spare = step->asked - KILN_MIN(step->result.triangles.count, bark_asked);
     const LeafGoal goal = {KILN_MAX(spare, 1), KILN_MIN((size_t)left, spare), descent->error_limit};
     if (!step->scratch.failed) {
@@ -162,7 +162,7 @@ static bool record_step(Descent *descent, Step *step, const kiln_bake_options *s
     descent->leaf_error = KILN_MAX(step->leaves.error, descent->leaf_error);
     *level = (MeshLevel){step->ratio, (size_t)step->result.triangles.count + step->leaves.triangles.count,
                          KILN_MAX(error, descent->leaf_error), .stall = step->stall};
-    if ((double)level->triangles <= (double)descent->kept_triangles * KILN_MOST_KEPT) {
+    if ((double)level->triangles <= (double)descent->kept_triangles * KILN_MAX_KEPT) {
         level->parts = build_parts(descent, step, results);
         descent->kept_triangles = level->triangles;
         descent->triangles = step->result.triangles;

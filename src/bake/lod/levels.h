@@ -37,9 +37,9 @@ typedef struct MeshLevels {
 } MeshLevels;
 
 // A level is dropped if it keeps more than this of the one before.
-#define KILN_MOST_KEPT 0.85
+#define KILN_MAX_KEPT 0.85
 // How far below its ratio one part may go, to make up for another that stalls.
-#define KILN_MOST_UNDERCUT 0.35
+#define KILN_MAX_UNDERCUT 0.35
 
 // False when memory runs out.
 bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,

@@ -5,7 +5,7 @@
 
 typedef struct Measure {
     SimplifyMesh mesh;
-    float weights[KILN_MOST_SIMPLIFY_ATTRIBUTES];
+    float weights[KILN_MAX_SIMPLIFY_ATTRIBUTES];
     // Poses count a vertex's distance from the surface once more, so the simplifier's error is this many times too
     // large.
     double overcount;

@@ -18,11 +18,11 @@ static double agreement(const LodSurface *surface, uint32_t vertex, Vec3 face) {
 // A collapse across a hard edge can leave a corner with the normal of the face next door.
 static uint32_t best_kin(const LodSurface *surface, uint32_t vertex, Vec3 face, double margin) {
     enum {
-        MOST_TRIED = 32
+        MAX_TRIED = 32
     };
     uint32_t best = vertex;
     double to_beat = surface->next_kin[vertex] == vertex ? 0 : agreement(surface, vertex, face) + margin;
-    for (uint32_t kin = surface->next_kin[vertex], tried = 0; kin != vertex && tried < MOST_TRIED;
+    for (uint32_t kin = surface->next_kin[vertex], tried = 0; kin != vertex && tried < MAX_TRIED;
          kin = surface->next_kin[kin], tried++) {
         const double score = agreement(surface, kin, face);
         best = score > to_beat ? kin : best;

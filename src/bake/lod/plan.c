@@ -113,7 +113,7 @@ static void enlist(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
         plan->jobs[job_of_mesh[node->mesh] = plan->job_count++] = job;
     }
     MeshJob *job = plan->job_of_node[index] = &plan->jobs[job_of_mesh[node->mesh]];
-    job->placements++;
+    job->instances++;
     if (node->skin != KILN_NONE && plan->document->skins.items[node->skin].joints.count) {
         job->skin = job->skin == KILN_NONE ? node->skin : job->skin;
         plan->skins[node->skin].is_needed = true;

@@ -17,7 +17,7 @@ typedef struct SkinPlan {
 typedef struct AddedMesh {
     const struct AddedMesh *next;
     const MeshLevel *level;
-    uint32_t rung; // the first that draws it
+    uint32_t lod_level; // the first that draws it
     uint32_t folded_for;
     uint32_t mesh;
 } AddedMesh;
@@ -26,7 +26,7 @@ typedef struct MeshJob {
     MeshLevels levels;
     uint32_t skin; // that of its first skinned node
     double scale;  // metres for each of its units, where it is placed largest
-    uint32_t placements;
+    uint32_t instances;
     bool is_settled;
     const AddedMesh *added;
 } MeshJob;
@@ -73,10 +73,11 @@ typedef struct Drawn {
 
 // The deepest kept level among the first `asked`, or NULL.
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked);
-// What a node draws on a rung of a ladder, added to the document if it is not there yet. Check the arena afterwards.
-Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const Ladder *ladder, uint32_t rung);
+// What a node draws on a level of a LOD chain, added to the document if it is not there yet. Check the arena
+// afterwards.
+Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const LodChain *chain, uint32_t lod_level);
 // Makes the nodes a chain in the style asked for, under `parent` unless that is KILN_NONE. Check the arena afterwards.
-void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const Ladder *ladder);
+void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const LodChain *chain);
 
 // The layouts. Each returns false when memory runs out.
 bool kiln_lay_out_by_node(LodPlan *plan);
@@ -85,4 +86,4 @@ bool kiln_lay_out_by_file(LodPlan *plan);
 // Why the file cannot have one chain for each scene, or NULL.
 const char *kiln_scene_layout_obstacle(LodPlan *plan, bool has_chains);
 // The levels that some nodes have together, without those that save too little of the whole.
-Ladder kiln_joint_ladder(LodPlan *plan, Indices nodes);
+LodChain kiln_joint_lod_chain(LodPlan *plan, Indices nodes);

@@ -18,7 +18,7 @@ static Matrix upright_of(const Matrix *world) {
 }
 
 // Plain mips thicken or thin a small card, and less so a grown one. Repeating the largest level biases the choice.
-static bool add_mips(LodPlan *plan, Swatch *map) {
+static bool add_mips(LodPlan *plan, SampledTexture *map) {
     const MipSettings settings = {map->levels->width, map->levels->height, TEXEL_DATA,
                                   map->edge_x,        map->edge_y,         .simd = plan->work->simd};
     MipChain chain;
@@ -35,25 +35,25 @@ static bool add_mips(LodPlan *plan, Swatch *map) {
 }
 
 static bool is_same_map(const void *context, uint32_t a, uint32_t b) {
-    const Swatch *maps = context;
+    const SampledTexture *maps = context;
     return maps[a].levels->rgba == maps[b].levels->rgba && maps[a].edge_x == maps[b].edge_x &&
            maps[a].edge_y == maps[b].edge_y;
 }
 
-static bool add_all_mips(LodPlan *plan, const Paints *paints) {
-    Swatch *plain = KILN_ALLOC(&plan->scratch, Swatch, paints->material_count);
-    IndexSet seen = kiln_index_set_create(&plan->scratch, paints->material_count);
+static bool add_all_mips(LodPlan *plan, const RenderMaterials *materials) {
+    SampledTexture *plain = KILN_ALLOC(&plan->scratch, SampledTexture, materials->material_count);
+    IndexSet seen = kiln_index_set_create(&plan->scratch, materials->material_count);
     bool ok = !plan->scratch.failed;
-    for (uint32_t m = 0; ok && m < paints->material_count; m++) {
-        Swatch *map = &paints->items[m].color_map;
+    for (uint32_t m = 0; ok && m < materials->material_count; m++) {
+        SampledTexture *map = &materials->items[m].color_map;
         plain[m] = *map;
         if (map->level_count && map->has_alpha) {
             const uintptr_t address = (uintptr_t)map->levels->rgba;
             const uint32_t first =
                 kiln_index_set_intern(&seen, m, kiln_hash(&address, sizeof address, 0), is_same_map, plain);
             ok = first != m || add_mips(plan, map);
-            map->levels = paints->items[first].color_map.levels;
-            map->level_count = paints->items[first].color_map.level_count;
+            map->levels = materials->items[first].color_map.levels;
+            map->level_count = materials->items[first].color_map.level_count;
         }
     }
     return ok;
@@ -63,17 +63,18 @@ bool kiln_lod_plant(LodPlan *plan, const BakeSettings *settings) {
     if (!settings->options.foliage) {
         return true;
     }
-    Paints *paints = KILN_ALLOC(&plan->scratch, Paints, 1);
+    RenderMaterials *materials = KILN_ALLOC(&plan->scratch, RenderMaterials, 1);
     // A mesh is looked at as its first node places it.
     for (uint32_t node = plan->hierarchy.count; node-- > 0;) {
         MeshJob *job = plan->job_of_node[node];
         if (job) {
             const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
             job->levels.planting =
-                (Planting){&settings->options, paints, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
+                (Planting){&settings->options, materials, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
         }
     }
     // The mips of a KTX2 keep their coverage.
-    return paints && kiln_paints_load(plan->work, plan->document, PAINT_CUTOUTS, &plan->scratch, paints) &&
-           (settings->options.ktx2 || add_all_mips(plan, paints));
+    return materials &&
+           kiln_render_materials_load(plan->work, plan->document, MATERIAL_CUTOUTS, &plan->scratch, materials) &&
+           (settings->options.ktx2 || add_all_mips(plan, materials));
 }

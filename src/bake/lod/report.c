@@ -49,15 +49,15 @@ void kiln_lod_report_stalls(const LodPlan *plan) {
 
 // A chain for the whole asset can leave out a level that a mesh has.
 static void list_level(const LodPlan *plan, const MeshJob *job, const MeshLevel *level) {
-    uint32_t rung = KILN_NONE;
+    uint32_t lod_level = KILN_NONE;
     for (const AddedMesh *added = job->added; added; added = added->next) {
-        rung = added->level == level ? KILN_MIN(added->rung, rung) : rung;
+        lod_level = added->level == level ? KILN_MIN(added->lod_level, lod_level) : lod_level;
     }
-    if (rung != KILN_NONE) {
+    if (lod_level != KILN_NONE) {
         const MeshLevels *mesh = &job->levels;
         const char *name = kiln_place(plan->document, KIND_MESH, mesh->mesh).name;
         kiln_report_add_row(plan->work->report, &KILN_LODS_TABLE,
-                            (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(name), KILN_NUMBER(rung),
+                            (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(name), KILN_NUMBER(lod_level),
                                            KILN_NUMBER(level->triangles),
                                            KILN_NUMBER((double)level->triangles / (double)mesh->triangles),
                                            KILN_NUMBER(level->error * job->scale)});

@@ -6,8 +6,8 @@
 
 enum {
     FEWEST_KEPT = 3,
-    MOST_GROWTH_TRIALS = 6,
-    MOST_REDRAWS = 80,
+    MAX_GROWTH_TRIALS = 6,
+    MAX_REDRAWS = 80,
     FEW_CARDS = 48,
     MANY_CARDS = 1024,
     REDRAWN_CARDS = 4096, // the work that redrawing may take
@@ -16,9 +16,9 @@ enum {
 static const double COVERAGE_TOLERANCE = 0.01;
 static const double SPREAD_TOLERANCE = 0.035;
 static const double MISMATCH_TOLERANCE = 0.25;
-static const double LEAST_COVERAGE = 0.92;
+static const double MIN_COVERAGE = 0.92;
 // In area. Small leaves may go on until they are a tenth as long as their crown.
-static const double MOST_GROWTH = 12;
+static const double MAX_GROWTH = 12;
 static const double LARGEST_SMALL_LEAF = 0.1;
 // An outline may stay while the leaves within it change, so this much of their growth counts as error too.
 static const double GROWTH_ERROR = 0.025;
@@ -45,10 +45,10 @@ static float random_share(uint32_t index, uint32_t seed) {
 static void grow_cards(Choice *choice) {
     const Leaves *leaves = choice->leaves;
     const Crown *crown = choice->crown;
-    kiln_lottery_draw(crown->entrants, crown->count, choice->tickets, choice->cards.count, choice->winners);
+    kiln_weighted_sampling_draw(crown->candidates, crown->count, choice->tickets, choice->cards.count, choice->winners);
     choice->triangles = 0;
     for (uint32_t i = 0; i < choice->cards.count; i++) {
-        const uint32_t card = choice->cards.items[i] = crown->entrants[choice->winners[i]].card;
+        const uint32_t card = choice->cards.items[i] = crown->candidates[choice->winners[i]].card;
         const Triangles triangles = kiln_deck_card(&leaves->deck, card);
         const double growth = pow(choice->growth, 0.5 + choice->tickets[choice->cards.count + i]);
         choice->growths[card] = kiln_card_grow(leaves->surface->positions, triangles, &leaves->shapes[card], growth,
@@ -73,18 +73,18 @@ static void try_choice(Choice *choice) {
     kiln_arena_free(&scratch);
 }
 
-static double most_growth(const Crown *crown) {
+static double max_growth(const Crown *crown) {
     const double room = LARGEST_SMALL_LEAF * kiln_box_longest_side(crown->bounds) / crown->typical_length;
-    return KILN_MAX(KILN_MIN(room * room, crown->full_count), MOST_GROWTH);
+    return KILN_MAX(KILN_MIN(room * room, crown->full_count), MAX_GROWTH);
 }
 
 // Coverage goes as a power of growth, which overlap makes less than one; each trial tells that power better.
 static void tune_growth(Choice *choice) {
     double power = 0.5;
-    for (int trial = 0; trial < MOST_GROWTH_TRIALS; trial++) {
+    for (int trial = 0; trial < MAX_GROWTH_TRIALS; trial++) {
         const double coverage = KILN_MAX(choice->likeness.coverage, 0.01);
         const double before = choice->growth;
-        const double next = KILN_MIN(KILN_MAX(before * pow(coverage, -1 / power), 1), most_growth(choice->crown));
+        const double next = KILN_MIN(KILN_MAX(before * pow(coverage, -1 / power), 1), max_growth(choice->crown));
         if (fabs(coverage - 1) <= COVERAGE_TOLERANCE || next == before) {
             return;
         }
@@ -110,7 +110,7 @@ static void even_out(Choice *choice) {
     float *kept = KILN_COPY(choice->scratch, float, choice->tickets, (size_t)count * 2);
     const float redrawn_share = KILN_MAX(0.1F, 2.0F / (float)count);
     const uint32_t trials =
-        count < choice->crown->count && !is_even(choice) ? KILN_MIN(MOST_REDRAWS, REDRAWN_CARDS / count) : 0;
+        count < choice->crown->count && !is_even(choice) ? KILN_MIN(MAX_REDRAWS, REDRAWN_CARDS / count) : 0;
     for (uint32_t trial = 1; kept && trial <= trials; trial++) {
         const bool is_shapely = choice->likeness.mismatch <= MISMATCH_TOLERANCE || trial > trials / 5;
         if (is_shapely && choice->likeness.spread <= SPREAD_TOLERANCE && excess_of(choice) <= SPREAD_TOLERANCE) {
@@ -134,17 +134,17 @@ static void even_out(Choice *choice) {
 static void choose(Choice *choice, double share) {
     Crown *crown = choice->crown;
     choice->budget = 0;
-    for (Entrant *entrant = crown->entrants; entrant < crown->entrants + crown->count; entrant++) {
-        entrant->triangles = kiln_deck_card(&choice->leaves->deck, entrant->card).count;
-        choice->budget += entrant->triangles * share;
+    for (SamplingCandidate *candidate = crown->candidates; candidate < crown->candidates + crown->count; candidate++) {
+        candidate->triangles = kiln_deck_card(&choice->leaves->deck, candidate->card).count;
+        choice->budget += candidate->triangles * share;
     }
-    const uint32_t drawn = kiln_lottery_set_chances(crown->entrants, crown->count, share);
+    const uint32_t drawn = kiln_weighted_sampling_set_chances(crown->candidates, crown->count, share);
     choice->cards.count = share < 1 ? KILN_MIN(KILN_MAX(drawn, FEWEST_KEPT), crown->count) : crown->count;
     for (uint32_t i = 0; i < choice->cards.count; i++) {
         choice->tickets[i] = random_share(i, 0);
         choice->tickets[choice->cards.count + i] = 0.5F;
     }
-    choice->growth = KILN_MIN(crown->growth * sqrt((double)crown->count / choice->cards.count), most_growth(crown));
+    choice->growth = KILN_MIN(crown->growth * sqrt((double)crown->count / choice->cards.count), max_growth(crown));
     try_choice(choice);
     tune_growth(choice);
     even_out(choice);
@@ -156,8 +156,8 @@ static void keep_winners(Choice *choice) {
     Crown *crown = choice->crown;
     grow_cards(choice);
     for (uint32_t i = 0; i < choice->cards.count; i++) {
-        crown->entrants[i] = crown->entrants[choice->winners[i]];
-        crown->entrants[i].weight /= crown->entrants[i].chance;
+        crown->candidates[i] = crown->candidates[choice->winners[i]];
+        crown->candidates[i].weight /= crown->candidates[i].chance;
     }
     crown->count = choice->cards.count;
     crown->growth = choice->growth;
@@ -175,7 +175,7 @@ void kiln_crown_thin(const Leaves *leaves, Crown *crown, double share, LeafLevel
         return;
     }
     choose(&choice, KILN_MIN(share, 1));
-    while (choice.likeness.coverage < LEAST_COVERAGE && choice.cards.count < crown->count) {
+    while (choice.likeness.coverage < MIN_COVERAGE && choice.cards.count < crown->count) {
         share = KILN_MAX(share, (double)choice.cards.count / crown->count) * 1.4;
         choose(&choice, KILN_MIN(share, 1));
     }

@@ -38,7 +38,7 @@ static void include_node(LodPlan *plan, uint32_t index, Box *whole) {
 }
 
 // Sums the nodes for each ratio that was tried, and returns how many were.
-static uint32_t sum_rungs(LodPlan *plan, Indices nodes, Rung *rungs, Box *bounds) {
+static uint32_t sum_lod_levels(LodPlan *plan, Indices nodes, LodLevel *lod_levels, Box *bounds) {
     uint32_t tried = 0;
     for (uint32_t i = 0; i < nodes.count; i++) {
         const uint32_t mesh = plan->document->nodes.items[nodes.items[i]].mesh;
@@ -52,23 +52,24 @@ static uint32_t sum_rungs(LodPlan *plan, Indices nodes, Rung *rungs, Box *bounds
         include_node(plan, nodes.items[i], bounds);
         for (uint32_t asked = 0; asked <= KILN_MAX_LEVELS; asked++) {
             const MeshLevel *level = kiln_deepest_level(job, asked);
-            rungs[asked].asked = asked;
-            rungs[asked].triangles += job && level ? all - job->levels.triangles + level->triangles : all;
-            rungs[asked].error = level ? KILN_MAX(rungs[asked].error, level->error * scale) : rungs[asked].error;
+            lod_levels[asked].asked = asked;
+            lod_levels[asked].triangles += job && level ? all - job->levels.triangles + level->triangles : all;
+            lod_levels[asked].error =
+                level ? KILN_MAX(lod_levels[asked].error, level->error * scale) : lod_levels[asked].error;
         }
     }
     return tried;
 }
 
-Ladder kiln_joint_ladder(LodPlan *plan, Indices nodes) {
-    Rung rungs[KILN_MAX_LEVELS + 1] = {0};
+LodChain kiln_joint_lod_chain(LodPlan *plan, Indices nodes) {
+    LodLevel lod_levels[KILN_MAX_LEVELS + 1] = {0};
     Box bounds = KILN_EMPTY_BOX;
-    const uint32_t tried = sum_rungs(plan, nodes, rungs, &bounds);
-    Ladder ladder = {{rungs[0]}, 1, kiln_box_longest_side(&bounds)};
+    const uint32_t tried = sum_lod_levels(plan, nodes, lod_levels, &bounds);
+    LodChain chain = {{lod_levels[0]}, 1, kiln_box_longest_side(&bounds)};
     for (uint32_t asked = 1; asked <= tried; asked++) {
-        const double kept = (double)rungs[asked].triangles / (double)ladder.rungs[ladder.count - 1].triangles;
-        if (kept <= KILN_MOST_KEPT) {
-            ladder.rungs[ladder.count++] = rungs[asked];
+        const double kept = (double)lod_levels[asked].triangles / (double)chain.lod_levels[chain.count - 1].triangles;
+        if (kept <= KILN_MAX_KEPT) {
+            chain.lod_levels[chain.count++] = lod_levels[asked];
         } else if (!plan->settings->lod_auto) {
             kiln_diagnose(plan->work->report, CODE_LOD_STALLED, KILN_WHOLE_FILE,
                           "level %u of the whole asset is dropped: it keeps %d%% of the triangles of the one before, "
@@ -76,24 +77,25 @@ Ladder kiln_joint_ladder(LodPlan *plan, Indices nodes) {
                           asked, (int)(kept * 100));
         }
     }
-    return ladder;
+    return chain;
 }
 
 bool kiln_lay_out_by_file(LodPlan *plan) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    const Ladder ladder = kiln_joint_ladder(plan, (Indices){(uint32_t *)plan->hierarchy.order, plan->hierarchy.count});
+    const LodChain chain =
+        kiln_joint_lod_chain(plan, (Indices){(uint32_t *)plan->hierarchy.order, plan->hierarchy.count});
     json_t *notes = kiln_storage_keep(document->storage, json_array());
-    LevelFiles files = {ladder.count - 1, notes,
-                        .swaps = KILN_ALLOC(arena, LevelSwap, (size_t)plan->hierarchy.count * (ladder.count - 1))};
-    for (uint32_t rung = 1; !arena->failed && rung < ladder.count; rung++) {
-        json_t *note = kiln_ladder_note(&ladder, rung);
-        arena->failed |= json_object_set_new(note, "coverage", kiln_ladder_coverage(&ladder, plan->settings)) != 0;
+    LevelFiles files = {chain.count - 1, notes,
+                        .swaps = KILN_ALLOC(arena, LevelSwap, (size_t)plan->hierarchy.count * (chain.count - 1))};
+    for (uint32_t lod_level = 1; !arena->failed && lod_level < chain.count; lod_level++) {
+        json_t *note = kiln_lod_chain_note(&chain, lod_level);
+        arena->failed |= json_object_set_new(note, "coverage", kiln_lod_chain_coverage(&chain, plan->settings)) != 0;
         arena->failed |= json_array_append_new(notes, note) != 0;
         for (uint32_t node = 0; !arena->failed && node < plan->hierarchy.count; node++) {
             if (plan->job_of_node[node]) {
-                const Drawn drawn = kiln_lod_drawn(plan, node, &ladder, rung);
-                files.swaps[files.swap_count++] = (LevelSwap){rung, node, drawn.mesh, drawn.skin};
+                const Drawn drawn = kiln_lod_drawn(plan, node, &chain, lod_level);
+                files.swaps[files.swap_count++] = (LevelSwap){lod_level, node, drawn.mesh, drawn.skin};
             }
         }
     }

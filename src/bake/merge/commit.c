@@ -84,7 +84,7 @@ static const uint32_t *add_sites(Document *document, const MergePlan *plan, Aren
     for (uint32_t first = 0, end = 1; !scratch->failed && first < plan->batch_count; end++) {
         if (end == plan->batch_count || plan->batch_sites[end] != plan->batch_sites[first]) {
             site_nodes[plan->batch_sites[first]] = node_count + count;
-            anchors[count++] = plan->standings[plan->draws[plan->batch_sites[first]].node].anchor;
+            anchors[count++] = plan->eligibilities[plan->draws[plan->batch_sites[first]].node].anchor;
             add_site(document, plan, first, end - first, last + count);
             first = end;
         }

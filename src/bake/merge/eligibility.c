@@ -105,9 +105,9 @@ static bool anchors_its_tree(const Facts *facts, uint32_t root) {
     return scene >= SEVERAL_SCENES || facts->document->scenes.items[scene].nodes.count == 1;
 }
 
-static Standing anchored_at(uint32_t node, const Standing *standing) {
-    return (Standing){standing->hold, node, KILN_IDENTITY,
-                      standing->metres * kiln_matrix_largest_scale(&standing->matrix)};
+static MergeEligibility anchored_at(uint32_t node, const MergeEligibility *eligibility) {
+    return (MergeEligibility){eligibility->hold, node, KILN_IDENTITY,
+                              eligibility->metres * kiln_matrix_largest_scale(&eligibility->matrix)};
 }
 
 // A game may move or hide what hangs from a socket, so that merges under it. A socket's own mesh is scenery that
@@ -127,15 +127,15 @@ static bool *find_scenery(const Facts *facts, const Hierarchy *hierarchy, Arena 
     return scenery;
 }
 
-static Standing stand(const Facts *facts, uint32_t node, const Standing *parent, bool is_shown) {
+static MergeEligibility stand(const Facts *facts, uint32_t node, const MergeEligibility *parent, bool is_shown) {
     const Matrix local = kiln_local_matrix(&facts->document->nodes.items[node].transform);
-    const Standing own = {hold_of(facts, node, is_shown),
-                          parent ? parent->anchor : facts->document->nodes.count + facts->scenes[node],
-                          parent ? kiln_matrix_multiply(&parent->matrix, &local) : local, parent ? parent->metres : 1};
+    const MergeEligibility own = {
+        hold_of(facts, node, is_shown), parent ? parent->anchor : facts->document->nodes.count + facts->scenes[node],
+        parent ? kiln_matrix_multiply(&parent->matrix, &local) : local, parent ? parent->metres : 1};
     return own.hold != HOLD_NONE || (!parent && anchors_its_tree(facts, node)) ? anchored_at(node, &own) : own;
 }
 
-Standing *kiln_find_standings(const Document *document, const BakeSettings *settings, Arena *arena) {
+MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const BakeSettings *settings, Arena *arena) {
     const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
     const Facts facts = {
         document,
@@ -145,7 +145,7 @@ Standing *kiln_find_standings(const Document *document, const BakeSettings *sett
         find_moving(document, arena),
         kiln_find_animated_meshes(document, arena),
         find_scenes(document, arena)};
-    Standing *standings = KILN_ALLOC(arena, Standing, hierarchy.count);
+    MergeEligibility *eligibilities = KILN_ALLOC(arena, MergeEligibility, hierarchy.count);
     bool *shown = KILN_ALLOC(arena, bool, hierarchy.count);
     const bool *scenery = find_scenery(&facts, &hierarchy, arena);
     if (arena->failed || !facts.moving || !facts.scenes || !facts.animated_meshes) {
@@ -156,13 +156,13 @@ Standing *kiln_find_standings(const Document *document, const BakeSettings *sett
         const uint32_t parent = hierarchy.parents[node];
         if (parent == KILN_NONE) {
             shown[node] = facts.scenes[node] != KILN_NONE;
-            standings[node] = stand(&facts, node, NULL, shown[node]);
+            eligibilities[node] = stand(&facts, node, NULL, shown[node]);
         } else {
             const bool hangs = (facts.roles[parent] & ROLE_SOCKET) && !scenery[node];
-            const Standing base = hangs ? anchored_at(parent, &standings[parent]) : standings[parent];
+            const MergeEligibility base = hangs ? anchored_at(parent, &eligibilities[parent]) : eligibilities[parent];
             shown[node] = shown[parent];
-            standings[node] = stand(&facts, node, &base, shown[node]);
+            eligibilities[node] = stand(&facts, node, &base, shown[node]);
         }
     }
-    return standings;
+    return eligibilities;
 }

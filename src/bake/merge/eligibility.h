@@ -24,16 +24,16 @@ typedef enum Hold {
     HOLD_COUNT,
 } Hold;
 
-typedef struct Standing {
+typedef struct MergeEligibility {
     Hold hold;
     uint32_t anchor; // the node that this one is fixed to, which may be itself; or the node count plus a scene
     Matrix matrix;   // from the node to its anchor
     double metres;   // the length in the world of one of the anchor's units
-} Standing;
+} MergeEligibility;
 
 // Whether an earlier bake left the mesh unmerged, and marked it to stay so.
 bool kiln_is_settled(const Mesh *mesh);
 // One for each node, for its own mesh. Check the arena before use.
-Standing *kiln_find_standings(const Document *document, const BakeSettings *settings, Arena *arena);
+MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const BakeSettings *settings, Arena *arena);
 // For each mesh, whether an animation pointer leads into it. Check the arena before use.
 bool *kiln_find_animated_meshes(const Document *document, Arena *arena);

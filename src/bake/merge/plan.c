@@ -9,11 +9,11 @@
 
 enum {
     // Up to this size, a copy of a repeated shape packs into about as many bytes as the node that draws it.
-    MOST_COPIED_VERTICES = 64,
+    MAX_COPIED_VERTICES = 64,
     // The side of a site is at most this many times that of its smallest piece, and this many metres. A float is
     // then exact to about a two-thousandth of each piece, and a quarter of a millimetre.
-    MOST_SIZES_ACROSS = 8192,
-    MOST_METRES_ACROSS = 4096,
+    MAX_SIZES_ACROSS = 8192,
+    MAX_METRES_ACROSS = 4096,
 };
 
 static bool list_draws(MergePlan *plan, Arena *arena) {
@@ -28,7 +28,7 @@ static bool list_draws(MergePlan *plan, Arena *arena) {
         const uint32_t mesh = document->nodes.items[n].mesh;
         for (uint32_t p = 0; mesh != KILN_NONE && p < document->meshes.items[mesh].primitive_count; p++) {
             plan->draws[plan->draw_count++] =
-                (MergeDraw){.node = n, .part = plan->parts.firsts[mesh] + p, .hold = plan->standings[n].hold};
+                (MergeDraw){.node = n, .part = plan->parts.firsts[mesh] + p, .hold = plan->eligibilities[n].hold};
         }
     }
     return plan->draws;
@@ -77,7 +77,7 @@ static void choose_parts(MergePlan *plan, Arena *arena) {
     for (MergeDraw *draw = plan->draws; free_draws && draw < plan->draws + plan->draw_count; draw++) {
         const MergePart *part = &plan->parts.items[draw->part];
         if (draw->hold == HOLD_NONE) {
-            draw->hold = hold_of_draw(plan->parts.document, part->primitive, &plan->standings[draw->node].matrix);
+            draw->hold = hold_of_draw(plan->parts.document, part->primitive, &plan->eligibilities[draw->node].matrix);
         }
         if (draw->hold == HOLD_NONE && part->layout != KILN_NONE) {
             free_draws[part->layout]++;
@@ -113,7 +113,7 @@ static void hold_repeated(MergePlan *plan, Arena *arena) {
         const MergePart *part = &plan->parts.items[plan->draws[d].part];
         digests[d] = part->digest;
         const uint32_t first =
-            part->vertex_count > MOST_COPIED_VERTICES ? intern(&shapes, digests, sizeof *digests, d) : d;
+            part->vertex_count > MAX_COPIED_VERTICES ? intern(&shapes, digests, sizeof *digests, d) : d;
         MergeDraw *both[] = {&plan->draws[first], &plan->draws[d]};
         for (size_t i = 0; first != d && i < 2; i++) {
             both[i]->hold = both[i]->hold == HOLD_NONE ? HOLD_REPEATED : both[i]->hold;
@@ -141,19 +141,20 @@ typedef struct SiteKey {
     Vec3 cell;
 } SiteKey;
 
-static SiteKey site_key(const MergeDraw *draw, const Standing *standing, const Box *all) {
+static SiteKey site_key(const MergeDraw *draw, const MergeEligibility *eligibility, const Box *all) {
     const double size = kiln_box_longest_side(&draw->box);
-    const double reach = fmax(size * 2, fmin(size > 0 ? size * MOST_SIZES_ACROSS : INFINITY,
-                                             standing->metres > 0 ? MOST_METRES_ACROSS / standing->metres : INFINITY));
+    const double reach =
+        fmax(size * 2, fmin(size > 0 ? size * MAX_SIZES_ACROSS : INFINITY,
+                            eligibility->metres > 0 ? MAX_METRES_ACROSS / eligibility->metres : INFINITY));
     if (kiln_box_longest_side(all) <= reach) {
-        return (SiteKey){.anchor = standing->anchor};
+        return (SiteKey){.anchor = eligibility->anchor};
     }
     // Sides are powers of 16, so that pieces of about one size share a grid. Adding zero drops the sign of -0.
     int exponent;
     frexp(reach, &exponent);
     const double side = ldexp(1, 4 * (int)floor((exponent - 1) / 4.0));
     const Vec3 at = kiln_scale(kiln_box_centre(&draw->box), 1 / side);
-    return (SiteKey){standing->anchor, side, {rint(at.x) + 0.0, rint(at.y) + 0.0, rint(at.z) + 0.0}};
+    return (SiteKey){eligibility->anchor, side, {rint(at.x) + 0.0, rint(at.y) + 0.0, rint(at.z) + 0.0}};
 }
 
 static void choose_sites(MergePlan *plan, Arena *arena) {
@@ -168,22 +169,22 @@ static void choose_sites(MergePlan *plan, Arena *arena) {
         spans[a] = KILN_EMPTY_BOX;
     }
     for (MergeDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
-        const Standing *standing = &plan->standings[draw->node];
+        const MergeEligibility *eligibility = &plan->eligibilities[draw->node];
         if (!is_free(plan, draw)) {
             continue;
         }
-        if (transform_box(&plan->parts.items[draw->part].box, &standing->matrix, &draw->box)) {
-            kiln_box_join(&spans[standing->anchor], &draw->box);
+        if (transform_box(&plan->parts.items[draw->part].box, &eligibility->matrix, &draw->box)) {
+            kiln_box_join(&spans[eligibility->anchor], &draw->box);
         } else {
             draw->hold = HOLD_TRANSFORM;
         }
     }
     for (uint32_t d = 0; d < plan->draw_count; d++) {
         MergeDraw *draw = &plan->draws[d];
-        const Standing *standing = &plan->standings[draw->node];
+        const MergeEligibility *eligibility = &plan->eligibilities[draw->node];
         draw->site = KILN_NONE;
         if (is_free(plan, draw)) {
-            keys[d] = site_key(draw, standing, &spans[standing->anchor]);
+            keys[d] = site_key(draw, eligibility, &spans[eligibility->anchor]);
             draw->site = intern(&sites, keys, sizeof *keys, d);
             draw->is_remote = keys[d].side > 0;
         }
@@ -207,7 +208,7 @@ static void add_batch(MergePlan *plan, const uint32_t *members, uint32_t count, 
     MergePiece *pieces = KILN_ALLOC(arena, MergePiece, count);
     for (uint32_t i = 0; pieces && i < count; i++) {
         const MergeDraw *draw = &plan->draws[members[i]];
-        pieces[i] = (MergePiece){draw->part, &plan->standings[draw->node].matrix};
+        pieces[i] = (MergePiece){draw->part, &plan->eligibilities[draw->node].matrix};
     }
     const MergeBatch batch = {.pieces = pieces, .count = count};
     if (!pieces || !kiln_batch_fits(&plan->parts, &batch)) {
@@ -259,7 +260,7 @@ static void form_batches(MergePlan *plan, Arena *arena) {
 bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Document *document, MergePlan *plan,
                      Arena *arena) {
     *plan = (MergePlan){.parts = kiln_list_parts(document, arena),
-                        .standings = kiln_find_standings(document, settings, arena)};
+                        .eligibilities = kiln_find_merge_eligibilities(document, settings, arena)};
     if (arena->failed || !list_draws(plan, arena)) {
         return false;
     }

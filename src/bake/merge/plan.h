@@ -17,7 +17,7 @@ typedef struct MergeDraw {
 
 typedef struct MergePlan {
     MergeParts parts;
-    const Standing *standings;
+    const MergeEligibility *eligibilities;
     MergeDraw *draws; // by node, then primitive
     uint32_t draw_count;
     MergeBatch *batches;   // those of a site are together

@@ -42,7 +42,7 @@ static void add_instance(QuantizePlan *plan, uint32_t mesh, Matrix matrix) {
     const double noise = (local * scale + of_place) * 0x1p-22;
     const double volume = kiln_matrix_determinant(&matrix);
     if (volume != 0 && isfinite(volume) && isfinite(kiln_length(kiln_matrix_column(&matrix, 3)))) {
-        plan->instances[plan->instance_count++] = (Instance){mesh, matrix, step, noise};
+        plan->instances[plan->instance_count++] = (GridInstance){mesh, matrix, step, noise};
     }
 }
 
@@ -84,7 +84,7 @@ bool kiln_quantize_list_instances(QuantizePlan *plan) {
         }
         total += counts[m] = KILN_MIN(counts[m], limit);
     }
-    plan->instances = KILN_ALLOC(scratch, Instance, total + document->meshes.count);
+    plan->instances = KILN_ALLOC(scratch, GridInstance, total + document->meshes.count);
     for (uint32_t m = 0; plan->instances && m < document->meshes.count; m++) {
         // A game may draw a mesh that no node does.
         if (!counts[m] && plan->family_of[m] == m && !plan->is_left[m] && plan->shapes[m].points.count) {

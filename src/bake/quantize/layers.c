@@ -43,7 +43,7 @@ typedef struct Layers {
 
 // An instance's transform, by columns.
 typedef struct Frame {
-    const Instance *instance;
+    const GridInstance *instance;
     Float4 place;
     Float4 axes[3];
     Float4 spans[3]; // the magnitudes of the axes
@@ -65,7 +65,7 @@ static Float4 combine(const Float4 columns[3], Float4 by) {
     return columns[0] * by[0] + columns[1] * by[1] + columns[2] * by[2];
 }
 
-static Frame frame_of(const Layers *layers, const Instance *instance) {
+static Frame frame_of(const Layers *layers, const GridInstance *instance) {
     const Vec3 place = kiln_sub(kiln_matrix_column(&instance->matrix, 3), layers->origin);
     const Matrix inverse = kiln_matrix_invert(&instance->matrix);
     // The widest gap that its rounding threatens.
@@ -111,7 +111,7 @@ static void grow(Layers *layers, uint32_t first, uint32_t count, uint32_t depth)
     branch->after = layers->branch_count;
 }
 
-static void refine(const Layers *layers, const Instance *instance, uint32_t point, Vec3 normal, double gap) {
+static void refine(const Layers *layers, const GridInstance *instance, uint32_t point, Vec3 normal, double gap) {
     double moves = 0;
     for (size_t c = 0; c < 3; c++) {
         moves += fabs(kiln_dot(normal, kiln_matrix_column(&instance->matrix, c)));
@@ -123,7 +123,7 @@ static void refine(const Layers *layers, const Instance *instance, uint32_t poin
     }
 }
 
-static inline Vec3 place_triangle(const QuantizePlan *plan, const Instance *instance, const uint32_t *points,
+static inline Vec3 place_triangle(const QuantizePlan *plan, const GridInstance *instance, const uint32_t *points,
                                   Vec3 placed[3]) {
     for (size_t k = 0; k < 3; k++) {
         placed[k] = kiln_point_in_world(plan, instance, points[k]);
@@ -134,8 +134,8 @@ static inline Vec3 place_triangle(const QuantizePlan *plan, const Instance *inst
 // In doubles, as a gap may be near the precision of floats.
 static void compare(const Layers *layers, const Frame *frame, uint32_t material, const uint32_t *points,
                     const Probe *probe) {
-    const Instance *instance = frame->instance;
-    const Instance *sampled = &layers->plan->instances[probe->instance];
+    const GridInstance *instance = frame->instance;
+    const GridInstance *sampled = &layers->plan->instances[probe->instance];
     Vec3 own[3], other[3];
     const Vec3 across = place_triangle(layers->plan, instance, points, own);
     const Vec3 other_across = place_triangle(layers->plan, sampled, probe->sample->points, other);
@@ -258,7 +258,7 @@ static void search_patch(Layers *layers, const Frame *frame, const SurfacePatch 
     }
 }
 
-static void search_instance(Layers *layers, const Instance *instance) {
+static void search_instance(Layers *layers, const GridInstance *instance) {
     const MeshShape *shape = &layers->plan->shapes[instance->mesh];
     const Frame frame = frame_of(layers, instance);
     for (uint32_t p = 0; p < shape->patch_count; p++) {

@@ -62,12 +62,12 @@ enum {
 #define KILN_GOLDEN_RATIO 0x9E3779B97F4A7C15U
 
 // A mesh where it is drawn at rest.
-typedef struct Instance {
+typedef struct GridInstance {
     uint32_t mesh;
     Matrix matrix;
     double step;  // of its grid, in metres
     double noise; // how far the rounding of floats may have moved its points, in metres
-} Instance;
+} GridInstance;
 
 typedef enum StreamRole {
     STREAM_NONE,
@@ -132,7 +132,7 @@ typedef struct QuantizePlan {
     Vertices vertices;
     MeshShape *shapes; // for each mesh
     uint32_t *skin_of; // for each mesh, a skin that it is drawn with, or KILN_NONE
-    Instance *instances;
+    GridInstance *instances;
     uint32_t instance_count;
     Stream *streams;
     StreamUse *uses; // by mesh
@@ -174,7 +174,7 @@ static inline const float *kiln_point_position(const QuantizePlan *plan, uint32_
     return plan->vertices.positions + (size_t)point * 4;
 }
 
-static inline Vec3 kiln_point_in_world(const QuantizePlan *plan, const Instance *instance, uint32_t point) {
+static inline Vec3 kiln_point_in_world(const QuantizePlan *plan, const GridInstance *instance, uint32_t point) {
     return kiln_transform_point(&instance->matrix, kiln_vec3_load(kiln_point_position(plan, point)));
 }
 

@@ -1,5 +1,6 @@
-// Chooses the triangles from which close layers are looked for. A decal, a rug or a coat of paint is an island of its
-// own, so each island gives its largest triangle for each of the six ways that one can face. Some large ones count too.
+// Chooses the triangles from which close layers are looked for. A decal, a rug or a coat of material is an island of
+// its own, so each island gives its largest triangle for each of the six ways that one can face. Some large ones count
+// too.
 #include "bake/quantize/lanes.h"
 
 enum {

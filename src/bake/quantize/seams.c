@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_COMPARISONS = 64, // for one point in one cell; in a denser crowd it is pinned unseen
+    MAX_COMPARISONS = 64, // for one point in one cell; in a denser instance group it is pinned unseen
     CELL_BITS = 8,        // a cell's side is 2^8 times the typical noise
 };
 
@@ -79,7 +79,7 @@ typedef struct Seams {
     bool *is_pinned;
 } Seams;
 
-static bool round_alike(const QuantizePlan *plan, const Instance *a, uint32_t point_a, const Instance *b,
+static bool round_alike(const QuantizePlan *plan, const GridInstance *a, uint32_t point_a, const GridInstance *b,
                         uint32_t point_b) {
     const float *first = kiln_point_position(plan, point_a);
     const float *second = kiln_point_position(plan, point_b);
@@ -98,7 +98,7 @@ static uint32_t key_of(uint64_t hash) {
 // Whether the point met one of another instance, which then stands for it.
 static bool meet(const Seams *seams, uint32_t index, uint32_t point, Vec3 place, uint64_t hash) {
     const QuantizePlan *plan = seams->plan;
-    const Instance *own = &plan->instances[index];
+    const GridInstance *own = &plan->instances[index];
     bool met = false;
     uint32_t comparisons = 0;
     for (uint32_t e = seams->heads[hash >> seams->shift]; e != KILN_NONE; e = seams->entries.items[e].next) {
@@ -110,7 +110,7 @@ static bool meet(const Seams *seams, uint32_t index, uint32_t point, Vec3 place,
         if (entry->key != key_of(hash)) {
             continue;
         }
-        const Instance *other = &plan->instances[entry->instance];
+        const GridInstance *other = &plan->instances[entry->instance];
         const Vec3 gap = kiln_sub(place, kiln_point_in_world(plan, other, entry->point));
         if (kiln_dot(gap, gap) <= (own->noise + other->noise) * (own->noise + other->noise)) {
             kiln_sets_join(seams->sets, point, entry->point);
@@ -132,7 +132,7 @@ static uint8_t filter_bit(uint32_t key) {
 }
 
 static bool visit_point(Seams *seams, uint32_t index, uint32_t point, bool is_last) {
-    const Instance *instance = &seams->plan->instances[index];
+    const GridInstance *instance = &seams->plan->instances[index];
     const Vec3 place = kiln_point_in_world(seams->plan, instance, point);
     const Vec3 scaled = kiln_scale(place, seams->per_cell);
     const Vec3 at = {clamped(scaled.x), clamped(scaled.y), clamped(scaled.z)};

@@ -14,9 +14,9 @@
 typedef struct Scaler {
     Document *document;
     double factors[DIMENSION_COUNT];
-    uint32_t *heirs; // for each accessor and dimension, the scaled one
-    double longest;  // before scaling
-    Place place;     // of what is being scaled
+    uint32_t *replacements; // for each accessor and dimension, the scaled one
+    double longest;         // before scaling
+    Place place;            // of what is being scaled
     const char *property;
     struct {
         Place place;
@@ -70,35 +70,36 @@ static Accessor scale_accessor(Scaler *scaler, const Accessor *source, Dimension
     Arena *arena = kiln_document_arena(scaler->document);
     Accessor base = *source;
     base.sparse = NULL;
-    Accessor heir = kiln_accessor_over(KILN_FLOATS(source->format.shape), source->count,
-                                       source->data ? scale_elements(scaler, &base, dimension) : NULL);
+    Accessor replacement = kiln_accessor_over(KILN_FLOATS(source->format.shape), source->count,
+                                              source->data ? scale_elements(scaler, &base, dimension) : NULL);
     Sparse *sparse = source->sparse ? KILN_COPY(arena, Sparse, source->sparse, 1) : NULL;
     if (sparse) {
         const Accessor values = kiln_accessor_over(source->format, sparse->count, sparse->values);
         sparse->values = scale_elements(scaler, &values, dimension);
-        heir.sparse = sparse;
+        replacement.sparse = sparse;
     }
-    kiln_accessor_inherit(&heir, source);
+    kiln_accessor_inherit(&replacement, source);
     if ((source->min || source->max) && !arena->failed) {
-        kiln_accessor_set_bounds(&heir, arena);
+        kiln_accessor_set_bounds(&replacement, arena);
     }
-    return heir;
+    return replacement;
 }
 
-static uint32_t heir_of(Scaler *scaler, uint32_t accessor, Dimension dimension) {
-    uint32_t *heir = accessor == KILN_NONE ? NULL : &scaler->heirs[(size_t)accessor * DIMENSION_COUNT + dimension];
-    if (heir && *heir == KILN_NONE) {
+static uint32_t replacement_of(Scaler *scaler, uint32_t accessor, Dimension dimension) {
+    uint32_t *replacement =
+        accessor == KILN_NONE ? NULL : &scaler->replacements[(size_t)accessor * DIMENSION_COUNT + dimension];
+    if (replacement && *replacement == KILN_NONE) {
         const Accessor made = scale_accessor(scaler, &scaler->document->accessors.items[accessor], dimension);
-        *heir = KILN_ADD(scaler->document, accessors, made);
+        *replacement = KILN_ADD(scaler->document, accessors, made);
     }
-    return heir ? *heir : KILN_NONE;
+    return replacement ? *replacement : KILN_NONE;
 }
 
 static void scale_positions(Scaler *scaler, Attributes attributes) {
     for (uint32_t a = 0; a < attributes.count; a++) {
         const char *name = attributes.items[a].name;
         if (strcmp(name, "POSITION") == 0 || strcmp(name, "KHR_gaussian_splatting:SCALE") == 0) {
-            attributes.items[a].accessor = heir_of(scaler, attributes.items[a].accessor, DIMENSION_LENGTH);
+            attributes.items[a].accessor = replacement_of(scaler, attributes.items[a].accessor, DIMENSION_LENGTH);
         }
     }
 }
@@ -106,9 +107,10 @@ static void scale_positions(Scaler *scaler, Attributes attributes) {
 // One of the "attributes" of an extension's object.
 static void scale_named(Scaler *scaler, const json_t *holder, const char *name) {
     json_t *attributes = json_object_get(holder, "attributes");
-    const uint32_t heir = heir_of(scaler, kiln_json_index_or(attributes, name, KILN_NONE), DIMENSION_LENGTH);
-    if (heir != KILN_NONE) {
-        kiln_json_set(scaler->document->storage, &attributes, name, json_integer(heir));
+    const uint32_t replacement =
+        replacement_of(scaler, kiln_json_index_or(attributes, name, KILN_NONE), DIMENSION_LENGTH);
+    if (replacement != KILN_NONE) {
+        kiln_json_set(scaler->document->storage, &attributes, name, json_integer(replacement));
     }
 }
 
@@ -169,8 +171,9 @@ static void scale_animation(Scaler *scaler, Animation *animation, Arena *scratch
             *track = is_taken[channel->track] ? animation->track_count++ : channel->track;
             is_taken[channel->track] = true;
             tracks[*track] = originals[channel->track];
-            tracks[*track].values = dimension == DIMENSION_COUNT ? tracks[*track].values
-                                                                 : heir_of(scaler, tracks[*track].values, dimension);
+            tracks[*track].values = dimension == DIMENSION_COUNT
+                                        ? tracks[*track].values
+                                        : replacement_of(scaler, tracks[*track].values, dimension);
         }
         channel->track = *track;
     }
@@ -199,7 +202,7 @@ static void scale_objects(Scaler *scaler, Arena *scratch) {
     for (uint32_t i = 0; i < document->skins.count; i++) {
         enter(scaler, KIND_SKIN, i, "an inverse bind matrix");
         document->skins.items[i].inverse_binds =
-            heir_of(scaler, document->skins.items[i].inverse_binds, DIMENSION_LENGTH);
+            replacement_of(scaler, document->skins.items[i].inverse_binds, DIMENSION_LENGTH);
     }
     for (uint32_t i = 0; i < document->animations.count; i++) {
         enter(scaler, KIND_ANIMATION, i, "a key");
@@ -216,8 +219,8 @@ bool kiln_pass_scale(const Work *work, const BakeSettings *settings, Document *d
     Arena scratch = {0};
     Scaler scaler = {document,
                      {factor, factor * factor, 1 / factor},
-                     .heirs = kiln_unset_indices(&scratch, (size_t)document->accessors.count * DIMENSION_COUNT)};
-    if (scaler.heirs) {
+                     .replacements = kiln_unset_indices(&scratch, (size_t)document->accessors.count * DIMENSION_COUNT)};
+    if (scaler.replacements) {
         scale_objects(&scaler, &scratch);
     }
     warn_of_unknown_lengths(work->report, document);

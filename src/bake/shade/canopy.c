@@ -66,10 +66,10 @@ static void add_streams(const ShadePlan *plan, VertexSet *set, bool is_sky_lit, 
 // Under its own material, or that of any variant.
 static bool is_double_sided(const ShadePlan *plan, const Primitive *primitive) {
     const json_t *mappings = kiln_variant_mappings(primitive);
-    bool found = kiln_paint_of(&plan->paints, primitive->material)->is_two_sided;
+    bool found = kiln_render_material_of(&plan->materials, primitive->material)->is_two_sided;
     for (size_t i = 0; i < json_array_size(mappings); i++) {
         const uint32_t material = kiln_json_index_or(json_array_get(mappings, i), "material", KILN_NONE);
-        found |= kiln_paint_of(&plan->paints, material)->is_two_sided;
+        found |= kiln_render_material_of(&plan->materials, material)->is_two_sided;
     }
     return found;
 }

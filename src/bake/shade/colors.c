@@ -92,11 +92,11 @@ static void update_targets(const ShadePlan *plan, const VertexSet *set, const Pr
         const uint32_t offsets = kiln_attribute(primitive->targets[t], settings->ao_attribute);
         if (offsets != KILN_NONE) {
             // Offsets to what data has replaced become zeros, as a target may not be left empty.
-            const uint32_t heir =
+            const uint32_t replacement =
                 settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE
                     ? kiln_shade_add_stream(plan->document, KILN_NONE, KILN_FLOATS(SHAPE_VEC4), set->vertex_count, NULL)
                     : add_tinted(plan, set, offsets, true);
-            kiln_attribute_set(&primitive->targets[t], settings->ao_attribute, heir, arena);
+            kiln_attribute_set(&primitive->targets[t], settings->ao_attribute, replacement, arena);
         }
     }
 }

@@ -1,6 +1,6 @@
 #include "bake/shade/crown.h"
 
-// Adds the triangles of one placement, `weight` times.
+// Adds the triangles of one instance, `weight` times.
 static void add_faces(CrownPart *part, const Geometry *geometry, const Matrix *transform, double weight) {
     const Matrix turn = kiln_normal_matrix(transform);
     const double scale = kiln_matrix_largest_scale(transform);
@@ -20,15 +20,16 @@ static bool is_named(const ShadePlan *plan, uint32_t material) {
     return name && kiln_globs_match(plan->settings->options.leaves, name);
 }
 
-CrownPart kiln_crown_part(const Crowd *crowd, uint32_t material, bool is_leaf, Arena *arena) {
+CrownPart kiln_crown_part(const InstanceGroup *group, uint32_t material, bool is_leaf, Arena *arena) {
     enum {
-        MAX_MEASURED = 8 // placements, which stand for all
+        MAX_MEASURED = 8 // instances, which stand for all
     };
-    CrownPart part = {material, .cards = is_leaf ? kiln_card_stats(crowd, arena) : (CardStats){0}};
-    const uint32_t measured = KILN_MIN(crowd->count, MAX_MEASURED);
+    CrownPart part = {material, .cards = is_leaf ? kiln_card_stats(group, arena) : (CardStats){0}};
+    const uint32_t measured = KILN_MIN(group->count, MAX_MEASURED);
     for (uint32_t m = 0; m < measured; m++) {
-        add_faces(&part, crowd->geometry, kiln_crowd_transform(crowd, (uint32_t)((size_t)m * crowd->count / measured)),
-                  (double)crowd->count / measured);
+        add_faces(&part, group->geometry,
+                  kiln_instance_group_transform(group, (uint32_t)((size_t)m * group->count / measured)),
+                  (double)group->count / measured);
     }
     return part;
 }

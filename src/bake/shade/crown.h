@@ -3,7 +3,7 @@
 
 #include "bake/shade/plan.h"
 
-// A crowd of level 0.
+// An instance group of level 0.
 typedef struct CrownPart {
     uint32_t material;
     CardStats cards;     // zero unless its material is that of leaves
@@ -12,6 +12,6 @@ typedef struct CrownPart {
 } CrownPart;
 
 // Check the arena before use.
-CrownPart kiln_crown_part(const Crowd *crowd, uint32_t material, bool is_leaf, Arena *arena);
+CrownPart kiln_crown_part(const InstanceGroup *group, uint32_t material, bool is_leaf, Arena *arena);
 // Whether the parts have a crown. If so, it sets the plan's `leaf_kinds` for their materials.
 bool kiln_crown_find(ShadePlan *plan, const CrownPart *parts, uint32_t count);

@@ -21,7 +21,8 @@ static bool decode(void *context, size_t index, Arena *results) {
     return !failure.out_of_memory;
 }
 
-bool kiln_glass_load(const Work *work, const Document *document, const Paints *paints, Arena *arena, Glass *glass) {
+bool kiln_glass_load(const Work *work, const Document *document, const RenderMaterials *materials, Arena *arena,
+                     Glass *glass) {
     const uint32_t image_count = document->images.count;
     GlassLoader loader = {document, KILN_ALLOC(arena, uint32_t, image_count), 0,
                           KILN_ZEROED(arena, Bitmap, image_count)};
@@ -30,7 +31,7 @@ bool kiln_glass_load(const Work *work, const Document *document, const Paints *p
     if (arena->failed) {
         return false;
     }
-    for (const MaterialView *view = paints->views; view < paints->views + paints->material_count; view++) {
+    for (const MaterialView *view = materials->views; view < materials->views + materials->material_count; view++) {
         const uint32_t images[] = {view->transmission_texture.image, view->base_color_texture.image,
                                    view->metallic > 0 ? view->metallic_roughness_texture.image : KILN_NONE};
         for (size_t i = 0; view->transmission > 0 && i < KILN_COUNT_OF(images); i++) {
@@ -41,7 +42,7 @@ bool kiln_glass_load(const Work *work, const Document *document, const Paints *p
         }
     }
     kiln_transfer_init(transfer);
-    *glass = (Glass){paints, loader.bitmaps, transfer};
+    *glass = (Glass){materials, loader.bitmaps, transfer};
     return kiln_work_run(work, &(Jobs){loader.count, decode, .context = &loader}, arena);
 }
 
@@ -64,7 +65,8 @@ static bool has_vertex_alpha(const Geometry *geometry) {
 
 const Glazing *kiln_glazing_of(const Glass *glass, const Document *document, const Primitive *primitive,
                                const Geometry *geometry, bool alpha_is_wind, Arena *arena) {
-    const MaterialView *view = &glass->paints->views[KILN_MIN(primitive->material, glass->paints->material_count)];
+    const MaterialView *view =
+        &glass->materials->views[KILN_MIN(primitive->material, glass->materials->material_count)];
     Glazing glazing = {geometry, glass->transfer,
                        view->alpha_mode != ALPHA_OPAQUE && !alpha_is_wind && has_vertex_alpha(geometry),
                        view->is_unlit ? 0 : view->transmission, .metallic = view->metallic};

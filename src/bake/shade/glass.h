@@ -5,13 +5,14 @@
 #include "ray/glazing.h"
 
 typedef struct Glass {
-    const Paints *paints;
+    const RenderMaterials *materials;
     const Bitmap *bitmaps; // for each image; empty unless a material with transmission reads it
     const Transfer *transfer;
 } Glass;
 
 // False when memory runs out or the work is cancelled.
-bool kiln_glass_load(const Work *work, const Document *document, const Paints *paints, Arena *arena, Glass *glass);
+bool kiln_glass_load(const Work *work, const Document *document, const RenderMaterials *materials, Arena *arena,
+                     Glass *glass);
 // `geometry` is the primitive's. NULL if it needs none, or memory runs out, which marks the arena.
 const Glazing *kiln_glazing_of(const Glass *glass, const Document *document, const Primitive *primitive,
                                const Geometry *geometry, bool alpha_is_wind, Arena *arena);

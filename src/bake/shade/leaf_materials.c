@@ -55,7 +55,7 @@ static uint32_t fitted_material(const Fitting *fitting, uint32_t material) {
         return material;
     }
     Document *document = fitting->plan->document;
-    const MaterialView *view = &fitting->plan->paints.views[material];
+    const MaterialView *view = &fitting->plan->materials.views[material];
     Object *own = &document->materials.items[material].object;
     Followers *copies = &fitting->copies[material];
     if (!fitting->is_shared[material] ||

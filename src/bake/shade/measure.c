@@ -28,9 +28,9 @@ typedef struct Round {
     ShadePlan *plan;
     Surroundings *surroundings;
     bool is_level_0;
-    Crowds crowds;
-    Receiver *receivers;      // one for each crowd
-    Tissue *tissues;          // the same
+    InstanceGroups groups;
+    Receiver *receivers;      // one for each instance group
+    PlantPart *parts;         // the same
     const Glazing **glazings; // the same; NULL where everything is solid
     CrownPart *crown_parts;   // the same; NULL but for level 0 of a plant
     Stint *stints;
@@ -46,14 +46,14 @@ static bool needs_plants(const ShadePlan *plan) {
 }
 
 static double longest_side(const Geometry *geometry) {
-    const Box bounds = kiln_model_bounds((Model){&(Placement){geometry, KILN_IDENTITY}, 1});
+    const Box bounds = kiln_model_bounds((Model){&(Instance){geometry, KILN_IDENTITY}, 1});
     return kiln_box_longest_side(&bounds);
 }
 
-static bool build_occluders(const Round *round, Crowds crowds) {
+static bool build_occluders(const Round *round, InstanceGroups groups) {
     Surroundings *surroundings = round->surroundings;
     kiln_occluders_destroy(surroundings->occluders);
-    surroundings->occluders = kiln_occluders_build(round->plan->tracer, crowds, round->glazings,
+    surroundings->occluders = kiln_occluders_build(round->plan->tracer, groups, round->glazings,
                                                    kiln_box_centre(&surroundings->ambience.bounds));
     surroundings->ambience.occluders = surroundings->occluders;
     return surroundings->occluders;
@@ -61,31 +61,31 @@ static bool build_occluders(const Round *round, Crowds crowds) {
 
 // Job 0 builds the occluders, which takes the longest, while the others prepare a receiver each.
 static bool prepare(void *context, size_t index, Arena *results) {
-    static const double MOST_SINKING = 0.03; // of a simplified mesh's size
+    static const double MAX_SINKING = 0.03; // of a simplified mesh's size
     const Round *round = context;
     if (index == 0) {
-        return !round->is_level_0 || !round->plan->tracer || build_occluders(round, round->crowds);
+        return !round->is_level_0 || !round->plan->tracer || build_occluders(round, round->groups);
     }
     Receiver *receiver = &round->receivers[index - 1];
     const VertexSet *set = receiver->target->set;
-    const Crowd *crowd = receiver->exposed.crowd;
+    const InstanceGroup *group = receiver->exposed.group;
     if (needs_plants(round->plan) && (set || round->is_level_0)) {
-        round->tissues[index - 1] = kiln_tissue_build(crowd, receiver->exposed.is_leaf, results);
+        round->parts[index - 1] = kiln_plant_part_build(group, receiver->exposed.is_leaf, results);
     }
     if (round->crown_parts) {
-        round->crown_parts[index - 1] = kiln_crown_part(crowd, receiver->material, receiver->exposed.is_leaf, results);
+        round->crown_parts[index - 1] = kiln_crown_part(group, receiver->material, receiver->exposed.is_leaf, results);
     }
     if (set) {
-        receiver->probes = kiln_probes_build(crowd->geometry, round->is_level_0 ? NULL : set->placements, results);
+        receiver->probes = kiln_probes_build(group->geometry, round->is_level_0 ? NULL : set->instances, results);
         receiver->readings = set->gets_occlusion ? KILN_ALLOC(results, AmbientReading, receiver->probes.count) : NULL;
-        receiver->exposed.most_depth = round->is_level_0 ? 0 : MOST_SINKING * longest_side(crowd->geometry);
+        receiver->exposed.max_depth = round->is_level_0 ? 0 : MAX_SINKING * longest_side(group->geometry);
     }
     return true;
 }
 
 static size_t weigh_preparation(const void *context, size_t index) {
     const Round *round = context;
-    return index ? round->crowds.items[index - 1].geometry->vertex_count : SIZE_MAX / 2;
+    return index ? round->groups.items[index - 1].geometry->vertex_count : SIZE_MAX / 2;
 }
 
 // Only a crown is lit from the sky alone: anything else would be black underneath. The foliage layout is always so.
@@ -94,15 +94,15 @@ static void choose_lighting(const Round *round) {
     Ambience *ambience = &round->surroundings->ambience;
     const kiln_bake_options *settings = &plan->settings->options;
     if (round->crown_parts) {
-        round->surroundings->has_crown = kiln_crown_find(plan, round->crown_parts, round->crowds.count);
+        round->surroundings->has_crown = kiln_crown_find(plan, round->crown_parts, round->groups.count);
         ambience->from_sky = round->surroundings->has_crown || settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE;
         ambience->cavity_reach = ambience->from_sky ? settings->cavity * round->surroundings->metre : 0;
     }
-    for (Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
+    for (Receiver *receiver = round->receivers; receiver < round->receivers + round->groups.count; receiver++) {
         Exposed *exposed = &receiver->exposed;
         exposed->is_leaf = exposed->is_leaf && (settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE ||
                                                 plan->leaf_kinds[receiver->material] != LEAF_NONE);
-        exposed->most_depth = exposed->is_leaf ? 0 : exposed->most_depth;
+        exposed->max_depth = exposed->is_leaf ? 0 : exposed->max_depth;
     }
 }
 
@@ -110,27 +110,27 @@ static bool find_bearings(void *context, size_t index, Arena *results) {
     const Round *round = context;
     if (round->receivers[index].probes.count) {
         round->receivers[index].bearings =
-            kiln_plants_bearings(&round->surroundings->plants, &round->tissues[index], results);
+            kiln_plants_bearings(&round->surroundings->plants, &round->parts[index], results);
     }
     return true;
 }
 
 static size_t weigh_vertices(const void *context, size_t index) {
-    const Crowd *crowd = &((const Round *)context)->crowds.items[index];
-    return (size_t)crowd->geometry->vertex_count * crowd->count;
+    const InstanceGroup *group = &((const Round *)context)->groups.items[index];
+    return (size_t)group->geometry->vertex_count * group->count;
 }
 
 static bool place_on_plants(Round *round, Arena *scratch) {
     Surroundings *surroundings = round->surroundings;
     if (round->is_level_0) {
-        surroundings->plants = kiln_plants_find(round->tissues, round->crowds.count, &surroundings->arena);
+        surroundings->plants = kiln_plants_find(round->parts, round->groups.count, &surroundings->arena);
         for (uint32_t p = 0; p < surroundings->plants.count; p++) {
             round->plan->plants += surroundings->has_crown && surroundings->plants.items[p].crown.low.x < INFINITY;
         }
     }
     return !surroundings->arena.failed &&
            kiln_work_run(round->plan->work,
-                         &(Jobs){round->crowds.count, find_bearings, round, .weight = weigh_vertices}, scratch);
+                         &(Jobs){round->groups.count, find_bearings, round, .weight = weigh_vertices}, scratch);
 }
 
 // By a few probes from all over the scene.
@@ -139,7 +139,7 @@ static bool is_mostly_black(const Round *round) {
         TRIALS = 64,
         MIN_STEP = 3
     };
-    const Receiver *const end = round->receivers + round->crowds.count;
+    const Receiver *const end = round->receivers + round->groups.count;
     size_t total = 0;
     for (const Receiver *receiver = round->receivers; receiver < end; receiver++) {
         total += receiver->readings ? receiver->probes.count : 0;
@@ -165,14 +165,14 @@ static bool let_light_in(const Round *round, Arena *scratch) {
     if (!round->is_level_0 || !is_mostly_black(round)) {
         return true;
     }
-    Crowd *crowds = KILN_COPY(scratch, Crowd, round->crowds.items, round->crowds.count);
+    InstanceGroup *groups = KILN_COPY(scratch, InstanceGroup, round->groups.items, round->groups.count);
     uint32_t shells = 0;
-    for (uint32_t c = 0; !scratch->failed && c < round->crowds.count; c++) {
-        crowds[c].geometry = kiln_without_shells(crowds[c].geometry, scratch);
-        shells += crowds[c].geometry != round->crowds.items[c].geometry;
+    for (uint32_t c = 0; !scratch->failed && c < round->groups.count; c++) {
+        groups[c].geometry = kiln_without_shells(groups[c].geometry, scratch);
+        shells += groups[c].geometry != round->groups.items[c].geometry;
     }
     round->plan->shells += shells;
-    return !scratch->failed && (shells == 0 || build_occluders(round, (Crowds){crowds, round->crowds.count}));
+    return !scratch->failed && (shells == 0 || build_occluders(round, (InstanceGroups){groups, round->groups.count}));
 }
 
 // Fills `stints` if it is given, and returns their number.
@@ -181,7 +181,7 @@ static size_t split_into_stints(const Round *round, Stint *stints) {
         RAYS_IN_STINT = 8192
     };
     size_t count = 0;
-    for (const Receiver *receiver = round->receivers; receiver < round->receivers + round->crowds.count; receiver++) {
+    for (const Receiver *receiver = round->receivers; receiver < round->receivers + round->groups.count; receiver++) {
         const uint32_t step =
             (uint32_t)(RAYS_IN_STINT / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
         for (uint32_t first = 0; receiver->readings && first < receiver->probes.count; first += step, count++) {
@@ -215,7 +215,7 @@ static bool face_light(void *context, size_t index, Arena *results) {
     const Ambience *ambience = &round->surroundings->ambience;
     Receiver *receiver = &round->receivers[index];
     if (!receiver->readings || !receiver->probes.count || receiver->exposed.is_leaf ||
-        !receiver->probes.geometry->paint->is_two_sided) {
+        !receiver->probes.geometry->material->is_two_sided) {
         return true;
     }
     Arena scratch = {0};
@@ -239,20 +239,20 @@ static bool trace(Round *round, Arena *scratch) {
     const Work *work = round->plan->work;
     const bool ok =
         kiln_work_run(work, &(Jobs){round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch) &&
-        kiln_work_run(work, &(Jobs){round->crowds.count, face_light, round, .weight = weigh_vertices}, scratch);
-    for (uint32_t c = 0; c < round->crowds.count; c++) {
+        kiln_work_run(work, &(Jobs){round->groups.count, face_light, round, .weight = weigh_vertices}, scratch);
+    for (uint32_t c = 0; c < round->groups.count; c++) {
         round->plan->rays += round->receivers[c].back_rays;
     }
     return ok;
 }
 
 static bool make_continuous(const Round *round, Arena *scratch) {
-    ProbedSurface *surfaces = KILN_ALLOC(scratch, ProbedSurface, round->crowds.count);
+    ProbedSurface *surfaces = KILN_ALLOC(scratch, ProbedSurface, round->groups.count);
     uint32_t count = 0;
-    for (uint32_t c = 0; surfaces && c < round->crowds.count; c++) {
+    for (uint32_t c = 0; surfaces && c < round->groups.count; c++) {
         const Receiver *receiver = &round->receivers[c];
         if (receiver->readings && receiver->probes.count) {
-            surfaces[count++] = (ProbedSurface){receiver->exposed.crowd, &receiver->probes, receiver->readings};
+            surfaces[count++] = (ProbedSurface){receiver->exposed.group, &receiver->probes, receiver->readings};
         }
     }
     if (count > 1) {
@@ -268,29 +268,29 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
     VertexSet *set = receiver->target->set;
     if (!set->sums) {
         set->sums = KILN_ZEROED(&plan->scratch, ShadeSum, set->vertex_count);
-        set->placements = KILN_ZEROED(&plan->scratch, float, set->vertex_count);
+        set->instances = KILN_ZEROED(&plan->scratch, float, set->vertex_count);
         set->face_normals = set->gets_canopy && set->normals == KILN_NONE
                                 ? KILN_ZEROED(&plan->scratch, float, (size_t)set->vertex_count * 3)
                                 : NULL;
     }
     receiver->target->is_placed = true;
-    const float weight = (float)receiver->exposed.crowd->count;
+    const float weight = (float)receiver->exposed.group->count;
     for (size_t v = 0; !plan->scratch.failed && v < set->vertex_count; v++) {
         const uint32_t probe = receiver->probes.of_vertex[v];
         if (probe == KILN_NONE) {
             continue;
         }
         ShadeSum *sum = &set->sums[v];
-        plan->vertices += set->placements[v] == 0;
+        plan->vertices += set->instances[v] == 0;
         if (receiver->readings) {
             const AmbientReading reading = receiver->readings[probe];
             const float visible = weight * kiln_reading_weight(reading);
-            plan->buried += set->placements[v] == 0 && is_black(reading);
+            plan->buried += set->instances[v] == 0 && is_black(reading);
             sum->exposure.sky += reading.exposure.sky * visible;
             sum->exposure.cavity += reading.exposure.cavity * visible;
             sum->exposure_weight += visible;
         }
-        set->placements[v] += weight;
+        set->instances[v] += weight;
         if (set->face_normals) {
             memcpy(set->face_normals + v * 3, receiver->probes.items[probe].normal, 3 * sizeof(float));
         }
@@ -307,17 +307,17 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
 
 static void enlist_receivers(const Round *round, const Document *document, const Provenance *sources) {
     const ShadePlan *plan = round->plan;
-    for (uint32_t c = 0; c < round->crowds.count; c++) {
-        const Crowd *crowd = &round->crowds.items[c];
-        const Provenance source = sources[crowd->members[0]];
+    for (uint32_t c = 0; c < round->groups.count; c++) {
+        const InstanceGroup *group = &round->groups.items[c];
+        const Provenance source = sources[group->members[0]];
         const uint32_t mesh = document->nodes.items[source.node].mesh;
         const Primitive *primitive = &document->meshes.items[mesh].primitives[source.primitive];
         const uint32_t material = primitive->material;
-        const bool is_leaf = kiln_is_leaf(document, &plan->settings->options, material, crowd->geometry->paint);
+        const bool is_leaf = kiln_is_leaf(document, &plan->settings->options, material, group->geometry->material);
         round->receivers[c] = (Receiver){&plan->targets[mesh][source.primitive], material,
-                                         .exposed = {.crowd = crowd, .is_leaf = is_leaf}};
+                                         .exposed = {.group = group, .is_leaf = is_leaf}};
         if (round->glazings) {
-            round->glazings[c] = kiln_glazing_of(&plan->glass, document, primitive, crowd->geometry,
+            round->glazings[c] = kiln_glazing_of(&plan->glass, document, primitive, group->geometry,
                                                  kiln_has_own_wind(document, material), &round->surroundings->arena);
         }
     }
@@ -326,27 +326,27 @@ static void enlist_receivers(const Round *round, const Document *document, const
 bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
                         Surroundings *surroundings) {
     Arena scratch = {0};
-    Round round = {plan, surroundings, is_level_0, .crowds = kiln_model_crowds(gathered.model, &scratch)};
-    round.receivers = KILN_ALLOC(&scratch, Receiver, round.crowds.count);
-    round.tissues = KILN_ALLOC(&scratch, Tissue, round.crowds.count);
-    if (is_level_0 && plan->glass.paints) {
-        round.glazings = KILN_ALLOC(&scratch, const Glazing *, round.crowds.count);
+    Round round = {plan, surroundings, is_level_0, .groups = kiln_model_instance_groups(gathered.model, &scratch)};
+    round.receivers = KILN_ALLOC(&scratch, Receiver, round.groups.count);
+    round.parts = KILN_ALLOC(&scratch, PlantPart, round.groups.count);
+    if (is_level_0 && plan->glass.materials) {
+        round.glazings = KILN_ALLOC(&scratch, const Glazing *, round.groups.count);
     }
     if (is_level_0 && plan->settings->options.foliage) {
-        round.crown_parts = KILN_ALLOC(&scratch, CrownPart, round.crowds.count);
+        round.crown_parts = KILN_ALLOC(&scratch, CrownPart, round.groups.count);
     }
     if (!scratch.failed) {
         enlist_receivers(&round, document, gathered.sources);
     }
     bool ok = !scratch.failed && !surroundings->arena.failed &&
-              kiln_work_run(plan->work, &(Jobs){round.crowds.count + 1, prepare, &round, .weight = weigh_preparation},
+              kiln_work_run(plan->work, &(Jobs){round.groups.count + 1, prepare, &round, .weight = weigh_preparation},
                             &scratch);
     if (ok) {
         choose_lighting(&round);
     }
     ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && let_light_in(&round, &scratch) &&
          trace(&round, &scratch) && make_continuous(&round, &scratch);
-    for (uint32_t c = 0; ok && c < round.crowds.count; c++) {
+    for (uint32_t c = 0; ok && c < round.groups.count; c++) {
         if (round.receivers[c].target->set) {
             add_to_sums(plan, &round.receivers[c]);
         }

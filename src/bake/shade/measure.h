@@ -1,4 +1,4 @@
-// Measures the vertices of some placements, and adds them to their sets' sums.
+// Measures the vertices of some instances, and adds them to their sets' sums.
 #pragma once
 
 #include "bake/shade/plan.h"

@@ -37,7 +37,7 @@ const json_t *kiln_variant_mappings(const Primitive *primitive) {
 static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
     const BakeSettings *settings = plan->settings;
     const bool is_leaf = kiln_is_leaf(plan->document, &settings->options, primitive->material,
-                                      kiln_paint_of(&plan->paints, primitive->material));
+                                      kiln_render_material_of(&plan->materials, primitive->material));
     return (VertexSet){.positions = kiln_attribute(primitive->attributes, "POSITION"),
                        .normals = kiln_attribute(primitive->attributes, "NORMAL"),
                        .tangents = kiln_attribute(primitive->attributes, "TANGENT"),
@@ -67,7 +67,7 @@ static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive 
     const bool is_occluded = set->gets_occlusion && kiln_own_extra(primitive->rest, "ao");
     const bool is_bent = set->gets_canopy && kiln_own_extra(primitive->rest, "canopy");
     // With nothing to bake no image is decoded, and any texture of a BLEND material may have alpha.
-    const MaterialView *view = &plan->paints.views[KILN_MIN(primitive->material, plan->paints.material_count)];
+    const MaterialView *view = &plan->materials.views[KILN_MIN(primitive->material, plan->materials.material_count)];
     const bool may_be_leaf = !set->gets_occlusion && plan->settings->options.canopy == 0 &&
                              view->alpha_mode == ALPHA_BLEND && view->base_color_texture.texture != KILN_NONE;
     omissions->leaves += set->is_leaf || may_be_leaf;

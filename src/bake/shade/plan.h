@@ -9,7 +9,7 @@
 #include "query/node_roles.h"
 #include "ray/ambient.h"
 
-// Over a vertex's placements.
+// Over a vertex's instances.
 typedef struct VertexShade {
     Exposure exposure;
     Bearing bearing;
@@ -17,7 +17,7 @@ typedef struct VertexShade {
 
 typedef struct ShadeSum {
     Exposure exposure;
-    float exposure_weight; // placements count by how much of them is not buried
+    float exposure_weight; // instances count by how much of them is not buried
     Bearing bearing;
 } ShadeSum;
 
@@ -34,7 +34,7 @@ typedef struct VertexSet {
 
     uint32_t vertex_count;
     ShadeSum *sums;
-    float *placements; // for each vertex, how many are in its sum
+    float *instances; // for each vertex, how many are in its sum
 
     float *face_normals; // for leaves that have none of their own
 
@@ -64,7 +64,7 @@ typedef struct ShadePlan {
     const BakeSettings *settings;
     Document *document;
     Arena scratch;
-    Paints paints;
+    RenderMaterials materials;
     Glass glass; // empty where everything is solid
     Hierarchy hierarchy;
     const Matrix *world;
@@ -90,7 +90,7 @@ bool kiln_has_own_wind(const Document *document, uint32_t material);
 const json_t *kiln_variant_mappings(const Primitive *primitive);
 // Chooses the primitives, and says why it leaves any out.
 bool kiln_shade_plan(ShadePlan *plan);
-// Adds each scene's placements to the sums. Without scenes, all the nodes make one.
+// Adds each scene's instances to the sums. Without scenes, all the nodes make one.
 bool kiln_shade_scenes(ShadePlan *plan);
 
 // The mean of a vertex's sums; open and still if it has none.

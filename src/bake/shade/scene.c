@@ -2,18 +2,18 @@
 #include "bake/shade/measure.h"
 
 static Model scaled(Model model, double factor, Arena *arena) {
-    Placement *placements = KILN_COPY(arena, Placement, model.placements, model.count);
-    for (size_t p = 0; placements && p < model.count; p++) {
+    Instance *instances = KILN_COPY(arena, Instance, model.instances, model.count);
+    for (size_t p = 0; instances && p < model.count; p++) {
         for (size_t e = 0; e < 16; e++) {
-            placements[p].transform.m[e] *= e % 4 < 3 ? factor : 1;
+            instances[p].transform.m[e] *= e % 4 < 3 ? factor : 1;
         }
     }
-    return (Model){placements, placements ? model.count : 0};
+    return (Model){instances, instances ? model.count : 0};
 }
 
 static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Arena *arena) {
     static const double BIAS = 0.02;
-    static const double MOST_BIAS_SHARE = 0.002;
+    static const double MAX_BIAS_SHARE = 0.002;
     const kiln_bake_options *settings = &plan->settings->options;
     const Box bounds = kiln_model_bounds(model);
     const double size = kiln_length(kiln_box_size(&bounds));
@@ -22,7 +22,7 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Ar
                       .rays = settings->ao_rays,
                       .cavity_rays = settings->cavity_rays,
                       .bias = settings->ao_bias > 0 ? settings->ao_bias * metre
-                                                    : KILN_MIN(BIAS * metre, size * MOST_BIAS_SHARE),
+                                                    : KILN_MIN(BIAS * metre, size * MAX_BIAS_SHARE),
                       .distance = settings->ao_distance > 0 ? settings->ao_distance * metre : size};
 }
 
@@ -56,7 +56,7 @@ static Gathering level_file(const ShadePlan *plan, uint32_t level, Arena *arena)
             nodes[swap->node] = kiln_may_change_geometry(plan->roles[swap->node]);
         }
     }
-    return (Gathering){KILN_COPY(arena, Document, &swapped, 1), &plan->paints, plan->world, .shown = nodes};
+    return (Gathering){KILN_COPY(arena, Document, &swapped, 1), &plan->materials, plan->world, .shown = nodes};
 }
 
 // Level 0, the file's other nodes, and then each level that becomes a file.
@@ -70,7 +70,7 @@ static Gathering *plan_rounds(const ShadePlan *plan, uint32_t count, Arena *aren
         casting[node] &= kiln_may_change_geometry(plan->roles[node]);
     }
     for (uint32_t r = 0; !arena->failed && r < count; r++) {
-        rounds[r] = r < 2 ? (Gathering){document, &plan->paints, plan->world, .shown = r ? others : casting}
+        rounds[r] = r < 2 ? (Gathering){document, &plan->materials, plan->world, .shown = r ? others : casting}
                           : level_file(plan, r - 1, arena);
     }
     return rounds;

@@ -10,7 +10,7 @@
 #include <string.h>
 
 VertexShade kiln_shade_of(const VertexSet *set, size_t vertex) {
-    const float count = set->placements[vertex];
+    const float count = set->instances[vertex];
     const ShadeSum *sum = &set->sums[vertex];
     const float weight = sum->exposure_weight;
     VertexShade shade = {.exposure = {1, 1}};
@@ -150,7 +150,7 @@ static bool measure_and_store(ShadePlan *plan) {
     const uint32_t mesh_count = document->meshes.count;
     const double start = kiln_machine_seconds();
     const bool passes_light = plan->tracer && !plan->settings->options.ao_opaque_leaves;
-    if ((passes_light && !kiln_glass_load(plan->work, document, &plan->paints, &plan->scratch, &plan->glass)) ||
+    if ((passes_light && !kiln_glass_load(plan->work, document, &plan->materials, &plan->scratch, &plan->glass)) ||
         !kiln_shade_scenes(plan)) {
         return false;
     }
@@ -194,11 +194,11 @@ bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *d
     const bool reads_alpha =
         settings->options.canopy > 0 ||
         (settings->options.vertex_ao && (settings->options.foliage || !settings->options.ao_opaque_leaves));
-    const bool ok =
-        kiln_paints_load(work, document, reads_alpha ? PAINT_CUTOUTS : PAINT_BARE, &plan.scratch, &plan.paints) &&
-        kiln_shade_plan(&plan) &&
-        (plan.target_count == 0 ||
-         (survey(&plan) && (settings->options.dry_run ? list_steps(&plan) : measure_and_store(&plan))));
+    const bool ok = kiln_render_materials_load(work, document, reads_alpha ? MATERIAL_CUTOUTS : MATERIAL_BARE,
+                                               &plan.scratch, &plan.materials) &&
+                    kiln_shade_plan(&plan) &&
+                    (plan.target_count == 0 ||
+                     (survey(&plan) && (settings->options.dry_run ? list_steps(&plan) : measure_and_store(&plan))));
     kiln_tracer_destroy(plan.tracer);
     kiln_arena_free(&plan.scratch);
     return ok;

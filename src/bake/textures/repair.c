@@ -4,18 +4,18 @@
 #include "bake/textures/record.h"
 #include "ktx2/read.h"
 
-typedef struct Mending {
+typedef struct RepairJob {
     uint32_t image;
     TextureSettings settings;
     Recipe recipe;
     Fallback fallback;
     Source source;
     EncodedTexture encoded;
-} Mending;
+} RepairJob;
 
 typedef struct Repair {
     const Work *work;
-    Mending *jobs;
+    RepairJob *jobs;
     uint32_t job_count;
 } Repair;
 
@@ -35,7 +35,7 @@ static bool is_repaired_later(const Limits *limits, const TextureSettings *later
 }
 
 // A KTX2 image keeps its transfer function.
-static void follow_ktx2(Mending *job) {
+static void follow_ktx2(RepairJob *job) {
     Ktx2File file;
     if (kiln_ktx2_parse(job->source.file, &file, &(Failure){0})) {
         const TexelKind linear = job->recipe.kind == TEXEL_NORMAL ? TEXEL_NORMAL : TEXEL_DATA;
@@ -51,11 +51,12 @@ static bool is_too_large(const Limits *limits, Bytes file) {
 
 // An image goes straight to the format that was asked for. One that will need an encoding for each of its roles waits
 // as a PNG, so that it still loses detail only once.
-static Mending plan(const Limits *limits, const TextureSettings *later, const ImageUse *use, uint32_t image,
-                    Bytes file) {
+static RepairJob plan(const Limits *limits, const TextureSettings *later, const ImageUse *use, uint32_t image,
+                      Bytes file) {
     const ImageFormat format = kiln_image_format(file);
-    Mending job = {image, *later, use->recipe,
-                   kiln_limits_allow_format(limits, format) ? FALLBACK_SOURCE : FALLBACK_PNG, .source = {.file = file}};
+    RepairJob job = {image, *later, use->recipe,
+                     kiln_limits_allow_format(limits, format) ? FALLBACK_SOURCE : FALLBACK_PNG,
+                     .source = {.file = file}};
     job.settings.has_default_cap &= !is_too_large(limits, file);
     job.settings.max_size = KILN_MIN(job.settings.max_size, limits->max_size);
     const bool fits_blocks = job.settings.max_size >= 4;
@@ -73,9 +74,9 @@ static Mending plan(const Limits *limits, const TextureSettings *later, const Im
     return job;
 }
 
-static bool mend(void *context, size_t index, Arena *results) {
+static bool repair_image(void *context, size_t index, Arena *results) {
     const Repair *repair = context;
-    Mending *job = &repair->jobs[index];
+    RepairJob *job = &repair->jobs[index];
     const TextureOrder order = {&job->settings, job->recipe, .fallback = job->fallback};
     const bool ok =
         kiln_source_open(repair->work, job->source.file, &job->source) &&
@@ -90,7 +91,7 @@ static size_t memory_of(void *context, size_t index) {
 }
 
 // Returns whether the image now belongs in another place of its textures.
-static bool replace(Report *report, const Mending *job, Document *document) {
+static bool replace(Report *report, const RepairJob *job, Document *document) {
     const Place place = kiln_place(document, KIND_IMAGE, job->image);
     if (!job->encoded.file.data) {
         return *job->source.failure.cause &&
@@ -128,7 +129,7 @@ bool kiln_repair_images(const Exam *exam, const bool *is_faulty) {
     Arena scratch = {0};
     const ImageUse *uses = kiln_image_uses(document, &scratch);
     const TextureSettings later = kiln_texture_settings(exam->options);
-    Repair repair = {work, .jobs = KILN_ALLOC(&scratch, Mending, document->images.count)};
+    Repair repair = {work, .jobs = KILN_ALLOC(&scratch, RepairJob, document->images.count)};
     bool *has_moved = KILN_ZEROED(&scratch, bool, document->images.count);
     for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {
         const Bytes file = document->images.items[i].bytes;
@@ -137,7 +138,7 @@ bool kiln_repair_images(const Exam *exam, const bool *is_faulty) {
         }
     }
     const bool ok =
-        !scratch.failed && kiln_work_run(work, &(Jobs){repair.job_count, mend, &repair, .memory = memory_of},
+        !scratch.failed && kiln_work_run(work, &(Jobs){repair.job_count, repair_image, &repair, .memory = memory_of},
                                          kiln_document_arena(document));
     for (uint32_t j = 0; ok && j < repair.job_count; j++) {
         has_moved[repair.jobs[j].image] = replace(work->report, &repair.jobs[j], document);

@@ -7,7 +7,7 @@
 
 // Numbered sets beyond this are not made up to fill a gap.
 enum {
-    MOST_SETS = 32
+    MAX_SETS = 32
 };
 
 typedef struct Subject {
@@ -146,7 +146,7 @@ static void examine_gaps(const Subject *subject, Meaning meaning, const char *st
                                              "it has %s_%u, but not every set before that", stem, sets.end - 1)) {
         return;
     }
-    if (meaning == MEANING_UV && sets.end <= MOST_SETS) {
+    if (meaning == MEANING_UV && sets.end <= MAX_SETS) {
         fill_uv_sets(subject, sets.end);
         return;
     }
@@ -201,7 +201,7 @@ static void examine_uv_sets(const Subject *subject, const uint32_t *uv_ends) {
     if (end <= sets_of(subject, MEANING_UV, 0).end) {
         return;
     }
-    if (end > MOST_SETS) {
+    if (end > MAX_SETS) {
         kiln_find_blocking(subject->exam->report, CODE_UV_SET_MISSING, subject->place,
                            "its material reads TEXCOORD_%u, far beyond the sets that it has", end - 1);
     } else if (kiln_find(subject->exam->report, CODE_UV_SET_MISSING, subject->place,
@@ -224,20 +224,20 @@ static const char *stray_attribute(const Subject *subject, Attributes target) {
 
 static void examine_targets(const Subject *subject) {
     Primitive *primitive = subject->primitive;
-    bool mends = false;
+    bool repairs = false;
     for (uint32_t t = 0; t < primitive->target_count; t++) {
         const char *stray = stray_attribute(subject, primitive->targets[t]);
-        if (stray && !mends &&
+        if (stray && !repairs &&
             !kiln_find(subject->exam->report, CODE_MORPH_ATTRIBUTE_INVALID, subject->place,
                        "morph target %u has %s, which the primitive lacks or which cannot be morphed", t, stray)) {
             return;
         }
         for (; stray && !subject->arena->failed; stray = stray_attribute(subject, primitive->targets[t])) {
             kiln_attribute_remove(&primitive->targets[t], stray, subject->arena);
-            mends = true;
+            repairs = true;
         }
         // A target may not be empty, and the clips count on its place.
-        if (mends && primitive->targets[t].count == 0 &&
+        if (repairs && primitive->targets[t].count == 0 &&
             kiln_attribute(primitive->attributes, "POSITION") != KILN_NONE) {
             Accessor still =
                 kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), kiln_vertex_count(subject->document, primitive), NULL);

@@ -63,14 +63,14 @@ typedef struct Readings {
 // An accessor that has no other reading gets one with MEANING_OTHER. Check the arena before use.
 Readings kiln_list_readings(const Document *document, Arena *arena);
 // Replaces the accessor of a first reading: in its place, unless it is also read with another meaning.
-void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading, Accessor heir);
+void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading, Accessor replacement);
 // Makes every reading follow its first to an accessor that was added for it.
 void kiln_settle_readings(const Readings *readings);
 
 // Whether one element breaks the rule of its meaning. Those that are not finite break none.
 bool kiln_breaks_rule(Meaning meaning, const float *element, size_t width, size_t index);
 // The accessor's values with every fault repaired. NULL when memory runs out.
-float *kiln_mend_values(const Document *document, const AccessorReading *reading, Arena *scratch);
+float *kiln_repair_values(const Document *document, const AccessorReading *reading, Arena *scratch);
 
 // The pointer lives in `scratch`.
 Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t primitive, Arena *scratch);

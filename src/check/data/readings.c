@@ -158,16 +158,17 @@ Readings kiln_list_readings(const Document *document, Arena *arena) {
     return readings;
 }
 
-void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading, Accessor heir) {
+void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading,
+                          Accessor replacement) {
     Accessor *source = &document->accessors.items[reading->accessor];
     readings->meanings[reading->accessor] &= ~(1U << reading->meaning);
     if (readings->meanings[reading->accessor] == 0) {
-        heir.object = source->object;
-        *source = heir;
+        replacement.object = source->object;
+        *source = replacement;
         return;
     }
-    heir.object = KILN_NEW_OBJECT(source->object.name);
-    const uint32_t added = KILN_ADD(document, accessors, heir);
+    replacement.object = KILN_NEW_OBJECT(source->object.name);
+    const uint32_t added = KILN_ADD(document, accessors, replacement);
     reading->accessor = added == KILN_NONE ? reading->accessor : added;
 }
 

@@ -138,21 +138,22 @@ static size_t weigh_reading(const void *context, size_t index) {
 static bool find_faults(const Exam *exam, const AccessorReading *reading, const Faults *faults) {
     const Place place = kiln_place(exam->document, KIND_ACCESSOR, reading->accessor);
     const ValueScan floats = faults->floats;
-    bool mends = floats.bad_count && kiln_find(exam->report, CODE_FLOAT_NOT_FINITE, place,
-                                               "%u value%s NaN or infinite, the first in element %u", floats.bad_count,
-                                               floats.bad_count == 1 ? " is" : "s are", floats.first_bad);
-    mends |= faults->broken_count &&
-             kiln_find(exam->report, RULES[reading->meaning].code, place, "%s (%u of %u, the first in element %u)",
-                       RULES[reading->meaning].words, faults->broken_count,
-                       exam->document->accessors.items[reading->accessor].count, faults->first_broken);
-    return mends;
+    bool repairs =
+        floats.bad_count &&
+        kiln_find(exam->report, CODE_FLOAT_NOT_FINITE, place, "%u value%s NaN or infinite, the first in element %u",
+                  floats.bad_count, floats.bad_count == 1 ? " is" : "s are", floats.first_bad);
+    repairs |= faults->broken_count &&
+               kiln_find(exam->report, RULES[reading->meaning].code, place, "%s (%u of %u, the first in element %u)",
+                         RULES[reading->meaning].words, faults->broken_count,
+                         exam->document->accessors.items[reading->accessor].count, faults->first_broken);
+    return repairs;
 }
 
-static void mend(Document *document, const Readings *readings, AccessorReading *reading) {
+static void repair(Document *document, const Readings *readings, AccessorReading *reading) {
     Arena scratch = {0};
     Arena *arena = kiln_document_arena(document);
     const Accessor *source = &document->accessors.items[reading->accessor];
-    const float *values = kiln_mend_values(document, reading, &scratch);
+    const float *values = kiln_repair_values(document, reading, &scratch);
     arena->failed |= scratch.failed;
     if (values) {
         kiln_replace_reading(document, readings, reading, kiln_store_values(source, source->format, values, arena));
@@ -167,7 +168,7 @@ static void report_values(const Exam *exam, const ValueExam *values) {
         for (uint32_t i = 0; i < values->readings.count; i++) {
             AccessorReading *reading = &values->readings.items[i];
             if (reading->meaning == meaning && find_faults(exam, reading, &values->faults[i])) {
-                mend(exam->document, &values->readings, reading);
+                repair(exam->document, &values->readings, reading);
                 is_changed = true;
             }
         }

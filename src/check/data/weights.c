@@ -14,7 +14,7 @@ typedef struct Skinned {
     uint32_t first; // with the same accessors and joint count, which is examined for all
     uint32_t faulty;
     const char *fault; // the first
-    bool is_mended;
+    bool is_repaired;
 } Skinned;
 
 typedef struct WeightExam {
@@ -47,7 +47,7 @@ static size_t weigh_skinned(const void *context, size_t index) {
     return exam->document->accessors.items[exam->items[index].sets.items[0]].count / 8;
 }
 
-static void mend_skinned(Document *document, Skinned *skinned) {
+static void repair_skinned(Document *document, Skinned *skinned) {
     Arena scratch = {0};
     Arena *arena = kiln_document_arena(document);
     const InfluenceSets all = kiln_read_influences(document, skinned->sets, skinned->joint_count, &scratch);
@@ -57,11 +57,11 @@ static void mend_skinned(Document *document, Skinned *skinned) {
         }
     }
     for (uint32_t a = 0; !scratch.failed && a < skinned->sets.count; a++) {
-        const Accessor heir = kiln_store_influences(document, &all, a, arena);
-        skinned->sets.items[a] = KILN_ADD(document, accessors, heir);
+        const Accessor replacement = kiln_store_influences(document, &all, a, arena);
+        skinned->sets.items[a] = KILN_ADD(document, accessors, replacement);
     }
     arena->failed |= scratch.failed;
-    skinned->is_mended = true;
+    skinned->is_repaired = true;
     kiln_arena_free(&scratch);
 }
 
@@ -121,9 +121,9 @@ bool kiln_examine_weights(const Exam *exam, Arena *scratch) {
             kiln_find(exam->report, CODE_WEIGHTS_INVALID,
                       kiln_primitive_place(exam->document, skinned->mesh, skinned->primitive, scratch),
                       "a vertex %s (vertices with faulty joints or weights: %u)", skinned->fault, skinned->faulty)) {
-            mend_skinned(exam->document, skinned);
+            repair_skinned(exam->document, skinned);
         }
-        if (weights.items[skinned->first].is_mended) {
+        if (weights.items[skinned->first].is_repaired) {
             adopt_accessors(exam->document, skinned, weights.items[skinned->first].sets.items);
         }
     }

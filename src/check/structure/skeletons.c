@@ -3,7 +3,7 @@
 #include "check/structure/parts.h"
 #include "query/level_nodes.h"
 
-// A joint that is listed again gives way to a child that follows it exactly.
+// A joint that is listed again switches to a child that follows it exactly.
 static void examine_repeated_joints(const Exam *exam, Arena *scratch) {
     Document *document = exam->document;
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);

@@ -118,19 +118,19 @@ static bool check_indices(DataCheck *check, uint32_t mesh, uint32_t index) {
 // Such a primitive costs a few bytes to declare, and gigabytes to process.
 static bool check_unstored(DataCheck *check, uint32_t mesh, uint32_t index) {
     enum {
-        MOST_UNSTORED = 1 << 20
+        MAX_UNSTORED = 1 << 20
     };
     const Primitive *primitive = &check->document->meshes.items[mesh].primitives[index];
-    bool stores_vertices = kiln_vertex_count(check->document, primitive) <= MOST_UNSTORED;
+    bool stores_vertices = kiln_vertex_count(check->document, primitive) <= MAX_UNSTORED;
     for (uint32_t i = 0; i < primitive->attributes.count; i++) {
         stores_vertices |= accessor_at(check, primitive->attributes.items[i].accessor)->data != NULL;
     }
     const Accessor *indices = primitive->indices == KILN_NONE ? NULL : accessor_at(check, primitive->indices);
-    return (stores_vertices && (!indices || indices->data || indices->count <= MOST_UNSTORED)) ||
+    return (stores_vertices && (!indices || indices->data || indices->count <= MAX_UNSTORED)) ||
            kiln_diagnose(check->loader->report, CODE_LIMIT_EXCEEDED,
                          place_below(check, KIND_MESH, mesh, "primitives", index),
                          "the primitive declares more than the limit of %d vertices or indices without storing any",
-                         MOST_UNSTORED);
+                         MAX_UNSTORED);
 }
 
 static bool check_primitives(DataCheck *check) {

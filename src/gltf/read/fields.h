@@ -9,7 +9,7 @@ typedef struct Fields {
     json_t *kept; // an array that holds on to each `rest`
     Report *report;
     Place place;
-    Report *findings; // for what reading mends; may be NULL
+    Report *findings; // for what reading repairs; may be NULL
     const char *list; // where in the object reading is: an element of this list, if it is set
     uint32_t list_index;
     const char *inner; // and then this object, if it is set

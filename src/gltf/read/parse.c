@@ -9,17 +9,17 @@ enum {
     FLAGS = JSON_DECODE_ANY | JSON_ALLOW_NUL
 };
 
-typedef struct Mender {
+typedef struct JsonRepairer {
     const uint8_t *at;
     const uint8_t *end;
     const uint8_t *json_end; // the colon after a key of the root lies beyond `end`
     ByteBuffer out;
     bool changed_text;
-} Mender;
+} JsonRepairer;
 
-static void copy(Mender *mender, size_t length) {
-    kiln_buffer_append(&mender->out, mender->at, length);
-    mender->at += length;
+static void copy(JsonRepairer *repairer, size_t length) {
+    kiln_buffer_append(&repairer->out, repairer->at, length);
+    repairer->at += length;
 }
 
 // 1 for a high surrogate escape, 2 for a low one, otherwise 0.
@@ -31,83 +31,85 @@ static int surrogate_at(const uint8_t *at, const uint8_t *end) {
     return strchr("89ab", digit) ? 1 : strchr("cdef", digit) ? 2 : 0;
 }
 
-static bool is_at_key(const Mender *mender) {
-    const uint8_t *at = mender->at + 1;
-    while (at < mender->json_end && *at != '"') {
-        at += *at == '\\' && at + 1 < mender->json_end ? 2 : 1;
+static bool is_at_key(const JsonRepairer *repairer) {
+    const uint8_t *at = repairer->at + 1;
+    while (at < repairer->json_end && *at != '"') {
+        at += *at == '\\' && at + 1 < repairer->json_end ? 2 : 1;
     }
-    at += at < mender->json_end;
-    while (at < mender->json_end && *at <= ' ') {
+    at += at < repairer->json_end;
+    while (at < repairer->json_end && *at <= ' ') {
         at++;
     }
-    return at < mender->json_end && *at == ':';
+    return at < repairer->json_end && *at == ':';
 }
 
-static void mend_escape(Mender *mender, bool in_key) {
-    const int surrogate = surrogate_at(mender->at, mender->end);
-    if (surrogate == 1 && surrogate_at(mender->at + 6, mender->end) == 2) {
-        copy(mender, 12);
+static void repair_escape(JsonRepairer *repairer, bool in_key) {
+    const int surrogate = surrogate_at(repairer->at, repairer->end);
+    if (surrogate == 1 && surrogate_at(repairer->at + 6, repairer->end) == 2) {
+        copy(repairer, 12);
     } else if (surrogate) {
-        kiln_buffer_text(&mender->out, "\\uFFFD");
-        mender->at += 6;
-        mender->changed_text = true;
-    } else if (in_key && mender->end - mender->at >= 6 && memcmp(mender->at, "\\u0000", 6) == 0) {
-        kiln_buffer_text(&mender->out, KILN_KEY_NUL_ESCAPED);
-        mender->at += 6;
+        kiln_buffer_text(&repairer->out, "\\uFFFD");
+        repairer->at += 6;
+        repairer->changed_text = true;
+    } else if (in_key && repairer->end - repairer->at >= 6 && memcmp(repairer->at, "\\u0000", 6) == 0) {
+        kiln_buffer_text(&repairer->out, KILN_KEY_NUL_ESCAPED);
+        repairer->at += 6;
     } else {
-        copy(mender, KILN_MIN(2, (size_t)(mender->end - mender->at)));
+        copy(repairer, KILN_MIN(2, (size_t)(repairer->end - repairer->at)));
     }
 }
 
-static void mend_string(Mender *mender) {
-    const bool is_key = is_at_key(mender);
-    copy(mender, 1);
-    while (mender->at < mender->end && *mender->at != '"') {
-        const size_t length = *mender->at < 0x80 ? 1 : kiln_utf8_length(mender->at, (size_t)(mender->end - mender->at));
-        if (*mender->at == '\\') {
-            mend_escape(mender, is_key);
+static void repair_string(JsonRepairer *repairer) {
+    const bool is_key = is_at_key(repairer);
+    copy(repairer, 1);
+    while (repairer->at < repairer->end && *repairer->at != '"') {
+        const size_t length =
+            *repairer->at < 0x80 ? 1 : kiln_utf8_length(repairer->at, (size_t)(repairer->end - repairer->at));
+        if (*repairer->at == '\\') {
+            repair_escape(repairer, is_key);
         } else if (length) {
-            copy(mender, length);
+            copy(repairer, length);
         } else {
             // Read as Latin-1, which loses no byte and is usually what was meant.
-            const uint8_t encoded[] = {(uint8_t)(0xC0 | *mender->at >> 6), (uint8_t)(0x80 | (*mender->at & 0x3F))};
-            kiln_buffer_append(&mender->out, encoded, sizeof encoded);
-            mender->at++;
-            mender->changed_text = true;
+            const uint8_t encoded[] = {(uint8_t)(0xC0 | *repairer->at >> 6), (uint8_t)(0x80 | (*repairer->at & 0x3F))};
+            kiln_buffer_append(&repairer->out, encoded, sizeof encoded);
+            repairer->at++;
+            repairer->changed_text = true;
         }
     }
-    copy(mender, mender->at < mender->end);
+    copy(repairer, repairer->at < repairer->end);
 }
 
-static bool overflows(Mender *mender, size_t length) {
+static bool overflows(JsonRepairer *repairer, size_t length) {
     json_error_t error;
-    json_t *value = kiln_json_parse((Bytes){mender->at, length}, FLAGS, &error, &mender->out.failed);
+    json_t *value = kiln_json_parse((Bytes){repairer->at, length}, FLAGS, &error, &repairer->out.failed);
     json_decref(value);
-    return !value && !mender->out.failed && json_error_code(&error) == json_error_numeric_overflow;
+    return !value && !repairer->out.failed && json_error_code(&error) == json_error_numeric_overflow;
 }
 
-static void mend_number(Mender *mender) {
+static void repair_number(JsonRepairer *repairer) {
     size_t length = 0;
     bool has_exponent = false;
-    for (; mender->at + length < mender->end && mender->at[length] && strchr("-+.eE0123456789", mender->at[length]);
+    for (; repairer->at + length < repairer->end && repairer->at[length] &&
+           strchr("-+.eE0123456789", repairer->at[length]);
          length++) {
-        has_exponent |= kiln_lower((char)mender->at[length]) == 'e';
+        has_exponent |= kiln_lower((char)repairer->at[length]) == 'e';
     }
-    const bool negative_zero = length == 2 && memcmp(mender->at, "-0", 2) == 0;
-    const bool raw = (length > 18 || has_exponent) && overflows(mender, length);
-    kiln_buffer_text(&mender->out, raw ? "\"" KILN_RAW_NUMBER_PREFIX_ESCAPED : "");
-    copy(mender, length);
-    kiln_buffer_text(&mender->out, raw ? "\"" : negative_zero ? ".0" : "");
+    const bool negative_zero = length == 2 && memcmp(repairer->at, "-0", 2) == 0;
+    const bool raw = (length > 18 || has_exponent) && overflows(repairer, length);
+    kiln_buffer_text(&repairer->out, raw ? "\"" KILN_RAW_NUMBER_PREFIX_ESCAPED : "");
+    copy(repairer, length);
+    kiln_buffer_text(&repairer->out, raw ? "\"" : negative_zero ? ".0" : "");
 }
 
-static void mend(Mender *mender) {
-    while (mender->at < mender->end) {
-        if (*mender->at == '"') {
-            mend_string(mender);
-        } else if (*mender->at == '-' || kiln_is_digit((char)*mender->at)) {
-            mend_number(mender);
+static void repair(JsonRepairer *repairer) {
+    while (repairer->at < repairer->end) {
+        if (*repairer->at == '"') {
+            repair_string(repairer);
+        } else if (*repairer->at == '-' || kiln_is_digit((char)*repairer->at)) {
+            repair_number(repairer);
         } else {
-            copy(mender, 1);
+            copy(repairer, 1);
         }
     }
 }
@@ -131,21 +133,21 @@ json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place p
     const uint8_t *text = loader->json.data + span.start;
     const size_t length = span.end - span.start;
     json_error_t error;
-    const bool must_mend = (loader->negative_zeros && memmem(text, length, "-0", 2)) ||
-                           (length && *text == '"' && memmem(text, length, "\\u0000", 6));
-    json_t *value = must_mend ? NULL : json_loadb((const char *)text, length, FLAGS, &error);
+    const bool must_repair = (loader->negative_zeros && memmem(text, length, "-0", 2)) ||
+                             (length && *text == '"' && memmem(text, length, "\\u0000", 6));
+    json_t *value = must_repair ? NULL : json_loadb((const char *)text, length, FLAGS, &error);
     if (value) {
         return value;
     }
-    Mender mender = {.at = text, .end = text + length, .json_end = loader->json.data + loader->json.size};
-    mend(&mender);
-    if (!mender.out.failed) {
-        value = kiln_json_parse(kiln_buffer_bytes(&mender.out), FLAGS, &error, &mender.out.failed);
-        *repaired |= mender.changed_text;
-        if (!value && !mender.out.failed) {
+    JsonRepairer repairer = {.at = text, .end = text + length, .json_end = loader->json.data + loader->json.size};
+    repair(&repairer);
+    if (!repairer.out.failed) {
+        value = kiln_json_parse(kiln_buffer_bytes(&repairer.out), FLAGS, &error, &repairer.out.failed);
+        *repaired |= repairer.changed_text;
+        if (!value && !repairer.out.failed) {
             report_syntax(loader, span, &error, report, place);
         }
     }
-    kiln_buffer_free(&mender.out);
+    kiln_buffer_free(&repairer.out);
     return value;
 }

@@ -98,7 +98,7 @@ static bool read_from_disk(Loader *loader, Arena *arena, const char *uri, Place 
     }
     examine_spelling(loader->report, uri, place, spelling);
     // Ninja cancels ".." against the name before it, which is wrong after a link.
-    kiln_journal_read(loader->work->journal, uri, strstr(named, "../") ? path : named, spelling, *bytes);
+    kiln_dependency_log_read(loader->work->dependency_log, uri, strstr(named, "../") ? path : named, spelling, *bytes);
     return true;
 }
 

@@ -47,10 +47,10 @@ static void examine_declaration(const Fields *fields, const Document *document, 
 
 static void take_extension_names(Fields *fields, Document *document, const char *key, bool required) {
     enum {
-        MOST_EXTENSIONS = 4096
+        MAX_EXTENSIONS = 4096
     };
     const json_t *names = kiln_field_array(fields, document->rest, key);
-    if (json_array_size(names) > MOST_EXTENSIONS) {
+    if (json_array_size(names) > MAX_EXTENSIONS) {
         kiln_field_refuse(fields, key, names, "no longer than 4096");
         return;
     }

@@ -14,7 +14,7 @@
 
 // Files wait unnamed, holding a descriptor each, until all are complete or this many are.
 enum {
-    MOST_PENDING_FILES = 128
+    MAX_PENDING_FILES = 128
 };
 
 typedef struct PendingFile {
@@ -29,7 +29,7 @@ typedef struct Writer {
     Arena paths;
     FileLayout layout;
     JsonText json;
-    PendingFile pending[MOST_PENDING_FILES];
+    PendingFile pending[MAX_PENDING_FILES];
     uint32_t pending_count;
     uint64_t written;
     json_t *shared_paths; // of the images that destinations share, as keys
@@ -101,7 +101,7 @@ static bool publish_pending(Writer *writer) {
 static void write_to_file(void *context, const void *bytes, size_t size) {
     Writer *writer = context;
     kiln_output_write(writer->pending[writer->pending_count - 1].file, bytes, size);
-    kiln_journal_write(writer->work->journal, bytes, size);
+    kiln_dependency_log_write(writer->work->dependency_log, bytes, size);
     writer->written += size;
 }
 
@@ -122,7 +122,7 @@ static bool check_destination(const Writer *writer, const char *path) {
 // What write_to_file is given from now on goes to `path`.
 static bool start_file(Writer *writer, const char *path) {
     Failure failure = {0};
-    if (writer->pending_count == MOST_PENDING_FILES && !publish_pending(writer)) {
+    if (writer->pending_count == MAX_PENDING_FILES && !publish_pending(writer)) {
         return false;
     }
     OutputFile *file = kiln_output_open(path, &failure);
@@ -130,7 +130,7 @@ static bool start_file(Writer *writer, const char *path) {
         return fail_file(writer, path, &failure);
     }
     writer->pending[writer->pending_count++] = (PendingFile){file, path};
-    kiln_journal_start_file(writer->work->journal, path);
+    kiln_dependency_log_start_file(writer->work->dependency_log, path);
     return true;
 }
 
@@ -223,8 +223,8 @@ static bool share_image(Writer *writer, const char *path, Bytes bytes) {
         return false;
     }
     if (kiln_file_holds(path, bytes)) {
-        kiln_journal_start_file(writer->work->journal, path);
-        kiln_journal_write(writer->work->journal, bytes.data, bytes.size);
+        kiln_dependency_log_start_file(writer->work->dependency_log, path);
+        kiln_dependency_log_write(writer->work->dependency_log, bytes.data, bytes.size);
         writer->written += bytes.size;
         return true;
     }

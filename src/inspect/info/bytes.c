@@ -43,12 +43,12 @@ typedef struct Region {
     uintptr_t first_copy;
 } Region;
 
-typedef struct Ledger {
+typedef struct ByteCounts {
     Region *regions; // by address
     uint32_t region_count;
     uint64_t total;
     uint64_t bytes[PART_COUNT][PACKING_COUNT];
-} Ledger;
+} ByteCounts;
 
 static int compare(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
@@ -78,8 +78,8 @@ static int by_start(const void *a, const void *b) {
     return order;
 }
 
-static void map_files(Ledger *ledger, const InputFiles *files) {
-    Region *regions = ledger->regions;
+static void map_files(ByteCounts *counts, const InputFiles *files) {
+    Region *regions = counts->regions;
     for (uint32_t i = 0; i < files->count; i++) {
         regions[i] = (Region){files->items[i].id, (uintptr_t)files->items[i].bytes.data, files->items[i].bytes.size, 0};
     }
@@ -87,18 +87,18 @@ static void map_files(Ledger *ledger, const InputFiles *files) {
     for (uint32_t i = 0; i < files->count; i++) {
         const bool repeats = i && kiln_same_file(regions[i].id, regions[i - 1].id);
         regions[i].first_copy = repeats ? regions[i - 1].first_copy : regions[i].start;
-        ledger->total += repeats ? 0 : regions[i].size;
+        counts->total += repeats ? 0 : regions[i].size;
     }
     qsort(regions, files->count, sizeof *regions, by_address);
 }
 
 // NULL for what was decoded from a data URI.
-static const Region *region_of(const Ledger *ledger, const uint8_t *data) {
-    return data ? bsearch(data, ledger->regions, ledger->region_count, sizeof(Region), against_region) : NULL;
+static const Region *region_of(const ByteCounts *counts, const uint8_t *data) {
+    return data ? bsearch(data, counts->regions, counts->region_count, sizeof(Region), against_region) : NULL;
 }
 
-static Claim claim_on(const Ledger *ledger, Bytes bytes, Packing packing) {
-    const Region *region = region_of(ledger, bytes.data);
+static Claim claim_on(const ByteCounts *counts, Bytes bytes, Packing packing) {
+    const Region *region = region_of(counts, bytes.data);
     const uintptr_t start = (uintptr_t)bytes.data;
     return (Claim){region ? region->first_copy + (start - region->start) : start, bytes.size, packing, {0}};
 }
@@ -143,7 +143,7 @@ static void weigh_accessor(const Document *document, const Accessor *accessor, P
 }
 
 // One for each view, then one for each image.
-static Claim *list_claims(const InfoSubject *subject, const Original *original, const Ledger *ledger) {
+static Claim *list_claims(const InfoSubject *subject, const Original *original, const ByteCounts *counts) {
     const Document *document = subject->document;
     const Part *parts = find_accessor_parts(document, subject->arena);
     Claim *claims = parts ? KILN_ZEROED(subject->arena, Claim, document->views.count + document->images.count) : NULL;
@@ -151,8 +151,8 @@ static Claim *list_claims(const InfoSubject *subject, const Original *original, 
         const View *view = &document->views.items[v];
         claims[v] =
             view->offset == KILN_NONE
-                ? claim_on(ledger, kiln_original_packed_view(original, document, view, subject->arena), PACKING_MESHOPT)
-                : claim_on(ledger, view->bytes, PACKING_NONE);
+                ? claim_on(counts, kiln_original_packed_view(original, document, view, subject->arena), PACKING_MESHOPT)
+                : claim_on(counts, view->bytes, PACKING_NONE);
     }
     for (uint32_t a = 0; claims && a < document->accessors.count; a++) {
         weigh_accessor(document, &document->accessors.items[a], parts[a], claims);
@@ -160,13 +160,13 @@ static Claim *list_claims(const InfoSubject *subject, const Original *original, 
     for (uint32_t i = 0; claims && i < document->images.count; i++) {
         const Image *image = &document->images.items[i];
         Claim *claim = &claims[image->view == KILN_NONE ? document->views.count + i : image->view];
-        *claim = image->view == KILN_NONE ? claim_on(ledger, image->bytes, PACKING_NONE) : *claim;
+        *claim = image->view == KILN_NONE ? claim_on(counts, image->bytes, PACKING_NONE) : *claim;
         claim->weights[PART_IMAGES] += image->bytes.size;
     }
     return claims;
 }
 
-static void settle_claims(Ledger *ledger, Claim *claims, size_t count) {
+static void settle_claims(ByteCounts *counts, Claim *claims, size_t count) {
     qsort(claims, count, sizeof *claims, by_start);
     uintptr_t counted_to = 0;
     for (const Claim *claim = claims; claim < claims + count; claim++) {
@@ -182,41 +182,41 @@ static void settle_claims(Ledger *ledger, Claim *claims, size_t count) {
         counted_to = end;
         for (Part part = 0; weight && part < PART_COUNT; weight -= claim->weights[part++]) {
             const uint64_t share = (uint64_t)rint((double)left * ((double)claim->weights[part] / (double)weight));
-            ledger->bytes[part][claim->packing] += share;
+            counts->bytes[part][claim->packing] += share;
             left -= share;
         }
     }
 }
 
 // Data URIs count as what they hold, and the third that base64 adds counts on its own.
-static void settle_text(Ledger *ledger, const Document *document, uint64_t text_size) {
+static void settle_text(ByteCounts *counts, const Document *document, uint64_t text_size) {
     uint64_t embedded = 0;
     for (uint32_t i = 0; i < document->buffers.count + document->images.count; i++) {
         const Image *image = i < document->buffers.count ? NULL : &document->images.items[i - document->buffers.count];
         const Bytes bytes = image ? image->bytes : document->buffers.items[i].bytes;
         const bool is_own = bytes.data && (!image || image->view == KILN_NONE);
-        embedded += is_own && !region_of(ledger, bytes.data) ? bytes.size : 0;
+        embedded += is_own && !region_of(counts, bytes.data) ? bytes.size : 0;
     }
     text_size -= KILN_MIN(embedded, text_size);
-    ledger->bytes[PART_BASE64][PACKING_NONE] = KILN_MIN(embedded / 3, text_size);
-    ledger->bytes[PART_JSON][PACKING_NONE] = text_size - ledger->bytes[PART_BASE64][PACKING_NONE];
+    counts->bytes[PART_BASE64][PACKING_NONE] = KILN_MIN(embedded / 3, text_size);
+    counts->bytes[PART_JSON][PACKING_NONE] = text_size - counts->bytes[PART_BASE64][PACKING_NONE];
 }
 
-static void add_rows(Report *report, const Ledger *ledger) {
+static void add_rows(Report *report, const ByteCounts *counts) {
     static const TableShape BYTES = {"bytes", false, {"part", "compression", "bytes", "share"}};
     static const char *const PARTS[] = {"geometry",  "vertices", "indices", "morphTargets", "skins", "clips",
                                         "instances", "images",   "json",    "base64",       "other"};
     static const char *const PACKINGS[] = {NULL, "draco", "meshopt"};
-    uint64_t left = ledger->total;
+    uint64_t left = counts->total;
     for (Part part = 0; part < PART_COUNT; part++) {
         for (Packing packing = 0; packing < PACKING_COUNT; packing++) {
-            const uint64_t bytes = part == PART_OTHER ? left : KILN_MIN(ledger->bytes[part][packing], left);
+            const uint64_t bytes = part == PART_OTHER ? left : KILN_MIN(counts->bytes[part][packing], left);
             left -= bytes;
             if (bytes) {
                 kiln_report_add_row(
                     report, &BYTES,
                     (const Cell[]){KILN_TEXT(PARTS[part]), KILN_TEXT(PACKINGS[packing]), KILN_NUMBER(bytes),
-                                   KILN_NUMBER(rint(1e4 * (double)bytes / (double)ledger->total) / 1e4)});
+                                   KILN_NUMBER(rint(1e4 * (double)bytes / (double)counts->total) / 1e4)});
             }
         }
     }
@@ -226,20 +226,20 @@ void kiln_describe_bytes(const InfoSubject *subject, const Original *original) {
     static const TableShape STORED = {"stored", true, {"files", "bytes"}};
     const Document *document = subject->document;
     const InputFiles *files = &document->storage->files;
-    Ledger ledger = {KILN_ALLOC(subject->arena, Region, files->count), .region_count = files->count};
-    if (!ledger.regions) {
+    ByteCounts counts = {KILN_ALLOC(subject->arena, Region, files->count), .region_count = files->count};
+    if (!counts.regions) {
         return;
     }
-    map_files(&ledger, files);
+    map_files(&counts, files);
     uint32_t distinct = 0;
     for (uint32_t i = 0; i < files->count; i++) {
-        distinct += ledger.regions[i].first_copy == ledger.regions[i].start;
+        distinct += counts.regions[i].first_copy == counts.regions[i].start;
     }
-    Claim *claims = list_claims(subject, original, &ledger);
+    Claim *claims = list_claims(subject, original, &counts);
     if (claims) {
-        settle_claims(&ledger, claims, (size_t)document->views.count + document->images.count);
-        settle_text(&ledger, document, original->loader.json.size);
-        kiln_report_add_row(subject->report, &STORED, (const Cell[]){KILN_NUMBER(distinct), KILN_NUMBER(ledger.total)});
-        add_rows(subject->report, &ledger);
+        settle_claims(&counts, claims, (size_t)document->views.count + document->images.count);
+        settle_text(&counts, document, original->loader.json.size);
+        kiln_report_add_row(subject->report, &STORED, (const Cell[]){KILN_NUMBER(distinct), KILN_NUMBER(counts.total)});
+        add_rows(subject->report, &counts);
     }
 }

@@ -6,7 +6,7 @@
 #include "query/scene_stats.h"
 
 enum {
-    MOST_LEVELS = 32 // each takes a census
+    MAX_LEVELS = 32 // each takes a scene stats
 };
 
 static void describe_bounds(Report *report, const Box *box) {
@@ -21,13 +21,13 @@ static void describe_bounds(Report *report, const Box *box) {
     }
 }
 
-static void describe_levels(const InfoSubject *subject, Census census) {
+static void describe_levels(const InfoSubject *subject, SceneStats stats) {
     static const TableShape LEVELS = {"levels", false, {"level", "triangles", "vertices", "drawCalls"}};
-    for (uint32_t level = 0; level < KILN_MIN(census.level_count, MOST_LEVELS); level++) {
-        subject->arena->failed |= level && !kiln_census_take(subject->document, level, &census);
+    for (uint32_t level = 0; level < KILN_MIN(stats.level_count, MAX_LEVELS); level++) {
+        subject->arena->failed |= level && !kiln_scene_stats_take(subject->document, level, &stats);
         kiln_report_add_row(subject->report, &LEVELS,
-                            (const Cell[]){KILN_NUMBER(level), KILN_NUMBER(census.triangles),
-                                           KILN_NUMBER(census.vertices), KILN_NUMBER(census.draw_calls)});
+                            (const Cell[]){KILN_NUMBER(level), KILN_NUMBER(stats.triangles),
+                                           KILN_NUMBER(stats.vertices), KILN_NUMBER(stats.draw_calls)});
     }
 }
 
@@ -38,16 +38,16 @@ static void describe_asset(const InfoSubject *subject) {
         {"generator", "copyright", "scenes", "levels", "triangles", "vertices", "drawCalls", "gpuTextureBytes"}};
     const Document *document = subject->document;
     const json_t *asset = json_object_get(document->rest, "asset");
-    Census census;
-    subject->arena->failed |= !kiln_census_take(document, 0, &census);
+    SceneStats stats;
+    subject->arena->failed |= !kiln_scene_stats_take(document, 0, &stats);
     kiln_report_add_row(subject->report, &ASSET,
                         (const Cell[]){KILN_TEXT(kiln_json_text_or(asset, "generator", NULL)),
                                        KILN_TEXT(kiln_json_text_or(asset, "copyright", NULL)),
-                                       KILN_NUMBER(document->scenes.count), KILN_NUMBER(census.level_count),
-                                       KILN_NUMBER(census.triangles), KILN_NUMBER(census.vertices),
-                                       KILN_NUMBER(census.draw_calls), KILN_NUMBER(census.texture_bytes)});
-    describe_bounds(subject->report, &census.bounds);
-    describe_levels(subject, census);
+                                       KILN_NUMBER(document->scenes.count), KILN_NUMBER(stats.level_count),
+                                       KILN_NUMBER(stats.triangles), KILN_NUMBER(stats.vertices),
+                                       KILN_NUMBER(stats.draw_calls), KILN_NUMBER(stats.texture_bytes)});
+    describe_bounds(subject->report, &stats.bounds);
+    describe_levels(subject, stats);
 }
 
 static void describe_extensions(const InfoSubject *subject, const Document *declaring) {

@@ -10,7 +10,7 @@
 #include <string.h>
 
 typedef struct MeshUse {
-    uint64_t placements;
+    uint64_t instances;
     uint32_t level; // the finest that shows it; KILN_NONE outside any chain
 } MeshUse;
 
@@ -28,7 +28,7 @@ static const MeshUse *find_mesh_uses(const InfoSubject *subject) {
         const Node *node = &document->nodes.items[n];
         if (node->mesh != KILN_NONE) {
             MeshUse *use = &uses[node->mesh];
-            use->placements += kiln_instance_count(document, node);
+            use->instances += kiln_instance_count(document, node);
             use->level = links[n].head == KILN_NONE ? use->level : KILN_MIN(use->level, links[n].level);
         }
     }
@@ -43,7 +43,7 @@ void kiln_describe_meshes(const InfoSubject *subject) {
     const MeshUse *uses = find_mesh_uses(subject);
     for (uint32_t m = 0; uses && m < subject->document->meshes.count; m++) {
         const Mesh *mesh = &subject->document->meshes.items[m];
-        const Census census = kiln_census_of_mesh(subject->document, mesh);
+        const SceneStats stats = kiln_scene_stats_of_mesh(subject->document, mesh);
         Words attributes = {0};
         uint32_t targets = 0;
         for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++) {
@@ -54,9 +54,9 @@ void kiln_describe_meshes(const InfoSubject *subject) {
         }
         kiln_report_add_row(subject->report, &GEOMETRY,
                             (const Cell[]){KILN_NUMBER(m), KILN_TEXT(mesh->object.name), kiln_index_cell(uses[m].level),
-                                           KILN_NUMBER(mesh->primitive_count), KILN_NUMBER(census.triangles),
-                                           KILN_NUMBER(census.vertices), KILN_NUMBER(targets),
-                                           KILN_NUMBER(uses[m].placements),
+                                           KILN_NUMBER(mesh->primitive_count), KILN_NUMBER(stats.triangles),
+                                           KILN_NUMBER(stats.vertices), KILN_NUMBER(targets),
+                                           KILN_NUMBER(uses[m].instances),
                                            kiln_words_cell(&attributes, subject->arena)});
     }
 }

@@ -15,14 +15,14 @@ enum {
 };
 
 // Meshes share an atlas when at most this much of their area is hidden by each other.
-#define MOST_OVERLAP 0.1
+#define MAX_OVERLAP 0.1
 
 // Each primitive, laid flat where its lightmap UVs have it. Those of a mesh are next to each other.
 typedef struct Layout {
     const Work *work;
     const Document *document;
     Arena scratch;
-    Placement *pieces;
+    Instance *pieces;
     uint32_t *meshes; // for each piece
     uint32_t count;
 } Layout;
@@ -57,7 +57,7 @@ static void lay_flat(Geometry *flat, uint32_t seed, Arena *arena) {
 }
 
 static void add_piece(Layout *layout, uint32_t mesh, const Primitive *primitive) {
-    static const Paint PLAIN = {.color = {1, 1, 1, 1}, .is_two_sided = true, .is_unlit = true};
+    static const RenderMaterial PLAIN = {.color = {1, 1, 1, 1}, .is_two_sided = true, .is_unlit = true};
     const Document *document = layout->document;
     Arena *scratch = &layout->scratch;
     const uint32_t uvs = kiln_attribute(primitive->attributes, "TEXCOORD_1");
@@ -70,7 +70,7 @@ static void add_piece(Layout *layout, uint32_t mesh, const Primitive *primitive)
     if (!scratch->failed && flat.triangle_count) {
         lay_flat(&flat, layout->count, scratch);
         layout->meshes[layout->count] = mesh;
-        layout->pieces[layout->count++] = (Placement){KILN_COPY(scratch, Geometry, &flat, 1), KILN_IDENTITY};
+        layout->pieces[layout->count++] = (Instance){KILN_COPY(scratch, Geometry, &flat, 1), KILN_IDENTITY};
     }
 }
 
@@ -81,7 +81,7 @@ static bool gather_pieces(Layout *layout) {
     for (uint32_t m = 0; m < document->meshes.count; m++) {
         most += document->meshes.items[m].primitive_count;
     }
-    layout->pieces = KILN_ALLOC(scratch, Placement, most);
+    layout->pieces = KILN_ALLOC(scratch, Instance, most);
     layout->meshes = KILN_ALLOC(scratch, uint32_t, most);
     bool *is_taken = KILN_ZEROED(scratch, bool, document->meshes.count);
     const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, scratch);
@@ -117,7 +117,7 @@ static double share_covered(const Layout *layout, Model model) {
 }
 
 static bool is_shared(const Layout *layout) {
-    const double most = share_covered(layout, (Model){layout->pieces, layout->count}) / (1 - MOST_OVERLAP);
+    const double most = share_covered(layout, (Model){layout->pieces, layout->count}) / (1 - MAX_OVERLAP);
     double sum = 0;
     for (uint32_t first = 0; first < layout->count && sum <= most;) {
         const Model mesh = mesh_from(layout, first);
@@ -146,7 +146,7 @@ static void add_own_pictures(Layout *layout, Arena *arena, AtlasPictures *pictur
         const Model model = mesh_from(layout, first);
         const uint32_t mesh = layout->meshes[first];
         const char *name = layout->document->meshes.items[mesh].object.name;
-        if (pictures->count == KILN_MOST_ATLAS_PICTURES) {
+        if (pictures->count == KILN_MAX_ATLAS_PICTURES) {
             pictures->left_out++;
         } else {
             add_picture(layout, model,

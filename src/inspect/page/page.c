@@ -47,21 +47,21 @@ static JsonWriter begin_data(const char *report) {
 }
 
 static void write_figures(JsonWriter *writer, const char *key, const Figures *figures) {
-    const Census *census = &figures->census;
+    const SceneStats *stats = &figures->stats;
     kiln_json_key(writer, key);
     kiln_json_open(writer, '{');
     if (figures->bytes) {
         kiln_json_integer_member(writer, "bytes", (int64_t)figures->bytes);
     }
-    if (figures->has_census) {
-        kiln_json_integer_member(writer, "triangles", (int64_t)census->triangles);
-        kiln_json_integer_member(writer, "vertices", (int64_t)census->vertices);
-        kiln_json_integer_member(writer, "drawCalls", (int64_t)census->draw_calls);
-        kiln_json_integer_member(writer, "textureBytes", (int64_t)census->texture_bytes);
-        kiln_json_integer_member(writer, "levels", census->level_count);
+    if (figures->has_stats) {
+        kiln_json_integer_member(writer, "triangles", (int64_t)stats->triangles);
+        kiln_json_integer_member(writer, "vertices", (int64_t)stats->vertices);
+        kiln_json_integer_member(writer, "drawCalls", (int64_t)stats->draw_calls);
+        kiln_json_integer_member(writer, "textureBytes", (int64_t)stats->texture_bytes);
+        kiln_json_integer_member(writer, "levels", stats->level_count);
     }
-    if (figures->has_census && census->bounds.low.x <= census->bounds.high.x) {
-        const Vec3 size = kiln_add(census->bounds.high, kiln_scale(census->bounds.low, -1));
+    if (figures->has_stats && stats->bounds.low.x <= stats->bounds.high.x) {
+        const Vec3 size = kiln_add(stats->bounds.high, kiln_scale(stats->bounds.low, -1));
         kiln_json_numbers_member(writer, "size", (const double[]){size.x, size.y, size.z}, 3);
     }
     kiln_json_close(writer, '}');

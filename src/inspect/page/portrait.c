@@ -7,8 +7,8 @@
 
 Figures kiln_figures_of(const Document *document, uint64_t bytes) {
     Figures figures = {.bytes = bytes};
-    figures.has_census = kiln_census_take(document, 0, &figures.census);
-    figures.census.level_count = KILN_MAX(figures.census.level_count, document->level_files.count + 1);
+    figures.has_stats = kiln_scene_stats_take(document, 0, &figures.stats);
+    figures.stats.level_count = KILN_MAX(figures.stats.level_count, document->level_files.count + 1);
     return figures;
 }
 
@@ -20,7 +20,7 @@ static void draw_levels(const Work *work, const Document *document, Portrait *po
                                               .pitch = KILN_DEFAULT_PITCH,
                                               .background = {112, 120, 132, 255},
                                               .skips_normal_maps = true,
-                                              .most_texture_side = 512,
+                                              .max_texture_side = 512,
                                               .shows_all_levels = true,
                                               .skips_labels = true};
     Arena scratch = {0};

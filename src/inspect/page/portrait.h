@@ -5,13 +5,13 @@
 #include "query/scene_stats.h"
 
 enum {
-    KILN_MOST_ATLAS_PICTURES = 6
+    KILN_MAX_ATLAS_PICTURES = 6
 };
 
 typedef struct Figures {
     uint64_t bytes; // 0 when that is not known
-    bool has_census;
-    Census census;
+    bool has_stats;
+    SceneStats stats;
 } Figures;
 
 // Pictures are data URIs.
@@ -27,7 +27,7 @@ typedef struct AtlasPicture {
 } AtlasPicture;
 
 typedef struct AtlasPictures {
-    AtlasPicture items[KILN_MOST_ATLAS_PICTURES];
+    AtlasPicture items[KILN_MAX_ATLAS_PICTURES];
     uint32_t count;
     uint32_t left_out;
 } AtlasPictures;

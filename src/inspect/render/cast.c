@@ -3,12 +3,12 @@
 #include "inspect/render/occlusion.h"
 #include "inspect/render/pose.h"
 
-static PaintDetail detail_for(const RenderSettings *settings) {
+static RenderMaterialDetail detail_for(const RenderSettings *settings) {
     switch (settings->subject) {
-    case SUBJECT_WIREFRAME: return PAINT_BARE;
+    case SUBJECT_WIREFRAME: return MATERIAL_BARE;
     case SUBJECT_AO:
-    case SUBJECT_LIGHTMAP: return PAINT_CUTOUTS;
-    default: return settings->skips_normal_maps ? PAINT_COLORS : PAINT_ALL;
+    case SUBJECT_LIGHTMAP: return MATERIAL_CUTOUTS;
+    default: return settings->skips_normal_maps ? MATERIAL_COLORS : MATERIAL_ALL;
     }
 }
 
@@ -22,8 +22,9 @@ bool kiln_cast_prepare(const Work *work, const Document *document, const RenderS
                    .hierarchy = kiln_hierarchy_with_levels(document, arena),
                    .subject = settings->subject};
     cast->world = arena->failed ? NULL : kiln_world_matrices(&cast->posed, &cast->hierarchy, arena);
-    return cast->world && kiln_paints_load_within(work, document, is_drawn ? detail_for(settings) : PAINT_BARE,
-                                                  settings->most_texture_side, arena, &cast->paints);
+    return cast->world &&
+           kiln_render_materials_load_within(work, document, is_drawn ? detail_for(settings) : MATERIAL_BARE,
+                                             settings->max_texture_side, arena, &cast->materials);
 }
 
 // For a document whose levels are yet to be written as files.
@@ -50,7 +51,7 @@ Model kiln_cast_level(const Cast *cast, uint32_t level, Arena *arena) {
         return (Model){0};
     }
     const Gathered gathered =
-        kiln_model_gather(&(Gathering){&document, &cast->paints, cast->world, .shown = shown}, arena);
+        kiln_model_gather(&(Gathering){&document, &cast->materials, cast->world, .shown = shown}, arena);
     return cast->subject == SUBJECT_AO ? kiln_model_showing_occlusion(&document, &gathered, arena) : gathered.model;
 }
 

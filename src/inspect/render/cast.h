@@ -7,7 +7,7 @@
 // What the levels of a document share.
 typedef struct Cast {
     Document posed;
-    Paints paints;
+    RenderMaterials materials;
     Hierarchy hierarchy;
     const Matrix *world;
     RenderSubject subject;

@@ -17,7 +17,7 @@ typedef struct Sheet {
     Arena scratch;
     uint32_t first_level;
     uint32_t panel_count;
-    Model panels[KILN_MOST_PANELS];
+    Model panels[KILN_MAX_PANELS];
     Model finest; // level 0, which frames every level alike
     Storage impostor_storage;
     Document impostors; // a last level that is yet to be written as a file of its own
@@ -36,7 +36,7 @@ static bool choose_levels(Sheet *sheet, uint32_t count) {
         return kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE,
                              "there is no level %u; the file has levels 0 to %u", settings->level, count - 1);
     }
-    return sheet->panel_count <= KILN_MOST_PANELS ||
+    return sheet->panel_count <= KILN_MAX_PANELS ||
            kiln_diagnose(report, CODE_LIMIT_EXCEEDED, KILN_WHOLE_FILE,
                          "its %u levels do not fit side by side; draw one with --lod N", count);
 }

@@ -5,7 +5,7 @@
 #include "gltf/document.h"
 
 enum {
-    KILN_MOST_PANELS = 64
+    KILN_MAX_PANELS = 64
 };
 
 typedef enum RenderSubject {
@@ -23,10 +23,10 @@ typedef struct RenderSettings {
     double pitch;          // degrees above the horizon
     uint8_t background[4]; // sRGB with straight alpha
     RenderSubject subject;
-    bool skips_normal_maps;     // saves decoding them, for thumbnails
-    uint32_t most_texture_side; // larger images are shrunk to it, for thumbnails; 0 is no limit
-    bool skips_labels;          // of levels side by side
-    bool shows_all_levels;      // side by side, instead of `level`
+    bool skips_normal_maps;    // saves decoding them, for thumbnails
+    uint32_t max_texture_side; // larger images are shrunk to it, for thumbnails; 0 is no limit
+    bool skips_labels;         // of levels side by side
+    bool shows_all_levels;     // side by side, instead of `level`
     uint32_t level;
     const char *clip; // a name or an index; "" is the first, and NULL is at rest
     double time;

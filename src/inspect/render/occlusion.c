@@ -25,7 +25,7 @@ static const float *greys_of(const Document *document, uint32_t accessor, const 
 
 Model kiln_model_showing_occlusion(const Document *document, const Gathered *gathered, Arena *arena) {
     const uint32_t count = gathered->model.count;
-    Placement *placements = KILN_COPY(arena, Placement, gathered->model.placements, count);
+    Instance *instances = KILN_COPY(arena, Instance, gathered->model.instances, count);
     Geometry *geometries = KILN_ALLOC(arena, Geometry, count);
     const float **greys = KILN_ZEROED(arena, const float *, document->accessors.count);
     for (uint32_t p = 0; !arena->failed && p < count; p++) {
@@ -33,11 +33,11 @@ Model kiln_model_showing_occlusion(const Document *document, const Gathered *gat
         const Mesh *mesh = &document->meshes.items[document->nodes.items[source.node].mesh];
         const uint32_t accessor = foliage_data(&mesh->primitives[source.primitive]);
         if (accessor != KILN_NONE) {
-            geometries[p] = *placements[p].geometry;
+            geometries[p] = *instances[p].geometry;
             greys[accessor] = greys[accessor] ? greys[accessor] : greys_of(document, accessor, &geometries[p], arena);
             geometries[p].colors = greys[accessor];
-            placements[p].geometry = &geometries[p];
+            instances[p].geometry = &geometries[p];
         }
     }
-    return (Model){placements, count};
+    return (Model){instances, count};
 }

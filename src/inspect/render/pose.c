@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_CLIPS_LISTED = 100
+    MAX_CLIPS_LISTED = 100
 };
 
 // KILN_NONE unless the text is all digits.
@@ -23,13 +23,13 @@ static bool refuse_clip(const Document *document, const char *clip, Report *repo
     const uint32_t count = document->animations.count;
     Arena scratch = {0};
     const char *list = count ? "" : " none";
-    for (uint32_t i = 0; list && i < KILN_MIN(count, MOST_CLIPS_LISTED); i++) {
+    for (uint32_t i = 0; list && i < KILN_MIN(count, MAX_CLIPS_LISTED); i++) {
         const char *name = document->animations.items[i].object.name;
         list = name ? kiln_arena_format(&scratch, "%s%s %u \"%.200s\"", list, i ? "," : "", i, name)
                     : kiln_arena_format(&scratch, "%s%s %u", list, i ? "," : "", i);
     }
-    if (list && count > MOST_CLIPS_LISTED) {
-        list = kiln_arena_format(&scratch, "%s and %u more", list, count - MOST_CLIPS_LISTED);
+    if (list && count > MAX_CLIPS_LISTED) {
+        list = kiln_arena_format(&scratch, "%s and %u more", list, count - MAX_CLIPS_LISTED);
     }
     if (list) {
         kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE, "there is no clip %s; the file has%s",

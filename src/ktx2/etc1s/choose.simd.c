@@ -8,7 +8,7 @@
 
 enum {
     NEAR_DELTAS = 2, // either side of the last endpoint
-    MOST_CANDIDATES = ETC1S_NEIGHBOURS + 3 + 2 * NEAR_DELTAS,
+    MAX_CANDIDATES = ETC1S_NEIGHBOURS + 3 + 2 * NEAR_DELTAS,
     GROUPS_SEARCHED = 4,
 };
 
@@ -21,7 +21,7 @@ typedef struct Candidate {
 
 typedef struct Chooser {
     Block block;
-    Candidate candidates[MOST_CANDIDATES];
+    Candidate candidates[MAX_CANDIDATES];
     size_t candidate_count;
     const Etc1sModel *model;
     History history;

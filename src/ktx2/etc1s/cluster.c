@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MOST_PROBES = 192, // points that a split's direction is judged by
+    MAX_PROBES = 192, // points that a split's direction is judged by
     WORTH_A_THREAD = 2048,
     IS_LEAF = 1 << 30,
 };
@@ -12,7 +12,7 @@ enum {
 typedef float Quad __attribute__((vector_size(16)));
 
 typedef struct Vector {
-    Quad quads[CLUSTER_MOST_DIMENSIONS / 4];
+    Quad quads[CLUSTER_MAX_DIMENSIONS / 4];
 } Vector;
 
 // Numbered by the first leaf of its upper side.
@@ -25,7 +25,7 @@ typedef struct ClusterSplit {
 typedef struct Moments {
     double weight;
     double squares;
-    double sums[CLUSTER_MOST_DIMENSIONS];
+    double sums[CLUSTER_MAX_DIMENSIONS];
 } Moments;
 
 typedef struct Branch {
@@ -70,7 +70,7 @@ INLINE void add_point(Moments *moments, const Quad *point, double weight, size_t
 
 static double scatter(const Moments *moments) {
     double explained = 0;
-    for (size_t d = 0; d < CLUSTER_MOST_DIMENSIONS; d++) {
+    for (size_t d = 0; d < CLUSTER_MAX_DIMENSIONS; d++) {
         explained += moments->sums[d] * moments->sums[d];
     }
     return moments->weight > 0 ? KILN_MAX(moments->squares - explained / moments->weight, 0) : 0;
@@ -78,7 +78,7 @@ static double scatter(const Moments *moments) {
 
 static Vector mean_of(const Moments *moments) {
     Vector mean = {0};
-    for (size_t d = 0; moments->weight > 0 && d < CLUSTER_MOST_DIMENSIONS; d++) {
+    for (size_t d = 0; moments->weight > 0 && d < CLUSTER_MAX_DIMENSIONS; d++) {
         mean.quads[d / 4][d % 4] = (float)(moments->sums[d] / moments->weight);
     }
     return mean;
@@ -103,7 +103,7 @@ INLINE Vector furthest_offset(const Branch *branch, const Vector *mean, size_t s
 // Two rounds of the power method, then two of two-means.
 INLINE ClusterSplit find_split(const Branch *branch, size_t quads) {
     const Vector mean = mean_of(&branch->moments);
-    size_t step = branch->count / MOST_PROBES + 1;
+    size_t step = branch->count / MAX_PROBES + 1;
     ClusterSplit split = {.axis = furthest_offset(branch, &mean, step, quads)};
     if (dot(split.axis.quads, split.axis.quads, quads) == 0) {
         split.axis = furthest_offset(branch, &mean, step = 1, quads);

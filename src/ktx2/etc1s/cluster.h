@@ -6,14 +6,14 @@
 #include "base/pool.h"
 
 enum {
-    CLUSTER_MOST_DIMENSIONS = 16
+    CLUSTER_MAX_DIMENSIONS = 16
 };
 
 typedef struct ClusterLeaf {
     uint32_t first; // in the points, as they are left
     uint32_t count; // may be 0
     bool starts_group;
-    float centre[CLUSTER_MOST_DIMENSIONS];
+    float centre[CLUSTER_MAX_DIMENSIONS];
 } ClusterLeaf;
 
 typedef struct Clusters {

@@ -40,7 +40,7 @@ static uint8_t take_predictions(Receiver *receiver) {
     }
     const uint32_t symbol = kiln_huffman_take(&receiver->source, &receiver->books->predictions);
     if (symbol == ETC1S_PREDICTION_RUN) {
-        receiver->symbols_in_run = take_chunks(&receiver->source, 4) + ETC1S_LEAST_RUN - 1;
+        receiver->symbols_in_run = take_chunks(&receiver->source, 4) + ETC1S_MIN_RUN - 1;
     } else {
         receiver->last_symbol = symbol;
     }
@@ -95,7 +95,7 @@ static uint32_t take_selector(Receiver *receiver) {
     receiver->source.invalid |= slot > books->history_size || books->history_size == 0;
     const uint32_t run = kiln_huffman_take(&receiver->source, &books->runs);
     receiver->selectors_in_run =
-        (run == ETC1S_LONG_SELECTOR_RUN ? take_chunks(&receiver->source, 7) : run) + ETC1S_LEAST_RUN - 1;
+        (run == ETC1S_LONG_SELECTOR_RUN ? take_chunks(&receiver->source, 7) : run) + ETC1S_MIN_RUN - 1;
     return history[0];
 }
 

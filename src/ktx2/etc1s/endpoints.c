@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_SAMPLED = 1 << 17,
+    MAX_SAMPLED = 1 << 17,
     LEAVES_PER_JOB = 32,
     BLOCKS_PER_JOB = 4096,
 };
@@ -129,7 +129,7 @@ bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal) {
     Arena *arena = &model->arena;
     Training training = {model, .points.dimensions = ETC1S_FEATURES};
     ClusterPoints *points = &training.points;
-    points->labels = (uint32_t *)kiln_etc1s_sample(model, MOST_SAMPLED, &points->count);
+    points->labels = (uint32_t *)kiln_etc1s_sample(model, MAX_SAMPLED, &points->count);
     points->coordinates = KILN_ALLOC(arena, float, (size_t)points->count *ETC1S_FEATURES);
     points->weights = KILN_ALLOC(arena, float, points->count);
     training.of_leaf = KILN_ALLOC(arena, Endpoint, goal);

@@ -16,7 +16,7 @@ typedef struct Output {
     const Ktx2Settings *settings;
     const Palette *palettes;
     SliceCodes codes;
-    BitWriter slices[ETC1S_MOST_SLICES];
+    BitWriter slices[ETC1S_MAX_SLICES];
     double mean_squared_error;
 } Output;
 
@@ -103,7 +103,7 @@ static bool write_file(Etc1sModel *model, uint32_t planes, const Ktx2Settings *s
     kiln_pool_for(model->pool, model->arena.failed ? 0 : model->slice_count + 1, finish_part, &output);
     ByteBuffer global = {0};
     write_global_data(&output, planes, parts, &global);
-    Ktx2Level levels[ETC1S_MOST_SLICES];
+    Ktx2Level levels[ETC1S_MAX_SLICES];
     bool ok = !model->arena.failed && !global.failed;
     for (uint32_t i = 0; i < model->slice_count; i++) {
         ByteBuffer *level = &output.slices[i - i % planes].out;

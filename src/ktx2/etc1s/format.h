@@ -5,7 +5,7 @@
 
 enum {
     ETC1S_PREDICTION_RUN = 256, // the symbol after those for each 2x2 blocks
-    ETC1S_LEAST_RUN = 3,
+    ETC1S_MIN_RUN = 3,
     ETC1S_LONG_SELECTOR_RUN = 63,
 };
 

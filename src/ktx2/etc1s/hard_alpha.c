@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MOST_BLOCKS = 256, // in a slice
+    MAX_BLOCKS = 256, // in a slice
 };
 
 static bool find_exact_selector(const Slice *slice, uint32_t block, uint32_t *selector) {
@@ -21,7 +21,7 @@ static bool find_exact_selector(const Slice *slice, uint32_t block, uint32_t *se
 
 bool kiln_etc1s_keep_hard_alpha(Etc1sModel *model) {
     uint32_t *selectors =
-        KILN_ZEROED(&model->arena, uint32_t, model->selector_count + model->slice_count * MOST_BLOCKS + ETC1S_OVERRUN);
+        KILN_ZEROED(&model->arena, uint32_t, model->selector_count + model->slice_count * MAX_BLOCKS + ETC1S_OVERRUN);
     Endpoint *endpoints = KILN_ALLOC(&model->arena, Endpoint, model->endpoint_count + 1);
     if (model->arena.failed) {
         return false;
@@ -34,7 +34,7 @@ bool kiln_etc1s_keep_hard_alpha(Etc1sModel *model) {
     kiln_endpoint_update(&endpoints[widest], &model->metric);
     for (const Slice *slice = model->slices; slice < model->slices + model->slice_count; slice++) {
         const uint32_t count = slice->columns * slice->rows;
-        for (uint32_t block = 0; slice->is_alpha && count <= MOST_BLOCKS && block < count; block++) {
+        for (uint32_t block = 0; slice->is_alpha && count <= MAX_BLOCKS && block < count; block++) {
             if (find_exact_selector(slice, block, &selectors[model->selector_count])) {
                 model->choices[slice->first_block + block].endpoint = widest;
                 model->choices[slice->first_block + block].selector = (uint16_t)model->selector_count++;

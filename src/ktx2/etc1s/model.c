@@ -6,7 +6,7 @@
 
 enum {
     BLOCKS_PER_STRIP = 4096,
-    LEAST_STRIP_ROWS = 16,
+    MIN_STRIP_ROWS = 16,
 };
 
 // The share of a block's error that a bit is worth, at the default quality.
@@ -57,7 +57,7 @@ static void cut_slices(Etc1sModel *model, const Bitmap *levels, uint32_t level_c
 }
 
 static uint32_t strip_rows(const Slice *slice) {
-    return KILN_MAX(BLOCKS_PER_STRIP / slice->columns, LEAST_STRIP_ROWS);
+    return KILN_MAX(BLOCKS_PER_STRIP / slice->columns, MIN_STRIP_ROWS);
 }
 
 static uint32_t strip_count(const Slice *slice) {

@@ -7,7 +7,7 @@
 #include "ktx2/ktx2.h"
 
 enum {
-    ETC1S_MOST_SLICES = 30,
+    ETC1S_MAX_SLICES = 30,
     ETC1S_HISTORY = 64,
     ETC1S_NEIGHBOURS = 10,
     ETC1S_FEATURES = 4,
@@ -63,7 +63,7 @@ typedef struct Etc1sModel {
     const struct Etc1sKernels *kernels;
     Arena arena;
     Metric metric;
-    Slice slices[ETC1S_MOST_SLICES];
+    Slice slices[ETC1S_MAX_SLICES];
     uint32_t slice_count;
     uint32_t block_count;
     BlockChoice *choices;

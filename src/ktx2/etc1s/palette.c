@@ -32,7 +32,7 @@ static float misfit(const Endpoint *endpoint, const StepSums *sums, const float 
 
 float kiln_endpoint_climb(Endpoint *endpoint, const Metric *metric, const StepSums *sums, bool may_change_table) {
     enum {
-        MOST_ROUNDS = 12
+        MAX_ROUNDS = 12
     };
     static const int8_t MOVES[][4] = {{1, 1, 1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0},
                                       {0, 0, 1, 0}, {1, 0, 1, 0}, {1, 1, 0, 0}, {0, 1, 1, 0}};
@@ -42,7 +42,7 @@ float kiln_endpoint_climb(Endpoint *endpoint, const Metric *metric, const StepSu
     }
     float least = misfit(endpoint, sums, means);
     bool has_moved = true;
-    for (int round = 0; has_moved && round < MOST_ROUNDS; round++) {
+    for (int round = 0; has_moved && round < MAX_ROUNDS; round++) {
         const Endpoint from = *endpoint;
         has_moved = false;
         for (size_t i = 0; i < (endpoint->is_grey ? 2 : KILN_COUNT_OF(MOVES)) * 2; i++) {

@@ -58,10 +58,9 @@ static void send_predictions(Sender *sender, uint32_t quad) {
     while (run && quad + run < quad_count && prediction_symbol(sender, quad + run) == symbol) {
         run++;
     }
-    kiln_huffman_put(&sender->codes->predictions, sender->writer,
-                     run >= ETC1S_LEAST_RUN ? ETC1S_PREDICTION_RUN : symbol);
-    if (run >= ETC1S_LEAST_RUN) {
-        put_chunks(sender->writer, run - ETC1S_LEAST_RUN, 4);
+    kiln_huffman_put(&sender->codes->predictions, sender->writer, run >= ETC1S_MIN_RUN ? ETC1S_PREDICTION_RUN : symbol);
+    if (run >= ETC1S_MIN_RUN) {
+        put_chunks(sender->writer, run - ETC1S_MIN_RUN, 4);
         sender->symbols_in_run = run - 1;
     }
     sender->last_symbol = symbol;
@@ -80,13 +79,13 @@ static void send_selector(Sender *sender, uint32_t block) {
            sender->choices[block + run].selector == selector) {
         run++;
     }
-    if (run < ETC1S_LEAST_RUN) {
+    if (run < ETC1S_MIN_RUN) {
         kiln_huffman_put(&sender->codes->selectors, sender->writer, slot < ETC1S_HISTORY ? known + slot : selector);
         return;
     }
     kiln_huffman_put(&sender->codes->selectors, sender->writer, known + ETC1S_HISTORY);
-    kiln_huffman_put(&sender->codes->runs, sender->writer, KILN_MIN(run - ETC1S_LEAST_RUN, ETC1S_LONG_SELECTOR_RUN));
-    put_chunks(run - ETC1S_LEAST_RUN >= ETC1S_LONG_SELECTOR_RUN ? sender->writer : NULL, run - ETC1S_LEAST_RUN, 7);
+    kiln_huffman_put(&sender->codes->runs, sender->writer, KILN_MIN(run - ETC1S_MIN_RUN, ETC1S_LONG_SELECTOR_RUN));
+    put_chunks(run - ETC1S_MIN_RUN >= ETC1S_LONG_SELECTOR_RUN ? sender->writer : NULL, run - ETC1S_MIN_RUN, 7);
     sender->selectors_in_run = run - 1;
 }
 

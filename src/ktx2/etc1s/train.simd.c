@@ -5,8 +5,8 @@
 #include <math.h>
 
 enum {
-    MOST_FITTED = 10,   // blocks that a new endpoint is judged by
-    MOST_REFITTED = 64, // and that an entry is improved by
+    MAX_FITTED = 10,   // blocks that a new endpoint is judged by
+    MAX_REFITTED = 64, // and that an entry is improved by
 };
 
 // Far enough from all colours that alpha gets leaves of its own.
@@ -55,7 +55,7 @@ static int32_t free_error(const Block *blocks, size_t count, const Endpoint *end
 }
 
 typedef struct Fitting {
-    Block blocks[MOST_FITTED];
+    Block blocks[MAX_FITTED];
     size_t count;
     float mean[3]; // in red, green and blue
     bool is_grey;
@@ -81,7 +81,7 @@ static void try_start(const Etc1sModel *model, Fitting *fitting, uint8_t table, 
 }
 
 static void load_fitting(const Etc1sModel *model, const uint32_t *blocks, uint32_t count, Fitting *fitting) {
-    fitting->count = KILN_MIN(count, MOST_FITTED);
+    fitting->count = KILN_MIN(count, MAX_FITTED);
     for (size_t i = 0; i < fitting->count; i++) {
         const uint32_t number = blocks[i * count / fitting->count];
         const Slice *slice = kiln_slice_of(model, number);
@@ -150,7 +150,7 @@ static float shape(const Etc1sModel *model, uint32_t number, float pattern[16], 
 
 static void refit_endpoint(const Etc1sModel *model, const uint32_t *blocks, uint32_t count, Endpoint *endpoint) {
     StepSums sums = {0};
-    const size_t used = KILN_MIN(count, MOST_REFITTED);
+    const size_t used = KILN_MIN(count, MAX_REFITTED);
     for (size_t i = 0; i < used; i++) {
         Block block;
         const uint32_t number = blocks[i * count / used];
@@ -158,14 +158,14 @@ static void refit_endpoint(const Etc1sModel *model, const uint32_t *blocks, uint
         add_to_sums(&block, model->selectors[model->choices[number].selector], &sums);
     }
     // Where a sample stands for many, it may have missed the few blocks for which the endpoint is just right.
-    if (count <= 4 * MOST_REFITTED) {
+    if (count <= 4 * MAX_REFITTED) {
         kiln_endpoint_climb(endpoint, &model->metric, &sums, true);
     }
 }
 
 static uint32_t refit_selector(const Etc1sModel *model, const uint32_t *blocks, uint32_t count) {
     StepErrors total = {0};
-    const size_t used = KILN_MIN(count, MOST_REFITTED);
+    const size_t used = KILN_MIN(count, MAX_REFITTED);
     for (size_t i = 0; i < used; i++) {
         Block block;
         StepErrors errors;

@@ -7,7 +7,7 @@ typedef struct Gatherer {
     Arena *arena;
     const Geometry **at_rest; // for each mesh, its primitives once they are read
     Skeleton *skeletons;      // for each skin, once it is posed
-    KILN_ARRAY(Placement) placements;
+    KILN_ARRAY(Instance) instances;
     KILN_ARRAY(Provenance) sources;
 } Gatherer;
 
@@ -16,7 +16,7 @@ static const Geometry *read_mesh(const Gatherer *gatherer, uint32_t index) {
     const Mesh *mesh = &document->meshes.items[index];
     Geometry *parts = gatherer->at_rest[index] ? NULL : KILN_ALLOC(gatherer->arena, Geometry, mesh->primitive_count);
     for (uint32_t p = 0; parts && p < mesh->primitive_count; p++) {
-        parts[p] = kiln_geometry_read(document, &mesh->primitives[p], gatherer->gathering->paints, gatherer->arena);
+        parts[p] = kiln_geometry_read(document, &mesh->primitives[p], gatherer->gathering->materials, gatherer->arena);
         gatherer->at_rest[index] = parts;
     }
     return gatherer->at_rest[index];
@@ -49,11 +49,11 @@ static const Skeleton *skeleton_of(const Gatherer *gatherer, const Node *node) {
 static void place(Gatherer *gatherer, const Geometry *geometry, Provenance source, const Matrix *frame,
                   Instances instances) {
     gatherer->arena->failed |=
-        !KILN_RESERVE(gatherer->placements, instances.count) || !KILN_RESERVE(gatherer->sources, instances.count);
+        !KILN_RESERVE(gatherer->instances, instances.count) || !KILN_RESERVE(gatherer->sources, instances.count);
     for (source.instance = 0; !gatherer->arena->failed && source.instance < instances.count; source.instance++) {
         const Matrix transform = kiln_matrix_multiply(frame, &instances.matrices[source.instance]);
         if (isfinite(kiln_matrix_determinant(&transform) + kiln_length(kiln_matrix_column(&transform, 3)))) {
-            KILN_APPEND(gatherer->placements, (Placement){geometry, transform});
+            KILN_APPEND(gatherer->instances, (Instance){geometry, transform});
             KILN_APPEND(gatherer->sources, source);
         }
     }
@@ -97,10 +97,10 @@ Gathered kiln_model_gather(const Gathering *gathering, Arena *arena) {
             gather_node(&gatherer, node);
         }
     }
-    const uint32_t count = gatherer.placements.count;
-    const Gathered gathered = {{KILN_COPY(arena, Placement, gatherer.placements.items, count), count},
+    const uint32_t count = gatherer.instances.count;
+    const Gathered gathered = {{KILN_COPY(arena, Instance, gatherer.instances.items, count), count},
                                KILN_COPY(arena, Provenance, gatherer.sources.items, count)};
-    free(gatherer.placements.items);
+    free(gatherer.instances.items);
     free(gatherer.sources.items);
     return arena->failed ? (Gathered){0} : gathered;
 }

@@ -5,7 +5,7 @@
 #include "query/model/geometry.h"
 #include "query/model/shown.h"
 
-// Where a placement came from.
+// Where an instance came from.
 typedef struct Provenance {
     uint32_t node;
     uint32_t primitive;
@@ -14,12 +14,12 @@ typedef struct Provenance {
 
 typedef struct Gathered {
     Model model;
-    const Provenance *sources; // one for each placement
+    const Provenance *sources; // one for each instance
 } Gathered;
 
 typedef struct Gathering {
     const Document *document;
-    const Paints *paints;
+    const RenderMaterials *materials;
     const Matrix *world; // for each node
     const bool *shown;   // for each node
     // For each node, its morph weights in place of those in the file; or NULL.
@@ -28,6 +28,6 @@ typedef struct Gathering {
     const Indices *among;
 } Gathering;
 
-// A placement for each triangle primitive of each GPU instance of each node that is shown. Placements of one primitive
+// An instance for each triangle primitive of each GPU instance of each node that is shown. Instances of one primitive
 // share their geometry, unless skins or morph weights deform it. Check the arena before use.
 Gathered kiln_model_gather(const Gathering *gathering, Arena *arena);

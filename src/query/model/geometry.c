@@ -12,16 +12,17 @@ static bool colors_are_data(const Primitive *primitive) {
            strcmp(kiln_json_text_or(mark, "attribute", ""), "COLOR_0") == 0;
 }
 
-Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const Paints *paints, Arena *arena) {
+Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const RenderMaterials *materials,
+                            Arena *arena) {
     const Attributes attributes = primitive->attributes;
-    const Paint *paint = kiln_paint_of(paints, primitive->material);
-    const MaterialView *view = &paints->views[paint - paints->items];
+    const RenderMaterial *material = kiln_render_material_of(materials, primitive->material);
+    const MaterialView *view = &materials->views[material - materials->items];
     if (!kiln_draws_triangles(primitive) || kiln_attribute(attributes, "POSITION") == KILN_NONE) {
-        return (Geometry){.paint = paint};
+        return (Geometry){.material = material};
     }
     const Indices corners = kiln_primitive_corners(document, primitive, arena);
-    const bool is_bumpy = paint->normal_map.level_count;
-    return (Geometry){.paint = paint,
+    const bool is_bumpy = material->normal_map.level_count;
+    return (Geometry){.material = material,
                       .vertex_count = kiln_vertex_count(document, primitive),
                       .triangle_count = corners.count / 3,
                       .corners = corners.items,

@@ -6,7 +6,8 @@
 
 // With the primitive's own vertex numbers, and at rest. Points and lines give no triangles. Foliage data in COLOR_0 is
 // no colour, and is left out.
-Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const Paints *paints, Arena *arena);
+Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const RenderMaterials *materials,
+                            Arena *arena);
 
 void kiln_geometry_morph(const Document *document, const Primitive *primitive, Numbers weights, Geometry *geometry,
                          Arena *arena);

@@ -17,36 +17,37 @@ typedef struct Decoding {
 typedef struct Loader {
     const Work *work;
     const Document *document;
-    PaintDetail detail;
-    uint32_t most_side;
+    RenderMaterialDetail detail;
+    uint32_t max_side;
     Decoding **by_image; // colour, then normals, for each image
     Decoding *decodings;
     uint32_t count;
 } Loader;
 
-static Paint bare_paint(const MaterialView *view) {
-    Paint paint = {.normal_scale = view->normal_scale,
-                   .alpha_mode = view->alpha_mode,
-                   .cutoff = view->alpha_cutoff,
-                   .is_two_sided = view->is_double_sided,
-                   .is_unlit = view->is_unlit};
-    memcpy(paint.color, view->base_color, sizeof paint.color);
-    return paint;
+static RenderMaterial bare_material(const MaterialView *view) {
+    RenderMaterial material = {.normal_scale = view->normal_scale,
+                               .alpha_mode = view->alpha_mode,
+                               .cutoff = view->alpha_cutoff,
+                               .is_two_sided = view->is_double_sided,
+                               .is_unlit = view->is_unlit};
+    memcpy(material.color, view->base_color, sizeof material.color);
+    return material;
 }
 
 // NULL when the slot has no image, or the detail asked for leaves it out.
-static Decoding **decoding_for(const Loader *loader, const Paint *paint, const TextureSlot *slot, TexelKind kind) {
-    const PaintDetail least = kind == TEXEL_NORMAL                ? PAINT_ALL
-                              : paint->alpha_mode == ALPHA_OPAQUE ? PAINT_COLORS
-                                                                  : PAINT_CUTOUTS;
+static Decoding **decoding_for(const Loader *loader, const RenderMaterial *material, const TextureSlot *slot,
+                               TexelKind kind) {
+    const RenderMaterialDetail least = kind == TEXEL_NORMAL                   ? MATERIAL_ALL
+                                       : material->alpha_mode == ALPHA_OPAQUE ? MATERIAL_COLORS
+                                                                              : MATERIAL_CUTOUTS;
     return slot->image == KILN_NONE || loader->detail < least
                ? NULL
                : &loader->by_image[(size_t)slot->image * 2 + (kind == TEXEL_NORMAL)];
 }
 
-static void request(Loader *loader, const Paint *paint, const TextureSlot *slot, TexelKind kind) {
-    Decoding **decoding = decoding_for(loader, paint, slot, kind);
-    const bool sees_through = kind == TEXEL_COLOR && paint->alpha_mode != ALPHA_OPAQUE;
+static void request(Loader *loader, const RenderMaterial *material, const TextureSlot *slot, TexelKind kind) {
+    Decoding **decoding = decoding_for(loader, material, slot, kind);
+    const bool sees_through = kind == TEXEL_COLOR && material->alpha_mode != ALPHA_OPAQUE;
     if (decoding && *decoding) {
         (*decoding)->mips.alpha_is_opacity &= sees_through;
     } else if (decoding) {
@@ -63,8 +64,8 @@ static uint32_t halvings_needed(const Loader *loader, Bytes file) {
     uint32_t width = 0;
     uint32_t height = 0;
     uint32_t halvings = 0;
-    if (loader->most_side && kiln_image_measure(file, &width, &height, &(Failure){0})) {
-        while (KILN_MAX(width, height) >> halvings > loader->most_side) {
+    if (loader->max_side && kiln_image_measure(file, &width, &height, &(Failure){0})) {
+        while (KILN_MAX(width, height) >> halvings > loader->max_side) {
             halvings++;
         }
     }
@@ -75,9 +76,9 @@ static uint32_t halvings_needed(const Loader *loader, Bytes file) {
 static bool decode_through(const Loader *loader, Decoding *decoding, uint32_t halvings, Arena *source, Arena *results) {
     MipChain *chain = &decoding->chain;
     const Bytes file = loader->document->images.items[decoding->image].bytes;
-    const bool wants_mips = loader->detail >= PAINT_COLORS;
-    const uint32_t most_levels = wants_mips && !halvings ? KILN_MAX_MIP_LEVELS : 1;
-    if (!kiln_decode_levels(file, most_levels, source, chain, &decoding->failure)) {
+    const bool wants_mips = loader->detail >= MATERIAL_COLORS;
+    const uint32_t max_levels = wants_mips && !halvings ? KILN_MAX_MIP_LEVELS : 1;
+    if (!kiln_decode_levels(file, max_levels, source, chain, &decoding->failure)) {
         return !decoding->failure.out_of_memory;
     }
     const Bitmap top = chain->levels[0];
@@ -100,11 +101,12 @@ static bool decode(void *context, size_t index, Arena *results) {
     return ok;
 }
 
-static Swatch swatch_of(const Loader *loader, const Paint *paint, const TextureSlot *slot, TexelKind kind) {
-    Decoding **found = decoding_for(loader, paint, slot, kind);
+static SampledTexture texture_of(const Loader *loader, const RenderMaterial *material, const TextureSlot *slot,
+                                 TexelKind kind) {
+    Decoding **found = decoding_for(loader, material, slot, kind);
     return found ? kiln_sampled_texture(&slot->sampler, (*found)->chain.levels, (*found)->chain.count,
                                         (*found)->has_alpha)
-                 : (Swatch){0};
+                 : (SampledTexture){0};
 }
 
 static void warn_of_undecoded(const Loader *loader) {
@@ -118,37 +120,39 @@ static void warn_of_undecoded(const Loader *loader) {
     }
 }
 
-bool kiln_paints_load(const Work *work, const Document *document, PaintDetail detail, Arena *arena, Paints *paints) {
-    return kiln_paints_load_within(work, document, detail, 0, arena, paints);
+bool kiln_render_materials_load(const Work *work, const Document *document, RenderMaterialDetail detail, Arena *arena,
+                                RenderMaterials *materials) {
+    return kiln_render_materials_load_within(work, document, detail, 0, arena, materials);
 }
 
-bool kiln_paints_load_within(const Work *work, const Document *document, PaintDetail detail, uint32_t most_side,
-                             Arena *arena, Paints *paints) {
+bool kiln_render_materials_load_within(const Work *work, const Document *document, RenderMaterialDetail detail,
+                                       uint32_t max_side, Arena *arena, RenderMaterials *materials) {
     const uint32_t count = document->materials.count;
-    *paints = (Paints){KILN_ALLOC(arena, Paint, count + 1), KILN_ALLOC(arena, MaterialView, count + 1), count};
+    *materials = (RenderMaterials){KILN_ALLOC(arena, RenderMaterial, count + 1),
+                                   KILN_ALLOC(arena, MaterialView, count + 1), count};
     Loader loader = {work,
                      document,
                      detail,
-                     most_side,
+                     max_side,
                      KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * 2),
                      .decodings = KILN_ALLOC(arena, Decoding, (size_t)KILN_MIN(document->images.count, count) * 2)};
     if (arena->failed) {
         return false;
     }
     for (uint32_t m = 0; m <= count; m++) {
-        paints->views[m] = kiln_material_view(document, m < count ? m : KILN_NONE);
-        paints->items[m] = bare_paint(&paints->views[m]);
-        request(&loader, &paints->items[m], &paints->views[m].base_color_texture, TEXEL_COLOR);
-        request(&loader, &paints->items[m], &paints->views[m].normal_texture, TEXEL_NORMAL);
+        materials->views[m] = kiln_material_view(document, m < count ? m : KILN_NONE);
+        materials->items[m] = bare_material(&materials->views[m]);
+        request(&loader, &materials->items[m], &materials->views[m].base_color_texture, TEXEL_COLOR);
+        request(&loader, &materials->items[m], &materials->views[m].normal_texture, TEXEL_NORMAL);
     }
     if (!kiln_work_run(work, &(Jobs){loader.count, decode, .context = &loader, .stage = "images"}, arena)) {
         return false;
     }
     warn_of_undecoded(&loader);
     for (uint32_t m = 0; m < count; m++) {
-        Paint *paint = &paints->items[m];
-        paint->color_map = swatch_of(&loader, paint, &paints->views[m].base_color_texture, TEXEL_COLOR);
-        paint->normal_map = swatch_of(&loader, paint, &paints->views[m].normal_texture, TEXEL_NORMAL);
+        RenderMaterial *material = &materials->items[m];
+        material->color_map = texture_of(&loader, material, &materials->views[m].base_color_texture, TEXEL_COLOR);
+        material->normal_map = texture_of(&loader, material, &materials->views[m].normal_texture, TEXEL_NORMAL);
     }
     return true;
 }

@@ -1,30 +1,31 @@
-// A document's materials as paints, with their images decoded.
+// A document's materials as materials, with their images decoded.
 #pragma once
 
 #include "base/work.h"
 #include "query/materials.h"
 
-typedef enum PaintDetail {
-    PAINT_BARE,    // no images
-    PAINT_CUTOUTS, // the largest level of the colour maps that can be seen through
-    PAINT_COLORS,  // all colour maps, with mips
-    PAINT_ALL,     // normal maps too
-} PaintDetail;
+typedef enum RenderMaterialDetail {
+    MATERIAL_BARE,    // no images
+    MATERIAL_CUTOUTS, // the largest level of the colour maps that can be seen through
+    MATERIAL_COLORS,  // all colour maps, with mips
+    MATERIAL_ALL,     // normal maps too
+} RenderMaterialDetail;
 
-typedef struct Paints {
-    Paint *items;        // one for each material, then the default one
-    MaterialView *views; // the same
+typedef struct RenderMaterials {
+    RenderMaterial *items; // one for each material, then the default one
+    MaterialView *views;   // the same
     uint32_t material_count;
-} Paints;
+} RenderMaterials;
 
 // Decodes on the work's pool, so call it outside any job of the same report. An image that cannot be decoded is left
 // out, with a warning. False when memory runs out or the work is cancelled.
-bool kiln_paints_load(const Work *work, const Document *document, PaintDetail detail, Arena *arena, Paints *paints);
+bool kiln_render_materials_load(const Work *work, const Document *document, RenderMaterialDetail detail, Arena *arena,
+                                RenderMaterials *materials);
 
-// The same, but an image is halved until no side exceeds `most_side`, unless that is 0.
-bool kiln_paints_load_within(const Work *work, const Document *document, PaintDetail detail, uint32_t most_side,
-                             Arena *arena, Paints *paints);
+// The same, but an image is halved until no side exceeds `max_side`, unless that is 0.
+bool kiln_render_materials_load_within(const Work *work, const Document *document, RenderMaterialDetail detail,
+                                       uint32_t max_side, Arena *arena, RenderMaterials *materials);
 
-static inline const Paint *kiln_paint_of(const Paints *paints, uint32_t material) {
-    return &paints->items[KILN_MIN(material, paints->material_count)];
+static inline const RenderMaterial *kiln_render_material_of(const RenderMaterials *materials, uint32_t material) {
+    return &materials->items[KILN_MIN(material, materials->material_count)];
 }

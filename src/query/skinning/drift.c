@@ -21,11 +21,11 @@ typedef struct Gauge {
     Box *reaches; // for each joint that folds, of its vertices
     Matrix *differences;
     double *stretches; // the most that each difference can make of a unit step
-    double most_morph;
+    double max_morph;
     double drift;
 } Gauge;
 
-static uint32_t heir_of(const Folding *folding, uint32_t joint) {
+static uint32_t replacement_of(const Folding *folding, uint32_t joint) {
     return folding->table[joint] == KILN_NONE ? joint : folding->kept.items[folding->table[joint]];
 }
 
@@ -52,14 +52,14 @@ static void list_moved(Gauge *gauge, const SkinnedPart *part, const double *morp
                               morphs[v]};
         bool moves = false;
         for (const Influence *slot = vertex.slots; slot < vertex.slots + width; slot++) {
-            if (slot->weight > 0 && heir_of(gauge->folding, slot->joint) != slot->joint) {
+            if (slot->weight > 0 && replacement_of(gauge->folding, slot->joint) != slot->joint) {
                 kiln_box_include(&gauge->reaches[slot->joint], vertex.position);
                 moves = true;
             }
         }
         if (moves) {
             gauge->vertices[gauge->vertex_count++] = vertex;
-            gauge->most_morph = KILN_MAX(vertex.morph, gauge->most_morph);
+            gauge->max_morph = KILN_MAX(vertex.morph, gauge->max_morph);
         }
     }
 }
@@ -70,14 +70,14 @@ static double compare_joints(const Gauge *gauge, const Matrix *matrices) {
     for (uint32_t j = 0; j < gauge->joint_count; j++) {
         if (gauge->reaches[j].low.x <= gauge->reaches[j].high.x) {
             Matrix *difference = &gauge->differences[j];
-            *difference = kiln_matrix_difference(&matrices[j], &matrices[heir_of(gauge->folding, j)]);
+            *difference = kiln_matrix_difference(&matrices[j], &matrices[replacement_of(gauge->folding, j)]);
             double squares = 0;
             for (size_t i = 0; i < 12; i++) {
                 squares += difference->m[i] * difference->m[i];
             }
             gauge->stretches[j] = sqrt(squares);
             const double distance =
-                kiln_furthest_in_box(difference, &gauge->reaches[j]) + gauge->stretches[j] * gauge->most_morph;
+                kiln_furthest_in_box(difference, &gauge->reaches[j]) + gauge->stretches[j] * gauge->max_morph;
             bound = KILN_MAX(distance, bound);
         }
     }

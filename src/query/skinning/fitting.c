@@ -32,7 +32,7 @@ typedef struct Member {
     double weight;  // the most on any of them
     double error;   // that they have already
     uint32_t above; // the nearest ancestor that is left
-    uint32_t heir;
+    uint32_t replacement;
     bool is_gone;
     bool has_grown; // in this round, so that its price is stale
 } Member;
@@ -40,7 +40,7 @@ typedef struct Member {
 typedef struct Offer {
     double price;
     uint32_t joint;
-    uint32_t heir;
+    uint32_t replacement;
 } Offer;
 
 typedef struct Fitter {
@@ -61,17 +61,17 @@ static void weigh(const SkinnedPart *part, Member *members) {
     }
 }
 
-static Offer offer(const Fitter *fitter, uint32_t joint, uint32_t heir) {
+static Offer offer(const Fitter *fitter, uint32_t joint, uint32_t replacement) {
     const Member *member = &fitter->members[joint];
     double furthest = 0;
     for (size_t pose = 0; pose < fitter->poses->pose_count; pose++) {
         const Matrix *matrices = fitter->poses->matrices + pose * fitter->poses->joint_count;
-        const Matrix difference = kiln_matrix_difference(&matrices[joint], &matrices[heir]);
+        const Matrix difference = kiln_matrix_difference(&matrices[joint], &matrices[replacement]);
         const double distance = kiln_furthest_in_box(&difference, &member->reach);
         furthest = KILN_MAX(distance, furthest);
     }
     const double price = member->error + furthest * member->weight;
-    return (Offer){isfinite(price) ? price : DBL_MAX, joint, heir};
+    return (Offer){isfinite(price) ? price : DBL_MAX, joint, replacement};
 }
 
 // A joint with no ancestor left may fold into the one before it that has none either.
@@ -84,9 +84,9 @@ static uint32_t gather_offers(const Fitter *fitter) {
         Member *member = &fitter->members[j];
         member->above = parent != KILN_NONE && fitter->members[parent].is_gone ? fitter->members[parent].above : parent;
         member->has_grown = false;
-        const uint32_t heir = member->above == KILN_NONE ? last_root : member->above;
-        if (!member->is_gone && heir != KILN_NONE) {
-            fitter->offers[count++] = offer(fitter, j, heir);
+        const uint32_t replacement = member->above == KILN_NONE ? last_root : member->above;
+        if (!member->is_gone && replacement != KILN_NONE) {
+            fitter->offers[count++] = offer(fitter, j, replacement);
         }
         last_root = !member->is_gone && member->above == KILN_NONE ? j : last_root;
     }
@@ -106,13 +106,13 @@ static void fold_round(Fitter *fitter, uint32_t excess) {
     for (uint32_t i = 0; i < (excess + 3) / 4; i++) {
         const Offer taken = fitter->offers[i];
         Member *member = &fitter->members[taken.joint];
-        Member *heir = &fitter->members[taken.heir];
-        if (!member->has_grown && !heir->is_gone) {
-            member->is_gone = heir->has_grown = true;
-            member->heir = taken.heir;
-            kiln_box_join(&heir->reach, &member->reach);
-            heir->weight = KILN_MIN(heir->weight + member->weight, 1);
-            heir->error = KILN_MAX(heir->error, taken.price);
+        Member *replacement = &fitter->members[taken.replacement];
+        if (!member->has_grown && !replacement->is_gone) {
+            member->is_gone = replacement->has_grown = true;
+            member->replacement = taken.replacement;
+            kiln_box_join(&replacement->reach, &member->reach);
+            replacement->weight = KILN_MIN(replacement->weight + member->weight, 1);
+            replacement->error = KILN_MAX(replacement->error, taken.price);
             fitter->folded.items[fitter->folded.count++] = taken.joint;
         }
     }
@@ -157,7 +157,7 @@ JointFitting kiln_fit_joints(const Skinned *skinned, const Poses *poses, uint32_
         }
     }
     for (uint32_t i = fitter.folded.count; i-- > 0;) {
-        table[fitter.folded.items[i]] = table[fitter.members[fitter.folded.items[i]].heir];
+        table[fitter.folded.items[i]] = table[fitter.members[fitter.folded.items[i]].replacement];
     }
     return (JointFitting){{table, kept}, dropped, fitter.folded.count};
 }

@@ -14,7 +14,7 @@ static const double MINOR_REACH = 0.05;
 
 typedef struct Joint {
     double reach; // the furthest weighted distance of a vertex from its pivot, in the world
-    float most_weight;
+    float max_weight;
     Vec3 vertex;      // the one with that weight, in the mesh's space
     bool is_weighted; // it, or a joint that has folded into it
     bool is_digit;
@@ -31,8 +31,8 @@ static void measure_vertex(const Poses *poses, const Influence *slots, uint32_t 
             const double reach = slots[i].weight * kiln_length(kiln_sub(placed, poses->pivots[slots[i].joint]));
             kiln_box_include(bounds, placed);
             joint->reach = KILN_MAX(joint->reach, reach);
-            joint->vertex = slots[i].weight > joint->most_weight ? position : joint->vertex;
-            joint->most_weight = KILN_MAX(joint->most_weight, slots[i].weight);
+            joint->vertex = slots[i].weight > joint->max_weight ? position : joint->vertex;
+            joint->max_weight = KILN_MAX(joint->max_weight, slots[i].weight);
             joint->is_weighted = true;
         }
     }
@@ -72,7 +72,7 @@ static double travel(const Poses *poses, uint32_t j, const Joint *joint) {
                                  kiln_transform_point(&matrices[poses->parents[j]], joint->vertex)));
         furthest = KILN_MAX(furthest, distance);
     }
-    return furthest * joint->most_weight;
+    return furthest * joint->max_weight;
 }
 
 static const char *name_of(const Document *document, const Skin *skin, uint32_t joint) {

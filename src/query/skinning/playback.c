@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    LEAST_STOPS_OF_A_CLIP = 256
+    MIN_STOPS_OF_A_CLIP = 256
 };
 
 typedef struct Parts {
@@ -138,7 +138,7 @@ static bool play(Player *player, const Animation *clip) {
     const float *times = scratch.failed ? NULL : list_times(player, &count, &scratch);
     rest(player);
     for (size_t k = 0; k < count; k++) {
-        const size_t steps = KILN_MAX(LEAST_STOPS_OF_A_CLIP / count, 2);
+        const size_t steps = KILN_MAX(MIN_STOPS_OF_A_CLIP / count, 2);
         stop_at(player, times[k]);
         for (size_t step = 1; k + 1 < count && step <= steps; step++) {
             // The last falls short of the next key, where a track may jump.

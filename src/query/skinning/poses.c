@@ -8,9 +8,9 @@
 #include <string.h>
 
 enum {
-    MOST_POSES = 160,
-    MOST_POSES_OF_A_CLIP = 24,
-    MOST_MATRICES = 1 << 18,
+    MAX_POSES = 160,
+    MAX_POSES_OF_A_CLIP = 24,
+    MAX_MATRICES = 1 << 18,
     BENT_POSES = 12,
 };
 
@@ -226,7 +226,7 @@ static void sample_clips(Poser *poser, uint32_t budget) {
         }
         const uint64_t share = budget * (clip + 1) / clips - budget * clip / clips;
         sample_clip(poser, poser->tracks + first, (uint32_t)(end - first),
-                    (uint32_t)KILN_MIN(share, MOST_POSES_OF_A_CLIP));
+                    (uint32_t)KILN_MIN(share, MAX_POSES_OF_A_CLIP));
     }
 }
 
@@ -251,7 +251,7 @@ static void bend(Poser *poser) {
 Poses kiln_poses_sample(const Stage *stage, uint32_t skin, Arena *arena) {
     Poser poser = {stage, .skin = &stage->document->skins.items[skin]};
     const uint32_t count = poser.skin->joints.count;
-    const uint32_t budget = KILN_MAX(KILN_MIN(MOST_POSES, MOST_MATRICES / KILN_MAX(count, 1)), 2);
+    const uint32_t budget = KILN_MAX(KILN_MIN(MAX_POSES, MAX_MATRICES / KILN_MAX(count, 1)), 2);
     uint32_t *parents = KILN_ALLOC(arena, uint32_t, count);
     uint32_t *order = KILN_ALLOC(arena, uint32_t, count);
     Vec3 *pivots = KILN_ALLOC(arena, Vec3, count);

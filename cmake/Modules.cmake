@@ -1,16 +1,17 @@
-# kiln_module(NAME [FILES GLOB...] USES TARGET...) builds src/NAME as the static library kiln_NAME. With FILES it builds
-# those files of src instead, and the modules declared after it leave them out.
+# kiln_module(NAME [FILES GLOB...] [EXCEPT FILE...] USES TARGET...) builds src/NAME as the static library kiln_NAME.
+# With FILES it builds those files of src instead, and the modules declared after it leave them out.
 #
 # A file named *.simd.c is compiled once for each instruction set, with KILN_SIMD_TARGET naming it.
 function(kiln_module name)
-    cmake_parse_arguments(PARSE_ARGV 1 module "" "" "FILES;USES")
+    cmake_parse_arguments(PARSE_ARGV 1 module "" "" "FILES;EXCEPT;USES")
     if(NOT module_FILES)
         set(module_FILES "${name}/*.c" "${name}/*.cpp")
     endif()
     list(TRANSFORM module_FILES PREPEND "${PROJECT_SOURCE_DIR}/src/")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${module_FILES})
     get_property(taken GLOBAL PROPERTY KILN_MODULE_SOURCES)
-    list(REMOVE_ITEM sources "" ${taken})
+    list(TRANSFORM module_EXCEPT PREPEND "${PROJECT_SOURCE_DIR}/src/")
+    list(REMOVE_ITEM sources "" ${taken} ${module_EXCEPT})
     set_property(GLOBAL APPEND PROPERTY KILN_MODULE_SOURCES ${sources})
     if(NOT sources)
         return()

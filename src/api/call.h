@@ -1,9 +1,9 @@
 // What every public function that does work shares: its context, its report, and how it ends.
 #pragma once
 
-#include "base/thread.h"
 #include "base/work.h"
 #include "gltf/document.h"
+#include "os/thread.h"
 
 #include <kiln/kiln.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "atlas/charts.h"
-#include "base/machine.h"
+#include "os/machine.h"
 
 enum {
     KILN_MAX_ATLAS_SIZE = 16384

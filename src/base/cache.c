@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

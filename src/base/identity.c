@@ -1,6 +1,6 @@
 #include "base/identity.h"
 
-#include "base/library.h"
+#include "os/library.h"
 
 #include <dlfcn.h>
 #include <link.h>

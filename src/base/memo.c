@@ -1,6 +1,6 @@
 #include "base/memo.h"
 
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 

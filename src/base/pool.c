@@ -1,6 +1,6 @@
 #include "base/pool.h"
 
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 

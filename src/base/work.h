@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/cache.h"
-#include "base/machine.h"
 #include "base/memo.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "os/machine.h"
 
 #include <stdatomic.h>
 

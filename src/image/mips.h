@@ -1,9 +1,9 @@
 // Resampling and mip chains.
 #pragma once
 
-#include "base/machine.h"
 #include "base/pool.h"
 #include "image/image.h"
+#include "os/machine.h"
 
 enum {
     KILN_MAX_MIP_LEVELS = 15

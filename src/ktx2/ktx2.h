@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/machine.h"
 #include "base/pool.h"
 #include "image/block_error.h"
+#include "os/machine.h"
 
 typedef struct Ktx2Settings {
     const char *writer;     // the KTXwriter value

@@ -1,8 +1,8 @@
 // From a flag and its text to a setting.
-#include "base/plain_locale.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "options/layers.h"
+#include "os/plain_locale.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 #include "base/identity.h"
-#include "base/library.h"
+#include "os/library.h"
 #include "ray/embree.h"
 
 #include <stdlib.h>

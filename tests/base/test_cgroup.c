@@ -1,5 +1,5 @@
-#include "base/cgroup.h"
 #include "base/file.h"
+#include "os/cgroup.h"
 #include "scratch.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "author/recipe/shape_values.h"
 #include "base/path.h"
-#include "base/plain_locale.h"
+#include "os/plain_locale.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Reads the caller's arrays once: packing, converting and measuring them in the same pass.
 #pragma once
 
-#include "base/machine.h"
 #include "gltf/objects.h"
+#include "os/machine.h"
 
 #include <kiln/scene.h>
 

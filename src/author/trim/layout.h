@@ -3,7 +3,7 @@
 
 #include "author/trim/sheet.h"
 #include "author/trim/tile.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 enum {
     KILN_PLAIN_STRIP = 0

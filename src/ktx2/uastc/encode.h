@@ -1,11 +1,11 @@
 // Encodes one image as UASTC blocks.
 #pragma once
 
-#include "base/machine.h"
 #include "base/pool.h"
 #include "image/block_error.h"
 #include "ktx2/uastc/plan.h"
 #include "ktx2/uastc/tables.h"
+#include "os/machine.h"
 
 typedef struct UastcOptions {
     uint32_t effort;

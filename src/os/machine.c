@@ -1,6 +1,6 @@
-#include "base/machine.h"
+#include "os/machine.h"
 
-#include "base/cgroup.h"
+#include "os/cgroup.h"
 
 #include <sched.h>
 #include <stdlib.h>

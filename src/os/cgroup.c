@@ -1,5 +1,5 @@
 // After the kernel's Documentation/admin-guide/cgroup-v2.rst, and proc(5).
-#include "base/cgroup.h"
+#include "os/cgroup.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "base/plain_locale.h"
+#include "os/plain_locale.h"
 
 #include <locale.h>
 

@@ -1,6 +1,6 @@
 // kiln: an asset compiler for games. Reads glTF, bakes it, and writes it.
 //
-// - The library has no global state, and never prints, exits or aborts on input.
+// - The library has no global state but its allocator, and never prints, exits or aborts on input.
 // - A function that can fail returns a kiln_status, and adds the reasons to its report, which may be NULL.
 // - Options may be NULL for the defaults. Otherwise fill them with their init function first, as they grow between
 //   releases. They are not kept after the call. kiln/config.h sets them by name, from presets and from kiln.json.
@@ -46,6 +46,27 @@ KILN_API const char *kiln_version(void);
 KILN_API const char *kiln_build_info(void);
 // The one that a context made now would use: "avx2" or "baseline".
 KILN_API const char *kiln_instruction_set(void);
+
+// ---- Memory ----
+
+// The functions are called from any thread, several at a time. They never get a size of 0 or a NULL `memory`. They
+// return memory aligned to 16 bytes, or NULL to refuse; a refused `reallocate` leaves `memory` as it was.
+typedef struct kiln_allocator {
+    void *(*allocate)(void *user, size_t size);
+    void *(*reallocate)(void *user, void *memory, size_t size);
+    void (*release)(void *user, void *memory);
+    void *user;
+} kiln_allocator;
+
+// Sets the allocator for the whole process; NULL restores malloc. Call it before any other function of the library, or
+// when all that the library made has been destroyed or freed. KILN_BAD_USAGE if one of the functions is NULL.
+//
+// It serves all of kiln's own heap memory, and that of Lua, libspng and stb_image. It does not serve:
+// - jansson, meshoptimizer and libdeflate. Each has one allocator for the process, which is the program's to set.
+// - Draco, Embree, libjpeg-turbo, libwebp, zstd, xxHash, utf8proc and the C library's own functions.
+// - Threads' stacks, and input files of 256 KiB or more, which are mapped.
+// - The runtime library, kiln/runtime.h.
+KILN_API kiln_status kiln_set_allocator(const kiln_allocator *allocator);
 
 // Frees bytes or text that a function here has returned as the caller's.
 KILN_API void kiln_free(void *memory);

@@ -40,11 +40,11 @@ static bool write_assets(OutputFile *file, const BatchPage *page, uint32_t count
                          const kiln_report *outer) {
     char *findings = findings_of(outer);
     bool ok = findings && kiln_page_begin(file, page->command, findings);
-    free(findings);
+    kiln_heap_free(findings);
     for (uint32_t i = 0; ok && i < count; i++) {
         findings = findings_of(reports[i]);
         ok = findings && kiln_page_add(file, findings, &page->portraits[i]);
-        free(findings);
+        kiln_heap_free(findings);
     }
     return ok;
 }

@@ -86,7 +86,7 @@ static bool search_folder(Search *search, Folder top) {
         for (uint32_t i = 0; ok && i < names.count; i++) {
             ok = visit_entry(search, next, names.items[i]);
         }
-        free(names.items);
+        kiln_heap_free(names.items);
     }
     if (ok && search->plan->items.count == count_before) {
         search->plan->incomplete = true;
@@ -205,7 +205,7 @@ static bool finish_search(Search *search, bool ok) {
         kiln_warn_of_skipped(skipped, search->report);
     }
     kiln_batch_plan_free(skipped);
-    free(search->folders.items);
+    kiln_heap_free(search->folders.items);
     return ok;
 }
 
@@ -232,6 +232,6 @@ bool kiln_batch_list(kiln_strings inputs, Report *report, BatchPlan *plan) {
 }
 
 void kiln_batch_plan_free(BatchPlan *plan) {
-    free(plan->items.items);
+    kiln_heap_free(plan->items.items);
     kiln_arena_free(&plan->arena);
 }

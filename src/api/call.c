@@ -14,7 +14,7 @@ const char *kiln_instruction_set(void) {
 }
 
 void kiln_free(void *memory) {
-    free(memory);
+    kiln_heap_free(memory);
 }
 
 kiln_context *kiln_context_create(const kiln_context_options *given) {
@@ -22,7 +22,7 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
         MAX_THREADS = 1024
     };
     const kiln_context_options options = given ? *given : (kiln_context_options){0};
-    kiln_context *context = calloc(1, sizeof *context);
+    kiln_context *context = kiln_heap_zeroed(1, sizeof *context);
     if (!context) {
         return NULL;
     }
@@ -39,7 +39,7 @@ kiln_context *kiln_context_create(const kiln_context_options *given) {
         if (context->pool) {
             kiln_pool_destroy(context->pool);
         }
-        free(context);
+        kiln_heap_free(context);
         return NULL;
     }
     context->simd = kiln_machine_simd();
@@ -54,7 +54,7 @@ void kiln_context_destroy(kiln_context *context) {
         kiln_pool_destroy(context->pool);
         kiln_cache_destroy(context->cache);
         kiln_mutex_destroy(&context->progress_lock);
-        free(context);
+        kiln_heap_free(context);
     }
 }
 
@@ -62,7 +62,7 @@ void kiln_document_destroy(kiln_document *document) {
     if (document) {
         kiln_document_free(&document->document);
         kiln_storage_free(&document->storage);
-        free(document);
+        kiln_heap_free(document);
     }
 }
 
@@ -145,7 +145,7 @@ kiln_status kiln_call_end(Call *call, bool ok) {
 kiln_status kiln_call_end_with_bytes(Call *call, bool ok, void **bytes, size_t *size) {
     const kiln_status status = kiln_call_end(call, ok);
     if (status != KILN_OK) {
-        free(*bytes);
+        kiln_heap_free(*bytes);
         kiln_clear_result(bytes, size);
     }
     return status;
@@ -161,7 +161,7 @@ kiln_status kiln_call_end_with_document(Call *call, bool ok, kiln_document **doc
 }
 
 bool kiln_give_result(Bytes result, void **bytes, size_t *size) {
-    *bytes = result.data ? malloc(result.size) : NULL;
+    *bytes = result.data ? kiln_heap_alloc(result.size) : NULL;
     *size = *bytes ? result.size : 0;
     if (*bytes) {
         memcpy(*bytes, result.data, result.size);

@@ -10,7 +10,7 @@ kiln_config *kiln_config_create(const char *command, kiln_report *report) {
     Call call;
     kiln_call_begin_alone(&call, report);
     const CommandBit bit = kiln_command_named(command);
-    kiln_config *config = bit ? calloc(1, sizeof *config) : NULL;
+    kiln_config *config = bit ? kiln_heap_zeroed(1, sizeof *config) : NULL;
     if (config) {
         config->command = bit;
     } else if (!bit) {
@@ -28,8 +28,8 @@ void kiln_config_destroy(kiln_config *config) {
     if (config) {
         kiln_project_free(&config->project);
         kiln_arena_free(&config->arena);
-        free(config->flags.items);
-        free(config);
+        kiln_heap_free(config->flags.items);
+        kiln_heap_free(config);
     }
 }
 

@@ -14,7 +14,7 @@ static kiln_status read_document(Call *call, const char *path, Bytes bytes, cons
                                  kiln_document **result) {
     kiln_read_options reading;
     kiln_document *read =
-        kiln_resolve_read_options(options, call->work.report, &reading) ? calloc(1, sizeof *read) : NULL;
+        kiln_resolve_read_options(options, call->work.report, &reading) ? kiln_heap_zeroed(1, sizeof *read) : NULL;
     bool ok = read;
     if (ok) {
         read->document.storage = &read->storage;

@@ -9,14 +9,14 @@ _Static_assert((int)KILN_SEVERITY_NOTE == SEVERITY_NOTE && (int)KILN_SEVERITY_WA
                "severities are passed as they are");
 
 kiln_report *kiln_report_create(void) {
-    return calloc(1, sizeof(kiln_report));
+    return kiln_heap_zeroed(1, sizeof(kiln_report));
 }
 
 void kiln_report_release(kiln_report *report) {
     for (uint32_t i = 0; i < report->files.count; i++) {
         kiln_report_clear(&report->files.items[i]->own);
     }
-    free(report->files.items);
+    kiln_heap_free(report->files.items);
     kiln_report_clear(&report->own);
     *report = (kiln_report){0};
 }
@@ -24,7 +24,7 @@ void kiln_report_release(kiln_report *report) {
 void kiln_report_destroy(kiln_report *report) {
     if (report) {
         kiln_report_release(report);
-        free(report);
+        kiln_heap_free(report);
     }
 }
 

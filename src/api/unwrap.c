@@ -23,15 +23,15 @@ struct kiln_unwrapper {
 };
 
 kiln_unwrapper *kiln_unwrapper_create(void) {
-    return calloc(1, sizeof(kiln_unwrapper));
+    return kiln_heap_zeroed(1, sizeof(kiln_unwrapper));
 }
 
 void kiln_unwrapper_destroy(kiln_unwrapper *unwrapper) {
     if (unwrapper) {
         kiln_arena_free(&unwrapper->inputs);
         kiln_arena_free(&unwrapper->outputs);
-        free(unwrapper->meshes.items);
-        free(unwrapper);
+        kiln_heap_free(unwrapper->meshes.items);
+        kiln_heap_free(unwrapper);
     }
 }
 

@@ -130,6 +130,6 @@ bool kiln_audit_layout(const AuditPart *parts, uint32_t part_count, Audit *audit
         qsort(scan.spans.items, scan.spans.count, sizeof *scan.spans.items, compare_spans);
         *audit = sweep(&scan);
     }
-    free(scan.spans.items);
+    kiln_heap_free(scan.spans.items);
     return !scan.failed;
 }

@@ -29,7 +29,7 @@ struct ArenaBlock {
 };
 
 static uint8_t *add_block(Arena *arena, size_t size, bool zeroed) {
-    ArenaBlock *block = zeroed ? calloc(1, sizeof *block + size) : malloc(sizeof *block + size);
+    ArenaBlock *block = zeroed ? kiln_heap_zeroed(1, sizeof *block + size) : kiln_heap_alloc(sizeof *block + size);
     if (!block) {
         arena->failed = true;
         return NULL;
@@ -124,7 +124,7 @@ void kiln_arena_adopt(Arena *arena, Arena *other) {
 void kiln_arena_free(Arena *arena) {
     while (arena->blocks) {
         ArenaBlock *next = arena->blocks->next;
-        free(arena->blocks);
+        kiln_heap_free(arena->blocks);
         arena->blocks = next;
     }
     *arena = (Arena){0};

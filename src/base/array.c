@@ -11,7 +11,7 @@ bool kiln_array_grow(void *items, uint32_t *capacity, size_t needed, size_t item
     const size_t grown = KILN_MAX(doubled, needed);
     void *old_items;
     memcpy(&old_items, items, sizeof old_items);
-    void *new_items = realloc(old_items, grown * item_size);
+    void *new_items = kiln_heap_realloc(old_items, grown * item_size);
     if (!new_items) {
         return false;
     }

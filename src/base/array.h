@@ -1,4 +1,4 @@
-// Growable arrays on the heap. Zero is an empty array; free(array.items) releases it.
+// Growable arrays on the heap. Zero is an empty array; kiln_heap_free(array.items) releases it.
 #pragma once
 
 #include "base/common.h"

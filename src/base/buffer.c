@@ -9,7 +9,7 @@ bool kiln_buffer_grow(ByteBuffer *buffer, size_t extra) {
     }
     const size_t doubled = KILN_MAX(buffer->capacity * 2, 256);
     const size_t capacity = KILN_MAX(doubled, buffer->size + extra);
-    uint8_t *data = realloc(buffer->data, capacity);
+    uint8_t *data = kiln_heap_realloc(buffer->data, capacity);
     if (!data) {
         buffer->failed = true;
         return false;
@@ -20,7 +20,7 @@ bool kiln_buffer_grow(ByteBuffer *buffer, size_t extra) {
 }
 
 void kiln_buffer_free(ByteBuffer *buffer) {
-    free(buffer->data);
+    kiln_heap_free(buffer->data);
     *buffer = (ByteBuffer){0};
 }
 

@@ -42,7 +42,7 @@ typedef struct Header {
 } Header;
 
 Cache *kiln_cache_create(const CacheSettings *settings) {
-    Cache *cache = calloc(1, sizeof *cache);
+    Cache *cache = kiln_heap_zeroed(1, sizeof *cache);
     if (!cache) {
         return NULL;
     }
@@ -67,7 +67,7 @@ void kiln_cache_destroy(Cache *cache) {
     if (cache) {
         kiln_mutex_destroy(&cache->lock);
         kiln_arena_free(&cache->arena);
-        free(cache);
+        kiln_heap_free(cache);
     }
 }
 

@@ -106,7 +106,7 @@ bool kiln_entries_count(int folder, CacheTally *tally, Failure *failure) {
     Listing listing = {0};
     const bool ok = list(folder, &listing, failure);
     *tally = (CacheTally){listing.entries.count, listing.bytes};
-    free(listing.entries.items);
+    kiln_heap_free(listing.entries.items);
     return ok;
 }
 
@@ -170,7 +170,7 @@ bool kiln_size_index_evict(SizeIndex *size_index, uint64_t target, CacheTally *r
             ok = kiln_fail_system(failure);
         }
     }
-    free(listing.entries.items);
+    kiln_heap_free(listing.entries.items);
     return listed && kiln_size_index_record(size_index, listing.bytes, failure) && ok;
 }
 

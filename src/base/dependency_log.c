@@ -35,8 +35,8 @@ void kiln_dependency_log_free(DependencyLog *dependency_log) {
     for (uint32_t i = 0; i < dependency_log->writes.count; i++) {
         kiln_buffer_free(&dependency_log->writes.items[i].bytes);
     }
-    free(dependency_log->writes.items);
-    free(dependency_log->reads.items);
+    kiln_heap_free(dependency_log->writes.items);
+    kiln_heap_free(dependency_log->reads.items);
     kiln_arena_free(&dependency_log->arena);
     *dependency_log = (DependencyLog){0};
 }

@@ -54,7 +54,7 @@ FileInfo kiln_file_info(const char *path) {
 }
 
 static bool copy_contents(int descriptor, InputFile *file, Failure *failure) {
-    uint8_t *bytes = malloc(file->bytes.size + 1);
+    uint8_t *bytes = kiln_heap_alloc(file->bytes.size + 1);
     if (!bytes) {
         return kiln_fail_memory(failure);
     }
@@ -66,7 +66,7 @@ static bool copy_contents(int descriptor, InputFile *file, Failure *failure) {
             file->bytes.size = done;
         } else if (errno != EINTR) {
             kiln_fail_system(failure);
-            free(bytes);
+            kiln_heap_free(bytes);
             return false;
         }
     }
@@ -133,10 +133,10 @@ void kiln_files_free(InputFiles *files) {
         if (file->mapped) {
             munmap((void *)file->bytes.data, file->bytes.size);
         } else {
-            free((void *)file->bytes.data);
+            kiln_heap_free((void *)file->bytes.data);
         }
     }
-    free(files->items);
+    kiln_heap_free(files->items);
     *files = (InputFiles){0};
 }
 

@@ -86,7 +86,7 @@ OutputFile *kiln_output_open(const char *path, Failure *failure) {
         kiln_fail(failure, kind == FILE_FOLDER ? "it is a folder" : "it is not a regular file");
         return NULL;
     }
-    OutputFile *file = malloc(sizeof *file);
+    OutputFile *file = kiln_heap_alloc(sizeof *file);
     if (!file) {
         kiln_fail_memory(failure);
         return NULL;
@@ -168,7 +168,7 @@ void kiln_output_close(OutputFile *file) {
         unlink(file->temporary);
     }
     kiln_arena_free(&file->arena);
-    free(file);
+    kiln_heap_free(file);
 }
 
 bool kiln_file_write(const char *path, Bytes bytes, Failure *failure) {

@@ -24,7 +24,7 @@ struct Memo {
 };
 
 Memo *kiln_memo_create(size_t budget) {
-    Memo *memo = calloc(1, sizeof *memo);
+    Memo *memo = kiln_heap_zeroed(1, sizeof *memo);
     if (memo) {
         kiln_mutex_init(&memo->lock);
         memo->room = budget;
@@ -40,11 +40,11 @@ void kiln_memo_destroy(Memo *memo) {
         for (Entry *entry = memo->buckets[i], *next; entry; entry = next) {
             next = entry->next;
             kiln_arena_free(&entry->arena);
-            free(entry);
+            kiln_heap_free(entry);
         }
     }
     kiln_mutex_destroy(&memo->lock);
-    free(memo);
+    kiln_heap_free(memo);
 }
 
 // NULL when the key is new and there is no room for it.
@@ -54,7 +54,7 @@ static Entry *find_or_add(Memo *memo, Digest key) {
     while (*link && ((*link)->key.low != key.low || (*link)->key.high != key.high)) {
         link = &(*link)->next;
     }
-    if (!*link && memo->room && (*link = calloc(1, sizeof **link))) {
+    if (!*link && memo->room && (*link = kiln_heap_zeroed(1, sizeof **link))) {
         (*link)->key = key;
     }
     Entry *entry = *link;

@@ -34,7 +34,7 @@ char *kiln_path_resolve(Arena *arena, const char *path) {
     char *resolved = realpath(path, NULL);
     arena->failed |= !resolved && errno == ENOMEM;
     char *kept = resolved ? kiln_arena_text(arena, resolved, strlen(resolved)) : NULL;
-    free(resolved);
+    kiln_libc_free(resolved);
     return kept;
 }
 

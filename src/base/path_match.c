@@ -26,9 +26,9 @@ static const char *only_match(Arena *arena, const PathList *names, const char *n
             match = names->items[i];
             match_count++;
         }
-        free(normal);
+        kiln_libc_free(normal);
     }
-    free(wanted);
+    kiln_libc_free(wanted);
     return match_count == 1 ? match : NULL;
 }
 
@@ -48,7 +48,7 @@ static char *find_entry(Arena *arena, const char *folder, const char *name) {
     }
     arena->failed |= failure.out_of_memory;
     char *found = match && !arena->failed ? kiln_path_join(arena, folder, match) : NULL;
-    free(names.items);
+    kiln_heap_free(names.items);
     kiln_arena_free(&scratch);
     return found;
 }

@@ -141,7 +141,7 @@ static void start_workers(Pool *pool, size_t job_count) {
 
 Pool *kiln_pool_create(uint32_t threads, size_t memory_budget) {
     const uint32_t workers = threads ? threads - 1 : 0;
-    Pool *pool = calloc(1, sizeof *pool + workers * sizeof(Thread));
+    Pool *pool = kiln_heap_zeroed(1, sizeof *pool + workers * sizeof(Thread));
     if (pool) {
         kiln_mutex_init(&pool->lock);
         kiln_condition_init(&pool->changed);
@@ -164,7 +164,7 @@ void kiln_pool_destroy(Pool *pool) {
     }
     kiln_condition_destroy(&pool->changed);
     kiln_mutex_destroy(&pool->lock);
-    free(pool);
+    kiln_heap_free(pool);
 }
 
 void kiln_pool_for_admitted(Pool *pool, size_t count, PoolJob *job, PoolCost *cost, void *context) {

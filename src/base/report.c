@@ -146,10 +146,10 @@ const Table *kiln_report_table(const Report *report, const char *name) {
 
 void kiln_report_clear(Report *report) {
     for (uint32_t i = 0; i < report->tables.count; i++) {
-        free(report->tables.items[i].cells.items);
+        kiln_heap_free(report->tables.items[i].cells.items);
     }
-    free(report->tables.items);
-    free(report->diagnostics.items);
+    kiln_heap_free(report->tables.items);
+    kiln_heap_free(report->diagnostics.items);
     kiln_arena_free(&report->arena);
     *report = (Report){0};
 }

@@ -126,7 +126,7 @@ bool kiln_examine_tangents(const Exam *exam) {
         commit(document, &lacks.list.items[i], &scratch);
         ok = !scratch.failed && !kiln_document_arena(document)->failed;
     }
-    free(lacks.list.items);
+    kiln_heap_free(lacks.list.items);
     kiln_arena_free(&scratch);
     return ok;
 }

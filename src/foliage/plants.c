@@ -156,8 +156,8 @@ Plants kiln_plants_find(const PlantPart *parts, uint32_t count, Arena *arena) {
     for (uint32_t t = 0; !arena->failed && t < count; t++) {
         grow_bounds(&plants, &parts[t], &finder.bench);
     }
-    free(finder.candidates.items);
-    free(finder.strays.items);
+    kiln_heap_free(finder.candidates.items);
+    kiln_heap_free(finder.strays.items);
     kiln_arena_free(&finder.scratch);
     return plants;
 }

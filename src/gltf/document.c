@@ -15,12 +15,12 @@ static const struct {
 };
 
 void kiln_document_free(Document *document) {
-#define FREE_LIST(NAME, Type, member, key, word) free(document->member.items);
+#define FREE_LIST(NAME, Type, member, key, word) kiln_heap_free(document->member.items);
     KILN_KINDS(FREE_LIST)
 #undef FREE_LIST
-    free(document->extensions_used.items);
-    free(document->extensions_required.items);
-    free(document->compression_required.items);
+    kiln_heap_free(document->extensions_used.items);
+    kiln_heap_free(document->extensions_required.items);
+    kiln_heap_free(document->compression_required.items);
     *document = (Document){0};
 }
 
@@ -28,7 +28,7 @@ void kiln_storage_free(Storage *storage) {
     for (uint32_t i = 0; i < storage->json.count; i++) {
         json_decref(storage->json.items[i]);
     }
-    free(storage->json.items);
+    kiln_heap_free(storage->json.items);
     kiln_files_free(&storage->files);
     kiln_arena_free(&storage->arena);
     *storage = (Storage){0};

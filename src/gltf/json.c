@@ -11,8 +11,8 @@ json_t *kiln_json_parse(Bytes text, size_t flags, json_error_t *error, bool *out
     error = error ? error : &unwanted;
     errno = 0;
     json_t *value = json_loadb(text.size ? (const char *)text.data : "", text.size, flags, error);
-    *out_of_memory |=
-        !value && (errno == ENOMEM || !*error->text || json_error_code(error) == json_error_out_of_memory);
+    *out_of_memory |= !value && (kiln_errno_is_out_of_memory() || !*error->text ||
+                                 json_error_code(error) == json_error_out_of_memory);
     return value;
 }
 

@@ -21,7 +21,7 @@ static bool keep(const void *bytes, size_t size, Arena *arena, Bytes *file) {
 
 static bool encode_png(const Bitmap *bitmap, bool has_alpha, Arena *arena, Bytes *file) {
     const size_t count = (size_t)bitmap->width * bitmap->height;
-    uint8_t *rgb = has_alpha ? NULL : malloc(count * 3);
+    uint8_t *rgb = has_alpha ? NULL : kiln_heap_alloc(count * 3);
     for (size_t i = 0; rgb && i < count; i++) {
         memcpy(rgb + i * 3, bitmap->rgba + i * 4, 3);
     }
@@ -35,8 +35,8 @@ static bool encode_png(const Bitmap *bitmap, bool has_alpha, Arena *arena, Bytes
     size_t size = 0;
     void *bytes = status ? NULL : spng_get_png_buffer(encoder, &size, &status);
     const bool ok = keep(bytes, size, arena, file);
-    free(bytes);
-    free(rgb);
+    kiln_libc_free(bytes);
+    kiln_heap_free(rgb);
     spng_ctx_free(encoder);
     return ok;
 }
@@ -86,7 +86,7 @@ static bool encode_jpeg(const Bitmap *bitmap, bool is_picture, Arena *arena, Byt
     const bool ok = compressed && keep(writer.bytes, writer.size, arena, file);
     jpeg_destroy_compress(&writer.jpeg);
     // After a failure libjpeg may have freed this buffer for a larger one, without saying so.
-    free(compressed ? writer.bytes : NULL);
+    kiln_libc_free(compressed ? writer.bytes : NULL);
     return ok;
 }
 

@@ -55,10 +55,10 @@ static uint8_t *write_header(const Bitmap *bitmap, bool has_alpha, uint8_t *out)
 bool kiln_png_write_quickly(const Bitmap *bitmap, bool has_alpha, Arena *arena, Bytes *file) {
     const size_t channels = has_alpha ? 4 : 3;
     const size_t size = (bitmap->width * channels + 1) * bitmap->height;
-    uint8_t *rows = malloc(size + 1);
+    uint8_t *rows = kiln_heap_alloc(size + 1);
     struct libdeflate_compressor *compressor = rows ? libdeflate_alloc_compressor(EFFORT) : NULL;
     const size_t room = compressor ? libdeflate_zlib_compress_bound(compressor, size) : 0;
-    uint8_t *out = compressor ? malloc(sizeof SIGNATURE + HEADER_SIZE + room + (size_t)3 * CHUNK_FRAME) : NULL;
+    uint8_t *out = compressor ? kiln_heap_alloc(sizeof SIGNATURE + HEADER_SIZE + room + (size_t)3 * CHUNK_FRAME) : NULL;
     *file = (Bytes){0};
     if (out) {
         filter_rows(bitmap, channels, rows);
@@ -67,8 +67,8 @@ bool kiln_png_write_quickly(const Bitmap *bitmap, bool has_alpha, Arena *arena, 
         file->size = (size_t)(frame_chunk(end, "IEND", 0) - out);
         file->data = KILN_COPY(arena, uint8_t, out, file->size);
     }
-    free(out);
+    kiln_heap_free(out);
     libdeflate_free_compressor(compressor);
-    free(rows);
+    kiln_heap_free(rows);
     return file->data;
 }

@@ -105,7 +105,7 @@ static bool unpack(const Ktx2File *file, uint32_t index, const uint8_t *data, co
 
 static bool inflate_and_unpack(const Ktx2File *file, uint32_t index, const Bitmap *bitmap, Failure *failure) {
     const Ktx2Level *level = &file->levels[index];
-    uint8_t *data = malloc(level->inflated_size);
+    uint8_t *data = kiln_heap_alloc(level->inflated_size);
     if (!data) {
         return kiln_fail_memory(failure);
     }
@@ -114,7 +114,7 @@ static bool inflate_and_unpack(const Ktx2File *file, uint32_t index, const Bitma
                     : ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation
                         ? kiln_fail_memory(failure)
                         : kiln_fail(failure, "the Zstandard data of level %u is damaged", index);
-    free(data);
+    kiln_heap_free(data);
     return ok;
 }
 

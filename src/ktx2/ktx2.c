@@ -32,7 +32,7 @@ typedef struct Work {
 static void encode_level(Work *work, size_t index) {
     LevelWork *level = &work->levels[index];
     work->results[index].inflated_size = kiln_uastc_block_count(&work->bitmaps[index]) * UASTC_BLOCK_BYTES;
-    level->blocks = malloc(work->results[index].inflated_size);
+    level->blocks = kiln_heap_alloc(work->results[index].inflated_size);
     if (level->blocks) {
         level->summary = kiln_uastc_encode_measured(work->pool, &work->encoder, &work->bitmaps[index], level->blocks,
                                                     work->settings->alpha_is_opacity,
@@ -56,7 +56,7 @@ static void tune_for_blocks(ZSTD_CCtx *context, const Ktx2Settings *settings) {
 
 static void compress_level(const Ktx2Settings *settings, LevelWork *level, Ktx2Level *result) {
     const size_t capacity = ZSTD_compressBound(result->inflated_size);
-    uint8_t *compressed = malloc(capacity);
+    uint8_t *compressed = kiln_heap_alloc(capacity);
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (level->blocks && compressed && context) {
         tune_for_blocks(context, settings);
@@ -67,7 +67,7 @@ static void compress_level(const Ktx2Settings *settings, LevelWork *level, Ktx2L
     }
     level->compressed = compressed;
     ZSTD_freeCCtx(context);
-    free(level->blocks);
+    kiln_heap_free(level->blocks);
 }
 
 // Each level is one Zstandard frame, because some readers stop after the first. So that the largest one's does not
@@ -109,7 +109,7 @@ bool kiln_ktx2_encode_uastc(Pool *pool, Arena *arena, const Bitmap *levels, uint
     *result = (Ktx2Result){.mean_squared_error = (double)work.levels[0].summary.squared_error / samples};
     ok = ok && kiln_ktx2_write(arena, &contents, &result->file);
     for (uint32_t i = 0; i < level_count; i++) {
-        free(work.levels[i].compressed);
+        kiln_heap_free(work.levels[i].compressed);
     }
     return ok;
 }

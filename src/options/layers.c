@@ -116,6 +116,6 @@ bool kiln_layers_apply(const Layer *layers, size_t count, Arena *arena, kiln_opt
     for (size_t i = 0; ok && i < count; i++) {
         ok = apply(layers[i], arena, options);
     }
-    free(presets.items);
+    kiln_heap_free(presets.items);
     return ok;
 }

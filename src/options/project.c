@@ -340,10 +340,10 @@ bool kiln_project_read(const char *path, Arena *arena, Report *report, Project *
 
 void kiln_project_free(Project *project) {
     for (size_t i = 0; i < project->rule_count; i++) {
-        free(project->rules[i].globs.items);
-        free(project->rules[i].options.items);
+        kiln_heap_free(project->rules[i].globs.items);
+        kiln_heap_free(project->rules[i].options.items);
     }
-    free(project->inputs.items);
-    free(project->defaults.items);
+    kiln_heap_free(project->inputs.items);
+    kiln_heap_free(project->defaults.items);
     *project = (Project){0};
 }

@@ -1,8 +1,6 @@
 // After the kernel's Documentation/admin-guide/cgroup-v2.rst, and proc(5).
 #include "os/cgroup.h"
 
-#include "base/text.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +39,7 @@ static uint64_t read_number(const char *folder, const char *name, bool second) {
         word += strcspn(word, " ");
         word += strspn(word, " ");
     }
-    return word && kiln_is_digit(*word) ? strtoull(word, NULL, 10) : 0;
+    return word && *word != '-' ? strtoull(word, NULL, 10) : 0;
 }
 
 static void lower(uint64_t *limit, uint64_t value) {
@@ -65,7 +63,7 @@ static void read_group(Hierarchy hierarchy, const char *folder, CgroupLimits *li
 static bool is_listed(const char *list, const char *word) {
     for (; *list; list += strspn(list, ",")) {
         const size_t length = strcspn(list, ",");
-        if (length == strlen(word) && kiln_text_starts(list, word)) {
+        if (length == strlen(word) && strncmp(list, word, length) == 0) {
             return true;
         }
         list += length;
@@ -131,7 +129,7 @@ static void read_mount(Search *search, char *line) {
     if (!type || !line || line > type) {
         return;
     }
-    const char *controllers = kiln_text_starts(type, " - cgroup2 ") ? "" : strrchr(type, ' ') + 1;
+    const char *controllers = strstr(type, " - cgroup2 ") == type ? "" : strrchr(type, ' ') + 1;
     const char *top = unescape(fields[3]);
     const char *mount_point = unescape(fields[4]);
     for (Hierarchy hierarchy = 0; hierarchy < HIERARCHY_COUNT; hierarchy++) {

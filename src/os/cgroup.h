@@ -1,7 +1,7 @@
 // What Linux control groups, of version 1 or 2, allow this process.
 #pragma once
 
-#include "base/common.h"
+#include "os/common.h"
 
 // The least that its own group and those above it set. UINT64_MAX where none does.
 typedef struct CgroupLimits {

@@ -1,4 +1,4 @@
-#include "base/common.h"
+#include "os/common.h"
 
 #include <stdarg.h>
 #include <stdio.h>

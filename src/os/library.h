@@ -1,7 +1,7 @@
 // Shared libraries that are loaded only when a job needs them.
 #pragma once
 
-#include "base/common.h"
+#include "os/common.h"
 
 typedef struct Library Library;
 

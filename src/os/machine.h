@@ -1,7 +1,7 @@
 // What the machine offers.
 #pragma once
 
-#include "base/common.h"
+#include "os/common.h"
 
 typedef enum SimdLevel {
     SIMD_BASELINE,

@@ -1,7 +1,7 @@
 // The C locale for one thread, around a library that would follow the program's.
 #pragma once
 
-#include "base/common.h"
+#include "os/common.h"
 
 typedef struct PlainLocale {
     void *own;

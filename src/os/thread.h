@@ -1,7 +1,7 @@
 // Threads and locks, over POSIX.
 #pragma once
 
-#include "base/common.h"
+#include "os/common.h"
 
 #include <pthread.h>
 

@@ -82,7 +82,7 @@ static void project_batch(void *context, size_t index) {
     const Projection *projection = context;
     const Model model = projection->raster->model;
     Batch *batch = &projection->batches[index];
-    Facet *facets = malloc(BATCH_TRIANGLES * sizeof *facets);
+    Facet *facets = kiln_heap_alloc(BATCH_TRIANGLES * sizeof *facets);
     if (!facets) {
         return;
     }
@@ -94,7 +94,7 @@ static void project_batch(void *context, size_t index) {
         left -= run;
     }
     batch->facets = KILN_COPY(&batch->arena, Facet, facets, batch->count);
-    free(facets);
+    kiln_heap_free(facets);
 }
 
 static void plan_batches(Model model, Batch *batches) {

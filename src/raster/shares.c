@@ -124,6 +124,6 @@ bool kiln_shares_find(Shares *shares, const Tile *tile, size_t x, size_t y) {
 }
 
 void kiln_shares_free(Shares *shares) {
-    free(shares->list.items);
-    free(shares->sorted.items);
+    kiln_heap_free(shares->list.items);
+    kiln_heap_free(shares->sorted.items);
 }

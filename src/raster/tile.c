@@ -80,8 +80,8 @@ static void draw_row_of_tiles(void *context, size_t row) {
             drawing->failed = true;
         }
     }
-    free(tile.fragments.items);
-    free(queue.items);
+    kiln_heap_free(tile.fragments.items);
+    kiln_heap_free(queue.items);
 }
 
 bool kiln_tiles_draw(Pool *pool, const Raster *raster, Opacity opacity, TileReader *read, void *context) {

@@ -33,7 +33,7 @@ static bool attach(const TriangleIndex *index, const float *corners, size_t corn
 }
 
 TriangleIndex *kiln_index_build(const Tracer *tracer, const float *corners, uint32_t triangle_count) {
-    TriangleIndex *index = malloc(sizeof *index);
+    TriangleIndex *index = kiln_heap_alloc(sizeof *index);
     if (!index) {
         return NULL;
     }
@@ -54,7 +54,7 @@ void kiln_index_destroy(TriangleIndex *index) {
     if (index && index->scene) {
         index->tracer->rtcReleaseScene(index->scene);
     }
-    free(index);
+    kiln_heap_free(index);
 }
 
 typedef struct Visit {

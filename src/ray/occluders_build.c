@@ -220,7 +220,7 @@ static bool fill_scene(Builder *builder) {
 
 Occluders *kiln_occluders_build(const Tracer *tracer, InstanceGroups groups, const Glazing *const *glazings,
                                 Vec3 origin) {
-    Occluders *occluders = malloc(sizeof *occluders);
+    Occluders *occluders = kiln_heap_alloc(sizeof *occluders);
     if (!occluders) {
         return NULL;
     }
@@ -242,6 +242,6 @@ void kiln_occluders_destroy(Occluders *occluders) {
             occluders->tracer->rtcReleaseScene(occluders->scene);
         }
         kiln_arena_free(&occluders->arena);
-        free(occluders);
+        kiln_heap_free(occluders);
     }
 }

@@ -6,7 +6,7 @@
 
 Tracer *kiln_tracer_create(Failure *failure) {
     Library *library = kiln_library_open(EMBREE_LIBRARY, failure);
-    Tracer *tracer = library ? calloc(1, sizeof *tracer) : NULL;
+    Tracer *tracer = library ? kiln_heap_zeroed(1, sizeof *tracer) : NULL;
     bool ok = tracer;
 #define BIND(name) ok = ok && kiln_library_bind(library, #name, &tracer->name, failure);
     EMBREE_FUNCTIONS(BIND)
@@ -18,14 +18,14 @@ Tracer *kiln_tracer_create(Failure *failure) {
     if (library && !*failure->cause) {
         kiln_fail_memory(failure);
     }
-    free(tracer);
+    kiln_heap_free(tracer);
     return NULL;
 }
 
 void kiln_tracer_destroy(Tracer *tracer) {
     if (tracer) {
         tracer->rtcReleaseDevice(tracer->device);
-        free(tracer);
+        kiln_heap_free(tracer);
     }
 }
 

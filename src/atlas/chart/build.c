@@ -139,11 +139,11 @@ bool kiln_charts_build(Pool *pool, const ChartSource *source, const ChartSetting
         ok = gather(&flattening, arena, charts) && find_components(&surface, &scratch, arena, charts);
     }
     for (uint32_t i = 0; i < flattening.batch_count; i++) {
-        free(flattening.batches[i].list.sizes.items);
-        free(flattening.batches[i].list.triangles.items);
-        free(flattening.batches[i].list.points.items);
+        kiln_heap_free(flattening.batches[i].list.sizes.items);
+        kiln_heap_free(flattening.batches[i].list.triangles.items);
+        kiln_heap_free(flattening.batches[i].list.points.items);
     }
-    free(draft.clusters.items);
+    kiln_heap_free(draft.clusters.items);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -227,7 +227,7 @@ bool kiln_draft_merge_clusters(Draft *draft) {
             ok = take_turns(&merger);
         }
     }
-    free(merger.contacts.items);
+    kiln_heap_free(merger.contacts.items);
     kiln_arena_free(&scratch);
     return ok;
 }

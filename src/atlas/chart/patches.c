@@ -219,7 +219,7 @@ bool kiln_draft_grow_patches(Draft *draft) {
             ok = add_patch(&grower, &patch, 0);
         }
     }
-    free(grower.outline.items);
+    kiln_heap_free(grower.outline.items);
     kiln_arena_free(&scratch);
     return ok;
 }

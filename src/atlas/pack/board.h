@@ -25,7 +25,7 @@ enum {
     KILN_KEY_PROBES = 3
 };
 
-// A turned raster, ready to be tried on one board. free(probes.items) releases it.
+// A turned raster, ready to be tried on one board. kiln_heap_free(probes.items) releases it.
 typedef struct ChartStencil {
     uint32_t width;
     uint32_t height;

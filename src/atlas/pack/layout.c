@@ -32,7 +32,7 @@ AtlasLayout kiln_layout_create(Arena *arena, const Packing *packing) {
 void kiln_layout_free(AtlasLayout *layout) {
     kiln_raster_free(&layout->raster);
     for (size_t turns = 0; turns < 4; turns++) {
-        free(layout->stencils[turns].probes.items);
+        kiln_heap_free(layout->stencils[turns].probes.items);
     }
 }
 

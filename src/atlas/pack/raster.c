@@ -153,9 +153,9 @@ bool kiln_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOut
 }
 
 void kiln_raster_free(ChartRaster *raster) {
-    free(raster->lines[0].items);
-    free(raster->lines[1].items);
-    free(raster->bits.items);
-    free(raster->column_starts.items);
+    kiln_heap_free(raster->lines[0].items);
+    kiln_heap_free(raster->lines[1].items);
+    kiln_heap_free(raster->bits.items);
+    kiln_heap_free(raster->column_starts.items);
     *raster = (ChartRaster){0};
 }

@@ -14,9 +14,9 @@ static Vec3 vector_of(kiln_vec3 v) {
 }
 
 kiln_asset *kiln_asset_create(const char *name) {
-    kiln_asset *asset = calloc(1, sizeof *asset);
+    kiln_asset *asset = kiln_heap_zeroed(1, sizeof *asset);
     if (asset && !(asset->name = keep(asset, name && *name ? name : "Asset"))) {
-        free(asset);
+        kiln_heap_free(asset);
         return NULL;
     }
     return asset;
@@ -29,11 +29,11 @@ void kiln_asset_destroy(kiln_asset *asset) {
     for (uint32_t i = 0; i < asset->parts.count; i++) {
         kiln_shape_destroy(asset->parts.items[i]->shape);
     }
-    free(asset->parts.items);
-    free(asset->glows.items);
-    free(asset->metadata.items);
+    kiln_heap_free(asset->parts.items);
+    kiln_heap_free(asset->glows.items);
+    kiln_heap_free(asset->metadata.items);
     kiln_arena_free(&asset->arena);
-    free(asset);
+    kiln_heap_free(asset);
 }
 
 static uint32_t *slot_of(const kiln_asset *asset, const char *name) {

@@ -162,7 +162,7 @@ kiln_status kiln_compile(kiln_context *context, const kiln_asset *const *levels,
         !check_request(levels, level_count, &resolved, call.work.report)) {
         return kiln_call_end(&call, false);
     }
-    kiln_document *made = calloc(1, sizeof *made);
+    kiln_document *made = kiln_heap_zeroed(1, sizeof *made);
     if (made) {
         made->document.storage = &made->storage;
     }

@@ -80,7 +80,7 @@ static void take_over(Document *document, kiln_document *built) {
     *storage = built->storage;
     *document = built->document;
     document->storage = storage;
-    free(built);
+    kiln_heap_free(built);
 }
 
 static bool build_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {

@@ -137,9 +137,9 @@ static void *allocate(void *user, void *memory, size_t old_size, size_t size) {
         kiln_unlink(&old->link);
         runner->used -= sizeof(Block) + held;
     }
-    Block *block = size ? realloc(old, sizeof(Block) + size) : NULL;
+    Block *block = size ? kiln_heap_realloc(old, sizeof(Block) + size) : NULL;
     if (!block) {
-        free(old);
+        kiln_heap_free(old);
         if (size) {
             kiln_runner_stop(runner);
         }
@@ -214,7 +214,7 @@ static void free_lua(Runner *runner) {
     kiln_lua_free_shapes(runner);
     for (Link *link = runner->blocks.next, *next; link != &runner->blocks; link = next) {
         next = link->next;
-        free(link);
+        kiln_heap_free(link);
     }
     runner->lua = NULL;
 }

@@ -51,7 +51,7 @@ static kiln_document *build(const Work *work, const kiln_scene *scene, const kil
     if (!resolve_options(options, work->report, &job.options) || !kiln_scene_check(scene, work->report)) {
         return NULL;
     }
-    kiln_document *built = calloc(1, sizeof *built);
+    kiln_document *built = kiln_heap_zeroed(1, sizeof *built);
     if (!built) {
         return NULL;
     }

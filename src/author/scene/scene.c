@@ -52,17 +52,17 @@ void kiln_scene_node_init_sized(kiln_scene_node *node, size_t size) {
 }
 
 kiln_scene *kiln_scene_create(void) {
-    return calloc(1, sizeof(kiln_scene));
+    return kiln_heap_zeroed(1, sizeof(kiln_scene));
 }
 
 void kiln_scene_destroy(kiln_scene *scene) {
     if (scene) {
-        free(scene->textures.items);
-        free(scene->materials.items);
-        free(scene->meshes.items);
-        free(scene->nodes.items);
+        kiln_heap_free(scene->textures.items);
+        kiln_heap_free(scene->materials.items);
+        kiln_heap_free(scene->meshes.items);
+        kiln_heap_free(scene->nodes.items);
         kiln_arena_free(&scene->names);
-        free(scene);
+        kiln_heap_free(scene);
     }
 }
 

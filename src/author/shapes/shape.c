@@ -12,23 +12,23 @@ enum {
 };
 
 static void release(kiln_shape *shape) {
-    free(shape->positions);
-    free(shape->normals);
-    free(shape->uvs);
-    free(shape->colors);
-    free(shape->is_card);
-    free(shape->corners);
+    kiln_heap_free(shape->positions);
+    kiln_heap_free(shape->normals);
+    kiln_heap_free(shape->uvs);
+    kiln_heap_free(shape->colors);
+    kiln_heap_free(shape->is_card);
+    kiln_heap_free(shape->corners);
     *shape = (kiln_shape){.failure = shape->failure};
 }
 
 kiln_shape *kiln_shape_empty(void) {
-    return calloc(1, sizeof(kiln_shape));
+    return kiln_heap_zeroed(1, sizeof(kiln_shape));
 }
 
 void kiln_shape_destroy(kiln_shape *shape) {
     if (shape) {
         release(shape);
-        free(shape);
+        kiln_heap_free(shape);
     }
 }
 
@@ -58,7 +58,7 @@ bool kiln_shape_refuse_memory(kiln_shape *shape) {
 }
 
 static bool grow_floats(float **array, size_t count) {
-    float *grown = realloc(*array, count * sizeof *grown);
+    float *grown = kiln_heap_realloc(*array, count * sizeof *grown);
     *array = grown ? grown : *array;
     return grown != NULL;
 }
@@ -70,7 +70,7 @@ static bool grow_vertices(kiln_shape *shape, size_t needed) {
         !grow_floats(&shape->uvs, capacity * 2) || !grow_floats(&shape->colors, capacity * 4)) {
         return false;
     }
-    bool *is_card = realloc(shape->is_card, capacity * sizeof *is_card);
+    bool *is_card = kiln_heap_realloc(shape->is_card, capacity * sizeof *is_card);
     if (is_card) {
         memset(is_card + old, 0, (capacity - old) * sizeof *is_card);
         shape->is_card = is_card;
@@ -81,7 +81,7 @@ static bool grow_vertices(kiln_shape *shape, size_t needed) {
 
 static bool grow_triangles(kiln_shape *shape, size_t needed) {
     const size_t capacity = KILN_MAX(needed, (size_t)shape->triangle_capacity * 3 / 2);
-    uint32_t *corners = realloc(shape->corners, capacity * 3 * sizeof *corners);
+    uint32_t *corners = kiln_heap_realloc(shape->corners, capacity * 3 * sizeof *corners);
     if (corners) {
         shape->corners = corners;
         shape->triangle_capacity = (uint32_t)capacity;

@@ -75,7 +75,7 @@ static bool create(const kiln_sheet_options *given, kiln_sheet **result, Report 
         return REFUSE(report, "a trim sheet's width must be a power of two from %d to %d, not %u", MIN_WIDTH, MAX_WIDTH,
                       options.width);
     }
-    kiln_sheet *sheet = calloc(1, sizeof *sheet);
+    kiln_sheet *sheet = kiln_heap_zeroed(1, sizeof *sheet);
     if (!sheet) {
         return false;
     }
@@ -102,8 +102,8 @@ void kiln_sheet_destroy(kiln_sheet *sheet) {
         kiln_mutex_destroy(&sheet->lock);
         kiln_arena_free(&sheet->image_arena);
         kiln_arena_free(&sheet->arena);
-        free(sheet->strips.items);
-        free(sheet);
+        kiln_heap_free(sheet->strips.items);
+        kiln_heap_free(sheet);
     }
 }
 

@@ -370,7 +370,7 @@ bool kiln_cards_match(const Work *work, const ViewProbes *probes, const Impostor
         ok = kiln_work_run(work, &(Jobs){cards->frames->count, correct_card, .context = &matching}, &unused);
     }
     for (uint32_t probe = 0; probe < KILN_PROBE_COUNT; probe++) {
-        free(matching.seen[probe].list.items);
+        kiln_heap_free(matching.seen[probe].list.items);
     }
     kiln_arena_free(&unused);
     return ok;

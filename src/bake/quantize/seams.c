@@ -217,7 +217,7 @@ bool kiln_quantize_close_seams(QuantizePlan *plan) {
     if (ok) {
         pin_sets(&seams);
     }
-    free(seams.entries.items);
+    kiln_heap_free(seams.entries.items);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -127,7 +127,7 @@ bool kiln_sampling_measure(const TexturedSurfaces *surfaces, const SlotUse *uses
             (Sampling){job.is_unknown ? NULL : KILN_COPY(arena, Footprint, &job.footprint, 1),
                        job.lookup_area >= MIN_LOOKUP_FRACTION, only_looks_up, only_looks_up && !job.misses_centres};
     }
-    free(job.patches.items);
+    kiln_heap_free(job.patches.items);
     kiln_arena_free(&job.scratch);
     return ok && !arena->failed;
 }

@@ -287,7 +287,7 @@ bool kiln_pass_textures(const Work *work, const BakeSettings *settings, Document
     TexturePass pass = {.work = work, .settings = &own, .document = document};
     const bool ok = kiln_texture_plan(document, &own, &scratch, &pass.plan) &&
                     (settings->options.dry_run ? list_all_steps(&pass) : encode_all(&pass, &scratch));
-    free(pass.rewrites.items);
+    kiln_heap_free(pass.rewrites.items);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -153,7 +153,7 @@ Readings kiln_list_readings(const Document *document, Arena *arena) {
     const uint32_t count = listing.readings.count;
     const Readings readings = {count ? KILN_COPY(arena, AccessorReading, listing.readings.items, count) : NULL, count,
                                listing.meanings};
-    free(listing.readings.items);
+    kiln_heap_free(listing.readings.items);
     find_firsts(&readings, document->accessors.count, arena);
     return readings;
 }

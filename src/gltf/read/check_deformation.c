@@ -171,6 +171,6 @@ bool kiln_check_deformation(Loader *loader) {
                       &(Jobs){check.weighted.count, scan_weighted, &check, .weight = weigh, .stage = "check"},
                       &loader->scratch) &&
         check_joints(&check, &loader->scratch);
-    free(check.weighted.items);
+    kiln_heap_free(check.weighted.items);
     return ok;
 }

@@ -266,8 +266,8 @@ bool kiln_decode_draco(Loader *loader) {
         ok = commit_primitive(loader, &unpacking.primitives.items[i], unpacking.view_of.items[i]);
     }
     kiln_undeclare_extension(loader->document, KILN_DRACO);
-    free(unpacking.primitives.items);
-    free(unpacking.view_of.items);
-    free(unpacking.views.items);
+    kiln_heap_free(unpacking.primitives.items);
+    kiln_heap_free(unpacking.view_of.items);
+    kiln_heap_free(unpacking.views.items);
     return ok;
 }

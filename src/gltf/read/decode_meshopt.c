@@ -127,6 +127,6 @@ bool kiln_decode_meshopt(Loader *loader) {
     }
     kiln_undeclare_extension(document, KILN_MESHOPT);
     kiln_undeclare_extension(document, KILN_MESHOPT_KHR);
-    free(unpacking.views.items);
+    kiln_heap_free(unpacking.views.items);
     return ok;
 }

@@ -152,7 +152,7 @@ bool kiln_read_lists(Loader *loader) {
     for (uint32_t i = 0; i < parsing.runs.count; i++) {
         ok = collect_run(loader, &parsing.runs.items[i], ok);
     }
-    free(parsing.runs.items);
+    kiln_heap_free(parsing.runs.items);
     if (ok && loader->text_repaired) {
         report_repaired_text(loader);
     }

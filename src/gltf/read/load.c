@@ -20,9 +20,9 @@ static bool load(Loader *loader, Bytes file) {
                     kiln_check_data(loader) && kiln_repair_decoded(loader) && kiln_check_deformation(loader) &&
                     kiln_settle_storage(loader) && kiln_drop_emptied_meshes(loader);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        free(loader->elements[kind].items);
+        kiln_heap_free(loader->elements[kind].items);
     }
-    free(loader->accessors.items);
+    kiln_heap_free(loader->accessors.items);
     kiln_arena_free(&loader->scratch);
     return ok && !kiln_document_arena(loader->document)->failed;
 }

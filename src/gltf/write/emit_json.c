@@ -194,5 +194,5 @@ void kiln_json_text_free(JsonText *text) {
     for (uint32_t i = 0; i < text->parts.count; i++) {
         kiln_buffer_free(&text->parts.items[i].writer.out);
     }
-    free(text->parts.items);
+    kiln_heap_free(text->parts.items);
 }

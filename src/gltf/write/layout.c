@@ -319,7 +319,7 @@ bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedd
 }
 
 void kiln_buffer_layout_free(FileLayout *layout) {
-    free(layout->pieces.items);
-    free(layout->groups.items);
+    kiln_heap_free(layout->pieces.items);
+    kiln_heap_free(layout->groups.items);
     kiln_arena_free(&layout->arena);
 }

@@ -16,7 +16,7 @@ bool kiln_original_open(Original *original, const Work *work, const kiln_read_op
 
 void kiln_original_close(Original *original) {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        free(original->loader.elements[kind].items);
+        kiln_heap_free(original->loader.elements[kind].items);
     }
     kiln_arena_free(&original->loader.scratch);
     kiln_document_free(&original->document);

@@ -100,7 +100,7 @@ Gathered kiln_model_gather(const Gathering *gathering, Arena *arena) {
     const uint32_t count = gatherer.instances.count;
     const Gathered gathered = {{KILN_COPY(arena, Instance, gatherer.instances.items, count), count},
                                KILN_COPY(arena, Provenance, gatherer.sources.items, count)};
-    free(gatherer.instances.items);
-    free(gatherer.sources.items);
+    kiln_heap_free(gatherer.instances.items);
+    kiln_heap_free(gatherer.sources.items);
     return arena->failed ? (Gathered){0} : gathered;
 }

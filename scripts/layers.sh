@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the #include lines of the source against the layers that docs/architecture.md describes.
+# Checks the source's #include lines against the layers that docs/architecture.md describes, and its use of the heap.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,6 +10,7 @@ readonly portable="assert ctype errno float inttypes limits math setjmp stdalign
     stdio stdlib string emmintrin immintrin xmmintrin jansson jerror jpeglib lauxlib libdeflate lua lualib meshoptimizer
     spng stb_image utf8proc xxhash zstd zstd_errors kiln draco embree3 embree4 webp"
 
+status=0
 grep -rnE '^# *include [<"].*\.h[>"]' src cli | awk -v layers="$layers" -v portable="$portable" '
     function fail(rule) { print place ": " rule; failed = 1 }
     BEGIN {
@@ -38,4 +39,12 @@ grep -rnE '^# *include [<"].*\.h[>"]' src cli | awk -v layers="$layers" -v porta
             fail("only the pass " to[2] " may include its own headers")
         }
     }
-    END { exit failed }'
+    END { exit failed }' || status=1
+
+# The runtime library has no part in kiln_set_allocator.
+if grep -rnE '(^|[^_[:alnum:].>(]|[^(]\()(malloc|calloc|realloc|aligned_alloc|strn?dup|free)\(' src \
+    --include='*.[ch]' --exclude-dir=os --exclude-dir=runtime; then
+    echo "these must use os/heap.h"
+    status=1
+fi
+exit $status

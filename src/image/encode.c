@@ -27,7 +27,8 @@ static bool encode_png(const Bitmap *bitmap, bool has_alpha, Arena *arena, Bytes
     }
     struct spng_ihdr header = {bitmap->width, bitmap->height, 8,
                                .color_type = has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR};
-    spng_ctx *encoder = has_alpha || rgb ? spng_ctx_new(SPNG_CTX_ENCODER) : NULL;
+    struct spng_alloc heap = {kiln_heap_alloc, kiln_heap_realloc, kiln_heap_zeroed, kiln_heap_free};
+    spng_ctx *encoder = has_alpha || rgb ? spng_ctx_new2(&heap, SPNG_CTX_ENCODER) : NULL;
     int status = !encoder || spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1) ||
                  spng_set_option(encoder, SPNG_IMG_COMPRESSION_LEVEL, 4) || spng_set_ihdr(encoder, &header) ||
                  spng_encode_image(encoder, has_alpha ? bitmap->rgba : rgb, count * (has_alpha ? 4 : 3), SPNG_FMT_PNG,
@@ -35,7 +36,7 @@ static bool encode_png(const Bitmap *bitmap, bool has_alpha, Arena *arena, Bytes
     size_t size = 0;
     void *bytes = status ? NULL : spng_get_png_buffer(encoder, &size, &status);
     const bool ok = keep(bytes, size, arena, file);
-    kiln_libc_free(bytes);
+    kiln_heap_free(bytes);
     kiln_heap_free(rgb);
     spng_ctx_free(encoder);
     return ok;

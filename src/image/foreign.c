@@ -12,6 +12,9 @@
 #define STBI_NO_LINEAR
 #define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
+#define STBI_MALLOC kiln_heap_alloc
+#define STBI_REALLOC kiln_heap_realloc
+#define STBI_FREE kiln_heap_free
 #define STB_IMAGE_STATIC
 // The analyser would report on the library's code through each call.
 #ifndef __clang_analyzer__

@@ -138,7 +138,8 @@ static void copy_texel_chunks(Bytes file, ByteBuffer *copy) {
 static bool decode_general(Bytes file, const Bitmap *bitmap, Failure *failure) {
     ByteBuffer copy = {0};
     copy_texel_chunks(file, &copy);
-    spng_ctx *png = spng_ctx_new(0);
+    struct spng_alloc heap = {kiln_heap_alloc, kiln_heap_realloc, kiln_heap_zeroed, kiln_heap_free};
+    spng_ctx *png = spng_ctx_new2(&heap, 0);
     int status = png && !copy.failed ? spng_set_png_buffer(png, copy.data, copy.size) : SPNG_EMEM;
     if (status == SPNG_OK) {
         const size_t size = (size_t)bitmap->width * bitmap->height * 4;

@@ -8,7 +8,7 @@ bool kiln_fail(Failure *failure, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(failure->cause, sizeof failure->cause, format, arguments);
     va_end(arguments);
-    failure->out_of_memory = false;
+    failure->out_of_memory = failure->not_found = false;
     return false;
 }
 

@@ -19,6 +19,7 @@ typedef struct Bytes {
 // Why an operation failed, in words that complete "cannot be read: ...".
 typedef struct Failure {
     bool out_of_memory;
+    bool not_found; // of a file or folder
     char cause[200];
 } Failure;
 

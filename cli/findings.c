@@ -113,7 +113,7 @@ static void print_outlook(const kiln_check_options *options, const Tally *tally)
     const size_t lossy = tally->of_class[KILN_CLASS_LOSSY];
     const size_t blocking = tally->of_class[KILN_CLASS_BLOCKING];
     if (lossless + lossy) {
-        printf(" `kiln bake --fix`%s would mend %zu",
+        printf(" `kiln bake --fix`%s would repair %zu",
                options->profile || options->max_joints || options->max_size ? " with the same limits" : "",
                lossless + lossy);
         if (lossless && lossy) {
@@ -122,7 +122,7 @@ static void print_outlook(const kiln_check_options *options, const Tally *tally)
             fputs(lossy ? ", with loss" : ", without loss", stdout);
         }
     } else if (tally->all) {
-        fputs(" `kiln bake --fix` would mend none", stdout);
+        fputs(" `kiln bake --fix` would repair none", stdout);
     }
     if (blocking) {
         printf("; %zu %s blocking", blocking, blocking == 1 ? "is" : "are");

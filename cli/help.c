@@ -41,36 +41,46 @@ HelpText usage_of(const kiln_option *option) {
     return usage;
 }
 
-// A help text states the default itself where that is not just the option's initial value.
-static void append_default(HelpText *help, const kiln_option *option) {
+static void append_default(HelpText *notes, const kiln_option *option) {
     const double initial = option->initial;
-    if (strstr(option->help, "(default") || initial < option->min) {
+    if (initial < option->min) {
         return;
     }
     if (option->type == KILN_OPTION_CHOICE) {
-        append(help, " (default: %.*s)", (int)strcspn(option->value, "|"), option->value);
+        append(notes, "; default: %.*s", (int)strcspn(option->value, "|"), option->value);
     } else if (option->type == KILN_OPTION_COLOR) {
-        append(help, " (default: %08X)", (unsigned)initial);
+        append(notes, "; default: %08X", (unsigned)initial);
     } else if (option->type == KILN_OPTION_AMOUNT) {
-        append(help, " (default: %gGiB)", initial / (1 << 30));
+        append(notes, "; default: %gGiB", initial / (1 << 30));
     } else if (option->type != KILN_OPTION_SWITCH && initial != 0) {
-        append(help, " (default: %g)", initial);
+        append(notes, "; default: %g", initial);
     }
 }
 
 HelpText description_of(const kiln_option *option) {
-    HelpText help = {""};
-    const char *own_default = strstr(option->help, " (default");
-    const size_t length = own_default ? (size_t)(own_default - option->help) : strlen(option->help);
-    append(&help, "%.*s", (int)length, option->help);
+    HelpText notes = {""}; // each starts with "; "
     if (option->max != 0 && !strchr(option->value, '|')) {
-        append(&help, option->traits & KILN_TRAIT_ABOVE_MIN ? "; above %g, up to %g" : "; %g to %g", option->min,
+        append(&notes, option->traits & KILN_TRAIT_ABOVE_MIN ? "; above %g, up to %g" : "; %g to %g", option->min,
                option->max);
     }
-    append(&help, "%s", option->help + length);
-    append_default(&help, option);
+    // A help text ends with its own default where that is not just the option's initial value.
+    const char *own_default = strstr(option->help, " (default");
+    if (own_default) {
+        append(&notes, "; %.*s", (int)strlen(own_default) - 3, own_default + 2);
+    } else {
+        append_default(&notes, option);
+    }
+    if (option->needs) {
+        append(&notes, "; needs --%s", option->needs);
+    }
     if (option->type == KILN_OPTION_TEXTS) {
-        append(&help, "; may be repeated");
+        append(&notes, "; may be repeated");
+    }
+    HelpText help = {""};
+    append(&help, "%.*s", (int)(own_default ? (size_t)(own_default - option->help) : strlen(option->help)),
+           option->help);
+    if (*notes.text) {
+        append(&help, " (%s)", notes.text + 2);
     }
     return help;
 }
@@ -101,7 +111,7 @@ void print_overview(FILE *stream) {
 }
 
 static void print_presets(void) {
-    puts("\nPresets (a flag overrides a preset wherever it stands, and --no-FLAG undoes one of its flags):");
+    puts("\nPresets (your own flags override a preset's, and --no-FLAG undoes one of a preset's flags):");
     const kiln_preset *preset;
     for (size_t i = 0; (preset = kiln_preset_at(i)); i++) {
         print_entry(preset->name, preset->purpose);

@@ -30,7 +30,7 @@ static bool write_options(FILE *out, const char *command, const char *group) {
 }
 
 static void write_presets(FILE *out) {
-    fputs("| Preset | For | Flags |\n|---|---|---|\n", out);
+    fputs("| Preset | Purpose | Flags |\n|---|---|---|\n", out);
     const kiln_preset *preset;
     for (size_t i = 0; (preset = kiln_preset_at(i)); i++) {
         fprintf(out, "| `%s` | %s | `%s` |\n", preset->name, preset->purpose, preset->flags);

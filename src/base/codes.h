@@ -33,7 +33,7 @@
     CODE(FILE_UNREADABLE, ERROR, "Check the path and its permissions.") \
     CODE(FILE_UNWRITABLE, ERROR, "Check the output path, its permissions and the free space.") \
     CODE(NO_INPUT, ERROR, "Name a .glb or .gltf file, or a folder that holds some.") \
-    CODE(NOT_IN_PROJECT, ERROR, "To bake it alone, give --output as well.") \
+    CODE(NOT_IN_PROJECT, ERROR, "To bake the file on its own, give --output as well.") \
     CODE(RULE_UNMATCHED, WARNING, "Correct the glob: globs start at the project file's folder, and **/ is any depth.") \
     CODE(OUTPUT_CLASH, ERROR, "Rename one of the inputs, or bake them into different folders.") \
     CODE(OUTPUT_IS_INPUT, ERROR, "Choose another output.") \

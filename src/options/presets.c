@@ -4,15 +4,15 @@
 
 #include <assert.h>
 
-// In the order of the words of --preset. None folds joints or caps textures, as only a project knows if it may.
+// In the order of the words of --preset. No preset folds joints or caps textures: only a project knows if that is safe.
 // clang-format off
 static const kiln_preset PRESETS[] = {
-    {"prop", false, "An object that is seen from near and far", "--prune --lod 0.5,0.2 --ktx2"},
-    {"level", false, "Static surroundings that get a lightmap", "--prune --resample --merge --lightmap-uv --lightmap-min-size 2048 --ktx2"},
-    {"character", false, "A skinned, animated figure", "--prune --resample --lod 0.5,0.25 --ktx2"},
-    {"hero", false, "An object that is seen up close", "--prune --lod 0.5 --lod-error 0.005 --ktx2 --codec fine"},
-    {"plant", false, "A tree or bush with leaf cards", "--prune --foliage --vertex-ao --canopy 0.6 --lod 0.25 --lod-min-triangles 0 --impostor cards --ktx2"},
-    {"web", true, "Any asset that players download", "--prune --resample --quantize --compress --ktx2 --codec compact"},
+    {"prop", false, "An object seen from near and far: adds two levels of detail and KTX2 textures", "--prune --lod 0.5,0.2 --ktx2"},
+    {"level", false, "Static surroundings: merges meshes, and adds lightmap UVs and KTX2 textures", "--prune --resample --merge --lightmap-uv --lightmap-min-size 2048 --ktx2"},
+    {"character", false, "An animated figure: removes needless keys, and adds two levels and KTX2 textures", "--prune --resample --lod 0.5,0.25 --ktx2"},
+    {"hero", false, "An object seen up close: adds one accurate level and high-quality KTX2 textures", "--prune --lod 0.5 --lod-error 0.005 --ktx2 --codec fine"},
+    {"plant", false, "A tree or bush: shades the crown, and adds a thinned level, an impostor and KTX2 textures", "--prune --foliage --vertex-ao --canopy 0.6 --lod 0.25 --lod-min-triangles 0 --impostor cards --ktx2"},
+    {"web", true, "Any asset that players download: quantises and compresses it for a small file", "--prune --resample --quantize --compress --ktx2 --codec compact"},
 };
 // clang-format on
 

@@ -4,8 +4,8 @@
 // clang-format off
 #define KILN_LEVELS_CODES(CODE) \
     CODE(LOD_STALLED, NOTE, "Ask for other ratios, raise --lod-error, or give the mesh fewer seams.") \
-    CODE(LOD_FILE_STALE, WARNING, "Delete it, unless it is meant to be a level of the output.") \
-    CODE(LOD_FILE_REMOVED, NOTE, "Nothing.") \
-    CODE(LOD_SCOPE_CHANGED, NOTE, "Nothing.") \
-    CODE(LOD_SKIPPED, NOTE, "Nothing.")
+    CODE(LOD_FILE_STALE, WARNING, "Delete the file, unless it is meant to be a level of the output.") \
+    CODE(LOD_FILE_REMOVED, NOTE, "No action is needed.") \
+    CODE(LOD_SCOPE_CHANGED, NOTE, "No action is needed.") \
+    CODE(LOD_SKIPPED, NOTE, "No action is needed.")
 // clang-format on

@@ -7,7 +7,7 @@
     CODE(LFS_POINTER, ERROR, "Run `git lfs pull` to get the real file.") \
     CODE(VERSION_UNSUPPORTED, ERROR, "Export the model as glTF 2.0.") \
     CODE(GLB_DAMAGED, ERROR, "Download or export the file again.") \
-    CODE(JSON_INVALID, ERROR, "Mend the JSON at that place, or export the file again.") \
+    CODE(JSON_INVALID, ERROR, "Correct the JSON at that place, or export the file again.") \
     CODE(LIMIT_EXCEEDED, ERROR, "Split the asset into smaller files.") \
     CODE(PROPERTY_INVALID, ERROR, "Correct the property, or export the file again.") \
     CODE(REFERENCE_INVALID, ERROR, "Correct the index, or export the file again.") \
@@ -23,12 +23,12 @@
     CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
     CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
     CODE(MODEL_SKIPPED, WARNING, "Export the model as glTF 2.0, or leave it out with an exclude rule in kiln.json.") \
-    CODE(EXTENSION_OPAQUE, NOTE, "Nothing, or pass --drop-extension NAME if the engine does not use it.") \
-    CODE(EXTENSION_DROPPED, NOTE, "Nothing.") \
-    CODE(MIME_TYPE_CORRECTED, NOTE, "Nothing.") \
-    CODE(HIDDEN_FAULT, NOTE, "Nothing, or correct the data in the modelling tool.") \
-    CODE(IMAGE_CONVERTED, NOTE, "Nothing.") \
-    CODE(UNUSED_DATA_REMOVED, NOTE, "Nothing.") \
-    CODE(COMPRESSION_UNDONE, NOTE, "Pass --compress, with --quantize for the smallest file, if the engine can load them.") \
-    CODE(BUFFERS_MERGED, NOTE, "Move that data to a node or to the asset.")
+    CODE(EXTENSION_OPAQUE, NOTE, "If the engine does not use the extension, remove it with --drop-extension NAME.") \
+    CODE(EXTENSION_DROPPED, NOTE, "No action is needed.") \
+    CODE(MIME_TYPE_CORRECTED, NOTE, "No action is needed.") \
+    CODE(HIDDEN_FAULT, NOTE, "To keep the fault from coming back, correct the data in the modelling tool.") \
+    CODE(IMAGE_CONVERTED, NOTE, "No action is needed.") \
+    CODE(UNUSED_DATA_REMOVED, NOTE, "No action is needed.") \
+    CODE(COMPRESSION_UNDONE, NOTE, "If the engine has a meshopt decoder, pass --compress, and --quantize too for the smallest file.") \
+    CODE(BUFFERS_MERGED, NOTE, "If the game needs the buffer's name or extras, move them to a node or to the asset.")
 // clang-format on

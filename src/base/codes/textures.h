@@ -6,7 +6,7 @@
     CODE(IMAGE_UNREADABLE, ERROR, "Save the image again as PNG, JPEG or WebP.") \
     CODE(TEXTURE_UNDECODED, WARNING, "Save the image again as PNG, JPEG or WebP.") \
     CODE(TEXTURE_BELOW_FLOOR, WARNING, "Leave --codec out, or keep the image as PNG.") \
-    CODE(TEXTURE_KEPT, NOTE, "Nothing.") \
-    CODE(FALLBACK_DROPPED, NOTE, "Nothing.") \
-    CODE(TEXTURE_RESIZED, NOTE, "Nothing.")
+    CODE(TEXTURE_KEPT, NOTE, "No action is needed.") \
+    CODE(FALLBACK_DROPPED, NOTE, "No action is needed.") \
+    CODE(TEXTURE_RESIZED, NOTE, "No action is needed.")
 // clang-format on

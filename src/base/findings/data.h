@@ -11,7 +11,7 @@
     FINDING(MATRIX_NOT_TRS, ERROR, FORMAT, LOSSY, "Apply the transform in the modelling tool, or bake with --fix, which drops any shear.") \
     FINDING(BIND_MATRIX_INVALID, ERROR, FORMAT, LOSSY, "Bake with --fix, which sets the last row to 0, 0, 0, 1.") \
     FINDING(COLOR_OUT_OF_RANGE, ERROR, FORMAT, LOSSY, "Keep vertex colours from 0 to 1, or bake with --fix, which clamps them.") \
-    FINDING(KEY_TIMES_INVALID, ERROR, FORMAT, LOSSY, "Export the clip from time 0 with one key at a time, or bake with --fix.") \
+    FINDING(KEY_TIMES_INVALID, ERROR, FORMAT, LOSSY, "Export the clip with key times that start at 0 or later and increase, or bake with --fix.") \
     FINDING(SPLINE_TOO_SHORT, ERROR, FORMAT, LOSSLESS, "Use STEP for a single key, or bake with --fix.") \
     FINDING(WEIGHTS_INVALID, ERROR, FORMAT, LOSSY, "Normalise the weights in the modelling tool, or bake with --fix.") \
     FINDING(SKINNING_INCOMPLETE, ERROR, FORMAT, LOSSY, "Export the mesh with its joints and weights, or bake with --fix.") \

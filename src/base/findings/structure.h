@@ -12,16 +12,16 @@
     FINDING(VALUE_INVALID, ERROR, FORMAT, LOSSY, "Give the property a value that glTF allows.") \
     FINDING(VALUE_UNKNOWN, WARNING, FORMAT, LOSSY, "Use one of the values that glTF lists.") \
     FINDING(DECLARATION_WRONG, ERROR, FORMAT, LOSSLESS, "State the version as 2.0, and list each extension as used and, if need be, required.") \
-    FINDING(MIME_TYPE_WRONG, ERROR, FORMAT, LOSSLESS, "State the type that the data has.") \
+    FINDING(MIME_TYPE_WRONG, ERROR, FORMAT, LOSSLESS, "State the MIME type that the data really has.") \
     FINDING(SCENE_ROOTS_INVALID, ERROR, FORMAT, LOSSY, "List only nodes without a parent in a scene, each once.") \
     FINDING(JOINTS_SCATTERED, ERROR, FORMAT, LOSSY, "Put a skin's joints under one node, in the scene that draws it.") \
-    FINDING(SKELETON_INVALID, ERROR, FORMAT, LOSSLESS, "Name a node above all the joints as the skeleton, or none.") \
+    FINDING(SKELETON_INVALID, ERROR, FORMAT, LOSSLESS, "Set the skeleton to a node above all the joints, or leave the property out.") \
     FINDING(CHANNEL_INVALID, ERROR, FORMAT, LOSSY, "Give each channel a target of its own that can be animated.") \
     FINDING(MATRIX_ANIMATED, ERROR, FORMAT, LOSSLESS, "Give an animated node a translation, rotation and scale.") \
     FINDING(LOD_CHAIN_INVALID, ERROR, FORMAT, LOSSY, "List each level once, outside the scene, with descending coverage.") \
     FINDING(IMAGE_UNKNOWN, ERROR, LIMIT, BLOCKING, "Save the image again as PNG, JPEG or WebP.") \
     FINDING(IMAGE_FOREIGN, ERROR, FORMAT, LOSSLESS, "Save the image as PNG, or bake the file, which converts it.") \
     FINDING(IMAGE_INVALID, ERROR, FORMAT, BLOCKING, "Make the image again from its source.") \
-    FINDING(IMAGE_MISPLACED, ERROR, FORMAT, LOSSLESS, "Refer to it through KHR_texture_basisu, or the extension of its format.") \
+    FINDING(IMAGE_MISPLACED, ERROR, FORMAT, LOSSLESS, "Refer to the image through the extension for its format, such as KHR_texture_basisu.") \
     FINDING(KTX2_COLOR_SPACE_WRONG, ERROR, FORMAT, LOSSY, "Encode colour as sRGB with BT.709 primaries, and data as linear with none.")
 // clang-format on

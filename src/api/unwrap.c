@@ -148,7 +148,7 @@ kiln_status kiln_unwrapper_run(kiln_context *context, kiln_unwrapper *unwrapper,
     const bool ok = instances && kiln_work_progress(&call.work, "lightmap", 0, 1) &&
                     kiln_atlas_get(&call.work, &(AtlasInput){unwrapper->meshes.items, count, instances, count},
                                    &settings, &scratch, &atlas) &&
-                    kiln_check_atlas_fits(call.work.report, KILN_WHOLE_FILE, &atlas, &settings) &&
+                    kiln_check_atlas_fits(call.work.report, KILN_WHOLE_FILE, &atlas, &settings, "`atlas_size`") &&
                     kiln_work_progress(&call.work, "lightmap", 1, 1) && collect(unwrapper, &atlas, call.work.report);
     kiln_arena_free(&scratch);
     return kiln_call_end(&call, ok);

@@ -130,3 +130,20 @@ ChainLink *kiln_find_chains(const Document *document, const Hierarchy *hierarchy
     }
     return links;
 }
+
+Document kiln_document_at_level(const Document *whole, uint32_t level, Arena *arena) {
+    const LevelFiles files = whole->level_files;
+    Document document = *whole;
+    if (files.swap_count) {
+        document.nodes.items = KILN_COPY(arena, Node, whole->nodes.items, whole->nodes.count);
+    }
+    for (uint32_t s = 0; document.nodes.items && s < files.swap_count; s++) {
+        Node *node = &document.nodes.items[files.swaps[s].node];
+        if (files.swaps[s].level == level) {
+            node->weights = node->weights.count ? node->weights : whole->meshes.items[node->mesh].weights;
+            node->mesh = files.swaps[s].mesh;
+            node->skin = files.swaps[s].skin;
+        }
+    }
+    return document;
+}

@@ -24,3 +24,7 @@ bool kiln_is_level_file(const Document *document);
 
 // One for each node. A lower level whose level 0 is missing is its own head. Check the arena before use.
 ChainLink *kiln_find_chains(const Document *document, const Hierarchy *hierarchy, Arena *arena);
+
+// A shallow copy whose nodes hold the meshes of `level`, if the document's levels are yet to be written as files. Check
+// the arena before use.
+Document kiln_document_at_level(const Document *whole, uint32_t level, Arena *arena);

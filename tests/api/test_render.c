@@ -51,7 +51,7 @@ TEST(wrong_arguments_are_refused) {
     assert_int_equal(kiln_render_memory(context, NULL, NULL, &png.bytes, &png.size, NULL), KILN_BAD_USAGE);
     assert_null(png.bytes);
     assert_int_equal(kiln_render_file(context, "a.glb", NULL, NULL, NULL, NULL), KILN_BAD_USAGE);
-    assert_int_equal(kiln_render_file(context, "a.glb", "a.png", NULL, &(kiln_render_options){0}, NULL),
+    assert_int_equal(kiln_render_file(context, "a.glb", "a.png", NULL, &(kiln_render_options){.pitch = 100}, NULL),
                      KILN_BAD_USAGE);
     kiln_context_destroy(context);
 }

@@ -148,7 +148,7 @@ TEST(a_run_that_does_not_fit_leaves_no_result_and_names_a_size_that_does) {
     assert_int_equal(run(&bench), KILN_FAILED);
     assert_string_equal(last_code(bench.report), "KILN_LIGHTMAP_TOO_SMALL");
     assert_null(kiln_unwrapped_uvs(bench.unwrapper, 0));
-    const char *advice = strstr(kiln_diagnostic_message(kiln_report_diagnostic(bench.report, 0)), "--lightmap-size ");
+    const char *advice = strstr(kiln_diagnostic_message(kiln_report_diagnostic(bench.report, 0)), "`atlas_size` ");
     REQUIRE(advice);
     bench.options.atlas_size = (uint32_t)strtoul(strchr(advice, ' '), NULL, 10);
     assert_int_equal(run(&bench), KILN_OK);

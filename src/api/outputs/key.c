@@ -33,7 +33,10 @@ bool kiln_model_key(Digest model, const char *output, const kiln_read_options *r
     put_text(&fields, options->shared_textures || options->lightmap_preview ? output : kiln_path_name(output));
     put_route(&fields, output, options->shared_textures);
     kiln_options_append_key(OPTION_STRUCT(read), reading, &fields);
-    kiln_options_append_key(OPTION_STRUCT(bake), options, &fields);
+    // A profile's file counts by its content, not by its path.
+    kiln_bake_options keyed = *options;
+    keyed.profile = keyed.profile && kiln_profile_is_file(keyed.profile) ? "" : keyed.profile;
+    kiln_options_append_key(OPTION_STRUCT(bake), &keyed, &fields);
     PUT_VALUE(&fields, settings->limits.profile_digest);
     const Digest tracer = options->vertex_ao || options->lightmap_uv ? kiln_tracer_identity() : (Digest){0};
     PUT_VALUE(&fields, tracer);

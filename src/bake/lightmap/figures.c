@@ -68,7 +68,8 @@ void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfInstance *p
     }
 }
 
-bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, const AtlasSettings *settings) {
+bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, const AtlasSettings *settings,
+                           const char *size_option) {
     if (atlas->size_needed == 0) {
         if (settings->density == 0 && atlas->size > settings->size) {
             kiln_diagnose(report, CODE_LIGHTMAP_ENLARGED, place,
@@ -83,6 +84,6 @@ bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, cons
                              KILN_MAX_ATLAS_SIZE);
     }
     return kiln_diagnose(report, CODE_LIGHTMAP_TOO_SMALL, place,
-                         "%u charts do not fit in %u texels with %u between them; --lightmap-size %u would do",
-                         atlas->chart_count, atlas->size, settings->padding, atlas->size_needed);
+                         "%u charts do not fit in %u texels with %u between them; %s %u would do", atlas->chart_count,
+                         atlas->size, settings->padding, size_option, atlas->size_needed);
 }

@@ -28,4 +28,5 @@ typedef Place PlaceOfInstance(const void *context, uint32_t instance);
 void kiln_note_reductions(Report *report, const Atlas *atlas, PlaceOfInstance *place_of, const void *context);
 
 // False after adding an error, if the charts did not fit.
-bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, const AtlasSettings *settings);
+bool kiln_check_atlas_fits(Report *report, Place place, const Atlas *atlas, const AtlasSettings *settings,
+                           const char *size_option);

@@ -122,7 +122,7 @@ static bool check_sheets(const LightmapPlan *plan) {
                                 ? kiln_place(plan->document, KIND_MESH, plan->sites[sheet->sites[0]].mesh)
                                 : KILN_WHOLE_FILE;
         const AtlasSettings settings = kiln_atlas_settings(plan->settings);
-        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &settings)) {
+        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &settings, "--lightmap-size")) {
             kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_instance, &(SheetOfPlan){plan, sheet});
         } else {
             ok = false;

@@ -27,25 +27,8 @@ bool kiln_cast_prepare(const Work *work, const Document *document, const RenderS
                                              settings->max_texture_side, arena, &cast->materials);
 }
 
-// For a document whose levels are yet to be written as files.
-static void swap_meshes(Document *document, uint32_t level, Arena *arena) {
-    const LevelFiles files = document->level_files;
-    document->nodes.items = KILN_COPY(arena, Node, document->nodes.items, document->nodes.count);
-    for (uint32_t s = 0; document->nodes.items && s < files.swap_count; s++) {
-        Node *node = &document->nodes.items[files.swaps[s].node];
-        if (files.swaps[s].level == level) {
-            node->weights = node->weights.count ? node->weights : document->meshes.items[node->mesh].weights;
-            node->mesh = files.swaps[s].mesh;
-            node->skin = files.swaps[s].skin;
-        }
-    }
-}
-
 Model kiln_cast_level(const Cast *cast, uint32_t level, Arena *arena) {
-    Document document = cast->posed;
-    if (document.level_files.count) {
-        swap_meshes(&document, level, arena);
-    }
+    const Document document = kiln_document_at_level(&cast->posed, level, arena);
     const bool *shown = arena->failed ? NULL : kiln_nodes_shown(&document, &cast->hierarchy, KILN_NONE, level, arena);
     if (arena->failed) {
         return (Model){0};

@@ -144,7 +144,7 @@ kiln_status kiln_document_indices(const kiln_document *document, size_t mesh, si
     const Primitive *found =
         find_primitive(&call, find_mesh(&call, report, document, mesh, indices && count), primitive);
     const size_t wanted = found ? 3 * (size_t)kiln_triangle_count(&document->document, found) : 0;
-    const uint32_t *items = wanted ? kiln_primitive_corners(&document->document, found, &scratch).items : NULL;
+    const uint32_t *items = wanted ? kiln_primitive_indices(&document->document, found, &scratch).items : NULL;
     void *array = NULL;
     const kiln_status status =
         end_with_array(&call, found, (Bytes){(const uint8_t *)items, wanted * sizeof *items}, &scratch, &array);

@@ -43,9 +43,9 @@ static bool check_mesh(const ChartSource *mesh, Report *report) {
         }
     }
     for (size_t i = 0; i < (size_t)mesh->triangle_count * 3; i++) {
-        if (mesh->corners[i] >= mesh->vertex_count) {
+        if (mesh->indices[i] >= mesh->vertex_count) {
             return kiln_diagnose(report, CODE_DATA_INCONSISTENT, KILN_WHOLE_FILE,
-                                 "index %zu is %u, but there are only %u vertices", i, mesh->corners[i],
+                                 "index %zu is %u, but there are only %u vertices", i, mesh->indices[i],
                                  mesh->vertex_count);
         }
     }
@@ -92,7 +92,7 @@ static bool collect(kiln_unwrapper *unwrapper, const Atlas *atlas, Report *repor
         const ChartSource *mesh = &unwrapper->meshes.items[i];
         const uint32_t *points = kiln_points_of_corners(mesh, &atlas->charts[i], arena);
         const Split split =
-            arena->failed ? (Split){0} : kiln_split_vertices(mesh->corners, points, mesh->triangle_count * 3, arena);
+            arena->failed ? (Split){0} : kiln_split_vertices(mesh->indices, points, mesh->triangle_count * 3, arena);
         unwrapper->results[i] = (Unwrapped){split, arena->failed ? NULL : kiln_split_uvs(&split, atlas->uvs[i], arena)};
         before += mesh->vertex_count;
         after += split.sources.count;
@@ -171,5 +171,5 @@ const float *kiln_unwrapped_uvs(const kiln_unwrapper *unwrapper, size_t mesh) {
 }
 
 const uint32_t *kiln_unwrapped_indices(const kiln_unwrapper *unwrapper, size_t mesh) {
-    return result_of(unwrapper, mesh).split.corners.items;
+    return result_of(unwrapper, mesh).split.indices.items;
 }

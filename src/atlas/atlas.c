@@ -48,9 +48,9 @@ typedef struct Charting {
 static double surface_area(const ChartSource *source) {
     double twice = 0;
     for (size_t t = 0; t < source->triangle_count; t++) {
-        const float *a = source->positions + 3 * (size_t)source->corners[3 * t];
-        const float *b = source->positions + 3 * (size_t)source->corners[3 * t + 1];
-        const float *c = source->positions + 3 * (size_t)source->corners[3 * t + 2];
+        const float *a = source->positions + 3 * (size_t)source->indices[3 * t];
+        const float *b = source->positions + 3 * (size_t)source->indices[3 * t + 1];
+        const float *c = source->positions + 3 * (size_t)source->indices[3 * t + 2];
         const double u[3] = {(double)b[0] - a[0], (double)b[1] - a[1], (double)b[2] - a[2]};
         const double v[3] = {(double)c[0] - a[0], (double)c[1] - a[1], (double)c[2] - a[2]};
         const double normal[3] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};

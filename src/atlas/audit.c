@@ -42,8 +42,8 @@ static Crossing cross(const AuditPart *part, size_t low, size_t high, size_t axi
     return crossing;
 }
 
-static void scan_triangle(Scan *scan, const AuditPart *part, const uint32_t *corners, uint32_t axis) {
-    size_t v[] = {corners[0], corners[1], corners[2]};
+static void scan_triangle(Scan *scan, const AuditPart *part, const uint32_t *indices, uint32_t axis) {
+    size_t v[] = {indices[0], indices[1], indices[2]};
     const float *levels = part->uvs + axis;
     for (size_t step = 0; step < 3; step++) {
         size_t *pair = v + step % 2;
@@ -70,8 +70,8 @@ static void scan_triangle(Scan *scan, const AuditPart *part, const uint32_t *cor
 static bool is_in_square(const AuditPart *part) {
     const float slack = 0.001F;
     bool inside = true;
-    for (uint32_t i = 0; inside && i < part->corner_count; i++) {
-        const float *uv = part->uvs + (size_t)part->corners[i] * 2;
+    for (uint32_t i = 0; inside && i < part->index_count; i++) {
+        const float *uv = part->uvs + (size_t)part->indices[i] * 2;
         inside = uv[0] >= -slack && uv[0] <= 1 + slack && uv[1] >= -slack && uv[1] <= 1 + slack;
     }
     return inside;
@@ -121,9 +121,9 @@ bool kiln_audit_layout(const AuditPart *parts, uint32_t part_count, Audit *audit
     }
     Scan scan = {.bounds = KILN_EMPTY_BOX};
     for (uint32_t p = 0; p < part_count; p++) {
-        for (size_t i = 0; !scan.failed && i + 2 < parts[p].corner_count; i += 3) {
-            scan_triangle(&scan, &parts[p], parts[p].corners + i, 0);
-            scan_triangle(&scan, &parts[p], parts[p].corners + i, 1);
+        for (size_t i = 0; !scan.failed && i + 2 < parts[p].index_count; i += 3) {
+            scan_triangle(&scan, &parts[p], parts[p].indices + i, 0);
+            scan_triangle(&scan, &parts[p], parts[p].indices + i, 1);
         }
     }
     if (!scan.failed && scan.spans.count) {

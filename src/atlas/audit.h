@@ -12,8 +12,8 @@ enum {
 typedef struct AuditPart {
     const float *positions;
     const float *uvs;
-    const uint32_t *corners;
-    uint32_t corner_count;
+    const uint32_t *indices;
+    uint32_t index_count;
 } AuditPart;
 
 typedef struct Audit {

@@ -53,9 +53,9 @@ static Amount sum(Amount a, Amount b) {
 static double chart_area(const Charts *charts, uint32_t chart) {
     double twice = 0;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
-        const uint32_t *corners = charts->corner_points + 3 * (size_t)charts->triangles[i];
-        const float *a = charts->points + 2 * (size_t)corners[0], *b = charts->points + 2 * (size_t)corners[1];
-        const float *c = charts->points + 2 * (size_t)corners[2];
+        const uint32_t *indices = charts->corner_points + 3 * (size_t)charts->triangles[i];
+        const float *a = charts->points + 2 * (size_t)indices[0], *b = charts->points + 2 * (size_t)indices[1];
+        const float *c = charts->points + 2 * (size_t)indices[2];
         twice += ((double)b[0] - a[0]) * ((double)c[1] - a[1]) - ((double)b[1] - a[1]) * ((double)c[0] - a[0]);
     }
     return fabs(twice) / 2;

@@ -8,7 +8,7 @@
 typedef struct ChartSource {
     const float *positions; // finite, three for each vertex
     uint32_t vertex_count;
-    const uint32_t *corners;
+    const uint32_t *indices;
     uint32_t triangle_count;
 } ChartSource;
 

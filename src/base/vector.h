@@ -64,10 +64,10 @@ static inline Vec3 kiln_perpendicular(Vec3 unit) {
 }
 
 // As long as twice the triangle's area.
-static inline Vec3 kiln_triangle_normal(const float *positions, const uint32_t corners[3]) {
-    const Vec3 first = kiln_vec3_load(positions + (size_t)corners[0] * 3);
-    return kiln_cross(kiln_sub(kiln_vec3_load(positions + (size_t)corners[1] * 3), first),
-                      kiln_sub(kiln_vec3_load(positions + (size_t)corners[2] * 3), first));
+static inline Vec3 kiln_triangle_normal(const float *positions, const uint32_t indices[3]) {
+    const Vec3 first = kiln_vec3_load(positions + (size_t)indices[0] * 3);
+    return kiln_cross(kiln_sub(kiln_vec3_load(positions + (size_t)indices[1] * 3), first),
+                      kiln_sub(kiln_vec3_load(positions + (size_t)indices[2] * 3), first));
 }
 
 static inline Vec3 kiln_matrix_column(const Matrix *matrix, size_t column) {

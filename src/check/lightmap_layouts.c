@@ -39,7 +39,7 @@ static bool repeats_first_set(const Document *document, const Primitive *primiti
     return first && second && memcmp(first, second, kiln_vertex_count(document, primitive) * sizeof(float[2])) == 0;
 }
 
-// Has no corners unless the primitive has a second set of its own that no material samples.
+// Has no indices unless the primitive has a second set of its own that no material samples.
 static AuditPart read_part(const Document *document, const Primitive *primitive, Arena *arena) {
     const uint32_t uvs = kiln_attribute(primitive->attributes, "TEXCOORD_1");
     const uint32_t positions = kiln_attribute(primitive->attributes, "POSITION");
@@ -48,9 +48,9 @@ static AuditPart read_part(const Document *document, const Primitive *primitive,
         repeats_first_set(document, primitive, uvs, arena)) {
         return (AuditPart){0};
     }
-    const Indices corners = kiln_primitive_corners(document, primitive, arena);
+    const Indices indices = kiln_primitive_indices(document, primitive, arena);
     return (AuditPart){kiln_accessor_floats(&document->accessors.items[positions], arena),
-                       kiln_accessor_floats(&document->accessors.items[uvs], arena), corners.items, corners.count};
+                       kiln_accessor_floats(&document->accessors.items[uvs], arena), indices.items, indices.count};
 }
 
 static bool examine_mesh(const Exam *exam, uint32_t index) {

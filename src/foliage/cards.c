@@ -37,8 +37,8 @@ static uint32_t next_corner(uint32_t corner) {
 }
 
 static uint64_t edge_key(const Search *search, uint32_t corner) {
-    const uint64_t from = search->mesh->point_of[search->triangles.corners[corner]];
-    const uint64_t to = search->mesh->point_of[search->triangles.corners[next_corner(corner)]];
+    const uint64_t from = search->mesh->point_of[search->triangles.indices[corner]];
+    const uint64_t to = search->mesh->point_of[search->triangles.indices[next_corner(corner)]];
     return KILN_MIN(from, to) << 32 | KILN_MAX(from, to);
 }
 
@@ -47,23 +47,23 @@ static bool is_same_edge(const void *search, uint32_t a, uint32_t b) {
 }
 
 static Vec3 position_at(const Search *search, uint32_t corner) {
-    return kiln_vec3_load(search->mesh->positions + (size_t)search->triangles.corners[corner] * 3);
+    return kiln_vec3_load(search->mesh->positions + (size_t)search->triangles.indices[corner] * 3);
 }
 
 static Vec3 normal_at(const Search *search, uint32_t corner) {
-    return kiln_triangle_normal(search->mesh->positions, search->triangles.corners + (corner - corner % 3));
+    return kiln_triangle_normal(search->mesh->positions, search->triangles.indices + (corner - corner % 3));
 }
 
 // Sheets that only touch, as fronds do at their stems, stay apart.
 static void join_pieces(Search *search, Arena *scratch) {
-    const uint32_t *corners = search->triangles.corners;
+    const uint32_t *indices = search->triangles.indices;
     uint32_t *sets = search->piece_of;
     IndexSet edges = kiln_index_set_create(scratch, (size_t)search->triangles.count * 3);
     for (uint32_t i = 0; !scratch->failed && i < search->triangles.count * 3; i++) {
         const uint64_t key = edge_key(search, i);
         const uint32_t first = kiln_index_set_intern(&edges, i, kiln_hash(&key, sizeof key, 0), is_same_edge, search);
-        kiln_sets_join(sets, corners[i], corners[first == i ? next_corner(i) : first]);
-        kiln_sets_join(sets, corners[i], corners[i - i % 3]);
+        kiln_sets_join(sets, indices[i], indices[first == i ? next_corner(i) : first]);
+        kiln_sets_join(sets, indices[i], indices[i - i % 3]);
         if (first != i &&
             kiln_dot(kiln_normalize(normal_at(search, i)), kiln_normalize(normal_at(search, first))) > -0.7) {
             search->is_inner[i] = search->is_inner[first] = true;
@@ -77,7 +77,7 @@ static void join_pieces(Search *search, Arena *scratch) {
 
 static void measure_pieces(const Search *search, const bool *is_leaf) {
     for (uint32_t t = 0; t < search->triangles.count; t++) {
-        Piece *piece = &search->pieces[search->piece_of[search->triangles.corners[(size_t)t * 3]]];
+        Piece *piece = &search->pieces[search->piece_of[search->triangles.indices[(size_t)t * 3]]];
         const double area = kiln_length(normal_at(search, t * 3)) / 2;
         piece->bounds = piece->triangles++ ? piece->bounds : KILN_EMPTY_BOX;
         piece->area += area;
@@ -86,7 +86,7 @@ static void measure_pieces(const Search *search, const bool *is_leaf) {
             kiln_box_include(&piece->bounds, point);
             piece->moment = kiln_add(piece->moment, kiln_scale(point, area / 3));
             piece->rim += search->is_inner[i] ? 0 : kiln_length(kiln_sub(position_at(search, next_corner(i)), point));
-            piece->has_bark |= !is_leaf[search->triangles.corners[i]];
+            piece->has_bark |= !is_leaf[search->triangles.indices[i]];
         }
     }
 }
@@ -184,12 +184,12 @@ LeafCards kiln_cards_find(const SimplifyMesh *mesh, Triangles triangles, const b
 Deck kiln_deck_sort(const LeafCards *cards, Triangles triangles, Arena *arena) {
     uint32_t *keys = KILN_ALLOC(arena, uint32_t, triangles.count);
     for (size_t t = 0; keys && t < triangles.count; t++) {
-        keys[t] = cards->card_of[triangles.corners[t * 3]];
+        keys[t] = cards->card_of[triangles.indices[t * 3]];
     }
     const Buckets buckets = kiln_buckets_create(arena, keys, keys ? triangles.count : 0, cards->count);
     const Deck deck = {KILN_ALLOC(arena, uint32_t, (size_t)triangles.count * 3), buckets.starts};
     for (size_t t = 0; !arena->failed && t < deck.starts[cards->count]; t++) {
-        memcpy(deck.corners + t * 3, triangles.corners + (size_t)buckets.members[t] * 3, 3 * sizeof(uint32_t));
+        memcpy(deck.indices + t * 3, triangles.indices + (size_t)buckets.members[t] * 3, 3 * sizeof(uint32_t));
     }
     return deck;
 }

@@ -18,7 +18,7 @@ LeafCards kiln_cards_find(const SimplifyMesh *mesh, Triangles triangles, const b
 
 // Triangles in the order of their cards. Those of card c are from starts[c] up to starts[c + 1].
 typedef struct Deck {
-    uint32_t *corners;
+    uint32_t *indices;
     const uint32_t *starts;
 } Deck;
 
@@ -26,5 +26,5 @@ typedef struct Deck {
 Deck kiln_deck_sort(const LeafCards *cards, Triangles triangles, Arena *arena);
 
 static inline Triangles kiln_deck_card(const Deck *deck, uint32_t card) {
-    return (Triangles){deck->corners + (size_t)deck->starts[card] * 3, deck->starts[card + 1] - deck->starts[card]};
+    return (Triangles){deck->indices + (size_t)deck->starts[card] * 3, deck->starts[card + 1] - deck->starts[card]};
 }

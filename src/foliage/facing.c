@@ -73,7 +73,7 @@ size_t kiln_probes_face_light(const Ambience *ambience, const Exposed *exposed, 
         return 0;
     }
     for (uint32_t p = 0; p < probes->count; p++) {
-        piece_of_probe[p] = pieces.piece_of_vertex[geometry->corners[*kiln_bucket(&probes->uses, p)]];
+        piece_of_probe[p] = pieces.piece_of_vertex[geometry->indices[*kiln_bucket(&probes->uses, p)]];
     }
     const Buckets by_piece = kiln_buckets_create(scratch, piece_of_probe, probes->count, pieces.piece_count);
     size_t read = 0;

@@ -10,7 +10,7 @@ static const Vec3 AXES[KILN_HULL_AXES] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},  {1
                                           {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
 
 static Vec3 corner_of(const float *positions, Triangles triangles, size_t corner) {
-    return kiln_vec3_load(positions + (size_t)triangles.corners[corner] * 3);
+    return kiln_vec3_load(positions + (size_t)triangles.indices[corner] * 3);
 }
 
 CrownHull kiln_hull_empty(void) {
@@ -70,7 +70,7 @@ static Vec3 long_axis(const float *positions, Triangles card, Vec3 root, Vec3 *c
     Vec3 moment = {0};
     double total = 0;
     for (size_t t = 0; t < card.count; t++) {
-        const double area = kiln_length(kiln_triangle_normal(positions, card.corners + t * 3));
+        const double area = kiln_length(kiln_triangle_normal(positions, card.indices + t * 3));
         Vec3 sum = {0};
         for (size_t c = 0; c < 3; c++) {
             const Vec3 point = kiln_sub(corner_of(positions, card, t * 3 + c), origin);
@@ -98,7 +98,7 @@ static Vec3 long_axis(const float *positions, Triangles card, Vec3 root, Vec3 *c
 static Symmetric find_across(const float *positions, Triangles card, Vec3 axis) {
     Symmetric sum = {0};
     for (size_t t = 0; t < card.count; t++) {
-        const Vec3 side = kiln_cross(kiln_triangle_normal(positions, card.corners + t * 3), axis);
+        const Vec3 side = kiln_cross(kiln_triangle_normal(positions, card.indices + t * 3), axis);
         add_square(&sum, kiln_normalize(side), kiln_length(side));
     }
     const double trace = sum.rows[0].x + sum.rows[1].y + sum.rows[2].z;

@@ -43,8 +43,8 @@ typedef struct EdgeEnds {
 } EdgeEnds;
 
 static EdgeEnds edge_ends(const Geometry *geometry, size_t index) {
-    const float *from = geometry->positions + (size_t)geometry->corners[index] * 3;
-    const float *to = geometry->positions + (size_t)geometry->corners[index - index % 3 + (index + 1) % 3] * 3;
+    const float *from = geometry->positions + (size_t)geometry->indices[index] * 3;
+    const float *to = geometry->positions + (size_t)geometry->indices[index - index % 3 + (index + 1) % 3] * 3;
     EdgeEnds ends;
     memcpy(ends.bits[0], from, sizeof ends.bits[0]);
     memcpy(ends.bits[1], to, sizeof ends.bits[1]);
@@ -63,10 +63,10 @@ static bool same_edge(const void *context, uint32_t a, uint32_t b) {
 
 // By their edges, as the fronds of a palm meet in one point.
 static uint32_t *connect_triangles(const Geometry *geometry, Arena *scratch) {
-    const size_t corner_count = (size_t)geometry->triangle_count * 3;
+    const size_t index_count = (size_t)geometry->triangle_count * 3;
     uint32_t *sets = kiln_sets_create(scratch, geometry->triangle_count);
-    IndexSet edges = kiln_index_set_create(scratch, corner_count);
-    for (uint32_t c = 0; !scratch->failed && c < corner_count; c++) {
+    IndexSet edges = kiln_index_set_create(scratch, index_count);
+    for (uint32_t c = 0; !scratch->failed && c < index_count; c++) {
         const EdgeEnds ends = edge_ends(geometry, c);
         const uint32_t first = kiln_index_set_intern(&edges, c, kiln_hash(&ends, sizeof ends, 0), same_edge, geometry);
         kiln_sets_join(sets, c / 3, first / 3);
@@ -78,13 +78,13 @@ static PieceShapes measure_pieces(const Geometry *geometry, Arena *scratch) {
     uint32_t *sets = connect_triangles(geometry, scratch);
     PieceShape *pieces = KILN_ZEROED(scratch, PieceShape, geometry->triangle_count);
     for (size_t t = 0; !scratch->failed && t < geometry->triangle_count; t++) {
-        const uint32_t *corners = geometry->corners + t * 3;
-        const Vec3 face = kiln_scale(kiln_triangle_normal(geometry->positions, corners), 0.5);
+        const uint32_t *indices = geometry->indices + t * 3;
+        const Vec3 face = kiln_scale(kiln_triangle_normal(geometry->positions, indices), 0.5);
         const double area = kiln_length(face);
         Vec3 centre = {0};
         for (size_t c = 0; c < 3; c++) {
             centre =
-                kiln_add(centre, kiln_scale(kiln_vec3_load(geometry->positions + (size_t)corners[c] * 3), 1.0 / 3));
+                kiln_add(centre, kiln_scale(kiln_vec3_load(geometry->positions + (size_t)indices[c] * 3), 1.0 / 3));
         }
         PieceShape *piece = &pieces[kiln_sets_find(sets, (uint32_t)t)];
         *piece = (PieceShape){kiln_add(piece->faces, face), kiln_add(piece->centre, kiln_scale(centre, area)),
@@ -125,18 +125,18 @@ const Geometry *kiln_without_shells(const Geometry *geometry, Arena *arena) {
     }
     arena->failed |= scratch.failed;
     Geometry *rest = shell_area > 0 ? KILN_COPY(arena, Geometry, geometry, 1) : NULL;
-    uint32_t *corners = rest ? KILN_ALLOC(arena, uint32_t, (size_t)geometry->triangle_count * 3) : NULL;
-    if (corners) {
-        rest->corners = corners;
+    uint32_t *indices = rest ? KILN_ALLOC(arena, uint32_t, (size_t)geometry->triangle_count * 3) : NULL;
+    if (indices) {
+        rest->indices = indices;
         rest->triangle_count = 0;
         // The flat pieces of what is mostly shells are the outlines of flat things.
         for (uint32_t t = 0; shell_area <= area / 2 && t < geometry->triangle_count; t++) {
             if (!is_shell(&pieces.items[kiln_sets_find(pieces.sets, t)])) {
-                memcpy(corners + (size_t)rest->triangle_count++ * 3, geometry->corners + (size_t)t * 3,
-                       3 * sizeof *corners);
+                memcpy(indices + (size_t)rest->triangle_count++ * 3, geometry->indices + (size_t)t * 3,
+                       3 * sizeof *indices);
             }
         }
     }
     kiln_arena_free(&scratch);
-    return corners ? rest : geometry;
+    return indices ? rest : geometry;
 }

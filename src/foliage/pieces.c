@@ -19,14 +19,14 @@ static bool same_position(const void *context, uint32_t a, uint32_t b) {
 }
 
 static uint32_t *connect_vertices(const Geometry *geometry, Arena *scratch) {
-    const size_t corner_count = (size_t)geometry->triangle_count * 3;
+    const size_t index_count = (size_t)geometry->triangle_count * 3;
     uint32_t *sets = kiln_sets_create(scratch, geometry->vertex_count);
-    IndexSet points = kiln_index_set_create(scratch, KILN_MIN(corner_count, geometry->vertex_count));
-    for (size_t c = 0; !scratch->failed && c < corner_count; c++) {
-        const uint32_t vertex = geometry->corners[c];
+    IndexSet points = kiln_index_set_create(scratch, KILN_MIN(index_count, geometry->vertex_count));
+    for (size_t c = 0; !scratch->failed && c < index_count; c++) {
+        const uint32_t vertex = geometry->indices[c];
         const uint64_t hash = kiln_hash(geometry->positions + (size_t)vertex * 3, 12, 0);
         kiln_sets_join(sets, vertex, kiln_index_set_intern(&points, vertex, hash, same_position, geometry->positions));
-        kiln_sets_join(sets, vertex, geometry->corners[c - c % 3]);
+        kiln_sets_join(sets, vertex, geometry->indices[c - c % 3]);
     }
     return sets;
 }
@@ -40,12 +40,12 @@ PlantPart kiln_plant_part_build(const InstanceGroup *group, bool is_leaf, Arena 
     uint32_t count = 0;
     arena->failed |= scratch.failed;
     for (size_t c = 0; !arena->failed && c < (size_t)geometry->triangle_count * 3; c++) {
-        const uint32_t root = kiln_sets_find(sets, geometry->corners[c]);
+        const uint32_t root = kiln_sets_find(sets, geometry->indices[c]);
         if (piece_of[root] == KILN_NONE) {
             piece_of[root] = is_whole ? 0 : count;
             count++;
         }
-        piece_of[geometry->corners[c]] = piece_of[root];
+        piece_of[geometry->indices[c]] = piece_of[root];
     }
     kiln_arena_free(&scratch);
     return (PlantPart){group, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < FEWEST_IN_CROWN};

@@ -146,12 +146,12 @@ Accessor kiln_accessor_of_indices(const uint32_t *indices, uint32_t count, uint3
     return kiln_accessor_over((Format){.component = COMPONENT_U16}, count, narrow);
 }
 
-Accessor kiln_accessor_of_corners(Indices corners, Arena *arena) {
+Accessor kiln_accessor_of_index_list(Indices indices, Arena *arena) {
     uint32_t largest = 0;
-    for (uint32_t i = 0; i < corners.count; i++) {
-        largest = KILN_MAX(largest, corners.items[i]);
+    for (uint32_t i = 0; i < indices.count; i++) {
+        largest = KILN_MAX(largest, indices.items[i]);
     }
-    return kiln_accessor_of_indices(corners.items, corners.count, largest + 1, arena);
+    return kiln_accessor_of_indices(indices.items, indices.count, largest + 1, arena);
 }
 
 void kiln_accessor_inherit(Accessor *replacement, const Accessor *replaced) {

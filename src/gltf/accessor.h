@@ -33,8 +33,8 @@ uint32_t *kiln_accessor_integers(const Accessor *accessor, Arena *arena);
 Accessor kiln_accessor_over(Format format, uint32_t count, const void *elements);
 // 16 bits if `vertex_count` allows, otherwise 32.
 Accessor kiln_accessor_of_indices(const uint32_t *indices, uint32_t count, uint32_t vertex_count, Arena *arena);
-// As narrow as the largest corner allows.
-Accessor kiln_accessor_of_corners(Indices corners, Arena *arena);
+// As narrow as the largest index allows.
+Accessor kiln_accessor_of_index_list(Indices indices, Arena *arena);
 // Gives `replacement` the name, extras and place in the list of the accessor that it replaces.
 void kiln_accessor_inherit(Accessor *replacement, const Accessor *replaced);
 void kiln_accessor_set_bounds(Accessor *accessor, Arena *arena);

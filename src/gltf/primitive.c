@@ -40,7 +40,7 @@ static uint32_t *read_elements(const Document *document, const Primitive *primit
     return elements;
 }
 
-Indices kiln_primitive_corners(const Document *document, const Primitive *primitive, Arena *arena) {
+Indices kiln_primitive_indices(const Document *document, const Primitive *primitive, Arena *arena) {
     uint32_t *elements = read_elements(document, primitive, arena);
     if (!kiln_draws_triangles(primitive)) {
         return (Indices){elements, elements ? kiln_element_count(document, primitive) : 0};
@@ -49,14 +49,14 @@ Indices kiln_primitive_corners(const Document *document, const Primitive *primit
     if (primitive->mode == MODE_TRIANGLES) {
         return (Indices){elements, triangles * 3};
     }
-    uint32_t *corners = KILN_ALLOC(arena, uint32_t, (size_t)triangles * 3);
-    for (size_t t = 0; corners && t < triangles; t++) {
+    uint32_t *indices = KILN_ALLOC(arena, uint32_t, (size_t)triangles * 3);
+    for (size_t t = 0; indices && t < triangles; t++) {
         const bool fan = primitive->mode == MODE_TRIANGLE_FAN;
-        corners[t * 3] = elements[fan ? t + 1 : t];
-        corners[t * 3 + 1] = elements[fan ? t + 2 : t + 1 + t % 2];
-        corners[t * 3 + 2] = elements[fan ? 0 : t + 2 - t % 2];
+        indices[t * 3] = elements[fan ? t + 1 : t];
+        indices[t * 3 + 1] = elements[fan ? t + 2 : t + 1 + t % 2];
+        indices[t * 3 + 2] = elements[fan ? 0 : t + 2 - t % 2];
     }
-    return (Indices){corners, corners ? triangles * 3 : 0};
+    return (Indices){indices, indices ? triangles * 3 : 0};
 }
 
 uint32_t kiln_stream_count(const Primitive *primitive) {

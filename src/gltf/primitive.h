@@ -15,7 +15,7 @@ uint32_t kiln_triangle_count(const Document *document, const Primitive *primitiv
 size_t kiln_mesh_triangle_count(const Document *document, const Mesh *mesh);
 
 // The vertices in the order drawn, with strips and fans as triangle lists. A copy; check the arena before use.
-Indices kiln_primitive_corners(const Document *document, const Primitive *primitive, Arena *arena);
+Indices kiln_primitive_indices(const Document *document, const Primitive *primitive, Arena *arena);
 
 // A primitive's streams are its attributes, then those of each morph target.
 uint32_t kiln_stream_count(const Primitive *primitive);

@@ -33,16 +33,16 @@ Vec3 *kiln_surface_normals(const Document *document, const Primitive *primitive,
     const uint32_t count = kiln_vertex_count(document, primitive);
     const uint32_t index = kiln_attribute(primitive->attributes, "POSITION");
     const float *positions = index == KILN_NONE ? NULL : kiln_accessor_floats(&document->accessors.items[index], arena);
-    const Indices corners = positions && kiln_draws_triangles(primitive)
-                                ? kiln_primitive_corners(document, primitive, arena)
+    const Indices indices = positions && kiln_draws_triangles(primitive)
+                                ? kiln_primitive_indices(document, primitive, arena)
                                 : (Indices){0};
     Vec3 *normals = KILN_ZEROED(arena, Vec3, count);
     if (arena->failed) {
         return NULL;
     }
-    for (size_t c = 0; c < corners.count; c++) {
-        Vec3 *sum = &normals[corners.items[c]];
-        *sum = kiln_add(*sum, kiln_triangle_normal(positions, corners.items + c / 3 * 3));
+    for (size_t c = 0; c < indices.count; c++) {
+        Vec3 *sum = &normals[indices.items[c]];
+        *sum = kiln_add(*sum, kiln_triangle_normal(positions, indices.items + c / 3 * 3));
     }
     for (uint32_t v = 0; v < count; v++) {
         normals[v] = kiln_length(normals[v]) > 0 ? kiln_normalize(normals[v]) : (Vec3){0, 0, 1};

@@ -30,7 +30,7 @@ enum {
 uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
                                    uint32_t *numbers, Arena *scratch);
 
-void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
+void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                   uint32_t vertex_count);
 
 enum {
@@ -49,12 +49,12 @@ typedef struct SimplifyInput {
 } SimplifyInput;
 
 typedef struct SimplifyGoal {
-    size_t corner_count;
+    size_t index_count;
     float error; // as a share of the longest side of all the vertices
     bool cross_seams;
     bool prune;
 } SimplifyGoal;
 
-// `result` has room for `corner_count`. Returns the corners written, and sets `*error` in the goal's measure.
-size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *corners, size_t corner_count,
-                             SimplifyGoal goal, uint32_t *result, float *error);
+// `result` has room for `index_count`. Returns the number of indices written, and sets `*error` in the goal's measure.
+size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *indices, size_t index_count, SimplifyGoal goal,
+                             uint32_t *result, float *error);

@@ -66,7 +66,7 @@ Bytes kiln_meshopt_encode(const MeshoptStream *stream, Arena *arena) {
     return packed;
 }
 
-void kiln_meshopt_order_for_size(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
+void kiln_meshopt_order_for_size(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                  uint32_t vertex_count) {
-    meshopt_optimizeVertexCacheStrip(ordered, corners, corner_count, vertex_count);
+    meshopt_optimizeVertexCacheStrip(ordered, indices, index_count, vertex_count);
 }

@@ -7,5 +7,4 @@
 Bytes kiln_meshopt_encode(const MeshoptStream *stream, Arena *arena);
 
 // A strip-like order, which packs smaller than the best one for the vertex cache.
-void kiln_meshopt_order_for_size(uint32_t *ordered, const uint32_t *corners, size_t corner_count,
-                                 uint32_t vertex_count);
+void kiln_meshopt_order_for_size(uint32_t *ordered, const uint32_t *indices, size_t index_count, uint32_t vertex_count);

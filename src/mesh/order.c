@@ -16,15 +16,15 @@ Numbering kiln_numbering_start(uint32_t vertex_count, Arena *arena) {
     return (Numbering){kiln_unset_indices(arena, vertex_count), KILN_ALLOC(arena, uint32_t, vertex_count), 0};
 }
 
-void kiln_numbering_apply(Numbering *numbering, uint32_t *corners, size_t corner_count) {
+void kiln_numbering_apply(Numbering *numbering, uint32_t *indices, size_t index_count) {
     uint32_t count = numbering->count;
-    for (size_t i = 0; i < corner_count; i++) {
-        uint32_t *number = &numbering->new_of_old[corners[i]];
+    for (size_t i = 0; i < index_count; i++) {
+        uint32_t *number = &numbering->new_of_old[indices[i]];
         if (*number == KILN_NONE) {
-            numbering->old_of_new[count] = corners[i];
+            numbering->old_of_new[count] = indices[i];
             *number = count++;
         }
-        corners[i] = *number;
+        indices[i] = *number;
     }
     numbering->count = count;
 }
@@ -35,27 +35,27 @@ void kiln_numbering_reset(Numbering *numbering) {
     }
 }
 
-size_t kiln_cache_misses(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
+size_t kiln_cache_misses(const uint32_t *indices, size_t index_count, uint32_t vertex_count, Arena *scratch) {
     // The count of misses is the clock: a vertex is cached until CACHE_SIZE more have come in.
     uint32_t *expiry = KILN_ZEROED(scratch, uint32_t, vertex_count);
     uint32_t misses = 0;
-    for (size_t i = 0; expiry && i < corner_count; i++) {
-        const bool missed = expiry[corners[i]] <= misses;
+    for (size_t i = 0; expiry && i < index_count; i++) {
+        const bool missed = expiry[indices[i]] <= misses;
         misses += missed;
-        expiry[corners[i]] = missed ? misses + CACHE_SIZE : expiry[corners[i]];
+        expiry[indices[i]] = missed ? misses + CACHE_SIZE : expiry[indices[i]];
     }
     return misses;
 }
 
 // The triangles that share no edge with the one before.
-static size_t count_strips(const uint32_t *corners, size_t corner_count) {
+static size_t count_strips(const uint32_t *indices, size_t index_count) {
     size_t strips = 0;
-    for (size_t i = 3; i < corner_count; i += 3) {
-        const uint32_t *last = corners + i - 3;
+    for (size_t i = 3; i < index_count; i += 3) {
+        const uint32_t *last = indices + i - 3;
         uint32_t shared = 0;
         for (size_t k = 0; k < 3; k++) {
-            shared += (uint32_t)(corners[i + k] == last[0]) | (uint32_t)(corners[i + k] == last[1]) |
-                      (uint32_t)(corners[i + k] == last[2]);
+            shared += (uint32_t)(indices[i + k] == last[0]) | (uint32_t)(indices[i + k] == last[1]) |
+                      (uint32_t)(indices[i + k] == last[2]);
         }
         strips += shared < 2;
     }
@@ -63,17 +63,17 @@ static size_t count_strips(const uint32_t *corners, size_t corner_count) {
 }
 
 // Whether the order leaves a place only when no triangle there remains, as every order that an optimiser makes does.
-static bool is_greedy(const uint32_t *corners, size_t corner_count, uint32_t vertex_count, Arena *scratch) {
+static bool is_greedy(const uint32_t *indices, size_t index_count, uint32_t vertex_count, Arena *scratch) {
     uint32_t *last_use = KILN_ALLOC(scratch, uint32_t, vertex_count);
     uint32_t *expiry = KILN_ZEROED(scratch, uint32_t, vertex_count);
     if (scratch->failed) {
         return false;
     }
-    for (size_t i = 0; i < corner_count; i++) {
-        last_use[corners[i]] = (uint32_t)i;
+    for (size_t i = 0; i < index_count; i++) {
+        last_use[indices[i]] = (uint32_t)i;
     }
-    for (size_t i = 0; i < corner_count; i += 3) {
-        const uint32_t *own = corners + i;
+    for (size_t i = 0; i < index_count; i += 3) {
+        const uint32_t *own = indices + i;
         const bool jumps = i && expiry[own[0]] <= i && expiry[own[1]] <= i && expiry[own[2]] <= i;
         if (jumps && (last_use[own[-1]] >= i || last_use[own[-2]] >= i || last_use[own[-3]] >= i)) {
             return false;
@@ -84,42 +84,42 @@ static bool is_greedy(const uint32_t *corners, size_t corner_count, uint32_t ver
 }
 
 // Ordering never settles by itself, as ties fall differently each time. This is more than they change a count by.
-static size_t noise_of(size_t corner_count) {
-    const size_t triangle_count = corner_count / 3;
+static size_t noise_of(size_t index_count) {
+    const size_t triangle_count = index_count / 3;
     return triangle_count / 32 + (size_t)(2 * sqrt((double)triangle_count));
 }
 
-size_t kiln_order_for_size(uint32_t *corners, size_t corner_count, uint32_t vertex_count, size_t before,
+size_t kiln_order_for_size(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
                            bool was_compressed, Arena *scratch) {
-    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, corner_count);
+    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, index_count);
     if (!ordered) {
         return before;
     }
-    kiln_meshopt_order_for_size(ordered, corners, corner_count, vertex_count);
-    const size_t after = kiln_cache_misses(ordered, corner_count, vertex_count, scratch);
+    kiln_meshopt_order_for_size(ordered, indices, index_count, vertex_count);
+    const size_t after = kiln_cache_misses(ordered, index_count, vertex_count, scratch);
     // Compression starts triangles at other corners, so an order that only just stayed needs more room the next time.
-    const size_t slack = noise_of(corner_count) * (was_compressed ? 3 : 1);
-    if (before <= after + slack && count_strips(corners, corner_count) <= count_strips(ordered, corner_count) + slack &&
-        is_greedy(corners, corner_count, vertex_count, scratch)) {
+    const size_t slack = noise_of(index_count) * (was_compressed ? 3 : 1);
+    if (before <= after + slack && count_strips(indices, index_count) <= count_strips(ordered, index_count) + slack &&
+        is_greedy(indices, index_count, vertex_count, scratch)) {
         return before;
     }
-    memcpy(corners, ordered, corner_count * sizeof *corners);
+    memcpy(indices, ordered, index_count * sizeof *indices);
     return after;
 }
 
-size_t kiln_order_for_cache(uint32_t *corners, size_t corner_count, uint32_t vertex_count, size_t before,
+size_t kiln_order_for_cache(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
                             Arena *scratch) {
     // No order can do better than one miss for each vertex.
-    uint32_t *ordered = before > vertex_count ? KILN_ALLOC(scratch, uint32_t, corner_count) : NULL;
+    uint32_t *ordered = before > vertex_count ? KILN_ALLOC(scratch, uint32_t, index_count) : NULL;
     if (!ordered) {
         return before;
     }
-    kiln_meshopt_order_for_cache(ordered, corners, corner_count, vertex_count);
-    const size_t after = kiln_cache_misses(ordered, corner_count, vertex_count, scratch);
+    kiln_meshopt_order_for_cache(ordered, indices, index_count, vertex_count);
+    const size_t after = kiln_cache_misses(ordered, index_count, vertex_count, scratch);
     if (before <= after ||
-        (before <= after + noise_of(corner_count) && is_greedy(corners, corner_count, vertex_count, scratch))) {
+        (before <= after + noise_of(index_count) && is_greedy(indices, index_count, vertex_count, scratch))) {
         return before;
     }
-    memcpy(corners, ordered, corner_count * sizeof *corners);
+    memcpy(indices, ordered, index_count * sizeof *indices);
     return after;
 }

@@ -9,7 +9,7 @@
 
 double kiln_triangles_area(const float *positions, Triangles triangles) {
     double area = 0;
-    for (const uint32_t *corner = triangles.corners; corner < triangles.corners + (size_t)triangles.count * 3;
+    for (const uint32_t *corner = triangles.indices; corner < triangles.indices + (size_t)triangles.count * 3;
          corner += 3) {
         area += kiln_length(kiln_triangle_normal(positions, corner));
     }
@@ -65,33 +65,33 @@ Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const Simplify
                         double *error) {
     // Vertices that are no longer used would make the ones at their positions look like seams.
     Arena scratch = {0};
-    const size_t corner_count = (size_t)from.count * 3;
+    const size_t index_count = (size_t)from.count * 3;
     Numbering used = kiln_numbering_start(mesh->vertex_count, &scratch);
-    uint32_t *corners = KILN_COPY(&scratch, uint32_t, from.corners, corner_count);
-    Triangles result = {.corners = KILN_ALLOC(arena, uint32_t, corner_count)};
+    uint32_t *indices = KILN_COPY(&scratch, uint32_t, from.indices, index_count);
+    Triangles result = {.indices = KILN_ALLOC(arena, uint32_t, index_count)};
     float weights[KILN_MAX_SIMPLIFY_ATTRIBUTES];
     SimplifyInput input = {.attribute_weights = weights, .attribute_count = mesh->attribute_count};
     if (!scratch.failed) {
-        kiln_numbering_apply(&used, corners, corner_count);
+        kiln_numbering_apply(&used, indices, index_count);
         input.vertex_count = used.count;
         input.positions = gather(mesh->positions, 3, &used, &scratch);
         input.attributes = gather(mesh->attributes, mesh->attribute_count, &used, &scratch);
         input.vertex_flags = protect_island_borders(mesh, &used, &scratch);
     }
     *error = 0;
-    if (!scratch.failed && result.corners) {
+    if (!scratch.failed && result.indices) {
         const double size = longest_side(input.positions, used.count);
         scale_weights(request, mesh->attribute_count,
-                      kiln_triangles_area(input.positions, (Triangles){corners, from.count}), weights);
+                      kiln_triangles_area(input.positions, (Triangles){indices, from.count}), weights);
         const SimplifyGoal goal = {request->triangle_count * 3,
                                    size > 0 ? (float)KILN_MIN(request->error / size, 1) : 0, request->is_bold,
                                    request->is_bold};
         float relative_error = 0;
         result.count =
-            (uint32_t)(kiln_meshopt_simplify(&input, corners, corner_count, goal, result.corners, &relative_error) / 3);
+            (uint32_t)(kiln_meshopt_simplify(&input, indices, index_count, goal, result.indices, &relative_error) / 3);
         *error = KILN_MIN(relative_error * size, request->error);
         for (size_t i = 0; i < (size_t)result.count * 3; i++) {
-            result.corners[i] = used.old_of_new[result.corners[i]];
+            result.indices[i] = used.old_of_new[result.indices[i]];
         }
     }
     arena->failed |= scratch.failed;
@@ -106,14 +106,14 @@ bool kiln_has_only_parts_of(const SimplifyMesh *mesh, Triangles whole, Triangles
     bool has_only = parts && is_present;
     for (size_t i = 0; has_only && i < (size_t)whole.count * 3; i += 3) {
         const uint32_t first =
-            kiln_sets_join(parts, mesh->point_of[whole.corners[i]], mesh->point_of[whole.corners[i + 1]]);
-        kiln_sets_join(parts, first, mesh->point_of[whole.corners[i + 2]]);
+            kiln_sets_join(parts, mesh->point_of[whole.indices[i]], mesh->point_of[whole.indices[i + 1]]);
+        kiln_sets_join(parts, first, mesh->point_of[whole.indices[i + 2]]);
     }
     for (size_t t = 0; has_only && t < earlier.count; t++) {
-        is_present[kiln_sets_find(parts, mesh->point_of[earlier.corners[t * 3]])] = true;
+        is_present[kiln_sets_find(parts, mesh->point_of[earlier.indices[t * 3]])] = true;
     }
     for (size_t t = 0; has_only && t < later.count; t++) {
-        has_only = is_present[kiln_sets_find(parts, mesh->point_of[later.corners[t * 3]])];
+        has_only = is_present[kiln_sets_find(parts, mesh->point_of[later.indices[t * 3]])];
     }
     return has_only;
 }

@@ -20,7 +20,7 @@ typedef struct SimplifyRequest {
 } SimplifyRequest;
 
 typedef struct Triangles {
-    uint32_t *corners;
+    uint32_t *indices;
     uint32_t count;
 } Triangles;
 

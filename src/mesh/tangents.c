@@ -49,7 +49,7 @@ static bool same_vertex(const void *context, uint32_t a, uint32_t b) {
 static uint32_t *weld_corners(const TangentMesh *mesh, Arena *arena) {
     IndexSet set = kiln_index_set_create(arena, mesh->vertex_count);
     uint32_t *firsts = KILN_ALLOC(arena, uint32_t, mesh->vertex_count);
-    uint32_t *welded = KILN_ALLOC(arena, uint32_t, mesh->corner_count);
+    uint32_t *welded = KILN_ALLOC(arena, uint32_t, mesh->index_count);
     if (arena->failed) {
         return NULL;
     }
@@ -57,14 +57,14 @@ static uint32_t *weld_corners(const TangentMesh *mesh, Arena *arena) {
         const VertexKey key = key_of(mesh, v);
         firsts[v] = kiln_index_set_intern(&set, v, kiln_hash(&key, sizeof key, 0), same_vertex, mesh);
     }
-    for (uint32_t c = 0; c < mesh->corner_count; c++) {
-        welded[c] = firsts[mesh->corners[c]];
+    for (uint32_t c = 0; c < mesh->index_count; c++) {
+        welded[c] = firsts[mesh->indices[c]];
     }
     return welded;
 }
 
 static Vec3 normal_at(const TangentMesh *mesh, size_t corner) {
-    return kiln_normalize(kiln_vec3_load(mesh->normals + (size_t)mesh->corners[corner] * 3));
+    return kiln_normalize(kiln_vec3_load(mesh->normals + (size_t)mesh->indices[corner] * 3));
 }
 
 static Vec3 flatten(Vec3 v, Vec3 normal) {
@@ -76,8 +76,8 @@ static Handedness weigh_triangle(const TangentMesh *mesh, size_t first, float *t
     Vec3 points[3];
     const float *uvs[3];
     for (size_t c = 0; c < 3; c++) {
-        points[c] = kiln_vec3_load(mesh->positions + (size_t)mesh->corners[first + c] * 3);
-        uvs[c] = mesh->uvs + (size_t)mesh->corners[first + c] * 2;
+        points[c] = kiln_vec3_load(mesh->positions + (size_t)mesh->indices[first + c] * 3);
+        uvs[c] = mesh->uvs + (size_t)mesh->indices[first + c] * 2;
     }
     const Vec3 edges[3] = {kiln_sub(points[1], points[0]), kiln_sub(points[2], points[1]),
                            kiln_sub(points[0], points[2])};
@@ -115,15 +115,15 @@ static uint32_t *edge_slot(const Fans *fans, uint32_t corner, uint32_t step) {
     return &fans->leaving[far * 2 + fans->handedness[corner / 3]];
 }
 
-static void join_fans(const Fans *fans, const uint32_t *corners, uint32_t count) {
+static void join_fans(const Fans *fans, const uint32_t *indices, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        fans->parents[corners[i]] = corners[i];
-        if (fans->handedness[corners[i] / 3] != HANDEDNESS_NONE) {
-            *edge_slot(fans, corners[i], 1) = corners[i];
+        fans->parents[indices[i]] = indices[i];
+        if (fans->handedness[indices[i] / 3] != HANDEDNESS_NONE) {
+            *edge_slot(fans, indices[i], 1) = indices[i];
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t corner = corners[i];
+        const uint32_t corner = indices[i];
         const uint32_t other =
             fans->handedness[corner / 3] == HANDEDNESS_NONE ? KILN_NONE : *edge_slot(fans, corner, 2);
         if (other == KILN_NONE || fans->welded[other] != fans->welded[corner]) {
@@ -149,20 +149,20 @@ static void finish_tangent(const Fans *fans, size_t corner) {
     tangent[3] = fans->handedness[corner / 3] == HANDEDNESS_MIRRORED ? -1 : 1;
 }
 
-static void share_tangents(const Fans *fans, const uint32_t *corners, uint32_t count) {
+static void share_tangents(const Fans *fans, const uint32_t *indices, uint32_t count) {
     uint32_t fallback = KILN_NONE;
     for (uint32_t i = 0; i < count; i++) {
-        if (fans->parents[corners[i]] == corners[i]) {
-            finish_tangent(fans, corners[i]);
+        if (fans->parents[indices[i]] == indices[i]) {
+            finish_tangent(fans, indices[i]);
         }
-        if (fallback == KILN_NONE && fans->handedness[corners[i] / 3] != HANDEDNESS_NONE) {
-            fallback = corners[i];
+        if (fallback == KILN_NONE && fans->handedness[indices[i] / 3] != HANDEDNESS_NONE) {
+            fallback = indices[i];
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        const bool borrows = fans->handedness[corners[i] / 3] == HANDEDNESS_NONE && fallback != KILN_NONE;
-        const size_t source = fan_of(fans, borrows ? fallback : corners[i]);
-        memmove(fans->tangents + (size_t)corners[i] * 4, fans->tangents + source * 4, 4 * sizeof(float));
+        const bool borrows = fans->handedness[indices[i] / 3] == HANDEDNESS_NONE && fallback != KILN_NONE;
+        const size_t source = fan_of(fans, borrows ? fallback : indices[i]);
+        memmove(fans->tangents + (size_t)indices[i] * 4, fans->tangents + source * 4, 4 * sizeof(float));
     }
 }
 
@@ -170,15 +170,15 @@ float *kiln_corner_tangents(const TangentMesh *mesh, Arena *arena) {
     Arena scratch = {0};
     const Fans fans = {.mesh = mesh,
                        .welded = weld_corners(mesh, &scratch),
-                       .handedness = KILN_ALLOC(&scratch, uint8_t, mesh->corner_count / 3),
-                       .parents = KILN_ALLOC(&scratch, uint32_t, mesh->corner_count),
+                       .handedness = KILN_ALLOC(&scratch, uint8_t, mesh->index_count / 3),
+                       .parents = KILN_ALLOC(&scratch, uint32_t, mesh->index_count),
                        .leaving = kiln_unset_indices(&scratch, (size_t)mesh->vertex_count * 2),
-                       .tangents = KILN_ZEROED(arena, float, (size_t)mesh->corner_count * 4)};
+                       .tangents = KILN_ZEROED(arena, float, (size_t)mesh->index_count * 4)};
     const Buckets around =
-        kiln_buckets_create(&scratch, fans.welded, fans.welded ? mesh->corner_count : 0, mesh->vertex_count);
+        kiln_buckets_create(&scratch, fans.welded, fans.welded ? mesh->index_count : 0, mesh->vertex_count);
     arena->failed |= scratch.failed;
     const bool ok = fans.welded && !arena->failed;
-    for (size_t t = 0; ok && t < mesh->corner_count / 3; t++) {
+    for (size_t t = 0; ok && t < mesh->index_count / 3; t++) {
         fans.handedness[t] = (uint8_t)weigh_triangle(mesh, t * 3, fans.tangents);
     }
     for (uint32_t v = 0; ok && v < mesh->vertex_count; v++) {
@@ -190,32 +190,32 @@ float *kiln_corner_tangents(const TangentMesh *mesh, Arena *arena) {
 }
 
 typedef struct CornerValues {
-    const uint32_t *corners;
+    const uint32_t *indices;
     const float *values;
     size_t width;
 } CornerValues;
 
 static bool same_corner(const void *context, uint32_t a, uint32_t b) {
     const CornerValues *all = context;
-    return all->corners[a] == all->corners[b] &&
+    return all->indices[a] == all->indices[b] &&
            same_bits(all->values + a * all->width, all->values + b * all->width, all->width * sizeof(float));
 }
 
 // The first corner at a vertex keeps it. Returns the number of vertices.
-static uint32_t number_corners(const CornerValues *all, uint32_t corner_count, uint32_t vertex_count, uint32_t *numbers,
+static uint32_t number_corners(const CornerValues *all, uint32_t index_count, uint32_t vertex_count, uint32_t *numbers,
                                Arena *scratch) {
     uint32_t *owners = kiln_unset_indices(scratch, vertex_count);
     uint32_t stray_count = 0;
-    for (uint32_t c = 0; owners && c < corner_count; c++) {
-        uint32_t *owner = &owners[all->corners[c]];
+    for (uint32_t c = 0; owners && c < index_count; c++) {
+        uint32_t *owner = &owners[all->indices[c]];
         *owner = KILN_MIN(*owner, c);
-        numbers[c] = same_corner(all, *owner, c) ? all->corners[c] : KILN_NONE;
+        numbers[c] = same_corner(all, *owner, c) ? all->indices[c] : KILN_NONE;
         stray_count += numbers[c] == KILN_NONE;
     }
     IndexSet strays = kiln_index_set_create(scratch, stray_count);
-    for (uint32_t c = 0; !scratch->failed && c < corner_count; c++) {
+    for (uint32_t c = 0; !scratch->failed && c < index_count; c++) {
         if (numbers[c] == KILN_NONE) {
-            const uint64_t hash = kiln_hash(all->values + c * all->width, all->width * sizeof(float), all->corners[c]);
+            const uint64_t hash = kiln_hash(all->values + c * all->width, all->width * sizeof(float), all->indices[c]);
             const uint32_t first = kiln_index_set_intern(&strays, c, hash, same_corner, all);
             numbers[c] = first == c ? vertex_count++ : numbers[first];
         }
@@ -223,21 +223,21 @@ static uint32_t number_corners(const CornerValues *all, uint32_t corner_count, u
     return vertex_count;
 }
 
-VertexSplit kiln_split_by_value(uint32_t *corners, uint32_t corner_count, uint32_t vertex_count, const float *values,
+VertexSplit kiln_split_by_value(uint32_t *indices, uint32_t index_count, uint32_t vertex_count, const float *values,
                                 size_t width, Arena *arena) {
     Arena scratch = {0};
-    uint32_t *numbers = KILN_ALLOC(&scratch, uint32_t, corner_count);
-    const CornerValues all = {corners, values, width};
-    const uint32_t count = numbers ? number_corners(&all, corner_count, vertex_count, numbers, &scratch) : 0;
+    uint32_t *numbers = KILN_ALLOC(&scratch, uint32_t, index_count);
+    const CornerValues all = {indices, values, width};
+    const uint32_t count = numbers ? number_corners(&all, index_count, vertex_count, numbers, &scratch) : 0;
     const VertexSplit split = {count, KILN_ALLOC(arena, uint32_t, count), KILN_ZEROED(arena, float, count *width)};
     arena->failed |= scratch.failed;
     for (uint32_t v = 0; numbers && !arena->failed && v < vertex_count; v++) {
         split.sources[v] = v;
     }
-    for (size_t c = 0; numbers && !arena->failed && c < corner_count; c++) {
-        split.sources[numbers[c]] = corners[c];
+    for (size_t c = 0; numbers && !arena->failed && c < index_count; c++) {
+        split.sources[numbers[c]] = indices[c];
         memcpy(split.values + numbers[c] * width, values + c * width, width * sizeof(float));
-        corners[c] = numbers[c];
+        indices[c] = numbers[c];
     }
     kiln_arena_free(&scratch);
     return split;

@@ -8,8 +8,8 @@ typedef struct TangentMesh {
     const float *normals;
     const float *uvs; // as in glTF, with v running down the image
     uint32_t vertex_count;
-    const uint32_t *corners;
-    uint32_t corner_count;
+    const uint32_t *indices;
+    uint32_t index_count;
 } TangentMesh;
 
 // Four floats for each corner, as glTF's TANGENT has them. Where the UVs give no direction, a corner takes that of
@@ -23,7 +23,7 @@ typedef struct VertexSplit {
     float *values;     // zeros for a vertex that no corner uses
 } VertexSplit;
 
-// Gives each vertex the `width` floats of its corners. Where those differ it is copied, and `corners` is changed to
+// Gives each vertex the `width` floats of its corners. Where those differ it is copied, and `indices` is changed to
 // suit. Check the arena before use.
-VertexSplit kiln_split_by_value(uint32_t *corners, uint32_t corner_count, uint32_t vertex_count, const float *values,
+VertexSplit kiln_split_by_value(uint32_t *indices, uint32_t index_count, uint32_t vertex_count, const float *values,
                                 size_t width, Arena *arena);

@@ -98,25 +98,25 @@ uint32_t *kiln_weld_finish(Weld *weld) {
     return weld->numbers;
 }
 
-size_t kiln_weld_triangles(uint32_t *corners, size_t corner_count, const uint32_t *first_equal) {
+size_t kiln_weld_triangles(uint32_t *indices, size_t index_count, const uint32_t *first_equal) {
     size_t kept = 0;
-    for (size_t i = 0; i + 2 < corner_count; i += 3) {
-        const uint32_t a = first_equal[corners[i]];
-        const uint32_t b = first_equal[corners[i + 1]];
-        const uint32_t c = first_equal[corners[i + 2]];
+    for (size_t i = 0; i + 2 < index_count; i += 3) {
+        const uint32_t a = first_equal[indices[i]];
+        const uint32_t b = first_equal[indices[i + 1]];
+        const uint32_t c = first_equal[indices[i + 2]];
         if (a != b && b != c && c != a) {
-            corners[kept++] = a;
-            corners[kept++] = b;
-            corners[kept++] = c;
+            indices[kept++] = a;
+            indices[kept++] = b;
+            indices[kept++] = c;
         }
     }
     return kept;
 }
 
-bool kiln_has_degenerate(const uint32_t *corners, size_t corner_count) {
+bool kiln_has_degenerate(const uint32_t *indices, size_t index_count) {
     bool found = false;
-    for (size_t i = 0; i + 2 < corner_count; i += 3) {
-        found |= (corners[i] == corners[i + 1]) | (corners[i + 1] == corners[i + 2]) | (corners[i + 2] == corners[i]);
+    for (size_t i = 0; i + 2 < index_count; i += 3) {
+        found |= (indices[i] == indices[i + 1]) | (indices[i + 1] == indices[i + 2]) | (indices[i + 2] == indices[i]);
     }
     return found;
 }

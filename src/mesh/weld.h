@@ -32,5 +32,5 @@ static inline bool kiln_weld_is_settled(const Weld *weld) {
 uint32_t *kiln_weld_finish(Weld *weld);
 
 // Replaces each corner by first_equal[corner], drops triangles with a repeated corner, and returns the corners left.
-size_t kiln_weld_triangles(uint32_t *corners, size_t corner_count, const uint32_t *first_equal);
-bool kiln_has_degenerate(const uint32_t *corners, size_t corner_count);
+size_t kiln_weld_triangles(uint32_t *indices, size_t index_count, const uint32_t *first_equal);
+bool kiln_has_degenerate(const uint32_t *indices, size_t index_count);

@@ -42,18 +42,18 @@ void kiln_patch_gather(const Soup *soup, uint32_t patch, uint32_t accessor, floa
 
 static void add_patch(Soup *soup, uint32_t index, Numbering *numbering, Arena *arena) {
     Arena scratch = {0};
-    const Indices corners = kiln_primitive_corners(soup->document, &soup->mesh->primitives[index], &scratch);
-    kiln_numbering_apply(numbering, corners.items, corners.count);
-    uint32_t *out = soup->triangles.corners + (size_t)soup->triangles.count * 3;
-    for (uint32_t i = 0; i < corners.count; i++) {
-        out[i] = soup->vertex_count + corners.items[i];
+    const Indices indices = kiln_primitive_indices(soup->document, &soup->mesh->primitives[index], &scratch);
+    kiln_numbering_apply(numbering, indices.items, indices.count);
+    uint32_t *out = soup->triangles.indices + (size_t)soup->triangles.count * 3;
+    for (uint32_t i = 0; i < indices.count; i++) {
+        out[i] = soup->vertex_count + indices.items[i];
     }
     soup->patches[index] =
         (SoupPatch){soup->vertex_count,
                     {KILN_COPY(arena, uint32_t, numbering->old_of_new, numbering->count), numbering->count},
                     soup->triangles.count,
-                    corners.count / 3};
-    soup->triangles.count += corners.count / 3;
+                    indices.count / 3};
+    soup->triangles.count += indices.count / 3;
     soup->vertex_count += numbering->count;
     kiln_numbering_reset(numbering);
     arena->failed |= scratch.failed;
@@ -78,10 +78,10 @@ static void add_patches(Soup *soup, Arena *arena) {
 }
 
 Soup kiln_soup_build(const Document *document, const Mesh *mesh, Arena *arena) {
-    const size_t max_corners = kiln_mesh_triangle_count(document, mesh) * 3;
-    arena->failed |= max_corners >= KILN_NONE / 2;
+    const size_t max_indices = kiln_mesh_triangle_count(document, mesh) * 3;
+    arena->failed |= max_indices >= KILN_NONE / 2;
     Soup soup = {document, mesh, KILN_ZEROED(arena, SoupPatch, mesh->primitive_count),
-                 .triangles.corners = KILN_ALLOC(arena, uint32_t, max_corners)};
+                 .triangles.indices = KILN_ALLOC(arena, uint32_t, max_indices)};
     add_patches(&soup, arena);
     return soup;
 }

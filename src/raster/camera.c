@@ -13,7 +13,7 @@ Box kiln_camera_bounds(const Camera *camera, Model model) {
         const Geometry *geometry = model.instances[p].geometry;
         const Matrix view = kiln_camera_view(camera, &model.instances[p].transform);
         for (size_t c = 0; c < (size_t)geometry->triangle_count * 3; c++) {
-            const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->corners[c] * 3);
+            const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->indices[c] * 3);
             kiln_box_include(&bounds, kiln_transform_point(&view, own));
         }
     }

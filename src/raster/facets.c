@@ -62,7 +62,7 @@ static uint32_t project_run(const Raster *raster, VisibilitySample first, uint32
     for (uint32_t t = first.triangle; t < end; t++) {
         Facet *facet = &facets[count];
         for (size_t c = 0; c < 3; c++) {
-            const float *own = geometry->positions + (size_t)geometry->corners[(size_t)t * 3 + c] * 3;
+            const float *own = geometry->positions + (size_t)geometry->indices[(size_t)t * 3 + c] * 3;
             const Vec3 at = kiln_transform_point(&view, kiln_vec3_load(own));
             facet->x[c] = snap(at.x);
             facet->y[c] = snap(at.y);

@@ -60,7 +60,7 @@ static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const 
     const bool is_mapped = material->color_map.level_count && material->color_map.has_alpha && geometry->color_uvs;
     Float4 corners[3];
     for (size_t c = 0; c < 3; c++) {
-        const size_t vertex = geometry->corners[(size_t)facet->source.triangle * 3 + c];
+        const size_t vertex = geometry->indices[(size_t)facet->source.triangle * 3 + c];
         const float *uv = is_mapped ? geometry->color_uvs + vertex * 2 : (const float[2]){0};
         corners[c] =
             (Float4){uv[0], uv[1], material->color[3] * (geometry->colors ? geometry->colors[vertex * 4 + 3] : 1)};

@@ -5,7 +5,7 @@ Box kiln_model_bounds(Model model) {
     for (uint32_t p = 0; p < model.count; p++) {
         const Geometry *geometry = model.instances[p].geometry;
         for (size_t c = 0; c < (size_t)geometry->triangle_count * 3; c++) {
-            const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->corners[c] * 3);
+            const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->indices[c] * 3);
             kiln_box_include(&bounds, kiln_transform_point(&model.instances[p].transform, own));
         }
     }

@@ -36,7 +36,7 @@ typedef struct Geometry {
     const RenderMaterial *material;
     uint32_t vertex_count;
     uint32_t triangle_count;
-    const uint32_t *corners;
+    const uint32_t *indices;
     const float *positions;
     // Each of these may be NULL.
     const float *normals;

@@ -56,7 +56,7 @@ static void prepare(FacetSurface *surface, const Raster *raster, const Facet *fa
     const Instance *instance = &raster->model.instances[facet->source.instance];
     const Geometry *geometry = instance->geometry;
     const RenderMaterial *material = geometry->material;
-    const uint32_t *vertices = geometry->corners + (size_t)facet->source.triangle * 3;
+    const uint32_t *vertices = geometry->indices + (size_t)facet->source.triangle * 3;
 
     const float spacing = (float)raster->shot.supersampling;
     surface->facet = facet;

@@ -95,7 +95,7 @@ void kiln_readings_join(const ProbedSurface *surfaces, uint32_t count, const Box
 // The probe of a neighbour across one of the probe's triangles, of which each has two; or KILN_NONE.
 static uint32_t neighbour_of(const LightProbes *probes, uint32_t probe, uint32_t index) {
     const uint32_t use = kiln_bucket(&probes->uses, probe)[index / 2];
-    return probes->of_vertex[probes->geometry->corners[use - use % 3 + (use % 3 + 1 + index % 2) % 3]];
+    return probes->of_vertex[probes->geometry->indices[use - use % 3 + (use % 3 + 1 + index % 2) % 3]];
 }
 
 void kiln_readings_fill(const ProbedSurface *surface, Arena *scratch) {

@@ -15,7 +15,7 @@ typedef struct Builder {
 // The triangles that go into one Embree geometry.
 typedef struct Batch {
     float *vertices;
-    uint32_t *corners;
+    uint32_t *indices;
     Pane *panes;
     size_t vertex_count;
     size_t triangle_count;
@@ -52,13 +52,13 @@ static bool is_instanced(const InstanceGroup *group) {
            (size_t)group->count * group->geometry->triangle_count > 50000;
 }
 
-static Pane make_pane(const Builder *builder, uint32_t group, const uint32_t corners[3], double doubled_area) {
+static Pane make_pane(const Builder *builder, uint32_t group, const uint32_t indices[3], double doubled_area) {
     const OpacityStencil *stencil = builder->stencils[group];
     const float *uvs = builder->groups.items[group].geometry->color_uvs;
-    Pane pane = {stencil, .glazing = builder->glazings[group], .vertices = {corners[0], corners[1], corners[2]}};
+    Pane pane = {stencil, .glazing = builder->glazings[group], .vertices = {indices[0], indices[1], indices[2]}};
     for (size_t c = 0; uvs && c < 3; c++) {
         for (size_t axis = 0; axis < 2; axis++) {
-            pane.uv[c][axis] = uvs[(size_t)corners[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
+            pane.uv[c][axis] = uvs[(size_t)indices[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
         }
     }
     const double texels = fabs((double)pane.uv[1][0] * pane.uv[2][1] - (double)pane.uv[1][1] * pane.uv[2][0]) *
@@ -77,14 +77,14 @@ static void append(Batch *batch, const Builder *builder, uint32_t group, const M
     }
     const size_t mirrors = kiln_matrix_determinant(transform) < 0;
     for (size_t t = 0; t < geometry->triangle_count; t++, batch->triangle_count++) {
-        const uint32_t *own = geometry->corners + t * 3;
-        const uint32_t corners[3] = {own[0], own[1 + mirrors], own[2 - mirrors]};
+        const uint32_t *own = geometry->indices + t * 3;
+        const uint32_t indices[3] = {own[0], own[1 + mirrors], own[2 - mirrors]};
         for (size_t c = 0; c < 3; c++) {
-            batch->corners[batch->triangle_count * 3 + c] = (uint32_t)batch->vertex_count + corners[c];
+            batch->indices[batch->triangle_count * 3 + c] = (uint32_t)batch->vertex_count + indices[c];
         }
         if (batch->panes) {
             batch->panes[batch->triangle_count] = make_pane(
-                builder, group, corners, kiln_length(kiln_triangle_normal(vertices, corners)) * scale * scale);
+                builder, group, indices, kiln_length(kiln_triangle_normal(vertices, indices)) * scale * scale);
         }
     }
     batch->vertex_count += geometry->vertex_count;
@@ -105,7 +105,7 @@ static bool open_batch(Occluders *occluders, RTCGeometry geometry, Batch size, b
         tracer->rtcSetGeometryOccludedFilterFunction(geometry, kiln_filter_light);
         tracer->rtcSetGeometryIntersectFilterFunction(geometry, kiln_filter_hit);
     }
-    return batch->vertices && batch->corners && !occluders->arena.failed;
+    return batch->vertices && batch->indices && !occluders->arena.failed;
 }
 
 // Attaches the geometry if it is `complete`, and lets go of it. Gives its number, or KILN_NONE.

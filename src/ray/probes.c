@@ -28,11 +28,11 @@ static bool same_key(const void *context, uint32_t a, uint32_t b) {
 
 // Without normals, vertices that coincide may face anywhere, and so stay apart.
 static uint32_t number_probes(const Geometry *geometry, const float *known, uint32_t *of_vertex, Arena *scratch) {
-    const size_t corner_count = (size_t)geometry->triangle_count * 3;
-    IndexSet firsts = kiln_index_set_create(scratch, KILN_MIN(corner_count, geometry->vertex_count));
+    const size_t index_count = (size_t)geometry->triangle_count * 3;
+    IndexSet firsts = kiln_index_set_create(scratch, KILN_MIN(index_count, geometry->vertex_count));
     uint32_t count = 0;
-    for (size_t c = 0; !scratch->failed && c < corner_count; c++) {
-        const uint32_t vertex = geometry->corners[c];
+    for (size_t c = 0; !scratch->failed && c < index_count; c++) {
+        const uint32_t vertex = geometry->indices[c];
         if (of_vertex[vertex] == KILN_NONE && !(known && known[vertex] > 0)) {
             const Key key = key_of(geometry, vertex);
             const uint32_t first =
@@ -46,7 +46,7 @@ static uint32_t number_probes(const Geometry *geometry, const float *known, uint
 }
 
 static Vec3 corner_position(const Geometry *geometry, size_t use, size_t step) {
-    return kiln_vec3_load(geometry->positions + (size_t)geometry->corners[use - use % 3 + (use + step) % 3] * 3);
+    return kiln_vec3_load(geometry->positions + (size_t)geometry->indices[use - use % 3 + (use + step) % 3] * 3);
 }
 
 static LightProbe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t count, float *area_up_to) {
@@ -64,11 +64,11 @@ static LightProbe make_probe(const Geometry *geometry, const uint32_t *uses, uin
     }
     double passed = 0;
     for (uint32_t u = 0; u < count; u++) {
-        passed += kiln_length(kiln_triangle_normal(geometry->positions, geometry->corners + uses[u] - uses[u] % 3)) / 2;
+        passed += kiln_length(kiln_triangle_normal(geometry->positions, geometry->indices + uses[u] - uses[u] % 3)) / 2;
         area_up_to[u] = area > 0 && u + 1 < count ? (float)(passed / area) : 1;
     }
     const Vec3 own =
-        geometry->normals ? kiln_vec3_load(geometry->normals + (size_t)geometry->corners[uses[0]] * 3) : (Vec3){0};
+        geometry->normals ? kiln_vec3_load(geometry->normals + (size_t)geometry->indices[uses[0]] * 3) : (Vec3){0};
     const Vec3 normal = kiln_length(own) > 0 ? own : kiln_length(faces) > 0 ? faces : (Vec3){0, 1, 0};
     LightProbe probe = {.span = (float)(distances / count), .area = area};
     kiln_vec3_store(probe.position, position);
@@ -77,19 +77,19 @@ static LightProbe make_probe(const Geometry *geometry, const uint32_t *uses, uin
 }
 
 LightProbes kiln_probes_build(const Geometry *geometry, const float *known, Arena *arena) {
-    const size_t corner_count = (size_t)geometry->triangle_count * 3;
+    const size_t index_count = (size_t)geometry->triangle_count * 3;
     Arena scratch = {0};
     uint32_t *of_vertex = kiln_unset_indices(arena, geometry->vertex_count);
     const uint32_t count = of_vertex ? number_probes(geometry, known, of_vertex, &scratch) : 0;
     LightProbes probes = {geometry, KILN_ALLOC(arena, LightProbe, count), count, .of_vertex = of_vertex};
-    uint32_t *of_use = count ? KILN_ALLOC(&scratch, uint32_t, corner_count) : NULL;
+    uint32_t *of_use = count ? KILN_ALLOC(&scratch, uint32_t, index_count) : NULL;
     arena->failed |= scratch.failed;
     if (of_use && !arena->failed) {
-        for (size_t c = 0; c < corner_count; c++) {
-            of_use[c] = of_vertex[geometry->corners[c]];
+        for (size_t c = 0; c < index_count; c++) {
+            of_use[c] = of_vertex[geometry->indices[c]];
         }
-        probes.uses = kiln_buckets_create(arena, of_use, corner_count, count);
-        float *area_up_to = KILN_ALLOC(arena, float, corner_count);
+        probes.uses = kiln_buckets_create(arena, of_use, index_count, count);
+        float *area_up_to = KILN_ALLOC(arena, float, index_count);
         for (uint32_t p = 0; !arena->failed && p < count; p++) {
             probes.items[p] = make_probe(geometry, kiln_bucket(&probes.uses, p), kiln_bucket_size(&probes.uses, p),
                                          area_up_to + probes.uses.starts[p]);

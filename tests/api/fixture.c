@@ -24,7 +24,7 @@ static Owned make_png(void) {
 }
 
 static void fill_grid(Fixture *fixture) {
-    uint32_t *corner = fixture->buffer.corners;
+    uint32_t *corner = fixture->buffer.indices;
     for (uint32_t v = 0; v < GRID_VERTICES; v++) {
         const uint32_t column = v % (GRID_SIDE + 1);
         const uint32_t row = v / (GRID_SIDE + 1);

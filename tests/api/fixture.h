@@ -21,7 +21,7 @@ typedef struct Fixture {
     struct {
         float positions[GRID_VERTICES][3];
         float uvs[GRID_VERTICES][2];
-        uint32_t corners[GRID_TRIANGLES * 3];
+        uint32_t indices[GRID_TRIANGLES * 3];
     } buffer;
     Owned png;
 } Fixture;

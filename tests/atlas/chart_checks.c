@@ -33,12 +33,12 @@ static double turn(const Checker *checker, uint32_t a, uint32_t b, uint32_t c) {
 }
 
 static double area_of(const ChartSource *source, uint32_t triangle) {
-    return kiln_length(kiln_triangle_normal(source->positions, source->corners + (size_t)triangle * 3)) / 2;
+    return kiln_length(kiln_triangle_normal(source->positions, source->indices + (size_t)triangle * 3)) / 2;
 }
 
 static void measure_stretch(Checker *checker, uint32_t triangle) {
     const uint32_t *points = points_of(checker, triangle);
-    const uint32_t *vertices = checker->source->corners + (size_t)triangle * 3;
+    const uint32_t *vertices = checker->source->indices + (size_t)triangle * 3;
     const double twice_flat = turn(checker, points[0], points[1], points[2]);
     REQUIRE(twice_flat > 0 && isfinite(twice_flat));
     Vec3 along_x = {0};
@@ -64,7 +64,7 @@ static void check_triangle(Checker *checker, uint32_t chart, uint32_t triangle) 
     for (size_t k = 0; k < 3; k++) {
         REQUIRE(points[k] >= checker->charts->first_point[chart] &&
                 points[k] < checker->charts->first_point[chart + 1]);
-        const uint32_t vertex = checker->source->corners[(size_t)triangle * 3 + k];
+        const uint32_t vertex = checker->source->indices[(size_t)triangle * 3 + k];
         const uint32_t known = checker->point_vertices[points[k]];
         REQUIRE(known == 0 || kiln_length(kiln_sub(vertex_at(checker, known - 1), vertex_at(checker, vertex))) == 0);
         checker->point_vertices[points[k]] = vertex + 1;

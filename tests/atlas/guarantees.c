@@ -61,11 +61,11 @@ static bool covers_a_centre(const Face *face) {
     return false;
 }
 
-static Face face_of(const float *points, const uint32_t corners[3], double scale, uint32_t chart) {
+static Face face_of(const float *points, const uint32_t indices[3], double scale, uint32_t chart) {
     Face face = {.chart = chart};
     for (size_t k = 0; k < 2; k++) {
         for (size_t i = 0; i < 3; i++) {
-            face.corners[i][k] = points[2 * (size_t)corners[i] + k] * scale;
+            face.corners[i][k] = points[2 * (size_t)indices[i] + k] * scale;
         }
         face.low[k] = fmin(face.corners[0][k], fmin(face.corners[1][k], face.corners[2][k]));
         face.high[k] = fmax(face.corners[0][k], fmax(face.corners[1][k], face.corners[2][k]));
@@ -94,9 +94,9 @@ static void check_chart(const AtlasInput *input, const Atlas *atlas, uint32_t in
     const uint32_t number = faces->count;
     bool lit = false;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
-        const uint32_t *corners = charts->corner_points + 3 * (size_t)charts->triangles[i];
-        const Face face = face_of(atlas->uvs[index], corners, atlas->size, number);
-        const Face ideal = face_of(charts->points, corners, instance.scale * density, number);
+        const uint32_t *indices = charts->corner_points + 3 * (size_t)charts->triangles[i];
+        const Face face = face_of(atlas->uvs[index], indices, atlas->size, number);
+        const Face ideal = face_of(charts->points, indices, instance.scale * density, number);
         const double span = hypot(ideal.high[0] - ideal.low[0], ideal.high[1] - ideal.low[1]);
         if (area_of(&ideal) > 0.1 * span) {
             REQUIRE(fabs(area_of(&face) / area_of(&ideal) - 1) < 0.02);

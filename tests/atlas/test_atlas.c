@@ -6,7 +6,7 @@
 
 typedef struct Soup {
     float *positions;
-    uint32_t *corners;
+    uint32_t *indices;
     uint32_t triangle_count;
 } Soup;
 
@@ -16,9 +16,9 @@ static const AtlasInstance ONCE = {0, 1};
 static Soup soup_create(Arena *arena, uint32_t max_triangles) {
     const Soup soup = {KILN_ZEROED(arena, float, 9 * (size_t)max_triangles),
                        KILN_ALLOC(arena, uint32_t, 3 * (size_t)max_triangles), 0};
-    REQUIRE(soup.positions && soup.corners);
+    REQUIRE(soup.positions && soup.indices);
     for (uint32_t i = 0; i < 3 * max_triangles; i++) {
-        soup.corners[i] = i;
+        soup.indices[i] = i;
     }
     return soup;
 }
@@ -26,7 +26,7 @@ static Soup soup_create(Arena *arena, uint32_t max_triangles) {
 static ChartSource source_of(Soup soup) {
     return (ChartSource){.positions = soup.positions,
                          .vertex_count = 3 * soup.triangle_count,
-                         .corners = soup.corners,
+                         .indices = soup.indices,
                          .triangle_count = soup.triangle_count};
 }
 

@@ -20,12 +20,12 @@ static const ChartSettings FINE = {.texel = 0.005, .gutter = 0.02};
 static Soup soup_create(void) {
     Soup soup = {0};
     soup.positions = KILN_ALLOC(&soup.arena, float, (size_t)MAX_TRIANGLES * 9);
-    uint32_t *corners = KILN_ALLOC(&soup.arena, uint32_t, (size_t)MAX_TRIANGLES * 3);
-    REQUIRE(soup.positions && corners);
+    uint32_t *indices = KILN_ALLOC(&soup.arena, uint32_t, (size_t)MAX_TRIANGLES * 3);
+    REQUIRE(soup.positions && indices);
     for (uint32_t i = 0; i < MAX_TRIANGLES * 3; i++) {
-        corners[i] = i;
+        indices[i] = i;
     }
-    soup.source = (ChartSource){.positions = soup.positions, .corners = corners};
+    soup.source = (ChartSource){.positions = soup.positions, .indices = indices};
     return soup;
 }
 

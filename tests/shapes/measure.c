@@ -21,12 +21,12 @@ static int compare_edges(const void *a, const void *b) {
 
 static bool is_closed(const kiln_shape *shape) {
     const size_t count = kiln_shape_triangle_count(shape) * 3;
-    const uint32_t *corners = kiln_shape_indices(shape);
+    const uint32_t *indices = kiln_shape_indices(shape);
     Edge *edges = calloc(count * 2 + 1, sizeof *edges);
     REQUIRE(edges);
     Edge *twins = edges + count;
     for (size_t c = 0; c < count; c++) {
-        const size_t ends[] = {corners[c], corners[c / 3 * 3 + (c + 1) % 3]};
+        const size_t ends[] = {indices[c], indices[c / 3 * 3 + (c + 1) % 3]};
         for (size_t i = 0; i < 6; i++) {
             edges[c].ends[i] = twins[c].ends[(i + 3) % 6] = kiln_shape_positions(shape)[ends[i / 3] * 3 + i % 3];
         }
@@ -41,15 +41,15 @@ static bool is_closed(const kiln_shape *shape) {
     return closed;
 }
 
-static void add_triangle(Measures *measures, const kiln_shape *shape, const uint32_t corners[3]) {
+static void add_triangle(Measures *measures, const kiln_shape *shape, const uint32_t indices[3]) {
     const float *positions = kiln_shape_positions(shape);
-    const Vec3 face = kiln_triangle_normal(positions, corners);
+    const Vec3 face = kiln_triangle_normal(positions, indices);
     REQUIRE(kiln_length(face) > 0);
     measures->area += kiln_length(face) / 2;
-    measures->volume += kiln_dot(face, kiln_vec3_load(positions + (size_t)corners[0] * 3)) / 6;
+    measures->volume += kiln_dot(face, kiln_vec3_load(positions + (size_t)indices[0] * 3)) / 6;
     for (size_t c = 0; c < 3; c++) {
-        const size_t from = corners[c];
-        const size_t to = corners[(c + 1) % 3];
+        const size_t from = indices[c];
+        const size_t to = indices[(c + 1) % 3];
         const float *a = kiln_shape_uvs(shape) + from * 2;
         const float *b = kiln_shape_uvs(shape) + to * 2;
         const Vec3 normal = kiln_vec3_load(kiln_shape_normals(shape) + from * 3);

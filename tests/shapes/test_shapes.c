@@ -220,14 +220,14 @@ TEST(creases_follow_the_angle) {
 
 TEST(a_raw_mesh_gets_what_it_lacks) {
     const kiln_vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 2, 0}, {0, 0, 3}};
-    const uint32_t corners[] = {0, 2, 1, 0, 1, 3, 1, 2, 3, 0, 3, 2, 1, 1, 2};
-    const Measures made = solid(kiln_shape_mesh(points, NULL, NULL, 4, corners, 15), 1);
+    const uint32_t indices[] = {0, 2, 1, 0, 1, 3, 1, 2, 3, 0, 3, 2, 1, 1, 2};
+    const Measures made = solid(kiln_shape_mesh(points, NULL, NULL, 4, indices, 15), 1);
     assert_true(made.triangles == 4 && made.stretch < 1e-5 && made.min_cosine > 0.9999);
     const Measures given =
         measure(kiln_shape_mesh(points, (kiln_vec3[]){{0, 3, 4}, {0, 0, 2}, {0, 0, 2}}, SQUARE, 3, NULL, 0));
     ASSERT_NEAR(given.min_cosine, 0.8);
     ASSERT_NEAR(given.uv_area, 0.02);
-    assert_refused(kiln_shape_mesh(points, NULL, NULL, 3, corners, 6), "beyond");
+    assert_refused(kiln_shape_mesh(points, NULL, NULL, 3, indices, 6), "beyond");
     assert_refused(kiln_shape_mesh(points, points, NULL, 3, NULL, 0), "normal");
     assert_refused(kiln_shape_mesh(points, NULL, NULL, 4, NULL, 0), "3 corners");
 }

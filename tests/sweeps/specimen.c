@@ -21,7 +21,7 @@ typedef struct Data {
     float uvs[VERTICES][2];
     uint8_t joints[VERTICES][4];
     float weights[VERTICES][4];
-    uint32_t corners[CORNERS];
+    uint32_t indices[CORNERS];
     float times[KEYS];
     float rotations[KEYS][4];
 } Data;
@@ -48,7 +48,7 @@ static const char OBJECTS[] =
 
 static Bytes make_bin(void) {
     static Data data;
-    uint32_t *corner = data.corners;
+    uint32_t *corner = data.indices;
     for (uint32_t v = 0; v < VERTICES; v++) {
         const uint32_t column = v % SIDE, row = v / SIDE;
         const float x = (float)column / (SIDE - 1), z = (float)row / (SIDE - 1);
@@ -82,7 +82,7 @@ static Bytes make_gltf(const char *objects) {
         "{'bufferView':0,'byteOffset':%zu,'componentType':5126,'type':'SCALAR','count':%d,'min':[0],'max':[4]},"
         "{'bufferView':0,'byteOffset':%zu,'componentType':5126,'type':'VEC4','count':%d}]}",
         objects, sizeof(Data), sizeof(Data), VERTICES, offsetof(Data, uvs), VERTICES, offsetof(Data, joints), VERTICES,
-        offsetof(Data, weights), VERTICES, offsetof(Data, corners), CORNERS, offsetof(Data, times), KEYS,
+        offsetof(Data, weights), VERTICES, offsetof(Data, indices), CORNERS, offsetof(Data, times), KEYS,
         offsetof(Data, rotations), KEYS);
     for (char *quote = text; (quote = strchr(quote, '\''));) {
         *quote = '"';

@@ -186,14 +186,14 @@ TEST(texels_depend_on_the_seed_and_not_on_threads) {
 
 // Positions equal the UVs, so that each piece tells where on the strip it belongs. Returns its signed area.
 static double check_piece(const kiln_shape *shape, size_t triangle, kiln_vec2 origin, double t_per_metre) {
-    const uint32_t *corners = kiln_shape_indices(shape) + triangle * 3;
+    const uint32_t *indices = kiln_shape_indices(shape) + triangle * 3;
     const float *p[3];
     for (size_t i = 0; i < 3; i++) {
-        p[i] = kiln_shape_positions(shape) + (size_t)corners[i] * 3;
+        p[i] = kiln_shape_positions(shape) + (size_t)indices[i] * 3;
     }
     const double bottom = floor((p[0][1] + p[1][1] + p[2][1]) / 3 / 0.75) * 0.75;
     for (size_t i = 0; i < 3; i++) {
-        const float *uv = kiln_shape_uvs(shape) + (size_t)corners[i] * 2;
+        const float *uv = kiln_shape_uvs(shape) + (size_t)indices[i] * 2;
         assert_true(p[i][2] == 2 && p[i][1] > bottom - 1e-3 && p[i][1] < bottom + 0.751);
         assert_true(fabs(uv[0] - p[i][0] / 4.0) < 1e-5);
         assert_true(fabs(origin.y - uv[1] - (p[i][1] - bottom) * t_per_metre) < 2e-5);

@@ -25,14 +25,14 @@ typedef struct Flattening {
 } Flattening;
 
 static bool make_draft(const ChartSurface *surface, const ChartSettings *settings, Arena *scratch, Draft *draft) {
-    const size_t corner_count = (size_t)surface->triangle_count * 3;
+    const size_t index_count = (size_t)surface->triangle_count * 3;
     *draft = (Draft){.surface = surface,
                      .gap = settings->gutter + settings->texel,
                      .texel = settings->texel,
                      .longest_side = settings->longest_side > 0 ? settings->longest_side : INFINITY,
-                     .places = KILN_ALLOC(scratch, Vec2, corner_count),
-                     .corner_sets = KILN_ALLOC(scratch, uint32_t, corner_count),
-                     .glued = KILN_ALLOC(scratch, bool, corner_count),
+                     .places = KILN_ALLOC(scratch, Vec2, index_count),
+                     .corner_sets = KILN_ALLOC(scratch, uint32_t, index_count),
+                     .glued = KILN_ALLOC(scratch, bool, index_count),
                      .patch_of = kiln_unset_indices(scratch, surface->triangle_count),
                      .cluster_of = kiln_unset_indices(scratch, surface->triangle_count)};
     return !scratch->failed && kiln_draft_grow_patches(draft) && kiln_draft_merge_clusters(draft);
@@ -111,7 +111,7 @@ static bool find_components(const ChartSurface *surface, Arena *scratch, Arena *
     for (uint32_t chart = 0; chart < charts->count; chart++) {
         for (size_t i = 3 * (size_t)charts->first_triangle[chart]; i < 3 * (size_t)charts->first_triangle[chart + 1];
              i++) {
-            uint32_t *known = &chart_at[surface->corners[3 * (size_t)charts->triangles[i / 3] + i % 3]];
+            uint32_t *known = &chart_at[surface->indices[3 * (size_t)charts->triangles[i / 3] + i % 3]];
             if (*known < chart) {
                 kiln_sets_join(roots, *known, chart);
             }

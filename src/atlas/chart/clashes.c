@@ -176,10 +176,10 @@ static bool trace(const ChartPiece *piece, Outline *outline, Arena *scratch) {
     }
     for (uint32_t start = 0; start < piece->triangle_count * 3; start++) {
         for (uint32_t edge = start; piece->twins[edge] == KILN_NONE && !is_traced[edge];) {
-            const Segment segment = {edge, piece->corners[edge], piece->corners[kiln_next_corner(edge)]};
+            const Segment segment = {edge, piece->indices[edge], piece->indices[kiln_next_corner(edge)]};
             is_traced[edge] = true;
             edge = next_on_boundary(piece, edge);
-            const Vec2 ahead = piece->points[piece->corners[kiln_next_corner(edge)]];
+            const Vec2 ahead = piece->points[piece->indices[kiln_next_corner(edge)]];
             wedges[outline->count] = (Wedge){edge, ahead, piece->points[segment.from], wedge_at[segment.to]};
             check_wedge(wedges, outline->count, piece->points[segment.to], outline->clashes);
             wedge_at[segment.to] = outline->count;

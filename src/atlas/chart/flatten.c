@@ -44,7 +44,7 @@ static bool add_chart(const Flattener *flattener, const ChartPiece *piece) {
         KILN_APPEND(list->triangles, piece->triangles[i]);
         for (size_t k = 0; k < 3; k++) {
             flattener->corner_points[(size_t)piece->triangles[i] * 3 + k] =
-                list->points.count / 2 + piece->corners[i * 3 + k];
+                list->points.count / 2 + piece->indices[i * 3 + k];
         }
     }
     for (uint32_t point = 0; point < piece->point_count; point++) {
@@ -69,9 +69,9 @@ static void lay_lone_triangle(const ChartSurface *surface, uint32_t triangle, Ve
 }
 
 static bool add_lone_triangles(const Flattener *flattener, const ChartPiece *piece) {
-    uint32_t corners[3] = {0, 1, 2};
+    uint32_t indices[3] = {0, 1, 2};
     Vec2 points[3];
-    ChartPiece lone = {.triangle_count = 1, .point_count = 3, .corners = corners, .points = points};
+    ChartPiece lone = {.triangle_count = 1, .point_count = 3, .indices = indices, .points = points};
     bool ok = true;
     for (uint32_t i = 0; ok && i < piece->triangle_count; i++) {
         lone.triangles = piece->triangles + i;
@@ -94,7 +94,7 @@ static Stretch tidy(ChartPiece *piece) {
 static bool lay_out(const Draft *draft, ChartPiece *piece, Stretch *stretch) {
     for (size_t i = 0; i < piece->triangle_count; i++) {
         for (size_t k = 0; k < 3; k++) {
-            piece->points[piece->corners[i * 3 + k]] = draft->places[(size_t)piece->triangles[i] * 3 + k];
+            piece->points[piece->indices[i * 3 + k]] = draft->places[(size_t)piece->triangles[i] * 3 + k];
         }
     }
     kiln_piece_normalize(piece);

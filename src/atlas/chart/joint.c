@@ -27,13 +27,13 @@ static uint32_t find_run(Contact *contacts, uint32_t index) {
 }
 
 static void find_runs(const Draft *draft, const Border *border, const uint32_t *starting_at) {
-    const uint32_t *corners = draft->surface->corners;
+    const uint32_t *indices = draft->surface->indices;
     Contact *contacts = border->contacts;
     const double slack = 0.5 * kiln_cluster_thickness(border->moving);
     for (uint32_t i = 0; i < border->count; i++) {
-        const uint32_t end = corners[kiln_next_corner(contacts[i].edge)];
+        const uint32_t end = indices[kiln_next_corner(contacts[i].edge)];
         const uint32_t next = starting_at[end];
-        if (next >= border->count || corners[contacts[next].edge] != end) {
+        if (next >= border->count || indices[contacts[next].edge] != end) {
             continue;
         }
         const double reach = slack + 0.2 * KILN_MIN(contacts[i].length, contacts[next].length);
@@ -59,7 +59,7 @@ void kiln_border_measure(const Draft *draft, const Border *border, uint32_t *sta
                                         .length = kiln_length(kiln_edge_vector(draft->surface, edge)),
                                         .edge = edge,
                                         .run = i};
-        starting_at[draft->surface->corners[edge]] = i;
+        starting_at[draft->surface->indices[edge]] = i;
     }
     find_runs(draft, border, starting_at);
 }

@@ -126,7 +126,7 @@ static bool keep(const Grower *grower, const Patch *patch, const Cluster *cluste
         const uint32_t triangle = patch->triangles[i];
         draft->cluster_of[triangle] = draft->clusters.count;
         for (uint32_t corner = triangle * 3; corner < triangle * 3 + 3; corner++) {
-            uint32_t *first = &grower->first_corners[draft->surface->corners[corner]];
+            uint32_t *first = &grower->first_corners[draft->surface->indices[corner]];
             if (*first == KILN_NONE || draft->cluster_of[*first / 3] != draft->clusters.count) {
                 *first = corner;
             }

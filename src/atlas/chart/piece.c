@@ -9,7 +9,7 @@ static bool allocate(Arena *arena, uint32_t count, ChartPiece *piece) {
     *piece =
         (ChartPiece){.triangle_count = count,
                      .triangles = KILN_ALLOC(arena, uint32_t, count),
-                     .corners = KILN_ALLOC(arena, uint32_t, (size_t)count * 3),
+                     .indices = KILN_ALLOC(arena, uint32_t, (size_t)count * 3),
                      .twins = KILN_ALLOC(arena, uint32_t, (size_t)count * 3),
                      .shapes = KILN_ALLOC(arena, PieceShape, count),
                      .points = KILN_ALLOC(arena, Vec2, (size_t)count + 2)}; // each triangle after the first adds one
@@ -35,7 +35,7 @@ bool kiln_piece_from_cluster(const Draft *draft, const uint32_t *triangles, uint
         for (uint32_t k = 0; k < 3; k++) {
             uint32_t *point = &numbers[kiln_sets_find(draft->corner_sets, triangles[i] * 3 + k)];
             *point = *point == KILN_NONE ? piece->point_count++ : *point;
-            piece->corners[i * 3 + k] = *point;
+            piece->indices[i * 3 + k] = *point;
         }
     }
     for (uint32_t corner = 0; corner < count * 3; corner++) {
@@ -85,20 +85,20 @@ static void fill_part(const Divider *divider, ChartPiece *part) {
         part->shapes[i] = whole->shapes[member];
         part->area += part->shapes[i].base * part->shapes[i].apex.y / 2;
         for (uint32_t k = 0; k < 3; k++) {
-            const uint32_t point = whole->corners[member * 3 + k];
+            const uint32_t point = whole->indices[member * 3 + k];
             const uint32_t twin = whole->twins[member * 3 + k];
             if (divider->point_numbers[point] == KILN_NONE) {
                 part->points[part->point_count] = whole->points[point];
                 divider->point_numbers[point] = part->point_count++;
             }
-            part->corners[i * 3 + k] = divider->point_numbers[point];
+            part->indices[i * 3 + k] = divider->point_numbers[point];
             part->twins[i * 3 + k] = continues_part(divider, member * 3 + k)
                                          ? divider->triangle_numbers[twin / 3] * 3 + twin % 3
                                          : KILN_NONE;
         }
     }
     for (uint32_t corner = 0; corner < part->triangle_count * 3; corner++) {
-        divider->point_numbers[whole->corners[divider->members[corner / 3] * 3 + corner % 3]] = KILN_NONE;
+        divider->point_numbers[whole->indices[divider->members[corner / 3] * 3 + corner % 3]] = KILN_NONE;
     }
 }
 

@@ -13,7 +13,7 @@ typedef struct ChartPiece {
     uint32_t triangle_count;
     uint32_t point_count;
     uint32_t *triangles; // of the surface
-    uint32_t *corners;   // a point for each
+    uint32_t *indices;   // a point for each
     uint32_t *twins;     // KILN_NONE on the boundary
     PieceShape *shapes;
     Vec2 *points;

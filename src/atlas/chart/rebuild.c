@@ -59,17 +59,17 @@ bool kiln_charts_rebuild(Pool *pool, const ChartSource *source, const ChartSetti
                          uint32_t kept_count, Arena *arena, Charts *charts) {
     Arena scratch = {0};
     ChartSource rest = *source;
-    uint32_t *corners = KILN_COPY(&scratch, uint32_t, source->corners, 3 * (size_t)source->triangle_count);
-    rest.corners = corners;
+    uint32_t *indices = KILN_COPY(&scratch, uint32_t, source->indices, 3 * (size_t)source->triangle_count);
+    rest.indices = indices;
     // Triangles without area are left out, and the others keep their numbers.
-    for (uint32_t k = 0; corners && k < kept_count; k++) {
+    for (uint32_t k = 0; indices && k < kept_count; k++) {
         for (uint32_t i = charts->first_triangle[kept[k]]; i < charts->first_triangle[kept[k] + 1]; i++) {
-            uint32_t *triangle = corners + 3 * (size_t)charts->triangles[i];
+            uint32_t *triangle = indices + 3 * (size_t)charts->triangles[i];
             triangle[1] = triangle[2] = triangle[0];
         }
     }
     Charts fresh;
-    const bool ok = corners && kiln_charts_build(pool, &rest, settings, &scratch, &fresh) &&
+    const bool ok = indices && kiln_charts_build(pool, &rest, settings, &scratch, &fresh) &&
                     join_charts(source, kept, kept_count, &fresh, arena, charts);
     kiln_arena_free(&scratch);
     return ok;

@@ -31,7 +31,7 @@ static void add_triangle(const ChartPiece *piece, size_t triangle, const Skyline
     const Vec2 opposites[3] = {{shape.apex.x - shape.base, shape.apex.y}, kiln_scale2(shape.apex, -1), {shape.base, 0}};
     const double inverse_area = 1 / (shape.base * shape.apex.y);
     for (size_t k = 0; k < 3; k++) {
-        springs->rows[k] = skyline->row_of[piece->corners[triangle * 3 + k]];
+        springs->rows[k] = skyline->row_of[piece->indices[triangle * 3 + k]];
         springs->pulls[k] = kiln_left_of(opposites[k]);
         for (size_t j = 0; j <= k; j++) {
             *kiln_skyline_entry(skyline, springs->rows[k], springs->rows[j]) +=
@@ -97,7 +97,7 @@ static void solve(const Draft *draft, ChartPiece *piece, Skyline *skyline, Arena
 bool kiln_piece_relax(const Draft *draft, ChartPiece *piece) {
     Arena scratch = {0};
     Skyline skyline;
-    if (kiln_skyline_plan(piece->corners, piece->triangle_count * 3, piece->point_count, &scratch, &skyline) &&
+    if (kiln_skyline_plan(piece->indices, piece->triangle_count * 3, piece->point_count, &scratch, &skyline) &&
         skyline.work < MAX_WORK_PER_POINT * piece->point_count) {
         solve(draft, piece, &skyline, &scratch);
     }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Breadth first. Returns the last point reached.
-static uint32_t number_from(const uint32_t *corners, const Buckets *by_point, uint32_t start, uint32_t *queue,
+static uint32_t number_from(const uint32_t *indices, const Buckets *by_point, uint32_t start, uint32_t *queue,
                             const Skyline *skyline) {
     memset(skyline->row_of, 0xFF, skyline->size * sizeof *skyline->row_of);
     uint32_t count = 1;
@@ -13,7 +13,7 @@ static uint32_t number_from(const uint32_t *corners, const Buckets *by_point, ui
     skyline->row_of[start] = skyline->size - 1;
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t j = by_point->starts[queue[i]]; j < by_point->starts[queue[i] + 1]; j++) {
-            const uint32_t *triangle = corners + (size_t)(by_point->members[j] / 3) * 3;
+            const uint32_t *triangle = indices + (size_t)(by_point->members[j] / 3) * 3;
             for (size_t k = 0; k < 3; k++) {
                 if (skyline->row_of[triangle[k]] == KILN_NONE) {
                     queue[count++] = triangle[k];
@@ -25,11 +25,11 @@ static uint32_t number_from(const uint32_t *corners, const Buckets *by_point, ui
     return queue[count - 1];
 }
 
-static void measure_rows(const uint32_t *corners, uint32_t corner_count, Skyline *skyline) {
+static void measure_rows(const uint32_t *indices, uint32_t index_count, Skyline *skyline) {
     for (uint32_t row = 0; row < skyline->size; row++) {
         skyline->first_columns[row] = row;
     }
-    for (const uint32_t *triangle = corners; triangle < corners + corner_count; triangle += 3) {
+    for (const uint32_t *triangle = indices; triangle < indices + index_count; triangle += 3) {
         const uint32_t rows[3] = {skyline->row_of[triangle[0]], skyline->row_of[triangle[1]],
                                   skyline->row_of[triangle[2]]};
         const uint32_t lowest = KILN_MIN(rows[0], KILN_MIN(rows[1], rows[2]));
@@ -46,20 +46,20 @@ static void measure_rows(const uint32_t *corners, uint32_t corner_count, Skyline
     }
 }
 
-bool kiln_skyline_plan(const uint32_t *corners, uint32_t corner_count, uint32_t point_count, Arena *arena,
+bool kiln_skyline_plan(const uint32_t *indices, uint32_t index_count, uint32_t point_count, Arena *arena,
                        Skyline *skyline) {
     *skyline = (Skyline){.size = point_count,
                          .row_of = KILN_ALLOC(arena, uint32_t, point_count),
                          .first_columns = KILN_ALLOC(arena, uint32_t, point_count),
                          .diagonals = KILN_ALLOC(arena, size_t, point_count)};
     uint32_t *queue = KILN_ALLOC(arena, uint32_t, point_count);
-    const Buckets by_point = kiln_buckets_create(arena, corners, corner_count, point_count);
+    const Buckets by_point = kiln_buckets_create(arena, indices, index_count, point_count);
     if (arena->failed) {
         return false;
     }
     // Reverse Cuthill-McKee, from a point at one end of the mesh.
-    number_from(corners, &by_point, number_from(corners, &by_point, 0, queue, skyline), queue, skyline);
-    measure_rows(corners, corner_count, skyline);
+    number_from(indices, &by_point, number_from(indices, &by_point, 0, queue, skyline), queue, skyline);
+    measure_rows(indices, index_count, skyline);
     return true;
 }
 

@@ -15,7 +15,7 @@ typedef struct Skyline {
 } Skyline;
 
 // Plans for a connected mesh, with an entry for each edge. The caller then allocates `values`, zeroed.
-bool kiln_skyline_plan(const uint32_t *corners, uint32_t corner_count, uint32_t point_count, Arena *arena,
+bool kiln_skyline_plan(const uint32_t *indices, uint32_t index_count, uint32_t point_count, Arena *arena,
                        Skyline *skyline);
 
 static inline size_t kiln_skyline_value_count(const Skyline *skyline) {

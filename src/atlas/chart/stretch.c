@@ -17,10 +17,10 @@ typedef struct Flat {
 } Flat;
 
 static inline Flat measure(const ChartPiece *piece, size_t triangle) {
-    const uint32_t *corners = piece->corners + triangle * 3;
+    const uint32_t *indices = piece->indices + triangle * 3;
     const PieceShape *shape = &piece->shapes[triangle];
-    const Vec2 base = kiln_sub2(piece->points[corners[1]], piece->points[corners[0]]);
-    const Vec2 side = kiln_sub2(piece->points[corners[2]], piece->points[corners[0]]);
+    const Vec2 base = kiln_sub2(piece->points[indices[1]], piece->points[indices[0]]);
+    const Vec2 side = kiln_sub2(piece->points[indices[2]], piece->points[indices[0]]);
     const Vec2 rise = kiln_sub2(kiln_scale2(side, shape->base), kiln_scale2(base, shape->apex.x));
     return (Flat){kiln_cross2(base, side),
                   (kiln_square2(rise) + shape->apex.y * shape->apex.y * kiln_square2(base)) / 2};
@@ -91,22 +91,22 @@ Stretch kiln_piece_stretch(const ChartPiece *piece, uint8_t *unsound) {
 
 // The least move of the three corners that gives the triangle enough area, to first order.
 static void inflate(ChartPiece *piece, size_t triangle, Flat flat) {
-    const uint32_t *corners = piece->corners + triangle * 3;
+    const uint32_t *indices = piece->indices + triangle * 3;
     Vec2 gradients[3];
     double steepness = 0;
     double reach = 0;
     for (size_t k = 0; k < 3; k++) {
         gradients[k] =
-            kiln_left_of(kiln_sub2(piece->points[corners[(k + 2) % 3]], piece->points[corners[(k + 1) % 3]]));
+            kiln_left_of(kiln_sub2(piece->points[indices[(k + 2) % 3]], piece->points[indices[(k + 1) % 3]]));
         steepness += kiln_square2(gradients[k]);
-        reach = KILN_MAX(reach, kiln_square2(piece->points[corners[k]]));
+        reach = KILN_MAX(reach, kiln_square2(piece->points[indices[k]]));
     }
     const double shapely = is_negligible(piece, triangle) ? 0 : sqrt(flat.spread / REPAIRED_STRETCH);
     const double wanted = KILN_MAX(KILN_MAX(shapely, true_area(piece, triangle) / 2), HAIR * sqrt(reach * steepness));
     const double step = steepness > 0 ? KILN_MIN((wanted - flat.twice_area) / steepness, 1) : 0;
     for (size_t k = 0; k < 3; k++) {
-        piece->points[corners[k]] =
-            round_to_floats(kiln_add2(piece->points[corners[k]], kiln_scale2(gradients[k], step)));
+        piece->points[indices[k]] =
+            round_to_floats(kiln_add2(piece->points[indices[k]], kiln_scale2(gradients[k], step)));
     }
 }
 
@@ -125,8 +125,8 @@ void kiln_piece_untangle(ChartPiece *piece) {
 }
 
 void kiln_piece_inset_edge(ChartPiece *piece, uint32_t edge) {
-    Vec2 *start = &piece->points[piece->corners[edge]];
-    Vec2 *end = &piece->points[piece->corners[kiln_next_corner(edge)]];
+    Vec2 *start = &piece->points[piece->indices[edge]];
+    Vec2 *end = &piece->points[piece->indices[kiln_next_corner(edge)]];
     const double distance = 16 * HAIR * sqrt(kiln_square2(*start) + kiln_square2(*end) + piece->area);
     const Vec2 step = kiln_scale2(kiln_left_of(kiln_direction2(kiln_sub2(*end, *start))), distance);
     *start = round_to_floats(kiln_add2(*start, step));

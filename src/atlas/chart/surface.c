@@ -29,7 +29,7 @@ static bool same_position(const float *a, const float *b) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-static bool weld(const ChartSource *source, Arena *scratch, uint32_t *corners) {
+static bool weld(const ChartSource *source, Arena *scratch, uint32_t *indices) {
     size_t slot_count = 16;
     while (slot_count < (size_t)source->vertex_count * 2) {
         slot_count *= 2;
@@ -48,7 +48,7 @@ static bool weld(const ChartSource *source, Arena *scratch, uint32_t *corners) {
         firsts[vertex] = slots[slot] = KILN_MIN(slots[slot], vertex);
     }
     for (size_t corner = 0; corner < (size_t)source->triangle_count * 3; corner++) {
-        corners[corner] = firsts[source->corners[corner]];
+        indices[corner] = firsts[source->indices[corner]];
     }
     return true;
 }
@@ -94,7 +94,7 @@ static void pair_edges(const ChartSurface *surface, const uint64_t *keys, uint32
         double best_agreement = SHARPEST_FOLD;
         for (uint32_t j = i + 1; twins[edge] == KILN_NONE && j < count && j <= i + MAX_TWIN_CANDIDATES; j++) {
             const uint32_t other = (uint32_t)keys[j];
-            if (twins[other] != KILN_NONE || surface->corners[other] == surface->corners[edge]) {
+            if (twins[other] != KILN_NONE || surface->indices[other] == surface->indices[edge]) {
                 continue;
             }
             const ChartTriangle *a = &surface->facets[edge / 3];
@@ -120,7 +120,7 @@ static bool find_twins(const ChartSurface *surface, Arena *scratch, uint32_t *tw
         return false;
     }
     for (uint32_t edge = 0; edge < edge_count; edge++) {
-        const uint32_t vertex = KILN_MIN(surface->corners[edge], surface->corners[kiln_next_corner(edge)]);
+        const uint32_t vertex = KILN_MIN(surface->indices[edge], surface->indices[kiln_next_corner(edge)]);
         lower[edge] = surface->facets[edge / 3].area > 0 ? vertex : KILN_NONE;
     }
     const Buckets by_vertex = kiln_buckets_create(scratch, lower, edge_count, surface->vertex_count);
@@ -128,7 +128,7 @@ static bool find_twins(const ChartSurface *surface, Arena *scratch, uint32_t *tw
         const uint32_t count = kiln_bucket_size(&by_vertex, vertex);
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t edge = kiln_bucket(&by_vertex, vertex)[i];
-            const uint32_t upper = surface->corners[edge] ^ surface->corners[kiln_next_corner(edge)] ^ vertex;
+            const uint32_t upper = surface->indices[edge] ^ surface->indices[kiln_next_corner(edge)] ^ vertex;
             keys[i] = (uint64_t)upper << 32 | edge;
         }
         sort_keys(keys, count);
@@ -143,13 +143,13 @@ static bool find_twins(const ChartSurface *surface, Arena *scratch, uint32_t *tw
 }
 
 bool kiln_surface_create(const ChartSource *source, Arena *arena, ChartSurface *surface) {
-    const size_t corner_count = (size_t)source->triangle_count * 3;
-    uint32_t *corners = KILN_ALLOC(arena, uint32_t, corner_count);
-    uint32_t *twins = kiln_unset_indices(arena, corner_count);
+    const size_t index_count = (size_t)source->triangle_count * 3;
+    uint32_t *indices = KILN_ALLOC(arena, uint32_t, index_count);
+    uint32_t *twins = kiln_unset_indices(arena, index_count);
     ChartTriangle *facets = KILN_ALLOC(arena, ChartTriangle, source->triangle_count);
-    *surface = (ChartSurface){source->positions, source->vertex_count, source->triangle_count, corners, twins, facets};
+    *surface = (ChartSurface){source->positions, source->vertex_count, source->triangle_count, indices, twins, facets};
     Arena scratch = {0};
-    bool ok = corners && twins && facets && weld(source, &scratch, corners);
+    bool ok = indices && twins && facets && weld(source, &scratch, indices);
     for (uint32_t triangle = 0; ok && triangle < source->triangle_count; triangle++) {
         facets[triangle] = measure_facet(surface, triangle);
     }

@@ -14,7 +14,7 @@ typedef struct ChartSurface {
     const float *positions;
     uint32_t vertex_count;
     uint32_t triangle_count;
-    const uint32_t *corners; // the first vertex at each corner's position
+    const uint32_t *indices; // the first vertex at each corner's position
     const uint32_t *twins;   // for each edge, the one that runs back along it, or KILN_NONE
     const ChartTriangle *facets;
 } ChartSurface;
@@ -26,7 +26,7 @@ static inline uint32_t kiln_next_corner(uint32_t corner) {
 }
 
 static inline Vec3 kiln_corner_position(const ChartSurface *surface, uint32_t corner) {
-    return kiln_vec3_load(surface->positions + (size_t)surface->corners[corner] * 3);
+    return kiln_vec3_load(surface->positions + (size_t)surface->indices[corner] * 3);
 }
 
 static inline Vec3 kiln_edge_vector(const ChartSurface *surface, uint32_t edge) {

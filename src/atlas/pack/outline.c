@@ -38,8 +38,8 @@ static Segment *find_border(const Charts *charts, uint32_t chart, Arena *scratch
         return NULL;
     }
     for (size_t e = 0; e < edge_count; e++) {
-        const uint32_t *corners = charts->corner_points + 3 * (size_t)triangles[e / 3];
-        const uint32_t a = corners[e % 3] - first, b = corners[(e + 1) % 3] - first;
+        const uint32_t *indices = charts->corner_points + 3 * (size_t)triangles[e / 3];
+        const uint32_t a = indices[e % 3] - first, b = indices[(e + 1) % 3] - first;
         lower[e] = KILN_MIN(a, b);
         upper[e] = KILN_MAX(a, b);
     }
@@ -179,9 +179,9 @@ static void measure_inside(const Charts *charts, uint32_t chart, ChartOutline *o
     Point moment = {0, 0};
     double largest = -1;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
-        const uint32_t *corners = charts->corner_points + 3 * (size_t)charts->triangles[i];
-        const Point a = chart_point(charts, corners[0]), b = chart_point(charts, corners[1]);
-        const Point c = chart_point(charts, corners[2]), centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
+        const uint32_t *indices = charts->corner_points + 3 * (size_t)charts->triangles[i];
+        const Point a = chart_point(charts, indices[0]), b = chart_point(charts, indices[1]);
+        const Point c = chart_point(charts, indices[2]), centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
         const double area = fabs(cross(a, b, c)) / 2;
         outline->area += area;
         moment = (Point){moment.x + area * centre.x, moment.y + area * centre.y};

@@ -10,7 +10,7 @@ static Triangle triangle_of(const Body *body, size_t index) {
     Triangle triangle;
     for (size_t c = 0; c < 3; c++) {
         triangle.corners[c] =
-            kiln_transform_point(body->world, kiln_shape_position(body->shape, body->shape->corners[index * 3 + c]));
+            kiln_transform_point(body->world, kiln_shape_position(body->shape, body->shape->indices[index * 3 + c]));
     }
     return triangle;
 }

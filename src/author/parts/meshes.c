@@ -95,10 +95,10 @@ static Accessor stream_of(const float *values, size_t width, Shape shape, const 
 
 static VertexSplit split_by_tangent(kiln_shape *whole, Arena *scratch) {
     const TangentMesh mesh = {whole->positions,    whole->normals, whole->uvs,
-                              whole->vertex_count, whole->corners, whole->triangle_count * 3};
+                              whole->vertex_count, whole->indices, whole->triangle_count * 3};
     const float *tangents = kiln_corner_tangents(&mesh, scratch);
     const VertexSplit split =
-        tangents ? kiln_split_by_value(whole->corners, mesh.corner_count, mesh.vertex_count, tangents, 4, scratch)
+        tangents ? kiln_split_by_value(whole->indices, mesh.index_count, mesh.vertex_count, tangents, 4, scratch)
                  : (VertexSplit){0};
     for (size_t v = 0; !scratch->failed && v < split.count; v++) {
         // No triangle uses this vertex, but it must be valid.
@@ -137,7 +137,7 @@ static void make_streams(kiln_shape *whole, Merged *group, Arena *results) {
         }
         make_colors(whole, &split, group, results);
         if (!results->failed) {
-            group->indices = kiln_accessor_of_indices(whole->corners, whole->triangle_count * 3, split.count, results);
+            group->indices = kiln_accessor_of_indices(whole->indices, whole->triangle_count * 3, split.count, results);
             kiln_accessor_set_bounds(&group->streams[STREAM_POSITION], results);
         }
     }

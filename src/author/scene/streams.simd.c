@@ -151,12 +151,12 @@ KILN_INLINE uint32_t copy_indices(IndexStream stream, size_t from, size_t to, bo
             memcpy(copy + i * 4, &four, sizeof four);
         }
         for (; i < end; i += 3) {
-            const uint32_t corners[] = {index_at(stream.source, from, i),
+            const uint32_t indices[] = {index_at(stream.source, from, i),
                                         index_at(stream.source, from, i + 1 + reverse),
                                         index_at(stream.source, from, i + 2 - reverse)};
-            memcpy(copy + i * to, &corners[0], to);
-            memcpy(copy + (i + 1) * to, &corners[1], to);
-            memcpy(copy + (i + 2) * to, &corners[2], to);
+            memcpy(copy + i * to, &indices[0], to);
+            memcpy(copy + (i + 1) * to, &indices[1], to);
+            memcpy(copy + (i + 2) * to, &indices[2], to);
         }
         const uint32_t block_largest = largest_between(stream.source, from, first, end);
         largest = KILN_MAX(largest, block_largest);

@@ -25,7 +25,7 @@ static bool is_same_place(const void *shape, uint32_t a, uint32_t b) {
 
 static void find_places(Creasing *job, IndexSet *set) {
     for (uint32_t c = 0; c < job->shape->triangle_count * 3; c++) {
-        const uint32_t vertex = job->shape->corners[c];
+        const uint32_t vertex = job->shape->indices[c];
         const Vec3 place = kiln_add(kiln_shape_position(job->shape, vertex), (Vec3){0}); // -0 becomes 0
         job->places[c] =
             kiln_index_set_intern(set, vertex, kiln_hash(&place, sizeof place, 0), is_same_place, job->shape);
@@ -69,9 +69,9 @@ static double angle_weight(Vec3 a, Vec3 b) {
 static void sum_fans(Creasing *job) {
     const kiln_shape *shape = job->shape;
     for (uint32_t c = 0; c < shape->triangle_count * 3; c++) {
-        const Vec3 here = kiln_shape_position(shape, shape->corners[c]);
-        const Vec3 next = kiln_shape_position(shape, shape->corners[next_corner(c)]);
-        const Vec3 last = kiln_shape_position(shape, shape->corners[next_corner(next_corner(c))]);
+        const Vec3 here = kiln_shape_position(shape, shape->indices[c]);
+        const Vec3 next = kiln_shape_position(shape, shape->indices[next_corner(c)]);
+        const Vec3 last = kiln_shape_position(shape, shape->indices[next_corner(next_corner(c))]);
         const double weight = angle_weight(kiln_normalize(kiln_sub(next, here)), kiln_normalize(kiln_sub(last, here)));
         Vec3 *sum = &job->sums[kiln_sets_find(job->fans, c)];
         *sum = kiln_add(*sum, kiln_scale(job->faces[c / 3], weight));
@@ -83,8 +83,8 @@ static void write_corners(const Creasing *job, kiln_shape *result) {
     for (uint32_t c = 0; c < shape->triangle_count * 3; c++) {
         const Vec3 face = job->faces[c / 3];
         const Vec3 smooth = kiln_normalize(job->sums[kiln_sets_find(job->fans, c)]);
-        kiln_shape_take_vertex(result, shape, shape->corners[c]);
-        result->corners[c] = c;
+        kiln_shape_take_vertex(result, shape, shape->indices[c]);
+        result->indices[c] = c;
         // The fan round a cone's tip is smooth all the way, yet its mean suits none of its faces.
         const bool is_tip = !kiln_bends_less(smooth, face, KILN_MAX(job->cosine, 0));
         if (kiln_length(face) > 0) {
@@ -117,7 +117,7 @@ void kiln_shape_crease(kiln_shape *shape, double degrees) {
         kiln_shape_refuse_memory(&result);
     } else if (kiln_shape_reserve(&result, triangles * 3, triangles)) {
         for (size_t t = 0; t < triangles; t++) {
-            job.faces[t] = kiln_normalize(kiln_triangle_normal(shape->positions, shape->corners + t * 3));
+            job.faces[t] = kiln_normalize(kiln_triangle_normal(shape->positions, shape->indices + t * 3));
         }
         find_places(&job, &places);
         join_fans(&job, &edges, waiting);

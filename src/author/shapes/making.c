@@ -52,9 +52,9 @@ void kiln_shape_take_vertex(kiln_shape *shape, const kiln_shape *source, uint32_
 }
 
 void kiln_shape_add_triangle(kiln_shape *shape, uint32_t a, uint32_t b, uint32_t c) {
-    const uint32_t corners[] = {a, b, c};
-    if (kiln_length(kiln_triangle_normal(shape->positions, corners)) > 0) {
-        memcpy(shape->corners + (size_t)shape->triangle_count++ * 3, corners, sizeof corners);
+    const uint32_t indices[] = {a, b, c};
+    if (kiln_length(kiln_triangle_normal(shape->positions, indices)) > 0) {
+        memcpy(shape->indices + (size_t)shape->triangle_count++ * 3, indices, sizeof indices);
     }
 }
 
@@ -96,18 +96,18 @@ static bool are_equal(const void *shape, uint32_t a, uint32_t b) {
     return is_equal;
 }
 
-// Renumbers the corners, lists the old vertex behind each new one, and returns how many there are.
+// Renumbers the indices, lists the old vertex behind each new one, and returns how many there are.
 static uint32_t renumber(kiln_shape *shape, IndexSet *set, uint32_t *numbers, uint32_t *sources) {
     uint32_t count = 0;
     for (size_t c = 0; c < (size_t)shape->triangle_count * 3; c++) {
-        const uint32_t v = shape->corners[c];
+        const uint32_t v = shape->indices[c];
         if (numbers[v] == KILN_NONE) {
             const VertexKey key = key_of(shape, v);
             const uint32_t first = kiln_index_set_intern(set, v, kiln_hash(&key, sizeof key, 0), are_equal, shape);
             sources[count] = v;
             numbers[v] = first == v ? count++ : numbers[first];
         }
-        shape->corners[c] = numbers[v];
+        shape->indices[c] = numbers[v];
     }
     return count;
 }
@@ -129,7 +129,7 @@ void kiln_shape_weld(kiln_shape *shape) {
             kiln_shape_take_vertex(&welded, shape, sources[v]);
         }
         welded.triangle_count = shape->triangle_count;
-        memcpy(welded.corners, shape->corners, shape->triangle_count * (3 * sizeof(uint32_t)));
+        memcpy(welded.indices, shape->indices, shape->triangle_count * (3 * sizeof(uint32_t)));
     }
     kiln_shape_replace(shape, &welded);
     kiln_arena_free(&scratch);

@@ -131,8 +131,8 @@ void kiln_polygon_add_cap(kiln_shape *shape, const Polygon *polygon, const Vec3 
         kiln_shape_add_vertex(shape, &(ShapeVertex){positions[i], normal, kiln_plane_uv(normal, positions[i])});
     }
     for (size_t t = 0; t < polygon->triangle_count; t++) {
-        const uint32_t *corners = polygon->corners + t * 3;
-        kiln_shape_add_triangle(shape, first + corners[0], first + corners[1 + is_reversed],
-                                first + corners[2 - is_reversed]);
+        const uint32_t *indices = polygon->indices + t * 3;
+        kiln_shape_add_triangle(shape, first + indices[0], first + indices[1 + is_reversed],
+                                first + indices[2 - is_reversed]);
     }
 }

@@ -10,7 +10,7 @@ typedef struct Polygon {
     uint32_t *next;
     uint32_t *previous;
     uint32_t count;
-    uint32_t *corners;
+    uint32_t *indices;
     uint32_t triangle_count;
 } Polygon;
 
@@ -28,7 +28,7 @@ static inline double kiln_polygon_edge_length(const Polygon *polygon, uint32_t f
 // False once `shape` is faulty, which a bad polygon makes it.
 bool kiln_polygon_create(kiln_shape *shape, const kiln_vec2 *points, const size_t *ring_sizes, size_t ring_count,
                          Arena *arena, Polygon *polygon);
-// Fills in the corners. False if the arena failed, or if rounding hid that edges cross.
+// Fills in the indices. False if the arena failed, or if rounding hid that edges cross.
 bool kiln_polygon_triangulate(Polygon *polygon, Arena *arena);
 // Adds it as a flat face, with its points at `positions`. It is counter-clockwise about `normal` unless `is_reversed`.
 void kiln_polygon_add_cap(kiln_shape *shape, const Polygon *polygon, const Vec3 *positions, Vec3 normal,

@@ -37,12 +37,12 @@ static bool add_triangles(kiln_shape *shape, const uint32_t *indices, size_t cou
 static void make_uvs(kiln_shape *shape) {
     kiln_shape mapped = {0};
     for (size_t t = 0; t < shape->triangle_count; t++) {
-        const uint32_t *corners = shape->corners + t * 3;
-        const Vec3 normal = kiln_normalize(kiln_triangle_normal(shape->positions, corners));
+        const uint32_t *indices = shape->indices + t * 3;
+        const Vec3 normal = kiln_normalize(kiln_triangle_normal(shape->positions, indices));
         ShapeVertex face[3];
         for (size_t c = 0; c < 3; c++) {
-            const Vec3 position = kiln_shape_position(shape, corners[c]);
-            face[c] = (ShapeVertex){position, kiln_vec3_load(shape->normals + (size_t)corners[c] * 3),
+            const Vec3 position = kiln_shape_position(shape, indices[c]);
+            face[c] = (ShapeVertex){position, kiln_vec3_load(shape->normals + (size_t)indices[c] * 3),
                                     kiln_plane_uv(normal, position)};
         }
         kiln_shape_add_face(&mapped, face, 3);

@@ -17,7 +17,7 @@ static void release(kiln_shape *shape) {
     kiln_heap_free(shape->uvs);
     kiln_heap_free(shape->colors);
     kiln_heap_free(shape->is_card);
-    kiln_heap_free(shape->corners);
+    kiln_heap_free(shape->indices);
     *shape = (kiln_shape){.failure = shape->failure};
 }
 
@@ -81,12 +81,12 @@ static bool grow_vertices(kiln_shape *shape, size_t needed) {
 
 static bool grow_triangles(kiln_shape *shape, size_t needed) {
     const size_t capacity = KILN_MAX(needed, (size_t)shape->triangle_capacity * 3 / 2);
-    uint32_t *corners = kiln_heap_realloc(shape->corners, capacity * 3 * sizeof *corners);
-    if (corners) {
-        shape->corners = corners;
+    uint32_t *indices = kiln_heap_realloc(shape->indices, capacity * 3 * sizeof *indices);
+    if (indices) {
+        shape->indices = indices;
         shape->triangle_capacity = (uint32_t)capacity;
     }
-    return corners != NULL;
+    return indices != NULL;
 }
 
 bool kiln_shape_reserve(kiln_shape *shape, size_t vertices, size_t triangles) {
@@ -132,7 +132,7 @@ void kiln_shape_merge(kiln_shape *shape, const kiln_shape *other) {
     memcpy(shape->colors + first * 4, other->colors, vertices * 4 * sizeof(float));
     memcpy(shape->is_card + first, other->is_card, vertices * sizeof(bool));
     for (size_t c = 0; c < triangles * 3; c++) {
-        shape->corners[(size_t)shape->triangle_count * 3 + c] = other->corners[c] + (uint32_t)first;
+        shape->indices[(size_t)shape->triangle_count * 3 + c] = other->indices[c] + (uint32_t)first;
     }
     shape->vertex_count += (uint32_t)vertices;
     shape->triangle_count += (uint32_t)triangles;
@@ -173,7 +173,7 @@ const float *kiln_shape_colors(const kiln_shape *shape) {
 }
 
 const uint32_t *kiln_shape_indices(const kiln_shape *shape) {
-    return shape ? shape->corners : NULL;
+    return shape ? shape->indices : NULL;
 }
 
 bool kiln_shape_bounds(const kiln_shape *shape, kiln_vec3 *low, kiln_vec3 *high) {

@@ -12,7 +12,7 @@ struct kiln_shape {
     float *uvs; // in metres, with V up; for a card, over a unit square
     float *colors;
     bool *is_card; // for each vertex: transforms leave its UVs alone. New room starts false.
-    uint32_t *corners;
+    uint32_t *indices;
     uint32_t vertex_count;
     uint32_t triangle_count;
     uint32_t vertex_capacity;

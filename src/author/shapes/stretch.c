@@ -15,13 +15,13 @@ static Stretch metres_of(Vec3 along_u, Vec3 along_v) {
     return (Stretch){wide, kiln_dot(along_u, along_v) / wide, kiln_length(kiln_cross(along_u, along_v)) / wide, 1};
 }
 
-static void add_triangle(Stretch *sum, const kiln_shape *shape, const uint32_t corners[3], const Matrix *matrix) {
+static void add_triangle(Stretch *sum, const kiln_shape *shape, const uint32_t indices[3], const Matrix *matrix) {
     Vec3 edges[2];
     kiln_vec2 steps[2];
-    const float *first = shape->uvs + (size_t)corners[0] * 2;
+    const float *first = shape->uvs + (size_t)indices[0] * 2;
     for (size_t i = 0; i < 2; i++) {
-        const float *uv = shape->uvs + (size_t)corners[i + 1] * 2;
-        edges[i] = kiln_sub(kiln_shape_position(shape, corners[i + 1]), kiln_shape_position(shape, corners[0]));
+        const float *uv = shape->uvs + (size_t)indices[i + 1] * 2;
+        edges[i] = kiln_sub(kiln_shape_position(shape, indices[i + 1]), kiln_shape_position(shape, indices[0]));
         steps[i] = (kiln_vec2){(double)uv[0] - first[0], (double)uv[1] - first[1]};
     }
     // Both are scaled by the area in UVs, which cancels.
@@ -56,12 +56,12 @@ static void stretch_islands(kiln_shape *shape, const Matrix *matrix) {
         kiln_shape_refuse_memory(shape);
     }
     for (size_t t = 0; t < shape->triangle_count; t++) {
-        const uint32_t *corners = shape->corners + t * 3;
-        kiln_sets_join(islands, kiln_sets_join(islands, corners[0], corners[1]), corners[2]);
+        const uint32_t *indices = shape->indices + t * 3;
+        kiln_sets_join(islands, kiln_sets_join(islands, indices[0], indices[1]), indices[2]);
     }
     for (size_t t = 0; t < shape->triangle_count; t++) {
-        const uint32_t *corners = shape->corners + t * 3;
-        add_triangle(&sums[kiln_sets_find(islands, corners[0])], shape, corners, matrix);
+        const uint32_t *indices = shape->indices + t * 3;
+        add_triangle(&sums[kiln_sets_find(islands, indices[0])], shape, indices, matrix);
     }
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         stretch_vertex(shape, v, sums[kiln_sets_find(islands, v)]);

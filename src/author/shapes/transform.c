@@ -39,9 +39,9 @@ static void apply(kiln_shape *shape, Matrix matrix) {
     kiln_shape_stretch_uvs(shape, &matrix);
     if (move_vertices(shape, &matrix) && determinant < 0) {
         for (size_t t = 0; t < shape->triangle_count; t++) {
-            const uint32_t second = shape->corners[t * 3 + 1];
-            shape->corners[t * 3 + 1] = shape->corners[t * 3 + 2];
-            shape->corners[t * 3 + 2] = second;
+            const uint32_t second = shape->indices[t * 3 + 1];
+            shape->indices[t * 3 + 1] = shape->indices[t * 3 + 2];
+            shape->indices[t * 3 + 2] = second;
         }
     }
 }

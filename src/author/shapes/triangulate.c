@@ -59,10 +59,10 @@ static void extend(Sweep *sweep, Span *span, End end, uint32_t point) {
         if (kiln_left_turn(polygon->points[high], polygon->points[low], polygon->points[point]) <= 0) {
             break;
         }
-        uint32_t *corners = polygon->corners + (size_t)polygon->triangle_count++ * 3;
-        corners[0] = high;
-        corners[1] = low;
-        corners[2] = point;
+        uint32_t *indices = polygon->indices + (size_t)polygon->triangle_count++ * 3;
+        indices[0] = high;
+        indices[1] = low;
+        indices[2] = point;
     }
     span->newest = span->ends[end] = link->towards[end] = new_link(sweep, point);
     span->newest->towards[inwards] = link;
@@ -137,7 +137,7 @@ bool kiln_polygon_triangulate(Polygon *polygon, Arena *arena) {
     const size_t max_links = (size_t)polygon->count * 3;
     Event *events = KILN_ALLOC(arena, Event, polygon->count);
     Sweep sweep = {polygon, KILN_ALLOC(arena, Link, max_links), KILN_ALLOC(arena, Span, polygon->count), 0};
-    polygon->corners = KILN_ALLOC(arena, uint32_t, max_links * 3);
+    polygon->indices = KILN_ALLOC(arena, uint32_t, max_links * 3);
     if (arena->failed) {
         return false;
     }

@@ -34,9 +34,9 @@ typedef struct Mapping {
     const kiln_shape *shape;
     IndexSet distinct;
     Vertex *vertices;
-    uint32_t *corners;
+    uint32_t *indices;
     uint32_t vertex_count;
-    size_t corner_count;
+    size_t index_count;
 } Mapping;
 
 typedef struct Triangle {
@@ -64,7 +64,7 @@ static Triangle triangle_of(const Mapping *mapping, size_t index) {
     double low = INFINITY;
     double high = -INFINITY;
     for (size_t i = 0; i < 3; i++) {
-        triangle.corners[i] = corner_of(mapping, mapping->shape->corners[index * 3 + i]);
+        triangle.corners[i] = corner_of(mapping, mapping->shape->indices[index * 3 + i]);
         low = KILN_MIN(low, triangle.corners[i].v);
         high = KILN_MAX(high, triangle.corners[i].v);
     }
@@ -133,9 +133,9 @@ static void add_piece(Mapping *mapping, const Triangle *triangle, double bottom)
         }
     }
     for (size_t i = 2; i < count; i++) {
-        memcpy(mapping->corners + mapping->corner_count, (uint32_t[]){outline[0], outline[i - 1], outline[i]},
+        memcpy(mapping->indices + mapping->index_count, (uint32_t[]){outline[0], outline[i - 1], outline[i]},
                3 * sizeof *outline);
-        mapping->corner_count += 3;
+        mapping->index_count += 3;
     }
 }
 
@@ -154,14 +154,14 @@ static void add_card(Mapping *mapping, const Triangle *triangle) {
     for (size_t i = 0; i < 3; i++) {
         const double column = strip->left + cell * pitch + strip->cell_margin +
                               within_unit(corners[i].u - left) * (pitch - 2 * strip->cell_margin);
-        mapping->corners[mapping->corner_count++] =
+        mapping->indices[mapping->index_count++] =
             add_vertex(mapping, corners[i].vertex, column / mapping->sheet->width, within_unit(corners[i].v - bottom));
     }
 }
 
 static void store(const Mapping *mapping, kiln_shape *shape) {
     shape->vertex_count = shape->triangle_count = 0;
-    if (!kiln_shape_reserve(shape, mapping->vertex_count, mapping->corner_count / 3)) {
+    if (!kiln_shape_reserve(shape, mapping->vertex_count, mapping->index_count / 3)) {
         return;
     }
     for (size_t i = 0; i < mapping->vertex_count; i++) {
@@ -171,9 +171,9 @@ static void store(const Mapping *mapping, kiln_shape *shape) {
         memcpy(shape->colors + i * 4, vertex->color, sizeof vertex->color);
         memcpy(shape->uvs + i * 2, vertex->uv, sizeof vertex->uv);
     }
-    memcpy(shape->corners, mapping->corners, mapping->corner_count * sizeof *shape->corners);
+    memcpy(shape->indices, mapping->indices, mapping->index_count * sizeof *shape->indices);
     shape->vertex_count = mapping->vertex_count;
-    shape->triangle_count = (uint32_t)(mapping->corner_count / 3);
+    shape->triangle_count = (uint32_t)(mapping->index_count / 3);
 }
 
 static bool count_pieces(const Mapping *mapping, size_t *count, Failure *failure) {
@@ -203,7 +203,7 @@ static bool map_pieces(Mapping *mapping, Arena *arena, Failure *failure) {
     const size_t whole = mapping->shape->triangle_count;
     const size_t max_vertices = whole * 3 + (pieces - whole) * 4;
     mapping->vertices = KILN_ALLOC(arena, Vertex, max_vertices);
-    mapping->corners = KILN_ALLOC(arena, uint32_t, (whole + (pieces - whole) * 2) * 3);
+    mapping->indices = KILN_ALLOC(arena, uint32_t, (whole + (pieces - whole) * 2) * 3);
     mapping->distinct = kiln_index_set_create(arena, max_vertices);
     if (arena->failed) {
         return kiln_fail_memory(failure);

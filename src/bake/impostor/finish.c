@@ -106,7 +106,7 @@ static void add_sample(Sampling *sampling, const Gathered *gathered, VisibilityS
     const Geometry *geometry = gathered->model.instances[sample.instance].geometry;
     const Provenance source = gathered->sources[sample.instance];
     sampling->primitive = &document->meshes.items[document->nodes.items[source.node].mesh].primitives[source.primitive];
-    sampling->vertices = geometry->corners + (size_t)sample.triangle * 3;
+    sampling->vertices = geometry->indices + (size_t)sample.triangle * 3;
     add_material(sampling, &sampling->materials->views[geometry->material - sampling->materials->items], sum);
 }
 

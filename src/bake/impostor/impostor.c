@@ -114,11 +114,11 @@ static bool bake_model(ImpostorPass *pass, const Gathered *gathered, ImpostorSlo
     if (!make_impostor(pass, gathered, scratch, &impostor)) {
         return false;
     }
-    if (impostor.shape.corners.count == 0) {
+    if (impostor.shape.indices.count == 0) {
         return skip_scene(pass, slot.scene, "nothing of it shows in the frames");
     }
     slot.mesh = kiln_impostor_add(document, &impostor, kiln_arena_format(kept, "%s_Impostor", slot.stem));
-    slot.triangles = impostor.shape.corners.count / 3;
+    slot.triangles = impostor.shape.indices.count / 3;
     slot.full_triangles = kiln_model_triangle_count(gathered->model);
     // So it takes over where two of its texels shrink to a pixel.
     slot.error = 2 * slot.size / pass->settings->impostor_size;

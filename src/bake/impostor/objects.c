@@ -123,7 +123,7 @@ uint32_t kiln_impostor_add(Document *document, const Impostor *impostor, const c
     Arena *arena = kiln_document_arena(document);
     const json_t *layout = layout_of(document->storage, impostor);
     Primitive primitive = {.attributes = add_attributes(document, &impostor->shape), .mode = MODE_TRIANGLES};
-    const Accessor indices = kiln_accessor_of_corners(impostor->shape.corners, arena);
+    const Accessor indices = kiln_accessor_of_index_list(impostor->shape.indices, arena);
     primitive.indices = KILN_ADD(document, accessors, indices);
     primitive.material = add_material(document, impostor, name, layout);
     const Mesh mesh = {tagged(document, name, NULL, layout), KILN_COPY(arena, Primitive, &primitive, 1),

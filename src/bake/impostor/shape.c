@@ -76,9 +76,9 @@ static void add_card(ImpostorShape *shape, const Frames *frames, uint32_t index,
         shape->uvs[v * 2 + 1] = (float)((top + y) / (kiln_frames_rows(frames) * frames->size));
     }
     for (uint32_t i = 2; i < outline->count; i++) {
-        shape->corners.items[shape->corners.count++] = first;
-        shape->corners.items[shape->corners.count++] = first + i - 1;
-        shape->corners.items[shape->corners.count++] = first + i;
+        shape->indices.items[shape->indices.count++] = first;
+        shape->indices.items[shape->indices.count++] = first + i - 1;
+        shape->indices.items[shape->indices.count++] = first + i;
     }
 }
 
@@ -96,7 +96,7 @@ ImpostorShape kiln_impostor_shape(const Frames *frames, kiln_impostor kind, Aren
                            .normals = KILN_ALLOC(arena, float, room * 3),
                            .tangents = KILN_ALLOC(arena, float, room * 4),
                            .uvs = KILN_ALLOC(arena, float, room * 2),
-                           .corners = {.items = KILN_ALLOC(arena, uint32_t, room * 3)}};
+                           .indices = {.items = KILN_ALLOC(arena, uint32_t, room * 3)}};
     // Blended cards cover each other in the order of drawing, and the flat pair belongs under the rest.
     for (uint32_t i = frames->count; !arena->failed && kind == KILN_IMPOSTOR_CARDS && i-- > 0;) {
         const Outline outline = trimmed_outline(frames, i);

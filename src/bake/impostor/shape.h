@@ -9,7 +9,7 @@ typedef struct ImpostorShape {
     float *normals;
     float *tangents;
     float *uvs;
-    Indices corners; // none when every frame is empty
+    Indices indices; // none when every frame is empty
 } ImpostorShape;
 
 // Check the arena before use.

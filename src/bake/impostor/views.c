@@ -56,7 +56,7 @@ static Survey survey_model(Model model) {
         for (size_t t = 0; t < geometry->triangle_count; t++) {
             Vec3 corners[3];
             for (size_t c = 0; c < 3; c++) {
-                const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->corners[t * 3 + c] * 3);
+                const Vec3 own = kiln_vec3_load(geometry->positions + (size_t)geometry->indices[t * 3 + c] * 3);
                 corners[c] = kiln_sub(kiln_transform_point(&placed->transform, own), survey.middle);
             }
             survey_triangle(&survey, corners);

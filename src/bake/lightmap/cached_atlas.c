@@ -24,7 +24,7 @@ static bool key_of(const AtlasInput *input, const AtlasSettings *settings, Diges
     for (uint32_t i = 0; i < input->surface_count; i++) {
         const ChartSource *surface = &input->surfaces[i];
         const Digest digests[] = {kiln_digest(surface->positions, (size_t)surface->vertex_count * 3 * WORD),
-                                  kiln_digest(surface->corners, (size_t)surface->triangle_count * 3 * WORD)};
+                                  kiln_digest(surface->indices, (size_t)surface->triangle_count * 3 * WORD)};
         kiln_buffer_append(&parts, digests, sizeof digests);
     }
     for (uint32_t i = 0; i < input->instance_count; i++) {

@@ -59,7 +59,7 @@ static void place_triangle(const LightmapSite *site, const Stretched *shape, uin
                            float *out) {
     for (size_t c = 0; c < 3; c++) {
         const Vec3 point = kiln_scale(
-            kiln_sub(world_point(site, shape, shape->soup.triangles.corners[(size_t)triangle * 3 + c]), frame.origin),
+            kiln_sub(world_point(site, shape, shape->soup.triangles.indices[(size_t)triangle * 3 + c]), frame.origin),
             frame.scale);
         kiln_vec3_store(out + c * 3, kiln_length(point) < 1e9 ? point : (Vec3){0});
     }

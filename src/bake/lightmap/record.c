@@ -25,7 +25,7 @@ static uint64_t hash_stream(const Document *document, uint32_t index, uint64_t s
 
 // Compression turns triangles, so each starts at its lowest index here.
 static uint64_t hash_triangles(const Document *document, const Primitive *primitive, Arena *arena) {
-    const Indices indices = kiln_primitive_corners(document, primitive, arena);
+    const Indices indices = kiln_primitive_indices(document, primitive, arena);
     if (arena->failed) {
         return 0;
     }

@@ -3,21 +3,21 @@
 #include "base/buckets.h"
 #include "mesh/weld.h"
 
-Split kiln_split_vertices(const uint32_t *corners, const uint32_t *keys, uint32_t corner_count, Arena *arena) {
+Split kiln_split_vertices(const uint32_t *indices, const uint32_t *keys, uint32_t index_count, Arena *arena) {
     Arena scratch = {0};
-    const VertexStream pairs[] = {{corners, sizeof *corners, sizeof *corners}, {keys, sizeof *keys, sizeof *keys}};
-    uint32_t *numbers = KILN_ALLOC(arena, uint32_t, corner_count);
+    const VertexStream pairs[] = {{indices, sizeof *indices, sizeof *indices}, {keys, sizeof *keys, sizeof *keys}};
+    uint32_t *numbers = KILN_ALLOC(arena, uint32_t, index_count);
     const uint32_t count =
-        numbers && corner_count ? kiln_meshopt_number_equal(pairs, 2, corner_count, numbers, &scratch) : 0;
+        numbers && index_count ? kiln_meshopt_number_equal(pairs, 2, index_count, numbers, &scratch) : 0;
     uint32_t *sources = KILN_ALLOC(arena, uint32_t, count);
     uint32_t *vertex_keys = KILN_ALLOC(arena, uint32_t, count);
     arena->failed |= scratch.failed;
-    for (uint32_t i = 0; numbers && !arena->failed && i < corner_count; i++) {
-        sources[numbers[i]] = corners[i];
+    for (uint32_t i = 0; numbers && !arena->failed && i < index_count; i++) {
+        sources[numbers[i]] = indices[i];
         vertex_keys[numbers[i]] = keys[i];
     }
     kiln_arena_free(&scratch);
-    return (Split){{numbers, corner_count}, {sources, count}, vertex_keys};
+    return (Split){{numbers, index_count}, {sources, count}, vertex_keys};
 }
 
 static void anchor_left_out(const ChartSource *source, const Charts *charts, uint32_t *points, Arena *scratch) {
@@ -29,13 +29,13 @@ static void anchor_left_out(const ChartSource *source, const Charts *charts, uin
     const size_t count = scratch->failed ? 0 : (size_t)source->triangle_count * 3;
     const uint32_t *place_of = count ? kiln_weld_finish(&weld) : NULL;
     for (size_t i = 0; i < count; i++) {
-        uint32_t *known = &point_at[place_of[source->corners[i]]];
+        uint32_t *known = &point_at[place_of[source->indices[i]]];
         *known = KILN_MIN(*known, points[i]);
     }
     for (size_t i = 0; i < count; i += 3) {
         uint32_t anchor = KILN_NONE;
         for (size_t c = 0; points[i] == KILN_NONE && anchor == KILN_NONE && c < 3; c++) {
-            anchor = point_at[place_of[source->corners[i + c]]];
+            anchor = point_at[place_of[source->indices[i + c]]];
         }
         if (points[i] == KILN_NONE) {
             points[i] = points[i + 1] = points[i + 2] = anchor == KILN_NONE && charts->count ? 0 : anchor;

@@ -6,13 +6,13 @@
 
 // Some triangles over vertices that each have one UV.
 typedef struct Split {
-    Indices corners;
+    Indices indices;
     Indices sources;      // the vertex that each one copies
     const uint32_t *keys; // and what gives it its UV
 } Split;
 
 // Makes a vertex for each distinct pair of a corner's vertex and key. Check the arena before use.
-Split kiln_split_vertices(const uint32_t *corners, const uint32_t *keys, uint32_t corner_count, Arena *arena);
+Split kiln_split_vertices(const uint32_t *indices, const uint32_t *keys, uint32_t index_count, Arena *arena);
 
 // Each corner's point of the charts. A triangle without area takes one point of a chart that it touches, if there is
 // one; KILN_NONE only if there are no charts at all. Check the arena before use.

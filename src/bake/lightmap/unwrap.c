@@ -24,7 +24,7 @@ static bool read_shape(void *context, size_t index, Arena *results) {
     if (!results->failed) {
         plan->sources[index] =
             (ChartSource){shape->is_stretched ? stretched_positions(shape, results) : shape->positions,
-                          shape->soup.vertex_count, shape->soup.triangles.corners, shape->soup.triangles.count};
+                          shape->soup.vertex_count, shape->soup.triangles.indices, shape->soup.triangles.count};
     }
     return true;
 }
@@ -46,7 +46,7 @@ static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *ke
     const SoupPatch *patch = &soup->patches[index];
     const Primitive *primitive = &soup->mesh->primitives[index];
     const size_t first = (size_t)patch->first_triangle * 3;
-    out->split = kiln_split_vertices(soup->triangles.corners + first, keys + first, patch->triangle_count * 3, results);
+    out->split = kiln_split_vertices(soup->triangles.indices + first, keys + first, patch->triangle_count * 3, results);
     const Indices streams = {KILN_ALLOC(results, uint32_t, kiln_stream_count(primitive)), kiln_stream_count(primitive)};
     const Indices sources = out->split.sources;
     if (results->failed) {
@@ -57,7 +57,7 @@ static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *ke
     }
     kiln_list_streams(primitive, streams.items);
     out->streams = kiln_remap_vertices(soup->document, streams, sources.items, sources.count, results);
-    out->indices = kiln_accessor_of_indices(out->split.corners.items, out->split.corners.count, sources.count, results);
+    out->indices = kiln_accessor_of_indices(out->split.indices.items, out->split.indices.count, sources.count, results);
     if (primitive->indices != KILN_NONE) {
         kiln_accessor_inherit(&out->indices, &soup->document->accessors.items[primitive->indices]);
     }

@@ -41,7 +41,7 @@ static Vec3 root_of(const Box *bounds, const Matrix *upright) {
 // Each material keeps its share, and cards of like cost stand for each other, so that the budget is met.
 static uint64_t order_of(const Leaves *leaves, const Crown *crown, uint32_t index) {
     const Triangles card = kiln_deck_card(&leaves->deck, index);
-    const uint64_t material = leaves->material_of[leaves->surface->original_of[card.corners[0]]];
+    const uint64_t material = leaves->material_of[leaves->surface->original_of[card.indices[0]]];
     const uint64_t cost = (uint64_t)ilogb(card.count) / 2;
     return material << KILN_KIND_SHIFT | cost << 32 | kiln_curve_place(crown->bounds, leaves->cards.centres[index]);
 }

@@ -9,19 +9,19 @@
 static void number_vertices(LevelPart *part, const uint32_t *cards, uint32_t *card_of, Arena *results) {
     Arena scratch = {0};
     uint32_t highest = 0;
-    for (uint32_t i = 0; i < part->corners.count; i++) {
-        highest = KILN_MAX(part->corners.items[i], highest);
+    for (uint32_t i = 0; i < part->indices.count; i++) {
+        highest = KILN_MAX(part->indices.items[i], highest);
     }
     uint32_t *latest = kiln_unset_indices(&scratch, (size_t)highest + 1);
-    part->vertices.items = KILN_ALLOC(results, uint32_t, part->corners.count);
-    for (uint32_t i = 0; latest && part->vertices.items && i < part->corners.count; i++) {
-        const uint32_t source = part->corners.items[i];
+    part->vertices.items = KILN_ALLOC(results, uint32_t, part->indices.count);
+    for (uint32_t i = 0; latest && part->vertices.items && i < part->indices.count; i++) {
+        const uint32_t source = part->indices.items[i];
         if (latest[source] == KILN_NONE || card_of[latest[source]] != cards[i]) {
             latest[source] = part->vertices.count++;
             part->vertices.items[latest[source]] = source;
             card_of[latest[source]] = cards[i];
         }
-        part->corners.items[i] = latest[source];
+        part->indices.items[i] = latest[source];
     }
     results->failed |= scratch.failed;
     kiln_arena_free(&scratch);
@@ -29,11 +29,11 @@ static void number_vertices(LevelPart *part, const uint32_t *cards, uint32_t *ca
 
 void kiln_part_grow(LevelPart *part, const uint32_t *cards, const Growth *growths, Arena *results) {
     bool has_cards = false;
-    for (uint32_t i = 0; i < part->corners.count; i++) {
+    for (uint32_t i = 0; i < part->indices.count; i++) {
         has_cards |= cards[i] != KILN_NONE && !kiln_growth_is_none(&growths[cards[i]]);
     }
     // A part that has its own vertices already has one for each corner.
-    uint32_t *card_of = has_cards ? KILN_COPY(results, uint32_t, cards, part->corners.count) : NULL;
+    uint32_t *card_of = has_cards ? KILN_COPY(results, uint32_t, cards, part->indices.count) : NULL;
     if (card_of && part->vertices.count == 0) {
         number_vertices(part, cards, card_of, results);
     }

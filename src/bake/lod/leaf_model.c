@@ -5,7 +5,7 @@
 
 // Triangles with three vertices each, in runs of one material.
 typedef struct Sheets {
-    uint32_t *corners;
+    uint32_t *indices;
     uint32_t *cards;
     float *positions;
     float *uvs;
@@ -13,8 +13,8 @@ typedef struct Sheets {
     uint32_t *ends; // for each material, where its next triangle goes
 } Sheets;
 
-static uint32_t material_at(const Leaves *leaves, const uint32_t *corners) {
-    return leaves->material_of[leaves->surface->original_of[corners[0]]];
+static uint32_t material_at(const Leaves *leaves, const uint32_t *indices) {
+    return leaves->material_of[leaves->surface->original_of[indices[0]]];
 }
 
 // Sets where each material's run starts, and returns the number of triangles.
@@ -22,7 +22,7 @@ static size_t plan_runs(const Leaves *leaves, Indices cards, uint32_t *starts) {
     for (uint32_t i = 0; i < cards.count; i++) {
         const Triangles card = kiln_deck_card(&leaves->deck, cards.items[i]);
         for (size_t t = 0; t < card.count; t++) {
-            starts[material_at(leaves, card.corners + t * 3)]++;
+            starts[material_at(leaves, card.indices + t * 3)]++;
         }
     }
     uint32_t total = 0;
@@ -36,12 +36,12 @@ static size_t plan_runs(const Leaves *leaves, Indices cards, uint32_t *starts) {
 static void add_card(const Leaves *leaves, uint32_t index, const Growth *growth, const Sheets *sheets) {
     const Triangles card = kiln_deck_card(&leaves->deck, index);
     for (size_t t = 0; t < card.count; t++) {
-        const size_t place = sheets->ends[material_at(leaves, card.corners + t * 3)]++;
+        const size_t place = sheets->ends[material_at(leaves, card.indices + t * 3)]++;
         sheets->cards[place] = index;
         for (size_t c = 0, at = place * 3; c < 3; c++, at++) {
-            const size_t vertex = leaves->surface->original_of[card.corners[t * 3 + c]];
+            const size_t vertex = leaves->surface->original_of[card.indices[t * 3 + c]];
             const Vec3 point = kiln_vec3_load(leaves->surface->positions + vertex * 3);
-            sheets->corners[at] = (uint32_t)at;
+            sheets->indices[at] = (uint32_t)at;
             kiln_vec3_store(sheets->positions + at * 3, growth ? kiln_grow_point(growth, point) : point);
             memcpy(sheets->uvs + at * 2, leaves->uvs + vertex * 2, 2 * sizeof(float));
             if (sheets->colors) {
@@ -64,7 +64,7 @@ static CardModel place_runs(const Leaves *leaves, const Sheets *sheets, Arena *a
             geometries[count] = (Geometry){&materials->items[m],
                                            triangles * 3,
                                            triangles,
-                                           sheets->corners,
+                                           sheets->indices,
                                            sheets->positions + first * 9,
                                            .colors = sheets->colors ? sheets->colors + first * 12 : NULL,
                                            .color_uvs = sheets->uvs + first * 6};

@@ -19,7 +19,7 @@ static uint32_t class_of(const Leaves *leaves, uint32_t card, double widest) {
 }
 
 static void append(Triangles *list, Triangles more) {
-    memcpy(list->corners + (size_t)list->count * 3, more.corners, (size_t)more.count * 3 * sizeof(uint32_t));
+    memcpy(list->indices + (size_t)list->count * 3, more.indices, (size_t)more.count * 3 * sizeof(uint32_t));
     list->count += more.count;
 }
 
@@ -76,8 +76,8 @@ double kiln_leaves_trim(Leaves *leaves, size_t target, double error_limit, Arena
                          0,
                          (double)target / (double)count,
                          error_limit,
-                         {.corners = KILN_ALLOC(&scratch, uint32_t, count * 3)},
-                         .trimmed.corners = KILN_ALLOC(&scratch, uint32_t, count * 3)};
+                         {.indices = KILN_ALLOC(&scratch, uint32_t, count * 3)},
+                         .trimmed.indices = KILN_ALLOC(&scratch, uint32_t, count * 3)};
     for (uint32_t c = 0; c < leaves->cards.count; c++) {
         trimming.widest = KILN_MAX(leaves->shapes[c].width, trimming.widest);
     }

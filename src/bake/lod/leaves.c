@@ -61,10 +61,10 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
 }
 
 static Triangles without_cards(const LeafCards *cards, Triangles all, Arena *arena) {
-    Triangles rest = {.corners = KILN_ALLOC(arena, uint32_t, (size_t)all.count * 3)};
-    for (size_t t = 0; rest.corners && t < all.count; t++) {
-        if (cards->card_of[all.corners[t * 3]] == KILN_NONE) {
-            memcpy(rest.corners + (size_t)rest.count++ * 3, all.corners + t * 3, 3 * sizeof(uint32_t));
+    Triangles rest = {.indices = KILN_ALLOC(arena, uint32_t, (size_t)all.count * 3)};
+    for (size_t t = 0; rest.indices && t < all.count; t++) {
+        if (cards->card_of[all.indices[t * 3]] == KILN_NONE) {
+            memcpy(rest.indices + (size_t)rest.count++ * 3, all.indices + t * 3, 3 * sizeof(uint32_t));
         }
     }
     return rest;
@@ -98,7 +98,7 @@ Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const Measure *me
 }
 
 static Triangles surviving_triangles(const Leaves *leaves, Arena *arena) {
-    Triangles kept = {.corners = KILN_ALLOC(arena, uint32_t, (size_t)leaves->deck.starts[leaves->cards.count] * 3)};
+    Triangles kept = {.indices = KILN_ALLOC(arena, uint32_t, (size_t)leaves->deck.starts[leaves->cards.count] * 3)};
     bool *survives = KILN_ZEROED(arena, bool, leaves->cards.count);
     for (const Crown *crown = leaves->crowns; survives && crown < leaves->crowns + leaves->crown_count; crown++) {
         for (uint32_t i = 0; i < crown->count; i++) {
@@ -109,7 +109,7 @@ static Triangles surviving_triangles(const Leaves *leaves, Arena *arena) {
     for (uint32_t c = 0; !arena->failed && c < leaves->cards.count; c++) {
         const Triangles card = kiln_deck_card(&leaves->deck, c);
         if (survives[c]) {
-            memcpy(kept.corners + (size_t)kept.count * 3, card.corners, (size_t)card.count * 3 * sizeof(uint32_t));
+            memcpy(kept.indices + (size_t)kept.count * 3, card.indices, (size_t)card.count * 3 * sizeof(uint32_t));
             kept.count += card.count;
         }
     }

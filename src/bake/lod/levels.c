@@ -142,11 +142,11 @@ static const LevelPart *build_parts(const Descent *descent, const Step *step, Ar
     const Triangles cards = step->leaves.triangles;
     const Triangles all = {KILN_ALLOC(descent->scratch, uint32_t, ((size_t)bark.count + cards.count) * 3),
                            bark.count + cards.count};
-    if (!all.corners) {
+    if (!all.indices) {
         return NULL;
     }
-    memcpy(all.corners, bark.corners, (size_t)bark.count * 3 * sizeof(uint32_t));
-    memcpy(all.corners + (size_t)bark.count * 3, cards.corners, (size_t)cards.count * 3 * sizeof(uint32_t));
+    memcpy(all.indices, bark.indices, (size_t)bark.count * 3 * sizeof(uint32_t));
+    memcpy(all.indices + (size_t)bark.count * 3, cards.indices, (size_t)cards.count * 3 * sizeof(uint32_t));
     return kiln_parts_build(descent->surface, all, descent->leaves->cards.card_of, step->leaves.growths, results);
 }
 

@@ -43,9 +43,9 @@ static bool normals_are_redundant(const LodSurface *surface) {
     }
     uint32_t astray = 0;
     for (size_t i = 0; i < SAMPLES; i++) {
-        const uint32_t *corners = surface->triangles.corners + i * surface->triangles.count / SAMPLES * 3;
-        const Vec3 normal = kiln_vec3_load(surface->normals + (size_t)surface->original_of[corners[i % 3]] * 3);
-        astray += kiln_dot(kiln_normalize(normal), kiln_normalize(kiln_triangle_normal(surface->positions, corners))) <
+        const uint32_t *indices = surface->triangles.indices + i * surface->triangles.count / SAMPLES * 3;
+        const Vec3 normal = kiln_vec3_load(surface->normals + (size_t)surface->original_of[indices[i % 3]] * 3);
+        astray += kiln_dot(kiln_normalize(normal), kiln_normalize(kiln_triangle_normal(surface->positions, indices))) <
                   cosine_of_30_degrees;
     }
     return astray < SAMPLES / 20;
@@ -60,12 +60,12 @@ static void scale_uvs(const LodSurface *surface, float *uvs, size_t stride, Aren
     Arena scratch = {0};
     double(*areas)[2] = kiln_arena_zeroed(&scratch, surface->soup.mesh->primitive_count, sizeof *areas);
     for (size_t t = 0; areas && t < surface->triangles.count; t++) {
-        const uint32_t *corners = surface->triangles.corners + t * 3;
-        const float *a = uvs + surface->original_of[corners[0]] * stride;
-        const float *b = uvs + surface->original_of[corners[1]] * stride;
-        const float *c = uvs + surface->original_of[corners[2]] * stride;
-        areas[surface->patch_of[corners[0]]][0] += kiln_length(kiln_triangle_normal(surface->positions, corners));
-        areas[surface->patch_of[corners[0]]][1] +=
+        const uint32_t *indices = surface->triangles.indices + t * 3;
+        const float *a = uvs + surface->original_of[indices[0]] * stride;
+        const float *b = uvs + surface->original_of[indices[1]] * stride;
+        const float *c = uvs + surface->original_of[indices[2]] * stride;
+        areas[surface->patch_of[indices[0]]][0] += kiln_length(kiln_triangle_normal(surface->positions, indices));
+        areas[surface->patch_of[indices[0]]][1] +=
             fabs((double)(b[0] - a[0]) * (c[1] - a[1]) - (double)(b[1] - a[1]) * (c[0] - a[0]));
     }
     // UVs into a palette cover next to no area, and would otherwise outweigh everything.

@@ -32,33 +32,33 @@ static uint32_t best_kin(const LodSurface *surface, uint32_t vertex, Vec3 face, 
 }
 
 static void give_own_vertices(LevelPart *part, const float *face_normals, Arena *results) {
-    uint32_t *corners = KILN_ALLOC(results, uint32_t, part->corners.count);
-    float *normals = KILN_ALLOC(results, float, (size_t)part->corners.count * 3);
-    for (uint32_t i = 0; corners && normals && i < part->corners.count; i++) {
-        corners[i] = i;
+    uint32_t *indices = KILN_ALLOC(results, uint32_t, part->indices.count);
+    float *normals = KILN_ALLOC(results, float, (size_t)part->indices.count * 3);
+    for (uint32_t i = 0; indices && normals && i < part->indices.count; i++) {
+        indices[i] = i;
         memcpy(normals + (size_t)i * 3, face_normals + (size_t)(i / 3) * 3, 3 * sizeof(float));
     }
-    *part = (LevelPart){{corners, part->corners.count}, part->corners, .normals = normals};
+    *part = (LevelPart){{indices, part->indices.count}, part->indices, .normals = normals};
 }
 
-static LevelPart build_part(const LodSurface *surface, uint32_t index, const uint32_t *all_corners, Indices chosen,
+static LevelPart build_part(const LodSurface *surface, uint32_t index, const uint32_t *all_indices, Indices chosen,
                             Arena *scratch, Arena *results) {
     const SoupPatch *patch = &surface->soup.patches[index];
     const bool is_faceted = surface->is_faceted[index];
-    LevelPart part = {.corners = {KILN_ALLOC(results, uint32_t, (size_t)chosen.count * 3), chosen.count * 3}};
+    LevelPart part = {.indices = {KILN_ALLOC(results, uint32_t, (size_t)chosen.count * 3), chosen.count * 3}};
     float *face_normals = KILN_ALLOC(scratch, float, is_faceted ? (size_t)chosen.count * 3 : 0);
     bool needs_new_normals = false;
-    for (size_t t = 0; part.corners.items && face_normals && t < chosen.count; t++) {
-        const uint32_t *corners = all_corners + (size_t)chosen.items[t] * 3;
+    for (size_t t = 0; part.indices.items && face_normals && t < chosen.count; t++) {
+        const uint32_t *indices = all_indices + (size_t)chosen.items[t] * 3;
         bool has_choice = is_faceted;
         for (size_t c = 0; c < 3; c++) {
-            has_choice |= surface->next_kin[surface->original_of[corners[c]]] != surface->original_of[corners[c]];
+            has_choice |= surface->next_kin[surface->original_of[indices[c]]] != surface->original_of[indices[c]];
         }
-        const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, corners)) : (Vec3){0};
+        const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, indices)) : (Vec3){0};
         const bool has_area = kiln_dot(face, face) > 0;
         for (size_t c = 0; c < 3; c++) {
-            const uint32_t vertex = best_kin(surface, surface->original_of[corners[c]], face, is_faceted ? 0 : 0.2);
-            part.corners.items[t * 3 + c] = patch->sources.items[vertex - patch->first_vertex];
+            const uint32_t vertex = best_kin(surface, surface->original_of[indices[c]], face, is_faceted ? 0 : 0.2);
+            part.indices.items[t * 3 + c] = patch->sources.items[vertex - patch->first_vertex];
             needs_new_normals |= is_faceted && has_area && agreement(surface, vertex, face) < SAME_DIRECTION;
         }
         if (is_faceted) {
@@ -74,7 +74,7 @@ static LevelPart build_part(const LodSurface *surface, uint32_t index, const uin
 static const uint32_t *cards_of_corners(const uint32_t *card_of, Triangles triangles, Indices chosen, Arena *scratch) {
     uint32_t *cards = KILN_ALLOC(scratch, uint32_t, (size_t)chosen.count * 3);
     for (size_t i = 0; cards && i < (size_t)chosen.count * 3; i++) {
-        cards[i] = card_of[triangles.corners[(size_t)chosen.items[i / 3] * 3]];
+        cards[i] = card_of[triangles.indices[(size_t)chosen.items[i / 3] * 3]];
     }
     return cards;
 }
@@ -87,15 +87,15 @@ LevelPart *kiln_parts_build(const LodSurface *surface, Triangles triangles, cons
     LevelPart *parts = KILN_ZEROED(results, LevelPart, count);
     for (size_t t = 0; owners && t < triangles.count; t++) {
         // The borders between patches are protected, so a triangle's corners agree.
-        const uint32_t *corners = triangles.corners + t * 3;
+        const uint32_t *indices = triangles.indices + t * 3;
         const uint32_t *patch_of = surface->patch_of;
-        const bool agree = patch_of[corners[0]] == patch_of[corners[1]] && patch_of[corners[1]] == patch_of[corners[2]];
-        owners[t] = agree ? patch_of[corners[0]] : KILN_NONE;
+        const bool agree = patch_of[indices[0]] == patch_of[indices[1]] && patch_of[indices[1]] == patch_of[indices[2]];
+        owners[t] = agree ? patch_of[indices[0]] : KILN_NONE;
     }
     const Buckets buckets = kiln_buckets_create(&scratch, owners, owners ? triangles.count : 0, count);
     for (uint32_t p = 0; parts && !scratch.failed && p < count; p++) {
         const Indices chosen = {(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};
-        parts[p] = build_part(surface, p, triangles.corners, chosen, &scratch, results);
+        parts[p] = build_part(surface, p, triangles.indices, chosen, &scratch, results);
         const uint32_t *cards = growths ? cards_of_corners(card_of, triangles, chosen, &scratch) : NULL;
         if (cards && !scratch.failed && !results->failed) {
             kiln_part_grow(&parts[p], cards, growths, results);
@@ -146,9 +146,9 @@ static void copy_vertices(Document *document, Primitive *primitive, Indices vert
 static LevelPart with_own_vertices(const Document *document, const Primitive *primitive, LevelPart part,
                                    Arena *scratch) {
     Numbering used = kiln_numbering_start(kiln_vertex_count(document, primitive), scratch);
-    part.corners.items = KILN_COPY(scratch, uint32_t, part.corners.items, part.corners.count);
+    part.indices.items = KILN_COPY(scratch, uint32_t, part.indices.items, part.indices.count);
     if (!scratch->failed) {
-        kiln_numbering_apply(&used, part.corners.items, part.corners.count);
+        kiln_numbering_apply(&used, part.indices.items, part.indices.count);
         part.vertices = (Indices){used.old_of_new, used.count};
     }
     return part;
@@ -158,8 +158,8 @@ static void fill_primitive(Document *document, Primitive *primitive, LevelPart p
                            uint32_t joint_count) {
     Arena scratch = {0};
     Arena *arena = kiln_document_arena(document);
-    if (folding && part.corners.count == 0) {
-        part.corners = kiln_primitive_corners(document, primitive, &scratch);
+    if (folding && part.indices.count == 0) {
+        part.indices = kiln_primitive_indices(document, primitive, &scratch);
     }
     if (folding && part.vertices.count == 0) {
         part = with_own_vertices(document, primitive, part, &scratch);
@@ -177,8 +177,8 @@ static void fill_primitive(Document *document, Primitive *primitive, LevelPart p
         kiln_influences_fold(&influences, folding->table);
         kiln_influences_store(document, &influences, primitive);
     }
-    if (part.corners.count && !scratch.failed && !arena->failed) {
-        primitive->indices = KILN_ADD(document, accessors, kiln_accessor_of_corners(part.corners, arena));
+    if (part.indices.count && !scratch.failed && !arena->failed) {
+        primitive->indices = KILN_ADD(document, accessors, kiln_accessor_of_index_list(part.indices, arena));
         primitive->mode = kiln_draws_triangles(primitive) ? MODE_TRIANGLES : primitive->mode;
     }
     arena->failed |= scratch.failed;
@@ -192,7 +192,7 @@ uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPar
     mesh.object.origin = source;
     uint32_t kept = 0;
     for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
-        if (parts[p].corners.count || !kiln_is_workable(document, full, &full->primitives[p])) {
+        if (parts[p].indices.count || !kiln_is_workable(document, full, &full->primitives[p])) {
             mesh.primitives[kept] = mesh.primitives[p];
             fill_primitive(document, &mesh.primitives[kept++], parts[p], folding, joint_count);
         }

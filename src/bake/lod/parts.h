@@ -7,8 +7,8 @@
 
 // What a level draws of one primitive.
 typedef struct LevelPart {
-    Indices corners;         // none when nothing is left
-    Indices vertices;        // none when the corners are the primitive's own vertices; otherwise each one's source
+    Indices indices;         // none when nothing is left
+    Indices vertices;        // none when the indices name the primitive's own vertices; otherwise each one's source
     const float *normals;    // for those vertices
     const uint32_t *card_of; // the same: the leaf card, or KILN_NONE; NULL when no card has grown
     const Growth *growths;   // for each card

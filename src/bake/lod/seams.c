@@ -118,15 +118,15 @@ static void rebuild_triangles(LodSurface *surface, const uint32_t *first_kin, co
         surface->next_kin[v] = joins_ring ? surface->next_kin[first_kin[v]] : v;
         surface->next_kin[first_kin[v]] = joins_ring ? v : surface->next_kin[first_kin[v]];
     }
-    uint32_t *corners = surface->triangles.corners;
+    uint32_t *indices = surface->triangles.indices;
     size_t kept = 0;
     for (size_t t = 0; t < surface->triangles.count; t++) {
-        const uint32_t *first = surface->is_faceted[surface->patch_of[corners[t * 3]]] ? first_kin : first_equal;
-        const uint32_t welded[] = {first[corners[t * 3]], first[corners[t * 3 + 1]], first[corners[t * 3 + 2]]};
+        const uint32_t *first = surface->is_faceted[surface->patch_of[indices[t * 3]]] ? first_kin : first_equal;
+        const uint32_t welded[] = {first[indices[t * 3]], first[indices[t * 3 + 1]], first[indices[t * 3 + 2]]};
         const uint32_t *point = surface->point_of;
         if (point[welded[0]] != point[welded[1]] && point[welded[1]] != point[welded[2]] &&
             point[welded[2]] != point[welded[0]]) {
-            memcpy(corners + kept++ * 3, welded, sizeof welded);
+            memcpy(indices + kept++ * 3, welded, sizeof welded);
         }
     }
     surface->triangles.count = (uint32_t)kept;
@@ -153,10 +153,10 @@ void kiln_surface_weld(LodSurface *surface, Arena *arena) {
 }
 
 // 1 or -1 by how the triangle winds in UV space; 0 when it has next to no area there.
-static int8_t uv_winding(const float *uvs, const uint32_t *corners) {
-    const float *a = uvs + (size_t)corners[0] * 2;
-    const float *b = uvs + (size_t)corners[1] * 2;
-    const float *c = uvs + (size_t)corners[2] * 2;
+static int8_t uv_winding(const float *uvs, const uint32_t *indices) {
+    const float *a = uvs + (size_t)indices[0] * 2;
+    const float *b = uvs + (size_t)indices[1] * 2;
+    const float *c = uvs + (size_t)indices[2] * 2;
     const double first[] = {(double)b[0] - a[0], (double)b[1] - a[1]};
     const double second[] = {(double)c[0] - a[0], (double)c[1] - a[1]};
     const double area = first[0] * second[1] - first[1] * second[0];
@@ -199,14 +199,14 @@ void kiln_surface_split_folds(LodSurface *surface, Arena *arena) {
                           uvs, 2, 2, &scratch);
     }
     for (size_t t = 0; !scratch.failed && t < triangles.count; t++) {
-        windings[t] = uv_winding(uvs, triangles.corners + t * 3);
+        windings[t] = uv_winding(uvs, triangles.indices + t * 3);
         for (size_t c = 0; windings[t] && c < 3; c++) {
-            sides[surface->island_of[triangles.corners[t * 3 + c]]] |= windings[t] > 0 ? FORWARD : MIRRORED;
+            sides[surface->island_of[triangles.indices[t * 3 + c]]] |= windings[t] > 0 ? FORWARD : MIRRORED;
         }
     }
     for (size_t i = 0; !scratch.failed && i < (size_t)triangles.count * 3; i++) {
-        if (windings[i / 3] < 0 && sides[surface->island_of[triangles.corners[i]]] == (FORWARD | MIRRORED)) {
-            triangles.corners[i] = twin_of(surface, triangles.corners[i], twins, twin_islands);
+        if (windings[i / 3] < 0 && sides[surface->island_of[triangles.indices[i]]] == (FORWARD | MIRRORED)) {
+            triangles.indices[i] = twin_of(surface, triangles.indices[i], twins, twin_islands);
         }
     }
     arena->failed |= scratch.failed;

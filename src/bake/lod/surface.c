@@ -25,15 +25,15 @@ static void read_vertices(LodSurface *surface, Arena *arena) {
     }
 }
 
-static bool is_flat(const LodSurface *surface, const uint32_t *corners) {
-    const Vec3 normal = kiln_normalize(kiln_vec3_load(surface->normals + (size_t)corners[0] * 3));
+static bool is_flat(const LodSurface *surface, const uint32_t *indices) {
+    const Vec3 normal = kiln_normalize(kiln_vec3_load(surface->normals + (size_t)indices[0] * 3));
     for (size_t c = 1; c < 3; c++) {
-        if (kiln_dot(normal, kiln_normalize(kiln_vec3_load(surface->normals + (size_t)corners[c] * 3))) < 0.99999) {
+        if (kiln_dot(normal, kiln_normalize(kiln_vec3_load(surface->normals + (size_t)indices[c] * 3))) < 0.99999) {
             return false;
         }
     }
     // A quad that is not quite planar gives both its triangles one normal.
-    return kiln_dot(normal, kiln_normalize(kiln_triangle_normal(surface->positions, corners))) > 0.9;
+    return kiln_dot(normal, kiln_normalize(kiln_triangle_normal(surface->positions, indices))) > 0.9;
 }
 
 // A patch is faceted when nine tenths of its triangles are shaded flat.
@@ -42,7 +42,7 @@ static void find_faceted(const LodSurface *surface) {
         const size_t count = surface->soup.patches[p].triangle_count;
         size_t curved = 0;
         for (size_t t = 0; t < count && curved <= count / 10; t++) {
-            curved += !is_flat(surface, surface->triangles.corners + (surface->soup.patches[p].first_triangle + t) * 3);
+            curved += !is_flat(surface, surface->triangles.indices + (surface->soup.patches[p].first_triangle + t) * 3);
         }
         surface->is_faceted[p] = count && curved <= count / 10;
     }

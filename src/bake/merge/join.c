@@ -17,21 +17,21 @@ typedef enum Meaning {
 
 typedef struct Size {
     size_t vertices;
-    size_t corners;
+    size_t indices;
 } Size;
 
 static Size size_of(const MergeParts *parts, const MergeBatch *batch) {
     Size size = {0};
     for (uint32_t i = 0; i < batch->count; i++) {
         size.vertices += parts->items[batch->pieces[i].part].vertex_count;
-        size.corners += parts->items[batch->pieces[i].part].corners.count;
+        size.indices += parts->items[batch->pieces[i].part].indices.count;
     }
     return size;
 }
 
 bool kiln_batch_fits(const MergeParts *parts, const MergeBatch *batch) {
-    // Vertices are never more than corners, and the widest takes 16 bytes of a view that 32 bits measure.
-    return size_of(parts, batch).corners < UINT32_MAX / 16;
+    // Vertices are never more than indices, and the widest takes 16 bytes of a view that 32 bits measure.
+    return size_of(parts, batch).indices < UINT32_MAX / 16;
 }
 
 static Meaning meaning_of(const char *name) {
@@ -104,26 +104,26 @@ static Accessor join_stream(const MergeParts *parts, const MergeBatch *batch, ui
 
 static Accessor join_corners(const MergeParts *parts, const MergeBatch *batch, Arena *scratch, Arena *arena) {
     const Size size = size_of(parts, batch);
-    uint32_t *corners = KILN_ALLOC(scratch, uint32_t, size.corners);
-    if (!corners) {
+    uint32_t *indices = KILN_ALLOC(scratch, uint32_t, size.indices);
+    if (!indices) {
         return (Accessor){0};
     }
-    uint32_t *to = corners;
+    uint32_t *to = indices;
     for (uint32_t i = 0, base = 0; i < batch->count; i++) {
         const MergePart *part = &parts->items[batch->pieces[i].part];
-        const uint32_t *from = part->corners.items;
-        for (uint32_t c = 0; c < part->corners.count; c++) {
+        const uint32_t *from = part->indices.items;
+        for (uint32_t c = 0; c < part->indices.count; c++) {
             to[c] = base + from[c];
         }
         const bool reverses = kiln_draws_triangles(part->primitive) && mirrors(&batch->pieces[i]);
-        for (uint32_t c = 0; reverses && c < part->corners.count; c += 3) {
+        for (uint32_t c = 0; reverses && c < part->indices.count; c += 3) {
             to[c + 1] = base + from[c + 2];
             to[c + 2] = base + from[c + 1];
         }
-        to += part->corners.count;
+        to += part->indices.count;
         base += part->vertex_count;
     }
-    return kiln_accessor_of_indices(corners, (uint32_t)size.corners, (uint32_t)size.vertices, arena);
+    return kiln_accessor_of_indices(indices, (uint32_t)size.indices, (uint32_t)size.vertices, arena);
 }
 
 static bool join_batch(void *context, size_t index, Arena *arena) {
@@ -144,7 +144,7 @@ static bool join_batch(void *context, size_t index, Arena *arena) {
 
 static size_t weigh_batch(const void *context, size_t index) {
     const Joining *joining = context;
-    return size_of(joining->parts, &joining->batches[index]).corners;
+    return size_of(joining->parts, &joining->batches[index]).indices;
 }
 
 bool kiln_join_batches(const Work *work, const MergeParts *parts, MergeBatch *batches, uint32_t count) {

@@ -115,37 +115,37 @@ MergeParts kiln_list_parts(const Document *document, Arena *arena) {
 }
 
 static bool same_corner(const void *context, uint32_t a, uint32_t b) {
-    const uint32_t *corners = context;
-    return corners[a] == corners[b];
+    const uint32_t *indices = context;
+    return indices[a] == indices[b];
 }
 
 // For a few vertices of a long list that many primitives share, where a table for each would be quadratic.
-static Indices number_by_hash(Indices corners, Arena *scratch) {
-    const uint32_t *old = KILN_COPY(scratch, uint32_t, corners.items, corners.count);
-    Indices used = {KILN_ALLOC(scratch, uint32_t, corners.count), 0};
-    IndexSet seen = kiln_index_set_create(scratch, corners.count);
-    for (uint32_t i = 0; !scratch->failed && i < corners.count; i++) {
+static Indices number_by_hash(Indices indices, Arena *scratch) {
+    const uint32_t *old = KILN_COPY(scratch, uint32_t, indices.items, indices.count);
+    Indices used = {KILN_ALLOC(scratch, uint32_t, indices.count), 0};
+    IndexSet seen = kiln_index_set_create(scratch, indices.count);
+    for (uint32_t i = 0; !scratch->failed && i < indices.count; i++) {
         const uint32_t first = kiln_index_set_intern(&seen, i, kiln_hash(&old[i], sizeof *old, 0), same_corner, old);
         if (first == i) {
             used.items[used.count++] = old[i];
         }
-        corners.items[i] = first == i ? used.count - 1 : corners.items[first];
+        indices.items[i] = first == i ? used.count - 1 : indices.items[first];
     }
     return used;
 }
 
-// Renumbers the corners, and returns the old number of each vertex that they use.
-static Indices number_used(Indices corners, uint32_t vertex_count, Arena *scratch) {
-    if (vertex_count / 8 > corners.count) {
-        return number_by_hash(corners, scratch);
+// Renumbers the indices, and returns the old number of each vertex that they use.
+static Indices number_used(Indices indices, uint32_t vertex_count, Arena *scratch) {
+    if (vertex_count / 8 > indices.count) {
+        return number_by_hash(indices, scratch);
     }
     uint32_t *numbers = KILN_ZEROED(scratch, uint32_t, vertex_count);
     Indices used = {KILN_ALLOC(scratch, uint32_t, vertex_count), 0};
     if (scratch->failed) {
         return used;
     }
-    for (uint32_t i = 0; i < corners.count; i++) {
-        numbers[corners.items[i]] = 1;
+    for (uint32_t i = 0; i < indices.count; i++) {
+        numbers[indices.items[i]] = 1;
     }
     for (uint32_t v = 0; v < vertex_count; v++) {
         if (numbers[v]) {
@@ -153,8 +153,8 @@ static Indices number_used(Indices corners, uint32_t vertex_count, Arena *scratc
             used.items[used.count++] = v;
         }
     }
-    for (uint32_t i = 0; used.count < vertex_count && i < corners.count; i++) {
-        corners.items[i] = numbers[corners.items[i]];
+    for (uint32_t i = 0; used.count < vertex_count && i < indices.count; i++) {
+        indices.items[i] = numbers[indices.items[i]];
     }
     return used;
 }
@@ -170,7 +170,7 @@ static Accessor read_stream(Accessor source, Indices used, Arena *arena) {
 }
 
 static void measure(MergePart *part, const Attribute *names, Arena *scratch) {
-    Digest chain[2] = {kiln_digest(part->corners.items, part->corners.count * sizeof(uint32_t))};
+    Digest chain[2] = {kiln_digest(part->indices.items, part->indices.count * sizeof(uint32_t))};
     part->box = KILN_EMPTY_BOX;
     for (uint32_t s = 0; s < part->primitive->attributes.count; s++) {
         const Accessor *stream = &part->streams[s];
@@ -195,9 +195,9 @@ static bool read_part(void *context, size_t index, Arena *arena) {
     const uint32_t stream_count = kiln_stream_count(primitive);
     const Attribute *names = kiln_sorted_streams(primitive, &scratch);
     Accessor *streams = KILN_ALLOC(arena, Accessor, stream_count);
-    part->corners = kiln_primitive_corners(parts->document, primitive, arena);
-    part->corners.count -= primitive->mode == MODE_LINES ? part->corners.count % 2 : 0;
-    const Indices used = number_used(part->corners, kiln_vertex_count(parts->document, primitive), &scratch);
+    part->indices = kiln_primitive_indices(parts->document, primitive, arena);
+    part->indices.count -= primitive->mode == MODE_LINES ? part->indices.count % 2 : 0;
+    const Indices used = number_used(part->indices, kiln_vertex_count(parts->document, primitive), &scratch);
     for (uint32_t s = 0; !scratch.failed && !arena->failed && s < stream_count; s++) {
         streams[s] = read_stream(parts->document->accessors.items[names[s].accessor], used, arena);
     }

@@ -11,10 +11,10 @@ typedef struct MergePart {
     uint32_t layout; // the first part that one draw call could hold together with this; KILN_NONE if none may
     bool is_wanted;  // kiln_read_parts fills in the rest only then
     uint32_t vertex_count;
-    Indices corners;         // as a list
+    Indices indices;         // as a list
     const Accessor *streams; // of the vertices in use, in the order of kiln_sorted_streams
     Box box;
-    Digest digest; // of the corners and streams
+    Digest digest; // of the indices and streams
 } MergePart;
 
 typedef struct MergeParts {
@@ -51,7 +51,7 @@ bool kiln_read_parts(const Work *work, MergeParts *parts, Arena *arena);
 // Its attributes, then those of each morph target, each set sorted by name. Check the arena before use.
 const Attribute *kiln_sorted_streams(const Primitive *primitive, Arena *arena);
 
-// Whether one accessor can count the vertices and corners of these pieces.
+// Whether one accessor can count the vertices and indices of these pieces.
 bool kiln_batch_fits(const MergeParts *parts, const MergeBatch *batch);
 // Fills in the streams and indices, which the document's arena holds.
 bool kiln_join_batches(const Work *work, const MergeParts *parts, MergeBatch *batches, uint32_t count);

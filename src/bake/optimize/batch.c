@@ -12,10 +12,10 @@ enum {
     TRIANGLES_WORTH_A_THREAD = 4096
 };
 
-// A draw's corners, numbered over only the vertices that it uses, so that its cost does not depend on the batch's size.
+// A draw's indices, numbered over only the vertices that it uses, so that its cost does not depend on the batch's size.
 typedef struct LocalDraw {
     OptimizeDraw *draw;
-    Indices corners;
+    Indices indices;
     const uint32_t *vertices;
     uint32_t vertex_count;
     bool is_welded;
@@ -38,15 +38,15 @@ typedef struct BatchJob {
 } BatchJob;
 
 static void localise(BatchJob *job, LocalDraw *local) {
-    kiln_numbering_apply(&job->numbering, local->corners.items, local->corners.count);
+    kiln_numbering_apply(&job->numbering, local->indices.items, local->indices.count);
     local->vertex_count = job->numbering.count;
     local->vertices = KILN_COPY(&job->scratch, uint32_t, job->numbering.old_of_new, job->numbering.count);
     kiln_numbering_reset(&job->numbering);
 }
 
 static void globalise(const LocalDraw *local) {
-    for (uint32_t i = 0; i < local->corners.count; i++) {
-        local->corners.items[i] = local->vertices[local->corners.items[i]];
+    for (uint32_t i = 0; i < local->indices.count; i++) {
+        local->indices.items[i] = local->vertices[local->indices.items[i]];
     }
 }
 
@@ -56,20 +56,20 @@ static void prepare_triangles(BatchJob *job, LocalDraw *local) {
     if (job->scratch.failed) {
         return;
     }
-    draw->triangles_after = draw->triangles_before = local->corners.count / 3;
+    draw->triangles_after = draw->triangles_before = local->indices.count / 3;
     draw->misses_after = draw->misses_before =
-        (uint32_t)kiln_cache_misses(local->corners.items, local->corners.count, local->vertex_count, &job->scratch);
+        (uint32_t)kiln_cache_misses(local->indices.items, local->indices.count, local->vertex_count, &job->scratch);
     if (job->first_equal) {
         draw->has_leftover =
             draw->primitive->mode == MODE_TRIANGLES && kiln_element_count(job->document, draw->primitive) % 3;
-        if (!job->has_equal_vertices && !kiln_has_degenerate(local->corners.items, local->corners.count)) {
+        if (!job->has_equal_vertices && !kiln_has_degenerate(local->indices.items, local->indices.count)) {
             return;
         }
         globalise(local);
         // If every triangle is degenerate, nothing was overwritten, and they stay: a primitive may not be empty.
-        const size_t kept = kiln_weld_triangles(local->corners.items, local->corners.count, job->first_equal);
-        local->corners.count = kept ? (uint32_t)kept : local->corners.count;
-        draw->triangles_after = local->corners.count / 3;
+        const size_t kept = kiln_weld_triangles(local->indices.items, local->indices.count, job->first_equal);
+        local->indices.count = kept ? (uint32_t)kept : local->indices.count;
+        draw->triangles_after = local->indices.count / 3;
         local->is_welded = true;
         localise(job, local);
     }
@@ -77,10 +77,10 @@ static void prepare_triangles(BatchJob *job, LocalDraw *local) {
 
 static void prepare_draw(BatchJob *job, OptimizeDraw *draw) {
     LocalDraw *local = &job->draws[job->draw_count++];
-    *local = (LocalDraw){draw, .corners = kiln_primitive_corners(job->document, draw->primitive, &job->scratch)};
+    *local = (LocalDraw){draw, .indices = kiln_primitive_indices(job->document, draw->primitive, &job->scratch)};
     if (kiln_triangle_count(job->document, draw->primitive) == 0) {
         job->keeps_vertices = true;
-    } else if (local->corners.items) {
+    } else if (local->indices.items) {
         prepare_triangles(job, local);
     }
 }
@@ -90,15 +90,15 @@ static void order_draw(void *context, size_t index) {
     LocalDraw *local = &job->draws[index];
     Arena scratch = {0};
     if (local->draw->triangles_after) {
-        uint32_t *corners = local->corners.items;
-        const uint32_t count = local->corners.count;
-        const size_t misses = local->is_welded ? kiln_cache_misses(corners, count, local->vertex_count, &scratch)
+        uint32_t *indices = local->indices.items;
+        const uint32_t count = local->indices.count;
+        const size_t misses = local->is_welded ? kiln_cache_misses(indices, count, local->vertex_count, &scratch)
                                                : local->draw->misses_before;
         local->draw->misses_after =
             (uint32_t)(local->draw->keeps_order ? misses
-                       : job->for_size          ? kiln_order_for_size(corners, count, local->vertex_count, misses,
+                       : job->for_size          ? kiln_order_for_size(indices, count, local->vertex_count, misses,
                                                                       job->was_compressed, &scratch)
-                                       : kiln_order_for_cache(corners, count, local->vertex_count, misses, &scratch));
+                                       : kiln_order_for_cache(indices, count, local->vertex_count, misses, &scratch));
         globalise(local);
     }
     local->out_of_memory = scratch.failed;
@@ -115,10 +115,10 @@ static void build_indices(const BatchJob *job, const LocalDraw *local, Arena *re
     const Primitive *primitive = local->draw->primitive;
     const Accessor *before =
         primitive->indices == KILN_NONE ? NULL : &job->document->accessors.items[primitive->indices];
-    if (local->corners.count == 0 || (!before && !kiln_draws_triangles(primitive))) {
+    if (local->indices.count == 0 || (!before && !kiln_draws_triangles(primitive))) {
         return;
     }
-    Accessor after = kiln_accessor_of_corners(local->corners, results);
+    Accessor after = kiln_accessor_of_index_list(local->indices, results);
     if (before) {
         kiln_accessor_inherit(&after, before);
     }
@@ -147,7 +147,7 @@ static void carry_filter(const Accessor *before, Accessor *after, const uint32_t
 
 static void order_vertices(BatchJob *job, Arena *results) {
     for (uint32_t d = 0; d < job->draw_count; d++) {
-        kiln_numbering_apply(&job->numbering, job->draws[d].corners.items, job->draws[d].corners.count);
+        kiln_numbering_apply(&job->numbering, job->draws[d].indices.items, job->draws[d].indices.count);
     }
     // Compression starts triangles at other corners, which alone swaps vertices up to two places apart.
     const uint32_t slack = job->was_compressed ? 2 : 0;

@@ -89,7 +89,7 @@ static SurfacePatch patch_of(const QuantizePlan *plan, const Primitive *primitiv
     const Vertices *all = &plan->vertices;
     const uint32_t accessor = kiln_quantize_positions_of(plan->document, primitive);
     const Indices indices =
-        accessor == KILN_NONE ? (Indices){0} : kiln_primitive_corners(plan->document, primitive, results);
+        accessor == KILN_NONE ? (Indices){0} : kiln_primitive_indices(plan->document, primitive, results);
     if (!indices.items) {
         return (SurfacePatch){0};
     }

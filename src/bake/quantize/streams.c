@@ -138,10 +138,10 @@ static EncodedStream exact_uvs(const Job *job) {
     return encoded.error == 0 ? encoded : UNCHANGED;
 }
 
-static double turn(const float *uvs, const uint32_t *corners) {
-    const float *a = uvs + (size_t)corners[0] * 2;
-    const float *b = uvs + (size_t)corners[1] * 2;
-    const float *c = uvs + (size_t)corners[2] * 2;
+static double turn(const float *uvs, const uint32_t *indices) {
+    const float *a = uvs + (size_t)indices[0] * 2;
+    const float *b = uvs + (size_t)indices[1] * 2;
+    const float *c = uvs + (size_t)indices[2] * 2;
     return ((double)b[0] - a[0]) * ((double)c[1] - a[1]) - ((double)b[1] - a[1]) * ((double)c[0] - a[0]);
 }
 
@@ -152,11 +152,11 @@ static EncodedStream lightmap_uvs(const Job *job) {
     if (!encoded.accessor.data) {
         return UNCHANGED;
     }
-    const Indices corners = kiln_primitive_corners(job->plan->document, job->stream->primitive, job->scratch);
+    const Indices indices = kiln_primitive_indices(job->plan->document, job->stream->primitive, job->scratch);
     const float *after = job->results->failed ? NULL : (const float *)encoded.accessor.data;
-    for (uint32_t i = 0; after && !job->scratch->failed && i + 2 < corners.count; i += 3) {
-        const double before = turn(job->values.items, corners.items + i);
-        if (before != 0 && before * turn(after, corners.items + i) <= 0) {
+    for (uint32_t i = 0; after && !job->scratch->failed && i + 2 < indices.count; i += 3) {
+        const double before = turn(job->values.items, indices.items + i);
+        if (before != 0 && before * turn(after, indices.items + i) <= 0) {
             return UNCHANGED;
         }
     }

@@ -5,7 +5,7 @@ static void add_faces(CrownPart *part, const Geometry *geometry, const Matrix *t
     const Matrix turn = kiln_normal_matrix(transform);
     const double scale = kiln_matrix_largest_scale(transform);
     for (size_t t = 0; t < geometry->triangle_count; t++) {
-        const Vec3 face = kiln_triangle_normal(geometry->positions, geometry->corners + t * 3);
+        const Vec3 face = kiln_triangle_normal(geometry->positions, geometry->indices + t * 3);
         const Vec3 normal = kiln_normalize(kiln_transform_direction(&turn, face));
         const double area = kiln_length(face) / 2 * scale * scale * weight;
         part->upright_area += area * kiln_length((Vec3){normal.x, 0, normal.z});

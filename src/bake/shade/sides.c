@@ -14,9 +14,9 @@ static void reverse_winding(uint32_t triangle[3]) {
 }
 
 // Winds each triangle so that its front is the side that its vertices' normals are on. Returns whether any changed.
-static bool face_normals(Indices corners, const float *positions, const float *normals) {
+static bool face_normals(Indices indices, const float *positions, const float *normals) {
     bool is_changed = false;
-    for (uint32_t *triangle = corners.items; triangle + 3 <= corners.items + corners.count; triangle += 3) {
+    for (uint32_t *triangle = indices.items; triangle + 3 <= indices.items + indices.count; triangle += 3) {
         Vec3 shading = {0};
         for (size_t c = 0; c < 3; c++) {
             shading = kiln_add(shading, kiln_vec3_load(normals + (size_t)triangle[c] * 3));
@@ -55,14 +55,14 @@ static int lowest_first(const void *left, const void *right) {
 
 // Viewers draw blended triangles in order, so the dark inside of a crown would cover its lit outside. A single-sided
 // triangle is seen from around its normal, so its plane's height is how near it is to the eye, on average.
-static void sort_back_to_front(Indices corners, const VertexSet *set, const float *positions, Arena *scratch) {
-    const uint32_t count = corners.count / 3;
+static void sort_back_to_front(Indices indices, const VertexSet *set, const float *positions, Arena *scratch) {
+    const uint32_t count = indices.count / 3;
     Side *sides = KILN_ALLOC(scratch, Side, count);
     if (scratch->failed) {
         return;
     }
     for (uint32_t t = 0; t < count; t++) {
-        const uint32_t *triangle = corners.items + (size_t)t * 3;
+        const uint32_t *triangle = indices.items + (size_t)t * 3;
         const Vec3 normal = kiln_normalize(kiln_triangle_normal(positions, triangle));
         double height = 0;
         for (size_t c = 0; c < 3; c++) {
@@ -73,14 +73,14 @@ static void sort_back_to_front(Indices corners, const VertexSet *set, const floa
     }
     qsort(sides, count, sizeof *sides, lowest_first);
     for (size_t t = 0; t < count; t++) {
-        memcpy(corners.items + t * 3, sides[t].indices, sizeof sides[t].indices);
+        memcpy(indices.items + t * 3, sides[t].indices, sizeof sides[t].indices);
     }
 }
 
 void kiln_shade_store_sides(Document *document, const VertexSet *set, bool adds_backs, Primitive *primitive) {
     Arena *arena = kiln_document_arena(document);
     Arena scratch = {0};
-    const Indices fronts = kiln_primitive_corners(document, primitive, &scratch);
+    const Indices fronts = kiln_primitive_indices(document, primitive, &scratch);
     const float *positions = kiln_stream_read(document, set->positions, 3, &scratch);
     const float *normals = kiln_stream_read(document, set->new_normals, 3, &scratch);
     if (!scratch.failed && (face_normals(fronts, positions, normals) || adds_backs)) {
@@ -88,7 +88,7 @@ void kiln_shade_store_sides(Document *document, const VertexSet *set, bool adds_
         if (adds_backs && corners.items && kiln_primitive_blends(document, primitive)) {
             sort_back_to_front(corners, set, positions, &scratch);
         }
-        Accessor indices = scratch.failed ? (Accessor){0} : kiln_accessor_of_corners(corners, arena);
+        Accessor indices = scratch.failed ? (Accessor){0} : kiln_accessor_of_index_list(corners, arena);
         if (primitive->indices != KILN_NONE) {
             kiln_accessor_inherit(&indices, &document->accessors.items[primitive->indices]);
         }

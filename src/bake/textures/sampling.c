@@ -56,7 +56,7 @@ static void add_patch(Measuring *job, const Document *document, const TexturedSu
     if (!uvs || !positions || !kiln_draws_triangles(primitive)) {
         return;
     }
-    const Indices indices = kiln_primitive_corners(document, primitive, &job->scratch);
+    const Indices indices = kiln_primitive_indices(document, primitive, &job->scratch);
     float *areas = KILN_ALLOC(&job->scratch, float, indices.count / 3);
     for (size_t t = 0; !job->scratch.failed && t < indices.count / 3; t++) {
         areas[t] = (float)(kiln_length(kiln_triangle_normal(positions, indices.items + t * 3)) * surface->area_scale);

@@ -15,21 +15,21 @@ typedef struct RepairJob {
     Arena *scratch;
 } RepairJob;
 
-static Indices triangle_corners(const RepairJob *repair) {
+static Indices triangle_indices(const RepairJob *repair) {
     const Primitive *primitive = repair->reading->primitive;
-    return kiln_draws_triangles(primitive) ? kiln_primitive_corners(repair->document, primitive, repair->scratch)
+    return kiln_draws_triangles(primitive) ? kiln_primitive_indices(repair->document, primitive, repair->scratch)
                                            : (Indices){0};
 }
 
 // Each bad value becomes the mean of the sound ones that share a triangle with it, if there are any.
 static void fill_from_triangles(const RepairJob *repair) {
-    const Indices corners = triangle_corners(repair);
+    const Indices indices = triangle_indices(repair);
     const size_t width = repair->width;
     double *sums = KILN_ZEROED(repair->scratch, double, repair->count *width);
     uint32_t *counts = KILN_ZEROED(repair->scratch, uint32_t, repair->count * width);
-    for (size_t i = 0; sums && counts && i < (size_t)corners.count * 3; i++) {
-        const size_t to = corners.items[i / 3] * width;
-        const float *from = repair->values + corners.items[i / 9 * 3 + i % 3] * width;
+    for (size_t i = 0; sums && counts && i < (size_t)indices.count * 3; i++) {
+        const size_t to = indices.items[i / 3] * width;
+        const float *from = repair->values + indices.items[i / 9 * 3 + i % 3] * width;
         for (size_t c = 0; c < width; c++) {
             sums[to + c] += isfinite(from[c]) ? from[c] : 0;
             counts[to + c] += isfinite(from[c]) != 0;

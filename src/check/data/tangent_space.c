@@ -10,7 +10,7 @@ typedef struct Builder {
     const Document *document;
     const Primitive *primitive;
     bool may_split;
-    Indices corners;
+    Indices indices;
     Indices vertices; // the primitive's vertex for each of those in use here
     bool is_remapped;
     Arena *scratch;
@@ -34,35 +34,35 @@ static bool same_number(const void *context, uint32_t a, uint32_t b) {
 
 // A primitive that draws a small part of shared vertices takes only that part.
 static void choose_vertices(Builder *builder) {
-    const Indices corners = builder->corners;
+    const Indices indices = builder->indices;
     const uint32_t count = kiln_vertex_count(builder->document, builder->primitive);
-    builder->is_remapped = builder->may_split && corners.count < count;
-    uint32_t *vertices = KILN_ALLOC(builder->scratch, uint32_t, builder->is_remapped ? corners.count + 1 : count);
-    IndexSet set = kiln_index_set_create(builder->scratch, builder->is_remapped ? corners.count : 0);
+    builder->is_remapped = builder->may_split && indices.count < count;
+    uint32_t *vertices = KILN_ALLOC(builder->scratch, uint32_t, builder->is_remapped ? indices.count + 1 : count);
+    IndexSet set = kiln_index_set_create(builder->scratch, builder->is_remapped ? indices.count : 0);
     uint32_t used = 0;
     for (; vertices && !builder->is_remapped && used < count; used++) {
         vertices[used] = used;
     }
-    for (uint32_t c = 0; vertices && !builder->scratch->failed && builder->is_remapped && c < corners.count; c++) {
-        vertices[used] = corners.items[c];
+    for (uint32_t c = 0; vertices && !builder->scratch->failed && builder->is_remapped && c < indices.count; c++) {
+        vertices[used] = indices.items[c];
         const uint64_t hash = kiln_hash(&vertices[used], sizeof(uint32_t), 0);
-        corners.items[c] = kiln_index_set_intern(&set, used, hash, same_number, vertices);
-        used += corners.items[c] == used;
+        indices.items[c] = kiln_index_set_intern(&set, used, hash, same_number, vertices);
+        used += indices.items[c] == used;
     }
     builder->vertices = (Indices){vertices, used};
 }
 
 // Turns the values of corners into those of vertices. Where no vertex may be added, the first corner decides.
 static VertexSplit settle(Builder *builder, const float *values, size_t width) {
-    const Indices corners = builder->corners;
-    uint32_t *changed = builder->may_split || !corners.count
-                            ? corners.items
-                            : KILN_COPY(builder->scratch, uint32_t, corners.items, corners.count);
+    const Indices indices = builder->indices;
+    uint32_t *changed = builder->may_split || !indices.count
+                            ? indices.items
+                            : KILN_COPY(builder->scratch, uint32_t, indices.items, indices.count);
     if (builder->scratch->failed) {
         return (VertexSplit){0};
     }
     const VertexSplit split =
-        kiln_split_by_value(changed, corners.count, builder->vertices.count, values, width, builder->scratch);
+        kiln_split_by_value(changed, indices.count, builder->vertices.count, values, width, builder->scratch);
     uint32_t *vertices = KILN_ALLOC(builder->scratch, uint32_t, split.count);
     if (builder->may_split && !builder->scratch->failed && split.count > builder->vertices.count) {
         for (uint32_t v = 0; v < split.count; v++) {
@@ -80,9 +80,9 @@ static Vec3 unit_or_up(Vec3 v) {
 
 static const float *flat_normals(Builder *builder) {
     const float *positions = pick_named(builder, "POSITION");
-    float *normals = KILN_ALLOC(builder->scratch, float, (size_t)builder->corners.count * 3);
-    for (size_t c = 0; positions && normals && c < builder->corners.count; c++) {
-        const Vec3 normal = unit_or_up(kiln_triangle_normal(positions, builder->corners.items + c / 3 * 3));
+    float *normals = KILN_ALLOC(builder->scratch, float, (size_t)builder->indices.count * 3);
+    for (size_t c = 0; positions && normals && c < builder->indices.count; c++) {
+        const Vec3 normal = unit_or_up(kiln_triangle_normal(positions, builder->indices.items + c / 3 * 3));
         kiln_vec3_store(normals + c * 3, kiln_add(normal, (Vec3){0})); // -0 must not split a vertex
     }
     return settle(builder, normals, 3).values;
@@ -102,9 +102,9 @@ static const float *normal_deltas(const Builder *builder, uint32_t moves, const 
     for (size_t i = 0; !arena->failed && i < count * 3; i++) {
         moved[i] = positions[i] + offsets[i];
     }
-    for (size_t c = 0; !arena->failed && c < builder->corners.count; c++) {
-        const size_t at = (size_t)builder->corners.items[c] * 3;
-        const Vec3 normal = kiln_triangle_normal(moved, builder->corners.items + c / 3 * 3);
+    for (size_t c = 0; !arena->failed && c < builder->indices.count; c++) {
+        const size_t at = (size_t)builder->indices.items[c] * 3;
+        const Vec3 normal = kiln_triangle_normal(moved, builder->indices.items + c / 3 * 3);
         if (isnormal(kiln_length(normal))) {
             kiln_vec3_store(deltas + at, kiln_sub(kiln_normalize(normal), kiln_vec3_load(normals + at)));
         }
@@ -146,7 +146,7 @@ static void keep_streams(const Builder *builder, TangentSpace *space, Arena *are
         space->streams =
             kiln_remap_vertices(builder->document, streams, builder->vertices.items, space->vertex_count, arena);
         space->indices =
-            kiln_accessor_of_indices(builder->corners.items, builder->corners.count, space->vertex_count, arena);
+            kiln_accessor_of_indices(builder->indices.items, builder->indices.count, space->vertex_count, arena);
     }
 }
 
@@ -158,8 +158,8 @@ static void build(Builder *builder, uint32_t uv_set, TangentSpace *space, Arena 
                               normals,
                               pick(builder, kiln_attribute_of_set(attributes, "TEXCOORD", uv_set)),
                               builder->vertices.count,
-                              builder->corners.items,
-                              builder->corners.count};
+                              builder->indices.items,
+                              builder->indices.count};
     const float *at_corners = builder->scratch->failed ? NULL : kiln_corner_tangents(&mesh, builder->scratch);
     const VertexSplit tangents = settle(builder, at_corners, 4);
     if (normals && tangents.sources && !builder->scratch->failed) {
@@ -174,7 +174,7 @@ TangentSpace kiln_build_tangent_space(const Document *document, const Primitive 
     TangentSpace space = {0};
     Builder builder = {document, primitive, .scratch = &scratch};
     if (kiln_triangle_count(document, primitive)) {
-        builder.corners = kiln_primitive_corners(document, primitive, &scratch);
+        builder.indices = kiln_primitive_indices(document, primitive, &scratch);
         builder.may_split = may_split;
     }
     choose_vertices(&builder);

@@ -78,7 +78,7 @@ static bool unpack_indices(const DracoMesh *draco, Accessor *indices, Arena *are
     uint32_t *corners = KILN_ALLOC(&scratch, uint32_t, count);
     bool ok = corners;
     if (ok) {
-        kiln_draco_read_corners(draco, corners);
+        kiln_draco_read_indices(draco, corners);
     }
     for (size_t i = 0; ok && i < count; i++) {
         ok = corners[i] < vertex_count || kiln_fail(failure, "a triangle uses a vertex that it does not have");

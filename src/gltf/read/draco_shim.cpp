@@ -115,10 +115,10 @@ uint32_t kiln_draco_triangle_count(const DracoMesh *mesh) {
     return mesh->triangles ? mesh->triangles->num_faces() : 0;
 }
 
-void kiln_draco_read_corners(const DracoMesh *mesh, uint32_t *corners) {
+void kiln_draco_read_indices(const DracoMesh *mesh, uint32_t *indices) {
     for (uint32_t t = 0; t < kiln_draco_triangle_count(mesh); t++) {
         for (const draco::PointIndex &corner : mesh->triangles->face(draco::FaceIndex(t))) {
-            *corners++ = corner.value();
+            *indices++ = corner.value();
         }
     }
 }

@@ -28,7 +28,7 @@ void kiln_draco_free(DracoMesh *mesh);
 uint32_t kiln_draco_vertex_count(const DracoMesh *mesh);
 // Zero for a point cloud.
 uint32_t kiln_draco_triangle_count(const DracoMesh *mesh);
-void kiln_draco_read_corners(const DracoMesh *mesh, uint32_t *corners);
+void kiln_draco_read_indices(const DracoMesh *mesh, uint32_t *indices);
 // Writes `width` components of the glTF component type for each vertex. False if there is no such attribute, or its
 // values do not fit that type.
 bool kiln_draco_read_attribute(const DracoMesh *mesh, uint32_t id, uint32_t component_type, uint32_t width, void *out);

@@ -35,7 +35,7 @@ static uint32_t *find_charts(const Geometry *flat, Arena *arena) {
     }
     uint32_t *charts = arena->failed ? NULL : kiln_weld_finish(&weld);
     for (size_t i = 0; charts && i < (size_t)flat->triangle_count * 3; i++) {
-        kiln_sets_join(charts, flat->corners[i], flat->corners[i - i % 3]);
+        kiln_sets_join(charts, flat->indices[i], flat->indices[i - i % 3]);
     }
     return charts;
 }
@@ -64,8 +64,8 @@ static void add_piece(Layout *layout, uint32_t mesh, const Primitive *primitive)
     if (uvs == KILN_NONE || !kiln_draws_triangles(primitive)) {
         return;
     }
-    const Indices corners = kiln_primitive_corners(document, primitive, scratch);
-    Geometry flat = {&PLAIN, kiln_vertex_count(document, primitive), corners.count / 3, corners.items,
+    const Indices indices = kiln_primitive_indices(document, primitive, scratch);
+    Geometry flat = {&PLAIN, kiln_vertex_count(document, primitive), indices.count / 3, indices.items,
                      .lightmap_uvs = kiln_stream_read(document, uvs, 2, scratch)};
     if (!scratch->failed && flat.triangle_count) {
         lay_flat(&flat, layout->count, scratch);

@@ -20,12 +20,12 @@ Geometry kiln_geometry_read(const Document *document, const Primitive *primitive
     if (!kiln_draws_triangles(primitive) || kiln_attribute(attributes, "POSITION") == KILN_NONE) {
         return (Geometry){.material = material};
     }
-    const Indices corners = kiln_primitive_corners(document, primitive, arena);
+    const Indices indices = kiln_primitive_indices(document, primitive, arena);
     const bool is_bumpy = material->normal_map.level_count;
     return (Geometry){.material = material,
                       .vertex_count = kiln_vertex_count(document, primitive),
-                      .triangle_count = corners.count / 3,
-                      .corners = corners.items,
+                      .triangle_count = indices.count / 3,
+                      .indices = indices.items,
                       .positions = kiln_stream_read(document, kiln_attribute(attributes, "POSITION"), 3, arena),
                       .normals = kiln_stream_read(document, kiln_attribute(attributes, "NORMAL"), 3, arena),
                       .tangents =

@@ -45,10 +45,10 @@ static bool measure_primitive(const Document *document, const Primitive *primiti
         return true;
     }
     Arena scratch = {0};
-    const Indices corners = kiln_primitive_corners(document, primitive, &scratch);
+    const Indices indices = kiln_primitive_indices(document, primitive, &scratch);
     Numbering used = kiln_numbering_start(kiln_vertex_count(document, primitive), &scratch);
     if (!scratch.failed) {
-        kiln_numbering_apply(&used, corners.items, corners.count);
+        kiln_numbering_apply(&used, indices.items, indices.count);
         const Indices vertices = {used.old_of_new, used.count};
         const Influences influences = kiln_influences_read(document, primitive, vertices, poses->joint_count, &scratch);
         const float *positions = kiln_accessor_pick(&document->accessors.items[accessor], vertices, &scratch);

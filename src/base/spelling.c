@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,8 +21,9 @@ static size_t simplify(const char *word, size_t length, char letters[MAX_WORD + 
     return count;
 }
 
-// Levenshtein's.
+// The Levenshtein distance, computed one row at a time.
 static size_t edit_distance(const char *a, const char *b, size_t b_length) {
+    assert(b_length <= MAX_WORD);
     size_t row[MAX_WORD + 1];
     for (size_t j = 0; j <= b_length; j++) {
         row[j] = j;

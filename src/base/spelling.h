@@ -6,7 +6,7 @@
 typedef struct Suggestion {
     const char *given;
     const char *prefix; // goes before the word in the question; may be NULL
-    char question[80];  // ". Did you mean WORD?", to end a message with; empty while no word is close
+    char question[160]; // ". Did you mean WORD?", to end a message with; empty while no word is close
     size_t distance;
 } Suggestion;
 

@@ -1,9 +1,9 @@
 // Reads profiles: those that are built in, and a studio's own.
+#include "base/spelling.h"
 #include "base/text.h"
 #include "gltf/json.h"
 #include "gltf/texture_sources.h"
 #include "options/limits.h"
-#include "options/spelling.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,26 +26,28 @@ static const char *const KEYS[] = {"version",           "name",         "base", 
 static const char *const FORMATS[] = {"png", "jpeg", "webp", "ktx2", "avif", "dds"};
 static const char *const STYLES[] = {"msft", "names", "files"};
 
-// The place of `word` among `words`, or KILN_NONE with a failure that suggests the nearest.
+// The index of `word` among `words`, or KILN_NONE with a failure that suggests the nearest. `word` may be NULL.
 static uint32_t choose(const char *word, kiln_strings words, const char *what, Failure *failure) {
-    char all[256] = "";
+    Suggestion suggestion = {.given = word ? word : ""};
+    char choices[256] = "";
     for (uint32_t i = 0; i < words.count; i++) {
-        if (word && strcmp(word, words.items[i]) == 0) {
+        if (strcmp(suggestion.given, words.items[i]) == 0) {
             return i;
         }
-        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", i ? ", " : "", words.items[i]);
+        kiln_suggest(&suggestion, words.items[i], strlen(words.items[i]));
+        const size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s%s", i ? ", " : "; choose from ", words.items[i]);
     }
-    const char *nearest = word ? kiln_nearest_word(word, words) : NULL;
-    kiln_fail(failure, "there is no %s \"%.40s\"; %s %s%s", what, word ? word : "",
-              nearest ? "did you mean" : "choose from", nearest ? nearest : all, nearest ? "?" : "");
+    kiln_fail(failure, "there is no %s \"%.40s\"%s", what, suggestion.given,
+              *suggestion.question ? suggestion.question : choices);
     return KILN_NONE;
 }
 
-static bool read_count(const json_t *root, const char *key, double most, uint64_t *count, Failure *failure) {
+static bool read_count(const json_t *root, const char *key, double max, uint64_t *count, Failure *failure) {
     const json_t *value = json_object_get(root, key);
     const double number = json_number_value(value);
-    if (value && !(number >= 1 && number <= most && number == (double)(uint64_t)number)) {
-        return kiln_fail(failure, "%s takes a whole number from 1 to %.0f", key, most);
+    if (value && !(number >= 1 && number <= max && number == (double)(uint64_t)number)) {
+        return kiln_fail(failure, "%s takes a whole number from 1 to %.0f", key, max);
     }
     *count = value ? (uint64_t)number : *count;
     return true;

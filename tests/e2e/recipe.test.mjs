@@ -70,7 +70,7 @@ test('parameters have the types of their defaults', () => {
     assert.deepEqual(printed(body, ...options), ['8\t2.0\t3\ttrue\t7']);
     const text = recipe(`param("height", 1) ${CUBE}`);
     assert.deepEqual(build(text).report.parameters, [{ name: 'height', type: 'number', value: '1', default: '1' }]);
-    assert.match(failure(text, ['--set', 'heigth=2'], 2).message, /no parameter `heigth`; did you mean `height`/);
+    assert.match(failure(text, ['--set', 'heigth=2'], 2).message, /no parameter `heigth`\. Did you mean height\?/);
     assert.match(failure(text, ['--set', 'height=tall'], 2).message, /r\.lua:2: --set height takes a number/);
 });
 
@@ -120,14 +120,14 @@ test('the report lists what was read, and none of that is overwritten', () => {
 
 test('mistakes give the file, the line and a suggestion', () => {
     const mistakes = {
-        'asset:part{name="a", parnet="b"}': /asset:part has no key `parnet`; did you mean `parent`/,
-        'asset:part{name="a", spin={sped=1}}': /`spin` of asset:part has no key `sped`; did you mean `speed`/,
-        'asset:part{name="a", surface="glas"}': /did you mean `glass`/,
+        'asset:part{name="a", parnet="b"}': /asset:part has no key `parnet`\. Did you mean parent\?/,
+        'asset:part{name="a", spin={sped=1}}': /`spin` of asset:part has no key `sped`\. Did you mean speed\?/,
+        'asset:part{name="a", surface="glas"}': /Did you mean glass\?/,
         'asset:part{name="a", at={1, 2}}': /`at` of asset:part takes a list of 3 numbers/,
         'asset:part{name="a", yaw=0/0}': /not finite/,
         'asset:part{name="a", tint="red"}': /#rrggbb/,
         'asset.part{name="a"}': /with a colon/,
-        'shape.cilinder{}': /did you mean `cylinder`/,
+        'shape.cilinder{}': /Did you mean cylinder\?/,
         'shape.box{1, 2, 3}': /without a name/,
         'shape.sphere{}': /`radius` of shape.sphere is missing/,
         'shape.box{size=-1}': /shape.box: /,
@@ -145,7 +145,7 @@ test('mistakes give the file, the line and a suggestion', () => {
 test('an error that is not caught ends the build', () => {
     assert.match(failure(recipe('\nerror({})')).message, /^r\.lua:3: table: 1$/);
     assert.match(failure({ 'r.lua': 'require "a"', 'a.lua': '\n\nx = = 1' }).message, /^a\.lua:3: /);
-    assert.match(failure(`\n${recipe(CUBE, 'level=2,')}`).message, /^r\.lua:2: .*did you mean `levels`/);
+    assert.match(failure(`\n${recipe(CUBE, 'level=2,')}`).message, /^r\.lua:2: .*Did you mean levels\?/);
     assert.match(failure('return {version=2, novelty=1}').message, /version 2/);
     assert.equal(failure('').code, 'KILN_RECIPE_ERROR');
     assert.equal(failure({}).code, 'KILN_FILE_UNREADABLE');

@@ -82,9 +82,9 @@ TEST(names_must_be_unique_and_known) {
     kiln_asset_add_part(asset = start(), "caf\xe9", NULL);
     expect(asset, "KILN_PART_NAME_INVALID", "UTF-8");
     kiln_asset_add_part(asset = start(), "bases", "bas");
-    expect(asset, "KILN_PART_PARENT_UNKNOWN", "nearest is \"base\"");
+    expect(asset, "KILN_PART_PARENT_UNKNOWN", "Did you mean base?");
     kiln_part_set_strip(subject(&asset), "briks");
-    expect(asset, "KILN_PART_STRIP_UNKNOWN", "nearest is \"brick\"");
+    expect(asset, "KILN_PART_STRIP_UNKNOWN", "Did you mean brick?");
     kiln_asset_add_part(asset = start(), "tail", "a");
     kiln_asset_add_part(asset, "a", "b");
     kiln_asset_add_part(asset, "b", "a");

@@ -4,7 +4,7 @@
 #include "author/parts/checker.h"
 #include "author/shapes/making.h"
 #include "author/trim/sheet.h"
-#include "options/spelling.h"
+#include "base/spelling.h"
 
 #include <string.h>
 
@@ -19,8 +19,8 @@ void kiln_part_diagnose(Checker *checker, const kiln_part *part, Code code, cons
     const char *rest = kiln_arena_vformat(&checker->scratch, format, arguments);
     va_end(arguments);
     if (rest) {
-        kiln_diagnose(checker->report, code, (Place){.name = part->name}, "The part \"%s\" (%s%slevel %zu) %s.",
-                      part->name, part->origin ? part->origin : "", part->origin ? ", " : "", checker->level, rest);
+        kiln_diagnose(checker->report, code, (Place){.name = part->name}, "The part \"%s\" (%s%slevel %zu) %s%s",
+                      part->name, part->origin ? part->origin : "", part->origin ? ", " : "", checker->level, rest, kiln_text_ends_folded(rest, "?") ? "" : ".");
     }
 }
 
@@ -29,15 +29,15 @@ static void report_unknown(Checker *checker, const kiln_part *part, Code code) {
     const char *name = is_strip ? part->strip : part->parent;
     size_t count = is_strip ? kiln_sheet_strip_count(checker->sheet) : checker->asset->parts.count;
     count = checker->report->error_count < MAX_SUGGESTIONS ? count : 0;
-    const char **names = KILN_ALLOC(&checker->scratch, const char *, count);
-    size_t listed = 0;
-    for (size_t i = 0; names && i < count; i++) {
-        names[listed] = is_strip ? kiln_sheet_strip_name(checker->sheet, i) : checker->asset->parts.items[i]->name;
-        listed += names[listed] && names[listed] != part->name;
+    Suggestion suggestion = {.given = name};
+    for (size_t i = 0; i < count; i++) {
+        const char *known = is_strip ? kiln_sheet_strip_name(checker->sheet, i) : checker->asset->parts.items[i]->name;
+        if (known && known != part->name) {
+            kiln_suggest(&suggestion, known, strlen(known));
+        }
     }
-    const char *nearest = kiln_nearest_word(name, (kiln_strings){names, listed});
-    kiln_part_diagnose(checker, part, code, "has the unknown %s \"%s\"%s%s%s", is_strip ? "strip" : "parent", name,
-                       nearest ? "; the nearest is \"" : "", nearest ? nearest : "", nearest ? "\"" : "");
+    kiln_part_diagnose(checker, part, code, "has the unknown %s \"%s\"%s", is_strip ? "strip" : "parent", name,
+                       suggestion.question);
 }
 
 static void check_names(Checker *checker) {

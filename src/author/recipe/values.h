@@ -16,7 +16,7 @@ _Noreturn void kiln_lua_fail(lua_State *lua, const char *format, ...);
 _Noreturn void kiln_lua_refuse(Value value, const char *format, ...);
 // Its place among the words, which are separated by spaces, or -1.
 int kiln_find_word(const char *words, const char *text, size_t length);
-// Pushes "; did you mean ...?" or a list of the words.
+// Pushes the end of a message: "Did you mean ...?" if one of the words is close, and otherwise a list of them.
 const char *kiln_lua_push_suggestion(lua_State *lua, const char *given, const char *words);
 // Pushes a table of the functions, in which looking up any other name is an error.
 void kiln_lua_push_functions(lua_State *lua, const char *owner, const luaL_Reg *functions);

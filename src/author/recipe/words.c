@@ -1,9 +1,6 @@
 // Lists of known names, and what to suggest for an unknown one.
 #include "author/recipe/values.h"
-
-enum {
-    LONGEST_WORD = 40
-};
+#include "base/spelling.h"
 
 static size_t word_length(const char *word) {
     return strcspn(word, " ");
@@ -24,37 +21,15 @@ int kiln_find_word(const char *words, const char *text, size_t length) {
     return -1;
 }
 
-// Levenshtein's, ignoring letter case.
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t row[LONGEST_WORD + 1];
-    for (size_t j = 0; j <= b_length; j++) {
-        row[j] = j;
-    }
-    for (size_t i = 1; i <= a_length; i++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= b_length; j++) {
-            const size_t replaced = diagonal + (kiln_lower(a[i - 1]) != kiln_lower(b[j - 1]));
-            diagonal = row[j];
-            row[j] = KILN_MIN(replaced, KILN_MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[b_length];
-}
-
 const char *kiln_lua_push_suggestion(lua_State *lua, const char *given, const char *words) {
-    const size_t length = strnlen(given, LONGEST_WORD);
-    const char *best = NULL;
-    size_t best_distance = length < 4 ? 2 : 3 + length / 8;
+    Suggestion suggestion = {.given = given};
     for (const char *word = words; *word; word = next_word(word)) {
-        const size_t distance = edit_distance(given, length, word, KILN_MIN(word_length(word), LONGEST_WORD));
-        best = distance < best_distance ? word : best;
-        best_distance = KILN_MIN(distance, best_distance);
+        kiln_suggest(&suggestion, word, word_length(word));
     }
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
-    if (best) {
-        return lua_pushfstring(lua, "; did you mean `%s`?", lua_pushlstring(lua, best, word_length(best)));
-    }
-    return *words ? lua_pushfstring(lua, "; the choices are %s", luaL_gsub(lua, words, " ", ", ")) : "";
+    return *suggestion.question || !*words
+               ? lua_pushstring(lua, suggestion.question)
+               : lua_pushfstring(lua, "; the choices are %s", luaL_gsub(lua, words, " ", ", "));
 }
 
 static int refuse_function(lua_State *lua) {

@@ -19,7 +19,7 @@ include(cmake/Modules.cmake)
 
 # Each folder may use only the folders and libraries listed after it.
 kiln_module(os EXCEPT os/console.c USES Threads::Threads ${CMAKE_DL_LIBS})
-kiln_module(base USES kiln_os kiln_utf8proc PkgConfig::xxhash m)
+kiln_module(base USES kiln_os kiln_utf8proc PkgConfig::jansson PkgConfig::xxhash m)
 kiln_module(image_format FILES image/format.c USES kiln_base)
 # What it takes to hold a document, write it and report: all that a program that only exports links.
 kiln_module(core

@@ -3,6 +3,7 @@
 #include "base/decimal.h"
 #include "base/text.h"
 
+#include <jansson.h>
 #include <math.h>
 
 static void begin_value(JsonWriter *writer) {
@@ -36,15 +37,41 @@ static void escape(ByteBuffer *out, uint8_t byte) {
     }
 }
 
+// jansson validates here in place of utf8proc, because a program that only exports scenes does not link that.
+static bool is_utf8(ByteBuffer *out, const char *text, size_t length) {
+    json_error_t error;
+    json_t *string = json_pack_ex(&error, 0, "s%", text, length);
+    const bool is_valid = string;
+    out->failed |= !is_valid && json_error_code(&error) != json_error_invalid_utf8;
+    json_decref(string);
+    return is_valid;
+}
+
+// The length of the character beyond ASCII that the text starts with, or 0 if it is malformed.
+static size_t character_length(ByteBuffer *out, const char *text, size_t available) {
+    for (size_t length = 2; length <= KILN_MIN(available, 4); length++) {
+        if (is_utf8(out, text, length)) {
+            return length;
+        }
+    }
+    return 0;
+}
+
 static void write_text(JsonWriter *writer, const char *text, size_t length, bool is_key) {
     const uint8_t *bytes = (const uint8_t *)text;
     begin_value(writer);
     kiln_buffer_byte(&writer->out, '"');
     size_t written = 0;
+    bool is_checked = false;
+    bool is_valid = false;
     for (size_t at = 0; at < length;) {
         const uint8_t byte = bytes[at];
-        const size_t plain = byte >= 0x80 ? kiln_utf8_length(bytes + at, length - at)
-                                          : (size_t)(byte >= 0x20 && byte != '"' && byte != '\\' && byte != 0x7F);
+        size_t plain = byte >= 0x20 && byte != '"' && byte != '\\' && byte != 0x7F;
+        if (byte >= 0x80) {
+            is_valid = is_checked ? is_valid : is_utf8(&writer->out, text, length);
+            is_checked = true;
+            plain = is_valid ? 1 : character_length(&writer->out, text + at, length - at);
+        }
         if (plain) {
             at += plain;
         } else {

@@ -99,24 +99,3 @@ bool kiln_globs_match(kiln_strings patterns, const char *text) {
     }
     return false;
 }
-
-size_t kiln_utf8_length(const uint8_t *bytes, size_t available) {
-    const uint8_t first = bytes[0];
-    if (first < 0x80) {
-        return 1;
-    }
-    const size_t length = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : 2;
-    if (first < 0xC2 || first > 0xF4 || length > available) {
-        return 0;
-    }
-    uint32_t point = first & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | (bytes[i] & 0x3FU);
-    }
-    static const uint32_t SMALLEST[] = {0, 0, 0x80, 0x800, 0x10000};
-    const bool surrogate = point >= 0xD800 && point < 0xE000;
-    return point >= SMALLEST[length] && point <= 0x10FFFF && !surrogate ? length : 0;
-}

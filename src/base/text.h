@@ -1,4 +1,5 @@
-// Text functions that ignore the locale. Letter case is folded for ASCII only.
+// Text functions that ignore the locale. Letter case is folded for ASCII only, as suits keywords, suffixes and the
+// naming conventions of engines. File names are folded by Unicode's rules, in path_match.c.
 #pragma once
 
 #include "base/arena.h"
@@ -24,6 +25,3 @@ bool kiln_text_listed(kiln_strings list, const char *text);
 // the pattern that spells it, since names often hold brackets.
 bool kiln_glob_matches(const char *pattern, const char *text);
 bool kiln_globs_match(kiln_strings patterns, const char *text);
-
-// The length of the well-formed UTF-8 sequence at `bytes`, or 0.
-size_t kiln_utf8_length(const uint8_t *bytes, size_t available);

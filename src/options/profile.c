@@ -1,4 +1,5 @@
 // Reads profiles: those that are built in, and a studio's own.
+#include "base/decode_text.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "gltf/json.h"
@@ -132,16 +133,18 @@ static bool read_values(json_t *root, Limits *limits, Failure *failure) {
            (!formats || read_formats(formats, limits, failure));
 }
 
-static json_t *parse(Bytes text, Failure *failure) {
-    const size_t mark = text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+static json_t *parse(Bytes bytes, Failure *failure) {
+    Bytes text;
+    if (!kiln_text_decode(bytes, &text, failure)) {
+        return NULL;
+    }
     json_error_t error;
-    json_t *root =
-        kiln_json_parse(mark ? (Bytes){text.data + mark, text.size - mark} : text, 0, &error, &failure->out_of_memory);
+    json_t *root = kiln_json_parse(text, 0, &error, &failure->out_of_memory);
     if (failure->out_of_memory) {
         return NULL;
     }
     if (!root) {
-        kiln_fail(failure, "it is not JSON, at line %d, column %d", error.line, error.column);
+        kiln_fail(failure, "it is not JSON, at line %d, column %d: %s", error.line, error.column, error.text);
     } else if (kiln_json_number_or(root, "version", json_is_object(root)) != 1) {
         kiln_fail(failure, "this kiln reads profiles that are an object with \"version\": 1");
         json_decref(root);

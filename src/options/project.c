@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/spelling.h"
 #include "base/text.h"
-#include "base/utf16.h"
 #include "gltf/json.h"
 
 #include <stdlib.h>
@@ -306,10 +305,7 @@ bool kiln_project_parse(const char *path, Bytes bytes, Arena *arena, Report *rep
     Failure failure = {0};
     Bytes text;
     // Version 1 of the format is UTF-8, or UTF-16 with its byte order mark, as Windows PowerShell writes files.
-    const bool is_utf16 =
-        bytes.size >= 2 && (memcmp(bytes.data, "\xFF\xFE", 2) == 0 || memcmp(bytes.data, "\xFE\xFF", 2) == 0);
-    if (arena->failed || (is_utf16 && !kiln_utf16_convert(&bytes, arena, &failure)) ||
-        !kiln_text_decode(bytes, &text, &failure)) {
+    if (arena->failed || !kiln_text_decode_utf8_or_16(bytes, arena, &text, &failure)) {
         return !arena->failed && !failure.out_of_memory && REFUSE(report, "%s: %s", path, failure.cause);
     }
     if (!text.size) {

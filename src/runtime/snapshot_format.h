@@ -3,7 +3,6 @@
 
 #include "runtime/world.h"
 
-#include <jansson.h>
 #include <kiln/runtime/snapshot.h>
 
 #define KILN_RT_SNAPSHOT_FORMAT "kiln-snapshot"

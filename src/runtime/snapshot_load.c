@@ -196,12 +196,7 @@ static kiln_rt_status read_root(Loader *loader, json_t *root) {
 }
 
 static kiln_rt_status read_text(Loader *loader, const char *json, size_t size) {
-    const size_t mark = size >= 3 && memcmp(json, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    while (size > mark && json[size - 1] == '\0') {
-        size--;
-    }
-    json_t *root =
-        json_loadb(json + mark, size - mark, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &loader->problem);
+    json_t *root = kiln_rt_parse_json(json, size, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &loader->problem);
     if (!root) {
         return kiln_rt_refuse(&loader->fault, "line %d, column %d: %s", loader->problem.line, loader->problem.column,
                               loader->problem.text);

@@ -19,10 +19,10 @@ typedef struct Reader {
 kiln_rt_status kiln_rt_parse_model_json(const char *text, size_t size, const char *what, json_t **json,
                                         kiln_rt_error *error) {
     json_error_t fault;
-    *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
+    *json = kiln_rt_parse_json(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &fault);
     if (!*json && json_error_code(&fault) == json_error_numeric_overflow) {
         // An integer beyond 64 bits is still JSON.
-        *json = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
+        *json = kiln_rt_parse_json(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &fault);
     }
     return *json ? KILN_RT_OK
                  : kiln_rt_refuse(error, "%s is not JSON: %s, at byte %d", what, fault.text, fault.position);
@@ -59,14 +59,6 @@ static kiln_rt_status narrow_to_json(const char **text, size_t *size, kiln_rt_er
         }
         *text += GLB_JSON_START;
         *size = length;
-    }
-    // Some exporters write a byte order mark, or pad with zeros.
-    if (*size >= 3 && memcmp(*text, "\xEF\xBB\xBF", 3) == 0) {
-        *text += 3;
-        *size -= 3;
-    }
-    while (*size && !(*text)[*size - 1]) {
-        --*size;
     }
     return KILN_RT_OK;
 }

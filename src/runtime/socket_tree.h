@@ -5,8 +5,6 @@
 
 #include <kiln/runtime/sockets.h>
 
-#include <jansson.h>
-
 typedef struct SocketTreeNode {
     kiln_rt_node given;   // its name is never NULL
     double transform[16]; // to the model's space

@@ -43,31 +43,30 @@ bool kiln_rt_reserve(void *items, size_t *capacity, size_t needed, size_t item_s
     return grown;
 }
 
-static bool is_utf8(const uint8_t *text) {
-    static const uint32_t LEAST[] = {0, 0x80, 0x800, 0x10000};
-    while (*text) {
-        const uint8_t lead = *text++;
-        const uint32_t more = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : lead >= 0xC0;
-        uint32_t point = lead & (0x7Fu >> more);
-        for (uint32_t i = 0; i < more; i++, text++) {
-            if ((*text & 0xC0) != 0x80) {
-                return false;
-            }
-            point = point << 6 | (*text & 0x3Fu);
-        }
-        if ((lead >= 0x80 && !more) || point < LEAST[more] || point > 0x10FFFF || point >> 11 == 0xD800 >> 11) {
-            return false;
-        }
-    }
-    return true;
-}
-
 kiln_rt_status kiln_rt_copy_text(const char *text, char **copy) {
     *copy = NULL;
-    if (text && !is_utf8((const uint8_t *)text)) {
-        return KILN_RT_BAD_ARGUMENT;
+    if (!text) {
+        return KILN_RT_OK;
     }
-    return !text || (*copy = strdup(text)) ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
+    json_error_t error;
+    json_t *checked = json_pack_ex(&error, 0, "s", text);
+    if (!checked) {
+        return json_error_code(&error) == json_error_invalid_utf8 ? KILN_RT_BAD_ARGUMENT : KILN_RT_OUT_OF_MEMORY;
+    }
+    json_decref(checked);
+    return (*copy = strdup(text)) ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
+}
+
+json_t *kiln_rt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error) {
+    const size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    while (size > mark && text[size - 1] == '\0') {
+        size--;
+    }
+    json_t *json = json_loadb(text + mark, size - mark, flags, error);
+    if (!json && json_error_code(error) == json_error_invalid_utf8) {
+        strcpy(error->text, "the text is not UTF-8");
+    }
+    return json;
 }
 
 void kiln_rt_init_sized(void *options, size_t size, const void *defaults, size_t own_size) {

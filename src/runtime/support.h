@@ -3,6 +3,7 @@
 
 #include <kiln/runtime/common.h>
 
+#include <jansson.h>
 #include <math.h>
 
 static inline bool kiln_rt_is_finite(kiln_rt_vec3 v) {
@@ -14,6 +15,9 @@ bool kiln_rt_reserve(void *items, size_t *capacity, size_t needed, size_t item_s
 
 // Copies text that may be NULL. It must be UTF-8, or a snapshot could not hold it.
 kiln_rt_status kiln_rt_copy_text(const char *text, char **copy);
+
+// json_loadb, without a byte order mark at the start or zeros at the end, which editors and exporters add.
+json_t *kiln_rt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error);
 
 // For structs that begin with their size. Fills as much of one as the program knows of.
 void kiln_rt_init_sized(void *options, size_t size, const void *defaults, size_t own_size);

@@ -1,3 +1,4 @@
+#include "base/decode_text.h"
 #include "base/text.h"
 #include "support/test.h"
 
@@ -79,15 +80,26 @@ static size_t expected_length(uint32_t first, uint32_t second) {
     return first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
 }
 
-TEST(only_well_formed_utf8_has_a_length) {
-    for (uint32_t pair = 0; pair < 0x10000; pair++) {
-        uint8_t bytes[] = {(uint8_t)(pair >> 8), (uint8_t)pair, 0x80, 0xBF};
-        const size_t length = expected_length(bytes[0], bytes[1]);
-        assert_int_equal(kiln_utf8_length(bytes, sizeof bytes), length);
+TEST(only_well_formed_utf8_is_valid) {
+    for (uint32_t pair = 0x100; pair < 0x10000; pair++) {
+        char bytes[] = {(char)(pair >> 8), (char)pair, '\x80', '\xBF'};
+        const size_t length = expected_length(pair >> 8, pair & 0xFF);
+        assert_int_equal(kiln_text_is_valid(bytes, length ? length : sizeof bytes), length != 0);
         if (length > 1) {
-            assert_int_equal(kiln_utf8_length(bytes, length - 1), 0);
+            assert_false(kiln_text_is_valid(bytes, length - 1));
             bytes[length - 1] = 'a';
-            assert_int_equal(kiln_utf8_length(bytes, sizeof bytes), 0);
+            assert_false(kiln_text_is_valid(bytes, length));
+        }
+    }
+}
+
+TEST(a_bad_byte_is_found_anywhere_in_ascii) {
+    for (size_t at = 0; at < 20; at++) {
+        for (int byte = 0; byte < 256; byte++) {
+            char text[20];
+            memset(text, 'a', sizeof text);
+            text[at] = (char)byte;
+            assert_int_equal(kiln_text_is_valid(text, sizeof text), byte > 0 && byte < 0x80);
         }
     }
 }
@@ -99,7 +111,8 @@ int main(void) {
         cmocka_unit_test(globs_agree_with_fnmatch),
         cmocka_unit_test(globs_take_whole_characters_and_literal_brackets),
         cmocka_unit_test(a_glob_of_many_stars_ends),
-        cmocka_unit_test(only_well_formed_utf8_has_a_length),
+        cmocka_unit_test(only_well_formed_utf8_is_valid),
+        cmocka_unit_test(a_bad_byte_is_found_anywhere_in_ascii),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,7 +38,6 @@ function chain(m, ids, coverage) {
 const SEEN = {
     mark: ['CONTAINER_MALFORMED', (m) => Buffer.from(`\uFEFF${m.gltf()}`)],
     zeros: ['CONTAINER_MALFORMED', (m) => packGlb(`${JSON.stringify(m.json)}\0`, m.binary())],
-    latin: ['CONTAINER_MALFORMED', (m) => Buffer.from(m.gltf().replace('Thing', 'Café'), 'latin1')],
     bufferType: ['MIME_TYPE_WRONG', (m) => Buffer.from(m.gltf(dataUri(m.binary(), 'text/plain')))],
     imageType: ['MIME_TYPE_WRONG', (m) => void m.image(PNG, { mimeType: 'image/jpeg' })],
     uriType: ['MIME_TYPE_WRONG', (m) => void m.add('images', { uri: dataUri(PNG) })],

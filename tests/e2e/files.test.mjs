@@ -133,12 +133,13 @@ for (const [what, name, content] of CONTAINERS) {
     });
 }
 
-test('a name in Latin-1 is repaired, with a warning', async () => {
-    const { asset, report } = await bake(Buffer.from('{"asset":{"version":"2.0"},"nodes":[{"name":"Tür"}]}', 'latin1'));
-    assert.deepEqual(asset.names('nodes'), ['Tür']);
+test('half a surrogate pair is replaced, with a warning', async () => {
+    const { asset, report } = await bake(Buffer.from('{"asset":{"version":"2.0"},"nodes":[{"name":"T\\ud83dr"}]}'));
+    assert.deepEqual(asset.names('nodes'), ['T\ufffdr']);
     assert.equal(diagnostic(report, 'TEXT_REPAIRED').severity, 'warning');
 });
 
+const DOOR = '{"asset":{"version":"2.0"},\n"nodes":[{"name":"Tür"}]}';
 const IMPOSTORS = [
     ['a Git LFS pointer', LFS_POINTER, 'LFS_POINTER', /Git LFS/],
     ['an HTML page', '\n<!DOCTYPE html>\n<html><body>Not found</body></html>', 'NOT_GLTF', /HTML/],
@@ -152,6 +153,9 @@ const IMPOSTORS = [
     ['glTF that needs 2.1', '{"asset":{"version":"2.1","minVersion":"2.1"}}', 'VERSION_UNSUPPORTED', /2\.1/],
     ['binary FBX', 'Kaydara FBX Binary  \0\x1a\0', 'NOT_GLTF', /FBX/],
     ['text FBX', '; FBX 7.4.0 project file\n', 'NOT_GLTF', /FBX/],
+    ['Latin-1', Buffer.from(DOOR, 'latin1'), 'JSON_INVALID', /not UTF-8 at line 2/],
+    ['UTF-16', Buffer.from(`\ufeff${DOOR}`, 'utf16le'), 'NOT_GLTF', /saved as UTF-16/],
+    ['UTF-16 without a mark', Buffer.from(DOOR, 'utf16le'), 'JSON_INVALID', /zero byte at line 1, as UTF-16/],
     ['an empty file', '', 'NOT_GLTF', /empty/],
     ['other JSON', '{"name":"package"}', 'NOT_GLTF', /JSON/],
 ];

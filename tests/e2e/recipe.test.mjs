@@ -158,3 +158,10 @@ test('print keeps out of standard output, and is harmless on a terminal', () => 
     assert.match(stderr, /^r\.lua:2: a.+\[2J\t1\n/);
     assert.ok(!stderr.includes('\x1b'));
 });
+
+test('a recipe may have any bytes in its comments, and an encoding that Lua cannot read is named', () => {
+    build({ 'r.lua': Buffer.from(`-- Größe\n${recipe(CUBE)}`, 'latin1') });
+    build(`\ufeff${recipe(CUBE)}`);
+    const wide = Buffer.from(`\ufeff${recipe(CUBE)}`, 'utf16le');
+    assert.match(failure({ 'r.lua': wide }).message, /^r\.lua:1: .*saved as UTF-16/);
+});

@@ -1,20 +1,14 @@
 // Checks the values that the setters took on trust.
 #include "author/parts/checker.h"
 #include "author/shapes/making.h"
-
+#include "base/decode_text.h"
 #include "gltf/json.h"
 
 #include <jansson.h>
 #include <string.h>
 
 static bool is_text(const char *text) {
-    for (size_t left = text ? strlen(text) : 0, step; left; text += step, left -= step) {
-        step = kiln_utf8_length((const uint8_t *)text, left);
-        if (!step) {
-            return false;
-        }
-    }
-    return true;
+    return !text || kiln_text_is_valid(text, strlen(text));
 }
 
 static bool is_word(const char *text) {

@@ -20,7 +20,8 @@ void kiln_part_diagnose(Checker *checker, const kiln_part *part, Code code, cons
     va_end(arguments);
     if (rest) {
         kiln_diagnose(checker->report, code, (Place){.name = part->name}, "The part \"%s\" (%s%slevel %zu) %s%s",
-                      part->name, part->origin ? part->origin : "", part->origin ? ", " : "", checker->level, rest, kiln_text_ends_folded(rest, "?") ? "" : ".");
+                      part->name, part->origin ? part->origin : "", part->origin ? ", " : "", checker->level, rest,
+                      kiln_text_ends_folded(rest, "?") ? "" : ".");
     }
 }
 

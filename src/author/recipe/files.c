@@ -1,5 +1,6 @@
 // The files that a recipe may read: Lua text and images, below its own folder.
 #include "author/recipe/values.h"
+#include "base/decode_text.h"
 #include "base/path.h"
 
 // What each file has given `require`, by its resolved path.
@@ -61,10 +62,17 @@ kiln_image_file kiln_lua_read_image(lua_State *lua, const char *name) {
     return (kiln_image_file){bytes.data, bytes.size};
 }
 
-static void load_text(lua_State *lua, Bytes text, const char *name) {
-    const size_t mark = text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    const char *start = text.size ? (const char *)text.data + mark : "";
-    if (luaL_loadbufferx(lua, start, text.size - mark, lua_pushfstring(lua, "@%s", name), "t") != LUA_OK) {
+// Lua allows any bytes in comments and strings, and kiln_lua_text checks the strings that reach an asset. So an
+// encoding other than UTF-8 is reported only when Lua refuses the file.
+static void load_text(lua_State *lua, Bytes bytes, const char *name) {
+    Bytes text;
+    Failure failure = {0};
+    const bool is_utf8 = kiln_text_decode(bytes, &text, &failure);
+    const char *start = text.size ? (const char *)text.data : "";
+    if (luaL_loadbufferx(lua, start, text.size, lua_pushfstring(lua, "@%s", name), "t") != LUA_OK) {
+        if (!is_utf8) {
+            lua_pushfstring(lua, "%s; %s", lua_tostring(lua, -1), failure.cause);
+        }
         lua_error(lua);
     }
     lua_remove(lua, -2);

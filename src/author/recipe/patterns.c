@@ -1,6 +1,10 @@
-// Lua's string matching backtracks, can take years, and cannot be interrupted. So each search is first rehearsed here,
-// where the time limit holds, and Lua then repeats what is known to end. The rules are those of section 6.4.1 of its
-// manual.
+// Keeps Lua's pattern matching within the time limit. A match backtracks, can take years, and never calls the hook. So
+// each search first runs here, under the limit, and Lua then repeats a search that is known to end. The rules are those
+// of section 6.4.1 of the Lua 5.4 manual.
+//
+// No simpler bound is safe. A worst case worked out from the lengths would refuse everyday patterns, such as
+// "^%s*(.-)%s*$" on a few kilobytes. A watchdog could stop Lua's matcher only with a signal, which a library must not
+// use.
 #include "author/recipe/values.h"
 
 #include <ctype.h>

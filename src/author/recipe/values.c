@@ -1,5 +1,7 @@
 #include "author/recipe/values.h"
 
+#include "base/decode_text.h"
+
 #include <math.h>
 
 enum {
@@ -152,13 +154,10 @@ const char *kiln_lua_text(Value value) {
     }
     size_t length;
     const char *text = lua_tolstring(value.lua, value.index, &length);
-    for (size_t at = 0, step; at < length; at += step) {
-        step = text[at] ? kiln_utf8_length((const uint8_t *)text + at, length - at) : 0;
-        if (!step) {
-            kiln_lua_refuse(value, "takes UTF-8 text without zero bytes");
-        }
-        kiln_lua_step(value.lua);
+    if (!kiln_text_is_valid(text, length)) {
+        kiln_lua_refuse(value, "takes UTF-8 text without zero bytes");
     }
+    kiln_lua_check_time(value.lua);
     return text;
 }
 

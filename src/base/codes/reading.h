@@ -20,7 +20,7 @@
     CODE(RESOURCE_MISSING, ERROR, "Put the file where the model expects it, or correct the URI.") \
     CODE(EXTENSION_REQUIRED, ERROR, "Pass --keep-extension NAME to carry it through untouched, or --drop-extension NAME to remove it.") \
     CODE(EXTENSION_NEEDED, ERROR, "Keep the extension, or convert the textures with --ktx2.") \
-    CODE(TEXT_REPAIRED, WARNING, "Save the file as UTF-8.") \
+    CODE(TEXT_REPAIRED, WARNING, "Correct the text, which may have been cut inside a character.") \
     CODE(EXTENSION_URI, WARNING, "Copy that file beside the output.") \
     CODE(MODEL_SKIPPED, WARNING, "Export the model as glTF 2.0, or leave it out with an exclude rule in kiln.json.") \
     CODE(EXTENSION_OPAQUE, NOTE, "If the engine does not use the extension, remove it with --drop-extension NAME.") \

@@ -1,4 +1,5 @@
 // Finds the JSON and the binary chunk, or says what the file is instead.
+#include "base/decode_text.h"
 #include "gltf/glb.h"
 #include "gltf/read/loader.h"
 
@@ -16,27 +17,27 @@ static bool is_padding(uint8_t byte) {
     return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n' || byte == '\0';
 }
 
-// Keeps leading space, so that line numbers stay true.
-static Bytes without_mark_and_padding(Bytes text) {
-    if (starts_with(text, "\xEF\xBB\xBF")) {
-        text = (Bytes){text.data + 3, text.size - 3};
+// Sets `loader->json` even if it is not UTF-8. Leading space stays, so that line numbers are true.
+static bool take_json(Loader *loader, Bytes bytes, Failure *failure) {
+    bool has_zeros = false;
+    for (; bytes.size && is_padding(bytes.data[bytes.size - 1]); bytes.size--) {
+        has_zeros |= !bytes.data[bytes.size - 1];
     }
-    while (text.size && is_padding(text.data[text.size - 1])) {
-        text.size--;
+    if (!kiln_text_decode(bytes, &loader->json, failure)) {
+        return false;
     }
-    return text;
-}
-
-static void take_json(Loader *loader, Bytes text) {
-    loader->json = without_mark_and_padding(text);
-    const uint8_t *end = loader->json.data + loader->json.size;
-    if (loader->json.data != text.data) {
+    if (loader->json.data != bytes.data) {
         kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE, "the JSON starts with a byte-order mark");
     }
-    if (loader->json.size && memchr(end, 0, (size_t)(text.data + text.size - end))) {
+    if (loader->json.size && has_zeros) {
         kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE,
                   "the JSON is padded with zeros, not spaces");
     }
+    return true;
+}
+
+static bool refuse_encoding(Report *report, const Failure *failure) {
+    return kiln_diagnose(report, CODE_JSON_INVALID, KILN_WHOLE_FILE, "the JSON cannot be read: %s", failure->cause);
 }
 
 static Bytes without_leading_space(Bytes text) {
@@ -66,8 +67,6 @@ static const char *identify(Bytes file) {
         {"solid ", "an STL file"},
         {"ply", "a PLY file"},
         {"DRACO", "a bare Draco stream"},
-        {"\xFF\xFE", "UTF-16 text, and glTF is UTF-8"},
-        {"\xFE\xFF", "UTF-16 text, and glTF is UTF-8"},
         {"[", "a JSON array"},
         {"/", "text that starts with a comment, which JSON does not allow"},
     };
@@ -81,7 +80,8 @@ static const char *identify(Bytes file) {
     return kiln_image_format(file) != IMAGE_FORMAT_UNKNOWN ? "an image" : NULL;
 }
 
-static bool refuse(Report *report, Bytes file, Bytes text) {
+// `encoding_fault` is NULL if the file is UTF-8.
+static bool refuse(Report *report, Bytes file, Bytes text, const char *encoding_fault) {
     if (kiln_is_lfs_pointer(text)) {
         return kiln_diagnose(report, CODE_LFS_POINTER, KILN_WHOLE_FILE, "the file is a Git LFS pointer, not a model");
     }
@@ -90,6 +90,10 @@ static bool refuse(Report *report, Bytes file, Bytes text) {
                              file.size ? " but for blanks" : "");
     }
     const char *what = identify(text);
+    if (!what && encoding_fault) {
+        return kiln_diagnose(report, CODE_NOT_GLTF, KILN_WHOLE_FILE,
+                             "the file is not a GLB, and cannot be read as a .gltf because %s", encoding_fault);
+    }
     return what ? kiln_diagnose(report, CODE_NOT_GLTF, KILN_WHOLE_FILE, "the file is not glTF: it is %s", what)
                 : kiln_diagnose(report, CODE_NOT_GLTF, KILN_WHOLE_FILE,
                                 "the file is not glTF: it starts with neither the GLB signature nor a JSON object");
@@ -120,7 +124,10 @@ static bool read_chunks(Loader *loader, Bytes file) {
         }
         examine_chunk(loader->report, number, at, type, chunk.size);
         if (at == GLB_HEADER_SIZE) {
-            take_json(loader, chunk);
+            Failure failure = {0};
+            if (!take_json(loader, chunk, &failure)) {
+                return refuse_encoding(loader->report, &failure);
+            }
         } else if (type == GLB_BINARY_CHUNK && !loader->binary_chunk.data) {
             loader->binary_chunk = chunk;
         } else if (chunk.size) {
@@ -166,7 +173,11 @@ bool kiln_read_container(Loader *loader, Bytes file) {
     if (file.size >= 4 && kiln_load_u32(file.data) == GLB_MAGIC) {
         return read_glb(loader, file);
     }
-    take_json(loader, file);
+    Failure failure = {0};
+    const bool is_utf8 = take_json(loader, file, &failure);
     const Bytes text = without_leading_space(loader->json);
-    return starts_with(text, "{") || refuse(loader->report, file, text);
+    if (!starts_with(text, "{")) {
+        return refuse(loader->report, file, text, is_utf8 ? NULL : failure.cause);
+    }
+    return is_utf8 || refuse_encoding(loader->report, &failure);
 }

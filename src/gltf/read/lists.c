@@ -129,20 +129,6 @@ static bool collect_run(Loader *loader, Run *run, bool ok) {
     return ok;
 }
 
-static void report_repaired_text(const Loader *loader) {
-    const Bytes text = loader->json;
-    for (size_t at = 0, length; loader->report->stance != STANCE_SILENT && at < text.size; at += length) {
-        length = text.data[at] < 0x80 ? 1 : kiln_utf8_length(text.data + at, text.size - at);
-        if (length == 0) {
-            kiln_find(loader->report, CODE_CONTAINER_MALFORMED, KILN_WHOLE_FILE,
-                      "byte %zu of the JSON is not UTF-8; such bytes are read as Latin-1", at);
-            return;
-        }
-    }
-    kiln_diagnose(loader->report, CODE_TEXT_REPAIRED, KILN_WHOLE_FILE,
-                  "some text is not Unicode; stray bytes were read as Latin-1, and half characters as U+FFFD");
-}
-
 bool kiln_read_lists(Loader *loader) {
     Parsing parsing = {.loader = loader};
     Arena *arena = kiln_document_arena(loader->document);
@@ -154,7 +140,8 @@ bool kiln_read_lists(Loader *loader) {
     }
     kiln_heap_free(parsing.runs.items);
     if (ok && loader->text_repaired) {
-        report_repaired_text(loader);
+        kiln_diagnose(loader->report, CODE_TEXT_REPAIRED, KILN_WHOLE_FILE,
+                      "a \\u escape is half of a surrogate pair, and was read as U+FFFD");
     }
     return ok && !arena->failed;
 }

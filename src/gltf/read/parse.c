@@ -1,5 +1,5 @@
 // jansson is stricter than the browsers that most glTF is made for. What it would refuse or change, and they accept,
-// is rewritten first: integers beyond 64 bits, -0, bytes that are not UTF-8, half a surrogate pair, and a NUL in a key.
+// is rewritten first: integers beyond 64 bits, -0, half a surrogate pair, and a NUL in a key.
 #include "gltf/read/parse.h"
 
 #include "base/json_writer.h"
@@ -63,18 +63,10 @@ static void repair_string(JsonRepairer *repairer) {
     const bool is_key = is_at_key(repairer);
     copy(repairer, 1);
     while (repairer->at < repairer->end && *repairer->at != '"') {
-        const size_t length =
-            *repairer->at < 0x80 ? 1 : kiln_utf8_length(repairer->at, (size_t)(repairer->end - repairer->at));
         if (*repairer->at == '\\') {
             repair_escape(repairer, is_key);
-        } else if (length) {
-            copy(repairer, length);
         } else {
-            // Read as Latin-1, which loses no byte and is usually what was meant.
-            const uint8_t encoded[] = {(uint8_t)(0xC0 | *repairer->at >> 6), (uint8_t)(0x80 | (*repairer->at & 0x3F))};
-            kiln_buffer_append(&repairer->out, encoded, sizeof encoded);
-            repairer->at++;
-            repairer->changed_text = true;
+            copy(repairer, 1);
         }
     }
     copy(repairer, repairer->at < repairer->end);

@@ -3,5 +3,5 @@
 
 #include "gltf/read/loader.h"
 
-// NULL after an error. Sets `*repaired` when text that is not UTF-8 had to be replaced.
+// NULL after an error. Sets `*repaired` when half a surrogate pair had to be replaced.
 json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place place, bool *repaired);

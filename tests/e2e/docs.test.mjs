@@ -14,12 +14,13 @@ test('the manual has a row for every diagnostic code, and for no other', () => {
 
 const ROOT = new URL('../../', import.meta.url);
 const textOf = (path) => readFileSync(new URL(path, ROOT), 'utf8');
+const MANUAL = readdirSync(new URL('docs', ROOT)).filter((name) => name.endsWith('.md'));
+const PAGES = ['README.md', 'CONTRIBUTING.md', ...MANUAL.map((name) => `docs/${name}`)];
 const generate = (what, input) => execFileSync(join(dirname(KILN), 'kiln-manual'), [what], { input, encoding: 'utf8' });
 
 test('the schema and the tables of options are current; `make docs` writes them', () => {
     assert.equal(textOf('schema/kiln.schema.json'), generate('schema'));
-    for (const name of readdirSync(new URL('docs', ROOT)).filter((file) => file.endsWith('.md')))
-        assert.equal(textOf(`docs/${name}`), generate('page', textOf(`docs/${name}`)), name);
+    for (const page of PAGES) assert.equal(textOf(page), generate('page', textOf(page)), page);
 });
 
 test('the page of options has every flag of every command', () => {
@@ -31,6 +32,11 @@ test('the page of options has every flag of every command', () => {
         flags.filter((flag) => !new RegExp(`^\\| \`${flag}[ ,\`]`, 'm').test(textOf('docs/options.md'))),
         [],
     );
+});
+
+test('no page has a table of options that is written by hand', () => {
+    const handWritten = PAGES.filter((page) => /(?<!-->\n)^\| (Option|Flag) \|.*\n.*\n\| `-/m.test(textOf(page)));
+    assert.deepEqual(handWritten, []);
 });
 
 const proseOf = (page) => readFileSync(page, 'utf8').replace(/^ *```[^]*?^ *```/gm, '');
@@ -59,13 +65,24 @@ const resolves = (target) =>
     existsSync(target) && (!target.hash || anchorsOf(target).includes(decodeURIComponent(target.hash)));
 
 test('every relative link and anchor in the README and the manual resolves', () => {
-    const manual = readdirSync(new URL('docs', ROOT), { recursive: true }).filter((name) => name.endsWith('.md'));
-    const links = ['README.md', ...manual.map((name) => `docs/${name}`)].flatMap((page) =>
+    const links = PAGES.flatMap((page) =>
         relativeLinksOf(new URL(page, ROOT)).map((link) => ({ page, link })),
     );
     assert.ok(links.some(({ link }) => link.includes('#')));
     assert.deepEqual(
         links.filter(({ page, link }) => !resolves(new URL(link, new URL(page, ROOT)))),
+        [],
+    );
+});
+
+test('every source file and folder that a page names exists', () => {
+    const named = (page) => proseOf(new URL(page, ROOT)).match(/(?<=`)(src|cli|include|scripts|tests)\/[a-z\d_./-]*(?=`)/g);
+    const paths = PAGES.flatMap((page) => (named(page) ?? []).map((path) => ({ page, path })));
+    assert.ok(paths.some(({ path }) => path === 'src/options/table.c'));
+    // CONTRIBUTING.md has the reader write this one.
+    const exceptions = ['src/bake/names/names.c'];
+    assert.deepEqual(
+        paths.filter(({ path }) => !exceptions.includes(path) && !existsSync(new URL(path, ROOT))),
         [],
     );
 });

@@ -4,7 +4,7 @@
 #include "api/file_options.h"
 #include "api/outputs/outputs.h"
 #include "bake/passes.h"
-#include "bake/stale_levels.h"
+#include "api/stale_levels.h"
 #include "gltf/read.h"
 
 static bool bake_document(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,

@@ -3,7 +3,7 @@
 
 #include "api/batch_plan.h"
 #include "api/call.h"
-#include "inspect/page/portrait.h"
+#include "inspect/page/summary.h"
 
 // Zero is no page.
 typedef struct BatchPage {

@@ -1,7 +1,7 @@
 #include "api/batch_plan.h"
 
 #include "api/batch_skipped.h"
-#include "bake/level_files.h"
+#include "api/level_files.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "gltf/write.h"

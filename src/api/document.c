@@ -1,6 +1,6 @@
 #include "api/call.h"
 #include "bake/passes.h"
-#include "bake/stale_levels.h"
+#include "api/stale_levels.h"
 #include "gltf/clone.h"
 #include "gltf/read.h"
 #include "gltf/write.h"

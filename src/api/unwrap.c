@@ -1,6 +1,6 @@
 #include "api/call.h"
 #include "bake/lightmap/cached_atlas.h"
-#include "bake/lightmap/figures.h"
+#include "bake/lightmap/atlas.h"
 #include "bake/lightmap/settings.h"
 #include "bake/lightmap/split.h"
 #include "options/settings.h"

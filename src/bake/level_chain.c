@@ -1,11 +1,11 @@
 #include "bake/level_chain.h"
 
-#include "bake/lower_level.h"
+#include "query/levels/extract.h"
 #include "base/buckets.h"
 #include "gltf/compact.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 #include <string.h>
 

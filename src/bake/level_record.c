@@ -1,7 +1,7 @@
 #include "bake/level_record.h"
 
 #include "base/decimal.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 static json_t *short_real(double value) {
     return json_real(isfinite((float)value) ? kiln_decimal_shorten((float)value) : 0);

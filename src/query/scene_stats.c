@@ -6,7 +6,7 @@
 #include "query/extent.h"
 #include "query/image_facts.h"
 #include "query/materials.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 
 SceneStats kiln_scene_stats_of_mesh(const Document *document, const Mesh *mesh) {
     SceneStats stats = {.triangles = kiln_mesh_triangle_count(document, mesh), .draw_calls = mesh->primitive_count};

@@ -2,7 +2,7 @@
 #include "author/parts/compiler.h"
 #include "bake/lod/plan.h"
 #include "base/decimal.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 #include "query/scene_stats.h"
 
 // The share of the screen's height at which level 0 has the triangles for each pixel that the others start with.

@@ -3,7 +3,7 @@
 #include "bake/clips/thinning.h"
 #include "bake/dry_run.h"
 #include "bake/passes.h"
-#include "bake/quantize_record.h"
+#include "query/quantize_record.h"
 #include "gltf/accessor.h"
 #include "mesh/meshopt_rotations.h"
 #include "mesh/meshopt_rounding.h"

@@ -6,7 +6,7 @@
 #include "bake/passes.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 #include "query/node_roles.h"
 
 #include <float.h>

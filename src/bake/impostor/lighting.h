@@ -1,7 +1,7 @@
 // The light under which an impostor is compared with its model: a plain sky, and a sun in each part of it in turn.
 #pragma once
 
-#include "bake/impostor/finish.h"
+#include "bake/impostor/mean_material.h"
 
 enum {
     KILN_SUN_SET_COUNT = 8

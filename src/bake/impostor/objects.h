@@ -1,7 +1,7 @@
 // Adds an impostor's mesh, material and textures to a document.
 #pragma once
 
-#include "bake/impostor/finish.h"
+#include "bake/impostor/mean_material.h"
 #include "bake/impostor/shape.h"
 
 typedef struct Impostor {

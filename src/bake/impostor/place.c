@@ -6,7 +6,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "query/impostor_files.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 static json_t *note_of(const ImpostorSlot *slot, uint32_t level) {
     const LodChain chain = {{{.triangles = slot->full_triangles}, {1, slot->triangles, slot->error}}, 2, slot->size};

@@ -1,7 +1,7 @@
 // Makes an impostor the last level of its scene.
 #pragma once
 
-#include "bake/wrap.h"
+#include "query/levels/wrap.h"
 #include "options/settings.h"
 #include "query/lod_chains.h"
 

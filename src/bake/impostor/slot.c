@@ -2,7 +2,7 @@
 #include "bake/impostor/place.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 // Whether a node can have this transform: it must not shear, and must undo `world`.
 static bool undoes(const Matrix *inverse, const Matrix *world) {

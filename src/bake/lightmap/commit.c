@@ -1,5 +1,5 @@
 // Gives each site a mesh with its lightmap UVs, and records the atlases.
-#include "bake/lightmap/figures.h"
+#include "bake/lightmap/atlas.h"
 #include "bake/lightmap/plan.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"

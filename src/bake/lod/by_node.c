@@ -1,7 +1,7 @@
 // A chain for each mesh node, which keeps its place and hands its mesh to a new child, or else is level 0 itself.
 #include "bake/lod/plan.h"
 #include "gltf/primitive.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 static LodChain chain_of(LodPlan *plan, uint32_t node) {
     const MeshLevels *mesh = &plan->job_of_node[node]->levels;

@@ -2,7 +2,7 @@
 #include "bake/lod/plan.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 static bool scenes_share_nodes(LodPlan *plan) {
     const Document *document = plan->document;

@@ -1,7 +1,7 @@
 // A vertex's position in every pose would be hundreds of numbers, and the simplifier takes a few. Sums of them with
 // random signs keep squared errors about as they are (Achlioptas, "Database-friendly random projections", 2003). As
 // skinning is linear in the joints' matrices, the sums can be taken over those once, instead of for each vertex.
-#include "bake/lod/measure.h"
+#include "bake/lod/metric.h"
 #include "base/hash.h"
 #include "query/skinning/influences.h"
 

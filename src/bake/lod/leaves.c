@@ -1,7 +1,7 @@
 #include "bake/lod/leaves.h"
 
 #include "query/leaves.h"
-#include "query/model/gather.h"
+#include "query/model.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 // A mesh's loose leaf cards, which each level thins and enlarges rather than collapses.
 #pragma once
 
-#include "bake/lod/measure.h"
+#include "bake/lod/metric.h"
 #include "foliage/cards.h"
 #include "foliage/growth.h"
 #include "foliage/weighted_sampling.h"
 #include "options/settings.h"
-#include "query/model/render_materials.h"
+#include "query/render_materials.h"
 #include "raster/outlines.h"
 
 // What the pass knows of a plant.

@@ -1,5 +1,5 @@
 // Levels of detail: poses the skins, simplifies the meshes, and lays the levels out.
-#include "bake/channels.h"
+#include "gltf/channels.h"
 #include "bake/dry_run.h"
 #include "bake/lod/plan.h"
 #include "bake/passes.h"

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 #include "query/lod_chains.h"
 
 #include <string.h>

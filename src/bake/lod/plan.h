@@ -3,7 +3,7 @@
 
 #include "bake/level_record.h"
 #include "bake/lod/levels.h"
-#include "bake/wrap.h"
+#include "query/levels/wrap.h"
 #include "base/work.h"
 
 typedef struct SkinPlan {

@@ -2,7 +2,7 @@
 #include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "bake/quantize/plan.h"
-#include "bake/quantize_record.h"
+#include "query/quantize_record.h"
 #include "gltf/extensions.h"
 
 static const TableShape MESHES = {

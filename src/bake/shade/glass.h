@@ -1,7 +1,7 @@
 // Finds what lets light through a primitive besides its material's alpha.
 #pragma once
 
-#include "query/model/render_materials.h"
+#include "query/render_materials.h"
 #include "ray/glazing.h"
 
 typedef struct Glass {

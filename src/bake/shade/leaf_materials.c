@@ -1,5 +1,5 @@
 // Fits the materials of leaf cards to their bent normals.
-#include "bake/channels.h"
+#include "gltf/channels.h"
 #include "bake/shade/plan.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"

@@ -5,7 +5,7 @@
 #include "foliage/piece_shapes.h"
 #include "foliage/plants.h"
 #include "options/settings.h"
-#include "query/model/gather.h"
+#include "query/model.h"
 #include "query/node_roles.h"
 #include "ray/ambient.h"
 

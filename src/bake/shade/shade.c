@@ -1,6 +1,6 @@
 // Vertex occlusion, wind weights and canopy normals: measures each scene, then stores the means.
 
-#include "bake/channels.h"
+#include "gltf/channels.h"
 #include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "bake/shade/plan.h"

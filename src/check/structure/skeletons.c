@@ -1,7 +1,7 @@
 // Where the joints of skins are.
 #include "base/buckets.h"
 #include "check/structure/parts.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 // A joint that is listed again switches to a child that follows it exactly.
 static void examine_repeated_joints(const Exam *exam, Arena *scratch) {

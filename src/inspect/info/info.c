@@ -2,7 +2,7 @@
 
 #include "gltf/json.h"
 #include "inspect/info/bytes.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 #include "query/scene_stats.h"
 
 enum {

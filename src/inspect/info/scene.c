@@ -2,7 +2,7 @@
 #include "gltf/accessor.h"
 #include "gltf/json.h"
 #include "inspect/info/info.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 #include "query/scene_stats.h"
 
 #define PUNCTUAL "KHR_lights_punctual"

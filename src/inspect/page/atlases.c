@@ -6,7 +6,7 @@
 #include "image/encode.h"
 #include "mesh/weld.h"
 #include "query/model/geometry.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 #include "raster/render.h"
 
 enum {

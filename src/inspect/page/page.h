@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "inspect/page/portrait.h"
+#include "inspect/page/summary.h"
 
 // `report` is the JSON of a report, here and below. False when memory runs out.
 bool kiln_page_begin(OutputFile *file, const char *command, const char *report);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/render/draw.h"
-#include "query/model/gather.h"
+#include "query/model.h"
 
 // What the levels of a document share.
 typedef struct Cast {

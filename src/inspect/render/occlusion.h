@@ -1,7 +1,7 @@
 // Baked occlusion as vertex colours, to be looked at.
 #pragma once
 
-#include "query/model/gather.h"
+#include "query/model.h"
 
 // The same model, where primitives in the foliage layout are grey by sky times cavity. A tint is in the colours
 // already. Check the arena before use.

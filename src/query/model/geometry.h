@@ -1,7 +1,7 @@
 // A primitive as geometry to draw or trace. Check the arena after each of these.
 #pragma once
 
-#include "query/model/render_materials.h"
+#include "query/render_materials.h"
 #include "query/streams.h"
 
 // With the primitive's own vertex numbers, and at rest. Points and lines give no triangles. Foliage data in COLOR_0 is

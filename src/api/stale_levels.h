@@ -1,7 +1,7 @@
 // Removes the level files that an earlier bake left beside an output, since engines would draw them as its levels.
 #pragma once
 
-#include "bake/level_files.h"
+#include "api/level_files.h"
 #include "base/report.h"
 #include "gltf/document.h"
 

@@ -1,4 +1,4 @@
-#include "query/model/shown.h"
+#include "query/scene.h"
 
 #include "gltf/extensions.h"
 #include "gltf/json.h"

@@ -1,4 +1,4 @@
-#include "bake/quantize_record.h"
+#include "query/quantize_record.h"
 
 #include "base/hash.h"
 #include "gltf/json.h"

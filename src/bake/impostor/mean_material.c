@@ -1,4 +1,4 @@
-#include "bake/impostor/finish.h"
+#include "bake/impostor/mean_material.h"
 
 #include "query/images.h"
 #include "query/sampler.h"

@@ -1,4 +1,4 @@
-#include "inspect/page/portrait.h"
+#include "inspect/page/summary.h"
 
 #include "gltf/uri.h"
 #include "image/encode.h"

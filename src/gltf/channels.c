@@ -1,4 +1,4 @@
-#include "bake/channels.h"
+#include "gltf/channels.h"
 
 #include "gltf/clone.h"
 

@@ -2,7 +2,7 @@
 #include "bake/lod/plan.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
     for (uint32_t i = job ? KILN_MIN(asked, job->levels.level_count) : 0; i-- > 0;) {

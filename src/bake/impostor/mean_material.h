@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bake/impostor/frames.h"
-#include "query/model/gather.h"
+#include "query/model.h"
 
 typedef struct Finish {
     double metallic;

@@ -1,4 +1,4 @@
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 #include "gltf/extensions.h"
 #include "gltf/json.h"

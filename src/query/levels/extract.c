@@ -1,11 +1,11 @@
-#include "bake/lower_level.h"
+#include "query/levels/extract.h"
 
-#include "bake/channels.h"
+#include "gltf/channels.h"
 #include "base/buckets.h"
 #include "gltf/compact.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 #include <string.h>
 

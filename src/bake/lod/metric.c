@@ -1,4 +1,4 @@
-#include "bake/lod/measure.h"
+#include "bake/lod/metric.h"
 
 #include <string.h>
 

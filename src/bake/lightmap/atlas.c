@@ -1,4 +1,4 @@
-#include "bake/lightmap/figures.h"
+#include "bake/lightmap/atlas.h"
 
 #include "base/decimal.h"
 

@@ -3,7 +3,7 @@
 
 #include "gltf/hierarchy.h"
 #include "query/model/geometry.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 
 // Where an instance came from.
 typedef struct Provenance {

@@ -2,7 +2,7 @@
 // node, so that they stay on at every level.
 #pragma once
 
-#include "bake/channels.h"
+#include "gltf/channels.h"
 #include "query/node_roles.h"
 
 // It describes the nodes that the document had when it was planned.

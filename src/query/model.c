@@ -1,4 +1,4 @@
-#include "query/model/gather.h"
+#include "query/model.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "query/model/render_materials.h"
+#include "query/render_materials.h"
 
 #include "query/images.h"
 #include "query/sampler.h"

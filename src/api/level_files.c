@@ -1,8 +1,8 @@
-#include "bake/level_files.h"
+#include "api/level_files.h"
 
-#include "bake/channels.h"
+#include "gltf/channels.h"
 #include "bake/level_chain.h"
-#include "bake/lower_level.h"
+#include "query/levels/extract.h"
 #include "bake/passes.h"
 #include "base/path.h"
 #include "gltf/clone.h"

@@ -1,4 +1,4 @@
-#include "bake/stale_levels.h"
+#include "api/stale_levels.h"
 
 #include "base/path.h"
 #include "gltf/uri.h"

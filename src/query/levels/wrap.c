@@ -1,10 +1,10 @@
-#include "bake/wrap.h"
+#include "query/levels/wrap.h"
 
 #include "base/buckets.h"
 #include "gltf/clone.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "query/level_nodes.h"
+#include "query/levels/chain.h"
 
 #include <assert.h>
 

@@ -4,9 +4,9 @@
 #include "gltf/primitive.h"
 #include "inspect/render/draw.h"
 #include "query/images.h"
-#include "query/impostor_files.h"
+#include "query/levels/extract.h"
 #include "query/materials.h"
-#include "query/model/shown.h"
+#include "query/scene.h"
 
 #include <kiln/contents.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 #include "api/call.h"
-#include "bake/passes.h"
 #include "api/stale_levels.h"
+#include "bake/passes.h"
 #include "gltf/clone.h"
 #include "gltf/read.h"
 #include "gltf/write.h"
 #include "options/settings.h"
-#include "query/lod_chains.h"
+#include "query/scene.h"
 
 #include <stdlib.h>
 

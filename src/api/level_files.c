@@ -1,18 +1,16 @@
 #include "api/level_files.h"
 
-#include "gltf/channels.h"
-#include "bake/level_chain.h"
-#include "query/levels/extract.h"
 #include "bake/passes.h"
 #include "base/path.h"
+#include "gltf/channels.h"
 #include "gltf/clone.h"
 #include "gltf/compact.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "gltf/uri.h"
 #include "gltf/write.h"
-#include "query/impostor_files.h"
-#include "query/lod_chains.h"
+#include "query/levels/extract.h"
+#include "query/scene.h"
 
 typedef struct Extract {
     Storage storage;

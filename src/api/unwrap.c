@@ -1,8 +1,5 @@
 #include "api/call.h"
-#include "bake/lightmap/cached_atlas.h"
 #include "bake/lightmap/atlas.h"
-#include "bake/lightmap/settings.h"
-#include "bake/lightmap/split.h"
 #include "options/settings.h"
 
 #include <math.h>

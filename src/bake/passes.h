@@ -50,12 +50,13 @@ bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document 
 
 // Replaces each faulty image where it stands, unless the textures pass is going to repair it anyway.
 bool kiln_repair_images(const Exam *exam, const bool *is_faulty);
-// Runs `passes`. Unless the settings ask for repairs, warns of each kind of fault in the input that their result keeps.
-bool kiln_run_warning_of_faults(const Work *work, const BakeSettings *settings, Document *document, Pass *passes);
 
 // Runs the passes that `settings` ask for. After a failure the document is fit only to be freed, so a caller that needs
 // it afterwards bakes a clone.
 Pass kiln_run_passes;
+
+// In a dry run, each slow pass plans, lists its steps with this, and leaves the document alone.
+KILN_PRINTF(4, 5) void kiln_list_step(Report *report, const char *pass, Place place, const char *format, ...);
 
 // The passes that add levels share it.
 extern const TableShape KILN_LODS_TABLE;

@@ -25,3 +25,5 @@ bool kiln_examine_tangents(const Exam *exam);
 bool kiln_examine_limits(const Exam *exam);
 bool kiln_examine_budgets(const Exam *exam);
 bool kiln_examine_for_advice(const Exam *exam);
+
+bool kiln_examine_joints(const Exam *exam);

@@ -1,5 +1,5 @@
 // Finds the skins with too many joints, and brings them under the limit.
-#include "check/limit_parts.h"
+#include "check/check.h"
 #include "gltf/clone.h"
 #include "gltf/primitive.h"
 #include "query/skinning/drift.h"

@@ -1,12 +1,100 @@
-// Holds a document against what an engine can load.
-#include "check/limit_parts.h"
+// Compares a document with what an engine can load, and with the budgets.
+#include "check/check.h"
 #include "check/uv_moves.h"
 #include "gltf/accessor.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "gltf/texture_sources.h"
+#include "query/image_uses.h"
+#include "query/scene_stats.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+// While repairing, what cannot be repaired is left for kiln_pass_limits to tell, so that it is told once.
+static bool reports_unfixable(const Exam *exam) {
+    return exam->report->stance == STANCE_FIXING ? exam->options->dry_run : exam->report->stance != STANCE_SILENT;
+}
+
+static bool is_loadable(const Exam *exam, uint32_t image) {
+    return image != KILN_NONE &&
+           kiln_limits_allow_format(exam->limits, kiln_image_format(exam->document->images.items[image].bytes));
+}
+
+// An engine passes over a source that it cannot read, if the texture has another and the extension is optional.
+static void mark_needed(const Exam *exam, uint32_t index, bool *is_needed) {
+    Document *document = exam->document;
+    Texture *texture = &document->textures.items[index];
+    bool has_loadable = false;
+    for (SourceSlot slot = 0; slot < SOURCE_COUNT; slot++) {
+        has_loadable |= is_loadable(exam, kiln_source_image(texture, slot));
+    }
+    for (SourceSlot slot = 0; slot < SOURCE_COUNT; slot++) {
+        const uint32_t image = kiln_source_image(texture, slot);
+        if (image == KILN_NONE) {
+            continue;
+        }
+        if (!has_loadable || is_loadable(exam, image)) {
+            is_needed[image] = true;
+        } else if (slot != SOURCE_CORE &&
+                   kiln_names_include(&document->extensions_required, kiln_source_extension(slot)) &&
+                   kiln_find(
+                       exam->report, CODE_IMAGE_FORMAT_UNSUPPORTED, kiln_place(document, KIND_TEXTURE, index),
+                       "the texture requires %s, which %s does not allow, though it has another source that would do",
+                       kiln_source_extension(slot), exam->limits->engine)) {
+            kiln_source_remove(texture, slot);
+        }
+    }
+}
+
+// Returns whether the image is to be repaired.
+static bool examine_image(const Exam *exam, uint32_t index, const ImageUse *use) {
+    const Bytes file = exam->document->images.items[index].bytes;
+    const Place place = kiln_place(exam->document, KIND_IMAGE, index);
+    const ImageFormat format = kiln_image_format(file);
+    uint32_t width;
+    uint32_t height;
+    const bool is_readable = kiln_image_measure(file, &width, &height, &(Failure){0});
+    bool repairs = false;
+    if (format == IMAGE_FORMAT_UNKNOWN || (!is_readable && !reports_unfixable(exam))) {
+        return false;
+    }
+    if (!kiln_limits_allow_format(exam->limits, format)) {
+#define FINDING                                                                                                        \
+    exam->report, CODE_IMAGE_FORMAT_UNSUPPORTED, place, "the image is %s, which %s does not allow",                    \
+        kiln_image_mime_type(format), exam->limits->engine
+        repairs |= is_readable ? kiln_find(FINDING) : (kiln_find_blocking(FINDING), false);
+#undef FINDING
+    }
+    if (KILN_MAX(width, height) > exam->limits->max_size && !use->recipe.is_impostor) {
+#define FINDING                                                                                                        \
+    exam->report, CODE_TEXTURE_TOO_LARGE, place, "the image is %ux%u, and the limit is %u a side", width, height,      \
+        exam->limits->max_size
+        repairs |= is_readable ? kiln_find(FINDING) : (kiln_find_blocking(FINDING), false);
+#undef FINDING
+    }
+    return repairs;
+}
+
+static bool examine_image_limits(const Exam *exam) {
+    Document *document = exam->document;
+    Arena scratch = {0};
+    bool *is_needed = KILN_ZEROED(&scratch, bool, document->images.count);
+    const ImageUse *uses = kiln_image_uses(document, &scratch);
+    bool *is_faulty = KILN_ZEROED(&scratch, bool, document->images.count);
+    const uint32_t said = exam->report->diagnostics.count;
+    for (uint32_t t = 0; !scratch.failed && t < document->textures.count; t++) {
+        mark_needed(exam, t, is_needed);
+    }
+    for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {
+        is_faulty[i] = is_needed[i] && examine_image(exam, i, &uses[i]);
+    }
+    const bool repairs =
+        exam->report->stance == STANCE_FIXING && exam->report->diagnostics.count > said && !exam->options->dry_run;
+    const bool ok = !scratch.failed && (!repairs || exam->repair_images(exam, is_faulty));
+    kiln_arena_free(&scratch);
+    return ok;
+}
 
 static void examine_morph_targets(const Exam *exam) {
     for (uint32_t m = 0; m < exam->document->meshes.count; m++) {
@@ -62,7 +150,7 @@ static void examine_family(const Exam *exam, const UvFamilies *families, uint32_
             repairs = kiln_find(exam->report, CODE_UV_SET_UNSUPPORTED, place,
                                 "it samples TEXCOORD_%d, and materials in %s sample only the first %u sets",
                                 __builtin_ctz(beyond), exam->limits->engine, families->max_sets);
-        } else if (beyond && kiln_tells_unfixable(exam)) {
+        } else if (beyond && reports_unfixable(exam)) {
             kiln_find_blocking(exam->report, CODE_UV_SET_UNSUPPORTED, place,
                                "it samples TEXCOORD_%d, and the %u sets that materials in %s can sample are in use",
                                __builtin_ctz(beyond), families->max_sets, exam->limits->engine);
@@ -143,15 +231,38 @@ static void examine_compression(const Exam *exam) {
 }
 
 bool kiln_examine_limits(const Exam *exam) {
-    const bool ok = kiln_examine_joints(exam) && kiln_examine_image_limits(exam) && examine_uv_sets(exam);
+    const bool ok = kiln_examine_joints(exam) && examine_image_limits(exam) && examine_uv_sets(exam);
     if (ok) {
         examine_morph_keys(exam);
         examine_compression(exam);
     }
-    if (ok && kiln_tells_unfixable(exam)) {
+    if (ok && reports_unfixable(exam)) {
         examine_morph_targets(exam);
         examine_levels(exam);
         examine_extensions(exam);
     }
     return ok && !kiln_document_arena(exam->document)->failed;
+}
+
+static void check_budget(Report *report, Code code, uint64_t cost, uint64_t budget, const char *unit) {
+    if (budget && cost > budget) {
+        kiln_find(report, code, KILN_WHOLE_FILE, "the scene takes %" PRIu64 " %s, and the budget is %" PRIu64, cost,
+                  unit, budget);
+    }
+}
+
+bool kiln_examine_budgets(const Exam *exam) {
+    const Limits *limits = exam->limits;
+    SceneStats stats;
+    if (!limits->max_triangles && !limits->max_draw_calls && !limits->max_texture_memory) {
+        return true;
+    }
+    if (!kiln_scene_stats_take(exam->document, 0, &stats)) {
+        return false;
+    }
+    check_budget(exam->report, CODE_OVER_TRIANGLE_BUDGET, stats.triangles, limits->max_triangles, "triangles");
+    check_budget(exam->report, CODE_OVER_DRAW_CALL_BUDGET, stats.draw_calls, limits->max_draw_calls, "draw calls");
+    check_budget(exam->report, CODE_OVER_TEXTURE_BUDGET, stats.texture_bytes, limits->max_texture_memory,
+                 "bytes of texture memory");
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "gltf/channels.h"
 
+#include "base/buckets.h"
 #include "gltf/clone.h"
 
 #include <string.h>
@@ -84,4 +85,37 @@ void kiln_share_weight_channels(Document *document, const uint32_t *nodes, uint3
     Followers followers = {.count = count};
     memcpy(followers.items, nodes, count * sizeof *nodes);
     copy_in_clips(document, &(Copying){KIND_NODE, &followers, nodes[0], 1, FOLLOW_WEIGHTS_INSTEAD});
+}
+
+static void trim_clip(Animation *clip, ChannelTest *keeps, const void *context, Arena *scratch) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < clip->channel_count; i++) {
+        if (keeps(context, &clip->channels[i])) {
+            clip->channels[count++] = clip->channels[i];
+        }
+    }
+    if (count == clip->channel_count) {
+        return;
+    }
+    uint32_t *new_track = kiln_unset_indices(scratch, clip->track_count);
+    const Track *tracks = KILN_COPY(scratch, Track, clip->tracks, clip->track_count);
+    clip->channel_count = count;
+    clip->track_count = 0;
+    for (Channel *channel = clip->channels; !scratch->failed && channel < clip->channels + count; channel++) {
+        if (new_track[channel->track] == KILN_NONE) {
+            new_track[channel->track] = clip->track_count;
+            clip->tracks[clip->track_count++] = tracks[channel->track];
+        }
+        channel->track = new_track[channel->track];
+    }
+}
+
+void kiln_keep_channels(Document *document, ChannelTest *keeps, const void *context, Arena *scratch) {
+    uint32_t clips = 0;
+    for (uint32_t i = 0; i < document->animations.count; i++) {
+        trim_clip(&document->animations.items[i], keeps, context, scratch);
+        document->animations.items[clips] = document->animations.items[i];
+        clips += document->animations.items[i].channel_count > 0;
+    }
+    document->animations.count = clips;
 }

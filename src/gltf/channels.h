@@ -23,3 +23,8 @@ bool *kiln_find_moved(const Document *document, Arena *arena);
 void kiln_share_weight_channels(Document *document, const uint32_t *nodes, uint32_t count);
 // `followers` has an entry for each of the first `count` objects of `kind`. Check the document's arena.
 void kiln_copy_channels(Document *document, Kind kind, const Followers *followers, uint32_t count, Following following);
+
+typedef bool ChannelTest(const void *context, const Channel *channel);
+
+// Keeps the channels that pass the test, their tracks, and the clips that still have any. Check `scratch` afterwards.
+void kiln_keep_channels(Document *document, ChannelTest *keeps, const void *context, Arena *scratch);

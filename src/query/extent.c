@@ -1,7 +1,7 @@
 #include "query/extent.h"
 
 #include "gltf/accessor.h"
-#include "query/model/geometry.h"
+#include "query/model.h"
 
 enum {
     FREE_VISITS = 1 << 20,

@@ -1,12 +1,11 @@
 // Stores the values of clips in fewer bits, as far as the error at the ends of the chains allows.
 #include "bake/clips/reach.h"
 #include "bake/clips/thinning.h"
-#include "bake/dry_run.h"
 #include "bake/passes.h"
-#include "query/quantize_record.h"
 #include "gltf/accessor.h"
 #include "mesh/meshopt_rotations.h"
 #include "mesh/meshopt_rounding.h"
+#include "query/quantize_record.h"
 
 #include <string.h>
 

@@ -1,11 +1,12 @@
 // Removes the keys that interpolation reproduces, and the tracks that never leave the rest pose.
-#include "bake/clips/resample.h"
+#include "bake/clips/reach.h"
 #include "bake/clips/thinning.h"
-#include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "base/hash.h"
+#include "gltf/accessor.h"
 #include "gltf/compact.h"
 #include "gltf/json.h"
+#include "options/settings.h"
 
 #include <string.h>
 
@@ -16,17 +17,123 @@ static const double STILL_SHARE = 0.1;
 static const double MOTION_FRACTION = 1.0 / 32;
 static const double ACCESSOR_BYTES = 100; // of JSON
 
+// Errors are in metres.
+typedef struct CurveVerdict {
+    double from_rest;
+    double from_first;
+    Indices kept; // none when the keys stay as they are
+    double thinning_error;
+    float *times;   // of those kept
+    uint32_t group; // the first curve with the same times kept
+    double saving;  // in bytes, of the group that this one leads
+} CurveVerdict;
+
+typedef struct ClipResampling {
+    Document *document;
+    const kiln_bake_options *settings;
+    Curves curves;
+    MotionReach reach;
+    CurveVerdict *verdicts;
+    double *budgets;   // by slot, in metres
+    bool *leaves_rest; // by slot
+} ClipResampling;
+
 static double tolerance_of(const ClipResampling *pass, uint32_t node) {
     const double given = pass->settings->resample_error;
     return given > 0 ? given : DEFAULT_TOLERANCE * pass->reach.sizes[node];
 }
 
-double kiln_curve_budget(const ClipResampling *pass, size_t index) {
+// How far the curve may be moved, in metres.
+static double budget_of(const ClipResampling *pass, size_t index) {
     const Curve *curve = &pass->curves.items[index];
     const double budget = pass->budgets[kiln_curve_slot(curve)];
     const double own =
         KILN_MAX(pass->verdicts[index].from_first * MOTION_FRACTION, kiln_motion_noise(&pass->reach, curve->node));
     return pass->settings->resample_error > 0 ? budget : KILN_MIN(own, budget);
+}
+
+static bool is_still(const ClipResampling *pass, size_t index) {
+    return pass->curves.items[index].is_free && pass->verdicts[index].from_first <= budget_of(pass, index);
+}
+
+// The values keep their component type.
+static void replace_keys(Curve *curve, const float *times, Indices keys, Arena *arena) {
+    const size_t size = kiln_element_size(curve->values.format);
+    const size_t run = curve->motion == MOTION_WEIGHTS ? curve->keys.width : 1;
+    const bool is_cubic = curve->keys.interpolation == INTERPOLATION_CUBIC;
+    const Strided old = kiln_accessor_elements(&curve->values, arena);
+    uint8_t *elements = kiln_arena_alloc(arena, keys.count * run, size);
+    const float *own_times = KILN_COPY(arena, float, times, keys.count);
+    for (size_t i = 0; !arena->failed && i < keys.count * run; i++) {
+        const size_t key = keys.items[i / run];
+        memcpy(elements + i * size, old.data + ((is_cubic ? key * 3 + 1 : key) * run + i % run) * old.stride, size);
+    }
+    Accessor new_times = kiln_accessor_over(KILN_FLOATS(SHAPE_SCALAR), keys.count, own_times);
+    Accessor new_values = kiln_accessor_over(curve->values.format, (uint32_t)(keys.count * run), elements);
+    kiln_accessor_inherit(&new_times, &curve->times);
+    kiln_accessor_inherit(&new_values, &curve->values);
+    curve->times = new_times;
+    curve->values = new_values;
+    curve->has_new_times = curve->has_new_values = true;
+}
+
+// With one key at the clip's start, or with another at its end.
+static void hold_still(const ClipResampling *pass, size_t index, const float span[2], uint32_t key_count) {
+    Curve *curve = &pass->curves.items[index];
+    uint32_t keys[2] = {0, 0};
+    replace_keys(curve, span, (Indices){keys, key_count}, kiln_document_arena(pass->document));
+    curve->track.interpolation = INTERPOLATION_LINEAR;
+    curve->error = pass->verdicts[index].from_first;
+}
+
+static void widen(float span[2], const Keyframes *keys) {
+    span[0] = fminf(span[0], keys->times[0]);
+    span[1] = fmaxf(span[1], keys->times[keys->count - 1]);
+}
+
+static bool can_drop(const ClipResampling *pass, const Curve *curve, const Channel *channel) {
+    return curve->is_free && !pass->reach.is_foreign[curve->node] && !pass->leaves_rest[kiln_curve_slot(curve)] &&
+           !channel->rest && !curve->track.rest;
+}
+
+// The still curve that must span the clip, as the moving ones do not; or KILN_NONE. One that stays anyway is best.
+static uint32_t choose_timekeeper(const ClipResampling *pass, uint32_t clip, float span[2]) {
+    float covered[2] = {INFINITY, -INFINITY};
+    uint32_t keeper = KILN_NONE;
+    for (uint32_t i = pass->curves.starts[clip]; i < pass->curves.starts[clip + 1]; i++) {
+        const Curve *curve = &pass->curves.items[i];
+        widen(span, &curve->keys);
+        if (!curve->is_dropped && !is_still(pass, i)) {
+            widen(covered, &curve->keys);
+        } else if (keeper == KILN_NONE || (pass->curves.items[keeper].is_dropped && !curve->is_dropped)) {
+            keeper = i;
+        }
+    }
+    return covered[0] == span[0] && covered[1] == span[1] ? KILN_NONE : keeper;
+}
+
+// Drops, stills or thins the curves of one clip. Check the document's arena afterwards.
+static void commit_clip(const ClipResampling *pass, uint32_t clip) {
+    const Curves *curves = &pass->curves;
+    const Channel *channel = pass->document->animations.items[clip].channels;
+    for (uint32_t i = curves->starts[clip]; i < curves->starts[clip + 1]; i++) {
+        curves->items[i].is_dropped = can_drop(pass, &curves->items[i], channel++) && is_still(pass, i);
+    }
+    float span[2] = {INFINITY, -INFINITY};
+    const uint32_t keeper = choose_timekeeper(pass, clip, span);
+    for (uint32_t i = curves->starts[clip]; i < curves->starts[clip + 1]; i++) {
+        Curve *curve = &curves->items[i];
+        const CurveVerdict *verdict = &pass->verdicts[i];
+        curve->is_dropped &= i != keeper;
+        if (curve->is_dropped) {
+            curve->error = verdict->from_rest;
+        } else if (is_still(pass, i)) {
+            hold_still(pass, i, span, i == keeper && span[1] > span[0] ? 2 : 1);
+        } else if (verdict->kept.count && pass->verdicts[verdict->group].saving > 0) {
+            replace_keys(curve, verdict->times, verdict->kept, kiln_document_arena(pass->document));
+            curve->error = verdict->thinning_error;
+        }
+    }
 }
 
 // NULL when it is not known.
@@ -99,13 +206,13 @@ static bool thin_curve(void *context, size_t index, Arena *results) {
     const ClipResampling *pass = context;
     const Curve *curve = &pass->curves.items[index];
     CurveVerdict *verdict = &pass->verdicts[index];
-    if (!curve->is_free || kiln_curve_is_still(pass, index) || curve->keys.interpolation == INTERPOLATION_CUBIC) {
+    if (!curve->is_free || is_still(pass, index) || curve->keys.interpolation == INTERPOLATION_CUBIC) {
         return true;
     }
     const double lever = pass->reach.levers[kiln_curve_slot(curve)];
     Indices kept = {KILN_ALLOC(results, uint32_t, curve->keys.count), 0};
     if (kept.items) {
-        verdict->thinning_error = lever * kiln_thin_keys(curve, kiln_curve_budget(pass, index) / lever, &kept);
+        verdict->thinning_error = lever * kiln_thin_keys(curve, budget_of(pass, index) / lever, &kept);
     }
     verdict->times = KILN_ALLOC(results, float, kept.count);
     for (uint32_t k = 0; verdict->times && k < kept.count; k++) {
@@ -139,7 +246,7 @@ static bool weigh_time_lists(const ClipResampling *pass, Arena *scratch) {
     uint32_t *users = KILN_ZEROED(scratch, uint32_t, pass->document->accessors.count);
     IndexSet set = kiln_index_set_create(scratch, curves->count);
     for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
-        users[curves->items[i].track.times] += !kiln_curve_is_still(pass, i);
+        users[curves->items[i].track.times] += !is_still(pass, i);
     }
     for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
         const Curve *curve = &curves->items[i];
@@ -212,7 +319,7 @@ static bool resample(const Work *work, ClipResampling *pass, Arena *scratch) {
         return false;
     }
     for (uint32_t a = 0; a < document->animations.count; a++) {
-        kiln_resample_commit_clip(pass, a);
+        commit_clip(pass, a);
     }
     report_figures(work->report, pass, scratch);
     return !scratch->failed && !kiln_document_arena(document)->failed && kiln_curves_store(&pass->curves, document);

@@ -16,9 +16,6 @@ typedef struct ImpostorCards {
     double stretch;                      // of the upright cards, away from their axis
 } ImpostorCards;
 
-// Check the arena afterwards.
-void kiln_cards_rank(ImpostorCards *cards, Arena *arena);
-
 // The card of a pair that faces a probe. The vectors hold a texel's x and y and its depth, over the probe's picture.
 typedef struct Facing {
     uint32_t card; // KILN_NONE when it is seen on edge
@@ -62,3 +59,6 @@ static inline Camera kiln_card_stretched(const ImpostorCards *cards, uint32_t ca
     }
     return camera;
 }
+
+// The cards must have their last shape. False when memory runs out or the work is cancelled.
+bool kiln_cards_match(const Work *work, const ViewProbes *probes, const ImpostorCards *cards);

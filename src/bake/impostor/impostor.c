@@ -1,13 +1,12 @@
 // Impostors: a last level for each scene, made of pictures of its level 0.
-#include "bake/dry_run.h"
 #include "bake/impostor/cards.h"
 #include "bake/impostor/objects.h"
 #include "bake/impostor/place.h"
 #include "bake/passes.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "query/scene.h"
 #include "query/node_roles.h"
+#include "query/scene.h"
 
 #include <float.h>
 

@@ -2,8 +2,7 @@
 // the cards are each lit as the model is from their own side, and show as patches. So every line of sight of the probes
 // is followed to the texel that it meets, and a coarse grid over each card takes up the mean difference from what the
 // model shows along the same lines. The card's own detail stays.
-#include "bake/impostor/match.h"
-
+#include "bake/impostor/cards.h"
 #include "base/array.h"
 
 #include <stdlib.h>

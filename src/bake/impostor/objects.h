@@ -1,8 +1,20 @@
 // Adds an impostor's mesh, material and textures to a document.
 #pragma once
 
+#include "bake/impostor/frames.h"
 #include "bake/impostor/mean_material.h"
-#include "bake/impostor/shape.h"
+
+typedef struct ImpostorShape {
+    uint32_t vertex_count;
+    float *positions;
+    float *normals;
+    float *tangents;
+    float *uvs;
+    Indices indices; // none when every frame is empty
+} ImpostorShape;
+
+// Check the arena before use.
+ImpostorShape kiln_impostor_shape(const Frames *frames, kiln_impostor kind, Arena *arena);
 
 typedef struct Impostor {
     kiln_impostor kind;

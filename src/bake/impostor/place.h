@@ -1,9 +1,9 @@
 // Makes an impostor the last level of its scene.
 #pragma once
 
-#include "query/levels/wrap.h"
 #include "options/settings.h"
-#include "query/lod_chains.h"
+#include "query/levels/wrap.h"
+#include "query/scene.h"
 
 // One scene's impostor, and where it goes.
 typedef struct ImpostorSlot {

@@ -1,6 +1,193 @@
 #include "bake/lightmap/atlas.h"
 
+#include "base/buckets.h"
+#include "base/buffer.h"
 #include "base/decimal.h"
+#include "mesh/weld.h"
+
+// A cache entry is this, and then runs of 4-byte words that each start with their number: the reductions, the lists of
+// each surface's charts, and the UVs of each instance.
+typedef struct Figures {
+    uint32_t size;
+    uint32_t chart_count;
+    double coverage;
+    double texels_per_metre;
+} Figures;
+
+enum {
+    WORD = 4
+};
+
+static bool key_of(const AtlasInput *input, const AtlasSettings *settings, Digest *key) {
+    const double numbers[] = {settings->size,        settings->density,  settings->padding,    settings->effort,
+                              settings->block_align, settings->may_grow, input->surface_count, input->instance_count};
+    ByteBuffer parts = {0};
+    kiln_buffer_text(&parts, "atlas");
+    kiln_buffer_append(&parts, numbers, sizeof numbers);
+    for (uint32_t i = 0; i < input->surface_count; i++) {
+        const ChartSource *surface = &input->surfaces[i];
+        const Digest digests[] = {kiln_digest(surface->positions, (size_t)surface->vertex_count * 3 * WORD),
+                                  kiln_digest(surface->indices, (size_t)surface->triangle_count * 3 * WORD)};
+        kiln_buffer_append(&parts, digests, sizeof digests);
+    }
+    for (uint32_t i = 0; i < input->instance_count; i++) {
+        const double instance[] = {input->instances[i].surface, input->instances[i].scale};
+        kiln_buffer_append(&parts, instance, sizeof instance);
+    }
+    const bool ok = !parts.failed;
+    *key = kiln_digest(parts.data, parts.size);
+    kiln_buffer_free(&parts);
+    return ok;
+}
+
+static void append_run(ByteBuffer *entry, const void *words, size_t count) {
+    const uint64_t stored = words ? count : 0;
+    kiln_buffer_append(entry, &stored, sizeof stored);
+    kiln_buffer_append(entry, words, stored * WORD);
+}
+
+static size_t total_of(const Charts *charts, const uint32_t *firsts) {
+    return charts->count ? firsts[charts->count] : 0;
+}
+
+static void store(Cache *cache, Digest key, const AtlasInput *input, const Atlas *atlas) {
+    const Figures figures = {atlas->size, atlas->chart_count, atlas->coverage, atlas->texels_per_metre};
+    ByteBuffer entry = {0};
+    kiln_buffer_append(&entry, &figures, sizeof figures);
+    append_run(&entry, atlas->reductions.items, atlas->reductions.count * sizeof(Reduction) / WORD);
+    for (uint32_t i = 0; i < input->surface_count; i++) {
+        const Charts *charts = &atlas->charts[i];
+        append_run(&entry, &charts->count, 1);
+        append_run(&entry, charts->first_triangle, (size_t)charts->count + 1);
+        append_run(&entry, charts->triangles, total_of(charts, charts->first_triangle));
+        append_run(&entry, charts->first_point, (size_t)charts->count + 1);
+        append_run(&entry, charts->points, total_of(charts, charts->first_point) * 2);
+        append_run(&entry, charts->corner_points, (size_t)input->surfaces[i].triangle_count * 3);
+    }
+    for (uint32_t i = 0; i < input->instance_count; i++) {
+        const Charts *charts = &atlas->charts[input->instances[i].surface];
+        append_run(&entry, atlas->uvs ? atlas->uvs[i] : NULL, total_of(charts, charts->first_point) * 2);
+    }
+    if (!entry.failed) {
+        const Bytes bytes = kiln_buffer_bytes(&entry);
+        kiln_cache_put(cache, key, &bytes, 1);
+    }
+    kiln_buffer_free(&entry);
+}
+
+static const void *take_run(const uint8_t **at) {
+    const uint8_t *words = *at + sizeof(uint64_t);
+    *at = words + kiln_load_u64(*at) * WORD;
+    return words;
+}
+
+// The store has checked that this build wrote these bytes for this input.
+static bool load(Bytes entry, const AtlasInput *input, Arena *arena, Atlas *atlas) {
+    Charts *charts = KILN_ZEROED(arena, Charts, input->surface_count);
+    const float **uvs = KILN_ALLOC(arena, const float *, input->instance_count);
+    if (!charts || !uvs) {
+        return false;
+    }
+    Figures figures;
+    memcpy(&figures, entry.data, sizeof figures);
+    const uint8_t *at = entry.data + sizeof figures;
+    const uint32_t reduction_count = (uint32_t)(kiln_load_u64(at) * WORD / sizeof(Reduction));
+    const Reductions reductions = {KILN_COPY(arena, Reduction, take_run(&at), reduction_count), reduction_count};
+    for (uint32_t i = 0; i < input->surface_count; i++) {
+        charts[i].count = kiln_load_u32(take_run(&at));
+        charts[i].first_triangle = take_run(&at);
+        charts[i].triangles = take_run(&at);
+        charts[i].first_point = take_run(&at);
+        charts[i].points = take_run(&at);
+        charts[i].corner_points = take_run(&at);
+    }
+    for (uint32_t i = 0; i < input->instance_count; i++) {
+        uvs[i] = take_run(&at);
+    }
+    *atlas = (Atlas){figures.size, 0,   figures.chart_count, figures.coverage, figures.texels_per_metre,
+                     charts,       uvs, reductions};
+    return !arena->failed;
+}
+
+bool kiln_atlas_get(const Work *work, const AtlasInput *input, const AtlasSettings *settings, Arena *arena,
+                    Atlas *atlas) {
+    Digest key;
+    Bytes entry;
+    const bool has_key = work->cache && key_of(input, settings, &key);
+    if (has_key && kiln_cache_get(work->cache, key, arena, &entry)) {
+        return load(entry, input, arena, atlas);
+    }
+    const bool ok = kiln_atlas_build(work->pool, input, settings, arena, atlas);
+    if (ok && has_key && !atlas->size_needed) {
+        store(work->cache, key, input, atlas);
+    }
+    return ok;
+}
+
+Split kiln_split_vertices(const uint32_t *indices, const uint32_t *keys, uint32_t index_count, Arena *arena) {
+    Arena scratch = {0};
+    const VertexStream pairs[] = {{indices, sizeof *indices, sizeof *indices}, {keys, sizeof *keys, sizeof *keys}};
+    uint32_t *numbers = KILN_ALLOC(arena, uint32_t, index_count);
+    const uint32_t count =
+        numbers && index_count ? kiln_meshopt_number_equal(pairs, 2, index_count, numbers, &scratch) : 0;
+    uint32_t *sources = KILN_ALLOC(arena, uint32_t, count);
+    uint32_t *vertex_keys = KILN_ALLOC(arena, uint32_t, count);
+    arena->failed |= scratch.failed;
+    for (uint32_t i = 0; numbers && !arena->failed && i < index_count; i++) {
+        sources[numbers[i]] = indices[i];
+        vertex_keys[numbers[i]] = keys[i];
+    }
+    kiln_arena_free(&scratch);
+    return (Split){{numbers, index_count}, {sources, count}, vertex_keys};
+}
+
+static void anchor_left_out(const ChartSource *source, const Charts *charts, uint32_t *points, Arena *scratch) {
+    Weld weld = kiln_weld_start(source->vertex_count, scratch);
+    uint32_t *point_at = kiln_unset_indices(scratch, source->vertex_count);
+    if (!scratch->failed) {
+        kiln_weld_refine(&weld, &(VertexStream){source->positions, 3 * sizeof(float), 3 * sizeof(float)}, 1, scratch);
+    }
+    const size_t count = scratch->failed ? 0 : (size_t)source->triangle_count * 3;
+    const uint32_t *place_of = count ? kiln_weld_finish(&weld) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *known = &point_at[place_of[source->indices[i]]];
+        *known = KILN_MIN(*known, points[i]);
+    }
+    for (size_t i = 0; i < count; i += 3) {
+        uint32_t anchor = KILN_NONE;
+        for (size_t c = 0; points[i] == KILN_NONE && anchor == KILN_NONE && c < 3; c++) {
+            anchor = point_at[place_of[source->indices[i + c]]];
+        }
+        if (points[i] == KILN_NONE) {
+            points[i] = points[i + 1] = points[i + 2] = anchor == KILN_NONE && charts->count ? 0 : anchor;
+        }
+    }
+}
+
+const uint32_t *kiln_points_of_corners(const ChartSource *source, const Charts *charts, Arena *arena) {
+    if (charts->count && charts->first_triangle[charts->count] == source->triangle_count) {
+        return charts->corner_points;
+    }
+    Arena scratch = {0};
+    uint32_t *points = KILN_COPY(arena, uint32_t, charts->corner_points, (size_t)source->triangle_count * 3);
+    if (points) {
+        anchor_left_out(source, charts, points, &scratch);
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+    return points;
+}
+
+float *kiln_split_uvs(const Split *split, const float *uvs_of_points, Arena *arena) {
+    float *uvs = KILN_ZEROED(arena, float, (size_t)split->sources.count * 2);
+    for (size_t v = 0; uvs && v < split->sources.count; v++) {
+        if (split->keys[v] != KILN_NONE) {
+            uvs[v * 2] = uvs_of_points[(size_t)split->keys[v] * 2];
+            uvs[v * 2 + 1] = uvs_of_points[(size_t)split->keys[v] * 2 + 1];
+        }
+    }
+    return uvs;
+}
 
 #define FIGURES "size", "charts", "coverage", "texelsPerMetre", "verticesBefore", "verticesAfter"
 static const TableShape TOTALS = {"lightmap", true, {FIGURES}};

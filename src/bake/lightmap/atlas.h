@@ -1,10 +1,46 @@
-// What is reported and recorded about atlases.
+// The steps round an atlas that the lightmap pass and kiln_unwrap share: its settings, the cache, splitting vertices
+// along its seams, and its figures.
 #pragma once
 
 #include "atlas/atlas.h"
 #include "base/report.h"
+#include "base/work.h"
+#include "gltf/objects.h"
 
 #include <jansson.h>
+#include <kiln/kiln.h>
+
+// Leaves `simd` to the caller.
+static inline AtlasSettings kiln_atlas_settings(const kiln_bake_options *options) {
+    const uint32_t size = KILN_MAX(options->lightmap_size, options->lightmap_min_size);
+    return (AtlasSettings){.size = size ? size : 1024,
+                           .density = options->lightmap_density,
+                           .padding = options->lightmap_padding,
+                           .effort = options->lightmap_effort,
+                           .block_align = options->lightmap_block_align,
+                           .may_grow = !options->lightmap_size && options->lightmap_density == 0};
+}
+
+// What kiln_atlas_build gives. False when memory runs out.
+bool kiln_atlas_get(const Work *work, const AtlasInput *input, const AtlasSettings *settings, Arena *arena,
+                    Atlas *atlas);
+
+// Some triangles over vertices that each have one UV.
+typedef struct Split {
+    Indices indices;
+    Indices sources;      // the vertex that each one copies
+    const uint32_t *keys; // and what gives it its UV
+} Split;
+
+// Makes a vertex for each distinct pair of a corner's vertex and key. Check the arena before use.
+Split kiln_split_vertices(const uint32_t *indices, const uint32_t *keys, uint32_t index_count, Arena *arena);
+
+// Each corner's point of the charts. A triangle without area takes one point of a chart that it touches, if there is
+// one; KILN_NONE only if there are no charts at all. Check the arena before use.
+const uint32_t *kiln_points_of_corners(const ChartSource *source, const Charts *charts, Arena *arena);
+
+// Two floats for each vertex, where the keys are points. Check the arena before use.
+float *kiln_split_uvs(const Split *split, const float *uvs_of_points, Arena *arena);
 
 // Zero is the figures of none.
 typedef struct AtlasFigures {

@@ -1,8 +1,7 @@
 // What the stages of the lightmap pass share.
 #pragma once
 
-#include "bake/lightmap/settings.h"
-#include "bake/lightmap/split.h"
+#include "bake/lightmap/atlas.h"
 #include "base/buckets.h"
 #include "base/vector.h"
 #include "base/work.h"
@@ -83,7 +82,6 @@ bool kiln_lightmap_free_uv_sets(LightmapPlan *plan);
 bool kiln_lightmap_group(LightmapPlan *plan);
 bool kiln_lightmap_unwrap(LightmapPlan *plan);
 bool kiln_lightmap_project(LightmapPlan *plan);
-bool kiln_lightmap_preview(const LightmapPlan *plan);
 bool kiln_lightmap_commit(LightmapPlan *plan);
 
 // The settings and the counts of sites, as the file records them; a new reference.

@@ -1,11 +1,10 @@
 // Decides whether a file's lightmap UVs can stay.
-#include "bake/passes.h"
-
 #include "bake/lightmap/plan.h"
+#include "bake/passes.h"
 #include "base/hash.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
-#include "query/lod_chains.h"
+#include "query/scene.h"
 
 #include <float.h>
 #include <inttypes.h>

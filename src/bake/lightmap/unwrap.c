@@ -1,5 +1,4 @@
 // Runs the unwrapper, and splits the primitives along its seams.
-#include "bake/lightmap/cached_atlas.h"
 #include "bake/lightmap/atlas.h"
 #include "bake/lightmap/plan.h"
 #include "gltf/primitive.h"

@@ -1,7 +1,10 @@
-// What all layouts share: the meshes of a chain's levels and its links.
+// Adds the levels to the document, in one of three layouts: a file for each level, a chain for each mesh node, or a
+// chain for each scene.
 #include "bake/lod/plan.h"
+#include "gltf/clone.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
+#include "gltf/primitive.h"
 #include "query/levels/chain.h"
 
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
@@ -48,7 +51,9 @@ static bool can_fold(const LodPlan *plan, const Node *node) {
     return can;
 }
 
-Drawn kiln_lod_drawn(LodPlan *plan, uint32_t index, const LodChain *chain, uint32_t lod_level) {
+// What a node draws on a level of a LOD chain, added to the document if it is not there yet. Check the arena
+// afterwards.
+static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint32_t lod_level) {
     Document *document = plan->document;
     const Node node = document->nodes.items[index];
     MeshJob *job = plan->job_of_node[index];
@@ -104,4 +109,295 @@ void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels,
         kiln_own_extra_set(storage, &document->nodes.items[levels[lod_level]].object.rest, "lod",
                            kiln_lod_chain_note(chain, lod_level));
     }
+}
+
+static Box bounds_of_mesh(const Document *document, const Mesh *mesh, Arena *scratch) {
+    Box bounds = KILN_EMPTY_BOX;
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        const uint32_t index = kiln_attribute(mesh->primitives[p].attributes, "POSITION");
+        const float *positions =
+            index == KILN_NONE ? NULL : kiln_accessor_floats(&document->accessors.items[index], scratch);
+        for (size_t v = 0; positions && v < document->accessors.items[index].count; v++) {
+            kiln_box_include(&bounds, kiln_vec3_load(positions + v * 3));
+        }
+    }
+    return bounds;
+}
+
+static void include_node(LodPlan *plan, uint32_t index, Box *whole) {
+    Arena scratch = {0};
+    const Node *node = &plan->document->nodes.items[index];
+    const MeshJob *job = plan->job_of_node[index];
+    const Box own =
+        job ? job->levels.bounds : bounds_of_mesh(plan->document, &plan->document->meshes.items[node->mesh], &scratch);
+    const Instances instances = kiln_node_instances(plan->document, node, &scratch);
+    const bool is_posed = node->skin != KILN_NONE && plan->skins[node->skin].is_needed;
+    for (uint32_t i = 0; own.low.x <= own.high.x && i < instances.count; i++) {
+        const Matrix placed = kiln_matrix_multiply(
+            is_posed ? plan->skins[node->skin].poses.matrices : &plan->world[index], &instances.matrices[i]);
+        for (int corner = 0; corner < 8; corner++) {
+            const Vec3 point = {corner & 1 ? own.high.x : own.low.x, corner & 2 ? own.high.y : own.low.y,
+                                corner & 4 ? own.high.z : own.low.z};
+            kiln_box_include(whole, kiln_transform_point(&placed, point));
+        }
+    }
+    plan->scratch.failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+// Sums the nodes for each ratio that was tried, and returns how many were.
+static uint32_t sum_lod_levels(LodPlan *plan, Indices nodes, LodLevel *lod_levels, Box *bounds) {
+    uint32_t tried = 0;
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        const uint32_t mesh = plan->document->nodes.items[nodes.items[i]].mesh;
+        if (mesh == KILN_NONE || !kiln_is_drawn(plan->roles[nodes.items[i]])) {
+            continue;
+        }
+        const MeshJob *job = plan->job_of_node[nodes.items[i]];
+        const size_t all = kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[mesh]);
+        const double scale = job ? kiln_lod_scale(plan, nodes.items[i]) : 0;
+        tried = job ? KILN_MAX(tried, job->levels.level_count) : tried;
+        include_node(plan, nodes.items[i], bounds);
+        for (uint32_t asked = 0; asked <= KILN_MAX_LEVELS; asked++) {
+            const MeshLevel *level = kiln_deepest_level(job, asked);
+            lod_levels[asked].asked = asked;
+            lod_levels[asked].triangles += job && level ? all - job->levels.triangles + level->triangles : all;
+            lod_levels[asked].error =
+                level ? KILN_MAX(lod_levels[asked].error, level->error * scale) : lod_levels[asked].error;
+        }
+    }
+    return tried;
+}
+
+// The levels that some nodes have together, without those that save too little of the whole.
+static LodChain combined_chain(LodPlan *plan, Indices nodes) {
+    LodLevel lod_levels[KILN_MAX_LEVELS + 1] = {0};
+    Box bounds = KILN_EMPTY_BOX;
+    const uint32_t tried = sum_lod_levels(plan, nodes, lod_levels, &bounds);
+    LodChain chain = {{lod_levels[0]}, 1, kiln_box_longest_side(&bounds)};
+    for (uint32_t asked = 1; asked <= tried; asked++) {
+        const double kept = (double)lod_levels[asked].triangles / (double)chain.lod_levels[chain.count - 1].triangles;
+        if (kept <= KILN_MAX_KEPT) {
+            chain.lod_levels[chain.count++] = lod_levels[asked];
+        } else if (!plan->settings->lod_auto) {
+            kiln_diagnose(plan->work->report, CODE_LOD_STALLED, KILN_WHOLE_FILE,
+                          "level %u of the whole asset is dropped: it keeps %d%% of the triangles of the one before, "
+                          "counting meshes that stalled or get no levels",
+                          asked, (int)(kept * 100));
+        }
+    }
+    return chain;
+}
+
+bool kiln_lay_out_by_file(LodPlan *plan) {
+    Document *document = plan->document;
+    Arena *arena = kiln_document_arena(document);
+    const LodChain chain = combined_chain(plan, (Indices){(uint32_t *)plan->hierarchy.order, plan->hierarchy.count});
+    json_t *notes = kiln_storage_keep(document->storage, json_array());
+    LevelFiles files = {chain.count - 1, notes,
+                        .swaps = KILN_ALLOC(arena, LevelSwap, (size_t)plan->hierarchy.count * (chain.count - 1))};
+    for (uint32_t lod_level = 1; !arena->failed && lod_level < chain.count; lod_level++) {
+        json_t *note = kiln_lod_chain_note(&chain, lod_level);
+        arena->failed |= json_object_set_new(note, "coverage", kiln_lod_chain_coverage(&chain, plan->settings)) != 0;
+        arena->failed |= json_array_append_new(notes, note) != 0;
+        for (uint32_t node = 0; !arena->failed && node < plan->hierarchy.count; node++) {
+            if (plan->job_of_node[node]) {
+                const Drawn drawn = drawn_at(plan, node, &chain, lod_level);
+                files.swaps[files.swap_count++] = (LevelSwap){lod_level, node, drawn.mesh, drawn.skin};
+            }
+        }
+    }
+    document->level_files = files;
+    return !arena->failed;
+}
+
+static LodChain chain_of_node(LodPlan *plan, uint32_t node) {
+    const MeshLevels *mesh = &plan->job_of_node[node]->levels;
+    const double scale = kiln_lod_scale(plan, node);
+    const size_t all = kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[mesh->mesh]);
+    LodChain chain = {{{.triangles = all}}, 1, kiln_box_longest_side(&mesh->bounds) * scale};
+    for (uint32_t i = 0; i < mesh->level_count; i++) {
+        const MeshLevel *level = &mesh->levels[i];
+        if (level->parts) {
+            chain.lod_levels[chain.count++] =
+                (LodLevel){i + 1, all - mesh->triangles + level->triangles, level->error * scale};
+        }
+    }
+    return chain;
+}
+
+static const char *stem_of(const Document *document, uint32_t index) {
+    Arena *arena = kiln_document_arena(document);
+    const Node *node = &document->nodes.items[index];
+    const char *stem = kiln_level_stem(arena, node->object.name);
+    stem = stem ? stem : kiln_level_stem(arena, document->meshes.items[node->mesh].object.name);
+    return stem ? stem : kiln_arena_format(arena, "node%u", index);
+}
+
+static uint32_t add_level_node(Document *document, uint32_t owner, const char *name, Drawn drawn) {
+    Node node = KILN_NEW_NODE(name);
+    kiln_draw_like(document, &document->nodes.items[owner], &node);
+    node.mesh = drawn.mesh;
+    node.skin = drawn.skin;
+    return KILN_ADD(document, nodes, node);
+}
+
+static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
+    Document *document = plan->document;
+    Arena *arena = kiln_document_arena(document);
+    const LodChain chain = chain_of_node(plan, index);
+    const char *stem = chain.count > 1 ? stem_of(document, index) : NULL;
+    if (!stem) {
+        return;
+    }
+    const bool keeps_mesh = kiln_must_keep_mesh(plan->roles[index]);
+    if (keeps_mesh) {
+        levels->items[levels->count++] = index;
+    }
+    for (uint32_t lod_level = levels->count; !arena->failed && lod_level < chain.count; lod_level++) {
+        const Drawn drawn = drawn_at(plan, index, &chain, lod_level);
+        levels->items[levels->count++] =
+            add_level_node(document, index, kiln_arena_format(arena, "%s_LOD%u", stem, lod_level), drawn);
+    }
+    kiln_lod_link(plan, keeps_mesh ? KILN_NONE : index, levels->items, &chain);
+    if (!keeps_mesh) {
+        kiln_drop_mesh(&document->nodes.items[index]);
+    }
+}
+
+bool kiln_lay_out_by_node(LodPlan *plan) {
+    const Arena *arena = kiln_document_arena(plan->document);
+    Followers *levels = KILN_ZEROED(&plan->scratch, Followers, plan->hierarchy.count);
+    for (uint32_t node = 0; levels && !arena->failed && node < plan->hierarchy.count; node++) {
+        if (plan->job_of_node[node]) {
+            give_levels(plan, node, &levels[node]);
+        }
+    }
+    if (levels) {
+        kiln_copy_channels(plan->document, KIND_NODE, levels, plan->hierarchy.count, FOLLOW_WEIGHTS_INSTEAD);
+    }
+    return levels && !arena->failed;
+}
+
+static bool scenes_share_nodes(LodPlan *plan) {
+    const Document *document = plan->document;
+    bool *is_listed = KILN_ZEROED(&plan->scratch, bool, plan->hierarchy.count);
+    for (uint32_t s = 0; is_listed && s < document->scenes.count; s++) {
+        const Indices roots = document->scenes.items[s].nodes;
+        for (uint32_t i = 0; i < roots.count; i++) {
+            if (is_listed[roots.items[i]] || plan->hierarchy.parents[roots.items[i]] != KILN_NONE) {
+                return true;
+            }
+            is_listed[roots.items[i]] = true;
+        }
+    }
+    return false;
+}
+
+const char *kiln_scene_layout_obstacle(LodPlan *plan, bool has_chains) {
+    const Document *document = plan->document;
+    for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
+        if (document->nodes.items[node].skin != KILN_NONE) {
+            return "it has a skin";
+        }
+    }
+    const char *obstacle = scenes_share_nodes(plan) ? "its scenes share nodes"
+                           : has_chains             ? "some of its nodes have levels already"
+                           : document->scenes.count ? NULL
+                                                    : "it has no scene";
+    if (!obstacle) {
+        plan->wrapping = kiln_wrapping_plan(plan->document, &plan->hierarchy, plan->roles, &plan->scratch);
+        plan->wrapping.keeps_asset_root = true;
+    }
+    for (uint32_t s = 0; !obstacle && !plan->scratch.failed && s < document->scenes.count; s++) {
+        obstacle = kiln_wrap_obstacle(&plan->wrapping, s);
+    }
+    return obstacle;
+}
+
+static Indices copies_of(const Document *document, Indices originals, const Followers *copies, uint32_t lod_level) {
+    Indices result = {KILN_ALLOC(kiln_document_arena(document), uint32_t, originals.count), 0};
+    for (; result.items && result.count < originals.count; result.count++) {
+        result.items[result.count] = copies[originals.items[result.count]].items[lod_level - 1];
+    }
+    return result;
+}
+
+static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint32_t lod_level, Followers *copies) {
+    Document *document = plan->document;
+    Arena *arena = kiln_document_arena(document);
+    for (uint32_t i = 0; i < nodes.count; i++) {
+        copies[nodes.items[i]].items[copies[nodes.items[i]].count++] = document->nodes.count + i;
+    }
+    for (uint32_t i = 0; !arena->failed && i < nodes.count; i++) {
+        Node copy = kiln_clone_node(document->storage, &document->nodes.items[nodes.items[i]]);
+        const char *stem = kiln_level_stem(arena, copy.object.name);
+        copy.object.origin = KILN_NONE;
+        copy.object.name = stem ? kiln_arena_format(arena, "%s_LOD%u", stem, lod_level) : NULL;
+        copy.children = copies_of(document, copy.children, copies, lod_level);
+        copy.mesh = drawn_at(plan, nodes.items[i], chain, lod_level).mesh;
+        json_object_del(json_object_get(json_object_get(copy.object.rest, "extras"), "kiln"), "socket");
+        if (!kiln_is_drawn(plan->roles[nodes.items[i]])) {
+            kiln_drop_mesh(&copy);
+            copies[nodes.items[i]].lacks_mesh = true;
+        }
+        KILN_ADD(document, nodes, copy);
+    }
+}
+
+// `root_meshes` has a mesh for each level, if the root has handed one to level 0.
+static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, const uint32_t *root_meshes,
+                             const LodChain *chain, uint32_t *room, Followers *copies) {
+    Document *document = plan->document;
+    Arena *arena = kiln_document_arena(document);
+    const Node head = document->nodes.items[wrapper.head];
+    const Indices nodes = kiln_nodes_below(document, head.children, room);
+    uint32_t levels[KILN_MAX_LEVELS + 1] = {wrapper.head};
+    for (uint32_t lod_level = 1; !arena->failed && lod_level < chain->count; lod_level++) {
+        Node level = KILN_NEW_NODE(kiln_arena_format(arena, "%s_LOD%u", stem, lod_level));
+        copy_nodes(plan, nodes, chain, lod_level, copies);
+        level.children = copies_of(document, head.children, copies, lod_level);
+        kiln_draw_like(document, &head, &level);
+        level.mesh = head.mesh == KILN_NONE ? KILN_NONE : root_meshes[lod_level];
+        levels[lod_level] = KILN_ADD(document, nodes, level);
+    }
+    if (head.mesh != KILN_NONE && !arena->failed) {
+        kiln_share_weight_channels(document, levels, chain->count);
+    }
+    kiln_lod_link(plan, wrapper.root, levels, chain);
+}
+
+static void lay_out_scene(LodPlan *plan, uint32_t scene, uint32_t *room, Followers *copies) {
+    Document *document = plan->document;
+    Arena *arena = kiln_document_arena(document);
+    const Indices nodes = kiln_nodes_below(document, document->scenes.items[scene].nodes, room);
+    const LodChain chain = combined_chain(plan, nodes);
+    if (chain.count == 1) {
+        return;
+    }
+    const uint32_t kept = kiln_kept_root(&plan->wrapping, scene);
+    const char *stem = kept == KILN_NONE ? NULL : kiln_level_stem(arena, document->nodes.items[kept].object.name);
+    stem = stem ? stem : kiln_root_name(document, &document->scenes.items[scene], nodes);
+    uint32_t root_meshes[KILN_MAX_LEVELS + 1] = {0};
+    for (uint32_t lod_level = 1; kept != KILN_NONE && lod_level < chain.count; lod_level++) {
+        root_meshes[lod_level] = drawn_at(plan, kept, &chain, lod_level).mesh;
+    }
+    const Wrapper wrapper = stem ? kiln_wrap_scene(&plan->wrapping, scene, stem) : (Wrapper){0};
+    if (!arena->failed) {
+        add_lower_levels(plan, wrapper, stem, root_meshes, &chain, room, copies);
+    }
+}
+
+bool kiln_lay_out_by_scene(LodPlan *plan) {
+    const Arena *arena = kiln_document_arena(plan->document);
+    Followers *copies = KILN_ZEROED(&plan->scratch, Followers, plan->hierarchy.count);
+    uint32_t *room = KILN_ALLOC(&plan->scratch, uint32_t, plan->hierarchy.count);
+    if (!copies || !room) {
+        return false;
+    }
+    for (uint32_t s = 0; !arena->failed && s < plan->document->scenes.count; s++) {
+        lay_out_scene(plan, s, room, copies);
+    }
+    kiln_copy_channels(plan->document, KIND_NODE, copies, plan->hierarchy.count, FOLLOW_ALL);
+    return !arena->failed;
 }

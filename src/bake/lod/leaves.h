@@ -66,10 +66,6 @@ LeafLevel kiln_leaves_thin(Leaves *leaves, LeafGoal goal, Arena *arena, Arena *r
 
 // The stages. Check the arenas after each.
 
-void kiln_leaves_form_crowns(Leaves *leaves, Arena *arena, Arena *results);
-// Simplifies cards within themselves, towards `target` in all, and returns the error.
-double kiln_leaves_trim(Leaves *leaves, size_t target, double error_limit, Arena *arena);
-
 typedef struct CardModel {
     Model model;
     const uint32_t *const *cards; // for each instance and triangle

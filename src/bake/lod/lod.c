@@ -1,8 +1,203 @@
 // Levels of detail: poses the skins, simplifies the meshes, and lays the levels out.
-#include "gltf/channels.h"
-#include "bake/dry_run.h"
 #include "bake/lod/plan.h"
 #include "bake/passes.h"
+#include "base/hash.h"
+#include "gltf/channels.h"
+
+static const double TOLERATED_EXCESS = 0.05;
+
+static bool has_reached(const MeshJob *job, uint32_t level) {
+    return level < job->levels.level_count && job->levels.levels[level].parts &&
+           job->levels.levels[level].stall == STALL_NONE;
+}
+
+// 0 when there is no need, or when it would take more than is fair to the other meshes.
+static double undercut_needed(const LodPlan *plan, uint32_t level) {
+    double budget = 0;
+    double total = 0;
+    double reached = 0;
+    for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        const MeshLevel *drawn = kiln_deepest_level(job, level + 1);
+        const double full = (double)job->levels.triangles * job->instances;
+        const double triangles = drawn ? (double)drawn->triangles * job->instances : full;
+        budget += full * plan->settings->lod.items[level];
+        total += triangles;
+        reached += has_reached(job, level) ? triangles : 0;
+    }
+    const double excess = total - budget * (1 + TOLERATED_EXCESS);
+    return excess > 0 && excess <= reached * KILN_MAX_UNDERCUT ? KILN_MIN((total - budget) / reached, KILN_MAX_UNDERCUT)
+                                                               : 0;
+}
+
+// Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job
+// is to be run again; the rest are marked as settled.
+static bool balance(const LodPlan *plan) {
+    for (uint32_t i = 0; i < plan->job_count; i++) {
+        plan->jobs[i].is_settled = true;
+    }
+    bool any = false;
+    for (uint32_t level = 0; level < plan->settings->lod.count; level++) {
+        const double undercut = undercut_needed(plan, level);
+        for (MeshJob *job = plan->jobs; undercut > 0 && job < plan->jobs + plan->job_count; job++) {
+            if (has_reached(job, level)) {
+                job->levels.undercuts[level] = undercut;
+                job->is_settled = false;
+                any = true;
+            }
+        }
+    }
+    return any;
+}
+
+// Crowns are drawn at a quarter of the size at which their levels are seen.
+enum {
+    MIP_BIAS = 2
+};
+
+// Without its place or size, so that distances stay in the mesh's units.
+static Matrix upright_of(const Matrix *world) {
+    const double scale = kiln_matrix_largest_scale(world);
+    Matrix upright = KILN_IDENTITY;
+    for (size_t i = 0; scale > 0 && isfinite(scale) && i < 12; i++) {
+        upright.m[i] = world->m[i] / scale;
+    }
+    return upright;
+}
+
+// Plain mips thicken or thin a small card, and less so a grown one. Repeating the largest level biases the choice.
+static bool add_mips(LodPlan *plan, SampledTexture *map) {
+    const MipSettings settings = {map->levels->width, map->levels->height, TEXEL_DATA,
+                                  map->edge_x,        map->edge_y,         .simd = plan->work->simd};
+    MipChain chain;
+    Bitmap *levels = KILN_ALLOC(&plan->scratch, Bitmap, KILN_MAX_MIP_LEVELS + MIP_BIAS);
+    if (!levels || !kiln_mips_build(plan->work->pool, &plan->scratch, map->levels, &settings, &chain)) {
+        return false;
+    }
+    map->level_count = chain.count + MIP_BIAS;
+    for (uint32_t i = 0; i < map->level_count; i++) {
+        levels[i] = chain.levels[KILN_MAX(i, MIP_BIAS) - MIP_BIAS];
+    }
+    map->levels = levels;
+    return true;
+}
+
+static bool is_same_map(const void *context, uint32_t a, uint32_t b) {
+    const SampledTexture *maps = context;
+    return maps[a].levels->rgba == maps[b].levels->rgba && maps[a].edge_x == maps[b].edge_x &&
+           maps[a].edge_y == maps[b].edge_y;
+}
+
+static bool add_all_mips(LodPlan *plan, const RenderMaterials *materials) {
+    SampledTexture *plain = KILN_ALLOC(&plan->scratch, SampledTexture, materials->material_count);
+    IndexSet seen = kiln_index_set_create(&plan->scratch, materials->material_count);
+    bool ok = !plan->scratch.failed;
+    for (uint32_t m = 0; ok && m < materials->material_count; m++) {
+        SampledTexture *map = &materials->items[m].color_map;
+        plain[m] = *map;
+        if (map->level_count && map->has_alpha) {
+            const uintptr_t address = (uintptr_t)map->levels->rgba;
+            const uint32_t first =
+                kiln_index_set_intern(&seen, m, kiln_hash(&address, sizeof address, 0), is_same_map, plain);
+            ok = first != m || add_mips(plan, map);
+            map->levels = materials->items[first].color_map.levels;
+            map->level_count = materials->items[first].color_map.level_count;
+        }
+    }
+    return ok;
+}
+
+// Under --foliage, gives each job its planting. False when memory runs out or the work is cancelled.
+static bool prepare_plants(LodPlan *plan, const BakeSettings *settings) {
+    if (!settings->options.foliage) {
+        return true;
+    }
+    RenderMaterials *materials = KILN_ALLOC(&plan->scratch, RenderMaterials, 1);
+    // A mesh is looked at as its first node places it.
+    for (uint32_t node = plan->hierarchy.count; node-- > 0;) {
+        MeshJob *job = plan->job_of_node[node];
+        if (job) {
+            const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
+            job->levels.planting =
+                (Planting){&settings->options, materials, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
+        }
+    }
+    // The mips of a KTX2 keep their coverage.
+    return materials &&
+           kiln_render_materials_load(plan->work, plan->document, MATERIAL_CUTOUTS, &plan->scratch, materials) &&
+           (settings->options.ktx2 || add_all_mips(plan, materials));
+}
+
+const TableShape KILN_LODS_TABLE = {"lods", false, {"mesh", "name", "level", "triangles", "ratio", "error"}};
+
+static int percent(double share) {
+    return (int)(share * 100 + 0.5);
+}
+
+static const char *explain(Stall stall) {
+    switch (stall) {
+    case STALL_ERROR:
+        return kiln_meshopt_is_modern() ? "any fewer would pass --lod-error"
+                                        : "any fewer would pass --lod-error; meshoptimizer 1.x might get further";
+    case STALL_AREA: return "any fewer would lose much of its surface, which is in many small pieces";
+    case STALL_LEAVES: return "any fewer leaves could not cover its crown";
+    case STALL_SEAMS:
+        return kiln_meshopt_is_modern()
+                   ? "the vertices left hold UV seams, material borders or separate parts"
+                   : "the vertices left hold seams or hard edges, which only meshoptimizer 1.x can cross";
+    default: return "its ratio is too close to the one before";
+    }
+}
+
+static void report_mesh(const LodPlan *plan, const MeshJob *job) {
+    Report *report = plan->work->report;
+    const MeshLevels *mesh = &job->levels;
+    const Place place = kiln_place(plan->document, KIND_MESH, mesh->mesh);
+    uint32_t kept = 0;
+    for (const MeshLevel *level = mesh->levels; level < mesh->levels + mesh->level_count; level++) {
+        const double ratio = (double)level->triangles / (double)mesh->triangles;
+        kept += level->parts != NULL;
+        // Halving is meant to go on until it stalls.
+        const bool is_expected = plan->settings->lod_auto && kept > 0;
+        if ((!level->parts || level->stall != STALL_NONE) && !is_expected) {
+            kiln_diagnose(report, CODE_LOD_STALLED, place, "the level for %d%% of the triangles has %d%%%s: %s",
+                          percent(level->asked_ratio), percent(ratio),
+                          level->parts ? "" : ", and is dropped for keeping over 85% of the one before",
+                          explain(level->stall));
+        }
+    }
+}
+
+static void report_stalls(const LodPlan *plan) {
+    for (uint32_t i = 0; i < plan->job_count; i++) {
+        report_mesh(plan, &plan->jobs[i]);
+    }
+}
+
+// A chain for the whole asset can leave out a level that a mesh has.
+static void list_level(const LodPlan *plan, const MeshJob *job, const MeshLevel *level) {
+    uint32_t lod_level = KILN_NONE;
+    for (const AddedMesh *added = job->added; added; added = added->next) {
+        lod_level = added->level == level ? KILN_MIN(added->lod_level, lod_level) : lod_level;
+    }
+    if (lod_level != KILN_NONE) {
+        const MeshLevels *mesh = &job->levels;
+        const char *name = kiln_place(plan->document, KIND_MESH, mesh->mesh).name;
+        kiln_report_add_row(plan->work->report, &KILN_LODS_TABLE,
+                            (const Cell[]){KILN_NUMBER(mesh->mesh), KILN_TEXT(name), KILN_NUMBER(lod_level),
+                                           KILN_NUMBER(level->triangles),
+                                           KILN_NUMBER((double)level->triangles / (double)mesh->triangles),
+                                           KILN_NUMBER(level->error * job->scale)});
+    }
+}
+
+// Lists the levels that the layout took.
+static void report_levels(const LodPlan *plan) {
+    for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        for (uint32_t i = 0; i < job->levels.level_count; i++) {
+            list_level(plan, job, &job->levels.levels[i]);
+        }
+    }
+}
 
 typedef struct Posing {
     LodPlan *plan;
@@ -113,11 +308,11 @@ static bool commit(LodPlan *plan) {
             job->scale = KILN_MAX(job->scale, scale);
         }
     }
-    kiln_lod_report_stalls(plan);
+    report_stalls(plan);
     if (!lay_out(plan) || !animate_level_meshes(plan)) {
         return false;
     }
-    kiln_lod_report_levels(plan);
+    report_levels(plan);
     kiln_lod_record_request(plan);
     return !kiln_document_arena(plan->document)->failed;
 }
@@ -143,8 +338,8 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
         list_steps(plan);
         return true;
     }
-    return pose_skins(plan) && kiln_lod_plant(plan, settings) && simplify_all(plan) &&
-           (!kiln_lod_balance(plan) || simplify_all(plan)) && commit(plan);
+    return pose_skins(plan) && prepare_plants(plan, settings) && simplify_all(plan) &&
+           (!balance(plan) || simplify_all(plan)) && commit(plan);
 }
 
 // An engine's limit counts level 0 and an impostor too.

@@ -5,7 +5,7 @@
 #include "gltf/json.h"
 #include "gltf/primitive.h"
 #include "query/levels/chain.h"
-#include "query/lod_chains.h"
+#include "query/scene.h"
 
 #include <string.h>
 

@@ -1,4 +1,220 @@
+// Joins a mesh's primitives into one surface, and works out how the vertices at one position differ. That decides which
+// edges a level may collapse.
 #include "bake/lod/surface.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "gltf/accessor.h"
+#include "mesh/weld.h"
+
+#include <string.h>
+
+// From what must stay apart to what may merge.
+typedef enum Trait {
+    TRAIT_ISLAND, // UVs, skin weights, morphed positions and all that is not named below
+    TRAIT_COLOR,
+    TRAIT_SHADING,
+    TRAIT_COUNT,
+} Trait;
+
+typedef struct Traits {
+    uint64_t hashes[TRAIT_COUNT];
+} Traits;
+
+typedef struct Comparison {
+    const LodSurface *surface;
+    const Traits *traits;
+    Trait last;
+} Comparison;
+
+static Trait trait_of(const char *attribute) {
+    if (strcmp(attribute, "NORMAL") == 0 || strcmp(attribute, "TANGENT") == 0) {
+        return TRAIT_SHADING;
+    }
+    return kiln_text_starts(attribute, "COLOR_") ? TRAIT_COLOR : TRAIT_ISLAND;
+}
+
+// `vertices` are in the surface, and `sources` are the same in the primitive.
+static void hash_stream(const Accessor *accessor, Trait trait, const uint32_t *vertices, Indices sources,
+                        Traits *traits, Arena *arena) {
+    Arena scratch = {0};
+    const size_t width = kiln_shape_width(accessor->format.shape);
+    const float *values = kiln_accessor_pick(accessor, sources, &scratch);
+    for (size_t i = 0; values && i < sources.count; i++) {
+        float element[16];
+        for (size_t c = 0; c < width; c++) {
+            element[c] = values[i * width + c] + 0.0F;
+        }
+        uint64_t *hash = &traits[vertices[i]].hashes[trait];
+        *hash = kiln_hash(element, width * sizeof(float), *hash);
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is_shared, Traits *traits,
+                       Arena *scratch) {
+    const SoupPatch *patch = &surface->soup.patches[index];
+    const Primitive *primitive = &surface->soup.mesh->primitives[index];
+    uint32_t *vertices = KILN_ALLOC(scratch, uint32_t, patch->sources.count);
+    Indices sources = {.items = KILN_ALLOC(scratch, uint32_t, patch->sources.count)};
+    for (uint32_t i = 0; !scratch->failed && i < patch->sources.count; i++) {
+        if (is_shared[patch->first_vertex + i]) {
+            vertices[sources.count] = patch->first_vertex + i;
+            sources.items[sources.count++] = patch->sources.items[i];
+        }
+    }
+    for (uint32_t set = 0; sources.count && set <= primitive->target_count; set++) {
+        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
+        for (const Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count;
+             attribute++) {
+            hash_stream(&surface->soup.document->accessors.items[attribute->accessor], trait_of(attribute->name),
+                        vertices, sources, traits, scratch);
+        }
+    }
+}
+
+// Vertices at one position are taken to be alike when their 64-bit hashes are.
+static bool are_alike(const void *context, uint32_t a, uint32_t b) {
+    const Comparison *comparison = context;
+    const LodSurface *surface = comparison->surface;
+    return surface->point_of[a] == surface->point_of[b] && surface->patch_of[a] == surface->patch_of[b] &&
+           memcmp(&comparison->traits[a], &comparison->traits[b], (comparison->last + 1) * sizeof(uint64_t)) == 0;
+}
+
+static void find_first_alike(const Comparison *comparison, const bool *is_shared, uint32_t shared_count,
+                             uint32_t *first, Arena *scratch) {
+    IndexSet seen = kiln_index_set_create(scratch, shared_count);
+    for (uint32_t v = 0; !scratch->failed && v < comparison->surface->vertex_count; v++) {
+        first[v] = v;
+        if (is_shared[v]) {
+            const uint64_t seed = (uint64_t)comparison->surface->patch_of[v] << 32 | comparison->surface->point_of[v];
+            const uint64_t hash = kiln_hash(&comparison->traits[v], (comparison->last + 1) * sizeof(uint64_t), seed);
+            first[v] = kiln_index_set_intern(&seen, v, hash, are_alike, comparison);
+        }
+    }
+}
+
+static uint32_t find_points(LodSurface *surface, bool *is_shared, Arena *scratch) {
+    Weld weld = kiln_weld_start(surface->vertex_count, scratch);
+    if (!scratch->failed) {
+        kiln_weld_refine(&weld, &(VertexStream){surface->positions, 3 * sizeof(float), 3 * sizeof(float)}, 1, scratch);
+    }
+    if (scratch->failed) {
+        return 0;
+    }
+    memcpy(surface->point_of, kiln_weld_finish(&weld), surface->vertex_count * sizeof(uint32_t));
+    uint32_t shared_count = 0;
+    for (uint32_t v = 0; v < surface->vertex_count; v++) {
+        if (surface->point_of[v] != v) {
+            shared_count += 2U - is_shared[surface->point_of[v]];
+            is_shared[v] = is_shared[surface->point_of[v]] = true;
+        }
+    }
+    return shared_count;
+}
+
+static void rebuild_triangles(LodSurface *surface, const uint32_t *first_kin, const uint32_t *first_equal) {
+    for (uint32_t v = 0; v < surface->vertex_count; v++) {
+        const bool joins_ring = first_equal[v] == v && first_kin[v] != v;
+        surface->next_kin[v] = joins_ring ? surface->next_kin[first_kin[v]] : v;
+        surface->next_kin[first_kin[v]] = joins_ring ? v : surface->next_kin[first_kin[v]];
+    }
+    uint32_t *indices = surface->triangles.indices;
+    size_t kept = 0;
+    for (size_t t = 0; t < surface->triangles.count; t++) {
+        const uint32_t *first = surface->is_faceted[surface->patch_of[indices[t * 3]]] ? first_kin : first_equal;
+        const uint32_t welded[] = {first[indices[t * 3]], first[indices[t * 3 + 1]], first[indices[t * 3 + 2]]};
+        const uint32_t *point = surface->point_of;
+        if (point[welded[0]] != point[welded[1]] && point[welded[1]] != point[welded[2]] &&
+            point[welded[2]] != point[welded[0]]) {
+            memcpy(indices + kept++ * 3, welded, sizeof welded);
+        }
+    }
+    surface->triangles.count = (uint32_t)kept;
+}
+
+// The stages of building it. Check the arena afterwards.
+static void weld_surface(LodSurface *surface, Arena *arena) {
+    Arena scratch = {0};
+    bool *is_shared = KILN_ZEROED(&scratch, bool, surface->vertex_count);
+    Traits *traits = KILN_ZEROED(&scratch, Traits, surface->vertex_count);
+    uint32_t *firsts[TRAIT_COUNT] = {surface->island_of, KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
+                                     KILN_ALLOC(&scratch, uint32_t, surface->vertex_count)};
+    const uint32_t shared_count = find_points(surface, is_shared, &scratch);
+    for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
+        hash_patch(surface, p, is_shared, traits, &scratch);
+    }
+    for (Trait last = 0; last < TRAIT_COUNT; last++) {
+        find_first_alike(&(Comparison){surface, traits, last}, is_shared, shared_count, firsts[last], &scratch);
+    }
+    if (!scratch.failed) {
+        rebuild_triangles(surface, firsts[TRAIT_COLOR], firsts[TRAIT_SHADING]);
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
+
+// 1 or -1 by how the triangle winds in UV space; 0 when it has next to no area there.
+static int8_t uv_winding(const float *uvs, const uint32_t *indices) {
+    const float *a = uvs + (size_t)indices[0] * 2;
+    const float *b = uvs + (size_t)indices[1] * 2;
+    const float *c = uvs + (size_t)indices[2] * 2;
+    const double first[] = {(double)b[0] - a[0], (double)b[1] - a[1]};
+    const double second[] = {(double)c[0] - a[0], (double)c[1] - a[1]};
+    const double area = first[0] * second[1] - first[1] * second[0];
+    const double least =
+        1e-3 * (first[0] * first[0] + first[1] * first[1] + second[0] * second[0] + second[1] * second[1]);
+    return (int8_t)((area > least) - (area < -least));
+}
+
+enum {
+    FORWARD = 1,
+    MIRRORED = 2
+};
+
+// Gives a vertex of a fold a twin; the twins of one island form another.
+static uint32_t twin_of(LodSurface *surface, uint32_t vertex, uint32_t *twins, uint32_t *twin_islands) {
+    if (twins[vertex] == 0) {
+        const uint32_t twin = twins[vertex] = surface->vertex_count++;
+        uint32_t *island = &twin_islands[surface->island_of[vertex]];
+        *island = *island ? *island : twin;
+        surface->island_of[twin] = *island;
+        surface->original_of[twin] = vertex;
+        surface->patch_of[twin] = surface->patch_of[vertex];
+        surface->point_of[twin] = surface->point_of[vertex];
+        memcpy(surface->positions + (size_t)twin * 3, surface->positions + (size_t)vertex * 3, 3 * sizeof(float));
+    }
+    return twins[vertex];
+}
+
+// Where an island is mirrored, both sides have the same UVs along the fold, so nothing else marks it as a seam.
+static void split_folds(LodSurface *surface, Arena *arena) {
+    Arena scratch = {0};
+    const Triangles triangles = surface->triangles;
+    float *uvs = KILN_ZEROED(&scratch, float, (size_t)surface->vertex_count * 2);
+    uint8_t *sides = KILN_ZEROED(&scratch, uint8_t, surface->vertex_count);
+    int8_t *windings = KILN_ALLOC(&scratch, int8_t, triangles.count);
+    uint32_t *twins = KILN_ZEROED(&scratch, uint32_t, surface->vertex_count);
+    uint32_t *twin_islands = KILN_ZEROED(&scratch, uint32_t, surface->vertex_count);
+    for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
+        kiln_patch_gather(&surface->soup, p, kiln_attribute(surface->soup.mesh->primitives[p].attributes, "TEXCOORD_0"),
+                          uvs, 2, 2, &scratch);
+    }
+    for (size_t t = 0; !scratch.failed && t < triangles.count; t++) {
+        windings[t] = uv_winding(uvs, triangles.indices + t * 3);
+        for (size_t c = 0; windings[t] && c < 3; c++) {
+            sides[surface->island_of[triangles.indices[t * 3 + c]]] |= windings[t] > 0 ? FORWARD : MIRRORED;
+        }
+    }
+    for (size_t i = 0; !scratch.failed && i < (size_t)triangles.count * 3; i++) {
+        if (windings[i / 3] < 0 && sides[surface->island_of[triangles.indices[i]]] == (FORWARD | MIRRORED)) {
+            triangles.indices[i] = twin_of(surface, triangles.indices[i], twins, twin_islands);
+        }
+    }
+    arena->failed |= scratch.failed;
+    kiln_arena_free(&scratch);
+}
 
 static void read_vertices(LodSurface *surface, Arena *arena) {
     // Each vertex may get a twin.
@@ -58,10 +274,10 @@ bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena
     read_vertices(surface, arena);
     if (!arena->failed) {
         find_faceted(surface);
-        kiln_surface_weld(surface, arena);
+        weld_surface(surface, arena);
     }
     if (!arena->failed) {
-        kiln_surface_split_folds(surface, arena);
+        split_folds(surface, arena);
     }
     return !arena->failed;
 }

@@ -24,7 +24,3 @@ typedef struct LodSurface {
 
 // False when memory runs out.
 bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, LodSurface *surface);
-
-// The stages of building it. Check the arena afterwards.
-void kiln_surface_weld(LodSurface *surface, Arena *arena);
-void kiln_surface_split_folds(LodSurface *surface, Arena *arena);

@@ -3,8 +3,8 @@
 #include "base/buckets.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
-#include "query/lod_chains.h"
 #include "query/node_roles.h"
+#include "query/scene.h"
 
 // What holds for each node.
 typedef struct Facts {

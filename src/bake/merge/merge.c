@@ -1,9 +1,9 @@
 // Joins primitives that one draw call can hold: first those of different nodes, then those left in each mesh.
-#include "bake/dry_run.h"
 #include "bake/merge/plan.h"
 #include "bake/passes.h"
 #include "gltf/compact.h"
-#include "query/lod_chains.h"
+#include "gltf/json.h"
+#include "query/scene.h"
 
 static const char *const REASONS[HOLD_COUNT] = {
     [HOLD_SKIPPED] = "--skip matches",
@@ -57,7 +57,8 @@ static bool merge_nodes(const Work *work, const BakeSettings *settings, Document
     return ok;
 }
 
-const char *kiln_reason_not_to_merge(const Document *document) {
+// Why the whole file is left alone, or NULL.
+static const char *reason_not_to_merge(const Document *document) {
     return document->frozen                     ? "an extension that kiln does not know may refer to any node or mesh"
            : kiln_is_lower_level_file(document) ? "the file is a lower level of another, whose nodes it keeps"
                                                 : NULL;
@@ -66,7 +67,7 @@ const char *kiln_reason_not_to_merge(const Document *document) {
 // A dry run merges too, as what the later passes plan depends on it.
 bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *document) {
     static const TableShape MERGE = {"merge", true, {"primitivesBefore", "primitivesAfter"}};
-    const char *reason = kiln_reason_not_to_merge(document);
+    const char *reason = reason_not_to_merge(document);
     if (reason) {
         kiln_diagnose(work->report, CODE_MERGE_SKIPPED, KILN_WHOLE_FILE, "merged nothing, as %s", reason);
         return true;
@@ -83,4 +84,51 @@ bool kiln_pass_merge(const Work *work, const BakeSettings *settings, Document *d
                        tally.batches);
     }
     return tally.batches == 0 || kiln_compact(document, KIND_ACCESSOR);
+}
+
+// Marks keep a second bake from merging what the first left apart. Later passes can remove the reasons for that: copies
+// of a shape get lightmap UVs of their own, welding makes a shape small, and primitives gain attributes that they
+// lacked.
+static bool settle(Document *document, uint32_t mesh) {
+    return kiln_own_extra_set(document->storage, &document->meshes.items[mesh].object.rest, "unmerged", json_true());
+}
+
+static bool settle_nodes(const Work *work, const BakeSettings *settings, Document *document, bool *any_settled) {
+    Arena scratch = {0};
+    MergePlan plan;
+    const bool ok = kiln_plan_merge(work, settings, document, &plan, &scratch);
+    *any_settled = false;
+    for (uint32_t d = 0; ok && d < plan.draw_count; d++) {
+        const uint32_t mesh = document->nodes.items[plan.draws[d].node].mesh;
+        if (plan.draws[d].is_joined && !kiln_is_settled(&document->meshes.items[mesh])) {
+            *any_settled |= settle(document, mesh);
+        }
+    }
+    kiln_arena_free(&scratch);
+    return ok && !kiln_document_arena(document)->failed;
+}
+
+static bool settle_meshes(const BakeSettings *settings, Document *document) {
+    Arena scratch = {0};
+    const bool *joinable = kiln_find_joinable_meshes(document, settings, &scratch);
+    for (uint32_t m = 0; !scratch.failed && m < document->meshes.count; m++) {
+        if (joinable[m]) {
+            settle(document, m);
+        }
+    }
+    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+bool kiln_pass_merge_settle(const Work *work, const BakeSettings *settings, Document *document) {
+    if (reason_not_to_merge(document)) {
+        return true;
+    }
+    bool ok = settle_meshes(settings, document);
+    // Without the settled meshes a group spans less, so the cells that kept the rest apart can fall away.
+    for (bool again = true; ok && again;) {
+        ok = settle_nodes(work, settings, document, &again);
+    }
+    return ok;
 }

@@ -25,8 +25,6 @@ typedef struct MergePlan {
     uint32_t batch_count;
 } MergePlan;
 
-// Why the whole file is left alone, or NULL.
-const char *kiln_reason_not_to_merge(const Document *document);
 bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Document *document, MergePlan *plan,
                      Arena *arena);
 // Adds the new nodes and meshes, reports which nodes went into each, and removes the meshes left without a use.

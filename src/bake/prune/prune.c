@@ -1,11 +1,10 @@
 // Removes what no scene or clip uses. It is quick, and other passes plan on what is left, so a dry run does it too.
-#include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "bake/prune/parts.h"
 #include "base/buckets.h"
 #include "gltf/compact.h"
 #include "gltf/references.h"
-#include "query/lod_chains.h"
+#include "query/scene.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "base/buckets.h"
 #include "base/work.h"
 #include "options/settings.h"
-#include "query/lod_chains.h"
+#include "query/scene.h"
 
 // Meshes that share positions or are levels of each other, and so share a grid. The grid passes through the origin and
 // its step is a power of two, so its points are floats that need no transform.
@@ -139,12 +139,6 @@ typedef struct QuantizePlan {
     uint32_t stream_count;
     uint32_t use_count;
 } QuantizePlan;
-
-// For each node, the most that it and its ancestors enlarge by, at rest or at any key. Check the arena before use.
-const double *kiln_quantize_node_scales(QuantizePlan *plan);
-// The same for what a node draws, with its instances or through a skin.
-double kiln_quantize_drawn_scale(const Document *document, const double *scales, uint32_t node, uint32_t skin,
-                                 Arena *scratch);
 
 // The accessor, or KILN_NONE unless it holds three components.
 uint32_t kiln_quantize_positions_of(const Document *document, const Primitive *primitive);

@@ -1,9 +1,8 @@
 // Vertices in fewer bits, by KHR_mesh_quantization.
-#include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "bake/quantize/plan.h"
-#include "query/quantize_record.h"
 #include "gltf/extensions.h"
+#include "query/quantize_record.h"
 
 static const TableShape MESHES = {
     "quantized", false, {"mesh", "name", "positions", "bits", "error", "normalError", "uvError", "weightError"}};

@@ -1,10 +1,265 @@
-// Picks the form of one stream from its role and its values.
-#include "bake/quantize/encode.h"
+// Picks the form of one stream from its role and its values, and encodes it. Directions use the octahedral mapping of
+// Meyer and others, "On Floating-Point Normal Vectors", 2010.
 #include "bake/quantize/lanes.h"
+#include "bake/quantize/plan.h"
+#include "gltf/accessor.h"
 #include "gltf/primitive.h"
+#include "mesh/meshopt.h"
 #include "mesh/meshopt_rounding.h"
 
 #include <string.h>
+
+typedef struct Values {
+    const float *items;
+    uint32_t count; // of elements
+    Shape shape;
+} Values;
+
+typedef struct EncodedStream {
+    Accessor accessor;
+    double error; // the furthest that an element has moved
+} EncodedStream;
+
+static inline void store(uint8_t *to, double value, uint32_t size) {
+    if (size == 1) {
+        *to = (uint8_t)(int32_t)value;
+    } else {
+        memcpy(to, &(uint16_t){(uint16_t)(int32_t)value}, 2);
+    }
+}
+
+static inline double clamp(double value, double low, double high) {
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+// Vertex elements are aligned to 4 bytes.
+static uint8_t *start_accessor(Accessor *accessor, Format format, uint32_t count, Arena *arena) {
+    const size_t stride = kiln_align_up(kiln_element_size(format), 4);
+    uint8_t *data = kiln_arena_zeroed(arena, count, stride);
+    *accessor = kiln_accessor_over(format, count, data);
+    accessor->stride = (uint32_t)stride;
+    return data;
+}
+
+// Normalised integers that take only `levels` values above zero.
+static EncodedStream encode_normalized(Values values, Component component, double levels, Arena *arena) {
+    static const double LIMITS[][2] = {{-127, 127}, {0, 255}, {-32767, 32767}, {0, 65535}};
+    const double low = LIMITS[component - COMPONENT_I8][0];
+    const double high = LIMITS[component - COMPONENT_I8][1];
+    const uint32_t size = kiln_component_size(component);
+    const size_t width = kiln_shape_width(values.shape);
+    const double stretch = high / levels;
+    const double unit = 1 / high;
+    EncodedStream encoded = {0};
+    uint8_t *data = start_accessor(&encoded.accessor, (Format){component, values.shape, true}, values.count, arena);
+    const size_t stride = encoded.accessor.stride;
+    double worst = 0;
+    for (size_t i = 0; data && i < values.count; i++) {
+        double squared = 0;
+        for (size_t c = 0; c < width; c++) {
+            const double value = values.items[i * width + c];
+            const double stored = clamp(kiln_round_even(kiln_round_even(value * levels) * stretch), low, high);
+            store(data + i * stride + c * size, stored, size);
+            squared += (stored * unit - value) * (stored * unit - value);
+        }
+        worst = KILN_MAX(squared, worst);
+    }
+    encoded.error = sqrt(worst);
+    return encoded;
+}
+
+static void attach_filtered(Accessor *accessor, MeshoptFilter filter, const void *elements, Arena *arena) {
+    const Filtered filtered = {filter, accessor->count, elements, accessor->data};
+    accessor->filtered = KILN_COPY(arena, Filtered, &filtered, 1);
+}
+
+static inline Float4 round_lanes(Float4 values) {
+    return (values + 0x1.8p23F) - 0x1.8p23F;
+}
+
+// Nearly every element has a step that its floats can count, and takes this way. Returns false for any other.
+static inline bool round_element(Float4 given, int32_t exponent, Float4 *rounded, Mask4 *words) {
+    const Float4 steps = given * (float)kiln_power_of_two(-exponent);
+    *rounded = round_lanes(steps) * (float)kiln_power_of_two(exponent);
+    if (exponent < -100 || exponent > 100 || kiln_any_lane(steps * steps >= 0x1p42F)) {
+        return false;
+    }
+    *words = (__builtin_convertvector(round_lanes(steps), Mask4) & 0xFFFFFF) | (int32_t)((uint32_t)exponent << 24);
+    return true;
+}
+
+static inline __attribute__((always_inline)) double round_elements(Values values, size_t width, int32_t exponent,
+                                                                   const uint8_t *extra_bits, float *floats,
+                                                                   uint32_t *words) {
+    double worst = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        const float *own = values.items + i * width;
+        const Float4 given = {own[0], own[1], width > 2 ? own[2] : 0, width > 3 ? own[3] : 0};
+        const int32_t extra = extra_bits ? extra_bits[i] : 0;
+        Float4 rounded = given;
+        Mask4 packed = {0};
+        if (extra >= EXACT_BITS || !round_element(given, exponent - extra, &rounded, &packed)) {
+            for (size_t c = 0; c < 4; c++) {
+                const Exponential fine = kiln_round_exponential(given[c], exponent - extra);
+                const Exponential plain = kiln_round_exponential(given[c], exponent);
+                rounded[c] = fine.value;
+                // A pinned value that is on the grid packs best with its neighbours' exponent.
+                packed[c] = (int32_t)(extra >= EXACT_BITS && plain.value == fine.value ? plain.word : fine.word);
+            }
+        }
+        memcpy(floats + i * width, &rounded, width * sizeof(float));
+        memcpy(words + i * width, &packed, width * sizeof(uint32_t));
+        const Float4 moves = rounded - given;
+        const double squared = (double)moves[0] * moves[0] + (double)moves[1] * moves[1] + (double)moves[2] * moves[2];
+        worst = KILN_MAX(squared, worst);
+    }
+    return sqrt(worst);
+}
+
+// Floats rounded to `step`, a power of two, with their exponential form. `extra_bits` may be NULL, or says for each
+// element how often its step is halved.
+static EncodedStream encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena) {
+    const size_t width = kiln_shape_width(values.shape);
+    float *floats = KILN_ALLOC(arena, float, values.count *width);
+    uint32_t *words = KILN_ALLOC(arena, uint32_t, values.count * width);
+    EncodedStream encoded = {kiln_accessor_over(KILN_FLOATS(values.shape), values.count, floats), 0};
+    if (floats && words) {
+        // A constant width lets the loop unroll.
+        encoded.error = width == 2   ? round_elements(values, 2, ilogb(step), extra_bits, floats, words)
+                        : width == 3 ? round_elements(values, 3, ilogb(step), extra_bits, floats, words)
+                                     : round_elements(values, 4, ilogb(step), extra_bits, floats, words);
+    }
+    attach_filtered(&encoded.accessor, MESHOPT_EXPONENTIAL, words, arena);
+    return encoded;
+}
+
+// Four vectors, one in each lane.
+typedef struct Directions {
+    Float4 x, y, z;
+} Directions;
+
+// The last is repeated beyond the end.
+static inline Directions load_directions(Values values, size_t width, size_t first) {
+    const size_t last = values.count - 1;
+    const float *a = values.items + first * width, *b = values.items + KILN_MIN(first + 1, last) * width;
+    const float *c = values.items + KILN_MIN(first + 2, last) * width,
+                *d = values.items + KILN_MIN(first + 3, last) * width;
+    return (Directions){{a[0], b[0], c[0], d[0]}, {a[1], b[1], c[1], d[1]}, {a[2], b[2], c[2], d[2]}};
+}
+
+static inline Float4 choose(Mask4 mask, Float4 yes, Float4 no) {
+    return (Float4)((mask & (Mask4)yes) | (~mask & (Mask4)no));
+}
+
+static inline Float4 dot(Directions a, Directions b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+// With the sum of the components' magnitudes as 1. One too short to have a direction points along Z.
+static inline Directions on_octahedron(Directions v) {
+    const Float4 zero = {0};
+    const Float4 sum = kiln_magnitudes(v.x) + kiln_magnitudes(v.y) + kiln_magnitudes(v.z);
+    const Mask4 is_sound = sum > 0x1p-100F;
+    const Float4 scale = 1 / choose(is_sound, sum, zero + 1);
+    return (Directions){v.x * scale, v.y * scale, choose(is_sound, v.z * scale, zero + 1)};
+}
+
+static inline Directions unit_vectors(Directions on) {
+    Float4 length = dot(on, on);
+    for (size_t k = 0; k < 4; k++) {
+        length[k] = length[k] > 0 ? sqrtf(length[k]) : 1;
+    }
+    return (Directions){on.x / length, on.y / length, on.z / length};
+}
+
+// The octahedron's lower half is folded outwards. The filter reads the scale from the third component.
+static inline Directions fold(Directions on) {
+    const Float4 one = (Float4){0} + 1;
+    const Mask4 is_upper = on.z >= 0;
+    return (Directions){choose(is_upper, on.x, choose(on.x < 0, -one, one) * (1 - kiln_magnitudes(on.y))),
+                        choose(is_upper, on.y, choose(on.y < 0, -one, one) * (1 - kiln_magnitudes(on.x))), one};
+}
+
+static inline Directions load_stored(const uint8_t *data, uint32_t size) {
+    Mask4 xy, zw;
+    if (size == 1) {
+        memcpy(&xy, data, sizeof xy);
+        const Bits4 all = (Bits4)xy;
+        return (Directions){__builtin_convertvector((Mask4)(all << 24) >> 24, Float4),
+                            __builtin_convertvector((Mask4)(all << 16) >> 24, Float4),
+                            __builtin_convertvector((Mask4)(all << 8) >> 24, Float4)};
+    }
+    for (size_t k = 0; k < 4; k++) {
+        xy[k] = (int32_t)kiln_load_u32(data + k * 8);
+        zw[k] = (int32_t)kiln_load_u32(data + k * 8 + 4);
+    }
+    return (Directions){__builtin_convertvector((Mask4)((Bits4)xy << 16) >> 16, Float4),
+                        __builtin_convertvector(xy >> 16, Float4),
+                        __builtin_convertvector((Mask4)((Bits4)zw << 16) >> 16, Float4)};
+}
+
+// The largest sine of the angle between a vector and what is stored for it, which is near the distance too.
+static double direction_error(Values values, const uint8_t *data, uint32_t size) {
+    const size_t width = kiln_shape_width(values.shape);
+    Float4 worst = {0};
+    for (size_t i = 0; i < values.count; i += 4) {
+        const Directions a = load_stored(data + i * size * 4, size);
+        const Directions b = load_directions(values, width, i);
+        const Directions across = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+        const Float4 squared = dot(across, across) / (dot(a, a) * dot(b, b));
+        worst = choose(squared > worst, squared, worst);
+    }
+    return sqrt(KILN_MAX(KILN_MAX(worst[0], worst[1]), KILN_MAX(worst[2], worst[3])));
+}
+
+static inline Bits4 whole_lanes(Float4 values, uint32_t size) {
+    return (Bits4) __builtin_convertvector(round_lanes(values), Mask4) & (size == 1 ? 0xFFU : 0xFFFFU);
+}
+
+// Unit vectors, with the sign of a tangent. They have their octahedral form if `is_filtered`.
+static EncodedStream encode_directions(Values values, uint32_t bits, bool is_filtered, Arena *arena) {
+    const uint32_t size = bits > 8 ? 2 : 1;
+    const float full = size == 2 ? 32767 : 127;
+    // Fewer bits in each of three components would not be of unit length.
+    const bool folds = is_filtered || bits != size * 8;
+    const float one = (float)((1U << (bits - 1)) - 1);
+    const size_t width = kiln_shape_width(values.shape);
+    const size_t stride = (size_t)size * 4;
+    const size_t padded = kiln_align_up(values.count, 4);
+    uint8_t *data = kiln_arena_alloc(arena, padded, stride);
+    const Format format = {size == 2 ? COMPONENT_I16 : COMPONENT_I8, values.shape, true};
+    EncodedStream encoded = {kiln_accessor_over(format, values.count, data), 0};
+    encoded.accessor.stride = (uint32_t)stride;
+    if (!data) {
+        return encoded;
+    }
+    for (size_t i = 0; i < values.count; i += 4) {
+        const Directions on = on_octahedron(load_directions(values, width, i));
+        const Directions stored = folds ? fold(on) : unit_vectors(on);
+        Float4 signs = {0};
+        for (size_t k = 0; width == 4 && k < 4 && i + k < values.count; k++) {
+            signs[k] = values.items[(i + k) * 4 + 3] < 0 ? -full : full;
+        }
+        const Bits4 xy = whole_lanes(stored.x * one, size) | whole_lanes(stored.y * one, size) << (size * 8);
+        const Bits4 zw = whole_lanes(stored.z * one, size) | whole_lanes(signs, size) << (size * 8);
+        if (size == 1) {
+            memcpy(data + i * 4, &(Bits4[]){xy | zw << 16}, sizeof(Bits4));
+        } else {
+            memcpy(data + i * 8, &(Bits4[]){{xy[0], zw[0], xy[1], zw[1]}, {xy[2], zw[2], xy[3], zw[3]}},
+                   2 * sizeof(Bits4));
+        }
+    }
+    if (is_filtered) {
+        attach_filtered(&encoded.accessor, MESHOPT_OCTAHEDRAL, kiln_arena_copy(arena, data, values.count, stride),
+                        arena);
+    }
+    if (folds) {
+        kiln_meshopt_unfold_octahedral(data, padded, stride);
+    }
+    encoded.error = direction_error(values, data, size);
+    return encoded;
+}
 
 enum {
     UV_BITS_SPARED = 4, // UVs that span less than 1/16 get a finer step
@@ -59,9 +314,8 @@ static bool is_within_unit(Range range) {
 }
 
 static EncodedStream rounded(const Job *job, double step, const uint8_t *extra_bits) {
-    return magnitude(job->range) < KILN_MAX_EXPONENTIAL
-               ? kiln_encode_rounded(job->values, step, extra_bits, job->results)
-               : UNCHANGED;
+    return magnitude(job->range) < KILN_MAX_EXPONENTIAL ? encode_rounded(job->values, step, extra_bits, job->results)
+                                                        : UNCHANGED;
 }
 
 // A morph target has the steps of the points that it moves, so that seams and layers hold in its pose too.
@@ -83,8 +337,8 @@ static EncodedStream positions(const Job *job) {
 static EncodedStream normal_deltas(const Job *job) {
     const uint32_t bits = job->stream->request.detail;
     return magnitude(job->range) > 1 ? rounded(job, ldexp(1, 1 - (int)bits), NULL)
-                                     : kiln_encode_normalized(job->values, bits > 8 ? COMPONENT_I16 : COMPONENT_I8,
-                                                              (1U << (bits - 1)) - 1, job->results);
+                                     : encode_normalized(job->values, bits > 8 ? COMPONENT_I16 : COMPONENT_I8,
+                                                         (1U << (bits - 1)) - 1, job->results);
 }
 
 // Whether rounding moves no channel by more than `levels_allowed` of sRGB's 255 levels. Above its linear foot, sRGB has
@@ -117,7 +371,7 @@ static EncodedStream colors(const Job *job) {
     while (bits < 16 && !keeps_shades(job->values, (1U << bits) - 1, levels_allowed)) {
         bits++;
     }
-    return kiln_encode_normalized(job->values, bits > 8 ? COMPONENT_U16 : COMPONENT_U8, (1U << bits) - 1, job->results);
+    return encode_normalized(job->values, bits > 8 ? COMPONENT_U16 : COMPONENT_U8, (1U << bits) - 1, job->results);
 }
 
 // Compressed, rounded floats pack as well as shorts under a texture transform, and need none.
@@ -128,7 +382,7 @@ static EncodedStream uvs(const Job *job) {
         bits++;
     }
     return !job->plan->settings->compress && bits <= 16 && is_within_unit(job->range)
-               ? kiln_encode_normalized(job->values, COMPONENT_U16, KILN_MIN(1U << bits, UINT16_MAX), job->results)
+               ? encode_normalized(job->values, COMPONENT_U16, KILN_MIN(1U << bits, UINT16_MAX), job->results)
                : rounded(job, ldexp(1, -(int)bits), NULL);
 }
 
@@ -170,7 +424,7 @@ static EncodedStream encode(const Job *job) {
     case STREAM_POSITION:
     case STREAM_POSITION_DELTA: return positions(job);
     case STREAM_NORMAL:
-        return kiln_encode_directions(job->values, job->stream->request.detail, settings->compress, job->results);
+        return encode_directions(job->values, job->stream->request.detail, settings->compress, job->results);
     case STREAM_NORMAL_DELTA: return normal_deltas(job);
     case STREAM_UV: return uvs(job);
     case STREAM_EXACT_UV: return exact_uvs(job);

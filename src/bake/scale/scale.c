@@ -1,5 +1,4 @@
 // A change of unit: every length is multiplied, so that no node needs a scale and the asset looks as it did.
-#include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "base/buckets.h"
 #include "gltf/accessor.h"

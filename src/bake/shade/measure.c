@@ -1,11 +1,118 @@
-#include "bake/shade/measure.h"
-
-#include "bake/shade/crown.h"
+// Measures occlusion, wind weights and canopy directions at the vertices of each scene. Level 0 comes first and casts
+// the shade; the lower levels only receive it.
+#include "bake/shade/plan.h"
 #include "foliage/facing.h"
 #include "query/leaves.h"
 #include "ray/continuity.h"
 
 #include <string.h>
+
+// What level 0 of a scene gives to all its levels.
+typedef struct Surroundings {
+    double metre; // in the units of all that follows
+    Ambience ambience;
+    Occluders *occluders;
+    bool has_crown;
+    Plants plants;
+    Arena arena;
+} Surroundings;
+
+// An instance group of level 0.
+typedef struct CrownPart {
+    uint32_t material;
+    CardStats cards;     // zero unless its material is that of leaves
+    double upright_area; // as seen from the side, so that the ground has none
+    Vec3 facing[3];      // the sum of the outer product of each normal with itself, by area
+} CrownPart;
+
+// Adds the triangles of one instance, `weight` times.
+static void add_faces(CrownPart *part, const Geometry *geometry, const Matrix *transform, double weight) {
+    const Matrix turn = kiln_normal_matrix(transform);
+    const double scale = kiln_matrix_largest_scale(transform);
+    for (size_t t = 0; t < geometry->triangle_count; t++) {
+        const Vec3 face = kiln_triangle_normal(geometry->positions, geometry->indices + t * 3);
+        const Vec3 normal = kiln_normalize(kiln_transform_direction(&turn, face));
+        const double area = kiln_length(face) / 2 * scale * scale * weight;
+        part->upright_area += area * kiln_length((Vec3){normal.x, 0, normal.z});
+        part->facing[0] = kiln_add(part->facing[0], kiln_scale(normal, normal.x * area));
+        part->facing[1] = kiln_add(part->facing[1], kiln_scale(normal, normal.y * area));
+        part->facing[2] = kiln_add(part->facing[2], kiln_scale(normal, normal.z * area));
+    }
+}
+
+static bool is_named(const ShadePlan *plan, uint32_t material) {
+    const char *name = plan->document->materials.items[material].object.name;
+    return name && kiln_globs_match(plan->settings->options.leaves, name);
+}
+
+// Check the arena before use.
+static CrownPart crown_part(const InstanceGroup *group, uint32_t material, bool is_leaf, Arena *arena) {
+    enum {
+        MAX_MEASURED = 8 // instances, which stand for all
+    };
+    CrownPart part = {material, .cards = is_leaf ? kiln_card_stats(group, arena) : (CardStats){0}};
+    const uint32_t measured = KILN_MIN(group->count, MAX_MEASURED);
+    for (uint32_t m = 0; m < measured; m++) {
+        add_faces(&part, group->geometry,
+                  kiln_instance_group_transform(group, (uint32_t)((size_t)m * group->count / measured)),
+                  (double)group->count / measured);
+    }
+    return part;
+}
+
+static bool is_mostly_cards(const CardStats *stats) {
+    return stats->card_area > stats->area / 2;
+}
+
+// The mean squared cosine between two normals is 1 for a fence or decals, 1/2 for grass and 1/3 for a round crown.
+static bool are_parallel(const Vec3 facing[3]) {
+    static const double MIN_SQUARED_COSINE = 0.95;
+    const double area = facing[0].x + facing[1].y + facing[2].z;
+    return kiln_dot(facing[0], facing[0]) + kiln_dot(facing[1], facing[1]) + kiln_dot(facing[2], facing[2]) >
+           MIN_SQUARED_COSINE * area * area;
+}
+
+// Whether the parts have a crown. If so, it sets the plan's `leaf_kinds` for their materials.
+static bool find_crown(ShadePlan *plan, const CrownPart *parts, uint32_t count) {
+    enum {
+        MIN_CARDS = 4
+    };
+    static const double MIN_CARD_FRACTION = 0.2; // of all else that stands in the scene
+    CardStats *by_material = plan->card_stats;
+    for (const CrownPart *part = parts; part < parts + count; part++) {
+        if (part->cards.area > 0) {
+            by_material[part->material].area += part->cards.area;
+            by_material[part->material].card_area += part->cards.card_area;
+        }
+    }
+    CardStats cards = {0};
+    Vec3 facing[3] = {0};
+    double other_area = 0;
+    for (const CrownPart *part = parts; part < parts + count; part++) {
+        if (part->cards.area > 0 && is_mostly_cards(&by_material[part->material])) {
+            cards.card_area += part->cards.card_area;
+            cards.card_count += part->cards.card_count;
+            for (size_t row = 0; row < 3; row++) {
+                facing[row] = kiln_add(facing[row], part->facing[row]);
+            }
+        } else {
+            other_area += part->upright_area;
+        }
+    }
+    bool has_crown =
+        cards.card_count >= MIN_CARDS && cards.card_area >= MIN_CARD_FRACTION * other_area && !are_parallel(facing);
+    for (const CrownPart *part = parts; part < parts + count; part++) {
+        has_crown |= part->cards.area > 0 && is_named(plan, part->material);
+    }
+    for (const CrownPart *part = parts; has_crown && part < parts + count; part++) {
+        if (part->cards.area > 0) {
+            plan->leaf_kinds[part->material] = is_mostly_cards(&by_material[part->material]) ? LEAF_CARDS
+                                               : is_named(plan, part->material)              ? LEAF_MASSES
+                                                                                             : LEAF_NONE;
+        }
+    }
+    return has_crown;
+}
 
 typedef struct Receiver {
     Target *target;
@@ -73,7 +180,7 @@ static bool prepare(void *context, size_t index, Arena *results) {
         round->parts[index - 1] = kiln_plant_part_build(group, receiver->exposed.is_leaf, results);
     }
     if (round->crown_parts) {
-        round->crown_parts[index - 1] = kiln_crown_part(group, receiver->material, receiver->exposed.is_leaf, results);
+        round->crown_parts[index - 1] = crown_part(group, receiver->material, receiver->exposed.is_leaf, results);
     }
     if (set) {
         receiver->probes = kiln_probes_build(group->geometry, round->is_level_0 ? NULL : set->instances, results);
@@ -94,7 +201,7 @@ static void choose_lighting(const Round *round) {
     Ambience *ambience = &round->surroundings->ambience;
     const kiln_bake_options *settings = &plan->settings->options;
     if (round->crown_parts) {
-        round->surroundings->has_crown = kiln_crown_find(plan, round->crown_parts, round->groups.count);
+        round->surroundings->has_crown = find_crown(plan, round->crown_parts, round->groups.count);
         ambience->from_sky = round->surroundings->has_crown || settings->ao_layout == KILN_AO_LAYOUT_FOLIAGE;
         ambience->cavity_reach = ambience->from_sky ? settings->cavity * round->surroundings->metre : 0;
     }
@@ -323,8 +430,10 @@ static void enlist_receivers(const Round *round, const Document *document, const
     }
 }
 
-bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
-                        Surroundings *surroundings) {
+// Level 0 comes first, and fills `surroundings`. Lower levels add only the vertices that are not yet measured.
+// `document` is the one that was gathered.
+static bool measure_round(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
+                          Surroundings *surroundings) {
     Arena scratch = {0};
     Round round = {plan, surroundings, is_level_0, .groups = kiln_model_instance_groups(gathered.model, &scratch)};
     round.receivers = KILN_ALLOC(&scratch, Receiver, round.groups.count);
@@ -353,4 +462,100 @@ bool kiln_shade_measure(ShadePlan *plan, const Document *document, Gathered gath
     }
     kiln_arena_free(&scratch);
     return ok && !plan->scratch.failed;
+}
+
+static Model scaled(Model model, double factor, Arena *arena) {
+    Instance *instances = KILN_COPY(arena, Instance, model.instances, model.count);
+    for (size_t p = 0; instances && p < model.count; p++) {
+        for (size_t e = 0; e < 16; e++) {
+            instances[p].transform.m[e] *= e % 4 < 3 ? factor : 1;
+        }
+    }
+    return (Model){instances, instances ? model.count : 0};
+}
+
+static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Arena *arena) {
+    static const double BIAS = 0.02;
+    static const double MAX_BIAS_SHARE = 0.002;
+    const kiln_bake_options *settings = &plan->settings->options;
+    const Box bounds = kiln_model_bounds(model);
+    const double size = kiln_length(kiln_box_size(&bounds));
+    return (Ambience){.bounds = bounds,
+                      .turns = kiln_spiral_turns(KILN_MAX(settings->ao_rays, settings->cavity_rays), arena),
+                      .rays = settings->ao_rays,
+                      .cavity_rays = settings->cavity_rays,
+                      .bias = settings->ao_bias > 0 ? settings->ao_bias * metre
+                                                    : KILN_MIN(BIAS * metre, size * MAX_BIAS_SHARE),
+                      .distance = settings->ao_distance > 0 ? settings->ao_distance * metre : size};
+}
+
+static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_level_0, Surroundings *surroundings) {
+    Arena scratch = {0};
+    // The occluders go on reading the geometry and transforms of level 0.
+    Arena *arena = is_level_0 ? &surroundings->arena : &scratch;
+    Gathered gathered = kiln_model_gather(gathering, arena);
+    surroundings->metre = is_level_0 ? 1 / kiln_model_unit(gathered.model) : surroundings->metre;
+    gathered.model = scaled(gathered.model, surroundings->metre, arena);
+    if (is_level_0) {
+        surroundings->ambience = ambience_of(plan, gathered.model, surroundings->metre, &surroundings->arena);
+    }
+    const bool ok = !scratch.failed && !surroundings->arena.failed &&
+                    (gathered.model.count == 0 || !(kiln_box_longest_side(&surroundings->ambience.bounds) > 0) ||
+                     measure_round(plan, gathering->document, gathered, is_level_0, surroundings));
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+// The meshes of levels that become files of their own are on no node yet.
+static Gathering level_file(const ShadePlan *plan, uint32_t level, Arena *arena) {
+    const LevelFiles *files = &plan->document->level_files;
+    Document swapped = *plan->document;
+    swapped.nodes.items = KILN_COPY(arena, Node, swapped.nodes.items, swapped.nodes.count);
+    bool *nodes = KILN_ZEROED(arena, bool, swapped.nodes.count);
+    for (const LevelSwap *swap = files->swaps; !arena->failed && swap < files->swaps + files->swap_count; swap++) {
+        if (swap->level == level && swap->mesh != KILN_NONE) {
+            swapped.nodes.items[swap->node].mesh = swap->mesh;
+            swapped.nodes.items[swap->node].skin = swap->skin;
+            nodes[swap->node] = kiln_may_change_geometry(plan->roles[swap->node]);
+        }
+    }
+    return (Gathering){KILN_COPY(arena, Document, &swapped, 1), &plan->materials, plan->world, .shown = nodes};
+}
+
+// Level 0, the file's other nodes, and then each level that becomes a file.
+static Gathering *plan_rounds(const ShadePlan *plan, uint32_t count, Arena *arena) {
+    const Document *document = plan->document;
+    Gathering *rounds = KILN_ALLOC(arena, Gathering, count);
+    bool *casting = kiln_nodes_at_level(document, &plan->hierarchy, plan->links, 0, arena);
+    bool *others = KILN_ALLOC(arena, bool, document->nodes.count);
+    for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
+        others[node] = !casting[node] && kiln_may_change_geometry(plan->roles[node]);
+        casting[node] &= kiln_may_change_geometry(plan->roles[node]);
+    }
+    for (uint32_t r = 0; !arena->failed && r < count; r++) {
+        rounds[r] = r < 2 ? (Gathering){document, &plan->materials, plan->world, .shown = r ? others : casting}
+                          : level_file(plan, r - 1, arena);
+    }
+    return rounds;
+}
+
+bool kiln_shade_scenes(ShadePlan *plan) {
+    const Document *document = plan->document;
+    Arena scratch = {0};
+    const uint32_t round_count = 2 + document->level_files.count;
+    Gathering *rounds = plan_rounds(plan, round_count, &scratch);
+    SceneLister lister = kiln_scene_lister(document, &plan->hierarchy, plan->links, &scratch);
+    bool ok = !scratch.failed;
+    for (uint32_t scene = 0; ok && scene < KILN_MAX(document->scenes.count, 1); scene++) {
+        Surroundings surroundings = {0};
+        kiln_scene_list(&lister, scene);
+        for (uint32_t r = 0; ok && r < round_count; r++) {
+            rounds[r].among = &lister.nodes;
+            ok = measure_nodes(plan, &rounds[r], r == 0, &surroundings);
+        }
+        kiln_occluders_destroy(surroundings.occluders);
+        kiln_arena_free(&surroundings.arena);
+    }
+    kiln_arena_free(&scratch);
+    return ok;
 }

@@ -88,8 +88,6 @@ typedef struct ShadePlan {
 bool kiln_has_own_wind(const Document *document, uint32_t material);
 // Those of KHR_materials_variants, or NULL.
 const json_t *kiln_variant_mappings(const Primitive *primitive);
-// Chooses the primitives, and says why it leaves any out.
-bool kiln_shade_plan(ShadePlan *plan);
 // Adds each scene's instances to the sums. Without scenes, all the nodes make one.
 bool kiln_shade_scenes(ShadePlan *plan);
 
@@ -98,8 +96,6 @@ VertexShade kiln_shade_of(const VertexSet *set, size_t vertex);
 // Check the document's arena after each of these.
 void kiln_shade_store_occlusion(const ShadePlan *plan, VertexSet *set, Primitive *primitive);
 void kiln_shade_store_canopy(const ShadePlan *plan, Target *target, Primitive *primitive);
-// Winds the triangles to face the set's new normals.
-void kiln_shade_store_sides(Document *document, const VertexSet *set, bool adds_backs, Primitive *primitive);
 // Makes the materials of bent cards single-sided and rougher. The targets are in the first `mesh_count` meshes.
 void kiln_shade_fit_materials(ShadePlan *plan, uint32_t mesh_count);
 // Adds an accessor in place of `replaced`, which may be KILN_NONE.

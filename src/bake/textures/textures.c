@@ -1,5 +1,4 @@
 // Re-encodes and resizes the images that materials sample.
-#include "bake/dry_run.h"
 #include "bake/passes.h"
 #include "bake/textures/kept.h"
 #include "bake/textures/plan.h"

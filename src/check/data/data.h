@@ -67,11 +67,6 @@ void kiln_replace_reading(Document *document, const Readings *readings, Accessor
 // Makes every reading follow its first to an accessor that was added for it.
 void kiln_settle_readings(const Readings *readings);
 
-// Whether one element breaks the rule of its meaning. Those that are not finite break none.
-bool kiln_breaks_rule(Meaning meaning, const float *element, size_t width, size_t index);
-// The accessor's values with every fault repaired. NULL when memory runs out.
-float *kiln_repair_values(const Document *document, const AccessorReading *reading, Arena *scratch);
-
 // The pointer lives in `scratch`.
 Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t primitive, Arena *scratch);
 // The primitive's material, then those of its variants. KILN_NONE where there is none.

@@ -22,9 +22,6 @@ typedef struct NodeLineage {
 // NULL when memory runs out.
 const NodeLineage *kiln_lineages(const Document *document, Arena *scratch);
 
-// Replaces each node of each scene with the root of its tree, once.
-void kiln_list_tree_roots(const Document *document, Arena *scratch);
-
 static inline bool kiln_is_at_or_below(const NodeLineage *lineages, uint32_t node, uint32_t ancestor) {
     return lineages[node].first - lineages[ancestor].first < lineages[ancestor].size;
 }

@@ -1,9 +1,56 @@
-#include "check/structure/schema.h"
-
+// What glTF allows in the JSON that a document keeps untyped: a table of rules, the rules that relate several
+// properties, and the walk that applies both.
+#include "check/structure/parts.h"
+#include "gltf/document.h"
 #include "gltf/extensions.h"
+#include "gltf/json.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+
+typedef enum RuleType {
+    RULE_NUMBER,
+    RULE_WHOLE,
+    RULE_NUMBERS,
+    RULE_BOOL,
+    RULE_TEXT,
+    RULE_OBJECT,
+    RULE_OBJECTS,
+    RULE_INDICES,
+} RuleType;
+
+typedef struct Rule Rule;
+
+// A list of rules ends with one that has no key.
+struct Rule {
+    const char *key;
+    double least;
+    double most;
+    double substitute;   // unless 0, for a required number that is unusable
+    const char *choices; // each between spaces
+    const Rule *inner;
+    RuleType type;
+    uint32_t length;
+    bool is_required;
+    bool excludes_least;
+    bool allows_zero; // besides the range
+};
+
+// An extension, on an object where it may be.
+typedef struct ExtensionRules {
+    const char *name;
+    const Rule *holder;
+    const Rule *rules;
+} ExtensionRules;
+
+// An object under examination.
+typedef struct SchemaSite {
+    Report *report;
+    Document *document;
+    Arena *scratch;
+    Place place;
+} SchemaSite;
 
 // clang-format off
 #define RANGE(name, from, to) .key = (name), .type = RULE_NUMBER, .least = (from), .most = (to)
@@ -27,10 +74,10 @@
 #define WRAPS " 33071 33648 10497 "
 #define QUARTER_TURN 1.5707963267948966
 
-const Rule KILN_NO_RULES[] = {{0}};
-const Rule KILN_PRIMITIVE_RULES[] = {{0}};
-const Rule KILN_TARGET_RULES[] = {{0}};
-const Rule KILN_ROOT_RULES[] = RULES({OBJECT("asset", INLINE({TEXT("copyright")}, {TEXT("generator")}, {TEXT("minVersion")}))});
+static const Rule NO_RULES[] = {{0}};
+static const Rule PRIMITIVE_RULES[] = {{0}};
+static const Rule TARGET_RULES[] = {{0}};
+static const Rule ROOT_RULES[] = RULES({OBJECT("asset", INLINE({TEXT("copyright")}, {TEXT("generator")}, {TEXT("minVersion")}))});
 
 static const Rule NAMED[] = RULES({TEXT("name")});
 static const Rule NODE[] = RULES({TEXT("name")});
@@ -50,19 +97,19 @@ static const Rule MATERIAL[] = RULES({TEXT("name")}, {OBJECT("pbrMetallicRoughne
     {COLOR("emissiveFactor", 3)}, {TEXT("alphaMode"), .choices = " OPAQUE MASK BLEND "}, {FROM("alphaCutoff", 0)},
     {BOOL("doubleSided")});
 
-const Rule KILN_PERSPECTIVE_RULES[] = RULES({POSITIVE("aspectRatio")}, {POSITIVE("yfov"), OR(0.8)}, {POSITIVE("zfar")},
+static const Rule PERSPECTIVE_RULES[] = RULES({POSITIVE("aspectRatio")}, {POSITIVE("yfov"), OR(0.8)}, {POSITIVE("zfar")},
     {POSITIVE("znear"), OR(0.01)});
-const Rule KILN_ORTHOGRAPHIC_RULES[] = RULES({ANY("xmag"), OR(1)}, {ANY("ymag"), OR(1)}, {POSITIVE("zfar"), OR(1000)},
+static const Rule ORTHOGRAPHIC_RULES[] = RULES({ANY("xmag"), OR(1)}, {ANY("ymag"), OR(1)}, {POSITIVE("zfar"), OR(1000)},
     {FROM("znear", 0), OR(0.01)});
-const Rule KILN_CAMERA_RULES[] = RULES({TEXT("name")}, {OBJECT("perspective", KILN_PERSPECTIVE_RULES)},
-    {OBJECT("orthographic", KILN_ORTHOGRAPHIC_RULES)});
+static const Rule CAMERA_RULES[] = RULES({TEXT("name")}, {OBJECT("perspective", PERSPECTIVE_RULES)},
+    {OBJECT("orthographic", ORTHOGRAPHIC_RULES)});
 
-const Rule KILN_SPOT_RULES[] = RULES({RANGE("innerConeAngle", 0, QUARTER_TURN)},
+static const Rule SPOT_RULES[] = RULES({RANGE("innerConeAngle", 0, QUARTER_TURN)},
     {RANGE("outerConeAngle", 0, QUARTER_TURN), .excludes_least = true});
-const Rule KILN_LIGHT_RULES[] = RULES({TEXT("name")}, {COLOR("color", 3)}, {FROM("intensity", 0)}, {POSITIVE("range")},
-    {OBJECT("spot", KILN_SPOT_RULES)});
+static const Rule LIGHT_RULES[] = RULES({TEXT("name")}, {COLOR("color", 3)}, {FROM("intensity", 0)}, {POSITIVE("range")},
+    {OBJECT("spot", SPOT_RULES)});
 
-const Rule KILN_MAPPINGS_RULES[] = RULES({OBJECTS("mappings", INLINE({TEXT("name")}, {WHOLE("material"), REQUIRED},
+static const Rule MAPPINGS_RULES[] = RULES({OBJECTS("mappings", INLINE({TEXT("name")}, {WHOLE("material"), REQUIRED},
     {.key = "variants", .type = RULE_INDICES, REQUIRED}))});
 
 #define OF_MATERIAL(name, ...) {"KHR_materials_" name, MATERIAL, INLINE(__VA_ARGS__)}
@@ -88,33 +135,34 @@ static const ExtensionRules EXTENSIONS[] = {
     OF_MATERIAL("transmission", {UNIT("transmissionFactor")}, {TEXTURE("transmissionTexture")}),
     OF_MATERIAL("volume", {FROM("thicknessFactor", 0)}, {TEXTURE("thicknessTexture")}, {POSITIVE("attenuationDistance")},
         {COLOR("attenuationColor", 3)}),
-    {"KHR_materials_unlit", MATERIAL, KILN_NO_RULES},
+    {"KHR_materials_unlit", MATERIAL, NO_RULES},
     {"KHR_texture_transform", TEXTURE_INFO, TRANSFORM},
     {"KHR_texture_transform", NORMAL_INFO, TRANSFORM},
     {"KHR_texture_transform", OCCLUSION_INFO, TRANSFORM},
-    {"KHR_lights_punctual", KILN_ROOT_RULES, INLINE({OBJECTS("lights", KILN_LIGHT_RULES)})},
+    {"KHR_lights_punctual", ROOT_RULES, INLINE({OBJECTS("lights", LIGHT_RULES)})},
     {"KHR_lights_punctual", NODE, INLINE({WHOLE("light"), REQUIRED})},
     {"KHR_node_visibility", NODE, INLINE({BOOL("visible")})},
-    {KILN_VARIANTS, KILN_ROOT_RULES, INLINE({OBJECTS("variants", INLINE({TEXT("name"), REQUIRED}))})},
-    {KILN_VARIANTS, KILN_PRIMITIVE_RULES, KILN_MAPPINGS_RULES},
-    {KILN_ANIMATION_POINTER, KILN_TARGET_RULES, INLINE({TEXT("pointer"), REQUIRED})},
+    {KILN_VARIANTS, ROOT_RULES, INLINE({OBJECTS("variants", INLINE({TEXT("name"), REQUIRED}))})},
+    {KILN_VARIANTS, PRIMITIVE_RULES, MAPPINGS_RULES},
+    {KILN_ANIMATION_POINTER, TARGET_RULES, INLINE({TEXT("pointer"), REQUIRED})},
     {KILN_WEBP, TEXTURE_OBJECT, INLINE({WHOLE("source")})},
-    {KILN_QUANTIZATION, NULL, KILN_NO_RULES},
+    {KILN_QUANTIZATION, NULL, NO_RULES},
 };
 // clang-format on
 
-const Rule *kiln_kind_rules(Kind kind) {
+static const Rule *kind_rules(Kind kind) {
     switch (kind) {
     case KIND_NODE: return NODE;
     case KIND_MATERIAL: return MATERIAL;
     case KIND_TEXTURE: return TEXTURE_OBJECT;
     case KIND_SAMPLER: return SAMPLER;
-    case KIND_CAMERA: return KILN_CAMERA_RULES;
+    case KIND_CAMERA: return CAMERA_RULES;
     default: return NAMED;
     }
 }
 
-const ExtensionRules *kiln_extension_rules(const char *name, const Rule *holder) {
+// NULL when kiln has no rules for the extension. The holder of the result differs when the extension is out of place.
+static const ExtensionRules *extension_rules(const char *name, const Rule *holder) {
     const ExtensionRules *found = NULL;
     for (size_t i = 0; i < KILN_COUNT_OF(EXTENSIONS); i++) {
         if (strcmp(EXTENSIONS[i].name, name) == 0 && (!found || EXTENSIONS[i].holder == holder)) {
@@ -122,4 +170,379 @@ const ExtensionRules *kiln_extension_rules(const char *name, const Rule *holder)
         }
     }
     return found;
+}
+
+static void set(const SchemaSite *site, json_t *json, const char *key, json_t *value) {
+    kiln_json_set(site->document->storage, &json, key, value);
+}
+
+static bool is_version(const char *text) {
+    return strlen(text) > 2 && strspn(text + 2, "0123456789") == strlen(text + 2);
+}
+
+static void examine_root(const SchemaSite *site, const json_t *json) {
+    json_t *asset = json_object_get(json, "asset");
+    static const char *const KEYS[] = {"version", "minVersion"};
+    for (size_t i = 0; i < KILN_COUNT_OF(KEYS); i++) {
+        if (json_object_get(asset, KEYS[i]) && !is_version(kiln_json_text_or(asset, KEYS[i], "")) &&
+            kiln_find(site->report, CODE_DECLARATION_WRONG, (Place){.below = "/asset"},
+                      "%s is not text such as \"2.0\"", KEYS[i])) {
+            set(site, asset, KEYS[i], json_string("2.0"));
+        }
+    }
+    if (kiln_names_include(&site->document->extensions_used, KILN_QUANTIZATION) &&
+        !kiln_names_include(&site->document->extensions_required, KILN_QUANTIZATION) &&
+        kiln_find(site->report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsRequired"},
+                  KILN_QUANTIZATION " is used, and cannot be optional")) {
+        kiln_declare_extension(site->document, KILN_QUANTIZATION, true);
+    }
+}
+
+static void examine_camera(const SchemaSite *site, json_t *json) {
+    const char *type = kiln_json_text_or(json, "type", NULL);
+    const bool has_perspective = json_is_object(json_object_get(json, "perspective"));
+    const bool has_orthographic = json_is_object(json_object_get(json, "orthographic"));
+    const bool says_orthographic = type && strcmp(type, "orthographic") == 0;
+    const bool is_known = says_orthographic || (type && strcmp(type, "perspective") == 0);
+    const bool is_orthographic = has_orthographic && (says_orthographic || !has_perspective);
+    if (!has_perspective && !has_orthographic) {
+        kiln_find_blocking(site->report, CODE_VALUE_INVALID, site->place, "the camera has no projection");
+    } else if ((has_perspective == has_orthographic || !is_known || says_orthographic != is_orthographic) &&
+               kiln_find(site->report,
+                         type && !is_known && has_perspective != has_orthographic ? CODE_VALUE_UNKNOWN
+                                                                                  : CODE_VALUE_INVALID,
+                         site->place, "the camera should have one projection, and a type that names it")) {
+        set(site, json, "type", json_string(is_orthographic ? "orthographic" : "perspective"));
+        json_object_del(json, is_orthographic ? "perspective" : "orthographic");
+    }
+}
+
+static void examine_projection(const SchemaSite *site, json_t *json, bool is_orthographic) {
+    static const char *const SIDES[] = {"xmag", "ymag"};
+    const double near = kiln_json_number_or(json, "znear", NAN);
+    const double far = kiln_json_number_or(json, "zfar", NAN);
+    if (far <= near && kiln_find(site->report, CODE_VALUE_INVALID, site->place,
+                                 "zfar is %g, but must be above znear, which is %g", far, near)) {
+        if (is_orthographic) {
+            set(site, json, "zfar", json_real(fmin(near * 2 + 1000, 1e308)));
+        } else {
+            json_object_del(json, "zfar");
+        }
+    }
+    for (size_t i = 0; is_orthographic && i < KILN_COUNT_OF(SIDES); i++) {
+        if (kiln_json_number_or(json, SIDES[i], 1) == 0 &&
+            kiln_find(site->report, CODE_VALUE_INVALID, site->place, "%s is 0", SIDES[i])) {
+            set(site, json, SIDES[i], json_real(1));
+        }
+    }
+}
+
+static void examine_light(const SchemaSite *site, json_t *json) {
+    const char *type = kiln_json_text_or(json, "type", NULL);
+    const bool has_cone = json_object_get(json, "spot");
+    if (!type && kiln_find(site->report, CODE_VALUE_INVALID, site->place, "the light has no type")) {
+        set(site, json, "type", json_string(has_cone ? "spot" : "point"));
+    } else if (type && strcmp(type, "spot") == 0 && !has_cone &&
+               kiln_find(site->report, CODE_VALUE_INVALID, site->place, "the spot light has no cone")) {
+        set(site, json, "spot", json_object());
+    }
+}
+
+static void examine_cone(const SchemaSite *site, json_t *json) {
+    const double inner = kiln_json_number_or(json, "innerConeAngle", 0);
+    const double outer = kiln_json_number_or(json, "outerConeAngle", atan(1));
+    if (outer > 0 && inner >= outer &&
+        kiln_find(site->report, CODE_VALUE_INVALID, site->place,
+                  "innerConeAngle is %g, but must be below outerConeAngle, which is %g", inner, outer)) {
+        set(site, json, "innerConeAngle", json_real(outer * 0.999));
+    }
+}
+
+// `seen` is a set of the variants that have a material already.
+static void examine_mapping(const SchemaSite *site, json_t *variants, json_t *seen) {
+    for (size_t i = 0; i < json_array_size(variants);) {
+        uint32_t variant;
+        kiln_json_to_index(json_array_get(variants, i), &variant);
+        const char *key = (const char *)&variant;
+        if (json_object_getn(seen, key, sizeof variant) &&
+            kiln_find(site->report, CODE_VALUE_INVALID, site->place, "variant %u is mapped more than once", variant)) {
+            json_array_remove(variants, i);
+        } else {
+            site->scratch->failed |= json_object_setn_new_nocheck(seen, key, sizeof variant, json_null()) != 0;
+            i++;
+        }
+    }
+}
+
+static void examine_mappings(const SchemaSite *site, json_t *mappings) {
+    json_t *seen = json_object();
+    for (size_t i = 0; i < json_array_size(mappings);) {
+        json_t *variants = json_object_get(json_array_get(mappings, i), "variants");
+        const size_t count = json_array_size(variants);
+        examine_mapping(site, variants, seen);
+        if (count && json_array_size(variants) == 0) {
+            json_array_remove(mappings, i);
+        } else {
+            i++;
+        }
+    }
+    json_decref(seen);
+}
+
+// Checks the rules that relate the properties of `json` to each other.
+static void examine_relations(const SchemaSite *site, json_t *json, const Rule *rules) {
+    if (rules == ROOT_RULES) {
+        examine_root(site, json);
+    } else if (rules == CAMERA_RULES) {
+        examine_camera(site, json);
+    } else if (rules == PERSPECTIVE_RULES || rules == ORTHOGRAPHIC_RULES) {
+        examine_projection(site, json, rules == ORTHOGRAPHIC_RULES);
+    } else if (rules == LIGHT_RULES) {
+        examine_light(site, json);
+    } else if (rules == SPOT_RULES) {
+        examine_cone(site, json);
+    } else if (rules == MAPPINGS_RULES) {
+        examine_mappings(site, json_object_get(json, "mappings"));
+    }
+}
+
+static bool examine_object(const SchemaSite *site, json_t *json, const Rule *rules);
+
+static SchemaSite site_below(const SchemaSite *site, const char *key) {
+    SchemaSite inner = *site;
+    inner.place.below = kiln_arena_format(site->scratch, "%s/%s", site->place.below ? site->place.below : "", key);
+    return inner;
+}
+
+static SchemaSite site_at(const SchemaSite *site, const char *list, size_t index) {
+    char key[64];
+    snprintf(key, sizeof key, "%s/%zu", list, index);
+    return site_below(site, key);
+}
+
+static bool is_list_of(const json_t *value, const Rule *rule) {
+    double number;
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        const json_t *element = json_array_get(value, i);
+        if (rule->type == RULE_OBJECTS ? !json_is_object(element) : !kiln_json_to_number(element, &number)) {
+            return false;
+        }
+    }
+    return rule->length ? json_array_size(value) == rule->length : json_array_size(value) > 0;
+}
+
+// What the value should be, or NULL if it is that.
+static const char *missed_type(const json_t *value, const Rule *rule) {
+    static const char *const VECTORS[] = {"", "", "two numbers", "three numbers", "four numbers"};
+    double number;
+    switch (rule->type) {
+    case RULE_NUMBER: return kiln_json_to_number(value, &number) ? NULL : "a number";
+    case RULE_WHOLE: return kiln_json_to_number(value, &number) && number == floor(number) ? NULL : "a whole number";
+    case RULE_NUMBERS: return is_list_of(value, rule) ? NULL : VECTORS[rule->length];
+    case RULE_BOOL: return json_is_boolean(value) ? NULL : "true or false";
+    case RULE_TEXT: return json_is_string(value) ? NULL : "text";
+    case RULE_OBJECT: return json_is_object(value) ? NULL : "an object";
+    case RULE_OBJECTS: return is_list_of(value, rule) ? NULL : "one or more objects";
+    default: return is_list_of(value, rule) ? NULL : "one or more indices";
+    }
+}
+
+static void substitute(const SchemaSite *site, json_t *json, const Rule *rule) {
+    if (rule->substitute != 0) {
+        kiln_json_set(site->document->storage, &json, rule->key, json_real(rule->substitute));
+    } else {
+        json_object_del(json, rule->key);
+    }
+}
+
+static void examine_range(const SchemaSite *site, json_t *json, const Rule *rule) {
+    json_t *value = json_object_get(json, rule->key);
+    const bool is_list = rule->type == RULE_NUMBERS;
+    for (size_t i = 0; i < (is_list ? rule->length : 1); i++) {
+        double number;
+        kiln_json_to_number(is_list ? json_array_get(value, i) : value, &number);
+        const double nearest = fmin(fmax(number, rule->least), rule->most);
+        const bool is_excluded = rule->excludes_least && nearest == rule->least;
+        if ((nearest == number && !is_excluded) || (rule->allows_zero && number == 0) ||
+            !kiln_find(site->report, CODE_VALUE_INVALID, site_below(site, rule->key).place,
+                       "%s %s %.9g, but must be %s %g", rule->key, is_list ? "holds" : "is", number,
+                       is_excluded        ? "above"
+                       : number < nearest ? "at least"
+                                          : "at most",
+                       nearest)) {
+            continue;
+        }
+        if (is_excluded || rule->type == RULE_WHOLE) {
+            substitute(site, json, rule);
+        } else if (is_list) {
+            site->scratch->failed |= json_array_set_new(value, i, json_real(nearest)) != 0;
+        } else {
+            kiln_json_set(site->document->storage, &json, rule->key, json_real(nearest));
+        }
+    }
+}
+
+static void examine_choice(const SchemaSite *site, json_t *json, const Rule *rule) {
+    const json_t *value = json_object_get(json, rule->key);
+    char word[48];
+    if (json_is_string(value)) {
+        snprintf(word, sizeof word, " %.40s ", json_string_value(value));
+    } else {
+        snprintf(word, sizeof word, " %.0f ", json_number_value(value));
+    }
+    if (!strstr(rule->choices, word) &&
+        kiln_find(site->report, CODE_VALUE_UNKNOWN, site_below(site, rule->key).place,
+                  "%s is%sbut should be one of%.*s", rule->key, word, (int)strlen(rule->choices) - 1, rule->choices)) {
+        json_object_del(json, rule->key);
+    }
+}
+
+// Other objects refer to the elements by index, so none can be removed.
+static void examine_elements(const SchemaSite *site, const json_t *array, const Rule *rule) {
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const SchemaSite element = site_at(site, rule->key, i);
+        if (!examine_object(&element, json_array_get(array, i), rule->inner)) {
+            kiln_find_blocking(site->report, CODE_VALUE_INVALID, element.place,
+                               "a required property is missing or of the wrong type");
+        }
+    }
+}
+
+static void examine_member(const SchemaSite *site, json_t *holder, const char *key, const Rule *rules) {
+    const SchemaSite inner = site_below(site, key);
+    json_t *json = json_object_get(holder, key);
+    if (examine_object(&inner, json, rules)) {
+        return;
+    }
+    // Nodes and primitives may refer to what is left of a list in the root.
+    if (!site->place.list && json_array_size(json_object_iter_value(json_object_iter(json)))) {
+        kiln_find_blocking(site->report, CODE_VALUE_INVALID, inner.place, "%s has a damaged list", key);
+    } else if (kiln_find(site->report, CODE_VALUE_INVALID, inner.place,
+                         "%s lacks a required property, or has it in the wrong form", key)) {
+        json_object_del(holder, key);
+    }
+}
+
+// False when the object is of no use for lack of this property.
+static bool examine_property(const SchemaSite *site, json_t *json, const Rule *rule) {
+    json_t *value = json_object_get(json, rule->key);
+    const char *expected = value || rule->is_required ? missed_type(value, rule) : NULL;
+    if (expected && rule->is_required && rule->substitute == 0) {
+        return false;
+    }
+    if (expected) {
+        const Code code = json_is_null(value) && !rule->is_required ? CODE_ENTRY_EMPTY : CODE_VALUE_INVALID;
+        if (kiln_find(site->report, code, site_below(site, rule->key).place, "%s is %s, but should be %s", rule->key,
+                      !value                ? "missing"
+                      : json_is_null(value) ? "null"
+                                            : "of the wrong form",
+                      expected)) {
+            substitute(site, json, rule);
+        }
+    } else if (value && rule->choices) {
+        examine_choice(site, json, rule);
+    } else if (value && rule->type <= RULE_NUMBERS) {
+        examine_range(site, json, rule);
+    } else if (value && rule->type == RULE_OBJECT) {
+        examine_member(site, json, rule->key, rule->inner);
+    } else if (value && rule->type == RULE_OBJECTS) {
+        examine_elements(site, value, rule);
+    }
+    return true;
+}
+
+static void examine_extension(const SchemaSite *site, json_t *extensions, const char *name, const Rule *holder) {
+    const ExtensionRules *known = extension_rules(name, holder);
+    const char *fault = !json_is_object(json_object_get(extensions, name)) ? "is not an object"
+                        : known && known->holder != holder                 ? "does not belong on this kind of object"
+                                                                           : NULL;
+    if (fault) {
+        if (kiln_find(site->report, CODE_VALUE_INVALID, site->place, "%s %s", name, fault)) {
+            json_object_del(extensions, name);
+        }
+        return;
+    }
+    if (!kiln_names_include(&site->document->extensions_used, name) &&
+        kiln_find(site->report, CODE_DECLARATION_WRONG, site->place, "%s is used, but is not in extensionsUsed",
+                  name)) {
+        const char *kept = kiln_arena_text(kiln_document_arena(site->document), name, strlen(name));
+        if (kept) {
+            kiln_declare_extension(site->document, kept, false);
+        }
+    }
+    if (known) {
+        examine_member(site, extensions, name, known->rules);
+    }
+}
+
+static void examine_extensions(const SchemaSite *site, json_t *json, const Rule *holder) {
+    json_t *extensions = json_object_get(json, "extensions");
+    if (!json_is_object(extensions)) {
+        examine_property(site, json, &(Rule){"extensions", .type = RULE_OBJECT, .inner = NO_RULES});
+        return;
+    }
+    const SchemaSite inner = site_below(site, "extensions");
+    const char *name;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (extensions, next, name, value) {
+        examine_extension(&inner, extensions, name, holder);
+    }
+}
+
+static bool examine_object(const SchemaSite *site, json_t *json, const Rule *rules) {
+    for (const Rule *rule = rules; rule->key; rule++) {
+        if (!examine_property(site, json, rule)) {
+            return false;
+        }
+    }
+    examine_extensions(site, json, rules);
+    examine_relations(site, json, rules);
+    return true;
+}
+
+static void examine_part(const SchemaSite *site, const char *list, uint32_t index, json_t *rest, const Rule *rules) {
+    if (rest) {
+        const SchemaSite element = site_at(site, list, index);
+        const SchemaSite part = rules == TARGET_RULES ? site_below(&element, "target") : element;
+        examine_object(&part, rest, rules);
+    }
+}
+
+static void examine_parts(const SchemaSite *site, Kind kind, uint32_t index) {
+    const Mesh *mesh = kind == KIND_MESH ? &site->document->meshes.items[index] : NULL;
+    const Animation *clip = kind == KIND_ANIMATION ? &site->document->animations.items[index] : NULL;
+    const Sparse *sparse = kind == KIND_ACCESSOR ? site->document->accessors.items[index].sparse : NULL;
+    for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++) {
+        examine_part(site, "primitives", i, mesh->primitives[i].rest, PRIMITIVE_RULES);
+    }
+    for (uint32_t i = 0; clip && i < clip->channel_count; i++) {
+        examine_part(site, "channels", i, clip->channels[i].rest, NO_RULES);
+        examine_part(site, "channels", i, clip->channels[i].target_rest, TARGET_RULES);
+    }
+    for (uint32_t i = 0; clip && i < clip->track_count; i++) {
+        examine_part(site, "samplers", i, clip->tracks[i].rest, NO_RULES);
+    }
+    if (sparse) {
+        const SchemaSite inner = site_below(site, "sparse");
+        examine_object(&inner, sparse->rest, NO_RULES);
+        examine_object(&inner, sparse->indices_rest, NO_RULES);
+        examine_object(&inner, sparse->values_rest, NO_RULES);
+    }
+}
+
+void kiln_examine_properties(const Exam *exam, Arena *scratch) {
+    SchemaSite site = {exam->report, exam->document, .scratch = scratch};
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (uint32_t i = 0; i < kiln_object_count(exam->document, kind); i++) {
+            json_t *rest = kiln_object(exam->document, kind, i)->rest;
+            site.place = kiln_place(exam->document, kind, i);
+            if (rest || kind == KIND_CAMERA) {
+                examine_object(&site, rest, kind_rules(kind));
+            }
+            examine_parts(&site, kind, i);
+        }
+    }
+    site.place = KILN_WHOLE_FILE;
+    examine_object(&site, exam->document->rest, ROOT_RULES);
 }

@@ -1,9 +1,31 @@
 #include "inspect/info/info.h"
 
+#include "gltf/accessor.h"
+#include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "inspect/info/bytes.h"
+#include "gltf/read/loader.h"
+#include "gltf/references.h"
 #include "query/scene.h"
 #include "query/scene_stats.h"
+
+void kiln_words_add(Words *words, const char *word) {
+    if (!word || kiln_text_listed((kiln_strings){words->items, words->count}, word)) {
+        return;
+    }
+    if (words->count < KILN_COUNT_OF(words->items)) {
+        words->items[words->count++] = word;
+    } else {
+        words->has_more = true;
+    }
+}
+
+Cell kiln_words_cell(const Words *words, Arena *arena) {
+    const char *text = words->count ? words->items[0] : NULL;
+    for (uint32_t i = 1; text && i < words->count + words->has_more; i++) {
+        text = kiln_arena_format(arena, "%s, %s", text, i < words->count ? words->items[i] : "...");
+    }
+    return KILN_TEXT(text);
+}
 
 enum {
     MAX_LEVELS = 32 // each takes a scene stats
@@ -50,34 +72,6 @@ static void describe_asset(const InfoSubject *subject) {
     describe_levels(subject, stats);
 }
 
-static void describe_extensions(const InfoSubject *subject, const Document *declaring) {
-    static const TableShape EXTENSIONS = {"extensions", false, {"name", "required"}};
-    json_t *required = json_object();
-    subject->arena->failed |= !required;
-    for (uint32_t i = 0; required && i < declaring->extensions_required.count; i++) {
-        subject->arena->failed |=
-            json_object_set_new_nocheck(required, declaring->extensions_required.items[i], json_true()) != 0;
-    }
-    for (uint32_t i = 0; i < declaring->extensions_used.count; i++) {
-        const char *name = declaring->extensions_used.items[i];
-        kiln_report_add_row(subject->report, &EXTENSIONS,
-                            (const Cell[]){KILN_TEXT(name), KILN_NUMBER(json_object_get(required, name) != NULL)});
-    }
-    json_decref(required);
-}
-
-// Reading undoes compression and forgets it, so these tables come from the file's own text.
-static void describe_storage(const InfoSubject *subject, const Work *work, const kiln_read_options *settings) {
-    Original original = {0};
-    if (kiln_original_open(&original, work, settings, subject->document->storage->files.items[0].bytes)) {
-        describe_extensions(subject, &original.document);
-        kiln_describe_bytes(subject, &original);
-    } else {
-        subject->arena->failed = true;
-    }
-    kiln_original_close(&original);
-}
-
 bool kiln_describe(const Work *work, const Document *document, const kiln_read_options *read_with) {
     static void (*const WRITERS[])(const InfoSubject *) = {
         describe_asset,      kiln_describe_nodes, kiln_describe_meshes,  kiln_describe_materials, kiln_describe_images,
@@ -88,11 +82,7 @@ bool kiln_describe(const Work *work, const Document *document, const kiln_read_o
     for (size_t i = 0; !arena.failed && i < KILN_COUNT_OF(WRITERS); i++) {
         WRITERS[i](&subject);
     }
-    if (read_with) {
-        describe_storage(&subject, work, read_with);
-    } else {
-        describe_extensions(&subject, document);
-    }
+    kiln_describe_storage(&subject, work, read_with);
     const bool ok = !arena.failed && !work->report->arena.failed;
     kiln_arena_free(&arena);
     return ok;

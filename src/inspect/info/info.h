@@ -24,6 +24,7 @@ void kiln_describe_clips(const InfoSubject *subject);
 void kiln_describe_cameras(const InfoSubject *subject);
 void kiln_describe_lights(const InfoSubject *subject);
 void kiln_describe_sockets(const InfoSubject *subject);
+void kiln_describe_storage(const InfoSubject *subject, const Work *work, const kiln_read_options *read_with);
 
 // Nothing for KILN_NONE.
 static inline Cell kiln_index_cell(uint32_t index) {

@@ -3,8 +3,8 @@
 #include "gltf/references.h"
 #include "inspect/info/info.h"
 #include "query/image_facts.h"
-#include "query/lod_chains.h"
 #include "query/materials.h"
+#include "query/scene.h"
 #include "query/scene_stats.h"
 
 #include <string.h>

@@ -1,12 +1,108 @@
 #include "inspect/render/draw.h"
 
 #include "gltf/clone.h"
-#include "inspect/render/cast.h"
+#include "gltf/json.h"
 #include "inspect/render/label.h"
-#include "query/impostor_files.h"
+#include "inspect/render/pose.h"
+#include "query/levels/extract.h"
+#include "query/model.h"
 #include "raster/render.h"
 
 #include <string.h>
+
+// What the levels of a document share.
+typedef struct Cast {
+    Document posed;
+    RenderMaterials materials;
+    Hierarchy hierarchy;
+    const Matrix *world;
+    RenderSubject subject;
+} Cast;
+
+// KILN_NONE for a primitive in another layout, or none.
+static uint32_t foliage_data(const Primitive *primitive) {
+    const json_t *mark = kiln_own_extra(primitive->rest, "ao");
+    return strcmp(kiln_json_text_or(mark, "layout", ""), "foliage") == 0
+               ? kiln_attribute(primitive->attributes, kiln_json_text_or(mark, "attribute", "COLOR_0"))
+               : KILN_NONE;
+}
+
+static const float *greys_of(const Document *document, uint32_t accessor, const Geometry *geometry, Arena *arena) {
+    const float *data = kiln_stream_read(document, accessor, 4, arena);
+    float *greys = data ? KILN_ALLOC(arena, float, (size_t)geometry->vertex_count * 4) : NULL;
+    for (size_t at = 0; greys && at < (size_t)geometry->vertex_count * 4; at += 4) {
+        greys[at] = greys[at + 1] = greys[at + 2] = data[at] * data[at + 1];
+        greys[at + 3] = geometry->colors ? geometry->colors[at + 3] : 1;
+    }
+    return greys;
+}
+
+// The same model, where primitives in the foliage layout are grey by sky times cavity. A tint is in the colours
+// already. Check the arena before use.
+static Model showing_occlusion(const Document *document, const Gathered *gathered, Arena *arena) {
+    const uint32_t count = gathered->model.count;
+    Instance *instances = KILN_COPY(arena, Instance, gathered->model.instances, count);
+    Geometry *geometries = KILN_ALLOC(arena, Geometry, count);
+    const float **greys = KILN_ZEROED(arena, const float *, document->accessors.count);
+    for (uint32_t p = 0; !arena->failed && p < count; p++) {
+        const Provenance source = gathered->sources[p];
+        const Mesh *mesh = &document->meshes.items[document->nodes.items[source.node].mesh];
+        const uint32_t accessor = foliage_data(&mesh->primitives[source.primitive]);
+        if (accessor != KILN_NONE) {
+            geometries[p] = *instances[p].geometry;
+            greys[accessor] = greys[accessor] ? greys[accessor] : greys_of(document, accessor, &geometries[p], arena);
+            geometries[p].colors = greys[accessor];
+            instances[p].geometry = &geometries[p];
+        }
+    }
+    return (Model){instances, count};
+}
+
+static RenderMaterialDetail detail_for(const RenderSettings *settings) {
+    switch (settings->subject) {
+    case SUBJECT_WIREFRAME: return MATERIAL_BARE;
+    case SUBJECT_AO:
+    case SUBJECT_LIGHTMAP: return MATERIAL_CUTOUTS;
+    default: return settings->skips_normal_maps ? MATERIAL_COLORS : MATERIAL_ALL;
+    }
+}
+
+// A cast that is only measured decodes no images.
+static bool prepare_posed(const Work *work, const Document *document, const RenderSettings *settings, bool is_drawn,
+                          Arena *arena, Cast *cast) {
+    uint32_t clip = KILN_NONE;
+    if (settings->clip && !kiln_clip_find(document, settings->clip, work->report, &clip)) {
+        return false;
+    }
+    *cast = (Cast){.posed = kiln_document_posed(document, clip, settings->time, arena),
+                   .hierarchy = kiln_hierarchy_with_levels(document, arena),
+                   .subject = settings->subject};
+    cast->world = arena->failed ? NULL : kiln_world_matrices(&cast->posed, &cast->hierarchy, arena);
+    return cast->world &&
+           kiln_render_materials_load_within(work, document, is_drawn ? detail_for(settings) : MATERIAL_BARE,
+                                             settings->max_texture_side, arena, &cast->materials);
+}
+
+// Check the arena before use.
+static Model model_of_level(const Cast *cast, uint32_t level, Arena *arena) {
+    const Document document = kiln_document_at_level(&cast->posed, level, arena);
+    const bool *shown = arena->failed ? NULL : kiln_nodes_shown(&document, &cast->hierarchy, KILN_NONE, level, arena);
+    if (arena->failed) {
+        return (Model){0};
+    }
+    const Gathered gathered =
+        kiln_model_gather(&(Gathering){&document, &cast->materials, cast->world, .shown = shown}, arena);
+    return cast->subject == SUBJECT_AO ? showing_occlusion(&document, &gathered, arena) : gathered.model;
+}
+
+uint32_t kiln_document_level_count(const Document *document) {
+    Arena scratch = {0};
+    const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, &scratch);
+    const uint32_t in_file = scratch.failed ? 0 : kiln_level_count(document, &hierarchy, &scratch);
+    const uint32_t count = scratch.failed ? 0 : KILN_MAX(in_file, document->level_files.count + 1);
+    kiln_arena_free(&scratch);
+    return count;
+}
 
 // The share of the picture that level 0 spans.
 #define FILL 0.9
@@ -60,17 +156,17 @@ static bool gather_models(Sheet *sheet, const Document *documents, uint32_t coun
     Arena *scratch = &sheet->scratch;
     Cast *casts = KILN_ALLOC(scratch, Cast, sheet->panel_count + 1);
     const bool is_drawn = count == 1 || sheet->first_level == 0;
-    if (!casts || !kiln_cast_prepare(sheet->work, documents, sheet->settings, is_drawn, scratch, casts)) {
+    if (!casts || !prepare_posed(sheet->work, documents, sheet->settings, is_drawn, scratch, casts)) {
         return false;
     }
-    sheet->finest = kiln_cast_level(casts, 0, scratch);
+    sheet->finest = model_of_level(casts, 0, scratch);
     for (uint32_t p = 0; !scratch->failed && p < sheet->panel_count; p++) {
         const uint32_t level = sheet->first_level + p;
         const Document *own = document_of(sheet, documents, count, level);
         if (own == documents) {
-            sheet->panels[p] = level ? kiln_cast_level(casts, level, scratch) : sheet->finest;
-        } else if (own && kiln_cast_prepare(sheet->work, own, sheet->settings, true, scratch, &casts[p + 1])) {
-            sheet->panels[p] = kiln_cast_level(&casts[p + 1], 0, scratch);
+            sheet->panels[p] = level ? model_of_level(casts, level, scratch) : sheet->finest;
+        } else if (own && prepare_posed(sheet->work, own, sheet->settings, true, scratch, &casts[p + 1])) {
+            sheet->panels[p] = model_of_level(&casts[p + 1], 0, scratch);
         } else {
             return false;
         }

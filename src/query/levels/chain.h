@@ -1,6 +1,7 @@
-// What every pass that adds the nodes of a chain needs.
+// The nodes, names and records of a LOD chain, for everything that makes one.
 #pragma once
 
+#include "options/settings.h"
 #include "query/node_roles.h"
 
 // Parents come first. `items` has room for every node. The roots must be distinct, and have no parents.
@@ -22,3 +23,20 @@ bool kiln_is_identity(const Transform *transform);
 static inline double kiln_default_cull(double size) {
     return size >= 10 ? 0.002 : 0.01;
 }
+
+// One level of a chain, as it is recorded in the file.
+typedef struct LodLevel {
+    uint32_t asked; // 0 for level 0, then counting the ratios that were asked for
+    size_t triangles;
+    double error; // in metres
+} LodLevel;
+
+typedef struct LodChain {
+    LodLevel lod_levels[KILN_MAX_LEVELS + 1];
+    uint32_t count;
+    double size; // in metres
+} LodChain;
+
+// Both are new references.
+json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *settings);
+json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level);

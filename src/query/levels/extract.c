@@ -1,46 +1,15 @@
 #include "query/levels/extract.h"
 
-#include "gltf/channels.h"
 #include "base/buckets.h"
+#include "gltf/channels.h"
 #include "gltf/compact.h"
+#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "query/levels/chain.h"
+#include "query/scene.h"
 
 #include <string.h>
-
-static void trim_clip(Animation *clip, ChannelTest *keeps, const void *context, Arena *scratch) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < clip->channel_count; i++) {
-        if (keeps(context, &clip->channels[i])) {
-            clip->channels[count++] = clip->channels[i];
-        }
-    }
-    if (count == clip->channel_count) {
-        return;
-    }
-    uint32_t *new_track = kiln_unset_indices(scratch, clip->track_count);
-    const Track *tracks = KILN_COPY(scratch, Track, clip->tracks, clip->track_count);
-    clip->channel_count = count;
-    clip->track_count = 0;
-    for (Channel *channel = clip->channels; !scratch->failed && channel < clip->channels + count; channel++) {
-        if (new_track[channel->track] == KILN_NONE) {
-            new_track[channel->track] = clip->track_count;
-            clip->tracks[clip->track_count++] = tracks[channel->track];
-        }
-        channel->track = new_track[channel->track];
-    }
-}
-
-void kiln_keep_channels(Document *document, ChannelTest *keeps, const void *context, Arena *scratch) {
-    uint32_t clips = 0;
-    for (uint32_t i = 0; i < document->animations.count; i++) {
-        trim_clip(&document->animations.items[i], keeps, context, scratch);
-        document->animations.items[clips] = document->animations.items[i];
-        clips += document->animations.items[i].channel_count > 0;
-    }
-    document->animations.count = clips;
-}
 
 typedef struct Dropping {
     Document *document;
@@ -130,6 +99,199 @@ bool kiln_drop_components(const Document *whole, Document *level) {
     }
     kiln_keep_channels(level, has_target, &dropping, &scratch);
     const bool ok = !scratch.failed && !kiln_document_arena(level)->failed && kiln_compact(level, KIND_CAMERA);
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+#define PUNCTUAL "KHR_lights_punctual"
+
+static void raise_level(Document *document, uint32_t level) {
+    Node *root = &document->nodes.items[document->scenes.items[0].nodes.items[0]];
+    const Node *top = &document->nodes.items[root->children.items[0]];
+    if (level) {
+        const json_t *ids = json_object_get(kiln_extension(top->object.rest, KILN_MSFT_LOD), "ids");
+        top = &document->nodes.items[json_integer_value(json_array_get(ids, level - 1))];
+    }
+    root->children = top->children;
+    root->mesh = top->mesh;
+    if (root->mesh != KILN_NONE) {
+        document->meshes.items[root->mesh].object.name = root->object.name;
+    }
+    kiln_undeclare_extension(document, KILN_MSFT_LOD);
+}
+
+static bool moves_kept_node(const void *is_kept, const Channel *channel) {
+    return ((const bool *)is_kept)[channel->node];
+}
+
+static void drop_other_nodes(Document *document, Arena *scratch) {
+    bool *is_kept = KILN_ZEROED(scratch, bool, document->nodes.count);
+    uint32_t *room = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
+    if (!is_kept || !room) {
+        return;
+    }
+    const Indices kept = kiln_nodes_below(document, document->scenes.items[0].nodes, room);
+    for (uint32_t i = 0; i < kept.count; i++) {
+        is_kept[kept.items[i]] = true;
+    }
+    for (uint32_t node = 0; node < document->nodes.count; node++) {
+        document->nodes.items[node] = is_kept[node] ? document->nodes.items[node] : KILN_NEW_NODE(NULL);
+    }
+    kiln_keep_channels(document, moves_kept_node, is_kept, scratch);
+}
+
+static void drop_other_lights(Document *document, Arena *scratch) {
+    json_t *holder = kiln_extension(document->rest, PUNCTUAL);
+    const json_t *all = json_object_get(holder, "lights");
+    uint32_t *table = kiln_unset_indices(scratch, json_array_size(all));
+    json_t *kept = kiln_storage_keep(document->storage, json_array());
+    for (uint32_t node = 0; table && node < document->nodes.count; node++) {
+        json_t *use = kiln_extension(document->nodes.items[node].object.rest, PUNCTUAL);
+        const uint32_t light = kiln_json_index_or(use, "light", KILN_NONE);
+        if (light < json_array_size(all)) {
+            if (table[light] == KILN_NONE) {
+                table[light] = (uint32_t)json_array_size(kept);
+                scratch->failed |= json_array_append(kept, json_array_get(all, light)) != 0;
+            }
+            kiln_json_set(document->storage, &use, "light", json_integer(table[light]));
+        }
+    }
+    if (json_array_size(kept)) {
+        kiln_json_set(document->storage, &holder, "lights", json_incref(kept));
+    } else {
+        kiln_extension_remove(document->rest, PUNCTUAL);
+    }
+}
+
+static bool is_in_use(const Document *document, const char *extension) {
+    // No object names these two: they tell how the accessors are stored.
+    bool is_used = strcmp(extension, KILN_QUANTIZATION) == 0 || strcmp(extension, KILN_MESHOPT) == 0 ||
+                   kiln_extension(document->rest, extension);
+    for (Kind kind = 0; kind < KIND_ACCESSOR; kind++) {
+        for (uint32_t i = 0; !is_used && i < kiln_object_count(document, kind); i++) {
+            is_used = kiln_extension(kiln_object(document, kind, i)->rest, extension);
+        }
+    }
+    return is_used;
+}
+
+bool kiln_keep_one_level(Document *document, uint32_t level) {
+    // Each refers only to those after it.
+    static const Kind KINDS[] = {KIND_NODE, KIND_MESH, KIND_MATERIAL, KIND_TEXTURE, KIND_SAMPLER, KIND_IMAGE};
+    Arena scratch = {0};
+    raise_level(document, level);
+    drop_other_nodes(document, &scratch);
+    drop_other_lights(document, &scratch);
+    bool ok = !scratch.failed;
+    kiln_arena_free(&scratch);
+    for (size_t i = 0; ok && i < KILN_COUNT_OF(KINDS); i++) {
+        ok = kiln_compact(document, KINDS[i]);
+    }
+    for (uint32_t i = document->extensions_used.count; i-- > 0;) {
+        if (!is_in_use(document, document->extensions_used.items[i])) {
+            kiln_undeclare_extension(document, document->extensions_used.items[i]);
+        }
+    }
+    return ok;
+}
+
+// Each refers only to those after it.
+static const Kind PARTS[] = {KIND_MESH, KIND_MATERIAL, KIND_TEXTURE, KIND_SAMPLER, KIND_IMAGE, KIND_ACCESSOR};
+
+static bool compact_parts(Document *document) {
+    bool ok = !kiln_document_arena(document)->failed;
+    for (size_t i = 0; ok && i < KILN_COUNT_OF(PARTS); i++) {
+        ok = kiln_compact(document, PARTS[i]);
+    }
+    return ok;
+}
+
+static bool is_used_by(const Document *document, Kind kind, const char *extension) {
+    bool is_used = false;
+    for (uint32_t i = 0; !is_used && i < kiln_object_count(document, kind); i++) {
+        is_used = kiln_extension(kiln_object(document, kind, i)->rest, extension);
+    }
+    return is_used;
+}
+
+// Leaves empty scenes, and nothing that holds on to a mesh, a material or their data.
+static void clear_out(Document *document) {
+    static const Kind GONE[] = {KIND_NODE, KIND_SKIN, KIND_ANIMATION, KIND_CAMERA};
+    for (size_t i = 0; i < KILN_COUNT_OF(GONE); i++) {
+        kiln_objects_resize(document, GONE[i], 0);
+    }
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (uint32_t i = 0; i < kiln_object_count(document, kind); i++) {
+            kiln_object(document, kind, i)->pinned = false;
+        }
+    }
+    for (uint32_t s = 0; s < document->scenes.count; s++) {
+        document->scenes.items[s].nodes = (Indices){0};
+        json_object_del(document->scenes.items[s].object.rest, "extensions");
+    }
+    json_object_del(document->rest, "extensions");
+    json_object_del(json_object_get(document->rest, "asset"), "extensions");
+    json_object_del(json_object_get(json_object_get(document->rest, "extras"), "kiln"), "lightmap");
+    document->frozen = document->whole_buffers = false;
+    document->level_files = (LevelFiles){0};
+}
+
+static void show_impostor(Document *document, uint32_t mesh, const json_t *slot) {
+    Storage *storage = document->storage;
+    const json_t *name = json_array_get(slot, 1);
+    const json_t *layout = kiln_own_extra(document->meshes.items[mesh].object.rest, "impostor");
+    Node node = KILN_NEW_NODE(kiln_arena_text(&storage->arena, json_string_value(name), json_string_length(name)));
+    node.mesh = mesh;
+    kiln_own_extra_set(storage, &node.object.rest, "impostor", json_deep_copy(layout));
+    const uint32_t root = KILN_ADD(document, nodes, node);
+    document->scenes.items[json_integer_value(json_array_get(slot, 0))].nodes =
+        (Indices){KILN_COPY(&storage->arena, uint32_t, &root, 1), 1};
+}
+
+static void undeclare_unused(Document *document, const char *extension) {
+    if (!is_used_by(document, KIND_TEXTURE, extension) && !is_used_by(document, KIND_MATERIAL, extension)) {
+        kiln_undeclare_extension(document, extension);
+    }
+}
+
+bool kiln_keep_only_impostors(Document *document, const json_t *note) {
+    clear_out(document);
+    size_t shown = 0;
+    for (uint32_t mesh = 0; mesh < document->meshes.count; mesh++) {
+        if (kiln_is_impostor(document, mesh)) {
+            show_impostor(document, mesh, json_array_get(json_object_get(note, KILN_IMPOSTOR_SCENES), shown++));
+        }
+    }
+    for (uint32_t s = 0; s < document->scenes.count; s++) {
+        json_t *record = json_deep_copy(note);
+        json_object_del(record, KILN_IMPOSTOR_SCENES);
+        kiln_own_extra_set(document->storage, &document->scenes.items[s].object.rest, "lod", record);
+    }
+    const bool ok = compact_parts(document);
+    for (uint32_t i = document->extensions_used.count; i-- > 0;) {
+        // The impostor is not quantised, but its file is compressed like the others.
+        if (strcmp(document->extensions_used.items[i], KILN_MESHOPT) != 0) {
+            undeclare_unused(document, document->extensions_used.items[i]);
+        }
+    }
+    return ok;
+}
+
+bool kiln_drop_impostors(Document *document) {
+    Arena scratch = {0};
+    // What nothing refers to now is the author's, and stays.
+    for (const Kind *kind = PARTS; *kind != KIND_ACCESSOR; kind++) {
+        const bool *referenced = kiln_mark_referenced(document, *kind, &scratch);
+        for (uint32_t i = 0; referenced && i < kiln_object_count(document, *kind); i++) {
+            kiln_object(document, *kind, i)->pinned |= !referenced[i];
+        }
+    }
+    for (uint32_t mesh = 0; mesh < document->meshes.count; mesh++) {
+        document->meshes.items[mesh].object.pinned &= !kiln_is_impostor(document, mesh);
+    }
+    const bool ok = !scratch.failed && compact_parts(document);
+    undeclare_unused(document, KILN_BASISU);
+    undeclare_unused(document, KILN_WEBP);
     kiln_arena_free(&scratch);
     return ok;
 }

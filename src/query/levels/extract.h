@@ -1,12 +1,19 @@
-// What the file of a lower level leaves out.
+// Cuts a clone of a document down to what the file of one level holds. Each function returns false when memory runs
+// out.
 #pragma once
 
 #include "gltf/document.h"
 
-typedef bool ChannelTest(const void *context, const Channel *channel);
-
-// Keeps the channels that pass the test, their tracks, and the clips that still have any. Check `scratch` afterwards.
-void kiln_keep_channels(Document *document, ChannelTest *keeps, const void *context, Arena *scratch);
 // Lights, cameras, colliders and engine hints are only in level 0's file, which a game keeps loaded. Their nodes stay,
 // empty, so that all the files are numbered alike. False when memory runs out.
 bool kiln_drop_components(const Document *whole, Document *level);
+
+// Puts one level right under the root, and drops all that only the others use. False when memory runs out.
+bool kiln_keep_one_level(Document *document, uint32_t level);
+
+// In the last level's note: for each impostor, in the order of their meshes, its scene and its node's name.
+#define KILN_IMPOSTOR_SCENES "impostorScenes"
+
+// Both change a clone of the document, and return false when memory runs out.
+bool kiln_keep_only_impostors(Document *document, const json_t *note);
+bool kiln_drop_impostors(Document *document);

@@ -1,9 +1,59 @@
-#include "inspect/info/bytes.h"
-
+// How a model is stored: its extensions, and where the bytes of its files go. Each byte counts once, so the parts sum
+// to the size of the files. Reading undoes compression and forgets it, so these tables come from the file's own text.
 #include "gltf/accessor.h"
+#include "gltf/extensions.h"
+#include "gltf/json.h"
+#include "gltf/read/loader.h"
 #include "gltf/references.h"
+#include "inspect/info/info.h"
 
 #include <stdlib.h>
+
+// A file that has loaded, opened again as far as its outline. It starts out zeroed, and must not be moved.
+typedef struct Original {
+    Document document; // has the declared extensions, and no objects
+    Storage storage;
+    Report unheard; // loading has said it all
+    Work work;
+
+    Loader loader;
+} Original;
+
+// False when memory runs out. Close it whatever the result.
+static bool open_original(Original *original, const Work *work, const kiln_read_options *settings, Bytes file) {
+    original->document.storage = &original->storage;
+    original->work = *work;
+    original->work.report = &original->unheard;
+    Loader *loader = &original->loader;
+    *loader = (Loader){&original->work, &original->unheard, settings, .document = &original->document};
+    return kiln_read_container(loader, file) && kiln_read_outline(loader) && kiln_read_root(loader);
+}
+
+static void close_original(Original *original) {
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        kiln_heap_free(original->loader.elements[kind].items);
+    }
+    kiln_arena_free(&original->loader.scratch);
+    kiln_document_free(&original->document);
+    kiln_storage_free(&original->storage);
+    kiln_report_clear(&original->unheard);
+}
+
+// The compressed bytes of a view of `loaded` that was stored with meshopt.
+static Bytes packed_view(const Original *original, const Document *loaded, const View *view, Arena *arena) {
+    const Spans *spans = &original->loader.elements[KIND_VIEW];
+    const Span span = view->object.origin < spans->count ? spans->items[view->object.origin] : (Span){0};
+    json_t *json = kiln_json_parse((Bytes){original->loader.json.data + span.start, span.end - span.start},
+                                   JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL, &arena->failed);
+    const json_t *stream =
+        kiln_extension(json, kiln_extension(json, KILN_MESHOPT_KHR) ? KILN_MESHOPT_KHR : KILN_MESHOPT);
+    const uint32_t buffer = kiln_json_index_or(stream, "buffer", KILN_NONE);
+    const size_t offset = kiln_json_index_or(stream, "byteOffset", 0);
+    const size_t size = kiln_json_index_or(stream, "byteLength", 0);
+    json_decref(json);
+    const Bytes whole = buffer < loaded->buffers.count ? loaded->buffers.items[buffer].bytes : (Bytes){0};
+    return whole.data && offset + size <= whole.size ? (Bytes){whole.data + offset, size} : (Bytes){0};
+}
 
 typedef enum Part {
     PART_GEOMETRY, // Draco stores vertices and indices as one
@@ -149,10 +199,9 @@ static Claim *list_claims(const InfoSubject *subject, const Original *original, 
     Claim *claims = parts ? KILN_ZEROED(subject->arena, Claim, document->views.count + document->images.count) : NULL;
     for (uint32_t v = 0; claims && v < document->views.count; v++) {
         const View *view = &document->views.items[v];
-        claims[v] =
-            view->offset == KILN_NONE
-                ? claim_on(counts, kiln_original_packed_view(original, document, view, subject->arena), PACKING_MESHOPT)
-                : claim_on(counts, view->bytes, PACKING_NONE);
+        claims[v] = view->offset == KILN_NONE
+                        ? claim_on(counts, packed_view(original, document, view, subject->arena), PACKING_MESHOPT)
+                        : claim_on(counts, view->bytes, PACKING_NONE);
     }
     for (uint32_t a = 0; claims && a < document->accessors.count; a++) {
         weigh_accessor(document, &document->accessors.items[a], parts[a], claims);
@@ -222,7 +271,7 @@ static void add_rows(Report *report, const ByteCounts *counts) {
     }
 }
 
-void kiln_describe_bytes(const InfoSubject *subject, const Original *original) {
+static void describe_bytes(const InfoSubject *subject, const Original *original) {
     static const TableShape STORED = {"stored", true, {"files", "bytes"}};
     const Document *document = subject->document;
     const InputFiles *files = &document->storage->files;
@@ -242,4 +291,35 @@ void kiln_describe_bytes(const InfoSubject *subject, const Original *original) {
         kiln_report_add_row(subject->report, &STORED, (const Cell[]){KILN_NUMBER(distinct), KILN_NUMBER(counts.total)});
         add_rows(subject->report, &counts);
     }
+}
+
+static void describe_extensions(const InfoSubject *subject, const Document *declaring) {
+    static const TableShape EXTENSIONS = {"extensions", false, {"name", "required"}};
+    json_t *required = json_object();
+    subject->arena->failed |= !required;
+    for (uint32_t i = 0; required && i < declaring->extensions_required.count; i++) {
+        subject->arena->failed |=
+            json_object_set_new_nocheck(required, declaring->extensions_required.items[i], json_true()) != 0;
+    }
+    for (uint32_t i = 0; i < declaring->extensions_used.count; i++) {
+        const char *name = declaring->extensions_used.items[i];
+        kiln_report_add_row(subject->report, &EXTENSIONS,
+                            (const Cell[]){KILN_TEXT(name), KILN_NUMBER(json_object_get(required, name) != NULL)});
+    }
+    json_decref(required);
+}
+
+void kiln_describe_storage(const InfoSubject *subject, const Work *work, const kiln_read_options *read_with) {
+    if (!read_with) {
+        describe_extensions(subject, subject->document);
+        return;
+    }
+    Original original = {0};
+    if (open_original(&original, work, read_with, subject->document->storage->files.items[0].bytes)) {
+        describe_extensions(subject, &original.document);
+        describe_bytes(subject, &original);
+    } else {
+        subject->arena->failed = true;
+    }
+    close_original(&original);
 }

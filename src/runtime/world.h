@@ -1,7 +1,7 @@
 // A population, the game's rules for it, and who listens to it.
 #pragma once
 
-#include "runtime/population.h"
+#include "runtime/registry.h"
 
 typedef struct Constraint {
     char *name;

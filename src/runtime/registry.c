@@ -1,4 +1,4 @@
-#include "runtime/population.h"
+#include "runtime/registry.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,10 @@
+// A dynamic bounding volume hierarchy. A new leaf gets the sibling that adds the least surface area, found by branch
+// and bound (Bittner, Hapala and Havran, "Fast Insertion-Based Optimization of Bounding Volume Hierarchies", 2013). Its
+// ancestors are then refitted and rotated (Kensler, "Tree Rotations for Improving Bounding Volume Hierarchies", 2008).
+// Rotations also keep the heights of siblings within TREE_SLACK, which bounds the stack of a traversal.
 #include "runtime/box_tree.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,13 +50,13 @@ static void replace_child(BoxTree *tree, uint32_t parent, uint32_t old, uint32_t
     }
 }
 
-typedef struct Exchange {
+typedef struct Rotation {
     uint32_t a, b;
     double growth;
-} Exchange;
+} Rotation;
 
 // Whether the node may have children of these heights. Its own stays within one of what it was before the change below
-// it, so that one exchange can always balance its parent too.
+// it, so that one rotation can always balance its parent too.
 static bool may_hold(const TreeNode *node, int32_t a, int32_t b) {
     return abs(a - b) <= TREE_SLACK && abs(height_above(a, b) - node->height) <= 1;
 }
@@ -60,7 +65,7 @@ static bool may_pair(const TreeNode *a, const TreeNode *b) {
     return abs(a->height - b->height) <= TREE_SLACK;
 }
 
-static void try_nephews(const TreeNode *nodes, const TreeNode *node, int side, Exchange *best) {
+static void try_child_with_grandchild(const TreeNode *nodes, const TreeNode *node, int side, Rotation *best) {
     const TreeNode *child = &nodes[node->children[side]];
     const TreeNode *sibling = &nodes[node->children[!side]];
     for (int i = 0; i < 2 && sibling->height; i++) {
@@ -68,12 +73,12 @@ static void try_nephews(const TreeNode *nodes, const TreeNode *node, int side, E
         const double growth = joined_area(&child->bounds, &staying->bounds) - kiln_rt_bounds_area(&sibling->bounds);
         if (growth < best->growth && may_pair(child, staying) &&
             may_hold(node, height_above(child->height, staying->height), nodes[sibling->children[i]].height)) {
-            *best = (Exchange){node->children[side], sibling->children[i], growth};
+            *best = (Rotation){node->children[side], sibling->children[i], growth};
         }
     }
 }
 
-static void try_cousins(const TreeNode *nodes, const TreeNode *node, Exchange *best) {
+static void try_two_grandchildren(const TreeNode *nodes, const TreeNode *node, Rotation *best) {
     const TreeNode *left = &nodes[node->children[0]];
     const TreeNode *right = &nodes[node->children[1]];
     for (int i = 0; i < 2 && left->height && right->height; i++) {
@@ -85,7 +90,7 @@ static void try_cousins(const TreeNode *nodes, const TreeNode *node, Exchange *b
                               (kiln_rt_bounds_area(&left->bounds) + kiln_rt_bounds_area(&right->bounds));
         if (growth < best->growth && may_pair(a, b) && may_pair(c, d) &&
             may_hold(node, height_above(a->height, b->height), height_above(c->height, d->height))) {
-            *best = (Exchange){left->children[0], right->children[i], growth};
+            *best = (Rotation){left->children[0], right->children[i], growth};
         }
     }
 }
@@ -95,10 +100,10 @@ static void rotate(BoxTree *tree, uint32_t at) {
     TreeNode *nodes = tree->nodes;
     const TreeNode *node = &nodes[at];
     const bool balanced = may_pair(&nodes[node->children[0]], &nodes[node->children[1]]);
-    Exchange best = {TREE_NONE, TREE_NONE, balanced ? 0 : INFINITY};
-    try_nephews(nodes, node, 0, &best);
-    try_nephews(nodes, node, 1, &best);
-    try_cousins(nodes, node, &best);
+    Rotation best = {TREE_NONE, TREE_NONE, balanced ? 0 : INFINITY};
+    try_child_with_grandchild(nodes, node, 0, &best);
+    try_child_with_grandchild(nodes, node, 1, &best);
+    try_two_grandchildren(nodes, node, &best);
     if (best.a != TREE_NONE) {
         const uint32_t above_a = nodes[best.a].parent;
         const uint32_t above_b = nodes[best.b].parent;
@@ -109,11 +114,12 @@ static void rotate(BoxTree *tree, uint32_t at) {
     }
 }
 
-static void repair_upwards(BoxTree *tree, uint32_t from) {
+static void refit_upwards(BoxTree *tree, uint32_t from) {
     for (uint32_t at = from; at != TREE_NONE; at = tree->nodes[at].parent) {
         rotate(tree, at);
         refit(tree->nodes, at);
     }
+    assert(tree->nodes[tree->root].height < TREE_MAX_HEIGHT);
 }
 
 typedef struct Candidate {
@@ -155,6 +161,7 @@ static uint32_t find_sibling(const BoxTree *tree, const TreeBounds *bounds) {
 static uint32_t take_node(BoxTree *tree) {
     const uint32_t node = tree->spare;
     if (node == TREE_NONE) {
+        assert(tree->used < tree->capacity);
         return (uint32_t)tree->used++;
     }
     tree->spare = tree->nodes[node].parent;
@@ -166,7 +173,7 @@ static void release_node(BoxTree *tree, uint32_t node) {
     tree->spare = node;
 }
 
-bool kiln_rt_tree_reserve(BoxTree *tree, size_t leaves) {
+bool kiln_rt_box_tree_reserve(BoxTree *tree, size_t leaves) {
     if (leaves <= tree->capacity / 2) {
         return true;
     }
@@ -185,7 +192,7 @@ bool kiln_rt_tree_reserve(BoxTree *tree, size_t leaves) {
     return true;
 }
 
-uint32_t kiln_rt_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item) {
+uint32_t kiln_rt_box_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item) {
     TreeNode *nodes = tree->nodes;
     const uint32_t leaf = take_node(tree);
     nodes[leaf] = (TreeNode){.bounds = *bounds, .parent = TREE_NONE, .children = {item, 0}};
@@ -199,11 +206,12 @@ uint32_t kiln_rt_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t i
     replace_child(tree, nodes[sibling].parent, sibling, pair);
     nodes[sibling].parent = pair;
     nodes[leaf].parent = pair;
-    repair_upwards(tree, pair);
+    refit_upwards(tree, pair);
     return leaf;
 }
 
-void kiln_rt_tree_remove(BoxTree *tree, uint32_t leaf) {
+void kiln_rt_box_tree_remove(BoxTree *tree, uint32_t leaf) {
+    assert(leaf < tree->used && tree->nodes[leaf].height == 0);
     const uint32_t pair = tree->nodes[leaf].parent;
     release_node(tree, leaf);
     if (pair == TREE_NONE) {
@@ -213,5 +221,5 @@ void kiln_rt_tree_remove(BoxTree *tree, uint32_t leaf) {
     const TreeNode old = tree->nodes[pair];
     replace_child(tree, old.parent, pair, old.children[old.children[0] == leaf]);
     release_node(tree, pair);
-    repair_upwards(tree, old.parent);
+    refit_upwards(tree, old.parent);
 }

@@ -1,4 +1,4 @@
-// A changing hierarchy of axis-aligned bounds, kept tight by surface area and shallow by height.
+// A dynamic tree of axis-aligned bounding boxes.
 #pragma once
 
 #include "runtime/support.h"
@@ -37,7 +37,7 @@ typedef struct BoxTree {
 
 #define BOX_TREE_EMPTY ((BoxTree){.root = TREE_NONE, .spare = TREE_NONE})
 
-// Half of it, which serves for comparing.
+// Half the surface area, which is enough for comparing.
 static inline double kiln_rt_bounds_area(const TreeBounds *bounds) {
     const double x = bounds->high[0] - bounds->low[0];
     const double y = bounds->high[1] - bounds->low[1];
@@ -45,7 +45,7 @@ static inline double kiln_rt_bounds_area(const TreeBounds *bounds) {
     return x * y + y * z + z * x;
 }
 
-bool kiln_rt_tree_reserve(BoxTree *tree, size_t leaves);
+bool kiln_rt_box_tree_reserve(BoxTree *tree, size_t leaves);
 // Needs room reserved. Returns the leaf, which keeps its number until it is removed.
-uint32_t kiln_rt_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item);
-void kiln_rt_tree_remove(BoxTree *tree, uint32_t leaf);
+uint32_t kiln_rt_box_tree_insert(BoxTree *tree, const TreeBounds *bounds, uint32_t item);
+void kiln_rt_box_tree_remove(BoxTree *tree, uint32_t leaf);

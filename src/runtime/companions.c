@@ -1,10 +1,11 @@
+// Companions: their owners, commands and levels.
 #include "runtime/world.h"
 
 static const kiln_rt_adopt_options ADOPT_DEFAULTS = {.leash = KILN_RT_DEFAULT_LEASH, .level = 1};
 
 static kiln_rt_companion *find_companion(const kiln_rt_world *world, kiln_rt_id id) {
-    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    return member && member->is_companion ? &member->companion : NULL;
+    Entry *entry = world ? kiln_rt_entry_find(&world->registry, id) : NULL;
+    return entry && entry->is_companion ? &entry->companion : NULL;
 }
 
 static bool is_sound(const kiln_rt_companion *record) {
@@ -13,37 +14,37 @@ static bool is_sound(const kiln_rt_companion *record) {
            isfinite(record->leash) && record->leash >= 0 && record->level >= 1 && record->level <= KILN_RT_LEVEL_LIMIT;
 }
 
-static void enlist(CompanionList *list, Roster roster, Member *companion) {
-    companion->details->previous[roster] = list->last;
-    companion->details->next[roster] = NULL;
-    *(list->last ? &list->last->details->next[roster] : &list->first) = companion;
+static void list_append(CompanionList *list, ListKind kind, Entry *companion) {
+    companion->details->previous[kind] = list->last;
+    companion->details->next[kind] = NULL;
+    *(list->last ? &list->last->details->next[kind] : &list->first) = companion;
     list->last = companion;
 }
 
-static void unlist(CompanionList *list, Roster roster, const Member *companion) {
-    Member *previous = companion->details->previous[roster];
-    Member *next = companion->details->next[roster];
-    *(previous ? &previous->details->next[roster] : &list->first) = next;
-    *(next ? &next->details->previous[roster] : &list->last) = previous;
+static void list_remove(CompanionList *list, ListKind kind, const Entry *companion) {
+    Entry *previous = companion->details->previous[kind];
+    Entry *next = companion->details->next[kind];
+    *(previous ? &previous->details->next[kind] : &list->first) = next;
+    *(next ? &next->details->previous[kind] : &list->last) = previous;
 }
 
-kiln_rt_status kiln_rt_companion_add(Population *population, const kiln_rt_companion *record) {
+kiln_rt_status kiln_rt_companion_add(Registry *registry, const kiln_rt_companion *record) {
     if (!is_sound(record)) {
         return KILN_RT_BAD_ARGUMENT;
     }
-    Member *member = kiln_rt_member_obtain(population, record->id);
-    if (member && member->is_companion) {
+    Entry *entry = kiln_rt_entry_find_or_add(registry, record->id);
+    if (entry && entry->is_companion) {
         return KILN_RT_ID_IN_USE;
     }
-    Member *owner = member ? kiln_rt_member_obtain(population, record->owner) : NULL;
+    Entry *owner = entry ? kiln_rt_entry_find_or_add(registry, record->owner) : NULL;
     if (!owner) {
-        kiln_rt_member_settle(population, member);
+        kiln_rt_entry_free_unused(registry, entry);
         return KILN_RT_OUT_OF_MEMORY;
     }
-    member->companion = *record;
-    member->is_companion = true;
-    enlist(&owner->details->owned, ROSTER_OWNER, member);
-    enlist(&population->companions, ROSTER_ALL, member);
+    entry->companion = *record;
+    entry->is_companion = true;
+    list_append(&owner->details->owned, LIST_OF_OWNER, entry);
+    list_append(&registry->companions, LIST_OF_WORLD, entry);
     return KILN_RT_OK;
 }
 
@@ -51,11 +52,11 @@ void kiln_rt_adopt_options_init_sized(kiln_rt_adopt_options *options, size_t siz
     kiln_rt_init_sized(options, size, &ADOPT_DEFAULTS, sizeof *options);
 }
 
-static kiln_rt_id id_for_companion(Population population, kiln_rt_id owner) {
-    const kiln_rt_id id = kiln_rt_unused_id(&population);
-    population.last_id = id;
-    // An owner that is not spawned has no member until it owns something.
-    return id == owner ? kiln_rt_unused_id(&population) : id;
+static kiln_rt_id id_for_companion(Registry registry, kiln_rt_id owner) {
+    const kiln_rt_id id = kiln_rt_unused_id(&registry);
+    registry.last_id = id;
+    // An owner that is not spawned has no entry until it owns something.
+    return id == owner ? kiln_rt_unused_id(&registry) : id;
 }
 
 kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner, const kiln_rt_adopt_options *given,
@@ -65,8 +66,8 @@ kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner, c
         (options.stat_count && !options.stats)) {
         return KILN_RT_BAD_ARGUMENT;
     }
-    Population *population = &world->population;
-    const kiln_rt_companion record = {.id = options.id ? options.id : id_for_companion(*population, owner),
+    Registry *registry = &world->registry;
+    const kiln_rt_companion record = {.id = options.id ? options.id : id_for_companion(*registry, owner),
                                       .owner = owner,
                                       .source = options.source,
                                       .command = options.command,
@@ -74,35 +75,34 @@ kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner, c
                                       .home = options.home ? *options.home : (kiln_rt_vec3){0},
                                       .leash = options.leash,
                                       .level = options.level};
-    const Member *body = kiln_rt_member_find(population, record.id);
+    const Entry *body = kiln_rt_entry_find(registry, record.id);
     Pools pools;
     kiln_rt_status status = kiln_rt_pools_extend(world, body ? &body->details->pools : &(Pools){0}, options.stats,
                                                  options.stat_count, &pools);
-    status = status ? status : kiln_rt_companion_add(population, &record);
-    Member *member = status ? NULL : kiln_rt_member_find(population, record.id);
-    kiln_rt_pools_free(member ? &member->details->pools : &pools);
-    if (member) {
-        member->details->pools = pools;
-        population->last_id = options.id ? population->last_id : record.id;
+    status = status ? status : kiln_rt_companion_add(registry, &record);
+    Entry *entry = status ? NULL : kiln_rt_entry_find(registry, record.id);
+    kiln_rt_pools_free(entry ? &entry->details->pools : &pools);
+    if (entry) {
+        entry->details->pools = pools;
+        registry->last_id = options.id ? registry->last_id : record.id;
     }
-    if (member && id) {
+    if (entry && id) {
         *id = record.id;
     }
     return status;
 }
 
 kiln_rt_status kiln_rt_companion_release(kiln_rt_world *world, kiln_rt_id id) {
-    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    Member *owner =
-        member && member->is_companion ? kiln_rt_member_find(&world->population, member->companion.owner) : NULL;
+    Entry *entry = world ? kiln_rt_entry_find(&world->registry, id) : NULL;
+    Entry *owner = entry && entry->is_companion ? kiln_rt_entry_find(&world->registry, entry->companion.owner) : NULL;
     if (!owner) {
         return KILN_RT_UNKNOWN_COMPANION;
     }
-    unlist(&owner->details->owned, ROSTER_OWNER, member);
-    unlist(&world->population.companions, ROSTER_ALL, member);
-    member->is_companion = false;
-    kiln_rt_member_settle(&world->population, member);
-    kiln_rt_member_settle(&world->population, owner);
+    list_remove(&owner->details->owned, LIST_OF_OWNER, entry);
+    list_remove(&world->registry.companions, LIST_OF_WORLD, entry);
+    entry->is_companion = false;
+    kiln_rt_entry_free_unused(&world->registry, entry);
+    kiln_rt_entry_free_unused(&world->registry, owner);
     return KILN_RT_OK;
 }
 
@@ -116,12 +116,12 @@ kiln_rt_id kiln_rt_companion_owner(const kiln_rt_world *world, kiln_rt_id id) {
 }
 
 size_t kiln_rt_companion_list(const kiln_rt_world *world, kiln_rt_id owner, kiln_rt_id *ids, size_t capacity) {
-    const Member *member = world && owner ? kiln_rt_member_find(&world->population, owner) : NULL;
-    const Member *companion = member            ? member->details->owned.first
-                              : world && !owner ? world->population.companions.first
-                                                : NULL;
+    const Entry *entry = world && owner ? kiln_rt_entry_find(&world->registry, owner) : NULL;
+    const Entry *companion = entry             ? entry->details->owned.first
+                             : world && !owner ? world->registry.companions.first
+                                               : NULL;
     size_t count = 0;
-    for (; companion; companion = companion->details->next[owner ? ROSTER_OWNER : ROSTER_ALL], count++) {
+    for (; companion; companion = companion->details->next[owner ? LIST_OF_OWNER : LIST_OF_WORLD], count++) {
         if (ids && count < capacity) {
             ids[count] = companion->entity.id;
         }
@@ -190,13 +190,13 @@ kiln_rt_status kiln_rt_companion_level_up(kiln_rt_world *world, kiln_rt_id id, u
 kiln_rt_status kiln_rt_companion_spend_point(kiln_rt_world *world, kiln_rt_id id, const char *name) {
     // Ten increments of 0.1 must be able to reach a cap of 1.
     const double rounding = 1e-9;
-    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    if (!member || !member->is_companion) {
+    Entry *entry = world ? kiln_rt_entry_find(&world->registry, id) : NULL;
+    if (!entry || !entry->is_companion) {
         return KILN_RT_UNKNOWN_COMPANION;
     }
-    kiln_rt_pool *pool = kiln_rt_pools_find(&member->details->pools, name);
+    kiln_rt_pool *pool = kiln_rt_pools_find(&entry->details->pools, name);
     const kiln_rt_stat *stat = kiln_rt_catalogue_find(world, name);
-    if (!pool || !member->companion.points) {
+    if (!pool || !entry->companion.points) {
         return pool ? KILN_RT_NO_POINTS : KILN_RT_UNKNOWN_STAT;
     }
     if (!stat || stat->increment == 0) {
@@ -208,6 +208,6 @@ kiln_rt_status kiln_rt_companion_spend_point(kiln_rt_world *world, kiln_rt_id id
     if (max - stat->cap > stat->increment * rounding || kiln_rt_pool_patch(pool, raise) != KILN_RT_OK) {
         return KILN_RT_OVER_CAP;
     }
-    member->companion.points--;
+    entry->companion.points--;
     return KILN_RT_OK;
 }

@@ -33,12 +33,12 @@ kiln_rt_status kiln_rt_constraint_define(kiln_rt_world *world, const char *name,
     return KILN_RT_OK;
 }
 
-kiln_rt_status kiln_rt_constraint_bind(const kiln_rt_world *world, Member *member, const char *name) {
+kiln_rt_status kiln_rt_constraint_bind(const kiln_rt_world *world, Entry *entry, const char *name) {
     const size_t index = name ? find_constraint(world, name) : 0;
     if (name && index == world->constraint_count) {
         return KILN_RT_UNKNOWN_CONSTRAINT;
     }
-    member->constraint_index = (uint32_t)index;
-    member->entity.constraint = name ? world->constraints[index].name : NULL;
+    entry->constraint_index = (uint32_t)index;
+    entry->entity.constraint = name ? world->constraints[index].name : NULL;
     return KILN_RT_OK;
 }

@@ -1,4 +1,4 @@
-// Spawning, despawning and updating entities.
+// Spawning, despawning, updating and reading entities.
 #include "runtime/world.h"
 
 #include <float.h>
@@ -9,12 +9,12 @@ static bool is_sound(const kiln_rt_pose *pose) {
     return kiln_rt_is_finite(pose->position) && kiln_rt_is_finite((kiln_rt_vec3){pose->yaw, pose->pitch, pose->roll});
 }
 
-static kiln_rt_status replace_text(const char **member, const char *text) {
+static kiln_rt_status replace_text(const char **field, const char *text) {
     char *copy;
     const kiln_rt_status status = kiln_rt_copy_text(text, &copy);
     if (status == KILN_RT_OK) {
-        free((char *)*member);
-        *member = copy;
+        free((char *)*field);
+        *field = copy;
     }
     return status;
 }
@@ -48,7 +48,7 @@ void kiln_rt_spawn_options_init_sized(kiln_rt_spawn_options *options, size_t siz
     kiln_rt_init_sized(options, size, &(kiln_rt_spawn_options){0}, sizeof *options);
 }
 
-static kiln_rt_status draft_entity(const kiln_rt_world *world, const kiln_rt_spawn_options *options, Member *draft) {
+static kiln_rt_status draft_entity(const kiln_rt_world *world, const kiln_rt_spawn_options *options, Entry *draft) {
     draft->entity = (kiln_rt_entity){.id = options->id, .pose = options->pose, .frozen = options->frozen};
     draft->details->components.frozen_at = options->frozen ? options->pose.position : (kiln_rt_vec3){0};
     kiln_rt_status status =
@@ -60,41 +60,39 @@ static kiln_rt_status draft_entity(const kiln_rt_world *world, const kiln_rt_spa
                : replace_data(&draft->details->components.data, options->data_type, options->data, options->data_size);
 }
 
-static bool reserve_place(Population *population) {
-    if (population->order_count == population->order_capacity &&
-        population->entity_count <= population->order_count / 2) {
-        kiln_rt_population_compact(population);
+static bool reserve_spawn_index(Registry *registry) {
+    if (registry->order_count == registry->order_capacity && registry->entity_count <= registry->order_count / 2) {
+        kiln_rt_registry_compact(registry);
     }
-    return kiln_rt_reserve(&population->order, &population->order_capacity, population->order_count + 1,
-                           sizeof(kiln_rt_id));
+    return kiln_rt_reserve(&registry->order, &registry->order_capacity, registry->order_count + 1, sizeof(kiln_rt_id));
 }
 
-kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Population *population,
-                                  const kiln_rt_spawn_options *options, Member **added) {
+kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Registry *registry, const kiln_rt_spawn_options *options,
+                                  Entry **added) {
     Details details = {.pools = {0}};
-    Member draft = {.details = &details};
+    Entry draft = {.details = &details};
     const kiln_rt_status status = draft_entity(world, options, &draft);
-    Member *member = !status && reserve_place(population) ? kiln_rt_member_obtain(population, options->id) : NULL;
-    if (!member) {
+    Entry *entry = !status && reserve_spawn_index(registry) ? kiln_rt_entry_find_or_add(registry, options->id) : NULL;
+    if (!entry) {
         kiln_rt_entity_forget(&draft);
         return status ? status : KILN_RT_OUT_OF_MEMORY;
     }
-    if (member->is_spawned) {
-        draft.details->components.place = member->details->components.place;
-        kiln_rt_entity_forget(member);
+    if (entry->is_spawned) {
+        draft.details->components.spawn_index = entry->details->components.spawn_index;
+        kiln_rt_entity_forget(entry);
     } else {
-        draft.details->components.place = population->order_count++;
-        population->order[draft.details->components.place] = options->id;
-        population->entity_count++;
+        draft.details->components.spawn_index = registry->order_count++;
+        registry->order[draft.details->components.spawn_index] = options->id;
+        registry->entity_count++;
     }
-    if (!member->is_companion) {
-        kiln_rt_pools_free(&member->details->pools);
+    if (!entry->is_companion) {
+        kiln_rt_pools_free(&entry->details->pools);
     }
-    member->is_spawned = true;
-    member->entity = draft.entity;
-    member->constraint_index = draft.constraint_index;
-    member->details->components = draft.details->components;
-    *added = member;
+    entry->is_spawned = true;
+    entry->entity = draft.entity;
+    entry->constraint_index = draft.constraint_index;
+    entry->details->components = draft.details->components;
+    *added = entry;
     return KILN_RT_OK;
 }
 
@@ -105,66 +103,66 @@ kiln_rt_status kiln_rt_entity_spawn(kiln_rt_world *world, const kiln_rt_spawn_op
         return KILN_RT_BAD_ARGUMENT;
     }
     const bool takes_new_id = options.id == KILN_RT_NO_ID;
-    options.id = takes_new_id ? kiln_rt_unused_id(&world->population) : options.id;
-    Member *member = kiln_rt_entity_find(world, options.id);
-    const bool is_new = !member;
-    const bool is_kept = member && options.conflict == KILN_RT_CONFLICT_KEEP;
-    kiln_rt_status status = member && options.conflict == KILN_RT_CONFLICT_FAIL ? KILN_RT_ID_IN_USE : KILN_RT_OK;
+    options.id = takes_new_id ? kiln_rt_unused_id(&world->registry) : options.id;
+    Entry *entry = kiln_rt_entity_find(world, options.id);
+    const bool is_new = !entry;
+    const bool is_kept = entry && options.conflict == KILN_RT_CONFLICT_KEEP;
+    kiln_rt_status status = entry && options.conflict == KILN_RT_CONFLICT_FAIL ? KILN_RT_ID_IN_USE : KILN_RT_OK;
     if (!status && !is_kept) {
-        status = kiln_rt_prepare_event(world) ? kiln_rt_entity_add(world, &world->population, &options, &member)
+        status = kiln_rt_prepare_event(world) ? kiln_rt_entity_add(world, &world->registry, &options, &entry)
                                               : KILN_RT_OUT_OF_MEMORY;
     }
     if (!status && id) {
         *id = options.id;
     }
     if (!status && !is_kept) {
-        world->population.last_id = takes_new_id ? options.id : world->population.last_id;
-        kiln_rt_announce(world, (Event){options.id, is_new ? KILN_RT_SPAWNED : KILN_RT_REPLACED, is_new});
+        world->registry.last_id = takes_new_id ? options.id : world->registry.last_id;
+        kiln_rt_emit_event(world, (Event){options.id, is_new ? KILN_RT_SPAWNED : KILN_RT_REPLACED, is_new});
     }
     return status;
 }
 
-static kiln_rt_status begin_change(kiln_rt_world *world, kiln_rt_id id, Member **member) {
-    *member = kiln_rt_entity_find(world, id);
-    return !*member ? KILN_RT_UNKNOWN_ENTITY : kiln_rt_prepare_event(world) ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
+static kiln_rt_status begin_change(kiln_rt_world *world, kiln_rt_id id, Entry **entry) {
+    *entry = kiln_rt_entity_find(world, id);
+    return !*entry ? KILN_RT_UNKNOWN_ENTITY : kiln_rt_prepare_event(world) ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
 }
 
-static void remove_entity(Population *population, Member *member) {
-    population->order[member->details->components.place] = KILN_RT_NO_ID;
-    population->entity_count--;
-    kiln_rt_entity_forget(member);
-    kiln_rt_member_settle(population, member);
+static void remove_entity(Registry *registry, Entry *entry) {
+    registry->order[entry->details->components.spawn_index] = KILN_RT_NO_ID;
+    registry->entity_count--;
+    kiln_rt_entity_forget(entry);
+    kiln_rt_entry_free_unused(registry, entry);
 }
 
 kiln_rt_status kiln_rt_entity_despawn(kiln_rt_world *world, kiln_rt_id id) {
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
     if (!status) {
-        remove_entity(&world->population, member);
-        kiln_rt_announce(world, (Event){id, KILN_RT_DESPAWNED, true});
+        remove_entity(&world->registry, entry);
+        kiln_rt_emit_event(world, (Event){id, KILN_RT_DESPAWNED, true});
     }
     return status;
 }
 
 kiln_rt_status kiln_rt_entities_clear(kiln_rt_world *world) {
-    if (!world || !world->population.entity_count) {
+    if (!world || !world->registry.entity_count) {
         return world ? KILN_RT_OK : KILN_RT_BAD_ARGUMENT;
     }
     if (!kiln_rt_prepare_event(world)) {
         return KILN_RT_OUT_OF_MEMORY;
     }
-    for (size_t i = 0; i < world->population.order_count; i++) {
-        Member *member = kiln_rt_entity_find(world, world->population.order[i]);
-        if (member) {
-            remove_entity(&world->population, member);
+    for (size_t i = 0; i < world->registry.order_count; i++) {
+        Entry *entry = kiln_rt_entity_find(world, world->registry.order[i]);
+        if (entry) {
+            remove_entity(&world->registry, entry);
         }
     }
-    kiln_rt_announce(world, (Event){KILN_RT_NO_ID, KILN_RT_CLEARED, true});
+    kiln_rt_emit_event(world, (Event){KILN_RT_NO_ID, KILN_RT_CLEARED, true});
     return KILN_RT_OK;
 }
 
 size_t kiln_rt_entity_count(const kiln_rt_world *world) {
-    return world ? world->population.entity_count : 0;
+    return world ? world->registry.entity_count : 0;
 }
 
 const kiln_rt_id *kiln_rt_entity_ids(kiln_rt_world *world, size_t *count) {
@@ -172,9 +170,9 @@ const kiln_rt_id *kiln_rt_entity_ids(kiln_rt_world *world, size_t *count) {
         *count = kiln_rt_entity_count(world);
     }
     if (world) {
-        kiln_rt_population_compact(&world->population);
+        kiln_rt_registry_compact(&world->registry);
     }
-    return world ? world->population.order : NULL;
+    return world ? world->registry.order : NULL;
 }
 
 uint64_t kiln_rt_entity_ids_version(const kiln_rt_world *world) {
@@ -185,7 +183,7 @@ uint64_t kiln_rt_entity_ids_version(const kiln_rt_world *world) {
 
 static kiln_rt_status end_update(kiln_rt_world *world, kiln_rt_id id, kiln_rt_status status) {
     if (!status) {
-        kiln_rt_announce(world, (Event){id, KILN_RT_UPDATED, false});
+        kiln_rt_emit_event(world, (Event){id, KILN_RT_UPDATED, false});
     }
     return status;
 }
@@ -194,10 +192,10 @@ static kiln_rt_vec3 difference(kiln_rt_vec3 to, kiln_rt_vec3 from) {
     return (kiln_rt_vec3){to.x - from.x, to.y - from.y, to.z - from.z};
 }
 
-static kiln_rt_status move(const kiln_rt_world *world, Member *member, kiln_rt_pose pose, double seconds) {
-    kiln_rt_entity *entity = &member->entity;
+static kiln_rt_status move(const kiln_rt_world *world, Entry *entry, kiln_rt_pose pose, double seconds) {
+    kiln_rt_entity *entity = &entry->entity;
     if (entity->constraint && is_sound(&pose)) {
-        const Constraint *constraint = &world->constraints[member->constraint_index];
+        const Constraint *constraint = &world->constraints[entry->constraint_index];
         constraint->apply(constraint->user, entity, &pose);
     }
     const kiln_rt_vec3 step = difference(pose.position, entity->pose.position);
@@ -209,9 +207,9 @@ static kiln_rt_status move(const kiln_rt_world *world, Member *member, kiln_rt_p
     entity->pose = pose;
     entity->velocity = velocity;
     if (entity->frozen) {
-        const kiln_rt_vec3 away = difference(pose.position, member->details->components.frozen_at);
+        const kiln_rt_vec3 away = difference(pose.position, entry->details->components.frozen_at);
         const double drift = fmin(hypot(hypot(away.x, away.y), away.z), DBL_MAX);
-        member->details->components.frozen_drift = fmax(member->details->components.frozen_drift, drift);
+        entry->details->components.frozen_drift = fmax(entry->details->components.frozen_drift, drift);
     }
     return KILN_RT_OK;
 }
@@ -220,44 +218,71 @@ kiln_rt_status kiln_rt_entity_set_pose(kiln_rt_world *world, kiln_rt_id id, cons
     if (!pose || !isfinite(seconds) || seconds < 0) {
         return KILN_RT_BAD_ARGUMENT;
     }
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : move(world, member, *pose, seconds));
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
+    return end_update(world, id, status ? status : move(world, entry, *pose, seconds));
 }
 
 kiln_rt_status kiln_rt_entity_set_frozen(kiln_rt_world *world, kiln_rt_id id, bool frozen) {
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
-    if (status || member->entity.frozen == frozen) {
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
+    if (status || entry->entity.frozen == frozen) {
         return status;
     }
-    member->entity.frozen = frozen;
-    member->details->components.frozen_at = frozen ? member->entity.pose.position : (kiln_rt_vec3){0};
-    member->details->components.frozen_drift = 0;
+    entry->entity.frozen = frozen;
+    entry->details->components.frozen_at = frozen ? entry->entity.pose.position : (kiln_rt_vec3){0};
+    entry->details->components.frozen_drift = 0;
     return end_update(world, id, status);
 }
 
 kiln_rt_status kiln_rt_entity_set_constraint(kiln_rt_world *world, kiln_rt_id id, const char *name) {
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : kiln_rt_constraint_bind(world, member, name));
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
+    return end_update(world, id, status ? status : kiln_rt_constraint_bind(world, entry, name));
 }
 
 kiln_rt_status kiln_rt_entity_set_name(kiln_rt_world *world, kiln_rt_id id, const char *name) {
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : replace_text(&member->entity.name, name));
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
+    return end_update(world, id, status ? status : replace_text(&entry->entity.name, name));
 }
 
 kiln_rt_status kiln_rt_entity_set_role(kiln_rt_world *world, kiln_rt_id id, const char *role) {
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : replace_text(&member->entity.role, role));
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
+    return end_update(world, id, status ? status : replace_text(&entry->entity.role, role));
 }
 
 kiln_rt_status kiln_rt_entity_set_data(kiln_rt_world *world, kiln_rt_id id, const char *type, const void *data,
                                        size_t size) {
-    Member *member;
-    const kiln_rt_status status = begin_change(world, id, &member);
-    return end_update(world, id, status ? status : replace_data(&member->details->components.data, type, data, size));
+    Entry *entry;
+    const kiln_rt_status status = begin_change(world, id, &entry);
+    return end_update(world, id, status ? status : replace_data(&entry->details->components.data, type, data, size));
+}
+
+// ---- Queries ----
+
+const kiln_rt_entity *kiln_rt_entity_get(const kiln_rt_world *world, kiln_rt_id id) {
+    const Entry *entry = kiln_rt_entity_find(world, id);
+    return entry ? &entry->entity : NULL;
+}
+
+const void *kiln_rt_entity_data(const kiln_rt_world *world, kiln_rt_id id, const char *type, size_t *size) {
+    const Entry *entry = kiln_rt_entity_find(world, id);
+    const GameData *data = entry ? &entry->details->components.data : NULL;
+    const bool matches = data && type && data->type && strcmp(type, data->type) == 0;
+    if (size) {
+        *size = matches ? data->size : 0;
+    }
+    return matches ? data->bytes : NULL;
+}
+
+double kiln_rt_entity_ground_speed(const kiln_rt_world *world, kiln_rt_id id) {
+    const Entry *entry = kiln_rt_entity_find(world, id);
+    return entry ? hypot(entry->entity.velocity.x, entry->entity.velocity.z) : 0;
+}
+
+bool kiln_rt_entity_moved_while_frozen(const kiln_rt_world *world, kiln_rt_id id, double tolerance) {
+    const Entry *entry = kiln_rt_entity_find(world, id);
+    return entry && entry->entity.frozen && entry->details->components.frozen_drift > fmax(tolerance, 0);
 }

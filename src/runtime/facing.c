@@ -1,4 +1,4 @@
-// What turns about Y: a model towards a target, and its sockets with it.
+// Yaw: turning a model towards a target, and its sockets with it.
 #include "runtime/support.h"
 
 #include <kiln/runtime/sockets.h>

@@ -24,8 +24,9 @@ kiln_rt_status kiln_rt_companion_situation(const kiln_rt_world *world, kiln_rt_i
     if (!situation || !companion) {
         return situation ? KILN_RT_UNKNOWN_COMPANION : KILN_RT_BAD_ARGUMENT;
     }
-    // A tick mostly goes through companions in the order they lie in. A slab has room behind its last member.
-    const Member *ahead = (const Member *)companion + 12;
+    // A tick mostly visits companions in memory order. The address stays within the slab, whose details follow its
+    // entries.
+    const Entry *ahead = (const Entry *)companion + 12;
     __builtin_prefetch(&ahead->companion);
     __builtin_prefetch(&ahead->next_in_bucket);
     __builtin_prefetch(&ahead->entity.pose);
@@ -37,7 +38,7 @@ kiln_rt_status kiln_rt_companion_situation(const kiln_rt_world *world, kiln_rt_i
     return KILN_RT_OK;
 }
 
-static void nominate(kiln_rt_intent *intent, kiln_rt_id *candidates, size_t capacity, kiln_rt_id id) {
+static void add_candidate(kiln_rt_intent *intent, kiln_rt_id *candidates, size_t capacity, kiln_rt_id id) {
     intent->target = intent->target ? intent->target : id;
     bool is_wanted = id != KILN_RT_NO_ID && intent->candidate_count < capacity;
     for (size_t i = 0; is_wanted && i < intent->candidate_count; i++) {
@@ -65,10 +66,10 @@ kiln_rt_status kiln_rt_intent_resolve(const kiln_rt_situation *given, kiln_rt_id
                                .leash = situation.leash,
                                .candidates = candidates};
     for (size_t i = 0; rule->takes_threats && i < situation.threat_count; i++) {
-        nominate(intent, candidates, capacity, situation.threats[i]);
+        add_candidate(intent, candidates, capacity, situation.threats[i]);
     }
     if (rule->takes_owner_target) {
-        nominate(intent, candidates, capacity, situation.owner_target);
+        add_candidate(intent, candidates, capacity, situation.owner_target);
     }
     if (intent->target != KILN_RT_NO_ID) {
         intent->action = intent->target == situation.owner_target ? KILN_RT_ACTION_ASSIST : KILN_RT_ACTION_ENGAGE;

@@ -1,3 +1,4 @@
+// Casts rays through the tree of a space, with the slab test against bounds and against each object's rotated box.
 #include "runtime/space.h"
 
 #include <float.h>
@@ -20,7 +21,7 @@ typedef struct Cast {
     size_t capacity, total;
 } Cast;
 
-static bool aim(Cast *cast, kiln_rt_vec3 origin, kiln_rt_vec3 direction, const kiln_rt_ray_options *options) {
+static bool set_up_cast(Cast *cast, kiln_rt_vec3 origin, kiln_rt_vec3 direction, const kiln_rt_ray_options *options) {
     // Dividing by this first keeps the squares in range.
     const double largest = fmax(fabs(direction.x), fmax(fabs(direction.y), fabs(direction.z)));
     cast->options = DEFAULTS;
@@ -226,7 +227,7 @@ kiln_rt_status kiln_rt_raycast(const kiln_rt_space *space, kiln_rt_vec3 origin, 
     if (hit) {
         *hit = (kiln_rt_hit){.id = KILN_RT_NO_ID};
     }
-    if (!space || !hit || !aim(&cast, origin, direction, options)) {
+    if (!space || !hit || !set_up_cast(&cast, origin, direction, options)) {
         return KILN_RT_BAD_ARGUMENT;
     }
     traverse(space, &cast);
@@ -240,7 +241,7 @@ kiln_rt_status kiln_rt_raycast_all(const kiln_rt_space *space, kiln_rt_vec3 orig
     if (total) {
         *total = 0;
     }
-    if (!space || !total || (capacity && !hits) || !aim(&cast, origin, direction, options)) {
+    if (!space || !total || (capacity && !hits) || !set_up_cast(&cast, origin, direction, options)) {
         return KILN_RT_BAD_ARGUMENT;
     }
     traverse(space, &cast);

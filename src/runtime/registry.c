@@ -1,5 +1,7 @@
+// A chained hash table of entries, which lie in slabs and so never move.
 #include "runtime/registry.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -8,7 +10,7 @@ enum {
 
 typedef struct Slab {
     struct Slab *next;
-    Member members[SLAB_SIZE];
+    Entry entries[SLAB_SIZE];
     Details details[SLAB_SIZE];
 } Slab;
 
@@ -21,62 +23,62 @@ static bool is_prime(size_t odd) {
     return odd > 1;
 }
 
-static void link_member(Member **buckets, size_t count, Member *member) {
-    Member **bucket = &buckets[member->entity.id % count];
-    member->next_in_bucket = *bucket;
-    *bucket = member;
+static void link_entry(Entry **buckets, size_t count, Entry *entry) {
+    Entry **bucket = &buckets[entry->entity.id % count];
+    entry->next_in_bucket = *bucket;
+    *bucket = entry;
 }
 
 // Ids are not hashed: modulo a prime, any stride spreads evenly, and a tick over consecutive ids reads memory in order.
-static bool grow_buckets(Population *population) {
-    size_t count = population->bucket_count * 2 + 61;
+static bool grow_buckets(Registry *registry) {
+    size_t count = registry->bucket_count * 2 + 61;
     while (!is_prime(count)) {
         count += 2;
     }
-    Member **buckets = calloc(count, sizeof *buckets);
+    Entry **buckets = calloc(count, sizeof *buckets);
     if (!buckets) {
         return false;
     }
-    for (size_t i = 0; i < population->bucket_count; i++) {
-        for (Member *member = population->buckets[i], *next; member; member = next) {
-            next = member->next_in_bucket;
-            link_member(buckets, count, member);
+    for (size_t i = 0; i < registry->bucket_count; i++) {
+        for (Entry *entry = registry->buckets[i], *next; entry; entry = next) {
+            next = entry->next_in_bucket;
+            link_entry(buckets, count, entry);
         }
     }
-    free(population->buckets);
-    population->buckets = buckets;
-    population->bucket_count = count;
+    free(registry->buckets);
+    registry->buckets = buckets;
+    registry->bucket_count = count;
     return true;
 }
 
-static bool add_slab(Population *population) {
+static bool add_slab(Registry *registry) {
     Slab *slab = calloc(1, sizeof *slab);
     if (!slab) {
         return false;
     }
-    slab->next = population->slabs;
-    population->slabs = slab;
+    slab->next = registry->slabs;
+    registry->slabs = slab;
     for (size_t i = SLAB_SIZE; i-- > 0;) {
-        slab->members[i].details = &slab->details[i];
-        slab->members[i].next_in_bucket = population->spare;
-        population->spare = &slab->members[i];
+        slab->entries[i].details = &slab->details[i];
+        slab->entries[i].next_in_bucket = registry->spare;
+        registry->spare = &slab->entries[i];
     }
     return true;
 }
 
-Member *kiln_rt_member_obtain(Population *population, kiln_rt_id id) {
-    Member *member = kiln_rt_member_find(population, id);
-    if (member || (population->member_count >= population->bucket_count && !grow_buckets(population))) {
-        return member;
+Entry *kiln_rt_entry_find_or_add(Registry *registry, kiln_rt_id id) {
+    Entry *entry = kiln_rt_entry_find(registry, id);
+    if (entry || (registry->entry_count >= registry->bucket_count && !grow_buckets(registry))) {
+        return entry;
     }
-    member = population->spare || add_slab(population) ? population->spare : NULL;
-    if (member) {
-        population->spare = member->next_in_bucket;
-        member->entity.id = id;
-        link_member(population->buckets, population->bucket_count, member);
-        population->member_count++;
+    entry = registry->spare || add_slab(registry) ? registry->spare : NULL;
+    if (entry) {
+        registry->spare = entry->next_in_bucket;
+        entry->entity.id = id;
+        link_entry(registry->buckets, registry->bucket_count, entry);
+        registry->entry_count++;
     }
-    return member;
+    return entry;
 }
 
 void kiln_rt_pools_free(Pools *pools) {
@@ -87,68 +89,69 @@ void kiln_rt_pools_free(Pools *pools) {
     *pools = (Pools){0};
 }
 
-void kiln_rt_entity_forget(Member *member) {
-    free((char *)member->entity.name);
-    free((char *)member->entity.role);
-    free(member->details->components.data.type);
-    free(member->details->components.data.bytes);
-    member->entity = (kiln_rt_entity){.id = member->entity.id};
-    member->details->components = (Components){0};
-    member->is_spawned = false;
+void kiln_rt_entity_forget(Entry *entry) {
+    free((char *)entry->entity.name);
+    free((char *)entry->entity.role);
+    free(entry->details->components.data.type);
+    free(entry->details->components.data.bytes);
+    entry->entity = (kiln_rt_entity){.id = entry->entity.id};
+    entry->details->components = (Components){0};
+    entry->is_spawned = false;
 }
 
-void kiln_rt_member_settle(Population *population, Member *member) {
-    if (!member || member->is_spawned || member->is_companion) {
+void kiln_rt_entry_free_unused(Registry *registry, Entry *entry) {
+    if (!entry || entry->is_spawned || entry->is_companion) {
         return;
     }
-    kiln_rt_pools_free(&member->details->pools);
-    if (!member->details->owned.first) {
-        Member **link = &population->buckets[member->entity.id % population->bucket_count];
-        while (*link != member) {
+    kiln_rt_pools_free(&entry->details->pools);
+    if (!entry->details->owned.first) {
+        Entry **link = &registry->buckets[entry->entity.id % registry->bucket_count];
+        while (*link != entry) {
             link = &(*link)->next_in_bucket;
         }
-        *link = member->next_in_bucket;
-        population->member_count--;
-        member->next_in_bucket = population->spare;
-        population->spare = member;
+        *link = entry->next_in_bucket;
+        registry->entry_count--;
+        entry->next_in_bucket = registry->spare;
+        registry->spare = entry;
     }
 }
 
-kiln_rt_id kiln_rt_unused_id(const Population *population) {
-    kiln_rt_id id = population->last_id + 1;
-    while (id == KILN_RT_NO_ID || kiln_rt_member_find(population, id)) {
+kiln_rt_id kiln_rt_unused_id(const Registry *registry) {
+    kiln_rt_id id = registry->last_id + 1;
+    while (id == KILN_RT_NO_ID || kiln_rt_entry_find(registry, id)) {
         id++;
     }
     return id;
 }
 
-void kiln_rt_population_compact(Population *population) {
-    if (population->order_count == population->entity_count) {
+void kiln_rt_registry_compact(Registry *registry) {
+    if (registry->order_count == registry->entity_count) {
         return;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < population->order_count; i++) {
-        const kiln_rt_id id = population->order[i];
-        Member *member = id != KILN_RT_NO_ID && kept != i ? kiln_rt_member_find(population, id) : NULL;
-        if (member) {
-            member->details->components.place = kept;
-            population->order[kept] = id;
+    for (size_t i = 0; i < registry->order_count; i++) {
+        const kiln_rt_id id = registry->order[i];
+        Entry *entry = id != KILN_RT_NO_ID && kept != i ? kiln_rt_entry_find(registry, id) : NULL;
+        if (entry) {
+            entry->details->components.spawn_index = kept;
+            registry->order[kept] = id;
         }
         kept += id != KILN_RT_NO_ID;
     }
-    population->order_count = kept;
+    assert(kept == registry->entity_count);
+    registry->order_count = kept;
 }
 
-void kiln_rt_population_free(Population *population) {
-    for (Slab *slab = population->slabs, *next; slab; slab = next) {
+void kiln_rt_registry_free(Registry *registry) {
+    for (Slab *slab = registry->slabs, *next; slab; slab = next) {
         next = slab->next;
         for (size_t i = 0; i < SLAB_SIZE; i++) {
-            kiln_rt_entity_forget(&slab->members[i]);
+            kiln_rt_entity_forget(&slab->entries[i]);
             kiln_rt_pools_free(&slab->details[i].pools);
         }
         free(slab);
     }
-    free(population->buckets);
-    free(population->order);
-    *population = (Population){0};
+    free(registry->buckets);
+    free(registry->order);
+    *registry = (Registry){0};
 }

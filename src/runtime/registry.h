@@ -1,4 +1,4 @@
-// What a snapshot holds: everything that is known about each id.
+// The registry: everything that is known about each id, which is what a snapshot holds.
 #pragma once
 
 #include "runtime/support.h"
@@ -6,7 +6,7 @@
 #include <kiln/runtime/companions.h>
 #include <kiln/runtime/entities.h>
 
-typedef struct Member Member;
+typedef struct Entry Entry;
 
 typedef struct NamedPool {
     char *name;
@@ -30,73 +30,76 @@ typedef struct Components {
     kiln_rt_vec3 frozen_at;
     double frozen_drift; // the furthest that it has been from there
     GameData data;
-    size_t place; // in the spawn order
+    size_t spawn_index; // into the registry's `order`
 } Components;
 
-typedef enum Roster {
-    ROSTER_OWNER,
-    ROSTER_ALL,
-    ROSTER_COUNT,
-} Roster;
+// Each companion is in two linked lists.
+typedef enum ListKind {
+    LIST_OF_OWNER,
+    LIST_OF_WORLD,
+    LIST_KIND_COUNT,
+} ListKind;
 
 typedef struct CompanionList {
-    Member *first;
-    Member *last;
+    Entry *first;
+    Entry *last;
 } CompanionList;
 
+// The part of an entry that a tick does not read.
 typedef struct Details {
     Components components;
     Pools pools;
     CompanionList owned;
-    Member *previous[ROSTER_COUNT]; // as a companion
-    Member *next[ROSTER_COUNT];
+    Entry *previous[LIST_KIND_COUNT]; // as a companion
+    Entry *next[LIST_KIND_COUNT];
 } Details;
 
-// It lives while its id is an entity's, a companion's or an owner's. A tick over a large world waits on memory, so
-// members lie side by side and hold only what a pose write or an intent reads.
-struct Member {
-    kiln_rt_companion companion; // first, so that its address is the member's
-    Member *next_in_bucket;      // or among the spare ones
+// An entry exists while its id is an entity's, a companion's or an owner's. A tick over a large world is bound by
+// memory, so entries are contiguous and hold only what a pose write or an intent reads.
+struct Entry {
+    kiln_rt_companion companion; // first, so that its address is the entry's
+    Entry *next_in_bucket;       // or in the free list
     Details *details;
     bool is_spawned;
     bool is_companion;
-    uint32_t constraint_index; // counts if the entity names one
+    uint32_t constraint_index; // valid if the entity has a constraint
     kiln_rt_entity entity;     // its `id` is always set
 };
 
 // Zero is empty.
-typedef struct Population {
+typedef struct Registry {
     struct Slab *slabs;
-    Member *spare;
-    Member **buckets;
+    Entry *spare;
+    Entry **buckets;
     size_t bucket_count;
-    size_t member_count;
-    kiln_rt_id *order; // with KILN_RT_NO_ID for those that have left
+    size_t entry_count;
+    kiln_rt_id *order; // the ids in spawn order, with KILN_RT_NO_ID where one was despawned
     size_t order_count;
     size_t order_capacity;
     size_t entity_count;
     CompanionList companions;
-    kiln_rt_id last_id; // that was given out
-} Population;
+    kiln_rt_id last_id; // the last that was generated
+} Registry;
 
-static inline Member *kiln_rt_member_find(const Population *population, kiln_rt_id id) {
-    Member *member = population->bucket_count ? population->buckets[id % population->bucket_count] : NULL;
-    while (member && member->entity.id != id) {
-        member = member->next_in_bucket;
+static inline Entry *kiln_rt_entry_find(const Registry *registry, kiln_rt_id id) {
+    Entry *entry = registry->bucket_count ? registry->buckets[id % registry->bucket_count] : NULL;
+    while (entry && entry->entity.id != id) {
+        entry = entry->next_in_bucket;
     }
-    return member;
+    return entry;
 }
 
-// Finds or adds one. NULL when memory runs out.
-Member *kiln_rt_member_obtain(Population *population, kiln_rt_id id);
-// Frees what the member, which may be NULL, no longer has a use for: its pools, or all of it.
-void kiln_rt_member_settle(Population *population, Member *member);
+// NULL when memory runs out.
+Entry *kiln_rt_entry_find_or_add(Registry *registry, kiln_rt_id id);
+// If the entry is neither an entity nor a companion, frees its pools, and the entry too unless it owns a companion.
+// `entry` may be NULL.
+void kiln_rt_entry_free_unused(Registry *registry, Entry *entry);
 // An id that is not in use. The caller stores it in `last_id` once it is taken.
-kiln_rt_id kiln_rt_unused_id(const Population *population);
+kiln_rt_id kiln_rt_unused_id(const Registry *registry);
 // Closes the gaps in the spawn order.
-void kiln_rt_population_compact(Population *population);
-void kiln_rt_population_free(Population *population);
+void kiln_rt_registry_compact(Registry *registry);
+void kiln_rt_registry_free(Registry *registry);
 
-// Leaves the member without an entity.
-void kiln_rt_entity_forget(Member *member);
+// Leaves the entry without an entity.
+void kiln_rt_entity_forget(Entry *entry);
 void kiln_rt_pools_free(Pools *pools);

@@ -1,4 +1,4 @@
-// Reads a snapshot into a population of its own, which replaces the world's only when all of it is sound.
+// Reads a snapshot into a registry of its own, which replaces the world's only when all of it is sound.
 #include "runtime/snapshot_format.h"
 
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 typedef struct Loader {
     const kiln_rt_world *world;
-    Population population;
+    Registry registry;
     kiln_rt_error fault; // within the record being read
     json_error_t problem;
 } Loader;
@@ -58,13 +58,13 @@ static kiln_rt_status decode_hex(Loader *loader, const char *hex, uint8_t **byte
     return *bytes ? KILN_RT_OK : KILN_RT_OUT_OF_MEMORY;
 }
 
-static kiln_rt_status add_entity(Loader *loader, kiln_rt_spawn_options options, const char *hex, Member **member) {
-    const Member *twin = kiln_rt_member_find(&loader->population, options.id);
+static kiln_rt_status add_entity(Loader *loader, kiln_rt_spawn_options options, const char *hex, Entry **entry) {
+    const Entry *duplicate = kiln_rt_entry_find(&loader->registry, options.id);
     uint8_t *bytes = NULL;
-    kiln_rt_status status = twin ? KILN_RT_ID_IN_USE : decode_hex(loader, hex, &bytes);
+    kiln_rt_status status = duplicate ? KILN_RT_ID_IN_USE : decode_hex(loader, hex, &bytes);
     options.data = bytes;
     options.data_size = strlen(hex) / 2;
-    status = status ? status : kiln_rt_entity_add(loader->world, &loader->population, &options, member);
+    status = status ? status : kiln_rt_entity_add(loader->world, &loader->registry, &options, entry);
     free(bytes);
     return status != KILN_RT_UNKNOWN_CONSTRAINT
                ? status
@@ -88,14 +88,14 @@ static kiln_rt_status read_entity(Loader *loader, json_t *json) {
         return refuse_shape(loader);
     }
     options.frozen = frozen;
-    Member *member = NULL;
+    Entry *entry = NULL;
     kiln_rt_status status = own.frozen_drift < 0 ? kiln_rt_refuse(&loader->fault, "the drift is negative")
                                                  : read_id(loader, id, &options.id);
-    status = status ? status : add_entity(loader, options, hex, &member);
-    if (member) {
-        member->entity.velocity = velocity;
-        member->details->components.frozen_at = own.frozen_at;
-        member->details->components.frozen_drift = own.frozen_drift;
+    status = status ? status : add_entity(loader, options, hex, &entry);
+    if (entry) {
+        entry->entity.velocity = velocity;
+        entry->details->components.frozen_at = own.frozen_at;
+        entry->details->components.frozen_drift = own.frozen_drift;
     }
     return status;
 }
@@ -127,7 +127,7 @@ static kiln_rt_status read_companion(Loader *loader, json_t *json) {
     status = status ? status : read_id(loader, owner, &record.owner);
     status = status || !source ? status : read_id(loader, source, &record.source);
     status = status ? status : read_command(loader, command, &record.command);
-    status = status ? status : kiln_rt_companion_add(&loader->population, &record);
+    status = status ? status : kiln_rt_companion_add(&loader->registry, &record);
     return status != KILN_RT_BAD_ARGUMENT
                ? status
                : kiln_rt_refuse(&loader->fault, "it owns itself, or its leash or level is out of range");
@@ -141,16 +141,16 @@ static kiln_rt_status read_pool(Loader *loader, json_t *json) {
                 &pool.min, "max", &pool.max)) {
         return refuse_shape(loader);
     }
-    Member *member = parse_id(id_text, &id) ? kiln_rt_member_find(&loader->population, id) : NULL;
-    if (!member || !(member->is_spawned || member->is_companion)) {
+    Entry *entry = parse_id(id_text, &id) ? kiln_rt_entry_find(&loader->registry, id) : NULL;
+    if (!entry || !(entry->is_spawned || entry->is_companion)) {
         return kiln_rt_refuse(&loader->fault, "no entity or companion has the id \"%.40s\"", id_text);
     }
     if (pool.current < pool.min || pool.current > pool.max || !isfinite(pool.max - pool.min)) {
         return kiln_rt_refuse(&loader->fault, "\"%.80s\" is not within its minimum and maximum", name);
     }
-    return kiln_rt_pools_find(&member->details->pools, name)
+    return kiln_rt_pools_find(&entry->details->pools, name)
                ? kiln_rt_refuse(&loader->fault, "\"%.80s\" is repeated", name)
-               : kiln_rt_pools_put(&member->details->pools, name, pool);
+               : kiln_rt_pools_put(&entry->details->pools, name, pool);
 }
 
 static kiln_rt_status read_list(Loader *loader, const json_t *root, const char *key,
@@ -188,7 +188,7 @@ static kiln_rt_status read_root(Loader *loader, json_t *root) {
                 "entities", &unused, "companions", &unused, "stats", &unused)) {
         return refuse_shape(loader);
     }
-    kiln_rt_status status = parse_id(last_id, &loader->population.last_id)
+    kiln_rt_status status = parse_id(last_id, &loader->registry.last_id)
                                 ? read_list(loader, root, "entities", read_entity)
                                 : kiln_rt_refuse(&loader->fault, "/lastId: \"%.40s\" is not an id", last_id);
     status = status ? status : read_list(loader, root, "companions", read_companion);
@@ -206,7 +206,7 @@ static kiln_rt_status read_text(Loader *loader, const char *json, size_t size) {
     return status;
 }
 
-static bool have_same_ids(const Population *old, const Population *loaded) {
+static bool have_same_ids(const Registry *old, const Registry *loaded) {
     size_t matched = 0;
     for (size_t i = 0; i < old->order_count && matched < loaded->order_count; i++) {
         matched += old->order[i] == loaded->order[matched];
@@ -221,12 +221,12 @@ kiln_rt_status kiln_rt_snapshot_load(kiln_rt_world *world, const char *json, siz
                                                                  : KILN_RT_OUT_OF_MEMORY;
     if (status) {
         kiln_rt_refuse(error, "%s", status == KILN_RT_BAD_DATA ? loader.fault.cause : kiln_rt_status_text(status));
-        kiln_rt_population_free(&loader.population);
+        kiln_rt_registry_free(&loader.registry);
         return status;
     }
-    const bool is_membership = !have_same_ids(&world->population, &loader.population);
-    kiln_rt_population_free(&world->population);
-    world->population = loader.population;
-    kiln_rt_announce(world, (Event){KILN_RT_NO_ID, KILN_RT_LOADED, is_membership});
+    const bool is_membership = !have_same_ids(&world->registry, &loader.registry);
+    kiln_rt_registry_free(&world->registry);
+    world->registry = loader.registry;
+    kiln_rt_emit_event(world, (Event){KILN_RT_NO_ID, KILN_RT_LOADED, is_membership});
     return KILN_RT_OK;
 }

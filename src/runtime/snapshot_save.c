@@ -42,9 +42,9 @@ static json_t *with_text(json_t *object, const char *key, const char *text) {
     return text ? with(object, key, json_string(text)) : object;
 }
 
-static json_t *entity_json(const Member *member) {
-    const kiln_rt_entity *entity = &member->entity;
-    const Components *own = &member->details->components;
+static json_t *entity_json(const Entry *entry) {
+    const kiln_rt_entity *entity = &entry->entity;
+    const Components *own = &entry->details->components;
     json_t *json = json_pack("{so so sf sf sf so}", "id", id_json(entity->id), "position",
                              vector_json(entity->pose.position), "yaw", entity->pose.yaw, "pitch", entity->pose.pitch,
                              "roll", entity->pose.roll, "velocity", vector_json(entity->velocity));
@@ -66,27 +66,27 @@ static json_t *companion_json(const kiln_rt_companion *companion) {
     return companion->has_home ? with(json, "home", vector_json(companion->home)) : json;
 }
 
-static bool add_pools(json_t *stats, const Member *member) {
+static bool add_pools(json_t *stats, const Entry *entry) {
     bool ok = true;
-    for (size_t i = 0; ok && i < member->details->pools.count; i++) {
-        const NamedPool *named = &member->details->pools.items[i];
-        ok = json_array_append_new(stats, json_pack("{so ss sf sf sf}", "id", id_json(member->entity.id), "name",
+    for (size_t i = 0; ok && i < entry->details->pools.count; i++) {
+        const NamedPool *named = &entry->details->pools.items[i];
+        ok = json_array_append_new(stats, json_pack("{so ss sf sf sf}", "id", id_json(entry->entity.id), "name",
                                                     named->name, "current", named->pool.current, "min", named->pool.min,
                                                     "max", named->pool.max)) == 0;
     }
     return ok;
 }
 
-static bool add_records(const Population *population, json_t *root) {
+static bool add_records(const Registry *registry, json_t *root) {
     json_t *entities = json_object_get(root, "entities");
     json_t *companions = json_object_get(root, "companions");
     json_t *stats = json_object_get(root, "stats");
     bool ok = true;
-    for (size_t i = 0; ok && i < population->order_count; i++) {
-        const Member *member = kiln_rt_member_find(population, population->order[i]);
-        ok = !member || (json_array_append_new(entities, entity_json(member)) == 0 && add_pools(stats, member));
+    for (size_t i = 0; ok && i < registry->order_count; i++) {
+        const Entry *entry = kiln_rt_entry_find(registry, registry->order[i]);
+        ok = !entry || (json_array_append_new(entities, entity_json(entry)) == 0 && add_pools(stats, entry));
     }
-    for (const Member *at = population->companions.first; ok && at; at = at->details->next[ROSTER_ALL]) {
+    for (const Entry *at = registry->companions.first; ok && at; at = at->details->next[LIST_OF_WORLD]) {
         ok = json_array_append_new(companions, companion_json(&at->companion)) == 0 &&
              (at->is_spawned || add_pools(stats, at));
     }
@@ -118,9 +118,9 @@ kiln_rt_status kiln_rt_snapshot_save(const kiln_rt_world *world, char **json, si
     }
     json_t *root =
         json_pack("{ss si so s[] s[] s[]}", "format", KILN_RT_SNAPSHOT_FORMAT, "version", KILN_RT_SNAPSHOT_VERSION,
-                  "lastId", id_json(world->population.last_id), "entities", "companions", "stats");
+                  "lastId", id_json(world->registry.last_id), "entities", "companions", "stats");
     Text text = {0};
-    const bool ok = root && add_records(&world->population, root) &&
+    const bool ok = root && add_records(&world->registry, root) &&
                     json_dump_callback(root, append, &text, JSON_COMPACT) == 0 && !text.failed;
     json_decref(root);
     if (!ok) {

@@ -98,7 +98,7 @@ static int compare_levels(const void *first, const void *second) {
     return order ? order : (a->level > b->level) - (a->level < b->level);
 }
 
-bool kiln_rt_tree_exclude_levels(NodeTree tree) {
+bool kiln_rt_exclude_levels_by_name(NodeTree tree) {
     LevelName *names = calloc((size_t)tree.count + 1, sizeof *names);
     if (!names) {
         return false;

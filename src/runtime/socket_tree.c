@@ -1,4 +1,4 @@
-// Transforms from the model's origin, without recursion.
+// Computes each node's transform to the model's space, without recursion.
 #include "runtime/socket_tree.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ static void local_transform(const kiln_rt_node *node, double *out) {
     out[15] = 1;
 }
 
-static void place(SocketTreeNode *node, const SocketTreeNode *parent) {
+static void compute_transform(SocketTreeNode *node, const SocketTreeNode *parent) {
     double local[16];
     local_transform(&node->given, parent ? local : node->transform);
     for (size_t i = 0; parent && i < 16; i++) {
@@ -39,15 +39,15 @@ static void place(SocketTreeNode *node, const SocketTreeNode *parent) {
         node->transform[i] = row[0] * column[0] + row[4] * column[1] + row[8] * column[2] + row[12] * column[3];
     }
     node->given.excluded |= parent && parent->given.excluded;
-    node->is_placed = true;
+    node->has_transform = true;
 }
 
-kiln_rt_status kiln_rt_tree_place(NodeTree tree, kiln_rt_error *error) {
+kiln_rt_status kiln_rt_compute_transforms(NodeTree tree, kiln_rt_error *error) {
     for (uint32_t start = 0; start < tree.count; start++) {
-        // Climb to the first node that is placed, and come back down, so that each is passed once.
+        // Climb to the first node that has its transform, and come back down, so that each is computed once.
         uint32_t top = KILN_RT_NO_NODE;
         uint32_t at = start;
-        for (; at != KILN_RT_NO_NODE && !tree.nodes[at].is_placed; at = tree.nodes[at].given.parent) {
+        for (; at != KILN_RT_NO_NODE && !tree.nodes[at].has_transform; at = tree.nodes[at].given.parent) {
             if (tree.nodes[at].is_climbed) {
                 return kiln_rt_refuse(error, "node %u is its own ancestor", at);
             }
@@ -56,7 +56,7 @@ kiln_rt_status kiln_rt_tree_place(NodeTree tree, kiln_rt_error *error) {
             top = at;
         }
         for (; top != KILN_RT_NO_NODE; at = top, top = tree.nodes[top].below) {
-            place(&tree.nodes[top], at == KILN_RT_NO_NODE ? NULL : &tree.nodes[at]);
+            compute_transform(&tree.nodes[top], at == KILN_RT_NO_NODE ? NULL : &tree.nodes[at]);
         }
     }
     return KILN_RT_OK;

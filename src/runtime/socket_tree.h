@@ -9,7 +9,7 @@ typedef struct SocketTreeNode {
     kiln_rt_node given;   // its name is never NULL
     double transform[16]; // to the model's space
     uint32_t below;       // the child from which a climb reached it
-    bool is_climbed, is_placed;
+    bool is_climbed, has_transform;
     bool is_light_socket;
 } SocketTreeNode;
 
@@ -19,10 +19,10 @@ typedef struct NodeTree {
 } NodeTree;
 
 // Gives each node its transform, and excludes those below an excluded one. Refuses a cycle.
-kiln_rt_status kiln_rt_tree_place(NodeTree tree, kiln_rt_error *error);
+kiln_rt_status kiln_rt_compute_transforms(NodeTree tree, kiln_rt_error *error);
 
 // Excludes each node whose name makes it a lower level of a sibling. False when memory runs out.
-bool kiln_rt_tree_exclude_levels(NodeTree tree);
+bool kiln_rt_exclude_levels_by_name(NodeTree tree);
 // Whether `name` is that of the child to which a node named `owner` hands its mesh when it gets levels.
 bool kiln_rt_is_level_of(const char *name, const char *owner);
 bool kiln_rt_has_socket_word(const char *name);

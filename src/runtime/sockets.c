@@ -52,7 +52,7 @@ static char *data_text(const json_t *data) {
     }
 }
 
-static void aim(kiln_rt_socket *socket, const double *v) {
+static void set_direction(kiln_rt_socket *socket, const double *v) {
     const double *m = socket->transform;
     const kiln_rt_vec3 to = {m[0] * v[0] + m[4] * v[1] + m[8] * v[2], m[1] * v[0] + m[5] * v[1] + m[9] * v[2],
                              m[2] * v[0] + m[6] * v[1] + m[10] * v[2]};
@@ -70,7 +70,7 @@ static kiln_rt_status read_declaration(kiln_rt_socket *socket, const char *text,
     kiln_rt_status status = kiln_rt_parse_model_json(text, strlen(text), what, &json, error);
     double direction[3];
     if (kiln_rt_read_numbers(json_object_get(json, "direction"), direction, 3)) {
-        aim(socket, direction);
+        set_direction(socket, direction);
     }
     const char *kind = json_string_value(json_object_get(json, "kind"));
     const json_t *data = json_object_get(json, "data");
@@ -181,7 +181,7 @@ kiln_rt_status kiln_rt_sockets_from_nodes(const kiln_rt_node *nodes, size_t coun
     kiln_rt_sockets *found = calloc(1, sizeof *found);
     kiln_rt_status status = tree.nodes && found ? read_nodes(tree, nodes, error) : KILN_RT_OUT_OF_MEMORY;
     if (status == KILN_RT_OK) {
-        status = kiln_rt_tree_exclude_levels(tree) ? kiln_rt_tree_place(tree, error) : KILN_RT_OUT_OF_MEMORY;
+        status = kiln_rt_exclude_levels_by_name(tree) ? kiln_rt_compute_transforms(tree, error) : KILN_RT_OUT_OF_MEMORY;
     }
     status = status == KILN_RT_OK ? pick(found, tree, &settings, error) : status;
     status = status == KILN_RT_OK ? sort_and_index(found) : status;

@@ -1,10 +1,11 @@
+// The objects of a space: a hash table by id, with linear probing, and a tree of their enlarged bounds.
 #include "runtime/space.h"
 
 #include <stdlib.h>
 
-// The room around a box, as a share of its size, in which it moves without a change to the tree.
+// The room around a box, as a fraction of its size, in which it moves without a change to the tree.
 static const double MARGIN = 0.125;
-// Covers the rounding of bounds, as a share of their coordinates.
+// Covers the rounding of bounds, as a fraction of their coordinates.
 static const double ROUNDING = 0x1p-48;
 
 static size_t home_slot(const kiln_rt_space *space, kiln_rt_id id) {
@@ -105,8 +106,8 @@ static kiln_rt_status change_box(kiln_rt_space *space, SpaceObject *object, cons
     const TreeBounds roomy = bounds_of(object, MARGIN);
     const TreeNode leaf = space->tree.nodes[object->leaf];
     if (!contains(&leaf.bounds, &tight) || kiln_rt_bounds_area(&leaf.bounds) > 2 * kiln_rt_bounds_area(&roomy)) {
-        kiln_rt_tree_remove(&space->tree, object->leaf);
-        object->leaf = kiln_rt_tree_insert(&space->tree, &roomy, leaf.item);
+        kiln_rt_box_tree_remove(&space->tree, object->leaf);
+        object->leaf = kiln_rt_box_tree_insert(&space->tree, &roomy, leaf.item);
     }
     return KILN_RT_OK;
 }
@@ -141,13 +142,13 @@ kiln_rt_status kiln_rt_space_place(kiln_rt_space *space, kiln_rt_id id, const ki
     }
     SpaceObject object = {.id = id};
     set_box(&object, box); // before growing, as `box` may be another object's
-    if (!kiln_rt_tree_reserve(&space->tree, space->count + 1) || !reserve_slot(space) ||
+    if (!kiln_rt_box_tree_reserve(&space->tree, space->count + 1) || !reserve_slot(space) ||
         !kiln_rt_reserve(&space->objects, &space->capacity, space->count + 1, sizeof object)) {
         return KILN_RT_OUT_OF_MEMORY;
     }
     const uint32_t index = (uint32_t)space->count++;
     const TreeBounds bounds = bounds_of(&object, MARGIN);
-    object.leaf = kiln_rt_tree_insert(&space->tree, &bounds, index);
+    object.leaf = kiln_rt_box_tree_insert(&space->tree, &bounds, index);
     space->objects[index] = object;
     space->slots[find_slot(space, id)] = index + 1;
     return KILN_RT_OK;
@@ -169,7 +170,7 @@ kiln_rt_status kiln_rt_space_remove(kiln_rt_space *space, kiln_rt_id id) {
     if (!object) {
         return not_found(space);
     }
-    kiln_rt_tree_remove(&space->tree, object->leaf);
+    kiln_rt_box_tree_remove(&space->tree, object->leaf);
     empty_slot(space, find_slot(space, id));
     const SpaceObject *last = &space->objects[--space->count];
     if (object != last) {

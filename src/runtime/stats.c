@@ -1,3 +1,4 @@
+// Stats: pools of a value between two bounds, and the catalogue that defines them.
 #include "runtime/world.h"
 
 #include <stdlib.h>
@@ -148,8 +149,8 @@ kiln_rt_status kiln_rt_pools_extend(const kiln_rt_world *world, const Pools *own
 }
 
 static Pools *pools_of(const kiln_rt_world *world, kiln_rt_id id) {
-    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    return member && (member->is_spawned || member->is_companion) ? &member->details->pools : NULL;
+    Entry *entry = world ? kiln_rt_entry_find(&world->registry, id) : NULL;
+    return entry && (entry->is_spawned || entry->is_companion) ? &entry->details->pools : NULL;
 }
 
 static kiln_rt_status find_pool(const kiln_rt_world *world, kiln_rt_id id, const char *stat, kiln_rt_pool **pool) {

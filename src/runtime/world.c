@@ -1,6 +1,7 @@
 // A world's lifetime, and its listeners.
 #include "runtime/world.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ void kiln_rt_world_destroy(kiln_rt_world *world) {
     if (!world) {
         return;
     }
-    kiln_rt_population_free(&world->population);
+    kiln_rt_registry_free(&world->registry);
     for (size_t i = 0; i < world->constraint_count; i++) {
         free(world->constraints[i].name);
     }
@@ -50,7 +51,7 @@ kiln_rt_status kiln_rt_subscribe(kiln_rt_world *world, kiln_rt_interest interest
         return KILN_RT_BAD_ARGUMENT;
     }
     Subscribers *subscribers = &world->subscribers;
-    if (!subscribers->is_telling) {
+    if (!subscribers->is_dispatching) {
         drop_ended(subscribers);
     }
     if (!kiln_rt_reserve(&subscribers->subscriptions, &subscribers->capacity, subscribers->count + 1,
@@ -76,7 +77,7 @@ void kiln_rt_unsubscribe(kiln_rt_world *world, uint64_t subscription) {
 
 bool kiln_rt_prepare_event(kiln_rt_world *world) {
     Subscribers *subscribers = &world->subscribers;
-    if (!subscribers->is_telling ||
+    if (!subscribers->is_dispatching ||
         subscribers->first_waiting + subscribers->waiting_count < subscribers->waiting_capacity) {
         return true;
     }
@@ -91,30 +92,31 @@ bool kiln_rt_prepare_event(kiln_rt_world *world) {
     return true;
 }
 
-static void tell(kiln_rt_world *world, Event event, uint64_t serial) {
+static void dispatch(kiln_rt_world *world, Event event, uint64_t serial) {
     for (size_t i = 0; i < world->subscribers.count; i++) {
-        const Subscription hearer = world->subscribers.subscriptions[i];
-        if (hearer.listener && serial >= hearer.first_event &&
-            (event.is_membership || hearer.interest == KILN_RT_EVERY_CHANGE)) {
-            hearer.listener(hearer.user, world, event.change, event.id);
+        const Subscription subscription = world->subscribers.subscriptions[i];
+        if (subscription.listener && serial >= subscription.first_event &&
+            (event.is_membership || subscription.interest == KILN_RT_EVERY_CHANGE)) {
+            subscription.listener(subscription.user, world, event.change, event.id);
         }
     }
 }
 
-void kiln_rt_announce(kiln_rt_world *world, Event event) {
+void kiln_rt_emit_event(kiln_rt_world *world, Event event) {
     Subscribers *subscribers = &world->subscribers;
     world->ids_version += event.is_membership;
     uint64_t serial = subscribers->events_made++;
-    if (subscribers->is_telling) {
+    if (subscribers->is_dispatching) {
+        assert(subscribers->first_waiting + subscribers->waiting_count < subscribers->waiting_capacity);
         subscribers->waiting[subscribers->first_waiting + subscribers->waiting_count++] = event;
         return;
     }
-    subscribers->is_telling = true;
-    tell(world, event, serial);
+    subscribers->is_dispatching = true;
+    dispatch(world, event, serial);
     while (subscribers->waiting_count) {
         subscribers->waiting_count--;
-        tell(world, subscribers->waiting[subscribers->first_waiting++], ++serial);
+        dispatch(world, subscribers->waiting[subscribers->first_waiting++], ++serial);
     }
     subscribers->first_waiting = 0;
-    subscribers->is_telling = false;
+    subscribers->is_dispatching = false;
 }

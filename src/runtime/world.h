@@ -1,4 +1,4 @@
-// A population, the game's rules for it, and who listens to it.
+// A world: a registry, the game's rules for it, and the subscribers to its changes.
 #pragma once
 
 #include "runtime/registry.h"
@@ -11,7 +11,7 @@ typedef struct Constraint {
 
 typedef struct Subscription {
     uint64_t number;
-    uint64_t first_event;       // it does not hear of those that were waiting when it began
+    uint64_t first_event;       // events that were queued before it began are not sent to it
     kiln_rt_listener *listener; // NULL once it has ended
     void *user;
     kiln_rt_interest interest;
@@ -33,11 +33,11 @@ typedef struct Subscribers {
     size_t waiting_count;
     size_t waiting_capacity;
     uint64_t events_made;
-    bool is_telling;
+    bool is_dispatching;
 } Subscribers;
 
 struct kiln_rt_world {
-    Population population;
+    Registry registry;
     Subscribers subscribers;
     uint64_t ids_version;
     Constraint *constraints;
@@ -51,24 +51,24 @@ struct kiln_rt_world {
     void *level_user;
 };
 
-// Call before a change, so that announcing it cannot fail. False when memory runs out.
+// Call before a change, so that emitting its event cannot fail. False when memory runs out.
 bool kiln_rt_prepare_event(kiln_rt_world *world);
 // Listeners may change anything, so this is the last step of a change.
-void kiln_rt_announce(kiln_rt_world *world, Event event);
+void kiln_rt_emit_event(kiln_rt_world *world, Event event);
 
 // NULL if it is not spawned.
-static inline Member *kiln_rt_entity_find(const kiln_rt_world *world, kiln_rt_id id) {
-    Member *member = world ? kiln_rt_member_find(&world->population, id) : NULL;
-    return member && member->is_spawned ? member : NULL;
+static inline Entry *kiln_rt_entity_find(const kiln_rt_world *world, kiln_rt_id id) {
+    Entry *entry = world ? kiln_rt_entry_find(&world->registry, id) : NULL;
+    return entry && entry->is_spawned ? entry : NULL;
 }
 
 // NULL takes the constraint off.
-kiln_rt_status kiln_rt_constraint_bind(const kiln_rt_world *world, Member *member, const char *name);
+kiln_rt_status kiln_rt_constraint_bind(const kiln_rt_world *world, Entry *entry, const char *name);
 
-// These three serve loading too, and tell no listener. On failure they change nothing.
-kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Population *population,
-                                  const kiln_rt_spawn_options *options, Member **added);
-kiln_rt_status kiln_rt_companion_add(Population *population, const kiln_rt_companion *record);
+// These three also serve to load a snapshot, and emit no event. On failure they change nothing.
+kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Registry *registry, const kiln_rt_spawn_options *options,
+                                  Entry **added);
+kiln_rt_status kiln_rt_companion_add(Registry *registry, const kiln_rt_companion *record);
 kiln_rt_status kiln_rt_pools_put(Pools *pools, const char *name, kiln_rt_pool pool);
 
 // NULL if there is none.

@@ -1,8 +1,8 @@
 #include "foliage/cards.h"
 
-#include "base/hash.h"
 #include "base/union_find.h"
 #include "mesh/cells.h"
+#include "mesh/weld.h"
 
 #include <string.h>
 
@@ -32,20 +32,6 @@ typedef struct Search {
     uint32_t piece_count;
 } Search;
 
-static uint32_t next_corner(uint32_t corner) {
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
-}
-
-static uint64_t edge_key(const Search *search, uint32_t corner) {
-    const uint64_t from = search->mesh->point_of[search->triangles.indices[corner]];
-    const uint64_t to = search->mesh->point_of[search->triangles.indices[next_corner(corner)]];
-    return KILN_MIN(from, to) << 32 | KILN_MAX(from, to);
-}
-
-static bool is_same_edge(const void *search, uint32_t a, uint32_t b) {
-    return edge_key(search, a) == edge_key(search, b);
-}
-
 static Vec3 position_at(const Search *search, uint32_t corner) {
     return kiln_vec3_load(search->mesh->positions + (size_t)search->triangles.indices[corner] * 3);
 }
@@ -58,11 +44,10 @@ static Vec3 normal_at(const Search *search, uint32_t corner) {
 static void join_pieces(Search *search, Arena *scratch) {
     const uint32_t *indices = search->triangles.indices;
     uint32_t *sets = search->piece_of;
-    IndexSet edges = kiln_index_set_create(scratch, (size_t)search->triangles.count * 3);
+    const uint32_t *firsts = kiln_weld_edges(indices, search->triangles.count * 3, search->mesh->point_of, scratch);
     for (uint32_t i = 0; !scratch->failed && i < search->triangles.count * 3; i++) {
-        const uint64_t key = edge_key(search, i);
-        const uint32_t first = kiln_index_set_intern(&edges, i, kiln_hash(&key, sizeof key, 0), is_same_edge, search);
-        kiln_sets_join(sets, indices[i], indices[first == i ? next_corner(i) : first]);
+        const uint32_t first = firsts[i];
+        kiln_sets_join(sets, indices[i], indices[first == i ? kiln_next_corner(i) : first]);
         kiln_sets_join(sets, indices[i], indices[i - i % 3]);
         if (first != i &&
             kiln_dot(kiln_normalize(normal_at(search, i)), kiln_normalize(normal_at(search, first))) > -0.7) {
@@ -85,7 +70,8 @@ static void measure_pieces(const Search *search, const bool *is_leaf) {
             const Vec3 point = position_at(search, i);
             kiln_box_include(&piece->bounds, point);
             piece->moment = kiln_add(piece->moment, kiln_scale(point, area / 3));
-            piece->rim += search->is_inner[i] ? 0 : kiln_length(kiln_sub(position_at(search, next_corner(i)), point));
+            piece->rim +=
+                search->is_inner[i] ? 0 : kiln_length(kiln_sub(position_at(search, kiln_next_corner(i)), point));
             piece->has_bark |= !is_leaf[search->triangles.indices[i]];
         }
     }

@@ -1,7 +1,7 @@
 #include "foliage/piece_shapes.h"
 
-#include "base/hash.h"
 #include "base/union_find.h"
+#include "mesh/weld.h"
 
 #include <string.h>
 
@@ -37,39 +37,14 @@ static bool is_shell(const PieceShape *piece) {
     return piece->area > 0 && relative_volume(piece) <= -MIN_VOLUME;
 }
 
-// The positions at the ends of the edge that starts at an index, in an order that ignores its direction.
-typedef struct EdgeEnds {
-    uint32_t bits[2][3];
-} EdgeEnds;
-
-static EdgeEnds edge_ends(const Geometry *geometry, size_t index) {
-    const float *from = geometry->positions + (size_t)geometry->indices[index] * 3;
-    const float *to = geometry->positions + (size_t)geometry->indices[index - index % 3 + (index + 1) % 3] * 3;
-    EdgeEnds ends;
-    memcpy(ends.bits[0], from, sizeof ends.bits[0]);
-    memcpy(ends.bits[1], to, sizeof ends.bits[1]);
-    if (memcmp(ends.bits[0], ends.bits[1], sizeof ends.bits[0]) > 0) {
-        memcpy(ends.bits[0], to, sizeof ends.bits[0]);
-        memcpy(ends.bits[1], from, sizeof ends.bits[1]);
-    }
-    return ends;
-}
-
-static bool same_edge(const void *context, uint32_t a, uint32_t b) {
-    const EdgeEnds first = edge_ends(context, a);
-    const EdgeEnds second = edge_ends(context, b);
-    return memcmp(&first, &second, sizeof first) == 0;
-}
-
 // By their edges, as the fronds of a palm meet in one point.
 static uint32_t *connect_triangles(const Geometry *geometry, Arena *scratch) {
-    const size_t index_count = (size_t)geometry->triangle_count * 3;
+    const VertexStream positions = kiln_byte_stream(geometry->positions, 3 * sizeof(float));
+    const uint32_t *point_of = kiln_weld(&positions, 1, geometry->vertex_count, scratch);
+    const uint32_t *firsts = kiln_weld_edges(geometry->indices, geometry->triangle_count * 3, point_of, scratch);
     uint32_t *sets = kiln_sets_create(scratch, geometry->triangle_count);
-    IndexSet edges = kiln_index_set_create(scratch, index_count);
-    for (uint32_t c = 0; !scratch->failed && c < index_count; c++) {
-        const EdgeEnds ends = edge_ends(geometry, c);
-        const uint32_t first = kiln_index_set_intern(&edges, c, kiln_hash(&ends, sizeof ends, 0), same_edge, geometry);
-        kiln_sets_join(sets, c / 3, first / 3);
+    for (uint32_t edge = 0; !scratch->failed && edge < geometry->triangle_count * 3; edge++) {
+        kiln_sets_join(sets, edge / 3, firsts[edge] / 3);
     }
     return sets;
 }

@@ -1,11 +1,10 @@
 #include "foliage/pieces.h"
 
 #include "base/buckets.h"
-#include "base/hash.h"
 #include "base/union_find.h"
+#include "mesh/weld.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     FEWEST_IN_CROWN = 8,
@@ -14,19 +13,11 @@ enum {
     MAX_INSTANCES = 16,
 };
 
-static bool same_position(const void *context, uint32_t a, uint32_t b) {
-    return memcmp((const uint8_t *)context + (size_t)a * 12, (const uint8_t *)context + (size_t)b * 12, 12) == 0;
-}
-
 static uint32_t *connect_vertices(const Geometry *geometry, Arena *scratch) {
-    const size_t index_count = (size_t)geometry->triangle_count * 3;
-    uint32_t *sets = kiln_sets_create(scratch, geometry->vertex_count);
-    IndexSet points = kiln_index_set_create(scratch, KILN_MIN(index_count, geometry->vertex_count));
-    for (size_t c = 0; !scratch->failed && c < index_count; c++) {
-        const uint32_t vertex = geometry->indices[c];
-        const uint64_t hash = kiln_hash(geometry->positions + (size_t)vertex * 3, 12, 0);
-        kiln_sets_join(sets, vertex, kiln_index_set_intern(&points, vertex, hash, same_position, geometry->positions));
-        kiln_sets_join(sets, vertex, geometry->indices[c - c % 3]);
+    const VertexStream positions = kiln_byte_stream(geometry->positions, 3 * sizeof(float));
+    uint32_t *sets = kiln_weld(&positions, 1, geometry->vertex_count, scratch);
+    for (size_t c = 0; sets && c < (size_t)geometry->triangle_count * 3; c++) {
+        kiln_sets_join(sets, geometry->indices[c], geometry->indices[c - c % 3]);
     }
     return sets;
 }
@@ -36,16 +27,17 @@ PlantPart kiln_plant_part_build(const InstanceGroup *group, bool is_leaf, Arena 
     Arena scratch = {0};
     uint32_t *sets = connect_vertices(geometry, &scratch);
     uint32_t *piece_of = kiln_unset_indices(arena, geometry->vertex_count);
+    uint32_t *piece_of_root = kiln_unset_indices(&scratch, geometry->vertex_count);
     const bool is_whole = group->count > MAX_INSTANCES;
     uint32_t count = 0;
     arena->failed |= scratch.failed;
     for (size_t c = 0; !arena->failed && c < (size_t)geometry->triangle_count * 3; c++) {
         const uint32_t root = kiln_sets_find(sets, geometry->indices[c]);
-        if (piece_of[root] == KILN_NONE) {
-            piece_of[root] = is_whole ? 0 : count;
+        if (piece_of_root[root] == KILN_NONE) {
+            piece_of_root[root] = is_whole ? 0 : count;
             count++;
         }
-        piece_of[geometry->indices[c]] = piece_of[root];
+        piece_of[geometry->indices[c]] = piece_of_root[root];
     }
     kiln_arena_free(&scratch);
     return (PlantPart){group, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < FEWEST_IN_CROWN};

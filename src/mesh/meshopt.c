@@ -70,23 +70,6 @@ const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const
     return NULL;
 }
 
-uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
-                                   uint32_t *numbers, Arena *scratch) {
-    struct meshopt_Stream converted[KILN_MAX_STREAMS];
-    for (size_t i = 0; i < stream_count; i++) {
-        converted[i] = (struct meshopt_Stream){streams[i].data, streams[i].size, streams[i].stride};
-    }
-    // Older versions insist on whole triangles, even of vertices without indices.
-    const size_t count = MODERN ? vertex_count : kiln_align_up(vertex_count, 3);
-    uint32_t *padded = count == vertex_count ? NULL : KILN_ZEROED(scratch, uint32_t, count);
-    for (uint32_t i = 0; padded && i < vertex_count; i++) {
-        padded[i] = i;
-    }
-    return scratch->failed ? 0
-                           : (uint32_t)meshopt_generateVertexRemapMulti(numbers, padded, count, vertex_count, converted,
-                                                                        stream_count);
-}
-
 void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                   uint32_t vertex_count) {
     meshopt_optimizeVertexCache(ordered, indices, index_count, vertex_count);

@@ -15,21 +15,6 @@ const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const
 // Undoes the octahedral filter in place, as a reader will.
 void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride);
 
-typedef struct VertexStream {
-    const void *data;
-    size_t size; // at most 256 bytes, as is the stride
-    size_t stride;
-} VertexStream;
-
-enum {
-    KILN_MAX_STREAMS = 16
-};
-
-// Numbers the vertices in order of first appearance, with one number for those that are equal in every stream, and
-// returns how many there are. Check `scratch` afterwards.
-uint32_t kiln_meshopt_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count,
-                                   uint32_t *numbers, Arena *scratch);
-
 void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                   uint32_t vertex_count);
 

@@ -2,8 +2,11 @@
 
 #include "base/buckets.h"
 #include "base/hash.h"
+#include "base/union_find.h"
 #include "base/vector.h"
+#include "mesh/weld.h"
 
+#include <assert.h>
 #include <float.h>
 #include <string.h>
 
@@ -23,41 +26,13 @@ typedef struct Fans {
     float *tangents;
 } Fans;
 
-typedef struct VertexKey {
-    float values[8];
-} VertexKey;
-
-// Adding zero makes -0 equal to 0.
-static VertexKey key_of(const TangentMesh *mesh, size_t vertex) {
-    const float *p = mesh->positions + vertex * 3;
-    const float *n = mesh->normals + vertex * 3;
-    const float *uv = mesh->uvs + vertex * 2;
-    return (VertexKey){
-        {p[0] + 0.0F, p[1] + 0.0F, p[2] + 0.0F, n[0] + 0.0F, n[1] + 0.0F, n[2] + 0.0F, uv[0] + 0.0F, uv[1] + 0.0F}};
-}
-
-static bool same_bits(const void *a, const void *b, size_t size) {
-    return memcmp(a, b, size) == 0;
-}
-
-static bool same_vertex(const void *context, uint32_t a, uint32_t b) {
-    const VertexKey first = key_of(context, a);
-    const VertexKey second = key_of(context, b);
-    return same_bits(&first, &second, sizeof first);
-}
-
 static uint32_t *weld_corners(const TangentMesh *mesh, Arena *arena) {
-    IndexSet set = kiln_index_set_create(arena, mesh->vertex_count);
-    uint32_t *firsts = KILN_ALLOC(arena, uint32_t, mesh->vertex_count);
-    uint32_t *welded = KILN_ALLOC(arena, uint32_t, mesh->index_count);
-    if (arena->failed) {
-        return NULL;
-    }
-    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
-        const VertexKey key = key_of(mesh, v);
-        firsts[v] = kiln_index_set_intern(&set, v, kiln_hash(&key, sizeof key, 0), same_vertex, mesh);
-    }
-    for (uint32_t c = 0; c < mesh->index_count; c++) {
+    const VertexStream streams[] = {kiln_float_stream(mesh->positions, 3), kiln_float_stream(mesh->normals, 3),
+                                    kiln_float_stream(mesh->uvs, 2)};
+    const uint32_t *firsts = kiln_weld(streams, KILN_COUNT_OF(streams), mesh->vertex_count, arena);
+    uint32_t *welded = firsts ? KILN_ALLOC(arena, uint32_t, mesh->index_count) : NULL;
+    for (uint32_t c = 0; welded && c < mesh->index_count; c++) {
+        assert(mesh->indices[c] < mesh->vertex_count);
         welded[c] = firsts[mesh->indices[c]];
     }
     return welded;
@@ -102,14 +77,6 @@ static Handedness weigh_triangle(const TangentMesh *mesh, size_t first, float *t
     return area < 0 ? HANDEDNESS_DIRECT : HANDEDNESS_MIRRORED;
 }
 
-static uint32_t fan_of(const Fans *fans, uint32_t corner) {
-    while (fans->parents[corner] != corner) {
-        fans->parents[corner] = fans->parents[fans->parents[corner]];
-        corner = fans->parents[corner];
-    }
-    return corner;
-}
-
 static uint32_t *edge_slot(const Fans *fans, uint32_t corner, uint32_t step) {
     const size_t far = fans->welded[corner - corner % 3 + (corner % 3 + step) % 3];
     return &fans->leaving[far * 2 + fans->handedness[corner / 3]];
@@ -129,8 +96,8 @@ static void join_fans(const Fans *fans, const uint32_t *indices, uint32_t count)
         if (other == KILN_NONE || fans->welded[other] != fans->welded[corner]) {
             continue;
         }
-        const size_t kept = fan_of(fans, other);
-        const size_t joined = fan_of(fans, corner);
+        const size_t kept = kiln_sets_find(fans->parents, other);
+        const size_t joined = kiln_sets_find(fans->parents, corner);
         fans->parents[joined] = (uint32_t)kept;
         for (size_t c = 0; kept != joined && c < 3; c++) {
             fans->tangents[kept * 4 + c] += fans->tangents[joined * 4 + c];
@@ -161,7 +128,7 @@ static void share_tangents(const Fans *fans, const uint32_t *indices, uint32_t c
     }
     for (uint32_t i = 0; i < count; i++) {
         const bool borrows = fans->handedness[indices[i] / 3] == HANDEDNESS_NONE && fallback != KILN_NONE;
-        const size_t source = fan_of(fans, borrows ? fallback : indices[i]);
+        const size_t source = kiln_sets_find(fans->parents, borrows ? fallback : indices[i]);
         memmove(fans->tangents + (size_t)indices[i] * 4, fans->tangents + source * 4, 4 * sizeof(float));
     }
 }
@@ -198,7 +165,7 @@ typedef struct CornerValues {
 static bool same_corner(const void *context, uint32_t a, uint32_t b) {
     const CornerValues *all = context;
     return all->indices[a] == all->indices[b] &&
-           same_bits(all->values + a * all->width, all->values + b * all->width, all->width * sizeof(float));
+           memcmp(all->values + a * all->width, all->values + b * all->width, all->width * sizeof(float)) == 0;
 }
 
 // The first corner at a vertex keeps it. Returns the number of vertices.

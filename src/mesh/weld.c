@@ -1,15 +1,23 @@
+// Welding by an open-addressed hash table of the distinct vertices seen so far.
 #include "mesh/weld.h"
 
 #include "base/buckets.h"
 
+#include <assert.h>
 #include <string.h>
+
+// The bits of a float, with -0 as 0.
+static inline uint32_t load_canonical(const uint8_t *bytes) {
+    const uint32_t word = kiln_load_u32(bytes);
+    return word == 0x80000000U ? 0 : word;
+}
 
 static inline void mix_words(const VertexStream *stream, size_t words, uint32_t vertex_count, uint32_t *hashes) {
     for (size_t v = 0; v < vertex_count; v++) {
         const uint8_t *element = (const uint8_t *)stream->data + v * stream->stride;
         uint32_t hash = hashes[v];
         for (size_t w = 0; w < words; w++) {
-            hash = (hash ^ kiln_load_u32(element + w * 4)) * 0x9E3779B1U;
+            hash = (hash ^ load_canonical(element + w * 4)) * 0x9E3779B1U;
             hash ^= hash >> 15;
         }
         hashes[v] = hash;
@@ -32,78 +40,93 @@ static void mix_stream(const VertexStream *stream, uint32_t vertex_count, uint32
     }
 }
 
-static bool are_equal(const VertexStream *streams, size_t stream_count, size_t a, size_t b) {
+static bool are_equal_floats(const uint8_t *a, const uint8_t *b, size_t size) {
     bool equal = true;
-    for (const VertexStream *stream = streams; equal && stream < streams + stream_count; stream++) {
-        const uint8_t *data = stream->data;
-        equal = memcmp(data + a * stream->stride, data + b * stream->stride, stream->size) == 0;
+    for (size_t at = 0; at < size; at += sizeof(float)) {
+        equal &= load_canonical(a + at) == load_canonical(b + at);
     }
     return equal;
 }
 
-uint32_t kiln_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, uint32_t *numbers,
-                           Arena *scratch) {
-    const uint32_t shift = (uint32_t)__builtin_clzll((uint64_t)vertex_count * 2 + 1);
-    const size_t mask = UINT64_MAX >> shift;
-    uint32_t *slots = kiln_unset_indices(scratch, mask + 1);
-    uint32_t *hashes = KILN_ZEROED(scratch, uint32_t, vertex_count);
-    if (!slots || !hashes) {
-        return 0;
+static inline bool are_equal(const VertexStream *streams, size_t stream_count, size_t a, size_t b) {
+    bool equal = true;
+    for (const VertexStream *stream = streams; equal && stream < streams + stream_count; stream++) {
+        const uint8_t *first = (const uint8_t *)stream->data + a * stream->stride;
+        const uint8_t *second = (const uint8_t *)stream->data + b * stream->stride;
+        equal = memcmp(first, second, stream->size) == 0 ||
+                (stream->is_float && are_equal_floats(first, second, stream->size));
     }
-    for (size_t s = 0; s < stream_count; s++) {
-        mix_stream(&streams[s], vertex_count, hashes);
-    }
+    return equal;
+}
+
+typedef struct WeldTable {
+    uint32_t *slots;
+    uint32_t shift;   // from a 64-bit hash to a slot
+    uint32_t *hashes; // for each vertex
+} WeldTable;
+
+static inline __attribute__((always_inline)) uint32_t find_firsts(WeldTable table, const VertexStream *streams,
+                                                                  size_t stream_count, uint32_t vertex_count,
+                                                                  uint32_t *firsts) {
     uint32_t count = 0;
     for (uint32_t v = 0; v < vertex_count; v++) {
-        size_t slot = hashes[v] * 0x9E3779B97F4A7C15U >> shift;
-        while (slots[slot] != KILN_NONE &&
-               !(hashes[slots[slot]] == hashes[v] && are_equal(streams, stream_count, slots[slot], v))) {
-            slot = (slot + 1) & mask;
+        size_t slot = table.hashes[v] * 0x9E3779B97F4A7C15U >> table.shift;
+        while (table.slots[slot] != KILN_NONE && !(table.hashes[table.slots[slot]] == table.hashes[v] &&
+                                                   are_equal(streams, stream_count, table.slots[slot], v))) {
+            slot = (slot + 1) & UINT64_MAX >> table.shift;
         }
-        numbers[v] = slots[slot] == KILN_NONE ? count++ : numbers[slots[slot]];
-        slots[slot] = KILN_MIN(v, slots[slot]);
+        count += table.slots[slot] == KILN_NONE;
+        firsts[v] = table.slots[slot] = KILN_MIN(v, table.slots[slot]);
     }
     return count;
 }
 
-Weld kiln_weld_start(uint32_t vertex_count, Arena *arena) {
-    return (Weld){vertex_count, KILN_MIN(vertex_count, 1), KILN_ZEROED(arena, uint32_t, vertex_count),
-                  KILN_ALLOC(arena, uint32_t, vertex_count)};
+uint32_t kiln_weld_into(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, uint32_t *firsts,
+                        Arena *scratch) {
+    const uint32_t shift = (uint32_t)__builtin_clzll((uint64_t)vertex_count * 2 + 1);
+    const WeldTable table = {kiln_unset_indices(scratch, (UINT64_MAX >> shift) + 1), shift,
+                             KILN_ZEROED(scratch, uint32_t, vertex_count)};
+    if (scratch->failed) {
+        return 0;
+    }
+    for (size_t s = 0; s < stream_count; s++) {
+        assert(!streams[s].is_float || streams[s].size % sizeof(float) == 0);
+        mix_stream(&streams[s], vertex_count, table.hashes);
+    }
+    // Positions alone are the usual case, and a constant size compares them without a call.
+    if (stream_count == 1 && streams->size == 3 * sizeof(float)) {
+        const VertexStream positions = {streams->data, 3 * sizeof(float), streams->stride, streams->is_float};
+        return find_firsts(table, &positions, 1, vertex_count, firsts);
+    }
+    return find_firsts(table, streams, stream_count, vertex_count, firsts);
 }
 
-void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count, Arena *scratch) {
-    if (kiln_weld_is_settled(weld) || count == 0) {
-        return;
+uint32_t *kiln_weld(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, Arena *arena) {
+    uint32_t *firsts = KILN_ALLOC(arena, uint32_t, vertex_count);
+    if (firsts) {
+        kiln_weld_into(streams, stream_count, vertex_count, firsts, arena);
     }
-    VertexStream batch[KILN_MAX_STREAMS];
-    memcpy(batch, streams, count * sizeof *streams);
-    if (weld->distinct_count > 1) {
-        batch[count++] = (VertexStream){weld->numbers, sizeof(uint32_t), sizeof(uint32_t)};
-    }
-    uint32_t *refined = weld->spare;
-    weld->distinct_count = kiln_number_equal(batch, count, weld->vertex_count, refined, scratch);
-    weld->spare = weld->numbers;
-    weld->numbers = refined;
+    return arena->failed ? NULL : firsts;
 }
 
-uint32_t *kiln_weld_finish(Weld *weld) {
-    uint32_t *first_with_number = weld->spare;
-    uint32_t seen = 0;
-    for (uint32_t vertex = 0; vertex < weld->vertex_count; vertex++) {
-        if (weld->numbers[vertex] == seen) {
-            first_with_number[seen++] = vertex;
-        }
-        weld->numbers[vertex] = first_with_number[weld->numbers[vertex]];
+uint32_t *kiln_weld_edges(const uint32_t *indices, uint32_t index_count, const uint32_t *point_of, Arena *arena) {
+    assert(index_count % 3 == 0);
+    uint64_t *ends = KILN_ALLOC(arena, uint64_t, index_count);
+    for (uint32_t edge = 0; !arena->failed && edge < index_count; edge++) {
+        const uint64_t from = point_of[indices[edge]];
+        const uint64_t to = point_of[indices[kiln_next_corner(edge)]];
+        ends[edge] = KILN_MIN(from, to) << 32 | KILN_MAX(from, to);
     }
-    return weld->numbers;
+    const VertexStream stream = kiln_byte_stream(ends, sizeof *ends);
+    return kiln_weld(&stream, 1, index_count, arena);
 }
 
-size_t kiln_weld_triangles(uint32_t *indices, size_t index_count, const uint32_t *first_equal) {
+size_t kiln_weld_triangles(uint32_t *indices, size_t index_count, const uint32_t *firsts) {
     size_t kept = 0;
     for (size_t i = 0; i + 2 < index_count; i += 3) {
-        const uint32_t a = first_equal[indices[i]];
-        const uint32_t b = first_equal[indices[i + 1]];
-        const uint32_t c = first_equal[indices[i + 2]];
+        const uint32_t a = firsts[indices[i]];
+        const uint32_t b = firsts[indices[i + 1]];
+        const uint32_t c = firsts[indices[i + 2]];
         if (a != b && b != c && c != a) {
             indices[kept++] = a;
             indices[kept++] = b;

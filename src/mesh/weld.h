@@ -1,36 +1,42 @@
-// Finds vertices that are equal bit for bit.
+// Finds equal vertices and equal edges.
 #pragma once
 
-#include "mesh/meshopt.h"
+#include "base/arena.h"
 
-// Numbers the vertices in order of first appearance, with one number for those that are equal in every stream, and
-// returns how many there are. Check `scratch` afterwards.
-uint32_t kiln_number_equal(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, uint32_t *numbers,
-                           Arena *scratch);
+typedef struct VertexStream {
+    const void *data;
+    size_t size;
+    size_t stride;
+    bool is_float; // -0 equals 0; otherwise elements are equal only bit for bit
+} VertexStream;
 
-// Vertices are told apart by one batch of streams after another, so that all need not be in memory at once.
-typedef struct Weld {
-    uint32_t vertex_count;
-    uint32_t distinct_count;
-    uint32_t *numbers; // equal vertices share one; they count up in order of first appearance
-    uint32_t *spare;
-} Weld;
-
-enum {
-    KILN_WELD_BATCH = KILN_MAX_STREAMS - 1
-};
-
-// Starts with all vertices equal. Check the arena before use.
-Weld kiln_weld_start(uint32_t vertex_count, Arena *arena);
-void kiln_weld_refine(Weld *weld, const VertexStream *streams, size_t count, Arena *scratch);
-
-static inline bool kiln_weld_is_settled(const Weld *weld) {
-    return weld->distinct_count == weld->vertex_count;
+// `width` floats for each vertex, compared by value.
+static inline VertexStream kiln_float_stream(const float *data, size_t width) {
+    return (VertexStream){data, width * sizeof(float), width * sizeof(float), true};
 }
 
-// For each vertex, the first that is equal to it. Ends the weld, whose memory the result is.
-uint32_t *kiln_weld_finish(Weld *weld);
+// `size` bytes for each vertex, compared bit for bit.
+static inline VertexStream kiln_byte_stream(const void *data, size_t size) {
+    return (VertexStream){data, size, size, false};
+}
 
-// Replaces each corner by first_equal[corner], drops triangles with a repeated corner, and returns the corners left.
-size_t kiln_weld_triangles(uint32_t *indices, size_t index_count, const uint32_t *first_equal);
+// For each vertex, writes the first that equals it in every stream. Returns the number of distinct vertices. Check
+// `scratch` afterwards.
+uint32_t kiln_weld_into(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, uint32_t *firsts,
+                        Arena *scratch);
+// The same, into a new array. NULL once the arena has failed.
+uint32_t *kiln_weld(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, Arena *arena);
+
+// A corner is a place in a list of triangles' indices. Edge `e` runs from corner `e` to the next corner of its
+// triangle.
+static inline uint32_t kiln_next_corner(uint32_t corner) {
+    return corner % 3 == 2 ? corner - 2 : corner + 1;
+}
+
+// For each edge, the first that joins the same two points in either direction. `point_of` gives each vertex's point.
+// NULL once the arena has failed.
+uint32_t *kiln_weld_edges(const uint32_t *indices, uint32_t index_count, const uint32_t *point_of, Arena *arena);
+
+// Replaces each index by firsts[index], drops degenerate triangles, and returns the number of indices left.
+size_t kiln_weld_triangles(uint32_t *indices, size_t index_count, const uint32_t *firsts);
 bool kiln_has_degenerate(const uint32_t *indices, size_t index_count);

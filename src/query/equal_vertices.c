@@ -3,33 +3,28 @@
 #include "gltf/accessor.h"
 #include "mesh/weld.h"
 
-static VertexStream stream_of(const Accessor *accessor, Arena *arena) {
-    enum {
-        WIDEST_STRIDE = 256
-    };
-    // As a sparse accessor with no entries, it is copied tightly.
-    static const Sparse NO_ENTRIES = {0};
-    Accessor readable = *accessor;
-    readable.sparse = readable.sparse || readable.stride <= WIDEST_STRIDE ? readable.sparse : &NO_ENTRIES;
-    const Strided elements = kiln_accessor_elements(&readable, arena);
-    return (VertexStream){elements.data, kiln_element_size(accessor->format), elements.stride};
-}
+enum {
+    BATCH = 15 // streams compared at once, so that sparse ones need not all be unpacked together
+};
 
 uint32_t *kiln_find_equal_vertices(const Document *document, Indices streams, uint32_t vertex_count, Arena *arena) {
-    Weld weld = kiln_weld_start(vertex_count, arena);
-    for (uint32_t first = 0; first < streams.count && !arena->failed && !kiln_weld_is_settled(&weld);
-         first += KILN_WELD_BATCH) {
+    uint32_t *firsts = KILN_ZEROED(arena, uint32_t, vertex_count);
+    uint32_t distinct = KILN_MIN(vertex_count, 1);
+    for (uint32_t next = 0; next < streams.count && !arena->failed && distinct < vertex_count;) {
         Arena scratch = {0};
-        VertexStream batch[KILN_WELD_BATCH];
-        const uint32_t count = KILN_MIN(streams.count - first, KILN_WELD_BATCH);
-        for (uint32_t i = 0; i < count; i++) {
-            batch[i] = stream_of(&document->accessors.items[streams.items[first + i]], &scratch);
+        VertexStream batch[BATCH + 1];
+        size_t count = 0;
+        while (count < BATCH && next < streams.count) {
+            const Accessor *accessor = &document->accessors.items[streams.items[next++]];
+            const Strided elements = kiln_accessor_elements(accessor, &scratch);
+            batch[count++] = (VertexStream){elements.data, kiln_element_size(accessor->format), elements.stride, false};
         }
-        if (!scratch.failed) {
-            kiln_weld_refine(&weld, batch, count, &scratch);
+        if (distinct > 1) {
+            batch[count++] = kiln_byte_stream(KILN_COPY(&scratch, uint32_t, firsts, vertex_count), sizeof *firsts);
         }
+        distinct = kiln_weld_into(batch, count, vertex_count, firsts, &scratch);
         arena->failed |= scratch.failed;
         kiln_arena_free(&scratch);
     }
-    return arena->failed ? NULL : kiln_weld_finish(&weld);
+    return arena->failed ? NULL : firsts;
 }

@@ -1,45 +1,18 @@
 #include "ray/probes.h"
 
-#include "base/hash.h"
-
-typedef struct Key {
-    float values[6];
-} Key;
-
-// Adding zero makes -0 the same bits as 0.
-static Key key_of(const Geometry *geometry, size_t vertex) {
-    Key key = {0};
-    for (size_t c = 0; c < 3; c++) {
-        key.values[c] = geometry->positions[vertex * 3 + c] + 0.0F;
-        key.values[3 + c] = geometry->normals ? geometry->normals[vertex * 3 + c] + 0.0F : 0;
-    }
-    return key;
-}
-
-static bool same_key(const void *context, uint32_t a, uint32_t b) {
-    const Key first = key_of(context, a);
-    const Key second = key_of(context, b);
-    bool same = true;
-    for (size_t c = 0; c < 6; c++) {
-        same &= first.values[c] == second.values[c];
-    }
-    return same;
-}
+#include "mesh/weld.h"
 
 // Without normals, vertices that coincide may face anywhere, and so stay apart.
 static uint32_t number_probes(const Geometry *geometry, const float *known, uint32_t *of_vertex, Arena *scratch) {
-    const size_t index_count = (size_t)geometry->triangle_count * 3;
-    IndexSet firsts = kiln_index_set_create(scratch, KILN_MIN(index_count, geometry->vertex_count));
+    const VertexStream streams[] = {kiln_float_stream(geometry->positions, 3), kiln_float_stream(geometry->normals, 3)};
+    const uint32_t *firsts = geometry->normals ? kiln_weld(streams, 2, geometry->vertex_count, scratch) : NULL;
+    uint32_t *of_first = kiln_unset_indices(scratch, geometry->vertex_count);
     uint32_t count = 0;
-    for (size_t c = 0; !scratch->failed && c < index_count; c++) {
+    for (size_t c = 0; !scratch->failed && c < (size_t)geometry->triangle_count * 3; c++) {
         const uint32_t vertex = geometry->indices[c];
-        if (of_vertex[vertex] == KILN_NONE && !(known && known[vertex] > 0)) {
-            const Key key = key_of(geometry, vertex);
-            const uint32_t first =
-                geometry->normals
-                    ? kiln_index_set_intern(&firsts, vertex, kiln_hash(&key, sizeof key, 0), same_key, geometry)
-                    : vertex;
-            of_vertex[vertex] = first == vertex ? count++ : of_vertex[first];
+        if (!(known && known[vertex] > 0)) {
+            uint32_t *probe = &of_first[firsts ? firsts[vertex] : vertex];
+            of_vertex[vertex] = *probe = *probe == KILN_NONE ? count++ : *probe;
         }
     }
     return count;

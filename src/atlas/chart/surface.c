@@ -2,8 +2,8 @@
 
 #include "base/buckets.h"
 
+#include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     MAX_TWIN_CANDIDATES = 16, // bounds the work at an edge that many triangles share
@@ -13,44 +13,14 @@ enum {
 static const double SLIVER_ASPECT = 1e-4;
 static const double SHARPEST_FOLD = -0.995; // a cosine: the two sides of a leaf are not lit alike, so they stay apart
 
-static uint64_t hash_position(const float *position) {
-    uint64_t hash = 0;
-    for (size_t axis = 0; axis < 3; axis++) {
-        const float value = position[axis] + 0.0F; // -0 becomes 0
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        hash = (hash ^ bits) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
-static bool same_position(const float *a, const float *b) {
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
-}
-
 static bool weld(const ChartSource *source, Arena *scratch, uint32_t *indices) {
-    size_t slot_count = 16;
-    while (slot_count < (size_t)source->vertex_count * 2) {
-        slot_count *= 2;
-    }
-    uint32_t *slots = kiln_unset_indices(scratch, slot_count);
-    uint32_t *firsts = KILN_ALLOC(scratch, uint32_t, source->vertex_count);
-    if (!slots || !firsts) {
-        return false;
-    }
-    for (uint32_t vertex = 0; vertex < source->vertex_count; vertex++) {
-        const float *position = source->positions + (size_t)vertex * 3;
-        size_t slot = hash_position(position) & (slot_count - 1);
-        while (slots[slot] != KILN_NONE && !same_position(position, source->positions + (size_t)slots[slot] * 3)) {
-            slot = (slot + 1) & (slot_count - 1);
-        }
-        firsts[vertex] = slots[slot] = KILN_MIN(slots[slot], vertex);
-    }
-    for (size_t corner = 0; corner < (size_t)source->triangle_count * 3; corner++) {
+    const VertexStream positions = kiln_float_stream(source->positions, 3);
+    const uint32_t *firsts = kiln_weld(&positions, 1, source->vertex_count, scratch);
+    for (size_t corner = 0; firsts && corner < (size_t)source->triangle_count * 3; corner++) {
+        assert(source->indices[corner] < source->vertex_count);
         indices[corner] = firsts[source->indices[corner]];
     }
-    return true;
+    return firsts != NULL;
 }
 
 static ChartTriangle measure_facet(const ChartSurface *surface, uint32_t triangle) {

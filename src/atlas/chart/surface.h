@@ -3,6 +3,7 @@
 
 #include "atlas/charts.h"
 #include "base/vector.h"
+#include "mesh/weld.h"
 
 typedef struct ChartTriangle {
     Vec3 normal;
@@ -20,10 +21,6 @@ typedef struct ChartSurface {
 } ChartSurface;
 
 bool kiln_surface_create(const ChartSource *source, Arena *arena, ChartSurface *surface);
-
-static inline uint32_t kiln_next_corner(uint32_t corner) {
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
-}
 
 static inline Vec3 kiln_corner_position(const ChartSurface *surface, uint32_t corner) {
     return kiln_vec3_load(surface->positions + (size_t)surface->indices[corner] * 3);

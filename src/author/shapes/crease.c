@@ -1,58 +1,29 @@
 // Normals from a crease angle. Corners that smooth edges join form a fan, and share its normal.
 #include "author/shapes/making.h"
-#include "base/hash.h"
 #include "base/union_find.h"
+#include "mesh/weld.h"
 
 // An edge is named by the corner that it starts from.
 typedef struct Creasing {
     const kiln_shape *shape;
     double cosine;
-    uint32_t *places; // for each corner, the first vertex at its position
+    const uint32_t *point_of; // for each vertex, the first at its position
     uint32_t *fans;
     Vec3 *faces;
     Vec3 *sums;
 } Creasing;
 
-static uint32_t next_corner(uint32_t corner) {
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
-}
-
-static bool is_same_place(const void *shape, uint32_t a, uint32_t b) {
-    const Vec3 first = kiln_shape_position(shape, a);
-    const Vec3 second = kiln_shape_position(shape, b);
-    return first.x == second.x && first.y == second.y && first.z == second.z;
-}
-
-static void find_places(Creasing *job, IndexSet *set) {
-    for (uint32_t c = 0; c < job->shape->triangle_count * 3; c++) {
-        const uint32_t vertex = job->shape->indices[c];
-        const Vec3 place = kiln_add(kiln_shape_position(job->shape, vertex), (Vec3){0}); // -0 becomes 0
-        job->places[c] =
-            kiln_index_set_intern(set, vertex, kiln_hash(&place, sizeof place, 0), is_same_place, job->shape);
-    }
-}
-
-static uint64_t edge_key(const Creasing *job, uint32_t edge) {
-    const uint32_t from = job->places[edge];
-    const uint32_t to = job->places[next_corner(edge)];
-    return (uint64_t)KILN_MIN(from, to) << 32 | KILN_MAX(from, to);
-}
-
-static bool is_same_edge(const void *job, uint32_t a, uint32_t b) {
-    return edge_key(job, a) == edge_key(job, b);
-}
-
 // Where merged shapes touch, an edge has more than two faces: each pairs with the one that is waiting.
-static void join_fans(Creasing *job, IndexSet *edges, uint32_t *waiting) {
+static void join_fans(Creasing *job, const uint32_t *firsts, uint32_t *waiting) {
+    const uint32_t *indices = job->shape->indices;
     for (uint32_t edge = 0; edge < job->shape->triangle_count * 3; edge++) {
-        const uint64_t key = edge_key(job, edge);
-        const uint32_t first = kiln_index_set_intern(edges, edge, kiln_hash(&key, sizeof key, 0), is_same_edge, job);
+        const uint32_t first = firsts[edge];
         const uint32_t other = first == edge ? KILN_NONE : waiting[first];
-        const bool is_pair = other != KILN_NONE && job->places[other] != job->places[edge];
+        const bool is_pair = other != KILN_NONE && job->point_of[indices[other]] != job->point_of[indices[edge]];
         waiting[first] = is_pair ? KILN_NONE : edge;
         if (is_pair && kiln_bends_less(job->faces[edge / 3], job->faces[other / 3], job->cosine)) {
-            kiln_sets_join(job->fans, edge, next_corner(other));
-            kiln_sets_join(job->fans, other, next_corner(edge));
+            kiln_sets_join(job->fans, edge, kiln_next_corner(other));
+            kiln_sets_join(job->fans, other, kiln_next_corner(edge));
         }
     }
 }
@@ -70,8 +41,8 @@ static void sum_fans(Creasing *job) {
     const kiln_shape *shape = job->shape;
     for (uint32_t c = 0; c < shape->triangle_count * 3; c++) {
         const Vec3 here = kiln_shape_position(shape, shape->indices[c]);
-        const Vec3 next = kiln_shape_position(shape, shape->indices[next_corner(c)]);
-        const Vec3 last = kiln_shape_position(shape, shape->indices[next_corner(next_corner(c))]);
+        const Vec3 next = kiln_shape_position(shape, shape->indices[kiln_next_corner(c)]);
+        const Vec3 last = kiln_shape_position(shape, shape->indices[kiln_next_corner(kiln_next_corner(c))]);
         const double weight = angle_weight(kiln_normalize(kiln_sub(next, here)), kiln_normalize(kiln_sub(last, here)));
         Vec3 *sum = &job->sums[kiln_sets_find(job->fans, c)];
         *sum = kiln_add(*sum, kiln_scale(job->faces[c / 3], weight));
@@ -103,14 +74,14 @@ void kiln_shape_crease(kiln_shape *shape, double degrees) {
         return;
     }
     Arena scratch = {0};
+    const VertexStream positions = kiln_float_stream(shape->positions, 3);
     Creasing job = {shape,
                     kiln_turn(degrees).x,
-                    KILN_ALLOC(&scratch, uint32_t, triangles * 3),
+                    kiln_weld(&positions, 1, shape->vertex_count, &scratch),
                     kiln_sets_create(&scratch, triangles * 3),
                     KILN_ALLOC(&scratch, Vec3, triangles),
                     KILN_ZEROED(&scratch, Vec3, triangles * 3)};
-    IndexSet places = kiln_index_set_create(&scratch, shape->vertex_count);
-    IndexSet edges = kiln_index_set_create(&scratch, triangles * 3);
+    const uint32_t *firsts = kiln_weld_edges(shape->indices, shape->triangle_count * 3, job.point_of, &scratch);
     uint32_t *waiting = KILN_ALLOC(&scratch, uint32_t, triangles * 3);
     kiln_shape result = {0};
     if (scratch.failed) {
@@ -119,8 +90,7 @@ void kiln_shape_crease(kiln_shape *shape, double degrees) {
         for (size_t t = 0; t < triangles; t++) {
             job.faces[t] = kiln_normalize(kiln_triangle_normal(shape->positions, shape->indices + t * 3));
         }
-        find_places(&job, &places);
-        join_fans(&job, &edges, waiting);
+        join_fans(&job, firsts, waiting);
         sum_fans(&job);
         write_corners(&job, &result);
     }

@@ -1,7 +1,7 @@
 #include "author/shapes/making.h"
 
 #include "base/buckets.h"
-#include "base/hash.h"
+#include "mesh/weld.h"
 
 #include <string.h>
 
@@ -71,43 +71,21 @@ void kiln_shape_add_face(kiln_shape *shape, const ShapeVertex *corners, uint32_t
     }
 }
 
-typedef struct VertexKey {
-    float values[13];
-} VertexKey;
-
-static VertexKey key_of(const kiln_shape *shape, size_t v) {
-    VertexKey key = {.values[12] = shape->is_card[v]};
-    memcpy(key.values, shape->positions + v * 3, 3 * sizeof(float));
-    memcpy(key.values + 3, shape->normals + v * 3, 3 * sizeof(float));
-    memcpy(key.values + 6, shape->uvs + v * 2, 2 * sizeof(float));
-    memcpy(key.values + 8, shape->colors + v * 4, 4 * sizeof(float));
-    for (size_t i = 0; i < KILN_COUNT_OF(key.values); i++) {
-        key.values[i] += 0.0F; // -0 becomes 0
-    }
-    return key;
-}
-
-static bool are_equal(const void *shape, uint32_t a, uint32_t b) {
-    const VertexKey keys[] = {key_of(shape, a), key_of(shape, b)};
-    bool is_equal = true;
-    for (size_t i = 0; i < KILN_COUNT_OF(keys[0].values); i++) {
-        is_equal &= keys[0].values[i] == keys[1].values[i];
-    }
-    return is_equal;
-}
-
 // Renumbers the indices, lists the old vertex behind each new one, and returns how many there are.
-static uint32_t renumber(kiln_shape *shape, IndexSet *set, uint32_t *numbers, uint32_t *sources) {
+static uint32_t renumber(kiln_shape *shape, uint32_t *sources, Arena *scratch) {
+    const VertexStream streams[] = {kiln_float_stream(shape->positions, 3), kiln_float_stream(shape->normals, 3),
+                                    kiln_float_stream(shape->uvs, 2), kiln_float_stream(shape->colors, 4),
+                                    kiln_byte_stream(shape->is_card, sizeof(bool))};
+    const uint32_t *firsts = kiln_weld(streams, KILN_COUNT_OF(streams), shape->vertex_count, scratch);
+    uint32_t *numbers = kiln_unset_indices(scratch, shape->vertex_count);
     uint32_t count = 0;
-    for (size_t c = 0; c < (size_t)shape->triangle_count * 3; c++) {
-        const uint32_t v = shape->indices[c];
-        if (numbers[v] == KILN_NONE) {
-            const VertexKey key = key_of(shape, v);
-            const uint32_t first = kiln_index_set_intern(set, v, kiln_hash(&key, sizeof key, 0), are_equal, shape);
-            sources[count] = v;
-            numbers[v] = first == v ? count++ : numbers[first];
+    for (size_t c = 0; !scratch->failed && c < (size_t)shape->triangle_count * 3; c++) {
+        uint32_t *number = &numbers[firsts[shape->indices[c]]];
+        if (*number == KILN_NONE) {
+            sources[count] = shape->indices[c];
+            *number = count++;
         }
-        shape->indices[c] = numbers[v];
+        shape->indices[c] = *number;
     }
     return count;
 }
@@ -117,10 +95,8 @@ void kiln_shape_weld(kiln_shape *shape) {
         return;
     }
     Arena scratch = {0};
-    IndexSet set = kiln_index_set_create(&scratch, shape->vertex_count);
-    uint32_t *numbers = kiln_unset_indices(&scratch, shape->vertex_count);
     uint32_t *sources = KILN_ALLOC(&scratch, uint32_t, shape->vertex_count);
-    const uint32_t count = scratch.failed ? 0 : renumber(shape, &set, numbers, sources);
+    const uint32_t count = sources ? renumber(shape, sources, &scratch) : 0;
     kiln_shape welded = {0};
     if (scratch.failed) {
         kiln_shape_refuse_memory(&welded);

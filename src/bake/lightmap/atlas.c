@@ -126,14 +126,14 @@ bool kiln_atlas_get(const Work *work, const AtlasInput *input, const AtlasSettin
 
 Split kiln_split_vertices(const uint32_t *indices, const uint32_t *keys, uint32_t index_count, Arena *arena) {
     Arena scratch = {0};
-    const VertexStream pairs[] = {{indices, sizeof *indices, sizeof *indices}, {keys, sizeof *keys, sizeof *keys}};
+    const VertexStream pairs[] = {kiln_byte_stream(indices, sizeof *indices), kiln_byte_stream(keys, sizeof *keys)};
     uint32_t *numbers = KILN_ALLOC(arena, uint32_t, index_count);
-    const uint32_t count =
-        numbers && index_count ? kiln_meshopt_number_equal(pairs, 2, index_count, numbers, &scratch) : 0;
+    const uint32_t count = numbers ? kiln_weld_into(pairs, 2, index_count, numbers, &scratch) : 0;
     uint32_t *sources = KILN_ALLOC(arena, uint32_t, count);
     uint32_t *vertex_keys = KILN_ALLOC(arena, uint32_t, count);
     arena->failed |= scratch.failed;
-    for (uint32_t i = 0; numbers && !arena->failed && i < index_count; i++) {
+    for (uint32_t i = 0, next = 0; numbers && !arena->failed && i < index_count; i++) {
+        numbers[i] = numbers[i] == i ? next++ : numbers[numbers[i]];
         sources[numbers[i]] = indices[i];
         vertex_keys[numbers[i]] = keys[i];
     }
@@ -142,13 +142,10 @@ Split kiln_split_vertices(const uint32_t *indices, const uint32_t *keys, uint32_
 }
 
 static void anchor_left_out(const ChartSource *source, const Charts *charts, uint32_t *points, Arena *scratch) {
-    Weld weld = kiln_weld_start(source->vertex_count, scratch);
+    const VertexStream positions = kiln_byte_stream(source->positions, 3 * sizeof(float));
+    const uint32_t *place_of = kiln_weld(&positions, 1, source->vertex_count, scratch);
     uint32_t *point_at = kiln_unset_indices(scratch, source->vertex_count);
-    if (!scratch->failed) {
-        kiln_weld_refine(&weld, &(VertexStream){source->positions, 3 * sizeof(float), 3 * sizeof(float)}, 1, scratch);
-    }
     const size_t count = scratch->failed ? 0 : (size_t)source->triangle_count * 3;
-    const uint32_t *place_of = count ? kiln_weld_finish(&weld) : NULL;
     for (size_t i = 0; i < count; i++) {
         uint32_t *known = &point_at[place_of[source->indices[i]]];
         *known = KILN_MIN(*known, points[i]);

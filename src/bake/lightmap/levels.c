@@ -134,13 +134,11 @@ typedef struct SheetJob {
 } SheetJob;
 
 static void split_projected(LightmapSite *site, Stretched *shape, const float *uvs, Arena *scratch, Arena *results) {
-    Weld weld = kiln_weld_start(shape->soup.triangles.count * 3, scratch);
+    const VertexStream stream = kiln_byte_stream(uvs, 2 * sizeof(float));
+    const uint32_t *firsts = kiln_weld(&stream, 1, shape->soup.triangles.count * 3, scratch);
     site->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
-    if (!scratch->failed) {
-        kiln_weld_refine(&weld, &(VertexStream){uvs, 2 * sizeof(float), 2 * sizeof(float)}, 1, scratch);
-    }
-    if (!scratch->failed) {
-        kiln_split_shape(shape, kiln_weld_finish(&weld), results);
+    if (firsts) {
+        kiln_split_shape(shape, firsts, results);
     }
     for (uint32_t p = 0; !scratch->failed && !results->failed && p < shape->soup.mesh->primitive_count; p++) {
         site->uvs[p] = kiln_split_uvs(&shape->primitives[p].split, uvs, results);

@@ -96,14 +96,11 @@ static void find_first_alike(const Comparison *comparison, const bool *is_shared
 }
 
 static uint32_t find_points(LodSurface *surface, bool *is_shared, Arena *scratch) {
-    Weld weld = kiln_weld_start(surface->vertex_count, scratch);
-    if (!scratch->failed) {
-        kiln_weld_refine(&weld, &(VertexStream){surface->positions, 3 * sizeof(float), 3 * sizeof(float)}, 1, scratch);
-    }
+    const VertexStream positions = kiln_byte_stream(surface->positions, 3 * sizeof(float));
+    kiln_weld_into(&positions, 1, surface->vertex_count, surface->point_of, scratch);
     if (scratch->failed) {
         return 0;
     }
-    memcpy(surface->point_of, kiln_weld_finish(&weld), surface->vertex_count * sizeof(uint32_t));
     uint32_t shared_count = 0;
     for (uint32_t v = 0; v < surface->vertex_count; v++) {
         if (surface->point_of[v] != v) {

@@ -2,6 +2,7 @@
 #include "bake/quantize/lanes.h"
 #include "base/union_find.h"
 #include "gltf/primitive.h"
+#include "mesh/weld.h"
 
 #include <string.h>
 
@@ -70,18 +71,12 @@ static bool read_positions(const QuantizePlan *plan, const Mesh *mesh, uint32_t 
 }
 
 static void weld(const QuantizePlan *plan, const Family *family, Arena *scratch) {
-    const uint32_t shift = (uint32_t)__builtin_clzll((uint64_t)family->vertex_count * 3 / 2);
-    const size_t mask = UINT64_MAX >> shift;
-    uint32_t *slots = kiln_unset_indices(scratch, mask + 1);
-    for (uint32_t v = family->first_vertex; slots && v < family->first_vertex + family->vertex_count; v++) {
-        const uint8_t *own = (const uint8_t *)kiln_point_position(plan, v);
-        const uint64_t mixed = kiln_load_u64(own) * KILN_GOLDEN_RATIO;
-        size_t slot = ((mixed ^ mixed >> 32) + kiln_load_u32(own + 8)) * KILN_GOLDEN_RATIO >> shift;
-        while (slots[slot] != KILN_NONE &&
-               memcmp(own, (const uint8_t *)kiln_point_position(plan, slots[slot]), 3 * sizeof(float)) != 0) {
-            slot = (slot + 1) & mask;
-        }
-        plan->vertices.point_of[v] = slots[slot] = KILN_MIN(v, slots[slot]);
+    const VertexStream positions = {kiln_point_position(plan, family->first_vertex), 3 * sizeof(float), sizeof(Float4),
+                                    false};
+    uint32_t *point_of = plan->vertices.point_of + family->first_vertex;
+    kiln_weld_into(&positions, 1, family->vertex_count, point_of, scratch);
+    for (uint32_t v = 0; !scratch->failed && v < family->vertex_count; v++) {
+        point_of[v] += family->first_vertex;
     }
 }
 

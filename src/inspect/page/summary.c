@@ -30,11 +30,8 @@ typedef struct Layout {
 
 // Hard edges split a chart's vertices, so equal UVs join them again.
 static uint32_t *find_charts(const Geometry *flat, Arena *arena) {
-    Weld weld = kiln_weld_start(flat->vertex_count, arena);
-    if (!arena->failed) {
-        kiln_weld_refine(&weld, &(VertexStream){flat->lightmap_uvs, 2 * sizeof(float), 2 * sizeof(float)}, 1, arena);
-    }
-    uint32_t *charts = arena->failed ? NULL : kiln_weld_finish(&weld);
+    const VertexStream uvs = kiln_byte_stream(flat->lightmap_uvs, 2 * sizeof(float));
+    uint32_t *charts = kiln_weld(&uvs, 1, flat->vertex_count, arena);
     for (size_t i = 0; charts && i < (size_t)flat->triangle_count * 3; i++) {
         kiln_sets_join(charts, flat->indices[i], flat->indices[i - i % 3]);
     }

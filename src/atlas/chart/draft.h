@@ -1,8 +1,8 @@
 // Charts in the making: patches that project well onto a plane, glued into clusters.
 #pragma once
 
-#include "atlas/chart/plane.h"
 #include "atlas/chart/surface.h"
+#include "atlas/plane.h"
 #include "base/array.h"
 
 // The most triangles that are flattened by solving equations; beyond it the solver's fill-in costs too much.

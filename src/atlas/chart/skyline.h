@@ -2,7 +2,7 @@
 // entry to the diagonal, and the unknowns are ordered to keep the rows short.
 #pragma once
 
-#include "atlas/chart/plane.h"
+#include "atlas/plane.h"
 #include "base/arena.h"
 
 typedef struct Skyline {

@@ -1,4 +1,4 @@
-#include "atlas/chart/plane.h"
+#include "atlas/plane.h"
 
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+// Convex hulls by the monotone chain: Andrew, "Another Efficient Algorithm for Convex Hulls in Two Dimensions" (1979).
 #include "atlas/plane.h"
 
 #include <stdlib.h>
@@ -30,30 +31,29 @@ static void sort_points(Vec2 *points, uint32_t count) {
     }
 }
 
-static double turn(Vec2 a, Vec2 b, Vec2 c) {
-    return kiln_cross2(kiln_sub2(b, a), kiln_sub2(c, a));
-}
-
-// Andrew's monotone chain.
-static uint32_t wrap(const Vec2 *sorted, uint32_t count, Vec2 *ring) {
+uint32_t kiln_convex_hull(Vec2 *points, uint32_t count, Vec2 *ring) {
+    if (count == 0) {
+        return 0;
+    }
+    sort_points(points, count);
     uint32_t size = 0;
     for (uint32_t i = 0; i < count; i++) {
-        while (size >= 2 && turn(ring[size - 2], ring[size - 1], sorted[i]) <= 0) {
+        while (size >= 2 && kiln_area2(ring[size - 2], ring[size - 1], points[i]) <= 0) {
             size--;
         }
-        ring[size++] = sorted[i];
+        ring[size++] = points[i];
     }
     const uint32_t lower = size;
     for (uint32_t i = count - 1; i-- > 0;) {
-        if (i > 0 && turn(sorted[0], sorted[count - 1], sorted[i]) <= 0) {
+        if (i > 0 && kiln_area2(points[0], points[count - 1], points[i]) <= 0) {
             continue;
         }
-        while (size > lower && turn(ring[size - 2], ring[size - 1], sorted[i]) <= 0) {
+        while (size > lower && kiln_area2(ring[size - 2], ring[size - 1], points[i]) <= 0) {
             size--;
         }
-        ring[size++] = sorted[i];
+        ring[size++] = points[i];
     }
-    return KILN_MAX(size - 1, 1);
+    return size - 1;
 }
 
 static uint32_t thin(Vec2 *ring, uint32_t count) {
@@ -67,7 +67,7 @@ static uint32_t thin(Vec2 *ring, uint32_t count) {
         uint32_t flattest = 0;
         double least = INFINITY;
         for (uint32_t i = 0; i < count; i++) {
-            const double area = turn(ring[i ? i - 1 : count - 1], ring[i], ring[i + 1 < count ? i + 1 : 0]);
+            const double area = kiln_area2(ring[i ? i - 1 : count - 1], ring[i], ring[i + 1 < count ? i + 1 : 0]);
             flattest = area < least ? i : flattest;
             least = KILN_MIN(area, least);
         }
@@ -84,28 +84,24 @@ void kiln_hull_create(Vec2 *points, uint32_t count, Hull *hull) {
         *hull = (Hull){0};
         return;
     }
-    sort_points(points, count);
-    hull->count = thin(ring, wrap(points, count, ring));
+    const uint32_t edge_count = kiln_convex_hull(points, count, ring);
+    hull->count = thin(ring, KILN_MAX(edge_count, 1));
     hull->area = 0;
     for (uint32_t i = 0; i < hull->count; i++) {
         hull->corners[i][0] = (float)ring[i].x;
         hull->corners[i][1] = (float)ring[i].y;
-        hull->area += i >= 2 ? turn(ring[0], ring[i - 1], ring[i]) / 2 : 0;
+        hull->area += i >= 2 ? kiln_area2(ring[0], ring[i - 1], ring[i]) / 2 : 0;
     }
-}
-
-static Vec2 hull_corner(const Hull *hull, uint32_t index) {
-    return (Vec2){hull->corners[index][0], hull->corners[index][1]};
 }
 
 void kiln_hull_join(const Hull *fixed, const Hull *moving, const RigidMotion *motion, Hull *joined) {
     Vec2 points[4 * KILN_HULL_CORNERS + 2];
     uint32_t count = 0;
     for (uint32_t i = 0; i < fixed->count; i++) {
-        points[count++] = hull_corner(fixed, i);
+        points[count++] = kiln_vec2_load(fixed->corners[i]);
     }
     for (uint32_t i = 0; i < moving->count; i++) {
-        points[count++] = kiln_move2(motion, hull_corner(moving, i));
+        points[count++] = kiln_move2(motion, kiln_vec2_load(moving->corners[i]));
     }
     kiln_hull_create(points, count, joined);
 }
@@ -114,7 +110,7 @@ static HullFrame span(const Hull *hull, Vec2 axis) {
     double low = INFINITY;
     double high = -INFINITY;
     for (uint32_t i = 0; i < hull->count; i++) {
-        const double along = kiln_dot2(hull_corner(hull, i), axis);
+        const double along = kiln_dot2(kiln_vec2_load(hull->corners[i]), axis);
         low = KILN_MIN(low, along);
         high = KILN_MAX(high, along);
     }
@@ -125,7 +121,8 @@ HullFrame kiln_hull_frame(const Hull *hull) {
     HullFrame best = {{1, 0}, 0, 0};
     double least = INFINITY;
     for (uint32_t i = 0; i < hull->count; i++) {
-        const Vec2 axis = kiln_direction2(kiln_sub2(hull_corner(hull, (i + 1) % hull->count), hull_corner(hull, i)));
+        const Vec2 axis = kiln_direction2(
+            kiln_sub2(kiln_vec2_load(hull->corners[(i + 1) % hull->count]), kiln_vec2_load(hull->corners[i])));
         const HullFrame along = span(hull, axis);
         const HullFrame across = span(hull, kiln_left_of(axis));
         if (along.length * across.length < least) {

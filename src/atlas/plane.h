@@ -9,6 +9,10 @@ typedef struct Vec2 {
     double x, y;
 } Vec2;
 
+static inline Vec2 kiln_vec2_load(const float *xy) {
+    return (Vec2){xy[0], xy[1]};
+}
+
 static inline Vec2 kiln_add2(Vec2 a, Vec2 b) {
     return (Vec2){a.x + b.x, a.y + b.y};
 }
@@ -31,6 +35,11 @@ static inline double kiln_cross2(Vec2 a, Vec2 b) {
 
 static inline double kiln_square2(Vec2 v) {
     return kiln_dot2(v, v);
+}
+
+// Twice the triangle's area, which is positive for a left turn.
+static inline double kiln_area2(Vec2 a, Vec2 b, Vec2 c) {
+    return kiln_cross2(kiln_sub2(b, a), kiln_sub2(c, a));
 }
 
 // A quarter turn anticlockwise.
@@ -57,11 +66,15 @@ static inline Vec2 kiln_move2(const RigidMotion *motion, Vec2 point) {
     return kiln_add2(kiln_rotate2(motion->rotation, point), motion->offset);
 }
 
+// Sorts `points`, and writes their convex hull to `ring`, anticlockwise and ending with its first point. `ring` needs
+// room for count + 2. Returns the number of edges.
+uint32_t kiln_convex_hull(Vec2 *points, uint32_t count, Vec2 *ring);
+
 enum {
     KILN_HULL_CORNERS = 16
 };
 
-// A convex hull, anticlockwise, less the corners that matter least.
+// A simplified convex hull, anticlockwise: the flattest corners are left out.
 typedef struct Hull {
     float corners[KILN_HULL_CORNERS][2];
     uint32_t count;

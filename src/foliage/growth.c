@@ -5,17 +5,17 @@ static const double BROAD = 1.5;
 // One that is longer than this share of its crown is a frond or a bough, and grows in width alone.
 static const double LONGEST_SHARE = 0.4;
 
-static const Vec3 AXES[KILN_HULL_AXES] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
-                                          {1, 0, 1},  {1, 0, -1}, {0, 1, 1},  {0, 1, -1}, {1, 1, 1},
-                                          {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
+static const Vec3 AXES[KILN_CROWN_HULL_AXES] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
+                                                {1, 0, 1},  {1, 0, -1}, {0, 1, 1},  {0, 1, -1}, {1, 1, 1},
+                                                {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
 
 static Vec3 corner_of(const float *positions, Triangles triangles, size_t corner) {
     return kiln_vec3_load(positions + (size_t)triangles.indices[corner] * 3);
 }
 
-CrownHull kiln_hull_empty(void) {
+CrownHull kiln_crown_hull_empty(void) {
     CrownHull hull;
-    for (size_t a = 0; a < KILN_HULL_AXES; a++) {
+    for (size_t a = 0; a < KILN_CROWN_HULL_AXES; a++) {
         hull.low[a] = INFINITY;
         hull.high[a] = -INFINITY;
     }
@@ -23,28 +23,28 @@ CrownHull kiln_hull_empty(void) {
 }
 
 static void include_point(CrownHull *hull, Vec3 point) {
-    for (size_t a = 0; a < KILN_HULL_AXES; a++) {
+    for (size_t a = 0; a < KILN_CROWN_HULL_AXES; a++) {
         const double along = kiln_dot(point, AXES[a]);
         hull->low[a] = KILN_MIN(along, hull->low[a]);
         hull->high[a] = KILN_MAX(along, hull->high[a]);
     }
 }
 
-void kiln_hull_include(CrownHull *hull, const float *positions, Triangles triangles) {
+void kiln_crown_hull_include(CrownHull *hull, const float *positions, Triangles triangles) {
     for (size_t i = 0; i < (size_t)triangles.count * 3; i++) {
         include_point(hull, corner_of(positions, triangles, i));
     }
 }
 
-void kiln_hull_widen(CrownHull *hull, double margin) {
-    for (size_t a = 0; a < KILN_HULL_AXES; a++) {
+void kiln_crown_hull_widen(CrownHull *hull, double margin) {
+    for (size_t a = 0; a < KILN_CROWN_HULL_AXES; a++) {
         const double step = a < 3 ? margin : 2 * margin * kiln_length(AXES[a]);
         hull->low[a] -= step;
         hull->high[a] += step;
     }
 }
 
-Box kiln_hull_box(const CrownHull *hull) {
+Box kiln_crown_hull_box(const CrownHull *hull) {
     return (Box){{hull->low[0], hull->low[1], hull->low[2]}, {hull->high[0], hull->high[1], hull->high[2]}};
 }
 
@@ -149,7 +149,7 @@ static bool slide_inside(const CrownHull *card, const CrownHull *hull, double le
     double worst = INFINITY;
     for (int round = 0; round < 4 && worst > 0; round++) {
         worst = 0;
-        for (size_t a = KILN_HULL_AXES; a-- > 0;) {
+        for (size_t a = KILN_CROWN_HULL_AXES; a-- > 0;) {
             const double along = kiln_dot(slide, AXES[a]);
             const double over = KILN_MAX(card->high[a] + along - hull->high[a], 0);
             const double under = KILN_MAX(hull->low[a] - card->low[a] - along, 0);
@@ -165,7 +165,7 @@ Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *s
                       const CrownHull *hull, const Box *bounds) {
     while (factor > 1.001) {
         Growth growth = growth_about_stem(shape, factor, bounds);
-        CrownHull grown = kiln_hull_empty();
+        CrownHull grown = kiln_crown_hull_empty();
         for (size_t i = 0; i < (size_t)card.count * 3; i++) {
             include_point(
                 &grown, kiln_add(kiln_symmetric_apply(&growth.stretch, corner_of(positions, card, i)), growth.offset));

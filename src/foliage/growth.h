@@ -5,20 +5,20 @@
 #include "mesh/simplify.h"
 
 enum {
-    KILN_HULL_AXES = 13
+    KILN_CROWN_HULL_AXES = 13
 };
 
 // Bounds along the axes and the diagonals of a cube, which fit a round crown far better than a box.
 typedef struct CrownHull {
-    double low[KILN_HULL_AXES];
-    double high[KILN_HULL_AXES];
+    double low[KILN_CROWN_HULL_AXES];
+    double high[KILN_CROWN_HULL_AXES];
 } CrownHull;
 
-CrownHull kiln_hull_empty(void);
-void kiln_hull_include(CrownHull *hull, const float *positions, Triangles triangles);
+CrownHull kiln_crown_hull_empty(void);
+void kiln_crown_hull_include(CrownHull *hull, const float *positions, Triangles triangles);
 // The diagonals get twice the margin, as a card's corners are mostly clear.
-void kiln_hull_widen(CrownHull *hull, double margin);
-Box kiln_hull_box(const CrownHull *hull);
+void kiln_crown_hull_widen(CrownHull *hull, double margin);
+Box kiln_crown_hull_box(const CrownHull *hull);
 
 typedef struct Symmetric {
     Vec3 rows[3];

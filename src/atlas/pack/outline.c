@@ -1,29 +1,20 @@
+// A chart's border, and the box that it is packed in. The smallest rectangle around a convex polygon lies along one of
+// its edges: Freeman and Shapira, "Determining the Minimum-Area Encasing Rectangle for an Arbitrary Closed Curve"
+// (1975).
 #include "atlas/pack/outline.h"
 
+#include "atlas/plane.h"
 #include "base/buckets.h"
-
-#include <math.h>
-#include <stdlib.h>
 
 enum {
     MAX_DIRECTIONS = 48,
-    SHORT_LIST = 16,
 };
 
 // Of the chart's size, added to each side of a box. Between boxes of equal area, the shorter gutter wins.
 static const double BOX_MARGIN = 0.02;
 
-typedef struct Point {
-    double x;
-    double y;
-} Point;
-
-static double cross(Point a, Point b, Point c) {
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
-
-static Point chart_point(const Charts *charts, uint32_t point) {
-    return (Point){charts->points[2 * (size_t)point], charts->points[2 * (size_t)point + 1]};
+static Vec2 chart_point(const Charts *charts, uint32_t point) {
+    return kiln_vec2_load(charts->points + 2 * (size_t)point);
 }
 
 // Keeps the edges that an odd number of triangles share, which makes closed loops whatever the triangles are.
@@ -54,7 +45,7 @@ static Segment *find_border(const Charts *charts, uint32_t chart, Arena *scratch
         for (uint32_t i = edges.starts[a]; i < edges.starts[a + 1]; i++) {
             const uint32_t b = upper[edges.members[i]];
             if (odd[b]) {
-                const Point from = chart_point(charts, first + a), to = chart_point(charts, first + b);
+                const Vec2 from = chart_point(charts, first + a), to = chart_point(charts, first + b);
                 segments[(*count)++] = (Segment){{from.x, from.y}, {to.x, to.y}};
                 odd[b] = false;
             }
@@ -63,46 +54,10 @@ static Segment *find_border(const Charts *charts, uint32_t chart, Arena *scratch
     return segments;
 }
 
-static int compare_points(const void *left, const void *right) {
-    const Point *a = left, *b = right;
-    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
-}
-
-static void sort_points(Point *points, size_t count) {
-    if (count > SHORT_LIST) {
-        qsort(points, count, sizeof *points, compare_points);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        const Point moved = points[i];
-        size_t at = i;
-        for (; at > 0 && compare_points(&points[at - 1], &moved) > 0; at--) {
-            points[at] = points[at - 1];
-        }
-        points[at] = moved;
-    }
-}
-
-// Andrew's monotone chain. `hull` has room for twice the points, and ends with its first. Returns its edge count.
-static size_t find_hull(Point *points, size_t count, Point *hull) {
-    sort_points(points, count);
-    size_t size = 0, fixed = 1;
-    for (size_t i = 0; i + 1 < 2 * count; i++) {
-        const Point next = points[i < count ? i : 2 * count - 2 - i];
-        fixed = i == count ? size : fixed;
-        while (size > fixed && cross(hull[size - 2], hull[size - 1], next) <= 0) {
-            size--;
-        }
-        hull[size++] = next;
-    }
-    return size ? size - 1 : 0;
-}
-
-static void measure_box(const Point *points, size_t count, Point axis, ChartOutline *box) {
+static void measure_box(const Vec2 *points, size_t count, Vec2 axis, ChartOutline *box) {
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (size_t i = 0; i < count; i++) {
-        const double along[2] = {points[i].x * axis.x + points[i].y * axis.y,
-                                 points[i].y * axis.x - points[i].x * axis.y};
+        const double along[2] = {kiln_dot2(points[i], axis), kiln_cross2(axis, points[i])};
         for (size_t k = 0; k < 2; k++) {
             low[k] = KILN_MIN(low[k], along[k]);
             high[k] = KILN_MAX(high[k], along[k]);
@@ -112,27 +67,27 @@ static void measure_box(const Point *points, size_t count, Point axis, ChartOutl
         .axis = {axis.x, axis.y}, .low = {low[0], low[1]}, .extent = {high[0] - low[0], high[1] - low[1]}};
 }
 
-// The smallest box lies along an edge of the hull. Of each stretch of a long hull, only the longest edge is tried.
-static Point best_axis(const Point *hull, size_t edge_count) {
+// A hull with many edges is taken in groups, and only the longest edge of each group is tried.
+static Vec2 best_axis(const Vec2 *hull, size_t edge_count) {
     const size_t stride = edge_count / MAX_DIRECTIONS + 1;
-    Point best = {1, 0};
+    Vec2 best = {1, 0};
     double least = INFINITY, margin = 0;
     for (size_t first = 0; first < edge_count; first += stride) {
-        Point edge = {0, 0};
+        Vec2 edge = {0, 0};
         for (size_t i = first; i < KILN_MIN(first + stride, edge_count); i++) {
-            const Point other = {hull[i + 1].x - hull[i].x, hull[i + 1].y - hull[i].y};
-            edge = other.x * other.x + other.y * other.y > edge.x * edge.x + edge.y * edge.y ? other : edge;
+            const Vec2 other = kiln_sub2(hull[i + 1], hull[i]);
+            edge = kiln_square2(other) > kiln_square2(edge) ? other : edge;
         }
-        const double length = sqrt(edge.x * edge.x + edge.y * edge.y);
+        const double length = sqrt(kiln_square2(edge));
         if (length > 0) {
-            const Point axis = {edge.x / length, edge.y / length};
+            const Vec2 axis = {edge.x / length, edge.y / length};
             ChartOutline box;
             measure_box(hull, edge_count, axis, &box);
             margin = margin > 0 ? margin : BOX_MARGIN * (box.extent[0] + box.extent[1]);
             const double area = (box.extent[0] + margin) * (box.extent[1] + margin);
             if (area < least) {
                 least = area;
-                best = box.extent[0] >= box.extent[1] ? axis : (Point){-axis.y, axis.x};
+                best = box.extent[0] >= box.extent[1] ? axis : kiln_left_of(axis);
             }
         }
     }
@@ -140,21 +95,21 @@ static Point best_axis(const Point *hull, size_t edge_count) {
 }
 
 static bool fit_box(const Segment *border, uint32_t count, Arena *scratch, ChartOutline *outline) {
-    Point *points = KILN_ALLOC(scratch, Point, 2 * (size_t)count),
-          *hull = KILN_ALLOC(scratch, Point, 4 * (size_t)count);
+    Vec2 *points = KILN_ALLOC(scratch, Vec2, 2 * (size_t)count);
+    Vec2 *hull = KILN_ALLOC(scratch, Vec2, 4 * (size_t)count);
     if (scratch->failed) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        points[2 * i] = (Point){border[i].from[0], border[i].from[1]};
-        points[2 * i + 1] = (Point){border[i].to[0], border[i].to[1]};
+        points[2 * i] = (Vec2){border[i].from[0], border[i].from[1]};
+        points[2 * i + 1] = (Vec2){border[i].to[0], border[i].to[1]};
     }
-    const Point axis = best_axis(hull, find_hull(points, 2 * (size_t)count, hull));
+    const Vec2 axis = best_axis(hull, kiln_convex_hull(points, 2 * count, hull));
     measure_box(points, 2 * (size_t)count, axis, outline);
     return true;
 }
 
-static void move_into_box(const ChartOutline *outline, Point point, double in_box[2]) {
+static void move_into_box(const ChartOutline *outline, Vec2 point, double in_box[2]) {
     in_box[0] = point.x * outline->axis[0] + point.y * outline->axis[1] - outline->low[0];
     in_box[1] = point.y * outline->axis[0] - point.x * outline->axis[1] - outline->low[1];
 }
@@ -176,15 +131,15 @@ static double depth_at(const ChartOutline *outline, const double point[2]) {
 
 // Sets the area, and takes the deeper of two points for the core: the centroid, and that of the largest triangle.
 static void measure_inside(const Charts *charts, uint32_t chart, ChartOutline *outline) {
-    Point moment = {0, 0};
+    Vec2 moment = {0, 0};
     double largest = -1;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
         const uint32_t *indices = charts->corner_points + 3 * (size_t)charts->triangles[i];
-        const Point a = chart_point(charts, indices[0]), b = chart_point(charts, indices[1]);
-        const Point c = chart_point(charts, indices[2]), centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
-        const double area = fabs(cross(a, b, c)) / 2;
+        const Vec2 a = chart_point(charts, indices[0]), b = chart_point(charts, indices[1]);
+        const Vec2 c = chart_point(charts, indices[2]), centre = {(a.x + b.x + c.x) / 3, (a.y + b.y + c.y) / 3};
+        const double area = fabs(kiln_area2(a, b, c)) / 2;
         outline->area += area;
-        moment = (Point){moment.x + area * centre.x, moment.y + area * centre.y};
+        moment = (Vec2){moment.x + area * centre.x, moment.y + area * centre.y};
         if (area > largest) {
             largest = area;
             outline->largest_triangle = charts->triangles[i];
@@ -192,7 +147,7 @@ static void measure_inside(const Charts *charts, uint32_t chart, ChartOutline *o
         }
     }
     if (outline->area > 0) {
-        move_into_box(outline, (Point){moment.x / outline->area, moment.y / outline->area}, outline->core);
+        move_into_box(outline, (Vec2){moment.x / outline->area, moment.y / outline->area}, outline->core);
         outline->core_radius = depth_at(outline, outline->core);
     }
     const double depth = depth_at(outline, outline->middle);
@@ -211,8 +166,8 @@ bool kiln_outline_create(const Charts *charts, uint32_t chart, Arena *scratch, A
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        move_into_box(outline, (Point){border[i].from[0], border[i].from[1]}, segments[i].from);
-        move_into_box(outline, (Point){border[i].to[0], border[i].to[1]}, segments[i].to);
+        move_into_box(outline, (Vec2){border[i].from[0], border[i].from[1]}, segments[i].from);
+        move_into_box(outline, (Vec2){border[i].to[0], border[i].to[1]}, segments[i].to);
         const double dx = segments[i].to[0] - segments[i].from[0], dy = segments[i].to[1] - segments[i].from[1];
         outline->perimeter += sqrt(dx * dx + dy * dy);
     }

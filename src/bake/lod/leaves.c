@@ -185,15 +185,16 @@ static void enter_cards(const Leaves *leaves, Crown *crown, Indices cards, const
 
 static void form_crown(Leaves *leaves, Indices cards, uint32_t *seen, Arena *arena, Arena *results) {
     Crown *crown = &leaves->crowns[leaves->crown_count++];
-    *crown = (Crown){KILN_ALLOC(arena, SamplingCandidate, cards.count), cards.count, cards.count, kiln_hull_empty(),
-                     .growth = 1};
+    *crown = (Crown){KILN_ALLOC(arena, SamplingCandidate, cards.count), cards.count, cards.count,
+                     kiln_crown_hull_empty(), .growth = 1};
     for (uint32_t i = 0; i < cards.count; i++) {
-        kiln_hull_include(&crown->hull, leaves->surface->positions, kiln_deck_card(&leaves->deck, cards.items[i]));
+        kiln_crown_hull_include(&crown->hull, leaves->surface->positions,
+                                kiln_deck_card(&leaves->deck, cards.items[i]));
     }
-    const Box tight = kiln_hull_box(&crown->hull);
-    kiln_hull_widen(&crown->hull,
-                    KILN_MIN(CROWN_MARGIN * kiln_box_longest_side(&tight), CARD_MARGIN * leaves->cards.typical_size));
-    const Box bounds = kiln_hull_box(&crown->hull);
+    const Box tight = kiln_crown_hull_box(&crown->hull);
+    kiln_crown_hull_widen(
+        &crown->hull, KILN_MIN(CROWN_MARGIN * kiln_box_longest_side(&tight), CARD_MARGIN * leaves->cards.typical_size));
+    const Box bounds = kiln_crown_hull_box(&crown->hull);
     crown->bounds = KILN_COPY(results, Box, &bounds, 1);
     arena->failed |= results->failed;
     look_at(leaves, crown, cards, seen, arena);

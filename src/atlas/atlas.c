@@ -3,6 +3,7 @@
 #include "atlas/backdrops.h"
 #include "atlas/pack/pack.h"
 #include "base/buckets.h"
+#include "raster/texels.h"
 
 #include <math.h>
 
@@ -219,4 +220,28 @@ bool kiln_atlas_build(Pool *pool, const AtlasInput *input, const AtlasSettings *
     }
     kiln_arena_free(&scratch);
     return done;
+}
+
+// Opaque and never dark, so that it stands out from the empty texels.
+static uint32_t chart_colour(uint32_t number) {
+    uint32_t mixed = (number + 1) * 0x9E3779B1U;
+    mixed = (mixed ^ (mixed >> 15)) * 0x85EBCA6BU;
+    return (mixed ^ (mixed >> 13)) | 0xFF404040U;
+}
+
+void kiln_atlas_draw(const AtlasInput *input, const Atlas *atlas, uint32_t side, uint8_t *rgba) {
+    uint32_t number = 0;
+    for (uint32_t p = 0; p < input->instance_count; p++) {
+        const Charts *charts = &atlas->charts[input->instances[p].surface];
+        const float *uvs = atlas->uvs[p];
+        for (uint32_t c = 0; c < charts->count; c++) {
+            const uint32_t colour = chart_colour(number++);
+            for (uint32_t i = charts->first_triangle[c]; i < charts->first_triangle[c + 1]; i++) {
+                const uint32_t *points = charts->corner_points + 3 * (size_t)charts->triangles[i];
+                const float *const corners[3] = {uvs + 2 * (size_t)points[0], uvs + 2 * (size_t)points[1],
+                                                 uvs + 2 * (size_t)points[2]};
+                kiln_fill_texels(corners, FILL_CLOSED, colour, side, rgba);
+            }
+        }
+    }
 }

@@ -183,7 +183,7 @@ TEST(a_wide_board_finds_the_only_gap) {
         PackSpot spot = {0};
         kiln_board_clear(&board);
         kiln_board_take(&board, &(ChartRaster){.cells = {9000, 1}, .lines = {{walls, 2, 2}}}, spot);
-        REQUIRE(kiln_stencil_cut(&stencil, &board, &raster, 0, 1));
+        REQUIRE(kiln_chart_stencil_cut(&stencil, &board, &raster, 0, 1));
         assert_true(kiln_board_find(&board, &stencil, 0, 1, &spot));
         assert_int_equal(spot.x, gap);
         kiln_board_take(&board, &raster, spot);

@@ -70,13 +70,13 @@ static void take_run(const Board *board, uint32_t y, uint32_t start, uint32_t la
 void kiln_board_take(Board *board, const ChartRaster *raster, PackSpot spot) {
     const Runs *runs = &raster->lines[spot.turns % 2];
     for (uint32_t i = 0; i < runs->count; i++) {
-        const Run run = kiln_raster_turn(raster, runs->items[i], spot.turns);
+        const Run run = kiln_chart_raster_turn(raster, runs->items[i], spot.turns);
         take_run(board, spot.y + run.row, spot.x + run.start, spot.x + run.start + run.length - 1);
     }
 }
 
-bool kiln_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
-                      uint32_t step) {
+bool kiln_chart_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
+                            uint32_t step) {
     const Runs *runs = &raster->lines[turns % 2];
     const uint32_t height = raster->cells[1 - turns % 2];
     *stencil = (ChartStencil){raster->cells[turns % 2], height, step, .probes = stencil->probes};
@@ -87,7 +87,7 @@ bool kiln_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRast
     BoardProbe *next = stencil->probes.items;
     for (uint32_t sweep = 0; sweep < SCATTER; sweep++) {
         for (uint32_t i = sweep * 5 % SCATTER; i < runs->count; i += SCATTER) {
-            const Run run = kiln_raster_turn(raster, runs->items[i], turns);
+            const Run run = kiln_chart_raster_turn(raster, runs->items[i], turns);
             const uint32_t level = kiln_board_level(board, run), last = run.start + run.length - (1U << level);
             for (uint32_t start = run.start; start < last; start += 1U << level) {
                 *next++ = kiln_board_probe(board, level, run.row, start);
@@ -101,7 +101,8 @@ bool kiln_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRast
     }
     stencil->probes.count = (uint32_t)(next - stencil->probes.items);
     for (size_t k = 0; k < KILN_KEY_PROBES; k++) {
-        stencil->keys[k] = stencil->keys[k].length ? stencil->keys[k] : kiln_raster_turn(raster, runs->items[0], turns);
+        stencil->keys[k] =
+            stencil->keys[k].length ? stencil->keys[k] : kiln_chart_raster_turn(raster, runs->items[0], turns);
     }
     return true;
 }

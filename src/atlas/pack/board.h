@@ -42,8 +42,8 @@ void kiln_board_expect(Board *board, double longest_run);
 void kiln_board_take(Board *board, const ChartRaster *raster, PackSpot spot);
 
 // False when memory runs out.
-bool kiln_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
-                      uint32_t step);
+bool kiln_chart_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
+                            uint32_t step);
 
 // Tries every `stride`th row from `spot->y` to `last_row`, and moves the spot to the first place where the stencil
 // fits. The stencil must be within the board at all those rows. Its probes are reordered, which changes no result.

@@ -30,7 +30,7 @@ AtlasLayout kiln_layout_create(Arena *arena, const Packing *packing) {
 }
 
 void kiln_layout_free(AtlasLayout *layout) {
-    kiln_raster_free(&layout->raster);
+    kiln_chart_raster_free(&layout->raster);
     for (size_t turns = 0; turns < 4; turns++) {
         kiln_heap_free(layout->stencils[turns].probes.items);
     }
@@ -110,10 +110,10 @@ static bool prepare_piece(AtlasLayout *layout, const Packing *packing, const Pac
     const PackFrame frame = kiln_frame_create(&packing->grid, piece, layout->density);
     kiln_board_expect(&layout->board,
                       (piece->longest * layout->density + 2 * packing->grid.radius) / packing->grid.cell + 1);
-    bool done = kiln_raster_draw(&layout->raster, &packing->grid, piece->outline, &frame);
+    bool done = kiln_chart_raster_draw(&layout->raster, &packing->grid, piece->outline, &frame);
     layout->turn_count = done && is_lopsided(&layout->raster) ? 4 : 2;
     for (uint32_t turns = 0; done && turns < layout->turn_count; turns++) {
-        done = kiln_stencil_cut(&layout->stencils[turns], &layout->board, &layout->raster, turns, frame.step);
+        done = kiln_chart_stencil_cut(&layout->stencils[turns], &layout->board, &layout->raster, turns, frame.step);
     }
     return done;
 }

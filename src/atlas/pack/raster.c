@@ -120,7 +120,8 @@ static void weigh(ChartRaster *raster) {
     }
 }
 
-bool kiln_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline, const PackFrame *frame) {
+bool kiln_chart_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline,
+                            const PackFrame *frame) {
     Canvas canvas = {.words = frame->cells[0] / 64 + 1, .width = frame->cells[0], .height = frame->cells[1]};
     const size_t bitmap_words = canvas.words * (canvas.height + 2);
     if (!KILN_RESERVE(raster->bits, 2 * bitmap_words) || !KILN_RESERVE(raster->column_starts, canvas.width)) {
@@ -152,7 +153,7 @@ bool kiln_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOut
     return true;
 }
 
-void kiln_raster_free(ChartRaster *raster) {
+void kiln_chart_raster_free(ChartRaster *raster) {
     kiln_heap_free(raster->lines[0].items);
     kiln_heap_free(raster->lines[1].items);
     kiln_heap_free(raster->bits.items);

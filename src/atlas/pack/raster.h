@@ -23,11 +23,12 @@ typedef struct ChartRaster {
 } ChartRaster;
 
 // False when memory runs out.
-bool kiln_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline, const PackFrame *frame);
-void kiln_raster_free(ChartRaster *raster);
+bool kiln_chart_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline,
+                            const PackFrame *frame);
+void kiln_chart_raster_free(ChartRaster *raster);
 
 // A run of `lines[turns % 2]`, as it lies along x once the box is turned.
-static inline Run kiln_raster_turn(const ChartRaster *raster, Run run, uint32_t turns) {
+static inline Run kiln_chart_raster_turn(const ChartRaster *raster, Run run, uint32_t turns) {
     const uint32_t width = raster->cells[turns % 2], height = raster->cells[1 - turns % 2];
     return (Run){
         .row = turns >= 2 ? height - 1 - run.row : run.row,

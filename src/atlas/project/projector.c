@@ -3,6 +3,7 @@
 #include "base/buckets.h"
 #include "base/hash.h"
 #include "mesh/closest.h"
+#include "raster/texels.h"
 
 #include <string.h>
 
@@ -18,29 +19,12 @@ static Vec3 weights_in(const Vec3 uvs[3], Vec3 point) {
 }
 
 static void light_triangle(const Projector *projector, uint32_t triangle, uint32_t *lit_by) {
-    const double side = projector->side;
+    const float *floats = projector->surface.uvs + (size_t)triangle * 6;
     Vec3 uvs[3];
-    kiln_load_uvs(projector->surface.uvs + (size_t)triangle * 6, uvs);
-    const double top = KILN_MIN(uvs[0].y, KILN_MIN(uvs[1].y, uvs[2].y)) * side;
-    const double bottom = KILN_MAX(uvs[0].y, KILN_MAX(uvs[1].y, uvs[2].y)) * side;
-    for (size_t y = (size_t)KILN_MAX(ceil(top - 0.5), 0);
-         kiln_span_normal(uvs).z > 0 && (double)y + 0.5 <= KILN_MIN(bottom, side); y++) {
-        const double row = ((double)y + 0.5) / side;
-        double left = INFINITY;
-        double right = -INFINITY;
-        for (size_t edge = 0; edge < 3; edge++) {
-            const Vec3 from = uvs[edge];
-            const Vec3 to = uvs[(edge + 1) % 3];
-            if ((from.y <= row) != (to.y <= row)) {
-                const double x = (from.x + (to.x - from.x) * (row - from.y) / (to.y - from.y)) * side;
-                left = KILN_MIN(left, x);
-                right = KILN_MAX(right, x);
-            }
-        }
-        for (size_t x = left <= right ? (size_t)KILN_MAX(ceil(left - 0.5), 0) : 0;
-             (double)x + 0.5 <= KILN_MIN(right, side); x++) {
-            lit_by[y * projector->side + x] = triangle;
-        }
+    kiln_load_uvs(floats, uvs);
+    if (kiln_span_normal(uvs).z > 0) {
+        kiln_fill_texels((const float *[]){floats, floats + 2, floats + 4}, FILL_HALF_OPEN, triangle, projector->side,
+                         lit_by);
     }
 }
 

@@ -3,8 +3,15 @@
 
 #include "base/vector.h"
 
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
+
 // RGBA, or a vector and a spare lane.
 typedef float Float4 __attribute__((vector_size(16)));
+// Also the result of a comparison: all ones or all zeros in each lane.
+typedef int32_t Int4 __attribute__((vector_size(16)));
+typedef uint32_t Uint4 __attribute__((vector_size(16)));
 
 static inline Float4 kiln_float4(Vec3 v) {
     return (Float4){(float)v.x, (float)v.y, (float)v.z, 0};
@@ -19,4 +26,24 @@ static inline float kiln_float4_dot(Float4 a, Float4 b) {
 static inline Float4 kiln_float4_unit(Float4 v) {
     const float squared = kiln_float4_dot(v, v);
     return squared > 1e-30F && squared < INFINITY ? v * (1 / sqrtf(squared)) : (Float4){0};
+}
+
+static inline Float4 kiln_float4_select(Int4 mask, Float4 yes, Float4 no) {
+    return (Float4)((mask & (Int4)yes) | (~mask & (Int4)no));
+}
+
+static inline Float4 kiln_float4_min(Float4 a, Float4 b) {
+#ifdef __SSE2__
+    return _mm_min_ps(a, b);
+#else
+    return kiln_float4_select(a < b, a, b);
+#endif
+}
+
+static inline Float4 kiln_float4_max(Float4 a, Float4 b) {
+#ifdef __SSE2__
+    return _mm_max_ps(a, b);
+#else
+    return kiln_float4_select(a > b, a, b);
+#endif
 }

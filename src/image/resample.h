@@ -1,6 +1,7 @@
 // One resampling step, as its kernel sees it.
 #pragma once
 
+#include "base/float4.h"
 #include "image/filter.h"
 #include "image/transfer.h"
 
@@ -9,7 +10,7 @@ enum {
 };
 
 // A texel as filters sum it: linear, not clamped or renormalised, and with RGB times alpha when alpha is opacity.
-typedef float LinearTexel __attribute__((vector_size(16)));
+typedef Float4 LinearTexel;
 
 typedef struct ResampleLevel {
     Bitmap bitmap;

@@ -18,8 +18,6 @@ static const float MIN_OPACITY = 0x1p-20F;
 // A little over a half, so that an exact tie rounds up whatever the rounding errors of the sums.
 static const float ROUNDING = 0.501F;
 
-typedef int32_t TexelMask __attribute__((vector_size(16)));
-
 typedef union SpanRow {
     LinearTexel texels[MAX_SPAN];
     VecF vectors[MAX_SPAN / TEXELS_PER_VECTOR];
@@ -123,15 +121,15 @@ static inline LinearTexel renormalise(LinearTexel texel) {
 
 static inline LinearTexel saturate(LinearTexel texel) {
     const LinearTexel one = {1, 1, 1, 1};
-    const TexelMask over = texel > one;
-    return (LinearTexel)(((TexelMask)texel & (texel > 0) & ~over) | ((TexelMask)one & over));
+    const Int4 over = texel > one;
+    return (LinearTexel)(((Int4)texel & (texel > 0) & ~over) | ((Int4)one & over));
 }
 
 static void store_bytes(const ImageResampling *step, const LinearTexel *texels, size_t count, uint8_t *restrict rgba) {
     for (size_t x = 0; x < count; x++) {
         LinearTexel texel = step->alpha_is_opacity ? remove_weight(texels[x]) : texels[x];
         texel = saturate(step->kind == TEXEL_NORMAL ? renormalise(texel) : texel);
-        const TexelMask bytes = __builtin_convertvector(texel * 255 + ROUNDING, TexelMask);
+        const Int4 bytes = __builtin_convertvector(texel * 255 + ROUNDING, Int4);
         for (size_t channel = 0; channel < 3; channel++) {
             rgba[x * 4 + channel] = step->kind == TEXEL_COLOR ? kiln_transfer_to_srgb(step->transfer, texel[channel])
                                                               : (uint8_t)bytes[channel];

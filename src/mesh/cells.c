@@ -64,7 +64,7 @@ uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, A
     return sets;
 }
 
-uint32_t kiln_curve_place(const Box *box, Vec3 point) {
+uint32_t kiln_morton_code(const Box *box, Vec3 point) {
     const double side = kiln_box_longest_side(box);
     const Vec3 steps = kiln_scale(kiln_sub(point, box->low), side > 0 ? 1023 / side : 0);
     const double axes[] = {steps.x, steps.y, steps.z};

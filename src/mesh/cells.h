@@ -24,4 +24,4 @@ uint32_t kiln_cell_bucket(const Cells *cells, Cell3 cell);
 uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, Arena *arena);
 
 // A point's place along a curve that fills the box, in 30 bits.
-uint32_t kiln_curve_place(const Box *box, Vec3 point);
+uint32_t kiln_morton_code(const Box *box, Vec3 point);

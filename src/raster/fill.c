@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-typedef int32_t Int4 __attribute__((vector_size(16)));
-
 // Positive inside. With corners at multiples of 1/256 it is exact in doubles, and a multiple of 2^-16.
 typedef struct Edge {
     double at_start; // of the row

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "author/shapes/making.h"
+#include "base/quaternion.h"
 #include "base/vector.h"
-
-typedef struct Quaternion {
-    double x, y, z, w;
-} Quaternion;
 
 // Of unit length, however long or short the vector is. Zero stays zero.
 Vec3 kiln_unit_direction(Vec3 vector);

@@ -1,5 +1,6 @@
 // The loops over vertices and indices, which should keep up with memory.
 #include "author/scene/streams.h"
+#include "base/float4.h"
 #include "base/simd.h"
 
 #include <string.h>
@@ -10,42 +11,23 @@ enum {
     BLOCK_INDICES = 3 * 256,
 };
 
-// The components of one vertex.
-typedef float Quad __attribute__((vector_size(16)));
-typedef int32_t QuadBits __attribute__((vector_size(16)));
-typedef uint64_t QuadHalves __attribute__((vector_size(16)));
-
-KILN_INLINE Quad quad_min(Quad a, Quad b) {
-#ifdef __SSE2__
-    return _mm_min_ps(a, b);
-#else
-    return vec_min(a, b);
-#endif
-}
-
-KILN_INLINE Quad quad_max(Quad a, Quad b) {
-#ifdef __SSE2__
-    return _mm_max_ps(a, b);
-#else
-    return vec_max(a, b);
-#endif
-}
+typedef uint64_t Halves __attribute__((vector_size(16)));
 
 typedef struct Cursor {
     const uint8_t *source;
     uint8_t *packed;
     size_t stride;
     size_t size;
-    QuadBits signs;
-    QuadBits faults; // more than a sign bit once a value is infinite or NaN
+    Int4 signs;
+    Int4 faults; // more than a sign bit once a value is infinite or NaN
 } Cursor;
 
 // Moves `moved` bytes of a value, and gives what the bounds are taken of.
-KILN_INLINE Quad move_value(Cursor *cursor, size_t at, size_t moved, bool is_direction) {
+KILN_INLINE Float4 move_value(Cursor *cursor, size_t at, size_t moved, bool is_direction) {
     const uint8_t *source = cursor->source + at * cursor->stride;
-    QuadBits bits = {0};
+    Int4 bits = {0};
     if (moved == 8) {
-        bits = (QuadBits)(QuadHalves){kiln_load_u64(source), 0};
+        bits = (Int4)(Halves){kiln_load_u64(source), 0};
     } else {
         memcpy(&bits, source, moved);
         bits ^= cursor->signs;
@@ -53,31 +35,31 @@ KILN_INLINE Quad move_value(Cursor *cursor, size_t at, size_t moved, bool is_dir
     if (cursor->packed) {
         memcpy(cursor->packed + at * cursor->size, &bits, moved);
     }
-    Quad value = (Quad)bits;
-    cursor->faults |= (QuadBits)(value * 0);
+    Float4 value = (Float4)bits;
+    cursor->faults |= (Int4)(value * 0);
     if (is_direction) {
         value *= value;
-        const Quad pair = value + (Quad){value[1], value[1], value[1], value[1]};
-        const Quad sum = pair + (Quad){value[2], value[2], value[2], value[2]};
+        const Float4 pair = value + (Float4){value[1], value[1], value[1], value[1]};
+        const Float4 sum = pair + (Float4){value[2], value[2], value[2], value[2]};
         value[0] = sum[0];
     }
     return value;
 }
 
 KILN_INLINE void read_floats(SceneStream *stream, size_t first, size_t end, size_t moved, bool is_direction) {
-    const QuadBits signs = (((QuadBits){1, 2, 4, 8} & (int32_t)stream->negated) != 0) & INT32_MIN;
+    const Int4 signs = (((Int4){1, 2, 4, 8} & (int32_t)stream->negated) != 0) & INT32_MIN;
     Cursor cursor = {stream->source, stream->packed, stream->stride, stream->size, .signs = signs};
-    Quad low;
-    Quad high;
+    Float4 low;
+    Float4 high;
     memcpy(&low, stream->low, sizeof low);
     memcpy(&high, stream->high, sizeof high);
     // In pairs, so that the bounds do not wait on each other. An odd last value is taken twice.
     for (size_t i = first; i < end; i += 2) {
-        const Quad a = move_value(&cursor, i, moved, is_direction);
-        const Quad b = move_value(&cursor, KILN_MIN(i + 1, end - 1), moved, is_direction);
+        const Float4 a = move_value(&cursor, i, moved, is_direction);
+        const Float4 b = move_value(&cursor, KILN_MIN(i + 1, end - 1), moved, is_direction);
         if (moved != 8) {
-            low = quad_min(low, quad_min(a, b));
-            high = quad_max(high, quad_max(a, b));
+            low = kiln_float4_min(low, kiln_float4_min(a, b));
+            high = kiln_float4_max(high, kiln_float4_max(a, b));
         }
     }
     memcpy(stream->low, &low, sizeof low);
@@ -145,9 +127,9 @@ KILN_INLINE uint32_t copy_indices(IndexStream stream, size_t from, size_t to, bo
         size_t i = first;
         // The fourth lane is the next triangle's, and is written again with it.
         for (; from == 4 && i + 3 < end; i += 3) {
-            QuadBits four;
+            Int4 four;
             memcpy(&four, stream.source + i * 4, sizeof four);
-            four = reverse ? (QuadBits){four[0], four[2], four[1], four[3]} : four;
+            four = reverse ? (Int4){four[0], four[2], four[1], four[3]} : four;
             memcpy(copy + i * 4, &four, sizeof four);
         }
         for (; i < end; i += 3) {

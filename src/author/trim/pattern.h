@@ -2,6 +2,7 @@
 #pragma once
 
 #include "author/trim/tile.h"
+#include "base/float4.h"
 
 #include <math.h>
 
@@ -14,7 +15,7 @@ enum {
 };
 
 // Red, green and blue in sRGB, and alpha.
-typedef float Rgba __attribute__((vector_size(16)));
+typedef Float4 Rgba;
 
 #define RGB(hex) ((Rgba){((hex) >> 16) / 255.0F, ((hex) >> 8 & 255) / 255.0F, ((hex)&255) / 255.0F, 1})
 
@@ -94,8 +95,7 @@ static inline Rgba blend(Rgba from, Rgba to, float share) {
 }
 
 static inline void store_texel(const Bitmap *bitmap, size_t index, Rgba value) {
-    typedef int32_t Wide __attribute__((vector_size(16)));
-    const Wide wide = __builtin_convertvector(value * 255 + 0.5F, Wide);
+    const Int4 wide = __builtin_convertvector(value * 255 + 0.5F, Int4);
 #ifdef __SSE2__
     const __m128i halves = _mm_packs_epi32((__m128i)wide, (__m128i)wide);
     _mm_storeu_si32(bitmap->rgba + index * 4, _mm_packus_epi16(halves, halves));

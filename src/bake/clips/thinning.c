@@ -1,29 +1,19 @@
 #include "bake/clips/thinning.h"
 
+#include "base/quaternion.h"
+
 // Keys stay within a quarter turn of each other, so that no engine can take the other way round.
 static const double MIN_COSINE = 0.707;
 
-typedef struct Quaternion {
-    double v[4];
-} Quaternion;
-
-static double dot(Quaternion a, Quaternion b) {
-    return a.v[0] * b.v[0] + a.v[1] * b.v[1] + a.v[2] * b.v[2] + a.v[3] * b.v[3];
-}
-
-static Quaternion load(const float *q) {
-    return (Quaternion){{q[0], q[1], q[2], q[3]}};
-}
-
 // The chord of the turn between them, on the unit circle. Their lengths do not matter.
 static double turn_between(Quaternion a, Quaternion b) {
-    const double both = dot(a, b);
-    const double sine_squared = 1 - both * both / (dot(a, a) * dot(b, b));
+    const double both = kiln_quaternion_dot(a, b);
+    const double sine_squared = 1 - both * both / (kiln_quaternion_dot(a, a) * kiln_quaternion_dot(b, b));
     return sine_squared > 0 ? 2 * sqrt(sine_squared) : 0;
 }
 
 static double cosine_between(Quaternion a, Quaternion b) {
-    return dot(a, b) / sqrt(dot(a, a) * dot(b, b));
+    return kiln_quaternion_dot(a, b) / sqrt(kiln_quaternion_dot(a, a) * kiln_quaternion_dot(b, b));
 }
 
 // Series, as libm's results differ between systems. Both are good to 1e-10 for angles up to 45 degrees.
@@ -50,7 +40,8 @@ static double distance_from_line(const Curve *curve, const float *a, const float
 }
 
 double kiln_key_distance(const Curve *curve, const float *a, const float *b) {
-    return curve->motion == MOTION_ROTATION ? turn_between(load(a), load(b)) : distance_from_line(curve, a, a, 0, b);
+    return curve->motion == MOTION_ROTATION ? turn_between(kiln_quaternion_load(a), kiln_quaternion_load(b))
+                                            : distance_from_line(curve, a, a, 0, b);
 }
 
 const float *kiln_key_value(const Curve *curve, size_t key) {
@@ -70,7 +61,8 @@ static double spline_overshoot(const Curve *curve, size_t key) {
         return slopes * (keys->times[key] - keys->times[key - 1]) / 4;
     }
     // A spline does not take the short way, so a change of sign is a whole turn.
-    const bool flips = dot(load(kiln_key_value(curve, key - 1)), load(kiln_key_value(curve, key))) < 0;
+    const bool flips = kiln_quaternion_dot(kiln_quaternion_load(kiln_key_value(curve, key - 1)),
+                                           kiln_quaternion_load(kiln_key_value(curve, key))) < 0;
     return flips ? 2 : slopes * (keys->times[key] - keys->times[key - 1]) / 2;
 }
 
@@ -91,7 +83,8 @@ double kiln_widest_step_cosine(const Curve *curve) {
     double least = 1;
     const bool turns = curve->motion == MOTION_ROTATION && curve->keys.interpolation == INTERPOLATION_LINEAR;
     for (size_t k = 1; turns && k < curve->keys.count; k++) {
-        const double cosine = fabs(cosine_between(load(kiln_key_value(curve, k - 1)), load(kiln_key_value(curve, k))));
+        const double cosine = fabs(cosine_between(kiln_quaternion_load(kiln_key_value(curve, k - 1)),
+                                                  kiln_quaternion_load(kiln_key_value(curve, k))));
         least = KILN_MIN(least, cosine);
     }
     return least;
@@ -99,8 +92,8 @@ double kiln_widest_step_cosine(const Curve *curve) {
 
 static double arc_error(const Curve *curve, size_t from, size_t to, double tolerance) {
     const float *times = curve->keys.times;
-    const Quaternion a = load(kiln_key_value(curve, from));
-    const Quaternion b = load(kiln_key_value(curve, to));
+    const Quaternion a = kiln_quaternion_load(kiln_key_value(curve, from));
+    const Quaternion b = kiln_quaternion_load(kiln_key_value(curve, to));
     const double cosine = cosine_between(a, b);
     if (fabs(cosine) < MIN_COSINE) {
         return INFINITY;
@@ -112,11 +105,9 @@ static double arc_error(const Curve *curve, size_t from, size_t to, double toler
         const double t = ((double)times[k] - times[from]) / ((double)times[to] - times[from]);
         const double of_a = (1 - t) * sine_over_angle((1 - t) * angle);
         const double of_b = (cosine < 0 ? -t : t) * sine_over_angle(t * angle);
-        Quaternion blend;
-        for (size_t c = 0; c < 4; c++) {
-            blend.v[c] = of_a * a.v[c] + of_b * b.v[c];
-        }
-        const double distance = bulge * turn_between(blend, load(kiln_key_value(curve, k)));
+        const Quaternion blend = {of_a * a.x + of_b * b.x, of_a * a.y + of_b * b.y, of_a * a.z + of_b * b.z,
+                                  of_a * a.w + of_b * b.w};
+        const double distance = bulge * turn_between(blend, kiln_quaternion_load(kiln_key_value(curve, k)));
         worst = KILN_MAX(worst, distance);
     }
     return worst;

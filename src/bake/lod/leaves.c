@@ -140,7 +140,7 @@ static uint64_t order_of(const Leaves *leaves, const Crown *crown, uint32_t inde
     const Triangles card = kiln_deck_card(&leaves->deck, index);
     const uint64_t material = leaves->material_of[leaves->surface->original_of[card.indices[0]]];
     const uint64_t cost = (uint64_t)ilogb(card.count) / 2;
-    return material << KILN_KIND_SHIFT | cost << 32 | kiln_curve_place(crown->bounds, leaves->cards.centres[index]);
+    return material << KILN_KIND_SHIFT | cost << 32 | kiln_morton_code(crown->bounds, leaves->cards.centres[index]);
 }
 
 // Draws level 0, and adds to `seen` the pixels that each card has.

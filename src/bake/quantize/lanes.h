@@ -2,26 +2,15 @@
 #pragma once
 
 #include "bake/quantize/plan.h"
+#include "base/float4.h"
 
 #include <string.h>
-
-#ifdef __SSE2__
-#include <xmmintrin.h>
-#endif
-
-typedef float Float4 __attribute__((vector_size(16)));
-typedef int32_t Mask4 __attribute__((vector_size(16)));
-typedef uint32_t Bits4 __attribute__((vector_size(16)));
 
 // The fourth lanes are 0.
 typedef struct Extent {
     Float4 low;
     Float4 high;
 } Extent;
-
-static inline Float4 kiln_float4(Vec3 v) {
-    return (Float4){(float)v.x, (float)v.y, (float)v.z, 0};
-}
 
 static inline Float4 kiln_point_float4(const QuantizePlan *plan, uint32_t point) {
     Float4 position;
@@ -30,25 +19,17 @@ static inline Float4 kiln_point_float4(const QuantizePlan *plan, uint32_t point)
 }
 
 static inline Float4 kiln_magnitudes(Float4 v) {
-    return (Float4)((Mask4)v & INT32_MAX);
+    return (Float4)((Int4)v & INT32_MAX);
 }
 
-static inline bool kiln_any_lane(Mask4 mask) {
+static inline bool kiln_any_lane(Int4 mask) {
     uint64_t halves[2];
     memcpy(halves, &mask, sizeof halves);
     return (halves[0] | halves[1]) != 0;
 }
 
 static inline Extent kiln_extents_join(Extent a, Extent b) {
-#ifdef __SSE2__
-    return (Extent){_mm_min_ps(a.low, b.low), _mm_max_ps(a.high, b.high)};
-#else
-    for (size_t k = 0; k < 4; k++) {
-        a.low[k] = KILN_MIN(a.low[k], b.low[k]);
-        a.high[k] = KILN_MAX(a.high[k], b.high[k]);
-    }
-    return a;
-#endif
+    return (Extent){kiln_float4_min(a.low, b.low), kiln_float4_max(a.high, b.high)};
 }
 
 static inline Extent kiln_triangle_extent(const QuantizePlan *plan, const uint32_t *points) {

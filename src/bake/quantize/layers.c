@@ -276,9 +276,9 @@ static inline uint32_t triangles_near(const Frame *frame, const Run *run, Float4
     const Float4 centre = combine(frame->to_mesh, middle - frame->place);
     const Float4 margin = combine(frame->mesh_spans, half + frame->reach);
     const Float4 low = centre - margin, high = centre + margin;
-    Mask4 found = {0};
+    Int4 found = {0};
     for (uint32_t group = 0; group * 4 < run->count; group++) {
-        Mask4 near = (Mask4){1, 2, 4, 8} << (group * 4);
+        Int4 near = (Int4){1, 2, 4, 8} << (group * 4);
         for (size_t c = 0; c < 3; c++) {
             near &= (run->lows[c][group] <= high[c]) & (run->highs[c][group] >= low[c]);
         }

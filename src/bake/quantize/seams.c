@@ -13,8 +13,8 @@ enum {
 
 // Two bits for each axis: whether the point lies below the inner box, and above it. A flat axis has neither.
 static uint8_t faces_at(Float4 position, Extent inner) {
-    const Mask4 is_low = position <= inner.low, is_high = position >= inner.high;
-    const Mask4 faces = (is_low ^ is_high) & ((is_low & (Mask4){1, 4, 16, 0}) | (is_high & (Mask4){2, 8, 32, 0}));
+    const Int4 is_low = position <= inner.low, is_high = position >= inner.high;
+    const Int4 faces = (is_low ^ is_high) & ((is_low & (Int4){1, 4, 16, 0}) | (is_high & (Int4){2, 8, 32, 0}));
     return (uint8_t)(faces[0] | faces[1] | faces[2]);
 }
 

@@ -79,13 +79,13 @@ static inline Float4 round_lanes(Float4 values) {
 }
 
 // Nearly every element has a step that its floats can count, and takes this way. Returns false for any other.
-static inline bool round_element(Float4 given, int32_t exponent, Float4 *rounded, Mask4 *words) {
+static inline bool round_element(Float4 given, int32_t exponent, Float4 *rounded, Int4 *words) {
     const Float4 steps = given * (float)kiln_power_of_two(-exponent);
     *rounded = round_lanes(steps) * (float)kiln_power_of_two(exponent);
     if (exponent < -100 || exponent > 100 || kiln_any_lane(steps * steps >= 0x1p42F)) {
         return false;
     }
-    *words = (__builtin_convertvector(round_lanes(steps), Mask4) & 0xFFFFFF) | (int32_t)((uint32_t)exponent << 24);
+    *words = (__builtin_convertvector(round_lanes(steps), Int4) & 0xFFFFFF) | (int32_t)((uint32_t)exponent << 24);
     return true;
 }
 
@@ -98,7 +98,7 @@ static inline __attribute__((always_inline)) double round_elements(Values values
         const Float4 given = {own[0], own[1], width > 2 ? own[2] : 0, width > 3 ? own[3] : 0};
         const int32_t extra = extra_bits ? extra_bits[i] : 0;
         Float4 rounded = given;
-        Mask4 packed = {0};
+        Int4 packed = {0};
         if (extra >= EXACT_BITS || !round_element(given, exponent - extra, &rounded, &packed)) {
             for (size_t c = 0; c < 4; c++) {
                 const Exponential fine = kiln_round_exponential(given[c], exponent - extra);
@@ -148,10 +148,6 @@ static inline Directions load_directions(Values values, size_t width, size_t fir
     return (Directions){{a[0], b[0], c[0], d[0]}, {a[1], b[1], c[1], d[1]}, {a[2], b[2], c[2], d[2]}};
 }
 
-static inline Float4 choose(Mask4 mask, Float4 yes, Float4 no) {
-    return (Float4)((mask & (Mask4)yes) | (~mask & (Mask4)no));
-}
-
 static inline Float4 dot(Directions a, Directions b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
@@ -160,9 +156,9 @@ static inline Float4 dot(Directions a, Directions b) {
 static inline Directions on_octahedron(Directions v) {
     const Float4 zero = {0};
     const Float4 sum = kiln_magnitudes(v.x) + kiln_magnitudes(v.y) + kiln_magnitudes(v.z);
-    const Mask4 is_sound = sum > 0x1p-100F;
-    const Float4 scale = 1 / choose(is_sound, sum, zero + 1);
-    return (Directions){v.x * scale, v.y * scale, choose(is_sound, v.z * scale, zero + 1)};
+    const Int4 is_sound = sum > 0x1p-100F;
+    const Float4 scale = 1 / kiln_float4_select(is_sound, sum, zero + 1);
+    return (Directions){v.x * scale, v.y * scale, kiln_float4_select(is_sound, v.z * scale, zero + 1)};
 }
 
 static inline Directions unit_vectors(Directions on) {
@@ -176,27 +172,28 @@ static inline Directions unit_vectors(Directions on) {
 // The octahedron's lower half is folded outwards. The filter reads the scale from the third component.
 static inline Directions fold(Directions on) {
     const Float4 one = (Float4){0} + 1;
-    const Mask4 is_upper = on.z >= 0;
-    return (Directions){choose(is_upper, on.x, choose(on.x < 0, -one, one) * (1 - kiln_magnitudes(on.y))),
-                        choose(is_upper, on.y, choose(on.y < 0, -one, one) * (1 - kiln_magnitudes(on.x))), one};
+    const Int4 is_upper = on.z >= 0;
+    return (Directions){
+        kiln_float4_select(is_upper, on.x, kiln_float4_select(on.x < 0, -one, one) * (1 - kiln_magnitudes(on.y))),
+        kiln_float4_select(is_upper, on.y, kiln_float4_select(on.y < 0, -one, one) * (1 - kiln_magnitudes(on.x))), one};
 }
 
 static inline Directions load_stored(const uint8_t *data, uint32_t size) {
-    Mask4 xy, zw;
+    Int4 xy, zw;
     if (size == 1) {
         memcpy(&xy, data, sizeof xy);
-        const Bits4 all = (Bits4)xy;
-        return (Directions){__builtin_convertvector((Mask4)(all << 24) >> 24, Float4),
-                            __builtin_convertvector((Mask4)(all << 16) >> 24, Float4),
-                            __builtin_convertvector((Mask4)(all << 8) >> 24, Float4)};
+        const Uint4 all = (Uint4)xy;
+        return (Directions){__builtin_convertvector((Int4)(all << 24) >> 24, Float4),
+                            __builtin_convertvector((Int4)(all << 16) >> 24, Float4),
+                            __builtin_convertvector((Int4)(all << 8) >> 24, Float4)};
     }
     for (size_t k = 0; k < 4; k++) {
         xy[k] = (int32_t)kiln_load_u32(data + k * 8);
         zw[k] = (int32_t)kiln_load_u32(data + k * 8 + 4);
     }
-    return (Directions){__builtin_convertvector((Mask4)((Bits4)xy << 16) >> 16, Float4),
+    return (Directions){__builtin_convertvector((Int4)((Uint4)xy << 16) >> 16, Float4),
                         __builtin_convertvector(xy >> 16, Float4),
-                        __builtin_convertvector((Mask4)((Bits4)zw << 16) >> 16, Float4)};
+                        __builtin_convertvector((Int4)((Uint4)zw << 16) >> 16, Float4)};
 }
 
 // The largest sine of the angle between a vector and what is stored for it, which is near the distance too.
@@ -208,13 +205,13 @@ static double direction_error(Values values, const uint8_t *data, uint32_t size)
         const Directions b = load_directions(values, width, i);
         const Directions across = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
         const Float4 squared = dot(across, across) / (dot(a, a) * dot(b, b));
-        worst = choose(squared > worst, squared, worst);
+        worst = kiln_float4_select(squared > worst, squared, worst);
     }
     return sqrt(KILN_MAX(KILN_MAX(worst[0], worst[1]), KILN_MAX(worst[2], worst[3])));
 }
 
-static inline Bits4 whole_lanes(Float4 values, uint32_t size) {
-    return (Bits4) __builtin_convertvector(round_lanes(values), Mask4) & (size == 1 ? 0xFFU : 0xFFFFU);
+static inline Uint4 whole_lanes(Float4 values, uint32_t size) {
+    return (Uint4) __builtin_convertvector(round_lanes(values), Int4) & (size == 1 ? 0xFFU : 0xFFFFU);
 }
 
 // Unit vectors, with the sign of a tangent. They have their octahedral form if `is_filtered`.
@@ -241,13 +238,13 @@ static EncodedStream encode_directions(Values values, uint32_t bits, bool is_fil
         for (size_t k = 0; width == 4 && k < 4 && i + k < values.count; k++) {
             signs[k] = values.items[(i + k) * 4 + 3] < 0 ? -full : full;
         }
-        const Bits4 xy = whole_lanes(stored.x * one, size) | whole_lanes(stored.y * one, size) << (size * 8);
-        const Bits4 zw = whole_lanes(stored.z * one, size) | whole_lanes(signs, size) << (size * 8);
+        const Uint4 xy = whole_lanes(stored.x * one, size) | whole_lanes(stored.y * one, size) << (size * 8);
+        const Uint4 zw = whole_lanes(stored.z * one, size) | whole_lanes(signs, size) << (size * 8);
         if (size == 1) {
-            memcpy(data + i * 4, &(Bits4[]){xy | zw << 16}, sizeof(Bits4));
+            memcpy(data + i * 4, &(Uint4[]){xy | zw << 16}, sizeof(Uint4));
         } else {
-            memcpy(data + i * 8, &(Bits4[]){{xy[0], zw[0], xy[1], zw[1]}, {xy[2], zw[2], xy[3], zw[3]}},
-                   2 * sizeof(Bits4));
+            memcpy(data + i * 8, &(Uint4[]){{xy[0], zw[0], xy[1], zw[1]}, {xy[2], zw[2], xy[3], zw[3]}},
+                   2 * sizeof(Uint4));
         }
     }
     if (is_filtered) {

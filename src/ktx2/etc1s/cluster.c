@@ -1,4 +1,5 @@
 #include "ktx2/etc1s/cluster.h"
+#include "base/float4.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,10 +10,8 @@ enum {
     IS_LEAF = 1 << 30,
 };
 
-typedef float Quad __attribute__((vector_size(16)));
-
 typedef struct Vector {
-    Quad quads[CLUSTER_MAX_DIMENSIONS / 4];
+    Float4 quads[CLUSTER_MAX_DIMENSIONS / 4];
 } Vector;
 
 // Numbered by the first leaf of its upper side.
@@ -48,19 +47,19 @@ typedef struct Building {
 
 #define INLINE static inline __attribute__((always_inline))
 
-INLINE float dot(const Quad *a, const Quad *b, size_t quads) {
-    Quad sum = a[0] * b[0];
+INLINE float dot(const Float4 *a, const Float4 *b, size_t quads) {
+    Float4 sum = a[0] * b[0];
     for (size_t q = 1; q < quads; q++) {
         sum += a[q] * b[q];
     }
     return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
 
-INLINE Quad *point_at(const Building *building, size_t index, size_t quads) {
-    return (Quad *)building->points.coordinates + index * quads;
+INLINE Float4 *point_at(const Building *building, size_t index, size_t quads) {
+    return (Float4 *)building->points.coordinates + index * quads;
 }
 
-INLINE void add_point(Moments *moments, const Quad *point, double weight, size_t quads) {
+INLINE void add_point(Moments *moments, const Float4 *point, double weight, size_t quads) {
     moments->weight += weight;
     for (size_t d = 0; d < quads * 4; d++) {
         moments->sums[d] += weight * point[d / 4][d % 4];
@@ -113,7 +112,7 @@ INLINE ClusterSplit find_split(const Branch *branch, size_t quads) {
         Vector sums[2] = {0};
         float weights[2] = {0};
         for (size_t i = branch->first; i < (size_t)branch->first + branch->count; i += step) {
-            const Quad *point = point_at(branch->building, i, quads);
+            const Float4 *point = point_at(branch->building, i, quads);
             const float along = dot(point, split.axis.quads, quads) - split.threshold;
             const float weight = branch->building->points.weights[i] * (round < 2 ? fabsf(along) : 1);
             weights[along > 0] += weight;
@@ -126,10 +125,10 @@ INLINE ClusterSplit find_split(const Branch *branch, size_t quads) {
         }
         Vector middle = mean;
         for (size_t q = 0; q < quads; q++) {
-            const Quad low = sums[0].quads[q] / (round < 2 ? weights[0] + weights[1] : weights[0]);
-            const Quad high = sums[1].quads[q] / (round < 2 ? weights[0] + weights[1] : weights[1]);
+            const Float4 low = sums[0].quads[q] / (round < 2 ? weights[0] + weights[1] : weights[0]);
+            const Float4 high = sums[1].quads[q] / (round < 2 ? weights[0] + weights[1] : weights[1]);
             split.axis.quads[q] = high - low;
-            middle.quads[q] += round < 2 ? (Quad){0} : (low + high) * 0.5F;
+            middle.quads[q] += round < 2 ? (Float4){0} : (low + high) * 0.5F;
         }
         split.threshold = dot(split.axis.quads, middle.quads, quads);
     }
@@ -144,7 +143,7 @@ INLINE void swap_points(const Building *building, size_t a, size_t b, size_t qua
     building->points.weights[b] = weight;
     building->points.labels[b] = label;
     for (size_t q = 0; q < quads; q++) {
-        const Quad part = point_at(building, a, quads)[q];
+        const Float4 part = point_at(building, a, quads)[q];
         point_at(building, a, quads)[q] = point_at(building, b, quads)[q];
         point_at(building, b, quads)[q] = part;
     }

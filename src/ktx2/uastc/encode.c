@@ -1,15 +1,13 @@
 // Cuts an image into chunks of blocks, and sorts each chunk's blocks by what they need.
 #include "ktx2/uastc/encode.h"
 
+#include "base/float4.h"
 #include "ktx2/uastc/search.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 static const uint32_t OPAQUE = 0xFF000000;
-
-// Four texels.
-typedef uint32_t Row __attribute__((vector_size(16)));
 
 typedef enum Route {
     ROUTE_SEARCH,
@@ -33,29 +31,29 @@ typedef struct Sorting {
     bool translucent;
 } Sorting;
 
-static inline Row load_row(const Bitmap *bitmap, size_t left, size_t y) {
+static inline Uint4 load_row(const Bitmap *bitmap, size_t left, size_t y) {
     const uint8_t *texels = bitmap->rgba + KILN_MIN(y, bitmap->height - 1) * bitmap->width * 4;
-    Row row;
+    Uint4 row;
     if (left + 4 <= bitmap->width) {
         memcpy(&row, texels + left * 4, sizeof row);
         return row;
     }
     const size_t last = bitmap->width - 1;
-    return (Row){kiln_load_u32(texels + left * 4), kiln_load_u32(texels + KILN_MIN(left + 1, last) * 4),
-                 kiln_load_u32(texels + KILN_MIN(left + 2, last) * 4), kiln_load_u32(texels + last * 4)};
+    return (Uint4){kiln_load_u32(texels + left * 4), kiln_load_u32(texels + KILN_MIN(left + 1, last) * 4),
+                   kiln_load_u32(texels + KILN_MIN(left + 2, last) * 4), kiln_load_u32(texels + last * 4)};
 }
 
-static inline bool any_bit(Row row) {
+static inline bool any_bit(Uint4 row) {
     uint64_t halves[2];
     memcpy(halves, &row, sizeof halves);
     return halves[0] | halves[1];
 }
 
-static inline void sort_block(const Row rows[4], const Row previous[4], uint32_t block, Sorting *sorting) {
-    Row changed = {0};
-    Row varied = {0};
-    Row tinted = {0};
-    Row clear = {0};
+static inline void sort_block(const Uint4 rows[4], const Uint4 previous[4], uint32_t block, Sorting *sorting) {
+    Uint4 changed = {0};
+    Uint4 varied = {0};
+    Uint4 tinted = {0};
+    Uint4 clear = {0};
     for (size_t y = 0; y < 4; y++) {
         changed |= rows[y] ^ previous[y];
         varied |= rows[y] ^ rows[0][0];
@@ -76,15 +74,15 @@ static void load_chunk(const Job *job, size_t first, uint32_t count, UastcChunk 
     const size_t across = (bitmap.width + 3) / 4;
     size_t left = first % across * 4;
     size_t top = first / across * 4;
-    Row previous[4] = {0};
+    Uint4 previous[4] = {0};
     for (uint32_t block = 0; block < count; block++) {
-        Row rows[4];
+        Uint4 rows[4];
         for (size_t y = 0; y < 4; y++) {
             rows[y] = load_row(&bitmap, left, top + y) | forced;
         }
         sort_block(rows, previous, block, sorting);
         for (size_t y = 0; y < 4; y++) {
-            memcpy(chunk->source[block] + y * sizeof(Row), &rows[y], sizeof(Row));
+            memcpy(chunk->source[block] + y * sizeof(Uint4), &rows[y], sizeof(Uint4));
             previous[y] = rows[y];
         }
         left += 4;

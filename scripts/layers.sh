@@ -47,4 +47,11 @@ if grep -rnE '(^|[^_[:alnum:].>(]|[^(]\()(malloc|calloc|realloc|aligned_alloc|st
     echo "these must use os/heap.h"
     status=1
 fi
+# glibc declares these in ISO C's headers, but they are POSIX's or its own.
+readonly posix_calls='v?asprintf|fileno|fdopen|fmemopen|getline|memmem|memrchr|open_memstream|popen|qsort_r|realpath|setenv'
+readonly posix_strings='stpcpy|strn?casecmp|strcasestr|strchrnul|strnlen|strsep|strtok_r'
+if grep -rnE "\b($posix_calls|$posix_strings)\(|errno [!=]?= E([^RD]|R[^A]|D[^O])" src cli --include='*.[ch]' --exclude-dir=os; then
+    echo "only src/os may use POSIX's functions and errno values"
+    status=1
+fi
 exit $status

@@ -3,6 +3,7 @@
 #include "base/dependency_log.h"
 #include "base/path.h"
 #include "gltf/write.h"
+#include "os/file.h"
 
 static const TableShape SOURCES = {"sources", false, {"path"}};
 

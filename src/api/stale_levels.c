@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "gltf/uri.h"
 #include "gltf/write/seal.h"
+#include "os/memmem.h"
 
 #include <stdio.h>
 
@@ -53,10 +54,9 @@ EarlierLevels kiln_earlier_levels_find(const char *input, const char *output) {
 
 static void remove_file(Report *report, const char *path) {
     Failure failure = {0};
-    if (remove(path) == 0) {
+    if (kiln_file_remove(path, &failure)) {
         kiln_diagnose(report, CODE_LOD_FILE_REMOVED, KILN_WHOLE_FILE, "removed %s, which an earlier bake made", path);
     } else {
-        kiln_fail_system(&failure);
         kiln_diagnose(report, CODE_LOD_FILE_STALE, KILN_WHOLE_FILE,
                       "%s is from an earlier bake, and cannot be removed: %s", path, failure.cause);
     }
@@ -90,8 +90,7 @@ static InputFiles read_models(const EarlierLevels *earlier, Arena *arena) {
 static bool is_mentioned(const InputFiles *models, const char *uri) {
     bool found = false;
     for (uint32_t i = 0; !found && i < models->count; i++) {
-        const Bytes model = models->items[i].bytes;
-        found = model.size && memmem(model.data, model.size, uri, strlen(uri));
+        found = kiln_memmem(models->items[i].bytes, uri);
     }
     return found;
 }

@@ -1,13 +1,12 @@
 #include "base/arena.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     ALIGNMENT = 16,
     FIRST_BLOCK_SIZE = 2048,
-    LARGEST_SHARED_BLOCK = 256 * 1024
+    MAX_SHARED_BLOCK = 256 * 1024
 };
 
 #ifdef __has_feature
@@ -45,12 +44,12 @@ static void *allocate(Arena *arena, size_t count, size_t size, bool zeroed) {
         arena->failed = true;
         return NULL;
     }
-    if (!SHARE_BLOCKS || bytes > LARGEST_SHARED_BLOCK / 4) {
+    if (!SHARE_BLOCKS || bytes > MAX_SHARED_BLOCK / 4) {
         return add_block(arena, bytes, zeroed);
     }
     bytes = kiln_align_up(KILN_MAX(bytes, 1), ALIGNMENT);
     if (bytes > arena->room) {
-        size_t block_size = KILN_MIN(KILN_MAX(arena->last_block_size * 2, FIRST_BLOCK_SIZE), LARGEST_SHARED_BLOCK);
+        size_t block_size = KILN_MIN(KILN_MAX(arena->last_block_size * 2, FIRST_BLOCK_SIZE), MAX_SHARED_BLOCK);
         block_size = KILN_MAX(block_size, bytes);
         uint8_t *block = add_block(arena, block_size, false);
         if (!block) {

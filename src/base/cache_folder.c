@@ -1,25 +1,19 @@
 #include "base/cache_folder.h"
 
-#include "base/file.h"
+#include "base/array.h"
+#include "os/pending_file.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     KEY_DIGITS = 32,
-    BLOCK_SIZE = 4096,
-    ABANDONED_AFTER_SECONDS = 3600
+    BLOCK_SIZE = 4096
 };
 
+static const int64_t ABANDONED_AFTER = 3600000000000; // an hour, in nanoseconds
 static const char SIZE_INDEX_NAME[] = "kiln-usage.ledger";
 
 static EntryName complete_name(const char *digits) {
@@ -39,145 +33,118 @@ static bool is_entry_name(const char *name) {
     return strlen(name) > KEY_DIGITS && strcmp(name, complete_name(name).text) == 0;
 }
 
-// As kiln_output_finish names a file just before it is published.
-static bool is_temporary_name(const char *name) {
-    int length = 0;
-    (void)sscanf(name, ".kiln-%*[0-9]-%*[0-9a-f]-%*[0-9].tmp%n", &length);
-    return length && !name[length];
-}
-
 uint64_t kiln_entry_cost(uint64_t size) {
     return (size + BLOCK_SIZE - 1) / BLOCK_SIZE * BLOCK_SIZE;
-}
-
-int kiln_entries_open(const char *path) {
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
 typedef struct Listed {
     EntryName name;
     uint64_t cost;
-    struct timespec used;
+    int64_t used;
 } Listed;
 
 typedef struct Listing {
+    FileHandle folder;
+    bool sweeps; // removes what killed processes have left
     KILN_ARRAY(Listed) entries;
     uint64_t bytes;
-    bool sweeps; // removes what killed processes have left
 } Listing;
 
-static bool list_file(int folder, const char *name, Listing *listing) {
+static bool list_file(void *context, const char *name) {
+    Listing *listing = context;
     const bool is_entry = is_entry_name(name);
-    struct stat status;
-    if (!(is_entry || is_temporary_name(name)) || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        !S_ISREG(status.st_mode)) {
+    if (!is_entry && !(listing->sweeps && kiln_is_pending_name(name))) {
+        return true;
+    }
+    const FileInfo info = kiln_folder_file_info(listing->folder, name);
+    if (info.kind != FILE_REGULAR) {
         return true;
     }
     if (!is_entry) {
-        if (listing->sweeps && time(NULL) - status.st_mtime > ABANDONED_AFTER_SECONDS) {
-            unlinkat(folder, name, 0);
+        if (kiln_file_clock() - info.modified > ABANDONED_AFTER) {
+            kiln_folder_remove_file(listing->folder, name, &(Failure){0});
         }
         return true;
     }
-    const Listed entry = {complete_name(name), kiln_entry_cost((uint64_t)status.st_size), status.st_mtim};
+    const Listed entry = {complete_name(name), kiln_entry_cost(info.size), info.modified};
     listing->bytes += entry.cost;
     return KILN_PUSH(listing->entries, entry);
 }
 
-static bool list(int folder, Listing *listing, Failure *failure) {
-    const int descriptor = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *stream = descriptor >= 0 ? fdopendir(descriptor) : NULL;
-    if (!stream) {
-        kiln_fail_system(failure);
-        if (descriptor >= 0) {
-            close(descriptor);
-        }
-        return false;
-    }
-    bool ok = true;
-    for (const struct dirent *file; ok && (file = readdir(stream));) {
-        ok = list_file(folder, file->d_name, listing) || kiln_fail_memory(failure);
-    }
-    closedir(stream);
-    return ok;
-}
-
-bool kiln_entries_count(int folder, CacheTally *tally, Failure *failure) {
-    Listing listing = {0};
-    const bool ok = list(folder, &listing, failure);
+bool kiln_entries_count(FileHandle folder, CacheTally *tally, Failure *failure) {
+    Listing listing = {.folder = folder};
+    const bool ok = kiln_folder_visit(folder, list_file, &listing, failure);
     *tally = (CacheTally){listing.entries.count, listing.bytes};
     kiln_heap_free(listing.entries.items);
     return ok;
 }
 
-typedef struct SizeIndexRecord {
+typedef struct SizeRecord {
     uint64_t bytes;
     uint64_t check;
-} SizeIndexRecord;
+} SizeRecord;
 
-static SizeIndexRecord record_of(uint64_t bytes) {
-    return (SizeIndexRecord){bytes, kiln_hash(&bytes, sizeof bytes, 0)};
+static SizeRecord record_of(uint64_t bytes) {
+    return (SizeRecord){bytes, kiln_hash(&bytes, sizeof bytes, 0)};
 }
 
-bool kiln_size_index_record(SizeIndex *size_index, uint64_t bytes, Failure *failure) {
-    const SizeIndexRecord record = record_of(bytes);
-    size_index->bytes = bytes;
-    return pwrite(size_index->descriptor, &record, sizeof record, 0) >= 0 || kiln_fail_system(failure);
+bool kiln_size_index_record(SizeIndex *index, uint64_t bytes, Failure *failure) {
+    const SizeRecord record = record_of(bytes);
+    index->bytes = bytes;
+    return kiln_handle_write(index->file, 0, (Bytes){(const uint8_t *)&record, sizeof record}, failure);
 }
 
-bool kiln_size_index_open(int folder, SizeIndex *size_index, Failure *failure) {
-    *size_index =
-        (SizeIndex){folder, openat(folder, SIZE_INDEX_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666), 0};
-    if (size_index->descriptor < 0) {
-        return kiln_fail_system(failure);
+bool kiln_size_index_open(FileHandle folder, SizeIndex *index, Failure *failure) {
+    index->folder = folder;
+    if (!kiln_folder_open_file(folder, SIZE_INDEX_NAME, ACCESS_UPDATE, &index->file, failure)) {
+        return false;
     }
     // On a file system without locks the total may drift until the next eviction. The entries need none.
-    while (flock(size_index->descriptor, LOCK_EX) != 0 && errno == EINTR) {
-    }
-    SizeIndexRecord record;
-    if (pread(size_index->descriptor, &record, sizeof record, 0) == sizeof record &&
-        record.check == record_of(record.bytes).check) {
-        size_index->bytes = record.bytes;
-        return true;
-    }
+    kiln_handle_lock(index->file);
+    SizeRecord record;
+    size_t size = sizeof record;
+    const bool is_sound = kiln_handle_read(index->file, 0, &record, &size, &(Failure){0}) && size == sizeof record &&
+                          record.check == record_of(record.bytes).check;
     CacheTally tally;
-    const bool ok = kiln_entries_count(folder, &tally, failure);
-    size_index->bytes = tally.bytes;
-    return ok;
+    if (!is_sound && !kiln_entries_count(folder, &tally, failure)) {
+        kiln_size_index_close(index);
+        return false;
+    }
+    index->bytes = is_sound ? record.bytes : tally.bytes;
+    return true;
 }
 
 static int by_last_use(const void *left, const void *right) {
-    const struct timespec a = ((const Listed *)left)->used;
-    const struct timespec b = ((const Listed *)right)->used;
-    return a.tv_sec != b.tv_sec ? (a.tv_sec > b.tv_sec) - (a.tv_sec < b.tv_sec)
-                                : (a.tv_nsec > b.tv_nsec) - (a.tv_nsec < b.tv_nsec);
+    const int64_t a = ((const Listed *)left)->used;
+    const int64_t b = ((const Listed *)right)->used;
+    return (a > b) - (a < b);
 }
 
-bool kiln_size_index_evict(SizeIndex *size_index, uint64_t target, CacheTally *removed, Failure *failure) {
-    Listing listing = {.sweeps = true};
+bool kiln_size_index_evict(SizeIndex *index, uint64_t target, CacheTally *removed, Failure *failure) {
+    Listing listing = {.folder = index->folder, .sweeps = true};
     *removed = (CacheTally){0};
-    const bool listed = list(size_index->folder, &listing, failure);
+    const bool listed = kiln_folder_visit(index->folder, list_file, &listing, failure);
     if (listing.entries.count) {
         qsort(listing.entries.items, listing.entries.count, sizeof(Listed), by_last_use);
     }
     bool ok = listed;
     for (uint32_t i = 0; listed && i < listing.entries.count && (!target || listing.bytes > target); i++) {
         const Listed *entry = &listing.entries.items[i];
-        if (unlinkat(size_index->folder, entry->name.text, 0) == 0 || errno == ENOENT) {
+        Failure removal;
+        if (kiln_folder_remove_file(index->folder, entry->name.text, &removal) || removal.not_found) {
             listing.bytes -= entry->cost;
             *removed = (CacheTally){removed->entries + 1, removed->bytes + entry->cost};
         } else {
-            ok = kiln_fail_system(failure);
+            *failure = removal;
+            ok = false;
         }
     }
     kiln_heap_free(listing.entries.items);
-    return listed && kiln_size_index_record(size_index, listing.bytes, failure) && ok;
+    return listed && kiln_size_index_record(index, listing.bytes, failure) && ok;
 }
 
-void kiln_size_index_close(SizeIndex *size_index) {
-    if (size_index->descriptor >= 0) {
-        // A child that another thread has forked may hold the descriptor too.
-        flock(size_index->descriptor, LOCK_UN);
-        close(size_index->descriptor);
-    }
+void kiln_size_index_close(SizeIndex *index) {
+    // Closing is not enough, as a child that another thread has forked may hold the file open too.
+    kiln_handle_unlock(index->file);
+    kiln_handle_close(index->file);
 }

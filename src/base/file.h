@@ -3,30 +3,9 @@
 
 #include "base/arena.h"
 #include "base/array.h"
+#include "os/file.h"
 
 #define KILN_MAX_FILE_SIZE ((size_t)UINT32_MAX)
-
-// The same for every path to one file.
-typedef struct FileId {
-    uint64_t device;
-    uint64_t inode;
-} FileId;
-
-typedef enum FileKind {
-    FILE_ABSENT,
-    FILE_REGULAR,
-    FILE_FOLDER,
-    FILE_SPECIAL,
-} FileKind;
-
-typedef struct FileInfo {
-    FileKind kind;
-    FileId id;
-    size_t size;
-} FileInfo;
-
-// Follows links.
-FileInfo kiln_file_info(const char *path);
 
 static inline bool kiln_same_file(FileId a, FileId b) {
     return a.device == b.device && a.inode == b.inode;
@@ -63,6 +42,3 @@ bool kiln_output_publish(OutputFile *file, Failure *failure);
 void kiln_output_close(OutputFile *file);
 
 bool kiln_file_write(const char *path, Bytes bytes, Failure *failure);
-
-// Sets the cause from errno.
-bool kiln_fail_system(Failure *failure);

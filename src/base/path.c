@@ -1,11 +1,8 @@
 #include "base/path.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "os/file.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,8 +28,9 @@ char *kiln_path_without_suffix(Arena *arena, const char *path) {
 }
 
 char *kiln_path_resolve(Arena *arena, const char *path) {
-    char *resolved = realpath(path, NULL);
-    arena->failed |= !resolved && errno == ENOMEM;
+    Failure failure = {0};
+    char *resolved = kiln_real_path(path, &failure);
+    arena->failed |= failure.out_of_memory;
     char *kept = resolved ? kiln_arena_text(arena, resolved, strlen(resolved)) : NULL;
     kiln_libc_free(resolved);
     return kept;
@@ -90,32 +88,27 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+typedef struct NameCollector {
+    Arena *arena;
+    PathList *names;
+} NameCollector;
+
+static bool collect_name(void *context, const char *name) {
+    const NameCollector *collector = context;
+    const char *copy = kiln_arena_text(collector->arena, name, strlen(name));
+    return copy && KILN_PUSH(*collector->names, copy);
+}
+
 bool kiln_folder_list(Arena *arena, const char *folder, PathList *names, Failure *failure) {
-    DIR *entries = opendir(folder);
-    if (!entries) {
-        return kiln_fail_system(failure);
+    FileHandle handle;
+    if (!kiln_folder_open(folder, true, &handle, failure)) {
+        return false;
     }
     const uint32_t first = names->count;
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(entries));) {
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
-            const char *name = kiln_arena_text(arena, entry->d_name, strlen(entry->d_name));
-            ok = name && KILN_PUSH(*names, name);
-        }
-    }
-    closedir(entries);
+    const bool ok = kiln_folder_visit(handle, collect_name, &(NameCollector){arena, names}, failure);
+    kiln_handle_close(handle);
     if (ok && names->count > first) {
         qsort(names->items + first, names->count - first, sizeof *names->items, compare_names);
     }
-    return ok || kiln_fail_memory(failure);
-}
-
-bool kiln_path_is_wildcard(const char *path) {
-    glob_t matches;
-    if (!strpbrk(path, "*?[") || glob(path, GLOB_NOSORT, NULL, &matches) != 0) {
-        return false;
-    }
-    const bool is_wildcard = matches.gl_pathc > 1 || strcmp(matches.gl_pathv[0], path) != 0;
-    globfree(&matches);
-    return is_wildcard;
+    return ok;
 }

@@ -23,8 +23,6 @@ char *kiln_path_between(Arena *arena, const char *from, const char *to);
 // Looks `relative` up from `folder`. A part that does not exist takes the one entry that differs from it only in letter
 // case or Unicode normalisation. NULL when there is none, or several.
 char *kiln_path_find_any_case(Arena *arena, const char *folder, const char *relative);
-// Whether the path matches another file when it is read as a shell's pattern.
-bool kiln_path_is_wildcard(const char *path);
 
 typedef KILN_ARRAY(const char *) PathList;
 

@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "gltf/json.h"
+#include "os/memmem.h"
 
 enum {
     FLAGS = JSON_DECODE_ANY | JSON_ALLOW_NUL
@@ -125,8 +126,8 @@ json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place p
     const uint8_t *text = loader->json.data + span.start;
     const size_t length = span.end - span.start;
     json_error_t error;
-    const bool must_repair = (loader->negative_zeros && memmem(text, length, "-0", 2)) ||
-                             (length && *text == '"' && memmem(text, length, "\\u0000", 6));
+    const bool must_repair = (loader->negative_zeros && kiln_memmem((Bytes){text, length}, "-0")) ||
+                             (length && *text == '"' && kiln_memmem((Bytes){text, length}, "\\u0000"));
     json_t *value = must_repair ? NULL : json_loadb((const char *)text, length, FLAGS, &error);
     if (value) {
         return value;

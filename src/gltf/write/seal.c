@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "gltf/json.h"
 #include "gltf/uri.h"
+#include "os/memmem.h"
 
 #include <stdio.h>
 
@@ -28,7 +29,7 @@ static Checksum spell(Digest digest) {
 
 // Where the checksum's digits begin, or 0.
 static size_t find_checksum(Bytes file) {
-    const uint8_t *start = file.size ? memmem(file.data, file.size, SEAL_START, strlen(SEAL_START)) : NULL;
+    const uint8_t *start = kiln_memmem(file, SEAL_START);
     const size_t offset = start ? (size_t)(start - file.data) + strlen(SEAL_START) : 0;
     return file.size - offset >= CHECKSUM_LENGTH ? offset : 0;
 }

@@ -23,7 +23,7 @@ kiln_module(base USES kiln_os kiln_utf8proc PkgConfig::jansson PkgConfig::xxhash
 kiln_module(image_format FILES image/format.c USES kiln_base)
 # What it takes to hold a document, write it and report: all that a program that only exports links.
 kiln_module(core
-    FILES api/call.c api/option_names.c options/table.c api/report.c api/report_json.c api/sized.c
+    FILES api/call.c api/option_names.c options/table.c api/report.c api/report_json.c
         gltf/accessor.c gltf/document.c gltf/extensions.c gltf/json.c gltf/references.c gltf/uri.c gltf/write/*.c
     USES kiln_image_format PkgConfig::jansson)
 kiln_module(scene FILES author/scene/*.c USES kiln_core)

@@ -60,7 +60,6 @@ typedef enum kiln_light_type {
 } kiln_light_type;
 
 typedef struct kiln_light {
-    size_t size;
     kiln_light_type type;
     kiln_color color;  // white
     double intensity;  // by type: 100 cd, 20 cd or 3 lx
@@ -69,10 +68,7 @@ typedef struct kiln_light {
     double inner_cone; // 0
 } kiln_light;
 
-KILN_API void kiln_light_init_sized(kiln_light *light, size_t size, kiln_light_type type);
-static inline void kiln_light_init(kiln_light *light, kiln_light_type type) {
-    kiln_light_init_sized(light, sizeof *light, type);
-}
+KILN_API void kiln_light_init(kiln_light *light, kiln_light_type type);
 
 // For a socket of the kind "light", which otherwise has the default spot.
 KILN_API void kiln_part_set_light(kiln_part *part, const kiln_light *light);
@@ -113,7 +109,6 @@ typedef enum kiln_sheet_binding {
 } kiln_sheet_binding;
 
 typedef struct kiln_compile_options {
-    size_t size;
     kiln_sheet *sheet;          // none, which is the default sheet if a part names a strip
     kiln_numbers coverage;      // none, to derive it; otherwise a value for each level, the last of which culls
     kiln_sheet_binding binding; // KILN_SHEET_EMBEDDED
@@ -122,10 +117,7 @@ typedef struct kiln_compile_options {
     bool animations;            // false
 } kiln_compile_options;
 
-KILN_API void kiln_compile_options_init_sized(kiln_compile_options *options, size_t size);
-static inline void kiln_compile_options_init(kiln_compile_options *options) {
-    kiln_compile_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_compile_options_init(kiln_compile_options *options);
 
 // `levels` run from level 0. kiln_bake then optimises the document, and takes any other option.
 KILN_API kiln_status kiln_compile(kiln_context *context, const kiln_asset *const *levels, size_t level_count,

@@ -4,7 +4,6 @@
 //   image bytes are borrowed until the last export, and never modified.
 // - Each kind is numbered from 0 in the order added, and may be referred to before it is added. Faults are reported by
 //   the export, with pointers such as /nodes/3 in that numbering.
-// - Leave `reserved` as the init function sets it.
 // - A program that only exports can link kiln::scene instead of kiln::kiln.
 #ifndef KILN_SCENE_H
 #define KILN_SCENE_H
@@ -39,20 +38,15 @@ typedef enum kiln_scene_omission {
 // ---- Textures and materials ----
 
 typedef struct kiln_scene_texture {
-    size_t size;
     const char *name;
     const void *image; // a PNG, JPEG, WebP or Basis Universal KTX2 file, which is embedded as it is
     size_t image_size;
     kiln_wrap wrap_u; // KILN_WRAP_REPEAT
     kiln_wrap wrap_v;
     bool nearest; // false; no filtering between texels
-    uint8_t reserved[7];
 } kiln_scene_texture;
 
-KILN_API void kiln_scene_texture_init_sized(kiln_scene_texture *texture, size_t size);
-static inline void kiln_scene_texture_init(kiln_scene_texture *texture) {
-    kiln_scene_texture_init_sized(texture, sizeof *texture);
-}
+KILN_API void kiln_scene_texture_init(kiln_scene_texture *texture);
 
 typedef struct kiln_scene_map {
     uint32_t texture; // KILN_SCENE_NONE
@@ -67,7 +61,6 @@ typedef enum kiln_scene_alpha {
 
 // glTF's metallic-roughness model, with its defaults. Colours are linear.
 typedef struct kiln_scene_material {
-    size_t size;
     const char *name;
     double base_color[4];      // 1, 1, 1, 1
     double metallic;           // 1
@@ -85,13 +78,9 @@ typedef struct kiln_scene_material {
     uint32_t omitted;
     bool double_sided; // false
     bool unlit;        // false
-    uint8_t reserved[6];
 } kiln_scene_material;
 
-KILN_API void kiln_scene_material_init_sized(kiln_scene_material *material, size_t size);
-static inline void kiln_scene_material_init(kiln_scene_material *material) {
-    kiln_scene_material_init_sized(material, sizeof *material);
-}
+KILN_API void kiln_scene_material_init(kiln_scene_material *material);
 
 // ---- Meshes ----
 
@@ -118,7 +107,6 @@ typedef enum kiln_scene_topology {
 
 // Triangles of one material. Meshes may point at the same vertices or indices, which are then written once.
 typedef struct kiln_scene_mesh {
-    size_t size;
     const char *name;
     size_t vertex_count;
     kiln_scene_stream positions; // three floats
@@ -133,13 +121,9 @@ typedef struct kiln_scene_mesh {
     kiln_scene_topology topology;         // KILN_SCENE_TRIANGLES
     uint32_t material;                    // KILN_SCENE_NONE
     uint32_t omitted;
-    uint8_t reserved[4];
 } kiln_scene_mesh;
 
-KILN_API void kiln_scene_mesh_init_sized(kiln_scene_mesh *mesh, size_t size);
-static inline void kiln_scene_mesh_init(kiln_scene_mesh *mesh) {
-    kiln_scene_mesh_init_sized(mesh, sizeof *mesh);
-}
+KILN_API void kiln_scene_mesh_init(kiln_scene_mesh *mesh);
 
 // ---- Nodes ----
 
@@ -163,7 +147,6 @@ typedef enum kiln_scene_node_kind {
 } kiln_scene_node_kind;
 
 typedef struct kiln_scene_node {
-    size_t size;
     const char *name;
     double translation[3];     // 0, 0, 0
     double rotation[4];        // 0, 0, 0, 1; a unit quaternion as x, y, z, w
@@ -176,15 +159,11 @@ typedef struct kiln_scene_node {
     kiln_scene_node_kind kind; // KILN_SCENE_PLAIN
     uint32_t omitted;
     bool use_matrix; // false; `matrix` instead of translation, rotation and scale
-    uint8_t reserved[7];
 } kiln_scene_node;
 
-KILN_API void kiln_scene_node_init_sized(kiln_scene_node *node, size_t size);
-static inline void kiln_scene_node_init(kiln_scene_node *node) {
-    kiln_scene_node_init_sized(node, sizeof *node);
-}
+KILN_API void kiln_scene_node_init(kiln_scene_node *node);
 
-// Each gives the number of what it added. If memory runs out or the description was not initialised, it gives
+// Each gives the number of what it added. If memory runs out or the description is NULL, it gives
 // KILN_SCENE_NONE and every export of the scene fails, so the result need not be checked.
 KILN_API uint32_t kiln_scene_add_texture(kiln_scene *scene, const kiln_scene_texture *texture);
 KILN_API uint32_t kiln_scene_add_material(kiln_scene *scene, const kiln_scene_material *material);
@@ -200,20 +179,15 @@ typedef enum kiln_scene_axis {
 } kiln_scene_axis;
 
 typedef struct kiln_scene_options {
-    size_t size;
     const char *name;       // none; of the glTF scene
     kiln_scene_space space; // KILN_SPACE_RIGHT_CCW
     kiln_scene_axis mirror; // KILN_SCENE_X; negated in left-handed content. It cannot be the one that is up.
     kiln_scene_axis up;     // KILN_SCENE_Y, or KILN_SCENE_Z
     // False. Set it if the renderer, unlike glTF, does not swap front and back under a negative scale.
     bool fixed_front_face;
-    uint8_t reserved[3];
 } kiln_scene_options;
 
-KILN_API void kiln_scene_options_init_sized(kiln_scene_options *options, size_t size);
-static inline void kiln_scene_options_init(kiln_scene_options *options) {
-    kiln_scene_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_scene_options_init(kiln_scene_options *options);
 
 // What was lost is in the report, as warnings. On failure there is no output.
 // A GLB. Free `*bytes` with kiln_free.

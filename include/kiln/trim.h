@@ -12,15 +12,11 @@ extern "C" {
 typedef struct kiln_sheet kiln_sheet;
 
 typedef struct kiln_sheet_options {
-    size_t size;
     uint64_t seed;  // 0
     uint32_t width; // 1024 texels
 } kiln_sheet_options;
 
-KILN_API void kiln_sheet_options_init_sized(kiln_sheet_options *options, size_t size);
-static inline void kiln_sheet_options_init(kiln_sheet_options *options) {
-    kiln_sheet_options_init_sized(options, sizeof *options);
-}
+KILN_API void kiln_sheet_options_init(kiln_sheet_options *options);
 
 // Starts with the built-in strips, which are painted when an asset first needs them.
 KILN_API kiln_status kiln_sheet_create(const kiln_sheet_options *options, kiln_sheet **sheet, kiln_report *report);
@@ -34,7 +30,6 @@ typedef struct kiln_image_file {
 
 // A strip from the user's own images. Everything is copied.
 typedef struct kiln_strip {
-    size_t size;
     const char *name;
     const char *credit; // none; goes into the provenance of the assets that use it
     kiln_image_file color;
@@ -46,10 +41,7 @@ typedef struct kiln_strip {
     bool is_card;           // false; a cut-out for kiln_shape_card, which does not tile
 } kiln_strip;
 
-KILN_API void kiln_strip_init_sized(kiln_strip *strip, size_t size);
-static inline void kiln_strip_init(kiln_strip *strip) {
-    kiln_strip_init_sized(strip, sizeof *strip);
-}
+KILN_API void kiln_strip_init(kiln_strip *strip);
 
 KILN_API kiln_status kiln_sheet_add_strip(kiln_sheet *sheet, const kiln_strip *strip, kiln_report *report);
 

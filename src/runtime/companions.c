@@ -48,8 +48,10 @@ kiln_rt_status kiln_rt_companion_add(Registry *registry, const kiln_rt_companion
     return KILN_RT_OK;
 }
 
-void kiln_rt_adopt_options_init_sized(kiln_rt_adopt_options *options, size_t size) {
-    kiln_rt_init_sized(options, size, &ADOPT_DEFAULTS, sizeof *options);
+void kiln_rt_adopt_options_init(kiln_rt_adopt_options *options) {
+    if (options) {
+        *options = ADOPT_DEFAULTS;
+    }
 }
 
 static kiln_rt_id id_for_companion(Registry registry, kiln_rt_id owner) {
@@ -61,9 +63,8 @@ static kiln_rt_id id_for_companion(Registry registry, kiln_rt_id owner) {
 
 kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner, const kiln_rt_adopt_options *given,
                                        kiln_rt_id *id) {
-    kiln_rt_adopt_options options = ADOPT_DEFAULTS;
-    if (!world || !kiln_rt_read_sized(given, &options, sizeof options) || options.level > world->max_level ||
-        (options.stat_count && !options.stats)) {
+    const kiln_rt_adopt_options options = given ? *given : ADOPT_DEFAULTS;
+    if (!world || options.level > world->max_level || (options.stat_count && !options.stats)) {
         return KILN_RT_BAD_ARGUMENT;
     }
     Registry *registry = &world->registry;

@@ -44,8 +44,10 @@ static kiln_rt_status replace_data(GameData *data, const char *type, const void 
 
 // ---- Membership ----
 
-void kiln_rt_spawn_options_init_sized(kiln_rt_spawn_options *options, size_t size) {
-    kiln_rt_init_sized(options, size, &(kiln_rt_spawn_options){0}, sizeof *options);
+void kiln_rt_spawn_options_init(kiln_rt_spawn_options *options) {
+    if (options) {
+        *options = (kiln_rt_spawn_options){0};
+    }
 }
 
 static kiln_rt_status draft_entity(const kiln_rt_world *world, const kiln_rt_spawn_options *options, Entry *draft) {
@@ -97,9 +99,8 @@ kiln_rt_status kiln_rt_entity_add(const kiln_rt_world *world, Registry *registry
 }
 
 kiln_rt_status kiln_rt_entity_spawn(kiln_rt_world *world, const kiln_rt_spawn_options *given, kiln_rt_id *id) {
-    kiln_rt_spawn_options options = {0};
-    if (!world || !kiln_rt_read_sized(given, &options, sizeof options) ||
-        (unsigned)options.conflict > KILN_RT_CONFLICT_KEEP) {
+    kiln_rt_spawn_options options = given ? *given : (kiln_rt_spawn_options){0};
+    if (!world || (unsigned)options.conflict > KILN_RT_CONFLICT_KEEP) {
         return KILN_RT_BAD_ARGUMENT;
     }
     const bool takes_new_id = options.id == KILN_RT_NO_ID;

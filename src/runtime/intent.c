@@ -15,8 +15,10 @@ static const struct Rule {
     [KILN_RT_COMMAND_AGGRESSIVE] = {KILN_RT_ANCHOR_OWNER, true, true},
 };
 
-void kiln_rt_situation_init_sized(kiln_rt_situation *situation, size_t size) {
-    kiln_rt_init_sized(situation, size, &DEFAULTS, sizeof *situation);
+void kiln_rt_situation_init(kiln_rt_situation *situation) {
+    if (situation) {
+        *situation = DEFAULTS;
+    }
 }
 
 kiln_rt_status kiln_rt_companion_situation(const kiln_rt_world *world, kiln_rt_id id, kiln_rt_situation *situation) {
@@ -51,9 +53,9 @@ static void add_candidate(kiln_rt_intent *intent, kiln_rt_id *candidates, size_t
 
 kiln_rt_status kiln_rt_intent_resolve(const kiln_rt_situation *given, kiln_rt_id *candidates, size_t capacity,
                                       kiln_rt_intent *intent) {
-    kiln_rt_situation situation = DEFAULTS;
-    if (!intent || (capacity && !candidates) || !kiln_rt_read_sized(given, &situation, sizeof situation) ||
-        (unsigned)situation.command > KILN_RT_COMMAND_AGGRESSIVE || (situation.threat_count && !situation.threats)) {
+    const kiln_rt_situation situation = given ? *given : DEFAULTS;
+    if (!intent || (capacity && !candidates) || (unsigned)situation.command > KILN_RT_COMMAND_AGGRESSIVE ||
+        (situation.threat_count && !situation.threats)) {
         return KILN_RT_BAD_ARGUMENT;
     }
     const struct Rule *rule = &RULES[situation.command];

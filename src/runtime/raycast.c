@@ -5,7 +5,7 @@
 
 // Bounds are met a little early, so that rounding loses no hit at the limit and no tie.
 static const double EARLY = 1 - 0x1p-40;
-static const kiln_rt_ray_options DEFAULTS = {.size = sizeof DEFAULTS, .max_distance = INFINITY};
+static const kiln_rt_ray_options DEFAULTS = {.max_distance = INFINITY};
 
 enum {
     BATCH = 16,
@@ -24,9 +24,9 @@ typedef struct Cast {
 static bool set_up_cast(Cast *cast, kiln_rt_vec3 origin, kiln_rt_vec3 direction, const kiln_rt_ray_options *options) {
     // Dividing by this first keeps the squares in range.
     const double largest = fmax(fabs(direction.x), fmax(fabs(direction.y), fabs(direction.z)));
-    cast->options = DEFAULTS;
+    cast->options = options ? *options : DEFAULTS;
     if (!kiln_rt_fits_space(origin) || !kiln_rt_is_finite(direction) || largest == 0 ||
-        !kiln_rt_read_sized(options, &cast->options, sizeof DEFAULTS) || !(cast->options.max_distance >= 0)) {
+        !(cast->options.max_distance >= 0)) {
         return false;
     }
     // Bounds beside a parallel ray are met at infinity, which must be out of reach.
@@ -217,8 +217,10 @@ static void traverse(const kiln_rt_space *space, Cast *cast) {
     }
 }
 
-void kiln_rt_ray_options_init_sized(kiln_rt_ray_options *options, size_t size) {
-    kiln_rt_init_sized(options, size, &DEFAULTS, sizeof DEFAULTS);
+void kiln_rt_ray_options_init(kiln_rt_ray_options *options) {
+    if (options) {
+        *options = DEFAULTS;
+    }
 }
 
 kiln_rt_status kiln_rt_raycast(const kiln_rt_space *space, kiln_rt_vec3 origin, kiln_rt_vec3 direction,

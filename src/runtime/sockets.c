@@ -10,26 +10,22 @@ struct kiln_rt_sockets {
     json_t *by_name; // indices into `items`
 };
 
-static const kiln_rt_node DEFAULT_NODE = {.parent = KILN_RT_NO_NODE, .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
-
-void kiln_rt_node_init_sized(kiln_rt_node *node, size_t size) {
-    kiln_rt_init_sized(node, size, &DEFAULT_NODE, sizeof DEFAULT_NODE);
+void kiln_rt_node_init(kiln_rt_node *node) {
+    if (node) {
+        *node = (kiln_rt_node){.parent = KILN_RT_NO_NODE, .rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+    }
 }
 
-void kiln_rt_socket_options_init_sized(kiln_rt_socket_options *options, size_t size) {
-    kiln_rt_init_sized(options, size, &(kiln_rt_socket_options){0}, sizeof *options);
+void kiln_rt_socket_options_init(kiln_rt_socket_options *options) {
+    if (options) {
+        *options = (kiln_rt_socket_options){0};
+    }
 }
 
 static kiln_rt_status read_nodes(NodeTree tree, const kiln_rt_node *nodes, kiln_rt_error *error) {
     for (uint32_t n = 0; n < tree.count; n++) {
-        // The program's nodes may be of another version's size.
-        const void *given = (const char *)nodes + n * nodes->size;
         kiln_rt_node *node = &tree.nodes[n].given;
-        *node = DEFAULT_NODE;
-        if (!kiln_rt_read_sized(given, node, sizeof *node) || node->size != nodes->size) {
-            kiln_rt_refuse(error, "node %u was not filled by kiln_rt_node_init", n);
-            return KILN_RT_BAD_ARGUMENT;
-        }
+        *node = nodes[n];
         if (node->parent != KILN_RT_NO_NODE && node->parent >= tree.count) {
             return kiln_rt_refuse(error, "the parent of node %u does not exist", n);
         }
@@ -169,12 +165,11 @@ static kiln_rt_status sort_and_index(kiln_rt_sockets *sockets) {
 kiln_rt_status kiln_rt_sockets_from_nodes(const kiln_rt_node *nodes, size_t count,
                                           const kiln_rt_socket_options *options, kiln_rt_sockets **sockets,
                                           kiln_rt_error *error) {
-    kiln_rt_socket_options settings = {0};
+    const kiln_rt_socket_options settings = options ? *options : (kiln_rt_socket_options){0};
     if (sockets) {
         *sockets = NULL;
     }
-    if (!sockets || (count && !nodes) || count >= KILN_RT_NO_NODE ||
-        !kiln_rt_read_sized(options, &settings, sizeof settings)) {
+    if (!sockets || (count && !nodes) || count >= KILN_RT_NO_NODE) {
         return kiln_rt_socket_failure(KILN_RT_BAD_ARGUMENT, error);
     }
     const NodeTree tree = {calloc(count + 1, sizeof *tree.nodes), (uint32_t)count};

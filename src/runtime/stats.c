@@ -56,8 +56,10 @@ kiln_rt_status kiln_rt_pool_add(kiln_rt_pool *pool, double amount, kiln_rt_pool_
 
 // ---- The catalogue ----
 
-void kiln_rt_stat_init_sized(kiln_rt_stat *stat, size_t size, const char *name, double max) {
-    kiln_rt_init_sized(stat, size, &(kiln_rt_stat){.name = name, .max = max, .cap = INFINITY}, sizeof *stat);
+void kiln_rt_stat_init(kiln_rt_stat *stat, const char *name, double max) {
+    if (stat) {
+        *stat = (kiln_rt_stat){.name = name, .max = max, .cap = INFINITY};
+    }
 }
 
 const kiln_rt_stat *kiln_rt_catalogue_find(const kiln_rt_world *world, const char *name) {
@@ -70,8 +72,8 @@ const kiln_rt_stat *kiln_rt_catalogue_find(const kiln_rt_world *world, const cha
 }
 
 kiln_rt_status kiln_rt_stat_define(kiln_rt_world *world, const kiln_rt_stat *given) {
-    kiln_rt_stat stat = {.cap = INFINITY};
-    if (!world || !kiln_rt_read_sized(given, &stat, sizeof stat) || !stat.name || isnan(stat.cap) ||
+    kiln_rt_stat stat = given ? *given : (kiln_rt_stat){0};
+    if (!world || !stat.name || isnan(stat.cap) ||
         !has_sound_range(&(kiln_rt_pool){.min = stat.min, .max = stat.max}) || !isfinite(stat.increment) ||
         stat.increment < 0) {
         return KILN_RT_BAD_ARGUMENT;

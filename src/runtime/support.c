@@ -69,24 +69,6 @@ json_t *kiln_rt_parse_json(const char *text, size_t size, size_t flags, json_err
     return json;
 }
 
-void kiln_rt_init_sized(void *options, size_t size, const void *defaults, size_t own_size) {
-    if (options && size >= sizeof size) {
-        memset(options, 0, size);
-        memcpy(options, defaults, size < own_size ? size : own_size);
-        memcpy(options, &size, sizeof size);
-    }
-}
-
-bool kiln_rt_read_sized(const void *options, void *defaults, size_t own_size) {
-    size_t size;
-    if (!options) {
-        return true;
-    }
-    memcpy(&size, options, sizeof size);
-    memcpy(defaults, options, size < own_size ? size : own_size);
-    return size > sizeof size;
-}
-
 kiln_rt_status kiln_rt_refuse(kiln_rt_error *error, const char *format, ...) {
     if (error) {
         va_list arguments;

@@ -19,10 +19,5 @@ kiln_rt_status kiln_rt_copy_text(const char *text, char **copy);
 // json_loadb, without a byte order mark at the start or zeros at the end, which editors and exporters add.
 json_t *kiln_rt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error);
 
-// For structs that begin with their size. Fills as much of one as the program knows of.
-void kiln_rt_init_sized(void *options, size_t size, const void *defaults, size_t own_size);
-// Lays what the program gave, which may be NULL, over `defaults`. False if it was not initialised.
-bool kiln_rt_read_sized(const void *options, void *defaults, size_t own_size);
-
 // Sets the cause, unless `error` is NULL, and returns KILN_RT_BAD_DATA.
 __attribute__((format(printf, 2, 3))) kiln_rt_status kiln_rt_refuse(kiln_rt_error *error, const char *format, ...);

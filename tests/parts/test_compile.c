@@ -102,8 +102,7 @@ TEST(senseless_arguments_are_wrong_usage) {
     assert_int_equal(kiln_compile(context, levels, 0, NULL, &document, NULL), KILN_BAD_USAGE);
     assert_int_equal(kiln_compile(context, levels, 3, NULL, &document, NULL), KILN_BAD_USAGE);
     assert_int_equal(kiln_compile(context, levels, 10, NULL, &document, NULL), KILN_BAD_USAGE);
-    kiln_compile_options options = {0};
-    assert_int_equal(kiln_compile(context, levels, 2, &options, &document, NULL), KILN_BAD_USAGE);
+    kiln_compile_options options;
     kiln_compile_options_init(&options);
     const kiln_numbers coverages[] = {
         {(const double[]){0.5}, 1}, {(const double[]){0.1, 0.5}, 2}, {(const double[]){NAN, 0}, 2}, {NULL, 2}};

@@ -105,10 +105,8 @@ TEST(bad_arguments_change_nothing) {
     BAD(kiln_rt_raycast(space, V(0, 0, 0), V(NAN, 0, 1), NULL, &hit));
     BAD(kiln_rt_raycast(space, V(0, INFINITY, 0), V(0, 0, 1), NULL, &hit));
     BAD(kiln_rt_raycast_all(space, V(0, 0, 0), V(0, 0, 1), NULL, NULL, 1, &total));
-    const size_t size = sizeof(kiln_rt_ray_options);
-    const kiln_rt_ray_options options[] = {
-        {0}, {.size = size, .max_distance = -1}, {.size = size, .max_distance = NAN}};
-    for (size_t i = 0; i < 3; i++) {
+    const kiln_rt_ray_options options[] = {{.max_distance = -1}, {.max_distance = NAN}};
+    for (size_t i = 0; i < 2; i++) {
         BAD(kiln_rt_raycast(space, V(0, 0, 0), V(0, 0, 1), &options[i], &hit));
     }
     assert_true(hit.id == KILN_RT_NO_ID && total == 0 && kiln_rt_space_count(space) == 1);
@@ -195,7 +193,7 @@ static size_t compare_a_ray(Model *model) {
     const kiln_rt_vec3 unit = step(V(0, 0, 0), direction, 1 / sqrt(dot(direction, direction)));
     kiln_rt_id divisor = 2 + random_below(&model->random, 8);
     const double limit = divisor % 2 ? INFINITY : random_unit(&model->random) * 60;
-    const kiln_rt_ray_options options = {sizeof options, limit, is_not_multiple, &divisor};
+    const kiln_rt_ray_options options = {limit, is_not_multiple, &divisor};
     kiln_rt_hit expected[OBJECTS] = {0};
     size_t count = 0;
     for (kiln_rt_id id = 1; id <= OBJECTS; id++) {

@@ -173,7 +173,6 @@ TEST(a_callers_tree_may_be_deep_and_in_any_order) {
     kiln_rt_node *nodes = calloc(count, sizeof *nodes);
     REQUIRE(nodes);
     kiln_rt_sockets *sockets;
-    assert_int_equal(kiln_rt_sockets_from_nodes(nodes, count, NULL, &sockets, NULL), KILN_RT_BAD_ARGUMENT);
     for (uint32_t n = 0; n < count; n++) {
         kiln_rt_node_init(&nodes[n]);
         nodes[n].name = n % 10 ? "link" : "wire";

@@ -245,7 +245,7 @@ TEST(wrong_usage_gives_no_output) {
     kiln_context *context = kiln_context_create(NULL);
     kiln_scene *scene = kiln_scene_create();
     assert_int_equal(kiln_scene_export_file(context, scene, NULL, "scene.obj", NULL), KILN_BAD_USAGE);
-    assert_int_equal(kiln_scene_add_node(scene, &(kiln_scene_node){0}), KILN_SCENE_NONE);
+    assert_int_equal(kiln_scene_add_node(scene, NULL), KILN_SCENE_NONE);
     void *bytes = &bytes;
     size_t size = 1;
     assert_int_equal(kiln_scene_export_memory(context, scene, NULL, &bytes, &size, NULL), KILN_BAD_USAGE);

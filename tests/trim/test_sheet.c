@@ -339,7 +339,7 @@ TEST(bad_strips_and_sizes_are_refused) {
     end(&painted);
     const uint32_t widths[] = {0, 128, 1000, 8192};
     for (size_t i = 0; i < KILN_COUNT_OF(widths); i++) {
-        const kiln_sheet_options options = {sizeof options, 0, widths[i]};
+        const kiln_sheet_options options = {.width = widths[i]};
         assert_int_not_equal(kiln_sheet_create(&options, &painted.sheet, NULL), KILN_OK);
         assert_null(painted.sheet);
     }

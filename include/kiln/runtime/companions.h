@@ -40,7 +40,6 @@ typedef struct kiln_rt_starting_stat {
 } kiln_rt_starting_stat;
 
 typedef struct kiln_rt_adopt_options {
-    size_t size;
     kiln_rt_id id;            // KILN_RT_NO_ID, which takes a new one; an entity's id makes that the body
     kiln_rt_id source;        // KILN_RT_NO_ID; what it came from, for the game's own use
     const kiln_rt_vec3 *home; // none
@@ -52,10 +51,7 @@ typedef struct kiln_rt_adopt_options {
     uint32_t level;          // 1
 } kiln_rt_adopt_options;
 
-KILN_RT_API void kiln_rt_adopt_options_init_sized(kiln_rt_adopt_options *options, size_t size);
-static inline void kiln_rt_adopt_options_init(kiln_rt_adopt_options *options) {
-    kiln_rt_adopt_options_init_sized(options, sizeof *options);
-}
+KILN_RT_API void kiln_rt_adopt_options_init(kiln_rt_adopt_options *options);
 
 // The owner is any other id, and need not be spawned. `id` may be NULL. Allocates.
 KILN_RT_API kiln_rt_status kiln_rt_companion_adopt(kiln_rt_world *world, kiln_rt_id owner,
@@ -93,7 +89,6 @@ KILN_RT_API kiln_rt_status kiln_rt_companion_spend_point(kiln_rt_world *world, k
 // ---- Intents ----
 
 typedef struct kiln_rt_situation {
-    size_t size;
     kiln_rt_command command;            // KILN_RT_COMMAND_FOLLOW
     double leash;                       // 12
     const kiln_rt_vec3 *home;           // unknown
@@ -103,10 +98,7 @@ typedef struct kiln_rt_situation {
     size_t threat_count;
 } kiln_rt_situation;
 
-KILN_RT_API void kiln_rt_situation_init_sized(kiln_rt_situation *situation, size_t size);
-static inline void kiln_rt_situation_init(kiln_rt_situation *situation) {
-    kiln_rt_situation_init_sized(situation, sizeof *situation);
-}
+KILN_RT_API void kiln_rt_situation_init(kiln_rt_situation *situation);
 
 // Sets what the world knows: the command, leash, home and owner's position. The last two point into the world.
 KILN_RT_API kiln_rt_status kiln_rt_companion_situation(const kiln_rt_world *world, kiln_rt_id id,

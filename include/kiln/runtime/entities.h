@@ -40,7 +40,6 @@ typedef enum kiln_rt_conflict {
 
 // Every default is zero.
 typedef struct kiln_rt_spawn_options {
-    size_t size;
     kiln_rt_id id; // KILN_RT_NO_ID takes a new one; a companion's id gives it a body
     kiln_rt_conflict conflict;
     bool frozen;
@@ -53,10 +52,7 @@ typedef struct kiln_rt_spawn_options {
     size_t data_size;
 } kiln_rt_spawn_options;
 
-KILN_RT_API void kiln_rt_spawn_options_init_sized(kiln_rt_spawn_options *options, size_t size);
-static inline void kiln_rt_spawn_options_init(kiln_rt_spawn_options *options) {
-    kiln_rt_spawn_options_init_sized(options, sizeof *options);
-}
+KILN_RT_API void kiln_rt_spawn_options_init(kiln_rt_spawn_options *options);
 
 // `id` may be NULL. Allocates.
 KILN_RT_API kiln_rt_status kiln_rt_entity_spawn(kiln_rt_world *world, const kiln_rt_spawn_options *options,

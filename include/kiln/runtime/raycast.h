@@ -43,16 +43,12 @@ typedef struct kiln_rt_hit {
 typedef bool kiln_rt_ray_filter(void *user, kiln_rt_id id);
 
 typedef struct kiln_rt_ray_options {
-    size_t size;
     double max_distance;        // inclusive; infinite by default
     kiln_rt_ray_filter *filter; // NULL accepts all
     void *user;
 } kiln_rt_ray_options;
 
-KILN_RT_API void kiln_rt_ray_options_init_sized(kiln_rt_ray_options *options, size_t size);
-static inline void kiln_rt_ray_options_init(kiln_rt_ray_options *options) {
-    kiln_rt_ray_options_init_sized(options, sizeof *options);
-}
+KILN_RT_API void kiln_rt_ray_options_init(kiln_rt_ray_options *options);
 
 // The nearest hit, and of equals the lowest id. After a miss or a failure, its id is KILN_RT_NO_ID.
 // The direction's length does not matter, but one that is zero or not finite is a bad argument.

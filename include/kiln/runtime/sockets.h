@@ -12,7 +12,6 @@ extern "C" {
 
 // A node of the caller's tree. By default it is an unnamed root that moves nothing.
 typedef struct kiln_rt_node {
-    size_t size;
     const char *name;
     uint32_t parent; // its index, before or after this node's, or KILN_RT_NO_NODE
     bool excluded;   // with all below it: for lower levels of detail, and other scenes
@@ -24,25 +23,18 @@ typedef struct kiln_rt_node {
     const char *socket;   // the JSON of its extras.kiln.socket, or NULL
 } kiln_rt_node;
 
-KILN_RT_API void kiln_rt_node_init_sized(kiln_rt_node *node, size_t size);
-static inline void kiln_rt_node_init(kiln_rt_node *node) {
-    kiln_rt_node_init_sized(node, sizeof *node);
-}
+KILN_RT_API void kiln_rt_node_init(kiln_rt_node *node);
 
 // Whether a node is a socket although neither its extras nor its name say so. `name` is "" if it has none.
 typedef bool kiln_rt_socket_matcher(void *user, const char *name, uint32_t node);
 
 // Every default is zero.
 typedef struct kiln_rt_socket_options {
-    size_t size;
     kiln_rt_socket_matcher *matcher;
     void *user;
 } kiln_rt_socket_options;
 
-KILN_RT_API void kiln_rt_socket_options_init_sized(kiln_rt_socket_options *options, size_t size);
-static inline void kiln_rt_socket_options_init(kiln_rt_socket_options *options) {
-    kiln_rt_socket_options_init_sized(options, sizeof *options);
-}
+KILN_RT_API void kiln_rt_socket_options_init(kiln_rt_socket_options *options);
 
 // The list's own record, to be read only. It describes the model at rest.
 typedef struct kiln_rt_socket {
@@ -76,7 +68,7 @@ KILN_RT_API const kiln_rt_socket *kiln_rt_sockets_at(const kiln_rt_sockets *sock
 // The first with exactly this name, or NULL.
 KILN_RT_API const kiln_rt_socket *kiln_rt_sockets_find(const kiln_rt_sockets *sockets, const char *name);
 
-// A socket in the world's space. This struct will not grow.
+// A socket in the world's space.
 typedef struct kiln_rt_socket_placement {
     kiln_rt_vec3 position;
     kiln_rt_vec3 direction;

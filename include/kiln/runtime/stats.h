@@ -39,7 +39,6 @@ KILN_RT_API kiln_rt_status kiln_rt_pool_add(kiln_rt_pool *pool, double amount, k
 
 // An entry of the world's catalogue.
 typedef struct kiln_rt_stat {
-    size_t size;
     const char *name;
     double max;
     double min;       // 0
@@ -47,10 +46,7 @@ typedef struct kiln_rt_stat {
     double cap;       // infinite; the most that points can raise the maximum to
 } kiln_rt_stat;
 
-KILN_RT_API void kiln_rt_stat_init_sized(kiln_rt_stat *stat, size_t size, const char *name, double max);
-static inline void kiln_rt_stat_init(kiln_rt_stat *stat, const char *name, double max) {
-    kiln_rt_stat_init_sized(stat, sizeof *stat, name, max);
-}
+KILN_RT_API void kiln_rt_stat_init(kiln_rt_stat *stat, const char *name, double max);
 
 // Defining a name again replaces the entry, and leaves existing pools alone. Allocates.
 KILN_RT_API kiln_rt_status kiln_rt_stat_define(kiln_rt_world *world, const kiln_rt_stat *stat);

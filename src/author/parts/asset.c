@@ -163,18 +163,14 @@ void kiln_part_set_emitter(kiln_part *part, const char *kind, double rate, doubl
     }
 }
 
-void kiln_light_init_sized(kiln_light *light, size_t size, kiln_light_type type) {
+void kiln_light_init(kiln_light *light, kiln_light_type type) {
     const double intensity = type == KILN_LIGHT_POINT ? 20 : type == KILN_LIGHT_DIRECTIONAL ? 3 : 100;
-    const kiln_light defaults = {size, type, {1, 1, 1, 1}, intensity, .cone = 30};
-    memset(light, 0, size);
-    memcpy(light, &defaults, KILN_MIN(size, sizeof defaults));
+    *light = (kiln_light){type, {1, 1, 1, 1}, intensity, .cone = 30};
 }
 
 void kiln_part_set_light(kiln_part *part, const kiln_light *light) {
     if (part && light) {
-        kiln_light_init(&part->socket.light, light->type);
-        // Any other size is refused by the checks.
-        memcpy(&part->socket.light, light, KILN_MAX(KILN_MIN(light->size, sizeof *light), sizeof light->size));
+        part->socket.light = *light;
         part->has_light = true;
     }
 }

@@ -92,8 +92,8 @@ static const char *light_fault(const kiln_part *part) {
     if (!kiln_part_is_light(part)) {
         return part->has_light ? "a light, but no socket of the kind \"light\"" : NULL;
     }
-    if (light->size != sizeof *light || (unsigned)light->type > KILN_LIGHT_DIRECTIONAL) {
-        return "a light of an unknown type, or one that kiln_light_init did not start";
+    if ((unsigned)light->type > KILN_LIGHT_DIRECTIONAL) {
+        return "a light of an unknown type";
     }
     if (!is_direction(part->socket.direction)) {
         return "a light whose direction is zero or not finite";

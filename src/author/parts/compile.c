@@ -1,11 +1,11 @@
 // From the levels of an asset to a document.
 #include "api/call.h"
-#include "api/sized.h"
 #include "author/parts/checks.h"
 #include "author/parts/compiler.h"
 #include "author/parts/provenance.h"
 #include "gltf/json.h"
 #include "options/settings.h"
+#include "options/table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,8 +15,8 @@ static const kiln_compile_options DEFAULTS = {0};
 // Takes +X to +Z, and +Z to +Y.
 static const double TURN_TO_GLTF[] = {-0.5, -0.5, -0.5, 0.5};
 
-void kiln_compile_options_init_sized(kiln_compile_options *options, size_t size) {
-    kiln_initialise_options(options, size, &DEFAULTS, sizeof DEFAULTS);
+void kiln_compile_options_init(kiln_compile_options *options) {
+    *options = DEFAULTS;
 }
 
 static bool check_coverage(kiln_numbers values, size_t level_count, Report *report) {
@@ -153,12 +153,11 @@ static bool compile(Call *call, const kiln_asset *const *levels, size_t count, c
 kiln_status kiln_compile(kiln_context *context, const kiln_asset *const *levels, size_t level_count,
                          const kiln_compile_options *options, kiln_document **document, kiln_report *report) {
     Call call;
-    kiln_compile_options resolved = DEFAULTS;
+    const kiln_compile_options resolved = options ? *options : DEFAULTS;
     if (document) {
         *document = NULL;
     }
     if (!kiln_call_begin(&call, context, report, levels && document) || !levels || !document ||
-        !kiln_overlay_options(options, &resolved, sizeof resolved, call.work.report) ||
         !check_request(levels, level_count, &resolved, call.work.report)) {
         return kiln_call_end(&call, false);
     }

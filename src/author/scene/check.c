@@ -1,8 +1,8 @@
 // Holds each description against what glTF allows. Every entity is looked at, so that one export shows all the faults.
-#include "api/sized.h"
 #include "author/scene/scene.h"
 #include "author/scene/streams.h"
 #include "base/vector.h"
+#include "options/table.h"
 
 #include <float.h>
 
@@ -228,7 +228,7 @@ static bool check_node(const Subject *subject, const kiln_scene_node *node) {
 
 bool kiln_scene_check(const kiln_scene *scene, Report *report) {
     if (scene->refused) {
-        return REFUSE(report, "a %s was not filled by its init function, or is from a newer kiln", scene->refused);
+        return REFUSE(report, "a %s that was added is NULL", scene->refused);
     }
     if (scene->names.failed) {
         return false;

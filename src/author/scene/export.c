@@ -1,22 +1,19 @@
 // The three ways out of a scene.
 #include "api/call.h"
-#include "api/sized.h"
 #include "author/scene/scene.h"
 #include "gltf/write.h"
+#include "options/table.h"
 
 #include <stdlib.h>
 
 static const kiln_scene_options DEFAULTS = {.space = KILN_SPACE_RIGHT_CCW, .up = KILN_SCENE_Y};
 
-void kiln_scene_options_init_sized(kiln_scene_options *options, size_t size) {
-    kiln_initialise_options(options, size, &DEFAULTS, sizeof DEFAULTS);
+void kiln_scene_options_init(kiln_scene_options *options) {
+    *options = DEFAULTS;
 }
 
 static bool resolve_options(const kiln_scene_options *given, Report *report, kiln_scene_options *options) {
-    *options = DEFAULTS;
-    if (!kiln_overlay_options(given, options, sizeof *options, report)) {
-        return false;
-    }
+    *options = given ? *given : DEFAULTS;
     if (options->space < KILN_SPACE_RIGHT_CCW || options->space > KILN_SPACE_LEFT_CCW) {
         return REFUSE(report, "`space` must be a handedness with a front-face order");
     }

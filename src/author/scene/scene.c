@@ -1,54 +1,35 @@
 // Collects the descriptions.
 #include "author/scene/scene.h"
 
-#include "api/sized.h"
-
-#include <stddef.h>
-#include <stdlib.h>
-
-// A member appended into padding would not change `size`, and would be read from bytes that older programs never set.
-#define ASSERT_UNPADDED(type, last)                                                                                    \
-    _Static_assert(offsetof(type, last) + sizeof((type *)0)->last == sizeof(type), #type " ends in padding")
-ASSERT_UNPADDED(kiln_scene_texture, reserved);
-ASSERT_UNPADDED(kiln_scene_material, reserved);
-ASSERT_UNPADDED(kiln_scene_mesh, reserved);
-ASSERT_UNPADDED(kiln_scene_node, reserved);
-ASSERT_UNPADDED(kiln_scene_options, reserved);
-
-static const kiln_scene_texture TEXTURE_DEFAULTS = {0};
-static const kiln_scene_material MATERIAL_DEFAULTS = {.base_color = {1, 1, 1, 1},
-                                                      .metallic = 1,
-                                                      .roughness = 1,
-                                                      .normal_scale = 1,
-                                                      .occlusion_strength = 1,
-                                                      .alpha_cutoff = 0.5,
-                                                      .base_color_map.texture = KILN_SCENE_NONE,
-                                                      .metallic_roughness_map.texture = KILN_SCENE_NONE,
-                                                      .normal_map.texture = KILN_SCENE_NONE,
-                                                      .occlusion_map.texture = KILN_SCENE_NONE,
-                                                      .emissive_map.texture = KILN_SCENE_NONE};
-static const kiln_scene_mesh MESH_DEFAULTS = {.index_size = 4, .material = KILN_SCENE_NONE};
-static const kiln_scene_node NODE_DEFAULTS = {.rotation = {0, 0, 0, 1},
-                                              .scale = {1, 1, 1},
-                                              .matrix = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
-                                              .parent = KILN_SCENE_NONE,
-                                              .mesh = KILN_SCENE_NONE,
-                                              .mesh_count = 1};
-
-void kiln_scene_texture_init_sized(kiln_scene_texture *texture, size_t size) {
-    kiln_initialise_options(texture, size, &TEXTURE_DEFAULTS, sizeof TEXTURE_DEFAULTS);
+void kiln_scene_texture_init(kiln_scene_texture *texture) {
+    *texture = (kiln_scene_texture){0};
 }
 
-void kiln_scene_material_init_sized(kiln_scene_material *material, size_t size) {
-    kiln_initialise_options(material, size, &MATERIAL_DEFAULTS, sizeof MATERIAL_DEFAULTS);
+void kiln_scene_material_init(kiln_scene_material *material) {
+    *material = (kiln_scene_material){.base_color = {1, 1, 1, 1},
+                                      .metallic = 1,
+                                      .roughness = 1,
+                                      .normal_scale = 1,
+                                      .occlusion_strength = 1,
+                                      .alpha_cutoff = 0.5,
+                                      .base_color_map.texture = KILN_SCENE_NONE,
+                                      .metallic_roughness_map.texture = KILN_SCENE_NONE,
+                                      .normal_map.texture = KILN_SCENE_NONE,
+                                      .occlusion_map.texture = KILN_SCENE_NONE,
+                                      .emissive_map.texture = KILN_SCENE_NONE};
 }
 
-void kiln_scene_mesh_init_sized(kiln_scene_mesh *mesh, size_t size) {
-    kiln_initialise_options(mesh, size, &MESH_DEFAULTS, sizeof MESH_DEFAULTS);
+void kiln_scene_mesh_init(kiln_scene_mesh *mesh) {
+    *mesh = (kiln_scene_mesh){.index_size = 4, .material = KILN_SCENE_NONE};
 }
 
-void kiln_scene_node_init_sized(kiln_scene_node *node, size_t size) {
-    kiln_initialise_options(node, size, &NODE_DEFAULTS, sizeof NODE_DEFAULTS);
+void kiln_scene_node_init(kiln_scene_node *node) {
+    *node = (kiln_scene_node){.rotation = {0, 0, 0, 1},
+                              .scale = {1, 1, 1},
+                              .matrix = {[0] = 1, [5] = 1, [10] = 1, [15] = 1},
+                              .parent = KILN_SCENE_NONE,
+                              .mesh = KILN_SCENE_NONE,
+                              .mesh_count = 1};
 }
 
 kiln_scene *kiln_scene_create(void) {
@@ -66,38 +47,50 @@ void kiln_scene_destroy(kiln_scene *scene) {
     }
 }
 
-// Lays `given` over `copy`, which holds the defaults, and makes its `name` the scene's own.
-static bool take(kiln_scene *scene, const char *kind, const void *given, void *copy, size_t size, const char **name) {
-    if (!scene) {
-        return false;
+static bool is_present(kiln_scene *scene, const char *kind, const void *description) {
+    if (scene && !description && !scene->refused) {
+        scene->refused = kind;
     }
-    if (!given || !kiln_overlay_sized(given, copy, size)) {
-        scene->refused = scene->refused ? scene->refused : kind;
-        return false;
-    }
+    return scene && description;
+}
+
+static bool keep_name(kiln_scene *scene, const char **name) {
     *name = kiln_scene_keep_name(&scene->names, *name);
     return !scene->names.failed;
 }
 
 #define ADD(scene, list, item)                                                                                         \
-    (KILN_RESERVE((scene)->list, 1) ? KILN_APPEND((scene)->list, item) : ((scene)->names.failed = true, KILN_NONE))
+    (keep_name(scene, &(item).name) && KILN_RESERVE((scene)->list, 1) ? KILN_APPEND((scene)->list, item)               \
+                                                                      : ((scene)->names.failed = true, KILN_NONE))
 
 uint32_t kiln_scene_add_texture(kiln_scene *scene, const kiln_scene_texture *texture) {
-    kiln_scene_texture copy = TEXTURE_DEFAULTS;
-    return take(scene, "texture", texture, &copy, sizeof copy, &copy.name) ? ADD(scene, textures, copy) : KILN_NONE;
+    if (!is_present(scene, "texture", texture)) {
+        return KILN_NONE;
+    }
+    kiln_scene_texture copy = *texture;
+    return ADD(scene, textures, copy);
 }
 
 uint32_t kiln_scene_add_material(kiln_scene *scene, const kiln_scene_material *material) {
-    kiln_scene_material copy = MATERIAL_DEFAULTS;
-    return take(scene, "material", material, &copy, sizeof copy, &copy.name) ? ADD(scene, materials, copy) : KILN_NONE;
+    if (!is_present(scene, "material", material)) {
+        return KILN_NONE;
+    }
+    kiln_scene_material copy = *material;
+    return ADD(scene, materials, copy);
 }
 
 uint32_t kiln_scene_add_mesh(kiln_scene *scene, const kiln_scene_mesh *mesh) {
-    kiln_scene_mesh copy = MESH_DEFAULTS;
-    return take(scene, "mesh", mesh, &copy, sizeof copy, &copy.name) ? ADD(scene, meshes, copy) : KILN_NONE;
+    if (!is_present(scene, "mesh", mesh)) {
+        return KILN_NONE;
+    }
+    kiln_scene_mesh copy = *mesh;
+    return ADD(scene, meshes, copy);
 }
 
 uint32_t kiln_scene_add_node(kiln_scene *scene, const kiln_scene_node *node) {
-    kiln_scene_node copy = NODE_DEFAULTS;
-    return take(scene, "node", node, &copy, sizeof copy, &copy.name) ? ADD(scene, nodes, copy) : KILN_NONE;
+    if (!is_present(scene, "node", node)) {
+        return KILN_NONE;
+    }
+    kiln_scene_node copy = *node;
+    return ADD(scene, nodes, copy);
 }

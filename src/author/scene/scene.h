@@ -13,7 +13,7 @@ struct kiln_scene {
     KILN_ARRAY(kiln_scene_material) materials;
     KILN_ARRAY(kiln_scene_mesh) meshes;
     KILN_ARRAY(kiln_scene_node) nodes;
-    const char *refused; // the kind of the first description that was not initialised
+    const char *refused; // the kind of the first description that was NULL
 };
 
 typedef struct SceneExport {

@@ -1,6 +1,6 @@
 // The list of strips, and where each lies.
-#include "api/sized.h"
 #include "author/trim/layout.h"
+#include "options/table.h"
 
 #include "api/call.h"
 #include "author/trim/pattern.h"
@@ -14,15 +14,14 @@ enum {
     MAX_WIDTH = 4096
 };
 
-static const kiln_sheet_options SHEET_DEFAULTS = {sizeof SHEET_DEFAULTS, .width = 1024};
-static const kiln_strip STRIP_DEFAULTS = {sizeof STRIP_DEFAULTS, .roughness = 0.8, .width = 1};
+static const kiln_sheet_options SHEET_DEFAULTS = {.width = 1024};
 
-void kiln_sheet_options_init_sized(kiln_sheet_options *options, size_t size) {
-    kiln_initialise_options(options, size, &SHEET_DEFAULTS, sizeof SHEET_DEFAULTS);
+void kiln_sheet_options_init(kiln_sheet_options *options) {
+    *options = SHEET_DEFAULTS;
 }
 
-void kiln_strip_init_sized(kiln_strip *strip, size_t size) {
-    kiln_initialise_options(strip, size, &STRIP_DEFAULTS, sizeof STRIP_DEFAULTS);
+void kiln_strip_init(kiln_strip *strip) {
+    *strip = (kiln_strip){.roughness = 0.8, .width = 1};
 }
 
 static TrimStrip built_in_strip(const kiln_sheet *sheet, const Pattern *pattern) {
@@ -67,10 +66,7 @@ static bool create(const kiln_sheet_options *given, kiln_sheet **result, Report 
         return REFUSE(report, "a required argument is NULL");
     }
     *result = NULL;
-    kiln_sheet_options options = SHEET_DEFAULTS;
-    if (!kiln_overlay_options(given, &options, sizeof options, report)) {
-        return false;
-    }
+    const kiln_sheet_options options = given ? *given : SHEET_DEFAULTS;
     if (options.width < MIN_WIDTH || options.width > MAX_WIDTH || options.width & (options.width - 1)) {
         return REFUSE(report, "a trim sheet's width must be a power of two from %d to %d, not %u", MIN_WIDTH, MAX_WIDTH,
                       options.width);
@@ -145,10 +141,9 @@ static bool add_strip(kiln_sheet *sheet, const kiln_strip *given, Report *report
     if (!sheet || !given) {
         return REFUSE(report, "a required argument is NULL");
     }
-    kiln_strip strip = STRIP_DEFAULTS;
+    kiln_strip strip = *given;
     Arena arena = {0};
-    if (!kiln_overlay_options(given, &strip, sizeof strip, report) || !check_strip(sheet, &strip, report) ||
-        !append_strip(sheet, &strip, &arena, report)) {
+    if (!check_strip(sheet, &strip, report) || !append_strip(sheet, &strip, &arena, report)) {
         kiln_arena_free(&arena);
         return false;
     }

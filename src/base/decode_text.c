@@ -2,7 +2,6 @@
 
 #include "os/utf16.h"
 
-#include <errno.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -61,8 +60,9 @@ bool kiln_text_decode_utf8_or_16(Bytes bytes, Arena *arena, Bytes *text, Failure
     if (has_utf16_mark(bytes)) {
         uint8_t *converted = KILN_ALLOC(arena, uint8_t, 2 * bytes.size);
         if (!converted || !kiln_utf16_to_utf8(bytes.data, &bytes.size, converted)) {
-            return !converted || errno == ENOMEM ? kiln_fail_memory(failure)
-                                                 : kiln_fail(failure, "its UTF-16 is damaged: save it as UTF-8");
+            return !converted || kiln_errno_is_out_of_memory()
+                       ? kiln_fail_memory(failure)
+                       : kiln_fail(failure, "its UTF-16 is damaged: save it as UTF-8");
         }
         bytes.data = converted;
     }

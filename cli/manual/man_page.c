@@ -17,6 +17,7 @@ static const char CLOSING[] =
     ".SH EXIT STATUS\n0 on success, 1 when a file failed, and 2 for wrong usage.\n"
     ".SH ENVIRONMENT\n"
     ".TP\n.B KILN_CACHE_DIR\nThe cache's folder, instead of one in the user's cache folder\n"
+    ".TP\n.B KILN_CACHE_LIMIT\nThe cache's maximum size; 0 turns the cache off\n"
     ".TP\n.B KILN_SIMD\n\\fBbaseline\\fR turns AVX2 off, with the same output\n"
     ".TP\n.B NO_COLOR\nTurns colour off\n"
     ".SH EXAMPLES\n.nf\n"

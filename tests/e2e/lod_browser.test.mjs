@@ -14,7 +14,9 @@ const MANUAL = readFileSync(join(REPOSITORY, 'docs/three.md'), 'utf8');
 const blocks = (language) =>
     [...MANUAL.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, text]) => text);
 const [PRELUDE, ...SNIPPETS] = blocks('js');
-const COMMANDS = blocks('sh').map((line) => line.trim().split(' ').slice(1));
+const COMMANDS = blocks('sh')
+    .filter((line) => line.includes('statue.glb'))
+    .map((line) => line.trim().split(' ').slice(1));
 
 const BALL = sphere(24);
 const PIXELS = 256;

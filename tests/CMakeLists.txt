@@ -50,7 +50,7 @@ kiln_tests(sweeps kiln_author PkgConfig::spng PkgConfig::jansson m)
 
 target_sources(api_helpers PRIVATE base/scratch.c)
 target_sources(sweeps_helpers PRIVATE base/scratch.c)
-foreach(name malloc calloc realloc strdup json_loadb json_loads
+foreach(name json_loadb json_loads
         kiln_arena_alloc kiln_arena_zeroed kiln_arena_copy kiln_arena_text kiln_arena_format kiln_arena_vformat)
     target_link_options(sweeps_failures PRIVATE LINKER:--wrap=${name})
 endforeach()

@@ -2,6 +2,8 @@
 
 #include "base/arena.h"
 
+#include <kiln/kiln.h>
+
 #include <errno.h>
 #include <execinfo.h>
 #include <jansson.h>
@@ -29,6 +31,18 @@ static bool refuses(void) {
     return true;
 }
 
+static void *reallocate(void *user __attribute__((unused)), void *memory, size_t size) {
+    return refuses() ? NULL : realloc(memory, size);
+}
+
+static void *allocate(void *user, size_t size) {
+    return reallocate(user, NULL, size);
+}
+
+static void release(void *user __attribute__((unused)), void *memory) {
+    free(memory);
+}
+
 static bool arena_refuses(Arena *arena) {
     const bool is_refused = refuses();
     arena->failed |= is_refused;
@@ -45,10 +59,6 @@ static bool arena_refuses(Arena *arena) {
         return is_refused ? NULL : __real_##name arguments;                                                            \
     }
 
-WRAP(void, malloc, (size_t size), (size), refuses())
-WRAP(void, calloc, (size_t n, size_t size), (n, size), refuses())
-WRAP(void, realloc, (void *memory, size_t size), (memory, size), refuses())
-WRAP(char, strdup, (const char *text), (text), refuses())
 // Most requests fit in a block that the arena already has, and which of them does not depends on the input.
 WRAP(void, kiln_arena_alloc, (Arena * a, size_t n, size_t size), (a, n, size), arena_refuses(a))
 WRAP(void, kiln_arena_zeroed, (Arena * a, size_t n, size_t size), (a, n, size), arena_refuses(a))
@@ -78,11 +88,13 @@ WRAP_PARSER(json_loads, (const char *text, size_t flags, json_error_t *error), (
 // jansson's lexer drops a byte, and tells nobody, when it cannot double its buffer for a token. Those are spared.
 static void *allocate_json(size_t size) {
     const bool may_be_token = is_parsing && size >= 32 && (size & (size - 1)) == 0;
-    return !may_be_token && refuses() ? NULL : __real_malloc(size);
+    return !may_be_token && refuses() ? NULL : malloc(size);
 }
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
 void refusal_begin(Refusal wanted) {
+    // Its blocks are malloc's, so it can take over at any time.
+    kiln_set_allocator(&(kiln_allocator){allocate, reallocate, release, NULL});
     json_set_alloc_funcs(allocate_json, free);
     count = 0;
     refusal = wanted;

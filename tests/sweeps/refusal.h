@@ -1,4 +1,4 @@
-// Refuses allocations: of the heap, of an arena or of jansson. The linker sends the library's through here.
+// Refuses allocations: of the heap, of an arena or of jansson. The linker sends the arenas' through here.
 #pragma once
 
 #include "base/common.h"

@@ -3,8 +3,6 @@
 #include "inspect/page/page.h"
 #include "options/settings.h"
 
-#include <stdlib.h>
-
 bool kiln_batch_page_prepare(BatchPage *page, BatchPlan *plan, Report *report) {
     if (!page->path) {
         return true;
@@ -60,9 +58,7 @@ bool kiln_batch_page_write(const BatchPage *page, const BatchPlan *plan, kiln_re
     const bool ok = file &&
                     (write_assets(file, page, plan->items.count, reports, outer) || kiln_fail_memory(&failure)) &&
                     kiln_page_end(file, &failure);
-    if (file) {
-        kiln_output_close(file);
-    }
+    kiln_output_close(file);
     return ok || kiln_diagnose(&outer->own, failure.out_of_memory ? CODE_OUT_OF_MEMORY : CODE_FILE_UNWRITABLE,
                                KILN_WHOLE_FILE, "%s cannot be written: %s", page->path, failure.cause);
 }

@@ -26,12 +26,12 @@ bool kiln_list_sources(const Batch *batch, const Work *work, const BatchItem *it
     }
     Report *report = work->report;
     add_source(report, item->input);
-    const DependencyLog *dependency_log = work->dependency_log;
-    if (dependency_log && dependency_log->arena.failed) {
+    const DependencyLog *log = work->dependency_log;
+    if (log && log->arena.failed) {
         return false;
     }
-    for (uint32_t i = 0; dependency_log && i < dependency_log->reads.count; i++) {
-        add_source(report, dependency_log->reads.items[i].path);
+    for (uint32_t i = 0; log && i < log->reads.count; i++) {
+        add_source(report, log->reads.items[i].path);
     }
     const Table *recipe_files = kiln_report_table(report, "recipeFiles");
     for (uint32_t i = 0; recipe_files && i < recipe_files->cells.count; i += recipe_files->width) {

@@ -1,5 +1,7 @@
+// A bump allocator over blocks that double in size. A large request gets a block of its own.
 #include "base/arena.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -33,6 +35,7 @@ static uint8_t *add_block(Arena *arena, size_t size, bool zeroed) {
         arena->failed = true;
         return NULL;
     }
+    assert(size < ALIGNMENT || (uintptr_t)block->bytes % ALIGNMENT == 0);
     block->next = arena->blocks;
     arena->blocks = block;
     return block->bytes;
@@ -108,6 +111,7 @@ char *kiln_arena_format(Arena *arena, const char *format, ...) {
 }
 
 void kiln_arena_adopt(Arena *arena, Arena *other) {
+    assert(arena != other);
     if (other->blocks) {
         ArenaBlock *last = other->blocks;
         while (last->next) {

@@ -1,6 +1,5 @@
 #include "base/array.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool kiln_array_grow(void *items, uint32_t *capacity, size_t needed, size_t item_size) {

@@ -1,5 +1,7 @@
+// A counting sort, which is stable.
 #include "base/buckets.h"
 
+#include <assert.h>
 #include <string.h>
 
 Buckets kiln_buckets_create(Arena *arena, const uint32_t *keys, size_t count, uint32_t bucket_count) {
@@ -11,6 +13,7 @@ Buckets kiln_buckets_create(Arena *arena, const uint32_t *keys, size_t count, ui
     }
     for (size_t i = 0; i < count; i++) {
         if (keys[i] != KILN_NONE) {
+            assert(keys[i] < bucket_count);
             starts[keys[i] + 2]++;
         }
     }

@@ -1,7 +1,5 @@
 #include "base/buffer.h"
 
-#include <stdlib.h>
-
 bool kiln_buffer_grow(ByteBuffer *buffer, size_t extra) {
     if (buffer->failed || extra > PTRDIFF_MAX / 2 - buffer->size) {
         buffer->failed = true;

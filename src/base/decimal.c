@@ -1,5 +1,8 @@
+// Finds the shortest digits of a double with exact 128-bit arithmetic or, outside 1e-6 to 1e15, by printing and
+// parsing.
 #include "base/decimal.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +34,7 @@ static Decimal shortest_exactly(double value) {
     int binary_exponent;
     const uint64_t mantissa = (uint64_t)(frexp(value, &binary_exponent) * 0x1p53);
     const int shift = 53 - binary_exponent;
+    assert(shift > 0 && shift < 128);
     const int first = places_for_15_digits(value);
     Wide power = (Wide)POWERS[first];
     for (int places = first;; places++, power *= 10) {
@@ -112,6 +116,7 @@ static size_t write_decimal(char *text, Decimal decimal) {
 }
 
 size_t kiln_decimal_write(char text[KILN_DECIMAL_ROOM], double value) {
+    assert(isfinite(value));
     const size_t sign = signbit(value) ? 1 : 0;
     text[0] = '-';
     value = fabs(value);

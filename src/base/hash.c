@@ -1,5 +1,7 @@
+// Hashes are XXH3. The set uses open addressing with linear probing, and is at most two thirds full.
 #include "base/hash.h"
 
+#include <assert.h>
 #include <xxhash.h>
 
 typedef struct IndexSlot {
@@ -20,6 +22,7 @@ IndexSet kiln_index_set_create(Arena *arena, size_t capacity) {
 }
 
 uint32_t kiln_index_set_intern(IndexSet *set, uint32_t index, uint64_t hash, IndexEqual *equal, const void *context) {
+    assert(index != KILN_NONE);
     const uint32_t hash_high = (uint32_t)(hash >> 32);
     for (size_t at = hash & set->mask;; at = (at + 1) & set->mask) {
         IndexSlot *slot = &set->slots[at];

@@ -2,8 +2,6 @@
 
 #include "os/thread.h"
 
-#include <stdlib.h>
-
 enum {
     BUCKET_COUNT = 4096
 };

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <utf8proc.h>
 

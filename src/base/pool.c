@@ -1,8 +1,10 @@
+// A pool under one lock. Each parallel-for is a group of jobs, and its caller runs jobs while it waits, so that calls
+// can nest without deadlock.
 #include "base/pool.h"
 
 #include "os/thread.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 // Jobs with costs nest this deep: files, and their textures.
 enum {
@@ -62,8 +64,8 @@ static bool is_admitted(const Pool *pool, const Group *group) {
     if (!group->cost) {
         return true;
     }
-    const size_t rivals = group->tier < TIER_COUNT ? pool->running_in_tier[group->tier] : group->running;
-    return rivals == 0 || pool->memory_in_use + next_cost(group) <= pool->memory_budget;
+    const size_t running = group->tier < TIER_COUNT ? pool->running_in_tier[group->tier] : group->running;
+    return running == 0 || pool->memory_in_use + next_cost(group) <= pool->memory_budget;
 }
 
 // A waiting caller takes only jobs that its own call waits for, nested ones included. Any other job could keep it
@@ -93,6 +95,7 @@ static void run_or_sleep(Pool *pool, const Group *waiting_for) {
         return;
     }
     Group *group = *link;
+    assert(group->started < group->count);
     const size_t cost = next_cost(group);
     const size_t index = group->started++;
     group->running++;
@@ -156,6 +159,7 @@ void kiln_pool_destroy(Pool *pool) {
         return;
     }
     kiln_mutex_lock(&pool->lock);
+    assert(!pool->open && pool->memory_in_use == 0);
     pool->stopping = true;
     wake_sleepers(pool);
     kiln_mutex_unlock(&pool->lock);

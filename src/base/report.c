@@ -1,6 +1,5 @@
 #include "base/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const struct {

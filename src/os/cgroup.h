@@ -3,7 +3,7 @@
 
 #include "os/common.h"
 
-// The least that its own group and those above it set. UINT64_MAX where none does.
+// The lowest limits of its own group and those above it. UINT64_MAX where none does.
 typedef struct CgroupLimits {
     uint64_t memory;     // in bytes
     uint64_t processors; // the CPU quota, rounded up

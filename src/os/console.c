@@ -58,7 +58,7 @@ int kiln_console_interruption(void) {
 }
 
 // By default glibc hands large blocks back to the kernel at once, and each is then faulted in anew by the next mesh or
-// texture. What is kept, is kept for each thread, which a low limit cannot afford.
+// texture. Each thread keeps its own, so a low memory limit lowers the amount.
 void kiln_console_tune_heap(uint64_t memory_limit) {
     const uint64_t max_kept = 128 << 20;
     const int kept = (int)(memory_limit && memory_limit / 64 < max_kept ? memory_limit / 64 + (1 << 20) : max_kept);

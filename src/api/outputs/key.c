@@ -43,13 +43,13 @@ bool kiln_model_key(Digest model, const char *output, const kiln_read_options *r
     return finish(&fields, key);
 }
 
-bool kiln_key_with_resources(Digest model_key, const DependencyLog *dependency_log, Digest *key) {
-    ByteBuffer fields = {.failed = dependency_log->arena.failed};
+bool kiln_key_with_resources(Digest model_key, const DependencyLog *log, Digest *key) {
+    ByteBuffer fields = {.failed = log->arena.failed};
     put_text(&fields, "resources 1");
     PUT_VALUE(&fields, model_key);
-    for (uint32_t i = 0; i < dependency_log->reads.count; i++) {
-        PUT_VALUE(&fields, dependency_log->reads.items[i].spelling);
-        PUT_VALUE(&fields, dependency_log->reads.items[i].digest);
+    for (uint32_t i = 0; i < log->reads.count; i++) {
+        PUT_VALUE(&fields, log->reads.items[i].spelling);
+        PUT_VALUE(&fields, log->reads.items[i].digest);
     }
     return finish(&fields, key);
 }

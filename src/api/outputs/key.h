@@ -9,4 +9,4 @@
 bool kiln_model_key(Digest model, const char *output, const kiln_read_options *reading, const BakeSettings *settings,
                     Digest *key);
 // Adds the files that the model refers to.
-bool kiln_key_with_resources(Digest model_key, const DependencyLog *dependency_log, Digest *key);
+bool kiln_key_with_resources(Digest model_key, const DependencyLog *log, Digest *key);

@@ -1,4 +1,4 @@
-// The two halves of a manifest.
+// What the cache keeps of one bake: the names and digests of its files, and its report.
 #pragma once
 
 #include "api/outputs/fields.h"
@@ -12,14 +12,7 @@ bool kiln_manifest_restore_files(const CachedBake *bake, FieldReader *manifest, 
 void kiln_manifest_put_report(const CachedBake *bake, ByteBuffer *manifest);
 bool kiln_manifest_replay_report(CachedBake *bake, FieldReader *manifest, Report *report);
 
-// A path in the output's folder is kept relative to it, so that a manifest serves any folder.
-void kiln_manifest_put_path(const CachedBake *bake, ByteBuffer *manifest, const char *path);
-const char *kiln_manifest_take_path(const CachedBake *bake, FieldReader *manifest, Arena *arena);
-
-static inline bool same_digest(Digest a, Digest b) {
-    return a.low == b.low && a.high == b.high;
-}
-
 static inline bool has_digest(Bytes bytes, Digest digest) {
-    return same_digest(kiln_digest(bytes.data, bytes.size), digest);
+    const Digest own = kiln_digest(bytes.data, bytes.size);
+    return own.low == digest.low && own.high == digest.high;
 }

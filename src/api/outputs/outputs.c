@@ -68,42 +68,42 @@ bool kiln_outputs_restore(CachedBake *bake) {
 }
 
 // A file may have been saved after the key was made, or under its mapping while the bake ran.
-static bool inputs_held_still(const CachedBake *bake, const InputFiles *inputs) {
-    const DependencyLog *dependency_log = bake->work->dependency_log;
-    bool still = has_digest(inputs->items[0].bytes, bake->model);
-    for (uint32_t i = 0; still && i < dependency_log->reads.count; i++) {
-        still = has_digest(dependency_log->reads.items[i].bytes, dependency_log->reads.items[i].digest);
+static bool inputs_are_unchanged(const CachedBake *bake, const InputFiles *inputs) {
+    const DependencyLog *log = bake->work->dependency_log;
+    bool unchanged = has_digest(inputs->items[0].bytes, bake->model);
+    for (uint32_t i = 0; unchanged && i < log->reads.count; i++) {
+        unchanged = has_digest(log->reads.items[i].bytes, log->reads.items[i].digest);
     }
-    return still;
+    return unchanged;
 }
 
 static bool is_repeatable(const CachedBake *bake, const InputFiles *inputs) {
-    const DependencyLog *dependency_log = bake->work->dependency_log;
+    const DependencyLog *log = bake->work->dependency_log;
     const Report *report = bake->work->report;
-    return bake->has_key && !dependency_log->arena.failed && !report->arena.failed && report->error_count == 0 &&
-           inputs_held_still(bake, inputs);
+    return bake->has_key && !log->arena.failed && !report->arena.failed && report->error_count == 0 &&
+           inputs_are_unchanged(bake, inputs);
 }
 
 void kiln_outputs_store(const CachedBake *bake, const InputFiles *inputs) {
-    const DependencyLog *dependency_log = bake->work->dependency_log;
+    const DependencyLog *log = bake->work->dependency_log;
     Digest key;
-    if (!is_repeatable(bake, inputs) || !kiln_key_with_resources(bake->key, dependency_log, &key)) {
+    if (!is_repeatable(bake, inputs) || !kiln_key_with_resources(bake->key, log, &key)) {
         return;
     }
     ByteBuffer uris = {0};
-    put_count(&uris, dependency_log->reads.count);
-    for (uint32_t i = 0; i < dependency_log->reads.count; i++) {
-        put_text(&uris, dependency_log->reads.items[i].uri);
+    put_count(&uris, log->reads.count);
+    for (uint32_t i = 0; i < log->reads.count; i++) {
+        put_text(&uris, log->reads.items[i].uri);
     }
     ByteBuffer manifest = {0};
     kiln_manifest_put_report(bake, &manifest);
     kiln_manifest_put_files(bake, &manifest);
     const Bytes pieces[] = {kiln_buffer_bytes(&uris), kiln_buffer_bytes(&manifest)};
     if (!uris.failed && !manifest.failed) {
-        if (dependency_log->reads.count) {
+        if (log->reads.count) {
             kiln_cache_put(bake->work->cache, key, &pieces[1], 1);
         }
-        kiln_cache_put(bake->work->cache, bake->key, pieces, dependency_log->reads.count ? 1 : 2);
+        kiln_cache_put(bake->work->cache, bake->key, pieces, log->reads.count ? 1 : 2);
     }
     kiln_buffer_free(&uris);
     kiln_buffer_free(&manifest);

@@ -28,7 +28,7 @@ typedef struct CachedBake {
 } CachedBake;
 
 // True after putting every output in place, filling the dependency log's reads, and adding the report apart from its
-// totals. Whatever is amiss makes a miss, and is left for the bake to report.
+// totals. Any fault makes a miss, and is left for the bake to report.
 bool kiln_outputs_restore(CachedBake *bake);
 // After a miss and a bake that succeeded. `inputs` begins with the model.
 void kiln_outputs_store(const CachedBake *bake, const InputFiles *inputs);

@@ -9,7 +9,6 @@ math(EXPR major "${number} / 1000")
 math(EXPR minor "${number} % 1000 / 10")
 
 add_library(system_meshopt OBJECT "${PROJECT_SOURCE_DIR}/src/mesh/meshopt.c"
-    "${PROJECT_SOURCE_DIR}/src/mesh/meshopt_rotations.c"
     "${PROJECT_SOURCE_DIR}/src/mesh/meshopt_encode.c" "${PROJECT_SOURCE_DIR}/src/api/build_info.c")
 target_include_directories(system_meshopt SYSTEM PRIVATE "${system_meshopt_headers}")
 target_compile_definitions(system_meshopt PRIVATE KILN_BUILD_INFO="meshoptimizer ${major}.${minor}")

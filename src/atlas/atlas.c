@@ -1,10 +1,13 @@
+// Charts each surface at about the texel size that the atlas will have, then packs the charts of all instances.
 #include "atlas/atlas.h"
 
 #include "atlas/backdrops.h"
 #include "atlas/pack/pack.h"
 #include "base/buckets.h"
+#include "base/vector.h"
 #include "raster/texels.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -49,13 +52,7 @@ typedef struct Charting {
 static double surface_area(const ChartSource *source) {
     double twice = 0;
     for (size_t t = 0; t < source->triangle_count; t++) {
-        const float *a = source->positions + 3 * (size_t)source->indices[3 * t];
-        const float *b = source->positions + 3 * (size_t)source->indices[3 * t + 1];
-        const float *c = source->positions + 3 * (size_t)source->indices[3 * t + 2];
-        const double u[3] = {(double)b[0] - a[0], (double)b[1] - a[1], (double)b[2] - a[2]};
-        const double v[3] = {(double)c[0] - a[0], (double)c[1] - a[1], (double)c[2] - a[2]};
-        const double normal[3] = {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
-        twice += sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
+        twice += kiln_length(kiln_triangle_normal(source->positions, source->indices + 3 * t));
     }
     return twice / 2;
 }
@@ -65,6 +62,7 @@ static double placed_area(const AtlasInput *input, double *areas, double *larges
     double total = 0;
     for (uint32_t p = 0; p < input->instance_count; p++) {
         const AtlasInstance instance = input->instances[p];
+        assert(instance.surface < input->surface_count);
         if (largest_scales[instance.surface] == 0) {
             areas[instance.surface] = surface_area(&input->surfaces[instance.surface]);
         }

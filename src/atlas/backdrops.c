@@ -3,7 +3,7 @@
 // second. Backdrops come in tiers, such as a sky and then a sea, and the density within a tier stays even.
 #include "atlas/backdrops.h"
 
-#include <math.h>
+#include "atlas/plane.h"
 
 enum {
     MAX_BACKDROPS = 8, // six sides of a sky box, a sea and the ground
@@ -54,9 +54,9 @@ static double chart_area(const Charts *charts, uint32_t chart) {
     double twice = 0;
     for (uint32_t i = charts->first_triangle[chart]; i < charts->first_triangle[chart + 1]; i++) {
         const uint32_t *indices = charts->corner_points + 3 * (size_t)charts->triangles[i];
-        const float *a = charts->points + 2 * (size_t)indices[0], *b = charts->points + 2 * (size_t)indices[1];
-        const float *c = charts->points + 2 * (size_t)indices[2];
-        twice += ((double)b[0] - a[0]) * ((double)c[1] - a[1]) - ((double)b[1] - a[1]) * ((double)c[0] - a[0]);
+        twice += kiln_area2(kiln_vec2_load(charts->points + 2 * (size_t)indices[0]),
+                            kiln_vec2_load(charts->points + 2 * (size_t)indices[1]),
+                            kiln_vec2_load(charts->points + 2 * (size_t)indices[2]));
     }
     return fabs(twice) / 2;
 }

@@ -20,15 +20,6 @@ static double lanczos(double x) {
     return fabs(x) < KILN_FILTER_LOBES ? sinc(x) * sinc(x / KILN_FILTER_LOBES) : 0;
 }
 
-static uint32_t wrap(int32_t position, int32_t size, EdgeMode edge) {
-    if (edge == EDGE_CLAMP) {
-        return (uint32_t)KILN_MIN(KILN_MAX(position, 0), size - 1);
-    }
-    const int32_t period = edge == EDGE_MIRROR ? 2 * size : size;
-    const int32_t phase = (position % period + period) % period;
-    return (uint32_t)(phase < size ? phase : period - 1 - phase);
-}
-
 // The fraction of the input texel at `x` that a box of this width covers.
 static double box(double x, double width) {
     return KILN_MAX(KILN_MIN(x + 0.5, width / 2) - KILN_MAX(x - 0.5, -width / 2), 0);
@@ -53,6 +44,7 @@ static bool plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, bool i
     const double stretch = KILN_MAX(scale, 1);
     const double radius = from == to ? 0.5 : is_box ? (stretch + 1) / 2 : KILN_FILTER_LOBES * stretch;
     const uint32_t taps = (uint32_t)ceil(2 * radius);
+    assert(taps <= KILN_FILTER_MAX_TAPS);
     const int32_t margin = KILN_FILTER_MAX_TAPS;
     const uint32_t extended = from + 2 * KILN_FILTER_MAX_TAPS;
 
@@ -63,7 +55,7 @@ static bool plan(Arena *arena, uint32_t from, uint32_t to, EdgeMode edge, bool i
         return false;
     }
     for (uint32_t i = 0; i < extended; i++) {
-        source[i] = wrap((int32_t)i - margin, (int32_t)from, edge);
+        source[i] = kiln_wrap_texel((int32_t)i - margin, (int32_t)from, edge);
     }
     for (size_t i = 0; i < to; i++) {
         const double centre = ((double)i + 0.5) * scale - 0.5;

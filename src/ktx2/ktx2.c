@@ -34,9 +34,9 @@ static void encode_level(Work *work, size_t index) {
     work->results[index].inflated_size = kiln_uastc_block_count(&work->bitmaps[index]) * UASTC_BLOCK_BYTES;
     level->blocks = kiln_heap_alloc(work->results[index].inflated_size);
     if (level->blocks) {
-        level->summary = kiln_uastc_encode_measured(work->pool, &work->encoder, &work->bitmaps[index], level->blocks,
-                                                    work->settings->alpha_is_opacity,
-                                                    index == 0 ? work->settings->block_errors : NULL);
+        level->summary =
+            kiln_uastc_encode(work->pool, &work->encoder, &work->bitmaps[index], level->blocks,
+                              work->settings->alpha_is_opacity, index == 0 ? work->settings->block_errors : NULL);
     }
 }
 

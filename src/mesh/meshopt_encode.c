@@ -1,6 +1,8 @@
 #include "mesh/meshopt_encode.h"
 
+#include <assert.h>
 #include <meshoptimizer.h>
+#include <string.h>
 
 enum {
     VERTEX_VERSION = 0,
@@ -69,4 +71,13 @@ Bytes kiln_meshopt_encode(const MeshoptStream *stream, Arena *arena) {
 void kiln_meshopt_order_for_size(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                  uint32_t vertex_count) {
     meshopt_optimizeVertexCacheStrip(ordered, indices, index_count, vertex_count);
+}
+
+void kiln_meshopt_filter_rotations(const float *rotations, size_t count, uint32_t bits, int16_t *filtered,
+                                   int16_t *decoded) {
+    assert(bits >= 4 && bits <= 16);
+    const size_t stride = 4 * sizeof(int16_t);
+    meshopt_encodeFilterQuat(filtered, count, stride, (int)bits, rotations);
+    memcpy(decoded, filtered, count * stride);
+    meshopt_decodeFilterQuat(decoded, count, stride);
 }

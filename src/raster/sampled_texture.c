@@ -1,5 +1,9 @@
+// Trilinear filtering of a mip chain: Williams, "Pyramidal Parametrics" (1983).
 #include "raster/sampled_texture.h"
 
+#include "image/filter.h"
+
+#include <assert.h>
 #include <string.h>
 
 // Within 0.01, and the same on every C library.
@@ -17,18 +21,9 @@ static float squared_texels(const Bitmap *top, const float step[2]) {
 }
 
 float kiln_sampled_texture_level(const SampledTexture *texture, const float across[2], const float down[2]) {
+    assert(texture->level_count > 0);
     const float reach = KILN_MAX(squared_texels(texture->levels, across), squared_texels(texture->levels, down));
     return reach > 1 ? KILN_MIN(rough_log2(reach) / 2, (float)(texture->level_count - 1)) : 0;
-}
-
-static inline size_t wrap(int32_t texel, int32_t size, EdgeMode mode) {
-    if (mode == EDGE_CLAMP) {
-        return (size_t)KILN_MIN(KILN_MAX(texel, 0), size - 1);
-    }
-    const int32_t period = mode == EDGE_MIRROR ? size * 2 : size;
-    const int32_t rest = period & (period - 1) ? texel % period : texel & (period - 1);
-    const int32_t phase = rest < 0 ? rest + period : rest;
-    return (size_t)(phase < size ? phase : period - 1 - phase);
 }
 
 // Two neighbouring texels along one axis, and the share of the second.
@@ -45,7 +40,7 @@ static inline Pair pair_at(float coordinate, uint32_t size, EdgeMode mode, bool 
     }
     const float at = KILN_MIN(KILN_MAX(wanted, -1e9F), 1e9F); // NaN too becomes a number
     const int32_t texel = (int32_t)at - (at < (float)(int32_t)at);
-    return (Pair){wrap(texel, (int32_t)size, mode), wrap(texel + 1, (int32_t)size, mode),
+    return (Pair){kiln_wrap_texel(texel, (int32_t)size, mode), kiln_wrap_texel(texel + 1, (int32_t)size, mode),
                   nearest ? 0 : at - (float)texel};
 }
 

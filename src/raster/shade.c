@@ -1,35 +1,178 @@
+// Works out how much each facet contributes to a pixel, and shades it once for all its samples there, as multisampling
+// does. Translucent fragments are blended from the front.
 #include "raster/shade.h"
 
-#include "raster/shares.h"
-
+#include <assert.h>
+#include <stdlib.h>
 #include <string.h>
 
-static PixelShade sum_shares(const Shader *shader, const Shares *shares, FacetSurfaces *surfaces) {
+typedef struct Contribution {
+    const Facet *facet;
+    float weight; // a pixel's weights add up to its coverage
+    float x, y;   // the middle of what is seen, from the facet's first corner
+} Contribution;
+
+// Zero is ready for use.
+typedef struct Contributions {
+    KILN_ARRAY(Contribution) list;
+    TranslucentFragments sorted; // scratch
+    bool blends_in_order;        // as in Layers
+} Contributions;
+
+enum {
+    // How far back a facet is looked for. One that is missed is only shaded twice.
+    SEARCH_REACH = 16
+};
+
+// Until the pixel is complete, x and y are weighted sums from its first sample. The list has room.
+static inline void add(Contributions *found, const Facet *facet, float weight, float x, float y) {
+    const uint32_t count = found->list.count;
+    for (uint32_t back = 1; back <= KILN_MIN(count, SEARCH_REACH); back++) {
+        Contribution *item = &found->list.items[count - back];
+        if (item->facet == facet) {
+            *item = (Contribution){facet, item->weight + weight, item->x + x * weight, item->y + y * weight};
+            return;
+        }
+    }
+    KILN_APPEND(found->list, (Contribution){facet, weight, x * weight, y * weight});
+}
+
+// At equal depths the later one is in front.
+static int nearest_first(const void *left, const void *right) {
+    const TranslucentFragment *a = left;
+    const TranslucentFragment *b = right;
+    if (a->depth != b->depth) {
+        return a->depth < b->depth ? -1 : 1;
+    }
+    return (a->facet < b->facet) - (a->facet > b->facet);
+}
+
+static int latest_first(const void *left, const void *right) {
+    const TranslucentFragment *a = left;
+    const TranslucentFragment *b = right;
+    return (a->facet < b->facet) - (a->facet > b->facet);
+}
+
+static bool is_one_instance(const TranslucentFragments *fragments, const Tile *tile) {
+    const uint32_t first = tile->facets[fragments->items[0].facet]->source.instance;
+    bool same = true;
+    for (uint32_t v = 1; v < fragments->count; v++) {
+        same &= tile->facets[fragments->items[v].facet]->source.instance == first;
+    }
+    return same;
+}
+
+// Engines sort whole objects, so several of those go by depth in any case.
+static bool sort_fragments(TranslucentFragments *sorted, const Tile *tile, size_t sample, bool blends_in_order) {
+    sorted->count = 0;
+    for (uint32_t v = tile->last_fragments[sample]; v != KILN_NONE; v = tile->fragments.items[v].previous) {
+        if (tile->fragments.items[v].depth <= tile->depths[sample] && !KILN_PUSH(*sorted, tile->fragments.items[v])) {
+            return false;
+        }
+    }
+    if (sorted->count > 1) {
+        const bool is_in_order = blends_in_order && is_one_instance(sorted, tile);
+        qsort(sorted->items, sorted->count, sizeof(TranslucentFragment), is_in_order ? latest_first : nearest_first);
+    }
+    return true;
+}
+
+static inline bool add_sample(Contributions *found, const Tile *tile, size_t sample, float x, float y) {
+    TranslucentFragments *sorted = &found->sorted;
+    sorted->count = 0;
+    if ((tile->fragments.count && !sort_fragments(sorted, tile, sample, found->blends_in_order)) ||
+        !KILN_RESERVE(found->list, sorted->count + 1)) {
+        return false;
+    }
+    float passed = 1;
+    for (uint32_t v = 0; v < sorted->count && passed > 1e-4F; v++) {
+        add(found, tile->facets[sorted->items[v].facet], passed * sorted->items[v].alpha, x, y);
+        passed *= 1 - sorted->items[v].alpha;
+    }
+    if (tile->nearest[sample] != KILN_NONE) {
+        add(found, tile->facets[tile->nearest[sample]], passed, x, y);
+    }
+    return true;
+}
+
+static bool is_uniform(const Tile *tile, size_t first, size_t side) {
+    uint32_t differences = tile->fragments.count;
+    for (size_t down = 0; down < side; down++) {
+        for (size_t across = 0; across < side; across++) {
+            differences |= tile->nearest[first + down * KILN_TILE_SIDE + across] ^ tile->nearest[first];
+        }
+    }
+    return differences == 0;
+}
+
+// Most pixels see one facet or none.
+static bool add_whole(Contributions *found, const Tile *tile, size_t first, size_t x, size_t y) {
+    if (tile->nearest[first] == KILN_NONE) {
+        return true;
+    }
+    const Facet *facet = tile->facets[tile->nearest[first]];
+    const float side = (float)tile->raster->shot.supersampling;
+    const float middle = (side - 1) / 2;
+    return KILN_PUSH(found->list, (Contribution){facet, 1, (float)(uint32_t)x * side + middle - facet->x[0],
+                                                 (float)(uint32_t)y * side + middle - facet->y[0]});
+}
+
+// Replaces the list with that of a pixel, in a tile that is not empty. False when memory runs out.
+static bool find_contributions(Contributions *found, const Tile *tile, size_t x, size_t y) {
+    assert(!tile->is_empty);
+    const uint32_t side = tile->raster->shot.supersampling;
+    const size_t first = kiln_tile_sample(tile, x, y);
+    found->list.count = 0;
+    if (is_uniform(tile, first, side)) {
+        return add_whole(found, tile, first, x, y);
+    }
+    for (uint32_t down = 0; down < side; down++) {
+        for (uint32_t across = 0; across < side; across++) {
+            if (!add_sample(found, tile, first + (size_t)down * KILN_TILE_SIDE + across, (float)across, (float)down)) {
+                return false;
+            }
+        }
+    }
+    for (uint32_t s = 0; s < found->list.count; s++) {
+        Contribution *item = &found->list.items[s];
+        item->x = item->x / item->weight + ((float)((uint32_t)x * side) - item->facet->x[0]);
+        item->y = item->y / item->weight + ((float)((uint32_t)y * side) - item->facet->y[0]);
+        item->weight /= (float)(side * side);
+    }
+    return true;
+}
+
+static void free_contributions(Contributions *found) {
+    kiln_heap_free(found->list.items);
+    kiln_heap_free(found->sorted.items);
+}
+
+static PixelShade sum_contributions(const Shader *shader, const Contributions *found, FacetSurfaces *surfaces) {
     PixelShade sum = {{0}, {0}};
-    for (uint32_t s = 0; s < shares->list.count; s++) {
-        const Share *share = &shares->list.items[s];
-        PixelShade shade = shader->shade(shader, kiln_surface_of(surfaces, share->facet), share->x, share->y);
+    for (uint32_t s = 0; s < found->list.count; s++) {
+        const Contribution *item = &found->list.items[s];
+        PixelShade shade = shader->shade(shader, kiln_surface_of(surfaces, item->facet), item->x, item->y);
         shade.color[3] = 1;
-        sum.color += shade.color * share->weight;
-        sum.extra += shade.extra * share->weight;
+        sum.color += shade.color * item->weight;
+        sum.extra += shade.extra * item->weight;
     }
     return sum;
 }
 
-// Gives one share the weight of all, with a chance in proportion to its own.
-static void pick_share(Shares *shares, size_t pixel) {
-    Share *items = shares->list.items;
+// Gives one contribution the weight of all, with a chance in proportion to its own.
+static void pick_contribution(Contributions *found, size_t pixel) {
+    Contribution *items = found->list.items;
     float total = 0;
-    for (uint32_t s = 0; s < shares->list.count; s++) {
+    for (uint32_t s = 0; s < found->list.count; s++) {
         total += items[s].weight;
     }
     float rest = (float)((uint32_t)pixel * 2654435769U >> 8) * 0x1p-24F * total;
     uint32_t picked = 0;
-    for (; picked + 1 < shares->list.count && rest >= items[picked].weight; picked++) {
+    for (; picked + 1 < found->list.count && rest >= items[picked].weight; picked++) {
         rest -= items[picked].weight;
     }
-    items[0] = (Share){items[picked].facet, total, items[picked].x, items[picked].y};
-    shares->list.count = 1;
+    items[0] = (Contribution){items[picked].facet, total, items[picked].x, items[picked].y};
+    found->list.count = 1;
 }
 
 static bool shade_tile(void *context, const Tile *tile) {
@@ -37,19 +180,19 @@ static bool shade_tile(void *context, const Tile *tile) {
     const FacetRange pixels = kiln_tile_pixels(tile);
     FacetSurfaces surfaces;
     kiln_surfaces_init(&surfaces, tile->raster);
-    Shares shares = {.blends_in_order = shader->blends_in_order};
+    Contributions found = {.blends_in_order = shader->blends_in_order};
     bool ok = true;
     for (size_t y = pixels.top; ok && y <= pixels.bottom; y++) {
         for (size_t x = pixels.left; ok && x <= pixels.right; x++) {
-            ok = tile->is_empty || kiln_shares_find(&shares, tile, x, y);
+            ok = tile->is_empty || find_contributions(&found, tile, x, y);
             const size_t pixel = y * tile->raster->shot.width + x;
-            if (shader->picks_one && shares.list.count > 1) {
-                pick_share(&shares, pixel);
+            if (shader->picks_one && found.list.count > 1) {
+                pick_contribution(&found, pixel);
             }
-            shader->write(shader, pixel, sum_shares(shader, &shares, &surfaces));
+            shader->write(shader, pixel, sum_contributions(shader, &found, &surfaces));
         }
     }
-    kiln_shares_free(&shares);
+    free_contributions(&found);
     return ok;
 }
 

@@ -1,4 +1,4 @@
-// The last stage of drawing: shades each pixel's shares, and hands on their sums.
+// The last stage of drawing: shades the facets that each pixel sees, and hands on their weighted sum.
 #pragma once
 
 #include "raster/surface.h"

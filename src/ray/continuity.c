@@ -1,8 +1,7 @@
+// Probes that coincide are found by welding their grid cells, and buried ones are filled by a breadth-first search.
 #include "ray/continuity.h"
 
-#include "base/hash.h"
-
-#include <string.h>
+#include "mesh/weld.h"
 
 // The grid cells of a probe's position and normal in its first instance, and its number of instances.
 typedef struct SeamKey {
@@ -13,7 +12,6 @@ typedef struct SeamKey {
 typedef struct SeamProbe {
     AmbientReading *reading;
     double area;
-    uint32_t first; // of those with its key
 } SeamProbe;
 
 typedef struct ExposureSum {
@@ -29,10 +27,6 @@ static void add_exposure(ExposureSum *sum, Exposure exposure, double weight) {
 
 static Exposure mean_exposure(ExposureSum sum) {
     return (Exposure){(float)(sum.sky / sum.weight), (float)(sum.cavity / sum.weight)};
-}
-
-static bool same_seam_key(const void *context, uint32_t a, uint32_t b) {
-    return memcmp((const SeamKey *)context + a, (const SeamKey *)context + b, sizeof(SeamKey)) == 0;
 }
 
 // The grid is shifted off round numbers, where rounding would decide the cell.
@@ -74,20 +68,20 @@ void kiln_readings_join(const ProbedSurface *surfaces, uint32_t count, const Box
     SeamKey *keys = KILN_ALLOC(scratch, SeamKey, capacity);
     SeamProbe *listed = KILN_ALLOC(scratch, SeamProbe, capacity);
     ExposureSum *sums = KILN_ZEROED(scratch, ExposureSum, capacity);
-    IndexSet firsts = kiln_index_set_create(scratch, capacity);
     uint32_t total = 0;
     for (uint32_t s = 0; !scratch->failed && s < count; s++) {
         total += list_seam_probes(&surfaces[s], bounds, keys + total, listed + total);
     }
-    for (uint32_t i = 0; i < total; i++) {
+    const VertexStream stream = kiln_byte_stream(keys, sizeof *keys);
+    const uint32_t *firsts = kiln_weld(&stream, 1, total, scratch);
+    for (uint32_t i = 0; firsts && i < total; i++) {
         const AmbientReading reading = *listed[i].reading;
-        listed[i].first = kiln_index_set_intern(&firsts, i, kiln_hash(&keys[i], sizeof *keys, 0), same_seam_key, keys);
-        add_exposure(&sums[listed[i].first], reading.exposure, reading.visibility * listed[i].area);
+        add_exposure(&sums[firsts[i]], reading.exposure, reading.visibility * listed[i].area);
     }
-    for (uint32_t i = 0; i < total; i++) {
+    for (uint32_t i = 0; firsts && i < total; i++) {
         AmbientReading *reading = listed[i].reading;
-        if (isnormal(sums[listed[i].first].weight)) {
-            *reading = (AmbientReading){mean_exposure(sums[listed[i].first]), kiln_reading_weight(*reading)};
+        if (isnormal(sums[firsts[i]].weight)) {
+            *reading = (AmbientReading){mean_exposure(sums[firsts[i]]), kiln_reading_weight(*reading)};
         }
     }
 }

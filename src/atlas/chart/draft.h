@@ -42,7 +42,5 @@ typedef struct Draft {
 bool kiln_draft_grow_patches(Draft *draft);
 bool kiln_draft_merge_clusters(Draft *draft);
 
-void kiln_draft_glue_edge(const Draft *draft, uint32_t edge);
-
 // Closes a cluster's narrow slits, whose sides would otherwise cross or share texels. Touches no other cluster.
 void kiln_draft_zip_slits(const Draft *draft, const uint32_t *triangles, uint32_t count);

@@ -1,8 +1,11 @@
-// Glues clusters together, smallest first, each to the larger neighbour where that saves the most atlas. Only the
-// smaller cluster is read or moved, and its area then doubles, so no triangle is visited often.
+// Greedy merging: clusters are glued together, smallest first, each to the larger neighbour where that saves the most
+// atlas area. Only the smaller cluster is read or moved, and its area then at least doubles, so no triangle is visited
+// often.
 #include "atlas/chart/joint.h"
 #include "base/buckets.h"
+#include "base/union_find.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct Chain {
@@ -17,10 +20,10 @@ typedef struct Links {
     bool is_queued;
 } Links;
 
-typedef struct Turn {
+typedef struct QueueEntry {
     double area;
     uint32_t cluster;
-} Turn;
+} QueueEntry;
 
 typedef struct Merger {
     Draft *draft;
@@ -28,7 +31,7 @@ typedef struct Merger {
     uint32_t *next_triangle, *next_edge;
     uint32_t *starting_at;
     uint32_t *neighbours;
-    Turn *heap;
+    QueueEntry *heap;
     uint32_t heap_size;
     KILN_ARRAY(Contact) contacts;
 } Merger;
@@ -41,19 +44,21 @@ static void append(Chain *chain, Chain tail, uint32_t *next) {
     }
 }
 
-static void push_turn(Merger *merger, uint32_t cluster) {
-    const Turn turn = {merger->draft->clusters.items[cluster].area, cluster};
+static void push_cluster(Merger *merger, uint32_t cluster) {
+    assert(merger->heap_size < merger->draft->clusters.count);
+    const QueueEntry entry = {merger->draft->clusters.items[cluster].area, cluster};
     uint32_t place = merger->heap_size++;
-    for (; place > 0 && turn.area < merger->heap[(place - 1) / 2].area; place = (place - 1) / 2) {
+    for (; place > 0 && entry.area < merger->heap[(place - 1) / 2].area; place = (place - 1) / 2) {
         merger->heap[place] = merger->heap[(place - 1) / 2];
     }
-    merger->heap[place] = turn;
+    merger->heap[place] = entry;
 }
 
-static Turn pop_turn(Merger *merger) {
-    Turn *heap = merger->heap;
-    const Turn top = heap[0];
-    const Turn last = heap[--merger->heap_size];
+static QueueEntry pop_smallest(Merger *merger) {
+    assert(merger->heap_size > 0);
+    QueueEntry *heap = merger->heap;
+    const QueueEntry top = heap[0];
+    const QueueEntry last = heap[--merger->heap_size];
     size_t place = 0;
     for (size_t child = 1; child < merger->heap_size; child = place * 2 + 1) {
         child += child + 1 < merger->heap_size && heap[child + 1].area < heap[child].area;
@@ -108,15 +113,24 @@ static bool group_contacts(Merger *merger, uint32_t cluster, uint32_t neighbour_
     return true;
 }
 
+static void glue_edge(const Draft *draft, uint32_t edge) {
+    const uint32_t twin = draft->surface->twins[edge];
+    assert(twin != KILN_NONE && draft->surface->twins[twin] == edge);
+    draft->glued[edge] = draft->glued[twin] = true;
+    kiln_sets_join(draft->corner_sets, edge, kiln_next_corner(twin));
+    kiln_sets_join(draft->corner_sets, twin, kiln_next_corner(edge));
+}
+
 static void glue(const Draft *draft, const Border *border) {
     for (uint32_t i = 0; i < border->count; i++) {
         if (border->contacts[i].is_glued) {
-            kiln_draft_glue_edge(draft, border->contacts[i].edge);
+            glue_edge(draft, border->contacts[i].edge);
         }
     }
 }
 
 static void absorb(const Merger *merger, uint32_t fixed, uint32_t moving, const Joint *joint) {
+    assert(fixed != moving);
     const Draft *draft = merger->draft;
     const Links *from = &merger->links[moving];
     for (uint32_t triangle = from->triangles.first; triangle != KILN_NONE; triangle = merger->next_triangle[triangle]) {
@@ -163,7 +177,7 @@ static void queue_part(Merger *merger, uint32_t seed) {
     merger->links[seed].is_queued = true;
     while (count > 0) {
         const uint32_t cluster = pending[--count];
-        push_turn(merger, cluster);
+        push_cluster(merger, cluster);
         for (uint32_t edge = merger->links[cluster].edges.first; edge != KILN_NONE; edge = merger->next_edge[edge]) {
             const uint32_t other = cluster_beyond(merger->draft, edge);
             if (!merger->links[other].is_queued) {
@@ -174,13 +188,13 @@ static void queue_part(Merger *merger, uint32_t seed) {
     }
 }
 
-static bool take_turns(Merger *merger) {
+static bool merge_queued(Merger *merger) {
     const Draft *draft = merger->draft;
     while (merger->heap_size > 0) {
-        const Turn turn = pop_turn(merger);
-        if (turn.area < draft->clusters.items[turn.cluster].area) {
-            push_turn(merger, turn.cluster);
-        } else if (!visit(merger, turn.cluster)) {
+        const QueueEntry entry = pop_smallest(merger);
+        if (entry.area < draft->clusters.items[entry.cluster].area) {
+            push_cluster(merger, entry.cluster);
+        } else if (!visit(merger, entry.cluster)) {
             return false;
         }
     }
@@ -215,7 +229,7 @@ bool kiln_draft_merge_clusters(Draft *draft) {
                      .next_edge = KILN_ALLOC(&scratch, uint32_t, (size_t)surface->triangle_count * 3),
                      .starting_at = KILN_ZEROED(&scratch, uint32_t, surface->vertex_count),
                      .neighbours = KILN_ALLOC(&scratch, uint32_t, draft->clusters.count),
-                     .heap = KILN_ALLOC(&scratch, Turn, draft->clusters.count)};
+                     .heap = KILN_ALLOC(&scratch, QueueEntry, draft->clusters.count)};
     bool ok = !scratch.failed;
     if (ok) {
         link_clusters(&merger);
@@ -224,10 +238,48 @@ bool kiln_draft_merge_clusters(Draft *draft) {
     for (uint32_t cluster = 0; ok && cluster < draft->clusters.count; cluster++) {
         if (!merger.links[cluster].is_queued && merger.links[cluster].edges.first != KILN_NONE) {
             queue_part(&merger, cluster);
-            ok = take_turns(&merger);
+            ok = merge_queued(&merger);
         }
     }
     kiln_heap_free(merger.contacts.items);
     kiln_arena_free(&scratch);
     return ok;
+}
+
+// The widest slit that is closed, as a share of its cluster's thickness, and the cosine of its widest angle.
+static const double WIDEST_SLIT = 0.3;
+static const double BLUNTEST_SLIT = 0.5;
+
+// Whether the edge starts at the tip of a slit, and ends where that is still narrow.
+static bool starts_narrow_slit(const Draft *draft, uint32_t edge, double widest) {
+    const uint32_t twin = draft->surface->twins[edge];
+    if (draft->glued[edge] || twin == KILN_NONE || draft->cluster_of[twin / 3] != draft->cluster_of[edge / 3] ||
+        kiln_sets_find(draft->corner_sets, edge) != kiln_sets_find(draft->corner_sets, kiln_next_corner(twin))) {
+        return false;
+    }
+    const Vec2 *places = draft->places;
+    const Vec2 one_side = kiln_direction2(kiln_sub2(places[kiln_next_corner(edge)], places[edge]));
+    const Vec2 other_side = kiln_direction2(kiln_sub2(places[twin], places[kiln_next_corner(twin)]));
+    return kiln_square2(kiln_sub2(places[kiln_next_corner(edge)], places[twin])) < widest * widest &&
+           kiln_dot2(one_side, other_side) > BLUNTEST_SLIT;
+}
+
+static uint32_t next_open_edge(const Draft *draft, uint32_t edge) {
+    uint32_t next = kiln_next_corner(edge);
+    while (draft->glued[next]) {
+        next = kiln_next_corner(draft->surface->twins[next]);
+    }
+    return next;
+}
+
+void kiln_draft_zip_slits(const Draft *draft, const uint32_t *triangles, uint32_t count) {
+    const Cluster *cluster = &draft->clusters.items[draft->cluster_of[triangles[0]]];
+    const double widest = WIDEST_SLIT * kiln_cluster_thickness(cluster);
+    for (uint32_t corner = 0; corner < count * 3; corner++) {
+        for (uint32_t edge = triangles[corner / 3] * 3 + corner % 3; starts_narrow_slit(draft, edge, widest);) {
+            const uint32_t next = next_open_edge(draft, edge);
+            glue_edge(draft, edge);
+            edge = next;
+        }
+    }
 }

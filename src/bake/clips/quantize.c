@@ -3,7 +3,7 @@
 #include "bake/clips/thinning.h"
 #include "bake/passes.h"
 #include "gltf/accessor.h"
-#include "mesh/meshopt_rotations.h"
+#include "mesh/meshopt_encode.h"
 #include "mesh/meshopt_rounding.h"
 #include "query/quantize_record.h"
 

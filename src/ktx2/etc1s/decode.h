@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ktx2/etc1s/huffman_read.h"
+#include "ktx2/etc1s/model.h"
 #include "ktx2/read.h"
 
 enum {
@@ -10,14 +11,9 @@ enum {
     ETC1S_HISTORY_SIZE_BITS = 13,
 };
 
-// The opaque texel of each of an endpoint's steps.
-typedef struct Shades {
-    uint32_t rgba[4];
-} Shades;
-
 // What all slices of a file share.
 typedef struct Codebooks {
-    Shades *endpoints;
+    EndpointColors *endpoints;
     uint32_t *selectors; // two bits a texel, in raster order
     uint32_t endpoint_count;
     uint32_t selector_count;

@@ -2,40 +2,34 @@
 #include "ktx2/container.h"
 #include "ktx2/etc1s/stream.h"
 
+#include <assert.h>
+
 enum {
     QUALIFIER_LINEAR = 0x10,
 };
 
-// An endpoint's four texels, with no alpha.
-typedef struct Palette {
-    uint32_t texels[4];
-} Palette;
-
 typedef struct Output {
     const Etc1sModel *model;
     const Ktx2Settings *settings;
-    const Palette *palettes;
+    const EndpointColors *palettes; // with an alpha of 0
     SliceCodes codes;
     BitWriter slices[ETC1S_MAX_SLICES];
     double mean_squared_error;
 } Output;
 
-static const Palette *expand_endpoints(Etc1sModel *model) {
-    Palette *palettes = KILN_ZEROED(&model->arena, Palette, model->endpoint_count);
+static const EndpointColors *expand_endpoints(Etc1sModel *model) {
+    EndpointColors *palettes = KILN_ZEROED(&model->arena, EndpointColors, model->endpoint_count);
     for (size_t endpoint = 0; palettes && endpoint < model->endpoint_count; endpoint++) {
-        for (uint32_t i = 0; i < 12; i++) {
-            palettes[endpoint].texels[i / 3] |=
-                (uint32_t)kiln_endpoint_channel(&model->endpoints[endpoint], i / 3, i % 3) << i % 3 * 8;
-        }
+        palettes[endpoint] = kiln_endpoint_colors(&model->endpoints[endpoint], 0);
     }
     return palettes;
 }
 
-static void paint_block(const Output *output, size_t block, uint32_t texels[16]) {
+static void decode_block(const Output *output, size_t block, uint32_t texels[16]) {
     const BlockChoice choice = output->model->choices[block];
     const uint32_t selector = output->model->selectors[choice.selector];
     for (size_t texel = 0; texel < 16; texel++) {
-        texels[texel] = output->palettes[choice.endpoint].texels[selector >> texel * 2 & 3];
+        texels[texel] = output->palettes[choice.endpoint].rgba[selector >> texel * 2 & 3];
     }
 }
 
@@ -48,9 +42,9 @@ static double measure_top_level(const Output *output) {
         uint32_t decoded[16];
         uint32_t alphas[16];
         kiln_block_load(slice->bitmap, block % slice->columns, block / slice->columns, (uint8_t *)source);
-        paint_block(output, block, decoded);
+        decode_block(output, block, decoded);
         if (has_alpha) {
-            paint_block(output, slice[1].first_block + block, alphas);
+            decode_block(output, slice[1].first_block + block, alphas);
         }
         for (size_t texel = 0; texel < 16; texel++) {
             decoded[texel] |= has_alpha ? alphas[texel] << 24 : source[texel] & 0xFF000000;
@@ -95,6 +89,7 @@ static void write_global_data(const Output *output, uint32_t planes, const BitWr
 
 static bool write_file(Etc1sModel *model, uint32_t planes, const Ktx2Settings *settings, Arena *arena,
                        Ktx2Result *result) {
+    assert(model->endpoint_count <= UINT16_MAX && model->selector_count <= UINT16_MAX);
     Output output = {model, settings, expand_endpoints(model), .codes = kiln_slice_codes_count(model, &model->arena)};
     BitWriter parts[3] = {0};
     kiln_endpoints_write(model, &parts[0], &model->arena);

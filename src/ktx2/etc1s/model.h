@@ -24,8 +24,7 @@ typedef struct Slice {
     uint32_t first_block;
 } Slice;
 
-// Takes colours to where error is plain distance, and a step of grey is one along the first axis and none along the
-// others.
+// Maps colours to a space where error is Euclidean distance, and where grey runs along the first axis alone.
 typedef struct Metric {
     float axes[3][3];
 } Metric;
@@ -129,7 +128,12 @@ static inline const uint8_t *kiln_slice_texel(const Slice *slice, size_t block, 
     return bitmap->rgba + (y * bitmap->width + x) * 4;
 }
 
-uint8_t kiln_endpoint_channel(const Endpoint *endpoint, uint32_t step, size_t channel);
+// The texel of each of an endpoint's steps.
+typedef struct EndpointColors {
+    uint32_t rgba[4];
+} EndpointColors;
+
+EndpointColors kiln_endpoint_colors(const Endpoint *endpoint, uint8_t alpha);
 void kiln_endpoint_update(Endpoint *endpoint, const Metric *metric);
 // Walks the lattice of colours, and of tables if `may_change_table`, while the error falls. Returns it, less a
 // constant.
@@ -144,6 +148,8 @@ bool kiln_etc1s_fit(Etc1sModel *model, const Bitmap *levels, uint32_t level_coun
 // The stages. They and the above return false when memory runs out.
 bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal);
 bool kiln_etc1s_train_selectors(Etc1sModel *model, uint32_t goal);
+bool kiln_prices_guess(Etc1sModel *model);
+bool kiln_prices_learn(Etc1sModel *model); // from the choices as they stand
 bool kiln_etc1s_refit(Etc1sModel *model);
 bool kiln_etc1s_keep_hard_alpha(Etc1sModel *model);
 // Merges equal entries, drops unused ones, and renumbers the choices.

@@ -1,17 +1,30 @@
-// An endpoint's four colours, and the search for the endpoint that suits some texels.
+// An endpoint's four colours, and hill climbing to the endpoint that suits some texels.
 #include "ktx2/etc.h"
 #include "ktx2/etc1s/model.h"
 
-uint8_t kiln_endpoint_channel(const Endpoint *endpoint, uint32_t step, size_t channel) {
+#include <assert.h>
+
+static uint8_t channel_of(const Endpoint *endpoint, uint32_t step, size_t channel) {
     const int size = ETC_STEPS[endpoint->table][step == 0 || step == 3];
     const int value = (endpoint->color[channel] << 3 | endpoint->color[channel] >> 2) + (step < 2 ? -size : size);
     return (uint8_t)KILN_MIN(KILN_MAX(value, 0), 255);
 }
 
+EndpointColors kiln_endpoint_colors(const Endpoint *endpoint, uint8_t alpha) {
+    EndpointColors colors;
+    for (uint32_t step = 0; step < 4; step++) {
+        colors.rgba[step] = (uint32_t)alpha << 24;
+        for (size_t channel = 0; channel < 3; channel++) {
+            colors.rgba[step] |= (uint32_t)channel_of(endpoint, step, channel) << channel * 8;
+        }
+    }
+    return colors;
+}
+
 void kiln_endpoint_update(Endpoint *endpoint, const Metric *metric) {
     for (uint32_t step = 0; step < 4; step++) {
-        const float color[] = {kiln_endpoint_channel(endpoint, step, 0), kiln_endpoint_channel(endpoint, step, 1),
-                               kiln_endpoint_channel(endpoint, step, 2)};
+        const float color[] = {channel_of(endpoint, step, 0), channel_of(endpoint, step, 1),
+                               channel_of(endpoint, step, 2)};
         for (size_t axis = 0; axis < 3; axis++) {
             const float *weights = metric->axes[axis];
             endpoint->palette[step][axis] = weights[0] * color[0] + weights[1] * color[1] + weights[2] * color[2];
@@ -31,6 +44,7 @@ static float misfit(const Endpoint *endpoint, const StepSums *sums, const float 
 }
 
 float kiln_endpoint_climb(Endpoint *endpoint, const Metric *metric, const StepSums *sums, bool may_change_table) {
+    assert(endpoint->table < ETC_TABLE_COUNT && (endpoint->color[0] | endpoint->color[1] | endpoint->color[2]) < 32);
     enum {
         MAX_ROUNDS = 12
     };

@@ -1,5 +1,4 @@
-#include "ktx2/etc1s/prices.h"
-
+// Estimates the bits that each symbol will take, as the negative logarithm of its frequency.
 #include "ktx2/etc1s/stream.h"
 
 #include <string.h>

@@ -150,12 +150,8 @@ void kiln_uastc_encoder_init(UastcEncoder *encoder, UastcOptions options) {
     encoder->simd = options.simd;
 }
 
-UastcSummary kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks) {
-    return kiln_uastc_encode_measured(pool, encoder, bitmap, blocks, false, NULL);
-}
-
-UastcSummary kiln_uastc_encode_measured(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks,
-                                        bool alpha_is_opacity, BlockError *errors) {
+UastcSummary kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks,
+                               bool alpha_is_opacity, BlockError *errors) {
     Job job = {.encoder = encoder, .bitmap = bitmap, .alpha_is_opacity = alpha_is_opacity, .errors = errors};
     job.blocks = blocks;
     kiln_pool_for(pool, (kiln_uastc_block_count(bitmap) + UASTC_CHUNK_BLOCKS - 1) / UASTC_CHUNK_BLOCKS, encode_chunk,

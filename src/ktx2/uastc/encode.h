@@ -33,7 +33,6 @@ static inline size_t kiln_uastc_block_count(const Bitmap *bitmap) {
 }
 
 // Writes the blocks in raster order; those that overhang the image repeat its edge.
-UastcSummary kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks);
-// The same, and writes each block's error to `errors`, which may be NULL.
-UastcSummary kiln_uastc_encode_measured(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks,
-                                        bool alpha_is_opacity, BlockError *errors);
+// Each block's error goes to `errors`, which may be NULL.
+UastcSummary kiln_uastc_encode(Pool *pool, const UastcEncoder *encoder, const Bitmap *bitmap, uint8_t *blocks,
+                               bool alpha_is_opacity, BlockError *errors);

@@ -1,10 +1,180 @@
-// A triangle takes its UVs from one chart. The likeliest choice is tried first, and checked by reading the lightmap at
-// points spread over the triangle; only where that goes astray are other charts tried, smaller triangles in them, and
-// at last moved corners.
-#include "atlas/project/projector.h"
-#include "mesh/closest.h"
+// Transfers lightmap UVs by closest points. A triangle takes its UVs from one chart. The likeliest choice is tried
+// first, and checked by reading the lightmap at points spread over the triangle. Only if that check fails are other
+// charts tried, then smaller triangles in them, and at last moved corners.
+#include "atlas/project.h"
 
+#include "base/buckets.h"
+#include "base/hash.h"
+#include "mesh/closest.h"
+#include "raster/texels.h"
+
+#include <assert.h>
 #include <string.h>
+
+struct Projector {
+    LitSurface surface;
+    TriangleIndex *index;
+    uint32_t side;          // of `lit_by`: the atlas's, unless that is very large
+    const uint32_t *lit_by; // for each texel, the triangle over its centre, or KILN_NONE
+    const uint32_t *slots;  // a hash table of the first corner at each position
+    size_t slot_mask;
+    const uint32_t *next_corner; // at the same position, with other UVs
+    double uv_length;            // the distance on the surface that one unit of UV spans
+    double tolerance;            // how far from a point its light may have been computed before that shows
+};
+
+static inline void load_corners(const float *floats, Vec3 corners[3]) {
+    for (size_t c = 0; c < 3; c++) {
+        corners[c] = kiln_vec3_load(floats + c * 3);
+    }
+}
+
+// UVs are points whose z is 0.
+static inline void load_uvs(const float *floats, Vec3 uvs[3]) {
+    for (size_t c = 0; c < 3; c++) {
+        uvs[c] = (Vec3){floats[c * 2], floats[c * 2 + 1], 0};
+    }
+}
+
+static inline Vec3 span_normal(const Vec3 corners[3]) {
+    return kiln_cross(kiln_sub(corners[1], corners[0]), kiln_sub(corners[2], corners[0]));
+}
+
+enum {
+    MAX_SIDE = 4096,
+    MAX_AT_ONE_POSITION = 16,
+};
+
+static Vec3 weights_in(const Vec3 uvs[3], Vec3 point) {
+    const Vec3 to[] = {kiln_sub(uvs[0], point), kiln_sub(uvs[1], point), kiln_sub(uvs[2], point)};
+    return kiln_scale((Vec3){kiln_cross(to[1], to[2]).z, kiln_cross(to[2], to[0]).z, kiln_cross(to[0], to[1]).z},
+                      1 / span_normal(uvs).z);
+}
+
+static void light_triangle(const Projector *projector, uint32_t triangle, uint32_t *lit_by) {
+    const float *floats = projector->surface.uvs + (size_t)triangle * 6;
+    Vec3 uvs[3];
+    load_uvs(floats, uvs);
+    if (span_normal(uvs).z > 0) {
+        kiln_fill_texels((const float *[]){floats, floats + 2, floats + 4}, FILL_HALF_OPEN, triangle, projector->side,
+                         lit_by);
+    }
+}
+
+static size_t slot_of(const Projector *projector, const float position[3]) {
+    size_t slot = kiln_hash(position, 3 * sizeof(float), 0) & projector->slot_mask;
+    for (;; slot = (slot + 1) & projector->slot_mask) {
+        const float *known = projector->slots[slot] == KILN_NONE
+                                 ? position
+                                 : projector->surface.corners + (size_t)projector->slots[slot] * 3;
+        if (known[0] == position[0] && known[1] == position[1] && known[2] == position[2]) {
+            return slot;
+        }
+    }
+}
+
+// The first of level 0's corners at exactly this position, or KILN_NONE.
+static uint32_t corner_at(const Projector *projector, const float position[3]) {
+    return projector->slots[slot_of(projector, position)];
+}
+
+static void list_corner(const Projector *projector, uint32_t corner, uint32_t *slots, uint32_t *next) {
+    const float *uvs = projector->surface.uvs;
+    uint32_t *link = &slots[slot_of(projector, projector->surface.corners + (size_t)corner * 3)];
+    for (uint32_t passed = 0; *link != KILN_NONE; link = &next[*link]) {
+        const bool is_known = uvs[(size_t)*link * 2] == uvs[(size_t)corner * 2] &&
+                              uvs[(size_t)*link * 2 + 1] == uvs[(size_t)corner * 2 + 1];
+        if (is_known || ++passed == MAX_AT_ONE_POSITION) {
+            return;
+        }
+    }
+    *link = corner;
+}
+
+static void measure(Projector *projector) {
+    const LitSurface *surface = &projector->surface;
+    Box bounds = KILN_EMPTY_BOX;
+    double area = 0;
+    double uv_area = 0;
+    for (size_t t = 0; t < surface->triangle_count; t++) {
+        Vec3 corners[3];
+        Vec3 uvs[3];
+        load_corners(surface->corners + t * 9, corners);
+        load_uvs(surface->uvs + t * 6, uvs);
+        area += kiln_length(span_normal(corners));
+        uv_area += span_normal(uvs).z;
+        for (size_t c = 0; c < 3; c++) {
+            kiln_box_include(&bounds, corners[c]);
+        }
+    }
+    projector->uv_length = uv_area > 0 ? sqrt(area / uv_area) : 1;
+    projector->tolerance = 0.02 * kiln_length(kiln_box_size(&bounds)) + 2 * projector->uv_length / projector->side;
+}
+
+Projector *kiln_projector_create(const Tracer *tracer, const LitSurface *surface, Arena *arena) {
+    assert(surface->atlas_size > 0 || surface->triangle_count == 0);
+    const size_t corner_count = (size_t)surface->triangle_count * 3;
+    const uint32_t side = KILN_MIN(surface->atlas_size, MAX_SIDE);
+    size_t slot_count = 16;
+    while (slot_count < corner_count + corner_count / 4) {
+        slot_count *= 2;
+    }
+    Projector *projector = KILN_ALLOC(arena, Projector, 1);
+    uint32_t *lit_by = kiln_unset_indices(arena, (size_t)side * side);
+    uint32_t *slots = kiln_unset_indices(arena, slot_count);
+    uint32_t *next = kiln_unset_indices(arena, corner_count);
+    if (!projector || !lit_by || !slots || !next) {
+        return NULL;
+    }
+    *projector = (Projector){*surface, NULL, side, lit_by, slots, slot_count - 1, .next_corner = next};
+    for (uint32_t corner = 0; corner < corner_count; corner++) {
+        list_corner(projector, corner, slots, next);
+    }
+    for (uint32_t t = 0; t < surface->triangle_count; t++) {
+        light_triangle(projector, t, lit_by);
+    }
+    measure(projector);
+    projector->index = kiln_index_build(tracer, surface->corners, surface->triangle_count);
+    return projector->index ? projector : NULL;
+}
+
+void kiln_projector_destroy(Projector *projector) {
+    kiln_index_destroy(projector ? projector->index : NULL);
+}
+
+static double misreading_at(const Projector *projector, int64_t x, int64_t y, Vec3 point, Vec3 normal) {
+    const int64_t side = projector->side;
+    const uint32_t triangle = x >= 0 && y >= 0 && x < side && y < side ? projector->lit_by[y * side + x] : KILN_NONE;
+    if (triangle == KILN_NONE) {
+        return INFINITY;
+    }
+    Vec3 corners[3];
+    Vec3 uvs[3];
+    load_corners(projector->surface.corners + (size_t)triangle * 9, corners);
+    load_uvs(projector->surface.uvs + (size_t)triangle * 6, uvs);
+    const Vec3 lit = kiln_blend(
+        corners, weights_in(uvs, (Vec3){((double)x + 0.5) / (double)side, ((double)y + 0.5) / (double)side, 0}));
+    const bool faces_away = kiln_dot(kiln_normalize(span_normal(corners)), normal) < -0.5;
+    return kiln_length(kiln_sub(lit, point)) + (faces_away ? 0.9 * projector->tolerance : 0);
+}
+
+// How far from `point` the light was computed that is read at `uv`, by the best of the texels around it. Light from
+// the side opposite to `normal` counts as far. Infinite if none is lit.
+static double misreading_near(const Projector *projector, Vec3 uv, Vec3 point, Vec3 normal) {
+    const int64_t x = (int64_t)(uv.x * projector->side);
+    const int64_t y = (int64_t)(uv.y * projector->side);
+    double least = misreading_at(projector, x, y, point, normal);
+    // Lightmappers spread each chart's light a texel or two into its gutter.
+    for (int64_t ring = 1; ring <= 2 && least > projector->tolerance; ring++) {
+        for (int64_t dy = -ring; dy <= ring; dy++) {
+            for (int64_t dx = -ring; dx <= ring; dx += dy == -ring || dy == ring ? 1 : 2 * ring) {
+                const double misreading = misreading_at(projector, x + dx, y + dy, point, normal);
+                least = KILN_MIN(least, misreading);
+            }
+        }
+    }
+    return least;
+}
 
 enum {
     TRIANGLES_PER_JOB = 512,
@@ -56,19 +226,19 @@ static double consider(void *context, uint32_t triangle) {
     }
     Vec3 corners[3];
     Vec3 uvs[3];
-    kiln_load_corners(surface->corners + (size_t)triangle * 9, corners);
+    load_corners(surface->corners + (size_t)triangle * 9, corners);
     const Vec3 weights = kiln_closest_weights(corners, search->point);
     Hit hit = {triangle, .point = kiln_blend(corners, weights)};
     hit.cost = kiln_length(kiln_sub(hit.point, search->point));
     if (hit.cost > search->hit.cost) {
         return search->hit.cost;
     }
-    kiln_load_uvs(surface->uvs + (size_t)triangle * 6, uvs);
+    load_uvs(surface->uvs + (size_t)triangle * 6, uvs);
     hit.uv = kiln_blend(uvs, weights);
     // The other side of a thin wall is close, but faces away. The other side of a chart's own cut is far in the atlas.
     hit.cost +=
         projector->tolerance *
-        KILN_MAX((anchor ? 0 : 0.5) - kiln_dot(kiln_normalize(kiln_span_normal(corners)), search->subject->normal), 0);
+        KILN_MAX((anchor ? 0 : 0.5) - kiln_dot(kiln_normalize(span_normal(corners)), search->subject->normal), 0);
     if (anchor) {
         const double in_atlas = kiln_length(kiln_sub(hit.uv, anchor->uv)) * projector->uv_length;
         hit.cost += KILN_MAX(in_atlas - 1.5 * kiln_length(kiln_sub(hit.point, anchor->point)), 0);
@@ -96,7 +266,7 @@ static Vec3 sample_weights(uint32_t divisions, uint32_t sample) {
     return (Vec3){1 - y - z, y, z};
 }
 
-// `handicap` is in strays: it keeps a distorted choice from winning by a hair.
+// `handicap` is a fraction of the samples that count as wrong, so that a distorted choice does not win narrowly.
 static void try_uvs(Subject *subject, const Vec3 uvs[3], double handicap) {
     const uint32_t count = subject->divisions * subject->divisions;
     const double tolerance = subject->projector->tolerance + subject->slack;
@@ -104,8 +274,8 @@ static void try_uvs(Subject *subject, const Vec3 uvs[3], double handicap) {
     bool strays = false;
     for (uint32_t sample = 0; sample < count && score < subject->best_score; sample++) {
         const Vec3 weights = sample_weights(subject->divisions, sample);
-        const double share = kiln_projector_misreading(subject->projector, kiln_blend(uvs, weights),
-                                                       kiln_blend(subject->corners, weights), subject->normal) /
+        const double share = misreading_near(subject->projector, kiln_blend(uvs, weights),
+                                             kiln_blend(subject->corners, weights), subject->normal) /
                              tolerance;
         strays |= !(share <= 0.8);
         // Without a jump at the tolerance, so that a small move in the right direction shows.
@@ -119,7 +289,7 @@ static void try_uvs(Subject *subject, const Vec3 uvs[3], double handicap) {
 }
 
 static bool is_true_to_shape(const Subject *subject, const Vec3 uvs[3]) {
-    bool is_true = kiln_span_normal(uvs).z > 0;
+    bool is_true = span_normal(uvs).z > 0;
     for (size_t c = 0; is_true && c < 3; c++) {
         is_true = kiln_length(kiln_sub(uvs[c], uvs[(c + 1) % 3])) * subject->projector->uv_length <=
                   2 * kiln_length(kiln_sub(subject->corners[c], subject->corners[(c + 1) % 3]));
@@ -138,7 +308,7 @@ static void try_own_corners(Subject *subject) {
     const uint32_t *next = projector->next_corner;
     uint32_t firsts[3];
     for (size_t c = 0; c < 3; c++) {
-        firsts[c] = kiln_projector_corner_at(projector, subject->floats + c * 3);
+        firsts[c] = corner_at(projector, subject->floats + c * 3);
     }
     for (uint32_t a = firsts[0]; a != KILN_NONE; a = next[a]) {
         for (uint32_t b = firsts[1]; b != KILN_NONE && projector->surface.groups[a / 3] == subject->group;
@@ -190,7 +360,7 @@ static bool try_moving_corners(Subject *subject, double step) {
         Vec3 uvs[] = {subject->best[0], subject->best[1], subject->best[2]};
         Vec3 *moved = &uvs[i % 3];
         *moved = kiln_add(*moved, moves[i / 3]);
-        if (KILN_MIN(moved->x, moved->y) >= 0 && KILN_MAX(moved->x, moved->y) <= 1 && kiln_span_normal(uvs).z >= 0) {
+        if (KILN_MIN(moved->x, moved->y) >= 0 && KILN_MAX(moved->x, moved->y) <= 1 && span_normal(uvs).z >= 0) {
             try_uvs(subject, uvs, 0);
         }
     }
@@ -218,8 +388,8 @@ static void try_compromises(Subject *subject, double texels) {
 
 static void project_triangle(const Projector *projector, uint32_t group, const float *floats, float *uvs) {
     Subject subject = {projector, group, floats, .best_score = INFINITY};
-    kiln_load_corners(floats, subject.corners);
-    subject.normal = kiln_normalize(kiln_span_normal(subject.corners));
+    load_corners(floats, subject.corners);
+    subject.normal = kiln_normalize(span_normal(subject.corners));
     double longest = 0;
     for (size_t c = 0; c < 3; c++) {
         const double length = kiln_length(kiln_sub(subject.corners[c], subject.corners[(c + 1) % 3]));

@@ -17,7 +17,7 @@ enum {
 
 // What the charts usually cover. It only sets the price of a seam, so it need not be close.
 static const double USUAL_COVERAGE = 0.6;
-static const double LONGEST_CHART = 0.8; // as a share of the side that the usual coverage gives
+static const double LONGEST_CHART = 0.8; // as a fraction of the side that the usual coverage gives
 
 // A chart's points are floats, and it may unroll to many times the width of its surface. Powers of two scale exactly.
 static const float FARTHEST_POSITION = 0x1p80F;

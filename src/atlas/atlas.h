@@ -45,10 +45,10 @@ typedef struct Reductions {
 
 typedef struct Atlas {
     uint32_t size;
-    uint32_t
-        size_needed; // 0 on success; otherwise the charts do not fit, and this size (perhaps above the most) would do
+    // 0 on success. Otherwise the charts do not fit, and would at this size, which may exceed KILN_MAX_ATLAS_SIZE.
+    uint32_t size_needed;
     uint32_t chart_count;
-    double coverage; // the share of the square under triangles
+    double coverage; // the fraction of the square under triangles
     double texels_per_metre;
     const Charts *charts;    // for each surface
     const float *const *uvs; // for each instance, two for each point of its surface's charts

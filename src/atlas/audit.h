@@ -1,4 +1,4 @@
-// Measures a finished layout along a few lines across the square, at a cost that no lightmap size enters into.
+// Measures a finished layout along a few lines across the square, so the cost does not depend on the lightmap's size.
 #pragma once
 
 #include "base/common.h"
@@ -17,7 +17,7 @@ typedef struct AuditPart {
 } AuditPart;
 
 typedef struct Audit {
-    double overlap;   // the share of the triangles' area that lies on other triangles
+    double overlap;   // the fraction of the triangles' area that lies on other triangles
     uint32_t gutters; // the times that a line passes from one place on the surface to another
     uint32_t narrow_gutters;
 } Audit;

@@ -8,8 +8,8 @@ typedef struct Backdrops {
     double area;           // of the whole scene once there are any, in square metres
 } Backdrops;
 
-// Whether some triangles with this fraction of an atlas are short of texels. It goes by no size, so that the same
-// charts are reduced at every size. The limit is 512 texels for each in an atlas of 1024.
+// Whether triangles that get this fraction of an atlas have too few texels. The atlas's size is ignored, so that the
+// same charts are reduced at every size. The limit is 512 texels for each in an atlas of 1024.
 static inline bool kiln_is_starved(double fraction, double triangle_count) {
     return fraction * 2048 < triangle_count;
 }

@@ -274,12 +274,12 @@ static void try_uvs(Subject *subject, const Vec3 uvs[3], double handicap) {
     bool strays = false;
     for (uint32_t sample = 0; sample < count && score < subject->best_score; sample++) {
         const Vec3 weights = sample_weights(subject->divisions, sample);
-        const double share = misreading_near(subject->projector, kiln_blend(uvs, weights),
-                                             kiln_blend(subject->corners, weights), subject->normal) /
-                             tolerance;
-        strays |= !(share <= 0.8);
+        const double fraction = misreading_near(subject->projector, kiln_blend(uvs, weights),
+                                                kiln_blend(subject->corners, weights), subject->normal) /
+                                tolerance;
+        strays |= !(fraction <= 0.8);
         // Without a jump at the tolerance, so that a small move in the right direction shows.
-        score += share <= 1 ? 0.2 * share * share : KILN_MIN(0.2 + 2 * (share - 1), 1);
+        score += fraction <= 1 ? 0.2 * fraction * fraction : KILN_MIN(0.2 + 2 * (fraction - 1), 1);
     }
     if (score < subject->best_score) {
         memcpy(subject->best, uvs, sizeof subject->best);

@@ -11,7 +11,7 @@ enum {
     MAX_COMPARED = 16,
 };
 
-// Sheets are one card when their centres are within this share of their size.
+// Sheets are one card when their centres are within this fraction of their size.
 static const double SAME_PLACE = 0.04;
 
 typedef struct Piece {

@@ -2,8 +2,8 @@
 
 // A card no narrower than this, as its length over its width, grows evenly.
 static const double BROAD = 1.5;
-// One that is longer than this share of its crown is a frond or a bough, and grows in width alone.
-static const double LONGEST_SHARE = 0.4;
+// One that is longer than this fraction of its crown is a frond or a bough, and grows in width alone.
+static const double LONGEST_FRACTION = 0.4;
 
 static const Vec3 AXES[KILN_CROWN_HULL_AXES] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
                                                 {1, 0, 1},  {1, 0, -1}, {0, 1, 1},  {0, 1, -1}, {1, 1, 1},
@@ -132,7 +132,7 @@ CardShape kiln_card_shape(const float *positions, Triangles card, Vec3 root) {
 
 static double lengthening(const CardShape *shape, double factor, const Box *bounds) {
     const double widening = shape->width > 0 ? KILN_MAX(shape->length / shape->width / BROAD, 1) : 1;
-    const double room = shape->length > 0 ? LONGEST_SHARE * kiln_box_longest_side(bounds) / shape->length : 1;
+    const double room = shape->length > 0 ? LONGEST_FRACTION * kiln_box_longest_side(bounds) / shape->length : 1;
     return KILN_MAX(KILN_MIN(sqrt(factor / widening), room), 1);
 }
 

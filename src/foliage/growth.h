@@ -8,7 +8,7 @@ enum {
     KILN_CROWN_HULL_AXES = 13
 };
 
-// Bounds along the axes and the diagonals of a cube, which fit a round crown far better than a box.
+// A 26-DOP: bounds along a cube's axes and diagonals, which fit a round crown far better than a box.
 typedef struct CrownHull {
     double low[KILN_CROWN_HULL_AXES];
     double high[KILN_CROWN_HULL_AXES];

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    FEWEST_IN_CROWN = 8,
-    FEWEST_IN_CLUMP = 3,
+    MIN_IN_CROWN = 8,
+    MIN_IN_CLUMP = 3,
     // What is placed more often is one plant or a part of one, and is taken as a single piece.
     MAX_INSTANCES = 16,
 };
@@ -40,57 +40,57 @@ PlantPart kiln_plant_part_build(const InstanceGroup *group, bool is_leaf, Arena 
         piece_of[geometry->indices[c]] = piece_of_root[root];
     }
     kiln_arena_free(&scratch);
-    return (PlantPart){group, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < FEWEST_IN_CROWN};
+    return (PlantPart){group, is_leaf, piece_of, is_whole ? KILN_MIN(count, 1) : count, count < MIN_IN_CROWN};
 }
 
-void kiln_plant_part_place(const PlantPart *part, uint32_t member, Sprig *sprigs) {
+void kiln_plant_part_place(const PlantPart *part, uint32_t member, PlacedPiece *pieces) {
     const Geometry *geometry = part->group->geometry;
     for (uint32_t piece = 0; piece < part->piece_count; piece++) {
-        sprigs[piece] = (Sprig){KILN_EMPTY_BOX, .piece = piece};
+        pieces[piece] = (PlacedPiece){KILN_EMPTY_BOX, .piece = piece};
     }
     for (size_t v = 0; v < geometry->vertex_count; v++) {
         if (part->piece_of_vertex[v] != KILN_NONE) {
-            Sprig *sprig = &sprigs[part->piece_of_vertex[v]];
+            PlacedPiece *piece = &pieces[part->piece_of_vertex[v]];
             const Vec3 point = kiln_transform_point(kiln_instance_group_transform(part->group, member),
                                                     kiln_vec3_load(geometry->positions + v * 3));
-            sprig->foot = point.y < sprig->bounds.low.y ? point : sprig->foot;
-            kiln_box_include(&sprig->bounds, point);
+            piece->foot = point.y < piece->bounds.low.y ? point : piece->foot;
+            kiln_box_include(&piece->bounds, point);
         }
     }
 }
 
 static int by_low_x(const void *a, const void *b) {
-    const Sprig *first = a;
-    const Sprig *second = b;
+    const PlacedPiece *first = a;
+    const PlacedPiece *second = b;
     return (first->bounds.low.x > second->bounds.low.x) - (first->bounds.low.x < second->bounds.low.x);
 }
 
 static int by_low_z(const void *a, const void *b) {
-    const Sprig *first = a;
-    const Sprig *second = b;
+    const PlacedPiece *first = a;
+    const PlacedPiece *second = b;
     return (first->bounds.low.z > second->bounds.low.z) - (first->bounds.low.z < second->bounds.low.z);
 }
 
 // Gives the clump its bounds, and returns how wide a gap must be to part it.
-static double measure_clump(const Sprig *sprigs, Clump *clump) {
+static double measure_clump(const PlacedPiece *pieces, Clump *clump) {
     double widths = 0;
     clump->bounds = KILN_EMPTY_BOX;
     for (uint32_t i = clump->first; i < clump->first + clump->count; i++) {
-        kiln_box_join(&clump->bounds, &sprigs[i].bounds);
-        widths += kiln_width(&sprigs[i].bounds);
+        kiln_box_join(&clump->bounds, &pieces[i].bounds);
+        widths += kiln_width(&pieces[i].bounds);
     }
     return KILN_MAX(0.4 * kiln_height(&clump->bounds), 2 * widths / clump->count);
 }
 
 // The clump keeps what lies before the first gap, and the rest go to `parts`. Returns the number of those.
-static uint32_t part_along(Sprig *sprigs, Clump *clump, bool along_z, double min_gap, Clump *parts) {
+static uint32_t part_along(PlacedPiece *pieces, Clump *clump, bool along_z, double min_gap, Clump *parts) {
     const uint32_t end = clump->first + clump->count;
-    qsort(sprigs + clump->first, clump->count, sizeof *sprigs, along_z ? by_low_z : by_low_x);
+    qsort(pieces + clump->first, clump->count, sizeof *pieces, along_z ? by_low_z : by_low_x);
     uint32_t count = 0;
     double reached = -INFINITY;
-    for (uint32_t i = clump->first; i + FEWEST_IN_CLUMP <= end; i++) {
-        const Box *box = &sprigs[i].bounds;
-        if (i >= clump->first + FEWEST_IN_CLUMP && (along_z ? box->low.z : box->low.x) - reached > min_gap) {
+    for (uint32_t i = clump->first; i + MIN_IN_CLUMP <= end; i++) {
+        const Box *box = &pieces[i].bounds;
+        if (i >= clump->first + MIN_IN_CLUMP && (along_z ? box->low.z : box->low.x) - reached > min_gap) {
             clump->count = i - clump->first;
             clump = &parts[count++];
             *clump = (Clump){.first = i, .count = end - i};
@@ -100,15 +100,15 @@ static uint32_t part_along(Sprig *sprigs, Clump *clump, bool along_z, double min
     return count;
 }
 
-uint32_t kiln_sprigs_clump(Sprig *sprigs, uint32_t count, Clump *clumps) {
+uint32_t kiln_pieces_clump(PlacedPiece *pieces, uint32_t count, Clump *clumps) {
     uint32_t clump_count = 0;
     if (count) {
         clumps[clump_count++] = (Clump){.count = count};
     }
     for (uint32_t c = 0; c < clump_count;) {
-        const double min_gap = measure_clump(sprigs, &clumps[c]);
-        uint32_t added = part_along(sprigs, &clumps[c], false, min_gap, clumps + clump_count);
-        added = added ? added : part_along(sprigs, &clumps[c], true, min_gap, clumps + clump_count);
+        const double min_gap = measure_clump(pieces, &clumps[c]);
+        uint32_t added = part_along(pieces, &clumps[c], false, min_gap, clumps + clump_count);
+        added = added ? added : part_along(pieces, &clumps[c], true, min_gap, clumps + clump_count);
         clump_count += added;
         c += added == 0;
     }

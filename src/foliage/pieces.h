@@ -4,24 +4,24 @@
 #include "foliage/plants.h"
 
 // A piece in one instance, in the world.
-typedef struct Sprig {
+typedef struct PlacedPiece {
     Box bounds;
     Vec3 foot; // its lowest vertex
     uint32_t piece;
-} Sprig;
+} PlacedPiece;
 
 // Writes one for each piece.
-void kiln_plant_part_place(const PlantPart *part, uint32_t member, Sprig *sprigs);
+void kiln_plant_part_place(const PlantPart *part, uint32_t member, PlacedPiece *pieces);
 
-// Consecutive sprigs with no wide gap between them.
+// Consecutive pieces with no wide gap between them.
 typedef struct Clump {
     Box bounds;
     uint32_t first;
     uint32_t count;
 } Clump;
 
-// Reorders the sprigs, and writes at most one clump for each. Returns their number.
-uint32_t kiln_sprigs_clump(Sprig *sprigs, uint32_t count, Clump *clumps);
+// Reorders the pieces, and writes at most one clump for each. Returns their number.
+uint32_t kiln_pieces_clump(PlacedPiece *pieces, uint32_t count, Clump *clumps);
 
 static inline double kiln_height(const Box *box) {
     return box->high.y - box->low.y;
@@ -31,7 +31,7 @@ static inline double kiln_width(const Box *box) {
     return KILN_MAX(box->high.x - box->low.x, box->high.z - box->low.z);
 }
 
-// The plant whose stem is the fewest of its own statures away, or NULL without plants.
+// The plant whose stem is nearest, with distances in units of each stem's height. NULL without plants.
 Plant *kiln_plants_nearest(const Plants *plants, Vec3 point, double *statures);
 // How many stems, up to two, stand under or in the box; and one of them.
 uint32_t kiln_plants_under(const Plants *plants, const Box *box, Plant **found);

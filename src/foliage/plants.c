@@ -5,24 +5,24 @@
 #include <stdlib.h>
 
 // Room for the pieces of one instance.
-typedef struct Bench {
-    Sprig *sprigs;
+typedef struct PieceBuffers {
+    PlacedPiece *pieces;
     Clump *clumps;
     Plant **plant_of_piece; // NULL for the ground
-} Bench;
+} PieceBuffers;
 
 typedef struct Finder {
     const PlantPart *parts;
     uint32_t part_count;
-    Bench bench;
+    PieceBuffers buffers;
     KILN_ARRAY(Plant) candidates;
-    KILN_ARRAY(Sprig) strays; // leaves that are placed one by one, and that no stem bears
+    KILN_ARRAY(PlacedPiece) strays; // leaves that are placed one by one, and that no stem bears
     Arena scratch;
 } Finder;
 
-static Bench make_bench(uint32_t pieces, Arena *arena) {
-    return (Bench){KILN_ALLOC(arena, Sprig, pieces), KILN_ALLOC(arena, Clump, pieces),
-                   KILN_ALLOC(arena, Plant *, pieces)};
+static PieceBuffers make_buffers(uint32_t pieces, Arena *arena) {
+    return (PieceBuffers){KILN_ALLOC(arena, PlacedPiece, pieces), KILN_ALLOC(arena, Clump, pieces),
+                          KILN_ALLOC(arena, Plant *, pieces)};
 }
 
 static void propose(Finder *finder, Vec3 foot, double stature) {
@@ -39,10 +39,11 @@ static void propose_bush(Finder *finder, const Box *box) {
 
 static void propose_stems(Finder *finder, const PlantPart *bark) {
     for (uint32_t m = 0; m < bark->group->count; m++) {
-        kiln_plant_part_place(bark, m, finder->bench.sprigs);
-        for (const Sprig *sprig = finder->bench.sprigs; sprig < finder->bench.sprigs + bark->piece_count; sprig++) {
-            if (kiln_height(&sprig->bounds) >= 0.4 * kiln_width(&sprig->bounds)) {
-                propose(finder, sprig->foot, kiln_height(&sprig->bounds));
+        kiln_plant_part_place(bark, m, finder->buffers.pieces);
+        for (const PlacedPiece *piece = finder->buffers.pieces; piece < finder->buffers.pieces + bark->piece_count;
+             piece++) {
+            if (kiln_height(&piece->bounds) >= 0.4 * kiln_width(&piece->bounds)) {
+                propose(finder, piece->foot, kiln_height(&piece->bounds));
             }
         }
     }
@@ -60,16 +61,16 @@ static bool is_borne(const Plants *trees, const Box *leaves) {
 }
 
 static void propose_bushes(Finder *finder, const Plants *trees, const PlantPart *leaves) {
-    const Bench *bench = &finder->bench;
+    const PieceBuffers *buffers = &finder->buffers;
     for (uint32_t m = 0; m < leaves->group->count; m++) {
-        kiln_plant_part_place(leaves, m, bench->sprigs);
-        const uint32_t count = kiln_sprigs_clump(bench->sprigs, leaves->piece_count, bench->clumps);
-        for (const Clump *clump = bench->clumps; clump < bench->clumps + count; clump++) {
+        kiln_plant_part_place(leaves, m, buffers->pieces);
+        const uint32_t count = kiln_pieces_clump(buffers->pieces, leaves->piece_count, buffers->clumps);
+        for (const Clump *clump = buffers->clumps; clump < buffers->clumps + count; clump++) {
             if (is_borne(trees, &clump->bounds)) {
                 continue;
             }
             if (leaves->is_sparse && count == 1) {
-                finder->scratch.failed |= !KILN_PUSH(finder->strays, (Sprig){.bounds = clump->bounds});
+                finder->scratch.failed |= !KILN_PUSH(finder->strays, (PlacedPiece){.bounds = clump->bounds});
             } else {
                 propose_bush(finder, &clump->bounds);
             }
@@ -80,7 +81,7 @@ static void propose_bushes(Finder *finder, const Plants *trees, const PlantPart 
 // Strays in a heap are the leaves of one bush. Spread flat, they are the tufts of a meadow.
 static void propose_strays(Finder *finder) {
     Clump *clumps = KILN_ALLOC(&finder->scratch, Clump, finder->strays.count);
-    const uint32_t count = clumps ? kiln_sprigs_clump(finder->strays.items, finder->strays.count, clumps) : 0;
+    const uint32_t count = clumps ? kiln_pieces_clump(finder->strays.items, finder->strays.count, clumps) : 0;
     for (uint32_t c = 0; c < count; c++) {
         const bool is_meadow = kiln_width(&clumps[c].bounds) > 4 * kiln_height(&clumps[c].bounds);
         for (uint32_t i = 0; i < (is_meadow ? clumps[c].count : 1); i++) {
@@ -90,35 +91,35 @@ static void propose_strays(Finder *finder) {
 }
 
 // A clump of leaves over a single stem stays together, even where it reaches nearer to another.
-static void assign(const Plants *plants, const PlantPart *part, uint32_t member, const Bench *bench) {
-    kiln_plant_part_place(part, member, bench->sprigs);
+static void assign(const Plants *plants, const PlantPart *part, uint32_t member, const PieceBuffers *buffers) {
+    kiln_plant_part_place(part, member, buffers->pieces);
     const bool is_clumped = part->is_leaf && plants->count > 1;
-    const uint32_t count = is_clumped ? kiln_sprigs_clump(bench->sprigs, part->piece_count, bench->clumps) : 1;
+    const uint32_t count = is_clumped ? kiln_pieces_clump(buffers->pieces, part->piece_count, buffers->clumps) : 1;
     for (uint32_t c = 0; c < count; c++) {
-        const Clump clump = is_clumped ? bench->clumps[c] : (Clump){.count = part->piece_count};
+        const Clump clump = is_clumped ? buffers->clumps[c] : (Clump){.count = part->piece_count};
         Plant *bearer = NULL;
         const bool has_one = is_clumped && kiln_plants_under(plants, &clump.bounds, &bearer) == 1;
-        for (const Sprig *sprig = bench->sprigs + clump.first; sprig < bench->sprigs + clump.first + clump.count;
-             sprig++) {
+        for (const PlacedPiece *piece = buffers->pieces + clump.first;
+             piece < buffers->pieces + clump.first + clump.count; piece++) {
             double statures;
             Plant *plant =
                 has_one ? bearer
-                        : kiln_plants_nearest(plants, part->is_leaf ? kiln_box_centre(&sprig->bounds) : sprig->foot,
+                        : kiln_plants_nearest(plants, part->is_leaf ? kiln_box_centre(&piece->bounds) : piece->foot,
                                               &statures);
-            const bool is_ground = !part->is_leaf && plant && kiln_width(&sprig->bounds) > 3 * plant->stature;
-            bench->plant_of_piece[sprig->piece] = is_ground ? NULL : plant;
+            const bool is_ground = !part->is_leaf && plant && kiln_width(&piece->bounds) > 3 * plant->stature;
+            buffers->plant_of_piece[piece->piece] = is_ground ? NULL : plant;
         }
     }
 }
 
-static void grow_bounds(const Plants *plants, const PlantPart *part, const Bench *bench) {
+static void grow_bounds(const Plants *plants, const PlantPart *part, const PieceBuffers *buffers) {
     for (uint32_t m = 0; m < part->group->count; m++) {
-        assign(plants, part, m, bench);
-        for (const Sprig *sprig = bench->sprigs; sprig < bench->sprigs + part->piece_count; sprig++) {
-            Plant *plant = bench->plant_of_piece[sprig->piece];
+        assign(plants, part, m, buffers);
+        for (const PlacedPiece *piece = buffers->pieces; piece < buffers->pieces + part->piece_count; piece++) {
+            Plant *plant = buffers->plant_of_piece[piece->piece];
             if (plant) {
-                kiln_box_join(&plant->bounds, &sprig->bounds);
-                kiln_box_join(&plant->crown, part->is_leaf ? &sprig->bounds : &KILN_EMPTY_BOX);
+                kiln_box_join(&plant->bounds, &piece->bounds);
+                kiln_box_join(&plant->crown, part->is_leaf ? &piece->bounds : &KILN_EMPTY_BOX);
             }
         }
     }
@@ -150,11 +151,11 @@ Plants kiln_plants_find(const PlantPart *parts, uint32_t count, Arena *arena) {
     for (uint32_t t = 0; t < count; t++) {
         max_pieces = KILN_MAX(max_pieces, parts[t].piece_count);
     }
-    finder.bench = make_bench(max_pieces, &finder.scratch);
+    finder.buffers = make_buffers(max_pieces, &finder.scratch);
     const Plants plants = finder.scratch.failed ? (Plants){0} : find_stems(&finder, arena);
     arena->failed |= finder.scratch.failed;
     for (uint32_t t = 0; !arena->failed && t < count; t++) {
-        grow_bounds(&plants, &parts[t], &finder.bench);
+        grow_bounds(&plants, &parts[t], &finder.buffers);
     }
     kiln_heap_free(finder.candidates.items);
     kiln_heap_free(finder.strays.items);
@@ -173,8 +174,8 @@ static void add_normal(float sum[3], const Matrix *transform, Vec3 direction, fl
 
 static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *transform, Vec3 point, float weight) {
     const double height = kiln_height(&plant->bounds);
-    const double share = height > 0 ? KILN_MIN(KILN_MAX((point.y - plant->bounds.low.y) / height, 0), 1) : 0;
-    bearing->sway += (float)(share * share) * weight;
+    const double fraction = height > 0 ? KILN_MIN(KILN_MAX((point.y - plant->bounds.low.y) / height, 0), 1) : 0;
+    bearing->sway += (float)(fraction * fraction) * weight;
     if (plant->crown.low.x <= plant->crown.high.x) {
         add_normal(bearing->outward, transform, kiln_sub(point, kiln_box_centre(&plant->crown)), weight);
         bearing->radius += (float)KILN_MIN(kiln_length(kiln_sub(point, kiln_box_centre(&plant->crown))), 1e30) * weight;
@@ -185,15 +186,15 @@ static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *tran
 Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena *arena) {
     const InstanceGroup *group = part->group;
     Arena scratch = {0};
-    const Bench bench = make_bench(part->piece_count, &scratch);
+    const PieceBuffers buffers = make_buffers(part->piece_count, &scratch);
     Bearing *bearings = KILN_ZEROED(arena, Bearing, group->geometry->vertex_count);
     arena->failed |= scratch.failed;
     for (uint32_t m = 0; !arena->failed && m < group->count; m++) {
         const Matrix *transform = kiln_instance_group_transform(group, m);
-        assign(plants, part, m, &bench);
+        assign(plants, part, m, &buffers);
         for (size_t v = 0; v < group->geometry->vertex_count; v++) {
             const Plant *plant =
-                part->piece_of_vertex[v] == KILN_NONE ? NULL : bench.plant_of_piece[part->piece_of_vertex[v]];
+                part->piece_of_vertex[v] == KILN_NONE ? NULL : buffers.plant_of_piece[part->piece_of_vertex[v]];
             if (plant) {
                 add_bearing(&bearings[v], plant, transform,
                             kiln_transform_point(transform, kiln_vec3_load(group->geometry->positions + v * 3)),

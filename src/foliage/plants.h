@@ -23,15 +23,15 @@ typedef struct Plant {
 } Plant;
 
 // Of the plants at and below a node of their tree.
-typedef struct Stand {
+typedef struct SubtreeBounds {
     Box feet;
     double max_stature;
-} Stand;
+} SubtreeBounds;
 
 typedef struct Plants {
     Plant *items; // as the nodes of a k-d tree
     uint32_t count;
-    const Stand *stands; // one for each
+    const SubtreeBounds *subtrees; // one for each
 } Plants;
 
 // Check the arena before use.
@@ -39,12 +39,11 @@ Plants kiln_plants_find(const PlantPart *parts, uint32_t count, Arena *arena);
 
 // The means over a vertex's instances.
 typedef struct Bearing {
-    float sway;       // the square of its share of the plant's height
+    float sway;       // the square of its fraction of the plant's height
     float outward[3]; // from the crown's centre, as a normal in the geometry's space
     float radius;     // the distance from that centre, in the world
     float up[3];      // +Y, in the same way
 } Bearing;
 
-// One for each vertex. The plant part need not be one of those that the plants were found in. Check the arena before
-// use.
+// One for each vertex. `part` need not be among those that the plants were found in. Check the arena before use.
 Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena *arena);

@@ -63,18 +63,18 @@ static PlantSearch start_search(const Plants *plants, Box place) {
 
 // Reorders the items, and keeps them. Check the arena before use.
 static Plants build_tree(Plant *items, uint32_t count, Arena *arena) {
-    Stand *stands = KILN_ALLOC(arena, Stand, count);
-    const Plants plants = {items, stands ? count : 0, stands};
-    for (PlantSearch walk = start_search(&plants, KILN_EMPTY_BOX); stands && walk.waiting_count;) {
+    SubtreeBounds *subtrees = KILN_ALLOC(arena, SubtreeBounds, count);
+    const Plants plants = {items, subtrees ? count : 0, subtrees};
+    for (PlantSearch walk = start_search(&plants, KILN_EMPTY_BOX); subtrees && walk.waiting_count;) {
         const Subtree subtree = walk.waiting[--walk.waiting_count];
-        Stand stand = {KILN_EMPTY_BOX, 0};
+        SubtreeBounds bounds = {KILN_EMPTY_BOX, 0};
         for (uint32_t i = subtree.first; i < subtree.first + subtree.count; i++) {
-            kiln_box_include(&stand.feet, items[i].foot);
-            stand.max_stature = KILN_MAX(stand.max_stature, items[i].stature);
+            kiln_box_include(&bounds.feet, items[i].foot);
+            bounds.max_stature = KILN_MAX(bounds.max_stature, items[i].stature);
         }
-        const Vec3 size = kiln_box_size(&stand.feet);
+        const Vec3 size = kiln_box_size(&bounds.feet);
         qsort(items + subtree.first, subtree.count, sizeof *items, size.x >= size.z ? by_x : by_z);
-        stands[root_of(subtree)] = stand;
+        subtrees[root_of(subtree)] = bounds;
         enqueue(&walk, before_root(subtree));
         enqueue(&walk, after_root(subtree));
     }
@@ -82,7 +82,7 @@ static Plants build_tree(Plant *items, uint32_t count, Arena *arena) {
 }
 
 static double distance_to(const PlantSearch *search, Subtree subtree) {
-    const Box *feet = &search->plants->stands[root_of(subtree)].feet;
+    const Box *feet = &search->plants->subtrees[root_of(subtree)].feet;
     const double x = KILN_MAX(feet->low.x - search->place.high.x, search->place.low.x - feet->high.x);
     const double z = KILN_MAX(feet->low.z - search->place.high.z, search->place.low.z - feet->high.z);
     return kiln_length((Vec3){KILN_MAX(x, 0), 0, KILN_MAX(z, 0)});
@@ -93,7 +93,7 @@ static double distance_to(const PlantSearch *search, Subtree subtree) {
 static Plant *next_plant(PlantSearch *search, double reach, double statures) {
     while (search->waiting_count) {
         const Subtree subtree = search->waiting[--search->waiting_count];
-        if (distance_to(search, subtree) > reach + statures * search->plants->stands[root_of(subtree)].max_stature) {
+        if (distance_to(search, subtree) > reach + statures * search->plants->subtrees[root_of(subtree)].max_stature) {
             continue;
         }
         const Subtree halves[2] = {before_root(subtree), after_root(subtree)};

@@ -14,10 +14,10 @@ void kiln_weighted_sampling_sort(SamplingCandidate *candidates, uint32_t count) 
 }
 
 // Chances go by weight. What those that are certain cannot use is shared among the rest, round by round.
-static void set_chances_of_kind(SamplingCandidate *first, const SamplingCandidate *end, double share) {
+static void set_chances_of_kind(SamplingCandidate *first, const SamplingCandidate *end, double fraction) {
     double budget = 0;
     for (SamplingCandidate *candidate = first; candidate < end; candidate++) {
-        budget += candidate->triangles * share;
+        budget += candidate->triangles * fraction;
         candidate->chance = 0;
     }
     bool overflows = true;
@@ -46,26 +46,26 @@ static double sum_of_chances(const SamplingCandidate *candidates, uint32_t count
     return sum;
 }
 
-uint32_t kiln_weighted_sampling_set_chances(SamplingCandidate *candidates, uint32_t count, double share) {
+uint32_t kiln_weighted_sampling_set_chances(SamplingCandidate *candidates, uint32_t count, double fraction) {
     for (uint32_t first = 0, end = 1; first < count; end++) {
         if (end == count || candidates[end].order >> KILN_KIND_SHIFT != candidates[first].order >> KILN_KIND_SHIFT) {
-            set_chances_of_kind(candidates + first, candidates + end, share);
+            set_chances_of_kind(candidates + first, candidates + end, fraction);
             first = end;
         }
     }
     return (uint32_t)(sum_of_chances(candidates, count) + 0.5);
 }
 
-void kiln_weighted_sampling_draw(const SamplingCandidate *candidates, uint32_t count, const float *tickets,
-                                 uint32_t winner_count, uint32_t *winners) {
-    const double stretch = sum_of_chances(candidates, count) / winner_count;
+void kiln_weighted_sampling_draw(const SamplingCandidate *candidates, uint32_t count, const float *offsets,
+                                 uint32_t drawn_count, uint32_t *drawn) {
+    const double stretch = sum_of_chances(candidates, count) / drawn_count;
     double passed = 0;
-    for (uint32_t w = 0, at = 0; w < winner_count; w++) {
-        const double mark = (w + (double)tickets[w]) * stretch;
-        while (count - at > winner_count - w && passed + candidates[at].chance <= mark) {
+    for (uint32_t w = 0, at = 0; w < drawn_count; w++) {
+        const double mark = (w + (double)offsets[w]) * stretch;
+        while (count - at > drawn_count - w && passed + candidates[at].chance <= mark) {
             passed += candidates[at++].chance;
         }
-        winners[w] = at;
+        drawn[w] = at;
         passed += candidates[at++].chance;
     }
 }

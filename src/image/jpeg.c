@@ -51,7 +51,7 @@ static void on_progress(j_common_ptr jpeg) {
     }
 }
 
-// Adobe's files hold the share of light that each ink leaves; others hold the share of ink.
+// Adobe's files hold the fraction of light that each ink leaves; others hold the fraction of ink.
 static void convert_cmyk(uint8_t *texels, size_t count, bool adobe) {
     const uint32_t flip = adobe ? 0 : 255;
     for (uint8_t *texel = texels; texel < texels + count * 4; texel += 4) {

@@ -1,4 +1,4 @@
-// Images made of flat colours: palettes, sheets of sampled textures and pixel art.
+// Images made of flat colours: palettes, colour charts and pixel art.
 #pragma once
 
 #include "image/image.h"

@@ -23,5 +23,5 @@ uint32_t kiln_cell_bucket(const Cells *cells, Cell3 cell);
 // For each point, the lowest one that it is linked to by steps between neighbouring cells. Check the arena before use.
 uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, Arena *arena);
 
-// A point's place along a curve that fills the box, in 30 bits.
+// A point's place along the Z-order curve that fills the box, in 30 bits.
 uint32_t kiln_morton_code(const Box *box, Vec3 point);

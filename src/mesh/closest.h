@@ -1,4 +1,4 @@
-// The point of a triangle that is closest to another.
+// The point of a triangle that is closest to a given point.
 #pragma once
 
 #include "base/vector.h"

@@ -35,7 +35,7 @@ typedef struct SimplifyInput {
 
 typedef struct SimplifyGoal {
     size_t index_count;
-    float error; // as a share of the longest side of all the vertices
+    float error; // as a fraction of the longest side of all the vertices
     bool cross_seams;
     bool prune;
 } SimplifyGoal;

@@ -83,7 +83,7 @@ static bool is_greedy(const uint32_t *indices, size_t index_count, uint32_t vert
     return true;
 }
 
-// Ordering never settles by itself, as ties fall differently each time. This is more than they change a count by.
+// Reordering an ordered mesh breaks ties differently. This bounds how much that changes a count of misses or strips.
 static size_t noise_of(size_t index_count) {
     const size_t triangle_count = index_count / 3;
     return triangle_count / 32 + (size_t)(2 * sqrt((double)triangle_count));

@@ -52,8 +52,8 @@ static double longest_side(const float *positions, size_t count) {
     return kiln_box_longest_side(&bounds);
 }
 
-// meshoptimizer measures in shares of the mesh's size, and multiplies an attribute's error by the root of the area that
-// a vertex stands for. Dividing by that area's typical value at the target makes the weights plain distances.
+// meshoptimizer measures in fractions of the mesh's size, and multiplies an attribute's error by the root of the area
+// that a vertex stands for. Dividing by that area's typical value at the target makes the weights plain distances.
 static void scale_weights(const SimplifyRequest *request, uint32_t count, double area, float *weights) {
     const double area_of_vertex = 6 * area / (double)KILN_MAX(request->triangle_count, 1);
     for (uint32_t i = 0; i < count; i++) {
@@ -84,8 +84,8 @@ Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const Simplify
         scale_weights(request, mesh->attribute_count,
                       kiln_triangles_area(input.positions, (Triangles){indices, from.count}), weights);
         const SimplifyGoal goal = {request->triangle_count * 3,
-                                   size > 0 ? (float)KILN_MIN(request->error / size, 1) : 0, request->is_bold,
-                                   request->is_bold};
+                                   size > 0 ? (float)KILN_MIN(request->error / size, 1) : 0, request->is_aggressive,
+                                   request->is_aggressive};
         float relative_error = 0;
         result.count =
             (uint32_t)(kiln_meshopt_simplify(&input, indices, index_count, goal, result.indices, &relative_error) / 3);

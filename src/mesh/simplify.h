@@ -16,7 +16,7 @@ typedef struct SimplifyRequest {
     size_t triangle_count;
     double error;                   // in the units of the positions
     const float *attribute_weights; // the distance, in those units, that counts as much as a change of one
-    bool is_bold;                   // may collapse across hard edges, and remove parts smaller than the error
+    bool is_aggressive;             // may collapse across hard edges, and remove parts smaller than the error
 } SimplifyRequest;
 
 typedef struct Triangles {

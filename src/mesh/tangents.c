@@ -82,15 +82,15 @@ static uint32_t *edge_slot(const Fans *fans, uint32_t corner, uint32_t step) {
     return &fans->leaving[far * 2 + fans->handedness[corner / 3]];
 }
 
-static void join_fans(const Fans *fans, const uint32_t *indices, uint32_t count) {
+static void join_fans(const Fans *fans, const uint32_t *corners, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        fans->parents[indices[i]] = indices[i];
-        if (fans->handedness[indices[i] / 3] != HANDEDNESS_NONE) {
-            *edge_slot(fans, indices[i], 1) = indices[i];
+        fans->parents[corners[i]] = corners[i];
+        if (fans->handedness[corners[i] / 3] != HANDEDNESS_NONE) {
+            *edge_slot(fans, corners[i], 1) = corners[i];
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t corner = indices[i];
+        const uint32_t corner = corners[i];
         const uint32_t other =
             fans->handedness[corner / 3] == HANDEDNESS_NONE ? KILN_NONE : *edge_slot(fans, corner, 2);
         if (other == KILN_NONE || fans->welded[other] != fans->welded[corner]) {
@@ -116,20 +116,20 @@ static void finish_tangent(const Fans *fans, size_t corner) {
     tangent[3] = fans->handedness[corner / 3] == HANDEDNESS_MIRRORED ? -1 : 1;
 }
 
-static void share_tangents(const Fans *fans, const uint32_t *indices, uint32_t count) {
+static void spread_tangents(const Fans *fans, const uint32_t *corners, uint32_t count) {
     uint32_t fallback = KILN_NONE;
     for (uint32_t i = 0; i < count; i++) {
-        if (fans->parents[indices[i]] == indices[i]) {
-            finish_tangent(fans, indices[i]);
+        if (fans->parents[corners[i]] == corners[i]) {
+            finish_tangent(fans, corners[i]);
         }
-        if (fallback == KILN_NONE && fans->handedness[indices[i] / 3] != HANDEDNESS_NONE) {
-            fallback = indices[i];
+        if (fallback == KILN_NONE && fans->handedness[corners[i] / 3] != HANDEDNESS_NONE) {
+            fallback = corners[i];
         }
     }
     for (uint32_t i = 0; i < count; i++) {
-        const bool borrows = fans->handedness[indices[i] / 3] == HANDEDNESS_NONE && fallback != KILN_NONE;
-        const size_t source = kiln_sets_find(fans->parents, borrows ? fallback : indices[i]);
-        memmove(fans->tangents + (size_t)indices[i] * 4, fans->tangents + source * 4, 4 * sizeof(float));
+        const bool borrows = fans->handedness[corners[i] / 3] == HANDEDNESS_NONE && fallback != KILN_NONE;
+        const size_t source = kiln_sets_find(fans->parents, borrows ? fallback : corners[i]);
+        memmove(fans->tangents + (size_t)corners[i] * 4, fans->tangents + source * 4, 4 * sizeof(float));
     }
 }
 
@@ -150,7 +150,7 @@ float *kiln_corner_tangents(const TangentMesh *mesh, Arena *arena) {
     }
     for (uint32_t v = 0; ok && v < mesh->vertex_count; v++) {
         join_fans(&fans, kiln_bucket(&around, v), kiln_bucket_size(&around, v));
-        share_tangents(&fans, kiln_bucket(&around, v), kiln_bucket_size(&around, v));
+        spread_tangents(&fans, kiln_bucket(&around, v), kiln_bucket_size(&around, v));
     }
     kiln_arena_free(&scratch);
     return ok ? fans.tangents : NULL;

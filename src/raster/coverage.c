@@ -53,7 +53,7 @@ bool kiln_render_coverage(Pool *pool, Model model, const Shot *shot, Coverage *c
         covered += counting.covered[t];
     }
     const double side = raster.shot.supersampling;
-    coverage->share = covered > 0 ? covered / (side * side * shot->width * shot->height) : 0;
+    coverage->fraction = covered > 0 ? covered / (side * side * shot->width * shot->height) : 0;
     kiln_arena_free(&arena);
     return ok;
 }

@@ -109,7 +109,7 @@ static void plan_batches(Model model, Batch *batches) {
 }
 
 // Advances each tile's cursor by its facets, and lists them there if `listed` is set.
-static void deal(const Raster *raster, const Batch *batch, size_t *cursors, const Facet **listed) {
+static void bin_facets(const Raster *raster, const Batch *batch, size_t *cursors, const Facet **listed) {
     for (const Facet *facet = batch->facets; facet < batch->facets + batch->count; facet++) {
         const FacetRange patch = facet->patch;
         for (size_t y = patch.top / KILN_TILE_SIDE; y <= patch.bottom / KILN_TILE_SIDE; y++) {
@@ -129,7 +129,7 @@ static bool list_by_tile(Raster *raster, const Batch *batches, size_t batch_coun
         return false;
     }
     for (size_t b = 0; b < batch_count; b++) {
-        deal(raster, &batches[b], starts + 2, NULL);
+        bin_facets(raster, &batches[b], starts + 2, NULL);
     }
     for (size_t t = 0; t < raster->tile_count; t++) {
         starts[t + 2] += starts[t + 1];
@@ -137,7 +137,7 @@ static bool list_by_tile(Raster *raster, const Batch *batches, size_t batch_coun
     raster->starts = starts;
     raster->facets = KILN_ALLOC(arena, const Facet *, starts[raster->tile_count + 1]);
     for (size_t b = 0; raster->facets && b < batch_count; b++) {
-        deal(raster, &batches[b], starts + 1, raster->facets);
+        bin_facets(raster, &batches[b], starts + 1, raster->facets);
     }
     return raster->facets;
 }

@@ -65,7 +65,7 @@ static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const 
     }
     Stencil stencil = {.ramp = kiln_ramp(slopes, corners), .map = is_mapped ? &material->color_map : NULL};
     stencil.level = is_mapped ? kiln_ramp_level(&stencil.ramp, stencil.map, 1) : 0;
-    stencil.blends = material->alpha_mode == ALPHA_BLEND && opacity == OPACITY_PAINTED;
+    stencil.blends = material->alpha_mode == ALPHA_BLEND && opacity == OPACITY_BLENDED;
     stencil.cutoff = material->alpha_mode == ALPHA_MASK ? material->cutoff : stencil.blends ? 0.999F : 0.5F;
     return stencil;
 }

@@ -32,7 +32,7 @@ static void write_layers(const Shader *shader, size_t pixel, PixelShade sum) {
 bool kiln_render_layers(Pool *pool, Model model, const Shot *shot, const Layers *layers) {
     LayerShader shader = {{.shade = shade_layers,
                            .write = write_layers,
-                           .opacity = OPACITY_PAINTED,
+                           .opacity = OPACITY_BLENDED,
                            .picks_one = layers->picks_one,
                            .blends_in_order = layers->blends_in_order},
                           *layers};

@@ -39,7 +39,7 @@ static void draw_view(void *context, size_t index) {
     }
     Coverage coverage = {.pixels = view->pixels, .samples = view->samples};
     drawing->is_done[index] = kiln_render_coverage(NULL, drawing->model, &view->shot, &coverage);
-    view->share = coverage.share;
+    view->fraction = coverage.fraction;
 }
 
 static void draw_views(Pool *pool, Drawing *drawing, Arena *arena) {
@@ -78,11 +78,11 @@ Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_s
     return outlines;
 }
 
-static double area_of(const Silhouette *view, double share) {
-    return share * view->shot.camera.width * view->shot.camera.height;
+static double area_of(const Silhouette *view, double fraction) {
+    return fraction * view->shot.camera.width * view->shot.camera.height;
 }
 
-static double differing_share(const Silhouette *a, const Silhouette *b) {
+static double differing_fraction(const Silhouette *a, const Silhouette *b) {
     const size_t pixels = (size_t)a->shot.width * a->shot.height;
     uint32_t count = 0;
     for (size_t i = 0; i < pixels; i++) {
@@ -96,9 +96,9 @@ static Likeness likeness_of(const Silhouette *before, const Silhouette *after, u
     double perimeter = 0;
     double differing = 0;
     for (size_t v = 0; v < count; v++) {
-        area += area_of(&before[v], before[v].share);
+        area += area_of(&before[v], before[v].fraction);
         perimeter += before[v].perimeter;
-        differing += area_of(&before[v], differing_share(&before[v], &after[v]));
+        differing += area_of(&before[v], differing_fraction(&before[v], &after[v]));
     }
     if (!(area > 0 && perimeter > 0)) {
         return (Likeness){.coverage = 1};
@@ -109,8 +109,8 @@ static Likeness likeness_of(const Silhouette *before, const Silhouette *after, u
     double mean = 0;
     double total = 0;
     for (size_t v = 0; v < count; v++) {
-        changes[v] = area_of(&before[v], after[v].share - before[v].share) /
-                     KILN_MAX(area_of(&before[v], before[v].share), least);
+        changes[v] = area_of(&before[v], after[v].fraction - before[v].fraction) /
+                     KILN_MAX(area_of(&before[v], before[v].fraction), least);
         mean += changes[v] * importance(v);
         total += importance(v);
     }

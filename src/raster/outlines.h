@@ -12,7 +12,7 @@ typedef struct Silhouette {
     Shot shot;
     float *pixels;
     VisibilitySample *samples; // only while the arena that was given for them lasts
-    double share;              // of the picture
+    double fraction;           // of the picture
     double perimeter;          // in the world's units
 } Silhouette;
 

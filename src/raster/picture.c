@@ -95,7 +95,7 @@ bool kiln_render_picture(Pool *pool, Model model, const Shot *shot, Look look, c
     PictureShader shader = {
         .base = {.shade = LOOKS[look],
                  .write = write_picture,
-                 .opacity = look == LOOK_WIREFRAME ? OPACITY_IGNORED : OPACITY_PAINTED},
+                 .opacity = look == LOOK_WIREFRAME ? OPACITY_IGNORED : OPACITY_BLENDED},
         .key = from_camera(&shot->camera, -0.35F, 0.65F, 0.67F),
         .fill = from_camera(&shot->camera, 0.85F, 0, 0.5F),
         .samples_per_pixel = (float)KILN_MAX(shot->supersampling, 1),

@@ -43,7 +43,7 @@ typedef struct VisibilitySample {
 } VisibilitySample;
 
 typedef struct Coverage {
-    double share;              // of the picture, from 0 to 1
+    double fraction;           // of the picture, from 0 to 1
     float *pixels;             // the same for each pixel; may be NULL
     VisibilitySample *samples; // the nearest surface at the sample nearest each pixel's middle; may be NULL
 } Coverage;

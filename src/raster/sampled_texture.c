@@ -26,10 +26,10 @@ float kiln_sampled_texture_level(const SampledTexture *texture, const float acro
     return reach > 1 ? KILN_MIN(rough_log2(reach) / 2, (float)(texture->level_count - 1)) : 0;
 }
 
-// Two neighbouring texels along one axis, and the share of the second.
+// Two neighbouring texels along one axis, and the fraction of the second.
 typedef struct Pair {
     size_t first, second;
-    float share;
+    float fraction;
 } Pair;
 
 static inline Pair pair_at(float coordinate, uint32_t size, EdgeMode mode, bool nearest) {
@@ -56,10 +56,10 @@ static inline Quad quad_at(const SampledTexture *texture, uint32_t level, float 
     const uint8_t *upper = bitmap->rgba + y.first * bitmap->width * 4;
     const uint8_t *lower = bitmap->rgba + y.second * bitmap->width * 4;
     return (Quad){
-        {upper + x.first * 4, upper + x.second * 4, lower + x.first * 4, lower + x.second * 4}, x.share, y.share};
+        {upper + x.first * 4, upper + x.second * 4, lower + x.first * 4, lower + x.second * 4}, x.fraction, y.fraction};
 }
 
-#define MIX(from, to, share) ((from) + ((to) - (from)) * (share))
+#define MIX(from, to, fraction) ((from) + ((to) - (from)) * (fraction))
 
 static inline float alpha_of(Quad quad) {
     const float upper = MIX((float)quad.texels[0][3], (float)quad.texels[1][3], quad.across);

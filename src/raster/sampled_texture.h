@@ -1,5 +1,4 @@
-// Samples a texture as a GPU does: trilinear, with colour in linear light. A sampled texture must have at least one
-// level.
+// Samples a texture as a GPU does: trilinear, with colour in linear light. It must have at least one level.
 #pragma once
 
 #include "base/float4.h"

@@ -5,7 +5,7 @@
 #include "raster/facets.h"
 
 typedef enum Opacity {
-    OPACITY_PAINTED,
+    OPACITY_BLENDED,
     OPACITY_CUT,     // blended surfaces are cut out at half opacity
     OPACITY_IGNORED, // everything is opaque
 } Opacity;

@@ -260,16 +260,18 @@ static float replace_buried(const Site *site, Sample *samples) {
     return (float)visible / (float)draws;
 }
 
-static uint32_t share_of(uint32_t rays, const InstanceGroup *group) {
+static uint32_t rays_per_instance(uint32_t rays, const InstanceGroup *group) {
     return KILN_MIN(rays, (uint32_t)(((size_t)rays * FULL_INSTANCES + group->count - 1) / group->count));
 }
 
 static uint32_t cavity_rays(const Ambience *ambience, const Exposed *exposed) {
-    return exposed->is_leaf || !(ambience->cavity_reach > 0) ? 0 : share_of(ambience->cavity_rays, exposed->group);
+    return exposed->is_leaf || !(ambience->cavity_reach > 0) ? 0
+                                                             : rays_per_instance(ambience->cavity_rays, exposed->group);
 }
 
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed) {
-    return (size_t)(share_of(ambience->rays, exposed->group) + cavity_rays(ambience, exposed)) * exposed->group->count;
+    return (size_t)(rays_per_instance(ambience->rays, exposed->group) + cavity_rays(ambience, exposed)) *
+           exposed->group->count;
 }
 
 static AmbientReading read_site(const Site *site) {
@@ -340,7 +342,7 @@ void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, cons
     for (uint32_t m = 0; m < exposed->group->count; m++) {
         const Matrix transform = kiln_matrix_from(kiln_instance_group_transform(exposed->group, m), origin);
         const PlacedProbe placed = {transform, kiln_normal_matrix(&transform), kiln_matrix_largest_scale(&transform)};
-        Site site = {ambience, exposed, &placed, probes, .sky_rays = share_of(ambience->rays, exposed->group)};
+        Site site = {ambience, exposed, &placed, probes, .sky_rays = rays_per_instance(ambience->rays, exposed->group)};
         for (site.probe = first; site.probe < first + count; site.probe++) {
             locate(&site);
             const AmbientReading own = read_site(&site);

@@ -46,7 +46,6 @@ static inline float kiln_reading_weight(AmbientReading reading) {
 
 // How many rays each probe takes over all the instances.
 size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed);
-// The mean over the instance group's instances, for `count` probes from `first`. `readings` has an item for every
-// probe.
+// The mean over the group's instances, for `count` probes from `first`. `readings` has an item for every probe.
 void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes, uint32_t first,
                           uint32_t count, AmbientReading *readings);

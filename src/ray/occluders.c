@@ -9,14 +9,14 @@
 #include <string.h>
 
 // A triangle that light may pass.
-typedef struct Pane {
+typedef struct TranslucentTriangle {
     const OpacityStencil *stencil;
     float uv[3][2];         // at its first corner, then along each edge from there
     float texel_density;    // texels of the stencil for each unit of the world
     float max_footprint;    // in texels: a wider one would read what lies beside the triangle in its atlas
     const Glazing *glazing; // may be NULL
     uint32_t vertices[3];   // of the glazing's geometry
-} Pane;
+} TranslucentTriangle;
 
 struct Occluders {
     const Tracer *tracer;
@@ -33,16 +33,18 @@ typedef struct Beam {
 
 static float opacity_at(const struct RTCFilterFunctionNArguments *arguments) {
     const struct RTCHit *hit = (const struct RTCHit *)arguments->hit;
-    const Pane *pane = (const Pane *)arguments->geometryUserPtr + hit->primID;
+    const TranslucentTriangle *triangle = (const TranslucentTriangle *)arguments->geometryUserPtr + hit->primID;
     const float distance = ((const struct RTCRay *)arguments->ray)->tfar;
-    const float footprint = distance * ((const Beam *)arguments->context)->spread * pane->texel_density;
+    const float footprint = distance * ((const Beam *)arguments->context)->spread * triangle->texel_density;
     const float opacity = kiln_stencil_opacity(
-        pane->stencil, pane->uv[0][0] + hit->u * pane->uv[1][0] + hit->v * pane->uv[2][0],
-        pane->uv[0][1] + hit->u * pane->uv[1][1] + hit->v * pane->uv[2][1], KILN_MIN(footprint, pane->max_footprint));
-    return pane->glazing ? kiln_glazing_opacity(pane->glazing, pane->vertices, hit->u, hit->v, opacity) : opacity;
+        triangle->stencil, triangle->uv[0][0] + hit->u * triangle->uv[1][0] + hit->v * triangle->uv[2][0],
+        triangle->uv[0][1] + hit->u * triangle->uv[1][1] + hit->v * triangle->uv[2][1],
+        KILN_MIN(footprint, triangle->max_footprint));
+    return triangle->glazing ? kiln_glazing_opacity(triangle->glazing, triangle->vertices, hit->u, hit->v, opacity)
+                             : opacity;
 }
 
-// Embree's filters, for geometry whose user data is its panes.
+// Embree's filters, for geometry whose user data is its translucent.
 static void filter_light(const struct RTCFilterFunctionNArguments *arguments) {
     static const float MIN_LIGHT = 1.0F / 128;
     Beam *beam = (Beam *)arguments->context;
@@ -163,7 +165,7 @@ typedef struct Builder {
 typedef struct Batch {
     float *vertices;
     uint32_t *indices;
-    Pane *panes;
+    TranslucentTriangle *translucent;
     size_t vertex_count;
     size_t triangle_count;
 } Batch;
@@ -199,20 +201,23 @@ static bool is_instanced(const InstanceGroup *group) {
            (size_t)group->count * group->geometry->triangle_count > 50000;
 }
 
-static Pane make_pane(const Builder *builder, uint32_t group, const uint32_t indices[3], double doubled_area) {
+static TranslucentTriangle make_translucent(const Builder *builder, uint32_t group, const uint32_t indices[3],
+                                            double doubled_area) {
     const OpacityStencil *stencil = builder->stencils[group];
     const float *uvs = builder->groups.items[group].geometry->color_uvs;
-    Pane pane = {stencil, .glazing = builder->glazings[group], .vertices = {indices[0], indices[1], indices[2]}};
+    TranslucentTriangle triangle = {stencil, .glazing = builder->glazings[group],
+                                    .vertices = {indices[0], indices[1], indices[2]}};
     for (size_t c = 0; uvs && c < 3; c++) {
         for (size_t axis = 0; axis < 2; axis++) {
-            pane.uv[c][axis] = uvs[(size_t)indices[c] * 2 + axis] - (c ? pane.uv[0][axis] : 0);
+            triangle.uv[c][axis] = uvs[(size_t)indices[c] * 2 + axis] - (c ? triangle.uv[0][axis] : 0);
         }
     }
-    const double texels = fabs((double)pane.uv[1][0] * pane.uv[2][1] - (double)pane.uv[1][1] * pane.uv[2][0]) *
-                          stencil->levels[0].width * stencil->levels[0].height;
-    pane.texel_density = doubled_area > 0 ? (float)sqrt(texels / doubled_area) : 0;
-    pane.max_footprint = (float)(sqrt(texels) / 8);
-    return pane;
+    const double texels =
+        fabs((double)triangle.uv[1][0] * triangle.uv[2][1] - (double)triangle.uv[1][1] * triangle.uv[2][0]) *
+        stencil->levels[0].width * stencil->levels[0].height;
+    triangle.texel_density = doubled_area > 0 ? (float)sqrt(texels / doubled_area) : 0;
+    triangle.max_footprint = (float)(sqrt(texels) / 8);
+    return triangle;
 }
 
 // `scale` is from the batch's space to the world.
@@ -229,8 +234,8 @@ static void append(Batch *batch, const Builder *builder, uint32_t group, const M
         for (size_t c = 0; c < 3; c++) {
             batch->indices[batch->triangle_count * 3 + c] = (uint32_t)batch->vertex_count + indices[c];
         }
-        if (batch->panes) {
-            batch->panes[batch->triangle_count] = make_pane(
+        if (batch->translucent) {
+            batch->translucent[batch->triangle_count] = make_translucent(
                 builder, group, indices, kiln_length(kiln_triangle_normal(vertices, indices)) * scale * scale);
         }
     }
@@ -238,7 +243,7 @@ static void append(Batch *batch, const Builder *builder, uint32_t group, const M
 }
 
 // Makes room in `geometry` for as much as `size` counts.
-static bool open_batch(Occluders *occluders, RTCGeometry geometry, Batch size, bool has_panes, Batch *batch) {
+static bool open_batch(Occluders *occluders, RTCGeometry geometry, Batch size, bool is_translucent, Batch *batch) {
     const Tracer *tracer = occluders->tracer;
     if (!geometry || size.vertex_count >= KILN_NONE || size.triangle_count >= KILN_NONE) {
         return false;
@@ -246,9 +251,9 @@ static bool open_batch(Occluders *occluders, RTCGeometry geometry, Batch size, b
     *batch = (Batch){
         tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, size.vertex_count),
         tracer->rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, size.triangle_count),
-        .panes = has_panes ? KILN_ALLOC(&occluders->arena, Pane, size.triangle_count) : NULL};
-    if (has_panes) {
-        tracer->rtcSetGeometryUserData(geometry, batch->panes);
+        .translucent = is_translucent ? KILN_ALLOC(&occluders->arena, TranslucentTriangle, size.triangle_count) : NULL};
+    if (is_translucent) {
+        tracer->rtcSetGeometryUserData(geometry, batch->translucent);
         tracer->rtcSetGeometryOccludedFilterFunction(geometry, filter_light);
         tracer->rtcSetGeometryIntersectFilterFunction(geometry, filter_hit);
     }
@@ -268,27 +273,27 @@ static uint32_t hand_over(const Tracer *tracer, RTCScene scene, RTCGeometry geom
     return number;
 }
 
-static uint32_t copies_of(const Builder *builder, uint32_t group, bool has_panes) {
+static uint32_t copies_of(const Builder *builder, uint32_t group, bool is_translucent) {
     const bool belongs =
-        (builder->stencils[group] != NULL) == has_panes && !is_instanced(&builder->groups.items[group]);
+        (builder->stencils[group] != NULL) == is_translucent && !is_instanced(&builder->groups.items[group]);
     return belongs ? builder->groups.items[group].count : 0;
 }
 
-static bool add_copies(const Builder *builder, bool has_panes) {
+static bool add_copies(const Builder *builder, bool is_translucent) {
     const Tracer *tracer = builder->occluders->tracer;
     const InstanceGroup *groups = builder->groups.items;
     Batch batch = {0};
     for (uint32_t c = 0; c < builder->groups.count; c++) {
-        batch.vertex_count += (size_t)copies_of(builder, c, has_panes) * groups[c].geometry->vertex_count;
-        batch.triangle_count += (size_t)copies_of(builder, c, has_panes) * groups[c].geometry->triangle_count;
+        batch.vertex_count += (size_t)copies_of(builder, c, is_translucent) * groups[c].geometry->vertex_count;
+        batch.triangle_count += (size_t)copies_of(builder, c, is_translucent) * groups[c].geometry->triangle_count;
     }
     if (batch.triangle_count == 0) {
         return true;
     }
     RTCGeometry geometry = tracer->rtcNewGeometry(tracer->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-    const bool opened = open_batch(builder->occluders, geometry, batch, has_panes, &batch);
+    const bool opened = open_batch(builder->occluders, geometry, batch, is_translucent, &batch);
     for (uint32_t c = 0; opened && c < builder->groups.count; c++) {
-        for (uint32_t m = 0; m < copies_of(builder, c, has_panes); m++) {
+        for (uint32_t m = 0; m < copies_of(builder, c, is_translucent); m++) {
             const Matrix transform = kiln_matrix_from(kiln_instance_group_transform(&groups[c], m), builder->origin);
             append(&batch, builder, c, &transform, 1);
         }

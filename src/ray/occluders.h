@@ -24,7 +24,7 @@ typedef struct Fan {
     uint32_t count;
 } Fan;
 
-// The sum over the rays of the share of light that passes.
+// The sum over the rays of the fraction of light that passes.
 float kiln_occluders_light(const Occluders *occluders, const Fan *fan);
 // The sum over the rays that hit of 1 - distance / far. What is more than half transparent is not hit.
 float kiln_occluders_closeness(const Occluders *occluders, const Fan *fan);

@@ -33,7 +33,7 @@ static Matrix placed(Vec3 at, Vec3 scale) {
 static double share_of(const Geometry *geometry, Matrix transform, Shot shot) {
     Coverage coverage = {0};
     REQUIRE(kiln_render_coverage(NULL, (Model){&(Instance){geometry, transform}, 1}, &shot, &coverage));
-    return coverage.share;
+    return coverage.fraction;
 }
 
 typedef struct Drawn {
@@ -116,7 +116,7 @@ TEST(the_nearest_surface_is_sighted) {
     Coverage coverage = {.pixels = (float *)pixels, .samples = (VisibilitySample *)samples};
     const Shot shot = front(3);
     REQUIRE(kiln_render_coverage(NULL, (Model){pair, 2}, &shot, &coverage));
-    assert_true(coverage.share == 7.0 / 16);
+    assert_true(coverage.fraction == 7.0 / 16);
     assert_memory_equal(&samples[20][34], (&(VisibilitySample){0, 1}), sizeof(VisibilitySample));
     assert_memory_equal(&samples[46][40], (&(VisibilitySample){1, 0}), sizeof(VisibilitySample));
     assert_int_equal(samples[60][2].instance, KILN_NONE);

@@ -9,7 +9,7 @@
 #define KILN_MAX_RELAXED_TRIANGLES 6000
 // The most in any chart, which bounds the memory of cutting it again and again.
 #define KILN_MAX_CHART_TRIANGLES 131072
-// The share of a chart's hollows that other charts are not expected to fill.
+// The fraction of a chart's hollows that other charts are not expected to fill.
 #define KILN_HOLLOW_COST 0.5
 
 typedef struct Cluster {

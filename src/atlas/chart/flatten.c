@@ -130,8 +130,8 @@ static bool open_cracks(const Draft *draft, ChartPiece *piece, const Clashes *cl
 }
 
 static bool is_too_stretched(const Draft *draft, const ChartPiece *piece, Stretch stretch) {
-    const double speck_share = KILN_MIN(1, SPECK_AREA * draft->gap * draft->gap / piece->area);
-    return !(stretch.squared < MAX_STRETCH + (MAX_SPECK_STRETCH - MAX_STRETCH) * speck_share);
+    const double speck_fraction = KILN_MIN(1, SPECK_AREA * draft->gap * draft->gap / piece->area);
+    return !(stretch.squared < MAX_STRETCH + (MAX_SPECK_STRETCH - MAX_STRETCH) * speck_fraction);
 }
 
 typedef struct Faults {

@@ -9,15 +9,15 @@ static const double MISFIT_COST = 3; // from the strain in a spherical cap
 static const double MIN_STIFFNESS = 0.15;
 static const double NARROWNESS_COST = 0.15;
 
-// The share of a cluster's area that stretch may waste, and the same for its first few square gaps.
+// The fraction of a cluster's area that stretch may waste, and the same for its first few square gaps.
 static const double MAX_DISTORTION = 0.04;
 static const double MAX_SPECK_DISTORTION = 0.2;
 static const double SPECK_AREA = 4;
 static const double MAX_EDGE_MISFIT = 0.5; // the turn of a long edge, in radians
 
-static const double MEETING_DISTANCE = 0.15; // as a share of the thinner cluster's thickness
-static const double MIN_HULL_SHARE = 0.9;    // a hull so much smaller than its surface means overlap
-static const double MIN_HINGE_SHARE = 0.2;   // of a run, for one of its edges to be glued alone
+static const double MEETING_DISTANCE = 0.15;  // as a fraction of the thinner cluster's thickness
+static const double MIN_HULL_FRACTION = 0.9;  // a hull so much smaller than its surface means overlap
+static const double MIN_HINGE_FRACTION = 0.2; // of a run, for one of its edges to be glued alone
 
 static uint32_t find_run(Contact *contacts, uint32_t index) {
     while (contacts[index].run != index) {
@@ -123,12 +123,12 @@ static bool squashes(const Draft *draft, const Contact *contact, Vec2 start_gap,
     return contact->length > draft->gap && kiln_square2(kiln_sub2(end_gap, start_gap)) > most * most;
 }
 
-typedef struct Weld {
+typedef struct Fit {
     double length;
     double distortion; // infinite if the clusters would overlap, or a face be squashed
-} Weld;
+} Fit;
 
-static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, const RigidMotion *motion) {
+static Fit measure_fit(const Draft *draft, const Border *border, Hinge hinge, const RigidMotion *motion) {
     double length = 0;
     double sum = 0;
     for (uint32_t i = 0; i < border->count; i++) {
@@ -137,20 +137,20 @@ static Weld measure_weld(const Draft *draft, const Border *border, Hinge hinge, 
         const Vec2 end_gap = misfit(contact, motion, 1);
         if (is_in_hinge(border, hinge, i) || happens_to_meet(border, start_gap, end_gap)) {
             if (squashes(draft, contact, start_gap, end_gap)) {
-                return (Weld){0, INFINITY};
+                return (Fit){0, INFINITY};
             }
             length += contact->length;
             sum +=
                 contact->length * (kiln_square2(start_gap) + kiln_square2(end_gap) + kiln_dot2(start_gap, end_gap)) / 3;
         } else if (closes_over(contact, start_gap, end_gap)) {
-            return (Weld){0, INFINITY};
+            return (Fit){0, INFINITY};
         }
     }
     // A strip that is thin for its length bends at little cost.
     const double stiffness = KILN_MIN(1, MIN_STIFFNESS + 4 * border->moving->area / (length * length));
     // But a gap along a narrow whole, as when a tube is closed, has little width to spread over.
     const double narrowness = length / (kiln_cluster_thickness(border->moving) + kiln_cluster_thickness(border->fixed));
-    return (Weld){length, MISFIT_COST * (stiffness + NARROWNESS_COST * narrowness) * sum / length};
+    return (Fit){length, MISFIT_COST * (stiffness + NARROWNESS_COST * narrowness) * sum / length};
 }
 
 static bool is_too_distorted(const Draft *draft, const Cluster *cluster) {
@@ -171,19 +171,19 @@ static bool try_hinge(const Draft *draft, const Border *border, Hinge hinge, Joi
     const Cluster *fixed = border->fixed;
     Joint joint;
     joint.motion = fit_motion(border, hinge);
-    const Weld weld = measure_weld(draft, border, hinge, &joint.motion);
+    const Fit fit = measure_fit(draft, border, hinge, &joint.motion);
     joint.merged.area = moving->area + fixed->area;
-    joint.merged.perimeter = KILN_MAX(moving->perimeter + fixed->perimeter - 2 * weld.length, sqrt(joint.merged.area));
-    joint.merged.distortion = moving->distortion + fixed->distortion + weld.distortion;
+    joint.merged.perimeter = KILN_MAX(moving->perimeter + fixed->perimeter - 2 * fit.length, sqrt(joint.merged.area));
+    joint.merged.distortion = moving->distortion + fixed->distortion + fit.distortion;
     joint.merged.triangle_count = moving->triangle_count + fixed->triangle_count;
-    joint.gain = (SEAM_COST * weld.length + draft->gap) * draft->gap - weld.distortion -
+    joint.gain = (SEAM_COST * fit.length + draft->gap) * draft->gap - fit.distortion -
                  BULK_COST * moving->area / draft->longest_side * fixed->area / draft->longest_side;
     if (joint.gain + KILN_HOLLOW_COST * moving->hull.area <= best->gain || is_too_distorted(draft, &joint.merged)) {
         return false;
     }
     kiln_hull_join(&fixed->hull, &moving->hull, &joint.motion, &joint.merged.hull);
     joint.gain -= KILN_HOLLOW_COST * (joint.merged.hull.area - fixed->hull.area - moving->hull.area);
-    const bool must_overlap = joint.merged.hull.area < MIN_HULL_SHARE * joint.merged.area;
+    const bool must_overlap = joint.merged.hull.area < MIN_HULL_FRACTION * joint.merged.area;
     if (!(joint.gain > best->gain) || must_overlap || grows_too_long(draft, border, &joint.merged.hull)) {
         return false;
     }
@@ -208,7 +208,7 @@ bool kiln_border_improve_joint(const Draft *draft, const Border *border, Joint *
         return true;
     }
     // A run that turns a corner may still open out on one edge, as a box does.
-    const bool edge_is_worth_it = contacts[longest].length > MIN_HINGE_SHARE * contacts[run].run_length ||
+    const bool edge_is_worth_it = contacts[longest].length > MIN_HINGE_FRACTION * contacts[run].run_length ||
                                   border->moving->area < draft->gap * draft->gap;
     return edge_is_worth_it && contacts[longest].length < contacts[run].run_length &&
            try_hinge(draft, border, (Hinge){longest, 1, contacts[longest].run}, best);

@@ -246,7 +246,7 @@ bool kiln_draft_merge_clusters(Draft *draft) {
     return ok;
 }
 
-// The widest slit that is closed, as a share of its cluster's thickness, and the cosine of its widest angle.
+// The widest slit that is closed, as a fraction of its cluster's thickness, and the cosine of its widest angle.
 static const double WIDEST_SLIT = 0.3;
 static const double BLUNTEST_SLIT = 0.5;
 

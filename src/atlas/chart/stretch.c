@@ -6,8 +6,8 @@ static const uint32_t UNTANGLING_SWEEPS = 24;
 // Of one triangle's squared L2 stretch (Sander et al., 2001).
 static const double MAX_STRETCH = 25;
 static const double REPAIRED_STRETCH = 6;
-// Triangles so small that all of them make up less than this share of a piece need only be anticlockwise.
-static const double NEGLIGIBLE_SHARE = 2e-5;
+// Triangles so small that all of them make up less than this fraction of a piece need only be anticlockwise.
+static const double NEGLIGIBLE_FRACTION = 2e-5;
 // Several times the rounding error of a float.
 static const double HAIR = 0x1p-20;
 
@@ -31,7 +31,7 @@ static double true_area(const ChartPiece *piece, size_t triangle) {
 }
 
 static bool is_negligible(const ChartPiece *piece, size_t triangle) {
-    return true_area(piece, triangle) * piece->triangle_count < NEGLIGIBLE_SHARE * piece->area;
+    return true_area(piece, triangle) * piece->triangle_count < NEGLIGIBLE_FRACTION * piece->area;
 }
 
 static bool keeps_shape(Flat flat) {

@@ -10,7 +10,7 @@ enum {
 static const double MIN_SIDE = 1.0 / 16;
 static const double SQUARE_ROOT_OF_HALF = 0.7071067811865476;
 
-TexelGrid kiln_grid_create(const AtlasSettings *settings, uint32_t size, double cell) {
+TexelGrid kiln_texel_grid_create(const AtlasSettings *settings, uint32_t size, double cell) {
     TexelGrid grid = {.size = size, .cell = cell, .radius = settings->padding / 2.0, .blur = size * 0x1p-22};
     if (settings->block_align && settings->padding < BLOCK_SIDE) {
         grid.cell = KILN_MAX(cell, BLOCK_SIDE);

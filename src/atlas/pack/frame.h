@@ -45,8 +45,8 @@ typedef struct PackSpot {
     uint32_t turns;
 } PackSpot;
 
-// `cell` is a wish, which block alignment may overrule.
-TexelGrid kiln_grid_create(const AtlasSettings *settings, uint32_t size, double cell);
+// Block alignment may make cells larger than `cell`.
+TexelGrid kiln_texel_grid_create(const AtlasSettings *settings, uint32_t size, double cell);
 
 // A box of this many cells a side holds any chart at the density that kiln_speck_density gives.
 uint32_t kiln_speck_cells(const TexelGrid *grid);

@@ -10,7 +10,7 @@ enum {
 
 // A piece this much smaller than the first of its class may fit the holes that the class has passed by.
 static const double RESTART_AREA = 0.6;
-// Half a turn is only worth trying when the middle of the area is this far off that of the box, as a share of its
+// Half a turn is only worth trying when the middle of the area is this far off that of the box, as a fraction of its
 // sides.
 static const double LOPSIDED = 0.02;
 

@@ -10,7 +10,7 @@ typedef struct Effort {
     uint32_t min_stride;   // in rows
     uint32_t stride_shift; // the stride grows with a piece's height, shifted by this
     double tolerance;      // the search ends when it is this near to the most that could fit
-    uint32_t gambles;      // rounds with other turns, where a few pieces dominate
+    uint32_t restarts;     // rounds with other turns, where a few pieces dominate
 } Effort;
 
 typedef struct Packing {
@@ -24,7 +24,7 @@ typedef struct Packing {
 // Its memory serves one attempt after another.
 typedef struct AtlasLayout {
     double density; // in texels a metre
-    // Other than 0, it stands some pieces upright by chance, and the attempt ends at the first that leaves the square.
+    // If not 0, seeds random quarter turns, and the attempt ends at the first piece that does not fit the square.
     uint32_t variation;
     uint32_t placed;
     // The rows used, over those of the square. The board is taller than the square, so that a failure says by how much.

@@ -13,9 +13,9 @@ enum {
 };
 
 static const Effort EFFORTS[] = {
-    {.finest_cell = 1, .fineness = 0.5, .min_stride = 4, .stride_shift = 2, .tolerance = 0.06, .gambles = 1},
-    {.finest_cell = 1, .fineness = 1, .min_stride = 3, .stride_shift = 3, .tolerance = 0.025, .gambles = 4},
-    {.finest_cell = 0.5, .fineness = 2, .min_stride = 1, .stride_shift = 5, .tolerance = 0.004, .gambles = 24},
+    {.finest_cell = 1, .fineness = 0.5, .min_stride = 4, .stride_shift = 2, .tolerance = 0.06, .restarts = 1},
+    {.finest_cell = 1, .fineness = 1, .min_stride = 3, .stride_shift = 3, .tolerance = 0.025, .restarts = 4},
+    {.finest_cell = 0.5, .fineness = 2, .min_stride = 1, .stride_shift = 5, .tolerance = 0.004, .restarts = 24},
 };
 
 // A piece's bulk is its area with the gutter, plus this much of its box: rings and hooks are hard to place late.
@@ -152,7 +152,7 @@ static double cell_for(uint32_t size, uint32_t piece_count, const Effort *effort
 // The side of the smallest square that holds every piece as a speck, if that is more than `size`; otherwise 0.
 static uint32_t size_needed(const AtlasSettings *settings, uint32_t size, uint64_t piece_count) {
     // The margin for rounding grows with the size, but has not cost a cell by the largest.
-    const TexelGrid grid = kiln_grid_create(settings, KILN_MAX_ATLAS_SIZE, 1);
+    const TexelGrid grid = kiln_texel_grid_create(settings, KILN_MAX_ATLAS_SIZE, 1);
     const double needed = ceil(ceil(sqrt((double)piece_count)) * kiln_speck_cells(&grid) * grid.cell + grid.origin);
     return needed > size ? (uint32_t)KILN_MIN(needed, UINT32_MAX) : 0;
 }
@@ -195,7 +195,7 @@ static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSetting
         return false;
     }
     packing->grid =
-        kiln_grid_create(settings, atlas->size, cell_for(atlas->size, packing->piece_count, &packing->effort));
+        kiln_texel_grid_create(settings, atlas->size, cell_for(atlas->size, packing->piece_count, &packing->effort));
     list_pieces(input, &outlining, pieces);
     if (settings->density == 0 && !kiln_reduce_pieces(input, pieces, packing->piece_count, arena, atlas)) {
         return false;
@@ -207,7 +207,7 @@ static bool place_pieces(Pool *pool, const AtlasInput *input, const AtlasSetting
         return false;
     }
     if (atlas->texels_per_metre == 0) {
-        packing->grid = kiln_grid_create(settings, atlas->size, 1);
+        packing->grid = kiln_texel_grid_create(settings, atlas->size, 1);
         atlas->texels_per_metre = arrange_specks(packing, spots);
     }
     return true;

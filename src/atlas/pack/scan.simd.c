@@ -12,11 +12,11 @@ enum {
 typedef uint64_t Positions __attribute__((vector_size(WORDS * 8)));
 
 // The tests that rule out most of the board.
-typedef struct Sieve {
+typedef struct Prefilter {
     const uint64_t *open[KILN_KEY_PROBES];
     uint32_t first_group[KILN_KEY_PROBES];
     BoardProbe probes[KILN_KEY_PROBES][2]; // both ends of each key
-} Sieve;
+} Prefilter;
 
 KILN_INLINE bool any(Positions positions) {
     return vec_mask_bits((VecI)positions == 0) != (1U << KILN_LANES) - 1;
@@ -31,9 +31,9 @@ KILN_INLINE Positions blocked_for(const uint64_t *origin, BoardProbe probe) {
 }
 
 // The `wanted` positions where every probe is clear. A probe that ends the search is tried sooner next time.
-KILN_INLINE bool narrow(const uint64_t *origin, const Sieve *sieve, ChartStencil *stencil, Positions *wanted) {
+KILN_INLINE bool narrow(const uint64_t *origin, const Prefilter *filter, ChartStencil *stencil, Positions *wanted) {
     for (size_t k = 0; k < KILN_KEY_PROBES; k++) {
-        *wanted &= ~(blocked_for(origin, sieve->probes[k][0]) | blocked_for(origin, sieve->probes[k][1]));
+        *wanted &= ~(blocked_for(origin, filter->probes[k][0]) | blocked_for(origin, filter->probes[k][1]));
     }
     if (!any(*wanted)) {
         return false;
@@ -51,17 +51,17 @@ KILN_INLINE bool narrow(const uint64_t *origin, const Sieve *sieve, ChartStencil
     return true;
 }
 
-KILN_INLINE Sieve sieve_for(const Board *board, const ChartStencil *stencil) {
-    Sieve sieve;
+KILN_INLINE Prefilter prefilter_for(const Board *board, const ChartStencil *stencil) {
+    Prefilter filter;
     for (size_t k = 0; k < KILN_KEY_PROBES; k++) {
         const Run run = stencil->keys[k];
         const uint32_t level = kiln_board_level(board, run);
-        sieve.open[k] = board->open + (size_t)level * board->height + run.row;
-        sieve.first_group[k] = run.start / 64 >> board->group_shift;
-        sieve.probes[k][0] = kiln_board_probe(board, level, run.row, run.start);
-        sieve.probes[k][1] = kiln_board_probe(board, level, run.row, run.start + run.length - (1U << level));
+        filter.open[k] = board->open + (size_t)level * board->height + run.row;
+        filter.first_group[k] = run.start / 64 >> board->group_shift;
+        filter.probes[k][0] = kiln_board_probe(board, level, run.row, run.start);
+        filter.probes[k][1] = kiln_board_probe(board, level, run.row, run.start + run.length - (1U << level));
     }
-    return sieve;
+    return filter;
 }
 
 KILN_INLINE uint32_t first_position(Positions positions) {
@@ -79,7 +79,7 @@ bool KILN_SIMD_NAME(kiln_board_scan)(const Board *board, ChartStencil *stencil, 
     const uint32_t last_x = board->width - stencil->width, last_word = last_x / 64, shift = board->group_shift;
     const uint64_t all_groups = UINT64_MAX >> (63 - (last_word >> shift));
     const uint64_t groups_at_once = ((uint64_t)1 << KILN_MAX(WORDS >> shift, 1)) - 1;
-    const Sieve sieve = sieve_for(board, stencil);
+    const Prefilter filter = prefilter_for(board, stencil);
     // The positions allowed in the words about the last, which is at WORDS.
     uint64_t allowed[2 * WORDS] = {0};
     for (size_t i = 0; i <= WORDS; i++) {
@@ -89,7 +89,7 @@ bool KILN_SIMD_NAME(kiln_board_scan)(const Board *board, ChartStencil *stencil, 
     for (uint32_t y = spot->y; y <= last_row; y += stride) {
         uint64_t groups = all_groups;
         for (size_t k = 0; k < KILN_KEY_PROBES; k++) {
-            const uint64_t open = sieve.open[k][y] >> sieve.first_group[k];
+            const uint64_t open = filter.open[k][y] >> filter.first_group[k];
             groups &= open | open >> 1;
         }
         while (groups) {
@@ -98,7 +98,7 @@ bool KILN_SIMD_NAME(kiln_board_scan)(const Board *board, ChartStencil *stencil, 
             for (uint32_t word = group << shift; word < (group + 1) << shift && word <= last_word; word += WORDS) {
                 Positions fits;
                 memcpy(&fits, allowed + WORDS - KILN_MIN(last_word - word, WORDS), sizeof fits);
-                if (narrow(board->blocked + (size_t)y * board->words + word, &sieve, stencil, &fits)) {
+                if (narrow(board->blocked + (size_t)y * board->words + word, &filter, stencil, &fits)) {
                     spot->x = 64 * word + first_position(fits);
                     spot->y = y;
                     return true;

@@ -8,16 +8,16 @@ enum {
     MAX_ROUNDS = 12,
     FEW_PIECES = 16,
     MANY_PIECES = 50000,
-    PIECES_PER_GAMBLE = 75, // gambling ends when it has placed more than this for each round allowed
+    PIECES_PER_RESTART = 75, // restarting ends when it has placed more than this for each round allowed
 };
 
-// The share of the square that charts and gutters fill, and how far off that may be: with many pieces, and with few.
+// The fraction of the square that charts and gutters fill, and how far off that may be: with many pieces, and with few.
 static const double USUAL_FILL[2] = {0.95, 0.81};
 static const double FILL_SPREAD[2] = {0.02, 0.04};
-// Of the area, in FEW_PIECES.
-static const double DOMINANT_SHARE = 0.75;
-// How far each attempt of a gamble goes towards a full square.
-static const double GAMBLE_STAKES[ATTEMPTS_AT_ONCE] = {0.15, 0.35};
+// The largest FEW_PIECES dominate when they have this fraction of the area.
+static const double DOMINANT_FRACTION = 0.75;
+// How far each attempt of a restart goes towards a full square.
+static const double RESTART_STEPS[ATTEMPTS_AT_ONCE] = {0.15, 0.35};
 
 // The texels that the pieces and their gutters take at a density d: squared * d^2 + linear * d + constant.
 typedef struct Load {
@@ -148,20 +148,20 @@ static bool few_pieces_dominate(const Search *search) {
     for (uint32_t i = 0; i < KILN_MIN(search->packing->piece_count, FEW_PIECES); i++) {
         area += kiln_piece_area(&search->packing->pieces[i]);
     }
-    return area > DOMINANT_SHARE * search->load.squared;
+    return area > DOMINANT_FRACTION * search->load.squared;
 }
 
 // Tries denser layouts with other turns. Most end early, at one of the first pieces.
-static bool gamble(Pool *pool, Search *search, double *density, PackSpot *spots) {
-    const uint32_t rounds = search->packing->effort.gambles, size = search->packing->grid.size;
+static bool restart(Pool *pool, Search *search, double *density, PackSpot *spots) {
+    const uint32_t rounds = search->packing->effort.restarts, size = search->packing->grid.size;
     const double most = KILN_MIN(search->limit, (double)size * size - search->load.constant);
     uint64_t placed = 0;
     for (uint32_t round = 0;
-         round < rounds && placed < (uint64_t)PIECES_PER_GAMBLE * rounds && search->fitted * 1.02 < most; round++) {
+         round < rounds && placed < (uint64_t)PIECES_PER_RESTART * rounds && search->fitted * 1.02 < most; round++) {
         for (uint32_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {
             search->layouts[i].variation = 1 + round * ATTEMPTS_AT_ONCE + i;
             search->layouts[i].density =
-                density_at(&search->load, search->fitted + GAMBLE_STAKES[i] * (most - search->fitted));
+                density_at(&search->load, search->fitted + RESTART_STEPS[i] * (most - search->fitted));
         }
         if (!run_round(pool, search, density, spots)) {
             return false;
@@ -180,7 +180,7 @@ bool kiln_search_density(Pool *pool, const Packing *packing, double *density, Pa
     measure_pieces(&search);
     *density = 0;
     const bool done = !arena.failed && converge(pool, &search, density, spots) &&
-                      (*density == 0 || !few_pieces_dominate(&search) || gamble(pool, &search, density, spots));
+                      (*density == 0 || !few_pieces_dominate(&search) || restart(pool, &search, density, spots));
     for (size_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {
         kiln_layout_free(&search.layouts[i]);
     }

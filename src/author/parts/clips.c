@@ -33,7 +33,7 @@ typedef struct Curve {
 
 typedef struct Loop {
     double seconds;
-    double error;          // the largest, as a share of the rate
+    double error;          // the largest, as a fraction of the rate
     const Mover *worst;    // whose that is
     const Mover *overfull; // one that needs too many keys, or NULL
 } Loop;

@@ -5,15 +5,15 @@
 #include "query/levels/chain.h"
 #include "query/scene_stats.h"
 
-// The share of the screen's height at which level 0 has the triangles for each pixel that the others start with.
+// The fraction of the screen's height at which level 0 has the triangles for each pixel that the others start with.
 static const double FULL_COVERAGE = 0.5;
 
 // Pixels go with the square of the coverage.
 static void derive_coverage(const LodChain *chain, double *coverage) {
     double before = 1;
     for (uint32_t level = 0; level + 1 < chain->count; level++) {
-        const double share = (double)chain->lod_levels[level + 1].triangles / (double)chain->lod_levels[0].triangles;
-        const double even = share > 0 ? FULL_COVERAGE * sqrt(share) : before / 4;
+        const double fraction = (double)chain->lod_levels[level + 1].triangles / (double)chain->lod_levels[0].triangles;
+        const double even = fraction > 0 ? FULL_COVERAGE * sqrt(fraction) : before / 4;
         before = coverage[level] = kiln_decimal_shorten((float)KILN_MIN(even, before * 0.9));
     }
     coverage[chain->count - 1] = KILN_MIN(kiln_default_cull(chain->size), before / 2);

@@ -10,10 +10,10 @@ enum {
     FILTER_TRILINEAR = 9987,
 };
 
-typedef struct Sharing {
+typedef struct Known {
     IndexSet images;
     uint32_t samplers[2][WRAP_COUNT][WRAP_COUNT];
-} Sharing;
+} Known;
 
 static bool same_image(const void *context, uint32_t a, uint32_t b) {
     const Image *images = context;
@@ -21,20 +21,21 @@ static bool same_image(const void *context, uint32_t a, uint32_t b) {
 }
 
 // Room for the images and samplers is reserved.
-static uint32_t share_image(Document *document, Sharing *sharing, const kiln_scene_texture *texture, const char *name) {
+static uint32_t find_or_add_image(Document *document, Known *known, const kiln_scene_texture *texture,
+                                  const char *name) {
     const Bytes bytes = {texture->image, texture->image_size};
     const Image image = {KILN_NEW_OBJECT(name), bytes, kiln_image_mime_type(kiln_image_format(bytes)),
                          .view = KILN_NONE};
     const uint32_t added = KILN_APPEND(document->images, image);
-    const uint32_t first = kiln_index_set_intern(&sharing->images, added, kiln_hash(&bytes, sizeof bytes, 0),
-                                                 same_image, document->images.items);
+    const uint32_t first = kiln_index_set_intern(&known->images, added, kiln_hash(&bytes, sizeof bytes, 0), same_image,
+                                                 document->images.items);
     document->images.count -= first != added;
     return first;
 }
 
-static uint32_t share_sampler(Document *document, Sharing *sharing, const kiln_scene_texture *texture) {
+static uint32_t find_or_add_sampler(Document *document, Known *known, const kiln_scene_texture *texture) {
     static const int WRAPS[] = {[KILN_WRAP_REPEAT] = 10497, [KILN_WRAP_CLAMP] = 33071, [KILN_WRAP_MIRROR] = 33648};
-    uint32_t *index = &sharing->samplers[texture->nearest][texture->wrap_u][texture->wrap_v];
+    uint32_t *index = &known->samplers[texture->nearest][texture->wrap_u][texture->wrap_v];
     if (*index == KILN_NONE) {
         Plain sampler = {KILN_NEW_OBJECT(NULL)};
         sampler.object.rest = kiln_storage_keep(
@@ -46,10 +47,10 @@ static uint32_t share_sampler(Document *document, Sharing *sharing, const kiln_s
     return *index;
 }
 
-static void add_texture(Document *document, Sharing *sharing, const kiln_scene_texture *given) {
+static void add_texture(Document *document, Known *known, const kiln_scene_texture *given) {
     Texture texture = {.object = KILN_NEW_OBJECT(kiln_scene_keep_name(kiln_document_arena(document), given->name))};
-    texture.source = share_image(document, sharing, given, texture.object.name);
-    texture.sampler = share_sampler(document, sharing, given);
+    texture.source = find_or_add_image(document, known, given, texture.object.name);
+    texture.sampler = find_or_add_sampler(document, known, given);
     const ImageFormat format = kiln_image_format(document->images.items[texture.source].bytes);
     if (format == IMAGE_FORMAT_WEBP || format == IMAGE_FORMAT_KTX2) {
         const char *extension = format == IMAGE_FORMAT_WEBP ? "EXT_texture_webp" : "KHR_texture_basisu";
@@ -135,14 +136,14 @@ bool kiln_scene_write_materials(SceneExport *job) {
     Document *document = job->document;
     Arena *arena = kiln_document_arena(document);
     const uint32_t count = scene->textures.count;
-    Sharing sharing = {.images = kiln_index_set_create(&job->scratch, count)};
-    memset(sharing.samplers, 0xFF, sizeof sharing.samplers);
+    Known known = {.images = kiln_index_set_create(&job->scratch, count)};
+    memset(known.samplers, 0xFF, sizeof known.samplers);
     if (job->scratch.failed || !KILN_RESERVE(document->textures, count) || !KILN_RESERVE(document->images, count) ||
         !KILN_RESERVE(document->samplers, count) || !KILN_RESERVE(document->materials, scene->materials.count)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        add_texture(document, &sharing, &scene->textures.items[i]);
+        add_texture(document, &known, &scene->textures.items[i]);
     }
     for (uint32_t i = 0; !job->may_borrow && i < document->images.count; i++) {
         Bytes *bytes = &document->images.items[i].bytes;

@@ -155,7 +155,7 @@ static bool same_list(const void *context, uint32_t a, uint32_t b) {
 }
 
 // The mesh of the document that draws `list`. It is numbered now and written later.
-static uint32_t share_mesh(Builder *builder, SceneDraws list, uint32_t *count) {
+static uint32_t find_or_add_mesh(Builder *builder, SceneDraws list, uint32_t *count) {
     builder->lists[*count] = list;
     const uint64_t hash = kiln_hash(list.items, list.count * sizeof(SceneDraw), 0);
     const uint32_t index = kiln_index_set_intern(&builder->meshes, *count, hash, same_list, builder->lists);
@@ -171,13 +171,13 @@ static uint32_t number_meshes(Builder *builder, const SceneDraws *draws, SceneDr
     const SceneExport *job = builder->job;
     uint32_t count = 0;
     for (uint32_t i = 0; i < job->document->nodes.count; i++) {
-        job->document->nodes.items[i].mesh = draws[i].count ? share_mesh(builder, draws[i], &count) : KILN_NONE;
+        job->document->nodes.items[i].mesh = draws[i].count ? find_or_add_mesh(builder, draws[i], &count) : KILN_NONE;
     }
     for (uint32_t i = 0; i < job->scene->meshes.count; i++) {
         if (!builder->is_drawn[i]) {
             spare[i] =
                 (SceneDraw){i, kiln_space_is_left(job->options.space), kiln_space_is_clockwise(job->options.space)};
-            share_mesh(builder, (SceneDraws){&spare[i], 1}, &count);
+            find_or_add_mesh(builder, (SceneDraws){&spare[i], 1}, &count);
         }
     }
     return count;
@@ -204,7 +204,7 @@ bool kiln_scene_write_meshes(SceneExport *job, const SceneDraws *draws) {
     Arena *scratch = &job->scratch;
     const size_t given = job->scene->meshes.count;
     const size_t max_meshes = job->document->nodes.count + given;
-    // Three streams and the indices may be needed both converted and not. One more is the candidate for sharing.
+    // Three streams and the indices may be needed both converted and not. One more is the candidate for known.
     const size_t max_accessors = given * (STREAM_ROLE_COUNT + 3 + 2) + 1;
     Builder builder = {job,
                        KILN_ALLOC(scratch, Source, max_accessors),

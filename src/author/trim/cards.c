@@ -1,4 +1,4 @@
-// Sprigs that grow from the middle of a cell's lower edge. Lengths are shares of the cell's side, with Y up.
+// Sprigs that grow from the middle of a cell's lower edge. Lengths are fractions of the cell's side, with Y up.
 #include "author/trim/pattern.h"
 
 #define MARGIN 0.04F // keeps the gutter clear
@@ -71,8 +71,8 @@ static void lay_texel(const PatternTile *tile, size_t index, const Blade *blade,
     }
 }
 
-static uint32_t texel_at(float share, float side) {
-    return (uint32_t)(KILN_MIN(KILN_MAX(share, 0), 0.9999F) * side);
+static uint32_t texel_at(float fraction, float side) {
+    return (uint32_t)(KILN_MIN(KILN_MAX(fraction, 0), 0.9999F) * side);
 }
 
 static void draw(const Sprig *sprig, const Blade *blade) {

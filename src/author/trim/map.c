@@ -12,7 +12,7 @@ enum {
     MAX_PIECE_CORNERS = 5
 };
 
-// A vertex within this share of a repeat from its border is put on it, which spares slivers.
+// A vertex within this fraction of a repeat from its border is put on it, which spares slivers.
 #define SNAP 1e-4
 
 typedef struct Vertex {
@@ -73,9 +73,9 @@ static Triangle triangle_of(const Mapping *mapping, size_t index) {
     return triangle;
 }
 
-static void interpolate(const float *from, const float *to, double share, size_t count, float *out) {
+static void interpolate(const float *from, const float *to, double fraction, size_t count, float *out) {
     for (size_t i = 0; i < count; i++) {
-        out[i] = (float)(from[i] + ((double)to[i] - from[i]) * share);
+        out[i] = (float)(from[i] + ((double)to[i] - from[i]) * fraction);
     }
 }
 
@@ -83,12 +83,12 @@ static void interpolate(const float *from, const float *to, double share, size_t
 static Corner crossing(const Corner *a, const Corner *b, double v) {
     const Corner *low = a->v < b->v ? a : b;
     const Corner *high = a->v < b->v ? b : a;
-    const double share = (v - low->v) / (high->v - low->v);
-    Corner cut = {.u = low->u + (high->u - low->u) * share, .v = v};
+    const double fraction = (v - low->v) / (high->v - low->v);
+    Corner cut = {.u = low->u + (high->u - low->u) * fraction, .v = v};
     float *normal = cut.vertex.normal;
-    interpolate(low->vertex.position, high->vertex.position, share, 3, cut.vertex.position);
-    interpolate(low->vertex.color, high->vertex.color, share, 4, cut.vertex.color);
-    interpolate(low->vertex.normal, high->vertex.normal, share, 3, normal);
+    interpolate(low->vertex.position, high->vertex.position, fraction, 3, cut.vertex.position);
+    interpolate(low->vertex.color, high->vertex.color, fraction, 4, cut.vertex.color);
+    interpolate(low->vertex.normal, high->vertex.normal, fraction, 3, normal);
     const float length = sqrtf(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
     for (size_t i = 0; i < 3; i++) {
         normal[i] = length > 1e-6F ? normal[i] / length : low->vertex.normal[i];

@@ -83,9 +83,9 @@ static void fill_noise(const Canvas *canvas, uint32_t row, const Noise *noise) {
         const uint32_t line = (uint32_t)y;
         const float *upper = octave->lines + line % octave->line_count * width;
         const float *lower = octave->lines + (line + 1) % octave->line_count * width;
-        const float share = ramp(0, 1, y - (float)line);
+        const float fraction = ramp(0, 1, y - (float)line);
         for (size_t x = 0; x < width; x++) {
-            noise->row[x] += upper[x] + (lower[x] - upper[x]) * share;
+            noise->row[x] += upper[x] + (lower[x] - upper[x]) * fraction;
         }
     }
 }

@@ -90,8 +90,8 @@ static inline float ramp(float from, float to, float value) {
     return t * t * (3 - 2 * t);
 }
 
-static inline Rgba blend(Rgba from, Rgba to, float share) {
-    return from + (to - from) * share;
+static inline Rgba blend(Rgba from, Rgba to, float fraction) {
+    return from + (to - from) * fraction;
 }
 
 static inline void store_texel(const Bitmap *bitmap, size_t index, Rgba value) {

@@ -29,10 +29,10 @@ typedef struct Attempt {
 } Attempt;
 
 // Errors of successive levels add as the simplifier's own do within one: in squares.
-static Attempt attempt(const Descent *descent, Triangles from, size_t target, double limit, bool is_bold) {
+static Attempt attempt(const Descent *descent, Triangles from, size_t target, double limit, bool is_aggressive) {
     const Measure *measure = descent->measure;
     const double room = sqrt(KILN_MAX(limit * limit - descent->error * descent->error, 0));
-    const SimplifyRequest request = {target, room * measure->overcount, measure->weights, is_bold};
+    const SimplifyRequest request = {target, room * measure->overcount, measure->weights, is_aggressive};
     double error;
     const Triangles triangles = kiln_simplify(&measure->mesh, from, &request, descent->scratch, &error);
     error /= measure->overcount;

@@ -27,7 +27,7 @@ typedef struct Chooser {
     History history;
     uint32_t last_endpoint;
     uint32_t predicted[FROM_DELTA]; // KILN_NONE at an edge
-    float exchange;                 // the error that a bit is worth
+    float lambda;                   // the error that a bit is worth
     bool is_alpha;
     bool is_in_run;
 } Chooser;
@@ -71,15 +71,14 @@ static const Candidate *gather_endpoints(Chooser *chooser, uint32_t leaf, bool s
     }
     // Between one rate for the whole image, which gives the best PSNR, and one in step with each block's own error,
     // which spares gradients.
-    chooser->exchange = model->thrift * sqrtf(((float)least + 16) * model->typical_error);
+    chooser->lambda = model->rate_weight * sqrtf(((float)least + 16) * model->typical_error);
     // The blocks that repeat this one will share its price.
-    chooser->exchange *= starts_run ? 0.125F : 1;
+    chooser->lambda *= starts_run ? 0.125F : 1;
     const Candidate *best = chooser->candidates;
     for (const Candidate *other = best + 1; other < chooser->candidates + chooser->candidate_count; other++) {
-        best =
-            (float)other->error + chooser->exchange * other->bits < (float)best->error + chooser->exchange * best->bits
-                ? other
-                : best;
+        best = (float)other->error + chooser->lambda * other->bits < (float)best->error + chooser->lambda * best->bits
+                   ? other
+                   : best;
     }
     return best;
 }
@@ -118,41 +117,42 @@ static void find_nearest_groups(const SelectorGroups *groups, const Floats16 *pa
 }
 
 // The cheapest selector so far, in each lane.
-typedef struct Contest {
+typedef struct BestSelectors {
     int32_t errors[16][4]; // for each texel and step
-    float exchange;
+    float lambda;
     VecI costs;
     VecI numbers;
-} Contest;
+} BestSelectors;
 
-KILN_INLINE void enter(Contest *contest, const uint32_t *selectors, const float *bits, VecI numbers, VecI is_present) {
+KILN_INLINE void try_selectors(BestSelectors *best_so_far, const uint32_t *selectors, const float *bits, VecI numbers,
+                               VecI is_present) {
     VecU steps;
     VecF prices;
     memcpy(&steps, selectors, sizeof steps);
     memcpy(&prices, bits, sizeof prices);
-    VecI costs = vec_to_int(prices * contest->exchange);
+    VecI costs = vec_to_int(prices * best_so_far->lambda);
     KILN_UNROLL(16)
     for (size_t texel = 0; texel < 16; texel++) {
-        costs += vec_pick_of_four(contest->errors[texel], (VecI)(steps >> texel * 2));
+        costs += vec_pick_of_four(best_so_far->errors[texel], (VecI)(steps >> texel * 2));
     }
     // Of equals the lowest number wins, in whichever lane it is.
-    const VecI wins =
-        is_present & ((costs < contest->costs) | ((costs == contest->costs) & (numbers < contest->numbers)));
-    contest->costs = vec_select_int(wins, costs, contest->costs);
-    contest->numbers = vec_select_int(wins, numbers, contest->numbers);
+    const VecI wins = is_present & ((costs < best_so_far->costs) |
+                                    ((costs == best_so_far->costs) & (numbers < best_so_far->numbers)));
+    best_so_far->costs = vec_select_int(wins, costs, best_so_far->costs);
+    best_so_far->numbers = vec_select_int(wins, numbers, best_so_far->numbers);
 }
 
 // Its cost above its number.
-KILN_INLINE uint64_t winner(const Contest *contest) {
+KILN_INLINE uint64_t cheapest(const BestSelectors *best_so_far) {
     uint64_t best = UINT64_MAX;
     for (size_t lane = 0; lane < KILN_LANES; lane++) {
-        const uint64_t rank = (uint64_t)contest->costs[lane] << 32 | (uint32_t)contest->numbers[lane];
+        const uint64_t rank = (uint64_t)best_so_far->costs[lane] << 32 | (uint32_t)best_so_far->numbers[lane];
         best = KILN_MIN(best, rank);
     }
     return best;
 }
 
-static void enter_history(const Chooser *chooser, Contest *contest) {
+static void try_history(const Chooser *chooser, BestSelectors *best_so_far) {
     float bits[ETC1S_HISTORY];
     int32_t numbers[ETC1S_HISTORY];
     uint32_t selectors[ETC1S_HISTORY];
@@ -165,44 +165,44 @@ static void enter_history(const Chooser *chooser, Contest *contest) {
     for (size_t slot = 0; slot < ETC1S_HISTORY; slot += KILN_LANES) {
         VecI vector;
         memcpy(&vector, numbers + slot, sizeof vector);
-        enter(contest, selectors + slot, bits + slot, vector, ~(VecI){0});
+        try_selectors(best_so_far, selectors + slot, bits + slot, vector, ~(VecI){0});
     }
 }
 
-KILN_INLINE void enter_range(const Etc1sModel *model, Contest *contest, uint32_t first, uint32_t end) {
+KILN_INLINE void try_range(const Etc1sModel *model, BestSelectors *best_so_far, uint32_t first, uint32_t end) {
     static const int32_t LANES[] = {0, 1, 2, 3, 4, 5, 6, 7};
     VecI lanes;
     memcpy(&lanes, LANES, sizeof lanes);
     for (; first < end; first += KILN_LANES) {
-        enter(contest, model->selectors + first, model->prices.selectors + first, lanes + (int32_t)first,
-              lanes < (int32_t)(end - first));
+        try_selectors(best_so_far, model->selectors + first, model->prices.selectors + first, lanes + (int32_t)first,
+                      lanes < (int32_t)(end - first));
     }
 }
 
 static uint16_t choose_selector(const Chooser *chooser, const Candidate *candidate) {
     const Etc1sModel *model = chooser->model;
-    Contest contest;
-    contest.exchange = chooser->exchange;
-    contest.costs = contest.numbers = INT32_MAX - (VecI){0};
+    BestSelectors best_so_far;
+    best_so_far.lambda = chooser->lambda;
+    best_so_far.costs = best_so_far.numbers = INT32_MAX - (VecI){0};
     for (size_t texel = 0; texel < 16; texel++) {
         for (size_t step = 0; step < 4; step++) {
-            contest.errors[texel][step] = candidate->errors.values[step][texel];
+            best_so_far.errors[texel][step] = candidate->errors.values[step][texel];
         }
     }
-    enter_history(chooser, &contest);
+    try_history(chooser, &best_so_far);
     // Hardly anything outside the history costs fewer bits than this.
-    if ((float)(winner(&contest) >> 32) > (float)candidate->error + chooser->exchange * 8) {
+    if ((float)(cheapest(&best_so_far) >> 32) > (float)candidate->error + chooser->lambda * 8) {
         Floats16 pattern;
         float reach;
         uint32_t nearest[GROUPS_SEARCHED];
         find_pattern(&chooser->block, &model->endpoints[candidate->endpoint], &pattern, &reach);
         find_nearest_groups(&model->groups, &pattern, nearest);
-        enter_range(model, &contest, 0, ETC1S_FLAT_SELECTORS);
+        try_range(model, &best_so_far, 0, ETC1S_FLAT_SELECTORS);
         for (size_t i = 0; i < GROUPS_SEARCHED && nearest[i] != KILN_NONE; i++) {
-            enter_range(model, &contest, model->groups.first[nearest[i]], model->groups.first[nearest[i] + 1]);
+            try_range(model, &best_so_far, model->groups.first[nearest[i]], model->groups.first[nearest[i] + 1]);
         }
     }
-    return (uint16_t)winner(&contest);
+    return (uint16_t)cheapest(&best_so_far);
 }
 
 // With the selector settled, another endpoint may be the better one.
@@ -218,7 +218,7 @@ static uint16_t choose_endpoint_again(const Chooser *chooser, uint32_t selector)
     float least = INFINITY;
     for (const Candidate *candidate = chooser->candidates; candidate < chooser->candidates + chooser->candidate_count;
          candidate++) {
-        if ((float)candidate->error + chooser->exchange * candidate->bits >= least) {
+        if ((float)candidate->error + chooser->lambda * candidate->bits >= least) {
             continue;
         }
         VecI sum = {0};
@@ -227,7 +227,7 @@ static uint16_t choose_endpoint_again(const Chooser *chooser, uint32_t selector)
                 sum += (steps.vectors[v] == step) & candidate->errors.vectors[step][v];
             }
         }
-        const float cost = (float)sum_lanes(sum) + chooser->exchange * candidate->bits;
+        const float cost = (float)sum_lanes(sum) + chooser->lambda * candidate->bits;
         best = cost < least ? candidate->endpoint : best;
         least = KILN_MIN(cost, least);
     }

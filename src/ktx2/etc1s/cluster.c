@@ -173,15 +173,15 @@ INLINE ClusterSplit divide(const Branch *branch, Branch sides[2], size_t quads) 
 }
 
 // The side that is more scattered gets more leaves, within limits that bound the depth.
-static uint32_t share_leaves(const Branch *branch, const Branch sides[2]) {
+static uint32_t divide_leaves(const Branch *branch, const Branch sides[2]) {
     double needs[2];
     for (size_t side = 0; side < 2; side++) {
         const double amount = scatter(&sides[side].moments) + 1e-9;
         needs[side] = sqrt(amount * sqrt(amount));
     }
     const uint32_t least = branch->leaf_count / 32 + 1;
-    const uint32_t share = (uint32_t)(branch->leaf_count * needs[0] / (needs[0] + needs[1]) + 0.5);
-    return KILN_MIN(KILN_MAX(share, least), branch->leaf_count - least);
+    const uint32_t fraction = (uint32_t)(branch->leaf_count * needs[0] / (needs[0] + needs[1]) + 0.5);
+    return KILN_MIN(KILN_MAX(fraction, least), branch->leaf_count - least);
 }
 
 static void grow(void *branches, size_t index) {
@@ -203,7 +203,7 @@ static void grow(void *branches, size_t index) {
         return;
     }
     sides[0].first_leaf = branch->first_leaf;
-    sides[0].leaf_count = share_leaves(branch, sides);
+    sides[0].leaf_count = divide_leaves(branch, sides);
     sides[1].first_leaf = branch->number = branch->first_leaf + sides[0].leaf_count;
     sides[1].leaf_count = branch->leaf_count - sides[0].leaf_count;
     kiln_pool_for(branch->count >= WORTH_A_THREAD ? building->pool : NULL, 2, grow, sides);

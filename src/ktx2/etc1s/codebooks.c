@@ -42,9 +42,9 @@ static void put_selector_changes(const Etc1sModel *model, const Huffman *code, B
 
 void kiln_selectors_write(const Etc1sModel *model, BitWriter *writer, Arena *arena) {
     enum {
-        FEWEST_WORTH_A_TABLE = 48
+        MIN_FOR_A_TABLE = 48
     };
-    const bool is_raw = model->selector_count < FEWEST_WORTH_A_TABLE;
+    const bool is_raw = model->selector_count < MIN_FOR_A_TABLE;
     const Huffman code = kiln_huffman_create(256, arena);
     kiln_bits_put(writer, (uint32_t)is_raw << 2, 3);
     if (!is_raw && !arena->failed) {

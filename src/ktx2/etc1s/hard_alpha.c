@@ -1,5 +1,5 @@
-// In a small mip a few wrong texels move the share that passes an alpha test by whole points. So there, a block whose
-// alpha is all 0 or 255 gets a selector of its own, and is exact.
+// In a small mip a few wrong texels move the fraction that passes an alpha test by whole points. So there, a block
+// whose alpha is all 0 or 255 gets a selector of its own, and is exact.
 #include "ktx2/etc1s/model.h"
 
 #include <string.h>

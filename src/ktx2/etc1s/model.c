@@ -9,18 +9,18 @@ enum {
     MIN_STRIP_ROWS = 16,
 };
 
-// The share of a block's error that a bit is worth, at the default quality.
-static const double THRIFT = 0.04;
+// The fraction of a block's error that a bit is worth, at the default quality.
+static const double RATE_WEIGHT = 0.04;
 // For colour. Normals and data weigh their channels equally.
-static const double LUMA_SHARE = 2;
+static const double LUMA_WEIGHT = 2;
 
-// The error is that of red, green and blue, plus `luma_share` times that of luma.
-static Metric make_metric(double luma_share) {
+// The error is that of red, green and blue, plus `luma_weight` times that of luma.
+static Metric make_metric(double luma_weight) {
     static const double LUMA[] = {0.2126, 0.7152, 0.0722};
     double form[3][3];
     double grey[3] = {0};
     for (size_t i = 0; i < 9; i++) {
-        form[i / 3][i % 3] = ((i / 3 == i % 3) / 3.0 + luma_share * LUMA[i / 3] * LUMA[i % 3]) / (1 + luma_share);
+        form[i / 3][i % 3] = ((i / 3 == i % 3) / 3.0 + luma_weight * LUMA[i / 3] * LUMA[i % 3]) / (1 + luma_weight);
         grey[i / 3] += form[i / 3][i % 3];
     }
     // What is left without the grey axis has rank two, and is factored in Cholesky's way.
@@ -88,7 +88,7 @@ static bool train(Etc1sModel *model, uint32_t quality) {
     const uint32_t entries = 64 + quality * quality;
     const uint32_t most = (uint32_t)(model->block_count * (uint64_t)(quality + 10) / 400) + 16;
     const double slack = (104.0 - quality) / 54;
-    model->thrift = (float)(THRIFT * slack * slack);
+    model->rate_weight = (float)(RATE_WEIGHT * slack * slack);
     model->choices = KILN_ALLOC(&model->arena, BlockChoice, model->block_count);
     return model->choices && kiln_etc1s_train_endpoints(model, KILN_MIN(entries, most)) &&
            kiln_etc1s_train_selectors(model, KILN_MIN(entries * 5 / 4, most)) && kiln_prices_guess(model) &&
@@ -96,7 +96,7 @@ static bool train(Etc1sModel *model, uint32_t quality) {
 }
 
 bool kiln_etc1s_fit(Etc1sModel *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings) {
-    model->metric = make_metric(settings->srgb ? LUMA_SHARE : 0);
+    model->metric = make_metric(settings->srgb ? LUMA_WEIGHT : 0);
     model->kernels = &kiln_etc1s_kernels_baseline;
 #ifdef __x86_64__
     model->kernels = settings->simd == SIMD_AVX2 ? &kiln_etc1s_kernels_avx2 : model->kernels;

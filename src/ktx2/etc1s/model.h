@@ -78,7 +78,7 @@ typedef struct Etc1sModel {
 
     Prices prices;
     float typical_error;
-    float thrift; // the share of a block's error that a bit is worth
+    float rate_weight; // the fraction of a block's error that a bit is worth
 } Etc1sModel;
 
 typedef struct BlockStrip {
@@ -142,7 +142,7 @@ float kiln_endpoint_climb(Endpoint *endpoint, const Metric *metric, const StepSu
 // Up to `most` blocks, spread evenly over all. Check the model's arena.
 const uint32_t *kiln_etc1s_sample(Etc1sModel *model, uint32_t most, uint32_t *count);
 
-// Fills a model that has only its pool, by all stages but the last.
+// Trains both codebooks and chooses from them. The model starts with only its pool set.
 bool kiln_etc1s_fit(Etc1sModel *model, const Bitmap *levels, uint32_t level_count, const Ktx2Settings *settings);
 
 // The stages. They and the above return false when memory runs out.

@@ -9,8 +9,8 @@ enum {
     BLOCKS_PER_JOB = 2048,
 };
 
-// Every table's steps are about these shares of its largest.
-static const float STEP_SHARES[] = {-1, -0.3F, 0.3F, 1};
+// Every table's steps are about these fractions of its largest.
+static const float STEP_FRACTIONS[] = {-1, -0.3F, 0.3F, 1};
 
 typedef struct Training {
     const Etc1sModel *model;
@@ -31,7 +31,7 @@ static uint32_t nearest_selector(const float pattern[16]) {
     uint32_t selector = 0;
     for (size_t i = 0; i < 16; i++) {
         for (size_t step = 0; step < 3; step++) {
-            selector += (uint32_t)(pattern[i] > (STEP_SHARES[step] + STEP_SHARES[step + 1]) / 2) << i * 2;
+            selector += (uint32_t)(pattern[i] > (STEP_FRACTIONS[step] + STEP_FRACTIONS[step + 1]) / 2) << i * 2;
         }
     }
     return selector;
@@ -64,7 +64,7 @@ static void centre_groups(const Etc1sModel *model) {
         for (size_t texel = 0; texel < 16; texel++) {
             float mean = 0;
             for (uint32_t i = groups->first[group]; i < groups->first[group + 1]; i++) {
-                mean += STEP_SHARES[model->selectors[i] >> texel * 2 & 3] / (float)size;
+                mean += STEP_FRACTIONS[model->selectors[i] >> texel * 2 & 3] / (float)size;
             }
             groups->centres[texel * groups->count + group] = mean;
             length += mean * mean;

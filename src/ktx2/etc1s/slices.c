@@ -1,7 +1,7 @@
 #include "ktx2/etc1s/history.h"
 #include "ktx2/etc1s/stream.h"
 
-typedef struct Sender {
+typedef struct SliceWriter {
     const Etc1sModel *model;
     const Slice *slice;
     const BlockChoice *choices;
@@ -12,7 +12,7 @@ typedef struct Sender {
     uint32_t last_symbol;
     uint32_t symbols_in_run;   // still to come
     uint32_t selectors_in_run; // still to come
-} Sender;
+} SliceWriter;
 
 static void put_chunks(BitWriter *writer, uint32_t value, uint32_t bits) {
     for (bool more = writer; more; value >>= bits) {
@@ -22,12 +22,12 @@ static void put_chunks(BitWriter *writer, uint32_t value, uint32_t bits) {
 }
 
 // A block beyond the edge reads as whatever keeps a run going.
-static Prediction predict(const Sender *sender, uint32_t column, uint32_t row) {
-    const size_t columns = sender->slice->columns;
-    if (column >= columns || row >= sender->slice->rows) {
+static Prediction predict(const SliceWriter *stream, uint32_t column, uint32_t row) {
+    const size_t columns = stream->slice->columns;
+    if (column >= columns || row >= stream->slice->rows) {
         return FROM_LEFT;
     }
-    const BlockChoice *choice = sender->choices + row * columns + column;
+    const BlockChoice *choice = stream->choices + row * columns + column;
     if (column && choice[-1].endpoint == choice->endpoint) {
         return FROM_LEFT;
     }
@@ -38,72 +38,72 @@ static Prediction predict(const Sender *sender, uint32_t column, uint32_t row) {
 }
 
 // For the 2x2 blocks numbered `quad`, in rows.
-static uint32_t prediction_symbol(const Sender *sender, uint32_t quad) {
-    const uint32_t quads_in_row = (sender->slice->columns + 1) / 2;
+static uint32_t prediction_symbol(const SliceWriter *stream, uint32_t quad) {
+    const uint32_t quads_in_row = (stream->slice->columns + 1) / 2;
     uint32_t symbol = 0;
     for (uint32_t i = 0; i < 4; i++) {
-        symbol |= (uint32_t)predict(sender, quad % quads_in_row * 2 + i % 2, quad / quads_in_row * 2 + i / 2) << i * 2;
+        symbol |= (uint32_t)predict(stream, quad % quads_in_row * 2 + i % 2, quad / quads_in_row * 2 + i / 2) << i * 2;
     }
     return symbol;
 }
 
-static void send_predictions(Sender *sender, uint32_t quad) {
-    if (sender->symbols_in_run) {
-        sender->symbols_in_run--;
+static void send_predictions(SliceWriter *stream, uint32_t quad) {
+    if (stream->symbols_in_run) {
+        stream->symbols_in_run--;
         return;
     }
-    const uint32_t quad_count = (sender->slice->columns + 1) / 2 * ((sender->slice->rows + 1) / 2);
-    const uint32_t symbol = prediction_symbol(sender, quad);
-    uint32_t run = symbol == sender->last_symbol;
-    while (run && quad + run < quad_count && prediction_symbol(sender, quad + run) == symbol) {
+    const uint32_t quad_count = (stream->slice->columns + 1) / 2 * ((stream->slice->rows + 1) / 2);
+    const uint32_t symbol = prediction_symbol(stream, quad);
+    uint32_t run = symbol == stream->last_symbol;
+    while (run && quad + run < quad_count && prediction_symbol(stream, quad + run) == symbol) {
         run++;
     }
-    kiln_huffman_put(&sender->codes->predictions, sender->writer, run >= ETC1S_MIN_RUN ? ETC1S_PREDICTION_RUN : symbol);
+    kiln_huffman_put(&stream->codes->predictions, stream->writer, run >= ETC1S_MIN_RUN ? ETC1S_PREDICTION_RUN : symbol);
     if (run >= ETC1S_MIN_RUN) {
-        put_chunks(sender->writer, run - ETC1S_MIN_RUN, 4);
-        sender->symbols_in_run = run - 1;
+        put_chunks(stream->writer, run - ETC1S_MIN_RUN, 4);
+        stream->symbols_in_run = run - 1;
     }
-    sender->last_symbol = symbol;
+    stream->last_symbol = symbol;
 }
 
-static void send_selector(Sender *sender, uint32_t block) {
-    if (sender->selectors_in_run) {
-        sender->selectors_in_run--;
+static void send_selector(SliceWriter *stream, uint32_t block) {
+    if (stream->selectors_in_run) {
+        stream->selectors_in_run--;
         return;
     }
-    const uint16_t selector = sender->choices[block].selector;
-    const uint32_t slot = kiln_history_send(&sender->history, selector);
-    const uint32_t known = sender->model->selector_count;
+    const uint16_t selector = stream->choices[block].selector;
+    const uint32_t slot = kiln_history_send(&stream->history, selector);
+    const uint32_t known = stream->model->selector_count;
     uint32_t run = slot == 0;
-    while (run && block + run < sender->slice->columns * sender->slice->rows &&
-           sender->choices[block + run].selector == selector) {
+    while (run && block + run < stream->slice->columns * stream->slice->rows &&
+           stream->choices[block + run].selector == selector) {
         run++;
     }
     if (run < ETC1S_MIN_RUN) {
-        kiln_huffman_put(&sender->codes->selectors, sender->writer, slot < ETC1S_HISTORY ? known + slot : selector);
+        kiln_huffman_put(&stream->codes->selectors, stream->writer, slot < ETC1S_HISTORY ? known + slot : selector);
         return;
     }
-    kiln_huffman_put(&sender->codes->selectors, sender->writer, known + ETC1S_HISTORY);
-    kiln_huffman_put(&sender->codes->runs, sender->writer, KILN_MIN(run - ETC1S_MIN_RUN, ETC1S_LONG_SELECTOR_RUN));
-    put_chunks(run - ETC1S_MIN_RUN >= ETC1S_LONG_SELECTOR_RUN ? sender->writer : NULL, run - ETC1S_MIN_RUN, 7);
-    sender->selectors_in_run = run - 1;
+    kiln_huffman_put(&stream->codes->selectors, stream->writer, known + ETC1S_HISTORY);
+    kiln_huffman_put(&stream->codes->runs, stream->writer, KILN_MIN(run - ETC1S_MIN_RUN, ETC1S_LONG_SELECTOR_RUN));
+    put_chunks(run - ETC1S_MIN_RUN >= ETC1S_LONG_SELECTOR_RUN ? stream->writer : NULL, run - ETC1S_MIN_RUN, 7);
+    stream->selectors_in_run = run - 1;
 }
 
 void kiln_slice_write(const Etc1sModel *model, const Slice *slice, const SliceCodes *codes, BitWriter *writer) {
-    Sender sender = {model, slice, model->choices + slice->first_block, codes, .writer = writer};
+    SliceWriter stream = {model, slice, model->choices + slice->first_block, codes, .writer = writer};
     for (uint32_t row = 0, block = 0, quad = 0; row < slice->rows; row++) {
         for (uint32_t column = 0; column < slice->columns; column++, block++) {
-            const uint32_t endpoint = sender.choices[block].endpoint;
+            const uint32_t endpoint = stream.choices[block].endpoint;
             if (row % 2 == 0 && column % 2 == 0) {
-                send_predictions(&sender, quad++);
+                send_predictions(&stream, quad++);
             }
-            if (predict(&sender, column, row) == FROM_DELTA) {
+            if (predict(&stream, column, row) == FROM_DELTA) {
                 kiln_huffman_put(&codes->deltas, writer,
-                                 endpoint - sender.last_endpoint +
-                                     (endpoint < sender.last_endpoint ? model->endpoint_count : 0));
+                                 endpoint - stream.last_endpoint +
+                                     (endpoint < stream.last_endpoint ? model->endpoint_count : 0));
             }
-            sender.last_endpoint = endpoint;
-            send_selector(&sender, block);
+            stream.last_endpoint = endpoint;
+            send_selector(&stream, block);
         }
     }
 }

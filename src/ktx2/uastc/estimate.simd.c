@@ -35,9 +35,9 @@ KILN_INLINE void texel_moments(VecI texel, uint32_t channels, Moments *moments) 
 
 // Leaves the products about the mean.
 KILN_INLINE void center(Moments *moments, uint32_t texel_count, uint32_t channels) {
-    const float share = 1.0F / (float)texel_count;
+    const float fraction = 1.0F / (float)texel_count;
     for (uint32_t a = 0; a < channels; a++) {
-        const VecF mean = moments->sums[a] * share;
+        const VecF mean = moments->sums[a] * fraction;
         for (uint32_t b = 0; b <= a; b++) {
             moments->products[a][b] -= mean * moments->sums[b];
         }

@@ -15,7 +15,7 @@ typedef struct WeightGrid {
     const uint16_t *neighbors; // NULL when every byte is an endpoint value
     float last_weight;
     float replicate; // takes a weight's index to its six bits
-    float flooring;  // the share of the decoder's downward rounding that endpoints make up for
+    float flooring;  // the fraction of the decoder's downward rounding that endpoints make up for
     bool fine;       // steps are small enough for that rounding to change which weight is best
 } WeightGrid;
 

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <math.h>
 
-typedef struct Recipe {
+typedef struct ModeSet {
     uint32_t channels;
     uint32_t rounds;
     float alpha_importance;
@@ -15,13 +15,13 @@ typedef struct Recipe {
         uint8_t plane_channel;
         float charge;
     } trials[UASTC_MAX_TRIALS];
-} Recipe;
+} ModeSet;
 
 // Modes 1, 5 and 14 leave bits unused, which compress away. Modes 9 and 16 have coarser endpoints as BC7, and so have
 // 3 and 7, which are left out, like 18 with its weights. Translucent blocks often hold just two or three distinct
 // values, which the estimates do not foresee, so they try more. Grey fills three channels, so alpha counts three times
 // beside it.
-static const Recipe RECIPES[UASTC_KIND_COUNT] = {
+static const ModeSet MODE_SETS[UASTC_KIND_COUNT] = {
     [UASTC_KIND_COLOR] =
         {.channels = 3,
          .rounds = 1,
@@ -61,7 +61,7 @@ static const Recipe RECIPES[UASTC_KIND_COUNT] = {
                                .trials = {{15, 0, 1}, {17, 3, 1}, {16, 0, 50}}},
 };
 
-// How an effort changes every recipe. Its optimism and margin are factors.
+// How an effort changes every set. Its optimism and margin are factors.
 typedef struct Effort {
     uint32_t extra_rounds;
     float optimism;
@@ -75,12 +75,12 @@ static const Effort EFFORTS[UASTC_EFFORT_COUNT] = {
 // At a strength of 1.
 static const float BIT_PRICE = 4;
 
-// Rounding to a step leaves a twelfth of its square. Fitting wins back part of that, and these shares remain.
-static const float ENDPOINT_SHARE = 0.3F;
-static const float WEIGHT_SHARE = 0.45F;
+// Rounding to a step leaves a twelfth of its square. Fitting wins back part of that, and these fractions remain.
+static const float ENDPOINT_FRACTION = 0.3F;
+static const float WEIGHT_FRACTION = 0.45F;
 
-// Unused bits are zero, and take about this share of their room once compressed.
-static const float UNUSED_BIT_SHARE = 0.25F;
+// Unused bits are zero, and take about this fraction of their room once compressed.
+static const float UNUSED_BIT_FRACTION = 0.25F;
 
 static uint32_t bits_before_weights(uint32_t mode_index) {
     const UastcMode *mode = &UASTC_MODES[mode_index];
@@ -98,36 +98,36 @@ static UastcTrial describe(uint8_t mode_index, uint8_t plane_channel, float char
     const UastcCoding *coding = &UASTC_CODINGS[mode->range];
     const float step = 255 / (float)((coding->base << coding->bits) - 1);
     const float weight_steps = (float)((1 << mode->weight_bits) - 1);
-    const float noise = ((step * step - 1) * ENDPOINT_SHARE + 1) / 12 * (float)(UASTC_TEXELS * channels);
+    const float noise = ((step * step - 1) * ENDPOINT_FRACTION + 1) / 12 * (float)(UASTC_TEXELS * channels);
     const uint32_t head = bits_before_weights(mode_index);
     const uint32_t used = head + mode->planes * (UASTC_TEXELS * (uint32_t)mode->weight_bits - mode->subsets);
     return (UastcTrial){.mode = mode_index,
                         .plane_channel = plane_channel,
                         .charge = charge,
-                        .bits = (float)used + (float)(UASTC_BLOCK_BYTES * 8 - used) * UNUSED_BIT_SHARE,
+                        .bits = (float)used + (float)(UASTC_BLOCK_BYTES * 8 - used) * UNUSED_BIT_FRACTION,
                         .borrowing_bits = (float)(((head + 7) & ~7U) + UASTC_MATCH_BITS),
                         .noise = noise,
-                        .spread = WEIGHT_SHARE / (weight_steps * weight_steps)};
+                        .spread = WEIGHT_FRACTION / (weight_steps * weight_steps)};
 }
 
 UastcPlan kiln_uastc_plan(UastcKind kind, uint32_t effort_index, float rdo_strength) {
     assert(effort_index < UASTC_EFFORT_COUNT);
     const Effort *effort = &EFFORTS[effort_index];
-    const Recipe *recipe = &RECIPES[kind];
-    UastcPlan plan = {.channels = recipe->channels,
-                      .count = recipe->count,
-                      .rounds = recipe->rounds + effort->extra_rounds,
-                      .alpha_importance = recipe->alpha_importance,
-                      .optimism = recipe->optimism * effort->optimism,
+    const ModeSet *set = &MODE_SETS[kind];
+    UastcPlan plan = {.channels = set->channels,
+                      .count = set->count,
+                      .rounds = set->rounds + effort->extra_rounds,
+                      .alpha_importance = set->alpha_importance,
+                      .optimism = set->optimism * effort->optimism,
                       .bit_price = rdo_strength * BIT_PRICE,
                       .quick_hints = effort->quick_hints};
     for (uint32_t t = 0; t < plan.count; t++) {
         plan.trials[t] =
-            describe(recipe->trials[t].mode, recipe->trials[t].plane_channel, recipe->trials[t].charge, plan.channels);
+            describe(set->trials[t].mode, set->trials[t].plane_channel, set->trials[t].charge, plan.channels);
         plan.whole_count += UASTC_MODES[plan.trials[t].mode].subsets == 1;
     }
     assert(plan.whole_count <= UASTC_MAX_WHOLE_TRIALS);
     const UastcTrial *split = &plan.trials[plan.whole_count];
-    plan.split_threshold = split->noise * recipe->split_margin * effort->split_margin + split->charge;
+    plan.split_threshold = split->noise * set->split_margin * effort->split_margin + split->charge;
     return plan;
 }

@@ -27,7 +27,7 @@ typedef struct UastcTrial {
     float borrowing_bits; // the same, when it has the weights of an earlier block
     // What the mode is expected to cost, beyond the distance of texels from its lines:
     float noise;  // from rounding endpoints and texels
-    float spread; // from rounding weights, as a share of the variance along the lines
+    float spread; // from rounding weights, as a fraction of the variance along the lines
 } UastcTrial;
 
 typedef struct UastcPlan {

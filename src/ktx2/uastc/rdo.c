@@ -10,9 +10,9 @@ enum {
 };
 
 // Errors show most where little else varies. Bits have their full price from this standard deviation upwards, and
-// never less than this share of it.
+// never less than this fraction of it.
 static const float BUSY_DEVIATION = 8;
-static const float SMOOTH_SHARE = 0.2F;
+static const float SMOOTH_FRACTION = 0.2F;
 
 typedef struct Reuse {
     UastcChunk *chunk;
@@ -58,14 +58,14 @@ static void load_samples(const uint8_t *rgba, uint32_t channels, UastcSamples *s
 void kiln_uastc_price_bits(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan) {
     for (uint32_t i = 0; i < queue->count; i++) {
         const uint32_t block = queue->blocks[i];
-        float share = 0;
+        float fraction = 0;
         if (plan->bit_price > 0) {
             UastcSamples samples;
             load_samples(chunk->source[block], plan->channels, &samples);
             const float deviation = sqrtf(samples.variance / (float)(UASTC_TEXELS * plan->channels));
-            share = KILN_MIN(KILN_MAX(deviation / BUSY_DEVIATION, SMOOTH_SHARE), 1);
+            fraction = KILN_MIN(KILN_MAX(deviation / BUSY_DEVIATION, SMOOTH_FRACTION), 1);
         }
-        chunk->bit_prices[block] = plan->bit_price * share;
+        chunk->bit_prices[block] = plan->bit_price * fraction;
     }
 }
 

@@ -1,3 +1,4 @@
+// Intersects the triangles with evenly spaced rows and columns, and sweeps each line's spans for overlaps and gaps.
 #include "atlas/audit.h"
 
 #include "base/array.h"

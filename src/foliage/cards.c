@@ -1,3 +1,4 @@
+// Finds leaf cards: pieces joined by edges that are small and have a long rim. Sheets in one place count as one card.
 #include "foliage/cards.h"
 
 #include "base/union_find.h"

@@ -1,3 +1,5 @@
+// The cards that thinning keeps grow to cover the area of those that it drops: Cook, Halstead, Planck and Ryu,
+// "Stochastic Simplification of Aggregate Detail" (2007). A card's long axis is its first principal component.
 #include "foliage/growth.h"
 
 // A card no narrower than this, as its length over its width, grows evenly.

@@ -1,3 +1,4 @@
+// Tells cards and inward-facing shells from solids, by each connected piece's area, mean normal and signed volume.
 #include "foliage/piece_shapes.h"
 
 #include "base/union_find.h"

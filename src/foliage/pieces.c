@@ -1,9 +1,11 @@
+// Splits a geometry into connected pieces, and clumps them by cutting again and again at wide gaps along x and z.
 #include "foliage/pieces.h"
 
 #include "base/buckets.h"
 #include "base/union_find.h"
 #include "mesh/weld.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -44,6 +46,7 @@ PlantPart kiln_plant_part_build(const InstanceGroup *group, bool is_leaf, Arena 
 }
 
 void kiln_plant_part_place(const PlantPart *part, uint32_t member, PlacedPiece *pieces) {
+    assert(member < part->group->count);
     const Geometry *geometry = part->group->geometry;
     for (uint32_t piece = 0; piece < part->piece_count; piece++) {
         pieces[piece] = (PlacedPiece){KILN_EMPTY_BOX, .piece = piece};

@@ -1,5 +1,7 @@
+// Stratified sampling without replacement, with chances in proportion to weight.
 #include "foliage/weighted_sampling.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static int by_order(const void *first, const void *second) {
@@ -58,6 +60,7 @@ uint32_t kiln_weighted_sampling_set_chances(SamplingCandidate *candidates, uint3
 
 void kiln_weighted_sampling_draw(const SamplingCandidate *candidates, uint32_t count, const float *offsets,
                                  uint32_t drawn_count, uint32_t *drawn) {
+    assert(drawn_count <= count);
     const double stretch = sum_of_chances(candidates, count) / drawn_count;
     double passed = 0;
     for (uint32_t w = 0, at = 0; w < drawn_count; w++) {

@@ -1,5 +1,6 @@
 #include "image/grid.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ static Region region_of(const Bitmap *image, FrameGrid grid, uint32_t cell) {
 }
 
 void kiln_grid_put(const Bitmap *image, FrameGrid grid, uint32_t cell, const Bitmap *picture) {
+    assert(cell < grid.columns * grid.rows);
     const Region region = region_of(image, grid, cell);
     for (size_t y = 0; y < region.height; y++) {
         memcpy(region.rgba + y * image->width * 4, picture->rgba + y * picture->width * 4, (size_t)region.width * 4);

@@ -1,5 +1,6 @@
 #include "image/png_rows.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef enum RowFilter {
@@ -103,6 +104,7 @@ size_t kiln_png_unfilter_scratch(uint32_t width) {
 }
 
 bool kiln_png_unfilter(const uint8_t *rows, uint32_t channels, uint8_t *scratch, const Bitmap *bitmap) {
+    assert(channels >= 1 && channels <= 4);
     const size_t size = (size_t)bitmap->width * channels;
     for (size_t y = 0; y < bitmap->height; y++) {
         const uint8_t *filtered = rows + y * (size + 1) + 1;

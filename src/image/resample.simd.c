@@ -1,8 +1,10 @@
-// A strip is filtered tile by tile, down and then across, so that its working rows fit the cache and the stack.
+// Separable resampling in linear light. A strip is filtered tile by tile, down and then across, so that its working
+// rows fit the cache and the stack.
 #include "image/resample.h"
 
 #include "base/simd.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -139,6 +141,7 @@ static void store_bytes(const ImageResampling *step, const LinearTexel *texels, 
 }
 
 static void resample_tile(const ImageResampling *step, const Tile *tile, uint32_t top, uint32_t bottom) {
+    assert(tile->span <= MAX_SPAN && step->down.taps <= KILN_FILTER_MAX_TAPS);
     SpanRow ring[KILN_FILTER_MAX_TAPS];
     SpanRow column_sums;
     LinearTexel texels[TILE_WIDTH];

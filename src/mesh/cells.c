@@ -1,3 +1,5 @@
+// Spatial hashing: Teschner and others, "Optimized Spatial Hashing for Collision Detection of Deformable Objects"
+// (2003).
 #include "mesh/cells.h"
 
 #include "base/union_find.h"

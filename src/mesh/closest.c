@@ -1,3 +1,4 @@
+// The closest point is the point's projection if that lies inside the triangle, and otherwise lies on an edge.
 #include "mesh/closest.h"
 
 static Vec3 weights_on_edge(size_t edge, double along) {

@@ -1,9 +1,12 @@
+// meshoptimizer makes the orders. A new one is taken only if it is clearly better, so that ordering twice changes
+// nothing.
 #include "mesh/order.h"
 
 #include "base/buckets.h"
 #include "mesh/meshopt.h"
 #include "mesh/meshopt_encode.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -91,6 +94,7 @@ static size_t noise_of(size_t index_count) {
 
 size_t kiln_order_for_size(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
                            bool was_compressed, Arena *scratch) {
+    assert(index_count % 3 == 0);
     uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, index_count);
     if (!ordered) {
         return before;
@@ -109,6 +113,7 @@ size_t kiln_order_for_size(uint32_t *indices, size_t index_count, uint32_t verte
 
 size_t kiln_order_for_cache(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
                             Arena *scratch) {
+    assert(index_count % 3 == 0);
     // No order can do better than one miss for each vertex.
     uint32_t *ordered = before > vertex_count ? KILN_ALLOC(scratch, uint32_t, index_count) : NULL;
     if (!ordered) {

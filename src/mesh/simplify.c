@@ -1,3 +1,5 @@
+// Prepares a mesh for meshoptimizer's edge collapses, which follow Garland and Heckbert, "Surface Simplification Using
+// Quadric Error Metrics" (1997).
 #include "mesh/simplify.h"
 
 #include "base/buckets.h"
@@ -5,6 +7,7 @@
 #include "base/vector.h"
 #include "mesh/order.h"
 
+#include <assert.h>
 #include <string.h>
 
 double kiln_triangles_area(const float *positions, Triangles triangles) {
@@ -63,6 +66,7 @@ static void scale_weights(const SimplifyRequest *request, uint32_t count, double
 
 Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const SimplifyRequest *request, Arena *arena,
                         double *error) {
+    assert(mesh->attribute_count <= KILN_MAX_SIMPLIFY_ATTRIBUTES);
     // Vertices that are no longer used would make the ones at their positions look like seams.
     Arena scratch = {0};
     const size_t index_count = (size_t)from.count * 3;
@@ -89,6 +93,7 @@ Triangles kiln_simplify(const SimplifyMesh *mesh, Triangles from, const Simplify
         float relative_error = 0;
         result.count =
             (uint32_t)(kiln_meshopt_simplify(&input, indices, index_count, goal, result.indices, &relative_error) / 3);
+        assert(result.count <= from.count);
         *error = KILN_MIN(relative_error * size, request->error);
         for (size_t i = 0; i < (size_t)result.count * 3; i++) {
             result.indices[i] = used.old_of_new[result.indices[i]];

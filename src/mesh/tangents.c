@@ -1,3 +1,4 @@
+// Each triangle's direction of growing u is weighted by its angle at a corner, and summed over the corner's fan.
 #include "mesh/tangents.h"
 
 #include "base/buckets.h"
@@ -134,6 +135,7 @@ static void spread_tangents(const Fans *fans, const uint32_t *corners, uint32_t 
 }
 
 float *kiln_corner_tangents(const TangentMesh *mesh, Arena *arena) {
+    assert(mesh->index_count % 3 == 0);
     Arena scratch = {0};
     const Fans fans = {.mesh = mesh,
                        .welded = weld_corners(mesh, &scratch),

@@ -1,3 +1,4 @@
+// Counts the samples that a model covers, without shading them.
 #include "raster/tile.h"
 
 typedef struct Counting {

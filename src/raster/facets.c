@@ -1,5 +1,8 @@
+// Triangles are projected in parallel and binned by tile: the sort-middle scheme of Molnar and others, "A Sorting
+// Classification of Parallel Rendering" (1994).
 #include "raster/facets.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -143,6 +146,7 @@ static bool list_by_tile(Raster *raster, const Batch *batches, size_t batch_coun
 }
 
 bool kiln_raster_build(Pool *pool, Model model, const Shot *shot, Arena *arena, Raster *raster) {
+    assert(shot->width <= KILN_MAX_IMAGE_SIDE && shot->height <= KILN_MAX_IMAGE_SIDE);
     *raster = (Raster){.model = model, .shot = *shot};
     const uint32_t side = raster->shot.supersampling =
         KILN_MIN(KILN_MAX(shot->supersampling, 1), KILN_MAX_SUPERSAMPLING);

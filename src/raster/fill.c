@@ -3,6 +3,7 @@
 
 #include "raster/ramp.h"
 
+#include <assert.h>
 #include <string.h>
 
 // Positive inside. With corners at multiples of 1/256 it is exact in doubles, and a multiple of 2^-16.
@@ -135,6 +136,7 @@ bool kiln_fill_facet(Tile *tile, uint32_t index, Opacity opacity) {
     const FacetRange patch = {
         KILN_MAX(facet->patch.left, tile->patch.left), KILN_MAX(facet->patch.top, tile->patch.top),
         KILN_MIN(facet->patch.right, tile->patch.right), KILN_MIN(facet->patch.bottom, tile->patch.bottom)};
+    assert(patch.left <= patch.right && patch.top <= patch.bottom);
     const double sign = copysign(1, kiln_facet_area(facet));
     Edge edges[] = {make_edge(facet, 0, 1, sign, patch), make_edge(facet, 1, 2, sign, patch),
                     make_edge(facet, 2, 0, sign, patch)};

@@ -1,3 +1,4 @@
+// Shades unlit colour, normals and depth, for impostors.
 #include "raster/shade.h"
 
 typedef struct LayerShader {

@@ -1,4 +1,7 @@
+// Compares orthographic silhouettes by their areas, and by the area between their outlines.
 #include "raster/outlines.h"
+
+#include <assert.h>
 
 // Azimuth and elevation in degrees. Most are from the side, as plants are seen; none is opposite another.
 static const double DIRECTIONS[KILN_OUTLINE_VIEWS][2] = {{5, 10},   {125, 25}, {245, 10}, {45, 25},
@@ -126,6 +129,7 @@ static Likeness likeness_of(const Silhouette *before, const Silhouette *after, u
 }
 
 Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch) {
+    assert(count <= KILN_OUTLINE_VIEWS);
     Silhouette views[KILN_OUTLINE_VIEWS];
     for (size_t v = 0; v < count; v++) {
         const Shot *shot = &original->views[v].shot;

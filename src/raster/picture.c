@@ -1,3 +1,4 @@
+// The shaders of pictures that people look at.
 #include "raster/shade.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+// Each sample keeps only its nearest opaque facet, as in Burns and Hunt, "The Visibility Buffer" (2013), and a list of
+// translucent fragments, as in Carpenter, "The A-buffer, an Antialiased Hidden Surface Method" (1984).
 #include "raster/tile.h"
 
 #include "raster/fill.h"

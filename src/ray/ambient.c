@@ -1,12 +1,16 @@
+// Ambient occlusion by ray casting. Directions are points of a spiral on the unit disc (Vogel, "A Better Way to
+// Construct the Sunflower Head", 1979), lifted onto the hemisphere so that they are cosine-weighted.
 #include "ray/ambient.h"
 
 #include "base/float4.h"
 #include "base/hash.h"
 
+#include <assert.h>
+
 enum {
     FAN_RAYS = 64,
     MAX_SAMPLES = 64,
-    // Beyond this many instances the rays are shared out, as only their mean is kept.
+    // Beyond this many instances the rays are divided among them, as only their mean is kept.
     FULL_INSTANCES = 8,
 };
 
@@ -275,6 +279,7 @@ size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed) 
 }
 
 static AmbientReading read_site(const Site *site) {
+    assert(site->sample_count >= 1 && site->sample_count <= MAX_SAMPLES);
     Sample samples[MAX_SAMPLES];
     for (uint32_t s = 0; s < site->sample_count; s++) {
         samples[s] = draw_sample(site, s, 0);
@@ -338,6 +343,8 @@ static AmbientReading with_reading(AmbientReading mean, uint32_t count, AmbientR
 
 void kiln_ambient_measure(const Ambience *ambience, const Exposed *exposed, const LightProbes *probes, uint32_t first,
                           uint32_t count, AmbientReading *readings) {
+    assert(ambience->rays > 0);
+    assert(first + count <= probes->count);
     const Vec3 origin = kiln_box_centre(&ambience->bounds);
     for (uint32_t m = 0; m < exposed->group->count; m++) {
         const Matrix transform = kiln_matrix_from(kiln_instance_group_transform(exposed->group, m), origin);

@@ -1,9 +1,12 @@
+// An Embree scene of a model. Small meshes are copied into the world's space, and large repeated ones are instanced.
+// Filter functions let light through translucent triangles.
 #include "ray/occluders.h"
 
 #include "base/hash.h"
 #include "ray/embree.h"
 #include "ray/stencil.h"
 
+#include <assert.h>
 #include <float.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +47,7 @@ static float opacity_at(const struct RTCFilterFunctionNArguments *arguments) {
                              : opacity;
 }
 
-// Embree's filters, for geometry whose user data is its translucent.
+// Embree's filters. A geometry's user data is its array of TranslucentTriangle.
 static void filter_light(const struct RTCFilterFunctionNArguments *arguments) {
     static const float MIN_LIGHT = 1.0F / 128;
     Beam *beam = (Beam *)arguments->context;
@@ -106,6 +109,7 @@ static bool is_back_hit(const Occluders *occluders, const struct RTCRayHit *foun
 }
 
 float kiln_occluders_depth(const Occluders *occluders, const Fan *fan) {
+    assert(fan->count > 0);
     const struct RTCRayHit found = first_hit(occluders, fan, 0);
     return is_back_hit(occluders, &found) ? found.ray.tfar : 0;
 }

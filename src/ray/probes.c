@@ -2,6 +2,8 @@
 
 #include "mesh/weld.h"
 
+#include <assert.h>
+
 // Without normals, vertices that coincide may face anywhere, and so stay apart.
 static uint32_t number_probes(const Geometry *geometry, const float *known, uint32_t *of_vertex, Arena *scratch) {
     const VertexStream streams[] = {kiln_float_stream(geometry->positions, 3), kiln_float_stream(geometry->normals, 3)};
@@ -82,6 +84,7 @@ static float way_to_far_edge(float weight) {
 }
 
 SurfacePoint kiln_probe_point(const LightProbes *probes, uint32_t probe, float around, float outward) {
+    assert(probe < probes->count);
     const float *area_up_to = probes->area_up_to + probes->uses.starts[probe];
     uint32_t low = 0;
     for (uint32_t high = kiln_bucket_size(&probes->uses, probe) - 1; low < high;) {

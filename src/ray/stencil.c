@@ -1,5 +1,7 @@
 #include "ray/stencil.h"
 
+#include <assert.h>
+
 static uint8_t opacity_of(const RenderMaterial *material, uint32_t alpha) {
     const float opacity = material->alpha_mode == ALPHA_OPAQUE ? 255 : (float)alpha * material->color[3];
     return material->alpha_mode == ALPHA_MASK ? (opacity >= material->cutoff * 255 ? 255 : 0)
@@ -42,6 +44,7 @@ static StencilLevel halve(StencilLevel from, Arena *arena) {
 OpacityStencil kiln_stencil_build(const RenderMaterial *material, Arena *arena) {
     OpacityStencil stencil = {{top_level(material, arena)}, 1, material->color_map.edge_x, material->color_map.edge_y};
     for (const StencilLevel *last = stencil.levels; !arena->failed && (last->width > 1 || last->height > 1); last++) {
+        assert(stencil.level_count < KILN_MAX_MIP_LEVELS);
         stencil.levels[stencil.level_count++] = halve(*last, arena);
     }
     return stencil;

@@ -4,6 +4,8 @@
 #include "base/buckets.h"
 #include "base/union_find.h"
 
+#include <assert.h>
+
 enum {
     LEAF_SIZE = 4,
     WORK_PER_EDGE = 256,
@@ -180,6 +182,7 @@ static bool trace(const ChartPiece *piece, Outline *outline, Arena *scratch) {
             is_traced[edge] = true;
             edge = next_on_boundary(piece, edge);
             const Vec2 ahead = piece->points[piece->indices[kiln_next_corner(edge)]];
+            assert(outline->count < piece->triangle_count + 2);
             wedges[outline->count] = (Wedge){edge, ahead, piece->points[segment.from], wedge_at[segment.to]};
             check_wedge(wedges, outline->count, piece->points[segment.to], outline->clashes);
             wedge_at[segment.to] = outline->count;

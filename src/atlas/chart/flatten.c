@@ -1,7 +1,10 @@
+// Lays a cluster flat and tests it. A piece that overlaps itself or stretches too much is cut and its parts are tried
+// again, down to single triangles, which always pass.
 #include "atlas/chart/flatten.h"
 
 #include "atlas/chart/piece.h"
 
+#include <assert.h>
 #include <float.h>
 #include <string.h>
 
@@ -232,6 +235,7 @@ static bool cut(const Flattener *flattener, const ChartPiece *piece, const Fault
 }
 
 static bool settle(const Flattener *flattener, ChartPiece *piece, bool is_laid_out, uint32_t cuts) {
+    assert(piece->triangle_count > 0 && cuts <= MAX_CUTS);
     if (piece->triangle_count == 1 || cuts == MAX_CUTS) {
         return add_lone_triangles(flattener, piece);
     }
@@ -251,6 +255,7 @@ static bool settle(const Flattener *flattener, ChartPiece *piece, bool is_laid_o
 
 bool kiln_cluster_flatten(const Draft *draft, const uint32_t *triangles, uint32_t count, uint32_t *corner_points,
                           ChartList *list) {
+    assert(count > 0);
     const Flattener flattener = {draft, corner_points, list};
     Arena arena = {0};
     ChartPiece piece;

@@ -2,6 +2,8 @@
 // encloses, and its square predicts the stretch of the flattened whole, without flattening it.
 #include "atlas/chart/joint.h"
 
+#include <assert.h>
+
 // Costs are in atlas area.
 static const double SEAM_COST = 1.5; // more than its gap, since a seam can also be seen
 static const double BULK_COST = 0.5; // a few large charts leave spaces that nothing fills
@@ -197,6 +199,7 @@ static bool try_hinge(const Draft *draft, const Border *border, Hinge hinge, Joi
 }
 
 bool kiln_border_improve_joint(const Draft *draft, const Border *border, Joint *best) {
+    assert(border->count > 0);
     const Contact *contacts = border->contacts;
     uint32_t run = 0;
     uint32_t longest = 0;

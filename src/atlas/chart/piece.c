@@ -1,8 +1,10 @@
+// Makes pieces from clusters, and divides them by flood fill.
 #include "atlas/chart/piece.h"
 
 #include "base/buckets.h"
 #include "base/union_find.h"
 
+#include <assert.h>
 #include <string.h>
 
 static bool allocate(Arena *arena, uint32_t count, ChartPiece *piece) {
@@ -38,6 +40,7 @@ bool kiln_piece_from_cluster(const Draft *draft, const uint32_t *triangles, uint
             piece->indices[i * 3 + k] = *point;
         }
     }
+    assert(piece->point_count <= count + 2);
     for (uint32_t corner = 0; corner < count * 3; corner++) {
         numbers[triangles[corner / 3] * 3 + corner % 3] = corner;
     }

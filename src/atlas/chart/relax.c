@@ -1,5 +1,6 @@
-// As-rigid-as-possible flattening (Liu et al., 2008): each triangle picks the rotation nearest to how it lies, and one
-// linear solve finds the points that agree best with all of them. The matrix is the same in every round.
+// As-rigid-as-possible flattening: Liu, Zhang, Xu, Gotsman and Gortler, "A Local/Global Approach to Mesh
+// Parameterization" (2008). Each triangle picks the rotation nearest to how it lies, and one linear solve finds the
+// points that agree best with all of them. The matrix is the same in every round.
 #include "atlas/chart/piece.h"
 #include "atlas/chart/skyline.h"
 

@@ -1,7 +1,10 @@
+// Skyline Cholesky factorisation. Rows are in the reverse of the order of Cuthill and McKee, "Reducing the Bandwidth of
+// Sparse Symmetric Matrices" (1969), without sorting by degree.
 #include "atlas/chart/skyline.h"
 
 #include "base/buckets.h"
 
+#include <assert.h>
 #include <string.h>
 
 // Breadth first. Returns the last point reached.
@@ -22,6 +25,7 @@ static uint32_t number_from(const uint32_t *indices, const Buckets *by_point, ui
             }
         }
     }
+    assert(count == skyline->size);
     return queue[count - 1];
 }
 
@@ -48,6 +52,7 @@ static void measure_rows(const uint32_t *indices, uint32_t index_count, Skyline 
 
 bool kiln_skyline_plan(const uint32_t *indices, uint32_t index_count, uint32_t point_count, Arena *arena,
                        Skyline *skyline) {
+    assert(point_count > 0 && index_count % 3 == 0);
     *skyline = (Skyline){.size = point_count,
                          .row_of = KILN_ALLOC(arena, uint32_t, point_count),
                          .first_columns = KILN_ALLOC(arena, uint32_t, point_count),

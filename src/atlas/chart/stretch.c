@@ -1,9 +1,12 @@
-// Measures how far a piece's triangles are from their true shapes, and repairs the few that are folded or crushed.
+// Measures the L2 stretch of Sander, Snyder, Gortler and Hoppe, "Texture Mapping Progressive Meshes" (2001), and
+// repairs the few triangles that are folded or crushed.
 #include "atlas/chart/piece.h"
+
+#include <assert.h>
 
 static const uint32_t UNTANGLING_SWEEPS = 24;
 
-// Of one triangle's squared L2 stretch (Sander et al., 2001).
+// Of one triangle's squared L2 stretch.
 static const double MAX_STRETCH = 25;
 static const double REPAIRED_STRETCH = 6;
 // Triangles so small that all of them make up less than this fraction of a piece need only be anticlockwise.
@@ -125,6 +128,7 @@ void kiln_piece_untangle(ChartPiece *piece) {
 }
 
 void kiln_piece_inset_edge(ChartPiece *piece, uint32_t edge) {
+    assert(piece->twins[edge] == KILN_NONE);
     Vec2 *start = &piece->points[piece->indices[edge]];
     Vec2 *end = &piece->points[piece->indices[kiln_next_corner(edge)]];
     const double distance = 16 * HAIR * sqrt(kiln_square2(*start) + kiln_square2(*end) + piece->area);

@@ -1,3 +1,4 @@
+// Welds positions, and pairs each half-edge with its twin.
 #include "atlas/chart/surface.h"
 
 #include "base/buckets.h"

@@ -1,5 +1,6 @@
 #include "atlas/pack/scan.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -51,6 +52,7 @@ static uint64_t full_groups(const Board *board, const uint64_t *row, uint32_t fi
 }
 
 static void take_run(const Board *board, uint32_t y, uint32_t start, uint32_t last) {
+    assert(y < board->height && start <= last && last < board->width);
     const uint32_t last_word = last / 64;
     const uint64_t last_mask = UINT64_MAX >> (63 - last % 64);
     for (uint32_t level = 0; level < board->levels; level++) {
@@ -77,6 +79,7 @@ void kiln_board_take(Board *board, const ChartRaster *raster, PackSpot spot) {
 
 bool kiln_chart_stencil_cut(ChartStencil *stencil, const Board *board, const ChartRaster *raster, uint32_t turns,
                             uint32_t step) {
+    assert(turns < 4 && (step == 1 || step == 2));
     const Runs *runs = &raster->lines[turns % 2];
     const uint32_t height = raster->cells[1 - turns % 2];
     *stencil = (ChartStencil){raster->cells[turns % 2], height, step, .probes = stencil->probes};
@@ -108,6 +111,7 @@ bool kiln_chart_stencil_cut(ChartStencil *stencil, const Board *board, const Cha
 }
 
 bool kiln_board_find(const Board *board, ChartStencil *stencil, uint32_t last_row, uint32_t stride, PackSpot *spot) {
+    assert(stencil->width <= board->width && last_row + stencil->height <= board->height && stride > 0);
 #ifdef __x86_64__
     if (board->simd == SIMD_AVX2) {
         return kiln_board_scan_avx2(board, stencil, last_row, stride, spot);

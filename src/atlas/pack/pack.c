@@ -1,8 +1,11 @@
+// Packs rasterised charts, largest first, each as low as it fits (the bottom-left heuristic), and searches for the
+// highest density at which all fit.
 #include "atlas/pack/pack.h"
 
 #include "atlas/pack/reduce.h"
 #include "atlas/pack/search.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -159,6 +162,7 @@ static uint32_t size_needed(const AtlasSettings *settings, uint32_t size, uint64
 
 // The last resort, which cannot fail at a size that size_needed accepts. Returns the density.
 static double arrange_specks(const Packing *packing, PackSpot *spots) {
+    assert(packing->piece_count > 0);
     const uint32_t pitch = kiln_speck_cells(&packing->grid), across = packing->grid.cells / pitch;
     for (uint32_t i = 0; i < packing->piece_count; i++) {
         spots[i] = (PackSpot){.x = i % across * pitch, .y = i / across * pitch};

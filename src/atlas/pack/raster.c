@@ -1,5 +1,8 @@
+// Conservative rasterisation of a chart and its gutter: the border is drawn with a round pen, and the inside is filled
+// by the even-odd rule.
 #include "atlas/pack/raster.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +125,7 @@ static void weigh(ChartRaster *raster) {
 
 bool kiln_chart_raster_draw(ChartRaster *raster, const TexelGrid *grid, const ChartOutline *outline,
                             const PackFrame *frame) {
+    assert(frame->cells[0] > 0 && frame->cells[1] > 0);
     Canvas canvas = {.words = frame->cells[0] / 64 + 1, .width = frame->cells[0], .height = frame->cells[1]};
     const size_t bitmap_words = canvas.words * (canvas.height + 2);
     if (!KILN_RESERVE(raster->bits, 2 * bitmap_words) || !KILN_RESERVE(raster->column_starts, canvas.width)) {

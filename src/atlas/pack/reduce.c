@@ -2,6 +2,7 @@
 
 #include "atlas/backdrops.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -79,6 +80,7 @@ static void restore_common_density(const AtlasInput *input, PackPiece *pieces, u
 bool kiln_reduce_pieces(const AtlasInput *input, PackPiece *pieces, uint32_t count, Arena *arena, Atlas *atlas) {
     for (uint32_t i = 0; i < atlas->reductions.count; i++) {
         PackPiece *piece = bsearch(&atlas->reductions.items[i], pieces, count, sizeof *pieces, compare_with_piece);
+        assert(piece);
         piece->scale *= atlas->reductions.items[i].fraction;
     }
     shorten_long_pieces(input, atlas->charts, pieces, count);

@@ -1,3 +1,4 @@
+// Tests a chart at 64 positions of a row for each word, by shifting the board's bits under each of its runs.
 #include "atlas/pack/scan.h"
 
 #include "base/simd.h"

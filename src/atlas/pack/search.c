@@ -1,5 +1,8 @@
+// A bracketing search for the density, guided by a quadratic model of the texels that the charts and their gutters
+// take. Where a few pieces dominate, random restarts follow.
 #include "atlas/pack/search.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -172,6 +175,7 @@ static bool restart(Pool *pool, Search *search, double *density, PackSpot *spots
 }
 
 bool kiln_search_density(Pool *pool, const Packing *packing, double *density, PackSpot *spots) {
+    assert(packing->piece_count > 0);
     Arena arena = {0};
     Search search = {.packing = packing, .failed = INFINITY};
     for (size_t i = 0; i < ATTEMPTS_AT_ONCE; i++) {

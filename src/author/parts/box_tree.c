@@ -1,5 +1,7 @@
+// A bounding volume hierarchy whose leaves are in Morton order, and which is searched without a stack.
 #include "author/parts/box_tree.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -86,6 +88,7 @@ uint32_t kiln_box_tree_next(BoxSearch *search) {
 }
 
 void kiln_box_tree_remove(PartTree *tree, const BoxSearch *search) {
+    assert(search->node >= tree->first_leaf);
     tree->nodes[search->node] = KILN_EMPTY_BOX;
     for (size_t node = search->node / 2; node > 0; node /= 2) {
         refit(tree, node);

@@ -1,3 +1,4 @@
+// Two bodies touch if no axis separates some pair of their triangles, or if one encloses a point of the other.
 #include "author/parts/contact.h"
 
 #include "author/shapes/making.h"

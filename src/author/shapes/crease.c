@@ -1,4 +1,5 @@
-// Normals from a crease angle. Corners that smooth edges join form a fan, and share its normal.
+// Normals from a crease angle. Corners that smooth edges join form a fan, whose normal is the mean of its faces' by
+// angle: Thürmer and Wüthrich, "Computing Vertex Normals from Polygonal Facets" (1998).
 #include "author/shapes/making.h"
 #include "base/union_find.h"
 #include "mesh/weld.h"

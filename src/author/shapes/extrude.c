@@ -1,3 +1,4 @@
+// A polygon raised into a prism.
 #include "author/shapes/polygon.h"
 
 static void add_walls(kiln_shape *shape, const Polygon *polygon, double height) {

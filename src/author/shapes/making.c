@@ -3,6 +3,7 @@
 #include "base/buckets.h"
 #include "mesh/weld.h"
 
+#include <assert.h>
 #include <string.h>
 
 kiln_vec2 kiln_turn(double degrees) {
@@ -33,6 +34,7 @@ bool kiln_shape_admit(kiln_shape *shape, double triangles) {
 }
 
 void kiln_shape_add_vertex(kiln_shape *shape, const ShapeVertex *vertex) {
+    assert(shape->vertex_count < shape->vertex_capacity);
     const size_t v = shape->vertex_count++;
     kiln_vec3_store(shape->positions + v * 3, vertex->position);
     kiln_vec3_store(shape->normals + v * 3, vertex->normal);
@@ -43,6 +45,7 @@ void kiln_shape_add_vertex(kiln_shape *shape, const ShapeVertex *vertex) {
 }
 
 void kiln_shape_take_vertex(kiln_shape *shape, const kiln_shape *source, uint32_t vertex) {
+    assert(shape->vertex_count < shape->vertex_capacity && vertex < source->vertex_count);
     const size_t v = shape->vertex_count++;
     memcpy(shape->positions + v * 3, source->positions + (size_t)vertex * 3, 3 * sizeof(float));
     memcpy(shape->normals + v * 3, source->normals + (size_t)vertex * 3, 3 * sizeof(float));
@@ -52,6 +55,7 @@ void kiln_shape_take_vertex(kiln_shape *shape, const kiln_shape *source, uint32_
 }
 
 void kiln_shape_add_triangle(kiln_shape *shape, uint32_t a, uint32_t b, uint32_t c) {
+    assert(a < shape->vertex_count && b < shape->vertex_count && c < shape->vertex_count);
     const uint32_t indices[] = {a, b, c};
     if (kiln_length(kiln_triangle_normal(shape->positions, indices)) > 0) {
         memcpy(shape->indices + (size_t)shape->triangle_count++ * 3, indices, sizeof indices);
@@ -59,6 +63,7 @@ void kiln_shape_add_triangle(kiln_shape *shape, uint32_t a, uint32_t b, uint32_t
 }
 
 void kiln_shape_add_face(kiln_shape *shape, const ShapeVertex *corners, uint32_t count) {
+    assert(count >= 3);
     if (!kiln_shape_reserve(shape, count, count - 2)) {
         return;
     }

@@ -1,5 +1,5 @@
-// A section carried along a path. Joints are mitred, so the section keeps its size round a bend, and each leg's frame
-// is the last one's turned by the least rotation.
+// A section carried along a path. Joints are mitred, so the section keeps its size round a bend. Frames are
+// rotation-minimising: each leg's is the last one's, turned by the least rotation.
 #include "author/shapes/polygon.h"
 
 // A six-sided branch is smooth, and a square beam is not.

@@ -111,7 +111,7 @@ static Model mesh_from(const Layout *layout, uint32_t first) {
 static double share_covered(const Layout *layout, Model model) {
     const Shot shot = unit_square(64, 1);
     Coverage coverage = {0};
-    return kiln_render_coverage(layout->work->pool, model, &shot, &coverage) ? coverage.share : 0;
+    return kiln_render_coverage(layout->work->pool, model, &shot, &coverage) ? coverage.fraction : 0;
 }
 
 static bool is_shared(const Layout *layout) {

@@ -1,6 +1,9 @@
+// Tree-structured vector quantisation. Each split is across the principal axis, as in Orchard and Bouman, "Color
+// Quantization of Images" (1991), and is then refined by two-means.
 #include "ktx2/etc1s/cluster.h"
 #include "base/float4.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -180,8 +183,8 @@ static uint32_t divide_leaves(const Branch *branch, const Branch sides[2]) {
         needs[side] = sqrt(amount * sqrt(amount));
     }
     const uint32_t least = branch->leaf_count / 32 + 1;
-    const uint32_t fraction = (uint32_t)(branch->leaf_count * needs[0] / (needs[0] + needs[1]) + 0.5);
-    return KILN_MIN(KILN_MAX(fraction, least), branch->leaf_count - least);
+    const uint32_t wanted = (uint32_t)(branch->leaf_count * needs[0] / (needs[0] + needs[1]) + 0.5);
+    return KILN_MIN(KILN_MAX(wanted, least), branch->leaf_count - least);
 }
 
 static void grow(void *branches, size_t index) {
@@ -206,6 +209,7 @@ static void grow(void *branches, size_t index) {
     sides[0].leaf_count = divide_leaves(branch, sides);
     sides[1].first_leaf = branch->number = branch->first_leaf + sides[0].leaf_count;
     sides[1].leaf_count = branch->leaf_count - sides[0].leaf_count;
+    assert(sides[0].leaf_count > 0 && sides[0].leaf_count < branch->leaf_count);
     kiln_pool_for(branch->count >= WORTH_A_THREAD ? building->pool : NULL, 2, grow, sides);
     split.sides[0] = sides[0].number;
     split.sides[1] = sides[1].number;
@@ -213,6 +217,8 @@ static void grow(void *branches, size_t index) {
 }
 
 Clusters kiln_cluster(Pool *pool, ClusterPoints points, uint32_t leaf_count, uint32_t group_size, Arena *arena) {
+    assert(points.dimensions == 4 || points.dimensions == CLUSTER_MAX_DIMENSIONS);
+    assert(leaf_count > 0);
     Clusters clusters = {points.dimensions, leaf_count, KILN_ZEROED(arena, ClusterLeaf, leaf_count),
                          .splits = KILN_ALLOC(arena, ClusterSplit, leaf_count)};
     const Building building = {pool, points, group_size, &clusters};

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "ktx2/etc1s/model.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -126,6 +127,7 @@ static size_t jobs_for(size_t count, size_t each) {
 }
 
 bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal) {
+    assert(goal > 0 && goal < UINT16_MAX);
     Arena *arena = &model->arena;
     Training training = {model, .points.dimensions = ETC1S_FEATURES};
     ClusterPoints *points = &training.points;

@@ -1,7 +1,9 @@
+// Builds codes with two queues: van Leeuwen, "On the Construction of Huffman Trees" (1976).
 #include "ktx2/etc1s/huffman.h"
 
 #include "ktx2/etc1s/format.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void kiln_bits_finish(BitWriter *writer) {
@@ -20,6 +22,7 @@ static int compare_keys(const void *a, const void *b) {
 
 // The first `count` weights ascend. Leaves each one's depth in `links`, and returns the greatest.
 static uint32_t build_tree(uint32_t *weights, uint32_t *links, uint32_t count) {
+    assert(count >= 2);
     uint32_t leaf = 0;
     uint32_t joined = count;
     for (uint32_t added = count; added < 2 * count - 1; added++) {
@@ -57,6 +60,7 @@ void kiln_huffman_assign_codes(const Huffman *huffman) {
 }
 
 void kiln_huffman_build(const Huffman *huffman, uint32_t longest, Arena *arena) {
+    assert(longest <= LONGEST_CODE && huffman->size <= 1U << longest);
     uint64_t *used = KILN_ALLOC(arena, uint64_t, huffman->size);
     uint32_t *weights = KILN_ALLOC(arena, uint32_t, (size_t)huffman->size * 2);
     uint32_t *depths = KILN_ALLOC(arena, uint32_t, (size_t)huffman->size * 2);

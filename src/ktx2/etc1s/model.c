@@ -1,7 +1,9 @@
-// Trains two codebooks, and lets each block choose from them by error and price.
+// ETC1S encoding as entropy-constrained vector quantisation: Chou, Lookabaugh and Gray, "Entropy-Constrained Vector
+// Quantization" (1989). Two codebooks are trained, each block chooses from them by error plus the price of its bits,
+// and the codebooks and prices are refitted to those choices.
 #include "ktx2/etc1s/model.h"
-#include "ktx2/etc1s/prices.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -48,6 +50,7 @@ static bool is_translucent(const Bitmap *levels, uint32_t count) {
 }
 
 static void cut_slices(Etc1sModel *model, const Bitmap *levels, uint32_t level_count, uint32_t planes) {
+    assert(level_count >= 1 && level_count * planes <= ETC1S_MAX_SLICES);
     for (uint32_t i = 0; i < level_count * planes; i++) {
         const Bitmap *level = &levels[i / planes];
         const Slice slice = {level, i % planes, (level->width + 3) / 4, (level->height + 3) / 4, model->block_count};
@@ -84,6 +87,7 @@ static bool choose_and_refit(Etc1sModel *model) {
 }
 
 static bool train(Etc1sModel *model, uint32_t quality) {
+    assert(quality >= 1 && quality <= 100);
     // A small image cannot pay for as many entries.
     const uint32_t entries = 64 + quality * quality;
     const uint32_t most = (uint32_t)(model->block_count * (uint64_t)(quality + 10) / 400) + 16;

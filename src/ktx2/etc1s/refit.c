@@ -1,4 +1,5 @@
-// Improves the codebooks for the blocks that have chosen each entry, and at the end tidies them.
+// Moves each codebook entry to suit the blocks that chose it, the centroid step of Linde, Buzo and Gray, "An Algorithm
+// for Vector Quantizer Design" (1980). At the end, removes equal and unused entries.
 #include "base/hash.h"
 #include "ktx2/etc1s/model.h"
 

@@ -1,3 +1,4 @@
+// Writes a slice's blocks in BasisLZ: endpoints by prediction from their neighbours, and selectors through a history.
 #include "ktx2/etc1s/history.h"
 #include "ktx2/etc1s/stream.h"
 

@@ -1,5 +1,4 @@
-// Encodes blocks in one mode. Every mode is a set of lines, one for each subset or plane, and each is fitted on its
-// own.
+// Encodes blocks in one mode. A mode is a set of lines, one for each subset or plane, and each is fitted alone.
 #include "ktx2/uastc/line.h"
 
 static const uint8_t IN_ORDER[4] = {0, 1, 2, 3};

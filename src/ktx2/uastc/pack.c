@@ -1,8 +1,10 @@
+// Writes blocks in the layout of the Khronos Data Format Specification.
 #include "ktx2/uastc/pack.h"
 
 #include "ktx2/etc.h"
 #include "ktx2/unroll.h"
 
+#include <assert.h>
 #include <string.h>
 
 // Each mode gets its own copy of the packer, in which field positions are constants.
@@ -152,6 +154,7 @@ PER_MODE void pack_mode(const UastcTables *tables, const UastcBlock *block, uint
 }
 
 void kiln_uastc_pack(const UastcTables *tables, const UastcBlock *block, uint8_t out[UASTC_BLOCK_BYTES]) {
+    assert(block->mode < UASTC_MODE_COUNT && block->mode != UASTC_MODE_SOLID);
     switch (block->mode) {
     case 0: pack_mode(tables, block, 0, out); break;
     case 1: pack_mode(tables, block, 1, out); break;

@@ -1,3 +1,4 @@
+// The modes that are worth trying, and a model of each one's error and size.
 #include "ktx2/uastc/plan.h"
 
 #include <assert.h>

@@ -1,7 +1,8 @@
-// Weights end a block, and are about half of it. A block that has the mode and weights of an earlier one ends in the
-// same bytes, whatever its endpoints.
+// Minimises error plus a price for each bit. Weights end a block and are about half of it, so a block with the mode and
+// weights of an earlier one ends in the same bytes whatever its endpoints, and Zstandard finds the repeat.
 #include "ktx2/uastc/rdo.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -224,6 +225,7 @@ static void reuse_for_block(Reuse *reuse, const UastcQueue *queue, uint32_t posi
 }
 
 void kiln_uastc_reuse(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, UastcFindMatch *find_match) {
+    assert(plan->whole_count <= UASTC_MAX_WHOLE_TRIALS);
     Reuse reuse; // the histories are too large to clear
     reuse.chunk = chunk;
     reuse.plan = plan;

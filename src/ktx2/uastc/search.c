@@ -4,6 +4,7 @@
 
 #include "ktx2/uastc/rdo.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 
@@ -100,6 +101,8 @@ static void hint_alpha(const Search *search, const UastcQueue *queue) {
 }
 
 void kiln_uastc_search(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, SimdLevel simd) {
+    assert(queue->count <= UASTC_CHUNK_BLOCKS);
+    assert(plan->whole_count > 0 && plan->whole_count < plan->count);
     const Search search = {chunk, plan, kernels_for(simd)};
     kiln_uastc_price_bits(chunk, queue, plan);
     search.kernels.estimate_whole(chunk, queue, plan);

@@ -16,7 +16,7 @@ static Attributes clone_attributes(Storage *storage, Attributes attributes) {
     return (Attributes){items, items ? attributes.count : 0};
 }
 
-Primitive kiln_clone_primitive(Storage *storage, const Primitive *primitive) {
+static Primitive clone_primitive(Storage *storage, const Primitive *primitive) {
     Primitive clone = *primitive;
     clone.rest = kiln_clone_json(storage, primitive->rest);
     clone.attributes = clone_attributes(storage, primitive->attributes);
@@ -34,7 +34,7 @@ Mesh kiln_clone_mesh(Storage *storage, const Mesh *mesh) {
     clone.primitives = KILN_ALLOC(&storage->arena, Primitive, mesh->primitive_count);
     clone.primitive_count = clone.primitives ? mesh->primitive_count : 0;
     for (uint32_t i = 0; i < clone.primitive_count; i++) {
-        clone.primitives[i] = kiln_clone_primitive(storage, &mesh->primitives[i]);
+        clone.primitives[i] = clone_primitive(storage, &mesh->primitives[i]);
     }
     return clone;
 }
@@ -53,7 +53,7 @@ Channel kiln_clone_channel(Storage *storage, const Channel *channel) {
     return clone;
 }
 
-static void unshare_animation(Storage *storage, Animation *animation) {
+static void copy_animation_lists(Storage *storage, Animation *animation) {
     animation->tracks = KILN_COPY(&storage->arena, Track, animation->tracks, animation->track_count);
     animation->channels = KILN_COPY(&storage->arena, Channel, animation->channels, animation->channel_count);
     for (uint32_t i = 0; animation->channels && i < animation->channel_count; i++) {
@@ -61,7 +61,7 @@ static void unshare_animation(Storage *storage, Animation *animation) {
     }
 }
 
-static void unshare(Document *document, Kind kind, uint32_t index) {
+static void copy_mutable_parts(Document *document, Kind kind, uint32_t index) {
     Storage *storage = document->storage;
     if (kind == KIND_NODE) {
         document->nodes.items[index] = kiln_clone_node(storage, &document->nodes.items[index]);
@@ -78,7 +78,7 @@ static void unshare(Document *document, Kind kind, uint32_t index) {
     } else if (kind == KIND_SKIN) {
         document->skins.items[index].joints = clone_indices(storage, document->skins.items[index].joints);
     } else if (kind == KIND_ANIMATION) {
-        unshare_animation(storage, &document->animations.items[index]);
+        copy_animation_lists(storage, &document->animations.items[index]);
     }
 }
 
@@ -110,7 +110,7 @@ bool kiln_document_clone(const Document *original, Storage *storage, Document *c
         }
         for (uint32_t i = 0; i < count; i++) {
             memcpy(kiln_object(clone, kind, i), kiln_object(original, kind, i), kiln_kind_size(kind));
-            unshare(clone, kind, i);
+            copy_mutable_parts(clone, kind, i);
         }
     }
     return clone_names(&original->extensions_used, &clone->extensions_used) &&

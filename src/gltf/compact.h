@@ -1,4 +1,4 @@
-// Removes the objects that passes have left without a use.
+// Removes objects from a document's lists, and renumbers the references to the rest.
 #pragma once
 
 #include "gltf/document.h"
@@ -7,3 +7,7 @@
 // one takes its place in the list. In a frozen document the places of the loaded objects stay filled and in order.
 // False when memory runs out.
 bool kiln_compact(Document *document, Kind kind);
+
+// For objects that should never have been in the input. Moves object i to table[i], or removes it if that is KILN_NONE.
+// The `kept` objects stay in order, and count as loaded. Check the document's arena afterwards.
+void kiln_remove_objects(Document *document, Kind kind, const uint32_t *table, uint32_t kept);

@@ -1,4 +1,4 @@
-// The binary container's constants.
+// Constants of the binary container and of buffer views.
 #pragma once
 
 enum {
@@ -7,4 +7,10 @@ enum {
     GLB_BINARY_CHUNK = 0x004E4942,
     GLB_HEADER_SIZE = 12,
     GLB_CHUNK_HEADER_SIZE = 8,
+};
+
+enum {
+    TARGET_VERTICES = 34962,
+    TARGET_INDICES = 34963,
+    MAX_VIEW_STRIDE = 252,
 };

@@ -5,6 +5,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 
+#include <assert.h>
 #include <string.h>
 
 Hierarchy kiln_hierarchy_build(const Document *document, Arena *arena) {
@@ -32,12 +33,13 @@ Hierarchy kiln_hierarchy_build(const Document *document, Arena *arena) {
             order[queued++] = children.items[i];
         }
     }
+    assert(queued == count); // loading refuses cycles
     return (Hierarchy){count, parents, order};
 }
 
 Matrix kiln_local_matrix(const Transform *transform) {
     static const double ZERO[3] = {0, 0, 0};
-    static const double UPRIGHT[4] = {0, 0, 0, 1};
+    static const double NO_ROTATION[4] = {0, 0, 0, 1};
     static const double ONE[3] = {1, 1, 1};
     Matrix matrix;
     if (transform->matrix) {
@@ -45,7 +47,7 @@ Matrix kiln_local_matrix(const Transform *transform) {
         return matrix;
     }
     return kiln_matrix_compose(transform->translation ? transform->translation : ZERO,
-                               transform->rotation ? transform->rotation : UPRIGHT,
+                               transform->rotation ? transform->rotation : NO_ROTATION,
                                transform->scale ? transform->scale : ONE);
 }
 

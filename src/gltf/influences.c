@@ -2,6 +2,7 @@
 
 #include "gltf/values.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ static float *first_of_stream(const InfluenceSets *all, size_t stream) {
 }
 
 InfluenceSets kiln_read_influences(const Document *document, Indices sets, uint32_t joint_count, Arena *arena) {
+    assert(sets.count >= 2 && sets.count % 2 == 0);
     const Accessor *accessors = document->accessors.items;
     InfluenceSets all = {sets, .width = (size_t)sets.count * 2, .count = accessors[sets.items[0]].count,
                          .joint_count = joint_count, .weight_format = accessors[sets.items[1]].format};

@@ -3,6 +3,7 @@
 #include "gltf/accessor.h"
 #include "gltf/references.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -42,6 +43,7 @@ Keyframes kiln_keyframes_read_weights(const Document *document, const Track *tra
 }
 
 static uint32_t last_key_not_after(const Keyframes *keys, double time) {
+    assert(keys->count > 0);
     uint32_t low = 0;
     for (uint32_t high = keys->count; high - low > 1;) {
         const uint32_t middle = low + (high - low) / 2;
@@ -50,26 +52,27 @@ static uint32_t last_key_not_after(const Keyframes *keys, double time) {
     return low;
 }
 
-// The way from one key to the next, from 0 to 1.
-typedef struct Moment {
+// A time as the fraction `t` of the interval between two keys.
+typedef struct KeyPosition {
     size_t key, next;
     double t;
-} Moment;
+} KeyPosition;
 
-static Moment moment_at(const Keyframes *keys, double time) {
+static KeyPosition position_at(const Keyframes *keys, double time) {
     const uint32_t key = last_key_not_after(keys, time);
     const uint32_t next = KILN_MIN(key + 1, keys->count - 1);
     const double span = (double)keys->times[next] - keys->times[key];
     const bool moves = span > 0 && time > keys->times[key] && keys->interpolation != INTERPOLATION_STEP;
-    return (Moment){key, next, moves ? (time - keys->times[key]) / span : 0};
+    return (KeyPosition){key, next, moves ? (time - keys->times[key]) / span : 0};
 }
 
-static void blend_cubic(const Keyframes *keys, Moment moment, double *value) {
+// A cubic Hermite spline, as the glTF specification defines it.
+static void blend_cubic(const Keyframes *keys, KeyPosition position, double *value) {
     const size_t width = keys->width;
-    const double t = moment.t;
-    const double span = (double)keys->times[moment.next] - keys->times[moment.key];
-    const float *a = keys->values + moment.key * 3 * width;
-    const float *b = keys->values + moment.next * 3 * width;
+    const double t = position.t;
+    const double span = (double)keys->times[position.next] - keys->times[position.key];
+    const float *a = keys->values + position.key * 3 * width;
+    const float *b = keys->values + position.next * 3 * width;
     const double rise = t * t * (3 - 2 * t);
     for (size_t c = 0; c < width; c++) {
         value[c] = (1 - rise) * a[width + c] + rise * b[width + c] +
@@ -77,30 +80,31 @@ static void blend_cubic(const Keyframes *keys, Moment moment, double *value) {
     }
 }
 
-// The share of the chord between two rotations that lies in the direction of that share of their arc.
-static double along_chord(double t, double cosine) {
+// The weight with which a normalised linear blend of two rotations gives their slerp at `t`.
+static double slerp_weight(double t, double cosine) {
     const double angle = acos(KILN_MIN(cosine, 1));
     return angle > 1e-6 ? sin(t * angle) / (sin(t * angle) + sin((1 - t) * angle)) : t;
 }
 
-static void blend(const Keyframes *keys, Moment moment, bool is_rotation, double *value) {
+static void blend(const Keyframes *keys, KeyPosition position, bool is_rotation, double *value) {
     if (keys->interpolation == INTERPOLATION_CUBIC) {
-        blend_cubic(keys, moment, value);
+        blend_cubic(keys, position, value);
         return;
     }
-    const float *a = keys->values + moment.key * keys->width;
-    const float *b = keys->values + moment.next * keys->width;
+    const float *a = keys->values + position.key * keys->width;
+    const float *b = keys->values + position.next * keys->width;
     const float cosine = is_rotation ? a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] : 1;
-    const double t = keys->turns_evenly ? along_chord(moment.t, fabsf(cosine)) : moment.t;
+    const double t = keys->turns_evenly ? slerp_weight(position.t, fabsf(cosine)) : position.t;
     for (size_t c = 0; c < keys->width; c++) {
         value[c] = (1 - t) * a[c] + (cosine < 0 ? -t : t) * b[c];
     }
 }
 
 bool kiln_keyframes_sample(const Keyframes *keys, double time, double *value) {
+    assert(keys->width <= 4);
     const bool is_rotation = keys->width == 4;
     double blended[4] = {0};
-    blend(keys, moment_at(keys, time), is_rotation, blended);
+    blend(keys, position_at(keys, time), is_rotation, blended);
     const double length =
         sqrt(blended[0] * blended[0] + blended[1] * blended[1] + blended[2] * blended[2] + blended[3] * blended[3]);
     const bool is_sound = isfinite(length) && (!is_rotation || length > 0);
@@ -111,7 +115,7 @@ bool kiln_keyframes_sample(const Keyframes *keys, double time, double *value) {
 }
 
 void kiln_keyframes_sample_weights(const Keyframes *keys, double time, double *weights) {
-    blend(keys, moment_at(keys, time), false, weights);
+    blend(keys, position_at(keys, time), false, weights);
     for (size_t c = 0; c < keys->width; c++) {
         weights[c] = isfinite(weights[c]) ? weights[c] : 0;
     }

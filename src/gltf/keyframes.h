@@ -20,7 +20,7 @@ typedef struct Keyframes {
     uint32_t count;
     uint32_t width; // 4 for rotations
     Interpolation interpolation;
-    bool turns_evenly; // blend rotations along the arc, as viewers do, and not the cheaper chord
+    bool turns_evenly; // blend rotations by slerp, as viewers do, and not by the cheaper normalised lerp
 } Keyframes;
 
 // For a channel that moves a node. Check the arena before use.

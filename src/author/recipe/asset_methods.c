@@ -5,7 +5,7 @@
 static const char TYPE[] = "asset";
 
 enum {
-    DEEPEST_DATA = 32
+    MAX_DATA_DEPTH = 32
 };
 
 static kiln_asset *self(lua_State *lua) {
@@ -52,13 +52,13 @@ static void set_motion(kiln_part *part, Value given) {
     }
 }
 
-// NOLINTBEGIN(misc-no-recursion): DEEPEST_DATA bounds it
+// NOLINTBEGIN(misc-no-recursion): MAX_DATA_DEPTH bounds it
 static void write_value(JsonWriter *json, Value value, int depth);
 
 static void write_table(JsonWriter *json, Value table, int depth) {
     lua_State *lua = table.lua;
-    if (depth > DEEPEST_DATA) {
-        kiln_lua_refuse(table, "holds itself, or is more than %d tables deep", DEEPEST_DATA);
+    if (depth > MAX_DATA_DEPTH) {
+        kiln_lua_refuse(table, "holds itself, or is more than %d tables deep", MAX_DATA_DEPTH);
     }
     const size_t count = (size_t)kiln_lua_push_keys(lua, table.index);
     const Value keys = {lua, lua_gettop(lua), "socket's data", "a key"};

@@ -97,7 +97,7 @@ static bool build_item(const Batch *batch, const Work *work, const BatchItem *it
            kiln_list_sources(batch, work, item, &settings->bake);
 }
 
-// Without levels of the bake's own, the coverage is for those of the recipe.
+// If the bake generates no levels, its screen coverage applies to the recipe's levels.
 static bool resolve_settings(const kiln_recipe_options *recipe, const kiln_bake_options *given, Report *report,
                              BuildSettings *settings) {
     kiln_bake_options bake;

@@ -12,7 +12,7 @@ static kiln_image_file image_at(Value path) {
     return kiln_lua_is_given(path) ? kiln_lua_read_image(path.lua, kiln_lua_text(path)) : (kiln_image_file){0};
 }
 
-// Passes on what the sheet has said, with the recipe's line. A wrong value is the recipe's fault, not the caller's.
+// Reports the sheet's diagnostics, with the recipe's line. A wrong value is the recipe's fault, not the caller's.
 static void check_sheet(Runner *runner, kiln_status status) {
     const Report *said = &runner->sheet_report.own;
     for (uint32_t i = 0; i < said->diagnostics.count; i++) {
@@ -106,9 +106,9 @@ static void read_coverage(Runner *runner, Value coverage) {
     kiln_lua_numbers(coverage, runner->coverage, runner->level_count);
     runner->coverage_count = runner->level_count;
     for (uint32_t i = 0; i < runner->level_count; i++) {
-        const double share = runner->coverage[i];
-        if (share < 0 || (i ? share >= runner->coverage[i - 1] : share > 1)) {
-            kiln_lua_refuse(coverage, "takes descending shares of the screen's height, from 1 to 0");
+        const double fraction = runner->coverage[i];
+        if (fraction < 0 || (i ? fraction >= runner->coverage[i - 1] : fraction > 1)) {
+            kiln_lua_refuse(coverage, "takes descending fractions of the screen's height, from 1 to 0");
         }
     }
 }

@@ -181,6 +181,7 @@ static void merge_runs(lua_State *lua, lua_Integer start, lua_Integer middle, lu
     }
 }
 
+// A bottom-up merge sort, which is stable.
 static int sort(lua_State *lua) {
     luaL_checktype(lua, SORT_LIST, LUA_TTABLE);
     if (!lua_isnoneornil(lua, SORT_ORDER)) {

@@ -14,7 +14,7 @@ enum {
     RESULT
 };
 
-// The last one counts.
+// If --set names a parameter several times, the last value wins.
 static const char *text_for(const Runner *runner, const char *name) {
     const kiln_strings given = runner->options->parameters;
     for (size_t i = given.count; i-- > 0;) {

@@ -32,13 +32,13 @@ typedef struct Captures {
 } Captures;
 
 // Lua ends both strings with a zero, which may be read.
-typedef struct Rehearsal {
+typedef struct Matcher {
     lua_State *lua;
     const unsigned char *text;
     ptrdiff_t length;
     const unsigned char *pattern_end;
     Captures captures;
-} Rehearsal;
+} Matcher;
 
 static bool is_in_class(int letter, int name) {
     static const char NAMES[] = "acdglpsuwx";
@@ -52,30 +52,30 @@ static bool is_in_class(int letter, int name) {
 }
 
 // What follows one character, class or set. NULL if it is unfinished.
-static const unsigned char *skip_item(const Rehearsal *rehearsal, const unsigned char *item) {
+static const unsigned char *skip_item(const Matcher *matcher, const unsigned char *item) {
     if (*item != '[') {
-        return *item != '%' ? item + 1 : item + 1 < rehearsal->pattern_end ? item + 2 : NULL;
+        return *item != '%' ? item + 1 : item + 1 < matcher->pattern_end ? item + 2 : NULL;
     }
     const unsigned char *first = item + 1 + (item[1] == '^');
-    for (const unsigned char *at = first; at < rehearsal->pattern_end; at++) {
-        kiln_lua_step(rehearsal->lua);
+    for (const unsigned char *at = first; at < matcher->pattern_end; at++) {
+        kiln_lua_step(matcher->lua);
         if (*at == ']' && at > first) {
             return at + 1;
         }
-        at += *at == '%' && at + 1 < rehearsal->pattern_end;
+        at += *at == '%' && at + 1 < matcher->pattern_end;
     }
     return NULL;
 }
 
-static bool accepts(const Rehearsal *rehearsal, const unsigned char *item, const unsigned char *end, int letter) {
-    kiln_lua_step(rehearsal->lua);
+static bool accepts(const Matcher *matcher, const unsigned char *item, const unsigned char *end, int letter) {
+    kiln_lua_step(matcher->lua);
     if (*item != '[') {
         return *item == '%' ? is_in_class(letter, item[1]) : *item == '.' || *item == letter;
     }
     const bool is_inverted = item[1] == '^';
     bool is_listed = false;
     for (const unsigned char *at = item + 1 + is_inverted; !is_listed && at < end - 1;) {
-        kiln_lua_step(rehearsal->lua);
+        kiln_lua_step(matcher->lua);
         const int size = *at == '%' ? 2 : at[1] == '-' && at + 3 < end ? 3 : 1;
         is_listed = size == 2 ? is_in_class(letter, at[1]) : letter >= at[0] && letter <= at[size - 1];
         at += size;
@@ -83,26 +83,26 @@ static bool accepts(const Rehearsal *rehearsal, const unsigned char *item, const
     return is_listed != is_inverted;
 }
 
-static ptrdiff_t skip_same(const Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *other, ptrdiff_t length) {
-    if (length < 0 || length > rehearsal->length - at) {
+static ptrdiff_t skip_same(const Matcher *matcher, ptrdiff_t at, const unsigned char *other, ptrdiff_t length) {
+    if (length < 0 || length > matcher->length - at) {
         return NO_MATCH;
     }
     for (ptrdiff_t i = 0; i < length; i++) {
-        kiln_lua_step(rehearsal->lua);
-        if (rehearsal->text[at + i] != other[i]) {
+        kiln_lua_step(matcher->lua);
+        if (matcher->text[at + i] != other[i]) {
             return NO_MATCH;
         }
     }
     return at + length;
 }
 
-static ptrdiff_t skip_balanced(const Rehearsal *rehearsal, ptrdiff_t at, const unsigned char pair[2]) {
-    if (at >= rehearsal->length || rehearsal->text[at] != pair[0]) {
+static ptrdiff_t skip_balanced(const Matcher *matcher, ptrdiff_t at, const unsigned char pair[2]) {
+    if (at >= matcher->length || matcher->text[at] != pair[0]) {
         return NO_MATCH;
     }
-    for (ptrdiff_t open = 1; ++at < rehearsal->length;) {
-        kiln_lua_step(rehearsal->lua);
-        open += rehearsal->text[at] == pair[1] ? -1 : rehearsal->text[at] == pair[0];
+    for (ptrdiff_t open = 1; ++at < matcher->length;) {
+        kiln_lua_step(matcher->lua);
+        open += matcher->text[at] == pair[1] ? -1 : matcher->text[at] == pair[0];
         if (!open) {
             return at + 1;
         }
@@ -111,35 +111,35 @@ static ptrdiff_t skip_balanced(const Rehearsal *rehearsal, ptrdiff_t at, const u
 }
 
 // %b, %f or a capture's number. Moves `*pattern` past it.
-static ptrdiff_t skip_special(const Rehearsal *rehearsal, ptrdiff_t at, const unsigned char **pattern) {
+static ptrdiff_t skip_special(const Matcher *matcher, ptrdiff_t at, const unsigned char **pattern) {
     const unsigned char *rest = *pattern + 2;
     if (rest[-1] == 'b') {
-        const bool is_whole = rehearsal->pattern_end - rest >= 2;
+        const bool is_whole = matcher->pattern_end - rest >= 2;
         *pattern = is_whole ? rest + 2 : rest;
-        return is_whole ? skip_balanced(rehearsal, at, rest) : MALFORMED;
+        return is_whole ? skip_balanced(matcher, at, rest) : MALFORMED;
     }
     if (rest[-1] == 'f') {
-        const unsigned char *end = *rest == '[' ? skip_item(rehearsal, rest) : NULL;
+        const unsigned char *end = *rest == '[' ? skip_item(matcher, rest) : NULL;
         if (!end) {
             return MALFORMED;
         }
         *pattern = end;
-        const bool was_in = accepts(rehearsal, rest, end, at ? rehearsal->text[at - 1] : 0);
-        return !was_in && accepts(rehearsal, rest, end, rehearsal->text[at]) ? at : NO_MATCH;
+        const bool was_in = accepts(matcher, rest, end, at ? matcher->text[at - 1] : 0);
+        return !was_in && accepts(matcher, rest, end, matcher->text[at]) ? at : NO_MATCH;
     }
-    const Captures *captures = &rehearsal->captures;
+    const Captures *captures = &matcher->captures;
     const int number = rest[-1] - '1';
     *pattern = rest;
     return number < 0 || number >= captures->count || captures->lengths[number] == STILL_OPEN
                ? MALFORMED
-               : skip_same(rehearsal, at, rehearsal->text + captures->starts[number], captures->lengths[number]);
+               : skip_same(matcher, at, matcher->text + captures->starts[number], captures->lengths[number]);
 }
 
 // NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
-static ptrdiff_t attempt(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *pattern, int depth);
+static ptrdiff_t attempt(Matcher *matcher, ptrdiff_t at, const unsigned char *pattern, int depth);
 
-static ptrdiff_t attempt_bracket(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *pattern, int depth) {
-    Captures *captures = &rehearsal->captures;
+static ptrdiff_t attempt_bracket(Matcher *matcher, ptrdiff_t at, const unsigned char *pattern, int depth) {
+    Captures *captures = &matcher->captures;
     const bool opens = *pattern == '(';
     const bool is_position = opens && pattern[1] == ')';
     int number = captures->count - !opens;
@@ -153,58 +153,58 @@ static ptrdiff_t attempt_bracket(Rehearsal *rehearsal, ptrdiff_t at, const unsig
         captures->starts[captures->count++] = at;
     }
     captures->lengths[number] = is_position ? POSITION_ONLY : opens ? STILL_OPEN : at - captures->starts[number];
-    const ptrdiff_t end = attempt(rehearsal, at, pattern + 1 + is_position, depth + 1);
+    const ptrdiff_t end = attempt(matcher, at, pattern + 1 + is_position, depth + 1);
     captures->count -= opens;
     captures->lengths[number] = STILL_OPEN;
     return end;
 }
 
 // The item accepts the letter at `at`, and `*suffix` is *, + or -.
-static ptrdiff_t attempt_repeats(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *item,
-                                 const unsigned char *suffix, int depth) {
+static ptrdiff_t attempt_repeats(Matcher *matcher, ptrdiff_t at, const unsigned char *item, const unsigned char *suffix,
+                                 int depth) {
     ptrdiff_t reach = at;
     for (;; reach++) {
-        const ptrdiff_t end = *suffix == '-' ? attempt(rehearsal, reach, suffix + 1, depth + 1) : NO_MATCH;
+        const ptrdiff_t end = *suffix == '-' ? attempt(matcher, reach, suffix + 1, depth + 1) : NO_MATCH;
         if (end != NO_MATCH) {
             return end;
         }
-        if (reach == rehearsal->length || !accepts(rehearsal, item, suffix, rehearsal->text[reach])) {
+        if (reach == matcher->length || !accepts(matcher, item, suffix, matcher->text[reach])) {
             break;
         }
     }
     ptrdiff_t end = NO_MATCH;
     for (; *suffix != '-' && end == NO_MATCH && reach >= at + (*suffix == '+'); reach--) {
-        end = attempt(rehearsal, reach, suffix + 1, depth + 1);
+        end = attempt(matcher, reach, suffix + 1, depth + 1);
     }
     return end;
 }
 
-static ptrdiff_t attempt(Rehearsal *rehearsal, ptrdiff_t at, const unsigned char *pattern, int depth) {
+static ptrdiff_t attempt(Matcher *matcher, ptrdiff_t at, const unsigned char *pattern, int depth) {
     if (depth > MAX_DEPTH) {
-        kiln_lua_fail(rehearsal->lua, "pattern too complex");
+        kiln_lua_fail(matcher->lua, "pattern too complex");
     }
-    while (at >= 0 && pattern < rehearsal->pattern_end) {
-        kiln_lua_step(rehearsal->lua);
+    while (at >= 0 && pattern < matcher->pattern_end) {
+        kiln_lua_step(matcher->lua);
         if (*pattern == '(' || *pattern == ')') {
-            return attempt_bracket(rehearsal, at, pattern, depth);
+            return attempt_bracket(matcher, at, pattern, depth);
         }
-        if (*pattern == '$' && pattern + 1 == rehearsal->pattern_end) {
-            return at == rehearsal->length ? at : NO_MATCH;
+        if (*pattern == '$' && pattern + 1 == matcher->pattern_end) {
+            return at == matcher->length ? at : NO_MATCH;
         }
         if (*pattern == '%' && (pattern[1] == 'b' || pattern[1] == 'f' || isdigit(pattern[1]))) {
-            at = skip_special(rehearsal, at, &pattern);
+            at = skip_special(matcher, at, &pattern);
             continue;
         }
-        const unsigned char *suffix = skip_item(rehearsal, pattern);
+        const unsigned char *suffix = skip_item(matcher, pattern);
         if (!suffix) {
             return MALFORMED;
         }
         const bool is_optional = *suffix == '?' || *suffix == '*' || *suffix == '-';
-        const bool fits = at < rehearsal->length && accepts(rehearsal, pattern, suffix, rehearsal->text[at]);
+        const bool fits = at < matcher->length && accepts(matcher, pattern, suffix, matcher->text[at]);
         if (fits && (*suffix == '*' || *suffix == '+' || *suffix == '-')) {
-            return attempt_repeats(rehearsal, at, pattern, suffix, depth);
+            return attempt_repeats(matcher, at, pattern, suffix, depth);
         }
-        const ptrdiff_t end = fits && is_optional ? attempt(rehearsal, at + 1, suffix + 1, depth + 1) : NO_MATCH;
+        const ptrdiff_t end = fits && is_optional ? attempt(matcher, at + 1, suffix + 1, depth + 1) : NO_MATCH;
         if (end != NO_MATCH) {
             return end;
         }
@@ -222,19 +222,19 @@ typedef struct Search {
     bool is_plain;
 } Search;
 
-static int rehearse(lua_State *lua, Search search) {
+static int search_then_call(lua_State *lua, Search search) {
     size_t length;
     size_t pattern_length;
     const unsigned char *text = (const unsigned char *)luaL_checklstring(lua, 1, &length);
     const unsigned char *pattern = (const unsigned char *)luaL_checklstring(lua, 2, &pattern_length);
-    Rehearsal rehearsal = {lua, text, (ptrdiff_t)length, pattern + pattern_length, {0}};
+    Matcher matcher = {lua, text, (ptrdiff_t)length, pattern + pattern_length, {0}};
     const bool is_anchored = search.may_anchor && *pattern == '^';
-    const lua_Integer start = search.start < 0 ? rehearsal.length + search.start : search.start - 1;
+    const lua_Integer start = search.start < 0 ? matcher.length + search.start : search.start - 1;
     ptrdiff_t last_end = NO_MATCH;
-    for (ptrdiff_t at = (ptrdiff_t)KILN_MAX(start, 0); at <= rehearsal.length && search.max_matches > 0;) {
+    for (ptrdiff_t at = (ptrdiff_t)KILN_MAX(start, 0); at <= matcher.length && search.max_matches > 0;) {
         kiln_lua_step(lua);
-        const ptrdiff_t end = search.is_plain ? skip_same(&rehearsal, at, pattern, (ptrdiff_t)pattern_length)
-                                              : attempt(&rehearsal, at, pattern + is_anchored, 0);
+        const ptrdiff_t end = search.is_plain ? skip_same(&matcher, at, pattern, (ptrdiff_t)pattern_length)
+                                              : attempt(&matcher, at, pattern + is_anchored, 0);
         if (end == MALFORMED || is_anchored) {
             break;
         }
@@ -255,11 +255,11 @@ static int find(lua_State *lua) {
         has_special = pattern[i] && strchr("^$*+?.([%-", pattern[i]);
     }
     const bool is_plain = lua_toboolean(lua, 4) || !has_special;
-    return rehearse(lua, (Search){luaL_optinteger(lua, 3, 1), 1, !is_plain, is_plain});
+    return search_then_call(lua, (Search){luaL_optinteger(lua, 3, 1), 1, !is_plain, is_plain});
 }
 
 static int match(lua_State *lua) {
-    return rehearse(lua, (Search){luaL_optinteger(lua, 3, 1), 1, true, false});
+    return search_then_call(lua, (Search){luaL_optinteger(lua, 3, 1), 1, true, false});
 }
 
 // Once the matches are used up, each further call would search the rest of the text again.
@@ -272,7 +272,7 @@ static int next_match(lua_State *lua) {
 }
 
 static int match_all(lua_State *lua) {
-    rehearse(lua, (Search){luaL_optinteger(lua, 3, 1), LUA_MAXINTEGER, false, false});
+    search_then_call(lua, (Search){luaL_optinteger(lua, 3, 1), LUA_MAXINTEGER, false, false});
     lua_pushcclosure(lua, next_match, 1);
     return 1;
 }
@@ -284,7 +284,7 @@ static int replace(lua_State *lua) {
     if (memchr(replacement, '%', length) && (double)length * (double)lua_rawlen(lua, 1) > 1e9) {
         kiln_lua_fail(lua, "the replacement is too long for so long a text");
     }
-    return rehearse(lua, (Search){1, luaL_optinteger(lua, 4, LUA_MAXINTEGER), true, false});
+    return search_then_call(lua, (Search){1, luaL_optinteger(lua, 4, LUA_MAXINTEGER), true, false});
 }
 
 void kiln_lua_open_patterns(lua_State *lua) {

@@ -1,4 +1,4 @@
-// shape.box{...} and its kin.
+// shape.box{...} and the other functions that make a shape.
 #include "author/recipe/shape_values.h"
 
 #include <math.h>

@@ -126,12 +126,12 @@ double kiln_lua_number_or(Value value, double otherwise) {
     return kiln_lua_is_given(value) ? kiln_lua_number(value) : otherwise;
 }
 
-lua_Integer kiln_lua_whole(Value value, lua_Integer least, lua_Integer most) {
+lua_Integer kiln_lua_whole(Value value, lua_Integer min, lua_Integer max) {
     kiln_lua_number(value);
     int is_whole;
     const lua_Integer whole = lua_tointegerx(value.lua, value.index, &is_whole);
-    if (!is_whole || whole < least || whole > most) {
-        kiln_lua_refuse(value, "takes a whole number from %I to %I, not %s", least, most,
+    if (!is_whole || whole < min || whole > max) {
+        kiln_lua_refuse(value, "takes a whole number from %I to %I, not %s", min, max,
                         kiln_lua_push_text(value.lua, value.index, NULL));
     }
     return whole;

@@ -37,7 +37,7 @@ size_t kiln_lua_length(Value list);
 
 double kiln_lua_number(Value value);
 double kiln_lua_number_or(Value value, double otherwise);
-lua_Integer kiln_lua_whole(Value value, lua_Integer least, lua_Integer most);
+lua_Integer kiln_lua_whole(Value value, lua_Integer min, lua_Integer max);
 uint32_t kiln_lua_count_or(Value value, uint32_t otherwise);
 bool kiln_lua_flag_or(Value value, bool otherwise);
 const char *kiln_lua_text(Value value);

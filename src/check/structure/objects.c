@@ -2,8 +2,8 @@
 #include "base/buckets.h"
 #include "check/structure/parts.h"
 #include "gltf/accessor.h"
+#include "gltf/compact.h"
 #include "gltf/references.h"
-#include "gltf/removal.h"
 
 // An empty target may not go, since weights count on its place. It gets displacements of zero.
 static void examine_targets(const Exam *exam, Place place, uint32_t number, const Primitive *primitive) {

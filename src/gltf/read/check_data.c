@@ -115,7 +115,7 @@ static bool check_indices(DataCheck *check, uint32_t mesh, uint32_t index) {
     return widen_indices(check, primitive->indices);
 }
 
-// Such a primitive costs a few bytes to declare, and gigabytes to process.
+// A primitive whose accessors have no data costs a few bytes to declare, and gigabytes to process.
 static bool check_unstored(DataCheck *check, uint32_t mesh, uint32_t index) {
     enum {
         MAX_UNSTORED = 1 << 20

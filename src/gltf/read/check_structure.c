@@ -112,7 +112,7 @@ bool kiln_check_structure(Loader *loader) {
     uint32_t *listed_by = kiln_unset_indices(&loader->scratch, loader->document->nodes.count);
     const bool ok = !check.failed && !loader->scratch.failed && check_channels(loader) &&
                     find_parents(loader, parents) && check_for_loops(loader, parents, climbed_from);
-    // The doctor says more, where it is asked.
+    // `kiln check` and --fix have a finding of their own for this.
     if (ok && loader->report->stance == STANCE_SILENT) {
         warn_of_false_roots(loader, parents, listed_by);
     }

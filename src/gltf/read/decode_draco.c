@@ -75,16 +75,16 @@ static bool unpack_indices(const DracoMesh *draco, Accessor *indices, Arena *are
         return kiln_fail(failure, "it holds %u vertices and %zu triangles", vertex_count, count / 3);
     }
     Arena scratch = {0};
-    uint32_t *corners = KILN_ALLOC(&scratch, uint32_t, count);
-    bool ok = corners;
+    uint32_t *decoded = KILN_ALLOC(&scratch, uint32_t, count);
+    bool ok = decoded;
     if (ok) {
-        kiln_draco_read_indices(draco, corners);
+        kiln_draco_read_indices(draco, decoded);
     }
     for (size_t i = 0; ok && i < count; i++) {
-        ok = corners[i] < vertex_count || kiln_fail(failure, "a triangle uses a vertex that it does not have");
+        ok = decoded[i] < vertex_count || kiln_fail(failure, "a triangle uses a vertex that it does not have");
     }
     if (ok && count) {
-        *indices = kiln_accessor_of_indices(corners, (uint32_t)count, vertex_count, arena);
+        *indices = kiln_accessor_of_indices(decoded, (uint32_t)count, vertex_count, arena);
     }
     kiln_arena_free(&scratch);
     return ok;
@@ -159,7 +159,7 @@ static bool refuse(const Loader *loader, uint32_t mesh, uint32_t primitive, cons
 enum {
     // Exporters often declare the counts from before compression, which welds, splits and drops vertices and triangles.
     MAX_UNDECLARED = 1 << 16,
-    // An even grid packs into almost nothing, so only a large count is held against the size of entropy-coded data.
+    // An even grid packs into almost nothing, so entropy-coded data may claim this many whatever its size.
     MAX_UNSTORED = 1 << 20,
     MAX_PER_ENTROPY_CODED_BYTE = 1 << 14,
     // Edgebreaker spends a bit or more on each symbol, and three symbols make at most four triangles.
@@ -197,7 +197,7 @@ static uint64_t undeclared_size(const Document *document, const Primitive *primi
     return size;
 }
 
-static bool admit(Loader *loader, const PackedPrimitive *packed, uint32_t view) {
+static bool check_header(Loader *loader, const PackedPrimitive *packed, uint32_t view) {
     const Document *document = loader->document;
     const Bytes bytes = document->views.items[view].bytes;
     DracoCounts counts;
@@ -224,7 +224,7 @@ static bool plan_mesh(Unpacking *unpacking, uint32_t index) {
         if (view == KILN_NONE || !json_is_object(packed.ids)) {
             return refuse(unpacking->loader, index, p, "the extension lacks its bufferView or attributes");
         }
-        if (!admit(unpacking->loader, &packed, view) || !KILN_PUSH(unpacking->primitives, packed) ||
+        if (!check_header(unpacking->loader, &packed, view) || !KILN_PUSH(unpacking->primitives, packed) ||
             !KILN_PUSH(unpacking->view_of, view)) {
             return false;
         }

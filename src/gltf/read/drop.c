@@ -1,4 +1,4 @@
-// What would dangle once --drop-extension has removed an extension: its images, and the channels that animate it.
+// Cleans up after --drop-extension: the images of a dropped extension, and the channels that animate it.
 #include "gltf/json.h"
 #include "gltf/read/loader.h"
 #include "gltf/references.h"

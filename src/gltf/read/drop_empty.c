@@ -1,10 +1,10 @@
 // Exporters write a mesh whose faces were all deleted with accessors of no elements, which glTF forbids and engines
 // accept. Its primitives draw nothing, and are left out.
+#include "gltf/compact.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
 #include "gltf/read/loader.h"
 #include "gltf/references.h"
-#include "gltf/removal.h"
 
 static bool is_empty(const Document *document, const Primitive *primitive) {
     return primitive->attributes.count && kiln_element_count(document, primitive) == 0 &&

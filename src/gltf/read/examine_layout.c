@@ -1,6 +1,7 @@
 // Finds data that is laid out against the rules. The writer packs everything anew, which is the repair; only a pinned
 // view goes out as it came, so a repair takes the data out of it.
 #include "gltf/accessor.h"
+#include "gltf/glb.h"
 #include "gltf/read/loader.h"
 #include "gltf/references.h"
 
@@ -39,11 +40,6 @@ static Report *report_for(const Layouts *layouts, uint32_t view) {
 }
 
 static void examine_view(const Layouts *layouts, uint32_t index) {
-    enum {
-        TARGET_VERTICES = 34962,
-        TARGET_INDICES = 34963,
-        LARGEST_STRIDE = 252
-    };
     Report *report = report_for(layouts, index);
     View *view = &layouts->loader->document->views.items[index];
     const Place place = kiln_place(layouts->loader->document, KIND_VIEW, index);
@@ -51,7 +47,7 @@ static void examine_view(const Layouts *layouts, uint32_t index) {
                                     : view->target == TARGET_INDICES ? CONTENT_INDICES
                                                                      : CONTENT_NONE;
     const char *fault = view->stride % 4                                 ? "is not a multiple of 4"
-                        : view->stride > LARGEST_STRIDE                  ? "is above 252"
+                        : view->stride > MAX_VIEW_STRIDE                 ? "is above 252"
                         : view->stride > view->bytes.size                ? "is longer than the view"
                         : view->stride && view->target == TARGET_INDICES ? "is not allowed on a view of indices"
                                                                          : NULL;
@@ -66,8 +62,8 @@ static void examine_view(const Layouts *layouts, uint32_t index) {
     }
 }
 
-// Leaves a pinned view, if the fault is to be repaired.
-static void leave_view(const Layouts *layouts, uint32_t *view) {
+// With --fix, detaches an accessor or image from a pinned view, so that the writer packs its data anew.
+static void detach_from_view(const Layouts *layouts, uint32_t *view) {
     if (layouts->loader->report->stance == STANCE_FIXING && is_kept(layouts->loader->document, *view)) {
         *view = KILN_NONE;
     }
@@ -116,7 +112,7 @@ static void examine_accessor(const Layouts *layouts, uint32_t index) {
     const AccessorSource *source = &layouts->loader->accessors.items[index];
     const uint32_t unit = kiln_component_size(accessor->format.component);
     if (accessor->view != KILN_NONE && !is_aligned(layouts, index, accessor->view, source->offset, unit)) {
-        leave_view(layouts, &accessor->view);
+        detach_from_view(layouts, &accessor->view);
     }
     if (source->sparse) {
         claim_view(layouts, source->sparse->indices_view, CONTENT_OTHER);
@@ -144,15 +140,15 @@ static uint32_t examine_use(void *context, const Reference *reference) {
         return index;
     }
     const uint32_t offset = loader->accessors.items[index].offset;
-    const bool is_askew = content == CONTENT_VERTICES && (offset % 4 || accessor->stride % 4);
-    if (is_askew) {
+    const bool is_misaligned = content == CONTENT_VERTICES && (offset % 4 || accessor->stride % 4);
+    if (is_misaligned) {
         kiln_find(report_for(layouts, accessor->view), CODE_LAYOUT_INVALID,
                   kiln_place(loader->document, KIND_ACCESSOR, index),
                   "vertices must be aligned to 4 bytes, but these start at byte %u and are %u apart", offset,
                   accessor->stride);
     }
-    if (!claim_view(layouts, accessor->view, content) || is_askew) {
-        leave_view(layouts, &accessor->view);
+    if (!claim_view(layouts, accessor->view, content) || is_misaligned) {
+        detach_from_view(layouts, &accessor->view);
     }
     return index;
 }
@@ -179,7 +175,7 @@ bool kiln_examine_layout(Loader *loader) {
     for (uint32_t i = 0; i < document->images.count; i++) {
         uint32_t *view = &document->images.items[i].view;
         if (*view != KILN_NONE && !claim_view(&layouts, *view, CONTENT_IMAGE)) {
-            leave_view(&layouts, view);
+            detach_from_view(&layouts, view);
         }
     }
     if (kept.diagnostics.count) {

@@ -82,13 +82,13 @@ uint32_t kiln_take_index(Fields *fields, json_t *object, const char *key, uint32
     return index;
 }
 
-uint32_t kiln_take_required(Fields *fields, json_t *object, const char *key, uint32_t least) {
+uint32_t kiln_take_required(Fields *fields, json_t *object, const char *key, uint32_t min) {
     const json_t *value = json_object_get(object, key);
     uint32_t index;
-    if (!kiln_json_to_index(value, &index) || index < least) {
+    if (!kiln_json_to_index(value, &index) || index < min) {
         kiln_field_refuse(fields, key, value,
-                          least ? "a whole number from 1 to 4294967294" : "a whole number from 0 to 4294967294");
-        return least;
+                          min ? "a whole number from 1 to 4294967294" : "a whole number from 0 to 4294967294");
+        return min;
     }
     json_object_del(object, key);
     return index;

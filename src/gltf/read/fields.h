@@ -23,7 +23,7 @@ void kiln_field_refuse(Fields *fields, const char *key, const json_t *found, con
 void kiln_field_find(const Fields *fields, Code code, const char *key, const char *fault);
 
 uint32_t kiln_take_index(Fields *fields, json_t *object, const char *key, uint32_t fallback);
-uint32_t kiln_take_required(Fields *fields, json_t *object, const char *key, uint32_t least);
+uint32_t kiln_take_required(Fields *fields, json_t *object, const char *key, uint32_t min);
 bool kiln_take_bool(Fields *fields, json_t *object, const char *key);
 const char *kiln_take_text(Fields *fields, json_t *object, const char *key);
 Indices kiln_take_indices(Fields *fields, json_t *object, const char *key);

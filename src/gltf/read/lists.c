@@ -1,6 +1,6 @@
 // Parses the elements of the top-level lists, a run of them to each job.
 #include "gltf/read/elements.h"
-#include "gltf/read/parse.h"
+#include "gltf/read/loader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "base/path.h"
 #include "gltf/read/loader.h"
-#include "gltf/read/resource.h"
 
 #include <stdlib.h>
 

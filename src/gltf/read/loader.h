@@ -67,6 +67,10 @@ bool kiln_check_deformation(Loader *loader);
 bool kiln_settle_storage(Loader *loader);
 bool kiln_drop_emptied_meshes(Loader *loader);
 
+// NULL after an error. Sets `*repaired` when half a surrogate pair had to be replaced.
+json_t *kiln_parse_span(const Loader *loader, Span span, Report *report, Place place, bool *repaired);
+// The bytes of the file that a URI names. They live as long as the document's storage.
+bool kiln_read_resource(Loader *loader, const char *uri, Place place, Bytes *bytes);
 bool kiln_decode_meshopt(Loader *loader);
 bool kiln_examine_layout(Loader *loader);
 bool kiln_convert_images(Loader *loader);

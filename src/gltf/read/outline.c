@@ -1,6 +1,6 @@
 // Splits the JSON into the elements of its top-level lists, so that they can be parsed in parallel and no tree of the
 // whole file is ever in memory. Only strings and brackets are tracked here; jansson checks the rest.
-#include "gltf/read/parse.h"
+#include "gltf/read/loader.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 // jansson is stricter than the browsers that most glTF is made for. What it would refuse or change, and they accept,
 // is rewritten first: integers beyond 64 bits, -0, half a surrogate pair, and a NUL in a key.
-#include "gltf/read/parse.h"
-
 #include "base/json_writer.h"
 #include "gltf/json.h"
+#include "gltf/read/loader.h"
 #include "os/memmem.h"
 
 enum {
@@ -23,13 +22,18 @@ static void copy(JsonRepairer *repairer, size_t length) {
     repairer->at += length;
 }
 
-// 1 for a high surrogate escape, 2 for a low one, otherwise 0.
-static int surrogate_at(const uint8_t *at, const uint8_t *end) {
+typedef enum Surrogate {
+    SURROGATE_NONE,
+    SURROGATE_HIGH,
+    SURROGATE_LOW,
+} Surrogate;
+
+static Surrogate surrogate_at(const uint8_t *at, const uint8_t *end) {
     if (end - at < 6 || at[0] != '\\' || at[1] != 'u' || kiln_lower((char)at[2]) != 'd' || !at[3]) {
-        return 0;
+        return SURROGATE_NONE;
     }
     const char digit = kiln_lower((char)at[3]);
-    return strchr("89ab", digit) ? 1 : strchr("cdef", digit) ? 2 : 0;
+    return strchr("89ab", digit) ? SURROGATE_HIGH : strchr("cdef", digit) ? SURROGATE_LOW : SURROGATE_NONE;
 }
 
 static bool is_at_key(const JsonRepairer *repairer) {
@@ -45,8 +49,8 @@ static bool is_at_key(const JsonRepairer *repairer) {
 }
 
 static void repair_escape(JsonRepairer *repairer, bool in_key) {
-    const int surrogate = surrogate_at(repairer->at, repairer->end);
-    if (surrogate == 1 && surrogate_at(repairer->at + 6, repairer->end) == 2) {
+    const Surrogate surrogate = surrogate_at(repairer->at, repairer->end);
+    if (surrogate == SURROGATE_HIGH && surrogate_at(repairer->at + 6, repairer->end) == SURROGATE_LOW) {
         copy(repairer, 12);
     } else if (surrogate) {
         kiln_buffer_text(&repairer->out, "\\uFFFD");

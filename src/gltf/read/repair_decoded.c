@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-// More than four bits for each component can cause. A larger error is the author's.
+// Quantising to four bits a component causes less error than this, so a larger error is the author's.
 static const double MAX_ROUNDING = 0.125;
 
 typedef struct Repairs {
@@ -30,8 +30,8 @@ typedef struct Stream {
 
 typedef void StreamRepair(Stream *stream);
 
-// A check reports the author's faults, and --fix lists its own repairs of them.
-static bool takes_on(Repairs *repairs, double error) {
+// Whether to repair a fault here. In a check or with --fix, the author's own faults are left for those to report.
+static bool should_repair(Repairs *repairs, double error) {
     const bool is_hidden = error > MAX_ROUNDING && !kiln_examines_values(repairs->loader->report);
     repairs->hidden_count += is_hidden;
     return is_hidden || error <= MAX_ROUNDING;
@@ -44,7 +44,7 @@ static bool repair_length(Repairs *repairs, float *vector, size_t width, double 
         squared += (double)vector[c] * vector[c];
     }
     const double length = sqrt(squared);
-    if (fabs(length - 1) <= tolerance || !isfinite(length) || !takes_on(repairs, fabs(length - 1))) {
+    if (fabs(length - 1) <= tolerance || !isfinite(length) || !should_repair(repairs, fabs(length - 1))) {
         return false;
     }
     for (size_t c = 0; length > 0 && c < width; c++) {
@@ -85,7 +85,7 @@ static void repair_colors(Stream *stream) {
     for (size_t i = 0; i < stream->count * stream->width; i++) {
         const float value = stream->values[i];
         const float clamped = fminf(fmaxf(value, 0), 1);
-        if (clamped != value && isfinite(value) && takes_on(stream->repairs, fabsf(clamped - value))) {
+        if (clamped != value && isfinite(value) && should_repair(stream->repairs, fabsf(clamped - value))) {
             stream->values[i] = clamped;
         }
     }
@@ -117,7 +117,7 @@ static void replace(Document *document, uint32_t index, Accessor repaired) {
 }
 
 // Whether the accessor was compressed, and is met for the first time.
-static bool visit(const Repairs *repairs, uint32_t index) {
+static bool mark_first_visit(const Repairs *repairs, uint32_t index) {
     const bool is_due =
         index != KILN_NONE && repairs->loader->accessors.items[index].was_compressed && !repairs->is_visited[index];
     if (is_due) {
@@ -134,7 +134,7 @@ static bool holds_fractions(const Accessor *accessor) {
 
 static void repair_accessor(Repairs *repairs, const Primitive *primitive, uint32_t index, StreamRepair *repair) {
     Document *document = repairs->loader->document;
-    if (!visit(repairs, index) || !holds_fractions(&document->accessors.items[index])) {
+    if (!mark_first_visit(repairs, index) || !holds_fractions(&document->accessors.items[index])) {
         return;
     }
     Arena *arena = kiln_document_arena(document);
@@ -187,7 +187,7 @@ static double weight_error(const float *weights, size_t count) {
 
 // A weight of zero that was rounded up makes its joint count, which is often one that the vertex names already.
 static void repair_weights(Repairs *repairs, Attributes attributes) {
-    if (!visit(repairs, kiln_attribute(attributes, "WEIGHTS_0"))) {
+    if (!mark_first_visit(repairs, kiln_attribute(attributes, "WEIGHTS_0"))) {
         return;
     }
     Document *document = repairs->loader->document;
@@ -198,7 +198,8 @@ static void repair_weights(Repairs *repairs, Attributes attributes) {
         can_repair_sets(repairs, sets) ? kiln_read_influences(document, sets, KILN_NONE, &scratch) : (InfluenceSets){0};
     bool is_changed = false;
     for (size_t v = 0; !scratch.failed && v < all.count; v++) {
-        if (kiln_influence_fault(&all, v) && takes_on(repairs, weight_error(all.weights + v * all.width, all.width))) {
+        if (kiln_influence_fault(&all, v) &&
+            should_repair(repairs, weight_error(all.weights + v * all.width, all.width))) {
             kiln_repair_influences(&all, v);
             is_changed = true;
         }

@@ -1,7 +1,7 @@
-#include "gltf/read/resource.h"
-
+// Fetches the file that a URI names, from the folders that a model may reach.
 #include "base/dependency_log.h"
 #include "base/path.h"
+#include "gltf/read/loader.h"
 #include "gltf/uri.h"
 #include "image/foreign.h"
 

@@ -17,7 +17,7 @@ static bool check_version(const Loader *loader) {
     const char *version = json_is_string(stated)           ? json_string_value(stated)
                           : json_number_value(stated) == 2 ? "2"
                                                            : NULL;
-    const char *least = kiln_json_text_or(asset, "minVersion", "2.0");
+    const char *min_version = kiln_json_text_or(asset, "minVersion", "2.0");
     const Place place = {.below = "/asset/version"};
     if (!version && (json_is_object(json_object_get(root, "meshes")) || json_number_value(stated) == 1)) {
         version = "1.0";
@@ -29,9 +29,9 @@ static bool check_version(const Loader *loader) {
         return kiln_diagnose(loader->report, CODE_VERSION_UNSUPPORTED, place,
                              "the file is glTF %.20s, and kiln reads glTF 2.0", version);
     }
-    if (strcmp(least, "2.0") != 0 && strcmp(least, "2") != 0) {
+    if (strcmp(min_version, "2.0") != 0 && strcmp(min_version, "2") != 0) {
         return kiln_diagnose(loader->report, CODE_VERSION_UNSUPPORTED, (Place){.below = "/asset/minVersion"},
-                             "the file needs glTF %.20s, and kiln reads glTF 2.0", least);
+                             "the file needs glTF %.20s, and kiln reads glTF 2.0", min_version);
     }
     return true;
 }

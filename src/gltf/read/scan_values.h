@@ -3,7 +3,7 @@
 
 #include "gltf/document.h"
 
-// Whether an exam follows the load, and will have findings in place of the reader's warnings.
+// Whether the values are checked after the load. That check's findings replace the reader's warnings.
 static inline bool kiln_examines_values(const Report *report) {
     return kiln_is_checking(report) || report->stance == STANCE_FIXING;
 }

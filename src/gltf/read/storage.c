@@ -1,6 +1,6 @@
 // Loads buffers and images, and points views and accessors at their bytes.
 #include "gltf/accessor.h"
-#include "gltf/read/resource.h"
+#include "gltf/read/loader.h"
 #include "image/foreign.h"
 
 #include <string.h>

@@ -113,7 +113,7 @@ static const char *take_uri(Fields *fields, json_t *json, Bytes *bytes, const ch
 }
 
 static bool is_type(const char *stated, const char *type) {
-    return stated && strlen(stated) == strlen(type) && kiln_text_starts_folded(stated, type);
+    return stated && kiln_text_equal_folded(stated, type);
 }
 
 static const char *read_buffer(Fields *fields, json_t *json, Buffer *buffer) {

@@ -14,11 +14,11 @@ typedef struct Survey {
     Kind owner_kind;
     // Sets of names.
     json_t *opaque;
-    json_t *with_uri; // and one of its URIs
+    json_t *with_uri; // each with one of its URIs
     json_t *dropped;
 } Survey;
 
-// The kind that a key speaks of, or KIND_COUNT. Later words win: "meshAccessor" is an accessor.
+// The kind that the last word of a key names, or KIND_COUNT: "meshAccessor" is an accessor.
 static Kind kind_named_by(const char *key) {
     static const struct {
         const char *word;
@@ -108,7 +108,7 @@ static json_t *find_file_uri(json_t *json) {
     return found;
 }
 
-// Loading undoes compression and its declaration, so the doctor would never see that one was missing.
+// Loading undoes compression and its declaration, so a later check would never see that one was missing.
 static void declare_compression(const Survey *survey, const char *name) {
     static const char *const NAMES[] = {KILN_DRACO, KILN_MESHOPT, KILN_MESHOPT_KHR};
     Report *report = survey->loader->report;

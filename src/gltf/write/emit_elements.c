@@ -125,20 +125,20 @@ static void emit_animation(JsonWriter *writer, const Animation *animation) {
     kiln_json_close(writer, ']');
 }
 
-static void emit_placement(JsonWriter *writer, AccessorLocation placement) {
-    emit_index(writer, "bufferView", placement.view);
-    emit_unless_zero(writer, "byteOffset", placement.offset);
+static void emit_location(JsonWriter *writer, AccessorLocation location) {
+    emit_index(writer, "bufferView", location.view);
+    emit_unless_zero(writer, "byteOffset", location.offset);
 }
 
-static void emit_sparse(JsonWriter *writer, const Sparse *sparse, const SparsePlacement *placement) {
+static void emit_sparse(JsonWriter *writer, const Sparse *sparse, const SparseLocation *location) {
     open_member(writer, "sparse", '{');
     emit_index(writer, "count", sparse->count);
     open_member(writer, "indices", '{');
-    emit_placement(writer, placement->indices);
-    emit_index(writer, "componentType", placement->indices_component);
+    emit_location(writer, location->indices);
+    emit_index(writer, "componentType", location->indices_component);
     close_with_rest(writer, sparse->indices_rest);
     open_member(writer, "values", '{');
-    emit_placement(writer, placement->values);
+    emit_location(writer, location->values);
     close_with_rest(writer, sparse->values_rest);
     close_with_rest(writer, sparse->rest);
 }
@@ -156,7 +156,7 @@ static void emit_bound(JsonWriter *writer, const char *key, const double *bound,
 
 static void emit_accessor(JsonWriter *writer, const JsonSource *source, uint32_t index) {
     const Accessor *accessor = &source->document->accessors.items[index];
-    emit_placement(writer, source->layout->accessors[index]);
+    emit_location(writer, source->layout->accessors[index]);
     emit_index(writer, "componentType", accessor->format.component);
     if (accessor->format.normalized) {
         kiln_json_key(writer, "normalized");

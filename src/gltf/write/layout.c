@@ -2,13 +2,13 @@
 
 #include "base/buckets.h"
 #include "base/hash.h"
+#include "gltf/glb.h"
 #include "gltf/write/packing.h"
 
-#include <stdlib.h>
+#include <assert.h>
+#include <string.h>
 
 enum {
-    TARGET_VERTICES = 34962,
-    TARGET_INDICES = 34963,
     USAGE_SPARSE = USAGE_OTHER + 1,
     USAGE_WHOLE, // an image, which has its group to itself
     USAGE_PINNED,
@@ -70,7 +70,7 @@ static uint32_t shared_group(Builder *builder, uint32_t label_index, uint32_t us
     return group;
 }
 
-// Until the views are numbered, a placement's `view` is a group.
+// Until the views are numbered, a location's `view` is the index of a group.
 static AccessorLocation place(Builder *builder, uint32_t group_index, ViewPiece piece) {
     FileLayout *layout = builder->layout;
     Group *group = &layout->groups.items[group_index];
@@ -142,19 +142,19 @@ static AccessorLocation place_accessor(Builder *builder, const Accessor *accesso
                  (ViewPiece){source, size, accessor->count, .filtered = filtered});
 }
 
-static SparsePlacement place_sparse(Builder *builder, const Accessor *accessor) {
+static SparseLocation place_sparse(Builder *builder, const Accessor *accessor) {
     const Sparse *sparse = accessor->sparse;
     const Accessor indices =
         kiln_accessor_of_indices(sparse->indices, sparse->count, accessor->count, &builder->layout->arena);
     const uint32_t size = kiln_element_size(accessor->format);
-    SparsePlacement placement = {.indices_component = indices.format.component};
+    SparseLocation location = {.indices_component = indices.format.component};
     const ViewCodec sequence = {indices.stride, MESHOPT_INDICES, MESHOPT_UNFILTERED};
-    placement.indices = place(builder, shared_group(builder, sparse->indices_view, USAGE_SPARSE, 0, sequence),
-                              (ViewPiece){{indices.data, indices.stride}, indices.stride, .count = sparse->count});
-    placement.values =
+    location.indices = place(builder, shared_group(builder, sparse->indices_view, USAGE_SPARSE, 0, sequence),
+                             (ViewPiece){{indices.data, indices.stride}, indices.stride, .count = sparse->count});
+    location.values =
         place(builder, shared_group(builder, sparse->values_view, USAGE_SPARSE, 0, kiln_codec_of_elements(size)),
               (ViewPiece){{sparse->values, size}, size, .count = sparse->count});
-    return placement;
+    return location;
 }
 
 static void place_accessors(Builder *builder, const Usage *usages, const PackingPlan *plan) {
@@ -182,7 +182,7 @@ static void place_images(Builder *builder, Embedding embedding) {
         const Image *image = &document->images.items[i];
         const View *view = image->view == KILN_NONE ? NULL : &document->views.items[image->view];
         const bool embed = embedding == EMBED_ALL || (embedding == EMBED_UNSHARED && !image->shared_stem);
-        const bool keeps_view = view && (view->object.rest || (view->object.name && embedding != EMBED_LEAST));
+        const bool keeps_view = view && (view->object.rest || (view->object.name && embedding != EMBED_REQUIRED));
         if (view && view->object.pinned && view->bytes.data == image->bytes.data) {
             layout->image_views[i] = builder->group_of_pinned[image->view];
         } else if ((embed && !image->stays_untyped) || keeps_view) {
@@ -262,7 +262,7 @@ static void group_to_view(const FileLayout *layout, uint32_t *index) {
     *index = *index == KILN_NONE ? KILN_NONE : layout->groups.items[*index].view;
 }
 
-static void resolve_placements(const Document *document, FileLayout *layout) {
+static void resolve_locations(const Document *document, FileLayout *layout) {
     for (uint32_t i = 0; i < document->accessors.count; i++) {
         group_to_view(layout, &layout->accessors[i].view);
         if (document->accessors.items[i].sparse) {
@@ -289,16 +289,16 @@ static size_t count_pieces(const Document *document) {
 bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedding embedding, FileLayout *layout) {
     *layout = (FileLayout){0};
     Arena *arena = &layout->arena;
-    const size_t most = count_pieces(document);
+    const size_t max_pieces = count_pieces(document);
     const Usage *usages = kiln_accessor_usages(document, arena);
     const PackingPlan plan = document->encoder ? kiln_packing_plan(document, arena) : (PackingPlan){0};
-    Builder builder = {document, layout, kiln_index_set_create(arena, most), kiln_index_set_create(arena, most),
-                       KILN_ALLOC(arena, uint32_t, document->views.count)};
+    Builder builder = {document, layout, kiln_index_set_create(arena, max_pieces),
+                       kiln_index_set_create(arena, max_pieces), KILN_ALLOC(arena, uint32_t, document->views.count)};
     layout->accessors = KILN_ALLOC(arena, AccessorLocation, document->accessors.count);
-    layout->sparse = KILN_ALLOC(arena, SparsePlacement, document->accessors.count);
+    layout->sparse = KILN_ALLOC(arena, SparseLocation, document->accessors.count);
     layout->image_views = kiln_unset_indices(arena, document->images.count);
     layout->image_files = kiln_unset_indices(arena, document->images.count);
-    if (arena->failed || !KILN_RESERVE(layout->groups, most) || !KILN_RESERVE(layout->pieces, most)) {
+    if (arena->failed || !KILN_RESERVE(layout->groups, max_pieces) || !KILN_RESERVE(layout->pieces, max_pieces)) {
         return false;
     }
     if (document->whole_buffers && document->buffers.count && document->buffers.items[0].bytes.data) {
@@ -313,7 +313,7 @@ bool kiln_buffer_layout_build(const Work *work, const Document *document, Embedd
     assign_offsets(layout);
     number_views(document, layout);
     if (!arena->failed) {
-        resolve_placements(document, layout);
+        resolve_locations(document, layout);
     }
     return !arena->failed;
 }
@@ -322,4 +322,54 @@ void kiln_buffer_layout_free(FileLayout *layout) {
     kiln_heap_free(layout->pieces.items);
     kiln_heap_free(layout->groups.items);
     kiln_arena_free(&layout->arena);
+}
+
+// ---- Writing the bytes ----
+
+static void emit_zeros(Sink sink, size_t count) {
+    static const uint8_t ZEROS[256] = {0}; // the longest stride that a piece is aligned to
+    assert(count <= sizeof ZEROS);
+    if (count) {
+        sink.write(sink.context, ZEROS, count);
+    }
+}
+
+static void emit_piece(Sink sink, const ViewPiece *piece, size_t stride) {
+    if (stride == piece->size && piece->source.stride == piece->size) {
+        sink.write(sink.context, piece->source.data, stride * piece->count);
+        return;
+    }
+    uint8_t batch[16384] = {0};
+    const size_t per_batch = sizeof batch / stride;
+    for (size_t first = 0; first < piece->count; first += per_batch) {
+        const size_t count = KILN_MIN(per_batch, piece->count - first);
+        for (size_t i = 0; i < count; i++) {
+            memcpy(batch + i * stride, piece->source.data + (first + i) * piece->source.stride, piece->size);
+        }
+        sink.write(sink.context, batch, count * stride);
+    }
+}
+
+void kiln_buffer_layout_emit(const FileLayout *layout, Sink sink) {
+    uint64_t written = layout->prefix.size;
+    if (written) {
+        sink.write(sink.context, layout->prefix.data, layout->prefix.size);
+    }
+    for (uint32_t g = 0; g < layout->groups.count; g++) {
+        const Group *group = &layout->groups.items[g];
+        if (group->packed.size && group->first_piece != KILN_NONE) {
+            emit_zeros(sink, group->offset - written);
+            sink.write(sink.context, group->packed.data, group->packed.size);
+            written = group->offset + group->packed.size;
+            continue;
+        }
+        for (uint32_t p = group->first_piece; p != KILN_NONE; p = layout->pieces.items[p].next) {
+            const ViewPiece *piece = &layout->pieces.items[p];
+            // A pinned view is one piece, whatever its stride.
+            const size_t stride = KILN_MIN(KILN_MAX(group->stride, piece->size), group->size);
+            emit_zeros(sink, group->offset + piece->offset - written);
+            emit_piece(sink, piece, stride);
+            written = group->offset + piece->offset + stride * piece->count;
+        }
+    }
 }

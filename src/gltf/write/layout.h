@@ -9,11 +9,11 @@ typedef struct AccessorLocation {
     uint32_t offset;
 } AccessorLocation;
 
-typedef struct SparsePlacement {
+typedef struct SparseLocation {
     AccessorLocation indices;
     AccessorLocation values;
     Component indices_component;
-} SparsePlacement;
+} SparseLocation;
 
 // Elements to be copied into a view.
 typedef struct ViewPiece {
@@ -23,10 +23,10 @@ typedef struct ViewPiece {
     uint32_t group;
     uint32_t offset;
     uint32_t next;           // in the same group
-    const uint8_t *filtered; // what is packed in their place when the group has a filter
+    const uint8_t *filtered; // the elements as the filter stores them, when the group has one
 } ViewPiece;
 
-// How a view is packed, should that pay.
+// How a view is packed, if that makes it smaller.
 typedef struct ViewCodec {
     uint32_t stride; // 0 when it is never packed
     MeshoptMode mode;
@@ -47,7 +47,7 @@ typedef struct Group {
     uint64_t offset;
     uint64_t size;
     ViewCodec codec;
-    Bytes packed;          // if any, they are what lies at `offset`, and the view itself lies in the fallback buffer
+    Bytes packed;          // if not empty, these are stored at `offset`, and the view is in the fallback buffer
     uint32_t packed_count; // of the codec's elements, to which a packed view is padded
     uint64_t fallback_offset;
 } Group;
@@ -59,7 +59,7 @@ typedef struct FileLayout {
     uint32_t *group_of_view; // KILN_NONE for a filler, which only keeps later indices in place
     uint32_t view_count;
     AccessorLocation *accessors;
-    SparsePlacement *sparse;
+    SparseLocation *sparse;
     uint32_t *image_views; // KILN_NONE for an image that goes into a file of its own
     uint32_t *image_files; // for such an image, the first with the same bytes
     Bytes prefix;          // the input's first buffer, when that must stay whole
@@ -69,8 +69,8 @@ typedef struct FileLayout {
 
 // Which images go into the buffer.
 typedef enum Embedding {
-    EMBED_NONE,  // but those whose view is pinned, or has a name or extras
-    EMBED_LEAST, // the same, but a name is no reason
+    EMBED_NONE,     // except those whose view is pinned, or has a name or extras
+    EMBED_REQUIRED, // only those whose view is pinned or has extras
     EMBED_UNSHARED,
     EMBED_ALL,
 } Embedding;

@@ -40,7 +40,7 @@ static Checksum checksum_around(Bytes file, size_t offset) {
     return spell(kiln_digest(halves, sizeof halves));
 }
 
-// A name need not be UTF-8, as JSON must.
+// JSON must be UTF-8 and a file name need not be, so the name is percent-encoded.
 static const char *uri_of(Storage *storage, const char *path) {
     const char *uri = kiln_uri_encode(kiln_path_name(path), &storage->arena);
     return uri ? uri : "";

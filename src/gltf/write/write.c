@@ -33,7 +33,7 @@ typedef struct Writer {
     uint32_t pending_count;
     uint64_t written;
     json_t *shared_paths; // of the images that destinations share, as keys
-    Storage sealing;      // holds that, and what follows
+    Storage sealing;      // holds `shared_paths`, `seal` and `sealed.rest`
     json_t *seal;         // NULL unless the destination is sealed
     Document sealed;      // the document with the seal in its extras
 } Writer;
@@ -49,7 +49,7 @@ static bool check_size(const Writer *writer, uint64_t size) {
                          "the output would have %llu bytes, and the limit is 4 GiB", (unsigned long long)size);
 }
 
-// The layout is built.
+// The layout must have been built.
 static bool prepare_glb(Writer *writer, const char **image_uris) {
     const JsonSource source = {writer->document, &writer->layout, .image_uris = image_uris};
     return kiln_json_text_build(writer->work, &source, &writer->json) &&
@@ -145,7 +145,7 @@ static const char *shared_stem_of(const Document *document, const Image *image) 
 }
 
 static Embedding embedding_of(const Document *document, Embedding usual) {
-    return document->image_folder || document->level_files.image_stem ? EMBED_LEAST : usual;
+    return document->image_folder || document->level_files.image_stem ? EMBED_REQUIRED : usual;
 }
 
 static const char *image_path(Arena *arena, const char *stem, const Document *document, uint32_t index) {
@@ -200,7 +200,7 @@ static bool name_images(Writer *writer, const char *stem, bool is_glb, const cha
             if (!paths[i] || (!is_shared && !check_destination(writer, paths[i]))) {
                 return false;
             }
-            // One with a stem of its own serves other assets too.
+            // An image with a stem of its own serves other assets too, so it is not a part of this one.
             if (writer->seal && !image->shared_stem) {
                 kiln_seal_add_part(&writer->sealing, writer->seal, paths[i], image->bytes);
             }
@@ -210,9 +210,9 @@ static bool name_images(Writer *writer, const char *stem, bool is_glb, const cha
     return !arena->failed;
 }
 
-// A file that is right already keeps its time, so that engines do not import it again. Writers that race put the same
-// bytes in place, each in one step.
-static bool share_image(Writer *writer, const char *path, Bytes bytes) {
+// A file that already holds the bytes keeps its time, so that engines do not import it again. Writers that race put the
+// same bytes in place, each in one step.
+static bool write_shared_image(Writer *writer, const char *path, Bytes bytes) {
     if (json_object_get(writer->shared_paths, path)) {
         return true;
     }
@@ -239,7 +239,7 @@ static bool write_images(Writer *writer, const char *const *paths) {
     for (uint32_t i = 0; i < writer->document->images.count; i++) {
         const Image *image = &writer->document->images.items[i];
         if (paths[i] && (writer->document->image_folder || shared_stem_of(writer->document, image))) {
-            if (!share_image(writer, paths[i], image->bytes)) {
+            if (!write_shared_image(writer, paths[i], image->bytes)) {
                 return false;
             }
         } else if (paths[i]) {

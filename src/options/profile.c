@@ -39,8 +39,9 @@ static uint32_t choose(const char *word, kiln_strings words, const char *what, F
         const size_t used = strlen(choices);
         snprintf(choices + used, sizeof choices - used, "%s%s", i ? ", " : "; choose from ", words.items[i]);
     }
+    const char *hint = strlen(choices) < sizeof failure->cause / 2 ? choices : "; docs/profiles.md lists the choices";
     kiln_fail(failure, "there is no %s \"%.40s\"%s", what, suggestion.given,
-              *suggestion.question ? suggestion.question : choices);
+              *suggestion.question ? suggestion.question : hint);
     return KILN_NONE;
 }
 

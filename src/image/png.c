@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "image/png_rows.h"
 
+#include <errno.h>
 #include <libdeflate.h>
 #include <spng.h>
 
@@ -138,6 +139,7 @@ static void copy_texel_chunks(Bytes file, ByteBuffer *copy) {
 static bool decode_general(Bytes file, const Bitmap *bitmap, Failure *failure) {
     ByteBuffer copy = {0};
     copy_texel_chunks(file, &copy);
+    errno = 0;
     struct spng_alloc heap = {kiln_heap_alloc, kiln_heap_realloc, kiln_heap_zeroed, kiln_heap_free};
     spng_ctx *png = spng_ctx_new2(&heap, 0);
     int status = png && !copy.failed ? spng_set_png_buffer(png, copy.data, copy.size) : SPNG_EMEM;
@@ -147,7 +149,8 @@ static bool decode_general(Bytes file, const Bitmap *bitmap, Failure *failure) {
     }
     spng_ctx_free(png);
     kiln_buffer_free(&copy);
-    if (status == SPNG_EMEM) {
+    // libspng reports zlib's failed allocations as faults of the data.
+    if (status == SPNG_EMEM || (status != SPNG_OK && kiln_errno_is_out_of_memory())) {
         return kiln_fail_memory(failure);
     }
     return status == SPNG_OK || kiln_fail(failure, "the PNG data is damaged (%s)", spng_strerror(status));

@@ -17,9 +17,16 @@ kiln_status kiln_set_allocator(const kiln_allocator *allocator) {
     return KILN_OK;
 }
 
+static void *set_errno_if_refused(void *memory) {
+    if (!memory) {
+        errno = ENOMEM;
+    }
+    return memory;
+}
+
 void *kiln_heap_alloc(size_t size) {
     size = KILN_MAX(size, 1);
-    return custom.allocate ? custom.allocate(custom.user, size) : malloc(size);
+    return custom.allocate ? set_errno_if_refused(custom.allocate(custom.user, size)) : malloc(size);
 }
 
 void *kiln_heap_zeroed(size_t count, size_t size) {
@@ -39,7 +46,8 @@ void *kiln_heap_realloc(void *memory, size_t size) {
         return kiln_heap_alloc(size);
     }
     size = KILN_MAX(size, 1);
-    return custom.reallocate ? custom.reallocate(custom.user, memory, size) : realloc(memory, size);
+    return custom.reallocate ? set_errno_if_refused(custom.reallocate(custom.user, memory, size))
+                             : realloc(memory, size);
 }
 
 void kiln_heap_free(void *memory) {

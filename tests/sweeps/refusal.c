@@ -27,7 +27,6 @@ static bool refuses(void) {
     } else if (number < refusal.first || !refusal.is_lasting) {
         return false;
     }
-    errno = ENOMEM;
     return true;
 }
 
@@ -88,7 +87,11 @@ WRAP_PARSER(json_loads, (const char *text, size_t flags, json_error_t *error), (
 // jansson's lexer drops a byte, and tells nobody, when it cannot double its buffer for a token. Those are spared.
 static void *allocate_json(size_t size) {
     const bool may_be_token = is_parsing && size >= 32 && (size & (size - 1)) == 0;
-    return !may_be_token && refuses() ? NULL : malloc(size);
+    if (!may_be_token && refuses()) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return malloc(size);
 }
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 

@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "image/encode.h"
 
+#include <spng.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -134,6 +135,30 @@ TEST(converting_a_texture) {
         const kiln_texture_options options = texture_options(format);
         sweep((Operation){.run = convert_texture, .options = &options, .samples = 15});
     }
+}
+
+static kiln_status decode(Trial *trial) {
+    Arena arena = {0};
+    Bitmap bitmap;
+    Failure failure = {0};
+    const bool ok = kiln_image_decode(*(const Bytes *)trial->options, &arena, &bitmap, &failure);
+    kiln_arena_free(&arena);
+    return ok ? KILN_OK : failure.out_of_memory ? KILN_OUT_OF_MEMORY : KILN_FAILED;
+}
+
+// An interlaced PNG goes to libspng, whose zlib allocates too.
+TEST(decoding_an_interlaced_png) {
+    static const uint8_t TEXELS[8 * 8] = {1, 2, 3};
+    spng_ctx *encoder = spng_ctx_new(SPNG_CTX_ENCODER);
+    struct spng_ihdr header = {8, 8, .bit_depth = 8, .interlace_method = SPNG_INTERLACE_ADAM7};
+    int status = spng_set_option(encoder, SPNG_ENCODE_TO_BUFFER, 1) || spng_set_ihdr(encoder, &header) ||
+                 spng_encode_image(encoder, TEXELS, sizeof TEXELS, SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
+    Bytes png;
+    png.data = spng_get_png_buffer(encoder, &png.size, &status);
+    REQUIRE(png.data && decode(&(Trial){.options = &png}) == KILN_OK);
+    sweep((Operation){.run = decode, .options = &png, .samples = 100});
+    free((void *)png.data);
+    spng_ctx_free(encoder);
 }
 
 TEST(working_on_files) {
@@ -280,6 +305,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(baking_with_every_pass),
         cmocka_unit_test(baking_other_impostors_and_codecs),
         cmocka_unit_test(converting_a_texture),
+        cmocka_unit_test(decoding_an_interlaced_png),
         IN_SCRATCH(working_on_files),
         IN_SCRATCH(building_a_recipe),
         cmocka_unit_test(an_image_cut_at_any_byte_is_named),

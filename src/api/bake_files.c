@@ -97,8 +97,10 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
         (kiln_wants_levels(&settings.options) || settings.options.impostor != KILN_IMPOSTOR_NONE)) {
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
                       "the file gets no levels: it is one of several inputs that are named as levels of one model");
-        settings.options = (kiln_bake_options){.lod_style = settings.options.lod_style};
-        settings.options = (kiln_bake_options){0};
+        settings.options.lod = settings.options.lod_coverage = (kiln_numbers){0};
+        settings.options.lod_auto = settings.options.lod_bones = false;
+        settings.options.lod_skip = (kiln_strings){0};
+        settings.options.impostor = KILN_IMPOSTOR_NONE;
     }
     return restore_or_bake(batch, work, item, &settings, document);
 }

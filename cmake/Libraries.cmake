@@ -39,8 +39,9 @@ function(kiln_library target type name)
         ARCHIVE_OUTPUT_DIRECTORY "${package_folder}" LIBRARY_OUTPUT_DIRECTORY "${package_folder}")
     if(type STREQUAL "SHARED")
         set(exports "${PROJECT_SOURCE_DIR}/cmake/package/exports.map")
-        set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${abi_version}
-            LINK_DEPENDS "${exports}")
+        # The file's name starts with the ABI's version too, so that it never replaces the file of an earlier ABI.
+        set_target_properties(${target} PROPERTIES SOVERSION ${abi_version}
+            VERSION ${abi_version}.${PROJECT_VERSION} LINK_DEPENDS "${exports}")
         target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}"
             LINKER:--exclude-libs,ALL,--no-undefined,--as-needed)
         # For what the modules use in turn. Their own archives add nothing that is not there already.

@@ -6,6 +6,8 @@
 #include <assert.h>
 #include <string.h>
 
+static const uint64_t GOLDEN_RATIO = 0x9E3779B97F4A7C15U;
+
 // The bits of a float, with -0 as 0.
 static inline uint32_t load_canonical(const uint8_t *bytes) {
     const uint32_t word = kiln_load_u32(bytes);
@@ -59,46 +61,52 @@ static inline bool are_equal(const VertexStream *streams, size_t stream_count, s
     return equal;
 }
 
-typedef struct WeldTable {
-    uint32_t *slots;
-    uint32_t shift;   // from a 64-bit hash to a slot
-    uint32_t *hashes; // for each vertex
-} WeldTable;
+// Positions alone are the usual case. They are hashed on the fly, and constants in their stream specialise the loop.
+static inline uint64_t hash_position(const VertexStream *stream, size_t vertex) {
+    const uint8_t *xyz = (const uint8_t *)stream->data + vertex * stream->stride;
+    const uint64_t xy =
+        stream->is_float ? (uint64_t)load_canonical(xyz + 4) << 32 | load_canonical(xyz) : kiln_load_u64(xyz);
+    const uint64_t mixed = xy * GOLDEN_RATIO;
+    return (mixed ^ mixed >> 32) + (stream->is_float ? load_canonical(xyz + 8) : kiln_load_u32(xyz + 8));
+}
 
-static inline __attribute__((always_inline)) uint32_t find_firsts(WeldTable table, const VertexStream *streams,
-                                                                  size_t stream_count, uint32_t vertex_count,
-                                                                  uint32_t *firsts) {
+// Without `hashes`, the one stream is of positions.
+static inline __attribute__((always_inline)) uint32_t find_firsts(const VertexStream *streams, size_t stream_count,
+                                                                  const uint32_t *hashes, uint32_t vertex_count,
+                                                                  uint32_t *firsts, Arena *scratch) {
+    const uint32_t shift = (uint32_t)__builtin_clzll((uint64_t)vertex_count * (hashes ? 4 : 3) / 2 + 1);
+    const size_t mask = UINT64_MAX >> shift;
+    uint32_t *slots = kiln_unset_indices(scratch, mask + 1);
     uint32_t count = 0;
-    for (uint32_t v = 0; v < vertex_count; v++) {
-        size_t slot = table.hashes[v] * 0x9E3779B97F4A7C15U >> table.shift;
-        while (table.slots[slot] != KILN_NONE && !(table.hashes[table.slots[slot]] == table.hashes[v] &&
-                                                   are_equal(streams, stream_count, table.slots[slot], v))) {
-            slot = (slot + 1) & UINT64_MAX >> table.shift;
+    for (uint32_t v = 0; slots && v < vertex_count; v++) {
+        size_t slot = (hashes ? hashes[v] : hash_position(streams, v)) * GOLDEN_RATIO >> shift;
+        while (slots[slot] != KILN_NONE &&
+               !((!hashes || hashes[slots[slot]] == hashes[v]) && are_equal(streams, stream_count, slots[slot], v))) {
+            slot = (slot + 1) & mask;
         }
-        count += table.slots[slot] == KILN_NONE;
-        firsts[v] = table.slots[slot] = KILN_MIN(v, table.slots[slot]);
+        count += slots[slot] == KILN_NONE;
+        firsts[v] = slots[slot] = KILN_MIN(v, slots[slot]);
     }
     return count;
 }
 
 uint32_t kiln_weld_into(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, uint32_t *firsts,
                         Arena *scratch) {
-    const uint32_t shift = (uint32_t)__builtin_clzll((uint64_t)vertex_count * 2 + 1);
-    const WeldTable table = {kiln_unset_indices(scratch, (UINT64_MAX >> shift) + 1), shift,
-                             KILN_ZEROED(scratch, uint32_t, vertex_count)};
     if (scratch->failed) {
         return 0;
     }
-    for (size_t s = 0; s < stream_count; s++) {
-        assert(!streams[s].is_float || streams[s].size % sizeof(float) == 0);
-        mix_stream(&streams[s], vertex_count, table.hashes);
-    }
-    // Positions alone are the usual case, and a constant size compares them without a call.
     if (stream_count == 1 && streams->size == 3 * sizeof(float)) {
-        const VertexStream positions = {streams->data, 3 * sizeof(float), streams->stride, streams->is_float};
-        return find_firsts(table, &positions, 1, vertex_count, firsts);
+        const VertexStream floats = {streams->data, 3 * sizeof(float), streams->stride, true};
+        const VertexStream bytes = {streams->data, 3 * sizeof(float), streams->stride, false};
+        return streams->is_float ? find_firsts(&floats, 1, NULL, vertex_count, firsts, scratch)
+                                 : find_firsts(&bytes, 1, NULL, vertex_count, firsts, scratch);
     }
-    return find_firsts(table, streams, stream_count, vertex_count, firsts);
+    uint32_t *hashes = KILN_ZEROED(scratch, uint32_t, vertex_count);
+    for (size_t s = 0; hashes && s < stream_count; s++) {
+        assert(!streams[s].is_float || streams[s].size % sizeof(float) == 0);
+        mix_stream(&streams[s], vertex_count, hashes);
+    }
+    return hashes ? find_firsts(streams, stream_count, hashes, vertex_count, firsts, scratch) : 0;
 }
 
 uint32_t *kiln_weld(const VertexStream *streams, size_t stream_count, uint32_t vertex_count, Arena *arena) {

@@ -71,7 +71,7 @@ Encoded picture_encode_with(Arena *arena, const Bitmap *source, UastcOptions opt
     uint8_t *blocks = kiln_arena_alloc(arena, kiln_uastc_block_count(source), UASTC_BLOCK_BYTES);
     REQUIRE(blocks);
     const Encoded encoded = {blocks, picture_blank(arena, source->width, source->height),
-                             kiln_uastc_encode(NULL, &encoder, source, blocks).translucent};
+                             kiln_uastc_encode(NULL, &encoder, source, blocks, false, NULL).translucent};
     REQUIRE(kiln_uastc_decode(blocks, &encoded.decoded));
     return encoded;
 }

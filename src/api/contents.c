@@ -55,18 +55,17 @@ static bool list_level(const Document *whole, uint32_t level, Arena *scratch, In
     if (json_object_get(note, KILN_IMPOSTOR_SCENES)) {
         return list_impostors(whole, json_object_get(note, KILN_IMPOSTOR_SCENES), list);
     }
-    const Document document = kiln_document_at_level(whole, level, scratch);
-    const Hierarchy hierarchy = kiln_hierarchy_with_levels(whole, scratch);
-    const Matrix *world = scratch->failed ? NULL : kiln_world_matrices(&document, &hierarchy, scratch);
-    const bool *shown = scratch->failed ? NULL : kiln_nodes_shown(&document, &hierarchy, KILN_NONE, level, scratch);
-    for (uint32_t i = 0; !scratch->failed && i < document.nodes.count; i++) {
-        const Node *node = &document.nodes.items[i];
+    const SceneRequest request = {.parts = SCENE_LEVELS_IN_PLACE | SCENE_WORLD | SCENE_SHOWN, .level = level};
+    const SceneView all = kiln_scene_view(whole, request, scratch);
+    const Document *document = kiln_level_file_view(&all, level, scratch).document;
+    for (uint32_t i = 0; !scratch->failed && i < whole->nodes.count; i++) {
+        const Node *node = &document->nodes.items[i];
         const Instances copies =
-            shown[i] && node->mesh != KILN_NONE ? kiln_node_instances(&document, node, scratch) : (Instances){0};
+            all.is_shown[i] && node->mesh != KILN_NONE ? kiln_node_instances(document, node, scratch) : (Instances){0};
         for (uint32_t c = 0; !scratch->failed && c < copies.count; c++) {
-            const Matrix *frame = node->skin == KILN_NONE ? &world[i] : &KILN_IDENTITY;
+            const Matrix *frame = node->skin == KILN_NONE ? &all.world[i] : &KILN_IDENTITY;
             scratch->failed |=
-                !add_instance(list, &document, i, node->mesh, kiln_matrix_multiply(frame, &copies.matrices[c]));
+                !add_instance(list, document, i, node->mesh, kiln_matrix_multiply(frame, &copies.matrices[c]));
         }
     }
     return !scratch->failed;

@@ -11,6 +11,7 @@
 #include "gltf/write.h"
 #include "query/levels/extract.h"
 #include "query/scene.h"
+#include "query/streams.h"
 
 typedef struct Extract {
     Storage storage;
@@ -29,29 +30,27 @@ static bool pin_unused(Document *document, Kind kind) {
     return referenced;
 }
 
-static void add_follower(Followers *followers, uint32_t mesh) {
-    bool is_new = followers->count < KILN_COUNT_OF(followers->items);
-    for (uint32_t i = 0; i < followers->count; i++) {
-        is_new &= followers->items[i] != mesh;
+static void add_copy(Copies *copies, uint32_t mesh) {
+    bool is_new = copies->count < KILN_COUNT_OF(copies->items);
+    for (uint32_t i = 0; i < copies->count; i++) {
+        is_new &= copies->items[i] != mesh;
     }
     if (is_new) {
-        followers->items[followers->count++] = mesh;
+        copies->items[copies->count++] = mesh;
     }
 }
 
 // An animation pointer to a mesh's weights moves to whatever the mesh's nodes draw now.
 static bool follow_swaps(const Document *whole, Document *document) {
     Arena scratch = {0};
-    Followers *drawn = KILN_ZEROED(&scratch, Followers, whole->meshes.count);
+    Copies *drawn = KILN_ZEROED(&scratch, Copies, whole->meshes.count);
     for (uint32_t node = 0; drawn && node < whole->nodes.count; node++) {
         if (whole->nodes.items[node].mesh != KILN_NONE) {
-            add_follower(&drawn[whole->nodes.items[node].mesh], document->nodes.items[node].mesh);
+            add_copy(&drawn[whole->nodes.items[node].mesh], document->nodes.items[node].mesh);
         }
     }
-    kiln_copy_channels(document, KIND_MESH, drawn, drawn ? whole->meshes.count : 0, FOLLOW_WEIGHTS_INSTEAD);
-    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    kiln_copy_channels(document, KIND_MESH, drawn, drawn ? whole->meshes.count : 0, MOVE_WEIGHT_CHANNELS);
+    return kiln_arena_finish(&scratch) && !kiln_document_arena(document)->failed;
 }
 
 static void apply_swaps(Document *document, uint32_t level) {
@@ -109,32 +108,9 @@ static bool select_level(const Work *work, const Document *whole, uint32_t level
     return ok;
 }
 
-static bool has_quantized_attributes(const Document *document, const Primitive *primitive) {
-    bool found = false;
-    for (uint32_t set = 0; set <= primitive->target_count; set++) {
-        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
-        for (const Attribute *own = attributes.items; own < attributes.items + attributes.count; own++) {
-            const Format format = document->accessors.items[own->accessor].format;
-            const bool is_signed = format.component == COMPONENT_I8 || format.component == COMPONENT_I16;
-            found |= format.component != COMPONENT_F32 &&
-                     (kiln_text_starts(own->name, "TEXCOORD_")
-                          ? set || is_signed || !format.normalized
-                          : kiln_text_listed((kiln_strings){(const char *[]){"POSITION", "NORMAL", "TANGENT"}, 3},
-                                             own->name));
-        }
-    }
-    return found;
-}
-
 // The file is stored as if it had been baked alone, so that baking it again changes nothing.
 static bool settle_storage(const Work *work, Document *document) {
-    bool is_quantized = false;
-    for (const Mesh *mesh = document->meshes.items; mesh < document->meshes.items + document->meshes.count; mesh++) {
-        for (uint32_t p = 0; !is_quantized && p < mesh->primitive_count; p++) {
-            is_quantized = has_quantized_attributes(document, &mesh->primitives[p]);
-        }
-    }
-    if (!is_quantized) {
+    if (!kiln_needs_quantization(document)) {
         kiln_undeclare_extension(document, KILN_QUANTIZATION);
     }
     return !document->encoder || kiln_pass_compress(work, &(BakeSettings){0}, document);

@@ -34,8 +34,8 @@ typedef enum DryRun {
     PASS(optimize,       options->optimize,                                          CALLS) \
     PASS(deduplicate,    options->optimize,                                          SKIPS) \
     PASS(compact,        true,                                                       SKIPS) \
-    PASS(lightmap_seal,  true,                                                       SKIPS) \
-    PASS(merge_settle,   options->merge,                                             SKIPS) \
+    PASS(lightmap_hash,  true,                                                       SKIPS) \
+    PASS(mark_unmerged,  options->merge,                                             SKIPS) \
     PASS(finish,         true,                                                       SKIPS) \
     PASS(compress,       options->compress,                                          CALLS) \
     PASS(limits,         true,                                                       SKIPS)

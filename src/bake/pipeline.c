@@ -13,8 +13,7 @@ void kiln_list_step(Report *report, const char *pass, Place place, const char *f
     kiln_report_add_row(report, &PLAN,
                         (const Cell[]){KILN_TEXT(pass), KILN_TEXT(pointer), KILN_TEXT(place.name ? place.name : ""),
                                        KILN_TEXT(action)});
-    report->arena.failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    report->arena.failed |= !kiln_arena_finish(&scratch);
 }
 
 // A check changes nothing, and its findings go to a report of their own.

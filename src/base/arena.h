@@ -29,6 +29,13 @@ KILN_PRINTF(2, 0) char *kiln_arena_vformat(Arena *arena, const char *format, va_
 void kiln_arena_adopt(Arena *arena, Arena *other);
 void kiln_arena_free(Arena *arena);
 
+// Frees the arena, and returns whether all its allocations succeeded.
+static inline bool kiln_arena_finish(Arena *arena) {
+    const bool ok = !arena->failed;
+    kiln_arena_free(arena);
+    return ok;
+}
+
 #define KILN_ALLOC(arena, Type, count) ((Type *)kiln_arena_alloc(arena, count, sizeof(Type)))
 #define KILN_ZEROED(arena, Type, count) ((Type *)kiln_arena_zeroed(arena, count, sizeof(Type)))
 #define KILN_COPY(arena, Type, source, count) ((Type *)kiln_arena_copy(arena, source, count, sizeof(Type)))

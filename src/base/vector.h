@@ -120,6 +120,12 @@ static inline double kiln_box_longest_side(const Box *box) {
     return KILN_MAX(size.x, KILN_MAX(size.y, size.z));
 }
 
+// Bits 0, 1 and 2 of `corner` choose the high end of x, y and z.
+static inline Vec3 kiln_box_corner(const Box *box, uint32_t corner) {
+    return (Vec3){(corner & 1 ? box->high : box->low).x, (corner & 2 ? box->high : box->low).y,
+                  (corner & 4 ? box->high : box->low).z};
+}
+
 static inline Vec3 kiln_box_centre(const Box *box) {
     return kiln_scale(kiln_add(box->low, box->high), 0.5);
 }

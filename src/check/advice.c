@@ -19,11 +19,9 @@ static uint32_t note_second_set(void *context, const Reference *reference) {
 }
 
 static bool samples_second_set(const Document *document, const Primitive *primitive) {
-    const json_t *mappings = json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
     bool samples = false;
-    for (size_t i = 0; i <= json_array_size(mappings); i++) {
-        const uint32_t material =
-            i ? kiln_json_index_or(json_array_get(mappings, i - 1), "material", KILN_NONE) : primitive->material;
+    for (uint32_t choice = 0; choice < kiln_material_choices(primitive); choice++) {
+        const uint32_t material = kiln_material_choice(primitive, choice);
         if (material != KILN_NONE) {
             kiln_visit_object_references(document, KIND_MATERIAL, material, note_second_set, &samples);
         }
@@ -88,8 +86,7 @@ static bool examine_lightmap_layouts(const Exam *exam) {
     }
     Arena scratch = {0};
     bool *is_seen = KILN_ZEROED(&scratch, bool, document->meshes.count);
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, &scratch);
-    const ChainLink *links = scratch.failed ? NULL : kiln_find_chains(document, &hierarchy, &scratch);
+    const ChainLink *links = kiln_scene_view(document, (SceneRequest){.parts = SCENE_CHAINS}, &scratch).chains;
     bool ok = links && !scratch.failed;
     for (uint32_t n = 0; ok && n < document->nodes.count; n++) {
         const Node *node = &document->nodes.items[n];

@@ -11,7 +11,7 @@ static const TableShape SKINS = {
 typedef struct Refit {
     const Exam *exam;
     Stage stage;
-    Buckets nodes_of_skin;
+    SceneView scene;
     uint32_t *users;   // for each mesh, the skinned nodes that draw it
     uint32_t *own;     // and how many of those have the skin at hand
     uint32_t *mesh_of; // and what they are to draw
@@ -25,8 +25,7 @@ static void fold_mesh(Document *document, const Mesh *mesh, uint32_t joint_count
             kiln_influences_fold(&influences, folding->table);
             kiln_influences_store(document, &influences, &mesh->primitives[p]);
         }
-        kiln_document_arena(document)->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        kiln_document_arena(document)->failed |= !kiln_arena_finish(&scratch);
     }
 }
 
@@ -49,8 +48,8 @@ static void commit(const Refit *refit, uint32_t skin, Indices meshes, const Fold
             fold_mesh(document, &document->meshes.items[refit->mesh_of[m]], full.joints.count, folding);
         }
     }
-    for (uint32_t i = 0; !arena->failed && i < kiln_bucket_size(&refit->nodes_of_skin, skin); i++) {
-        Node *node = &document->nodes.items[kiln_bucket(&refit->nodes_of_skin, skin)[i]];
+    for (uint32_t i = 0; !arena->failed && i < kiln_bucket_size(&refit->stage.nodes_of_skin, skin); i++) {
+        Node *node = &document->nodes.items[kiln_bucket(&refit->stage.nodes_of_skin, skin)[i]];
         node->mesh = refit->mesh_of[node->mesh];
     }
     if (kiln_folding_add_skin(document, skin, folding, NULL) != KILN_NONE) {
@@ -60,10 +59,11 @@ static void commit(const Refit *refit, uint32_t skin, Indices meshes, const Fold
 }
 
 static Indices list_meshes(const Refit *refit, uint32_t skin, Arena *arena) {
-    const uint32_t count = kiln_bucket_size(&refit->nodes_of_skin, skin);
+    const uint32_t count = kiln_bucket_size(&refit->stage.nodes_of_skin, skin);
     Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, count)};
     for (uint32_t i = 0; meshes.items && i < count; i++) {
-        const uint32_t mesh = refit->exam->document->nodes.items[kiln_bucket(&refit->nodes_of_skin, skin)[i]].mesh;
+        const uint32_t mesh =
+            refit->exam->document->nodes.items[kiln_bucket(&refit->stage.nodes_of_skin, skin)[i]].mesh;
         if (refit->own[mesh]++ == 0) {
             meshes.items[meshes.count++] = mesh;
         }
@@ -98,36 +98,27 @@ static bool refit_skin(const Refit *refit, uint32_t skin) {
         kiln_report_add_row(exam->report, &SKINS, cells);
         commit(refit, skin, meshes, &fitting.folding);
     }
-    const bool ok = !scratch.failed && !kiln_document_arena(exam->document)->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !kiln_document_arena(exam->document)->failed;
 }
 
-static bool prepare(const Exam *exam, const Hierarchy *hierarchy, Arena *arena, Refit *refit) {
+static bool prepare(const Exam *exam, Arena *arena, Refit *refit) {
     const Document *document = exam->document;
-    const Matrix *world = kiln_world_matrices(document, hierarchy, arena);
-    uint32_t *skins = KILN_ALLOC(arena, uint32_t, document->nodes.count);
-    *refit = (Refit){exam, .users = KILN_ZEROED(arena, uint32_t, document->meshes.count),
+    *refit = (Refit){exam, .scene = kiln_scene_view(document, (SceneRequest){.parts = SCENE_WORLD}, arena),
+                     .users = KILN_ZEROED(arena, uint32_t, document->meshes.count),
                      .own = KILN_ZEROED(arena, uint32_t, document->meshes.count),
                      .mesh_of = KILN_ALLOC(arena, uint32_t, document->meshes.count)};
-    if (arena->failed) {
-        return false;
-    }
-    for (uint32_t n = 0; n < document->nodes.count; n++) {
+    refit->stage = kiln_stage_build(&refit->scene, arena);
+    for (uint32_t n = 0; !arena->failed && n < document->nodes.count; n++) {
         const Node *node = &document->nodes.items[n];
-        skins[n] = node->mesh == KILN_NONE ? KILN_NONE : node->skin;
-        if (skins[n] != KILN_NONE) {
+        if (node->mesh != KILN_NONE && node->skin != KILN_NONE) {
             refit->users[node->mesh]++;
         }
     }
-    refit->nodes_of_skin = kiln_buckets_create(arena, skins, document->nodes.count, document->skins.count);
-    refit->stage = kiln_stage_build(document, hierarchy, world, arena);
-    return !arena->failed && refit->nodes_of_skin.starts;
+    return !arena->failed;
 }
 
 bool kiln_examine_joints(const Exam *exam) {
     Arena scratch = {0};
-    Hierarchy hierarchy = {0};
     Refit refit = {0};
     bool ok = true;
     for (uint32_t s = 0; ok && s < exam->document->skins.count; s++) {
@@ -141,11 +132,7 @@ bool kiln_examine_joints(const Exam *exam) {
                       "the skin has %u joints, and the limit is %u", count, exam->limits->max_joints);
             continue;
         }
-        if (!refit.nodes_of_skin.starts) {
-            hierarchy = kiln_hierarchy_build(exam->document, &scratch);
-            ok = !scratch.failed && prepare(exam, &hierarchy, &scratch, &refit);
-        }
-        ok = ok && refit_skin(&refit, s);
+        ok = (refit.exam || prepare(exam, &scratch, &refit)) && refit_skin(&refit, s);
     }
     kiln_arena_free(&scratch);
     return ok;

@@ -6,6 +6,7 @@
 #include "gltf/references.h"
 #include "gltf/texture_sources.h"
 #include "query/image_uses.h"
+#include "query/scene.h"
 #include "query/scene_stats.h"
 
 #include <inttypes.h>
@@ -170,9 +171,7 @@ static bool examine_uv_sets(const Exam *exam) {
     for (uint32_t family = 0; !scratch.failed && family < exam->document->materials.count; family++) {
         examine_family(exam, &families, family, &scratch);
     }
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }
 
 // Only MSFT_lod makes a group of levels in an importer. Under `files` it is gone by the time that the file is written.
@@ -180,7 +179,7 @@ static void examine_levels(const Exam *exam) {
     const Limits *limits = exam->limits;
     for (uint32_t n = 0; !exam->document->level_files.is_chain && n < exam->document->nodes.count; n++) {
         const json_t *rest = exam->document->nodes.items[n].object.rest;
-        const size_t count = 1 + json_array_size(json_object_get(kiln_extension(rest, KILN_MSFT_LOD), "ids"));
+        const size_t count = 1 + json_array_size(kiln_lod_ids(rest));
         if (limits->max_levels && count > limits->max_levels) {
             kiln_find(exam->report, CODE_TOO_MANY_LEVELS, kiln_place(exam->document, KIND_NODE, n),
                       "it has %zu levels of detail, and the limit is %u", count, limits->max_levels);

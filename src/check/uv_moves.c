@@ -1,9 +1,13 @@
 #include "check/uv_moves.h"
 
 #include "base/union_find.h"
+#include "check/data/data.h"
 #include "gltf/accessor.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
+#include "query/materials.h"
+#include "query/scene.h"
+#include "query/streams.h"
 
 #include <string.h>
 
@@ -34,10 +38,7 @@ static uint32_t visit_texcoords(json_t *json, const UvMoves *moves) {
 
 static uint32_t join_material(const UvFamilies *families, uint32_t family, uint32_t material) {
     const json_t *ids =
-        material == KILN_NONE
-            ? NULL
-            : json_object_get(kiln_extension(families->document->materials.items[material].object.rest, KILN_MSFT_LOD),
-                              "ids");
+        material == KILN_NONE ? NULL : kiln_lod_ids(families->document->materials.items[material].object.rest);
     for (size_t i = 0; i <= json_array_size(ids); i++) {
         if (i) {
             kiln_json_to_index(json_array_get(ids, i - 1), &material);
@@ -50,21 +51,16 @@ static uint32_t join_material(const UvFamilies *families, uint32_t family, uint3
 }
 
 uint32_t kiln_uv_family_of(const UvFamilies *families, const Primitive *primitive) {
-    const json_t *mappings = json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
-    uint32_t family = join_material(families, KILN_NONE, primitive->material);
-    for (size_t i = 0; i < json_array_size(mappings); i++) {
-        family =
-            join_material(families, family, kiln_json_index_or(json_array_get(mappings, i), "material", KILN_NONE));
+    uint32_t family = KILN_NONE;
+    for (uint32_t choice = 0; choice < kiln_material_choices(primitive); choice++) {
+        family = join_material(families, family, kiln_material_choice(primitive, choice));
     }
     return family;
 }
 
 UvFamilies kiln_find_uv_families(Document *document, uint32_t max_sets, Arena *arena) {
     const uint32_t material_count = document->materials.count;
-    size_t count = 0;
-    for (uint32_t m = 0; m < document->meshes.count; m++) {
-        count += document->meshes.items[m].primitive_count;
-    }
+    size_t count = kiln_primitive_count(document);
     uint32_t *sampled = KILN_ALLOC(arena, uint32_t, material_count);
     uint32_t *keys = KILN_ALLOC(arena, uint32_t, KILN_MAX(count, material_count));
     UvFamilies families = {document, max_sets ? KILN_MIN(max_sets, KILN_MAX_UV_SETS) : KILN_MAX_UV_SETS, sampled,
@@ -132,8 +128,7 @@ static bool hold_same_values(const Document *document, uint32_t first, uint32_t 
     const void *left = kiln_accessor_floats(a, &scratch), *right = kiln_accessor_floats(b, &scratch);
     const bool same =
         left && right && memcmp(left, right, sizeof(float) * a->count * kiln_shape_width(a->format.shape)) == 0;
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return same;
 }
 
@@ -188,19 +183,12 @@ bool kiln_plan_uv_moves(const UvFamilies *families, uint32_t family, bool frees_
 // KILN_NONE removes the set. The list is copied, as primitives may share it.
 static void put_set(Attributes *attributes, uint32_t set, uint32_t accessor, Arena *arena) {
     const char *name = kiln_arena_format(arena, "TEXCOORD_%u", set);
-    Attributes changed = {KILN_ALLOC(arena, Attribute, attributes->count + 1), 0};
-    if (!name || !changed.items) {
-        return;
-    }
-    for (uint32_t i = 0; i < attributes->count; i++) {
-        if (strcmp(attributes->items[i].name, name) != 0) {
-            changed.items[changed.count++] = attributes->items[i];
-        }
+    if (name) {
+        kiln_attribute_remove(attributes, name, arena);
     }
     if (accessor != KILN_NONE) {
-        changed.items[changed.count++] = (Attribute){name, accessor};
+        kiln_attribute_set(attributes, name, accessor, arena);
     }
-    *attributes = changed;
 }
 
 static void copy_set(Primitive *primitive, uint32_t from, uint32_t to, bool swaps, Arena *arena) {

@@ -1,55 +1,61 @@
 #include "gltf/channels.h"
 
 #include "base/buckets.h"
+#include "base/text.h"
 #include "gltf/clone.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Copying {
     Kind kind;
-    const Followers *followers;
+    const Copies *copies;
     uint32_t first; // the object that they start with
     uint32_t count;
-    Following following;
+    CopyMode mode;
+    const Buckets *buckets; // in place of `copies`
 } Copying;
 
 bool kiln_channel_morphs(const Channel *channel, const PointerTarget *target) {
     return target->property ? kiln_text_starts(target->property, "/weights") : !strcmp(channel->path, "weights");
 }
 
-bool *kiln_find_moved(const Document *document, Arena *arena) {
-    bool *is_moved = KILN_ZEROED(arena, bool, document->nodes.count);
-    for (uint32_t a = 0; is_moved && a < document->animations.count; a++) {
+bool *kiln_find_animated(const Document *document, Kind kind, bool ignores_weights, Arena *arena) {
+    const uint32_t count = kiln_object_count(document, kind);
+    bool *is_animated = KILN_ZEROED(arena, bool, count);
+    for (uint32_t a = 0; is_animated && a < document->animations.count; a++) {
         const Animation *clip = &document->animations.items[a];
         for (const Channel *channel = clip->channels; channel < clip->channels + clip->channel_count; channel++) {
             PointerTarget target;
-            if (kiln_channel_pointer(channel, &target) && target.kind == KIND_NODE &&
-                !kiln_channel_morphs(channel, &target)) {
-                is_moved[target.index] = true;
+            if (kiln_channel_pointer(channel, &target) && target.kind == kind && target.index < count) {
+                is_animated[target.index] |= !ignores_weights || !kiln_channel_morphs(channel, &target);
             }
         }
     }
-    return is_moved;
+    return is_animated;
 }
 
-// NULL when the channel has none.
-static const Followers *followers_of(const Copying *copying, const Channel *channel) {
+// The objects that get a copy of the channel.
+static Indices targets_of(const Copying *copying, const Channel *channel) {
     PointerTarget target;
     if (!kiln_channel_pointer(channel, &target) || target.kind != copying->kind || target.index < copying->first ||
         target.index - copying->first >= copying->count) {
-        return NULL;
+        return (Indices){0};
     }
-    const Followers *followers = &copying->followers[target.index - copying->first];
+    if (copying->buckets) {
+        return (Indices){(uint32_t *)kiln_bucket(copying->buckets, target.index),
+                         kiln_bucket_size(copying->buckets, target.index)};
+    }
+    const Copies *copies = &copying->copies[target.index - copying->first];
     const bool follows =
-        kiln_channel_morphs(channel, &target) ? !followers->lacks_mesh : copying->following == FOLLOW_ALL;
-    return follows && followers->count ? followers : NULL;
+        kiln_channel_morphs(channel, &target) ? !copies->lacks_mesh : copying->mode == COPY_ALL_CHANNELS;
+    return (Indices){(uint32_t *)copies->items, follows ? copies->count : 0};
 }
 
 static void copy_in_clip(const Document *document, const Copying *copying, Animation *animation) {
     size_t room = animation->channel_count;
     for (uint32_t c = 0; c < animation->channel_count; c++) {
-        const Followers *followers = followers_of(copying, &animation->channels[c]);
-        room += followers ? followers->count : 0;
+        room += targets_of(copying, &animation->channels[c]).count;
     }
     Channel *channels =
         room > animation->channel_count ? KILN_ALLOC(kiln_document_arena(document), Channel, room) : NULL;
@@ -58,12 +64,12 @@ static void copy_in_clip(const Document *document, const Copying *copying, Anima
     }
     uint32_t count = animation->channel_count;
     for (uint32_t c = 0; c < animation->channel_count; c++) {
-        const Followers *followers = followers_of(copying, &animation->channels[c]);
+        const Indices targets = targets_of(copying, &animation->channels[c]);
         channels[c] = animation->channels[c];
-        for (uint32_t i = 0; followers && i < followers->count; i++) {
-            Channel *copy = i == 0 && copying->following == FOLLOW_WEIGHTS_INSTEAD ? &channels[c] : &channels[count++];
+        for (uint32_t i = 0; i < targets.count; i++) {
+            Channel *copy = i == 0 && copying->mode == MOVE_WEIGHT_CHANNELS ? &channels[c] : &channels[count++];
             *copy = kiln_clone_channel(document->storage, &animation->channels[c]);
-            kiln_channel_retarget(document, copy, followers->items[i]);
+            kiln_channel_retarget(document, copy, targets.items[i]);
         }
     }
     animation->channels = channels;
@@ -76,15 +82,19 @@ static void copy_in_clips(Document *document, const Copying *copying) {
     }
 }
 
-void kiln_copy_channels(Document *document, Kind kind, const Followers *followers, uint32_t count,
-                        Following following) {
-    copy_in_clips(document, &(Copying){kind, followers, 0, count, following});
+void kiln_copy_channels(Document *document, Kind kind, const Copies *copies, uint32_t count, CopyMode mode) {
+    copy_in_clips(document, &(Copying){kind, copies, 0, count, .mode = mode});
+}
+
+void kiln_copy_mesh_channels(Document *document, const Buckets *copies, uint32_t count) {
+    copy_in_clips(document, &(Copying){KIND_MESH, .count = count, .mode = COPY_ALL_CHANNELS, .buckets = copies});
 }
 
 void kiln_share_weight_channels(Document *document, const uint32_t *nodes, uint32_t count) {
-    Followers followers = {.count = count};
-    memcpy(followers.items, nodes, count * sizeof *nodes);
-    copy_in_clips(document, &(Copying){KIND_NODE, &followers, nodes[0], 1, FOLLOW_WEIGHTS_INSTEAD});
+    assert(count >= 1 && count <= KILN_MAX_COPIES);
+    Copies copies = {.count = count};
+    memcpy(copies.items, nodes, count * sizeof *nodes);
+    copy_in_clips(document, &(Copying){KIND_NODE, &copies, nodes[0], 1, .mode = MOVE_WEIGHT_CHANNELS});
 }
 
 static void trim_clip(Animation *clip, ChannelTest *keeps, const void *context, Arena *scratch) {

@@ -136,3 +136,7 @@ bool kiln_own_extra_set(Storage *storage, json_t **rest, const char *name, json_
     set_inside(storage, own, "version", json_integer(KILN_EXTRAS_VERSION));
     return set_inside(storage, own, name, value);
 }
+
+void kiln_own_extra_remove(const json_t *rest, const char *name) {
+    json_object_del(json_object_get(json_object_get(rest, "extras"), "kiln"), name);
+}

@@ -31,6 +31,7 @@ json_t *kiln_extension(const json_t *rest, const char *name);
 void kiln_extension_remove(json_t *rest, const char *name);
 // The member `name` of kiln's own data, under "extras".
 json_t *kiln_own_extra(const json_t *rest, const char *name);
+void kiln_own_extra_remove(const json_t *rest, const char *name);
 
 // The setters take over `value`, and make `*rest` and the objects on the way as needed. Check the arena afterwards.
 void kiln_json_set(Storage *storage, json_t **rest, const char *key, json_t *value);

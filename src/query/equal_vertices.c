@@ -23,8 +23,7 @@ uint32_t *kiln_find_equal_vertices(const Document *document, Indices streams, ui
             batch[count++] = kiln_byte_stream(KILN_COPY(&scratch, uint32_t, firsts, vertex_count), sizeof *firsts);
         }
         distinct = kiln_weld_into(batch, count, vertex_count, firsts, &scratch);
-        arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        arena->failed |= !kiln_arena_finish(&scratch);
     }
     return arena->failed ? NULL : firsts;
 }

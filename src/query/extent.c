@@ -15,7 +15,7 @@ typedef struct MeshExtent {
 
 typedef struct Measurer {
     const Document *document;
-    const Matrix *world;
+    const SceneView *scene;
     Arena *arena;
     Box **accessor_boxes; // each of these three is filled when first needed
     MeshExtent *meshes;
@@ -38,9 +38,7 @@ static void include_points(Box *box, const Matrix *transform, const float *posit
 
 static void include_corners(Box *box, const Matrix *transform, const Box *own) {
     for (uint32_t c = 0; own->low.x <= own->high.x && c < 8; c++) {
-        const Vec3 corner = {(c & 1 ? own->high : own->low).x, (c & 2 ? own->high : own->low).y,
-                             (c & 4 ? own->high : own->low).z};
-        include_finite(box, kiln_transform_point(transform, corner));
+        include_finite(box, kiln_transform_point(transform, kiln_box_corner(own, c)));
     }
 }
 
@@ -55,8 +53,7 @@ static Box measure_accessor(const Measurer *measurer, uint32_t index) {
     Box box = KILN_EMPTY_BOX;
     Arena scratch = {0};
     include_points(&box, &KILN_IDENTITY, kiln_stream_read(measurer->document, index, 3, &scratch), accessor->count);
-    measurer->arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    measurer->arena->failed |= !kiln_arena_finish(&scratch);
     return box;
 }
 
@@ -95,31 +92,14 @@ static bool keeps_axes(const Matrix *matrix) {
     return true;
 }
 
-static const Skeleton *skeleton_of(const Measurer *measurer, const Node *node) {
-    Skeleton *skeleton = node->skin == KILN_NONE ? NULL : &measurer->skeletons[node->skin];
-    if (skeleton && !skeleton->matrices) {
-        *skeleton = kiln_skeleton_pose(measurer->document, &measurer->document->skins.items[node->skin],
-                                       measurer->world, measurer->arena);
-    }
-    return skeleton && skeleton->joint_count ? skeleton : NULL;
-}
-
-static Numbers rest_weights(const Document *document, const Node *node) {
-    const Numbers weights = node->weights.count ? node->weights : document->meshes.items[node->mesh].weights;
-    uint32_t used = weights.count;
-    while (used && weights.items[used - 1] == 0) {
-        used--;
-    }
-    return (Numbers){weights.items, used};
-}
-
 static void include_primitive(Measurer *measurer, uint32_t index, const Primitive *primitive, const Matrix *instance) {
     const Document *document = measurer->document;
     const Node *node = &document->nodes.items[index];
     const uint32_t positions = kiln_attribute(primitive->attributes, "POSITION");
-    const Numbers weights = rest_weights(document, node);
-    const Skeleton *skeleton =
-        kiln_attribute(primitive->attributes, "JOINTS_0") == KILN_NONE ? NULL : skeleton_of(measurer, node);
+    const Numbers weights = kiln_node_weights(document, node);
+    const Skeleton *skeleton = kiln_attribute(primitive->attributes, "JOINTS_0") == KILN_NONE
+                                   ? NULL
+                                   : kiln_node_skeleton(measurer->scene, node, measurer->skeletons, measurer->arena);
     Arena scratch = {0};
     Geometry geometry = {.positions = kiln_stream_read(document, positions, 3, &scratch)};
     geometry.vertex_count = geometry.positions ? document->accessors.items[positions].count : 0;
@@ -129,23 +109,23 @@ static void include_primitive(Measurer *measurer, uint32_t index, const Primitiv
     if (geometry.positions && skeleton) {
         kiln_geometry_skin(document, primitive, skeleton, &geometry, &scratch);
     }
-    const Matrix transform = kiln_matrix_multiply(skeleton ? &skeleton->frame : &measurer->world[index], instance);
+    const Matrix transform =
+        kiln_matrix_multiply(skeleton ? &skeleton->frame : &measurer->scene->world[index], instance);
     include_points(&measurer->bounds, &transform, geometry.positions, geometry.vertex_count);
-    measurer->arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    measurer->arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static void include_node(Measurer *measurer, uint32_t index) {
     const Node *node = &measurer->document->nodes.items[index];
     const Mesh *mesh = &measurer->document->meshes.items[node->mesh];
     const MeshExtent *extent = measure_mesh(measurer, node->mesh);
-    const Skeleton *skeleton = skeleton_of(measurer, node);
-    const bool is_deformed = skeleton || rest_weights(measurer->document, node).count;
+    const Skeleton *skeleton = kiln_node_skeleton(measurer->scene, node, measurer->skeletons, measurer->arena);
+    const bool is_deformed = skeleton || kiln_node_weights(measurer->document, node).count;
     Arena scratch = {0};
     const Instances instances = kiln_node_instances(measurer->document, node, &scratch);
     for (uint32_t i = 0; i < instances.count; i++) {
         const Matrix transform =
-            kiln_matrix_multiply(skeleton ? &skeleton->frame : &measurer->world[index], &instances.matrices[i]);
+            kiln_matrix_multiply(skeleton ? &skeleton->frame : &measurer->scene->world[index], &instances.matrices[i]);
         if (extent->visits > measurer->visits_left || (!is_deformed && keeps_axes(&transform))) {
             include_corners(&measurer->bounds, &transform, &extent->box);
             continue;
@@ -155,13 +135,13 @@ static void include_node(Measurer *measurer, uint32_t index) {
             include_primitive(measurer, index, &mesh->primitives[p], &instances.matrices[i]);
         }
     }
-    measurer->arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    measurer->arena->failed |= !kiln_arena_finish(&scratch);
 }
 
-Box kiln_extent(const Document *document, const Hierarchy *hierarchy, const bool *shown, Arena *arena) {
+Box kiln_extent(const SceneView *scene, Arena *arena) {
+    const Document *document = scene->document;
     Measurer measurer = {document,
-                         kiln_world_matrices(document, hierarchy, arena),
+                         scene,
                          arena,
                          KILN_ZEROED(arena, Box *, document->accessors.count),
                          KILN_ZEROED(arena, MeshExtent, document->meshes.count),
@@ -174,7 +154,7 @@ Box kiln_extent(const Document *document, const Hierarchy *hierarchy, const bool
             accessor->format.shape == SHAPE_VEC3 ? (uint64_t)accessor->count * VISITS_OF_A_VERTEX : 0;
     }
     for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
-        if (shown[node] && document->nodes.items[node].mesh != KILN_NONE) {
+        if (scene->is_shown[node] && document->nodes.items[node].mesh != KILN_NONE) {
             include_node(&measurer, node);
         }
     }

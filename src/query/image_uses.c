@@ -18,9 +18,7 @@ static Recipe recipe_for(const Document *document, const Cutoffs *cutoffs, Slot 
 
 // A material that glows from its own base colour shows none of the texels that opacity hides, so one encoding serves.
 static Slot effective_slot(const Document *document, const Reference *reference) {
-    const json_t *material = document->materials.items[reference->holder_index].object.rest;
-    const json_t *base = json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture");
-    const bool is_base = kiln_json_index_or(base, "index", KILN_NONE) == reference->index;
+    const bool is_base = kiln_core_color_texture(document, reference->holder_index) == reference->index;
     return reference->path->slot == SLOT_COLOR && is_base ? SLOT_BASE_COLOR : reference->path->slot;
 }
 

@@ -151,15 +151,23 @@ static void read_transmission(const Document *document, const json_t *material, 
     view->attenuation_distance = distance > 0 ? distance : INFINITY;
 }
 
+static bool is_set(const json_t *mark) {
+    return mark && !json_is_false(mark) && !json_is_null(mark);
+}
+
 MaterialView kiln_material_view(const Document *document, uint32_t material) {
     const json_t *json = material_json(document, material);
     const json_t *normal = json_object_get(json, "normalTexture");
     const json_t *occlusion = json_object_get(json, "occlusionTexture");
     const json_t *coat = kiln_extension(json, "KHR_materials_clearcoat");
+    const json_t *lecodes = json_object_get(json_object_get(json, "extras"), "lecodes");
     MaterialView view = {.alpha_mode = kiln_alpha_mode(document, material),
                          .alpha_cutoff = number_of(json, "alphaCutoff", 0.5),
                          .is_double_sided = json_is_true(json_object_get(json, "doubleSided")),
                          .is_unlit = kiln_extension(json, "KHR_materials_unlit") != NULL,
+                         .is_impostor = kiln_own_extra(json, "impostor") != NULL,
+                         .has_own_wind =
+                             is_set(kiln_own_extra(json, "wind")) || is_set(json_object_get(lecodes, "wind")),
                          .normal_scale = number_of(normal, "scale", 1),
                          .normal_texture = kiln_texture_slot(document, normal),
                          .occlusion_strength = saturate(number_of(occlusion, "strength", 1)),
@@ -189,13 +197,28 @@ TangentUse kiln_tangent_use(const Document *document, uint32_t material) {
                    : (TangentUse){anisotropy ? TANGENTS_FOR_ANISOTROPY : TANGENTS_UNUSED, 0};
 }
 
+uint32_t kiln_core_color_texture(const Document *document, uint32_t material) {
+    const json_t *pbr = json_object_get(material_json(document, material), "pbrMetallicRoughness");
+    return kiln_json_index_or(json_object_get(pbr, "baseColorTexture"), "index", KILN_NONE);
+}
+
+const json_t *kiln_variant_mappings(const Primitive *primitive) {
+    return json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
+}
+
+uint32_t kiln_material_choices(const Primitive *primitive) {
+    return 1 + (uint32_t)json_array_size(kiln_variant_mappings(primitive));
+}
+
+uint32_t kiln_material_choice(const Primitive *primitive, uint32_t choice) {
+    const json_t *mapping = choice ? json_array_get(kiln_variant_mappings(primitive), choice - 1) : NULL;
+    return choice ? kiln_json_index_or(mapping, "material", KILN_NONE) : primitive->material;
+}
+
 bool kiln_primitive_blends(const Document *document, const Primitive *primitive) {
-    const json_t *mappings = json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
-    for (size_t i = 0; i < json_array_size(mappings); i++) {
-        if (kiln_alpha_mode(document, kiln_json_index_or(json_array_get(mappings, i), "material", KILN_NONE)) ==
-            ALPHA_BLEND) {
-            return true;
-        }
+    bool blends = false;
+    for (uint32_t choice = 0; !blends && choice < kiln_material_choices(primitive); choice++) {
+        blends = kiln_alpha_mode(document, kiln_material_choice(primitive, choice)) == ALPHA_BLEND;
     }
-    return kiln_alpha_mode(document, primitive->material) == ALPHA_BLEND;
+    return blends;
 }

@@ -29,6 +29,8 @@ typedef struct MaterialView {
     float alpha_cutoff;
     bool is_double_sided;
     bool is_unlit;
+    bool is_impostor;
+    bool has_own_wind;   // its extras say that vertex alpha is a wind weight
     float base_color[4]; // with its texture, the diffuse colour under specular-glossiness
     TextureSlot base_color_texture;
     float metallic; // 0 under specular-glossiness
@@ -58,7 +60,14 @@ typedef struct MaterialView {
 MaterialView kiln_material_view(const Document *document, uint32_t material);
 // The view's `alpha_mode` alone, for loops over many primitives.
 AlphaMode kiln_alpha_mode(const Document *document, uint32_t material);
-// Under its own material, or that of any variant.
+// The texture in pbrMetallicRoughness, even where specular-glossiness overrides it; or KILN_NONE.
+uint32_t kiln_core_color_texture(const Document *document, uint32_t material);
+
+// A primitive's choices of material are its own, and then that of each mapping of KHR_materials_variants.
+const json_t *kiln_variant_mappings(const Primitive *primitive);
+uint32_t kiln_material_choices(const Primitive *primitive);
+uint32_t kiln_material_choice(const Primitive *primitive, uint32_t choice);
+// Under any of its choices.
 bool kiln_primitive_blends(const Document *document, const Primitive *primitive);
 
 // Whether it has KHR_materials_volume, whose thickness a clip can change.

@@ -19,7 +19,7 @@ Geometry kiln_geometry_read(const Document *document, const Primitive *primitive
                             Arena *arena) {
     const Attributes attributes = primitive->attributes;
     const RenderMaterial *material = kiln_render_material_of(materials, primitive->material);
-    const MaterialView *view = &materials->views[material - materials->items];
+    const MaterialView *view = kiln_material_view_of(materials, primitive->material);
     if (!kiln_draws_triangles(primitive) || kiln_attribute(attributes, "POSITION") == KILN_NONE) {
         return (Geometry){.material = material};
     }
@@ -83,13 +83,12 @@ void kiln_geometry_morph(const Document *document, const Primitive *primitive, N
                 store_finite(value, kiln_add(kiln_vec3_load(value),
                                              kiln_scale(kiln_vec3_load(offsets + v * 3), weights.items[t])));
             }
-            arena->failed |= scratch.failed;
-            kiln_arena_free(&scratch);
+            arena->failed |= !kiln_arena_finish(&scratch);
         }
     }
 }
 
-Skeleton kiln_skeleton_pose(const Document *document, const Skin *skin, const Matrix *world, Arena *arena) {
+static Skeleton pose_skeleton(const Document *document, const Skin *skin, const Matrix *world, Arena *arena) {
     const float *binds = kiln_stream_read(document, skin->inverse_binds, 16, arena);
     const uint32_t bind_count = binds ? document->accessors.items[skin->inverse_binds].count : 0;
     Matrix *matrices = KILN_ALLOC(arena, Matrix, skin->joints.count);
@@ -108,6 +107,23 @@ Skeleton kiln_skeleton_pose(const Document *document, const Skin *skin, const Ma
         matrices[j] = kiln_matrix_multiply(&into_frame, &matrices[j]);
     }
     return skeleton;
+}
+
+const Skeleton *kiln_node_skeleton(const SceneView *scene, const Node *node, Skeleton *skeletons, Arena *arena) {
+    Skeleton *skeleton = node->skin == KILN_NONE ? NULL : &skeletons[node->skin];
+    if (skeleton && !skeleton->matrices) {
+        *skeleton = pose_skeleton(scene->document, &scene->document->skins.items[node->skin], scene->world, arena);
+    }
+    return skeleton && skeleton->joint_count ? skeleton : NULL;
+}
+
+Numbers kiln_node_weights(const Document *document, const Node *node) {
+    const Numbers weights = node->weights.count ? node->weights : document->meshes.items[node->mesh].weights;
+    uint32_t used = weights.count;
+    while (used && weights.items[used - 1] == 0) {
+        used--;
+    }
+    return (Numbers){weights.items, used};
 }
 
 static Matrix blend_joints(const Skeleton *skeleton, const Influence *influences, uint32_t count) {
@@ -163,7 +179,7 @@ typedef struct Gatherer {
 } Gatherer;
 
 static const Geometry *read_mesh(const Gatherer *gatherer, uint32_t index) {
-    const Document *document = gatherer->gathering->document;
+    const Document *document = gatherer->gathering->scene.document;
     const Mesh *mesh = &document->meshes.items[index];
     Geometry *parts = gatherer->at_rest[index] ? NULL : KILN_ALLOC(gatherer->arena, Geometry, mesh->primitive_count);
     for (uint32_t p = 0; parts && p < mesh->primitive_count; p++) {
@@ -171,30 +187,6 @@ static const Geometry *read_mesh(const Gatherer *gatherer, uint32_t index) {
         gatherer->at_rest[index] = parts;
     }
     return gatherer->at_rest[index];
-}
-
-// None when all are zero.
-static Numbers weights_of(const Gathering *gathering, uint32_t index) {
-    const Node *node = &gathering->document->nodes.items[index];
-    const Numbers own = node->weights.count ? node->weights : gathering->document->meshes.items[node->mesh].weights;
-    const Numbers weights = gathering->weights && gathering->weights[index].count ? gathering->weights[index] : own;
-    for (uint32_t i = 0; i < weights.count; i++) {
-        if (weights.items[i] != 0) {
-            return weights;
-        }
-    }
-    return (Numbers){0};
-}
-
-// NULL for a node without a skin.
-static const Skeleton *skeleton_of(const Gatherer *gatherer, const Node *node) {
-    const Gathering *gathering = gatherer->gathering;
-    Skeleton *skeleton = node->skin == KILN_NONE ? NULL : &gatherer->skeletons[node->skin];
-    if (skeleton && !skeleton->matrices) {
-        *skeleton = kiln_skeleton_pose(gathering->document, &gathering->document->skins.items[node->skin],
-                                       gathering->world, gatherer->arena);
-    }
-    return skeleton && skeleton->joint_count ? skeleton : NULL;
 }
 
 static void place(Gatherer *gatherer, const Geometry *geometry, Provenance source, const Matrix *frame,
@@ -211,13 +203,13 @@ static void place(Gatherer *gatherer, const Geometry *geometry, Provenance sourc
 }
 
 static void gather_node(Gatherer *gatherer, uint32_t index) {
-    const Document *document = gatherer->gathering->document;
+    const Document *document = gatherer->gathering->scene.document;
     const Node *node = &document->nodes.items[index];
     const Mesh *mesh = &document->meshes.items[node->mesh];
     Arena *arena = gatherer->arena;
     const Geometry *parts = read_mesh(gatherer, node->mesh);
-    const Numbers weights = weights_of(gatherer->gathering, index);
-    const Skeleton *skeleton = skeleton_of(gatherer, node);
+    const Numbers weights = kiln_node_weights(document, node);
+    const Skeleton *skeleton = kiln_node_skeleton(&gatherer->gathering->scene, node, gatherer->skeletons, arena);
     const Instances instances = kiln_node_instances(document, node, arena);
     for (uint32_t p = 0; parts && !arena->failed && p < mesh->primitive_count; p++) {
         const Primitive *primitive = &mesh->primitives[p];
@@ -233,12 +225,12 @@ static void gather_node(Gatherer *gatherer, uint32_t index) {
             kiln_geometry_skin(document, primitive, skeleton, deformed, arena);
         }
         place(gatherer, deformed ? deformed : &parts[p], (Provenance){index, p, 0},
-              is_skinned ? &skeleton->frame : &gatherer->gathering->world[index], instances);
+              is_skinned ? &skeleton->frame : &gatherer->gathering->scene.world[index], instances);
     }
 }
 
 Gathered kiln_model_gather(const Gathering *gathering, Arena *arena) {
-    const Document *document = gathering->document;
+    const Document *document = gathering->scene.document;
     Gatherer gatherer = {gathering, arena, KILN_ZEROED(arena, const Geometry *, document->meshes.count),
                          .skeletons = KILN_ZEROED(arena, Skeleton, document->skins.count)};
     const Indices *among = gathering->among;

@@ -11,6 +11,8 @@
 Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const RenderMaterials *materials,
                             Arena *arena);
 
+// The node's morph weights, or else its mesh's, without trailing zeros.
+Numbers kiln_node_weights(const Document *document, const Node *node);
 void kiln_geometry_morph(const Document *document, const Primitive *primitive, Numbers weights, Geometry *geometry,
                          Arena *arena);
 
@@ -21,7 +23,9 @@ typedef struct Skeleton {
     uint32_t joint_count;
 } Skeleton;
 
-Skeleton kiln_skeleton_pose(const Document *document, const Skin *skin, const Matrix *world, Arena *arena);
+// NULL for a node without a skin. `skeletons` starts zeroed, and keeps the pose of each skin for the next call.
+const Skeleton *kiln_node_skeleton(const SceneView *scene, const Node *node, Skeleton *skeletons, Arena *arena);
+
 void kiln_geometry_skin(const Document *document, const Primitive *primitive, const Skeleton *skeleton,
                         Geometry *geometry, Arena *arena);
 
@@ -38,14 +42,10 @@ typedef struct Gathered {
 } Gathered;
 
 typedef struct Gathering {
-    const Document *document;
+    SceneView scene; // with `world`
     const RenderMaterials *materials;
-    const Matrix *world; // for each node
-    const bool *shown;   // for each node
-    // For each node, its morph weights in place of those in the file; or NULL.
-    const Numbers *weights;
-    // The only nodes to look at; or NULL.
-    const Indices *among;
+    const bool *shown;    // for each node
+    const Indices *among; // the only nodes to look at, or NULL
 } Gathering;
 
 // An instance for each triangle primitive of each GPU instance of each node that is shown. Instances of one primitive

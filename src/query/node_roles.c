@@ -214,8 +214,7 @@ static void mark_proxy_owners(const Document *document, Roles *roles, Arena *are
             roles[i] |= ROLE_HAS_PROXY;
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static bool matches(kiln_strings patterns, const char *name) {

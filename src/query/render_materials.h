@@ -1,4 +1,4 @@
-// A document's materials as materials, with their images decoded.
+// A document's materials as the rasteriser and the ray tracer take them, with their images decoded.
 #pragma once
 
 #include "base/work.h"
@@ -18,14 +18,15 @@ typedef struct RenderMaterials {
 } RenderMaterials;
 
 // Decodes on the work's pool, so call it outside any job of the same report. An image that cannot be decoded is left
-// out, with a warning. False when memory runs out or the work is cancelled.
-bool kiln_render_materials_load(const Work *work, const Document *document, RenderMaterialDetail detail, Arena *arena,
-                                RenderMaterials *materials);
-
-// The same, but an image is halved until no side exceeds `max_side`, unless that is 0.
-bool kiln_render_materials_load_within(const Work *work, const Document *document, RenderMaterialDetail detail,
-                                       uint32_t max_side, Arena *arena, RenderMaterials *materials);
+// out, with a warning. Images are halved until no side exceeds `max_side`, unless that is 0. False when memory runs out
+// or the work is cancelled.
+bool kiln_render_materials_load(const Work *work, const Document *document, RenderMaterialDetail detail,
+                                uint32_t max_side, Arena *arena, RenderMaterials *materials);
 
 static inline const RenderMaterial *kiln_render_material_of(const RenderMaterials *materials, uint32_t material) {
     return &materials->items[KILN_MIN(material, materials->material_count)];
+}
+
+static inline const MaterialView *kiln_material_view_of(const RenderMaterials *materials, uint32_t material) {
+    return &materials->views[KILN_MIN(material, materials->material_count)];
 }

@@ -1,6 +1,18 @@
 #include "query/sampler.h"
 
+#include "query/images.h"
 #include "query/streams.h"
+
+#include <assert.h>
+
+// An image as colour, or as normals: their mips differ.
+typedef struct Decoding {
+    uint32_t image;
+    MipSettings mips;
+    MipChain chain;
+    bool has_alpha;
+    Failure failure;
+} Decoding;
 
 SampledTexture kiln_sampled_texture(const SamplerView *sampler, const Bitmap *levels, uint32_t level_count,
                                     bool has_alpha) {
@@ -10,6 +22,100 @@ SampledTexture kiln_sampled_texture(const SamplerView *sampler, const Bitmap *le
                             .edge_y = sampler->wrap_t,
                             .has_alpha = has_alpha,
                             .is_pixelated = sampler->magnifies_nearest};
+}
+
+TextureCache kiln_texture_cache(const Work *work, const Document *document, Arena *arena) {
+    return (TextureCache){work, document, arena,
+                          .by_image = KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * 2),
+                          .decodings = KILN_ALLOC(arena, Decoding, (size_t)document->images.count * 2)};
+}
+
+static Decoding **decoding_of(const TextureCache *cache, const TextureSlot *slot, TexelKind kind) {
+    assert(slot->image < cache->document->images.count);
+    return &cache->by_image[(size_t)slot->image * 2 + (kind == TEXEL_NORMAL)];
+}
+
+void kiln_texture_request(TextureCache *cache, const TextureSlot *slot, TexelKind kind, bool alpha_is_opacity) {
+    Decoding **decoding = slot->image == KILN_NONE ? NULL : decoding_of(cache, slot, kind);
+    if (decoding && *decoding) {
+        (*decoding)->mips.alpha_is_opacity &= alpha_is_opacity;
+    } else if (decoding) {
+        *decoding = &cache->decodings[cache->count++];
+        **decoding = (Decoding){slot->image, .mips = {.kind = kind,
+                                                      .edge_x = slot->sampler.wrap_s,
+                                                      .edge_y = slot->sampler.wrap_t,
+                                                      .alpha_is_opacity = alpha_is_opacity,
+                                                      .simd = cache->work->simd}};
+    }
+}
+
+static uint32_t halvings_needed(const TextureCache *cache, Bytes file) {
+    uint32_t width = 0;
+    uint32_t height = 0;
+    uint32_t halvings = 0;
+    if (cache->max_side && kiln_image_measure(file, &width, &height, &(Failure){0})) {
+        while (KILN_MAX(width, height) >> halvings > cache->max_side) {
+            halvings++;
+        }
+    }
+    return halvings;
+}
+
+// A halved image gets mips of its own, and shares no texels with `source`.
+static bool decode_through(const TextureCache *cache, Decoding *decoding, uint32_t halvings, Arena *source,
+                           Arena *results) {
+    MipChain *chain = &decoding->chain;
+    const Bytes file = cache->document->images.items[decoding->image].bytes;
+    const bool wants_mips = cache->wants_mips;
+    const uint32_t max_levels = wants_mips && !halvings ? KILN_MAX_MIP_LEVELS : 1;
+    if (!kiln_decode_levels(file, max_levels, source, chain, &decoding->failure)) {
+        return !decoding->failure.out_of_memory;
+    }
+    const Bitmap top = chain->levels[0];
+    decoding->has_alpha = !kiln_bitmap_is_opaque(&top);
+    decoding->mips.width = KILN_MAX(top.width >> halvings, 1);
+    decoding->mips.height = KILN_MAX(top.height >> halvings, 1);
+    decoding->mips.alpha_is_opacity &= decoding->has_alpha;
+    decoding->mips.top_only = !wants_mips;
+    const bool is_complete = !halvings && (!wants_mips || chain->count > 1);
+    return is_complete || kiln_mips_build(cache->work->pool, results, &top, &decoding->mips, chain);
+}
+
+static bool decode(void *context, size_t index, Arena *results) {
+    const TextureCache *cache = context;
+    Decoding *decoding = &cache->decodings[index];
+    const uint32_t halvings = halvings_needed(cache, cache->document->images.items[decoding->image].bytes);
+    Arena scratch = {0};
+    const bool ok = decode_through(cache, decoding, halvings, halvings ? &scratch : results, results);
+    kiln_arena_free(&scratch);
+    return ok;
+}
+
+bool kiln_textures_decode(TextureCache *cache, bool warns) {
+    if (!kiln_work_run(cache->work, &(Jobs){cache->count, decode, .context = cache, .stage = "images"}, cache->arena)) {
+        return false;
+    }
+    for (const Decoding *decoding = cache->decodings; warns && decoding < cache->decodings + cache->count; decoding++) {
+        if (decoding->chain.count == 0) {
+            kiln_diagnose(cache->work->report, CODE_TEXTURE_UNDECODED,
+                          kiln_place(cache->document, KIND_IMAGE, decoding->image),
+                          "the image is taken for blank, as it cannot be read: %s", decoding->failure.cause);
+        }
+    }
+    return true;
+}
+
+SampledTexture kiln_slot_texture(TextureCache *cache, const TextureSlot *slot, TexelKind kind) {
+    if (slot->image == KILN_NONE) {
+        return (SampledTexture){0};
+    }
+    if (!*decoding_of(cache, slot, kind)) {
+        kiln_texture_request(cache, slot, kind, false);
+        const bool ok = decode(cache, cache->count - 1, cache->arena);
+        cache->arena->failed |= !ok;
+    }
+    const Decoding *decoding = *decoding_of(cache, slot, kind);
+    return kiln_sampled_texture(&slot->sampler, decoding->chain.levels, decoding->chain.count, decoding->has_alpha);
 }
 
 void kiln_slot_transform(const TextureSlot *slot, const float stored[2], float uv[2]) {

@@ -69,14 +69,12 @@ static uint64_t count_texture_bytes(const Document *document, Arena *arena) {
 bool kiln_scene_stats_take(const Document *document, uint32_t level, SceneStats *stats) {
     Arena arena = {0};
     *stats = (SceneStats){.texture_bytes = count_texture_bytes(document, &arena), .bounds = KILN_EMPTY_BOX};
-    const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, &arena);
-    const bool *shown = arena.failed ? NULL : kiln_nodes_shown(document, &hierarchy, KILN_NONE, level, &arena);
-    if (shown && !arena.failed) {
-        count_drawn(document, shown, stats, &arena);
-        stats->bounds = kiln_extent(document, &hierarchy, shown, &arena);
-        stats->level_count = kiln_level_count(document, &hierarchy, &arena);
+    const SceneView scene = kiln_scene_view(
+        document, (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_WORLD | SCENE_SHOWN, .level = level}, &arena);
+    if (!arena.failed) {
+        count_drawn(document, scene.is_shown, stats, &arena);
+        stats->bounds = kiln_extent(&scene, &arena);
+        stats->level_count = scene.level_count;
     }
-    const bool ok = !arena.failed;
-    kiln_arena_free(&arena);
-    return ok;
+    return kiln_arena_finish(&arena);
 }

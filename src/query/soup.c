@@ -36,8 +36,7 @@ void kiln_patch_gather(const Soup *soup, uint32_t patch, uint32_t accessor, floa
             out[v * stride + c] = isfinite(values[v * stored + c]) ? values[v * stored + c] + 0.0F : 0;
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static void add_patch(Soup *soup, uint32_t index, Numbering *numbering, Arena *arena) {
@@ -56,8 +55,7 @@ static void add_patch(Soup *soup, uint32_t index, Numbering *numbering, Arena *a
     soup->triangles.count += indices.count / 3;
     soup->vertex_count += numbering->count;
     kiln_numbering_reset(numbering);
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static void add_patches(Soup *soup, Arena *arena) {

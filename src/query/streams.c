@@ -1,5 +1,6 @@
 #include "query/streams.h"
 
+#include "base/text.h"
 #include "gltf/accessor.h"
 
 #include <math.h>
@@ -30,4 +31,51 @@ const float *kiln_stream_read(const Document *document, uint32_t accessor, size_
         }
     }
     return repaired;
+}
+
+Box kiln_position_bounds(const Document *document, Attributes attributes, Arena *scratch) {
+    Box box = KILN_EMPTY_BOX;
+    const uint32_t index = kiln_attribute(attributes, "POSITION");
+    const Accessor *accessor = index == KILN_NONE ? NULL : &document->accessors.items[index];
+    const float *points =
+        accessor && accessor->format.shape == SHAPE_VEC3 ? kiln_accessor_floats(accessor, scratch) : NULL;
+    for (size_t i = 0; points && i < accessor->count; i++) {
+        kiln_box_include(&box, kiln_vec3_load(points + i * 3));
+    }
+    return box;
+}
+
+size_t kiln_primitive_count(const Document *document) {
+    size_t count = 0;
+    for (uint32_t m = 0; m < document->meshes.count; m++) {
+        count += document->meshes.items[m].primitive_count;
+    }
+    return count;
+}
+
+static bool has_quantized_attributes(const Document *document, const Primitive *primitive) {
+    bool found = false;
+    for (uint32_t set = 0; set <= primitive->target_count; set++) {
+        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
+        for (const Attribute *own = attributes.items; own < attributes.items + attributes.count; own++) {
+            const Format format = document->accessors.items[own->accessor].format;
+            const bool is_signed = format.component == COMPONENT_I8 || format.component == COMPONENT_I16;
+            found |= format.component != COMPONENT_F32 &&
+                     (kiln_text_starts(own->name, "TEXCOORD_")
+                          ? set || is_signed || !format.normalized
+                          : kiln_text_listed((kiln_strings){(const char *[]){"POSITION", "NORMAL", "TANGENT"}, 3},
+                                             own->name));
+        }
+    }
+    return found;
+}
+
+bool kiln_needs_quantization(const Document *document) {
+    bool found = false;
+    for (uint32_t m = 0; !found && m < document->meshes.count; m++) {
+        for (uint32_t p = 0; !found && p < document->meshes.items[m].primitive_count; p++) {
+            found = has_quantized_attributes(document, &document->meshes.items[m].primitives[p]);
+        }
+    }
+    return found;
 }

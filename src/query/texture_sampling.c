@@ -1,10 +1,10 @@
 #include "query/texture_sampling.h"
 
-#include "gltf/hierarchy.h"
+#include "gltf/channels.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
-#include "gltf/references.h"
 #include "query/sampler.h"
+#include "query/scene.h"
 #include "query/streams.h"
 
 #include <stdlib.h>
@@ -15,8 +15,7 @@ enum {
 };
 
 static double *mesh_area_scales(const Document *document, Arena *arena) {
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
-    const Matrix *worlds = arena->failed ? NULL : kiln_world_matrices(document, &hierarchy, arena);
+    const Matrix *worlds = kiln_scene_view(document, (SceneRequest){.parts = SCENE_WORLD}, arena).world;
     double *scales = KILN_ZEROED(arena, double, document->meshes.count);
     for (uint32_t n = 0; !arena->failed && n < document->nodes.count; n++) {
         const Node *node = &document->nodes.items[n];
@@ -28,30 +27,11 @@ static double *mesh_area_scales(const Document *document, Arena *arena) {
     return scales;
 }
 
-static const bool *find_animated(const Document *document, Arena *arena) {
-    bool *is_animated = KILN_ZEROED(arena, bool, document->materials.count);
-    for (uint32_t a = 0; is_animated && a < document->animations.count; a++) {
-        const Animation *animation = &document->animations.items[a];
-        for (uint32_t c = 0; c < animation->channel_count; c++) {
-            PointerTarget target;
-            if (kiln_channel_pointer(&animation->channels[c], &target) && target.kind == KIND_MATERIAL &&
-                target.index < document->materials.count) {
-                is_animated[target.index] = true;
-            }
-        }
-    }
-    return is_animated;
-}
-
-static const json_t *variant_mappings(const Primitive *primitive) {
-    return json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
-}
-
 TexturedSurfaces kiln_surfaces_find(const Document *document, Arena *arena) {
     size_t count = 0;
     for (const Mesh *mesh = document->meshes.items; mesh < document->meshes.items + document->meshes.count; mesh++) {
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-            count += 1 + json_array_size(variant_mappings(&mesh->primitives[p]));
+            count += 1 + json_array_size(kiln_variant_mappings(&mesh->primitives[p]));
         }
     }
     TexturedSurface *items = KILN_ALLOC(arena, TexturedSurface, count);
@@ -65,7 +45,7 @@ TexturedSurfaces kiln_surfaces_find(const Document *document, Arena *arena) {
         const Mesh *mesh = &document->meshes.items[m];
         for (uint32_t p = 0; p < mesh->primitive_count; p++) {
             const Primitive *primitive = &mesh->primitives[p];
-            const json_t *mappings = variant_mappings(primitive);
+            const json_t *mappings = kiln_variant_mappings(primitive);
             for (size_t i = 0; i <= json_array_size(mappings); i++) {
                 items[count] = (TexturedSurface){primitive, scales[m] > 0 ? scales[m] : 1};
                 materials[count++] = kiln_json_index_or(json_array_get(mappings, i), "material", primitive->material);
@@ -73,7 +53,7 @@ TexturedSurfaces kiln_surfaces_find(const Document *document, Arena *arena) {
         }
     }
     return (TexturedSurfaces){document, items, kiln_buckets_create(arena, materials, count, document->materials.count),
-                              find_animated(document, arena)};
+                              kiln_find_animated(document, KIND_MATERIAL, false, arena)};
 }
 
 // 256 when no alpha passes.
@@ -116,8 +96,7 @@ static Cutoffs material_cutoffs(const TexturedSurfaces *surfaces, uint32_t mater
             count ? surfaces->items[kiln_bucket(&surfaces->by_material, material)[i]].primitive : &(Primitive){0};
         add_primitive_cutoffs(surfaces->document, primitive, &view, &scratch, &cutoffs);
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return cutoffs;
 }
 

@@ -1,6 +1,5 @@
 // Chains the levels of an asset, and chooses where each switches to the next.
 #include "author/parts/compiler.h"
-#include "bake/lod/plan.h"
 #include "base/decimal.h"
 #include "query/levels/chain.h"
 #include "query/scene_stats.h"
@@ -59,7 +58,7 @@ bool kiln_parts_link_levels(Compiler *compiler, uint32_t root) {
     for (uint32_t level = 1; level < chain.count; level++) {
         chain.lod_levels[level].error = chain.size / (settings.lod_coverage.items[level - 1] * 1080);
     }
-    kiln_lod_link(&(LodPlan){.settings = &settings, .document = compiler->document}, root, tops, &chain);
+    kiln_lod_chain_link(compiler->document, &settings, root, tops, &chain);
     if (options->lod_style == KILN_LOD_STYLE_FILES) {
         note_files(compiler->document, &chain, &settings);
     }

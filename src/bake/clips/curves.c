@@ -58,8 +58,8 @@ Curves kiln_curves_read(const Document *document, kiln_strings skip, Arena *aren
     }
     uint32_t *starts = KILN_ZEROED(arena, uint32_t, (size_t)document->animations.count + 1);
     Curves curves = {KILN_ALLOC(arena, Curve, count), .starts = starts,
-                     .hierarchy = kiln_hierarchy_build(document, arena)};
-    const bool *is_skipped = arena->failed ? NULL : kiln_nodes_matching(document, &curves.hierarchy, skip, arena);
+                     .scene = kiln_scene_view(document, (SceneRequest){.parts = SCENE_WORLD}, arena)};
+    const bool *is_skipped = arena->failed ? NULL : kiln_nodes_matching(document, &curves.scene.hierarchy, skip, arena);
     for (uint32_t a = 0; is_skipped && !arena->failed && a < document->animations.count; a++) {
         const Animation *clip = &document->animations.items[a];
         for (uint32_t c = 0; c < clip->channel_count; c++) {
@@ -196,7 +196,5 @@ bool kiln_curves_store(const Curves *curves, Document *document) {
     for (uint32_t a = 0; !scratch.failed && a < document->animations.count; a++) {
         store_clip(&store, curves->items + curves->starts[a], &document->animations.items[a], &scratch);
     }
-    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !kiln_document_arena(document)->failed;
 }

@@ -3,6 +3,7 @@
 
 #include "gltf/hierarchy.h"
 #include "gltf/keyframes.h"
+#include "query/scene.h"
 
 // What a curve does to its node. The first three are numbered as Part is.
 typedef enum CurveMotion {
@@ -31,7 +32,7 @@ typedef struct Curves {
     Curve *items;
     uint32_t count;
     const uint32_t *starts; // the first of each clip, and then the count
-    Hierarchy hierarchy;
+    SceneView scene;        // with `world`
     uint32_t unsound_count; // left alone for their bad floats or times
     bool has_weight_pointers;
 } Curves;

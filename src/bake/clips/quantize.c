@@ -193,8 +193,7 @@ static bool round_curve(void *context, size_t index, Arena *results) {
     if (!scratch.failed && find_form(pass, &attempt)) {
         adopt(curve, &attempt, pass->settings->compress, results);
     }
-    results->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    results->failed |= !kiln_arena_finish(&scratch);
     return !results->failed;
 }
 
@@ -205,7 +204,7 @@ static size_t weigh(const void *context, size_t index) {
 
 static bool share_error(Rounding *pass, Arena *scratch) {
     const Curves *curves = &pass->curves;
-    const size_t slots = (size_t)curves->hierarchy.count * MOTION_COUNT;
+    const size_t slots = (size_t)curves->scene.hierarchy.count * MOTION_COUNT;
     bool *turns = KILN_ZEROED(scratch, bool, slots);
     bool *others = KILN_ZEROED(scratch, bool, slots);
     for (const Curve *curve = curves->items; !scratch->failed && curve < curves->items + curves->count; curve++) {
@@ -213,8 +212,8 @@ static bool share_error(Rounding *pass, Arena *scratch) {
             (curve->motion == MOTION_ROTATION ? turns : others)[kiln_curve_slot(curve)] = true;
         }
     }
-    pass->budgets = kiln_share_along_chains(&curves->hierarchy, turns, scratch);
-    const double *of_others = kiln_share_along_chains(&curves->hierarchy, others, scratch);
+    pass->budgets = kiln_share_along_chains(&curves->scene.hierarchy, turns, scratch);
+    const double *of_others = kiln_share_along_chains(&curves->scene.hierarchy, others, scratch);
     for (size_t slot = 0; !scratch->failed && slot < slots; slot++) {
         pass->budgets[slot] = (ROTATIONS_SHARE * pass->budgets[slot] + (1 - ROTATIONS_SHARE) * of_others[slot]) *
                               pass->settings->quantize_error;

@@ -5,6 +5,7 @@
 #include "gltf/accessor.h"
 #include "query/inverse_binds.h"
 #include "query/skinning/influences.h"
+#include "query/streams.h"
 
 // The way that a node faces matters even when it moves no vertex: something may be attached to it.
 static const double MIN_REACH = 0.05; // of the size of what moves
@@ -39,34 +40,17 @@ typedef struct Survey {
     double heaviest; // morph weight
 } Survey;
 
-static Box box_of(const Document *document, Attributes attributes, Arena *scratch) {
-    Box box = KILN_EMPTY_BOX;
-    const uint32_t index = kiln_attribute(attributes, "POSITION");
-    const Accessor *accessor = index == KILN_NONE ? NULL : &document->accessors.items[index];
-    const float *points =
-        accessor && accessor->format.shape == SHAPE_VEC3 ? kiln_accessor_floats(accessor, scratch) : NULL;
-    for (size_t i = 0; points && i < accessor->count; i++) {
-        kiln_box_include(&box, kiln_vec3_load(points + i * 3));
-    }
-    return box;
-}
-
-static Vec3 corner_of(const Box *box, uint32_t corner) {
-    return (Vec3){corner & 1 ? box->high.x : box->low.x, corner & 2 ? box->high.y : box->low.y,
-                  corner & 4 ? box->high.z : box->low.z};
-}
-
 static void measure_bulk(const Document *document, const Mesh *mesh, Bulk *bulk, Arena *scratch) {
     *bulk = (Bulk){KILN_EMPTY_BOX, .skin = KILN_NONE, .is_measured = true};
     for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++) {
-        const Box box = box_of(document, part->attributes, scratch);
+        const Box box = kiln_position_bounds(document, part->attributes, scratch);
         kiln_box_join(&bulk->box, &box);
         double sum = 0;
         for (uint32_t t = 0; t < part->target_count; t++) {
-            const Box moves = box_of(document, part->targets[t], scratch);
+            const Box moves = kiln_position_bounds(document, part->targets[t], scratch);
             double furthest = 0;
             for (uint32_t c = 0; moves.low.x <= moves.high.x && c < 8; c++) {
-                furthest = fmax(furthest, kiln_length(corner_of(&moves, c)));
+                furthest = fmax(furthest, kiln_length(kiln_box_corner(&moves, c)));
             }
             bulk->morph = fmax(bulk->morph, furthest);
             sum += furthest;
@@ -88,7 +72,7 @@ static void include_rigid(const Survey *survey, uint32_t node, const Bulk *bulk,
         const double scale = kiln_matrix_largest_scale(&instances.matrices[i]);
         survey->limbs[node].morph = fmax(survey->limbs[node].morph, bulk->morph * scale);
         for (uint32_t c = 0; c < 8; c++) {
-            include_point(survey, node, kiln_transform_point(&instances.matrices[i], corner_of(&bulk->box, c)),
+            include_point(survey, node, kiln_transform_point(&instances.matrices[i], kiln_box_corner(&bulk->box, c)),
                           bulk->morph_sum * survey->heaviest * scale);
         }
     }
@@ -146,8 +130,7 @@ static void include_mesh(const Survey *survey, uint32_t index, Arena *arena) {
         bulk->skin = node->skin;
         include_skinned(survey, mesh, &document->skins.items[node->skin], bulk->morph_sum * survey->heaviest, &scratch);
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static double magnitude(const Curve *curve, size_t row) {
@@ -180,7 +163,7 @@ static double largest_of(const Curve *curve) {
 }
 
 static void include_motion(Survey *survey, const Curves *curves) {
-    const Hierarchy *hierarchy = &curves->hierarchy;
+    const Hierarchy *hierarchy = &curves->scene.hierarchy;
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         const Matrix local = kiln_local_matrix(&survey->document->nodes.items[i].transform);
         survey->limbs[i] = (Limb){kiln_length(kiln_matrix_column(&local, 3)), kiln_matrix_largest_scale(&local), 1,
@@ -291,11 +274,11 @@ static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_
 }
 
 MotionReach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena) {
-    const Hierarchy *hierarchy = &curves->hierarchy;
+    const Hierarchy *hierarchy = &curves->scene.hierarchy;
     const MotionReach reach = {KILN_ALLOC(arena, double, (size_t)hierarchy->count *MOTION_COUNT),
                                KILN_ALLOC(arena, double, hierarchy->count), KILN_ZEROED(arena, bool, hierarchy->count)};
-    Survey survey = {document, kiln_world_matrices(document, hierarchy, arena),
-                     KILN_ALLOC(arena, Limb, hierarchy->count), KILN_ZEROED(arena, Bulk, document->meshes.count), 1};
+    Survey survey = {document, curves->scene.world, KILN_ALLOC(arena, Limb, hierarchy->count),
+                     KILN_ZEROED(arena, Bulk, document->meshes.count), 1};
     if (arena->failed) {
         return reach;
     }
@@ -351,7 +334,7 @@ double *kiln_share_along_chains(const Hierarchy *hierarchy, const bool *is_marke
 }
 
 double kiln_error_bound(const Curves *curves, Arena *arena) {
-    const Hierarchy *hierarchy = &curves->hierarchy;
+    const Hierarchy *hierarchy = &curves->scene.hierarchy;
     double *errors = KILN_ZEROED(arena, double, (size_t)hierarchy->count *MOTION_COUNT);
     double *sums = KILN_ZEROED(arena, double, hierarchy->count);
     if (arena->failed) {

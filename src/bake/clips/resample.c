@@ -175,7 +175,7 @@ static bool measure_curve(void *context, size_t index, Arena *results) {
 
 static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
     const Curves *curves = &pass->curves;
-    const size_t slots = (size_t)curves->hierarchy.count * MOTION_COUNT;
+    const size_t slots = (size_t)curves->scene.hierarchy.count * MOTION_COUNT;
     bool *is_animated = KILN_ZEROED(scratch, bool, slots);
     bool *varies = KILN_ZEROED(scratch, bool, slots);
     pass->leaves_rest = KILN_ZEROED(scratch, bool, slots);
@@ -184,7 +184,7 @@ static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
             is_animated[kiln_curve_slot(&curves->items[i])] = true;
         }
     }
-    pass->budgets = kiln_share_along_chains(&curves->hierarchy, is_animated, scratch);
+    pass->budgets = kiln_share_along_chains(&curves->scene.hierarchy, is_animated, scratch);
     for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
         const Curve *curve = &curves->items[i];
         if (curve->node != KILN_NONE) {
@@ -194,7 +194,7 @@ static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
             pass->leaves_rest[slot] |= !(pass->verdicts[i].from_rest <= still);
         }
     }
-    const double *moving = kiln_share_along_chains(&curves->hierarchy, varies, scratch);
+    const double *moving = kiln_share_along_chains(&curves->scene.hierarchy, varies, scratch);
     for (size_t slot = 0; !scratch->failed && slot < slots; slot++) {
         pass->budgets[slot] = (STILL_SHARE * pass->budgets[slot] + (1 - STILL_SHARE) * moving[slot]) *
                               tolerance_of(pass, (uint32_t)(slot / MOTION_COUNT));

@@ -32,8 +32,7 @@ static uint64_t hash_accessor(const Accessor *accessor, Arena *results) {
         memcpy(tight + i * size, accessor->data + i * accessor->stride, size);
     }
     hash = tight ? kiln_hash(tight, accessor->count * size, hash) : 0;
-    results->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    results->failed |= !kiln_arena_finish(&scratch);
     return hash;
 }
 

@@ -16,7 +16,6 @@ typedef struct ImpostorPass {
     const Limits *limits;
     Placing placing;
     Arena scratch;
-    const Roles *roles;
     RenderMaterials materials; // loaded for the first scene that needs them
     ImpostorSlot *slots;
     uint32_t slot_count;
@@ -41,23 +40,16 @@ static bool prepare(ImpostorPass *pass, kiln_strings skip) {
     Placing *placing = &pass->placing;
     const Document *document = placing->document;
     Arena *scratch = &pass->scratch;
-    placing->hierarchy = kiln_hierarchy_build(document, scratch);
-    placing->world = kiln_world_matrices(document, &placing->hierarchy, scratch);
-    placing->chains = scratch->failed ? NULL : kiln_find_chains(document, &placing->hierarchy, scratch);
+    placing->scene = kiln_scene_view(
+        document,
+        (SceneRequest){.parts = SCENE_WORLD | SCENE_CHAINS | SCENE_ROLES | SCENE_JOINTS | SCENE_MOVED | SCENE_LISTINGS,
+                       .skip = skip},
+        scratch);
     placing->room = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
-    placing->listings = KILN_ZEROED(scratch, uint32_t, document->nodes.count);
-    pass->roles =
-        scratch->failed ? NULL : kiln_find_node_roles(document, &placing->hierarchy, skip, (kiln_strings){0}, scratch);
-    placing->wrapping = scratch->failed
-                            ? (Wrapping){0}
-                            : kiln_wrapping_plan(placing->document, &placing->hierarchy, pass->roles, scratch);
+    placing->wrapping = kiln_wrapping_plan(placing->document, &placing->scene, scratch);
     pass->slots = KILN_ALLOC(scratch, ImpostorSlot, document->scenes.count);
     pass->is_ended = KILN_ZEROED(scratch, bool, document->nodes.count);
-    for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
-        for (uint32_t i = 0; i < document->scenes.items[s].nodes.count; i++) {
-            placing->listings[document->scenes.items[s].nodes.items[i]]++;
-        }
-    }
+
     return !scratch->failed;
 }
 
@@ -148,13 +140,13 @@ static const char *obstacle_of_engine(const ImpostorPass *pass, const bool *draw
 static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
     const Placing *placing = &pass->placing;
     const Document *document = placing->document;
-    bool *drawn = kiln_nodes_shown(document, &placing->hierarchy, scene, 0, scratch);
+    bool *drawn = kiln_nodes_shown(&placing->scene, scene, 0, scratch);
     if (scratch->failed) {
         return false;
     }
     for (uint32_t node = 0; node < document->nodes.count; node++) {
-        drawn[node] &= document->nodes.items[node].mesh != KILN_NONE && kiln_is_drawn(pass->roles[node]) &&
-                       !(pass->roles[node] & ROLE_SKIPPED);
+        drawn[node] &=
+            document->nodes.items[node].mesh != KILN_NONE && kiln_may_change_geometry(placing->scene.roles[node]);
     }
     ImpostorSlot slot = {.scene = scene};
     const char *obstacle = kiln_impostor_slot_find(placing, drawn, &slot);
@@ -167,12 +159,12 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
                        "add a last level of %u-texel pictures", pass->settings->impostor_size);
         return true;
     }
-    if (!slot.stem || (!pass->materials.items && !kiln_render_materials_load(pass->work, document, MATERIAL_ALL,
+    if (!slot.stem || (!pass->materials.items && !kiln_render_materials_load(pass->work, document, MATERIAL_ALL, 0,
                                                                              &pass->scratch, &pass->materials))) {
         return false;
     }
     const Gathered gathered =
-        kiln_model_gather(&(Gathering){document, &pass->materials, placing->world, .shown = drawn}, scratch);
+        kiln_model_gather(&(Gathering){placing->scene, &pass->materials, .shown = drawn}, scratch);
     return !scratch->failed && bake_model(pass, &gathered, slot, scratch);
 }
 

@@ -1,6 +1,5 @@
 #include "bake/impostor/mean_material.h"
 
-#include "query/images.h"
 #include "query/sampler.h"
 #include "query/streams.h"
 
@@ -16,29 +15,13 @@ typedef struct Sampling {
     const RenderMaterials *materials;
     Arena scratch;
     Transfer transfer;
-    Bitmap *images; // decoded when first needed
-    bool *is_tried;
+    TextureCache textures;
     const float **uvs; // for each accessor, once it is read
     // The point that is being sampled.
     const Primitive *primitive;
     const uint32_t *vertices;
     float weights[3];
 } Sampling;
-
-// NULL if the slot has no image, or it cannot be decoded.
-static const Bitmap *image_of(Sampling *sampling, const TextureSlot *slot) {
-    if (slot->image == KILN_NONE) {
-        return NULL;
-    }
-    Bitmap *bitmap = &sampling->images[slot->image];
-    if (!sampling->is_tried[slot->image]) {
-        Failure failure = {0};
-        sampling->is_tried[slot->image] = true;
-        kiln_decode_texels(sampling->document->images.items[slot->image].bytes, &sampling->scratch, bitmap, &failure);
-        sampling->scratch.failed |= failure.out_of_memory;
-    }
-    return bitmap->rgba ? bitmap : NULL;
-}
 
 // A missing UV set counts as zeros.
 static void find_uv(Sampling *sampling, const TextureSlot *slot, float uv[2]) {
@@ -56,13 +39,12 @@ static void find_uv(Sampling *sampling, const TextureSlot *slot, float uv[2]) {
 
 // White for an empty slot, and `unreadable` for an image that cannot be decoded.
 static Float4 sample(Sampling *sampling, const TextureSlot *slot, const float decode[256], Float4 unreadable) {
-    const Bitmap *image = image_of(sampling, slot);
-    if (!image) {
+    const SampledTexture texture = kiln_slot_texture(&sampling->textures, slot, TEXEL_DATA);
+    if (!texture.level_count) {
         return slot->texture == KILN_NONE ? (Float4){1, 1, 1, 1} : unreadable;
     }
     float uv[2];
     find_uv(sampling, slot, uv);
-    const SampledTexture texture = kiln_sampled_texture(&slot->sampler, image, 1, true);
     return kiln_sampled_texture_sample(&texture, decode, uv[0], uv[1], 0);
 }
 
@@ -148,8 +130,7 @@ bool kiln_finish_measure(const Work *work, const Document *document, const Rende
                          const Gathered *gathered, const Frames *frames, Finish *finish) {
     Sampling sampling = {.document = document, .materials = materials};
     kiln_transfer_init(&sampling.transfer);
-    sampling.images = KILN_ZEROED(&sampling.scratch, Bitmap, document->images.count);
-    sampling.is_tried = KILN_ZEROED(&sampling.scratch, bool, document->images.count);
+    sampling.textures = kiln_texture_cache(work, document, &sampling.scratch);
     sampling.uvs = KILN_ZEROED(&sampling.scratch, const float *, document->accessors.count);
     Coverage coverage = {.samples = KILN_ALLOC(&sampling.scratch, VisibilitySample, PIXELS)};
     Finish sum = {0};

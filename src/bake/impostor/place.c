@@ -25,8 +25,8 @@ static const char *undo_parent(const Placing *placing, uint32_t parent, Impostor
     if (parent == KILN_NONE) {
         return NULL;
     }
-    slot->transform = kiln_matrix_invert(&placing->world[parent]);
-    return undoes(&slot->transform, &placing->world[parent])
+    slot->transform = kiln_matrix_invert(&placing->scene.world[parent]);
+    return undoes(&slot->transform, &placing->scene.world[parent])
                ? NULL
                : "its levels are under a transform that shears or flattens";
 }
@@ -40,19 +40,19 @@ static const char *chain_stem(const Document *document, const char *name) {
 
 static const char *join_chain(const Placing *placing, ImpostorSlot *slot) {
     const Document *document = placing->document;
-    for (uint32_t node = 0; node < placing->hierarchy.count; node++) {
-        const ChainLink link = placing->chains[node];
+    for (uint32_t node = 0; node < placing->scene.hierarchy.count; node++) {
+        const ChainLink link = placing->scene.chains[node];
         slot->level = link.head == slot->head ? KILN_MAX(slot->level, link.level + 1) : slot->level;
     }
     const Object *head = &document->nodes.items[slot->head].object;
     const bool is_listed = kiln_extension(head->rest, KILN_MSFT_LOD);
-    if (is_listed && !json_is_array(json_object_get(kiln_extension(head->rest, KILN_MSFT_LOD), "ids"))) {
+    if (is_listed && !json_is_array(kiln_lod_ids(head->rest))) {
         return "its MSFT_lod lists no levels";
     }
     slot->stem = chain_stem(document, head->name);
-    const uint32_t parent = placing->hierarchy.parents[slot->head];
+    const uint32_t parent = placing->scene.hierarchy.parents[slot->head];
     if (parent == KILN_NONE) {
-        return !is_listed && placing->listings[slot->head] > 1 ? "it shares nodes with another scene" : NULL;
+        return !is_listed && placing->scene.listings[slot->head] > 1 ? "it shares nodes with another scene" : NULL;
     }
     return undo_parent(placing, parent, slot);
 }
@@ -61,17 +61,17 @@ static const char *start_chain(const Placing *placing, ImpostorSlot *slot) {
     const Scene *scene = &placing->document->scenes.items[slot->scene];
     // Before the walk, which has room for each node only once.
     for (uint32_t i = 0; i < scene->nodes.count; i++) {
-        if (placing->listings[scene->nodes.items[i]] > 1) {
+        if (placing->scene.listings[scene->nodes.items[i]] > 1) {
             return "it shares nodes with another scene, or lists one twice";
         }
     }
     const Indices nodes = kiln_nodes_below(placing->document, scene->nodes, placing->room);
     for (uint32_t i = 0; i < nodes.count; i++) {
         const uint32_t node = nodes.items[i];
-        if (placing->listings[node] > (i < scene->nodes.count)) {
+        if (placing->scene.listings[node] > (i < scene->nodes.count)) {
             return "it shares nodes with another scene";
         }
-        if (placing->chains[node].head != KILN_NONE) {
+        if (placing->scene.chains[node].head != KILN_NONE) {
             return "nodes that are skipped have levels of their own, and chains cannot nest";
         }
     }
@@ -96,16 +96,16 @@ const char *kiln_impostor_slot_find(const Placing *placing, const bool *drawn, I
         return NULL;
     }
     for (uint32_t i = 0; i < scene->nodes.count; i++) {
-        if (placing->hierarchy.parents[scene->nodes.items[i]] != KILN_NONE) {
+        if (placing->scene.hierarchy.parents[scene->nodes.items[i]] != KILN_NONE) {
             return "one of its roots is another node's child";
         }
     }
     bool is_first = true;
-    for (uint32_t node = 0; node < placing->hierarchy.count; node++) {
-        if (drawn[node] && !is_first && placing->chains[node].head != slot->head) {
+    for (uint32_t node = 0; node < placing->scene.hierarchy.count; node++) {
+        if (drawn[node] && !is_first && placing->scene.chains[node].head != slot->head) {
             return "its nodes have separate chains of levels, which one impostor cannot end";
         }
-        slot->head = drawn[node] ? placing->chains[node].head : slot->head;
+        slot->head = drawn[node] ? placing->scene.chains[node].head : slot->head;
         is_first &= !drawn[node];
     }
     return slot->head == KILN_NONE ? start_chain(placing, slot) : join_chain(placing, slot);
@@ -182,20 +182,20 @@ static void list_level(Document *document, uint32_t head, uint32_t level) {
         kiln_extension_set(document->storage, rest, KILN_MSFT_LOD, json_pack("{s[]}", "ids"));
         kiln_declare_extension(document, KILN_MSFT_LOD, false);
     }
-    json_t *ids = json_object_get(kiln_extension(*rest, KILN_MSFT_LOD), "ids");
+    json_t *ids = kiln_lod_ids(*rest);
     kiln_document_arena(document)->failed |= json_array_append_new(ids, json_integer(level)) != 0;
 }
 
 void kiln_place_in_chain(Placing *placing, ImpostorSlot *slot) {
     Document *document = placing->document;
     const bool is_new = slot->head == KILN_NONE;
-    for (uint32_t node = 0; !is_new && node < placing->hierarchy.count; node++) {
-        if (placing->chains[node].head == slot->head) {
+    for (uint32_t node = 0; !is_new && node < placing->scene.hierarchy.count; node++) {
+        if (placing->scene.chains[node].head == slot->head) {
             exceed_error(slot, kiln_own_extra(document->nodes.items[node].object.rest, "lod"));
         }
     }
     const Wrapper chain = is_new ? wrap_scene(placing, slot)
-                                 : (Wrapper){.root = placing->hierarchy.parents[slot->head], .head = slot->head};
+                                 : (Wrapper){.root = placing->scene.hierarchy.parents[slot->head], .head = slot->head};
     const uint32_t level = add_level(document, slot);
     if (kiln_document_arena(document)->failed) {
         return;

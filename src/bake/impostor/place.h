@@ -22,11 +22,8 @@ typedef struct ImpostorSlot {
 typedef struct Placing {
     Document *document;
     const kiln_bake_options *settings;
-    Hierarchy hierarchy; // of the nodes before any was added
-    const Matrix *world;
-    const ChainLink *chains;
-    uint32_t *room;     // for each node
-    uint32_t *listings; // for each node, how many scenes have it as a root
+    SceneView scene;
+    uint32_t *room; // for each node
     Wrapping wrapping;
 } Placing;
 

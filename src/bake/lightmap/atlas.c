@@ -170,8 +170,7 @@ const uint32_t *kiln_points_of_corners(const ChartSource *source, const Charts *
     if (points) {
         anchor_left_out(source, charts, points, &scratch);
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return points;
 }
 

@@ -1,6 +1,7 @@
 // Gives each site a mesh with its lightmap UVs, and records the atlases.
 #include "bake/lightmap/atlas.h"
 #include "bake/lightmap/plan.h"
+#include "gltf/channels.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
@@ -47,7 +48,7 @@ static void commit_site(const LightmapPlan *plan, const LightmapSite *site, cons
     Document *document = plan->document;
     Mesh mesh = kiln_clone_mesh(document->storage, original);
     // The record of an earlier bake describes the UVs that are being replaced.
-    json_object_del(json_object_get(json_object_get(mesh.object.rest, "extras"), "kiln"), "lightmap");
+    kiln_own_extra_remove(mesh.object.rest, "lightmap");
     for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
         SplitPrimitive *split = &plan->shapes[site->shape].primitives[p];
         if (split->streams) {
@@ -61,33 +62,6 @@ static void commit_site(const LightmapPlan *plan, const LightmapSite *site, cons
         document->meshes.items[site->mesh] = mesh;
         *is_taken = true;
     }
-}
-
-static uint32_t animated_mesh(const Channel *channel) {
-    PointerTarget target;
-    return kiln_channel_pointer(channel, &target) && target.kind == KIND_MESH ? target.index : KILN_NONE;
-}
-
-// An animation pointer to a mesh's weights moved every node that drew it, so each copy gets a channel of its own.
-static void animate_copies(const LightmapPlan *plan, const Buckets *copies, Animation *clip) {
-    size_t count = clip->channel_count;
-    for (uint32_t c = 0; c < clip->channel_count; c++) {
-        const uint32_t mesh = animated_mesh(&clip->channels[c]);
-        count += mesh == KILN_NONE ? 0 : kiln_bucket_size(copies, mesh);
-    }
-    Channel *channels =
-        count > clip->channel_count ? KILN_ALLOC(kiln_document_arena(plan->document), Channel, count) : NULL;
-    uint32_t end = clip->channel_count;
-    for (uint32_t c = 0; channels && c < clip->channel_count; c++) {
-        channels[c] = clip->channels[c];
-        const uint32_t mesh = animated_mesh(&channels[c]);
-        for (uint32_t i = 0; mesh != KILN_NONE && i < kiln_bucket_size(copies, mesh); i++) {
-            channels[end] = kiln_clone_channel(plan->document->storage, &channels[c]);
-            kiln_channel_retarget(plan->document, &channels[end++], *plan->sites[kiln_bucket(copies, mesh)[i]].slot);
-        }
-    }
-    clip->channels = channels ? channels : clip->channels;
-    clip->channel_count = end;
 }
 
 static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, const Mesh *originals,
@@ -147,7 +121,7 @@ bool kiln_lightmap_commit(LightmapPlan *plan) {
     const Arena *arena = kiln_document_arena(document);
     const Mesh *originals = KILN_COPY(&plan->scratch, Mesh, document->meshes.items, document->meshes.count);
     bool *is_taken = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
-    uint32_t *copied = kiln_unset_indices(&plan->scratch, plan->site_count);
+    uint32_t *copied = kiln_unset_indices(&plan->scratch, (size_t)document->meshes.count + plan->site_count);
     const uint32_t mesh_count = document->meshes.count;
     if (!originals || !is_taken || !copied) {
         return false;
@@ -159,17 +133,16 @@ bool kiln_lightmap_commit(LightmapPlan *plan) {
         if (site->role == SITE_SHARING) {
             *site->slot = *plan->sites[site->shares].slot;
         } else if (site->role != SITE_SKIPPED) {
-            copied[site - plan->sites] = is_taken[site->mesh] ? site->mesh : KILN_NONE;
+            copied[document->meshes.count] = is_taken[site->mesh] ? site->mesh : KILN_NONE;
             commit_site(plan, site, &originals[site->mesh], &is_taken[site->mesh]);
         }
     }
-    const Buckets copies = kiln_buckets_create(&plan->scratch, copied, plan->site_count, mesh_count);
+    // An animation pointer to a mesh's weights moved every node that drew it, so each copy gets a channel of its own.
+    const Buckets copies = kiln_buckets_create(&plan->scratch, copied, document->meshes.count, mesh_count);
     if (plan->scratch.failed) {
         return false;
     }
-    for (uint32_t a = 0; !arena->failed && a < document->animations.count; a++) {
-        animate_copies(plan, &copies, &document->animations.items[a]);
-    }
+    kiln_copy_mesh_channels(document, &copies, mesh_count);
     if (!arena->failed) {
         record(plan, originals);
     }

@@ -178,9 +178,7 @@ static bool project_site(void *context, size_t index, Arena *results) {
         reverse_winding(uvs, is_reversed ? count : 0, 2);
         split_projected(site, shape, uvs, &scratch, results);
     }
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }
 
 static bool project_sheet(void *context, size_t index, Arena *results) {

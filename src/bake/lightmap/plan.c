@@ -23,10 +23,7 @@ typedef enum Reason {
 
 typedef struct Survey {
     LightmapPlan *plan;
-    Hierarchy hierarchy;
-    Matrix *world;
-    const Roles *roles;
-    const ChainLink *chains;
+    SceneView scene;
     bool *is_placed;
     uint32_t counts[REASON_COUNT];
     uint32_t partial_count;
@@ -35,24 +32,23 @@ typedef struct Survey {
 // A level that MSFT_lod lists stands where its level 0 does, under the same parent.
 static void place_nodes(const Survey *survey, uint32_t *stands_under) {
     const Document *document = survey->plan->document;
-    for (uint32_t s = 0; s < document->scenes.count; s++) {
-        for (uint32_t i = 0; i < document->scenes.items[s].nodes.count; i++) {
-            survey->is_placed[document->scenes.items[s].nodes.items[i]] = true;
-        }
-    }
-    for (uint32_t i = 0; i < survey->hierarchy.count; i++) {
-        const uint32_t node = survey->hierarchy.order[i];
-        const uint32_t parent = survey->hierarchy.parents[node];
-        const ChainLink link = survey->chains[node];
-        survey->is_placed[node] |= document->scenes.count == 0 || (parent != KILN_NONE && survey->is_placed[parent]);
+
+    for (uint32_t i = 0; i < survey->scene.hierarchy.count; i++) {
+        const uint32_t node = survey->scene.hierarchy.order[i];
+        const uint32_t parent = survey->scene.hierarchy.parents[node];
+        const ChainLink link = survey->scene.chains[node];
+        survey->is_placed[node] = survey->scene.listings[node] || document->scenes.count == 0 ||
+                                  (parent != KILN_NONE && survey->is_placed[parent]);
         stands_under[node] = parent != KILN_NONE ? stands_under[parent]
-                             : link.level        ? survey->hierarchy.parents[link.head]
+                             : link.level        ? survey->scene.hierarchy.parents[link.head]
                                                  : KILN_NONE;
     }
-    for (uint32_t node = 0; node < survey->hierarchy.count; node++) {
-        survey->is_placed[node] |= survey->chains[node].level && survey->is_placed[survey->chains[node].head];
+    for (uint32_t node = 0; node < survey->scene.hierarchy.count; node++) {
+        survey->is_placed[node] |=
+            survey->scene.chains[node].level && survey->is_placed[survey->scene.chains[node].head];
         if (stands_under[node] != KILN_NONE) {
-            survey->world[node] = kiln_matrix_multiply(&survey->world[stands_under[node]], &survey->world[node]);
+            survey->scene.world[node] =
+                kiln_matrix_multiply(&survey->scene.world[stands_under[node]], &survey->scene.world[node]);
         }
     }
 }
@@ -60,8 +56,8 @@ static void place_nodes(const Survey *survey, uint32_t *stands_under) {
 static Reason reason_to_skip(const Survey *survey, uint32_t index, uint32_t mesh) {
     const Document *document = survey->plan->document;
     const Node *node = &document->nodes.items[index];
-    if (!kiln_may_change_geometry(survey->roles[index])) {
-        return kiln_is_drawn(survey->roles[index]) ? REASON_NAMED : REASON_HIDDEN;
+    if (!kiln_may_change_geometry(survey->scene.roles[index])) {
+        return kiln_is_drawn(survey->scene.roles[index]) ? REASON_NAMED : REASON_HIDDEN;
     }
     if (node->skin != KILN_NONE || (survey->plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_FILE &&
                                     kiln_extension(node->object.rest, KILN_INSTANCING))) {
@@ -81,27 +77,17 @@ static Matrix visible_world(Matrix world) {
     return world;
 }
 
-static double largest_instance_scale(LightmapPlan *plan, uint32_t node) {
-    Arena scratch = {0};
-    const Instances instances = kiln_node_instances(plan->document, &plan->document->nodes.items[node], &scratch);
-    double largest = 0;
-    for (uint32_t i = 0; i < instances.count; i++) {
-        largest = KILN_MAX(largest, kiln_matrix_largest_scale(&instances.matrices[i]));
-    }
-    plan->scratch.failed |= scratch.failed;
-    kiln_arena_free(&scratch);
-    return largest > 0 ? largest : 1;
-}
-
 static void add_site(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level) {
     const Document *document = survey->plan->document;
     const Reason reason = reason_to_skip(survey, node, *slot);
+    const double scale =
+        reason == REASON_NONE ? kiln_largest_instance_scale(document, node, NULL, &survey->plan->scratch) : 1;
     LightmapSite *site = &survey->plan->sites[survey->plan->site_count++];
     *site = (LightmapSite){.mesh = *slot,
                            .head = head,
                            .is_lower_level = is_lower_level,
-                           .world = visible_world(survey->world[node]),
-                           .instance_scale = reason == REASON_NONE ? largest_instance_scale(survey->plan, node) : 1,
+                           .world = visible_world(survey->scene.world[node]),
+                           .instance_scale = scale > 0 ? scale : 1,
                            .role = reason != REASON_NONE ? SITE_SKIPPED
                                    : is_lower_level      ? SITE_PROJECTED
                                                          : SITE_UNWRAPPED};
@@ -122,8 +108,8 @@ static void add_sites(Survey *survey, bool *has_swaps) {
     // Level 0 comes first, so that a lower level can share with it.
     for (int lower = 0; lower < 2; lower++) {
         for (uint32_t node = 0; node < document->nodes.count; node++) {
-            const ChainLink link = survey->chains[node];
-            const bool is_lower = link.level > 0 && survey->chains[link.head].level == 0;
+            const ChainLink link = survey->scene.chains[node];
+            const bool is_lower = link.level > 0 && survey->scene.chains[link.head].level == 0;
             const uint32_t mesh = document->nodes.items[node].mesh;
             if (mesh != KILN_NONE && is_lower == lower && !kiln_is_impostor(document, mesh)) {
                 add_site(survey, node, &document->nodes.items[node].mesh, has_swaps[node] ? node : link.head, is_lower);
@@ -161,15 +147,16 @@ static void note_skipped(const Survey *survey) {
 bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
-    Survey survey = {plan, .hierarchy = kiln_hierarchy_build(document, scratch)};
-    survey.world = kiln_world_matrices(document, &survey.hierarchy, scratch);
-    survey.roles = kiln_find_node_roles(document, &survey.hierarchy, skip, (kiln_strings){0}, scratch);
-    survey.chains = scratch->failed ? NULL : kiln_find_chains(document, &survey.hierarchy, scratch);
+    Survey survey = {
+        plan,
+        .scene = kiln_scene_view(
+            document, (SceneRequest){.parts = SCENE_WORLD | SCENE_ROLES | SCENE_CHAINS | SCENE_LISTINGS, .skip = skip},
+            scratch)};
     survey.is_placed = KILN_ZEROED(scratch, bool, document->nodes.count);
     uint32_t *stands_under = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     bool *has_swaps = KILN_ZEROED(scratch, bool, document->nodes.count);
     plan->sites = KILN_ALLOC(scratch, LightmapSite, (size_t)document->nodes.count + document->level_files.swap_count);
-    if (!survey.chains || scratch->failed) {
+    if (scratch->failed) {
         return false;
     }
     place_nodes(&survey, stands_under);

@@ -51,8 +51,7 @@ static uint64_t hash_mesh(const Document *document, const Mesh *mesh, Arena *are
             const uint64_t shape = hash_stream(document, kiln_attribute(primitive->attributes, "POSITION"),
                                                hash_triangles(document, primitive, &scratch), &scratch);
             sum += hash_stream(document, uvs, shape, &scratch);
-            arena->failed |= scratch.failed;
-            kiln_arena_free(&scratch);
+            arena->failed |= !kiln_arena_finish(&scratch);
         }
     }
     return sum;
@@ -74,12 +73,11 @@ static uint64_t hash_scale(const Matrix *world, uint64_t seed) {
 // A sum, so that the order of nodes does not count. Lower levels are left out, as they may go to other files.
 static bool digest_geometry(const Document *document, char digest[DIGEST_SIZE]) {
     Arena scratch = {0};
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, &scratch);
-    const Matrix *world = scratch.failed ? NULL : kiln_world_matrices(document, &hierarchy, &scratch);
-    const ChainLink *links = scratch.failed ? NULL : kiln_find_chains(document, &hierarchy, &scratch);
+    const SceneView scene = kiln_scene_view(document, (SceneRequest){.parts = SCENE_WORLD | SCENE_CHAINS}, &scratch);
+    const ChainLink *links = scene.chains;
     uint64_t *of_meshes = KILN_ALLOC(&scratch, uint64_t, document->meshes.count);
     uint64_t sum = 0;
-    if (world && links && of_meshes) {
+    if (!scratch.failed) {
         for (uint32_t m = 0; m < document->meshes.count; m++) {
             of_meshes[m] = hash_mesh(document, &document->meshes.items[m], &scratch);
         }
@@ -90,33 +88,23 @@ static bool digest_geometry(const Document *document, char digest[DIGEST_SIZE]) 
             }
             const Instances instances = kiln_node_instances(document, &document->nodes.items[n], &scratch);
             for (uint32_t i = 0; !scratch.failed && i < instances.count; i++) {
-                const Matrix placed = kiln_matrix_multiply(&world[n], &instances.matrices[i]);
+                const Matrix placed = kiln_matrix_multiply(&scene.world[n], &instances.matrices[i]);
                 sum += hash_scale(&placed, of_meshes[mesh]);
             }
         }
     }
     snprintf(digest, DIGEST_SIZE, "%016" PRIx64, sum);
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }
 
-// Such a file borrows the record and the charts of its level 0, which an unwrap would take from it.
-static bool is_level_file(const Document *document) {
-    bool found = false;
-    for (uint32_t s = 0; s < document->scenes.count; s++) {
-        found |= kiln_own_extra(document->scenes.items[s].object.rest, "lod") != NULL;
-    }
-    return found;
-}
-
-// Removes the digest if the geometry or a node's scale has changed since it was written.
+// Removes the digest if the geometry or a node's scale has changed since it was written. The file of a lower level
+// borrows the record and the charts of level 0, so it keeps its digest.
 bool kiln_pass_lightmap_check(const Work *work, const BakeSettings *settings, Document *document) {
     (void)work, (void)settings;
     json_t *record = kiln_own_extra(document->rest, "lightmap");
     const char *recorded = kiln_json_text_or(record, "digest", NULL);
     char digest[DIGEST_SIZE];
-    if (!recorded || is_level_file(document)) {
+    if (!recorded || kiln_is_lower_level_file(document)) {
         return true;
     }
     if (!digest_geometry(document, digest)) {
@@ -129,11 +117,11 @@ bool kiln_pass_lightmap_check(const Work *work, const BakeSettings *settings, Do
 }
 
 // The digest is of the finished file, so what kiln's own passes do cannot outdate it.
-bool kiln_pass_lightmap_seal(const Work *work, const BakeSettings *settings, Document *document) {
+bool kiln_pass_lightmap_hash(const Work *work, const BakeSettings *settings, Document *document) {
     (void)work, (void)settings;
     json_t *record = kiln_own_extra(document->rest, "lightmap");
     char digest[DIGEST_SIZE];
-    return !json_object_get(record, "digest") || is_level_file(document) ||
+    return !json_object_get(record, "digest") || kiln_is_lower_level_file(document) ||
            (digest_geometry(document, digest) && json_object_set_new(record, "digest", json_string(digest)) == 0);
 }
 

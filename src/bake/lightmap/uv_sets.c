@@ -81,8 +81,7 @@ static bool is_earlier_lightmap(const Document *document, const Primitive *primi
         is_inside = uvs[i] >= margin && uvs[i] <= 1 - margin;
         varies[i % 2] |= uvs[i] != uvs[i % 2];
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return is_inside && varies[0] && varies[1];
 }
 
@@ -156,7 +155,5 @@ bool kiln_lightmap_free_uv_sets(LightmapPlan *plan) {
     if (!scratch.failed) {
         free_second_sets(&freeing, &scratch);
     }
-    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !kiln_document_arena(document)->failed;
 }

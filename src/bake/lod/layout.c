@@ -6,6 +6,7 @@
 #include "gltf/json.h"
 #include "gltf/primitive.h"
 #include "query/levels/chain.h"
+#include "query/streams.h"
 
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
     for (uint32_t i = job ? KILN_MIN(asked, job->levels.level_count) : 0; i-- > 0;) {
@@ -82,44 +83,11 @@ static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint
     return (Drawn){mesh, skin};
 }
 
-void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const LodChain *chain) {
-    Document *document = plan->document;
-    Storage *storage = document->storage;
-    if (storage->arena.failed) {
-        return;
-    }
-    json_t **top = &document->nodes.items[levels[0]].object.rest;
-    if (parent != KILN_NONE) {
-        // A wrapped scene has its level 0 in place already.
-        Indices *children = &document->nodes.items[parent].children;
-        const uint32_t placed = children->count && children->items[0] == levels[0];
-        kiln_append_nodes(document, children, levels + placed,
-                          (plan->settings->lod_style == KILN_LOD_STYLE_NAMES ? chain->count : 1) - placed);
-    }
-    if (plan->settings->lod_style == KILN_LOD_STYLE_MSFT) {
-        json_t *ids = json_array();
-        for (uint32_t lod_level = 1; lod_level < chain->count; lod_level++) {
-            storage->arena.failed |= json_array_append_new(ids, json_integer(levels[lod_level])) != 0;
-        }
-        kiln_extension_set(storage, top, KILN_MSFT_LOD, json_pack("{so}", "ids", ids));
-        kiln_declare_extension(document, KILN_MSFT_LOD, false);
-    }
-    kiln_extra_set(storage, top, "MSFT_screencoverage", kiln_lod_chain_coverage(chain, plan->settings));
-    for (uint32_t lod_level = 0; lod_level < chain->count; lod_level++) {
-        kiln_own_extra_set(storage, &document->nodes.items[levels[lod_level]].object.rest, "lod",
-                           kiln_lod_chain_note(chain, lod_level));
-    }
-}
-
 static Box bounds_of_mesh(const Document *document, const Mesh *mesh, Arena *scratch) {
     Box bounds = KILN_EMPTY_BOX;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        const uint32_t index = kiln_attribute(mesh->primitives[p].attributes, "POSITION");
-        const float *positions =
-            index == KILN_NONE ? NULL : kiln_accessor_floats(&document->accessors.items[index], scratch);
-        for (size_t v = 0; positions && v < document->accessors.items[index].count; v++) {
-            kiln_box_include(&bounds, kiln_vec3_load(positions + v * 3));
-        }
+        const Box own = kiln_position_bounds(document, mesh->primitives[p].attributes, scratch);
+        kiln_box_join(&bounds, &own);
     }
     return bounds;
 }
@@ -134,15 +102,12 @@ static void include_node(LodPlan *plan, uint32_t index, Box *whole) {
     const bool is_posed = node->skin != KILN_NONE && plan->skins[node->skin].is_needed;
     for (uint32_t i = 0; own.low.x <= own.high.x && i < instances.count; i++) {
         const Matrix placed = kiln_matrix_multiply(
-            is_posed ? plan->skins[node->skin].poses.matrices : &plan->world[index], &instances.matrices[i]);
-        for (int corner = 0; corner < 8; corner++) {
-            const Vec3 point = {corner & 1 ? own.high.x : own.low.x, corner & 2 ? own.high.y : own.low.y,
-                                corner & 4 ? own.high.z : own.low.z};
-            kiln_box_include(whole, kiln_transform_point(&placed, point));
+            is_posed ? plan->skins[node->skin].poses.matrices : &plan->scene.world[index], &instances.matrices[i]);
+        for (uint32_t corner = 0; corner < 8; corner++) {
+            kiln_box_include(whole, kiln_transform_point(&placed, kiln_box_corner(&own, corner)));
         }
     }
-    plan->scratch.failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    plan->scratch.failed |= !kiln_arena_finish(&scratch);
 }
 
 // Sums the nodes for each ratio that was tried, and returns how many were.
@@ -150,7 +115,7 @@ static uint32_t sum_lod_levels(LodPlan *plan, Indices nodes, LodLevel *lod_level
     uint32_t tried = 0;
     for (uint32_t i = 0; i < nodes.count; i++) {
         const uint32_t mesh = plan->document->nodes.items[nodes.items[i]].mesh;
-        if (mesh == KILN_NONE || !kiln_is_drawn(plan->roles[nodes.items[i]])) {
+        if (mesh == KILN_NONE || !kiln_is_drawn(plan->scene.roles[nodes.items[i]])) {
             continue;
         }
         const MeshJob *job = plan->job_of_node[nodes.items[i]];
@@ -192,15 +157,16 @@ static LodChain combined_chain(LodPlan *plan, Indices nodes) {
 bool kiln_lay_out_by_file(LodPlan *plan) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
-    const LodChain chain = combined_chain(plan, (Indices){(uint32_t *)plan->hierarchy.order, plan->hierarchy.count});
+    const LodChain chain =
+        combined_chain(plan, (Indices){(uint32_t *)plan->scene.hierarchy.order, plan->scene.hierarchy.count});
     json_t *notes = kiln_storage_keep(document->storage, json_array());
     LevelFiles files = {chain.count - 1, notes,
-                        .swaps = KILN_ALLOC(arena, LevelSwap, (size_t)plan->hierarchy.count * (chain.count - 1))};
+                        .swaps = KILN_ALLOC(arena, LevelSwap, (size_t)plan->scene.hierarchy.count * (chain.count - 1))};
     for (uint32_t lod_level = 1; !arena->failed && lod_level < chain.count; lod_level++) {
         json_t *note = kiln_lod_chain_note(&chain, lod_level);
         arena->failed |= json_object_set_new(note, "coverage", kiln_lod_chain_coverage(&chain, plan->settings)) != 0;
         arena->failed |= json_array_append_new(notes, note) != 0;
-        for (uint32_t node = 0; !arena->failed && node < plan->hierarchy.count; node++) {
+        for (uint32_t node = 0; !arena->failed && node < plan->scene.hierarchy.count; node++) {
             if (plan->job_of_node[node]) {
                 const Drawn drawn = drawn_at(plan, node, &chain, lod_level);
                 files.swaps[files.swap_count++] = (LevelSwap){lod_level, node, drawn.mesh, drawn.skin};
@@ -242,7 +208,7 @@ static uint32_t add_level_node(Document *document, uint32_t owner, const char *n
     return KILN_ADD(document, nodes, node);
 }
 
-static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
+static void give_levels(LodPlan *plan, uint32_t index, Copies *levels) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     const LodChain chain = chain_of_node(plan, index);
@@ -250,7 +216,7 @@ static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
     if (!stem) {
         return;
     }
-    const bool keeps_mesh = kiln_must_keep_mesh(plan->roles[index]);
+    const bool keeps_mesh = kiln_must_keep_mesh(plan->scene.roles[index]);
     if (keeps_mesh) {
         levels->items[levels->count++] = index;
     }
@@ -259,7 +225,7 @@ static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
         levels->items[levels->count++] =
             add_level_node(document, index, kiln_arena_format(arena, "%s_LOD%u", stem, lod_level), drawn);
     }
-    kiln_lod_link(plan, keeps_mesh ? KILN_NONE : index, levels->items, &chain);
+    kiln_lod_chain_link(plan->document, plan->settings, keeps_mesh ? KILN_NONE : index, levels->items, &chain);
     if (!keeps_mesh) {
         kiln_drop_mesh(&document->nodes.items[index]);
     }
@@ -267,46 +233,39 @@ static void give_levels(LodPlan *plan, uint32_t index, Followers *levels) {
 
 bool kiln_lay_out_by_node(LodPlan *plan) {
     const Arena *arena = kiln_document_arena(plan->document);
-    Followers *levels = KILN_ZEROED(&plan->scratch, Followers, plan->hierarchy.count);
-    for (uint32_t node = 0; levels && !arena->failed && node < plan->hierarchy.count; node++) {
+    Copies *levels = KILN_ZEROED(&plan->scratch, Copies, plan->scene.hierarchy.count);
+    for (uint32_t node = 0; levels && !arena->failed && node < plan->scene.hierarchy.count; node++) {
         if (plan->job_of_node[node]) {
             give_levels(plan, node, &levels[node]);
         }
     }
     if (levels) {
-        kiln_copy_channels(plan->document, KIND_NODE, levels, plan->hierarchy.count, FOLLOW_WEIGHTS_INSTEAD);
+        kiln_copy_channels(plan->document, KIND_NODE, levels, plan->scene.hierarchy.count, MOVE_WEIGHT_CHANNELS);
     }
     return levels && !arena->failed;
 }
 
-static bool scenes_share_nodes(LodPlan *plan) {
-    const Document *document = plan->document;
-    bool *is_listed = KILN_ZEROED(&plan->scratch, bool, plan->hierarchy.count);
-    for (uint32_t s = 0; is_listed && s < document->scenes.count; s++) {
-        const Indices roots = document->scenes.items[s].nodes;
-        for (uint32_t i = 0; i < roots.count; i++) {
-            if (is_listed[roots.items[i]] || plan->hierarchy.parents[roots.items[i]] != KILN_NONE) {
-                return true;
-            }
-            is_listed[roots.items[i]] = true;
-        }
+static bool scenes_share_nodes(const SceneView *scene) {
+    bool found = false;
+    for (uint32_t node = 0; node < scene->hierarchy.count; node++) {
+        found |= scene->listings[node] > (scene->hierarchy.parents[node] == KILN_NONE);
     }
-    return false;
+    return found;
 }
 
-const char *kiln_scene_layout_obstacle(LodPlan *plan, bool has_chains) {
+const char *kiln_scene_layout_obstacle(LodPlan *plan) {
     const Document *document = plan->document;
-    for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
+    for (uint32_t node = 0; node < plan->scene.hierarchy.count; node++) {
         if (document->nodes.items[node].skin != KILN_NONE) {
             return "it has a skin";
         }
     }
-    const char *obstacle = scenes_share_nodes(plan) ? "its scenes share nodes"
-                           : has_chains             ? "some of its nodes have levels already"
-                           : document->scenes.count ? NULL
-                                                    : "it has no scene";
+    const char *obstacle = scenes_share_nodes(&plan->scene) ? "its scenes share nodes"
+                           : plan->scene.level_count > 1    ? "some of its nodes have levels already"
+                           : document->scenes.count         ? NULL
+                                                            : "it has no scene";
     if (!obstacle) {
-        plan->wrapping = kiln_wrapping_plan(plan->document, &plan->hierarchy, plan->roles, &plan->scratch);
+        plan->wrapping = kiln_wrapping_plan(plan->document, &plan->scene, &plan->scratch);
         plan->wrapping.keeps_asset_root = true;
     }
     for (uint32_t s = 0; !obstacle && !plan->scratch.failed && s < document->scenes.count; s++) {
@@ -315,7 +274,7 @@ const char *kiln_scene_layout_obstacle(LodPlan *plan, bool has_chains) {
     return obstacle;
 }
 
-static Indices copies_of(const Document *document, Indices originals, const Followers *copies, uint32_t lod_level) {
+static Indices copies_of(const Document *document, Indices originals, const Copies *copies, uint32_t lod_level) {
     Indices result = {KILN_ALLOC(kiln_document_arena(document), uint32_t, originals.count), 0};
     for (; result.items && result.count < originals.count; result.count++) {
         result.items[result.count] = copies[originals.items[result.count]].items[lod_level - 1];
@@ -323,7 +282,7 @@ static Indices copies_of(const Document *document, Indices originals, const Foll
     return result;
 }
 
-static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint32_t lod_level, Followers *copies) {
+static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint32_t lod_level, Copies *copies) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     for (uint32_t i = 0; i < nodes.count; i++) {
@@ -336,8 +295,8 @@ static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint
         copy.object.name = stem ? kiln_arena_format(arena, "%s_LOD%u", stem, lod_level) : NULL;
         copy.children = copies_of(document, copy.children, copies, lod_level);
         copy.mesh = drawn_at(plan, nodes.items[i], chain, lod_level).mesh;
-        json_object_del(json_object_get(json_object_get(copy.object.rest, "extras"), "kiln"), "socket");
-        if (!kiln_is_drawn(plan->roles[nodes.items[i]])) {
+        kiln_own_extra_remove(copy.object.rest, "socket");
+        if (!kiln_is_drawn(plan->scene.roles[nodes.items[i]])) {
             kiln_drop_mesh(&copy);
             copies[nodes.items[i]].lacks_mesh = true;
         }
@@ -347,7 +306,7 @@ static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint
 
 // `root_meshes` has a mesh for each level, if the root has handed one to level 0.
 static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, const uint32_t *root_meshes,
-                             const LodChain *chain, uint32_t *room, Followers *copies) {
+                             const LodChain *chain, uint32_t *room, Copies *copies) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     const Node head = document->nodes.items[wrapper.head];
@@ -364,10 +323,10 @@ static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, c
     if (head.mesh != KILN_NONE && !arena->failed) {
         kiln_share_weight_channels(document, levels, chain->count);
     }
-    kiln_lod_link(plan, wrapper.root, levels, chain);
+    kiln_lod_chain_link(plan->document, plan->settings, wrapper.root, levels, chain);
 }
 
-static void lay_out_scene(LodPlan *plan, uint32_t scene, uint32_t *room, Followers *copies) {
+static void lay_out_scene(LodPlan *plan, uint32_t scene, uint32_t *room, Copies *copies) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
     const Indices nodes = kiln_nodes_below(document, document->scenes.items[scene].nodes, room);
@@ -390,14 +349,14 @@ static void lay_out_scene(LodPlan *plan, uint32_t scene, uint32_t *room, Followe
 
 bool kiln_lay_out_by_scene(LodPlan *plan) {
     const Arena *arena = kiln_document_arena(plan->document);
-    Followers *copies = KILN_ZEROED(&plan->scratch, Followers, plan->hierarchy.count);
-    uint32_t *room = KILN_ALLOC(&plan->scratch, uint32_t, plan->hierarchy.count);
+    Copies *copies = KILN_ZEROED(&plan->scratch, Copies, plan->scene.hierarchy.count);
+    uint32_t *room = KILN_ALLOC(&plan->scratch, uint32_t, plan->scene.hierarchy.count);
     if (!copies || !room) {
         return false;
     }
     for (uint32_t s = 0; !arena->failed && s < plan->document->scenes.count; s++) {
         lay_out_scene(plan, s, room, copies);
     }
-    kiln_copy_channels(plan->document, KIND_NODE, copies, plan->hierarchy.count, FOLLOW_ALL);
+    kiln_copy_channels(plan->document, KIND_NODE, copies, plan->scene.hierarchy.count, COPY_ALL_CHANNELS);
     return !arena->failed;
 }

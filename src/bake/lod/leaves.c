@@ -308,8 +308,7 @@ static double trim_cards(Leaves *leaves, size_t target, double error_limit, Aren
             leaves->deck = kiln_deck_sort(&leaves->cards, accept(leaves, &trimmed, trimming.chosen), arena);
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return trimming.error;
 }
 
@@ -364,8 +363,7 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
             memcpy(leaves->colors + vertex * 4, geometry.colors + source * 4, 4 * sizeof(float));
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static Triangles without_cards(const LeafCards *cards, Triangles all, Arena *arena) {
@@ -432,8 +430,7 @@ LeafLevel kiln_leaves_thin(Leaves *leaves, LeafGoal goal, Arena *arena, Arena *r
         Arena scratch = {0};
         const double share = (double)goal.triangles / leaves->deck.starts[leaves->cards.count];
         kiln_crown_thin(leaves, &leaves->crowns[c], share, &level, &scratch);
-        arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        arena->failed |= !kiln_arena_finish(&scratch);
     }
     if (!arena->failed) {
         level.triangles = surviving_triangles(leaves, arena);

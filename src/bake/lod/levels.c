@@ -226,7 +226,5 @@ bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_op
             make_levels(&descent, pool, settings, mesh, results);
         }
     }
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }

@@ -113,17 +113,17 @@ static bool prepare_plants(LodPlan *plan, const BakeSettings *settings) {
     }
     RenderMaterials *materials = KILN_ALLOC(&plan->scratch, RenderMaterials, 1);
     // A mesh is looked at as its first node places it.
-    for (uint32_t node = plan->hierarchy.count; node-- > 0;) {
+    for (uint32_t node = plan->scene.hierarchy.count; node-- > 0;) {
         MeshJob *job = plan->job_of_node[node];
         if (job) {
             const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
-            job->levels.planting =
-                (Planting){&settings->options, materials, is_skinned ? KILN_IDENTITY : upright_of(&plan->world[node])};
+            job->levels.planting = (Planting){&settings->options, materials,
+                                              is_skinned ? KILN_IDENTITY : upright_of(&plan->scene.world[node])};
         }
     }
     // The mips of a KTX2 keep their coverage.
     return materials &&
-           kiln_render_materials_load(plan->work, plan->document, MATERIAL_CUTOUTS, &plan->scratch, materials) &&
+           kiln_render_materials_load(plan->work, plan->document, MATERIAL_CUTOUTS, 0, &plan->scratch, materials) &&
            (settings->options.ktx2 || add_all_mips(plan, materials));
 }
 
@@ -202,13 +202,12 @@ static void report_levels(const LodPlan *plan) {
 typedef struct Posing {
     LodPlan *plan;
     Stage stage;
-    Buckets nodes_of_skin;
 } Posing;
 
 static Indices meshes_of_skin(const Posing *posing, uint32_t skin, Arena *arena) {
-    const uint32_t *nodes = kiln_bucket(&posing->nodes_of_skin, skin);
-    Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, kiln_bucket_size(&posing->nodes_of_skin, skin))};
-    for (uint32_t i = 0; meshes.items && i < kiln_bucket_size(&posing->nodes_of_skin, skin); i++) {
+    const uint32_t *nodes = kiln_bucket(&posing->stage.nodes_of_skin, skin);
+    Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, kiln_bucket_size(&posing->stage.nodes_of_skin, skin))};
+    for (uint32_t i = 0; meshes.items && i < kiln_bucket_size(&posing->stage.nodes_of_skin, skin); i++) {
         meshes.items[meshes.count++] = posing->plan->document->nodes.items[nodes[i]].mesh;
     }
     return meshes;
@@ -233,15 +232,10 @@ static bool pose_skin(void *context, size_t index, Arena *results) {
 
 static bool pose_skins(LodPlan *plan) {
     const Document *document = plan->document;
-    uint32_t *skin_of_node = document->skins.count ? KILN_ALLOC(&plan->scratch, uint32_t, document->nodes.count) : NULL;
-    if (!skin_of_node) {
-        return !plan->scratch.failed;
+    if (document->skins.count == 0) {
+        return true;
     }
-    for (uint32_t i = 0; i < document->nodes.count; i++) {
-        skin_of_node[i] = document->nodes.items[i].mesh == KILN_NONE ? KILN_NONE : document->nodes.items[i].skin;
-    }
-    Posing posing = {plan, kiln_stage_build(document, &plan->hierarchy, plan->world, &plan->scratch),
-                     kiln_buckets_create(&plan->scratch, skin_of_node, document->nodes.count, document->skins.count)};
+    Posing posing = {plan, kiln_stage_build(&plan->scene, &plan->scratch)};
     return !plan->scratch.failed &&
            kiln_work_run(plan->work, &(Jobs){document->skins.count, pose_skin, .context = &posing}, &plan->scratch);
 }
@@ -288,20 +282,20 @@ static bool lay_out(LodPlan *plan) {
 // An animation pointer can name a mesh's default weights.
 static bool animate_level_meshes(LodPlan *plan) {
     const uint32_t count = plan->settings->lod_style == KILN_LOD_STYLE_FILES ? 0 : plan->document->meshes.count;
-    Followers *levels = KILN_ZEROED(&plan->scratch, Followers, count);
+    Copies *levels = KILN_ZEROED(&plan->scratch, Copies, count);
     for (uint32_t i = 0; levels && count && i < plan->job_count; i++) {
-        Followers *own = &levels[plan->jobs[i].levels.mesh];
+        Copies *own = &levels[plan->jobs[i].levels.mesh];
         for (const AddedMesh *added = plan->jobs[i].added; added && own->count < KILN_COUNT_OF(own->items);
              added = added->next) {
             own->items[own->count++] = added->mesh;
         }
     }
-    kiln_copy_channels(plan->document, KIND_MESH, levels, levels ? count : 0, FOLLOW_ALL);
+    kiln_copy_channels(plan->document, KIND_MESH, levels, levels ? count : 0, COPY_ALL_CHANNELS);
     return !plan->scratch.failed && !kiln_document_arena(plan->document)->failed;
 }
 
 static bool commit(LodPlan *plan) {
-    for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
+    for (uint32_t node = 0; node < plan->scene.hierarchy.count; node++) {
         MeshJob *job = plan->job_of_node[node];
         if (job) {
             const double scale = kiln_lod_scale(plan, node);

@@ -58,8 +58,7 @@ static void add_morphs(const LodSurface *surface, const Output *output, Arena *a
             }
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 // `matrices` take each joint from the mesh's space to wherever the pose is measured.
@@ -103,8 +102,7 @@ static void add_skinned(const LodSurface *surface, uint32_t index, const Row *ro
                 isfinite((float)(sum / total)) ? (float)(sum / total) : 0;
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static void add_skinning(const LodSurface *surface, const Poses *poses, const Row *rows, const Output *output,
@@ -247,8 +245,7 @@ static void scale_uvs(const LodSurface *surface, float *uvs, size_t stride, Aren
             uvs[(surface->soup.patches[p].first_vertex + i / 2) * stride + i % 2] *= (float)scale;
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static double gather_weighed(const LodSurface *surface, Weighed weighed, float *out, size_t stride, Arena *arena) {

@@ -28,8 +28,7 @@ static void number_vertices(LevelPart *part, const uint32_t *cards, uint32_t *ca
         }
         part->indices.items[i] = latest[source];
     }
-    results->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    results->failed |= !kiln_arena_finish(&scratch);
 }
 
 // Gives a part vertices of its own if it has enlarged cards. `cards` is for each index, and `growths` for each card.
@@ -190,8 +189,7 @@ LevelPart *kiln_parts_build(const LodSurface *surface, Triangles triangles, cons
             grow_part(&parts[p], cards, growths, results);
         }
     }
-    results->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    results->failed |= !kiln_arena_finish(&scratch);
     return results->failed ? NULL : parts;
 }
 
@@ -270,8 +268,7 @@ static void fill_primitive(Document *document, Primitive *primitive, LevelPart p
         primitive->indices = KILN_ADD(document, accessors, kiln_accessor_of_index_list(part.indices, arena));
         primitive->mode = kiln_draws_triangles(primitive) ? MODE_TRIANGLES : primitive->mode;
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPart *parts, const Folding *folding,

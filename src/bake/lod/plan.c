@@ -28,9 +28,7 @@ typedef enum Exemption {
 typedef struct Survey {
     const LodPlan *plan;
     const Limits *limits;
-    const ChainLink *chains;
     const bool *is_named;
-    const bool *is_moved;
     bool is_level_file;
 } Survey;
 
@@ -47,10 +45,10 @@ static bool has_morphs(const Mesh *mesh) {
 static bool can_head_chain(const Survey *survey, uint32_t index) {
     const Document *document = survey->plan->document;
     const Node *node = &document->nodes.items[index];
-    const Roles roles = survey->plan->roles[index];
+    const Roles roles = survey->plan->scene.roles[index];
     const bool is_instanced = kiln_extension(node->object.rest, KILN_INSTANCING);
     return survey->plan->settings->lod_style == KILN_LOD_STYLE_MSFT && kiln_is_identity(&node->transform) &&
-           !survey->is_moved[index] && node->children.count == 0 &&
+           !survey->plan->scene.is_moved[index] && node->children.count == 0 &&
            json_object_size(json_object_get(node->object.rest, "extensions")) == is_instanced &&
            !(roles & (ROLE_BODY | ROLE_CAMERA | ROLE_ENGINE_SOCKET)) &&
            !(roles & (ROLE_OPAQUE | ROLE_REFERENCED) && has_morphs(&document->meshes.items[node->mesh]));
@@ -65,7 +63,8 @@ static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
         kiln_extension(plan->document->nodes.items[node].object.rest, KILN_INSTANCING)) {
         return EXEMPT_INSTANCED;
     }
-    return kiln_must_keep_mesh(plan->roles[node]) && !can_head_chain(survey, node) ? EXEMPT_KEEPS_MESH : EXEMPT_NOT;
+    return kiln_must_keep_mesh(plan->scene.roles[node]) && !can_head_chain(survey, node) ? EXEMPT_KEEPS_MESH
+                                                                                         : EXEMPT_NOT;
 }
 
 static Exemption exemption_of(const Survey *survey, uint32_t node) {
@@ -73,13 +72,13 @@ static Exemption exemption_of(const Survey *survey, uint32_t node) {
     const Mesh *mesh = &plan->document->meshes.items[plan->document->nodes.items[node].mesh];
     const size_t least = KILN_MAX(plan->settings->lod_min_triangles, 1);
     const char *failed = json_string_value(kiln_own_extra(mesh->object.rest, FAILED_REQUEST));
-    return survey->is_level_file || survey->chains[node].head != KILN_NONE ? EXEMPT_CHAINED
-           : !kiln_is_drawn(plan->roles[node])                             ? EXEMPT_HIDDEN
-           : survey->is_named[node] || plan->roles[node] & ROLE_SKIPPED    ? EXEMPT_NAMED
-           : kiln_mesh_triangle_count(plan->document, mesh) < least        ? EXEMPT_SMALL
-           : kiln_workable_triangles(plan->document, mesh) < least         ? EXEMPT_LOCKED
-           : failed && strcmp(failed, plan->request) == 0                  ? EXEMPT_TRIED
-                                                                           : exemption_by_layout(survey, node);
+    return survey->is_level_file || survey->plan->scene.chains[node].head != KILN_NONE ? EXEMPT_CHAINED
+           : !kiln_is_drawn(plan->scene.roles[node])                                   ? EXEMPT_HIDDEN
+           : survey->is_named[node] || plan->scene.roles[node] & ROLE_SKIPPED          ? EXEMPT_NAMED
+           : kiln_mesh_triangle_count(plan->document, mesh) < least                    ? EXEMPT_SMALL
+           : kiln_workable_triangles(plan->document, mesh) < least                     ? EXEMPT_LOCKED
+           : failed && strcmp(failed, plan->request) == 0                              ? EXEMPT_TRIED
+                                                          : exemption_by_layout(survey, node);
 }
 
 static void note_exemptions(Report *report, const uint32_t *counts) {
@@ -145,45 +144,34 @@ static void forget_other_level_files(const LodPlan *plan) {
     const json_t *record = kiln_own_extra(document->rest, KILN_LEVEL_FILES_RECORD);
     if (record && plan->request && !document->level_files.count && !kiln_is_lower_level_file(document) &&
         strcmp(kiln_json_text_or(record, "request", ""), plan->request) != 0) {
-        json_object_del(json_object_get(json_object_get(document->rest, "extras"), "kiln"), KILN_LEVEL_FILES_RECORD);
-    }
-}
-
-static void choose_scope(LodPlan *plan, const ChainLink *chains) {
-    if (plan->settings->lod_scope == KILN_LOD_SCOPE_ASSET && plan->settings->lod_style != KILN_LOD_STYLE_FILES) {
-        bool has_chains = false;
-        for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
-            has_chains |= chains[node].head != KILN_NONE;
-        }
-        plan->scene_obstacle = kiln_scene_layout_obstacle(plan, has_chains);
-        plan->is_by_scene = !plan->scene_obstacle;
+        kiln_own_extra_remove(document->rest, KILN_LEVEL_FILES_RECORD);
     }
 }
 
 bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
-    plan->hierarchy = kiln_hierarchy_build(document, scratch);
-    if (scratch->failed) {
-        return false;
-    }
-    plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
-    plan->roles = kiln_find_node_roles(document, &plan->hierarchy, settings->options.skip, (kiln_strings){0}, scratch);
+    plan->scene = kiln_scene_view(
+        document,
+        (SceneRequest){.parts = SCENE_WORLD | SCENE_ROLES | SCENE_CHAINS | SCENE_JOINTS | SCENE_MOVED | SCENE_LISTINGS,
+                       .skip = settings->options.skip},
+        scratch);
     plan->request = describe_request(&settings->options, scratch);
     plan->jobs = KILN_ALLOC(scratch, MeshJob, document->meshes.count);
     plan->job_of_node = KILN_ZEROED(scratch, MeshJob *, document->nodes.count);
     plan->has_levels = KILN_ZEROED(scratch, bool, document->nodes.count);
     plan->skins = KILN_ZEROED(scratch, SkinPlan, document->skins.count);
     forget_other_level_files(plan);
-    const Survey survey = {plan,
-                           &settings->limits,
-                           kiln_find_chains(document, &plan->hierarchy, scratch),
-                           kiln_nodes_matching(document, &plan->hierarchy, plan->settings->lod_skip, scratch),
-                           kiln_find_moved(document, scratch),
+    const Survey survey = {plan, &settings->limits,
+
+                           kiln_nodes_matching(document, &plan->scene.hierarchy, plan->settings->lod_skip, scratch),
+
                            document->level_files.count || kiln_is_level_file(document)};
     uint32_t *job_of_mesh = kiln_unset_indices(scratch, document->meshes.count);
-    if (!scratch->failed) {
-        choose_scope(plan, survey.chains);
+    if (!scratch->failed && plan->settings->lod_scope == KILN_LOD_SCOPE_ASSET &&
+        plan->settings->lod_style != KILN_LOD_STYLE_FILES) {
+        plan->scene_obstacle = kiln_scene_layout_obstacle(plan);
+        plan->is_by_scene = !plan->scene_obstacle;
     }
     uint32_t counts[EXEMPTION_COUNT] = {0};
     for (uint32_t node = 0; !scratch->failed && node < document->nodes.count; node++) {
@@ -206,7 +194,7 @@ void kiln_lod_record_request(LodPlan *plan) {
                            json_pack("{ss}", "request", plan->request));
         return;
     }
-    for (uint32_t node = 0; node < plan->hierarchy.count; node++) {
+    for (uint32_t node = 0; node < plan->scene.hierarchy.count; node++) {
         if (plan->job_of_node[node] && !plan->has_levels[node]) {
             kiln_own_extra_set(document->storage,
                                &document->meshes.items[plan->job_of_node[node]->levels.mesh].object.rest,
@@ -220,14 +208,7 @@ double kiln_lod_scale(LodPlan *plan, uint32_t index) {
     if (node->skin != KILN_NONE && plan->skins[node->skin].is_needed) {
         return plan->skins[node->skin].poses.scale;
     }
-    Arena scratch = {0};
-    const Instances instances = kiln_node_instances(plan->document, node, &scratch);
-    double largest = 0;
-    for (uint32_t i = 0; i < instances.count; i++) {
-        const Matrix placed = kiln_matrix_multiply(&plan->world[index], &instances.matrices[i]);
-        largest = KILN_MAX(kiln_matrix_largest_scale(&placed), largest);
-    }
-    plan->scratch.failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    const double largest =
+        kiln_largest_instance_scale(plan->document, index, &plan->scene.world[index], &plan->scratch);
     return isfinite(largest) ? largest : 1;
 }

@@ -37,9 +37,7 @@ typedef struct LodPlan {
     Document *document;
     uint32_t max_count; // of levels below level 0
     Arena scratch;
-    Hierarchy hierarchy; // of the nodes before any was added
-    const Matrix *world;
-    const Roles *roles;
+    SceneView scene;
     bool is_by_scene;
     Wrapping wrapping;          // then
     const char *scene_obstacle; // why it is not, though that was asked for
@@ -65,12 +63,10 @@ typedef struct Drawn {
 
 // The deepest kept level among the first `asked`, or NULL.
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked);
-// Makes the nodes a chain in the style asked for, under `parent` unless that is KILN_NONE. Check the arena afterwards.
-void kiln_lod_link(const LodPlan *plan, uint32_t parent, const uint32_t *levels, const LodChain *chain);
 
 // The layouts. Each returns false when memory runs out.
 bool kiln_lay_out_by_node(LodPlan *plan);
 bool kiln_lay_out_by_scene(LodPlan *plan);
 bool kiln_lay_out_by_file(LodPlan *plan);
 // Why the file cannot have one chain for each scene, or NULL.
-const char *kiln_scene_layout_obstacle(LodPlan *plan, bool has_chains);
+const char *kiln_scene_layout_obstacle(LodPlan *plan);

@@ -48,8 +48,7 @@ static void hash_stream(const Accessor *accessor, Trait trait, const uint32_t *v
         uint64_t *hash = &traits[vertices[i]].hashes[trait];
         *hash = kiln_hash(element, width * sizeof(float), *hash);
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is_shared, Traits *traits,
@@ -148,8 +147,7 @@ static void weld_surface(LodSurface *surface, Arena *arena) {
     if (!scratch.failed) {
         rebuild_triangles(surface, firsts[TRAIT_COLOR], firsts[TRAIT_SHADING]);
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 // 1 or -1 by how the triangle winds in UV space; 0 when it has next to no area there.
@@ -209,8 +207,7 @@ static void split_folds(LodSurface *surface, Arena *arena) {
             triangles.indices[i] = twin_of(surface, triangles.indices[i], twins, twin_islands);
         }
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static void read_vertices(LodSurface *surface, Arena *arena) {

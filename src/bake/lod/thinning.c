@@ -69,8 +69,7 @@ static void try_choice(Choice *choice) {
     const uint32_t views = is_even(choice) ? KILN_FEW_OUTLINE_VIEWS : KILN_OUTLINE_VIEWS;
     choice->likeness =
         kiln_outlines_compare(choice->leaves->pool, &choice->crown->outlines, drawn.model, views, &scratch);
-    choice->scratch->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    choice->scratch->failed |= !kiln_arena_finish(&scratch);
 }
 
 static double max_growth(const Crown *crown) {

@@ -1,6 +1,7 @@
 // Gives merged primitives nodes of their own, and takes them from the nodes that drew them.
 #include "bake/merge/plan.h"
 #include "base/buckets.h"
+#include "gltf/clone.h"
 #include "gltf/compact.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
@@ -113,7 +114,7 @@ static uint32_t add_remainder(Document *document, uint32_t old, const MergeDraw 
                  .primitives = KILN_ALLOC(kiln_document_arena(document), Primitive, left)};
     for (uint32_t p = 0; mesh.primitives && p < source.primitive_count; p++) {
         if (!draws[p].is_joined) {
-            mesh.primitives[mesh.primitive_count++] = kiln_separate_primitive(document, &source.primitives[p]);
+            mesh.primitives[mesh.primitive_count++] = kiln_clone_primitive(document->storage, &source.primitives[p]);
         }
     }
     return KILN_ADD(document, meshes, mesh);

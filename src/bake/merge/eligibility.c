@@ -1,6 +1,7 @@
 #include "bake/merge/eligibility.h"
 
 #include "base/buckets.h"
+#include "gltf/channels.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
 #include "query/node_roles.h"
@@ -10,44 +11,13 @@
 typedef struct Facts {
     const Document *document;
     const BakeSettings *settings;
-    const Roles *roles;
-    const ChainLink *chains;
-    const bool *moving;
+    SceneView scene;
+    const bool *animated_nodes;
     const bool *animated_meshes;
     const uint32_t *scenes; // of a root: its only scene, SEVERAL_SCENES or KILN_NONE
 } Facts;
 
 #define SEVERAL_SCENES (KILN_NONE - 1)
-
-static bool *find_animated(const Document *document, Kind kind, Arena *arena) {
-    bool *animated = KILN_ZEROED(arena, bool, kiln_object_count(document, kind));
-    for (uint32_t a = 0; animated && a < document->animations.count; a++) {
-        const Animation *animation = &document->animations.items[a];
-        for (uint32_t c = 0; c < animation->channel_count; c++) {
-            PointerTarget target;
-            if (kiln_channel_pointer(&animation->channels[c], &target) && target.kind == kind) {
-                animated[target.index] = true;
-            }
-        }
-    }
-    return animated;
-}
-
-bool *kiln_find_animated_meshes(const Document *document, Arena *arena) {
-    return find_animated(document, KIND_MESH, arena);
-}
-
-// A game may pose a joint that no clip moves.
-static bool *find_moving(const Document *document, Arena *arena) {
-    bool *moving = find_animated(document, KIND_NODE, arena);
-    for (uint32_t s = 0; moving && s < document->skins.count; s++) {
-        const Indices joints = document->skins.items[s].joints;
-        for (uint32_t j = 0; j < joints.count; j++) {
-            moving[joints.items[j]] = true;
-        }
-    }
-    return moving;
-}
 
 static uint32_t *find_scenes(const Document *document, Arena *arena) {
     uint32_t *scenes = kiln_unset_indices(arena, document->nodes.count);
@@ -85,14 +55,16 @@ static Hold hold_of_mesh(const Facts *facts, uint32_t index) {
 
 static Hold hold_of(const Facts *facts, uint32_t index, bool is_shown) {
     const Node *node = &facts->document->nodes.items[index];
-    const Roles roles = facts->roles[index];
+    const Roles roles = facts->scene.roles[index];
     if (kiln_must_keep_mesh(roles)) {
         return roles & ROLE_SKIPPED ? HOLD_SKIPPED : roles & ROLE_REFERENCED ? HOLD_REFERENCED : HOLD_HINTED;
     }
-    return facts->chains[index].head != KILN_NONE                                ? HOLD_LEVELS
+    // A game may pose a joint that no clip moves.
+    const bool may_move = facts->animated_nodes[index] || facts->scene.is_joint[index] || (roles & ROLE_CAMERA);
+    return facts->scene.chains[index].head != KILN_NONE                          ? HOLD_LEVELS
            : !is_shown                                                           ? HOLD_UNSHOWN
            : (roles & ROLE_KEPT) || is_named(facts->settings, node->object.name) ? HOLD_KEPT
-           : facts->moving[index] || (roles & ROLE_CAMERA)                       ? HOLD_MOVING
+           : may_move                                                            ? HOLD_MOVING
            : node->skin != KILN_NONE || node->weights.count                      ? HOLD_DEFORMED
            : json_object_size(node->object.rest)                                 ? HOLD_DATA
            : node->mesh != KILN_NONE                                             ? hold_of_mesh(facts, node->mesh)
@@ -122,7 +94,7 @@ static bool *find_scenery(const Facts *facts, const Hierarchy *hierarchy, Arena 
         for (uint32_t c = 0; only_leads && c < node->children.count; c++) {
             only_leads = scenery[node->children.items[c]];
         }
-        scenery[i] = only_leads || (facts->roles[i] & ROLE_SOCKET);
+        scenery[i] = only_leads || (facts->scene.roles[i] & ROLE_SOCKET);
     }
     return scenery;
 }
@@ -136,19 +108,22 @@ static MergeEligibility stand(const Facts *facts, uint32_t node, const MergeElig
 }
 
 MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const BakeSettings *settings, Arena *arena) {
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
-    const Facts facts = {
-        document,
-        settings,
-        kiln_find_node_roles(document, &hierarchy, settings->options.skip, settings->options.keep, arena),
-        kiln_find_chains(document, &hierarchy, arena),
-        find_moving(document, arena),
-        kiln_find_animated_meshes(document, arena),
-        find_scenes(document, arena)};
+
+    const Facts facts = {document,
+                         settings,
+                         kiln_scene_view(document,
+                                         (SceneRequest){.parts = SCENE_ROLES | SCENE_CHAINS | SCENE_JOINTS,
+                                                        .skip = settings->options.skip,
+                                                        .keep = settings->options.keep},
+                                         arena),
+                         kiln_find_animated(document, KIND_NODE, false, arena),
+                         kiln_find_animated(document, KIND_MESH, false, arena),
+                         find_scenes(document, arena)};
+    const Hierarchy hierarchy = facts.scene.hierarchy;
     MergeEligibility *eligibilities = KILN_ALLOC(arena, MergeEligibility, hierarchy.count);
     bool *shown = KILN_ALLOC(arena, bool, hierarchy.count);
     const bool *scenery = find_scenery(&facts, &hierarchy, arena);
-    if (arena->failed || !facts.moving || !facts.scenes || !facts.animated_meshes) {
+    if (arena->failed || !facts.scenes) {
         return NULL;
     }
     for (uint32_t i = 0; i < hierarchy.count; i++) {
@@ -158,7 +133,7 @@ MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const 
             shown[node] = facts.scenes[node] != KILN_NONE;
             eligibilities[node] = stand(&facts, node, NULL, shown[node]);
         } else {
-            const bool hangs = (facts.roles[parent] & ROLE_SOCKET) && !scenery[node];
+            const bool hangs = (facts.scene.roles[parent] & ROLE_SOCKET) && !scenery[node];
             const MergeEligibility base = hangs ? anchored_at(parent, &eligibilities[parent]) : eligibilities[parent];
             shown[node] = shown[parent];
             eligibilities[node] = stand(&facts, node, &base, shown[node]);

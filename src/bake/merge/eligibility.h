@@ -35,5 +35,3 @@ typedef struct MergeEligibility {
 bool kiln_is_settled(const Mesh *mesh);
 // One for each node, for its own mesh. Check the arena before use.
 MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const BakeSettings *settings, Arena *arena);
-// For each mesh, whether an animation pointer leads into it. Check the arena before use.
-bool *kiln_find_animated_meshes(const Document *document, Arena *arena);

@@ -1,5 +1,6 @@
 // Makes one primitive of several.
 #include "bake/merge/parts.h"
+#include "gltf/clone.h"
 
 #include <string.h>
 
@@ -93,8 +94,7 @@ static Accessor join_stream(const MergeParts *parts, const MergeBatch *batch, ui
             transform((float *)(void *)to, source->count, meaning, &batch->pieces[i], batch->origin);
         }
         to += (size_t)source->count * joined.stride;
-        arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        arena->failed |= !kiln_arena_finish(&scratch);
     }
     if (meaning == MEANING_POSITION && !arena->failed) {
         kiln_accessor_set_bounds(&joined, arena);
@@ -137,9 +137,7 @@ static bool join_batch(void *context, size_t index, Arena *arena) {
         batch->streams[s] = join_stream(joining->parts, batch, s, meaning_of(names[s].name), arena);
     }
     batch->indices = join_corners(joining->parts, batch, &scratch, arena);
-    const bool ok = !scratch.failed && !arena->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !arena->failed;
 }
 
 static size_t weigh_batch(const void *context, size_t index) {
@@ -152,23 +150,9 @@ bool kiln_join_batches(const Work *work, const MergeParts *parts, MergeBatch *ba
                          kiln_document_arena(parts->document));
 }
 
-Primitive kiln_separate_primitive(Document *document, const Primitive *source) {
-    Arena *arena = kiln_document_arena(document);
-    Primitive copy = *source;
-    copy.rest = source->rest ? kiln_storage_keep(document->storage, json_deep_copy(source->rest)) : NULL;
-    copy.targets = source->target_count ? KILN_COPY(arena, Attributes, source->targets, source->target_count) : NULL;
-    for (uint32_t set = 0; set <= (copy.targets ? copy.target_count : 0); set++) {
-        Attributes *attributes = set ? &copy.targets[set - 1] : &copy.attributes;
-        if (attributes->count) {
-            attributes->items = KILN_COPY(arena, Attribute, attributes->items, attributes->count);
-        }
-    }
-    return copy;
-}
-
 Primitive kiln_commit_batch(Document *document, const MergeParts *parts, const MergeBatch *batch) {
     Arena *arena = kiln_document_arena(document);
-    Primitive joined = kiln_separate_primitive(document, parts->items[batch->pieces[0].part].primitive);
+    Primitive joined = kiln_clone_primitive(document->storage, parts->items[batch->pieces[0].part].primitive);
     const Attribute *names = arena->failed ? NULL : kiln_sorted_streams(&joined, arena);
     for (uint32_t set = 0, s = 0; names && set <= (joined.targets ? joined.target_count : 0); set++) {
         const Attributes attributes = set ? joined.targets[set - 1] : joined.attributes;

@@ -116,12 +116,10 @@ static bool settle_meshes(const BakeSettings *settings, Document *document) {
             settle(document, m);
         }
     }
-    const bool ok = !scratch.failed && !kiln_document_arena(document)->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !kiln_document_arena(document)->failed;
 }
 
-bool kiln_pass_merge_settle(const Work *work, const BakeSettings *settings, Document *document) {
+bool kiln_pass_mark_unmerged(const Work *work, const BakeSettings *settings, Document *document) {
     if (reason_not_to_merge(document)) {
         return true;
     }

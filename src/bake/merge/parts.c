@@ -206,9 +206,7 @@ static bool read_part(void *context, size_t index, Arena *arena) {
     if (!scratch.failed && !arena->failed) {
         measure(part, names, &scratch);
     }
-    const bool ok = !scratch.failed && !arena->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !arena->failed;
 }
 
 static size_t weigh_part(const void *context, size_t index) {

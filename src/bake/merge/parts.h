@@ -57,5 +57,3 @@ bool kiln_batch_fits(const MergeParts *parts, const MergeBatch *batch);
 bool kiln_join_batches(const Work *work, const MergeParts *parts, MergeBatch *batches, uint32_t count);
 // Adds the accessors. Check the document's arena afterwards.
 Primitive kiln_commit_batch(Document *document, const MergeParts *parts, const MergeBatch *batch);
-// A primitive that shares no index with its source, so that each can be renumbered. Check the document's arena.
-Primitive kiln_separate_primitive(Document *document, const Primitive *source);

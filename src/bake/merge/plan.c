@@ -126,9 +126,7 @@ static bool transform_box(const Box *box, const Matrix *matrix, Box *result) {
     bool fits = true;
     *result = KILN_EMPTY_BOX;
     for (uint32_t i = 0; i < 8; i++) {
-        const Vec3 corner = {i & 1 ? box->high.x : box->low.x, i & 2 ? box->high.y : box->low.y,
-                             i & 4 ? box->high.z : box->low.z};
-        const Vec3 point = kiln_transform_point(matrix, corner);
+        const Vec3 point = kiln_transform_point(matrix, kiln_box_corner(box, i));
         fits &= kiln_length(point) < 1e30;
         kiln_box_include(result, point);
     }

@@ -1,15 +1,16 @@
 // Joins the primitives of one mesh, which move and deform together whatever node draws them.
 #include "bake/merge/plan.h"
 #include "base/buckets.h"
+#include "gltf/channels.h"
 #include "query/materials.h"
 #include "query/node_roles.h"
+#include "query/scene.h"
 
 static bool *find_locked_meshes(const Document *document, const BakeSettings *settings, Arena *arena) {
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, arena);
-    const Roles *of_nodes =
-        kiln_find_node_roles(document, &hierarchy, settings->options.skip, (kiln_strings){0}, arena);
-    const Roles *roles = kiln_find_mesh_roles(document, of_nodes, arena);
-    bool *locked = kiln_find_animated_meshes(document, arena);
+    const Roles *roles =
+        kiln_scene_view(document, (SceneRequest){.parts = SCENE_MESH_ROLES, .skip = settings->options.skip}, arena)
+            .mesh_roles;
+    bool *locked = kiln_find_animated(document, KIND_MESH, false, arena);
     for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {
         locked[m] |= !kiln_may_change_geometry(roles[m]) || (roles[m] & ROLE_REFERENCED) ||
                      kiln_is_settled(&document->meshes.items[m]);

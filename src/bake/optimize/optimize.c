@@ -12,6 +12,7 @@
 #include "mesh/weld.h"
 #include "query/equal_vertices.h"
 #include "query/materials.h"
+#include "query/streams.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,10 +54,7 @@ typedef struct OptimizePlan {
 } OptimizePlan;
 
 static bool list_draws(const Document *document, Arena *arena, OptimizePlan *plan) {
-    size_t count = 0;
-    for (uint32_t m = 0; m < document->meshes.count; m++) {
-        count += document->meshes.items[m].primitive_count;
-    }
+    const size_t count = kiln_primitive_count(document);
     plan->draws = KILN_ALLOC(arena, OptimizeDraw, count);
     for (uint32_t m = 0; plan->draws && m < document->meshes.count; m++) {
         const Mesh *mesh = &document->meshes.items[m];

@@ -1,6 +1,7 @@
 // Takes the extensions that nothing uses off extensionsUsed and extensionsRequired.
 #include "bake/prune/parts.h"
 #include "gltf/extensions.h"
+#include "query/streams.h"
 
 #include <string.h>
 
@@ -34,32 +35,6 @@ static void search_json(Unused *unused, json_t *json) {
     }
 }
 
-// Quantisation has no object: its use is an attribute in a format that the core does not allow.
-static void search_attributes(Unused *unused, const Document *document, Attributes attributes, bool is_target) {
-    for (uint32_t i = 0; i < attributes.count; i++) {
-        const char *name = attributes.items[i].name;
-        const Format format = document->accessors.items[attributes.items[i].accessor].format;
-        const bool is_core_uv =
-            !is_target && format.normalized && (format.component == COMPONENT_U8 || format.component == COMPONENT_U16);
-        if (format.component != COMPONENT_F32 &&
-            (strcmp(name, "POSITION") == 0 || strcmp(name, "NORMAL") == 0 || strcmp(name, "TANGENT") == 0 ||
-             (kiln_text_starts(name, "TEXCOORD_") && !is_core_uv))) {
-            cross_off(unused, KILN_QUANTIZATION);
-        }
-    }
-}
-
-static void search_mesh(Unused *unused, const Document *document, const Mesh *mesh) {
-    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        const Primitive *primitive = &mesh->primitives[p];
-        search_json(unused, primitive->rest);
-        search_attributes(unused, document, primitive->attributes, false);
-        for (uint32_t t = 0; t < primitive->target_count; t++) {
-            search_attributes(unused, document, primitive->targets[t], true);
-        }
-    }
-}
-
 static void search_animation(Unused *unused, const Animation *animation) {
     for (uint32_t i = 0; i < animation->track_count; i++) {
         search_json(unused, animation->tracks[i].rest);
@@ -74,7 +49,9 @@ static void search_object(Unused *unused, const Document *document, Kind kind, u
     search_json(unused, kiln_object(document, kind, index)->rest);
     const Sparse *sparse = kind == KIND_ACCESSOR ? document->accessors.items[index].sparse : NULL;
     if (kind == KIND_MESH) {
-        search_mesh(unused, document, &document->meshes.items[index]);
+        for (uint32_t p = 0; p < document->meshes.items[index].primitive_count; p++) {
+            search_json(unused, document->meshes.items[index].primitives[p].rest);
+        }
     } else if (kind == KIND_ANIMATION) {
         search_animation(unused, &document->animations.items[index]);
     } else if (sparse) {
@@ -101,6 +78,9 @@ void kiln_prune_declarations(Pruning *pruning) {
             cross_off(&unused, declared->items[i]); // it may be declared twice
             unused.names[unused.count++] = declared->items[i];
         }
+    }
+    if (unused.count && kiln_needs_quantization(document)) {
+        cross_off(&unused, KILN_QUANTIZATION);
     }
     search_json(&unused, document->rest);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {

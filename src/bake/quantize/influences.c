@@ -40,8 +40,7 @@ static uint32_t weight_bits_of(QuantizePlan *plan, uint32_t mesh) {
             const Skin *skin = &document->skins.items[plan->skin_of[mesh]];
             const double lever = longest_lever(plan, skin, &own->primitives[p], &scratch);
             bits = 2 * lever / UINT8_MAX > plan->settings->quantize_error ? 16 : bits;
-            plan->scratch.failed |= scratch.failed;
-            kiln_arena_free(&scratch);
+            plan->scratch.failed |= !kiln_arena_finish(&scratch);
         }
     }
     return bits;

@@ -29,7 +29,7 @@ static void include_clip(QuantizePlan *plan, const Animation *clip, double *own)
     for (const Channel *channel = clip->channels; channel < clip->channels + clip->channel_count; channel++) {
         PointerTarget target;
         if (kiln_channel_pointer(channel, &target) && target.kind == KIND_NODE &&
-            target.index < plan->hierarchy.count &&
+            target.index < plan->scene.hierarchy.count &&
             strcmp(target.property ? target.property : channel->path, target.property ? "/scale" : "scale") == 0) {
             const double key = largest_key(plan->document, &clip->tracks[channel->track], &plan->scratch);
             own[target.index] = KILN_MAX(key, own[target.index]);
@@ -40,7 +40,7 @@ static void include_clip(QuantizePlan *plan, const Animation *clip, double *own)
 // For each node, the most that it and its ancestors enlarge by, at rest or at any key. Check the arena before use.
 static const double *find_node_scales(QuantizePlan *plan) {
     const Document *document = plan->document;
-    const Hierarchy *hierarchy = &plan->hierarchy;
+    const Hierarchy *hierarchy = &plan->scene.hierarchy;
     double *own = KILN_ALLOC(&plan->scratch, double, hierarchy->count);
     double *scales = KILN_ZEROED(&plan->scratch, double, hierarchy->count);
     if (!own || !scales) {
@@ -56,7 +56,7 @@ static const double *find_node_scales(QuantizePlan *plan) {
     // A level outside the scene is drawn where its level 0 is, which the first round finds.
     for (size_t step = 0; step < 2 * (size_t)hierarchy->count; step++) {
         const uint32_t node = hierarchy->order[step % hierarchy->count];
-        const ChainLink link = plan->links[node];
+        const ChainLink link = plan->scene.chains[node];
         const uint32_t parent = hierarchy->parents[node];
         scales[node] = own[node] * (parent == KILN_NONE ? 1 : scales[parent]);
         if (parent == KILN_NONE && link.level && link.head != node) {
@@ -79,13 +79,7 @@ static double skin_scale(const Document *document, const Skin *skin, const doubl
 // The same for what a node draws, with its instances or through a skin.
 static double drawn_scale(const Document *document, const double *scales, uint32_t node, uint32_t skin,
                           Arena *scratch) {
-    const Instances instances = kiln_node_instances(document, &document->nodes.items[node], scratch);
-    double largest = 0;
-    for (uint32_t i = 0; !scratch->failed && i < instances.count; i++) {
-        const double scale = kiln_matrix_largest_scale(&instances.matrices[i]);
-        largest = KILN_MAX(scale, largest);
-    }
-    return largest *
+    return kiln_largest_instance_scale(document, node, NULL, scratch) *
            (skin == KILN_NONE ? scales[node] : skin_scale(document, &document->skins.items[skin], scales, scratch));
 }
 
@@ -120,9 +114,10 @@ static void join_relatives(QuantizePlan *plan, uint32_t *user_of) {
         }
     }
     for (uint32_t node = 0; node < document->nodes.count; node++) {
-        const uint32_t parent = plan->hierarchy.parents[node];
-        if (plan->links[node].level && (parent == KILN_NONE || !plan->links[parent].level)) {
-            join_levels(plan, document->nodes.items[node].mesh, document->nodes.items[plan->links[node].head].mesh);
+        const uint32_t parent = plan->scene.hierarchy.parents[node];
+        if (plan->scene.chains[node].level && (parent == KILN_NONE || !plan->scene.chains[parent].level)) {
+            join_levels(plan, document->nodes.items[node].mesh,
+                        document->nodes.items[plan->scene.chains[node].head].mesh);
         }
     }
     for (uint32_t i = 0; i < document->level_files.swap_count; i++) {
@@ -167,14 +162,12 @@ bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
     const uint32_t count = document->meshes.count;
-    plan->hierarchy = kiln_hierarchy_build(document, scratch);
-    plan->links = scratch->failed ? NULL : kiln_find_chains(document, &plan->hierarchy, scratch);
-    const Roles *node_roles =
-        scratch->failed ? NULL : kiln_find_node_roles(document, &plan->hierarchy, skip, (kiln_strings){0}, scratch);
+    plan->scene = kiln_scene_view(
+        document, (SceneRequest){.parts = SCENE_WORLD | SCENE_CHAINS | SCENE_MESH_ROLES, .skip = skip}, scratch);
     if (scratch->failed) {
         return false;
     }
-    const Roles *roles = kiln_find_mesh_roles(document, node_roles, scratch);
+    const Roles *roles = plan->scene.mesh_roles;
     plan->node_scales = find_node_scales(plan);
     uint32_t *user_of = kiln_unset_indices(scratch, document->accessors.count);
     bool *is_drawn = KILN_ZEROED(scratch, bool, count);
@@ -207,7 +200,8 @@ enum {
 // Lower levels share their level 0's grid and points, and are never drawn with it.
 static bool is_searched(const QuantizePlan *plan, uint32_t node) {
     const uint32_t mesh = plan->document->nodes.items[node].mesh;
-    return mesh != KILN_NONE && !plan->is_hidden[mesh] && plan->shapes[mesh].points.count && !plan->links[node].level;
+    return mesh != KILN_NONE && !plan->is_hidden[mesh] && plan->shapes[mesh].points.count &&
+           !plan->scene.chains[node].level;
 }
 
 // The most instances of one mesh that fit the budget.
@@ -257,7 +251,7 @@ static const Matrix *skin_rest_poses(const Document *document, const Matrix *wor
 bool kiln_quantize_list_instances(QuantizePlan *plan) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
-    const Matrix *worlds = kiln_world_matrices(document, &plan->hierarchy, scratch);
+    const Matrix *worlds = plan->scene.world;
     const Matrix *poses = skin_rest_poses(document, worlds, scratch);
     Instances *of_node = KILN_ZEROED(scratch, Instances, document->nodes.count);
     size_t *counts = KILN_ZEROED(scratch, size_t, document->meshes.count);

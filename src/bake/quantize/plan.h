@@ -121,8 +121,7 @@ typedef struct QuantizePlan {
     Document *document;
     const kiln_bake_options *settings;
     Arena scratch;
-    Hierarchy hierarchy;
-    const ChainLink *links;
+    SceneView scene;
     const double *node_scales;
     bool *is_left;       // for each mesh
     bool *is_hidden;     // for each mesh: players never see it as it is

@@ -112,9 +112,7 @@ static bool study_family(void *context, size_t index, Arena *results) {
         kiln_quantize_choose_samples(plan, family, &scratch, results);
         kiln_quantize_pin_tile_borders(plan, family, &scratch);
     }
-    const bool ok = !scratch.failed && !results->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !results->failed;
 }
 
 static bool quantize(const Work *work, QuantizePlan *plan) {

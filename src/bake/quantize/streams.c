@@ -489,7 +489,5 @@ bool kiln_quantize_stream(void *context, size_t index, Arena *results) {
     } else {
         convert(plan, stream, &scratch, results);
     }
-    const bool ok = !scratch.failed && !results->failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch) && !results->failed;
 }

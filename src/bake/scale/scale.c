@@ -60,8 +60,7 @@ static const uint8_t *scale_elements(Scaler *scaler, const Accessor *source, Dim
         const bool is_length = source->format.shape != SHAPE_MAT4 || (i % 16 >= 12 && i % 16 < 15);
         results[i] = is_length ? (float)scaled(scaler, values[i], dimension) : values[i];
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return (const uint8_t *)results;
 }
 

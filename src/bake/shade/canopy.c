@@ -102,8 +102,7 @@ static void store_sides(Document *document, const VertexSet *set, bool adds_back
         primitive->indices = KILN_ADD(document, accessors, indices);
         primitive->mode = MODE_TRIANGLES;
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
 }
 
 static Vec3 tangent_to(Vec3 normal, Vec3 tangent) {
@@ -168,11 +167,9 @@ static void add_streams(const ShadePlan *plan, VertexSet *set, bool is_sky_lit, 
 
 // Under its own material, or that of any variant.
 static bool is_double_sided(const ShadePlan *plan, const Primitive *primitive) {
-    const json_t *mappings = kiln_variant_mappings(primitive);
-    bool found = kiln_render_material_of(&plan->materials, primitive->material)->is_two_sided;
-    for (size_t i = 0; i < json_array_size(mappings); i++) {
-        const uint32_t material = kiln_json_index_or(json_array_get(mappings, i), "material", KILN_NONE);
-        found |= kiln_render_material_of(&plan->materials, material)->is_two_sided;
+    bool found = false;
+    for (uint32_t choice = 0; choice < kiln_material_choices(primitive); choice++) {
+        found |= kiln_render_material_of(&plan->materials, kiln_material_choice(primitive, choice))->is_two_sided;
     }
     return found;
 }
@@ -188,8 +185,7 @@ void kiln_shade_store_canopy(const ShadePlan *plan, Target *target, Primitive *p
         Arena scratch = {0};
         add_streams(plan, set, is_for_viewers, &scratch);
         set->has_new_normals = true;
-        arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        arena->failed |= !kiln_arena_finish(&scratch);
     }
     kiln_attribute_set(&primitive->attributes, "NORMAL", set->new_normals, arena);
     if (set->new_tangents != KILN_NONE) {
@@ -213,10 +209,8 @@ static bool *find_shared_materials(const ShadePlan *plan, uint32_t mesh_count, A
     for (uint32_t m = 0; is_shared && m < document->meshes.count; m++) {
         for (uint32_t p = 0; p < document->meshes.items[m].primitive_count; p++) {
             const Primitive *primitive = &document->meshes.items[m].primitives[p];
-            const json_t *mappings = kiln_variant_mappings(primitive);
-            for (size_t i = 0; i <= json_array_size(mappings); i++) {
-                const uint32_t material = i ? kiln_json_index_or(json_array_get(mappings, i - 1), "material", KILN_NONE)
-                                            : primitive->material;
+            for (uint32_t choice = 0; choice < kiln_material_choices(primitive); choice++) {
+                const uint32_t material = kiln_material_choice(primitive, choice);
                 is_shared[KILN_MIN(material, document->materials.count)] |= !is_bent_card(plan, mesh_count, m, p);
             }
         }
@@ -228,8 +222,8 @@ typedef struct Fitting {
     const ShadePlan *plan;
     uint32_t material_count;
     const bool *is_shared;
-    bool *is_fitted;   // in place
-    Followers *copies; // for each material
+    bool *is_fitted; // in place
+    Copies *copies;  // for each material
 } Fitting;
 
 // The cards' backs are triangles of their own. A bent normal stands for many leaves that face many ways, so it takes a
@@ -255,7 +249,7 @@ static uint32_t fitted_material(const Fitting *fitting, uint32_t material) {
     Document *document = fitting->plan->document;
     const MaterialView *view = &fitting->plan->materials.views[material];
     Object *own = &document->materials.items[material].object;
-    Followers *copies = &fitting->copies[material];
+    Copies *copies = &fitting->copies[material];
     if (!fitting->is_shared[material] ||
         (!view->is_double_sided && view->roughness == 1 && !view->is_specular_glossiness)) {
         fit_material(fitting->plan, view, &own->rest);
@@ -289,7 +283,7 @@ void kiln_shade_fit_materials(ShadePlan *plan, uint32_t mesh_count) {
     const Arena *arena = kiln_document_arena(document);
     const Fitting fitting = {plan, document->materials.count, find_shared_materials(plan, mesh_count, &plan->scratch),
                              KILN_ZEROED(&plan->scratch, bool, document->materials.count),
-                             KILN_ZEROED(&plan->scratch, Followers, document->materials.count)};
+                             KILN_ZEROED(&plan->scratch, Copies, document->materials.count)};
     for (uint32_t m = 0; !plan->scratch.failed && m < mesh_count; m++) {
         for (uint32_t p = 0; !arena->failed && p < document->meshes.items[m].primitive_count; p++) {
             if (is_bent_card(plan, mesh_count, m, p)) {
@@ -298,6 +292,6 @@ void kiln_shade_fit_materials(ShadePlan *plan, uint32_t mesh_count) {
         }
     }
     if (document->materials.count > fitting.material_count) {
-        kiln_copy_channels(document, KIND_MATERIAL, fitting.copies, fitting.material_count, FOLLOW_ALL);
+        kiln_copy_channels(document, KIND_MATERIAL, fitting.copies, fitting.material_count, COPY_ALL_CHANNELS);
     }
 }

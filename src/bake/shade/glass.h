@@ -2,11 +2,12 @@
 #pragma once
 
 #include "query/render_materials.h"
+#include "query/sampler.h"
 #include "ray/glazing.h"
 
 typedef struct Glass {
     const RenderMaterials *materials;
-    const Bitmap *bitmaps; // for each image; empty unless a material with transmission reads it
+    TextureCache textures;
     const Transfer *transfer;
 } Glass;
 
@@ -14,5 +15,5 @@ typedef struct Glass {
 bool kiln_glass_load(const Work *work, const Document *document, const RenderMaterials *materials, Arena *arena,
                      Glass *glass);
 // `geometry` is the primitive's. NULL if it needs none, or memory runs out, which marks the arena.
-const Glazing *kiln_glazing_of(const Glass *glass, const Document *document, const Primitive *primitive,
-                               const Geometry *geometry, bool alpha_is_wind, Arena *arena);
+const Glazing *kiln_glazing_of(Glass *glass, const Document *document, const Primitive *primitive,
+                               const Geometry *geometry, Arena *arena);

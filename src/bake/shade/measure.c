@@ -328,9 +328,7 @@ static bool face_light(void *context, size_t index, Arena *results) {
     Arena scratch = {0};
     receiver->back_rays =
         kiln_probes_face_light(ambience, &receiver->exposed, &receiver->probes, receiver->readings, &scratch);
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }
 
 static bool trace(Round *round, Arena *scratch) {
@@ -413,7 +411,7 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
 }
 
 static void enlist_receivers(const Round *round, const Document *document, const Provenance *sources) {
-    const ShadePlan *plan = round->plan;
+    ShadePlan *plan = round->plan;
     for (uint32_t c = 0; c < round->groups.count; c++) {
         const InstanceGroup *group = &round->groups.items[c];
         const Provenance source = sources[group->members[0]];
@@ -424,8 +422,8 @@ static void enlist_receivers(const Round *round, const Document *document, const
         round->receivers[c] = (Receiver){&plan->targets[mesh][source.primitive], material,
                                          .exposed = {.group = group, .is_leaf = is_leaf}};
         if (round->glazings) {
-            round->glazings[c] = kiln_glazing_of(&plan->glass, document, primitive, group->geometry,
-                                                 kiln_has_own_wind(document, material), &round->surroundings->arena);
+            round->glazings[c] =
+                kiln_glazing_of(&plan->glass, document, primitive, group->geometry, &round->surroundings->arena);
         }
     }
 }
@@ -501,7 +499,7 @@ static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_l
     }
     const bool ok = !scratch.failed && !surroundings->arena.failed &&
                     (gathered.model.count == 0 || !(kiln_box_longest_side(&surroundings->ambience.bounds) > 0) ||
-                     measure_round(plan, gathering->document, gathered, is_level_0, surroundings));
+                     measure_round(plan, gathering->scene.document, gathered, is_level_0, surroundings));
     kiln_arena_free(&scratch);
     return ok;
 }
@@ -509,31 +507,25 @@ static bool measure_nodes(ShadePlan *plan, const Gathering *gathering, bool is_l
 // The meshes of levels that become files of their own are on no node yet.
 static Gathering level_file(const ShadePlan *plan, uint32_t level, Arena *arena) {
     const LevelFiles *files = &plan->document->level_files;
-    Document swapped = *plan->document;
-    swapped.nodes.items = KILN_COPY(arena, Node, swapped.nodes.items, swapped.nodes.count);
-    bool *nodes = KILN_ZEROED(arena, bool, swapped.nodes.count);
-    for (const LevelSwap *swap = files->swaps; !arena->failed && swap < files->swaps + files->swap_count; swap++) {
-        if (swap->level == level && swap->mesh != KILN_NONE) {
-            swapped.nodes.items[swap->node].mesh = swap->mesh;
-            swapped.nodes.items[swap->node].skin = swap->skin;
-            nodes[swap->node] = kiln_may_change_geometry(plan->roles[swap->node]);
-        }
+    bool *nodes = KILN_ZEROED(arena, bool, plan->scene.hierarchy.count);
+    for (const LevelSwap *swap = files->swaps; nodes && swap < files->swaps + files->swap_count; swap++) {
+        nodes[swap->node] |= swap->level == level && kiln_may_change_geometry(plan->scene.roles[swap->node]);
     }
-    return (Gathering){KILN_COPY(arena, Document, &swapped, 1), &plan->materials, plan->world, .shown = nodes};
+    return (Gathering){kiln_level_file_view(&plan->scene, level, arena), &plan->materials, .shown = nodes};
 }
 
 // Level 0, the file's other nodes, and then each level that becomes a file.
 static Gathering *plan_rounds(const ShadePlan *plan, uint32_t count, Arena *arena) {
     const Document *document = plan->document;
     Gathering *rounds = KILN_ALLOC(arena, Gathering, count);
-    bool *casting = kiln_nodes_at_level(document, &plan->hierarchy, plan->links, 0, arena);
+    bool *casting = kiln_nodes_at_level(&plan->scene, 0, arena);
     bool *others = KILN_ALLOC(arena, bool, document->nodes.count);
     for (uint32_t node = 0; !arena->failed && node < document->nodes.count; node++) {
-        others[node] = !casting[node] && kiln_may_change_geometry(plan->roles[node]);
-        casting[node] &= kiln_may_change_geometry(plan->roles[node]);
+        others[node] = !casting[node] && kiln_may_change_geometry(plan->scene.roles[node]);
+        casting[node] &= kiln_may_change_geometry(plan->scene.roles[node]);
     }
     for (uint32_t r = 0; !arena->failed && r < count; r++) {
-        rounds[r] = r < 2 ? (Gathering){document, &plan->materials, plan->world, .shown = r ? others : casting}
+        rounds[r] = r < 2 ? (Gathering){plan->scene, &plan->materials, .shown = r ? others : casting}
                           : level_file(plan, r - 1, arena);
     }
     return rounds;
@@ -544,7 +536,7 @@ bool kiln_shade_scenes(ShadePlan *plan) {
     Arena scratch = {0};
     const uint32_t round_count = 2 + document->level_files.count;
     Gathering *rounds = plan_rounds(plan, round_count, &scratch);
-    SceneLister lister = kiln_scene_lister(document, &plan->hierarchy, plan->links, &scratch);
+    SceneLister lister = kiln_scene_lister(&plan->scene, &scratch);
     bool ok = !scratch.failed;
     for (uint32_t scene = 0; ok && scene < KILN_MAX(document->scenes.count, 1); scene++) {
         Surroundings surroundings = {0};

@@ -66,10 +66,7 @@ typedef struct ShadePlan {
     Arena scratch;
     RenderMaterials materials;
     Glass glass; // empty where everything is solid
-    Hierarchy hierarchy;
-    const Matrix *world;
-    const ChainLink *links;
-    const Roles *roles;
+    SceneView scene;
     Target **targets; // for each mesh, one for each primitive
     uint32_t target_count;
     CardStats *card_stats; // for each material
@@ -84,10 +81,6 @@ typedef struct ShadePlan {
     double seconds;
 } ShadePlan;
 
-// Whether the alpha of the vertices under a material is a wind weight.
-bool kiln_has_own_wind(const Document *document, uint32_t material);
-// Those of KHR_materials_variants, or NULL.
-const json_t *kiln_variant_mappings(const Primitive *primitive);
 // Adds each scene's instances to the sums. Without scenes, all the nodes make one.
 bool kiln_shade_scenes(ShadePlan *plan);
 

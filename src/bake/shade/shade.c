@@ -11,6 +11,7 @@
 #include "query/leaves.h"
 #include "query/materials.h"
 #include "query/soup.h"
+#include "query/streams.h"
 
 #include <string.h>
 
@@ -22,24 +23,6 @@ typedef struct Omissions {
     uint32_t leaves; // of all primitives, left out or not
 } Omissions;
 
-static bool is_set(const json_t *mark) {
-    return mark && !json_is_false(mark) && !json_is_null(mark);
-}
-
-static const json_t *material_json(const Document *document, uint32_t material) {
-    return material == KILN_NONE ? NULL : document->materials.items[material].object.rest;
-}
-
-bool kiln_has_own_wind(const Document *document, uint32_t material) {
-    const json_t *json = material_json(document, material);
-    return is_set(kiln_own_extra(json, "wind")) ||
-           is_set(json_object_get(json_object_get(json_object_get(json, "extras"), "lecodes"), "wind"));
-}
-
-const json_t *kiln_variant_mappings(const Primitive *primitive) {
-    return json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
-}
-
 static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
     const BakeSettings *settings = plan->settings;
     const bool is_leaf = kiln_is_leaf(plan->document, &settings->options, primitive->material,
@@ -49,7 +32,7 @@ static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
                        .tangents = kiln_attribute(primitive->attributes, "TANGENT"),
                        .colors = kiln_attribute(primitive->attributes, "COLOR_0"),
                        .is_leaf = is_leaf,
-                       .has_own_wind = kiln_has_own_wind(plan->document, primitive->material),
+                       .has_own_wind = kiln_material_view_of(&plan->materials, primitive->material)->has_own_wind,
                        .gets_occlusion = settings->options.vertex_ao,
                        .gets_canopy = is_leaf && settings->options.canopy > 0,
                        .vertex_count = kiln_vertex_count(plan->document, primitive)};
@@ -66,14 +49,14 @@ static bool same_set(const void *context, uint32_t a, uint32_t b) {
 
 static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive *primitive, VertexSet *set,
                        Omissions *omissions) {
-    if (!kiln_triangle_count(plan->document, primitive) || set->positions == KILN_NONE ||
-        kiln_own_extra(material_json(plan->document, primitive->material), "impostor")) {
+    const MaterialView *view = kiln_material_view_of(&plan->materials, primitive->material);
+    if (!kiln_triangle_count(plan->document, primitive) || set->positions == KILN_NONE || view->is_impostor) {
         return false;
     }
     const bool is_occluded = set->gets_occlusion && kiln_own_extra(primitive->rest, "ao");
     const bool is_bent = set->gets_canopy && kiln_own_extra(primitive->rest, "canopy");
     // With nothing to bake no image is decoded, and any texture of a BLEND material may have alpha.
-    const MaterialView *view = &plan->materials.views[KILN_MIN(primitive->material, plan->materials.material_count)];
+
     const bool may_be_leaf = !set->gets_occlusion && plan->settings->options.canopy == 0 &&
                              view->alpha_mode == ALPHA_BLEND && view->base_color_texture.texture != KILN_NONE;
     omissions->leaves += set->is_leaf || may_be_leaf;
@@ -118,10 +101,7 @@ static void note_omissions(const ShadePlan *plan, const Omissions *omissions) {
 static bool plan_targets(ShadePlan *plan) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
-    size_t primitive_count = 0;
-    for (uint32_t m = 0; m < document->meshes.count; m++) {
-        primitive_count += document->meshes.items[m].primitive_count;
-    }
+    const size_t primitive_count = kiln_primitive_count(document);
     plan->targets = KILN_ALLOC(scratch, Target *, document->meshes.count);
     Target *next = KILN_ZEROED(scratch, Target, primitive_count);
     VertexSet *sets = KILN_ALLOC(scratch, VertexSet, primitive_count);
@@ -194,12 +174,12 @@ static bool is_changed(const ShadePlan *plan, uint32_t mesh) {
 // A skipped node that shares a mesh with a shaded one keeps a copy of the mesh as it was.
 static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
     Document *document = plan->document;
-    Followers *copies = KILN_ZEROED(&plan->scratch, Followers, mesh_count);
+    Copies *copies = KILN_ZEROED(&plan->scratch, Copies, mesh_count);
     uint32_t spared = 0;
     for (uint32_t n = 0; copies && !kiln_document_arena(document)->failed && n < document->nodes.count; n++) {
         const uint32_t mesh = document->nodes.items[n].mesh;
-        spared += mesh != KILN_NONE && !kiln_may_change_geometry(plan->roles[n]);
-        if (mesh == KILN_NONE || kiln_may_change_geometry(plan->roles[n]) || !is_changed(plan, mesh)) {
+        spared += mesh != KILN_NONE && !kiln_may_change_geometry(plan->scene.roles[n]);
+        if (mesh == KILN_NONE || kiln_may_change_geometry(plan->scene.roles[n]) || !is_changed(plan, mesh)) {
             continue;
         }
         if (copies[mesh].count == 0) {
@@ -209,7 +189,7 @@ static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
         document->nodes.items[n].mesh = copies[mesh].items[0];
     }
     if (spared) {
-        kiln_copy_channels(document, KIND_MESH, copies, mesh_count, FOLLOW_ALL);
+        kiln_copy_channels(document, KIND_MESH, copies, mesh_count, COPY_ALL_CHANNELS);
         kiln_diagnose(plan->work->report, plan->settings->options.vertex_ao ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED,
                       KILN_WHOLE_FILE, "%u node%s left alone: named by --skip, or as a shape that is not drawn", spared,
                       spared == 1 ? " is" : "s are");
@@ -270,11 +250,11 @@ static void report_results(const ShadePlan *plan, uint32_t replaced) {
 static bool survey(ShadePlan *plan) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
-    plan->hierarchy = kiln_hierarchy_with_levels(document, scratch);
-    plan->world = kiln_world_matrices(document, &plan->hierarchy, scratch);
-    plan->links = kiln_find_chains(document, &plan->hierarchy, scratch);
-    plan->roles =
-        kiln_find_node_roles(document, &plan->hierarchy, plan->settings->options.skip, (kiln_strings){0}, scratch);
+    plan->scene =
+        kiln_scene_view(document,
+                        (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_WORLD | SCENE_CHAINS | SCENE_ROLES,
+                                       .skip = plan->settings->options.skip},
+                        scratch);
     Failure failure = {0};
     plan->tracer = plan->settings->options.vertex_ao ? kiln_tracer_create(&failure) : NULL;
     if (*failure.cause && !failure.out_of_memory) {
@@ -307,7 +287,7 @@ static bool list_steps(ShadePlan *plan) {
     const Document *document = plan->document;
     bool *is_placed = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
     for (uint32_t n = 0; is_placed && n < document->nodes.count; n++) {
-        if (document->nodes.items[n].mesh != KILN_NONE && kiln_may_change_geometry(plan->roles[n])) {
+        if (document->nodes.items[n].mesh != KILN_NONE && kiln_may_change_geometry(plan->scene.roles[n])) {
             is_placed[document->nodes.items[n].mesh] = true;
         }
     }
@@ -333,7 +313,7 @@ bool kiln_pass_shade(const Work *work, const BakeSettings *settings, Document *d
     const bool reads_alpha =
         settings->options.canopy > 0 ||
         (settings->options.vertex_ao && (settings->options.foliage || !settings->options.ao_opaque_leaves));
-    const bool ok = kiln_render_materials_load(work, document, reads_alpha ? MATERIAL_CUTOUTS : MATERIAL_BARE,
+    const bool ok = kiln_render_materials_load(work, document, reads_alpha ? MATERIAL_CUTOUTS : MATERIAL_BARE, 0,
                                                &plan.scratch, &plan.materials) &&
                     plan_targets(&plan) &&
                     (plan.target_count == 0 ||

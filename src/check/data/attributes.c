@@ -24,19 +24,6 @@ Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t pri
     return place;
 }
 
-static const json_t *mappings_of(const Primitive *primitive) {
-    return json_object_get(kiln_extension(primitive->rest, KILN_VARIANTS), "mappings");
-}
-
-uint32_t kiln_material_choices(const Primitive *primitive) {
-    return 1 + (uint32_t)json_array_size(mappings_of(primitive));
-}
-
-uint32_t kiln_material_choice(const Primitive *primitive, uint32_t choice) {
-    return choice ? kiln_json_index_or(json_array_get(mappings_of(primitive), choice - 1), "material", KILN_NONE)
-                  : primitive->material;
-}
-
 void kiln_attribute_remove(Attributes *attributes, const char *name, Arena *arena) {
     Attributes kept = {.items = KILN_ALLOC(arena, Attribute, attributes->count)};
     for (uint32_t i = 0; kept.items && i < attributes->count; i++) {

@@ -69,9 +69,6 @@ void kiln_settle_readings(const Readings *readings);
 
 // The pointer lives in `scratch`.
 Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t primitive, Arena *scratch);
-// The primitive's material, then those of its variants. KILN_NONE where there is none.
-uint32_t kiln_material_choices(const Primitive *primitive);
-uint32_t kiln_material_choice(const Primitive *primitive, uint32_t choice);
 void kiln_attribute_remove(Attributes *attributes, const char *name, Arena *arena);
 
 // What a primitive needs to have a tangent space.

@@ -185,8 +185,7 @@ TangentSpace kiln_build_tangent_space(const Document *document, const Primitive 
     if (!scratch.failed) {
         build(&builder, uv_set, &space, arena);
     }
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return space;
 }
 

@@ -317,8 +317,7 @@ static bool scan_reading(void *context, size_t index, Arena *results) {
     if (__builtin_ctz(meanings) == (int)reading->meaning) {
         faults->bounds = fault_of_bounds(accessor, meanings, &scratch);
     }
-    results->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    results->failed |= !kiln_arena_finish(&scratch);
     return true;
 }
 

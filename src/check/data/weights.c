@@ -37,8 +37,7 @@ static bool scan_skinned(void *context, size_t index, Arena *results) {
             skinned->fault = fault;
         }
     }
-    results->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    results->failed |= !kiln_arena_finish(&scratch);
     return true;
 }
 

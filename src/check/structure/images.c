@@ -162,13 +162,13 @@ static void examine_image(const Exam *exam, uint32_t index, uint8_t roles, Arena
     }
 }
 
-typedef struct Roles {
+typedef struct ImageRoles {
     const Document *document;
     uint8_t *of_image;
-} Roles;
+} ImageRoles;
 
 static uint32_t note_role(void *context, const Reference *reference) {
-    const Roles *roles = context;
+    const ImageRoles *roles = context;
     const Slot slot = reference->kind == KIND_TEXTURE && reference->path ? reference->path->slot : SLOT_NONE;
     const Texture *texture = slot == SLOT_NONE ? NULL : &roles->document->textures.items[reference->index];
     const uint32_t images[] = {texture ? texture->source : KILN_NONE,
@@ -188,7 +188,7 @@ void kiln_examine_images(const Exam *exam, Arena *scratch) {
         examine_source(exam, i, KILN_WEBP);
         examine_source(exam, i, NULL);
     }
-    Roles roles = {document, KILN_ZEROED(scratch, uint8_t, document->images.count)};
+    ImageRoles roles = {document, KILN_ZEROED(scratch, uint8_t, document->images.count)};
     for (uint32_t i = 0; roles.of_image && i < document->materials.count; i++) {
         kiln_visit_object_references(document, KIND_MATERIAL, i, note_role, &roles);
     }

@@ -5,42 +5,17 @@
 #include "gltf/hierarchy.h"
 #include "gltf/json.h"
 #include "query/levels/chain.h"
-
-const NodeLineage *kiln_lineages(const Document *document, Arena *scratch) {
-    const Hierarchy hierarchy = kiln_hierarchy_build(document, scratch);
-    NodeLineage *lineages = KILN_ZEROED(scratch, NodeLineage, document->nodes.count);
-    uint32_t *next = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
-    if (scratch->failed) {
-        return NULL;
-    }
-    for (uint32_t i = hierarchy.count; i-- > 0;) {
-        const uint32_t node = hierarchy.order[i];
-        lineages[node].size++;
-        if (hierarchy.parents[node] != KILN_NONE) {
-            lineages[hierarchy.parents[node]].size += lineages[node].size;
-        }
-    }
-    for (uint32_t i = 0, next_tree = 0; i < hierarchy.count; i++) {
-        const uint32_t node = hierarchy.order[i];
-        const uint32_t parent = hierarchy.parents[node];
-        uint32_t *place = parent == KILN_NONE ? &next_tree : &next[parent];
-        lineages[node].root = parent == KILN_NONE ? node : lineages[parent].root;
-        lineages[node].first = *place;
-        *place += lineages[node].size;
-        next[node] = lineages[node].first + 1;
-    }
-    return lineages;
-}
+#include "query/scene.h"
 
 // Replaces each node of each scene with the root of its tree, once.
 static void list_tree_roots(const Document *document, Arena *scratch) {
-    const NodeLineage *lineages = kiln_lineages(document, scratch);
+    const TreeSpan *spans = kiln_scene_view(document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
         Indices *roots = &document->scenes.items[s].nodes;
         uint32_t kept = 0;
         for (uint32_t i = 0; i < roots->count; i++) {
-            const uint32_t root = roots->items[kept] = lineages[roots->items[i]].root;
+            const uint32_t root = roots->items[kept] = spans[roots->items[i]].root;
             kept += listed_by[root] != s;
             listed_by[root] = s;
         }
@@ -50,7 +25,7 @@ static void list_tree_roots(const Document *document, Arena *scratch) {
 
 void kiln_examine_scenes(const Exam *exam, Arena *scratch) {
     const Document *document = exam->document;
-    const NodeLineage *lineages = kiln_lineages(document, scratch);
+    const TreeSpan *spans = kiln_scene_view(document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);
     bool repairs = false;
     for (uint32_t s = 0; !scratch->failed && s < document->scenes.count; s++) {
@@ -59,9 +34,9 @@ void kiln_examine_scenes(const Exam *exam, Arena *scratch) {
             const uint32_t node = document->scenes.items[s].nodes.items[i];
             if (listed_by[node] == s) {
                 repairs |= kiln_find(exam->report, CODE_ENTRY_REPEATED, place, "the scene lists node %u twice", node);
-            } else if (lineages[node].root != node) {
+            } else if (spans[node].root != node) {
                 repairs |= kiln_find(exam->report, CODE_SCENE_ROOTS_INVALID, place,
-                                     "the scene lists node %u, which is below node %u", node, lineages[node].root);
+                                     "the scene lists node %u, which is below node %u", node, spans[node].root);
             }
             listed_by[node] = s;
         }
@@ -118,17 +93,17 @@ static void join_trees(Document *document, uint32_t *leaders, Arena *scratch) {
 
 static void examine_common_roots(const Exam *exam, Arena *scratch) {
     Document *document = exam->document;
-    const NodeLineage *lineages = kiln_lineages(document, scratch);
+    const TreeSpan *spans = kiln_scene_view(document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
     uint32_t *leaders = kiln_unset_indices(scratch, document->nodes.count);
     bool repairs = false;
     for (uint32_t s = 0; !scratch->failed && s < document->skins.count; s++) {
         const Indices joints = document->skins.items[s].joints;
         uint32_t stray = KILN_NONE;
         for (uint32_t i = 1; i < joints.count; i++) {
-            const uint32_t first = leader_of(leaders, lineages[joints.items[0]].root);
-            const uint32_t other = leader_of(leaders, lineages[joints.items[i]].root);
+            const uint32_t first = leader_of(leaders, spans[joints.items[0]].root);
+            const uint32_t other = leader_of(leaders, spans[joints.items[i]].root);
             leaders[other] = other == first ? KILN_NONE : first;
-            stray = lineages[joints.items[i]].root == lineages[joints.items[0]].root ? stray : joints.items[i];
+            stray = spans[joints.items[i]].root == spans[joints.items[0]].root ? stray : joints.items[i];
         }
         repairs |= stray != KILN_NONE &&
                    kiln_find(exam->report, CODE_JOINTS_SCATTERED, kiln_place(document, KIND_SKIN, s),
@@ -139,11 +114,11 @@ static void examine_common_roots(const Exam *exam, Arena *scratch) {
     }
 }
 
-static void examine_skeleton_nodes(const Exam *exam, const NodeLineage *lineages) {
+static void examine_skeleton_nodes(const Exam *exam, const TreeSpan *spans) {
     for (uint32_t s = 0; s < exam->document->skins.count; s++) {
         Skin *skin = &exam->document->skins.items[s];
         for (uint32_t i = 0; skin->skeleton != KILN_NONE && i < skin->joints.count; i++) {
-            if (!kiln_is_at_or_below(lineages, skin->joints.items[i], skin->skeleton)) {
+            if (!kiln_is_at_or_below(spans, skin->joints.items[i], skin->skeleton)) {
                 if (kiln_find(exam->report, CODE_SKELETON_INVALID, kiln_place(exam->document, KIND_SKIN, s),
                               "the skeleton is node %u, but the joint at node %u is not below it", skin->skeleton,
                               skin->joints.items[i])) {
@@ -156,8 +131,8 @@ static void examine_skeleton_nodes(const Exam *exam, const NodeLineage *lineages
 }
 
 // `skinned` holds the skinned nodes of each tree. A tree that the repair adds is examined in its turn.
-static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const NodeLineage *lineages,
-                                    const Buckets *skinned, uint32_t *listed_by) {
+static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const TreeSpan *spans, const Buckets *skinned,
+                                    uint32_t *listed_by) {
     const Document *document = exam->document;
     Indices *roots = &document->scenes.items[scene].nodes;
     for (uint32_t i = 0; i < roots->count; i++) {
@@ -166,8 +141,7 @@ static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const Node
     for (uint32_t i = 0; i < roots->count; i++) {
         for (uint32_t n = 0; n < kiln_bucket_size(skinned, roots->items[i]); n++) {
             const uint32_t node = kiln_bucket(skinned, roots->items[i])[n];
-            const uint32_t root =
-                lineages[document->skins.items[document->nodes.items[node].skin].joints.items[0]].root;
+            const uint32_t root = spans[document->skins.items[document->nodes.items[node].skin].joints.items[0]].root;
             if (listed_by[root] != scene &&
                 kiln_find(exam->report, CODE_JOINTS_SCATTERED, kiln_place(document, KIND_NODE, node),
                           "scene %u has the skinned node, but not its joints below node %u", scene, root)) {
@@ -178,7 +152,7 @@ static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const Node
     }
 }
 
-static void examine_joints_in_scenes(const Exam *exam, const NodeLineage *lineages, Arena *scratch) {
+static void examine_joints_in_scenes(const Exam *exam, const TreeSpan *spans, Arena *scratch) {
     const Document *document = exam->document;
     const uint32_t count = document->nodes.count;
     uint32_t *trees = kiln_unset_indices(scratch, count);
@@ -188,11 +162,11 @@ static void examine_joints_in_scenes(const Exam *exam, const NodeLineage *lineag
     }
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t skin = document->nodes.items[i].skin;
-        trees[i] = skin != KILN_NONE && document->skins.items[skin].joints.count ? lineages[i].root : KILN_NONE;
+        trees[i] = skin != KILN_NONE && document->skins.items[skin].joints.count ? spans[i].root : KILN_NONE;
     }
     const Buckets skinned = kiln_buckets_create(scratch, trees, count, count);
     for (uint32_t scene = 0; !scratch->failed && scene < document->scenes.count; scene++) {
-        examine_joints_in_scene(exam, scene, lineages, &skinned, listed_by);
+        examine_joints_in_scene(exam, scene, spans, &skinned, listed_by);
     }
 }
 
@@ -205,10 +179,11 @@ void kiln_examine_skeletons(const Exam *exam, Arena *scratch) {
     if (!arena->failed) {
         examine_common_roots(exam, scratch);
     }
-    const NodeLineage *lineages = arena->failed ? NULL : kiln_lineages(exam->document, scratch);
-    if (lineages) {
-        examine_skeleton_nodes(exam, lineages);
-        examine_joints_in_scenes(exam, lineages, scratch);
+    const TreeSpan *spans =
+        arena->failed ? NULL : kiln_scene_view(exam->document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
+    if (spans) {
+        examine_skeleton_nodes(exam, spans);
+        examine_joints_in_scenes(exam, spans, scratch);
     }
 }
 
@@ -218,17 +193,17 @@ typedef struct Chains {
     const Exam *exam;
     Kind kind;
     uint32_t *listed_by;
-    const NodeLineage *lineages; // these two for nodes only
-    const bool *is_in_scene;     // of roots
+    const TreeSpan *spans; // these two for nodes only
+    const uint32_t *listings;
 } Chains;
 
 static const char *level_fault(const Chains *chains, uint32_t head, uint32_t level) {
-    const bool is_node = chains->lineages && chains->is_in_scene;
+    const bool is_node = chains->spans && chains->listings;
     return level == head                      ? "is the head of the chain itself"
            : chains->listed_by[level] == head ? "is listed twice"
-           : is_node && kiln_is_at_or_below(chains->lineages, head, level)
+           : is_node && kiln_is_at_or_below(chains->spans, head, level)
                ? "is above the head of the chain, which makes a loop"
-           : is_node && chains->is_in_scene[chains->lineages[level].root] ? "is also in a scene, so it is always drawn"
+           : is_node && chains->listings[chains->spans[level].root] ? "is also in a scene, so it is always drawn"
            : kiln_extension(kiln_object(chains->exam->document, chains->kind, level)->rest, KILN_MSFT_LOD)
                ? "has a chain of its own"
                : NULL;
@@ -254,7 +229,7 @@ static const char *coverage_fault(const json_t *coverage, size_t level_count) {
 static void examine_chain(const Chains *chains, uint32_t head, json_t *rest) {
     Report *report = chains->exam->report;
     const Place place = kiln_place(chains->exam->document, chains->kind, head);
-    json_t *ids = json_object_get(kiln_extension(rest, KILN_MSFT_LOD), "ids");
+    json_t *ids = kiln_lod_ids(rest);
     json_t *extras = json_object_get(rest, "extras");
     json_t *coverage = json_object_get(extras, COVERAGE);
     bool removes =
@@ -295,14 +270,8 @@ static void examine_chains(Chains chains, Arena *scratch) {
 }
 
 void kiln_examine_lod_chains(const Exam *exam, Arena *scratch) {
-    const Document *document = exam->document;
-    bool *is_in_scene = KILN_ZEROED(scratch, bool, document->nodes.count);
-    for (uint32_t s = 0; is_in_scene && s < document->scenes.count; s++) {
-        for (uint32_t i = 0; i < document->scenes.items[s].nodes.count; i++) {
-            is_in_scene[document->scenes.items[s].nodes.items[i]] = true;
-        }
-    }
-    examine_chains((Chains){exam, KIND_NODE, .lineages = kiln_lineages(document, scratch), .is_in_scene = is_in_scene},
-                   scratch);
+    const SceneView scene =
+        kiln_scene_view(exam->document, (SceneRequest){.parts = SCENE_SPANS | SCENE_LISTINGS}, scratch);
+    examine_chains((Chains){exam, KIND_NODE, .spans = scene.spans, .listings = scene.listings}, scratch);
     examine_chains((Chains){exam, .kind = KIND_MATERIAL}, scratch);
 }

@@ -11,17 +11,3 @@ void kiln_examine_scenes(const Exam *exam, Arena *scratch);
 void kiln_examine_skeletons(const Exam *exam, Arena *scratch);
 void kiln_examine_lod_chains(const Exam *exam, Arena *scratch);
 void kiln_examine_images(const Exam *exam, Arena *scratch);
-
-// Where each node is in its tree.
-typedef struct NodeLineage {
-    uint32_t root;
-    uint32_t first; // in depth-first order, the node itself and its descendants are `size` nodes from here
-    uint32_t size;
-} NodeLineage;
-
-// NULL when memory runs out.
-const NodeLineage *kiln_lineages(const Document *document, Arena *scratch);
-
-static inline bool kiln_is_at_or_below(const NodeLineage *lineages, uint32_t node, uint32_t ancestor) {
-    return lineages[node].first - lineages[ancestor].first < lineages[ancestor].size;
-}

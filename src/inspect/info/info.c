@@ -78,12 +78,15 @@ bool kiln_describe(const Work *work, const Document *document, const kiln_read_o
         kiln_describe_skins, kiln_describe_clips, kiln_describe_cameras, kiln_describe_lights,    kiln_describe_sockets,
     };
     Arena arena = {0};
-    const InfoSubject subject = {document, kiln_hierarchy_with_levels(document, &arena), work->report, &arena};
+    const InfoSubject subject = {
+        document,
+        kiln_scene_view(document,
+                        (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_SHOWN | SCENE_JOINTS | SCENE_SPANS},
+                        &arena),
+        work->report, &arena};
     for (size_t i = 0; !arena.failed && i < KILN_COUNT_OF(WRITERS); i++) {
         WRITERS[i](&subject);
     }
     kiln_describe_storage(&subject, work, read_with);
-    const bool ok = !arena.failed && !work->report->arena.failed;
-    kiln_arena_free(&arena);
-    return ok;
+    return kiln_arena_finish(&arena) && !work->report->arena.failed;
 }

@@ -3,6 +3,7 @@
 
 #include "gltf/hierarchy.h"
 #include "gltf/read.h"
+#include "query/scene.h"
 
 // False when memory runs out. `read_with` is given for a document fresh from a file, whose bytes are then counted.
 bool kiln_describe(const Work *work, const Document *document, const kiln_read_options *read_with);
@@ -10,7 +11,7 @@ bool kiln_describe(const Work *work, const Document *document, const kiln_read_o
 // What the writers of tables share. Each may leave `arena` marked as failed.
 typedef struct InfoSubject {
     const Document *document;
-    Hierarchy hierarchy; // with levels
+    SceneView scene;
     Report *report;
     Arena *arena;
 } InfoSubject;

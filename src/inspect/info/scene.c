@@ -1,40 +1,11 @@
 // The node tree, and the skins, clips, cameras and lights in it.
+#include "query/scene.h"
 #include "gltf/accessor.h"
 #include "gltf/json.h"
 #include "inspect/info/info.h"
-#include "query/scene.h"
 #include "query/scene_stats.h"
 
 #define PUNCTUAL "KHR_lights_punctual"
-
-typedef struct Branch {
-    uint32_t depth;
-    uint32_t descendants;
-    uint32_t next_row; // for its next child
-    bool is_joint;
-} Branch;
-
-// Fills `branches`, and gives the nodes depth first.
-static const uint32_t *lay_out_tree(const Hierarchy *hierarchy, Branch *branches, Arena *arena) {
-    for (uint32_t i = hierarchy->count; i-- > 0;) {
-        const uint32_t node = hierarchy->order[i];
-        if (hierarchy->parents[node] != KILN_NONE) {
-            branches[hierarchy->parents[node]].descendants += branches[node].descendants + 1;
-        }
-    }
-    uint32_t *rows = KILN_ALLOC(arena, uint32_t, hierarchy->count);
-    uint32_t next_root_row = 0;
-    for (uint32_t i = 0; rows && i < hierarchy->count; i++) {
-        const uint32_t node = hierarchy->order[i];
-        const uint32_t parent = hierarchy->parents[node];
-        uint32_t *row = parent == KILN_NONE ? &next_root_row : &branches[parent].next_row;
-        rows[*row] = node;
-        branches[node].depth = parent == KILN_NONE ? 0 : branches[parent].depth + 1;
-        branches[node].next_row = *row + 1;
-        *row += branches[node].descendants + 1;
-    }
-    return rows;
-}
 
 void kiln_describe_nodes(const InfoSubject *subject) {
     static const TableShape NODES = {"nodes",
@@ -42,31 +13,24 @@ void kiln_describe_nodes(const InfoSubject *subject) {
                                      {"node", "name", "parent", "depth", "descendants", "mesh", "skin", "camera",
                                       "light", "instances", "level", "joint", "shown"}};
     const Document *document = subject->document;
-    const Hierarchy *hierarchy = &subject->hierarchy;
-    Branch *branches = KILN_ZEROED(subject->arena, Branch, hierarchy->count);
-    const uint32_t *rows = branches ? lay_out_tree(hierarchy, branches, subject->arena) : NULL;
-    const ChainLink *links = kiln_find_chains(document, hierarchy, subject->arena);
-    const bool *shown = kiln_nodes_shown(document, hierarchy, KILN_NONE, 0, subject->arena);
-    if (!rows || subject->arena->failed) {
-        return;
+    const SceneView *scene = &subject->scene;
+    const ChainLink *links = scene->chains;
+    uint32_t *rows = KILN_ALLOC(subject->arena, uint32_t, document->nodes.count);
+    for (uint32_t n = 0; rows && n < document->nodes.count; n++) {
+        rows[scene->spans[n].first] = n;
     }
-    for (uint32_t s = 0; s < document->skins.count; s++) {
-        for (uint32_t j = 0; j < document->skins.items[s].joints.count; j++) {
-            branches[document->skins.items[s].joints.items[j]].is_joint = true;
-        }
-    }
-    for (uint32_t i = 0; i < hierarchy->count; i++) {
+    for (uint32_t i = 0; rows && i < document->nodes.count; i++) {
         const uint32_t n = rows[i];
         const Node *node = &document->nodes.items[n];
         const uint32_t light = kiln_json_index_or(kiln_extension(node->object.rest, PUNCTUAL), "light", KILN_NONE);
-        kiln_report_add_row(subject->report, &NODES,
-                            (const Cell[]){KILN_NUMBER(n), KILN_TEXT(node->object.name),
-                                           kiln_index_cell(hierarchy->parents[n]), KILN_NUMBER(branches[n].depth),
-                                           KILN_NUMBER(branches[n].descendants), kiln_index_cell(node->mesh),
-                                           kiln_index_cell(node->skin), kiln_index_cell(node->camera),
-                                           kiln_index_cell(light), KILN_NUMBER(kiln_instance_count(document, node)),
-                                           kiln_index_cell(links[n].head == KILN_NONE ? KILN_NONE : links[n].level),
-                                           KILN_NUMBER(branches[n].is_joint), KILN_NUMBER(shown[n])});
+        kiln_report_add_row(
+            subject->report, &NODES,
+            (const Cell[]){KILN_NUMBER(n), KILN_TEXT(node->object.name), kiln_index_cell(scene->hierarchy.parents[n]),
+                           KILN_NUMBER(scene->spans[n].depth), KILN_NUMBER(scene->spans[n].size - 1),
+                           kiln_index_cell(node->mesh), kiln_index_cell(node->skin), kiln_index_cell(node->camera),
+                           kiln_index_cell(light), KILN_NUMBER(kiln_instance_count(document, node)),
+                           kiln_index_cell(links[n].head == KILN_NONE ? KILN_NONE : links[n].level),
+                           KILN_NUMBER(scene->is_joint[n]), KILN_NUMBER(scene->is_shown[n])});
     }
 }
 
@@ -107,8 +71,7 @@ void kiln_describe_clips(const InfoSubject *subject) {
                             (const Cell[]){KILN_NUMBER(a), KILN_TEXT(clip->object.name),
                                            KILN_NUMBER(rint(seconds * 1e6) / 1e6), KILN_NUMBER(clip->channel_count),
                                            KILN_NUMBER(keys), kiln_words_cell(&paths, &scratch)});
-        subject->arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        subject->arena->failed |= !kiln_arena_finish(&scratch);
     }
 }
 

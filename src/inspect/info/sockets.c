@@ -48,7 +48,7 @@ static void exclude_unshown(const Document *document, kiln_rt_node *nodes) {
         }
     }
     for (uint32_t n = 0; n < document->nodes.count; n++) {
-        const json_t *ids = json_object_get(kiln_extension(document->nodes.items[n].object.rest, KILN_MSFT_LOD), "ids");
+        const json_t *ids = kiln_lod_ids(document->nodes.items[n].object.rest);
         for (size_t i = 0; i < json_array_size(ids); i++) {
             uint32_t level;
             if (kiln_json_to_index(json_array_get(ids, i), &level) && level != n && level < document->nodes.count) {

@@ -17,8 +17,8 @@ typedef struct MeshUse {
 static const MeshUse *find_mesh_uses(const InfoSubject *subject) {
     const Document *document = subject->document;
     MeshUse *uses = KILN_ALLOC(subject->arena, MeshUse, document->meshes.count);
-    const ChainLink *links = kiln_find_chains(document, &subject->hierarchy, subject->arena);
-    if (!uses || subject->arena->failed) {
+    const ChainLink *links = subject->scene.chains;
+    if (!uses) {
         return NULL;
     }
     for (uint32_t m = 0; m < document->meshes.count; m++) {
@@ -71,14 +71,14 @@ static const char *role_of(const ReferencePath *path, Arena *arena) {
     return start ? kiln_arena_text(arena, start, (size_t)(end - start)) : NULL;
 }
 
-typedef struct Roles {
+typedef struct SlotWords {
     const InfoSubject *subject;
     Words *words;
     bool by_image; // or else all in the first
-} Roles;
+} SlotWords;
 
 static uint32_t note_role(void *context, const Reference *reference) {
-    const Roles *roles = context;
+    const SlotWords *roles = context;
     if (reference->kind != KIND_TEXTURE || !reference->path) {
         return reference->index;
     }
@@ -114,7 +114,7 @@ void kiln_describe_materials(const InfoSubject *subject) {
         const MaterialView view = kiln_material_view(document, m);
         Words roles = {0};
         Words extensions = {0};
-        kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &(Roles){subject, &roles, false});
+        kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &(SlotWords){subject, &roles, false});
         json_t *all = json_object_get(material->rest, "extensions");
         for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at)) {
             kiln_words_add(&extensions, json_object_iter_key(at));
@@ -135,7 +135,7 @@ void kiln_describe_images(const InfoSubject *subject) {
     static const TableShape IMAGES = {
         "images", false, {"image", "name", "format", "width", "height", "mipLevels", "bytes", "gpuBytes", "roles"}};
     const Document *document = subject->document;
-    Roles roles = {subject, KILN_ZEROED(subject->arena, Words, document->images.count), true};
+    SlotWords roles = {subject, KILN_ZEROED(subject->arena, Words, document->images.count), true};
     for (uint32_t m = 0; roles.words && m < document->materials.count; m++) {
         kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &roles);
     }

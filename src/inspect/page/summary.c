@@ -8,6 +8,7 @@
 #include "mesh/weld.h"
 #include "query/model.h"
 #include "query/scene.h"
+#include "query/streams.h"
 #include "raster/render.h"
 
 enum {
@@ -75,15 +76,12 @@ static void add_piece(Layout *layout, uint32_t mesh, const Primitive *primitive)
 static bool gather_pieces(Layout *layout) {
     const Document *document = layout->document;
     Arena *scratch = &layout->scratch;
-    size_t most = 0;
-    for (uint32_t m = 0; m < document->meshes.count; m++) {
-        most += document->meshes.items[m].primitive_count;
-    }
+    const size_t most = kiln_primitive_count(document);
     layout->pieces = KILN_ALLOC(scratch, Instance, most);
     layout->meshes = KILN_ALLOC(scratch, uint32_t, most);
     bool *is_taken = KILN_ZEROED(scratch, bool, document->meshes.count);
-    const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, scratch);
-    const bool *shown = scratch->failed ? NULL : kiln_nodes_shown(document, &hierarchy, KILN_NONE, 0, scratch);
+    const bool *shown =
+        kiln_scene_view(document, (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_SHOWN}, scratch).is_shown;
     for (uint32_t n = 0; shown && !scratch->failed && n < document->nodes.count; n++) {
         const uint32_t mesh = document->nodes.items[n].mesh;
         if (shown[n] && mesh != KILN_NONE && !is_taken[mesh]) {

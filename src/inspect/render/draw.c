@@ -14,8 +14,7 @@
 typedef struct Cast {
     Document posed;
     RenderMaterials materials;
-    Hierarchy hierarchy;
-    const Matrix *world;
+    SceneView scene; // of `posed`
     RenderSubject subject;
 } Cast;
 
@@ -75,33 +74,32 @@ static bool prepare_posed(const Work *work, const Document *document, const Rend
         return false;
     }
     *cast = (Cast){.posed = kiln_document_posed(document, clip, settings->time, arena),
-                   .hierarchy = kiln_hierarchy_with_levels(document, arena),
+
                    .subject = settings->subject};
-    cast->world = arena->failed ? NULL : kiln_world_matrices(&cast->posed, &cast->hierarchy, arena);
-    return cast->world &&
-           kiln_render_materials_load_within(work, document, is_drawn ? detail_for(settings) : MATERIAL_BARE,
-                                             settings->max_texture_side, arena, &cast->materials);
+    if (!arena->failed) {
+        cast->scene = kiln_scene_view(
+            &cast->posed, (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_WORLD | SCENE_CHAINS}, arena);
+    }
+    return !arena->failed && kiln_render_materials_load(work, document, is_drawn ? detail_for(settings) : MATERIAL_BARE,
+                                                        settings->max_texture_side, arena, &cast->materials);
 }
 
 // Check the arena before use.
 static Model model_of_level(const Cast *cast, uint32_t level, Arena *arena) {
-    const Document document = kiln_document_at_level(&cast->posed, level, arena);
-    const bool *shown = arena->failed ? NULL : kiln_nodes_shown(&document, &cast->hierarchy, KILN_NONE, level, arena);
+    const SceneView scene = kiln_level_file_view(&cast->scene, level, arena);
+    const bool *shown = kiln_nodes_shown(&scene, KILN_NONE, level, arena);
     if (arena->failed) {
         return (Model){0};
     }
-    const Gathered gathered =
-        kiln_model_gather(&(Gathering){&document, &cast->materials, cast->world, .shown = shown}, arena);
-    return cast->subject == SUBJECT_AO ? showing_occlusion(&document, &gathered, arena) : gathered.model;
+    const Gathered gathered = kiln_model_gather(&(Gathering){scene, &cast->materials, .shown = shown}, arena);
+    return cast->subject == SUBJECT_AO ? showing_occlusion(scene.document, &gathered, arena) : gathered.model;
 }
 
 uint32_t kiln_document_level_count(const Document *document) {
     Arena scratch = {0};
-    const Hierarchy hierarchy = kiln_hierarchy_with_levels(document, &scratch);
-    const uint32_t in_file = scratch.failed ? 0 : kiln_level_count(document, &hierarchy, &scratch);
-    const uint32_t count = scratch.failed ? 0 : KILN_MAX(in_file, document->level_files.count + 1);
-    kiln_arena_free(&scratch);
-    return count;
+    const SceneView scene =
+        kiln_scene_view(document, (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_CHAINS}, &scratch);
+    return kiln_arena_finish(&scratch) ? KILN_MAX(scene.level_count, document->level_files.count + 1) : 0;
 }
 
 // The share of the picture that level 0 spans.

@@ -123,3 +123,32 @@ json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level) {
                      short_real((double)level->triangles / (double)chain->lod_levels[0].triangles), "triangles",
                      (json_int_t)level->triangles, "error", short_real(level->error));
 }
+
+void kiln_lod_chain_link(Document *document, const kiln_bake_options *settings, uint32_t parent, const uint32_t *levels,
+                         const LodChain *chain) {
+    Storage *storage = document->storage;
+    if (storage->arena.failed) {
+        return;
+    }
+    json_t **top = &document->nodes.items[levels[0]].object.rest;
+    if (parent != KILN_NONE) {
+        // A wrapped scene has its level 0 in place already.
+        Indices *children = &document->nodes.items[parent].children;
+        const uint32_t placed = children->count && children->items[0] == levels[0];
+        kiln_append_nodes(document, children, levels + placed,
+                          (settings->lod_style == KILN_LOD_STYLE_NAMES ? chain->count : 1) - placed);
+    }
+    if (settings->lod_style == KILN_LOD_STYLE_MSFT) {
+        json_t *ids = json_array();
+        for (uint32_t lod_level = 1; lod_level < chain->count; lod_level++) {
+            storage->arena.failed |= json_array_append_new(ids, json_integer(levels[lod_level])) != 0;
+        }
+        kiln_extension_set(storage, top, KILN_MSFT_LOD, json_pack("{so}", "ids", ids));
+        kiln_declare_extension(document, KILN_MSFT_LOD, false);
+    }
+    kiln_extra_set(storage, top, "MSFT_screencoverage", kiln_lod_chain_coverage(chain, settings));
+    for (uint32_t lod_level = 0; lod_level < chain->count; lod_level++) {
+        kiln_own_extra_set(storage, &document->nodes.items[levels[lod_level]].object.rest, "lod",
+                           kiln_lod_chain_note(chain, lod_level));
+    }
+}

@@ -1,8 +1,12 @@
 // The nodes, names and records of a LOD chain, for everything that makes one.
 #pragma once
 
+#include "gltf/channels.h"
 #include "options/settings.h"
 #include "query/node_roles.h"
+#include "query/scene.h"
+
+_Static_assert(KILN_MAX_COPIES == KILN_MAX_LEVELS + 1, "a node has a copy for each level");
 
 // Parents come first. `items` has room for every node. The roots must be distinct, and have no parents.
 Indices kiln_nodes_below(const Document *document, Indices roots, uint32_t *items);
@@ -40,3 +44,7 @@ typedef struct LodChain {
 // Both are new references.
 json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *settings);
 json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level);
+
+// Makes the nodes a chain in the style asked for, under `parent` unless that is KILN_NONE. Check the arena afterwards.
+void kiln_lod_chain_link(Document *document, const kiln_bake_options *settings, uint32_t parent, const uint32_t *levels,
+                         const LodChain *chain);

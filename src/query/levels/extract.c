@@ -82,9 +82,7 @@ static void empty_node(const Dropping *dropping, Node *node, Roles roles) {
 
 bool kiln_drop_components(const Document *whole, Document *level) {
     Arena scratch = {0};
-    const Hierarchy hierarchy = kiln_hierarchy_build(whole, &scratch);
-    const Roles *roles =
-        scratch.failed ? NULL : kiln_find_node_roles(whole, &hierarchy, (kiln_strings){0}, (kiln_strings){0}, &scratch);
+    const Roles *roles = kiln_scene_view(whole, (SceneRequest){.parts = SCENE_ROLES}, &scratch).roles;
     Dropping dropping = {level, kiln_storage_keep(level->storage, json_object())};
     for (uint32_t i = 0; roles && i < level->nodes.count; i++) {
         if (kiln_must_exist_once(roles[i])) {
@@ -109,7 +107,7 @@ static void raise_level(Document *document, uint32_t level) {
     Node *root = &document->nodes.items[document->scenes.items[0].nodes.items[0]];
     const Node *top = &document->nodes.items[root->children.items[0]];
     if (level) {
-        const json_t *ids = json_object_get(kiln_extension(top->object.rest, KILN_MSFT_LOD), "ids");
+        const json_t *ids = kiln_lod_ids(top->object.rest);
         top = &document->nodes.items[json_integer_value(json_array_get(ids, level - 1))];
     }
     root->children = top->children;
@@ -231,7 +229,7 @@ static void clear_out(Document *document) {
     }
     json_object_del(document->rest, "extensions");
     json_object_del(json_object_get(document->rest, "asset"), "extensions");
-    json_object_del(json_object_get(json_object_get(document->rest, "extras"), "kiln"), "lightmap");
+    kiln_own_extra_remove(document->rest, "lightmap");
     document->frozen = document->whole_buffers = false;
     document->level_files = (LevelFiles){0};
 }

@@ -17,18 +17,14 @@ typedef enum Content {
 
 static uint8_t *find_contents(const Wrapping *wrapping) {
     const Document *document = wrapping->document;
-    uint8_t *contents = KILN_ZEROED(wrapping->scratch, uint8_t, wrapping->hierarchy->count);
-    for (uint32_t s = 0; contents && s < document->skins.count; s++) {
-        const Indices joints = document->skins.items[s].joints;
-        for (uint32_t i = 0; i < joints.count; i++) {
-            contents[joints.items[i]] = CONTENT_JOINT;
-        }
-    }
-    for (uint32_t i = contents ? wrapping->hierarchy->count : 0; i-- > 0;) {
-        const uint32_t node = wrapping->hierarchy->order[i];
-        const uint32_t parent = wrapping->hierarchy->parents[node];
-        const Roles roles = wrapping->roles[node];
+    uint8_t *contents = KILN_ZEROED(wrapping->scratch, uint8_t, wrapping->scene->hierarchy.count);
+
+    for (uint32_t i = contents ? wrapping->scene->hierarchy.count : 0; i-- > 0;) {
+        const uint32_t node = wrapping->scene->hierarchy.order[i];
+        const uint32_t parent = wrapping->scene->hierarchy.parents[node];
+        const Roles roles = wrapping->scene->roles[node];
         contents[node] |= document->nodes.items[node].mesh != KILN_NONE && kiln_is_drawn(roles) ? CONTENT_DRAWN : 0;
+        contents[node] |= wrapping->scene->is_joint[node] ? CONTENT_JOINT : 0;
         contents[node] |= kiln_must_exist_once(roles) ? CONTENT_UNIQUE : 0;
         if (parent != KILN_NONE) {
             contents[parent] |= contents[node];
@@ -37,16 +33,16 @@ static uint8_t *find_contents(const Wrapping *wrapping) {
     return contents;
 }
 
-Wrapping kiln_wrapping_plan(Document *document, const Hierarchy *hierarchy, const Roles *roles, Arena *scratch) {
+Wrapping kiln_wrapping_plan(Document *document, const SceneView *scene, Arena *scratch) {
+    const Hierarchy *hierarchy = &scene->hierarchy;
     bool *stays_on = KILN_ALLOC(scratch, bool, hierarchy->count);
     bool *is_obstacle = KILN_ALLOC(scratch, bool, hierarchy->count);
     const Wrapping wrapping = {document,
-                               hierarchy,
-                               roles,
+                               scene,
                                scratch,
                                .stays_on = stays_on,
                                .is_obstacle = is_obstacle,
-                               .is_moved = kiln_find_moved(document, scratch),
+
                                .room = KILN_ALLOC(scratch, uint32_t, hierarchy->count),
                                .places = KILN_ALLOC(scratch, uint32_t, hierarchy->count)};
     const uint8_t *contents = scratch->failed ? NULL : find_contents(&wrapping);
@@ -55,7 +51,8 @@ Wrapping kiln_wrapping_plan(Document *document, const Hierarchy *hierarchy, cons
         const uint32_t parent = hierarchy->parents[node];
         stays_on[node] = contents[node] == CONTENT_UNIQUE || (parent != KILN_NONE && stays_on[parent]);
         // A socket's mesh is like any other, and its copies are not sockets.
-        is_obstacle[node] = contents[node] & CONTENT_DRAWN && kiln_must_exist_once(roles[node] & (Roles)~ROLE_SOCKET);
+        is_obstacle[node] =
+            contents[node] & CONTENT_DRAWN && kiln_must_exist_once(scene->roles[node] & (Roles)~ROLE_SOCKET);
     }
     return wrapping;
 }
@@ -73,8 +70,8 @@ uint32_t kiln_kept_root(const Wrapping *wrapping, uint32_t scene) {
 const char *kiln_wrap_obstacle(const Wrapping *wrapping, uint32_t scene) {
     const Document *document = wrapping->document;
     const uint32_t kept = kiln_kept_root(wrapping, scene);
-    if (kept != KILN_NONE && document->nodes.items[kept].mesh != KILN_NONE && kiln_is_drawn(wrapping->roles[kept]) &&
-        kiln_must_keep_mesh(wrapping->roles[kept])) {
+    if (kept != KILN_NONE && document->nodes.items[kept].mesh != KILN_NONE &&
+        kiln_is_drawn(wrapping->scene->roles[kept]) && kiln_must_keep_mesh(wrapping->scene->roles[kept])) {
         return "its root must keep its mesh";
     }
     const Indices nodes = kiln_nodes_below(document, document->scenes.items[scene].nodes, wrapping->room);
@@ -86,19 +83,19 @@ const char *kiln_wrap_obstacle(const Wrapping *wrapping, uint32_t scene) {
     return NULL;
 }
 
-static Followers *followers_of(Wrapping *wrapping, uint32_t node) {
-    if (!wrapping->followers) {
-        wrapping->followers = KILN_ZEROED(wrapping->scratch, Followers, wrapping->hierarchy->count);
-        kiln_document_arena(wrapping->document)->failed |= !wrapping->followers;
+static Copies *copies_of(Wrapping *wrapping, uint32_t node) {
+    if (!wrapping->copies) {
+        wrapping->copies = KILN_ZEROED(wrapping->scratch, Copies, wrapping->scene->hierarchy.count);
+        kiln_document_arena(wrapping->document)->failed |= !wrapping->copies;
     }
-    return wrapping->followers ? &wrapping->followers[node] : NULL;
+    return wrapping->copies ? &wrapping->copies[node] : NULL;
 }
 
-static void follow(Wrapping *wrapping, Indices nodes, Following following) {
-    if (wrapping->followers) {
-        kiln_copy_channels(wrapping->document, KIND_NODE, wrapping->followers, wrapping->hierarchy->count, following);
+static void follow(Wrapping *wrapping, Indices nodes, CopyMode mode) {
+    if (wrapping->copies) {
+        kiln_copy_channels(wrapping->document, KIND_NODE, wrapping->copies, wrapping->scene->hierarchy.count, mode);
         for (uint32_t i = 0; i < nodes.count; i++) {
-            wrapping->followers[nodes.items[i]] = (Followers){0};
+            wrapping->copies[nodes.items[i]] = (Copies){0};
         }
     }
 }
@@ -110,20 +107,19 @@ static uint32_t add_stand_in(Wrapping *wrapping, uint32_t node) {
     copy.transform = document->nodes.items[node].transform;
     copy.object.rest = kiln_clone_json(document->storage, document->nodes.items[node].object.rest);
     kiln_drop_mesh(&copy);
-    json_t *own = json_object_get(json_object_get(copy.object.rest, "extras"), "kiln");
-    json_object_del(own, "socket");
-    json_object_del(own, "emitter");
+    kiln_own_extra_remove(copy.object.rest, "socket");
+    kiln_own_extra_remove(copy.object.rest, "emitter");
     const uint32_t added = KILN_ADD(document, nodes, copy);
-    Followers *followers = wrapping->is_moved[node] ? followers_of(wrapping, node) : NULL;
-    if (followers) {
-        *followers = (Followers){{added}, 1, .lacks_mesh = true};
+    Copies *copies = wrapping->scene->is_moved[node] ? copies_of(wrapping, node) : NULL;
+    if (copies) {
+        *copies = (Copies){{added}, 1, .lacks_mesh = true};
     }
     return added;
 }
 
 static bool needs_stand_in(const Wrapping *wrapping, uint32_t node) {
     const Node *own = &wrapping->document->nodes.items[node];
-    return wrapping->is_moved[node] || !kiln_is_identity(&own->transform) || json_object_size(own->object.rest);
+    return wrapping->scene->is_moved[node] || !kiln_is_identity(&own->transform) || json_object_size(own->object.rest);
 }
 
 static Indices without_those_on(const Wrapping *wrapping, Indices nodes) {
@@ -143,7 +139,7 @@ static void mark_ancestors(const Wrapping *wrapping, Indices nodes, uint32_t roo
     }
     for (uint32_t i = nodes.count; i-- > 0;) {
         const uint32_t node = nodes.items[i];
-        const uint32_t parent = wrapping->hierarchy->parents[node];
+        const uint32_t parent = wrapping->scene->hierarchy.parents[node];
         if (parent != KILN_NONE && (wrapping->stays_on[node] || wrapping->places[node] != KILN_NONE)) {
             wrapping->places[parent] = root;
         }
@@ -161,7 +157,7 @@ static void hoist(Wrapping *wrapping, Indices nodes, uint32_t root, Arena *scrat
     mark_ancestors(wrapping, nodes, root);
     for (uint32_t i = 0; !scratch->failed && !arena->failed && i < nodes.count; i++) {
         const uint32_t node = nodes.items[i];
-        const uint32_t parent = wrapping->hierarchy->parents[node];
+        const uint32_t parent = wrapping->scene->hierarchy.parents[node];
         const bool is_top = parent == KILN_NONE || parent == root;
         if ((!is_top && wrapping->stays_on[parent]) ||
             (!wrapping->stays_on[node] && wrapping->places[node] == KILN_NONE)) {
@@ -188,19 +184,19 @@ static void hoist(Wrapping *wrapping, Indices nodes, uint32_t root, Arena *scrat
         kiln_append_nodes(document, &document->nodes.items[p ? first + p - 1 : root].children, sorted,
                           kiln_bucket_size(&buckets, p));
     }
-    follow(wrapping, nodes, FOLLOW_ALL);
+    follow(wrapping, nodes, COPY_ALL_CHANNELS);
 }
 
 static void hand_mesh_to_head(Wrapping *wrapping, Wrapper wrapper) {
     Node *root = &wrapping->document->nodes.items[wrapper.root];
-    Followers *followers = root->mesh != KILN_NONE && kiln_is_drawn(wrapping->roles[wrapper.root])
-                               ? followers_of(wrapping, wrapper.root)
-                               : NULL;
-    if (followers) {
+    Copies *copies = root->mesh != KILN_NONE && kiln_is_drawn(wrapping->scene->roles[wrapper.root])
+                         ? copies_of(wrapping, wrapper.root)
+                         : NULL;
+    if (copies) {
         kiln_draw_like(wrapping->document, root, &wrapping->document->nodes.items[wrapper.head]);
         kiln_drop_mesh(root);
-        *followers = (Followers){{wrapper.head}, .count = 1};
-        follow(wrapping, (Indices){&wrapper.root, 1}, FOLLOW_WEIGHTS_INSTEAD);
+        *copies = (Copies){{wrapper.head}, .count = 1};
+        follow(wrapping, (Indices){&wrapper.root, 1}, MOVE_WEIGHT_CHANNELS);
     }
 }
 
@@ -217,7 +213,7 @@ Wrapper kiln_wrap_scene(Wrapping *wrapping, uint32_t scene, const char *stem) {
     if (arena->failed) {
         return wrapper;
     }
-    assert(wrapper.root == kept || wrapper.root >= wrapping->hierarchy->count);
+    assert(wrapper.root == kept || wrapper.root >= wrapping->scene->hierarchy.count);
     document->nodes.items[wrapper.root].children = (Indices){0};
     kiln_append_nodes(document, &document->nodes.items[wrapper.root].children, &wrapper.head, 1);
     document->scenes.items[scene].nodes = (Indices){KILN_COPY(arena, uint32_t, &wrapper.root, 1), 1};
@@ -226,7 +222,6 @@ Wrapper kiln_wrap_scene(Wrapping *wrapping, uint32_t scene, const char *stem) {
     }
     Arena scratch = {0};
     hoist(wrapping, nodes, wrapper.root, &scratch);
-    arena->failed |= scratch.failed;
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
     return wrapper;
 }

@@ -4,20 +4,19 @@
 
 #include "gltf/channels.h"
 #include "query/node_roles.h"
+#include "query/scene.h"
 
 // It describes the nodes that the document had when it was planned.
 typedef struct Wrapping {
     Document *document;
-    const Hierarchy *hierarchy;
-    const Roles *roles;
+    const SceneView *scene;
     Arena *scratch;
     bool keeps_asset_root;   // the chain goes under the root that turns compiled parts upright
     const bool *stays_on;    // the node is outside the chain
     const bool *is_obstacle; // it must be outside the chain, and yet a mesh that is drawn is on it or below it
-    const bool *is_moved;
     uint32_t *room;
     uint32_t *places;
-    Followers *followers; // made on first use
+    Copies *copies; // made on first use
 } Wrapping;
 
 typedef struct Wrapper {
@@ -25,8 +24,8 @@ typedef struct Wrapper {
     uint32_t head; // its child <stem>_LOD0
 } Wrapper;
 
-// Check `scratch` before use.
-Wrapping kiln_wrapping_plan(Document *document, const Hierarchy *hierarchy, const Roles *roles, Arena *scratch);
+// The scene needs `roles`, `is_joint` and `is_moved`. Check `scratch` before use.
+Wrapping kiln_wrapping_plan(Document *document, const SceneView *scene, Arena *scratch);
 
 // For the rest, the scene's roots must be distinct and have no parents.
 

@@ -39,8 +39,7 @@ static double *morph_reaches(const Document *document, const SkinnedPart *part, 
         for (size_t v = 0; steps && v < part->influences.vertex_count; v++) {
             reaches[v] += kiln_length(kiln_vec3_load(steps + v * 3));
         }
-        arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        arena->failed |= !kiln_arena_finish(&scratch);
     }
     return reaches;
 }

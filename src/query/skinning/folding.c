@@ -57,9 +57,7 @@ static bool measure_primitive(const Document *document, const Primitive *primiti
                            kiln_vec3_load(positions + v * 3), joints, bounds);
         }
     }
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }
 
 // How far the poses take a joint's vertex from where its parent would have it; a joint may slide as well as turn.

@@ -30,8 +30,7 @@ Influences kiln_influences_read(const Document *document, const Primitive *primi
                 items[i / 4 * width + (size_t)set * 4 + i % 4] = (Influence){(uint32_t)joints[i], weights[i]};
             }
         }
-        arena->failed |= scratch.failed;
-        kiln_arena_free(&scratch);
+        arena->failed |= !kiln_arena_finish(&scratch);
     }
     return (Influences){items, (uint32_t)width, vertices.count};
 }

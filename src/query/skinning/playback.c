@@ -145,9 +145,7 @@ static bool play(Player *player, const Animation *clip) {
             stop_at(player, times[k] + ((double)times[k + 1] - times[k]) * ((double)step - 1e-4) / (double)steps);
         }
     }
-    const bool ok = !scratch.failed;
-    kiln_arena_free(&scratch);
-    return ok;
+    return kiln_arena_finish(&scratch);
 }
 
 bool kiln_play_clips(const Stage *stage, uint32_t skin, PoseListener *listener, void *context) {

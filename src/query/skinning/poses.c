@@ -21,7 +21,9 @@ typedef struct Mover {
     KeyPart part;
 } Mover;
 
-Stage kiln_stage_build(const Document *document, const Hierarchy *hierarchy, const Matrix *world, Arena *arena) {
+Stage kiln_stage_build(const SceneView *scene, Arena *arena) {
+    const Document *document = scene->document;
+    const Hierarchy *hierarchy = &scene->hierarchy;
     size_t count = 0;
     for (uint32_t a = 0; a < document->animations.count; a++) {
         count += document->animations.items[a].channel_count;
@@ -29,11 +31,13 @@ Stage kiln_stage_build(const Document *document, const Hierarchy *hierarchy, con
     Mover *movers = KILN_ALLOC(arena, Mover, count);
     uint32_t *nodes = KILN_ALLOC(arena, uint32_t, count);
     uint32_t *rank = KILN_ALLOC(arena, uint32_t, hierarchy->count);
+    uint32_t *skins = KILN_ALLOC(arena, uint32_t, hierarchy->count);
     if (arena->failed) {
         return (Stage){0};
     }
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         rank[hierarchy->order[i]] = i;
+        skins[i] = document->nodes.items[i].mesh == KILN_NONE ? KILN_NONE : document->nodes.items[i].skin;
     }
     count = 0;
     for (uint32_t a = 0; a < document->animations.count; a++) {
@@ -43,8 +47,13 @@ Stage kiln_stage_build(const Document *document, const Hierarchy *hierarchy, con
             nodes[count] = kiln_channel_moves(document, animation, &animation->channels[c], &movers[count].part);
         }
     }
-    return (Stage){document, hierarchy, world,
-                   rank,     movers,    kiln_buckets_create(arena, nodes, count, hierarchy->count)};
+    return (Stage){document,
+                   hierarchy,
+                   scene->world,
+                   rank,
+                   movers,
+                   kiln_buckets_create(arena, nodes, count, hierarchy->count),
+                   kiln_buckets_create(arena, skins, hierarchy->count, document->skins.count)};
 }
 
 typedef struct Placing {
@@ -278,7 +287,6 @@ Poses kiln_poses_sample(const Stage *stage, uint32_t skin, Arena *arena) {
             poser.poses.scale += kiln_matrix_largest_scale(&poser.matrices[j]) / count;
         }
     }
-    arena->failed |= poser.scratch.failed;
-    kiln_arena_free(&poser.scratch);
+    arena->failed |= !kiln_arena_finish(&poser.scratch);
     return poser.poses;
 }

@@ -3,6 +3,7 @@
 
 #include "base/buckets.h"
 #include "gltf/hierarchy.h"
+#include "query/scene.h"
 
 // What all the skins of a document are posed from.
 typedef struct Stage {
@@ -12,10 +13,11 @@ typedef struct Stage {
     const uint32_t *rank; // each node's place in the hierarchy's order
     const struct Mover *movers;
     Buckets movers_of_node;
+    Buckets nodes_of_skin; // those with a mesh
 } Stage;
 
-// Check the arena before use.
-Stage kiln_stage_build(const Document *document, const Hierarchy *hierarchy, const Matrix *world, Arena *arena);
+// The scene needs `world`, and must outlive the result. Check the arena before use.
+Stage kiln_stage_build(const SceneView *scene, Arena *arena);
 
 typedef struct Poses {
     uint32_t joint_count;

@@ -16,8 +16,8 @@ static kiln_asset *self(lua_State *lua) {
     return *asset;
 }
 
-// The asset will hold a copy.
-static const char *kept(lua_State *lua, const char *text) {
+// Counts the copy that the asset will hold against the memory limit, and returns `text`.
+static const char *charge_for_copy(lua_State *lua, const char *text) {
     kiln_lua_charge(lua, text ? strlen(text) : 0);
     return text;
 }
@@ -106,7 +106,7 @@ static const char *json_of(Value data) {
     if (runner->json.out.failed) {
         kiln_runner_stop(runner);
     }
-    return kept(data.lua, (const char *)runner->json.out.data);
+    return charge_for_copy(data.lua, (const char *)runner->json.out.data);
 }
 
 static void set_light(kiln_part *part, Value given) {
@@ -136,7 +136,8 @@ static void set_socket(kiln_part *part, Value given) {
         const kiln_vec3 direction =
             axis_or(kiln_lua_field(socket, "direction"), is_light ? down : (kiln_vec3){1, 0, 0});
         const Value data = kiln_lua_field(socket, "data");
-        kiln_part_set_socket(part, kept(given.lua, kind), direction, kiln_lua_is_given(data) ? json_of(data) : NULL);
+        kiln_part_set_socket(part, charge_for_copy(given.lua, kind), direction,
+                             kiln_lua_is_given(data) ? json_of(data) : NULL);
     } else if (kiln_lua_is_given(light)) {
         kiln_part_set_socket(part, "light", down, NULL);
     }
@@ -148,14 +149,14 @@ static void set_socket(kiln_part *part, Value given) {
 static void set_emitter(kiln_part *part, Value given) {
     if (kiln_lua_is_given(given)) {
         given = kiln_lua_record(given, "kind rate life size");
-        const char *kind = kept(given.lua, kiln_lua_text(kiln_lua_field(given, "kind")));
+        const char *kind = charge_for_copy(given.lua, kiln_lua_text(kiln_lua_field(given, "kind")));
         const double rate = kiln_lua_number_or(kiln_lua_field(given, "rate"), 10);
         const double life = kiln_lua_number_or(kiln_lua_field(given, "life"), 1);
         kiln_part_set_emitter(part, kind, rate, life, kiln_lua_number_or(kiln_lua_field(given, "size"), 0.1));
     }
 }
 
-static void set_looks(kiln_part *part, Value given) {
+static void set_appearance(kiln_part *part, Value given) {
     const Value shape = kiln_lua_field(given, "shape");
     if (kiln_lua_is_given(shape)) {
         kiln_lua_charge(given.lua, part ? kiln_shape_bytes(kiln_lua_shape(shape)) : 0);
@@ -164,29 +165,29 @@ static void set_looks(kiln_part *part, Value given) {
     kiln_part_set_surface(
         part, (kiln_surface)kiln_lua_choice(kiln_lua_field(given, "surface"), "opaque cutout glass translucent"));
     kiln_part_set_tint(part, kiln_lua_color_or_white(kiln_lua_field(given, "tint")));
-    kiln_part_set_strip(part, kept(given.lua, kiln_lua_text_or(kiln_lua_field(given, "strip"), NULL)));
+    kiln_part_set_strip(part, charge_for_copy(given.lua, kiln_lua_text_or(kiln_lua_field(given, "strip"), NULL)));
 }
 
 static void read_part(kiln_asset *asset, Value given) {
     lua_State *lua = given.lua;
     const Value name = kiln_lua_field(given, "name");
-    const char *parent = kept(lua, kiln_lua_text_or(kiln_lua_field(given, "parent"), NULL));
+    const char *parent = charge_for_copy(lua, kiln_lua_text_or(kiln_lua_field(given, "parent"), NULL));
     const Value at = kiln_lua_field(given, "at");
     const kiln_vec3 pivot = kiln_lua_is_given(at) ? kiln_lua_vec3(at) : (kiln_vec3){0};
     kiln_lua_charge(lua, asset ? sizeof(kiln_part) + sizeof(Where) : 0);
-    kiln_part *part = kiln_asset_add_part(asset, kept(lua, kiln_lua_text(name)), parent);
+    kiln_part *part = kiln_asset_add_part(asset, charge_for_copy(lua, kiln_lua_text(name)), parent);
     kiln_part_set_origin(part, kiln_lua_where(lua).text);
     kiln_part_place(part, pivot, kiln_lua_number_or(kiln_lua_field(given, "yaw"), 0));
     if (kiln_lua_flag_or(kiln_lua_field(given, "floating"), false)) {
         kiln_part_allow_floating(part);
     }
-    set_looks(part, given);
+    set_appearance(part, given);
     set_motion(part, given);
     set_socket(part, given);
     set_emitter(part, kiln_lua_field(given, "emitter"));
 }
 
-// It is first read into no asset, so that a mistake which the recipe catches leaves no half of a part.
+// A dry run comes first, so that an error which the recipe catches leaves no half-made part.
 static int add_part(lua_State *lua) {
     kiln_asset *asset = self(lua);
     const Value given =
@@ -201,7 +202,7 @@ static int add_part(lua_State *lua) {
 static int add_glow(lua_State *lua) {
     kiln_asset *asset = self(lua);
     const Value given = kiln_lua_record((Value){lua, 2, "asset:glow", NULL}, "glob color strength");
-    const char *glob = kept(lua, kiln_lua_text(kiln_lua_field(given, "glob")));
+    const char *glob = charge_for_copy(lua, kiln_lua_text(kiln_lua_field(given, "glob")));
     const kiln_color color = kiln_lua_color_or_white(kiln_lua_field(given, "color"));
     kiln_lua_charge(lua, 2 * sizeof(Glow));
     kiln_asset_add_glow(asset, glob, color, kiln_lua_number_or(kiln_lua_field(given, "strength"), KILN_DEFAULT_GLOW));

@@ -14,9 +14,9 @@ static kiln_image_file image_at(Value path) {
 
 // Reports the sheet's diagnostics, with the recipe's line. A wrong value is the recipe's fault, not the caller's.
 static void check_sheet(Runner *runner, kiln_status status) {
-    const Report *said = &runner->sheet_report.own;
-    for (uint32_t i = 0; i < said->diagnostics.count; i++) {
-        const Diagnostic *diagnostic = &said->diagnostics.items[i];
+    const Report *report = &runner->sheet_report.own;
+    for (uint32_t i = 0; i < report->diagnostics.count; i++) {
+        const Diagnostic *diagnostic = &report->diagnostics.items[i];
         kiln_diagnose(runner->work->report, diagnostic->code == CODE_BAD_OPTION ? CODE_RECIPE_ERROR : diagnostic->code,
                       KILN_WHOLE_FILE, "%s: %s", kiln_lua_where(runner->lua).text, diagnostic->message);
     }

@@ -20,7 +20,7 @@ typedef struct Checksum {
     char text[CHECKSUM_LENGTH + 1];
 } Checksum;
 
-static Checksum spell(Digest digest) {
+static Checksum checksum_of(Digest digest) {
     Checksum checksum;
     snprintf(checksum.text, sizeof checksum.text, "%016llx%016llx", (unsigned long long)digest.high,
              (unsigned long long)digest.low);
@@ -37,7 +37,7 @@ static size_t find_checksum(Bytes file) {
 static Checksum checksum_around(Bytes file, size_t offset) {
     const size_t end = offset + CHECKSUM_LENGTH;
     const Digest halves[] = {kiln_digest(file.data, offset), kiln_digest(file.data + end, file.size - end)};
-    return spell(kiln_digest(halves, sizeof halves));
+    return checksum_of(kiln_digest(halves, sizeof halves));
 }
 
 // JSON must be UTF-8 and a file name need not be, so the name is percent-encoded.
@@ -47,19 +47,19 @@ static const char *uri_of(Storage *storage, const char *path) {
 }
 
 json_t *kiln_seal_create(Storage *storage, const char *path) {
-    return kiln_storage_keep(
-        storage, json_pack("{sssss{}}", "checksum", spell((Digest){0}).text, "file", uri_of(storage, path), "parts"));
+    return kiln_storage_keep(storage, json_pack("{sssss{}}", "checksum", checksum_of((Digest){0}).text, "file",
+                                                uri_of(storage, path), "parts"));
 }
 
 void kiln_seal_add_part(Storage *storage, json_t *seal, const char *path, Bytes bytes) {
-    json_t *checksum = json_string(spell(kiln_digest(bytes.data, bytes.size)).text);
+    json_t *checksum = json_string(checksum_of(kiln_digest(bytes.data, bytes.size)).text);
     storage->arena.failed |= json_object_set_new(json_object_get(seal, "parts"), uri_of(storage, path), checksum) != 0;
 }
 
 void kiln_seal_close(ByteBuffer *file) {
     const size_t offset = find_checksum(kiln_buffer_bytes(file));
     // Extras that are not an object cannot take a seal.
-    if (offset && memcmp(file->data + offset, spell((Digest){0}).text, CHECKSUM_LENGTH) == 0) {
+    if (offset && memcmp(file->data + offset, checksum_of((Digest){0}).text, CHECKSUM_LENGTH) == 0) {
         memcpy(file->data + offset, checksum_around(kiln_buffer_bytes(file), offset).text, CHECKSUM_LENGTH);
     }
 }
@@ -86,5 +86,5 @@ SealState kiln_seal_read(Storage *storage, const char *path, Bytes file, json_t 
 
 bool kiln_seal_matches(const json_t *checksum, Bytes part) {
     return json_is_string(checksum) &&
-           strcmp(json_string_value(checksum), spell(kiln_digest(part.data, part.size)).text) == 0;
+           strcmp(json_string_value(checksum), checksum_of(kiln_digest(part.data, part.size)).text) == 0;
 }

@@ -16,7 +16,7 @@ static Attributes clone_attributes(Storage *storage, Attributes attributes) {
     return (Attributes){items, items ? attributes.count : 0};
 }
 
-static Primitive clone_primitive(Storage *storage, const Primitive *primitive) {
+Primitive kiln_clone_primitive(Storage *storage, const Primitive *primitive) {
     Primitive clone = *primitive;
     clone.rest = kiln_clone_json(storage, primitive->rest);
     clone.attributes = clone_attributes(storage, primitive->attributes);
@@ -34,7 +34,7 @@ Mesh kiln_clone_mesh(Storage *storage, const Mesh *mesh) {
     clone.primitives = KILN_ALLOC(&storage->arena, Primitive, mesh->primitive_count);
     clone.primitive_count = clone.primitives ? mesh->primitive_count : 0;
     for (uint32_t i = 0; i < clone.primitive_count; i++) {
-        clone.primitives[i] = clone_primitive(storage, &mesh->primitives[i]);
+        clone.primitives[i] = kiln_clone_primitive(storage, &mesh->primitives[i]);
     }
     return clone;
 }

@@ -6,6 +6,7 @@
 
 // NULL gives NULL.
 json_t *kiln_clone_json(Storage *storage, const json_t *json);
+Primitive kiln_clone_primitive(Storage *storage, const Primitive *primitive);
 Mesh kiln_clone_mesh(Storage *storage, const Mesh *mesh);
 Node kiln_clone_node(Storage *storage, const Node *node);
 Channel kiln_clone_channel(Storage *storage, const Channel *channel);

@@ -15,8 +15,12 @@ void kiln_fill_texels(const float *const uvs[3], FillRule rule, uint32_t value, 
             const float *from = uvs[edge];
             const float *to = uvs[(edge + 1) % 3];
             if ((from[1] <= v) != (to[1] <= v) || (rule == FILL_CLOSED && (from[1] < v) != (to[1] < v))) {
-                const double x =
-                    (from[0] + ((double)to[0] - from[0]) * (v - from[1]) / ((double)to[1] - from[1])) * side;
+                const double run = (double)to[0] - from[0];
+                const double rise = (double)to[1] - from[1];
+                // Rounding decides a centre that lies on a slanted edge, so the order of operations is part of the
+                // rule.
+                const double step = rule == FILL_CLOSED ? (v - from[1]) / rise * run : run * (v - from[1]) / rise;
+                const double x = (from[0] + step) * side;
                 left = KILN_MIN(left, x);
                 right = KILN_MAX(right, x);
             }

@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 
-// Whether a texel centre that lies exactly at a triangle's greatest v is covered. On other edges it always is.
+// Whether a texel centre that lies exactly at a triangle's greatest v is covered.
 typedef enum FillRule {
     FILL_HALF_OPEN,
     FILL_CLOSED,

@@ -85,7 +85,7 @@ void kiln_shape_crease(kiln_shape *shape, double degrees) {
     const uint32_t *firsts = kiln_weld_edges(shape->indices, shape->triangle_count * 3, job.point_of, &scratch);
     uint32_t *waiting = KILN_ALLOC(&scratch, uint32_t, triangles * 3);
     kiln_shape result = {0};
-    if (scratch.failed) {
+    if (scratch.failed || !job.fans) {
         kiln_shape_refuse_memory(&result);
     } else if (kiln_shape_reserve(&result, triangles * 3, triangles)) {
         for (size_t t = 0; t < triangles; t++) {

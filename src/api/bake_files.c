@@ -3,16 +3,16 @@
 #include "api/depfile.h"
 #include "api/file_options.h"
 #include "api/outputs/outputs.h"
-#include "bake/passes.h"
 #include "api/stale_levels.h"
+#include "bake/passes.h"
 #include "gltf/read.h"
 
 static bool bake_document(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,
                           Document *document, double start) {
-    work->report->stance = settings->options.fix ? STANCE_FIXING : STANCE_SILENT;
-    Portrait *portrait = kiln_batch_portrait(batch, item);
-    if (portrait) {
-        portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
+    work->report->finding_mode = settings->options.fix ? FINDINGS_FIXING : FINDINGS_SILENT;
+    AssetSummary *summary = kiln_batch_summary(batch, item);
+    if (summary) {
+        summary->before = kiln_figures_of(document, kiln_bytes_read(document));
     }
     uint64_t written = 0;
     const char *compression = document->compression_required.count ? document->compression_required.items[0] : NULL;
@@ -27,9 +27,9 @@ static bool bake_document(const Batch *batch, const Work *work, const BatchItem 
                            settings->options.dry_run ? __builtin_nan("") : (double)written,
                            kiln_machine_seconds() - start);
     }
-    if (ok && portrait) {
-        portrait->after = kiln_figures_of(document, written);
-        kiln_portrait_draw(work, document, portrait);
+    if (ok && summary) {
+        summary->after = kiln_figures_of(document, written);
+        kiln_summary_draw(work, document, summary);
     }
     return ok;
 }
@@ -92,7 +92,7 @@ static bool bake_item(const Batch *batch, const Work *work, const BatchItem *ite
                              item->output);
     }
     BakeSettings settings = *item->settings;
-    work->report->stance = settings.options.fix ? STANCE_FIXING : STANCE_SILENT;
+    work->report->finding_mode = settings.options.fix ? FINDINGS_FIXING : FINDINGS_SILENT;
     if (item->has_level_files &&
         (kiln_wants_levels(&settings.options) || settings.options.impostor != KILN_IMPOSTOR_NONE)) {
         kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,

@@ -21,8 +21,8 @@ bool kiln_batch_begin(Batch *batch, kiln_context *context, kiln_strings inputs, 
            kiln_resolve_read_options(options, batch->call.work.report, &batch->reading);
 }
 
-Portrait *kiln_batch_portrait(const Batch *batch, const BatchItem *item) {
-    return batch->page.portraits ? &batch->page.portraits[item - batch->plan.items.items] : NULL;
+AssetSummary *kiln_batch_summary(const Batch *batch, const BatchItem *item) {
+    return batch->page.summaries ? &batch->page.summaries[item - batch->plan.items.items] : NULL;
 }
 
 static void run_item(void *context, size_t index) {

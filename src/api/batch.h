@@ -33,7 +33,7 @@ bool kiln_batch_begin(Batch *batch, kiln_context *context, kiln_strings inputs, 
 kiln_status kiln_batch_finish(Batch *batch, bool is_ready);
 
 // Where a job leaves what the page shows of its item. NULL when there is no page.
-Portrait *kiln_batch_portrait(const Batch *batch, const BatchItem *item);
+AssetSummary *kiln_batch_summary(const Batch *batch, const BatchItem *item);
 
 // The rest of a job that has had its document since `start`: runs the passes, writes it, and reports the totals.
 bool kiln_batch_bake(const Batch *batch, const Work *work, const BatchItem *item, const BakeSettings *settings,

@@ -12,12 +12,12 @@ bool kiln_batch_page_prepare(BatchPage *page, BatchPlan *plan, Report *report) {
         return REFUSE(report, "--report must end in .html: %s", page->path);
     }
     page->existing = kiln_file_info(page->path);
-    page->portraits = KILN_ZEROED(&plan->arena, Portrait, plan->items.count);
-    for (uint32_t i = 0; page->portraits && i < plan->items.count; i++) {
+    page->summaries = KILN_ZEROED(&plan->arena, AssetSummary, plan->items.count);
+    for (uint32_t i = 0; page->summaries && i < plan->items.count; i++) {
         const FileInfo info = plan->items.items[i].info;
-        page->portraits[i].before.bytes = info.kind == FILE_REGULAR ? info.size : 0;
+        page->summaries[i].before.bytes = info.kind == FILE_REGULAR ? info.size : 0;
     }
-    return page->portraits;
+    return page->summaries;
 }
 
 void kiln_batch_page_guard(BatchPage *page, const InputFiles *files) {
@@ -41,7 +41,7 @@ static bool write_assets(OutputFile *file, const BatchPage *page, uint32_t count
     kiln_heap_free(findings);
     for (uint32_t i = 0; ok && i < count; i++) {
         findings = findings_of(reports[i]);
-        ok = findings && kiln_page_add(file, findings, &page->portraits[i]);
+        ok = findings && kiln_page_add(file, findings, &page->summaries[i]);
         kiln_heap_free(findings);
     }
     return ok;
@@ -64,7 +64,7 @@ bool kiln_batch_page_write(const BatchPage *page, const BatchPlan *plan, kiln_re
 }
 
 void kiln_batch_page_free(BatchPage *page, const BatchPlan *plan) {
-    for (uint32_t i = 0; page->portraits && i < plan->items.count; i++) {
-        kiln_arena_free(&page->portraits[i].arena);
+    for (uint32_t i = 0; page->summaries && i < plan->items.count; i++) {
+        kiln_arena_free(&page->summaries[i].arena);
     }
 }

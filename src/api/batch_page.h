@@ -10,8 +10,8 @@ typedef struct BatchPage {
     const char *path;
     const char *command;
     FileInfo existing;
-    atomic_bool is_input; // an asset reads the file at that path
-    Portrait *portraits;  // one for each item
+    atomic_bool is_input;    // an asset reads the file at that path
+    AssetSummary *summaries; // one for each item
 } BatchPage;
 
 // Does nothing without a path. False after adding an error, or when memory runs out.

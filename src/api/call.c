@@ -130,7 +130,7 @@ kiln_status kiln_call_end(Call *call, bool ok) {
                       cancelled ? "the work was cancelled" : "memory ran out");
     }
     const kiln_status status = ok ? KILN_OK : status_of(report->last_error);
-    report->stance = STANCE_SILENT;
+    report->finding_mode = FINDINGS_SILENT;
     if (!call->is_for_file) {
         kiln_cache_settle(call->work.cache, report);
     }

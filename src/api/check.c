@@ -8,8 +8,8 @@ typedef struct Checking {
     Limits limits;
 } Checking;
 
-static Stance stance_of(const Checking *checking) {
-    return checking->options.strict ? STANCE_STRICT : STANCE_CHECKING;
+static FindingMode finding_mode_of(const Checking *checking) {
+    return checking->options.strict ? FINDINGS_STRICT : FINDINGS_CHECKING;
 }
 
 // Work that was cut short must not pass for work that merely found errors.
@@ -20,7 +20,7 @@ static bool report_stop(const Work *work) {
 }
 
 static bool examine(const Work *work, const Document *document, const Limits *limits) {
-    return kiln_examine(&(Exam){work, work->report, (Document *)document, .limits = limits}) || report_stop(work);
+    return kiln_examine(&(Checker){work, work->report, (Document *)document, .limits = limits}) || report_stop(work);
 }
 
 // Whether the report has an error that ends reading, which no finding does.
@@ -38,15 +38,15 @@ static bool has_refusal(const Report *report) {
 
 static bool check_item(const Batch *batch, const Work *work, const BatchItem *item, Document *document) {
     const Checking *checking = batch->settings;
-    work->report->stance = stance_of(checking);
+    work->report->finding_mode = finding_mode_of(checking);
     if (!kiln_gltf_read_file(work, item->input, &batch->reading, document)) {
         return !has_refusal(work->report) && report_stop(work);
     }
     const bool ok = examine(work, document, &checking->limits) && work->report->error_count == 0;
-    Portrait *portrait = kiln_batch_portrait(batch, item);
-    if (portrait) {
-        portrait->before = kiln_figures_of(document, kiln_bytes_read(document));
-        kiln_portrait_draw(work, document, portrait);
+    AssetSummary *summary = kiln_batch_summary(batch, item);
+    if (summary) {
+        summary->before = kiln_figures_of(document, kiln_bytes_read(document));
+        kiln_summary_draw(work, document, summary);
     }
     return ok;
 }
@@ -71,7 +71,7 @@ kiln_status kiln_check(kiln_context *context, const kiln_document *document, con
         !kiln_resolve_check_options(options, call.work.report, &checking.options, &checking.limits)) {
         return kiln_call_end(&call, false);
     }
-    call.work.report->stance = stance_of(&checking);
+    call.work.report->finding_mode = finding_mode_of(&checking);
     return kiln_call_end(&call, examine(&call.work, &document->document, &checking.limits) &&
                                     call.work.report->error_count == call.errors_before);
 }

@@ -63,7 +63,7 @@ kiln_status kiln_bake(kiln_context *context, kiln_document *document, const kiln
     settings.options.lod_style =
         document->document.level_files.is_chain ? KILN_LOD_STYLE_FILES : settings.options.lod_style;
     Document baked;
-    call.work.report->stance = settings.options.fix ? STANCE_FIXING : STANCE_SILENT;
+    call.work.report->finding_mode = settings.options.fix ? FINDINGS_FIXING : FINDINGS_SILENT;
     const bool ok = kiln_document_clone(&document->document, &document->storage, &baked) &&
                     kiln_run_passes(&call.work, &settings, &baked) &&
                     kiln_keep_level_images(&settings.options, &baked) && !call.work.report->arena.failed;

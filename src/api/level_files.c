@@ -41,15 +41,15 @@ static void add_copy(Copies *copies, uint32_t mesh) {
 }
 
 // An animation pointer to a mesh's weights moves to whatever the mesh's nodes draw now.
-static bool follow_swaps(const Document *whole, Document *document) {
+static bool follow_swaps(const Document *source, Document *document) {
     Arena scratch = {0};
-    Copies *drawn = KILN_ZEROED(&scratch, Copies, whole->meshes.count);
-    for (uint32_t node = 0; drawn && node < whole->nodes.count; node++) {
-        if (whole->nodes.items[node].mesh != KILN_NONE) {
-            add_copy(&drawn[whole->nodes.items[node].mesh], document->nodes.items[node].mesh);
+    Copies *drawn = KILN_ZEROED(&scratch, Copies, source->meshes.count);
+    for (uint32_t node = 0; drawn && node < source->nodes.count; node++) {
+        if (source->nodes.items[node].mesh != KILN_NONE) {
+            add_copy(&drawn[source->nodes.items[node].mesh], document->nodes.items[node].mesh);
         }
     }
-    kiln_copy_channels(document, KIND_MESH, drawn, drawn ? whole->meshes.count : 0, MOVE_WEIGHT_CHANNELS);
+    kiln_copy_channels(document, KIND_MESH, drawn, drawn ? source->meshes.count : 0, MOVE_WEIGHT_CHANNELS);
     return kiln_arena_finish(&scratch) && !kiln_document_arena(document)->failed;
 }
 
@@ -68,28 +68,28 @@ static void apply_swaps(Document *document, uint32_t level) {
     document->level_files = (LevelFiles){0};
 }
 
-static const json_t *last_note(const Document *whole) {
-    return json_array_get(whole->level_files.notes, whole->level_files.count - 1);
+static const json_t *last_note(const Document *source) {
+    return json_array_get(source->level_files.notes, source->level_files.count - 1);
 }
 
-static bool has_impostors(const Document *whole) {
-    return json_object_get(last_note(whole), KILN_IMPOSTOR_SCENES);
+static bool has_impostors(const Document *source) {
+    return json_object_get(last_note(source), KILN_IMPOSTOR_SCENES);
 }
 
-static bool select_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
+static bool select_level(const Work *work, const Document *source, uint32_t level, Extract *extract) {
     Document *document = &extract->document;
-    if (!kiln_document_clone(whole, &extract->storage, document)) {
+    if (!kiln_document_clone(source, &extract->storage, document)) {
         return false;
     }
-    if (has_impostors(whole) && level == whole->level_files.count) {
-        return kiln_keep_only_impostors(document, last_note(whole));
+    if (has_impostors(source) && level == source->level_files.count) {
+        return kiln_keep_only_impostors(document, last_note(source));
     }
     if (!pin_unused(document, KIND_MESH) || !pin_unused(document, KIND_SKIN)) {
         return false;
     }
     apply_swaps(document, level);
-    if (whole->level_files.is_chain) {
-        return kiln_keep_one_level(document, level) && (!has_impostors(whole) || kiln_drop_impostors(document)) &&
+    if (source->level_files.is_chain) {
+        return kiln_keep_one_level(document, level) && (!has_impostors(source) || kiln_drop_impostors(document)) &&
                kiln_compact(document, KIND_ACCESSOR);
     }
     // A lower level is optimised once more, to shed the vertices that only level 0 uses.
@@ -98,9 +98,9 @@ static bool select_level(const Work *work, const Document *whole, uint32_t level
     quiet.report = &unwanted;
     quiet.stage = "optimize";
     const BakeSettings settings = {.options.compress = document->encoder};
-    const bool ok = (level == 0 || (follow_swaps(whole, document) && kiln_drop_components(whole, document))) &&
+    const bool ok = (level == 0 || (follow_swaps(source, document) && kiln_drop_components(source, document))) &&
                     kiln_compact(document, KIND_MESH) && kiln_compact(document, KIND_SKIN) &&
-                    (!has_impostors(whole) || kiln_drop_impostors(document)) &&
+                    (!has_impostors(source) || kiln_drop_impostors(document)) &&
                     (level == 0 || (kiln_pass_optimize(&quiet, &settings, document) &&
                                     kiln_pass_deduplicate(&quiet, &settings, document))) &&
                     kiln_compact(document, KIND_ACCESSOR);
@@ -109,7 +109,7 @@ static bool select_level(const Work *work, const Document *whole, uint32_t level
 }
 
 // The file is stored as if it had been baked alone, so that baking it again changes nothing.
-static bool settle_storage(const Work *work, Document *document) {
+static bool choose_storage(const Work *work, Document *document) {
     if (!kiln_needs_quantization(document)) {
         kiln_undeclare_extension(document, KILN_QUANTIZATION);
     }
@@ -117,8 +117,8 @@ static bool settle_storage(const Work *work, Document *document) {
 }
 
 // Free the extract whatever the result.
-static bool extract_level(const Work *work, const Document *whole, uint32_t level, Extract *extract) {
-    return select_level(work, whole, level, extract) && settle_storage(work, &extract->document);
+static bool extract_level(const Work *work, const Document *source, uint32_t level, Extract *extract) {
+    return select_level(work, source, level, extract) && choose_storage(work, &extract->document);
 }
 
 static void free_extract(Extract *extract) {
@@ -141,16 +141,16 @@ bool kiln_keep_level_images(const kiln_bake_options *settings, Document *documen
 
 // `path` is that of level 0, or NULL in memory. An impostor has images of its own, and compiled parts have an option
 // that says where theirs go.
-static bool record_set(const Document *whole, uint32_t level, const char *path, Document *document) {
+static bool record_set(const Document *source, uint32_t level, const char *path, Document *document) {
     Arena *arena = kiln_document_arena(document);
-    const uint32_t mesh_levels = whole->level_files.count + 1 - has_impostors(whole);
+    const uint32_t mesh_levels = source->level_files.count + 1 - has_impostors(source);
     if (level == 0 && mesh_levels == 1) {
         return true;
     }
-    const bool shares_images = path && level < mesh_levels && !whole->level_files.is_chain && document->images.count &&
+    const bool shares_images = path && level < mesh_levels && !source->level_files.is_chain && document->images.count &&
                                !document->image_folder;
     const char *stem = shares_images ? kiln_path_without_suffix(arena, kiln_path_name(path)) : NULL;
-    const char *request = kiln_json_text_or(kiln_own_extra(whole->rest, KILN_LEVEL_FILES_RECORD), "request", NULL);
+    const char *request = kiln_json_text_or(kiln_own_extra(source->rest, KILN_LEVEL_FILES_RECORD), "request", NULL);
     document->level_files.image_stem = stem;
     document->level_files.is_sealed = level > 0;
     kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD,

@@ -49,7 +49,7 @@ KILN_PASSES(KILN_DECLARE_PASS)
 bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
 
 // Replaces each faulty image where it stands, unless the textures pass is going to repair it anyway.
-bool kiln_repair_images(const Exam *exam, const bool *is_faulty);
+bool kiln_repair_images(const Checker *checker, const bool *is_faulty);
 
 // Runs the passes that `settings` ask for. After a failure the document is fit only to be freed, so a caller that needs
 // it afterwards bakes a clone.

@@ -20,9 +20,9 @@ void kiln_list_step(Report *report, const char *pass, Place place, const char *f
 static bool find_faults(const Work *work, const BakeSettings *settings, Document *document, Report *findings) {
     Work checking = *work;
     checking.report = findings;
-    findings->stance = STANCE_CHECKING;
-    const Exam exam = {&checking, findings, document, .limits = &settings->limits};
-    return kiln_examine_structure(&exam) && kiln_examine_data(&exam) && kiln_examine_tangents(&exam) &&
+    findings->finding_mode = FINDINGS_CHECKING;
+    const Checker checker = {&checking, findings, document, .limits = &settings->limits};
+    return kiln_examine_structure(&checker) && kiln_examine_data(&checker) && kiln_examine_tangents(&checker) &&
            !findings->arena.failed;
 }
 
@@ -43,8 +43,8 @@ static bool has_like(const Report *report, const Diagnostic *fault) {
 static void warn(Report *report, const Diagnostic *fault, uint32_t count) {
     const Place place = {.below = fault->pointer, .name = fault->name};
     const char *others = count > 1 ? kiln_arena_format(&report->arena, " (and %u more like it)", count - 1) : "";
-    const Stance before = report->stance;
-    report->stance = STANCE_WARNING;
+    const FindingMode before = report->finding_mode;
+    report->finding_mode = FINDINGS_WARNING;
     if (others && fault->remedy == REMEDY_BLOCKING) {
         kiln_find_blocking(report, fault->code, place,
                            "%s%s; the output is not valid glTF either, and --fix cannot repair that", fault->message,
@@ -53,7 +53,7 @@ static void warn(Report *report, const Diagnostic *fault, uint32_t count) {
         kiln_find(report, fault->code, place,
                   "%s%s; the output is not valid glTF either, unless it is baked with --fix", fault->message, others);
     }
-    report->stance = before;
+    report->finding_mode = before;
 }
 
 // One warning for each kind of fault, at its first place in the input, unless reading or a pass has given one.
@@ -100,7 +100,7 @@ bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *d
 
 bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document) {
     return kiln_examine(
-               &(Exam){work, work->report, document, &settings->limits, &settings->options, kiln_repair_images}) &&
+               &(Checker){work, work->report, document, &settings->limits, &settings->options, kiln_repair_images}) &&
            !kiln_document_arena(document)->failed;
 }
 

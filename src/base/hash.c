@@ -1,6 +1,8 @@
 // Hashes are XXH3. The set uses open addressing with linear probing, and is at most two thirds full.
 #include "base/hash.h"
 
+#include <string.h>
+
 #include <assert.h>
 #include <xxhash.h>
 
@@ -39,4 +41,19 @@ uint32_t kiln_index_set_intern(IndexSet *set, uint32_t index, uint64_t hash, Ind
 Digest kiln_digest(const void *bytes, size_t size) {
     const XXH128_hash_t hash = XXH3_128bits(bytes, size);
     return (Digest){hash.low64, hash.high64};
+}
+
+typedef struct Items {
+    const uint8_t *bytes;
+    size_t size;
+} Items;
+
+static bool same_item(const void *context, uint32_t a, uint32_t b) {
+    const Items *items = context;
+    return memcmp(items->bytes + a * items->size, items->bytes + b * items->size, items->size) == 0;
+}
+
+uint32_t kiln_intern_item(IndexSet *set, const void *items, size_t size, uint32_t index) {
+    const Items all = {items, size};
+    return kiln_index_set_intern(set, index, kiln_hash(all.bytes + index * size, size, 0), same_item, &all);
 }

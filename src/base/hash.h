@@ -26,3 +26,6 @@ IndexSet kiln_index_set_create(Arena *arena, size_t capacity);
 
 // Returns the first index added that is equal to `index`; if there is none, adds `index` and returns it.
 uint32_t kiln_index_set_intern(IndexSet *set, uint32_t index, uint64_t hash, IndexEqual *equal, const void *context);
+
+// The same for items of `size` bytes without padding, which are equal when their bytes are.
+uint32_t kiln_intern_item(IndexSet *set, const void *items, size_t size, uint32_t index);

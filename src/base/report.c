@@ -46,7 +46,7 @@ static const char *keep_text(Report *report, const char *text) {
 
 KILN_PRINTF(4, 0)
 static void add(Report *report, Diagnostic diagnostic, Place place, const char *format, va_list arguments) {
-    if (diagnostic.severity >= (report->stance == STANCE_STRICT ? SEVERITY_WARNING : SEVERITY_ERROR)) {
+    if (diagnostic.severity >= (report->finding_mode == FINDINGS_STRICT ? SEVERITY_WARNING : SEVERITY_ERROR)) {
         report->error_count++;
         report->last_error = diagnostic.code;
     }
@@ -82,10 +82,10 @@ bool kiln_diagnose(Report *report, Code code, Place place, const char *format, .
 
 bool kiln_find(Report *report, Code code, Place place, const char *format, ...) {
     Diagnostic finding = describe(report, code);
-    if (report->stance == STANCE_SILENT || (finding.remedy == REMEDY_ADVICE && !kiln_is_checking(report))) {
+    if (report->finding_mode == FINDINGS_SILENT || (finding.remedy == REMEDY_ADVICE && !kiln_is_checking(report))) {
         return false;
     }
-    finding.is_fixed = report->stance == STANCE_FIXING && finding.remedy != REMEDY_BLOCKING;
+    finding.is_fixed = report->finding_mode == FINDINGS_FIXING && finding.remedy != REMEDY_BLOCKING;
     finding.severity = finding.is_fixed ? SEVERITY_NOTE : finding.severity;
     va_list arguments;
     va_start(arguments, format);
@@ -97,7 +97,7 @@ bool kiln_find(Report *report, Code code, Place place, const char *format, ...) 
 void kiln_find_blocking(Report *report, Code code, Place place, const char *format, ...) {
     Diagnostic finding = describe(report, code);
     finding.remedy = REMEDY_BLOCKING;
-    if (report->stance != STANCE_SILENT) {
+    if (report->finding_mode != FINDINGS_SILENT) {
         va_list arguments;
         va_start(arguments, format);
         add(report, finding, place, format, arguments);

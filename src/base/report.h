@@ -56,13 +56,13 @@ typedef struct Table {
 } Table;
 
 // What becomes of findings.
-typedef enum Stance {
-    STANCE_SILENT, // they are left out
-    STANCE_CHECKING,
-    STANCE_STRICT,  // as checking, and a warning fails the file
-    STANCE_FIXING,  // those that can be fixed are notes, and the other faults are warnings
-    STANCE_WARNING, // faults are warnings, and none is fixed
-} Stance;
+typedef enum FindingMode {
+    FINDINGS_SILENT, // they are left out
+    FINDINGS_CHECKING,
+    FINDINGS_STRICT,  // as checking, and a warning fails the file
+    FINDINGS_FIXING,  // those that can be fixed are notes, and the other faults are warnings
+    FINDINGS_WARNING, // faults are warnings, and none is fixed
+} FindingMode;
 
 // Zero is an empty report. One thread uses it at a time.
 typedef struct Report {
@@ -71,7 +71,7 @@ typedef struct Report {
     KILN_ARRAY(Table) tables;
     uint32_t error_count;
     Code last_error;
-    Stance stance;
+    FindingMode finding_mode;
 } Report;
 
 // Returns false, so that a caller can end with `return kiln_diagnose(...)`.
@@ -83,7 +83,7 @@ KILN_PRINTF(4, 5) bool kiln_find(Report *report, Code code, Place place, const c
 KILN_PRINTF(4, 5) void kiln_find_blocking(Report *report, Code code, Place place, const char *format, ...);
 
 static inline bool kiln_is_checking(const Report *report) {
-    return report->stance == STANCE_CHECKING || report->stance == STANCE_STRICT;
+    return report->finding_mode == FINDINGS_CHECKING || report->finding_mode == FINDINGS_STRICT;
 }
 
 // Copies one cell for each column of `shape`, which must outlive the report.

@@ -54,21 +54,21 @@ static AuditPart read_part(const Document *document, const Primitive *primitive,
                        kiln_accessor_floats(&document->accessors.items[uvs], arena), indices.items, indices.count};
 }
 
-static bool examine_mesh(const Exam *exam, uint32_t index) {
-    const Mesh *mesh = &exam->document->meshes.items[index];
-    const Place place = kiln_place(exam->document, KIND_MESH, index);
+static bool examine_mesh(const Checker *checker, uint32_t index) {
+    const Mesh *mesh = &checker->document->meshes.items[index];
+    const Place place = kiln_place(checker->document, KIND_MESH, index);
     Arena scratch = {0};
     AuditPart *parts = KILN_ALLOC(&scratch, AuditPart, mesh->primitive_count);
     for (uint32_t p = 0; parts && p < mesh->primitive_count; p++) {
-        parts[p] = read_part(exam->document, &mesh->primitives[p], &scratch);
+        parts[p] = read_part(checker->document, &mesh->primitives[p], &scratch);
     }
     Audit audit = {0};
     const bool ok = !scratch.failed && kiln_audit_layout(parts, mesh->primitive_count, &audit);
     if (ok && audit.overlap > 0.01) {
-        kiln_find(exam->report, CODE_LIGHTMAP_OVERLAPS, place,
+        kiln_find(checker->report, CODE_LIGHTMAP_OVERLAPS, place,
                   "about %.0f%% of the area of TEXCOORD_1 lies on top of other triangles", audit.overlap * 100);
     } else if (ok && audit.narrow_gutters >= 8 && audit.narrow_gutters * 10 >= audit.gutters) {
-        kiln_find(exam->report, CODE_LIGHTMAP_TIGHT, place,
+        kiln_find(checker->report, CODE_LIGHTMAP_TIGHT, place,
                   "about %.0f%% of the gutters of TEXCOORD_1 are under %d texels wide in a lightmap of %d, so light "
                   "will bleed",
                   100.0 * audit.narrow_gutters / audit.gutters, KILN_AUDIT_GUTTER, KILN_AUDIT_SIZE);
@@ -79,8 +79,8 @@ static bool examine_mesh(const Exam *exam, uint32_t index) {
 
 // kiln's own layouts are made for the size and padding that were asked for. A lower level borrows the charts of level
 // 0, where it may well overlap itself, and a skinned mesh takes no lightmap.
-static bool examine_lightmap_layouts(const Exam *exam) {
-    const Document *document = exam->document;
+static bool examine_lightmap_layouts(const Checker *checker) {
+    const Document *document = checker->document;
     if (kiln_own_extra(document->rest, "lightmap")) {
         return true;
     }
@@ -93,7 +93,7 @@ static bool examine_lightmap_layouts(const Exam *exam) {
         if (node->mesh != KILN_NONE && !is_seen[node->mesh] && node->skin == KILN_NONE &&
             (links[n].head == KILN_NONE || links[n].level == 0) && !kiln_is_impostor(document, node->mesh)) {
             is_seen[node->mesh] = true;
-            ok = examine_mesh(exam, node->mesh);
+            ok = examine_mesh(checker, node->mesh);
         }
     }
     kiln_arena_free(&scratch);
@@ -110,22 +110,22 @@ static double largest_plausible(const Document *document, const SceneStats *stat
     return !is_one_thing ? 20000 : document->skins.count ? 30 : 100;
 }
 
-static bool examine_size(const Exam *exam) {
+static bool examine_size(const Checker *checker) {
     const double least = 0.002;
     SceneStats stats;
-    if (!kiln_scene_stats_take(exam->document, 0, &stats)) {
+    if (!kiln_scene_stats_take(checker->document, 0, &stats)) {
         return false;
     }
     const double size = kiln_box_longest_side(&stats.bounds);
-    const double most = largest_plausible(exam->document, &stats);
+    const double most = largest_plausible(checker->document, &stats);
     if (size > most) {
         const bool in_millimetres = size > most * 30;
         const double scale = in_millimetres ? 0.001 : 0.01;
-        kiln_find(exam->report, CODE_SIZE_IMPLAUSIBLE, KILN_WHOLE_FILE,
+        kiln_find(checker->report, CODE_SIZE_IMPLAUSIBLE, KILN_WHOLE_FILE,
                   "the model is %.0f m across; if it was made in %s, --scale %g makes it %.3g m", size,
                   in_millimetres ? "millimetres" : "centimetres", scale, size * scale);
     } else if (size > 0 && size < least) {
-        kiln_find(exam->report, CODE_SIZE_IMPLAUSIBLE, KILN_WHOLE_FILE,
+        kiln_find(checker->report, CODE_SIZE_IMPLAUSIBLE, KILN_WHOLE_FILE,
                   "the model is %.3g m across; if its unit was converted twice, --scale 1000 makes it %.3g m", size,
                   size * 1000);
     }
@@ -145,8 +145,8 @@ static uint32_t namesake(const Document *document, IndexSet *names, uint32_t nod
                : node;
 }
 
-static void compare_names(const Exam *exam, IndexSet *names, bool *is_joint) {
-    const Document *document = exam->document;
+static void compare_names(const Checker *checker, IndexSet *names, bool *is_joint) {
+    const Document *document = checker->document;
     for (uint32_t s = 0; s < document->skins.count; s++) {
         const Indices joints = document->skins.items[s].joints;
         for (uint32_t j = 0; j < joints.count; j++) {
@@ -159,14 +159,14 @@ static void compare_names(const Exam *exam, IndexSet *names, bool *is_joint) {
     for (uint32_t n = 0; n < document->nodes.count; n++) {
         const uint32_t first = namesake(document, names, n);
         if (is_joint[first] && !is_joint[n]) {
-            kiln_find(exam->report, CODE_JOINT_NAME_SHADOWED, kiln_place(document, KIND_NODE, n),
+            kiln_find(checker->report, CODE_JOINT_NAME_SHADOWED, kiln_place(document, KIND_NODE, n),
                       "the node is not a joint, but has the name of one (node %u)", first);
         } else if (first != n && repeats++ == 0) {
             example = n;
         }
     }
     if (repeats) {
-        kiln_find(exam->report, CODE_NODE_NAME_REPEATED, kiln_place(document, KIND_NODE, example),
+        kiln_find(checker->report, CODE_NODE_NAME_REPEATED, kiln_place(document, KIND_NODE, example),
                   "node %u has the same name; %u node%s in all repeat%s another's", namesake(document, names, example),
                   repeats, kiln_plural(repeats), repeats == 1 ? "s" : "");
     }
@@ -190,30 +190,30 @@ static bool png_may_have_alpha(Bytes file) {
 }
 
 // Only colour: normals and data have reason to be lossless.
-static void examine_png(const Exam *exam, uint32_t image, const ImageUse *use) {
+static void examine_png(const Checker *checker, uint32_t image, const ImageUse *use) {
     const size_t heavy = 1 << 20;
-    const Bytes file = exam->document->images.items[image].bytes;
+    const Bytes file = checker->document->images.items[image].bytes;
     if (file.size > heavy && kiln_image_format(file) == IMAGE_FORMAT_PNG && use->has_role &&
         use->recipe.kind == TEXEL_COLOR && !use->recipe.is_impostor &&
         (use->recipe.alpha == ALPHA_UNUSED || !png_may_have_alpha(file))) {
-        kiln_find(exam->report, CODE_PNG_HEAVY, kiln_place(exam->document, KIND_IMAGE, image),
+        kiln_find(checker->report, CODE_PNG_HEAVY, kiln_place(checker->document, KIND_IMAGE, image),
                   "the image is a PNG of %.1f MB, and is drawn as opaque colour", (double)file.size / 1e6);
     }
 }
 
-bool kiln_examine_for_advice(const Exam *exam) {
-    const Document *document = exam->document;
+bool kiln_examine_for_advice(const Checker *checker) {
+    const Document *document = checker->document;
     Arena scratch = {0};
     IndexSet names = kiln_index_set_create(&scratch, document->nodes.count);
     bool *is_joint = KILN_ZEROED(&scratch, bool, document->nodes.count);
     const ImageUse *uses = kiln_image_uses(document, &scratch);
-    const bool ok = !scratch.failed && examine_size(exam);
+    const bool ok = !scratch.failed && examine_size(checker);
     if (ok) {
-        compare_names(exam, &names, is_joint);
+        compare_names(checker, &names, is_joint);
     }
     for (uint32_t i = 0; ok && i < document->images.count; i++) {
-        examine_png(exam, i, &uses[i]);
+        examine_png(checker, i, &uses[i]);
     }
     kiln_arena_free(&scratch);
-    return ok && examine_lightmap_layouts(exam);
+    return ok && examine_lightmap_layouts(checker);
 }

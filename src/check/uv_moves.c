@@ -36,38 +36,38 @@ static uint32_t visit_texcoords(json_t *json, const UvMoves *moves) {
     return sets;
 }
 
-static uint32_t join_material(const UvFamilies *families, uint32_t family, uint32_t material) {
+static uint32_t join_material(const MaterialGroups *groups, uint32_t group, uint32_t material) {
     const json_t *ids =
-        material == KILN_NONE ? NULL : kiln_lod_ids(families->document->materials.items[material].object.rest);
+        material == KILN_NONE ? NULL : kiln_lod_ids(groups->document->materials.items[material].object.rest);
     for (size_t i = 0; i <= json_array_size(ids); i++) {
         if (i) {
             kiln_json_to_index(json_array_get(ids, i - 1), &material);
         }
-        if (material != KILN_NONE && families->sampled[material]) {
-            family = kiln_sets_join(families->roots, family == KILN_NONE ? material : family, material);
+        if (material != KILN_NONE && groups->sampled[material]) {
+            group = kiln_sets_join(groups->roots, group == KILN_NONE ? material : group, material);
         }
     }
-    return family;
+    return group;
 }
 
-uint32_t kiln_uv_family_of(const UvFamilies *families, const Primitive *primitive) {
-    uint32_t family = KILN_NONE;
+uint32_t kiln_uv_group_of(const MaterialGroups *groups, const Primitive *primitive) {
+    uint32_t group = KILN_NONE;
     for (uint32_t choice = 0; choice < kiln_material_choices(primitive); choice++) {
-        family = join_material(families, family, kiln_material_choice(primitive, choice));
+        group = join_material(groups, group, kiln_material_choice(primitive, choice));
     }
-    return family;
+    return group;
 }
 
-UvFamilies kiln_find_uv_families(Document *document, uint32_t max_sets, Arena *arena) {
+MaterialGroups kiln_find_uv_groups(Document *document, uint32_t max_sets, Arena *arena) {
     const uint32_t material_count = document->materials.count;
     size_t count = kiln_primitive_count(document);
     uint32_t *sampled = KILN_ALLOC(arena, uint32_t, material_count);
     uint32_t *keys = KILN_ALLOC(arena, uint32_t, KILN_MAX(count, material_count));
-    UvFamilies families = {document, max_sets ? KILN_MIN(max_sets, KILN_MAX_UV_SETS) : KILN_MAX_UV_SETS, sampled,
-                           kiln_sets_create(arena, material_count),
-                           .primitives = KILN_ALLOC(arena, Primitive *, count)};
-    if (!sampled || !keys || !families.roots || !families.primitives) {
-        return families;
+    MaterialGroups groups = {document, max_sets ? KILN_MIN(max_sets, KILN_MAX_UV_SETS) : KILN_MAX_UV_SETS, sampled,
+                             kiln_sets_create(arena, material_count),
+                             .primitives = KILN_ALLOC(arena, Primitive *, count)};
+    if (!sampled || !keys || !groups.roots || !groups.primitives) {
+        return groups;
     }
     for (uint32_t m = 0; m < material_count; m++) {
         sampled[m] = visit_texcoords(document->materials.items[m].object.rest, NULL);
@@ -76,31 +76,31 @@ UvFamilies kiln_find_uv_families(Document *document, uint32_t max_sets, Arena *a
     for (const Mesh *mesh = document->meshes.items; mesh && mesh < document->meshes.items + document->meshes.count;
          mesh++) {
         for (uint32_t p = 0; p < mesh->primitive_count; p++, count++) {
-            families.primitives[count] = &mesh->primitives[p];
-            keys[count] = kiln_uv_family_of(&families, &mesh->primitives[p]);
+            groups.primitives[count] = &mesh->primitives[p];
+            keys[count] = kiln_uv_group_of(&groups, &mesh->primitives[p]);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        keys[i] = keys[i] == KILN_NONE ? KILN_NONE : kiln_sets_find(families.roots, keys[i]);
+        keys[i] = keys[i] == KILN_NONE ? KILN_NONE : kiln_sets_find(groups.roots, keys[i]);
     }
-    families.members = kiln_buckets_create(arena, keys, count, material_count);
+    groups.members = kiln_buckets_create(arena, keys, count, material_count);
     for (uint32_t m = 0; m < material_count; m++) {
-        keys[m] = kiln_sets_find(families.roots, m);
+        keys[m] = kiln_sets_find(groups.roots, m);
     }
-    families.materials = kiln_buckets_create(arena, keys, material_count, material_count);
-    return families;
+    groups.materials = kiln_buckets_create(arena, keys, material_count, material_count);
+    return groups;
 }
 
-uint32_t kiln_family_uv_sets(const UvFamilies *families, uint32_t family) {
+uint32_t kiln_group_uv_sets(const MaterialGroups *groups, uint32_t group) {
     uint32_t sets = 0;
-    for (uint32_t i = 0; i < kiln_bucket_size(&families->materials, family); i++) {
-        sets |= families->sampled[kiln_bucket(&families->materials, family)[i]];
+    for (uint32_t i = 0; i < kiln_bucket_size(&groups->materials, group); i++) {
+        sets |= groups->sampled[kiln_bucket(&groups->materials, group)[i]];
     }
     return sets;
 }
 
-static Primitive *member_of(const UvFamilies *families, uint32_t family, uint32_t index) {
-    return families->primitives[kiln_bucket(&families->members, family)[index]];
+static Primitive *member_of(const MaterialGroups *groups, uint32_t group, uint32_t index) {
+    return groups->primitives[kiln_bucket(&groups->members, group)[index]];
 }
 
 // Stream 0 is the primitive's own attributes, and its morph targets follow.
@@ -132,26 +132,26 @@ static bool hold_same_values(const Document *document, uint32_t first, uint32_t 
     return same;
 }
 
-static bool are_same_sets(const UvFamilies *families, uint32_t family, uint32_t first, uint32_t second, Arena *arena) {
+static bool are_same_sets(const MaterialGroups *groups, uint32_t group, uint32_t first, uint32_t second, Arena *arena) {
     bool same = true;
-    for (uint32_t i = 0; same && i < kiln_bucket_size(&families->members, family); i++) {
-        Primitive *primitive = member_of(families, family, i);
+    for (uint32_t i = 0; same && i < kiln_bucket_size(&groups->members, group); i++) {
+        Primitive *primitive = member_of(groups, group, i);
         for (uint32_t t = 0; same && t <= primitive->target_count; t++) {
             const Attributes attributes = *attributes_of(primitive, t);
-            same = hold_same_values(families->document, kiln_attribute_of_set(attributes, "TEXCOORD", first),
+            same = hold_same_values(groups->document, kiln_attribute_of_set(attributes, "TEXCOORD", first),
                                     kiln_attribute_of_set(attributes, "TEXCOORD", second), arena);
         }
     }
     return same;
 }
 
-bool kiln_plan_uv_moves(const UvFamilies *families, uint32_t family, bool frees_second, Arena *arena, UvMoves *moves) {
-    const uint32_t sampled = kiln_family_uv_sets(families, family);
-    const uint32_t allowed = (bit_of(families->max_sets) - 1) & ~(frees_second ? bit_of(1) : 0);
+bool kiln_plan_uv_moves(const MaterialGroups *groups, uint32_t group, bool frees_second, Arena *arena, UvMoves *moves) {
+    const uint32_t sampled = kiln_group_uv_sets(groups, group);
+    const uint32_t allowed = (bit_of(groups->max_sets) - 1) & ~(frees_second ? bit_of(1) : 0);
     *moves = (UvMoves){.moving = sampled & ~allowed};
     uint32_t first_free = 2;
-    for (uint32_t i = 0; moves->moving && i < kiln_bucket_size(&families->members, family); i++) {
-        first_free = KILN_MAX(first_free, count_sets(member_of(families, family, i)->attributes));
+    for (uint32_t i = 0; moves->moving && i < kiln_bucket_size(&groups->members, group); i++) {
+        first_free = KILN_MAX(first_free, count_sets(member_of(groups, group, i)->attributes));
     }
     uint32_t placed = sampled & allowed;
     uint32_t vacant = allowed & ~sampled;
@@ -163,7 +163,7 @@ bool kiln_plan_uv_moves(const UvFamilies *families, uint32_t family, bool frees_
         const uint32_t set = (uint32_t)__builtin_ctz(waiting);
         const bool is_new = vacant & bit_of(first_free);
         uint32_t twins = is_new ? 0 : placed;
-        while (twins && !are_same_sets(families, family, set, (uint32_t)__builtin_ctz(twins), arena)) {
+        while (twins && !are_same_sets(groups, group, set, (uint32_t)__builtin_ctz(twins), arena)) {
             twins &= twins - 1;
         }
         if (twins) {
@@ -222,15 +222,15 @@ static void move_set(Document *document, Primitive *primitive, uint32_t from, ui
     }
 }
 
-void kiln_apply_uv_moves(const UvFamilies *families, uint32_t family, const UvMoves *moves) {
-    for (uint32_t i = 0; moves->copied && i < kiln_bucket_size(&families->members, family); i++) {
+void kiln_apply_uv_moves(const MaterialGroups *groups, uint32_t group, const UvMoves *moves) {
+    for (uint32_t i = 0; moves->copied && i < kiln_bucket_size(&groups->members, group); i++) {
         for (uint32_t waiting = moves->copied; waiting; waiting &= waiting - 1) {
             const uint32_t set = (uint32_t)__builtin_ctz(waiting);
-            move_set(families->document, member_of(families, family, i), set, moves->to[set]);
+            move_set(groups->document, member_of(groups, group, i), set, moves->to[set]);
         }
     }
-    for (uint32_t i = 0; i < kiln_bucket_size(&families->materials, family); i++) {
-        const uint32_t material = kiln_bucket(&families->materials, family)[i];
-        visit_texcoords(families->document->materials.items[material].object.rest, moves);
+    for (uint32_t i = 0; i < kiln_bucket_size(&groups->materials, group); i++) {
+        const uint32_t material = kiln_bucket(&groups->materials, group)[i];
+        visit_texcoords(groups->document->materials.items[material].object.rest, moves);
     }
 }

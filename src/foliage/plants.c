@@ -172,22 +172,24 @@ static void add_normal(float sum[3], const Matrix *transform, Vec3 direction, fl
     kiln_vec3_store(sum, kiln_add(kiln_vec3_load(sum), kiln_scale(kiln_normalize(own), weight)));
 }
 
-static void add_bearing(Bearing *bearing, const Plant *plant, const Matrix *transform, Vec3 point, float weight) {
+static void add_bearing(PlantVertex *plant_vertex, const Plant *plant, const Matrix *transform, Vec3 point,
+                        float weight) {
     const double height = kiln_height(&plant->bounds);
     const double fraction = height > 0 ? KILN_MIN(KILN_MAX((point.y - plant->bounds.low.y) / height, 0), 1) : 0;
-    bearing->sway += (float)(fraction * fraction) * weight;
+    plant_vertex->sway += (float)(fraction * fraction) * weight;
     if (plant->crown.low.x <= plant->crown.high.x) {
-        add_normal(bearing->outward, transform, kiln_sub(point, kiln_box_centre(&plant->crown)), weight);
-        bearing->radius += (float)KILN_MIN(kiln_length(kiln_sub(point, kiln_box_centre(&plant->crown))), 1e30) * weight;
-        add_normal(bearing->up, transform, (Vec3){0, 1, 0}, weight);
+        add_normal(plant_vertex->outward, transform, kiln_sub(point, kiln_box_centre(&plant->crown)), weight);
+        plant_vertex->radius +=
+            (float)KILN_MIN(kiln_length(kiln_sub(point, kiln_box_centre(&plant->crown))), 1e30) * weight;
+        add_normal(plant_vertex->up, transform, (Vec3){0, 1, 0}, weight);
     }
 }
 
-Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena *arena) {
+PlantVertex *kiln_plant_vertices(const Plants *plants, const PlantPart *part, Arena *arena) {
     const InstanceGroup *group = part->group;
     Arena scratch = {0};
     const PieceBuffers buffers = make_buffers(part->piece_count, &scratch);
-    Bearing *bearings = KILN_ZEROED(arena, Bearing, group->geometry->vertex_count);
+    PlantVertex *plant_vertices = KILN_ZEROED(arena, PlantVertex, group->geometry->vertex_count);
     arena->failed |= scratch.failed;
     for (uint32_t m = 0; !arena->failed && m < group->count; m++) {
         const Matrix *transform = kiln_instance_group_transform(group, m);
@@ -196,12 +198,12 @@ Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena
             const Plant *plant =
                 part->piece_of_vertex[v] == KILN_NONE ? NULL : buffers.plant_of_piece[part->piece_of_vertex[v]];
             if (plant) {
-                add_bearing(&bearings[v], plant, transform,
+                add_bearing(&plant_vertices[v], plant, transform,
                             kiln_transform_point(transform, kiln_vec3_load(group->geometry->positions + v * 3)),
                             1 / (float)group->count);
             }
         }
     }
     kiln_arena_free(&scratch);
-    return bearings;
+    return plant_vertices;
 }

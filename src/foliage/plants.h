@@ -38,12 +38,12 @@ typedef struct Plants {
 Plants kiln_plants_find(const PlantPart *parts, uint32_t count, Arena *arena);
 
 // The means over a vertex's instances.
-typedef struct Bearing {
+typedef struct PlantVertex {
     float sway;       // the square of its fraction of the plant's height
     float outward[3]; // from the crown's centre, as a normal in the geometry's space
     float radius;     // the distance from that centre, in the world
     float up[3];      // +Y, in the same way
-} Bearing;
+} PlantVertex;
 
 // One for each vertex. `part` need not be among those that the plants were found in. Check the arena before use.
-Bearing *kiln_plants_bearings(const Plants *plants, const PlantPart *part, Arena *arena);
+PlantVertex *kiln_plant_vertices(const Plants *plants, const PlantPart *part, Arena *arena);

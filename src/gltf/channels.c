@@ -90,7 +90,7 @@ void kiln_copy_mesh_channels(Document *document, const Buckets *copies, uint32_t
     copy_in_clips(document, &(Copying){KIND_MESH, .count = count, .mode = COPY_ALL_CHANNELS, .buckets = copies});
 }
 
-void kiln_share_weight_channels(Document *document, const uint32_t *nodes, uint32_t count) {
+void kiln_copy_weight_channels(Document *document, const uint32_t *nodes, uint32_t count) {
     assert(count >= 1 && count <= KILN_MAX_COPIES);
     Copies copies = {.count = count};
     memcpy(copies.items, nodes, count * sizeof *nodes);

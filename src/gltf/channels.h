@@ -25,7 +25,7 @@ bool kiln_channel_morphs(const Channel *channel, const PointerTarget *target);
 // For each object of `kind`, whether a clip animates anything of it. Check the arena before use.
 bool *kiln_find_animated(const Document *document, Kind kind, bool ignores_weights, Arena *arena);
 // Makes all the nodes follow the morph weights of the first. Check the document's arena.
-void kiln_share_weight_channels(Document *document, const uint32_t *nodes, uint32_t count);
+void kiln_copy_weight_channels(Document *document, const uint32_t *nodes, uint32_t count);
 // `copies` has an entry for each of the first `count` objects of `kind`. Check the document's arena.
 void kiln_copy_channels(Document *document, Kind kind, const Copies *copies, uint32_t count, CopyMode mode);
 // The same for any number of copies of each mesh, with all their channels.

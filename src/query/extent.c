@@ -3,6 +3,8 @@
 #include "gltf/accessor.h"
 #include "query/model.h"
 
+#include <assert.h>
+
 enum {
     FREE_VISITS = 1 << 20,
     VISITS_OF_A_VERTEX = 4,
@@ -139,6 +141,7 @@ static void include_node(Measurer *measurer, uint32_t index) {
 }
 
 Box kiln_extent(const SceneView *scene, Arena *arena) {
+    assert(scene->world && scene->is_shown);
     const Document *document = scene->document;
     Measurer measurer = {document,
                          scene,

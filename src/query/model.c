@@ -6,6 +6,7 @@
 #include "query/sampler.h"
 #include "query/skinning/influences.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -230,6 +231,7 @@ static void gather_node(Gatherer *gatherer, uint32_t index) {
 }
 
 Gathered kiln_model_gather(const Gathering *gathering, Arena *arena) {
+    assert(gathering->scene.world && gathering->shown);
     const Document *document = gathering->scene.document;
     Gatherer gatherer = {gathering, arena, KILN_ZEROED(arena, const Geometry *, document->meshes.count),
                          .skeletons = KILN_ZEROED(arena, Skeleton, document->skins.count)};

@@ -6,7 +6,7 @@
 
 // Of the scene that a viewer opens, at one level of detail.
 typedef struct SceneStats {
-    uint64_t triangles; // as drawn, so that each instance and instance counts
+    uint64_t triangles; // as drawn, so that every node and GPU instance counts
     uint64_t vertices;
     uint64_t draw_calls;    // one for each primitive of each node, however many instances it has
     uint64_t texture_bytes; // on the GPU, with mips, of every image that a material's texture shows

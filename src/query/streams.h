@@ -1,4 +1,4 @@
-// Vertex attributes as the floats that algorithms take, and facts about them.
+// Accessors as the floats and matrices that algorithms take, and facts about them.
 #pragma once
 
 #include "base/vector.h"
@@ -15,3 +15,6 @@ Box kiln_position_bounds(const Document *document, Attributes attributes, Arena 
 size_t kiln_primitive_count(const Document *document);
 // Whether an attribute has a format that only KHR_mesh_quantization allows.
 bool kiln_needs_quantization(const Document *document);
+
+// One for each joint; the identity where the file has none. Check the arena before use.
+const Matrix *kiln_inverse_binds(const Document *document, const Skin *skin, Arena *arena);

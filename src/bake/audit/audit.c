@@ -1,4 +1,4 @@
-// The passes that change nothing: one tells what is odd about the input, and one holds the result against the limits.
+// The passes that change nothing: one notes what is odd about the input, and one compares the result with the limits.
 #include "bake/passes.h"
 #include "gltf/references.h"
 #include "image/ending.h"
@@ -52,10 +52,10 @@ bool kiln_pass_limits(const Work *work, const BakeSettings *settings, Document *
         !options->max_draw_calls && !options->max_texture_memory) {
         return true;
     }
-    const Exam exam = {work, work->report, document, &settings->limits, .options = options};
-    const Stance before = work->report->stance;
-    work->report->stance = STANCE_WARNING;
-    const bool ok = kiln_examine_limits(&exam) && kiln_examine_budgets(&exam);
-    work->report->stance = before;
+    const Checker checker = {work, work->report, document, &settings->limits, .options = options};
+    const FindingMode before = work->report->finding_mode;
+    work->report->finding_mode = FINDINGS_WARNING;
+    const bool ok = kiln_examine_limits(&checker) && kiln_examine_budgets(&checker);
+    work->report->finding_mode = before;
     return ok;
 }

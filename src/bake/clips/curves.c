@@ -126,7 +126,7 @@ static bool same_keys(const void *context, uint32_t first, uint32_t second) {
            memcmp(a->data, b->data, (size_t)a->count * a->stride) == 0;
 }
 
-static bool can_share(const Accessor *accessor) {
+static bool can_deduplicate(const Accessor *accessor) {
     return accessor->data && !accessor->sparse && accessor->stride == kiln_element_size(accessor->format) &&
            !accessor->object.rest;
 }
@@ -135,7 +135,7 @@ static bool can_share(const Accessor *accessor) {
 static uint32_t store_accessor(Store *store, const Accessor *accessor, KeyUse use, uint32_t index) {
     Stored *own = &store->stored[store->count];
     *own = (Stored){accessor, use, index};
-    if (can_share(accessor)) {
+    if (can_deduplicate(accessor)) {
         const uint64_t hash = kiln_hash(accessor->data, (size_t)accessor->count * accessor->stride,
                                         kiln_hash(name_of(accessor), strlen(name_of(accessor)), use));
         const uint32_t first = kiln_index_set_intern(&store->set, store->count, hash, same_keys, store->stored);

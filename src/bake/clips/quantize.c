@@ -7,6 +7,7 @@
 #include "mesh/meshopt_rounding.h"
 #include "query/quantize_record.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -17,7 +18,7 @@ enum {
 };
 
 // Rotations have the fewest bits and the longest levers.
-static const double ROTATIONS_SHARE = 0.8;
+static const double ROTATIONS_FRACTION = 0.8;
 
 typedef struct Rounding {
     const kiln_bake_options *settings;
@@ -53,6 +54,7 @@ static bool fits(Attempt *attempt) {
 }
 
 static bool try_rotations(Attempt *attempt, uint32_t bits) {
+    assert(bits <= SHORT_BITS && attempt->count % 4 == 0);
     const Keyframes *keys = &attempt->curve->keys;
     const int16_t *shorts = attempt->elements;
     for (size_t i = 0; i < attempt->count; i += 4) {
@@ -202,7 +204,7 @@ static size_t weigh(const void *context, size_t index) {
     return pass->curves.items[index].keys.count;
 }
 
-static bool share_error(Rounding *pass, Arena *scratch) {
+static bool divide_error(Rounding *pass, Arena *scratch) {
     const Curves *curves = &pass->curves;
     const size_t slots = (size_t)curves->scene.hierarchy.count * MOTION_COUNT;
     bool *turns = KILN_ZEROED(scratch, bool, slots);
@@ -212,10 +214,10 @@ static bool share_error(Rounding *pass, Arena *scratch) {
             (curve->motion == MOTION_ROTATION ? turns : others)[kiln_curve_slot(curve)] = true;
         }
     }
-    pass->budgets = kiln_share_along_chains(&curves->scene.hierarchy, turns, scratch);
-    const double *of_others = kiln_share_along_chains(&curves->scene.hierarchy, others, scratch);
+    pass->budgets = kiln_divide_along_chains(&curves->scene.hierarchy, turns, scratch);
+    const double *of_others = kiln_divide_along_chains(&curves->scene.hierarchy, others, scratch);
     for (size_t slot = 0; !scratch->failed && slot < slots; slot++) {
-        pass->budgets[slot] = (ROTATIONS_SHARE * pass->budgets[slot] + (1 - ROTATIONS_SHARE) * of_others[slot]) *
+        pass->budgets[slot] = (ROTATIONS_FRACTION * pass->budgets[slot] + (1 - ROTATIONS_FRACTION) * of_others[slot]) *
                               pass->settings->quantize_error;
     }
     return !scratch->failed;
@@ -237,7 +239,7 @@ static void report_figures(Report *report, const Rounding *pass, Arena *scratch)
 static bool quantize(const Work *work, Rounding *pass, Document *document, Arena *scratch) {
     const Jobs jobs = {pass->curves.count, round_curve, pass, .weight = weigh};
     pass->reach = kiln_reach_measure(document, &pass->curves, scratch);
-    if (scratch->failed || !share_error(pass, scratch) || !kiln_work_run(work, &jobs, kiln_document_arena(document))) {
+    if (scratch->failed || !divide_error(pass, scratch) || !kiln_work_run(work, &jobs, kiln_document_arena(document))) {
         return false;
     }
     report_figures(work->report, pass, scratch);

@@ -3,7 +3,6 @@
 #include "bake/clips/reach.h"
 
 #include "gltf/accessor.h"
-#include "query/inverse_binds.h"
 #include "query/skinning/influences.h"
 #include "query/streams.h"
 
@@ -11,7 +10,7 @@
 static const double MIN_REACH = 0.05; // of the size of what moves
 
 // Lengths are in the node's own space, and the largest that any clip gives.
-typedef struct Limb {
+typedef struct NodeReach {
     double offset;   // from its parent, in the parent's space
     double stretch;  // its own scale
     double above;    // the scale of its ancestors together
@@ -22,29 +21,29 @@ typedef struct Limb {
     bool moves_mesh; // of this file: its own, or as a joint, or through a descendant
     bool is_animated;
     bool is_carried; // by an animated ancestor
-} Limb;
+} NodeReach;
 
-typedef struct Bulk {
+typedef struct MeshSize {
     Box box;
     double morph;     // the furthest that one target moves a vertex
     double morph_sum; // and all of them together
     uint32_t skin;    // the last that it was measured with
     bool is_measured;
-} Bulk;
+} MeshSize;
 
 typedef struct Survey {
     const Document *document;
     const Matrix *worlds;
-    Limb *limbs;
-    Bulk *bulks;
+    NodeReach *node_reaches;
+    MeshSize *mesh_sizes;
     double heaviest; // morph weight
 } Survey;
 
-static void measure_bulk(const Document *document, const Mesh *mesh, Bulk *bulk, Arena *scratch) {
-    *bulk = (Bulk){KILN_EMPTY_BOX, .skin = KILN_NONE, .is_measured = true};
+static void measure_mesh(const Document *document, const Mesh *mesh, MeshSize *mesh_size, Arena *scratch) {
+    *mesh_size = (MeshSize){KILN_EMPTY_BOX, .skin = KILN_NONE, .is_measured = true};
     for (const Primitive *part = mesh->primitives; part < mesh->primitives + mesh->primitive_count; part++) {
         const Box box = kiln_position_bounds(document, part->attributes, scratch);
-        kiln_box_join(&bulk->box, &box);
+        kiln_box_join(&mesh_size->box, &box);
         double sum = 0;
         for (uint32_t t = 0; t < part->target_count; t++) {
             const Box moves = kiln_position_bounds(document, part->targets[t], scratch);
@@ -52,28 +51,30 @@ static void measure_bulk(const Document *document, const Mesh *mesh, Bulk *bulk,
             for (uint32_t c = 0; moves.low.x <= moves.high.x && c < 8; c++) {
                 furthest = fmax(furthest, kiln_length(kiln_box_corner(&moves, c)));
             }
-            bulk->morph = fmax(bulk->morph, furthest);
+            mesh_size->morph = fmax(mesh_size->morph, furthest);
             sum += furthest;
         }
-        bulk->morph_sum = fmax(bulk->morph_sum, sum);
+        mesh_size->morph_sum = fmax(mesh_size->morph_sum, sum);
     }
 }
 
 static void include_point(const Survey *survey, uint32_t node, Vec3 point, double slack) {
-    Limb *limb = &survey->limbs[node];
+    NodeReach *node_reach = &survey->node_reaches[node];
     const double distance = kiln_length(point) + slack;
-    limb->reach = KILN_MAX(distance, limb->reach);
-    kiln_box_include(&limb->box, kiln_transform_point(&survey->worlds[node], point));
+    node_reach->reach = KILN_MAX(distance, node_reach->reach);
+    kiln_box_include(&node_reach->box, kiln_transform_point(&survey->worlds[node], point));
 }
 
-static void include_rigid(const Survey *survey, uint32_t node, const Bulk *bulk, Arena *scratch) {
+static void include_rigid(const Survey *survey, uint32_t node, const MeshSize *mesh_size, Arena *scratch) {
     const Instances instances = kiln_node_instances(survey->document, &survey->document->nodes.items[node], scratch);
-    for (uint32_t i = 0; !scratch->failed && bulk->box.low.x <= bulk->box.high.x && i < instances.count; i++) {
+    for (uint32_t i = 0; !scratch->failed && mesh_size->box.low.x <= mesh_size->box.high.x && i < instances.count;
+         i++) {
         const double scale = kiln_matrix_largest_scale(&instances.matrices[i]);
-        survey->limbs[node].morph = fmax(survey->limbs[node].morph, bulk->morph * scale);
+        survey->node_reaches[node].morph = fmax(survey->node_reaches[node].morph, mesh_size->morph * scale);
         for (uint32_t c = 0; c < 8; c++) {
-            include_point(survey, node, kiln_transform_point(&instances.matrices[i], kiln_box_corner(&bulk->box, c)),
-                          bulk->morph_sum * survey->heaviest * scale);
+            include_point(survey, node,
+                          kiln_transform_point(&instances.matrices[i], kiln_box_corner(&mesh_size->box, c)),
+                          mesh_size->morph_sum * survey->heaviest * scale);
         }
     }
 }
@@ -81,9 +82,9 @@ static void include_rigid(const Survey *survey, uint32_t node, const Bulk *bulk,
 static const Matrix *read_binds(const Survey *survey, const Skin *skin, Arena *scratch) {
     const Matrix *binds = kiln_inverse_binds(survey->document, skin, scratch);
     for (size_t j = 0; binds && j < skin->joints.count; j++) {
-        Limb *limb = &survey->limbs[skin->joints.items[j]];
-        limb->moves_mesh = true;
-        limb->bind = fmax(limb->bind, kiln_matrix_largest_scale(&binds[j]));
+        NodeReach *node_reach = &survey->node_reaches[skin->joints.items[j]];
+        node_reach->moves_mesh = true;
+        node_reach->bind = fmax(node_reach->bind, kiln_matrix_largest_scale(&binds[j]));
     }
     return binds;
 }
@@ -103,7 +104,7 @@ static void include_skinned(const Survey *survey, const Mesh *mesh, const Skin *
                 if (on->weight > 0) {
                     const uint32_t node = skin->joints.items[on->joint];
                     include_point(survey, node, kiln_transform_point(&binds[on->joint], kiln_vec3_load(points + v * 3)),
-                                  slack * survey->limbs[node].bind);
+                                  slack * survey->node_reaches[node].bind);
                 }
             }
         }
@@ -113,22 +114,23 @@ static void include_skinned(const Survey *survey, const Mesh *mesh, const Skin *
 static void include_mesh(const Survey *survey, uint32_t index, Arena *arena) {
     const Document *document = survey->document;
     const Node *node = &document->nodes.items[index];
-    const Limb *limb = &survey->limbs[index];
-    if (node->mesh == KILN_NONE || (node->skin == KILN_NONE && !limb->is_animated && !limb->is_carried)) {
+    const NodeReach *node_reach = &survey->node_reaches[index];
+    if (node->mesh == KILN_NONE || (node->skin == KILN_NONE && !node_reach->is_animated && !node_reach->is_carried)) {
         return;
     }
     Arena scratch = {0};
     const Mesh *mesh = &document->meshes.items[node->mesh];
-    Bulk *bulk = &survey->bulks[node->mesh];
-    if (!bulk->is_measured) {
-        measure_bulk(document, mesh, bulk, &scratch);
+    MeshSize *mesh_size = &survey->mesh_sizes[node->mesh];
+    if (!mesh_size->is_measured) {
+        measure_mesh(document, mesh, mesh_size, &scratch);
     }
     if (node->skin == KILN_NONE) {
-        survey->limbs[index].moves_mesh = true;
-        include_rigid(survey, index, bulk, &scratch);
-    } else if (bulk->skin != node->skin) {
-        bulk->skin = node->skin;
-        include_skinned(survey, mesh, &document->skins.items[node->skin], bulk->morph_sum * survey->heaviest, &scratch);
+        survey->node_reaches[index].moves_mesh = true;
+        include_rigid(survey, index, mesh_size, &scratch);
+    } else if (mesh_size->skin != node->skin) {
+        mesh_size->skin = node->skin;
+        include_skinned(survey, mesh, &document->skins.items[node->skin], mesh_size->morph_sum * survey->heaviest,
+                        &scratch);
     }
     arena->failed |= !kiln_arena_finish(&scratch);
 }
@@ -166,16 +168,16 @@ static void include_motion(Survey *survey, const Curves *curves) {
     const Hierarchy *hierarchy = &curves->scene.hierarchy;
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         const Matrix local = kiln_local_matrix(&survey->document->nodes.items[i].transform);
-        survey->limbs[i] = (Limb){kiln_length(kiln_matrix_column(&local, 3)), kiln_matrix_largest_scale(&local), 1,
-                                  .box = KILN_EMPTY_BOX};
+        survey->node_reaches[i] = (NodeReach){kiln_length(kiln_matrix_column(&local, 3)),
+                                              kiln_matrix_largest_scale(&local), 1, .box = KILN_EMPTY_BOX};
     }
     for (const Curve *curve = curves->items; curve < curves->items + curves->count; curve++) {
         if (curve->node == KILN_NONE) {
             continue;
         }
-        Limb *limb = &survey->limbs[curve->node];
-        double *const largest[MOTION_COUNT] = {&limb->offset, NULL, &limb->stretch, &survey->heaviest};
-        limb->is_animated = true;
+        NodeReach *node_reach = &survey->node_reaches[curve->node];
+        double *const largest[MOTION_COUNT] = {&node_reach->offset, NULL, &node_reach->stretch, &survey->heaviest};
+        node_reach->is_animated = true;
         if (largest[curve->motion]) {
             *largest[curve->motion] = fmax(*largest[curve->motion], largest_of(curve));
         }
@@ -183,9 +185,9 @@ static void include_motion(Survey *survey, const Curves *curves) {
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         const uint32_t node = hierarchy->order[i];
         if (hierarchy->parents[node] != KILN_NONE) {
-            const Limb *parent = &survey->limbs[hierarchy->parents[node]];
-            survey->limbs[node].above = parent->above * parent->stretch;
-            survey->limbs[node].is_carried = parent->is_carried || parent->is_animated;
+            const NodeReach *parent = &survey->node_reaches[hierarchy->parents[node]];
+            survey->node_reaches[node].above = parent->above * parent->stretch;
+            survey->node_reaches[node].is_carried = parent->is_carried || parent->is_animated;
         }
     }
 }
@@ -193,13 +195,13 @@ static void include_motion(Survey *survey, const Curves *curves) {
 static void gather_upwards(const Survey *survey, const Hierarchy *hierarchy) {
     for (uint32_t i = hierarchy->count; i-- > 0;) {
         const uint32_t node = hierarchy->order[i];
-        Limb *limb = &survey->limbs[node];
-        if (limb->is_carried) {
-            Limb *parent = &survey->limbs[hierarchy->parents[node]];
-            parent->reach = fmax(parent->reach, limb->offset + limb->stretch * limb->reach);
-            kiln_box_include(&limb->box, kiln_matrix_column(&survey->worlds[node], 3));
-            kiln_box_join(&parent->box, &limb->box);
-            parent->moves_mesh |= limb->moves_mesh;
+        NodeReach *node_reach = &survey->node_reaches[node];
+        if (node_reach->is_carried) {
+            NodeReach *parent = &survey->node_reaches[hierarchy->parents[node]];
+            parent->reach = fmax(parent->reach, node_reach->offset + node_reach->stretch * node_reach->reach);
+            kiln_box_include(&node_reach->box, kiln_matrix_column(&survey->worlds[node], 3));
+            kiln_box_join(&parent->box, &node_reach->box);
+            parent->moves_mesh |= node_reach->moves_mesh;
         }
     }
 }
@@ -220,55 +222,56 @@ static void mark_foreign_joints(const Document *document, bool *is_foreign, Aren
     }
 }
 
-// A skeleton needs no skin. An animated tree with a limb that moves nothing here is one, whatever props it carries.
+// A skeleton needs no skin. An animated tree with a branch that moves nothing here is one, whatever props it carries.
 static void mark_foreign_trees(const Survey *survey, const Hierarchy *hierarchy, bool *is_foreign, Arena *arena) {
     const Node *nodes = survey->document->nodes.items;
     uint32_t *tops = KILN_ALLOC(arena, uint32_t, hierarchy->count);
-    bool *has_bare_limb = KILN_ZEROED(arena, bool, hierarchy->count);
+    bool *has_empty_branch = KILN_ZEROED(arena, bool, hierarchy->count);
     bool *has_joint = KILN_ZEROED(arena, bool, hierarchy->count);
     for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
         const uint32_t node = hierarchy->order[i];
-        const Limb *limb = &survey->limbs[node];
-        const uint32_t top = tops[node] = limb->is_carried ? tops[hierarchy->parents[node]] : node;
-        has_bare_limb[top] |= limb->is_animated && !limb->moves_mesh && nodes[node].camera == KILN_NONE;
-        has_joint[top] |= limb->bind > 0 || nodes[node].skin != KILN_NONE;
+        const NodeReach *node_reach = &survey->node_reaches[node];
+        const uint32_t top = tops[node] = node_reach->is_carried ? tops[hierarchy->parents[node]] : node;
+        has_empty_branch[top] |= node_reach->is_animated && !node_reach->moves_mesh && nodes[node].camera == KILN_NONE;
+        has_joint[top] |= node_reach->bind > 0 || nodes[node].skin != KILN_NONE;
     }
     for (uint32_t i = 0; !arena->failed && i < hierarchy->count; i++) {
-        is_foreign[i] |= has_bare_limb[tops[i]] && !has_joint[tops[i]] && nodes[i].mesh == KILN_NONE;
+        is_foreign[i] |= has_empty_branch[tops[i]] && !has_joint[tops[i]] && nodes[i].mesh == KILN_NONE;
     }
 }
 
 // A skinned mesh goes where its joints take it, wherever its own node is.
 static void measure_skinned_morphs(const Survey *survey, const Node *node, double *lever, double *size) {
     const Indices joints = survey->document->skins.items[node->skin].joints;
-    const Bulk *bulk = &survey->bulks[node->mesh];
+    const MeshSize *mesh_size = &survey->mesh_sizes[node->mesh];
     double scale = 0;
     for (uint32_t j = 0; j < joints.count; j++) {
-        const Limb *joint = &survey->limbs[joints.items[j]];
+        const NodeReach *joint = &survey->node_reaches[joints.items[j]];
         scale = fmax(scale, joint->above * joint->stretch * joint->bind);
     }
-    *lever = bulk->morph * scale;
-    *size = kiln_box_longest_side(&bulk->box) * scale;
+    *lever = mesh_size->morph * scale;
+    *size = kiln_box_longest_side(&mesh_size->box) * scale;
 }
 
 static void set_levers(const Survey *survey, const Hierarchy *hierarchy, uint32_t index, const MotionReach *reach) {
     const Node *node = &survey->document->nodes.items[index];
-    const Limb *limb = &survey->limbs[index];
-    const double scale = limb->above * limb->stretch;
-    double size = limb->is_carried ? reach->sizes[hierarchy->parents[index]] : kiln_box_longest_side(&limb->box);
-    double morph = limb->morph * scale;
-    if (limb->is_animated && node->mesh != KILN_NONE && node->skin != KILN_NONE) {
+    const NodeReach *node_reach = &survey->node_reaches[index];
+    const double scale = node_reach->above * node_reach->stretch;
+    double size =
+        node_reach->is_carried ? reach->sizes[hierarchy->parents[index]] : kiln_box_longest_side(&node_reach->box);
+    double morph = node_reach->morph * scale;
+    if (node_reach->is_animated && node->mesh != KILN_NONE && node->skin != KILN_NONE) {
         double own_size;
         measure_skinned_morphs(survey, node, &morph, &own_size);
-        size = limb->is_carried ? size : fmax(size, own_size);
+        size = node_reach->is_carried ? size : fmax(size, own_size);
     }
     size = size > 0 && isfinite(size) ? size : 1;
-    reach->is_foreign[index] |= !limb->moves_mesh && node->mesh == KILN_NONE;
+    reach->is_foreign[index] |= !node_reach->moves_mesh && node->mesh == KILN_NONE;
     const double least = size * (node->camera == KILN_NONE && !reach->is_foreign[index] ? MIN_REACH : 1);
     double *levers = reach->levers + (size_t)index * MOTION_COUNT;
-    levers[MOTION_TRANSLATION] = limb->above;
-    levers[MOTION_ROTATION] = fmax(scale * limb->reach, least);
-    levers[MOTION_SCALE] = levers[MOTION_ROTATION] / (limb->stretch > 0 ? limb->stretch : 1);
+    levers[MOTION_TRANSLATION] = node_reach->above;
+    levers[MOTION_ROTATION] = fmax(scale * node_reach->reach, least);
+    levers[MOTION_SCALE] = levers[MOTION_ROTATION] / (node_reach->stretch > 0 ? node_reach->stretch : 1);
     levers[MOTION_WEIGHTS] = fmax(morph, least);
     reach->sizes[index] = size;
 }
@@ -277,8 +280,8 @@ MotionReach kiln_reach_measure(const Document *document, const Curves *curves, A
     const Hierarchy *hierarchy = &curves->scene.hierarchy;
     const MotionReach reach = {KILN_ALLOC(arena, double, (size_t)hierarchy->count *MOTION_COUNT),
                                KILN_ALLOC(arena, double, hierarchy->count), KILN_ZEROED(arena, bool, hierarchy->count)};
-    Survey survey = {document, curves->scene.world, KILN_ALLOC(arena, Limb, hierarchy->count),
-                     KILN_ZEROED(arena, Bulk, document->meshes.count), 1};
+    Survey survey = {document, curves->scene.world, KILN_ALLOC(arena, NodeReach, hierarchy->count),
+                     KILN_ZEROED(arena, MeshSize, document->meshes.count), 1};
     if (arena->failed) {
         return reach;
     }
@@ -296,15 +299,15 @@ MotionReach kiln_reach_measure(const Document *document, const Curves *curves, A
 }
 
 // Skinned vertices take the error of their weights on top of that of any chain.
-static const double WEIGHTS_SHARE = 0.2;
+static const double WEIGHTS_FRACTION = 0.2;
 
 static uint32_t marks_on(const bool *is_marked, uint32_t node) {
     const bool *own = is_marked + (size_t)node * MOTION_COUNT;
     return (uint32_t)own[MOTION_TRANSLATION] + own[MOTION_ROTATION] + own[MOTION_SCALE];
 }
 
-double *kiln_share_along_chains(const Hierarchy *hierarchy, const bool *is_marked, Arena *arena) {
-    double *shares = KILN_ZEROED(arena, double, (size_t)hierarchy->count *MOTION_COUNT);
+double *kiln_divide_along_chains(const Hierarchy *hierarchy, const bool *is_marked, Arena *arena) {
+    double *fractions = KILN_ZEROED(arena, double, (size_t)hierarchy->count *MOTION_COUNT);
     uint32_t *below = KILN_ZEROED(arena, uint32_t, hierarchy->count);
     uint32_t *down_to = KILN_ZEROED(arena, uint32_t, hierarchy->count);
     if (arena->failed) {
@@ -317,7 +320,7 @@ double *kiln_share_along_chains(const Hierarchy *hierarchy, const bool *is_marke
         if (parent != KILN_NONE) {
             below[parent] = KILN_MAX(below[parent], below[node] + marks_on(is_marked, node));
         }
-        for_chains = is_marked[(size_t)node * MOTION_COUNT + MOTION_WEIGHTS] ? 1 - WEIGHTS_SHARE : for_chains;
+        for_chains = is_marked[(size_t)node * MOTION_COUNT + MOTION_WEIGHTS] ? 1 - WEIGHTS_FRACTION : for_chains;
     }
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         const uint32_t node = hierarchy->order[i];
@@ -326,11 +329,12 @@ double *kiln_share_along_chains(const Hierarchy *hierarchy, const bool *is_marke
         for (size_t motion = 0; motion < MOTION_COUNT; motion++) {
             const size_t slot = (size_t)node * MOTION_COUNT + motion;
             if (is_marked[slot]) {
-                shares[slot] = motion == MOTION_WEIGHTS ? WEIGHTS_SHARE : for_chains / (down_to[node] + below[node]);
+                fractions[slot] =
+                    motion == MOTION_WEIGHTS ? WEIGHTS_FRACTION : for_chains / (down_to[node] + below[node]);
             }
         }
     }
-    return shares;
+    return fractions;
 }
 
 double kiln_error_bound(const Curves *curves, Arena *arena) {

@@ -21,7 +21,8 @@ static inline double kiln_motion_noise(const MotionReach *reach, uint32_t node) 
 
 // Check the arena after each of these.
 MotionReach kiln_reach_measure(const Document *document, const Curves *curves, Arena *arena);
-// By slot: shares for those that are marked, whose sum along any chain, with any one node's weights, is at most 1.
-double *kiln_share_along_chains(const Hierarchy *hierarchy, const bool *is_marked, Arena *arena);
+// By slot: the fraction of a tolerance that each marked slot gets. Their sum along any chain, with any one node's morph
+// weights, is at most 1.
+double *kiln_divide_along_chains(const Hierarchy *hierarchy, const bool *is_marked, Arena *arena);
 // The largest sum of the curves' errors along a chain, even if each comes from another clip.
 double kiln_error_bound(const Curves *curves, Arena *arena);

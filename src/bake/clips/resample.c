@@ -8,17 +8,19 @@
 #include "gltf/json.h"
 #include "options/settings.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const double DEFAULT_TOLERANCE = 0.001; // of the size of what moves
-// Most tracks of a rig hold still but for rounding. They share this part of the tolerance, and the others the rest.
-static const double STILL_SHARE = 0.1;
+// Most tracks of a rig hold still but for rounding. They get this fraction of the tolerance, and the moving tracks get
+// the rest.
+static const double STILL_FRACTION = 0.1;
 // By default a small motion keeps its shape, however large the thing that makes it.
 static const double MOTION_FRACTION = 1.0 / 32;
 static const double ACCESSOR_BYTES = 100; // of JSON
 
 // Errors are in metres.
-typedef struct CurveVerdict {
+typedef struct CurvePlan {
     double from_rest;
     double from_first;
     Indices kept; // none when the keys stay as they are
@@ -26,14 +28,14 @@ typedef struct CurveVerdict {
     float *times;   // of those kept
     uint32_t group; // the first curve with the same times kept
     double saving;  // in bytes, of the group that this one leads
-} CurveVerdict;
+} CurvePlan;
 
 typedef struct ClipResampling {
     Document *document;
     const kiln_bake_options *settings;
     Curves curves;
     MotionReach reach;
-    CurveVerdict *verdicts;
+    CurvePlan *plans;
     double *budgets;   // by slot, in metres
     bool *leaves_rest; // by slot
 } ClipResampling;
@@ -48,16 +50,17 @@ static double budget_of(const ClipResampling *pass, size_t index) {
     const Curve *curve = &pass->curves.items[index];
     const double budget = pass->budgets[kiln_curve_slot(curve)];
     const double own =
-        KILN_MAX(pass->verdicts[index].from_first * MOTION_FRACTION, kiln_motion_noise(&pass->reach, curve->node));
+        KILN_MAX(pass->plans[index].from_first * MOTION_FRACTION, kiln_motion_noise(&pass->reach, curve->node));
     return pass->settings->resample_error > 0 ? budget : KILN_MIN(own, budget);
 }
 
 static bool is_still(const ClipResampling *pass, size_t index) {
-    return pass->curves.items[index].is_free && pass->verdicts[index].from_first <= budget_of(pass, index);
+    return pass->curves.items[index].is_free && pass->plans[index].from_first <= budget_of(pass, index);
 }
 
 // The values keep their component type.
 static void replace_keys(Curve *curve, const float *times, Indices keys, Arena *arena) {
+    assert(keys.count >= 1);
     const size_t size = kiln_element_size(curve->values.format);
     const size_t run = curve->motion == MOTION_WEIGHTS ? curve->keys.width : 1;
     const bool is_cubic = curve->keys.interpolation == INTERPOLATION_CUBIC;
@@ -78,12 +81,12 @@ static void replace_keys(Curve *curve, const float *times, Indices keys, Arena *
 }
 
 // With one key at the clip's start, or with another at its end.
-static void hold_still(const ClipResampling *pass, size_t index, const float span[2], uint32_t key_count) {
+static void make_constant(const ClipResampling *pass, size_t index, const float span[2], uint32_t key_count) {
     Curve *curve = &pass->curves.items[index];
     uint32_t keys[2] = {0, 0};
     replace_keys(curve, span, (Indices){keys, key_count}, kiln_document_arena(pass->document));
     curve->track.interpolation = INTERPOLATION_LINEAR;
-    curve->error = pass->verdicts[index].from_first;
+    curve->error = pass->plans[index].from_first;
 }
 
 static void widen(float span[2], const Keyframes *keys) {
@@ -97,19 +100,19 @@ static bool can_drop(const ClipResampling *pass, const Curve *curve, const Chann
 }
 
 // The still curve that must span the clip, as the moving ones do not; or KILN_NONE. One that stays anyway is best.
-static uint32_t choose_timekeeper(const ClipResampling *pass, uint32_t clip, float span[2]) {
+static uint32_t choose_spanning_curve(const ClipResampling *pass, uint32_t clip, float span[2]) {
     float covered[2] = {INFINITY, -INFINITY};
-    uint32_t keeper = KILN_NONE;
+    uint32_t spanning = KILN_NONE;
     for (uint32_t i = pass->curves.starts[clip]; i < pass->curves.starts[clip + 1]; i++) {
         const Curve *curve = &pass->curves.items[i];
         widen(span, &curve->keys);
         if (!curve->is_dropped && !is_still(pass, i)) {
             widen(covered, &curve->keys);
-        } else if (keeper == KILN_NONE || (pass->curves.items[keeper].is_dropped && !curve->is_dropped)) {
-            keeper = i;
+        } else if (spanning == KILN_NONE || (pass->curves.items[spanning].is_dropped && !curve->is_dropped)) {
+            spanning = i;
         }
     }
-    return covered[0] == span[0] && covered[1] == span[1] ? KILN_NONE : keeper;
+    return covered[0] == span[0] && covered[1] == span[1] ? KILN_NONE : spanning;
 }
 
 // Drops, stills or thins the curves of one clip. Check the document's arena afterwards.
@@ -120,18 +123,18 @@ static void commit_clip(const ClipResampling *pass, uint32_t clip) {
         curves->items[i].is_dropped = can_drop(pass, &curves->items[i], channel++) && is_still(pass, i);
     }
     float span[2] = {INFINITY, -INFINITY};
-    const uint32_t keeper = choose_timekeeper(pass, clip, span);
+    const uint32_t spanning = choose_spanning_curve(pass, clip, span);
     for (uint32_t i = curves->starts[clip]; i < curves->starts[clip + 1]; i++) {
         Curve *curve = &curves->items[i];
-        const CurveVerdict *verdict = &pass->verdicts[i];
-        curve->is_dropped &= i != keeper;
+        const CurvePlan *plan = &pass->plans[i];
+        curve->is_dropped &= i != spanning;
         if (curve->is_dropped) {
-            curve->error = verdict->from_rest;
+            curve->error = plan->from_rest;
         } else if (is_still(pass, i)) {
-            hold_still(pass, i, span, i == keeper && span[1] > span[0] ? 2 : 1);
-        } else if (verdict->kept.count && pass->verdicts[verdict->group].saving > 0) {
-            replace_keys(curve, verdict->times, verdict->kept, kiln_document_arena(pass->document));
-            curve->error = verdict->thinning_error;
+            make_constant(pass, i, span, i == spanning && span[1] > span[0] ? 2 : 1);
+        } else if (plan->kept.count && pass->plans[plan->group].saving > 0) {
+            replace_keys(curve, plan->times, plan->kept, kiln_document_arena(pass->document));
+            curve->error = plan->thinning_error;
         }
     }
 }
@@ -167,13 +170,13 @@ static bool measure_curve(void *context, size_t index, Arena *results) {
     if (curve->node != KILN_NONE) {
         const double lever = pass->reach.levers[kiln_curve_slot(curve)];
         const float *rest = curve->is_free ? rest_value(pass, curve, results) : NULL;
-        pass->verdicts[index].from_rest = rest ? lever * kiln_curve_distance(curve, rest) : INFINITY;
-        pass->verdicts[index].from_first = lever * kiln_curve_distance(curve, kiln_key_value(curve, 0));
+        pass->plans[index].from_rest = rest ? lever * kiln_curve_distance(curve, rest) : INFINITY;
+        pass->plans[index].from_first = lever * kiln_curve_distance(curve, kiln_key_value(curve, 0));
     }
     return !results->failed;
 }
 
-static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
+static bool divide_tolerance(ClipResampling *pass, Arena *scratch) {
     const Curves *curves = &pass->curves;
     const size_t slots = (size_t)curves->scene.hierarchy.count * MOTION_COUNT;
     bool *is_animated = KILN_ZEROED(scratch, bool, slots);
@@ -184,19 +187,19 @@ static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
             is_animated[kiln_curve_slot(&curves->items[i])] = true;
         }
     }
-    pass->budgets = kiln_share_along_chains(&curves->scene.hierarchy, is_animated, scratch);
+    pass->budgets = kiln_divide_along_chains(&curves->scene.hierarchy, is_animated, scratch);
     for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
         const Curve *curve = &curves->items[i];
         if (curve->node != KILN_NONE) {
             const size_t slot = kiln_curve_slot(curve);
-            const double still = STILL_SHARE * pass->budgets[slot] * tolerance_of(pass, curve->node);
-            varies[slot] |= curve->is_free && !(pass->verdicts[i].from_first <= still);
-            pass->leaves_rest[slot] |= !(pass->verdicts[i].from_rest <= still);
+            const double still = STILL_FRACTION * pass->budgets[slot] * tolerance_of(pass, curve->node);
+            varies[slot] |= curve->is_free && !(pass->plans[i].from_first <= still);
+            pass->leaves_rest[slot] |= !(pass->plans[i].from_rest <= still);
         }
     }
-    const double *moving = kiln_share_along_chains(&curves->scene.hierarchy, varies, scratch);
+    const double *moving = kiln_divide_along_chains(&curves->scene.hierarchy, varies, scratch);
     for (size_t slot = 0; !scratch->failed && slot < slots; slot++) {
-        pass->budgets[slot] = (STILL_SHARE * pass->budgets[slot] + (1 - STILL_SHARE) * moving[slot]) *
+        pass->budgets[slot] = (STILL_FRACTION * pass->budgets[slot] + (1 - STILL_FRACTION) * moving[slot]) *
                               tolerance_of(pass, (uint32_t)(slot / MOTION_COUNT));
     }
     return !scratch->failed;
@@ -205,27 +208,27 @@ static bool share_tolerance(ClipResampling *pass, Arena *scratch) {
 static bool thin_curve(void *context, size_t index, Arena *results) {
     const ClipResampling *pass = context;
     const Curve *curve = &pass->curves.items[index];
-    CurveVerdict *verdict = &pass->verdicts[index];
+    CurvePlan *plan = &pass->plans[index];
     if (!curve->is_free || is_still(pass, index) || curve->keys.interpolation == INTERPOLATION_CUBIC) {
         return true;
     }
     const double lever = pass->reach.levers[kiln_curve_slot(curve)];
     Indices kept = {KILN_ALLOC(results, uint32_t, curve->keys.count), 0};
     if (kept.items) {
-        verdict->thinning_error = lever * kiln_thin_keys(curve, budget_of(pass, index) / lever, &kept);
+        plan->thinning_error = lever * kiln_thin_keys(curve, budget_of(pass, index) / lever, &kept);
     }
-    verdict->times = KILN_ALLOC(results, float, kept.count);
-    for (uint32_t k = 0; verdict->times && k < kept.count; k++) {
-        verdict->times[k] = curve->keys.times[kept.items[k]];
+    plan->times = KILN_ALLOC(results, float, kept.count);
+    for (uint32_t k = 0; plan->times && k < kept.count; k++) {
+        plan->times[k] = curve->keys.times[kept.items[k]];
     }
-    verdict->kept = kept.count < curve->keys.count ? kept : (Indices){0};
+    plan->kept = kept.count < curve->keys.count ? kept : (Indices){0};
     return !results->failed;
 }
 
 static bool same_times(const void *context, uint32_t a, uint32_t b) {
-    const CurveVerdict *verdicts = context;
-    return verdicts[a].kept.count == verdicts[b].kept.count &&
-           memcmp(verdicts[a].times, verdicts[b].times, verdicts[a].kept.count * sizeof(float)) == 0;
+    const CurvePlan *plans = context;
+    return plans[a].kept.count == plans[b].kept.count &&
+           memcmp(plans[a].times, plans[b].times, plans[a].kept.count * sizeof(float)) == 0;
 }
 
 // Compression stores a key that its neighbours predict in about a byte a number, or two and a half for exact floats.
@@ -250,15 +253,15 @@ static bool weigh_time_lists(const ClipResampling *pass, Arena *scratch) {
     }
     for (uint32_t i = 0; !scratch->failed && i < curves->count; i++) {
         const Curve *curve = &curves->items[i];
-        CurveVerdict *verdict = &pass->verdicts[i];
-        const uint32_t kept = verdict->kept.count;
+        CurvePlan *plan = &pass->plans[i];
+        const uint32_t kept = plan->kept.count;
         if (kept) {
-            const uint64_t hash = kiln_hash(verdict->times, kept * sizeof(float), 0);
-            verdict->group = kiln_index_set_intern(&set, i, hash, same_times, pass->verdicts);
-            pass->verdicts[verdict->group].saving +=
+            const uint64_t hash = kiln_hash(plan->times, kept * sizeof(float), 0);
+            plan->group = kiln_index_set_intern(&set, i, hash, same_times, pass->plans);
+            pass->plans[plan->group].saving +=
                 (curve->keys.count - kept) * bytes_of_key(pass->settings, curve) +
                 (users[curve->track.times] == 1 ? bytes_of_times(pass->settings, curve->keys.count) : 0) -
-                (verdict->group == i ? bytes_of_times(pass->settings, kept) : 0);
+                (plan->group == i ? bytes_of_times(pass->settings, kept) : 0);
         }
     }
     return !scratch->failed;
@@ -308,12 +311,12 @@ static bool resample(const Work *work, ClipResampling *pass, Arena *scratch) {
     Document *document = pass->document;
     const uint32_t count = pass->curves.count;
     pass->reach = kiln_reach_measure(document, &pass->curves, scratch);
-    pass->verdicts = KILN_ZEROED(scratch, CurveVerdict, count);
+    pass->plans = KILN_ZEROED(scratch, CurvePlan, count);
     for (uint32_t a = 0; a < document->animations.count; a++) {
         claim_clip(pass, a);
     }
     if (scratch->failed || !kiln_work_run(work, &(Jobs){count, measure_curve, pass, .weight = weigh}, scratch) ||
-        !share_tolerance(pass, scratch) ||
+        !divide_tolerance(pass, scratch) ||
         !kiln_work_run(work, &(Jobs){count, thin_curve, pass, .weight = weigh}, scratch) ||
         !weigh_time_lists(pass, scratch)) {
         return false;

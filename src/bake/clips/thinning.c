@@ -1,6 +1,10 @@
+// Removes keys greedily: from each kept key, a galloping search finds a distant key that interpolation can reach within
+// the tolerance. Rotations are compared along their slerp arcs.
 #include "bake/clips/thinning.h"
 
 #include "base/quaternion.h"
+
+#include <assert.h>
 
 // Keys stay within a quarter turn of each other, so that no engine can take the other way round.
 static const double MIN_COSINE = 0.707;
@@ -28,7 +32,7 @@ static double angle_of(double cosine) {
     return 4 * sqrt(x) * (1 + x * (-1. / 3 + x * (1. / 5 + x * (-1. / 7 + x * (1. / 9 + x * (-1. / 11 + x / 13))))));
 }
 
-// From `value` to the point a share `t` of the way from a to b.
+// From `value` to the point a fraction `t` of the way from a to b.
 static double distance_from_line(const Curve *curve, const float *a, const float *b, double t, const float *value) {
     double total = 0;
     for (size_t c = 0; c < curve->keys.width; c++) {
@@ -115,6 +119,7 @@ static double arc_error(const Curve *curve, size_t from, size_t to, double toler
 
 // Of leaving out the keys between two. Stops early once past the tolerance.
 static double span_error(const Curve *curve, size_t from, size_t to, double tolerance) {
+    assert(from < to && to < curve->keys.count);
     const bool steps = curve->keys.interpolation == INTERPOLATION_STEP;
     if (curve->motion == MOTION_ROTATION && !steps) {
         return arc_error(curve, from, to, tolerance);
@@ -148,6 +153,7 @@ static size_t next_key(const Curve *curve, size_t from, double tolerance, double
 }
 
 double kiln_thin_keys(const Curve *curve, double tolerance, Indices *kept) {
+    assert(curve->keys.count >= 1 && curve->keys.interpolation != INTERPOLATION_CUBIC);
     double worst = 0;
     kept->items[0] = 0;
     kept->count = 1;

@@ -141,11 +141,6 @@ typedef struct FilterClass {
     uint32_t view; // one with a name or extras keeps its own accessors
 } FilterClass;
 
-static bool same_class(const void *context, uint32_t a, uint32_t b) {
-    const FilterClass *classes = context;
-    return memcmp(&classes[a], &classes[b], sizeof(FilterClass)) == 0;
-}
-
 // The writer packs every filtered view, so that the filter is still there for another bake. A view that is too small to
 // pay for its JSON therefore goes without.
 static bool drop_costly_filters(Document *document) {
@@ -164,8 +159,7 @@ static bool drop_costly_filters(Document *document) {
             classes[i] = (FilterClass){accessor->filtered->filter, usages[i],
                                        (uint32_t)kiln_align_up(kiln_element_size(accessor->format), 4),
                                        label && (label->name || label->rest) ? accessor->view : KILN_NONE};
-            class_of[i] = kiln_index_set_intern(&distinct, i, kiln_hash(&classes[i], sizeof(FilterClass), 0),
-                                                same_class, classes);
+            class_of[i] = kiln_intern_item(&distinct, classes, sizeof *classes, i);
             bytes[class_of[i]] += (size_t)accessor->count * classes[i].size;
         }
     }

@@ -7,14 +7,14 @@
 
 #include <string.h>
 
-typedef struct Sharing {
+typedef struct Deduplication {
     Document *document;
     Kind kind;
     const Usage *usages; // of accessors
     const bool *referenced;
     uint64_t *hashes;
     uint32_t *same_bytes_as;
-} Sharing;
+} Deduplication;
 
 static uint64_t hash_accessor(const Accessor *accessor, Arena *results) {
     const size_t size = kiln_element_size(accessor->format);
@@ -37,22 +37,21 @@ static uint64_t hash_accessor(const Accessor *accessor, Arena *results) {
 }
 
 static bool hash_object(void *context, size_t index, Arena *results) {
-    const Sharing *sharing = context;
-    if (sharing->kind == KIND_IMAGE) {
-        const Bytes bytes = sharing->document->images.items[index].bytes;
+    const Deduplication *pass = context;
+    if (pass->kind == KIND_IMAGE) {
+        const Bytes bytes = pass->document->images.items[index].bytes;
         // Equal hashes are confirmed byte by byte, so the ends of a compressed file are enough to go by.
         const size_t part = KILN_MIN(bytes.size, 4096);
-        sharing->hashes[index] =
-            kiln_hash(bytes.data + bytes.size - part, part, kiln_hash(bytes.data, part, bytes.size));
-    } else if (sharing->referenced[index]) {
-        sharing->hashes[index] = hash_accessor(&sharing->document->accessors.items[index], results);
+        pass->hashes[index] = kiln_hash(bytes.data + bytes.size - part, part, kiln_hash(bytes.data, part, bytes.size));
+    } else if (pass->referenced[index]) {
+        pass->hashes[index] = hash_accessor(&pass->document->accessors.items[index], results);
     }
     return true;
 }
 
 static size_t weigh(const void *context, size_t index) {
-    const Sharing *sharing = context;
-    return sharing->kind == KIND_IMAGE ? 0 : sharing->document->accessors.items[index].count / 32;
+    const Deduplication *pass = context;
+    return pass->kind == KIND_IMAGE ? 0 : pass->document->accessors.items[index].count / 32;
 }
 
 static bool same_sparse(const Sparse *a, const Sparse *b, size_t size) {
@@ -77,10 +76,10 @@ static bool same_elements(const Accessor *a, const Accessor *b) {
 }
 
 static bool same_bytes(const void *context, uint32_t a, uint32_t b) {
-    const Sharing *sharing = context;
-    const Document *document = sharing->document;
-    if (sharing->kind == KIND_ACCESSOR) {
-        return sharing->usages[a] == sharing->usages[b] &&
+    const Deduplication *pass = context;
+    const Document *document = pass->document;
+    if (pass->kind == KIND_ACCESSOR) {
+        return pass->usages[a] == pass->usages[b] &&
                same_elements(&document->accessors.items[a], &document->accessors.items[b]);
     }
     const Bytes first = document->images.items[a].bytes;
@@ -95,10 +94,10 @@ static bool same_labels(const Object *a, const Object *b) {
     return strcmp(a->name ? a->name : "", b->name ? b->name : "") == 0 && kiln_json_equal(a->rest, b->rest);
 }
 
-static const Object *view_label(const Sharing *sharing, uint32_t index) {
-    const Document *document = sharing->document;
+static const Object *view_label(const Deduplication *pass, uint32_t index) {
+    const Document *document = pass->document;
     const uint32_t view =
-        sharing->kind == KIND_IMAGE ? document->images.items[index].view : document->accessors.items[index].view;
+        pass->kind == KIND_IMAGE ? document->images.items[index].view : document->accessors.items[index].view;
     return view == KILN_NONE ? NULL : &document->views.items[view].object;
 }
 
@@ -110,12 +109,12 @@ static bool same_accessor_details(const Accessor *a, const Accessor *b) {
 }
 
 static bool same_object(const void *context, uint32_t a, uint32_t b) {
-    const Sharing *sharing = context;
-    const Document *document = sharing->document;
-    return sharing->same_bytes_as[a] == sharing->same_bytes_as[b] &&
-           same_labels(kiln_object(document, sharing->kind, a), kiln_object(document, sharing->kind, b)) &&
-           same_labels(view_label(sharing, a), view_label(sharing, b)) &&
-           (sharing->kind == KIND_IMAGE ||
+    const Deduplication *pass = context;
+    const Document *document = pass->document;
+    return pass->same_bytes_as[a] == pass->same_bytes_as[b] &&
+           same_labels(kiln_object(document, pass->kind, a), kiln_object(document, pass->kind, b)) &&
+           same_labels(view_label(pass, a), view_label(pass, b)) &&
+           (pass->kind == KIND_IMAGE ||
             same_accessor_details(&document->accessors.items[a], &document->accessors.items[b]));
 }
 
@@ -134,9 +133,9 @@ static uint64_t hash_labels(const Object *object, uint64_t hash, Arena *scratch)
     return hash;
 }
 
-static void borrow_bytes(const Sharing *sharing, uint32_t index, uint32_t from) {
-    const Document *document = sharing->document;
-    if (sharing->kind == KIND_IMAGE) {
+static void borrow_bytes(const Deduplication *pass, uint32_t index, uint32_t from) {
+    const Document *document = pass->document;
+    if (pass->kind == KIND_IMAGE) {
         document->images.items[index].bytes = document->images.items[from].bytes;
     } else {
         document->accessors.items[index].data = document->accessors.items[from].data;
@@ -145,49 +144,49 @@ static void borrow_bytes(const Sharing *sharing, uint32_t index, uint32_t from) 
     }
 }
 
-static bool merge(const Sharing *sharing, uint32_t count, Arena *scratch) {
+static bool merge(const Deduplication *pass, uint32_t count, Arena *scratch) {
     IndexSet by_bytes = kiln_index_set_create(scratch, count);
     IndexSet by_object = kiln_index_set_create(scratch, count);
     uint32_t *table = KILN_ALLOC(scratch, uint32_t, count);
     bool merged = false;
     for (uint32_t i = 0; !scratch->failed && i < count; i++) {
-        const Object *object = kiln_object(sharing->document, sharing->kind, i);
+        const Object *object = kiln_object(pass->document, pass->kind, i);
         table[i] = i;
-        if (!sharing->referenced[i] && (sharing->kind == KIND_ACCESSOR || !object->pinned)) {
+        if (!pass->referenced[i] && (pass->kind == KIND_ACCESSOR || !object->pinned)) {
             continue;
         }
-        sharing->same_bytes_as[i] = kiln_index_set_intern(&by_bytes, i, sharing->hashes[i], same_bytes, sharing);
-        borrow_bytes(sharing, i, sharing->same_bytes_as[i]);
-        if (!sharing->document->frozen && !object->pinned) {
-            const uint64_t seed = kiln_hash(&sharing->same_bytes_as[i], sizeof(uint32_t), 0);
-            const uint64_t hash = hash_labels(view_label(sharing, i), hash_labels(object, seed, scratch), scratch);
-            table[i] = kiln_index_set_intern(&by_object, i, hash, same_object, sharing);
+        pass->same_bytes_as[i] = kiln_index_set_intern(&by_bytes, i, pass->hashes[i], same_bytes, pass);
+        borrow_bytes(pass, i, pass->same_bytes_as[i]);
+        if (!pass->document->frozen && !object->pinned) {
+            const uint64_t seed = kiln_hash(&pass->same_bytes_as[i], sizeof(uint32_t), 0);
+            const uint64_t hash = hash_labels(view_label(pass, i), hash_labels(object, seed, scratch), scratch);
+            table[i] = kiln_index_set_intern(&by_object, i, hash, same_object, pass);
             merged |= table[i] != i;
         }
     }
     if (merged) {
-        kiln_renumber(sharing->document, sharing->kind, table);
+        kiln_renumber(pass->document, pass->kind, table);
     }
     return !scratch->failed;
 }
 
-static bool share(const Work *work, Document *document, Kind kind) {
+static bool deduplicate(const Work *work, Document *document, Kind kind) {
     Arena scratch = {0};
     const uint32_t count = kiln_object_count(document, kind);
-    Sharing sharing = {document,
-                       kind,
-                       kind == KIND_ACCESSOR ? kiln_accessor_usages(document, &scratch) : NULL,
-                       kiln_mark_referenced(document, kind, &scratch),
-                       KILN_ALLOC(&scratch, uint64_t, count),
-                       KILN_ALLOC(&scratch, uint32_t, count)};
+    Deduplication pass = {document,
+                          kind,
+                          kind == KIND_ACCESSOR ? kiln_accessor_usages(document, &scratch) : NULL,
+                          kiln_mark_referenced(document, kind, &scratch),
+                          KILN_ALLOC(&scratch, uint64_t, count),
+                          KILN_ALLOC(&scratch, uint32_t, count)};
     const bool ok = !scratch.failed &&
-                    kiln_work_run(work, &(Jobs){count, hash_object, &sharing, .weight = weigh}, &scratch) &&
-                    merge(&sharing, count, &scratch);
+                    kiln_work_run(work, &(Jobs){count, hash_object, &pass, .weight = weigh}, &scratch) &&
+                    merge(&pass, count, &scratch);
     kiln_arena_free(&scratch);
     return ok;
 }
 
 bool kiln_pass_deduplicate(const Work *work, const BakeSettings *settings, Document *document) {
     (void)settings;
-    return share(work, document, KIND_ACCESSOR) && share(work, document, KIND_IMAGE);
+    return deduplicate(work, document, KIND_ACCESSOR) && deduplicate(work, document, KIND_IMAGE);
 }

@@ -2,6 +2,7 @@
 // keep, and how far to stretch the cards, by comparing their silhouette with the model's from all round.
 #include "bake/impostor/cards.h"
 
+#include <assert.h>
 #include <string.h>
 
 static double distance_to_other_cards(const Frames *frames, uint32_t card, Vec3 point) {
@@ -72,6 +73,7 @@ static Facing face(const ImpostorCards *cards, uint32_t pair, const Camera *prob
 }
 
 CardView kiln_cards_view(const ImpostorCards *cards, uint32_t probe, uint32_t line_count) {
+    assert(cards->frames->count % 2 == 0 && cards->frames->count / 2 <= KILN_MAX_PLANES);
     CardView view = {cards->frames, .camera = kiln_probe_camera(probe)};
     Box seen = KILN_EMPTY_BOX;
     view.camera.origin = cards->frames->axis;
@@ -125,47 +127,47 @@ enum {
     LINES = 64 * 64 // for each probe
 };
 
-typedef struct Glimpse {
+typedef struct LineRanks {
     uint8_t ranks[KILN_MAX_PLANES]; // of the texel that a line of sight meets on each pair
-} Glimpse;
+} LineRanks;
 
-typedef struct Glimpses {
-    Glimpse *items; // those that meet any
+typedef struct ProbeLines {
+    LineRanks *items; // those that meet any
     uint32_t count;
     double area; // of each
-} Glimpses;
+} ProbeLines;
 
-static Glimpses look_at_cards(const ImpostorCards *cards, uint32_t probe, Arena *arena) {
+static ProbeLines look_at_cards(const ImpostorCards *cards, uint32_t probe, Arena *arena) {
     const CardView view = kiln_cards_view(cards, probe, LINES);
-    Glimpses glimpses = {KILN_ALLOC(arena, Glimpse, LINES), .area = view.line_area};
-    for (uint32_t line = 0; glimpses.items && line < LINES; line++) {
+    ProbeLines lines = {KILN_ALLOC(arena, LineRanks, LINES), .area = view.line_area};
+    for (uint32_t line = 0; lines.items && line < LINES; line++) {
         Crossing crossings[KILN_MAX_PLANES];
         const uint32_t count = kiln_cards_cross(&view, line, crossings);
-        Glimpse *glimpse = &glimpses.items[glimpses.count];
-        memset(glimpse->ranks, KILN_RANK_COUNT, sizeof glimpse->ranks);
+        LineRanks *ranks_met = &lines.items[lines.count];
+        memset(ranks_met->ranks, KILN_RANK_COUNT, sizeof ranks_met->ranks);
         for (const Crossing *met = crossings; met < crossings + count; met++) {
-            glimpse->ranks[met->card / 2] = cards->ranks[met->card][met->texel];
+            ranks_met->ranks[met->card / 2] = cards->ranks[met->card][met->texel];
         }
-        glimpses.count += count > 0;
+        lines.count += count > 0;
     }
-    return glimpses;
+    return lines;
 }
 
 typedef struct Trial {
     const ViewProbes *probes;
     ImpostorCards cards;
-    Glimpses seen[KILN_PROBE_COUNT];
+    ProbeLines seen[KILN_PROBE_COUNT];
     double cost;
 } Trial;
 
 // Adds one probe's error to the cost of each number of ranks that the pairs from `first` to `end` could keep.
 static void weigh_probe(const Trial *trial, uint32_t probe, uint32_t first, uint32_t end, double *costs) {
-    const Glimpses *seen = &trial->seen[probe];
+    const ProbeLines *seen = &trial->seen[probe];
     uint32_t from_kept[KILN_RANK_COUNT + 2] = {0};
-    for (const Glimpse *glimpse = seen->items; glimpse < seen->items + seen->count; glimpse++) {
+    for (const LineRanks *ranks_met = seen->items; ranks_met < seen->items + seen->count; ranks_met++) {
         uint32_t needed = KILN_RANK_COUNT + 1;
         for (uint32_t pair = 0; pair < trial->cards.frames->count / 2; pair++) {
-            const uint32_t rank = glimpse->ranks[pair];
+            const uint32_t rank = ranks_met->ranks[pair];
             needed = pair >= first && pair < end      ? KILN_MIN(needed, rank + 1)
                      : rank < trial->cards.kept[pair] ? 0
                                                       : needed;
@@ -193,7 +195,8 @@ static double cost_of_changes(const ImpostorCards *cards) {
 }
 
 // Gives those pairs the number of ranks that is best, with the others as they are.
-static void settle(Trial *trial, uint32_t first, uint32_t end) {
+static void choose_ranks(Trial *trial, uint32_t first, uint32_t end) {
+    assert(first <= end && end <= KILN_MAX_PLANES);
     double costs[KILN_RANK_COUNT + 1] = {0};
     for (uint32_t probe = 0; probe < KILN_PROBE_COUNT; probe++) {
         weigh_probe(trial, probe, first, end, costs);
@@ -219,11 +222,11 @@ static bool run_trial(void *context, size_t index, Arena *results) {
     }
     const bool ok = !scratch.failed;
     for (int round = 0; ok && round < 2; round++) {
-        settle(trial, 0, flat);
-        settle(trial, flat, flat + 1);
+        choose_ranks(trial, 0, flat);
+        choose_ranks(trial, flat, flat + 1);
     }
     for (uint32_t pair = flat; ok && pair-- > 0;) {
-        settle(trial, pair, pair + 1);
+        choose_ranks(trial, pair, pair + 1);
     }
     kiln_arena_free(&scratch);
     return ok;
@@ -260,12 +263,12 @@ static void apply_shape(ImpostorCards *cards) {
     frames->count -= cards->kept[frames->count / 2 - 1] ? 0 : 2;
 }
 
-bool kiln_cards_fit(const Work *work, Model model, const Finish *finish, Frames *frames) {
+bool kiln_cards_fit(const Work *work, Model model, const MeanMaterial *mean_material, Frames *frames) {
     Arena scratch = {0};
     ImpostorCards cards = {.frames = frames};
     ViewProbes probes;
     rank_cards(&cards, &scratch);
-    bool ok = !scratch.failed && kiln_probes_render(work, model, finish, &scratch, &probes);
+    bool ok = !scratch.failed && kiln_probes_render(work, model, mean_material, &scratch, &probes);
     if (ok && probes.mean_area > 0 && (ok = choose_shape(work, &probes, &cards, &scratch))) {
         apply_shape(&cards);
         ok = kiln_cards_match(work, &probes, &cards);

@@ -48,7 +48,7 @@ uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossing
 
 // Thins, stretches and corrects the cards, and drops the flat pair unless it helps. False when memory runs out or the
 // work is cancelled.
-bool kiln_cards_fit(const Work *work, Model model, const Finish *finish, Frames *frames);
+bool kiln_cards_fit(const Work *work, Model model, const MeanMaterial *mean_material, Frames *frames);
 
 static inline Camera kiln_card_stretched(const ImpostorCards *cards, uint32_t card) {
     Camera camera = cards->frames->items[card].camera;

@@ -29,7 +29,7 @@ typedef struct Frames {
     bool is_blended; // alpha is opacity, and not a cut-out
 } Frames;
 
-// The direction on the horizon at this share of a turn from +Z towards +X.
+// The direction on the horizon at this fraction of a turn from +Z towards +X.
 Vec3 kiln_horizon_direction(double turns);
 // Sets up the cameras. Check the arena before use.
 Frames kiln_frames_plan(Model model, const kiln_bake_options *settings, Arena *arena);

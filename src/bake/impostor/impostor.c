@@ -62,12 +62,12 @@ static bool make_impostor(const ImpostorPass *pass, const Gathered *gathered, Ar
         (Impostor){pass->settings->impostor, .frames = kiln_frames_plan(gathered->model, pass->settings, scratch)};
     Frames *frames = &impostor->frames;
     if (scratch->failed ||
-        !kiln_finish_measure(work, document, &pass->materials, gathered, frames, &impostor->finish)) {
+        !kiln_mean_material_measure(work, document, &pass->materials, gathered, frames, &impostor->mean_material)) {
         return false;
     }
-    frames->is_blended = kiln_finish_is_translucent(&impostor->finish);
+    frames->is_blended = kiln_is_translucent(&impostor->mean_material);
     if (!kiln_frames_render(work, gathered->model, is_cards, frames, scratch) ||
-        (is_cards && !kiln_cards_fit(work, gathered->model, &impostor->finish, frames))) {
+        (is_cards && !kiln_cards_fit(work, gathered->model, &impostor->mean_material, frames))) {
         return false;
     }
     impostor->shape = kiln_impostor_shape(frames, impostor->kind, kept);
@@ -111,7 +111,7 @@ static bool bake_model(ImpostorPass *pass, const Gathered *gathered, ImpostorSlo
     slot.mesh = kiln_impostor_add(document, &impostor, kiln_arena_format(kept, "%s_Impostor", slot.stem));
     slot.triangles = impostor.shape.indices.count / 3;
     slot.full_triangles = kiln_model_triangle_count(gathered->model);
-    // So it takes over where two of its texels shrink to a pixel.
+    // With this error, the impostor takes over where two of its texels shrink to a pixel.
     slot.error = 2 * slot.size / pass->settings->impostor_size;
     pass->slots[pass->slot_count++] = slot;
     if (slot.head != KILN_NONE) {

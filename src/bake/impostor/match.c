@@ -1,6 +1,6 @@
 // A card is a picture from one direction, but is seen from many, beside and in front of the others. Left as they are,
 // the cards are each lit as the model is from their own side, and show as patches. So every line of sight of the probes
-// is followed to the texel that it meets, and a coarse grid over each card takes up the mean difference from what the
+// is followed to the texel that it meets, and a coarse grid over each card corrects the mean difference from what the
 // model shows along the same lines. The card's own detail stays.
 #include "bake/impostor/cards.h"
 #include "base/array.h"
@@ -14,7 +14,7 @@ enum {
     ROUNDS = 2, // of each correction, as normalising and the display's curve make none of them linear
 };
 
-// Every node also counts this many lines that ask for no change, which keeps one that is barely seen as it is.
+// Every grid node also counts this many lines that ask for no change, which keeps one that is barely seen as it is.
 static const float PRIOR_LINES = 4;
 static const float MAX_GAIN = 2;
 // Probes pull a node in different directions, so plain steps converge slowly. Any factor below 2 is stable.

@@ -1,3 +1,4 @@
+// Draws the model small from a few sides, and averages the material properties of the triangles that show.
 #include "bake/impostor/mean_material.h"
 
 #include "query/sampler.h"
@@ -48,7 +49,7 @@ static Float4 sample(Sampling *sampling, const TextureSlot *slot, const float de
     return kiln_sampled_texture_sample(&texture, decode, uv[0], uv[1], 0);
 }
 
-static void add_emission(Sampling *sampling, const MaterialView *material, Finish *sum) {
+static void add_emission(Sampling *sampling, const MaterialView *material, MeanMaterial *sum) {
     if (material->emissive[0] + material->emissive[1] + material->emissive[2] > 0) {
         const Float4 texel = sample(sampling, &material->emissive_texture, sampling->transfer.light, (Float4){0});
         for (size_t c = 0; c < 3; c++) {
@@ -57,7 +58,7 @@ static void add_emission(Sampling *sampling, const MaterialView *material, Finis
     }
 }
 
-static void add_material(Sampling *sampling, const MaterialView *material, Finish *sum) {
+static void add_material(Sampling *sampling, const MaterialView *material, MeanMaterial *sum) {
     static const Float4 ROUGH_DIELECTRIC = {1, 1, 0, 0};
     const float *unit = sampling->transfer.unit;
     if (material->is_specular_glossiness) {
@@ -83,7 +84,7 @@ static void spread_in_triangle(uint32_t index, float weights[3]) {
     weights[2] = 1 - weights[0] - weights[1];
 }
 
-static void add_sample(Sampling *sampling, const Gathered *gathered, VisibilitySample sample, Finish *sum) {
+static void add_sample(Sampling *sampling, const Gathered *gathered, VisibilitySample sample, MeanMaterial *sum) {
     const Document *document = sampling->document;
     const Geometry *geometry = gathered->model.instances[sample.instance].geometry;
     const Provenance source = gathered->sources[sample.instance];
@@ -92,13 +93,13 @@ static void add_sample(Sampling *sampling, const Gathered *gathered, VisibilityS
     add_material(sampling, &sampling->materials->views[geometry->material - sampling->materials->items], sum);
 }
 
-static Finish mean_of(const Finish *sum, double count) {
-    return count > 0 ? (Finish){sum->metallic / count,
-                                sum->roughness / count,
-                                sum->openness / count,
-                                {sum->emissive[0] / count, sum->emissive[1] / count, sum->emissive[2] / count},
-                                .unlit = sum->unlit / count}
-                     : (Finish){.roughness = 1, .openness = 1};
+static MeanMaterial mean_of(const MeanMaterial *sum, double count) {
+    return count > 0 ? (MeanMaterial){sum->metallic / count,
+                                      sum->roughness / count,
+                                      sum->openness / count,
+                                      {sum->emissive[0] / count, sum->emissive[1] / count, sum->emissive[2] / count},
+                                      .unlit = sum->unlit / count}
+                     : (MeanMaterial){.roughness = 1, .openness = 1};
 }
 
 static Camera camera_of(const Frames *frames, uint32_t view) {
@@ -126,14 +127,14 @@ static bool measure_translucency(const Work *work, Model model, const Frames *fr
     return ok;
 }
 
-bool kiln_finish_measure(const Work *work, const Document *document, const RenderMaterials *materials,
-                         const Gathered *gathered, const Frames *frames, Finish *finish) {
+bool kiln_mean_material_measure(const Work *work, const Document *document, const RenderMaterials *materials,
+                                const Gathered *gathered, const Frames *frames, MeanMaterial *mean_material) {
     Sampling sampling = {.document = document, .materials = materials};
     kiln_transfer_init(&sampling.transfer);
     sampling.textures = kiln_texture_cache(work, document, &sampling.scratch);
     sampling.uvs = KILN_ZEROED(&sampling.scratch, const float *, document->accessors.count);
     Coverage coverage = {.samples = KILN_ALLOC(&sampling.scratch, VisibilitySample, PIXELS)};
-    Finish sum = {0};
+    MeanMaterial sum = {0};
     uint32_t count = 0;
     bool ok = !sampling.scratch.failed;
     for (uint32_t view = 0; ok && view < MAX_VIEWS; view++) {
@@ -146,10 +147,10 @@ bool kiln_finish_measure(const Work *work, const Document *document, const Rende
             }
         }
     }
-    *finish = mean_of(&sum, count);
+    *mean_material = mean_of(&sum, count);
     ok = ok && !sampling.scratch.failed &&
          (!kiln_model_blends(gathered->model) ||
-          measure_translucency(work, gathered->model, frames, &sampling.scratch, &finish->translucent));
+          measure_translucency(work, gathered->model, frames, &sampling.scratch, &mean_material->translucent));
     kiln_arena_free(&sampling.scratch);
     return ok;
 }

@@ -6,6 +6,8 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 
+#include <assert.h>
+
 enum {
     MAX_CORNERS = 8
 };
@@ -38,6 +40,7 @@ static bool measure_reach(const Bitmap *albedo, uint8_t cutoff, int32_t reach[MA
 }
 
 static void add_point(Outline *outline, int32_t x, int32_t y) {
+    assert(outline->count < MAX_CORNERS);
     outline->points[outline->count][0] = x;
     outline->points[outline->count++][1] = y;
 }
@@ -180,30 +183,30 @@ static double in_hundredths(double value) {
 
 static uint32_t add_material(Document *document, const Impostor *impostor, const char *name, const json_t *layout) {
     Storage *storage = document->storage;
-    const Finish *finish = &impostor->finish;
+    const MeanMaterial *mean_material = &impostor->mean_material;
     const uint32_t sampler = add_sampler(document);
     const json_int_t albedo = add_texture(document, kiln_arena_format(&storage->arena, "%s_Albedo", name),
                                           impostor->atlases.albedo, sampler, layout);
     const json_int_t normals = add_texture(document, kiln_arena_format(&storage->arena, "%s_Normal", name),
                                            impostor->atlases.normals, sampler, layout);
     // An occlusion texture dims the light from the sky, which is about half of all.
-    const double shade = in_hundredths((1 + finish->openness) / 2);
+    const double shade = in_hundredths((1 + mean_material->openness) / 2);
     json_t *rest =
         json_pack("{s{s{sI}s[ffff]sfsf}s{sI}ss}", "pbrMetallicRoughness", "baseColorTexture", "index", albedo,
-                  "baseColorFactor", shade, shade, shade, 1.0, "metallicFactor", in_hundredths(finish->metallic),
-                  "roughnessFactor", in_hundredths(finish->roughness), "normalTexture", "index", normals, "alphaMode",
-                  impostor->frames.is_blended ? "BLEND" : "MASK");
+                  "baseColorFactor", shade, shade, shade, 1.0, "metallicFactor", in_hundredths(mean_material->metallic),
+                  "roughnessFactor", in_hundredths(mean_material->roughness), "normalTexture", "index", normals,
+                  "alphaMode", impostor->frames.is_blended ? "BLEND" : "MASK");
     storage->arena.failed |= !rest;
     Plain material = {tagged(document, name, rest, layout)};
     if (!impostor->frames.is_blended) {
         kiln_json_set(storage, &material.object.rest, "alphaCutoff", json_real(ALPHA_CUTOFF));
     }
-    const double *glow = finish->emissive;
+    const double *glow = mean_material->emissive;
     if (glow[0] + glow[1] + glow[2] > 0) {
         kiln_json_set(storage, &material.object.rest, "emissiveFactor",
                       json_pack("[fff]", shortened(glow[0]), shortened(glow[1]), shortened(glow[2])));
     }
-    if (kiln_finish_is_unlit(finish)) {
+    if (kiln_is_mostly_unlit(mean_material)) {
         kiln_extension_set(storage, &material.object.rest, "KHR_materials_unlit", json_object());
         kiln_declare_extension(document, "KHR_materials_unlit", false);
     }

@@ -21,7 +21,7 @@ typedef struct Impostor {
     Frames frames;
     Atlases atlases;     // in the document's arena,
     ImpostorShape shape; // as is this
-    Finish finish;
+    MeanMaterial mean_material;
 } Impostor;
 
 const char *kiln_impostor_word(kiln_impostor kind);

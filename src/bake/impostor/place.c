@@ -33,8 +33,8 @@ static const char *undo_parent(const Placing *placing, uint32_t parent, Impostor
 
 static const char *chain_stem(const Document *document, const char *name) {
     Arena *arena = kiln_document_arena(document);
-    const char *whole = name ? kiln_arena_text(arena, name, kiln_stem_length(name)) : NULL;
-    const char *stem = whole && *whole ? kiln_level_stem(arena, whole) : NULL;
+    const char *total = name ? kiln_arena_text(arena, name, kiln_stem_length(name)) : NULL;
+    const char *stem = total && *total ? kiln_level_stem(arena, total) : NULL;
     return stem ? stem : "Asset";
 }
 
@@ -221,17 +221,17 @@ void kiln_place_in_file(const Placing *placing, ImpostorSlot *slots, uint32_t co
     LevelFiles *files = &placing->document->level_files;
     json_t *notes = kiln_storage_keep(storage, files->notes ? json_deep_copy(files->notes) : json_array());
     const json_t *last = files->count ? json_array_get(notes, files->count - 1) : NULL;
-    ImpostorSlot whole = {.level = slots[0].level};
+    ImpostorSlot total = {.level = slots[0].level};
     for (ImpostorSlot *slot = slots; slot < slots + count; slot++) {
         exceed_error(slot, last);
-        whole.triangles += slot->triangles;
-        whole.full_triangles += slot->full_triangles;
-        whole.size = KILN_MAX(whole.size, slot->size);
-        whole.error = KILN_MAX(whole.error, slot->error);
+        total.triangles += slot->triangles;
+        total.full_triangles += slot->full_triangles;
+        total.size = KILN_MAX(total.size, slot->size);
+        total.error = KILN_MAX(total.error, slot->error);
     }
     const json_t *coverage =
-        kiln_storage_keep(storage, extended_coverage(placing->settings, &whole, json_object_get(last, "coverage")));
-    json_t *note = kiln_storage_keep(storage, note_of(&whole, whole.level));
+        kiln_storage_keep(storage, extended_coverage(placing->settings, &total, json_object_get(last, "coverage")));
+    json_t *note = kiln_storage_keep(storage, note_of(&total, total.level));
     json_t *scenes = kiln_storage_keep(storage, json_array());
     bool failed = json_array_append(notes, note) != 0 || json_object_set(note, KILN_IMPOSTOR_SCENES, scenes) != 0;
     for (uint32_t i = 0; i < count; i++) {

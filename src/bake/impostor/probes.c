@@ -7,10 +7,10 @@ static const float SUN = 2.0F / 3;
 static const float DIELECTRIC = 0.04F;
 static const float MIN_ROUGHNESS = 0.2F; // a sharper highlight would be met by too few samples to measure
 
-static Lighting lighting_of(const Finish *finish) {
-    Lighting lighting = {.metallic = (float)finish->metallic,
-                         .roughness = KILN_MAX((float)finish->roughness, MIN_ROUGHNESS),
-                         .is_unlit = kiln_finish_is_unlit(finish)};
+static Lighting lighting_of(const MeanMaterial *mean_material) {
+    Lighting lighting = {.metallic = (float)mean_material->metallic,
+                         .roughness = KILN_MAX((float)mean_material->roughness, MIN_ROUGHNESS),
+                         .is_unlit = kiln_is_mostly_unlit(mean_material)};
     for (uint32_t set = 0; set < KILN_SUN_SET_COUNT; set++) {
         for (uint32_t lane = 0; lane < 4; lane++) {
             const double height = ((lane + set) % 4 + 0.5) / 4;
@@ -42,7 +42,7 @@ static Float4 cosines(const SunSet *suns, Float4 direction) {
     return suns->x * direction[0] + suns->y * direction[1] + suns->z * direction[2];
 }
 
-// Schlick's share of the way from the reflectance head on to 1.
+// Schlick's fraction of the way from the reflectance head on to 1.
 static Float4 grazing(Float4 cosine) {
     const Float4 rest = 1 - cosine;
     return rest * rest * (rest * rest) * rest;
@@ -151,8 +151,9 @@ static bool render_probe(void *context, size_t index, Arena *results) {
     return true;
 }
 
-bool kiln_probes_render(const Work *work, Model model, const Finish *finish, Arena *arena, ViewProbes *probes) {
-    *probes = (ViewProbes){.lighting = lighting_of(finish)};
+bool kiln_probes_render(const Work *work, Model model, const MeanMaterial *mean_material, Arena *arena,
+                        ViewProbes *probes) {
+    *probes = (ViewProbes){.lighting = lighting_of(mean_material)};
     kiln_transfer_init(&probes->transfer);
     Probing probing = {work, model, probes};
     if (!kiln_work_run(work, &(Jobs){KILN_PROBE_COUNT, render_probe, .context = &probing}, arena)) {

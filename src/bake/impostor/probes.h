@@ -61,7 +61,8 @@ typedef struct ViewProbes {
 // From the horizon to about 30 degrees above it, all round.
 Camera kiln_probe_camera(uint32_t probe);
 // False when memory runs out or the work is cancelled.
-bool kiln_probes_render(const Work *work, Model model, const Finish *finish, Arena *arena, ViewProbes *probes);
+bool kiln_probes_render(const Work *work, Model model, const MeanMaterial *mean_material, Arena *arena,
+                        ViewProbes *probes);
 // The pixel whose line of sight passes through `point`, or KILN_NONE if it shows nothing.
 uint32_t kiln_probe_pixel(const ViewProbe *probe, Vec3 point);
 

@@ -1,4 +1,4 @@
-// Gives each site a mesh with its lightmap UVs, and records the atlases.
+// Gives each draw a mesh with its lightmap UVs, and records the atlases.
 #include "bake/lightmap/atlas.h"
 #include "bake/lightmap/plan.h"
 #include "gltf/channels.h"
@@ -44,50 +44,50 @@ static void fill_primitive(Document *document, Primitive *primitive, SplitPrimit
 }
 
 // `is_taken` says whether the mesh's own place in the list is spoken for.
-static void commit_site(const LightmapPlan *plan, const LightmapSite *site, const Mesh *original, bool *is_taken) {
+static void commit_draw(const LightmapPlan *plan, const LightmapDraw *draw, const Mesh *original, bool *is_taken) {
     Document *document = plan->document;
     Mesh mesh = kiln_clone_mesh(document->storage, original);
     // The record of an earlier bake describes the UVs that are being replaced.
     kiln_own_extra_remove(mesh.object.rest, "lightmap");
     for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
-        SplitPrimitive *split = &plan->shapes[site->shape].primitives[p];
+        SplitPrimitive *split = &plan->shapes[draw->shape].primitives[p];
         if (split->streams) {
-            fill_primitive(document, &mesh.primitives[p], split, site->uvs[p]);
+            fill_primitive(document, &mesh.primitives[p], split, draw->uvs[p]);
         }
     }
     if (*is_taken) {
         mesh.object.origin = KILN_NONE;
-        *site->slot = KILN_ADD(document, meshes, mesh);
+        *draw->slot = KILN_ADD(document, meshes, mesh);
     } else {
-        document->meshes.items[site->mesh] = mesh;
+        document->meshes.items[draw->mesh] = mesh;
         *is_taken = true;
     }
 }
 
-static AtlasFigures figures_of(const LightmapPlan *plan, const Sheet *sheet, const Mesh *originals,
+static AtlasFigures figures_of(const LightmapPlan *plan, const AtlasPage *page, const Mesh *originals,
                                AtlasFigures *total) {
     size_t before = 0;
     size_t after = 0;
-    for (uint32_t i = 0; i < sheet->input.instance_count; i++) {
-        const Stretched *shape = &plan->shapes[plan->sites[sheet->sites[i]].shape];
+    for (uint32_t i = 0; i < page->input.instance_count; i++) {
+        const StretchedMesh *shape = &plan->shapes[plan->draws[page->draws[i]].shape];
         before += shape->soup.vertex_count;
         for (uint32_t p = 0; p < originals[shape->mesh].primitive_count; p++) {
             after += shape->primitives[p].split.sources.count;
         }
     }
     AtlasFigures figures = {0};
-    kiln_figures_add(&figures, &sheet->atlas, before, after);
-    kiln_figures_add(total, &sheet->atlas, before, after);
+    kiln_figures_add(&figures, &page->atlas, before, after);
+    kiln_figures_add(total, &page->atlas, before, after);
     return figures;
 }
 
 // An engine that lights each mesh alone needs the atlas's size on a lower level too.
 static void record_lower_levels(const LightmapPlan *plan) {
     Document *document = plan->document;
-    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
-        if (site->role == SITE_PROJECTED) {
-            const Atlas *atlas = &plan->sheets[site->sheet].atlas;
-            kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
+    for (const LightmapDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+        if (draw->role == DRAW_PROJECTED) {
+            const Atlas *atlas = &plan->pages[draw->page].atlas;
+            kiln_own_extra_set(document->storage, &document->meshes.items[*draw->slot].object.rest, "lightmap",
                                json_pack("{sI}", "size", (json_int_t)atlas->size));
         }
     }
@@ -96,12 +96,12 @@ static void record_lower_levels(const LightmapPlan *plan) {
 static void record(const LightmapPlan *plan, const Mesh *originals) {
     Document *document = plan->document;
     AtlasFigures total = {0};
-    for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
-        const AtlasFigures figures = figures_of(plan, sheet, originals, &total);
-        const LightmapSite *site = &plan->sites[sheet->sites[0]];
+    for (const AtlasPage *page = plan->pages; page < plan->pages + plan->page_count; page++) {
+        const AtlasFigures figures = figures_of(plan, page, originals, &total);
+        const LightmapDraw *draw = &plan->draws[page->draws[0]];
         if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
-            kiln_figures_report_mesh(plan->work->report, kiln_place(document, KIND_MESH, site->mesh), &figures);
-            kiln_own_extra_set(document->storage, &document->meshes.items[*site->slot].object.rest, "lightmap",
+            kiln_figures_report_mesh(plan->work->report, kiln_place(document, KIND_MESH, draw->mesh), &figures);
+            kiln_own_extra_set(document->storage, &document->meshes.items[*draw->slot].object.rest, "lightmap",
                                kiln_figures_json(&figures));
         }
     }
@@ -121,20 +121,20 @@ bool kiln_lightmap_commit(LightmapPlan *plan) {
     const Arena *arena = kiln_document_arena(document);
     const Mesh *originals = KILN_COPY(&plan->scratch, Mesh, document->meshes.items, document->meshes.count);
     bool *is_taken = KILN_ZEROED(&plan->scratch, bool, document->meshes.count);
-    uint32_t *copied = kiln_unset_indices(&plan->scratch, (size_t)document->meshes.count + plan->site_count);
+    uint32_t *copied = kiln_unset_indices(&plan->scratch, (size_t)document->meshes.count + plan->draw_count);
     const uint32_t mesh_count = document->meshes.count;
     if (!originals || !is_taken || !copied) {
         return false;
     }
-    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
-        is_taken[site->mesh] |= site->role == SITE_SKIPPED;
+    for (const LightmapDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+        is_taken[draw->mesh] |= draw->role == DRAW_SKIPPED;
     }
-    for (const LightmapSite *site = plan->sites; !arena->failed && site < plan->sites + plan->site_count; site++) {
-        if (site->role == SITE_SHARING) {
-            *site->slot = *plan->sites[site->shares].slot;
-        } else if (site->role != SITE_SKIPPED) {
-            copied[document->meshes.count] = is_taken[site->mesh] ? site->mesh : KILN_NONE;
-            commit_site(plan, site, &originals[site->mesh], &is_taken[site->mesh]);
+    for (const LightmapDraw *draw = plan->draws; !arena->failed && draw < plan->draws + plan->draw_count; draw++) {
+        if (draw->role == DRAW_REPEATED) {
+            *draw->slot = *plan->draws[draw->same_as].slot;
+        } else if (draw->role != DRAW_SKIPPED) {
+            copied[document->meshes.count] = is_taken[draw->mesh] ? draw->mesh : KILN_NONE;
+            commit_draw(plan, draw, &originals[draw->mesh], &is_taken[draw->mesh]);
         }
     }
     // An animation pointer to a mesh's weights moved every node that drew it, so each copy gets a channel of its own.

@@ -12,20 +12,20 @@ enum {
 };
 
 // Draws the atlases side by side.
-static bool draw(const LightmapPlan *plan, Arena *arena, Bitmap *picture) {
+static bool draw_preview(const LightmapPlan *plan, Arena *arena, Bitmap *picture) {
     uint32_t columns = 1;
     uint32_t side = 0;
-    for (uint32_t i = 0; i < plan->sheet_count; i++) {
+    for (uint32_t i = 0; i < plan->page_count; i++) {
         columns += columns < MAX_COLUMNS && columns * columns <= i;
-        side = KILN_MAX(side, plan->sheets[i].atlas.size);
+        side = KILN_MAX(side, plan->pages[i].atlas.size);
     }
     side = KILN_MIN(side, MAX_SIDE / columns);
-    const uint32_t count = KILN_MIN(plan->sheet_count, columns * columns);
+    const uint32_t count = KILN_MIN(plan->page_count, columns * columns);
     *picture = (Bitmap){side * columns, .height = side * ((count + columns - 1) / columns)};
     picture->rgba = kiln_arena_zeroed(arena, (size_t)picture->width * picture->height, 4);
     uint8_t *tile = kiln_arena_alloc(arena, (size_t)side * side, 4);
     for (size_t i = 0; picture->rgba && tile && i < count; i++) {
-        kiln_atlas_draw(&plan->sheets[i].input, &plan->sheets[i].atlas, side, memset(tile, 0, (size_t)side * side * 4));
+        kiln_atlas_draw(&plan->pages[i].input, &plan->pages[i].atlas, side, memset(tile, 0, (size_t)side * side * 4));
         for (size_t y = 0; y < side; y++) {
             memcpy(picture->rgba + ((i / columns * side + y) * picture->width + i % columns * side) * 4,
                    tile + y * side * 4, (size_t)side * 4);
@@ -46,7 +46,7 @@ static bool write_preview(const LightmapPlan *plan) {
     Bytes file = {0};
     Failure failure = {0};
     const bool ok =
-        !path || (draw(plan, &scratch, &picture) &&
+        !path || (draw_preview(plan, &scratch, &picture) &&
                   kiln_image_encode(&picture, (ImageEncoding){IMAGE_FORMAT_PNG, .has_alpha = true}, &scratch, &file) &&
                   (kiln_file_write(path, file, &failure) ||
                    (!failure.out_of_memory && kiln_diagnose(plan->work->report, CODE_FILE_UNWRITABLE, KILN_WHOLE_FILE,
@@ -60,14 +60,14 @@ static bool write_preview(const LightmapPlan *plan) {
 }
 
 static void list_steps(const LightmapPlan *plan) {
-    for (const Stretched *shape = plan->shapes; shape < plan->shapes + plan->unwrapped_shape_count; shape++) {
+    for (const StretchedMesh *shape = plan->shapes; shape < plan->shapes + plan->unwrapped_shape_count; shape++) {
         kiln_list_step(plan->work->report, "lightmap", kiln_place(plan->document, KIND_MESH, shape->mesh),
                        "unwrap %zu triangles",
                        kiln_workable_triangles(plan->document, &plan->document->meshes.items[shape->mesh]));
     }
     kiln_list_step(plan->work->report, "lightmap", KILN_WHOLE_FILE,
-                   "pack %u atlas%s, and project the UVs onto any levels", plan->sheet_count,
-                   plan->sheet_count == 1 ? "" : "es");
+                   "pack %u atlas%s, and project the UVs onto any levels", plan->page_count,
+                   plan->page_count == 1 ? "" : "es");
 }
 
 static bool run(LightmapPlan *plan, const BakeSettings *settings) {
@@ -84,10 +84,10 @@ static bool run(LightmapPlan *plan, const BakeSettings *settings) {
     if (!kiln_lightmap_free_uv_sets(plan) || !kiln_lightmap_group(plan)) {
         return false;
     }
-    if (plan->sheet_count && settings->options.dry_run) {
+    if (plan->page_count && settings->options.dry_run) {
         list_steps(plan);
     }
-    return plan->sheet_count == 0 || settings->options.dry_run ||
+    return plan->page_count == 0 || settings->options.dry_run ||
            (kiln_lightmap_unwrap(plan) && kiln_lightmap_project(plan) && write_preview(plan) &&
             kiln_lightmap_commit(plan));
 }
@@ -95,7 +95,7 @@ static bool run(LightmapPlan *plan, const BakeSettings *settings) {
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document) {
     LightmapPlan plan = {
         .work = work, .settings = &settings->options, .limits = &settings->limits, .document = document};
-    const bool ok = kiln_lightmap_find_sites(&plan, settings->options.skip) && run(&plan, settings);
+    const bool ok = kiln_lightmap_find_draws(&plan, settings->options.skip) && run(&plan, settings);
     kiln_arena_free(&plan.scratch);
     return ok;
 }

@@ -77,29 +77,29 @@ static Matrix visible_world(Matrix world) {
     return world;
 }
 
-static void add_site(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level) {
+static void add_draw(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level) {
     const Document *document = survey->plan->document;
     const Reason reason = reason_to_skip(survey, node, *slot);
     const double scale =
         reason == REASON_NONE ? kiln_largest_instance_scale(document, node, NULL, &survey->plan->scratch) : 1;
-    LightmapSite *site = &survey->plan->sites[survey->plan->site_count++];
-    *site = (LightmapSite){.mesh = *slot,
+    LightmapDraw *draw = &survey->plan->draws[survey->plan->draw_count++];
+    *draw = (LightmapDraw){.mesh = *slot,
                            .head = head,
                            .is_lower_level = is_lower_level,
                            .world = visible_world(survey->scene.world[node]),
                            .instance_scale = scale > 0 ? scale : 1,
-                           .role = reason != REASON_NONE ? SITE_SKIPPED
-                                   : is_lower_level      ? SITE_PROJECTED
-                                                         : SITE_UNWRAPPED};
-    site->slot = slot;
+                           .role = reason != REASON_NONE ? DRAW_SKIPPED
+                                   : is_lower_level      ? DRAW_PROJECTED
+                                                         : DRAW_UNWRAPPED};
+    draw->slot = slot;
     survey->counts[reason] += !is_lower_level;
     const Mesh *mesh = &document->meshes.items[*slot];
-    for (uint32_t p = 0; site->role == SITE_UNWRAPPED && p < mesh->primitive_count; p++) {
+    for (uint32_t p = 0; draw->role == DRAW_UNWRAPPED && p < mesh->primitive_count; p++) {
         survey->partial_count += !kiln_is_workable(document, mesh, &mesh->primitives[p]);
     }
 }
 
-static void add_sites(Survey *survey, bool *has_swaps) {
+static void add_draws(Survey *survey, bool *has_swaps) {
     const Document *document = survey->plan->document;
     const LevelFiles files = document->level_files;
     for (uint32_t i = 0; i < files.swap_count; i++) {
@@ -112,12 +112,12 @@ static void add_sites(Survey *survey, bool *has_swaps) {
             const bool is_lower = link.level > 0 && survey->scene.chains[link.head].level == 0;
             const uint32_t mesh = document->nodes.items[node].mesh;
             if (mesh != KILN_NONE && is_lower == lower && !kiln_is_impostor(document, mesh)) {
-                add_site(survey, node, &document->nodes.items[node].mesh, has_swaps[node] ? node : link.head, is_lower);
+                add_draw(survey, node, &document->nodes.items[node].mesh, has_swaps[node] ? node : link.head, is_lower);
             }
         }
     }
     for (uint32_t i = 0; i < files.swap_count; i++) {
-        add_site(survey, files.swaps[i].node, &files.swaps[i].mesh, files.swaps[i].node, true);
+        add_draw(survey, files.swaps[i].node, &files.swaps[i].mesh, files.swaps[i].node, true);
     }
 }
 
@@ -144,7 +144,7 @@ static void note_skipped(const Survey *survey) {
     }
 }
 
-bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip) {
+bool kiln_lightmap_find_draws(LightmapPlan *plan, kiln_strings skip) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
     Survey survey = {
@@ -155,12 +155,12 @@ bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip) {
     survey.is_placed = KILN_ZEROED(scratch, bool, document->nodes.count);
     uint32_t *stands_under = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     bool *has_swaps = KILN_ZEROED(scratch, bool, document->nodes.count);
-    plan->sites = KILN_ALLOC(scratch, LightmapSite, (size_t)document->nodes.count + document->level_files.swap_count);
+    plan->draws = KILN_ALLOC(scratch, LightmapDraw, (size_t)document->nodes.count + document->level_files.swap_count);
     if (scratch->failed) {
         return false;
     }
     place_nodes(&survey, stands_under);
-    add_sites(&survey, has_swaps);
+    add_draws(&survey, has_swaps);
     note_skipped(&survey);
     return !scratch->failed;
 }
@@ -183,7 +183,7 @@ typedef struct Grouping {
     LightmapPlan *plan;
     Metric *metrics; // for each shape
     IndexSet shapes;
-    IndexSet drawings;
+    IndexSet equal_draws;
 } Grouping;
 
 // 0 for a transform too small or too large to measure.
@@ -195,20 +195,15 @@ static double scale_of(const Matrix *world) {
     return sum > 0 && isfinite(sum) ? sqrt(sum / 3) : 0;
 }
 
-static bool same_metric(const void *context, uint32_t a, uint32_t b) {
-    const Metric *metrics = context;
-    return memcmp(&metrics[a], &metrics[b], sizeof *metrics) == 0;
-}
-
-static uint32_t shape_of(Grouping *grouping, const LightmapSite *site) {
+static uint32_t shape_of(Grouping *grouping, const LightmapDraw *draw) {
     LightmapPlan *plan = grouping->plan;
-    const double scale = scale_of(&site->world);
-    Stretched shape = {site->mesh, .stretch = KILN_IDENTITY};
+    const double scale = scale_of(&draw->world);
+    StretchedMesh shape = {draw->mesh, .stretch = KILN_IDENTITY};
     for (size_t i = 0; scale > 0 && i < 12; i++) {
-        shape.stretch.m[i] = site->world.m[i] / scale;
+        shape.stretch.m[i] = draw->world.m[i] / scale;
     }
     Metric *metric = &grouping->metrics[plan->shape_count];
-    metric->mesh = site->mesh;
+    metric->mesh = draw->mesh;
     for (size_t i = 0; i < 3; i++) {
         const Vec3 axis = kiln_matrix_column(&shape.stretch, i);
         const Vec3 next = kiln_matrix_column(&shape.stretch, (i + 1) % 3);
@@ -219,8 +214,7 @@ static uint32_t shape_of(Grouping *grouping, const LightmapSite *site) {
         shape.is_stretched |= fabs(log_length) > MIN_STRETCH || fabs(cosine) > MIN_STRETCH;
     }
     metric->is_stretched = shape.is_stretched;
-    const uint32_t index = kiln_index_set_intern(&grouping->shapes, plan->shape_count,
-                                                 kiln_hash(metric, sizeof *metric, 0), same_metric, grouping->metrics);
+    const uint32_t index = kiln_intern_item(&grouping->shapes, grouping->metrics, sizeof *metric, plan->shape_count);
     if (index == plan->shape_count) {
         plan->shapes[plan->shape_count++] = shape;
     }
@@ -228,10 +222,10 @@ static uint32_t shape_of(Grouping *grouping, const LightmapSite *site) {
 }
 
 // With a square for each mesh, a mesh is drawn one way. Otherwise a lower level may draw just what level 0 does.
-static bool same_drawing(const void *context, uint32_t a, uint32_t b) {
+static bool same_draw(const void *context, uint32_t a, uint32_t b) {
     const LightmapPlan *plan = context;
-    const LightmapSite *first = &plan->sites[a];
-    const LightmapSite *second = &plan->sites[b];
+    const LightmapDraw *first = &plan->draws[a];
+    const LightmapDraw *second = &plan->draws[b];
     bool same = first->mesh == second->mesh &&
                 (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH || first->head == second->head);
     for (size_t i = 0; same && plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_FILE && i < 16; i++) {
@@ -240,75 +234,76 @@ static bool same_drawing(const void *context, uint32_t a, uint32_t b) {
     return same;
 }
 
-static void share_drawing(Grouping *grouping, uint32_t index) {
+static void find_equal_draw(Grouping *grouping, uint32_t index) {
     const LightmapPlan *plan = grouping->plan;
-    LightmapSite *site = &plan->sites[index];
+    LightmapDraw *draw = &plan->draws[index];
     const bool per_mesh = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH;
-    if (per_mesh ? site->role == SITE_SKIPPED : site->head == KILN_NONE) {
+    if (per_mesh ? draw->role == DRAW_SKIPPED : draw->head == KILN_NONE) {
         return;
     }
-    const uint32_t key[] = {site->mesh, per_mesh ? 0 : site->head};
+    const uint32_t key[] = {draw->mesh, per_mesh ? 0 : draw->head};
     const uint64_t hash =
-        kiln_hash(key, sizeof key, per_mesh ? 0 : kiln_hash(site->world.m + 12, 3 * sizeof(double), 0));
-    site->shares = kiln_index_set_intern(&grouping->drawings, index, hash, same_drawing, plan);
-    if (site->shares != index && site->role != SITE_SKIPPED && (per_mesh || site->is_lower_level)) {
-        site->role = plan->sites[site->shares].role == SITE_SKIPPED ? SITE_SKIPPED : SITE_SHARING;
+        kiln_hash(key, sizeof key, per_mesh ? 0 : kiln_hash(draw->world.m + 12, 3 * sizeof(double), 0));
+    draw->same_as = kiln_index_set_intern(&grouping->equal_draws, index, hash, same_draw, plan);
+    if (draw->same_as != index && draw->role != DRAW_SKIPPED && (per_mesh || draw->is_lower_level)) {
+        draw->role = plan->draws[draw->same_as].role == DRAW_SKIPPED ? DRAW_SKIPPED : DRAW_REPEATED;
     }
 }
 
-static void place(Grouping *grouping, uint32_t index, uint32_t *sites) {
+static void place(Grouping *grouping, uint32_t index, uint32_t *draws) {
     LightmapPlan *plan = grouping->plan;
-    LightmapSite *site = &plan->sites[index];
+    LightmapDraw *draw = &plan->draws[index];
     const uint32_t shapes_before = plan->shape_count;
-    site->shape = shape_of(grouping, site);
-    if (plan->sheet_count == 0 || plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
-        const uint32_t first = plan->sheet_count;
-        plan->sheets[plan->sheet_count++] =
-            (Sheet){{plan->sources + first, .instances = plan->instances + first}, .sites = sites + first};
+    draw->shape = shape_of(grouping, draw);
+    if (plan->page_count == 0 || plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
+        const uint32_t first = plan->page_count;
+        plan->pages[plan->page_count++] =
+            (AtlasPage){{plan->sources + first, .instances = plan->instances + first}, .draws = draws + first};
     }
-    site->sheet = plan->sheet_count - 1;
-    AtlasInput *input = &plan->sheets[site->sheet].input;
+    draw->page = plan->page_count - 1;
+    AtlasInput *input = &plan->pages[draw->page].input;
     if (plan->shape_count > shapes_before) {
-        plan->shapes[site->shape].surface = input->surface_count++;
+        plan->shapes[draw->shape].surface = input->surface_count++;
     }
-    site->instance = input->instance_count++;
-    const double scale = scale_of(&site->world) * site->instance_scale;
-    plan->instances[site->sheet + site->instance] =
-        (AtlasInstance){plan->shapes[site->shape].surface, scale > 0 ? scale : 1};
-    sites[site->sheet + site->instance] = index;
+    draw->instance = input->instance_count++;
+    const double scale = scale_of(&draw->world) * draw->instance_scale;
+    plan->instances[draw->page + draw->instance] =
+        (AtlasInstance){plan->shapes[draw->shape].surface, scale > 0 ? scale : 1};
+    draws[draw->page + draw->instance] = index;
 }
 
 // A mesh's one square must be dense enough where the mesh is placed largest.
-static void grow_to_sharers(const LightmapPlan *plan) {
-    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
-        if (site->role == SITE_SHARING && plan->sites[site->shares].role == SITE_UNWRAPPED) {
+static void scale_to_largest_draw(const LightmapPlan *plan) {
+    for (const LightmapDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+        if (draw->role == DRAW_REPEATED && plan->draws[draw->same_as].role == DRAW_UNWRAPPED) {
             AtlasInstance *instance =
-                &plan->instances[plan->sites[site->shares].sheet + plan->sites[site->shares].instance];
-            instance->scale = KILN_MAX(instance->scale, scale_of(&site->world) * site->instance_scale);
+                &plan->instances[plan->draws[draw->same_as].page + plan->draws[draw->same_as].instance];
+            instance->scale = KILN_MAX(instance->scale, scale_of(&draw->world) * draw->instance_scale);
         }
     }
 }
 
 bool kiln_lightmap_group(LightmapPlan *plan) {
     Arena *scratch = &plan->scratch;
-    const uint32_t count = plan->site_count;
+    const uint32_t count = plan->draw_count;
     Grouping grouping = {plan, KILN_ALLOC(scratch, Metric, count), kiln_index_set_create(scratch, count),
                          kiln_index_set_create(scratch, count)};
-    uint32_t *sites = KILN_ALLOC(scratch, uint32_t, count);
-    plan->shapes = KILN_ALLOC(scratch, Stretched, count);
+    uint32_t *draws = KILN_ALLOC(scratch, uint32_t, count);
+    plan->shapes = KILN_ALLOC(scratch, StretchedMesh, count);
     plan->sources = KILN_ALLOC(scratch, ChartSource, count);
     plan->instances = KILN_ALLOC(scratch, AtlasInstance, count);
-    plan->sheets = KILN_ALLOC(scratch, Sheet, plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? count : 1);
+    plan->pages =
+        KILN_ALLOC(scratch, AtlasPage, plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? count : 1);
     if (scratch->failed) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        share_drawing(&grouping, i);
-        if (plan->sites[i].role == SITE_UNWRAPPED) {
-            place(&grouping, i, sites);
+        find_equal_draw(&grouping, i);
+        if (plan->draws[i].role == DRAW_UNWRAPPED) {
+            place(&grouping, i, draws);
         }
     }
     plan->unwrapped_shape_count = plan->shape_count;
-    grow_to_sharers(plan);
+    scale_to_largest_draw(plan);
     return true;
 }

@@ -8,29 +8,29 @@
 #include "options/settings.h"
 #include "query/soup.h"
 
-typedef enum SiteRole {
-    SITE_SKIPPED,
-    SITE_UNWRAPPED,
-    SITE_PROJECTED, // a lower level
-    SITE_SHARING,   // draws what an earlier site draws
-} SiteRole;
+typedef enum DrawRole {
+    DRAW_SKIPPED,
+    DRAW_UNWRAPPED,
+    DRAW_PROJECTED, // a lower level
+    DRAW_REPEATED,  // draws what an earlier draw draws
+} DrawRole;
 
 // A place where a mesh is drawn: by a node, or in its stead in a level's file.
-typedef struct LightmapSite {
+typedef struct LightmapDraw {
     uint32_t *slot; // which holds the mesh's index
     uint32_t mesh;  // as it was
     uint32_t head;  // the node that heads its chain of levels, or KILN_NONE
     bool is_lower_level;
     Matrix world;
     double instance_scale; // of the largest GPU instance; 1 without any
-    SiteRole role;
+    DrawRole role;
     uint32_t shape;    // unless skipped or sharing
-    uint32_t shares;   // the site that it shares with
-    uint32_t sheet;    // of an unwrapped site; of a projected one, the sheet that it reads
-    uint32_t instance; // in that sheet
-    uint32_t lit_site; // for a projected site with a sheet for each mesh, the one that it is projected onto
+    uint32_t same_as;  // the draw that it shares with
+    uint32_t page;     // of an unwrapped draw; of a projected one, the page that it reads
+    uint32_t instance; // in that page
+    uint32_t lit_draw; // for a projected draw with a page for each mesh, the one that it is projected onto
     const float **uvs; // for each primitive
-} LightmapSite;
+} LightmapDraw;
 
 // A primitive with its vertices split.
 typedef struct SplitPrimitive {
@@ -40,23 +40,23 @@ typedef struct SplitPrimitive {
     uint32_t *added; // the streams' indices, then that of the indices, once they are in the document
 } SplitPrimitive;
 
-// A mesh as stretched by a transform. Sites that differ only by a rotation, a shift or an even scale share one.
-typedef struct Stretched {
+// A mesh as stretched by a transform. Draws that differ only by a rotation, a shift or an even scale share one.
+typedef struct StretchedMesh {
     uint32_t mesh;
     Matrix stretch;
     bool is_stretched;
     Soup soup;
     float *positions; // as in the mesh
-    uint32_t surface; // in its sheet
+    uint32_t surface; // in its page
     SplitPrimitive *primitives;
-} Stretched;
+} StretchedMesh;
 
 // One atlas.
-typedef struct Sheet {
+typedef struct AtlasPage {
     AtlasInput input;
-    const uint32_t *sites; // of each instance
+    const uint32_t *draws; // of each instance
     Atlas atlas;
-} Sheet;
+} AtlasPage;
 
 typedef struct LightmapPlan {
     const Work *work;
@@ -65,28 +65,28 @@ typedef struct LightmapPlan {
     json_t *request;
     Document *document;
     Arena scratch;
-    LightmapSite *sites;
-    uint32_t site_count;
-    Stretched *shapes; // those of unwrapped sites first
+    LightmapDraw *draws;
+    uint32_t draw_count;
+    StretchedMesh *shapes; // those of unwrapped draws first
     uint32_t shape_count;
     uint32_t unwrapped_shape_count;
     ChartSource *sources; // for each of those
     AtlasInstance *instances;
-    Sheet *sheets;
-    uint32_t sheet_count;
+    AtlasPage *pages;
+    uint32_t page_count;
 } LightmapPlan;
 
 // The stages, in order. Each returns false when memory runs out, or after adding an error.
-bool kiln_lightmap_find_sites(LightmapPlan *plan, kiln_strings skip);
+bool kiln_lightmap_find_draws(LightmapPlan *plan, kiln_strings skip);
 bool kiln_lightmap_free_uv_sets(LightmapPlan *plan);
 bool kiln_lightmap_group(LightmapPlan *plan);
 bool kiln_lightmap_unwrap(LightmapPlan *plan);
 bool kiln_lightmap_project(LightmapPlan *plan);
 bool kiln_lightmap_commit(LightmapPlan *plan);
 
-// The settings and the counts of sites, as the file records them; a new reference.
+// The settings and the counts of draws, as the file records them; a new reference.
 json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip);
 // Whether an earlier bake of this geometry with this request has left UVs on everything that needs them.
 bool kiln_lightmap_is_current(const LightmapPlan *plan);
 // Splits each primitive of a shape by a key for each corner of its soup. Check the arena afterwards.
-void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results);
+void kiln_split_shape(StretchedMesh *shape, const uint32_t *keys, Arena *results);

@@ -129,8 +129,8 @@ json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip) {
     const AtlasSettings settings = kiln_atlas_settings(plan->settings);
     const AtlasSettings *atlas = &settings;
     json_int_t instances = 0;
-    for (const LightmapSite *site = plan->sites; site < plan->sites + plan->site_count; site++) {
-        instances += site->role == SITE_UNWRAPPED;
+    for (const LightmapDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
+        instances += draw->role == DRAW_UNWRAPPED;
     }
     uint64_t patterns = 0;
     for (uint32_t i = 0; i < skip.count; i++) {
@@ -142,7 +142,7 @@ json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip) {
                      (json_int_t)atlas->effort, "blockAlign", atlas->block_align, "scope",
                      plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? "mesh" : "file", "maxUvSets",
                      (json_int_t)plan->limits->max_uv_sets, "skipHash", (json_int_t)(uint32_t)patterns, "meshNodes",
-                     (json_int_t)(plan->site_count - plan->document->level_files.swap_count), "instances", instances);
+                     (json_int_t)(plan->draw_count - plan->document->level_files.swap_count), "instances", instances);
 }
 
 // A level made since has UVs too, but not projected ones; the count of nodes gives it away, or else the levels that
@@ -159,9 +159,9 @@ bool kiln_lightmap_is_current(const LightmapPlan *plan) {
                        ? json_is_number(recorded) && json_number_value(asked) == json_number_value(recorded)
                        : json_equal(asked, recorded);
     }
-    for (const LightmapSite *site = plan->sites; current && site < plan->sites + plan->site_count; site++) {
-        const Mesh *mesh = &document->meshes.items[site->mesh];
-        for (uint32_t p = 0; site->role == SITE_UNWRAPPED && p < mesh->primitive_count; p++) {
+    for (const LightmapDraw *draw = plan->draws; current && draw < plan->draws + plan->draw_count; draw++) {
+        const Mesh *mesh = &document->meshes.items[draw->mesh];
+        for (uint32_t p = 0; draw->role == DRAW_UNWRAPPED && p < mesh->primitive_count; p++) {
             current &= !kiln_is_workable(document, mesh, &mesh->primitives[p]) ||
                        kiln_attribute(mesh->primitives[p].attributes, "TEXCOORD_1") != KILN_NONE;
         }

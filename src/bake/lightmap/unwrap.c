@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-static float *stretched_positions(const Stretched *shape, Arena *arena) {
+static float *stretched_positions(const StretchedMesh *shape, Arena *arena) {
     float *positions = KILN_ALLOC(arena, float, (size_t)shape->soup.vertex_count * 3);
     for (size_t v = 0; positions && v < shape->soup.vertex_count; v++) {
         const Vec3 point = kiln_transform_direction(&shape->stretch, kiln_vec3_load(shape->positions + v * 3));
@@ -16,7 +16,7 @@ static float *stretched_positions(const Stretched *shape, Arena *arena) {
 
 static bool read_shape(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
-    Stretched *shape = &plan->shapes[index];
+    StretchedMesh *shape = &plan->shapes[index];
     const Mesh *mesh = &plan->document->meshes.items[shape->mesh];
     shape->soup = kiln_soup_build(plan->document, mesh, results);
     shape->positions = kiln_soup_gather(&shape->soup, "POSITION", 3, results);
@@ -33,11 +33,11 @@ static size_t weigh_shape(const void *context, size_t index) {
     return kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[plan->shapes[index].mesh]);
 }
 
-static bool build_sheet(void *context, size_t index, Arena *results) {
+static bool build_page(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
     AtlasSettings settings = kiln_atlas_settings(plan->settings);
     settings.simd = plan->work->simd;
-    return kiln_atlas_get(plan->work, &plan->sheets[index].input, &settings, results, &plan->sheets[index].atlas);
+    return kiln_atlas_get(plan->work, &plan->pages[index].input, &settings, results, &plan->pages[index].atlas);
 }
 
 static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out,
@@ -62,7 +62,7 @@ static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *ke
     }
 }
 
-void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results) {
+void kiln_split_shape(StretchedMesh *shape, const uint32_t *keys, Arena *results) {
     shape->primitives = KILN_ZEROED(results, SplitPrimitive, shape->soup.mesh->primitive_count);
     for (uint32_t p = 0; !results->failed && p < shape->soup.mesh->primitive_count; p++) {
         if (shape->soup.patches[p].triangle_count) {
@@ -73,8 +73,8 @@ void kiln_split_shape(Stretched *shape, const uint32_t *keys, Arena *results) {
 
 static bool split_unwrapped(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
-    Stretched *shape = &plan->shapes[index];
-    const Charts *charts = &plan->sheets[plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? index : 0]
+    StretchedMesh *shape = &plan->shapes[index];
+    const Charts *charts = &plan->pages[plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? index : 0]
                                 .atlas.charts[shape->surface];
     const uint32_t *points = kiln_points_of_corners(&plan->sources[index], charts, results);
     if (points) {
@@ -85,44 +85,44 @@ static bool split_unwrapped(void *context, size_t index, Arena *results) {
 
 static bool read_uvs(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = context;
-    LightmapSite *site = &plan->sites[index];
-    if (site->role != SITE_UNWRAPPED) {
+    LightmapDraw *draw = &plan->draws[index];
+    if (draw->role != DRAW_UNWRAPPED) {
         return true;
     }
-    const Stretched *shape = &plan->shapes[site->shape];
-    site->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
-    for (uint32_t p = 0; site->uvs && p < shape->soup.mesh->primitive_count; p++) {
-        site->uvs[p] =
-            kiln_split_uvs(&shape->primitives[p].split, plan->sheets[site->sheet].atlas.uvs[site->instance], results);
+    const StretchedMesh *shape = &plan->shapes[draw->shape];
+    draw->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
+    for (uint32_t p = 0; draw->uvs && p < shape->soup.mesh->primitive_count; p++) {
+        draw->uvs[p] =
+            kiln_split_uvs(&shape->primitives[p].split, plan->pages[draw->page].atlas.uvs[draw->instance], results);
     }
     return true;
 }
 
-static size_t weigh_site(const void *context, size_t index) {
+static size_t weigh_draw(const void *context, size_t index) {
     const LightmapPlan *plan = context;
-    return plan->sites[index].role == SITE_UNWRAPPED ? plan->shapes[plan->sites[index].shape].soup.vertex_count / 16
+    return plan->draws[index].role == DRAW_UNWRAPPED ? plan->shapes[plan->draws[index].shape].soup.vertex_count / 16
                                                      : 0;
 }
 
-typedef struct SheetOfPlan {
+typedef struct PageOfPlan {
     const LightmapPlan *plan;
-    const Sheet *sheet;
-} SheetOfPlan;
+    const AtlasPage *page;
+} PageOfPlan;
 
 static Place mesh_of_instance(const void *context, uint32_t instance) {
-    const SheetOfPlan *of = context;
-    return kiln_place(of->plan->document, KIND_MESH, of->plan->sites[of->sheet->sites[instance]].mesh);
+    const PageOfPlan *of = context;
+    return kiln_place(of->plan->document, KIND_MESH, of->plan->draws[of->page->draws[instance]].mesh);
 }
 
-static bool check_sheets(const LightmapPlan *plan) {
+static bool check_pages(const LightmapPlan *plan) {
     bool ok = true;
-    for (const Sheet *sheet = plan->sheets; sheet < plan->sheets + plan->sheet_count; sheet++) {
+    for (const AtlasPage *page = plan->pages; page < plan->pages + plan->page_count; page++) {
         const Place place = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
-                                ? kiln_place(plan->document, KIND_MESH, plan->sites[sheet->sites[0]].mesh)
+                                ? kiln_place(plan->document, KIND_MESH, plan->draws[page->draws[0]].mesh)
                                 : KILN_WHOLE_FILE;
         const AtlasSettings settings = kiln_atlas_settings(plan->settings);
-        if (kiln_check_atlas_fits(plan->work->report, place, &sheet->atlas, &settings, "--lightmap-size")) {
-            kiln_note_reductions(plan->work->report, &sheet->atlas, mesh_of_instance, &(SheetOfPlan){plan, sheet});
+        if (kiln_check_atlas_fits(plan->work->report, place, &page->atlas, &settings, "--lightmap-size")) {
+            kiln_note_reductions(plan->work->report, &page->atlas, mesh_of_instance, &(PageOfPlan){plan, page});
         } else {
             ok = false;
         }
@@ -134,8 +134,8 @@ bool kiln_lightmap_unwrap(LightmapPlan *plan) {
     const Work *work = plan->work;
     Arena *kept = kiln_document_arena(plan->document);
     return kiln_work_run(work, &(Jobs){plan->shape_count, read_shape, plan, .weight = weigh_shape}, &plan->scratch) &&
-           kiln_work_run(work, &(Jobs){plan->sheet_count, build_sheet, .context = plan}, &plan->scratch) &&
-           check_sheets(plan) &&
+           kiln_work_run(work, &(Jobs){plan->page_count, build_page, .context = plan}, &plan->scratch) &&
+           check_pages(plan) &&
            kiln_work_run(work, &(Jobs){plan->shape_count, split_unwrapped, plan, .weight = weigh_shape}, kept) &&
-           kiln_work_run(work, &(Jobs){plan->site_count, read_uvs, plan, .weight = weigh_site}, kept);
+           kiln_work_run(work, &(Jobs){plan->draw_count, read_uvs, plan, .weight = weigh_draw}, kept);
 }

@@ -8,6 +8,8 @@
 #include "query/levels/chain.h"
 #include "query/streams.h"
 
+#include <assert.h>
+
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked) {
     for (uint32_t i = job ? KILN_MIN(asked, job->levels.level_count) : 0; i-- > 0;) {
         if (job->levels.levels[i].parts) {
@@ -55,6 +57,7 @@ static bool can_fold(const LodPlan *plan, const Node *node) {
 // What a node draws on a level of a LOD chain, added to the document if it is not there yet. Check the arena
 // afterwards.
 static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint32_t lod_level) {
+    assert(lod_level >= 1 && lod_level < chain->count);
     Document *document = plan->document;
     const Node node = document->nodes.items[index];
     MeshJob *job = plan->job_of_node[index];
@@ -92,7 +95,7 @@ static Box bounds_of_mesh(const Document *document, const Mesh *mesh, Arena *scr
     return bounds;
 }
 
-static void include_node(LodPlan *plan, uint32_t index, Box *whole) {
+static void include_node(LodPlan *plan, uint32_t index, Box *bounds) {
     Arena scratch = {0};
     const Node *node = &plan->document->nodes.items[index];
     const MeshJob *job = plan->job_of_node[index];
@@ -104,7 +107,7 @@ static void include_node(LodPlan *plan, uint32_t index, Box *whole) {
         const Matrix placed = kiln_matrix_multiply(
             is_posed ? plan->skins[node->skin].poses.matrices : &plan->scene.world[index], &instances.matrices[i]);
         for (uint32_t corner = 0; corner < 8; corner++) {
-            kiln_box_include(whole, kiln_transform_point(&placed, kiln_box_corner(&own, corner)));
+            kiln_box_include(bounds, kiln_transform_point(&placed, kiln_box_corner(&own, corner)));
         }
     }
     plan->scratch.failed |= !kiln_arena_finish(&scratch);
@@ -177,6 +180,8 @@ bool kiln_lay_out_by_file(LodPlan *plan) {
     return !arena->failed;
 }
 
+// ---- A chain for each mesh node, which hands its mesh to a new child, or else is level 0 itself ----
+
 static LodChain chain_of_node(LodPlan *plan, uint32_t node) {
     const MeshLevels *mesh = &plan->job_of_node[node]->levels;
     const double scale = kiln_lod_scale(plan, node);
@@ -244,6 +249,8 @@ bool kiln_lay_out_by_node(LodPlan *plan) {
     }
     return levels && !arena->failed;
 }
+
+// ---- A chain for each scene: one node holds level 0, and each lower level is a copy of its tree ----
 
 static bool scenes_share_nodes(const SceneView *scene) {
     bool found = false;
@@ -321,7 +328,7 @@ static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, c
         levels[lod_level] = KILN_ADD(document, nodes, level);
     }
     if (head.mesh != KILN_NONE && !arena->failed) {
-        kiln_share_weight_channels(document, levels, chain->count);
+        kiln_copy_weight_channels(document, levels, chain->count);
     }
     kiln_lod_chain_link(plan->document, plan->settings, wrapper.root, levels, chain);
 }

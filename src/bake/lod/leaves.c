@@ -10,14 +10,14 @@
 #include <string.h>
 
 // Triangles with three vertices each, in runs of one material.
-typedef struct Sheets {
+typedef struct CardArrays {
     uint32_t *indices;
     uint32_t *cards;
     float *positions;
     float *uvs;
     float *colors;
     uint32_t *ends; // for each material, where its next triangle goes
-} Sheets;
+} CardArrays;
 
 static uint32_t material_at(const Leaves *leaves, const uint32_t *indices) {
     return leaves->material_of[leaves->surface->original_of[indices[0]]];
@@ -32,71 +32,71 @@ static size_t plan_runs(const Leaves *leaves, Indices cards, uint32_t *starts) {
         }
     }
     uint32_t total = 0;
-    for (uint32_t m = 0; m < leaves->planting->materials->material_count; m++) {
+    for (uint32_t m = 0; m < leaves->plant->materials->material_count; m++) {
         total += starts[m];
         starts[m] = total - starts[m];
     }
     return total;
 }
 
-static void add_card(const Leaves *leaves, uint32_t index, const Growth *growth, const Sheets *sheets) {
+static void add_card(const Leaves *leaves, uint32_t index, const Growth *growth, const CardArrays *arrays) {
     const Triangles card = kiln_deck_card(&leaves->deck, index);
     for (size_t t = 0; t < card.count; t++) {
-        const size_t place = sheets->ends[material_at(leaves, card.indices + t * 3)]++;
-        sheets->cards[place] = index;
+        const size_t place = arrays->ends[material_at(leaves, card.indices + t * 3)]++;
+        arrays->cards[place] = index;
         for (size_t c = 0, at = place * 3; c < 3; c++, at++) {
             const size_t vertex = leaves->surface->original_of[card.indices[t * 3 + c]];
             const Vec3 point = kiln_vec3_load(leaves->surface->positions + vertex * 3);
-            sheets->indices[at] = (uint32_t)at;
-            kiln_vec3_store(sheets->positions + at * 3, growth ? kiln_grow_point(growth, point) : point);
-            memcpy(sheets->uvs + at * 2, leaves->uvs + vertex * 2, 2 * sizeof(float));
-            if (sheets->colors) {
-                memcpy(sheets->colors + at * 4, leaves->colors + vertex * 4, 4 * sizeof(float));
+            arrays->indices[at] = (uint32_t)at;
+            kiln_vec3_store(arrays->positions + at * 3, growth ? kiln_grow_point(growth, point) : point);
+            memcpy(arrays->uvs + at * 2, leaves->uvs + vertex * 2, 2 * sizeof(float));
+            if (arrays->colors) {
+                memcpy(arrays->colors + at * 4, leaves->colors + vertex * 4, 4 * sizeof(float));
             }
         }
     }
 }
 
-static CardModel place_runs(const Leaves *leaves, const Sheets *sheets, Arena *arena) {
-    const RenderMaterials *materials = leaves->planting->materials;
+static CardModel place_runs(const Leaves *leaves, const CardArrays *arrays, Arena *arena) {
+    const RenderMaterials *materials = leaves->plant->materials;
     Geometry *geometries = KILN_ALLOC(arena, Geometry, materials->material_count);
     Instance *instances = KILN_ALLOC(arena, Instance, materials->material_count);
     const uint32_t **cards = KILN_ALLOC(arena, const uint32_t *, materials->material_count);
     uint32_t count = 0;
     for (uint32_t m = 0; !arena->failed && m < materials->material_count; m++) {
-        const size_t first = m ? sheets->ends[m - 1] : 0;
-        const uint32_t triangles = sheets->ends[m] - (uint32_t)first;
+        const size_t first = m ? arrays->ends[m - 1] : 0;
+        const uint32_t triangles = arrays->ends[m] - (uint32_t)first;
         if (triangles) {
             geometries[count] = (Geometry){&materials->items[m],
                                            triangles * 3,
                                            triangles,
-                                           sheets->indices,
-                                           sheets->positions + first * 9,
-                                           .colors = sheets->colors ? sheets->colors + first * 12 : NULL,
-                                           .color_uvs = sheets->uvs + first * 6};
-            instances[count] = (Instance){&geometries[count], leaves->planting->upright};
-            cards[count++] = sheets->cards + first;
+                                           arrays->indices,
+                                           arrays->positions + first * 9,
+                                           .colors = arrays->colors ? arrays->colors + first * 12 : NULL,
+                                           .color_uvs = arrays->uvs + first * 6};
+            instances[count] = (Instance){&geometries[count], leaves->plant->upright};
+            cards[count++] = arrays->cards + first;
         }
     }
     return (CardModel){{instances, count}, cards};
 }
 
 CardModel kiln_leaves_model(const Leaves *leaves, Indices cards, const Growth *growths, Arena *arena) {
-    uint32_t *ends = KILN_ZEROED(arena, uint32_t, leaves->planting->materials->material_count);
+    uint32_t *ends = KILN_ZEROED(arena, uint32_t, leaves->plant->materials->material_count);
     if (!ends) {
         return (CardModel){0};
     }
     const size_t count = plan_runs(leaves, cards, ends);
-    const Sheets sheets = {KILN_ALLOC(arena, uint32_t, count * 3),
-                           KILN_ALLOC(arena, uint32_t, count),
-                           KILN_ALLOC(arena, float, count * 9),
-                           KILN_ALLOC(arena, float, count * 6),
-                           leaves->colors ? KILN_ALLOC(arena, float, count * 12) : NULL,
-                           ends};
+    const CardArrays arrays = {KILN_ALLOC(arena, uint32_t, count * 3),
+                               KILN_ALLOC(arena, uint32_t, count),
+                               KILN_ALLOC(arena, float, count * 9),
+                               KILN_ALLOC(arena, float, count * 6),
+                               leaves->colors ? KILN_ALLOC(arena, float, count * 12) : NULL,
+                               ends};
     for (uint32_t i = 0; !arena->failed && i < cards.count; i++) {
-        add_card(leaves, cards.items[i], growths ? &growths[cards.items[i]] : NULL, &sheets);
+        add_card(leaves, cards.items[i], growths ? &growths[cards.items[i]] : NULL, &arrays);
     }
-    return place_runs(leaves, &sheets, arena);
+    return place_runs(leaves, &arrays, arena);
 }
 
 enum {
@@ -106,7 +106,7 @@ enum {
 
 // Of a card that no view shows, beside 1 for one of average exposure.
 static const double HIDDEN_WEIGHT = 0.02;
-// A card's clear border grows with it, so cards may pass their crown's bounds by the lesser of these shares.
+// A card's clear border grows with it, so cards may pass their crown's bounds by the lesser of these fractions.
 static const double CROWN_MARGIN = 0.025;
 static const double CARD_MARGIN = 0.15;
 
@@ -135,7 +135,7 @@ static Vec3 root_of(const Box *bounds, const Matrix *upright) {
     return kiln_sub(kiln_scale(kiln_add(bounds->low, bounds->high), 0.5), kiln_scale(up, height / 4));
 }
 
-// Each material keeps its share, and cards of like cost stand for each other, so that the budget is met.
+// Each material keeps its fraction, and cards of like cost stand for each other, so that the budget is met.
 static uint64_t order_of(const Leaves *leaves, const Crown *crown, uint32_t index) {
     const Triangles card = kiln_deck_card(&leaves->deck, index);
     const uint64_t material = leaves->material_of[leaves->surface->original_of[card.indices[0]]];
@@ -160,13 +160,14 @@ static void look_at(const Leaves *leaves, Crown *crown, Indices cards, uint32_t 
     kiln_arena_free(&scratch);
 }
 
-// Between a card's pixels, which would bare the parts of a crown whose leaves are small, and its share that is seen.
+// A compromise between a card's visible pixels and its visible fraction. Pixels alone would bare the parts of a crown
+// whose leaves are small.
 static double exposure(const Leaves *leaves, const uint32_t *seen, uint32_t card) {
     return seen[card] / sqrt(leaves->shapes[card].area);
 }
 
-static void enter_cards(const Leaves *leaves, Crown *crown, Indices cards, const uint32_t *seen) {
-    const Vec3 root = root_of(crown->bounds, &leaves->planting->upright);
+static void list_candidates(const Leaves *leaves, Crown *crown, Indices cards, const uint32_t *seen) {
+    const Vec3 root = root_of(crown->bounds, &leaves->plant->upright);
     double mean = 0;
     for (uint32_t i = 0; i < cards.count; i++) {
         const uint32_t card = cards.items[i];
@@ -199,7 +200,7 @@ static void form_crown(Leaves *leaves, Indices cards, uint32_t *seen, Arena *are
     arena->failed |= results->failed;
     look_at(leaves, crown, cards, seen, arena);
     if (!arena->failed) {
-        enter_cards(leaves, crown, cards, seen);
+        list_candidates(leaves, crown, cards, seen);
     }
 }
 
@@ -220,7 +221,7 @@ static void form_crowns(Leaves *leaves, Arena *arena, Arena *results) {
     kiln_arena_free(&scratch);
 }
 
-// The error allowed within a card, as a share of its width.
+// The error allowed within a card, as a fraction of its width.
 static const double MAX_BEND = 0.15;
 static const double MIN_CARD_AREA = 0.85;
 
@@ -235,7 +236,7 @@ static uint32_t class_of(const Leaves *leaves, uint32_t card, double widest) {
     return can_lose ? (uint32_t)ilogb(widest / width) : KILN_NONE;
 }
 
-static void append_triangles(Triangles *list, Triangles more) {
+void kiln_triangles_append(Triangles *list, Triangles more) {
     memcpy(list->indices + (size_t)list->count * 3, more.indices, (size_t)more.count * 3 * sizeof(uint32_t));
     list->count += more.count;
 }
@@ -243,7 +244,7 @@ static void append_triangles(Triangles *list, Triangles more) {
 typedef struct Trimming {
     const Leaves *leaves;
     double widest;
-    double share;
+    double fraction;
     double error_limit;
     Triangles chosen; // room for all
     Triangles trimmed;
@@ -256,20 +257,20 @@ static void trim_class(Trimming *trimming, uint32_t size_class, Arena *scratch) 
     trimming->chosen.count = 0;
     for (uint32_t c = 0; c < leaves->cards.count; c++) {
         if (class_of(leaves, c, trimming->widest) == size_class) {
-            append_triangles(&trimming->chosen, kiln_deck_card(&leaves->deck, c));
+            kiln_triangles_append(&trimming->chosen, kiln_deck_card(&leaves->deck, c));
             narrowest = KILN_MIN(leaves->shapes[c].width, narrowest);
         }
     }
     if (trimming->chosen.count) {
-        const Measure *measure = leaves->measure;
-        const SimplifyRequest request = {(size_t)(trimming->chosen.count * trimming->share),
-                                         KILN_MIN(MAX_BEND * narrowest, trimming->error_limit) * measure->overcount,
-                                         .attribute_weights = measure->weights};
+        const ErrorMetric *metric = leaves->metric;
+        const SimplifyRequest request = {(size_t)(trimming->chosen.count * trimming->fraction),
+                                         KILN_MIN(MAX_BEND * narrowest, trimming->error_limit) * metric->overcount,
+                                         .attribute_weights = metric->weights};
         double error;
-        const Triangles result = kiln_simplify(&measure->mesh, trimming->chosen, &request, scratch, &error);
+        const Triangles result = kiln_simplify(&metric->mesh, trimming->chosen, &request, scratch, &error);
         if (!scratch->failed) {
-            append_triangles(&trimming->trimmed, result);
-            trimming->error = KILN_MAX(error / measure->overcount, trimming->error);
+            kiln_triangles_append(&trimming->trimmed, result);
+            trimming->error = KILN_MAX(error / metric->overcount, trimming->error);
         }
     }
 }
@@ -281,7 +282,7 @@ static Triangles accept(const Leaves *leaves, const Deck *trimmed, Triangles roo
         const Triangles card = kiln_deck_card(trimmed, c);
         const bool is_whole =
             kiln_triangles_area(leaves->surface->positions, card) >= MIN_CARD_AREA * leaves->shapes[c].area;
-        append_triangles(&room, is_whole ? card : kiln_deck_card(&leaves->deck, c));
+        kiln_triangles_append(&room, is_whole ? card : kiln_deck_card(&leaves->deck, c));
     }
     return room;
 }
@@ -320,8 +321,8 @@ static bool is_leaf_patch(const Leaves *leaves, uint32_t patch) {
     const Soup *soup = &leaves->surface->soup;
     const uint32_t material = soup->mesh->primitives[patch].material;
     return soup->patches[patch].sources.count &&
-           kiln_is_leaf(soup->document, leaves->planting->settings, material,
-                        kiln_render_material_of(leaves->planting->materials, material));
+           kiln_is_leaf(soup->document, leaves->plant->settings, material,
+                        kiln_render_material_of(leaves->plant->materials, material));
 }
 
 // For each vertex; NULL when none is a leaf's.
@@ -344,7 +345,7 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
     Arena scratch = {0};
     const Soup *soup = &leaves->surface->soup;
     const Primitive *primitive = &soup->mesh->primitives[index];
-    const Geometry geometry = kiln_geometry_read(soup->document, primitive, leaves->planting->materials, &scratch);
+    const Geometry geometry = kiln_geometry_read(soup->document, primitive, leaves->plant->materials, &scratch);
     if (geometry.colors && !leaves->colors) {
         leaves->colors = KILN_ALLOC(arena, float, (size_t)soup->vertex_count * 4);
         for (size_t i = 0; leaves->colors && i < (size_t)soup->vertex_count * 4; i++) {
@@ -376,10 +377,10 @@ static Triangles without_cards(const LeafCards *cards, Triangles all, Arena *are
     return rest;
 }
 
-Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const Measure *measure, const Planting *planting,
+Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const ErrorMetric *metric, const PlantContext *plant,
                         Triangles *rest, Arena *arena, Arena *results) {
-    Leaves leaves = {pool, surface, measure, .planting = planting};
-    const bool *is_leaf = planting->settings ? mark_leaves(&leaves, arena) : NULL;
+    Leaves leaves = {pool, surface, metric, .plant = plant};
+    const bool *is_leaf = plant->settings ? mark_leaves(&leaves, arena) : NULL;
     if (is_leaf) {
         const SimplifyMesh at_rest = {surface->vertex_count, surface->positions, .point_of = surface->point_of};
         leaves.cards = kiln_cards_find(&at_rest, surface->triangles, is_leaf, arena);
@@ -415,8 +416,7 @@ static Triangles surviving_triangles(const Leaves *leaves, Arena *arena) {
     for (uint32_t c = 0; !arena->failed && c < leaves->cards.count; c++) {
         const Triangles card = kiln_deck_card(&leaves->deck, c);
         if (survives[c]) {
-            memcpy(kept.indices + (size_t)kept.count * 3, card.indices, (size_t)card.count * 3 * sizeof(uint32_t));
-            kept.count += card.count;
+            kiln_triangles_append(&kept, card);
         }
     }
     return kept;
@@ -424,12 +424,12 @@ static Triangles surviving_triangles(const Leaves *leaves, Arena *arena) {
 
 LeafLevel kiln_leaves_thin(Leaves *leaves, LeafGoal goal, Arena *arena, Arena *results) {
     LeafLevel level = {.growths = KILN_ALLOC(results, Growth, leaves->cards.count),
-                       .error = trim_cards(leaves, goal.welcome, goal.error, arena)};
+                       .error = trim_cards(leaves, goal.trim_triangles, goal.error, arena)};
     arena->failed |= results->failed;
     for (uint32_t c = 0; !arena->failed && c < leaves->crown_count; c++) {
         Arena scratch = {0};
-        const double share = (double)goal.triangles / leaves->deck.starts[leaves->cards.count];
-        kiln_crown_thin(leaves, &leaves->crowns[c], share, &level, &scratch);
+        const double fraction = (double)goal.triangles / leaves->deck.starts[leaves->cards.count];
+        kiln_crown_thin(leaves, &leaves->crowns[c], fraction, &level, &scratch);
         arena->failed |= !kiln_arena_finish(&scratch);
     }
     if (!arena->failed) {

@@ -10,11 +10,11 @@
 #include "raster/outlines.h"
 
 // What the pass knows of a plant.
-typedef struct Planting {
+typedef struct PlantContext {
     const kiln_bake_options *settings; // NULL when the asset is no plant
     const RenderMaterials *materials;
     Matrix upright; // turns the mesh as it stands in the world
-} Planting;
+} PlantContext;
 
 // Cards that lie apart from the mesh's others, and so keep their own coverage and bounds.
 typedef struct Crown {
@@ -31,8 +31,8 @@ typedef struct Crown {
 typedef struct Leaves {
     Pool *pool;
     const LodSurface *surface;
-    const Measure *measure;
-    const Planting *planting;
+    const ErrorMetric *metric;
+    const PlantContext *plant;
     LeafCards cards; // none when there is nothing to thin
     CardShape *shapes;
     uint32_t *material_of; // for each vertex, as an index of the materials
@@ -45,7 +45,7 @@ typedef struct Leaves {
 } Leaves;
 
 // Takes the cards out of `rest`, which starts as the surface's triangles. Check both arenas before use.
-Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const Measure *measure, const Planting *planting,
+Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const ErrorMetric *metric, const PlantContext *plant,
                         Triangles *rest, Arena *arena, Arena *results);
 
 typedef struct LeafLevel {
@@ -57,14 +57,14 @@ typedef struct LeafLevel {
 
 typedef struct LeafGoal {
     size_t triangles;
-    size_t welcome; // no more than that: as far as to go if it costs no cards
-    double error;   // the limit within a card
+    size_t trim_triangles; // the goal of simplifying within cards; at most `triangles`
+    double error;          // the limit within a card
 } LeafGoal;
 
 // The next level, which has only cards of the one before. Check both arenas before use.
 LeafLevel kiln_leaves_thin(Leaves *leaves, LeafGoal goal, Arena *arena, Arena *results);
 
-// The stages. Check the arenas after each.
+// Fills `crowns` and `shapes`.
 
 typedef struct CardModel {
     Model model;
@@ -73,6 +73,9 @@ typedef struct CardModel {
 
 // `growths` is for each of the mesh's cards, or NULL.
 CardModel kiln_leaves_model(const Leaves *leaves, Indices cards, const Growth *growths, Arena *arena);
-// Keeps `share` of the crown's triangles, or more if its coverage needs them. Sets the growths of the cards that are
+// Keeps `fraction` of the crown's triangles, or more if its coverage needs them. Sets the growths of the cards that are
 // left, and raises the level's error.
-void kiln_crown_thin(const Leaves *leaves, Crown *crown, double share, LeafLevel *level, Arena *scratch);
+void kiln_crown_thin(const Leaves *leaves, Crown *crown, double fraction, LeafLevel *level, Arena *scratch);
+
+// `list` has room for them.
+void kiln_triangles_append(Triangles *list, Triangles more);

@@ -27,10 +27,10 @@ typedef struct MeshLevels {
     uint32_t mesh;
     Deformation deformation;
     size_t triangles;                  // those that can be simplified
-    double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a share of it
+    double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a fraction of it
     bool is_dominant;                  // large, and most of the work that there is
     uint32_t max_count;                // of levels
-    Planting planting;
+    PlantContext plant;
     Box bounds;
     MeshLevel levels[KILN_MAX_LEVELS]; // one for each ratio that was tried
     uint32_t level_count;

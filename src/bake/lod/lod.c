@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "gltf/channels.h"
 
+// A ratio is a triangle budget for the whole file, which a few stalled meshes should not break.
 static const double TOLERATED_EXCESS = 0.05;
 
 static bool has_reached(const MeshJob *job, uint32_t level) {
@@ -30,10 +31,10 @@ static double undercut_needed(const LodPlan *plan, uint32_t level) {
 }
 
 // Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job
-// is to be run again; the rest are marked as settled.
+// is to be run again; the rest are marked as done.
 static bool balance(const LodPlan *plan) {
     for (uint32_t i = 0; i < plan->job_count; i++) {
-        plan->jobs[i].is_settled = true;
+        plan->jobs[i].is_done = true;
     }
     bool any = false;
     for (uint32_t level = 0; level < plan->settings->lod.count; level++) {
@@ -41,7 +42,7 @@ static bool balance(const LodPlan *plan) {
         for (MeshJob *job = plan->jobs; undercut > 0 && job < plan->jobs + plan->job_count; job++) {
             if (has_reached(job, level)) {
                 job->levels.undercuts[level] = undercut;
-                job->is_settled = false;
+                job->is_done = false;
                 any = true;
             }
         }
@@ -106,7 +107,7 @@ static bool add_all_mips(LodPlan *plan, const RenderMaterials *materials) {
     return ok;
 }
 
-// Under --foliage, gives each job its planting. False when memory runs out or the work is cancelled.
+// Under --foliage, gives each job its PlantContext. False when memory runs out or the work is cancelled.
 static bool prepare_plants(LodPlan *plan, const BakeSettings *settings) {
     if (!settings->options.foliage) {
         return true;
@@ -117,8 +118,8 @@ static bool prepare_plants(LodPlan *plan, const BakeSettings *settings) {
         MeshJob *job = plan->job_of_node[node];
         if (job) {
             const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
-            job->levels.planting = (Planting){&settings->options, materials,
-                                              is_skinned ? KILN_IDENTITY : upright_of(&plan->scene.world[node])};
+            job->levels.plant = (PlantContext){&settings->options, materials,
+                                               is_skinned ? KILN_IDENTITY : upright_of(&plan->scene.world[node])};
         }
     }
     // The mips of a KTX2 keep their coverage.
@@ -129,8 +130,8 @@ static bool prepare_plants(LodPlan *plan, const BakeSettings *settings) {
 
 const TableShape KILN_LODS_TABLE = {"lods", false, {"mesh", "name", "level", "triangles", "ratio", "error"}};
 
-static int percent(double share) {
-    return (int)(share * 100 + 0.5);
+static int percent(double fraction) {
+    return (int)(fraction * 100 + 0.5);
 }
 
 static const char *explain(Stall stall) {
@@ -156,7 +157,7 @@ static void report_mesh(const LodPlan *plan, const MeshJob *job) {
     for (const MeshLevel *level = mesh->levels; level < mesh->levels + mesh->level_count; level++) {
         const double ratio = (double)level->triangles / (double)mesh->triangles;
         kept += level->parts != NULL;
-        // Halving is meant to go on until it stalls.
+        // --lod-auto halves until it stalls, so only a stall at the first level is a finding.
         const bool is_expected = plan->settings->lod_auto && kept > 0;
         if ((!level->parts || level->stall != STALL_NONE) && !is_expected) {
             kiln_diagnose(report, CODE_LOD_STALLED, place, "the level for %d%% of the triangles has %d%%%s: %s",
@@ -201,13 +202,13 @@ static void report_levels(const LodPlan *plan) {
 
 typedef struct Posing {
     LodPlan *plan;
-    Stage stage;
+    Rig rig;
 } Posing;
 
 static Indices meshes_of_skin(const Posing *posing, uint32_t skin, Arena *arena) {
-    const uint32_t *nodes = kiln_bucket(&posing->stage.nodes_of_skin, skin);
-    Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, kiln_bucket_size(&posing->stage.nodes_of_skin, skin))};
-    for (uint32_t i = 0; meshes.items && i < kiln_bucket_size(&posing->stage.nodes_of_skin, skin); i++) {
+    const uint32_t *nodes = kiln_bucket(&posing->rig.nodes_of_skin, skin);
+    Indices meshes = {.items = KILN_ALLOC(arena, uint32_t, kiln_bucket_size(&posing->rig.nodes_of_skin, skin))};
+    for (uint32_t i = 0; meshes.items && i < kiln_bucket_size(&posing->rig.nodes_of_skin, skin); i++) {
         meshes.items[meshes.count++] = posing->plan->document->nodes.items[nodes[i]].mesh;
     }
     return meshes;
@@ -219,7 +220,7 @@ static bool pose_skin(void *context, size_t index, Arena *results) {
     SkinPlan *skin = &plan->skins[index];
     skin->folded_skin = KILN_NONE;
     if (skin->is_needed) {
-        skin->poses = kiln_poses_sample(&posing->stage, (uint32_t)index, results);
+        skin->poses = kiln_poses_sample(&posing->rig, (uint32_t)index, results);
         skin->poses.scale = skin->poses.scale > 0 && isfinite(skin->poses.scale) ? skin->poses.scale : 1;
     }
     if (skin->is_needed && plan->settings->lod_bones && !results->failed) {
@@ -235,7 +236,7 @@ static bool pose_skins(LodPlan *plan) {
     if (document->skins.count == 0) {
         return true;
     }
-    Posing posing = {plan, kiln_stage_build(&plan->scene, &plan->scratch)};
+    Posing posing = {plan, kiln_rig_build(&plan->scene, &plan->scratch)};
     return !plan->scratch.failed &&
            kiln_work_run(plan->work, &(Jobs){document->skins.count, pose_skin, .context = &posing}, &plan->scratch);
 }
@@ -245,8 +246,7 @@ static bool simplify(void *context, size_t index, Arena *results) {
     MeshJob *job = &plan->jobs[index];
     job->levels.deformation.poses =
         job->skin == KILN_NONE || !plan->settings->lod_poses ? NULL : &plan->skins[job->skin].poses;
-    return job->is_settled ||
-           kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
+    return job->is_done || kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
 }
 
 static size_t weigh(const void *context, size_t index) {

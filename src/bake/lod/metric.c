@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "query/skinning/influences.h"
 
+#include <assert.h>
 #include <string.h>
 
 // A linear function of a position.
@@ -16,19 +17,19 @@ typedef struct Row {
     double offset;
 } Row;
 
-// Gives each of `count` outputs the share that one axis of a pose or morph target has in it.
-typedef void Mixer(uint64_t source, size_t axis, size_t count, double *shares);
+// Gives each of `count` outputs the fraction that one axis of a pose or morph target has in it.
+typedef void Mixer(uint64_t source, size_t axis, size_t count, double *factors);
 
-static void mix_at_random(uint64_t source, size_t axis, size_t count, double *shares) {
+static void mix_at_random(uint64_t source, size_t axis, size_t count, double *factors) {
     const uint64_t signs = kiln_hash(&source, sizeof source, axis);
     for (size_t k = 0; k < count; k++) {
-        shares[k] = (signs >> k & 1 ? 1 : -1) / sqrt((double)count);
+        factors[k] = (signs >> k & 1 ? 1 : -1) / sqrt((double)count);
     }
 }
 
-static void mix_half_by_axis(uint64_t source __attribute__((unused)), size_t axis, size_t count, double *shares) {
+static void mix_half_by_axis(uint64_t source __attribute__((unused)), size_t axis, size_t count, double *factors) {
     for (size_t k = 0; k < count; k++) {
-        shares[k] = k == axis ? 0.5 : 0;
+        factors[k] = k == axis ? 0.5 : 0;
     }
 }
 
@@ -48,11 +49,11 @@ static void add_morphs(const LodSurface *surface, const Output *output, Arena *a
             const uint32_t accessor = kiln_attribute(surface->soup.mesh->primitives[p].targets[t], "POSITION");
             kiln_patch_gather(&surface->soup, p, accessor, offsets, 3, 3, &scratch);
             for (size_t axis = 0; !scratch.failed && accessor != KILN_NONE && axis < 3; axis++) {
-                double shares[KILN_MAX_SIMPLIFY_ATTRIBUTES];
-                output->mix(~(uint64_t)t, axis, output->count, shares);
+                double factors[KILN_MAX_SIMPLIFY_ATTRIBUTES];
+                output->mix(~(uint64_t)t, axis, output->count, factors);
                 for (size_t v = patch->first_vertex; v < patch->first_vertex + patch->sources.count; v++) {
                     for (size_t k = 0; offsets[v * 3 + axis] != 0 && k < output->count; k++) {
-                        output->values[v * output->stride + k] += (float)(shares[k] * offsets[v * 3 + axis]);
+                        output->values[v * output->stride + k] += (float)(factors[k] * offsets[v * 3 + axis]);
                     }
                 }
             }
@@ -65,15 +66,15 @@ static void add_morphs(const LodSurface *surface, const Output *output, Arena *a
 static void add_pose_to_rows(const Output *output, uint64_t pose, const Matrix *matrices, uint32_t joint_count,
                              double scale, Row *rows) {
     for (size_t axis = 0; axis < 3; axis++) {
-        double shares[KILN_MAX_SIMPLIFY_ATTRIBUTES];
-        output->mix(pose, axis, output->count, shares);
+        double factors[KILN_MAX_SIMPLIFY_ATTRIBUTES];
+        output->mix(pose, axis, output->count, factors);
         for (size_t j = 0; j < joint_count; j++) {
             const double *m = matrices[j].m + axis;
             for (size_t k = 0; k < output->count; k++) {
                 Row *row = &rows[j * output->count + k];
-                row->gradient = kiln_add(row->gradient, kiln_scale((Vec3){m[0], m[4], m[8]}, shares[k] * scale));
+                row->gradient = kiln_add(row->gradient, kiln_scale((Vec3){m[0], m[4], m[8]}, factors[k] * scale));
                 // Measured from the first joint's, as a model far from the origin would otherwise drown in rounding.
-                row->offset += (m[12] - matrices[0].m[12 + axis]) * shares[k] * scale;
+                row->offset += (m[12] - matrices[0].m[12 + axis]) * factors[k] * scale;
             }
         }
     }
@@ -116,6 +117,7 @@ static void add_skinning(const LodSurface *surface, const Poses *poses, const Ro
 // poses, plus that of each morph target. Check the arena afterwards.
 static void sketch_deformation(const LodSurface *surface, Deformation deformation, float *out, size_t count,
                                size_t stride, Arena *arena) {
+    assert(count <= KILN_MAX_SIMPLIFY_ATTRIBUTES && count <= stride);
     const Poses *poses = deformation.poses;
     Output output = {.count = count, .stride = stride, .mix = mix_at_random};
     output.values = out;
@@ -171,7 +173,7 @@ static void deform_halfway(const LodSurface *surface, Deformation deformation, f
     add_morphs(surface, &output, arena);
 }
 
-// A change of one in a normal or a colour counts as much as this share of the mesh's size.
+// A change of one in a normal or a colour counts as much as this fraction of the mesh's size.
 static const double NORMAL_WEIGHT = 0.005;
 static const double COLOR_WEIGHT = 0.02;
 // A texture that slides along the surface shows less than a surface that moves.
@@ -264,9 +266,10 @@ static double gather_weighed(const LodSurface *surface, Weighed weighed, float *
     return (is_normal ? NORMAL_WEIGHT : COLOR_WEIGHT) * kiln_box_longest_side(&surface->bounds);
 }
 
-static void fill_weights(Measure *measure, uint32_t first, uint32_t count, double weight) {
+static void fill_weights(ErrorMetric *metric, uint32_t first, uint32_t count, double weight) {
+    assert(first + count <= KILN_MAX_SIMPLIFY_ATTRIBUTES);
     for (uint32_t i = first; i < first + count; i++) {
-        measure->weights[i] = (float)weight;
+        metric->weights[i] = (float)weight;
     }
 }
 
@@ -278,7 +281,7 @@ static void copy_to_twins(const LodSurface *surface, float *values, size_t strid
     }
 }
 
-static void weigh_attributes(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure) {
+static void weigh_attributes(const LodSurface *surface, Deformation deformation, Arena *arena, ErrorMetric *metric) {
     const uint32_t sketch_width = deformation.poses || deformation.morphs ? SKETCH_WIDTH : 0;
     uint32_t stride = sketch_width;
     for (size_t i = 0; i < KILN_COUNT_OF(WEIGHED); i++) {
@@ -291,42 +294,42 @@ static void weigh_attributes(const LodSurface *surface, Deformation deformation,
     uint32_t column = 0;
     for (size_t i = 0; i < KILN_COUNT_OF(WEIGHED); i++) {
         if (is_weighed(surface, WEIGHED[i])) {
-            fill_weights(measure, column, WEIGHED[i].width,
+            fill_weights(metric, column, WEIGHED[i].width,
                          gather_weighed(surface, WEIGHED[i], attributes + column, stride, arena));
             column += WEIGHED[i].width;
         }
     }
     if (sketch_width) {
         sketch_deformation(surface, deformation, attributes + column, sketch_width, stride, arena);
-        fill_weights(measure, column, sketch_width, DEFORMATION_WEIGHT);
+        fill_weights(metric, column, sketch_width, DEFORMATION_WEIGHT);
         // Only half of it is allowed for, as triangles smaller than the typical one count their attributes less.
-        measure->overcount = deformation.poses ? sqrt(1 + DEFORMATION_WEIGHT * DEFORMATION_WEIGHT / 2) : 1;
+        metric->overcount = deformation.poses ? sqrt(1 + DEFORMATION_WEIGHT * DEFORMATION_WEIGHT / 2) : 1;
     }
     copy_to_twins(surface, attributes, stride);
-    measure->mesh.attributes = attributes;
-    measure->mesh.attribute_count = stride;
+    metric->mesh.attributes = attributes;
+    metric->mesh.attribute_count = stride;
 }
 
 // A simplifier that sees only positions can still be shown one shape that has the bends and bumps of the others.
-static void deform_positions(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure) {
+static void deform_positions(const LodSurface *surface, Deformation deformation, Arena *arena, ErrorMetric *metric) {
     float *positions = KILN_COPY(arena, float, surface->positions, (size_t)surface->vertex_count * 3);
     if (positions) {
         deform_halfway(surface, deformation, positions, arena);
         for (size_t v = 0; v < surface->vertex_count; v++) {
             memmove(positions + v * 3, positions + (size_t)surface->point_of[v] * 3, 3 * sizeof(float));
         }
-        measure->mesh.positions = positions;
+        metric->mesh.positions = positions;
     }
 }
 
-bool kiln_measure_build(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure) {
-    *measure = (Measure){.mesh = {surface->vertex_count, surface->positions, .point_of = surface->point_of,
-                                  .island_of = surface->island_of},
-                         .overcount = 1};
+bool kiln_metric_build(const LodSurface *surface, Deformation deformation, Arena *arena, ErrorMetric *metric) {
+    *metric = (ErrorMetric){.mesh = {surface->vertex_count, surface->positions, .point_of = surface->point_of,
+                                     .island_of = surface->island_of},
+                            .overcount = 1};
     if (kiln_meshopt_is_modern()) {
-        weigh_attributes(surface, deformation, arena, measure);
+        weigh_attributes(surface, deformation, arena, metric);
     } else if (deformation.poses || deformation.morphs) {
-        deform_positions(surface, deformation, arena, measure);
+        deform_positions(surface, deformation, arena, metric);
     }
     return !arena->failed;
 }

@@ -3,13 +3,13 @@
 
 #include "bake/lod/surface.h"
 
-typedef struct Measure {
+typedef struct ErrorMetric {
     SimplifyMesh mesh;
     float weights[KILN_MAX_SIMPLIFY_ATTRIBUTES];
     // Poses count a vertex's distance from the surface once more, so the simplifier's error is this many times too
     // large.
     double overcount;
-} Measure;
+} ErrorMetric;
 
 typedef struct Deformation {
     const Poses *poses; // NULL without a skin
@@ -17,4 +17,4 @@ typedef struct Deformation {
 } Deformation;
 
 // False when memory runs out.
-bool kiln_measure_build(const LodSurface *surface, Deformation deformation, Arena *arena, Measure *measure);
+bool kiln_metric_build(const LodSurface *surface, Deformation deformation, Arena *arena, ErrorMetric *metric);

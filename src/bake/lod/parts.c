@@ -104,16 +104,16 @@ static double agreement(const LodSurface *surface, uint32_t vertex, Vec3 face) {
 }
 
 // A collapse across a hard edge can leave a corner with the normal of the face next door.
-static uint32_t best_kin(const LodSurface *surface, uint32_t vertex, Vec3 face, double margin) {
+static uint32_t best_normal_variant(const LodSurface *surface, uint32_t vertex, Vec3 face, double margin) {
     enum {
         MAX_TRIED = 32
     };
     uint32_t best = vertex;
-    double to_beat = surface->next_kin[vertex] == vertex ? 0 : agreement(surface, vertex, face) + margin;
-    for (uint32_t kin = surface->next_kin[vertex], tried = 0; kin != vertex && tried < MAX_TRIED;
-         kin = surface->next_kin[kin], tried++) {
-        const double score = agreement(surface, kin, face);
-        best = score > to_beat ? kin : best;
+    double to_beat = surface->next_variant[vertex] == vertex ? 0 : agreement(surface, vertex, face) + margin;
+    for (uint32_t variant = surface->next_variant[vertex], tried = 0; variant != vertex && tried < MAX_TRIED;
+         variant = surface->next_variant[variant], tried++) {
+        const double score = agreement(surface, variant, face);
+        best = score > to_beat ? variant : best;
         to_beat = KILN_MAX(score, to_beat);
     }
     return best;
@@ -140,12 +140,13 @@ static LevelPart build_part(const LodSurface *surface, uint32_t index, const uin
         const uint32_t *indices = all_indices + (size_t)chosen.items[t] * 3;
         bool has_choice = is_faceted;
         for (size_t c = 0; c < 3; c++) {
-            has_choice |= surface->next_kin[surface->original_of[indices[c]]] != surface->original_of[indices[c]];
+            has_choice |= surface->next_variant[surface->original_of[indices[c]]] != surface->original_of[indices[c]];
         }
         const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, indices)) : (Vec3){0};
         const bool has_area = kiln_dot(face, face) > 0;
         for (size_t c = 0; c < 3; c++) {
-            const uint32_t vertex = best_kin(surface, surface->original_of[indices[c]], face, is_faceted ? 0 : 0.2);
+            const uint32_t vertex =
+                best_normal_variant(surface, surface->original_of[indices[c]], face, is_faceted ? 0 : 0.2);
             part.indices.items[t * 3 + c] = patch->sources.items[vertex - patch->first_vertex];
             needs_new_normals |= is_faceted && has_area && agreement(surface, vertex, face) < SAME_DIRECTION;
         }

@@ -101,7 +101,7 @@ static void note_exemptions(Report *report, const uint32_t *counts) {
     }
 }
 
-static void enlist(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
+static void add_to_job(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
     const Node *node = &plan->document->nodes.items[index];
     if (job_of_mesh[node->mesh] == KILN_NONE) {
         const Mesh *mesh = &plan->document->meshes.items[node->mesh];
@@ -179,7 +179,7 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
             const Exemption exemption = exemption_of(&survey, node);
             counts[exemption]++;
             if (exemption == EXEMPT_NOT) {
-                enlist(plan, node, job_of_mesh);
+                add_to_job(plan, node, job_of_mesh);
             }
         }
     }

@@ -27,7 +27,7 @@ typedef struct MeshJob {
     uint32_t skin; // that of its first skinned node
     double scale;  // metres for each of its units, where it is placed largest
     uint32_t instances;
-    bool is_settled;
+    bool is_done;
     const AddedMesh *added;
 } MeshJob;
 
@@ -39,8 +39,8 @@ typedef struct LodPlan {
     Arena scratch;
     SceneView scene;
     bool is_by_scene;
-    Wrapping wrapping;          // then
-    const char *scene_obstacle; // why it is not, though that was asked for
+    Wrapping wrapping;          // only with `is_by_scene`
+    const char *scene_obstacle; // why the asset cannot have the one chain that was asked for
     const char *request;        // stands for the settings, in the file's records
     MeshJob *jobs;
     uint32_t job_count;

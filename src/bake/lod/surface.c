@@ -7,6 +7,7 @@
 #include "gltf/accessor.h"
 #include "mesh/weld.h"
 
+#include <assert.h>
 #include <string.h>
 
 // From what must stay apart to what may merge.
@@ -110,16 +111,16 @@ static uint32_t find_points(LodSurface *surface, bool *is_shared, Arena *scratch
     return shared_count;
 }
 
-static void rebuild_triangles(LodSurface *surface, const uint32_t *first_kin, const uint32_t *first_equal) {
+static void rebuild_triangles(LodSurface *surface, const uint32_t *first_variant, const uint32_t *first_equal) {
     for (uint32_t v = 0; v < surface->vertex_count; v++) {
-        const bool joins_ring = first_equal[v] == v && first_kin[v] != v;
-        surface->next_kin[v] = joins_ring ? surface->next_kin[first_kin[v]] : v;
-        surface->next_kin[first_kin[v]] = joins_ring ? v : surface->next_kin[first_kin[v]];
+        const bool joins_ring = first_equal[v] == v && first_variant[v] != v;
+        surface->next_variant[v] = joins_ring ? surface->next_variant[first_variant[v]] : v;
+        surface->next_variant[first_variant[v]] = joins_ring ? v : surface->next_variant[first_variant[v]];
     }
     uint32_t *indices = surface->triangles.indices;
     size_t kept = 0;
     for (size_t t = 0; t < surface->triangles.count; t++) {
-        const uint32_t *first = surface->is_faceted[surface->patch_of[indices[t * 3]]] ? first_kin : first_equal;
+        const uint32_t *first = surface->is_faceted[surface->patch_of[indices[t * 3]]] ? first_variant : first_equal;
         const uint32_t welded[] = {first[indices[t * 3]], first[indices[t * 3 + 1]], first[indices[t * 3 + 2]]};
         const uint32_t *point = surface->point_of;
         if (point[welded[0]] != point[welded[1]] && point[welded[1]] != point[welded[2]] &&
@@ -130,7 +131,7 @@ static void rebuild_triangles(LodSurface *surface, const uint32_t *first_kin, co
     surface->triangles.count = (uint32_t)kept;
 }
 
-// The stages of building it. Check the arena afterwards.
+// Finds the vertices that are equal, or differ only in some attributes, and drops degenerate triangles.
 static void weld_surface(LodSurface *surface, Arena *arena) {
     Arena scratch = {0};
     bool *is_shared = KILN_ZEROED(&scratch, bool, surface->vertex_count);
@@ -170,6 +171,7 @@ enum {
 
 // Gives a vertex of a fold a twin; the twins of one island form another.
 static uint32_t twin_of(LodSurface *surface, uint32_t vertex, uint32_t *twins, uint32_t *twin_islands) {
+    assert(vertex < surface->soup.vertex_count);
     if (twins[vertex] == 0) {
         const uint32_t twin = twins[vertex] = surface->vertex_count++;
         uint32_t *island = &twin_islands[surface->island_of[vertex]];
@@ -217,7 +219,7 @@ static void read_vertices(LodSurface *surface, Arena *arena) {
     surface->point_of = KILN_ALLOC(arena, uint32_t, room);
     surface->island_of = KILN_ALLOC(arena, uint32_t, room);
     surface->original_of = KILN_ALLOC(arena, uint32_t, room);
-    surface->next_kin = KILN_ALLOC(arena, uint32_t, surface->vertex_count);
+    surface->next_variant = KILN_ALLOC(arena, uint32_t, surface->vertex_count);
     surface->positions = KILN_ALLOC(arena, float, room * 3);
     surface->normals = KILN_ZEROED(arena, float, (size_t)surface->vertex_count * 3);
     for (uint32_t p = 0; !arena->failed && p < surface->soup.mesh->primitive_count; p++) {

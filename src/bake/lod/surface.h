@@ -12,10 +12,10 @@ typedef struct LodSurface {
     uint32_t vertex_count;
     uint32_t *patch_of;
     float *positions;
-    float *normals;      // zero where a primitive has none
-    uint32_t *point_of;  // the first vertex at the same position
-    uint32_t *island_of; // the first that differs at most in normal, tangent and colour
-    uint32_t *next_kin;  // a ring of the distinct ones that differ only in normal and tangent
+    float *normals;         // zero where a primitive has none
+    uint32_t *point_of;     // the first vertex at the same position
+    uint32_t *island_of;    // the first that differs at most in normal, tangent and colour
+    uint32_t *next_variant; // a ring of the distinct vertices that differ only in normal and tangent
     // Beyond the patches' vertices come twins, which stand for the mirrored side of a fold in the UVs.
     uint32_t *original_of;
     Triangles triangles;

@@ -1,7 +1,9 @@
-// Chooses a crown's cards for a level, and how much they grow, by drawing them beside level 0.
+// Removes leaf cards at random and enlarges the rest, after Cook, Halstead, Planck and Ryu, "Stochastic Simplification
+// of Aggregate Detail", 2007. Unlike in the paper, the growth is found by drawing each choice beside level 0.
 #include "bake/lod/leaves.h"
 #include "base/hash.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -29,35 +31,38 @@ typedef struct Choice {
     Growth *growths;
     Arena *scratch;
     double budget; // in triangles
-    // From 0 to 1. One for each card that is drawn, then as many that vary their growth, which a half leaves as it is.
-    float *tickets;
-    uint32_t *winners;
+    // From 0 to 1. One for each selected card, then one for each that varies its growth; 0.5 leaves the growth as it
+    // is.
+    float *randoms;
+    uint32_t *selected;
     Indices cards;
     size_t triangles;
     double growth;
     Likeness likeness;
 } Choice;
 
-static float random_share(uint32_t index, uint32_t seed) {
+static float random_fraction(uint32_t index, uint32_t seed) {
     return (float)(kiln_hash(&index, sizeof index, seed) >> 40) / (float)(1 << 24);
 }
 
 static void grow_cards(Choice *choice) {
+    assert(choice->cards.count <= choice->crown->count);
     const Leaves *leaves = choice->leaves;
     const Crown *crown = choice->crown;
-    kiln_weighted_sampling_draw(crown->candidates, crown->count, choice->tickets, choice->cards.count, choice->winners);
+    kiln_weighted_sampling_draw(crown->candidates, crown->count, choice->randoms, choice->cards.count,
+                                choice->selected);
     choice->triangles = 0;
     for (uint32_t i = 0; i < choice->cards.count; i++) {
-        const uint32_t card = choice->cards.items[i] = crown->candidates[choice->winners[i]].card;
+        const uint32_t card = choice->cards.items[i] = crown->candidates[choice->selected[i]].card;
         const Triangles triangles = kiln_deck_card(&leaves->deck, card);
-        const double growth = pow(choice->growth, 0.5 + choice->tickets[choice->cards.count + i]);
+        const double growth = pow(choice->growth, 0.5 + choice->randoms[choice->cards.count + i]);
         choice->growths[card] = kiln_card_grow(leaves->surface->positions, triangles, &leaves->shapes[card], growth,
                                                &crown->hull, crown->bounds);
         choice->triangles += triangles.count;
     }
 }
 
-// Chance evens a large crown out.
+// A random selection from this many cards is even without redrawing.
 static bool is_even(const Choice *choice) {
     return choice->cards.count >= MANY_CARDS;
 }
@@ -106,8 +111,8 @@ static double badness(const Choice *choice) {
 // Among few cards, chance leaves some sides bare. Draws a few again at a time, or their sizes, and keeps what helps.
 static void even_out(Choice *choice) {
     const uint32_t count = choice->cards.count;
-    float *kept = KILN_COPY(choice->scratch, float, choice->tickets, (size_t)count * 2);
-    const float redrawn_share = KILN_MAX(0.1F, 2.0F / (float)count);
+    float *kept = KILN_COPY(choice->scratch, float, choice->randoms, (size_t)count * 2);
+    const float redrawn_fraction = KILN_MAX(0.1F, 2.0F / (float)count);
     const uint32_t trials =
         count < choice->crown->count && !is_even(choice) ? KILN_MIN(MAX_REDRAWS, REDRAWN_CARDS / count) : 0;
     for (uint32_t trial = 1; kept && trial <= trials; trial++) {
@@ -118,30 +123,30 @@ static void even_out(Choice *choice) {
         Choice other = *choice;
         const uint32_t first = count <= FEW_CARDS && trial > trials / 4 && trial % 2 ? count : 0;
         for (uint32_t i = first; i < first + count; i++) {
-            const float roll = random_share(i, trial);
-            choice->tickets[i] = roll < redrawn_share ? roll / redrawn_share : kept[i];
+            const float roll = random_fraction(i, trial);
+            choice->randoms[i] = roll < redrawn_fraction ? roll / redrawn_fraction : kept[i];
         }
         try_choice(&other);
         if (badness(&other) < badness(choice)) {
             *choice = other;
-            memcpy(kept, choice->tickets, (size_t)count * 2 * sizeof(float));
+            memcpy(kept, choice->randoms, (size_t)count * 2 * sizeof(float));
         }
-        memcpy(choice->tickets, kept, (size_t)count * 2 * sizeof(float));
+        memcpy(choice->randoms, kept, (size_t)count * 2 * sizeof(float));
     }
 }
 
-static void choose(Choice *choice, double share) {
+static void choose(Choice *choice, double fraction) {
     Crown *crown = choice->crown;
     choice->budget = 0;
     for (SamplingCandidate *candidate = crown->candidates; candidate < crown->candidates + crown->count; candidate++) {
         candidate->triangles = kiln_deck_card(&choice->leaves->deck, candidate->card).count;
-        choice->budget += candidate->triangles * share;
+        choice->budget += candidate->triangles * fraction;
     }
-    const uint32_t drawn = kiln_weighted_sampling_set_chances(crown->candidates, crown->count, share);
-    choice->cards.count = share < 1 ? KILN_MIN(KILN_MAX(drawn, FEWEST_KEPT), crown->count) : crown->count;
+    const uint32_t drawn = kiln_weighted_sampling_set_chances(crown->candidates, crown->count, fraction);
+    choice->cards.count = fraction < 1 ? KILN_MIN(KILN_MAX(drawn, FEWEST_KEPT), crown->count) : crown->count;
     for (uint32_t i = 0; i < choice->cards.count; i++) {
-        choice->tickets[i] = random_share(i, 0);
-        choice->tickets[choice->cards.count + i] = 0.5F;
+        choice->randoms[i] = random_fraction(i, 0);
+        choice->randoms[choice->cards.count + i] = 0.5F;
     }
     choice->growth = KILN_MIN(crown->growth * sqrt((double)crown->count / choice->cards.count), max_growth(crown));
     try_choice(choice);
@@ -150,35 +155,35 @@ static void choose(Choice *choice, double share) {
     tune_growth(choice);
 }
 
-// A winner stands for those that lost to it, so its weight has counted once and does not again.
-static void keep_winners(Choice *choice) {
+// A selected card stands for the cards that were dropped, so its weight is divided by its chance of selection.
+static void keep_selected(Choice *choice) {
     Crown *crown = choice->crown;
     grow_cards(choice);
     for (uint32_t i = 0; i < choice->cards.count; i++) {
-        crown->candidates[i] = crown->candidates[choice->winners[i]];
+        crown->candidates[i] = crown->candidates[choice->selected[i]];
         crown->candidates[i].weight /= crown->candidates[i].chance;
     }
     crown->count = choice->cards.count;
     crown->growth = choice->growth;
 }
 
-void kiln_crown_thin(const Leaves *leaves, Crown *crown, double share, LeafLevel *level, Arena *scratch) {
+void kiln_crown_thin(const Leaves *leaves, Crown *crown, double fraction, LeafLevel *level, Arena *scratch) {
     Choice choice = {leaves,
                      crown,
                      level->growths,
                      scratch,
-                     .tickets = KILN_ALLOC(scratch, float, (size_t)crown->count * 2),
-                     .winners = KILN_ALLOC(scratch, uint32_t, crown->count),
+                     .randoms = KILN_ALLOC(scratch, float, (size_t)crown->count * 2),
+                     .selected = KILN_ALLOC(scratch, uint32_t, crown->count),
                      .cards.items = KILN_ALLOC(scratch, uint32_t, crown->count)};
     if (scratch->failed) {
         return;
     }
-    choose(&choice, KILN_MIN(share, 1));
+    choose(&choice, KILN_MIN(fraction, 1));
     while (choice.likeness.coverage < MIN_COVERAGE && choice.cards.count < crown->count) {
-        share = KILN_MAX(share, (double)choice.cards.count / crown->count) * 1.4;
-        choose(&choice, KILN_MIN(share, 1));
+        fraction = KILN_MAX(fraction, (double)choice.cards.count / crown->count) * 1.4;
+        choose(&choice, KILN_MIN(fraction, 1));
     }
-    keep_winners(&choice);
+    keep_selected(&choice);
     const double swell = GROWTH_ERROR * (sqrt(choice.growth) - 1) * crown->typical_length;
     level->error = KILN_MAX(level->error, KILN_MAX(choice.likeness.shift, swell));
 }

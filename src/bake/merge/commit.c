@@ -5,6 +5,7 @@
 #include "gltf/compact.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
+#include "query/levels/chain.h"
 
 #include <string.h>
 
@@ -26,7 +27,7 @@ static uint64_t last_number(const Document *document) {
     return last;
 }
 
-static void add_site(Document *document, const MergePlan *plan, uint32_t first, uint32_t count, uint64_t number) {
+static void add_cluster(Document *document, const MergePlan *plan, uint32_t first, uint32_t count, uint64_t number) {
     Arena *arena = kiln_document_arena(document);
     const char *name = kiln_arena_format(arena, STEM "%llu", (unsigned long long)number);
     const Mesh mesh = {KILN_NEW_OBJECT(name), KILN_ALLOC(arena, Primitive, count), .primitive_count = count};
@@ -41,31 +42,22 @@ static void add_site(Document *document, const MergePlan *plan, uint32_t first, 
         node.transform.translation = KILN_COPY(arena, double, translation, 3);
     }
     // Its size no longer tells how small its parts are, so another bake must not move it further.
-    if (plan->draws[plan->batch_sites[first]].is_remote) {
+    if (plan->draws[plan->batch_clusters[first]].is_remote) {
         kiln_own_extra_set(document->storage, &node.object.rest, "mergedCell", json_true());
     }
     (void)KILN_ADD(document, nodes, node);
 }
 
-static void adopt(Indices *children, const uint32_t *sites, uint32_t count, uint32_t first_node, Arena *arena) {
-    uint32_t *items = KILN_ALLOC(arena, uint32_t, (size_t)children->count + count);
-    if (items) {
-        for (uint32_t i = 0; i < children->count + count; i++) {
-            items[i] = i < children->count ? children->items[i] : first_node + sites[i - children->count];
-        }
-        *children = (Indices){items, children->count + count};
-    }
-}
-
-// `site_nodes` has the new node of each site. A node's primitives may go to several.
-static void report_merged(Report *report, const Document *document, const MergePlan *plan, const uint32_t *site_nodes) {
+// `cluster_nodes` has the new node of each cluster. A node's primitives may go to several.
+static void report_merged(Report *report, const Document *document, const MergePlan *plan,
+                          const uint32_t *cluster_nodes) {
     static const TableShape MERGED = {"mergedNodes", false, {"name", "into"}};
     const MergeDraw *last = NULL;
     for (const MergeDraw *draw = plan->draws; draw < plan->draws + plan->draw_count; draw++) {
-        if (draw->is_joined && !(last && last->node == draw->node && last->site == draw->site)) {
+        if (draw->is_joined && !(last && last->node == draw->node && last->cluster == draw->cluster)) {
             const Node *node = &document->nodes.items[draw->node];
             const char *name = node->object.name ? node->object.name : document->meshes.items[node->mesh].object.name;
-            const char *into = document->nodes.items[site_nodes[draw->site]].object.name;
+            const char *into = document->nodes.items[cluster_nodes[draw->cluster]].object.name;
             if (name) {
                 kiln_report_add_row(report, &MERGED, (const Cell[]){KILN_TEXT(name), KILN_TEXT(into)});
             }
@@ -74,30 +66,32 @@ static void report_merged(Report *report, const Document *document, const MergeP
     }
 }
 
-// Gives the new node of each site.
-static const uint32_t *add_sites(Document *document, const MergePlan *plan, Arena *scratch) {
+// Gives the new node of each cluster.
+static const uint32_t *add_clusters(Document *document, const MergePlan *plan, Arena *scratch) {
     const uint32_t node_count = document->nodes.count;
     const uint32_t anchor_count = node_count + document->scenes.count;
     const uint64_t last = last_number(document);
-    uint32_t *anchors = KILN_ALLOC(scratch, uint32_t, plan->batch_count);
-    uint32_t *site_nodes = KILN_ALLOC(scratch, uint32_t, plan->draw_count);
+    uint32_t *anchors = kiln_unset_indices(scratch, (size_t)node_count + plan->batch_count);
+    uint32_t *cluster_nodes = KILN_ALLOC(scratch, uint32_t, plan->draw_count);
     uint32_t count = 0;
     for (uint32_t first = 0, end = 1; !scratch->failed && first < plan->batch_count; end++) {
-        if (end == plan->batch_count || plan->batch_sites[end] != plan->batch_sites[first]) {
-            site_nodes[plan->batch_sites[first]] = node_count + count;
-            anchors[count++] = plan->eligibilities[plan->draws[plan->batch_sites[first]].node].anchor;
-            add_site(document, plan, first, end - first, last + count);
+        if (end == plan->batch_count || plan->batch_clusters[end] != plan->batch_clusters[first]) {
+            cluster_nodes[plan->batch_clusters[first]] = node_count + count;
+            anchors[node_count + count++] = plan->eligibilities[plan->draws[plan->batch_clusters[first]].node].anchor;
+            add_cluster(document, plan, first, end - first, last + count);
             first = end;
         }
     }
-    const Buckets sites = kiln_buckets_create(scratch, anchors, count, anchor_count);
+    const Buckets clusters = kiln_buckets_create(scratch, anchors, anchors ? node_count + count : 0, anchor_count);
     for (uint32_t a = 0; !scratch->failed && a < anchor_count; a++) {
-        if (kiln_bucket_size(&sites, a)) {
-            adopt(a < node_count ? &document->nodes.items[a].children : &document->scenes.items[a - node_count].nodes,
-                  kiln_bucket(&sites, a), kiln_bucket_size(&sites, a), node_count, kiln_document_arena(document));
+        if (kiln_bucket_size(&clusters, a)) {
+            kiln_append_nodes(document,
+                              a < node_count ? &document->nodes.items[a].children
+                                             : &document->scenes.items[a - node_count].nodes,
+                              kiln_bucket(&clusters, a), kiln_bucket_size(&clusters, a));
         }
     }
-    return site_nodes;
+    return cluster_nodes;
 }
 
 // A mesh of the primitives that one node still draws, or KILN_NONE.
@@ -150,9 +144,9 @@ bool kiln_commit_merge(Report *report, Document *document, const MergePlan *plan
     for (uint32_t m = 0; used && m < document->meshes.count; m++) {
         document->meshes.items[m].object.pinned = !used[m];
     }
-    const uint32_t *site_nodes = add_sites(document, plan, scratch);
+    const uint32_t *cluster_nodes = add_clusters(document, plan, scratch);
     if (!scratch->failed && !kiln_document_arena(document)->failed) {
-        report_merged(report, document, plan, site_nodes);
+        report_merged(report, document, plan, cluster_nodes);
     }
     take_primitives(document, plan, scratch);
     const bool ok = !scratch->failed && !kiln_document_arena(document)->failed && kiln_compact(document, KIND_MESH);

@@ -35,40 +35,42 @@ static bool is_named(const BakeSettings *settings, const char *name) {
     return name && kiln_globs_match(settings->options.lod_skip, name);
 }
 
-bool kiln_is_settled(const Mesh *mesh) {
+bool kiln_is_marked_unmerged(const Mesh *mesh) {
     return kiln_own_extra(mesh->object.rest, "unmerged") != NULL;
 }
 
-static Hold hold_of_mesh(const Facts *facts, uint32_t index) {
+static UnmergedReason reason_of_mesh(const Facts *facts, uint32_t index) {
     const Mesh *mesh = &facts->document->meshes.items[index];
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         if (mesh->primitives[p].target_count) {
-            return HOLD_DEFORMED;
+            return UNMERGED_DEFORMED;
         }
     }
-    return is_named(facts->settings, mesh->object.name) ? HOLD_KEPT
-           : facts->animated_meshes[index]              ? HOLD_MOVING
-           : kiln_is_settled(mesh)                      ? HOLD_SETTLED
-           : json_object_size(mesh->object.rest)        ? HOLD_DATA
-                                                        : HOLD_NONE;
+    return is_named(facts->settings, mesh->object.name) ? UNMERGED_KEPT
+           : facts->animated_meshes[index]              ? UNMERGED_MOVING
+           : kiln_is_marked_unmerged(mesh)              ? UNMERGED_MARKED
+           : json_object_size(mesh->object.rest)        ? UNMERGED_DATA
+                                                        : UNMERGED_NONE;
 }
 
-static Hold hold_of(const Facts *facts, uint32_t index, bool is_shown) {
+static UnmergedReason reason_of(const Facts *facts, uint32_t index, bool is_shown) {
     const Node *node = &facts->document->nodes.items[index];
     const Roles roles = facts->scene.roles[index];
     if (kiln_must_keep_mesh(roles)) {
-        return roles & ROLE_SKIPPED ? HOLD_SKIPPED : roles & ROLE_REFERENCED ? HOLD_REFERENCED : HOLD_HINTED;
+        return roles & ROLE_SKIPPED      ? UNMERGED_SKIPPED
+               : roles & ROLE_REFERENCED ? UNMERGED_REFERENCED
+                                         : UNMERGED_HINTED;
     }
     // A game may pose a joint that no clip moves.
     const bool may_move = facts->animated_nodes[index] || facts->scene.is_joint[index] || (roles & ROLE_CAMERA);
-    return facts->scene.chains[index].head != KILN_NONE                          ? HOLD_LEVELS
-           : !is_shown                                                           ? HOLD_UNSHOWN
-           : (roles & ROLE_KEPT) || is_named(facts->settings, node->object.name) ? HOLD_KEPT
-           : may_move                                                            ? HOLD_MOVING
-           : node->skin != KILN_NONE || node->weights.count                      ? HOLD_DEFORMED
-           : json_object_size(node->object.rest)                                 ? HOLD_DATA
-           : node->mesh != KILN_NONE                                             ? hold_of_mesh(facts, node->mesh)
-                                                                                 : HOLD_NONE;
+    return facts->scene.chains[index].head != KILN_NONE                          ? UNMERGED_LEVELS
+           : !is_shown                                                           ? UNMERGED_UNSHOWN
+           : (roles & ROLE_KEPT) || is_named(facts->settings, node->object.name) ? UNMERGED_KEPT
+           : may_move                                                            ? UNMERGED_MOVING
+           : node->skin != KILN_NONE || node->weights.count                      ? UNMERGED_DEFORMED
+           : json_object_size(node->object.rest)                                 ? UNMERGED_DATA
+           : node->mesh != KILN_NONE                                             ? reason_of_mesh(facts, node->mesh)
+                                                                                 : UNMERGED_NONE;
 }
 
 // A scene's only root stays its only one, and still moves the whole model.
@@ -78,7 +80,7 @@ static bool anchors_its_tree(const Facts *facts, uint32_t root) {
 }
 
 static MergeEligibility anchored_at(uint32_t node, const MergeEligibility *eligibility) {
-    return (MergeEligibility){eligibility->hold, node, KILN_IDENTITY,
+    return (MergeEligibility){eligibility->reason, node, KILN_IDENTITY,
                               eligibility->metres * kiln_matrix_largest_scale(&eligibility->matrix)};
 }
 
@@ -99,12 +101,13 @@ static bool *find_scenery(const Facts *facts, const Hierarchy *hierarchy, Arena 
     return scenery;
 }
 
-static MergeEligibility stand(const Facts *facts, uint32_t node, const MergeEligibility *parent, bool is_shown) {
+static MergeEligibility eligibility_of(const Facts *facts, uint32_t node, const MergeEligibility *parent,
+                                       bool is_shown) {
     const Matrix local = kiln_local_matrix(&facts->document->nodes.items[node].transform);
     const MergeEligibility own = {
-        hold_of(facts, node, is_shown), parent ? parent->anchor : facts->document->nodes.count + facts->scenes[node],
+        reason_of(facts, node, is_shown), parent ? parent->anchor : facts->document->nodes.count + facts->scenes[node],
         parent ? kiln_matrix_multiply(&parent->matrix, &local) : local, parent ? parent->metres : 1};
-    return own.hold != HOLD_NONE || (!parent && anchors_its_tree(facts, node)) ? anchored_at(node, &own) : own;
+    return own.reason != UNMERGED_NONE || (!parent && anchors_its_tree(facts, node)) ? anchored_at(node, &own) : own;
 }
 
 MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const BakeSettings *settings, Arena *arena) {
@@ -131,12 +134,12 @@ MergeEligibility *kiln_find_merge_eligibilities(const Document *document, const 
         const uint32_t parent = hierarchy.parents[node];
         if (parent == KILN_NONE) {
             shown[node] = facts.scenes[node] != KILN_NONE;
-            eligibilities[node] = stand(&facts, node, NULL, shown[node]);
+            eligibilities[node] = eligibility_of(&facts, node, NULL, shown[node]);
         } else {
             const bool hangs = (facts.scene.roles[parent] & ROLE_SOCKET) && !scenery[node];
             const MergeEligibility base = hangs ? anchored_at(parent, &eligibilities[parent]) : eligibilities[parent];
             shown[node] = shown[parent];
-            eligibilities[node] = stand(&facts, node, &base, shown[node]);
+            eligibilities[node] = eligibility_of(&facts, node, &base, shown[node]);
         }
     }
     return eligibilities;

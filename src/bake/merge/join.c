@@ -2,6 +2,7 @@
 #include "bake/merge/parts.h"
 #include "gltf/clone.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Joining {
@@ -77,6 +78,7 @@ static Format joined_format(const MergeParts *parts, const MergeBatch *batch, ui
 
 static Accessor join_stream(const MergeParts *parts, const MergeBatch *batch, uint32_t stream, Meaning meaning,
                             Arena *arena) {
+    assert(batch->count >= 2);
     const bool is_transformed = meaning != MEANING_OTHER && batch->pieces[0].matrix;
     const Format format = joined_format(parts, batch, stream, is_transformed);
     const size_t count = size_of(parts, batch).vertices;

@@ -114,18 +114,13 @@ MergeParts kiln_list_parts(const Document *document, Arena *arena) {
     return parts;
 }
 
-static bool same_corner(const void *context, uint32_t a, uint32_t b) {
-    const uint32_t *indices = context;
-    return indices[a] == indices[b];
-}
-
 // For a few vertices of a long list that many primitives share, where a table for each would be quadratic.
 static Indices number_by_hash(Indices indices, Arena *scratch) {
     const uint32_t *old = KILN_COPY(scratch, uint32_t, indices.items, indices.count);
     Indices used = {KILN_ALLOC(scratch, uint32_t, indices.count), 0};
     IndexSet seen = kiln_index_set_create(scratch, indices.count);
     for (uint32_t i = 0; !scratch->failed && i < indices.count; i++) {
-        const uint32_t first = kiln_index_set_intern(&seen, i, kiln_hash(&old[i], sizeof *old, 0), same_corner, old);
+        const uint32_t first = kiln_intern_item(&seen, old, sizeof *old, i);
         if (first == i) {
             used.items[used.count++] = old[i];
         }

@@ -40,10 +40,10 @@ typedef struct MergeBatch {
 } MergeBatch;
 
 // What a round of merging did.
-typedef struct MergeTally {
+typedef struct MergeCounts {
     uint32_t pieces;
     uint32_t batches;
-} MergeTally;
+} MergeCounts;
 
 // Check the arena before use.
 MergeParts kiln_list_parts(const Document *document, Arena *arena);

@@ -1,3 +1,5 @@
+// Groups the primitives of different nodes by anchor and by place into clusters, and those of one layout in a cluster
+// into batches.
 #include "bake/merge/plan.h"
 
 #include "base/buckets.h"
@@ -10,7 +12,7 @@
 enum {
     // Up to this size, a copy of a repeated shape packs into about as many bytes as the node that draws it.
     MAX_COPIED_VERTICES = 64,
-    // The side of a site is at most this many times that of its smallest piece, and this many metres. A float is
+    // The side of a cluster is at most this many times that of its smallest piece, and this many metres. A float is
     // then exact to about a two-thousandth of each piece, and a quarter of a millimetre.
     MAX_SIZES_ACROSS = 8192,
     MAX_METRES_ACROSS = 4096,
@@ -28,7 +30,7 @@ static bool list_draws(MergePlan *plan, Arena *arena) {
         const uint32_t mesh = document->nodes.items[n].mesh;
         for (uint32_t p = 0; mesh != KILN_NONE && p < document->meshes.items[mesh].primitive_count; p++) {
             plan->draws[plan->draw_count++] =
-                (MergeDraw){.node = n, .part = plan->parts.firsts[mesh] + p, .hold = plan->eligibilities[n].hold};
+                (MergeDraw){.node = n, .part = plan->parts.firsts[mesh] + p, .reason = plan->eligibilities[n].reason};
         }
     }
     return plan->draws;
@@ -59,16 +61,16 @@ static bool is_blended(const Document *document, uint32_t material) {
             (kiln_material_hints(document->materials.items[material].object.name) & MATERIAL_HINT_ALPHA));
 }
 
-static Hold hold_of_draw(const Document *document, const Primitive *primitive, const Matrix *matrix) {
-    return json_object_size(primitive->rest) || has_unknown_vectors(document, primitive->attributes) ? HOLD_DATA
-           : is_blended(document, primitive->material)                                               ? HOLD_BLENDED
-           : kiln_has_volume(document, primitive->material) && !keeps_lengths(matrix)                ? HOLD_VOLUME
-           : !isnormal(kiln_matrix_determinant(matrix))                                              ? HOLD_TRANSFORM
-                                                                                                     : HOLD_NONE;
+static UnmergedReason reason_of_draw(const Document *document, const Primitive *primitive, const Matrix *matrix) {
+    return json_object_size(primitive->rest) || has_unknown_vectors(document, primitive->attributes) ? UNMERGED_DATA
+           : is_blended(document, primitive->material)                                               ? UNMERGED_BLENDED
+           : kiln_has_volume(document, primitive->material) && !keeps_lengths(matrix)                ? UNMERGED_VOLUME
+           : !isnormal(kiln_matrix_determinant(matrix)) ? UNMERGED_TRANSFORM
+                                                        : UNMERGED_NONE;
 }
 
 static bool is_free(const MergePlan *plan, const MergeDraw *draw) {
-    return draw->hold == HOLD_NONE && plan->parts.items[draw->part].is_wanted;
+    return draw->reason == UNMERGED_NONE && plan->parts.items[draw->part].is_wanted;
 }
 
 // Only parts whose layout has two free draws are read, so a file with nothing to merge costs next to nothing.
@@ -76,10 +78,11 @@ static void choose_parts(MergePlan *plan, Arena *arena) {
     uint32_t *free_draws = KILN_ZEROED(arena, uint32_t, plan->parts.count);
     for (MergeDraw *draw = plan->draws; free_draws && draw < plan->draws + plan->draw_count; draw++) {
         const MergePart *part = &plan->parts.items[draw->part];
-        if (draw->hold == HOLD_NONE) {
-            draw->hold = hold_of_draw(plan->parts.document, part->primitive, &plan->eligibilities[draw->node].matrix);
+        if (draw->reason == UNMERGED_NONE) {
+            draw->reason =
+                reason_of_draw(plan->parts.document, part->primitive, &plan->eligibilities[draw->node].matrix);
         }
-        if (draw->hold == HOLD_NONE && part->layout != KILN_NONE) {
+        if (draw->reason == UNMERGED_NONE && part->layout != KILN_NONE) {
             free_draws[part->layout]++;
         }
     }
@@ -89,34 +92,18 @@ static void choose_parts(MergePlan *plan, Arena *arena) {
     }
 }
 
-typedef struct Keys {
-    const uint8_t *bytes;
-    size_t size;
-} Keys;
-
-static bool same_key(const void *context, uint32_t a, uint32_t b) {
-    const Keys *keys = context;
-    return memcmp(keys->bytes + a * keys->size, keys->bytes + b * keys->size, keys->size) == 0;
-}
-
-// The first index that was given with the same key.
-static uint32_t intern(IndexSet *set, const void *items, size_t size, uint32_t index) {
-    const Keys keys = {items, size};
-    return kiln_index_set_intern(set, index, kiln_hash(keys.bytes + index * size, size, 0), same_key, &keys);
-}
-
 // By content, as equal data is stored once whichever meshes hold it.
-static void hold_repeated(MergePlan *plan, Arena *arena) {
+static void exclude_repeated(MergePlan *plan, Arena *arena) {
     Digest *digests = KILN_ALLOC(arena, Digest, plan->draw_count);
     IndexSet shapes = kiln_index_set_create(arena, plan->draw_count);
     for (uint32_t d = 0; !arena->failed && d < plan->draw_count; d++) {
         const MergePart *part = &plan->parts.items[plan->draws[d].part];
         digests[d] = part->digest;
         const uint32_t first =
-            part->vertex_count > MAX_COPIED_VERTICES ? intern(&shapes, digests, sizeof *digests, d) : d;
+            part->vertex_count > MAX_COPIED_VERTICES ? kiln_intern_item(&shapes, digests, sizeof *digests, d) : d;
         MergeDraw *both[] = {&plan->draws[first], &plan->draws[d]};
         for (size_t i = 0; first != d && i < 2; i++) {
-            both[i]->hold = both[i]->hold == HOLD_NONE ? HOLD_REPEATED : both[i]->hold;
+            both[i]->reason = both[i]->reason == UNMERGED_NONE ? UNMERGED_REPEATED : both[i]->reason;
         }
     }
 }
@@ -133,33 +120,33 @@ static bool transform_box(const Box *box, const Matrix *matrix, Box *result) {
     return fits;
 }
 
-typedef struct SiteKey {
+typedef struct ClusterKey {
     double anchor;
-    double side; // 0 for the site that spans its anchor's draws
+    double side; // 0 for the cluster that spans its anchor's draws
     Vec3 cell;
-} SiteKey;
+} ClusterKey;
 
-static SiteKey site_key(const MergeDraw *draw, const MergeEligibility *eligibility, const Box *all) {
+static ClusterKey cluster_key(const MergeDraw *draw, const MergeEligibility *eligibility, const Box *all) {
     const double size = kiln_box_longest_side(&draw->box);
     const double reach =
         fmax(size * 2, fmin(size > 0 ? size * MAX_SIZES_ACROSS : INFINITY,
                             eligibility->metres > 0 ? MAX_METRES_ACROSS / eligibility->metres : INFINITY));
     if (kiln_box_longest_side(all) <= reach) {
-        return (SiteKey){.anchor = eligibility->anchor};
+        return (ClusterKey){.anchor = eligibility->anchor};
     }
     // Sides are powers of 16, so that pieces of about one size share a grid. Adding zero drops the sign of -0.
     int exponent;
     frexp(reach, &exponent);
     const double side = ldexp(1, 4 * (int)floor((exponent - 1) / 4.0));
     const Vec3 at = kiln_scale(kiln_box_centre(&draw->box), 1 / side);
-    return (SiteKey){eligibility->anchor, side, {rint(at.x) + 0.0, rint(at.y) + 0.0, rint(at.z) + 0.0}};
+    return (ClusterKey){eligibility->anchor, side, {rint(at.x) + 0.0, rint(at.y) + 0.0, rint(at.z) + 0.0}};
 }
 
-static void choose_sites(MergePlan *plan, Arena *arena) {
+static void choose_clusters(MergePlan *plan, Arena *arena) {
     const size_t anchor_count = (size_t)plan->parts.document->nodes.count + plan->parts.document->scenes.count;
     Box *spans = KILN_ALLOC(arena, Box, anchor_count);
-    SiteKey *keys = KILN_ALLOC(arena, SiteKey, plan->draw_count);
-    IndexSet sites = kiln_index_set_create(arena, plan->draw_count);
+    ClusterKey *keys = KILN_ALLOC(arena, ClusterKey, plan->draw_count);
+    IndexSet clusters = kiln_index_set_create(arena, plan->draw_count);
     if (arena->failed) {
         return;
     }
@@ -174,30 +161,30 @@ static void choose_sites(MergePlan *plan, Arena *arena) {
         if (transform_box(&plan->parts.items[draw->part].box, &eligibility->matrix, &draw->box)) {
             kiln_box_join(&spans[eligibility->anchor], &draw->box);
         } else {
-            draw->hold = HOLD_TRANSFORM;
+            draw->reason = UNMERGED_TRANSFORM;
         }
     }
     for (uint32_t d = 0; d < plan->draw_count; d++) {
         MergeDraw *draw = &plan->draws[d];
         const MergeEligibility *eligibility = &plan->eligibilities[draw->node];
-        draw->site = KILN_NONE;
+        draw->cluster = KILN_NONE;
         if (is_free(plan, draw)) {
-            keys[d] = site_key(draw, eligibility, &spans[eligibility->anchor]);
-            draw->site = intern(&sites, keys, sizeof *keys, d);
+            keys[d] = cluster_key(draw, eligibility, &spans[eligibility->anchor]);
+            draw->cluster = kiln_intern_item(&clusters, keys, sizeof *keys, d);
             draw->is_remote = keys[d].side > 0;
         }
     }
 }
 
-// For each draw, the first of its site and layout, or KILN_NONE.
+// For each draw, the first of its cluster and layout, or KILN_NONE.
 static uint32_t *find_leaders(const MergePlan *plan, Arena *arena) {
     uint64_t *keys = KILN_ALLOC(arena, uint64_t, plan->draw_count);
     uint32_t *leaders = KILN_ALLOC(arena, uint32_t, plan->draw_count);
     IndexSet seen = kiln_index_set_create(arena, plan->draw_count);
     for (uint32_t d = 0; !arena->failed && d < plan->draw_count; d++) {
         const MergeDraw *draw = &plan->draws[d];
-        keys[d] = (uint64_t)draw->site << 32 | plan->parts.items[draw->part].layout;
-        leaders[d] = draw->site == KILN_NONE ? KILN_NONE : intern(&seen, keys, sizeof *keys, d);
+        keys[d] = (uint64_t)draw->cluster << 32 | plan->parts.items[draw->part].layout;
+        leaders[d] = draw->cluster == KILN_NONE ? KILN_NONE : kiln_intern_item(&seen, keys, sizeof *keys, d);
     }
     return leaders;
 }
@@ -216,7 +203,7 @@ static void add_batch(MergePlan *plan, const uint32_t *members, uint32_t count, 
         plan->draws[members[i]].is_joined = true;
         kiln_box_join(span, &plan->draws[members[i]].box);
     }
-    plan->batch_sites[plan->batch_count] = plan->draws[members[0]].site;
+    plan->batch_clusters[plan->batch_count] = plan->draws[members[0]].cluster;
     plan->batches[plan->batch_count++] = batch;
 }
 
@@ -231,22 +218,22 @@ static Vec3 choose_origin(const Box *span) {
 static void form_batches(MergePlan *plan, Arena *arena) {
     const uint32_t count = plan->draw_count;
     const uint32_t *leaders = find_leaders(plan, arena);
-    uint32_t *sites = KILN_ALLOC(arena, uint32_t, count);
+    uint32_t *clusters = KILN_ALLOC(arena, uint32_t, count);
     plan->batches = KILN_ALLOC(arena, MergeBatch, count / 2);
-    plan->batch_sites = KILN_ALLOC(arena, uint32_t, count / 2);
+    plan->batch_clusters = KILN_ALLOC(arena, uint32_t, count / 2);
     if (arena->failed) {
         return;
     }
     const Buckets by_leader = kiln_buckets_create(arena, leaders, count, count);
     for (uint32_t d = 0; !arena->failed && d < count; d++) {
-        sites[d] = kiln_bucket_size(&by_leader, d) > 1 ? plan->draws[d].site : KILN_NONE;
+        clusters[d] = kiln_bucket_size(&by_leader, d) > 1 ? plan->draws[d].cluster : KILN_NONE;
     }
-    const Buckets by_site = arena->failed ? (Buckets){0} : kiln_buckets_create(arena, sites, count, count);
-    for (uint32_t site = 0; !arena->failed && site < count; site++) {
+    const Buckets by_cluster = arena->failed ? (Buckets){0} : kiln_buckets_create(arena, clusters, count, count);
+    for (uint32_t cluster = 0; !arena->failed && cluster < count; cluster++) {
         const uint32_t first = plan->batch_count;
         Box span = KILN_EMPTY_BOX;
-        for (uint32_t i = 0; i < kiln_bucket_size(&by_site, site); i++) {
-            const uint32_t leader = kiln_bucket(&by_site, site)[i];
+        for (uint32_t i = 0; i < kiln_bucket_size(&by_cluster, cluster); i++) {
+            const uint32_t leader = kiln_bucket(&by_cluster, cluster)[i];
             add_batch(plan, kiln_bucket(&by_leader, leader), kiln_bucket_size(&by_leader, leader), &span, arena);
         }
         for (uint32_t b = first; b < plan->batch_count; b++) {
@@ -266,8 +253,8 @@ bool kiln_plan_merge(const Work *work, const BakeSettings *settings, const Docum
     if (arena->failed || !kiln_read_parts(work, &plan->parts, arena)) {
         return false;
     }
-    hold_repeated(plan, arena);
-    choose_sites(plan, arena);
+    exclude_repeated(plan, arena);
+    choose_clusters(plan, arena);
     form_batches(plan, arena);
     return !arena->failed;
 }

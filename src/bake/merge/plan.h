@@ -8,9 +8,9 @@
 typedef struct MergeDraw {
     uint32_t node;
     uint32_t part;
-    Hold hold;
-    uint32_t site;  // the first draw that would go to the same new node
-    bool is_remote; // from the others of its anchor, so that its site is a cell of a grid
+    UnmergedReason reason;
+    uint32_t cluster; // the first draw that would go to the same new node
+    bool is_remote;   // from the others of its anchor, so that its cluster is a cell of a grid
     bool is_joined;
     Box box; // in its anchor's space
 } MergeDraw;
@@ -20,8 +20,8 @@ typedef struct MergePlan {
     const MergeEligibility *eligibilities;
     MergeDraw *draws; // by node, then primitive
     uint32_t draw_count;
-    MergeBatch *batches;   // those of a site are together
-    uint32_t *batch_sites; // for each batch
+    MergeBatch *batches;      // those of a cluster are together
+    uint32_t *batch_clusters; // for each batch
     uint32_t batch_count;
 } MergePlan;
 
@@ -32,4 +32,4 @@ bool kiln_commit_merge(Report *report, Document *document, const MergePlan *plan
 // For each mesh, whether some of its primitives could be joined. Check the arena before use.
 bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *settings, Arena *arena);
 // Joins the primitives of each mesh, in place.
-bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally);
+bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, MergeCounts *counts);

@@ -13,7 +13,7 @@ static bool *find_locked_meshes(const Document *document, const BakeSettings *se
     bool *locked = kiln_find_animated(document, KIND_MESH, false, arena);
     for (uint32_t m = 0; !arena->failed && m < document->meshes.count; m++) {
         locked[m] |= !kiln_may_change_geometry(roles[m]) || (roles[m] & ROLE_REFERENCED) ||
-                     kiln_is_settled(&document->meshes.items[m]);
+                     kiln_is_marked_unmerged(&document->meshes.items[m]);
     }
     return locked;
 }
@@ -65,7 +65,7 @@ static uint32_t form_batches(MergeParts *parts, const Buckets *groups, MergeBatc
 }
 
 static void commit(Document *document, const MergeParts *parts, const MergeBatch *batches, uint32_t count,
-                   MergeTally *tally) {
+                   MergeCounts *counts) {
     for (uint32_t m = 0, next = 0; next < count; m++) {
         Mesh *mesh = &document->meshes.items[m];
         if (batches[next].pieces[0].part >= parts->firsts[m + 1]) {
@@ -79,8 +79,8 @@ static void commit(Document *document, const MergeParts *parts, const MergeBatch
         mesh->primitive_count = 0;
         for (uint32_t p = parts->firsts[m]; p < parts->firsts[m + 1]; p++) {
             if (next < count && batches[next].pieces[0].part == p) {
-                tally->pieces += batches[next].count;
-                tally->batches++;
+                counts->pieces += batches[next].count;
+                counts->batches++;
                 primitives[mesh->primitive_count++] = kiln_commit_batch(document, parts, &batches[next++]);
             } else if (!parts->items[p].is_wanted) {
                 primitives[mesh->primitive_count++] = *parts->items[p].primitive;
@@ -89,7 +89,7 @@ static void commit(Document *document, const MergeParts *parts, const MergeBatch
     }
 }
 
-static bool merge(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally,
+static bool merge(const Work *work, const BakeSettings *settings, Document *document, MergeCounts *counts,
                   Arena *scratch) {
     MergeParts parts = kiln_list_parts(document, scratch);
     const uint32_t *leaders = find_leaders(&parts, find_locked_meshes(document, settings, scratch), scratch);
@@ -105,7 +105,7 @@ static bool merge(const Work *work, const BakeSettings *settings, Document *docu
     if (scratch->failed || !kiln_join_batches(work, &parts, batches, count)) {
         return false;
     }
-    commit(document, &parts, batches, count, tally);
+    commit(document, &parts, batches, count, counts);
     return !kiln_document_arena(document)->failed;
 }
 
@@ -133,9 +133,9 @@ bool *kiln_find_joinable_meshes(const Document *document, const BakeSettings *se
     return joinable;
 }
 
-bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, MergeTally *tally) {
+bool kiln_merge_within_meshes(const Work *work, const BakeSettings *settings, Document *document, MergeCounts *counts) {
     Arena scratch = {0};
-    const bool ok = !has_several_primitives(document) || merge(work, settings, document, tally, &scratch);
+    const bool ok = !has_several_primitives(document) || merge(work, settings, document, counts, &scratch);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -1,4 +1,4 @@
-// Chooses a family's grid: the fewest bits, from those asked for, that keep the error and the detail.
+// Chooses a group's grid: the fewest bits, from those asked for, that keep the error and the detail.
 #include "bake/quantize/lanes.h"
 
 enum {
@@ -35,10 +35,10 @@ static void keep_detail(const QuantizePlan *plan, const SurfacePatch *patch, Sur
 }
 
 void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t index) {
-    Family *family = &plan->families[index];
+    GridGroup *group = &plan->groups[index];
     const uint32_t *meshes = kiln_bucket(&plan->members, index);
     const uint32_t mesh_count = kiln_bucket_size(&plan->members, index);
-    if (family->is_left) {
+    if (group->is_skipped) {
         return;
     }
     Box bounds = KILN_EMPTY_BOX;
@@ -50,7 +50,7 @@ void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t index) {
     }
     Survey survey = {kiln_box_longest_side(&bounds), .bits = plan->settings->position_bits};
     if (survey.side < 1e-12 || survey.side > 1e12) {
-        family->fault = "their extent is too small or too large for a grid";
+        group->fault = "their extent is too small or too large for a grid";
         return;
     }
     for (uint32_t bits = 1; bits <= MAX_BITS; bits++) {
@@ -64,16 +64,16 @@ void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t index) {
         }
     }
     // Half a cell's diagonal, and as much again for a morph target.
-    const double reach = sqrt(3) / 2 * (has_morphs ? 2 : 1) * family->scale;
+    const double reach = sqrt(3) / 2 * (has_morphs ? 2 : 1) * group->scale;
     uint32_t bits = survey.bits;
     while (bits <= MAX_BITS && !(survey.steps[bits] * reach <= plan->settings->quantize_error)) {
         bits++;
     }
     if (bits > MAX_BITS) {
-        family->fault = survey.bits > MAX_BITS ? "fine detail would collapse on any grid"
-                                               : "any grid would move them by more than --quantize-error";
+        group->fault = survey.bits > MAX_BITS ? "fine detail would collapse on any grid"
+                                              : "any grid would move them by more than --quantize-error";
         return;
     }
-    family->bits = bits;
-    family->step = survey.steps[bits];
+    group->bits = bits;
+    group->step = survey.steps[bits];
 }

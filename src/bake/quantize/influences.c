@@ -1,8 +1,11 @@
-// Skin weights as whole shares of one, and joints in bytes where they fit.
+// Rounds skin weights to integers that keep their sum, by the largest remainder method, and stores joints in bytes
+// where they fit.
 #include "query/skinning/influences.h"
 #include "bake/quantize/plan.h"
 #include "gltf/accessor.h"
-#include "query/inverse_binds.h"
+#include "query/streams.h"
+
+#include <assert.h>
 
 // The furthest that a vertex which several joints share lies from one of them, the heaviest aside, in metres.
 static double longest_lever(const QuantizePlan *plan, const Skin *skin, const Primitive *primitive, Arena *scratch) {
@@ -50,33 +53,35 @@ static uint32_t weight_bits_of(QuantizePlan *plan, uint32_t mesh) {
 uint32_t kiln_quantize_weight_bits(QuantizePlan *plan) {
     uint32_t bits = plan->settings->weight_bits;
     for (uint32_t mesh = 0; bits == 8 && mesh < plan->document->meshes.count; mesh++) {
-        bits = plan->is_left[mesh] ? bits : weight_bits_of(plan, mesh);
+        bits = plan->is_skipped[mesh] ? bits : weight_bits_of(plan, mesh);
     }
     return bits;
 }
 
 // Each is rounded down, and what is left goes to the largest remainders. Weights that are all zero stay so. A tie goes
 // to the first node, so that the two sides of a seam agree in whatever order they list their joints.
-static void apportion(const double *weights, const uint32_t *nodes, uint32_t count, uint32_t whole, uint32_t *shares) {
+static void apportion(const double *weights, const uint32_t *nodes, uint32_t count, uint32_t full_weight,
+                      uint32_t *steps) {
+    assert(count >= 1 && count <= MAX_WEIGHT_SETS * 4);
     double remainders[MAX_WEIGHT_SETS * 4];
     double sum = 0;
     for (uint32_t i = 0; i < count; i++) {
         sum += weights[i];
     }
-    const double scale = sum > 0 ? whole / sum : 0;
+    const double scale = sum > 0 ? full_weight / sum : 0;
     uint32_t given = 0;
     for (uint32_t i = 0; i < count; i++) {
-        shares[i] = (uint32_t)(weights[i] * scale);
-        remainders[i] = weights[i] * scale - shares[i];
-        given += shares[i];
+        steps[i] = (uint32_t)(weights[i] * scale);
+        remainders[i] = weights[i] * scale - steps[i];
+        given += steps[i];
     }
-    for (; sum > 0 && given < whole; given++) {
+    for (; sum > 0 && given < full_weight; given++) {
         uint32_t best = 0;
         for (uint32_t i = 1; i < count; i++) {
             const bool wins_tie = remainders[i] == remainders[best] && nodes[i] < nodes[best];
             best = remainders[i] > remainders[best] || wins_tie ? i : best;
         }
-        shares[best]++;
+        steps[best]++;
         remainders[best] = -1;
     }
 }
@@ -98,10 +103,10 @@ static const uint32_t *nodes_of_set(const Document *document, const StreamReques
     return nodes;
 }
 
-// The shares of the stream's own set, out of those of all sets.
-static uint32_t *share_out(const QuantizePlan *plan, Stream *stream, uint32_t vertex_count, Arena *scratch) {
+// Rounds the weights of all sets together, and returns those of the stream's own set.
+static uint32_t *round_weights(const QuantizePlan *plan, Stream *stream, uint32_t vertex_count, Arena *scratch) {
     const StreamRequest *request = &stream->request;
-    const uint32_t whole = (1U << request->weight_bits) - 1;
+    const uint32_t full_weight = (1U << request->weight_bits) - 1;
     const float *sets[MAX_WEIGHT_SETS];
     const uint32_t *node_sets[MAX_WEIGHT_SETS];
     for (uint32_t set = 0; set < request->set_count; set++) {
@@ -111,18 +116,18 @@ static uint32_t *share_out(const QuantizePlan *plan, Stream *stream, uint32_t ve
     uint32_t *own = KILN_ALLOC(scratch, uint32_t, (size_t)vertex_count * 4);
     double weights[MAX_WEIGHT_SETS * 4] = {0};
     uint32_t nodes[MAX_WEIGHT_SETS * 4] = {0};
-    uint32_t shares[MAX_WEIGHT_SETS * 4] = {0};
+    uint32_t steps[MAX_WEIGHT_SETS * 4] = {0};
     for (size_t v = 0; !scratch->failed && v < vertex_count; v++) {
         for (uint32_t i = 0; i < request->set_count * 4; i++) {
             const float weight = sets[i / 4][v * 4 + i % 4];
             weights[i] = weight > 0 && isfinite(weight) ? weight : 0;
             nodes[i] = node_sets[i / 4] ? node_sets[i / 4][v * 4 + i % 4] : 0;
         }
-        apportion(weights, nodes, request->set_count * 4, whole, shares);
+        apportion(weights, nodes, request->set_count * 4, full_weight, steps);
         for (size_t c = 0; c < 4; c++) {
             const size_t slot = (size_t)request->detail * 4 + c;
-            own[v * 4 + c] = shares[slot];
-            stream->error = KILN_MAX(fabs((double)shares[slot] / whole - weights[slot]), stream->error);
+            own[v * 4 + c] = steps[slot];
+            stream->error = KILN_MAX(fabs((double)steps[slot] / full_weight - weights[slot]), stream->error);
         }
     }
     return own;
@@ -145,10 +150,10 @@ static const Accessor *pack(const Accessor *source, const uint32_t *values, Form
 
 void kiln_quantize_influences(const QuantizePlan *plan, Stream *stream, Arena *scratch, Arena *results) {
     const Accessor *source = &plan->document->accessors.items[stream->request.accessor];
-    const uint32_t *shares = stream->request.set_count ? share_out(plan, stream, source->count, scratch) : NULL;
+    const uint32_t *steps = stream->request.set_count ? round_weights(plan, stream, source->count, scratch) : NULL;
     if (stream->request.role == STREAM_WEIGHTS) {
         const Format format = {stream->request.weight_bits == 8 ? COMPONENT_U8 : COMPONENT_U16, SHAPE_VEC4, true};
-        stream->result = shares && !scratch->failed ? pack(source, shares, format, results) : NULL;
+        stream->result = steps && !scratch->failed ? pack(source, steps, format, results) : NULL;
         return;
     }
     uint32_t *joints = kiln_accessor_integers(source, scratch);
@@ -158,11 +163,11 @@ void kiln_quantize_influences(const QuantizePlan *plan, Stream *stream, Arena *s
     uint32_t largest = 0;
     for (size_t i = 0; i < (size_t)source->count * 4; i++) {
         // glTF wants joint 0 where there is no weight.
-        joints[i] = shares && !shares[i] ? 0 : joints[i];
+        joints[i] = steps && !steps[i] ? 0 : joints[i];
         largest = KILN_MAX(joints[i], largest);
     }
     const Format format = {largest <= UINT8_MAX ? COMPONENT_U8 : COMPONENT_U16, SHAPE_VEC4, false};
-    if (largest <= UINT16_MAX && (shares || format.component != source->format.component)) {
+    if (largest <= UINT16_MAX && (steps || format.component != source->format.component)) {
         stream->result = pack(source, joints, format, results);
     }
 }

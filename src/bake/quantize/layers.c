@@ -6,6 +6,8 @@
 // get grid steps that suit the gap.
 #include "bake/quantize/lanes.h"
 
+#include <assert.h>
+
 enum {
     FACINGS = 6,
     LARGE_FRACTION = 16,         // a triangle is large from the area of a square of 1/16 of the mesh's side
@@ -40,17 +42,17 @@ static float size_of_square(double side) {
     return (float)(4 * side * side * side * side);
 }
 
-// `slot_of` is room for a number for each of the family's vertices.
+// `slot_of` is room for a number for each of the group's vertices.
 static void sample_mesh(const QuantizePlan *plan, uint32_t mesh, uint32_t *slot_of, Arena *scratch, Arena *results) {
-    const Family *family = kiln_mesh_family(plan, mesh);
+    const GridGroup *group = kiln_mesh_group(plan, mesh);
     const uint32_t *island_of = plan->vertices.island_of;
     MeshShape *shape = &plan->shapes[mesh];
     size_t count = 0;
     for (uint32_t i = 0; i < shape->points.count; i++) {
-        slot_of[island_of[shape->points.items[i]] - family->first_vertex] = KILN_NONE;
+        slot_of[island_of[shape->points.items[i]] - group->first_vertex] = KILN_NONE;
     }
     for (uint32_t i = 0; i < shape->points.count; i++) {
-        uint32_t *slot = &slot_of[island_of[shape->points.items[i]] - family->first_vertex];
+        uint32_t *slot = &slot_of[island_of[shape->points.items[i]] - group->first_vertex];
         *slot = *slot == KILN_NONE ? (uint32_t)count++ : *slot;
     }
     uint32_t *seen = KILN_ZEROED(scratch, uint32_t, count);
@@ -59,12 +61,12 @@ static void sample_mesh(const QuantizePlan *plan, uint32_t mesh, uint32_t *slot_
     Candidate *best = KILN_ZEROED(scratch, Candidate, room);
     const double per_unit = 1 / KILN_MAX(kiln_box_longest_side(&shape->bounds), 1e-30);
     const float large = size_of_square(1.0 / LARGE_FRACTION);
-    const float speck = size_of_square(family->step * per_unit * MIN_STEPS);
+    const float speck = size_of_square(group->step * per_unit * MIN_STEPS);
     for (const SurfacePatch *patch = shape->patches; best && seen && patch < shape->patches + shape->patch_count;
          patch++) {
         for (size_t t = 0; t < patch->triangle_count; t++) {
             const uint32_t *points = patch->indices.items + t * 3;
-            const size_t slot = slot_of[island_of[points[0]] - family->first_vertex];
+            const size_t slot = slot_of[island_of[points[0]] - group->first_vertex];
             if (seen[slot] >= FULLY_SEEN && t % 8) {
                 continue;
             }
@@ -94,10 +96,10 @@ static void sample_mesh(const QuantizePlan *plan, uint32_t mesh, uint32_t *slot_
     }
 }
 
-void kiln_quantize_choose_samples(const QuantizePlan *plan, uint32_t family, Arena *scratch, Arena *results) {
-    uint32_t *slot_of = KILN_ALLOC(scratch, uint32_t, plan->families[family].vertex_count);
-    for (uint32_t i = 0; slot_of && i < kiln_bucket_size(&plan->members, family); i++) {
-        sample_mesh(plan, kiln_bucket(&plan->members, family)[i], slot_of, scratch, results);
+void kiln_quantize_choose_samples(const QuantizePlan *plan, uint32_t group, Arena *scratch, Arena *results) {
+    uint32_t *slot_of = KILN_ALLOC(scratch, uint32_t, plan->groups[group].vertex_count);
+    for (uint32_t i = 0; slot_of && i < kiln_bucket_size(&plan->members, group); i++) {
+        sample_mesh(plan, kiln_bucket(&plan->members, group)[i], slot_of, scratch, results);
     }
 }
 
@@ -122,19 +124,19 @@ typedef struct Probe {
 } Probe;
 
 // The first child follows its parent.
-typedef struct Branch {
+typedef struct BvhNode {
     Extent extent;
     uint32_t first;
     uint32_t count; // 0 unless it is a leaf
     uint32_t after; // the first branch that is not below it
-} Branch;
+} BvhNode;
 
 typedef struct Layers {
     const QuantizePlan *plan;
     Vec3 origin;
     Probe *probes;
-    Branch *branches;
-    uint32_t branch_count;
+    BvhNode *nodes;
+    uint32_t node_count;
     uint8_t *island_bits;
     int64_t work_left;
 } Layers;
@@ -181,7 +183,8 @@ static Frame frame_of(const Layers *layers, const GridInstance *instance) {
 }
 
 // Splits at the middle of the longest side. The recursion is MAX_DEPTH deep at most.
-static void grow(Layers *layers, uint32_t first, uint32_t count, uint32_t depth) { // NOLINT(misc-no-recursion)
+static void build_bvh(Layers *layers, uint32_t first, uint32_t count, uint32_t depth) { // NOLINT(misc-no-recursion)
+    assert(count >= 1 && depth <= MAX_DEPTH);
     Probe *probes = layers->probes + first;
     Extent centres = {probes->centre, probes->centre};
     Extent all = centres;
@@ -200,13 +203,13 @@ static void grow(Layers *layers, uint32_t first, uint32_t count, uint32_t depth)
         probes[below] = probe;
         below += is_below;
     }
-    Branch *branch = &layers->branches[layers->branch_count++];
-    *branch = (Branch){all, first, below == 0 || below == count ? count : 0, 0};
-    if (!branch->count) {
-        grow(layers, first, below, depth + 1);
-        grow(layers, first + below, count - below, depth + 1);
+    BvhNode *node = &layers->nodes[layers->node_count++];
+    *node = (BvhNode){all, first, below == 0 || below == count ? count : 0, 0};
+    if (!node->count) {
+        build_bvh(layers, first, below, depth + 1);
+        build_bvh(layers, first + below, count - below, depth + 1);
     }
-    branch->after = layers->branch_count;
+    node->after = layers->node_count;
 }
 
 static void refine(const Layers *layers, const GridInstance *instance, uint32_t point, Vec3 normal, double gap) {
@@ -214,7 +217,7 @@ static void refine(const Layers *layers, const GridInstance *instance, uint32_t 
     for (size_t c = 0; c < 3; c++) {
         moves += fabs(kiln_dot(normal, kiln_matrix_column(&instance->matrix, c)));
     }
-    moves *= kiln_mesh_family(layers->plan, instance->mesh)->step / 2;
+    moves *= kiln_mesh_group(layers->plan, instance->mesh)->step / 2;
     uint8_t *bits = &layers->island_bits[layers->plan->vertices.island_of[point]];
     while (*bits < EXACT_BITS && ldexp(moves, -*bits) > gap * GAP_FRACTION) {
         ++*bits;
@@ -264,11 +267,11 @@ static void compare(const Layers *layers, const Frame *frame, uint32_t material,
 
 // A sample's own neighbours lie beside it, and not over it.
 static bool touches(const uint32_t *a, const uint32_t *b) {
-    bool shares = false;
+    bool meet = false;
     for (size_t k = 0; k < 3; k++) {
-        shares |= (a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2]);
+        meet |= (a[k] == b[0]) | (a[k] == b[1]) | (a[k] == b[2]);
     }
-    return shares;
+    return meet;
 }
 
 // A bit for each of the run's triangles whose box meets a box in the world.
@@ -299,31 +302,30 @@ static void try_probe(const Layers *layers, const Frame *frame, const Run *run, 
 }
 
 static void walk(Layers *layers, const Frame *frame, const Run *run, Extent extent) {
+    assert(run->count >= 1 && run->count <= MAX_RUN);
     const Float4 centre = combine(frame->axes, (extent.low + extent.high) * 0.5F) + frame->place;
     const Float4 half = combine(frame->spans, (extent.high - extent.low) * 0.5F) + frame->reach;
     const Extent placed = {centre - half, centre + half};
     const float size = run->count > 1 ? kiln_extent_size(placed) : 0;
-    const Branch *branches = layers->branches;
-    const uint32_t end = layers->branch_count;
+    const BvhNode *nodes = layers->nodes;
+    const uint32_t end = layers->node_count;
     int64_t work = 0;
     for (uint32_t b = 0; b < end; work++) {
-        const Branch *branch = &branches[b];
-        const Float4 reach = (branch->extent.high - branch->extent.low) * 0.5F;
+        const BvhNode *node = &nodes[b];
+        const Float4 reach = (node->extent.high - node->extent.low) * 0.5F;
         // A branch that is smaller than the run may well lie between its triangles.
-        if (!kiln_extents_overlap(placed, branch->extent) ||
-            (kiln_extent_size(branch->extent) < size &&
-             !triangles_near(frame, run, branch->extent.low + reach, reach))) {
-            b = branch->after;
+        if (!kiln_extents_overlap(placed, node->extent) ||
+            (kiln_extent_size(node->extent) < size && !triangles_near(frame, run, node->extent.low + reach, reach))) {
+            b = node->after;
             continue;
         }
-        for (const Probe *probe = layers->probes + branch->first, *last = probe + branch->count; probe < last;
-             probe++) {
+        for (const Probe *probe = layers->probes + node->first, *last = probe + node->count; probe < last; probe++) {
             if (kiln_extents_overlap(placed, (Extent){probe->centre - probe->reach, probe->centre + probe->reach})) {
                 try_probe(layers, frame, run, probe);
                 work += run->count;
             }
         }
-        work += branch->count;
+        work += node->count;
         b++;
     }
     layers->work_left -= work;
@@ -390,9 +392,9 @@ static void apply(const Layers *layers) {
         all->extra_bits[v] = KILN_MAX(layers->island_bits[all->island_of[v]], all->extra_bits[v]);
     }
     for (uint32_t f = 0; layers->work_left <= 0 && f < plan->document->meshes.count; f++) {
-        if (plan->families[f].step > 0) {
-            plan->families[f].step = 0;
-            plan->families[f].fault = "too many triangles overlap to check for close surfaces";
+        if (plan->groups[f].step > 0) {
+            plan->groups[f].step = 0;
+            plan->groups[f].fault = "too many triangles overlap to check for close surfaces";
         }
     }
 }
@@ -404,12 +406,12 @@ bool kiln_quantize_separate_layers(QuantizePlan *plan) {
     }
     Arena scratch = {0};
     Layers layers = {plan, .probes = KILN_ALLOC(&scratch, Probe, count),
-                     .branches = KILN_ALLOC(&scratch, Branch, count * 2),
+                     .nodes = KILN_ALLOC(&scratch, BvhNode, count * 2),
                      .island_bits = KILN_ZEROED(&scratch, uint8_t, plan->vertices.count)};
     const bool ok = !scratch.failed && count < KILN_NONE / 2;
     if (ok && count) {
         layers.origin = kiln_matrix_column(&plan->instances[0].matrix, 3);
-        grow(&layers, 0, list_probes(&layers), 0);
+        build_bvh(&layers, 0, list_probes(&layers), 0);
         for (uint32_t i = 0; i < plan->instance_count; i++) {
             search_instance(&layers, &plan->instances[i]);
         }

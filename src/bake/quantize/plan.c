@@ -6,8 +6,8 @@
 #include "gltf/accessor.h"
 #include "gltf/primitive.h"
 #include "gltf/references.h"
-#include "query/inverse_binds.h"
 #include "query/node_roles.h"
+#include "query/streams.h"
 
 #include <string.h>
 
@@ -84,7 +84,7 @@ static double drawn_scale(const Document *document, const double *scales, uint32
 }
 
 // Rounding again would add to the error, but a mesh that this bake has made from rounded ones is new.
-static bool must_be_left(const Document *document, const Mesh *mesh, bool was_quantized) {
+static bool must_skip(const Document *document, const Mesh *mesh, bool was_quantized) {
     bool left = false;
     for (const Primitive *p = mesh->primitives; p < mesh->primitives + mesh->primitive_count; p++) {
         const uint32_t index = kiln_attribute(p->attributes, "POSITION");
@@ -96,8 +96,8 @@ static bool must_be_left(const Document *document, const Mesh *mesh, bool was_qu
 }
 
 static void join_levels(QuantizePlan *plan, uint32_t a, uint32_t b) {
-    if (a != KILN_NONE && b != KILN_NONE && !plan->is_left[a] && !plan->is_left[b]) {
-        kiln_sets_join(plan->family_of, a, b);
+    if (a != KILN_NONE && b != KILN_NONE && !plan->is_skipped[a] && !plan->is_skipped[b]) {
+        kiln_sets_join(plan->group_of, a, b);
     }
 }
 
@@ -109,7 +109,7 @@ static void join_relatives(QuantizePlan *plan, uint32_t *user_of) {
             const uint32_t positions = kiln_attribute(mesh->primitives[p].attributes, "POSITION");
             if (positions != KILN_NONE) {
                 user_of[positions] =
-                    user_of[positions] == KILN_NONE ? m : kiln_sets_join(plan->family_of, m, user_of[positions]);
+                    user_of[positions] == KILN_NONE ? m : kiln_sets_join(plan->group_of, m, user_of[positions]);
             }
         }
     }
@@ -125,7 +125,7 @@ static void join_relatives(QuantizePlan *plan, uint32_t *user_of) {
         join_levels(plan, swap->mesh, document->nodes.items[swap->node].mesh);
     }
     for (uint32_t m = 0; m < document->meshes.count; m++) {
-        plan->family_of[m] = kiln_sets_find(plan->family_of, m);
+        plan->group_of[m] = kiln_sets_find(plan->group_of, m);
     }
 }
 
@@ -133,16 +133,16 @@ static void note_drawing(QuantizePlan *plan, LevelSwap drawn, bool *is_drawn) {
     if (drawn.mesh == KILN_NONE) {
         return;
     }
-    Family *family = kiln_mesh_family(plan, drawn.mesh);
+    GridGroup *group = kiln_mesh_group(plan, drawn.mesh);
     const double scale = drawn_scale(plan->document, plan->node_scales, drawn.node, drawn.skin, &plan->scratch);
-    family->scale = KILN_MAX(scale, family->scale);
+    group->scale = KILN_MAX(scale, group->scale);
     is_drawn[drawn.mesh] = true;
     if (drawn.skin != KILN_NONE) {
         plan->skin_of[drawn.mesh] = drawn.skin;
     }
 }
 
-static void describe_families(QuantizePlan *plan, bool *is_drawn) {
+static void describe_groups(QuantizePlan *plan, bool *is_drawn) {
     const Document *document = plan->document;
     for (uint32_t n = 0; n < document->nodes.count; n++) {
         const Node *node = &document->nodes.items[n];
@@ -152,13 +152,13 @@ static void describe_families(QuantizePlan *plan, bool *is_drawn) {
         note_drawing(plan, document->level_files.swaps[i], is_drawn);
     }
     for (uint32_t m = 0; m < document->meshes.count; m++) {
-        Family *family = kiln_mesh_family(plan, m);
-        family->is_left |= plan->is_left[m];
-        family->scale = is_drawn[m] ? family->scale : KILN_MAX(family->scale, 1);
+        GridGroup *group = kiln_mesh_group(plan, m);
+        group->is_skipped |= plan->is_skipped[m];
+        group->scale = is_drawn[m] ? group->scale : KILN_MAX(group->scale, 1);
     }
 }
 
-bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was_quantized) {
+bool kiln_quantize_find_groups(QuantizePlan *plan, kiln_strings skip, bool was_quantized) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
     const uint32_t count = document->meshes.count;
@@ -171,10 +171,10 @@ bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was
     plan->node_scales = find_node_scales(plan);
     uint32_t *user_of = kiln_unset_indices(scratch, document->accessors.count);
     bool *is_drawn = KILN_ZEROED(scratch, bool, count);
-    plan->is_left = KILN_ZEROED(scratch, bool, count);
+    plan->is_skipped = KILN_ZEROED(scratch, bool, count);
     plan->is_hidden = KILN_ZEROED(scratch, bool, count);
-    plan->family_of = kiln_sets_create(scratch, count);
-    plan->families = KILN_ZEROED(scratch, Family, count);
+    plan->group_of = kiln_sets_create(scratch, count);
+    plan->groups = KILN_ZEROED(scratch, GridGroup, count);
     plan->skin_of = kiln_unset_indices(scratch, count);
     if (scratch->failed) {
         return false;
@@ -182,12 +182,12 @@ bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was
     for (uint32_t m = 0; m < count; m++) {
         // An impostor's UVs are exact frame borders, and its cards only stand in for the model.
         plan->is_hidden[m] = kiln_is_impostor(document, m) || !kiln_is_drawn(roles[m]);
-        plan->is_left[m] = plan->is_hidden[m] || !kiln_may_change_geometry(roles[m]) || kiln_is_shape(roles[m]) ||
-                           must_be_left(document, &document->meshes.items[m], was_quantized);
+        plan->is_skipped[m] = plan->is_hidden[m] || !kiln_may_change_geometry(roles[m]) || kiln_is_shape(roles[m]) ||
+                              must_skip(document, &document->meshes.items[m], was_quantized);
     }
     join_relatives(plan, user_of);
-    describe_families(plan, is_drawn);
-    plan->members = kiln_buckets_create(scratch, plan->family_of, count, count);
+    describe_groups(plan, is_drawn);
+    plan->members = kiln_buckets_create(scratch, plan->group_of, count, count);
     return !scratch->failed;
 }
 
@@ -226,7 +226,7 @@ static void add_instance(QuantizePlan *plan, uint32_t mesh, Matrix matrix) {
     const Box *box = &plan->shapes[mesh].bounds;
     const double local = KILN_MAX(kiln_length(box->low), kiln_length(box->high));
     const double scale = kiln_matrix_largest_scale(&matrix);
-    const double step = kiln_mesh_family(plan, mesh)->step * scale;
+    const double step = kiln_mesh_group(plan, mesh)->step * scale;
     // Exporters write transforms as floats too, but far from the origin all would then seem to touch.
     const double of_place = KILN_MIN(kiln_length(kiln_matrix_column(&matrix, 3)), 64 * local * scale);
     const double noise = (local * scale + of_place) * 0x1p-22;
@@ -267,17 +267,17 @@ bool kiln_quantize_list_instances(QuantizePlan *plan) {
     const size_t limit = instance_limit(plan, counts);
     size_t total = 0;
     for (uint32_t m = 0; m < document->meshes.count; m++) {
-        Family *family = kiln_mesh_family(plan, m);
-        if (counts[m] > limit && family->step > 0) {
-            family->step = 0;
-            family->fault = "it is drawn too often to check for seams between its instances";
+        GridGroup *group = kiln_mesh_group(plan, m);
+        if (counts[m] > limit && group->step > 0) {
+            group->step = 0;
+            group->fault = "it is drawn too often to check for seams between its instances";
         }
         total += counts[m] = KILN_MIN(counts[m], limit);
     }
     plan->instances = KILN_ALLOC(scratch, GridInstance, total + document->meshes.count);
     for (uint32_t m = 0; plan->instances && m < document->meshes.count; m++) {
         // A game may draw a mesh that no node does.
-        if (!counts[m] && plan->family_of[m] == m && !plan->is_left[m] && plan->shapes[m].points.count) {
+        if (!counts[m] && plan->group_of[m] == m && !plan->is_skipped[m] && plan->shapes[m].points.count) {
             add_instance(plan, m, KILN_IDENTITY);
         }
     }

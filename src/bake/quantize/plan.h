@@ -1,4 +1,4 @@
-// What --quantize does to meshes: a grid for each family of meshes, finer steps where the shape needs them, and a job
+// What --quantize does to meshes: a grid for each group of meshes, finer steps where the shape needs them, and a job
 // for each stream.
 #pragma once
 
@@ -9,16 +9,16 @@
 
 // Meshes that share positions or are levels of each other, and so share a grid. The grid passes through the origin and
 // its step is a power of two, so its points are floats that need no transform.
-typedef struct Family {
-    bool is_left;  // the positions of one of its meshes must stay
-    bool is_sound; // all its positions are finite
-    double scale;  // the most that anything enlarges it by
+typedef struct GridGroup {
+    bool is_skipped; // the positions of one of its meshes must stay
+    bool is_sound;   // all its positions are finite
+    double scale;    // the most that anything enlarges it by
     uint32_t first_vertex;
     uint32_t vertex_count;
     uint32_t bits;
     double step;       // 0 when its positions stay as they are
     const char *fault; // why it has no grid
-} Family;
+} GridGroup;
 
 // What a primitive draws, as indices of points.
 typedef struct SurfacePatch {
@@ -43,7 +43,7 @@ typedef struct MeshShape {
     uint32_t sample_count;
 } MeshShape;
 
-// The vertices of all POSITION accessors in one list. Of a family's vertices with equal positions, the first is the
+// The vertices of all POSITION accessors in one list. Of a group's vertices with equal positions, the first is the
 // point that stands for them all.
 typedef struct Vertices {
     uint32_t *first_of_accessor;
@@ -51,7 +51,7 @@ typedef struct Vertices {
     float *positions; // four floats each, of which the last is 0
     uint32_t *point_of;
     uint32_t *island_of; // for each point, the first of those that triangles connect it to
-    uint8_t *extra_bits; // for each point, how often its family's step is halved
+    uint8_t *extra_bits; // for each point, how often its group's step is halved
 } Vertices;
 
 enum {
@@ -94,7 +94,7 @@ typedef struct StreamRequest {
     uint32_t accessor;
     uint32_t role;
     uint32_t detail; // the accessor of the positions, the bits of UVs and normals, or the set of weights and joints
-    uint32_t family; // of positions
+    uint32_t group;  // of positions
     uint32_t weight_bits;
     uint32_t set_count;
     uint32_t weights[MAX_WEIGHT_SETS];
@@ -123,10 +123,10 @@ typedef struct QuantizePlan {
     Arena scratch;
     SceneView scene;
     const double *node_scales;
-    bool *is_left;       // for each mesh
-    bool *is_hidden;     // for each mesh: players never see it as it is
-    uint32_t *family_of; // for each mesh, the first of its family
-    Family *families;    // at those indices
+    bool *is_skipped;   // for each mesh
+    bool *is_hidden;    // for each mesh: players never see it as it is
+    uint32_t *group_of; // for each mesh, the first of its group
+    GridGroup *groups;  // at those indices
     Buckets members;
     Vertices vertices;
     MeshShape *shapes; // for each mesh
@@ -143,16 +143,16 @@ typedef struct QuantizePlan {
 uint32_t kiln_quantize_positions_of(const Document *document, const Primitive *primitive);
 
 // `was_quantized` is whether the file came from a bake with the same options.
-bool kiln_quantize_find_families(QuantizePlan *plan, kiln_strings skip, bool was_quantized);
+bool kiln_quantize_find_groups(QuantizePlan *plan, kiln_strings skip, bool was_quantized);
 bool kiln_quantize_list_vertices(QuantizePlan *plan);
 bool kiln_quantize_list_instances(QuantizePlan *plan);
 bool kiln_quantize_list_streams(QuantizePlan *plan);
 
-// For one family, in this order.
-void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t family, Arena *scratch, Arena *results);
-void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t family);
-void kiln_quantize_choose_samples(const QuantizePlan *plan, uint32_t family, Arena *scratch, Arena *results);
-void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t family, Arena *scratch);
+// For one group, in this order.
+void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t group, Arena *scratch, Arena *results);
+void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t group);
+void kiln_quantize_choose_samples(const QuantizePlan *plan, uint32_t group, Arena *scratch, Arena *results);
+void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t group, Arena *scratch);
 
 // Then for all of them, in this order.
 bool kiln_quantize_separate_layers(QuantizePlan *plan);
@@ -171,6 +171,6 @@ static inline Vec3 kiln_point_in_world(const QuantizePlan *plan, const GridInsta
     return kiln_transform_point(&instance->matrix, kiln_vec3_load(kiln_point_position(plan, point)));
 }
 
-static inline Family *kiln_mesh_family(const QuantizePlan *plan, uint32_t mesh) {
-    return &plan->families[plan->family_of[mesh]];
+static inline GridGroup *kiln_mesh_group(const QuantizePlan *plan, uint32_t mesh) {
+    return &plan->groups[plan->group_of[mesh]];
 }

@@ -7,8 +7,8 @@
 static const TableShape MESHES = {
     "quantized", false, {"mesh", "name", "positions", "bits", "error", "normalError", "uvError", "weightError"}};
 
-static size_t weigh_family(const void *context, size_t index) {
-    return ((const QuantizePlan *)context)->families[index].vertex_count;
+static size_t weigh_group(const void *context, size_t index) {
+    return ((const QuantizePlan *)context)->groups[index].vertex_count;
 }
 
 static size_t weigh_stream(const void *context, size_t index) {
@@ -44,19 +44,19 @@ static bool commit(QuantizePlan *plan) {
 
 static void report_mesh(Report *report, const QuantizePlan *plan, uint32_t mesh, const double *errors) {
     static const double DEGREES_PER_RADIAN = 57.29577951308232;
-    const Family *family = &plan->families[plan->family_of[mesh]];
+    const GridGroup *group = &plan->groups[plan->group_of[mesh]];
     const Place place = kiln_place(plan->document, KIND_MESH, mesh);
     const Cell cells[] = {KILN_NUMBER(mesh),
                           KILN_TEXT(place.name),
-                          KILN_TEXT(family->step > 0 ? "rounded" : "kept"),
-                          KILN_NUMBER(family->step > 0 ? (double)family->bits : NAN),
-                          KILN_NUMBER((errors[STREAM_POSITION] + errors[STREAM_POSITION_DELTA]) * family->scale),
+                          KILN_TEXT(group->step > 0 ? "rounded" : "kept"),
+                          KILN_NUMBER(group->step > 0 ? (double)group->bits : NAN),
+                          KILN_NUMBER((errors[STREAM_POSITION] + errors[STREAM_POSITION_DELTA]) * group->scale),
                           KILN_NUMBER(asin(KILN_MIN(errors[STREAM_NORMAL], 1)) * DEGREES_PER_RADIAN),
                           KILN_NUMBER(KILN_MAX(errors[STREAM_UV], errors[STREAM_LIGHTMAP])),
                           KILN_NUMBER(errors[STREAM_WEIGHTS])};
     kiln_report_add_row(report, &MESHES, cells);
-    if (family->fault) {
-        kiln_diagnose(report, CODE_QUANTIZE_KEPT, place, "the positions stay as they are: %s", family->fault);
+    if (group->fault) {
+        kiln_diagnose(report, CODE_QUANTIZE_KEPT, place, "the positions stay as they are: %s", group->fault);
     }
 }
 
@@ -80,7 +80,7 @@ static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_
         for (; use < plan->uses + plan->use_count && use->mesh == mesh; use++) {
             const Stream *stream = &plan->streams[use->stream];
             errors[stream->request.role] = KILN_MAX(stream->error, errors[stream->request.role]);
-            // The family's fault speaks for positions.
+            // Positions that are not finite are reported as the group's fault.
             if (stream->has_non_finite && !stream->result && stream->request.role != STREAM_POSITION) {
                 broken = use->attribute->name;
             }
@@ -89,7 +89,7 @@ static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_
             kiln_diagnose(report, CODE_QUANTIZE_KEPT, kiln_place(plan->document, KIND_MESH, mesh),
                           "%s stays floats: it has a value that is not finite, which --fix repairs", broken);
         }
-        if (plan->is_left[mesh]) {
+        if (plan->is_skipped[mesh]) {
             note_lock(report, plan->document, mesh);
         } else if (is_dry_run) {
             kiln_list_step(report, "quantize", kiln_place(plan->document, KIND_MESH, mesh),
@@ -100,25 +100,25 @@ static void report_meshes(Report *report, const QuantizePlan *plan, bool is_dry_
     }
 }
 
-static bool study_family(void *context, size_t index, Arena *results) {
+static bool study_group(void *context, size_t index, Arena *results) {
     const QuantizePlan *plan = context;
-    const uint32_t family = (uint32_t)index;
+    const uint32_t group = (uint32_t)index;
     Arena scratch = {0};
-    if (plan->families[family].vertex_count) {
-        kiln_quantize_find_shapes(plan, family, &scratch, results);
+    if (plan->groups[group].vertex_count) {
+        kiln_quantize_find_shapes(plan, group, &scratch, results);
     }
-    if (plan->families[family].is_sound && !scratch.failed && !results->failed) {
-        kiln_quantize_choose_grid(plan, family);
-        kiln_quantize_choose_samples(plan, family, &scratch, results);
-        kiln_quantize_pin_tile_borders(plan, family, &scratch);
+    if (plan->groups[group].is_sound && !scratch.failed && !results->failed) {
+        kiln_quantize_choose_grid(plan, group);
+        kiln_quantize_choose_samples(plan, group, &scratch, results);
+        kiln_quantize_pin_tile_borders(plan, group, &scratch);
     }
     return kiln_arena_finish(&scratch) && !results->failed;
 }
 
 static bool quantize(const Work *work, QuantizePlan *plan) {
-    const Jobs families = {plan->document->meshes.count, study_family, plan, .weight = weigh_family};
+    const Jobs groups = {plan->document->meshes.count, study_group, plan, .weight = weigh_group};
     const Jobs streams = {plan->stream_count, kiln_quantize_stream, plan, .weight = weigh_stream};
-    return kiln_quantize_list_vertices(plan) && kiln_work_run(work, &families, &plan->scratch) &&
+    return kiln_quantize_list_vertices(plan) && kiln_work_run(work, &groups, &plan->scratch) &&
            kiln_quantize_list_instances(plan) && kiln_quantize_separate_layers(plan) &&
            kiln_quantize_close_seams(plan) && kiln_work_run(work, &streams, kiln_document_arena(plan->document)) &&
            commit(plan);
@@ -126,9 +126,9 @@ static bool quantize(const Work *work, QuantizePlan *plan) {
 
 bool kiln_pass_quantize(const Work *work, const BakeSettings *settings, Document *document) {
     QuantizePlan plan = {.document = document, .settings = &settings->options};
-    const bool ok =
-        kiln_quantize_find_families(&plan, settings->options.skip, kiln_was_quantized(document, settings)) &&
-        kiln_quantize_list_streams(&plan) && (settings->options.dry_run || !plan.stream_count || quantize(work, &plan));
+    const bool ok = kiln_quantize_find_groups(&plan, settings->options.skip, kiln_was_quantized(document, settings)) &&
+                    kiln_quantize_list_streams(&plan) &&
+                    (settings->options.dry_run || !plan.stream_count || quantize(work, &plan));
     if (ok) {
         report_meshes(work->report, &plan, settings->options.dry_run);
     }

@@ -146,7 +146,7 @@ static StreamRequest request_for(const Listing *listing, uint32_t mesh, const Pr
     if (strcmp(name, "POSITION") == 0 && format.shape == SHAPE_VEC3) {
         request.detail = kiln_quantize_positions_of(plan->document, primitive);
         request.role = request.detail == KILN_NONE ? STREAM_NONE : is_target ? STREAM_POSITION_DELTA : STREAM_POSITION;
-        request.family = plan->family_of[mesh];
+        request.group = plan->group_of[mesh];
     } else if (is_float && is_vector && (strcmp(name, "NORMAL") == 0 || strcmp(name, "TANGENT") == 0)) {
         request.role = is_target ? STREAM_NORMAL_DELTA : STREAM_NORMAL;
         request.detail = normal_bits(listing, primitive, name);
@@ -217,7 +217,7 @@ bool kiln_quantize_list_streams(QuantizePlan *plan) {
         listing.of_material[m].is_glossy = is_glossy(document, m);
     }
     for (uint32_t m = 0; m < document->meshes.count; m++) {
-        if (plan->is_left[m]) {
+        if (plan->is_skipped[m]) {
             continue;
         }
         listing.of_mesh = (Sampling){0};

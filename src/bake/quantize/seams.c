@@ -1,5 +1,5 @@
-// Points that coincide must still do after rounding. Those of one family round alike. Those that different grids would
-// part are pinned: they stay where they are.
+// Points that coincide must still coincide after rounding. Those of one group round alike. Those that different grids
+// would part are pinned: they stay where they are.
 #include "bake/quantize/lanes.h"
 #include "base/union_find.h"
 #include "mesh/cells.h"
@@ -36,11 +36,11 @@ static void sum_edges(const SurfacePatch *patch, uint32_t first, const uint8_t *
 
 // A tile meets its neighbours, which may be in other files, at open edges in the faces of its box.
 void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t index, Arena *scratch) {
-    const Family *family = &plan->families[index];
-    const uint32_t first = family->first_vertex;
-    uint8_t *faces = KILN_ALLOC(scratch, uint8_t, family->vertex_count);
-    uint32_t *sums = KILN_ALLOC(scratch, uint32_t, family->vertex_count);
-    for (uint32_t i = 0; !scratch->failed && family->step > 0 && i < kiln_bucket_size(&plan->members, index); i++) {
+    const GridGroup *group = &plan->groups[index];
+    const uint32_t first = group->first_vertex;
+    uint8_t *faces = KILN_ALLOC(scratch, uint8_t, group->vertex_count);
+    uint32_t *sums = KILN_ALLOC(scratch, uint32_t, group->vertex_count);
+    for (uint32_t i = 0; !scratch->failed && group->step > 0 && i < kiln_bucket_size(&plan->members, index); i++) {
         const MeshShape *shape = &plan->shapes[kiln_bucket(&plan->members, index)[i]];
         const Indices points = shape->points;
         const float noise = (float)(kiln_box_longest_side(&shape->bounds) * 0x1p-20);

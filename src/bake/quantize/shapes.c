@@ -1,4 +1,4 @@
-// Welds a family's vertices by position, and finds what each of its meshes draws and which points hang together.
+// Welds a group's vertices by position, and finds what each of its meshes draws and which points hang together.
 #include "bake/quantize/lanes.h"
 #include "base/union_find.h"
 #include "gltf/primitive.h"
@@ -28,12 +28,12 @@ bool kiln_quantize_list_vertices(QuantizePlan *plan) {
     all->first_of_accessor = kiln_unset_indices(scratch, document->accessors.count);
     size_t count = 0;
     for (uint32_t f = 0; all->first_of_accessor && f < document->meshes.count; f++) {
-        Family *family = &plan->families[f];
-        family->first_vertex = (uint32_t)count;
+        GridGroup *group = &plan->groups[f];
+        group->first_vertex = (uint32_t)count;
         for (uint32_t i = 0; i < kiln_bucket_size(&plan->members, f); i++) {
             number_vertices(plan, &document->meshes.items[kiln_bucket(&plan->members, f)[i]], &count);
         }
-        family->vertex_count = (uint32_t)count - family->first_vertex;
+        group->vertex_count = (uint32_t)count - group->first_vertex;
     }
     if (count >= KILN_NONE) {
         return false;
@@ -70,13 +70,13 @@ static bool read_positions(const QuantizePlan *plan, const Mesh *mesh, uint32_t 
     return is_finite;
 }
 
-static void weld(const QuantizePlan *plan, const Family *family, Arena *scratch) {
-    const VertexStream positions = {kiln_point_position(plan, family->first_vertex), 3 * sizeof(float), sizeof(Float4),
+static void weld(const QuantizePlan *plan, const GridGroup *group, Arena *scratch) {
+    const VertexStream positions = {kiln_point_position(plan, group->first_vertex), 3 * sizeof(float), sizeof(Float4),
                                     false};
-    uint32_t *point_of = plan->vertices.point_of + family->first_vertex;
-    kiln_weld_into(&positions, 1, family->vertex_count, point_of, scratch);
-    for (uint32_t v = 0; !scratch->failed && v < family->vertex_count; v++) {
-        point_of[v] += family->first_vertex;
+    uint32_t *point_of = plan->vertices.point_of + group->first_vertex;
+    kiln_weld_into(&positions, 1, group->vertex_count, point_of, scratch);
+    for (uint32_t v = 0; !scratch->failed && v < group->vertex_count; v++) {
+        point_of[v] += group->first_vertex;
     }
 }
 
@@ -108,7 +108,7 @@ static SurfacePatch patch_of(const QuantizePlan *plan, const Primitive *primitiv
 }
 
 typedef struct PointList {
-    uint32_t *last_mesh; // for each of the family's vertices, one more than the last mesh that drew it
+    uint32_t *last_mesh; // for each of the group's vertices, one more than the last mesh that drew it
     uint32_t *items;     // with room for one to spare
 } PointList;
 
@@ -124,7 +124,7 @@ static Indices points_of(const QuantizePlan *plan, const Primitive *primitive, I
 
 static void find_shape(const QuantizePlan *plan, uint32_t index, const PointList *list, Arena *results) {
     const Mesh *mesh = &plan->document->meshes.items[index];
-    const uint32_t first_vertex = kiln_mesh_family(plan, index)->first_vertex;
+    const uint32_t first_vertex = kiln_mesh_group(plan, index)->first_vertex;
     MeshShape *shape = &plan->shapes[index];
     *shape = (MeshShape){KILN_ALLOC(results, SurfacePatch, mesh->primitive_count), .bounds = KILN_EMPTY_BOX};
     for (uint32_t p = 0; shape->patches && p < mesh->primitive_count; p++) {
@@ -152,26 +152,26 @@ static void find_shape(const QuantizePlan *plan, uint32_t index, const PointList
 }
 
 void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t index, Arena *scratch, Arena *results) {
-    Family *family = &plan->families[index];
+    GridGroup *group = &plan->groups[index];
     const uint32_t *meshes = kiln_bucket(&plan->members, index);
     const uint32_t mesh_count = kiln_bucket_size(&plan->members, index);
-    uint32_t end = family->first_vertex;
-    family->is_sound = true;
+    uint32_t end = group->first_vertex;
+    group->is_sound = true;
     for (uint32_t i = 0; i < mesh_count; i++) {
-        family->is_sound &= read_positions(plan, &plan->document->meshes.items[meshes[i]], &end, scratch);
+        group->is_sound &= read_positions(plan, &plan->document->meshes.items[meshes[i]], &end, scratch);
     }
-    if (!family->is_sound || scratch->failed) {
-        family->fault = "some are not finite";
+    if (!group->is_sound || scratch->failed) {
+        group->fault = "some are not finite";
         return;
     }
-    weld(plan, family, scratch);
-    PointList list = {KILN_ZEROED(scratch, uint32_t, family->vertex_count),
-                      KILN_ALLOC(scratch, uint32_t, (size_t)family->vertex_count + 1)};
+    weld(plan, group, scratch);
+    PointList list = {KILN_ZEROED(scratch, uint32_t, group->vertex_count),
+                      KILN_ALLOC(scratch, uint32_t, (size_t)group->vertex_count + 1)};
     for (uint32_t i = 0; !scratch->failed && i < mesh_count; i++) {
         find_shape(plan, meshes[i], &list, results);
     }
     // A set's root is its lowest member, so each parent has been resolved already.
-    for (uint32_t v = family->first_vertex; v < end; v++) {
+    for (uint32_t v = group->first_vertex; v < end; v++) {
         plan->vertices.island_of[v] = plan->vertices.island_of[plan->vertices.island_of[v]];
     }
 }

@@ -7,6 +7,7 @@
 #include "mesh/meshopt.h"
 #include "mesh/meshopt_rounding.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Values {
@@ -44,6 +45,7 @@ static uint8_t *start_accessor(Accessor *accessor, Format format, uint32_t count
 
 // Normalised integers that take only `levels` values above zero.
 static EncodedStream encode_normalized(Values values, Component component, double levels, Arena *arena) {
+    assert(component >= COMPONENT_I8 && component <= COMPONENT_U16);
     static const double LIMITS[][2] = {{-127, 127}, {0, 255}, {-32767, 32767}, {0, 65535}};
     const double low = LIMITS[component - COMPONENT_I8][0];
     const double high = LIMITS[component - COMPONENT_I8][1];
@@ -120,6 +122,7 @@ static inline __attribute__((always_inline)) double round_elements(Values values
 // Floats rounded to `step`, a power of two, with their exponential form. `extra_bits` may be NULL, or says for each
 // element how often its step is halved.
 static EncodedStream encode_rounded(Values values, double step, const uint8_t *extra_bits, Arena *arena) {
+    assert(step > 0);
     const size_t width = kiln_shape_width(values.shape);
     float *floats = KILN_ALLOC(arena, float, values.count *width);
     uint32_t *words = KILN_ALLOC(arena, uint32_t, values.count * width);
@@ -216,6 +219,8 @@ static inline Uint4 whole_lanes(Float4 values, uint32_t size) {
 
 // Unit vectors, with the sign of a tangent. They have their octahedral form if `is_filtered`.
 static EncodedStream encode_directions(Values values, uint32_t bits, bool is_filtered, Arena *arena) {
+    assert(bits >= 2 && bits <= 16);
+    assert(values.shape == SHAPE_VEC3 || values.shape == SHAPE_VEC4);
     const uint32_t size = bits > 8 ? 2 : 1;
     const float full = size == 2 ? 32767 : 127;
     // Fewer bits in each of three components would not be of unit length.
@@ -319,7 +324,7 @@ static EncodedStream rounded(const Job *job, double step, const uint8_t *extra_b
 static EncodedStream positions(const Job *job) {
     const StreamRequest *request = &job->stream->request;
     const Vertices *all = &job->plan->vertices;
-    const double step = job->plan->families[request->family].step;
+    const double step = job->plan->groups[request->group].step;
     uint8_t *extra_bits = step > 0 ? KILN_ALLOC(job->scratch, uint8_t, job->values.count) : NULL;
     if (!extra_bits) {
         return UNCHANGED;

@@ -72,8 +72,8 @@ static void sort_back_to_front(Indices indices, const VertexSet *set, const floa
         const Vec3 normal = kiln_normalize(kiln_triangle_normal(positions, triangle));
         double height = 0;
         for (size_t c = 0; c < 3; c++) {
-            const Bearing bearing = kiln_shade_of(set, triangle[c]).bearing;
-            height += kiln_dot(kiln_vec3_load(bearing.outward), normal) * bearing.radius / 3;
+            const PlantVertex plant = kiln_shade_of(set, triangle[c]).plant;
+            height += kiln_dot(kiln_vec3_load(plant.outward), normal) * plant.radius / 3;
         }
         sides[t] = (Side){isfinite(height) ? (float)height : 0, t, {triangle[0], triangle[1], triangle[2]}};
     }
@@ -123,8 +123,8 @@ static void bend(const ShadePlan *plan, const VertexSet *set, bool is_sky_lit, f
     const double fraction = plan->settings->options.canopy;
     for (size_t v = 0; v < set->vertex_count; v++) {
         const VertexShade shade = kiln_shade_of(set, v);
-        const Vec3 outward = kiln_normalize(kiln_vec3_load(shade.bearing.outward));
-        const Vec3 up = kiln_normalize(kiln_vec3_load(shade.bearing.up));
+        const Vec3 outward = kiln_normalize(kiln_vec3_load(shade.plant.outward));
+        const Vec3 up = kiln_normalize(kiln_vec3_load(shade.plant.up));
         const Vec3 own = kiln_normalize(kiln_vec3_load(normals + v * 3));
         // A leaf passes light, so both its sides are as bright as the one that faces the sky.
         const double side = kiln_dot(own, is_sky_lit ? kiln_add(outward, kiln_scale(up, 2)) : outward) < 0 ? -1 : 1;
@@ -218,13 +218,13 @@ static bool *find_shared_materials(const ShadePlan *plan, uint32_t mesh_count, A
     return is_shared;
 }
 
-typedef struct Fitting {
+typedef struct MaterialFitting {
     const ShadePlan *plan;
     uint32_t material_count;
     const bool *is_shared;
     bool *is_fitted; // in place
     Copies *copies;  // for each material
-} Fitting;
+} MaterialFitting;
 
 // The cards' backs are triangles of their own. A bent normal stands for many leaves that face many ways, so it takes a
 // wider highlight (Toksvig, "Mipmapping Normal Maps", 2005); a sharp one would turn part of a backlit crown white.
@@ -242,7 +242,7 @@ static void fit_material(const ShadePlan *plan, const MaterialView *view, json_t
 }
 
 // The material itself unless something else needs it as it is, and otherwise a copy.
-static uint32_t fitted_material(const Fitting *fitting, uint32_t material) {
+static uint32_t fitted_material(const MaterialFitting *fitting, uint32_t material) {
     if (material >= fitting->material_count || fitting->is_fitted[material]) {
         return material;
     }
@@ -265,7 +265,7 @@ static uint32_t fitted_material(const Fitting *fitting, uint32_t material) {
     return copies->items[0];
 }
 
-static void fit_primitive(const Fitting *fitting, Primitive *primitive) {
+static void fit_primitive(const MaterialFitting *fitting, Primitive *primitive) {
     const json_t *mappings = kiln_variant_mappings(primitive);
     primitive->material = fitted_material(fitting, primitive->material);
     for (size_t i = 0; i < json_array_size(mappings); i++) {
@@ -281,9 +281,10 @@ static void fit_primitive(const Fitting *fitting, Primitive *primitive) {
 void kiln_shade_fit_materials(ShadePlan *plan, uint32_t mesh_count) {
     Document *document = plan->document;
     const Arena *arena = kiln_document_arena(document);
-    const Fitting fitting = {plan, document->materials.count, find_shared_materials(plan, mesh_count, &plan->scratch),
-                             KILN_ZEROED(&plan->scratch, bool, document->materials.count),
-                             KILN_ZEROED(&plan->scratch, Copies, document->materials.count)};
+    const MaterialFitting fitting = {plan, document->materials.count,
+                                     find_shared_materials(plan, mesh_count, &plan->scratch),
+                                     KILN_ZEROED(&plan->scratch, bool, document->materials.count),
+                                     KILN_ZEROED(&plan->scratch, Copies, document->materials.count)};
     for (uint32_t m = 0; !plan->scratch.failed && m < mesh_count; m++) {
         for (uint32_t p = 0; !arena->failed && p < document->meshes.items[m].primitive_count; p++) {
             if (is_bent_card(plan, mesh_count, m, p)) {

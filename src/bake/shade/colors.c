@@ -59,7 +59,7 @@ static uint32_t add_data(const ShadePlan *plan, const VertexSet *set) {
     for (size_t v = 0; !arena->failed && v < set->vertex_count; v++) {
         const VertexShade shade = kiln_shade_of(set, v);
         const float values[4] = {shade.exposure.sky, shade.exposure.cavity, 1,
-                                 authored ? authored[v * 4 + 3] : shade.bearing.sway};
+                                 authored ? authored[v * 4 + 3] : shade.plant.sway};
         for (size_t c = 0; c < 4; c++) {
             store_component(COMPONENT_U16, elements, v * 4 + c, values[c]);
         }

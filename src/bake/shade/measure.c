@@ -5,6 +5,7 @@
 #include "query/leaves.h"
 #include "ray/continuity.h"
 
+#include <assert.h>
 #include <string.h>
 
 // What level 0 of a scene gives to all its levels.
@@ -121,17 +122,17 @@ typedef struct Receiver {
     LightProbes probes;
     AmbientReading *readings; // for each probe
     size_t back_rays;         // cast from the backs of its pieces
-    const Bearing *bearings;
+    const PlantVertex *plant_vertices;
 } Receiver;
 
 // Consecutive probes of a receiver.
-typedef struct Stint {
+typedef struct ProbeBatch {
     const Receiver *receiver;
     uint32_t first;
     uint32_t count;
-} Stint;
+} ProbeBatch;
 
-typedef struct Round {
+typedef struct MeasureRound {
     ShadePlan *plan;
     Surroundings *surroundings;
     bool is_level_0;
@@ -140,9 +141,9 @@ typedef struct Round {
     PlantPart *parts;         // the same
     const Glazing **glazings; // the same; NULL where everything is solid
     CrownPart *crown_parts;   // the same; NULL but for level 0 of a plant
-    Stint *stints;
-    size_t stint_count;
-} Round;
+    ProbeBatch *batches;
+    size_t batch_count;
+} MeasureRound;
 
 static bool is_black(AmbientReading reading) {
     return reading.exposure.sky < 0.01F;
@@ -157,7 +158,7 @@ static double longest_side(const Geometry *geometry) {
     return kiln_box_longest_side(&bounds);
 }
 
-static bool build_occluders(const Round *round, InstanceGroups groups) {
+static bool build_occluders(const MeasureRound *round, InstanceGroups groups) {
     Surroundings *surroundings = round->surroundings;
     kiln_occluders_destroy(surroundings->occluders);
     surroundings->occluders = kiln_occluders_build(round->plan->tracer, groups, round->glazings,
@@ -169,7 +170,7 @@ static bool build_occluders(const Round *round, InstanceGroups groups) {
 // Job 0 builds the occluders, which takes the longest, while the others prepare a receiver each.
 static bool prepare(void *context, size_t index, Arena *results) {
     static const double MAX_SINKING = 0.03; // of a simplified mesh's size
-    const Round *round = context;
+    const MeasureRound *round = context;
     if (index == 0) {
         return !round->is_level_0 || !round->plan->tracer || build_occluders(round, round->groups);
     }
@@ -191,12 +192,12 @@ static bool prepare(void *context, size_t index, Arena *results) {
 }
 
 static size_t weigh_preparation(const void *context, size_t index) {
-    const Round *round = context;
+    const MeasureRound *round = context;
     return index ? round->groups.items[index - 1].geometry->vertex_count : SIZE_MAX / 2;
 }
 
 // Only a crown is lit from the sky alone: anything else would be black underneath. The foliage layout is always so.
-static void choose_lighting(const Round *round) {
+static void choose_lighting(const MeasureRound *round) {
     ShadePlan *plan = round->plan;
     Ambience *ambience = &round->surroundings->ambience;
     const kiln_bake_options *settings = &plan->settings->options;
@@ -213,21 +214,21 @@ static void choose_lighting(const Round *round) {
     }
 }
 
-static bool find_bearings(void *context, size_t index, Arena *results) {
-    const Round *round = context;
+static bool find_plant_vertices(void *context, size_t index, Arena *results) {
+    const MeasureRound *round = context;
     if (round->receivers[index].probes.count) {
-        round->receivers[index].bearings =
-            kiln_plants_bearings(&round->surroundings->plants, &round->parts[index], results);
+        round->receivers[index].plant_vertices =
+            kiln_plant_vertices(&round->surroundings->plants, &round->parts[index], results);
     }
     return true;
 }
 
 static size_t weigh_vertices(const void *context, size_t index) {
-    const InstanceGroup *group = &((const Round *)context)->groups.items[index];
+    const InstanceGroup *group = &((const MeasureRound *)context)->groups.items[index];
     return (size_t)group->geometry->vertex_count * group->count;
 }
 
-static bool place_on_plants(Round *round, Arena *scratch) {
+static bool place_on_plants(MeasureRound *round, Arena *scratch) {
     Surroundings *surroundings = round->surroundings;
     if (round->is_level_0) {
         surroundings->plants = kiln_plants_find(round->parts, round->groups.count, &surroundings->arena);
@@ -237,11 +238,11 @@ static bool place_on_plants(Round *round, Arena *scratch) {
     }
     return !surroundings->arena.failed &&
            kiln_work_run(round->plan->work,
-                         &(Jobs){round->groups.count, find_bearings, round, .weight = weigh_vertices}, scratch);
+                         &(Jobs){round->groups.count, find_plant_vertices, round, .weight = weigh_vertices}, scratch);
 }
 
 // By a few probes from all over the scene.
-static bool is_mostly_black(const Round *round) {
+static bool is_mostly_black(const MeasureRound *round) {
     enum {
         TRIALS = 64,
         MIN_STEP = 3
@@ -268,7 +269,7 @@ static bool is_mostly_black(const Round *round) {
 }
 
 // A player sees through an outline, and takes a sky dome for the sky. Where such shells shut the light out, they go.
-static bool let_light_in(const Round *round, Arena *scratch) {
+static bool remove_enclosing_shells(const MeasureRound *round, Arena *scratch) {
     if (!round->is_level_0 || !is_mostly_black(round)) {
         return true;
     }
@@ -282,43 +283,43 @@ static bool let_light_in(const Round *round, Arena *scratch) {
     return !scratch->failed && (shells == 0 || build_occluders(round, (InstanceGroups){groups, round->groups.count}));
 }
 
-// Fills `stints` if it is given, and returns their number.
-static size_t split_into_stints(const Round *round, Stint *stints) {
+// Fills `batches` if it is given, and returns their number.
+static size_t split_into_batches(const MeasureRound *round, ProbeBatch *batches) {
     enum {
-        RAYS_IN_STINT = 8192
+        RAYS_IN_BATCH = 8192
     };
     size_t count = 0;
     for (const Receiver *receiver = round->receivers; receiver < round->receivers + round->groups.count; receiver++) {
         const uint32_t step =
-            (uint32_t)(RAYS_IN_STINT / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
+            (uint32_t)(RAYS_IN_BATCH / kiln_ambient_ray_count(&round->surroundings->ambience, &receiver->exposed) + 1);
         for (uint32_t first = 0; receiver->readings && first < receiver->probes.count; first += step, count++) {
-            if (stints) {
-                stints[count] = (Stint){receiver, first, KILN_MIN(step, receiver->probes.count - first)};
+            if (batches) {
+                batches[count] = (ProbeBatch){receiver, first, KILN_MIN(step, receiver->probes.count - first)};
             }
         }
     }
     return count;
 }
 
-static size_t weigh_stint(const void *context, size_t index) {
-    const Round *round = context;
-    const Stint *stint = &round->stints[index];
-    return stint->count * kiln_ambient_ray_count(&round->surroundings->ambience, &stint->receiver->exposed);
+static size_t weigh_batch(const void *context, size_t index) {
+    const MeasureRound *round = context;
+    const ProbeBatch *batch = &round->batches[index];
+    return batch->count * kiln_ambient_ray_count(&round->surroundings->ambience, &batch->receiver->exposed);
 }
 
-static bool trace_stint(void *context, size_t index, Arena *results) {
+static bool trace_batch(void *context, size_t index, Arena *results) {
     (void)results;
-    const Round *round = context;
-    const Stint *stint = &round->stints[index];
-    const Receiver *receiver = stint->receiver;
-    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, stint->first,
-                         stint->count, receiver->readings);
+    const MeasureRound *round = context;
+    const ProbeBatch *batch = &round->batches[index];
+    const Receiver *receiver = batch->receiver;
+    kiln_ambient_measure(&round->surroundings->ambience, &receiver->exposed, &receiver->probes, batch->first,
+                         batch->count, receiver->readings);
     return true;
 }
 
 static bool face_light(void *context, size_t index, Arena *results) {
     (void)results;
-    const Round *round = context;
+    const MeasureRound *round = context;
     const Ambience *ambience = &round->surroundings->ambience;
     Receiver *receiver = &round->receivers[index];
     if (!receiver->readings || !receiver->probes.count || receiver->exposed.is_leaf ||
@@ -331,19 +332,19 @@ static bool face_light(void *context, size_t index, Arena *results) {
     return kiln_arena_finish(&scratch);
 }
 
-static bool trace(Round *round, Arena *scratch) {
-    round->stint_count = split_into_stints(round, NULL);
-    round->stints = KILN_ALLOC(scratch, Stint, round->stint_count);
-    if (!round->stints) {
+static bool trace(MeasureRound *round, Arena *scratch) {
+    round->batch_count = split_into_batches(round, NULL);
+    round->batches = KILN_ALLOC(scratch, ProbeBatch, round->batch_count);
+    if (!round->batches) {
         return false;
     }
-    split_into_stints(round, round->stints);
-    for (size_t s = 0; s < round->stint_count; s++) {
-        round->plan->rays += weigh_stint(round, s);
+    split_into_batches(round, round->batches);
+    for (size_t s = 0; s < round->batch_count; s++) {
+        round->plan->rays += weigh_batch(round, s);
     }
     const Work *work = round->plan->work;
     const bool ok =
-        kiln_work_run(work, &(Jobs){round->stint_count, trace_stint, round, .weight = weigh_stint}, scratch) &&
+        kiln_work_run(work, &(Jobs){round->batch_count, trace_batch, round, .weight = weigh_batch}, scratch) &&
         kiln_work_run(work, &(Jobs){round->groups.count, face_light, round, .weight = weigh_vertices}, scratch);
     for (uint32_t c = 0; c < round->groups.count; c++) {
         round->plan->rays += round->receivers[c].back_rays;
@@ -351,7 +352,7 @@ static bool trace(Round *round, Arena *scratch) {
     return ok;
 }
 
-static bool make_continuous(const Round *round, Arena *scratch) {
+static bool make_continuous(const MeasureRound *round, Arena *scratch) {
     ProbedSurface *surfaces = KILN_ALLOC(scratch, ProbedSurface, round->groups.count);
     uint32_t count = 0;
     for (uint32_t c = 0; surfaces && c < round->groups.count; c++) {
@@ -370,6 +371,7 @@ static bool make_continuous(const Round *round, Arena *scratch) {
 }
 
 static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
+    assert(receiver->target->set);
     VertexSet *set = receiver->target->set;
     if (!set->sums) {
         set->sums = KILN_ZEROED(&plan->scratch, ShadeSum, set->vertex_count);
@@ -399,18 +401,18 @@ static void add_to_sums(ShadePlan *plan, const Receiver *receiver) {
         if (set->face_normals) {
             memcpy(set->face_normals + v * 3, receiver->probes.items[probe].normal, 3 * sizeof(float));
         }
-        if (receiver->bearings) {
-            sum->bearing.sway += receiver->bearings[v].sway * weight;
-            sum->bearing.radius += receiver->bearings[v].radius * weight;
+        if (receiver->plant_vertices) {
+            sum->plant.sway += receiver->plant_vertices[v].sway * weight;
+            sum->plant.radius += receiver->plant_vertices[v].radius * weight;
             for (size_t c = 0; c < 3; c++) {
-                sum->bearing.outward[c] += receiver->bearings[v].outward[c] * weight;
-                sum->bearing.up[c] += receiver->bearings[v].up[c] * weight;
+                sum->plant.outward[c] += receiver->plant_vertices[v].outward[c] * weight;
+                sum->plant.up[c] += receiver->plant_vertices[v].up[c] * weight;
             }
         }
     }
 }
 
-static void enlist_receivers(const Round *round, const Document *document, const Provenance *sources) {
+static void list_receivers(const MeasureRound *round, const Document *document, const Provenance *sources) {
     ShadePlan *plan = round->plan;
     for (uint32_t c = 0; c < round->groups.count; c++) {
         const InstanceGroup *group = &round->groups.items[c];
@@ -433,7 +435,8 @@ static void enlist_receivers(const Round *round, const Document *document, const
 static bool measure_round(ShadePlan *plan, const Document *document, Gathered gathered, bool is_level_0,
                           Surroundings *surroundings) {
     Arena scratch = {0};
-    Round round = {plan, surroundings, is_level_0, .groups = kiln_model_instance_groups(gathered.model, &scratch)};
+    MeasureRound round = {plan, surroundings, is_level_0,
+                          .groups = kiln_model_instance_groups(gathered.model, &scratch)};
     round.receivers = KILN_ALLOC(&scratch, Receiver, round.groups.count);
     round.parts = KILN_ALLOC(&scratch, PlantPart, round.groups.count);
     if (is_level_0 && plan->glass.materials) {
@@ -443,7 +446,7 @@ static bool measure_round(ShadePlan *plan, const Document *document, Gathered ga
         round.crown_parts = KILN_ALLOC(&scratch, CrownPart, round.groups.count);
     }
     if (!scratch.failed) {
-        enlist_receivers(&round, document, gathered.sources);
+        list_receivers(&round, document, gathered.sources);
     }
     bool ok = !scratch.failed && !surroundings->arena.failed &&
               kiln_work_run(plan->work, &(Jobs){round.groups.count + 1, prepare, &round, .weight = weigh_preparation},
@@ -451,8 +454,8 @@ static bool measure_round(ShadePlan *plan, const Document *document, Gathered ga
     if (ok) {
         choose_lighting(&round);
     }
-    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) && let_light_in(&round, &scratch) &&
-         trace(&round, &scratch) && make_continuous(&round, &scratch);
+    ok = ok && (!needs_plants(plan) || place_on_plants(&round, &scratch)) &&
+         remove_enclosing_shells(&round, &scratch) && trace(&round, &scratch) && make_continuous(&round, &scratch);
     for (uint32_t c = 0; ok && c < round.groups.count; c++) {
         if (round.receivers[c].target->set) {
             add_to_sums(plan, &round.receivers[c]);
@@ -474,7 +477,7 @@ static Model scaled(Model model, double factor, Arena *arena) {
 
 static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Arena *arena) {
     static const double BIAS = 0.02;
-    static const double MAX_BIAS_SHARE = 0.002;
+    static const double MAX_BIAS_FRACTION = 0.002;
     const kiln_bake_options *settings = &plan->settings->options;
     const Box bounds = kiln_model_bounds(model);
     const double size = kiln_length(kiln_box_size(&bounds));
@@ -483,7 +486,7 @@ static Ambience ambience_of(const ShadePlan *plan, Model model, double metre, Ar
                       .rays = settings->ao_rays,
                       .cavity_rays = settings->cavity_rays,
                       .bias = settings->ao_bias > 0 ? settings->ao_bias * metre
-                                                    : KILN_MIN(BIAS * metre, size * MAX_BIAS_SHARE),
+                                                    : KILN_MIN(BIAS * metre, size * MAX_BIAS_FRACTION),
                       .distance = settings->ao_distance > 0 ? settings->ao_distance * metre : size};
 }
 

@@ -12,13 +12,13 @@
 // Over a vertex's instances.
 typedef struct VertexShade {
     Exposure exposure;
-    Bearing bearing;
+    PlantVertex plant;
 } VertexShade;
 
 typedef struct ShadeSum {
     Exposure exposure;
     float exposure_weight; // instances count by how much of them is not buried
-    Bearing bearing;
+    PlantVertex plant;
 } ShadeSum;
 
 // Vertices that primitives share, as a mesh's levels do, and go on sharing.

@@ -13,15 +13,16 @@
 #include "query/soup.h"
 #include "query/streams.h"
 
+#include <assert.h>
 #include <string.h>
 
-typedef struct Omissions {
+typedef struct SkipCounts {
     uint32_t occluded;
     uint32_t bent;
     uint32_t locked;
     uint32_t unmarkable;
     uint32_t leaves; // of all primitives, left out or not
-} Omissions;
+} SkipCounts;
 
 static VertexSet describe(const ShadePlan *plan, const Primitive *primitive) {
     const BakeSettings *settings = plan->settings;
@@ -48,7 +49,7 @@ static bool same_set(const void *context, uint32_t a, uint32_t b) {
 }
 
 static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive *primitive, VertexSet *set,
-                       Omissions *omissions) {
+                       SkipCounts *skipped) {
     const MaterialView *view = kiln_material_view_of(&plan->materials, primitive->material);
     if (!kiln_triangle_count(plan->document, primitive) || set->positions == KILN_NONE || view->is_impostor) {
         return false;
@@ -59,9 +60,9 @@ static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive 
 
     const bool may_be_leaf = !set->gets_occlusion && plan->settings->options.canopy == 0 &&
                              view->alpha_mode == ALPHA_BLEND && view->base_color_texture.texture != KILN_NONE;
-    omissions->leaves += set->is_leaf || may_be_leaf;
-    omissions->occluded += is_occluded;
-    omissions->bent += is_bent;
+    skipped->leaves += set->is_leaf || may_be_leaf;
+    skipped->occluded += is_occluded;
+    skipped->bent += is_bent;
     set->gets_occlusion &= !is_occluded;
     set->gets_canopy &= !is_bent;
     if (!set->gets_occlusion && !set->gets_canopy) {
@@ -71,8 +72,8 @@ static bool takes_part(const ShadePlan *plan, const Mesh *mesh, const Primitive 
     const json_t *own = json_object_get(extras, "kiln");
     const bool is_markable = (!extras || json_is_object(extras)) && (!own || json_is_object(own));
     const bool is_workable = kiln_is_workable(plan->document, mesh, primitive);
-    omissions->locked += !is_workable;
-    omissions->unmarkable += is_workable && !is_markable;
+    skipped->locked += !is_workable;
+    skipped->unmarkable += is_workable && !is_markable;
     return is_workable && is_markable;
 }
 
@@ -83,14 +84,14 @@ static void note(Report *report, Code code, uint32_t count, const char *reason) 
     }
 }
 
-static void note_omissions(const ShadePlan *plan, const Omissions *omissions) {
+static void note_skipped(const ShadePlan *plan, const SkipCounts *skipped) {
     Report *report = plan->work->report;
     const Code code = plan->settings->options.vertex_ao ? CODE_AO_SKIPPED : CODE_CANOPY_SKIPPED;
-    note(report, CODE_AO_SKIPPED, omissions->occluded, "occlusion is already baked in");
-    note(report, CODE_CANOPY_SKIPPED, omissions->bent, "the normals are already bent");
-    note(report, code, omissions->locked, "an extension of the mesh may count on its vertices");
-    note(report, code, omissions->unmarkable, "extras that are not an object leave nowhere to record the bake");
-    if (plan->settings->options.foliage && omissions->leaves == 0) {
+    note(report, CODE_AO_SKIPPED, skipped->occluded, "occlusion is already baked in");
+    note(report, CODE_CANOPY_SKIPPED, skipped->bent, "the normals are already bent");
+    note(report, code, skipped->locked, "an extension of the mesh may count on its vertices");
+    note(report, code, skipped->unmarkable, "extras that are not an object leave nowhere to record the bake");
+    if (plan->settings->options.foliage && skipped->leaves == 0) {
         kiln_diagnose(
             report, CODE_NO_LEAVES, KILN_WHOLE_FILE,
             "the plant is all bark: no material is MASK, or BLEND with an alpha texture, or matches --leaves");
@@ -108,14 +109,14 @@ static bool plan_targets(ShadePlan *plan) {
     plan->card_stats = KILN_ZEROED(scratch, CardStats, document->materials.count);
     plan->leaf_kinds = KILN_ZEROED(scratch, LeafKind, document->materials.count);
     IndexSet distinct = kiln_index_set_create(scratch, primitive_count);
-    Omissions omissions = {0};
+    SkipCounts skipped = {0};
     for (uint32_t m = 0; !scratch->failed && m < document->meshes.count; m++) {
         const Mesh *mesh = &document->meshes.items[m];
         plan->targets[m] = next;
         for (uint32_t p = 0; p < mesh->primitive_count; p++, next++) {
             VertexSet *set = &sets[plan->target_count];
             *set = describe(plan, &mesh->primitives[p]);
-            if (takes_part(plan, mesh, &mesh->primitives[p], set, &omissions)) {
+            if (takes_part(plan, mesh, &mesh->primitives[p], set, &skipped)) {
                 const uint32_t key[] = {set->positions, set->normals, set->colors};
                 next->set = &sets[kiln_index_set_intern(&distinct, plan->target_count++, kiln_hash(key, sizeof key, 0),
                                                         same_set, sets)];
@@ -123,12 +124,13 @@ static bool plan_targets(ShadePlan *plan) {
         }
     }
     if (!scratch->failed) {
-        note_omissions(plan, &omissions);
+        note_skipped(plan, &skipped);
     }
     return !scratch->failed;
 }
 
 VertexShade kiln_shade_of(const VertexSet *set, size_t vertex) {
+    assert(vertex < set->vertex_count);
     const float count = set->instances[vertex];
     const ShadeSum *sum = &set->sums[vertex];
     const float weight = sum->exposure_weight;
@@ -137,11 +139,11 @@ VertexShade kiln_shade_of(const VertexSet *set, size_t vertex) {
         shade.exposure = (Exposure){sum->exposure.sky / weight, sum->exposure.cavity / weight};
     }
     if (count > 0) {
-        shade.bearing.sway = sum->bearing.sway / count;
-        shade.bearing.radius = sum->bearing.radius / count;
+        shade.plant.sway = sum->plant.sway / count;
+        shade.plant.radius = sum->plant.radius / count;
         for (size_t c = 0; c < 3; c++) {
-            shade.bearing.outward[c] = sum->bearing.outward[c] / count;
-            shade.bearing.up[c] = sum->bearing.up[c] / count;
+            shade.plant.outward[c] = sum->plant.outward[c] / count;
+            shade.plant.up[c] = sum->plant.up[c] / count;
         }
     }
     return shade;
@@ -172,7 +174,7 @@ static bool is_changed(const ShadePlan *plan, uint32_t mesh) {
 }
 
 // A skipped node that shares a mesh with a shaded one keeps a copy of the mesh as it was.
-static void spare_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
+static void copy_meshes_of_skipped_nodes(ShadePlan *plan, uint32_t mesh_count) {
     Document *document = plan->document;
     Copies *copies = KILN_ZEROED(&plan->scratch, Copies, mesh_count);
     uint32_t spared = 0;
@@ -273,7 +275,7 @@ static bool measure_and_store(ShadePlan *plan) {
         !kiln_shade_scenes(plan)) {
         return false;
     }
-    spare_skipped_nodes(plan, mesh_count);
+    copy_meshes_of_skipped_nodes(plan, mesh_count);
     const uint32_t replaced = store(plan, mesh_count);
     if (!kiln_document_arena(document)->failed) {
         kiln_shade_fit_materials(plan, mesh_count);
@@ -304,7 +306,7 @@ static bool list_steps(ShadePlan *plan) {
             }
         }
     }
-    spare_skipped_nodes(plan, document->meshes.count);
+    copy_meshes_of_skipped_nodes(plan, document->meshes.count);
     return !plan->scratch.failed;
 }
 

@@ -122,13 +122,13 @@ static void reseat(Document *document, const bool *has_moved) {
     }
 }
 
-bool kiln_repair_images(const Exam *exam, const bool *is_faulty) {
-    const Work *work = exam->work;
-    const Limits *limits = exam->limits;
-    Document *document = exam->document;
+bool kiln_repair_images(const Checker *checker, const bool *is_faulty) {
+    const Work *work = checker->work;
+    const Limits *limits = checker->limits;
+    Document *document = checker->document;
     Arena scratch = {0};
     const ImageUse *uses = kiln_image_uses(document, &scratch);
-    const TextureSettings later = kiln_texture_settings(exam->options);
+    const TextureSettings later = kiln_texture_settings(checker->options);
     Repair repair = {work, .jobs = KILN_ALLOC(&scratch, RepairJob, document->images.count)};
     bool *has_moved = KILN_ZEROED(&scratch, bool, document->images.count);
     for (uint32_t i = 0; !scratch.failed && i < document->images.count; i++) {

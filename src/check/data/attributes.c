@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct Subject {
-    const Exam *exam;
+    const Checker *checker;
     Document *document;
     Primitive *primitive;
     Place place;
@@ -68,7 +68,7 @@ static void examine_names(const Subject *subject) {
         uint32_t set;
         const char *name = attributes.items[i].name;
         if (kiln_attribute_meaning(name, &set) == MEANING_OTHER && !is_of_extension(subject->document, name) &&
-            kiln_find(subject->exam->report, CODE_ATTRIBUTE_NAME_INVALID, subject->place,
+            kiln_find(subject->checker->report, CODE_ATTRIBUTE_NAME_INVALID, subject->place,
                       "glTF has no attribute called \"%s\"", name)) {
             make_custom(subject, name);
         }
@@ -129,7 +129,7 @@ static void fill_uv_sets(const Subject *subject, uint32_t end) {
 
 static void examine_gaps(const Subject *subject, Meaning meaning, const char *stem) {
     const Sets sets = sets_of(subject, meaning, 0);
-    if (sets.count == sets.end || !kiln_find(subject->exam->report, CODE_ATTRIBUTE_SET_GAP, subject->place,
+    if (sets.count == sets.end || !kiln_find(subject->checker->report, CODE_ATTRIBUTE_SET_GAP, subject->place,
                                              "it has %s_%u, but not every set before that", stem, sets.end - 1)) {
         return;
     }
@@ -152,7 +152,7 @@ static void examine_skinning(const Subject *subject, bool is_skinned) {
     const uint32_t joints = sets_of(subject, MEANING_JOINTS, 0).count;
     const uint32_t weights = sets_of(subject, MEANING_WEIGHTS, 0).count;
     if ((joints == weights && (joints || !is_skinned)) ||
-        !kiln_find(subject->exam->report, joints == weights ? CODE_PRIMITIVE_NOT_SKINNED : CODE_SKINNING_INCOMPLETE,
+        !kiln_find(subject->checker->report, joints == weights ? CODE_PRIMITIVE_NOT_SKINNED : CODE_SKINNING_INCOMPLETE,
                    subject->place, "it has %u set%s of joints and %u of weights%s", joints, kiln_plural(joints),
                    weights, is_skinned ? ", and a skin deforms it" : "")) {
         return;
@@ -189,9 +189,9 @@ static void examine_uv_sets(const Subject *subject, const uint32_t *uv_ends) {
         return;
     }
     if (end > MAX_SETS) {
-        kiln_find_blocking(subject->exam->report, CODE_UV_SET_MISSING, subject->place,
+        kiln_find_blocking(subject->checker->report, CODE_UV_SET_MISSING, subject->place,
                            "its material reads TEXCOORD_%u, far beyond the sets that it has", end - 1);
-    } else if (kiln_find(subject->exam->report, CODE_UV_SET_MISSING, subject->place,
+    } else if (kiln_find(subject->checker->report, CODE_UV_SET_MISSING, subject->place,
                          "its material reads TEXCOORD_%u, which it lacks", end - 1)) {
         fill_uv_sets(subject, end);
     }
@@ -215,7 +215,7 @@ static void examine_targets(const Subject *subject) {
     for (uint32_t t = 0; t < primitive->target_count; t++) {
         const char *stray = stray_attribute(subject, primitive->targets[t]);
         if (stray && !repairs &&
-            !kiln_find(subject->exam->report, CODE_MORPH_ATTRIBUTE_INVALID, subject->place,
+            !kiln_find(subject->checker->report, CODE_MORPH_ATTRIBUTE_INVALID, subject->place,
                        "morph target %u has %s, which the primitive lacks or which cannot be morphed", t, stray)) {
             return;
         }
@@ -247,21 +247,21 @@ static void examine_primitive(const Subject *subject, bool is_skinned, const uin
 }
 
 // A skin that has nothing to deform is taken off its node.
-static void examine_node(const Exam *exam, uint32_t index, const bool *has_joints, bool *is_skinned) {
-    Node *node = &exam->document->nodes.items[index];
+static void examine_node(const Checker *checker, uint32_t index, const bool *has_joints, bool *is_skinned) {
+    Node *node = &checker->document->nodes.items[index];
     if (node->skin == KILN_NONE || node->mesh == KILN_NONE) {
         return;
     }
     is_skinned[node->mesh] = has_joints[node->mesh];
     if (!has_joints[node->mesh] &&
-        kiln_find(exam->report, CODE_SKINNING_INCOMPLETE, kiln_place(exam->document, KIND_NODE, index),
+        kiln_find(checker->report, CODE_SKINNING_INCOMPLETE, kiln_place(checker->document, KIND_NODE, index),
                   "it has a skin, but mesh %u has no joints", node->mesh)) {
         node->skin = KILN_NONE;
     }
 }
 
-bool kiln_examine_attributes(const Exam *exam, Arena *scratch) {
-    Document *document = exam->document;
+bool kiln_examine_attributes(const Checker *checker, Arena *scratch) {
+    Document *document = checker->document;
     uint32_t *uv_ends = KILN_ZEROED(scratch, uint32_t, document->materials.count);
     bool *has_joints = KILN_ZEROED(scratch, bool, document->meshes.count);
     bool *is_skinned = KILN_ZEROED(scratch, bool, document->meshes.count);
@@ -278,11 +278,11 @@ bool kiln_examine_attributes(const Exam *exam, Arena *scratch) {
         }
     }
     for (uint32_t i = 0; i < document->nodes.count; i++) {
-        examine_node(exam, i, has_joints, is_skinned);
+        examine_node(checker, i, has_joints, is_skinned);
     }
     for (uint32_t m = 0; m < document->meshes.count; m++) {
         for (uint32_t p = 0; p < document->meshes.items[m].primitive_count; p++) {
-            const Subject subject = {exam, document, &document->meshes.items[m].primitives[p],
+            const Subject subject = {checker, document, &document->meshes.items[m].primitives[p],
                                      kiln_primitive_place(document, m, p, scratch), kiln_document_arena(document)};
             if (subject.primitive->attributes.count && !subject.arena->failed) {
                 examine_primitive(&subject, is_skinned[m], uv_ends);

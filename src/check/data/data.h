@@ -7,11 +7,11 @@
 #include "query/materials.h"
 
 // Each returns false, or leaves `scratch` or the document's arena marked as failed, when memory runs out.
-bool kiln_examine_attributes(const Exam *exam, Arena *scratch);
-bool kiln_examine_formats(const Exam *exam, Arena *scratch);
-bool kiln_examine_values(const Exam *exam, Arena *scratch);
-bool kiln_examine_weights(const Exam *exam, Arena *scratch);
-bool kiln_examine_transforms(const Exam *exam, Arena *scratch);
+bool kiln_examine_attributes(const Checker *checker, Arena *scratch);
+bool kiln_examine_formats(const Checker *checker, Arena *scratch);
+bool kiln_examine_values(const Checker *checker, Arena *scratch);
+bool kiln_examine_weights(const Checker *checker, Arena *scratch);
+bool kiln_examine_transforms(const Checker *checker, Arena *scratch);
 
 // What an accessor's values mean.
 typedef enum Meaning {
@@ -65,7 +65,7 @@ Readings kiln_list_readings(const Document *document, Arena *arena);
 // Replaces the accessor of a first reading: in its place, unless it is also read with another meaning.
 void kiln_replace_reading(Document *document, const Readings *readings, AccessorReading *reading, Accessor replacement);
 // Makes every reading follow its first to an accessor that was added for it.
-void kiln_settle_readings(const Readings *readings);
+void kiln_update_readings(const Readings *readings);
 
 // The pointer lives in `scratch`.
 Place kiln_primitive_place(const Document *document, uint32_t mesh, uint32_t primitive, Arena *scratch);

@@ -74,21 +74,21 @@ static Accessor convert(const Accessor *source, Meaning meaning, Arena *arena, A
     return kiln_store_values(source, format, kept, arena);
 }
 
-static void examine_quantization(const Exam *exam, uint32_t accessor) {
-    Document *document = exam->document;
+static void examine_quantization(const Checker *checker, uint32_t accessor) {
+    Document *document = checker->document;
     if (accessor != KILN_NONE && !kiln_names_include(&document->extensions_used, KILN_QUANTIZATION) &&
-        kiln_find(exam->report, CODE_QUANTIZATION_UNDECLARED, kiln_place(document, KIND_ACCESSOR, accessor),
+        kiln_find(checker->report, CODE_QUANTIZATION_UNDECLARED, kiln_place(document, KIND_ACCESSOR, accessor),
                   "its integers need " KILN_QUANTIZATION ", which the file does not declare")) {
         kiln_declare_extension(document, KILN_QUANTIZATION, true);
     }
 }
 
-static void examine_spline(const Exam *exam, uint32_t animation, uint32_t index) {
-    Document *document = exam->document;
+static void examine_spline(const Checker *checker, uint32_t animation, uint32_t index) {
+    Document *document = checker->document;
     Track *track = &document->animations.items[animation].tracks[index];
     const uint32_t count = document->accessors.items[track->values].count / 3;
     if (track->interpolation != INTERPOLATION_CUBIC || document->accessors.items[track->times].count > 1 || !count ||
-        !kiln_find(exam->report, CODE_SPLINE_TOO_SHORT, kiln_place(document, KIND_ANIMATION, animation),
+        !kiln_find(checker->report, CODE_SPLINE_TOO_SHORT, kiln_place(document, KIND_ANIMATION, animation),
                    "sampler %u is a cubic spline of one key", index)) {
         return;
     }
@@ -104,8 +104,8 @@ static void examine_spline(const Exam *exam, uint32_t animation, uint32_t index)
     }
 }
 
-bool kiln_examine_formats(const Exam *exam, Arena *scratch) {
-    Document *document = exam->document;
+bool kiln_examine_formats(const Checker *checker, Arena *scratch) {
+    Document *document = checker->document;
     const Readings readings = kiln_list_readings(document, scratch);
     uint32_t first_quantized = KILN_NONE;
     bool is_changed = false;
@@ -121,7 +121,7 @@ bool kiln_examine_formats(const Exam *exam, Arena *scratch) {
             (format_bit(format) & (ALLOWED[meaning].core | ALLOWED[meaning].quantized))) {
             first_quantized = format_bit(format) & ALLOWED[meaning].core ? first_quantized
                                                                          : KILN_MIN(first_quantized, reading->accessor);
-        } else if (kiln_find(exam->report, CODE_ACCESSOR_FORMAT_INVALID,
+        } else if (kiln_find(checker->report, CODE_ACCESSOR_FORMAT_INVALID,
                              kiln_place(document, KIND_ACCESSOR, reading->accessor),
                              "%s of component type %d, %snormalised, cannot hold %s", kiln_shape_name(format.shape),
                              (int)format.component, format.normalized ? "" : "not ", ALLOWED[meaning].words)) {
@@ -131,12 +131,12 @@ bool kiln_examine_formats(const Exam *exam, Arena *scratch) {
         }
     }
     if (is_changed) {
-        kiln_settle_readings(&readings);
+        kiln_update_readings(&readings);
     }
-    examine_quantization(exam, first_quantized);
+    examine_quantization(checker, first_quantized);
     for (uint32_t a = 0; a < document->animations.count; a++) {
         for (uint32_t t = 0; t < document->animations.items[a].track_count; t++) {
-            examine_spline(exam, a, t);
+            examine_spline(checker, a, t);
         }
     }
     return true;

@@ -172,7 +172,7 @@ void kiln_replace_reading(Document *document, const Readings *readings, Accessor
     reading->accessor = added == KILN_NONE ? reading->accessor : added;
 }
 
-void kiln_settle_readings(const Readings *readings) {
+void kiln_update_readings(const Readings *readings) {
     for (uint32_t i = 0; i < readings->count; i++) {
         const AccessorReading *reading = &readings->items[i];
         const uint32_t accessor = readings->items[reading->first].accessor;

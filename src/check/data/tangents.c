@@ -31,11 +31,6 @@ static const float *pick_named(const Builder *builder, const char *name) {
     return pick(builder, kiln_attribute(builder->primitive->attributes, name));
 }
 
-static bool same_number(const void *context, uint32_t a, uint32_t b) {
-    const uint32_t *numbers = context;
-    return numbers[a] == numbers[b];
-}
-
 // A primitive that draws a small part of shared vertices takes only that part.
 static void choose_vertices(Builder *builder) {
     const Indices indices = builder->indices;
@@ -49,15 +44,15 @@ static void choose_vertices(Builder *builder) {
     }
     for (uint32_t c = 0; vertices && !builder->scratch->failed && builder->is_remapped && c < indices.count; c++) {
         vertices[used] = indices.items[c];
-        const uint64_t hash = kiln_hash(&vertices[used], sizeof(uint32_t), 0);
-        indices.items[c] = kiln_index_set_intern(&set, used, hash, same_number, vertices);
+
+        indices.items[c] = kiln_intern_item(&set, vertices, sizeof *vertices, used);
         used += indices.items[c] == used;
     }
     builder->vertices = (Indices){vertices, used};
 }
 
 // Turns the values of corners into those of vertices. Where no vertex may be added, the first corner decides.
-static VertexSplit settle(Builder *builder, const float *values, size_t width) {
+static VertexSplit split_vertices(Builder *builder, const float *values, size_t width) {
     const Indices indices = builder->indices;
     uint32_t *changed = builder->may_split || !indices.count
                             ? indices.items
@@ -89,7 +84,7 @@ static const float *flat_normals(Builder *builder) {
         const Vec3 normal = unit_or_up(kiln_triangle_normal(positions, builder->indices.items + c / 3 * 3));
         kiln_vec3_store(normals + c * 3, kiln_add(normal, (Vec3){0})); // -0 must not split a vertex
     }
-    return settle(builder, normals, 3).values;
+    return split_vertices(builder, normals, 3).values;
 }
 
 // Without these, the lighting of flat faces would no longer follow a morph.
@@ -165,7 +160,7 @@ static void build(Builder *builder, uint32_t uv_set, TangentSpace *space, Arena 
                               builder->indices.items,
                               builder->indices.count};
     const float *at_corners = builder->scratch->failed ? NULL : kiln_corner_tangents(&mesh, builder->scratch);
-    const VertexSplit tangents = settle(builder, at_corners, 4);
+    const VertexSplit tangents = split_vertices(builder, at_corners, 4);
     if (normals && tangents.sources && !builder->scratch->failed) {
         keep_values(builder, &tangents, normals, is_flat, space, arena);
         keep_streams(builder, space, arena);
@@ -189,17 +184,17 @@ TangentSpace kiln_build_tangent_space(const Document *document, const Primitive 
     return space;
 }
 
-typedef struct Lack {
+typedef struct TangentJob {
     Primitive *primitive;
     uint32_t uv_set;
     bool may_split;
     TangentSpace space;
-} Lack;
+} TangentJob;
 
-typedef struct Lacks {
+typedef struct TangentJobs {
     Document *document;
-    KILN_ARRAY(Lack) list;
-} Lacks;
+    KILN_ARRAY(TangentJob) list;
+} TangentJobs;
 
 typedef struct Need {
     TangentUse use;
@@ -223,36 +218,37 @@ static Need need_of(const Document *document, const Primitive *primitive) {
     return need;
 }
 
-static void examine_primitive(const Exam *exam, uint32_t mesh, uint32_t index, Lacks *lacks, Arena *scratch) {
-    const Mesh *owner = &exam->document->meshes.items[mesh];
+static void examine_primitive(const Checker *checker, uint32_t mesh, uint32_t index, TangentJobs *pending,
+                              Arena *scratch) {
+    const Mesh *owner = &checker->document->meshes.items[mesh];
     Primitive *primitive = &owner->primitives[index];
     const bool has_normals = kiln_attribute(primitive->attributes, "NORMAL") != KILN_NONE;
     if (!primitive->attributes.count ||
         (has_normals && kiln_attribute(primitive->attributes, "TANGENT") != KILN_NONE)) {
         return;
     }
-    const Need need = need_of(exam->document, primitive);
+    const Need need = need_of(checker->document, primitive);
     const bool is_error = need.use.reason == TANGENTS_REQUIRED;
     if (need.use.reason != TANGENTS_UNUSED &&
-        kiln_find(exam->report, is_error ? CODE_TANGENTS_MISSING : CODE_TANGENTS_LEFT_TO_ENGINE,
-                  kiln_primitive_place(exam->document, mesh, index, scratch), "it has no %s, which material %u needs%s",
-                  has_normals ? "tangents" : "normals and tangents", need.material,
-                  is_error ? " and has no normal texture to derive from" : "")) {
-        const Lack lack = {primitive, need.use.uv_set, .may_split = !kiln_geometry_lock(owner, primitive)};
-        scratch->failed |= !KILN_PUSH(lacks->list, lack);
+        kiln_find(checker->report, is_error ? CODE_TANGENTS_MISSING : CODE_TANGENTS_LEFT_TO_ENGINE,
+                  kiln_primitive_place(checker->document, mesh, index, scratch),
+                  "it has no %s, which material %u needs%s", has_normals ? "tangents" : "normals and tangents",
+                  need.material, is_error ? " and has no normal texture to derive from" : "")) {
+        const TangentJob job = {primitive, need.use.uv_set, .may_split = !kiln_geometry_lock(owner, primitive)};
+        scratch->failed |= !KILN_PUSH(pending->list, job);
     }
 }
 
 static bool build_space(void *context, size_t index, Arena *results) {
-    const Lacks *lacks = context;
-    Lack *lack = &lacks->list.items[index];
-    lack->space = kiln_build_tangent_space(lacks->document, lack->primitive, lack->uv_set, lack->may_split, results);
+    const TangentJobs *pending = context;
+    TangentJob *job = &pending->list.items[index];
+    job->space = kiln_build_tangent_space(pending->document, job->primitive, job->uv_set, job->may_split, results);
     return !results->failed;
 }
 
-static size_t weigh_lack(const void *context, size_t index) {
-    const Lacks *lacks = context;
-    return kiln_element_count(lacks->document, lacks->list.items[index].primitive);
+static size_t weigh_job(const void *context, size_t index) {
+    const TangentJobs *pending = context;
+    return kiln_element_count(pending->document, pending->list.items[index].primitive);
 }
 
 static void replace_vertices(Document *document, Primitive *primitive, const TangentSpace *space, Arena *scratch) {
@@ -281,9 +277,9 @@ static void add_stream(Document *document, Attributes *attributes, const char *n
     }
 }
 
-static void commit_space(Document *document, const Lack *lack, Arena *scratch) {
-    Primitive *primitive = lack->primitive;
-    const TangentSpace *space = &lack->space;
+static void commit_space(Document *document, const TangentJob *job, Arena *scratch) {
+    Primitive *primitive = job->primitive;
+    const TangentSpace *space = &job->space;
     if (space->streams) {
         replace_vertices(document, primitive, space, scratch);
     }
@@ -295,22 +291,22 @@ static void commit_space(Document *document, const Lack *lack, Arena *scratch) {
     }
 }
 
-bool kiln_examine_tangents(const Exam *exam) {
-    Document *document = exam->document;
+bool kiln_examine_tangents(const Checker *checker) {
+    Document *document = checker->document;
     Arena scratch = {0};
-    Lacks lacks = {.document = document};
+    TangentJobs pending = {.document = document};
     for (uint32_t m = 0; m < document->meshes.count; m++) {
         for (uint32_t p = 0; p < document->meshes.items[m].primitive_count; p++) {
-            examine_primitive(exam, m, p, &lacks, &scratch);
+            examine_primitive(checker, m, p, &pending, &scratch);
         }
     }
-    const Jobs jobs = {lacks.list.count, build_space, &lacks, .weight = weigh_lack, .stage = "tangents"};
-    bool ok = !scratch.failed && (!jobs.count || kiln_work_run(exam->work, &jobs, kiln_document_arena(document)));
-    for (uint32_t i = 0; ok && i < lacks.list.count; i++) {
-        commit_space(document, &lacks.list.items[i], &scratch);
+    const Jobs jobs = {pending.list.count, build_space, &pending, .weight = weigh_job, .stage = "tangents"};
+    bool ok = !scratch.failed && (!jobs.count || kiln_work_run(checker->work, &jobs, kiln_document_arena(document)));
+    for (uint32_t i = 0; ok && i < pending.list.count; i++) {
+        commit_space(document, &pending.list.items[i], &scratch);
         ok = !scratch.failed && !kiln_document_arena(document)->failed;
     }
-    kiln_heap_free(lacks.list.items);
+    kiln_heap_free(pending.list.items);
     kiln_arena_free(&scratch);
     return ok;
 }

@@ -101,8 +101,8 @@ static const char *fault_of_matrix(const Matrix *matrix, const Parts *parts) {
     return fabs(largest_column_sum(&rebuilt) - largest_column_sum(matrix)) < 5e-5 ? NULL : "shears";
 }
 
-static void examine_matrix(const Exam *exam, uint32_t index) {
-    Transform *transform = &exam->document->nodes.items[index].transform;
+static void examine_matrix(const Checker *checker, uint32_t index) {
+    Transform *transform = &checker->document->nodes.items[index].transform;
     Matrix matrix;
     for (size_t i = 0; i < 16; i++) {
         matrix.m[i] =
@@ -110,38 +110,38 @@ static void examine_matrix(const Exam *exam, uint32_t index) {
     }
     Parts parts = decompose(&matrix);
     const char *fault = fault_of_matrix(&matrix, &parts);
-    const Place place = kiln_place(exam->document, KIND_NODE, index);
+    const Place place = kiln_place(checker->document, KIND_NODE, index);
     if (!isfinite(fabs(parts.scale[0]) + parts.scale[1] + parts.scale[2])) {
-        kiln_find_blocking(exam->report, CODE_MATRIX_NOT_TRS, place, "its matrix is too large to have a scale");
-    } else if (fault && kiln_find(exam->report, CODE_MATRIX_NOT_TRS, place,
+        kiln_find_blocking(checker->report, CODE_MATRIX_NOT_TRS, place, "its matrix is too large to have a scale");
+    } else if (fault && kiln_find(checker->report, CODE_MATRIX_NOT_TRS, place,
                                   "its matrix %s, so is not a translation, rotation and scale", fault)) {
         normalize_rotation(parts.rotation, parts.rotation);
-        const Parts *kept = KILN_COPY(kiln_document_arena(exam->document), Parts, &parts, 1);
+        const Parts *kept = KILN_COPY(kiln_document_arena(checker->document), Parts, &parts, 1);
         *transform = kept ? (Transform){NULL, kept->translation, kept->rotation, kept->scale} : *transform;
     }
 }
 
-static void examine_rotation(const Exam *exam, uint32_t index) {
-    Transform *transform = &exam->document->nodes.items[index].transform;
+static void examine_rotation(const Checker *checker, uint32_t index) {
+    Transform *transform = &checker->document->nodes.items[index].transform;
     const double *q = transform->rotation;
     const double length = quaternion_length(q);
     const double largest = fmax(fmax(fabs(q[0]), fabs(q[1])), fmax(fabs(q[2]), fabs(q[3])));
     if ((fabs(length - 1) > KILN_ROTATION_TOLERANCE || largest > 1) &&
-        kiln_find(exam->report, CODE_ROTATION_NOT_UNIT, kiln_place(exam->document, KIND_NODE, index),
+        kiln_find(checker->report, CODE_ROTATION_NOT_UNIT, kiln_place(checker->document, KIND_NODE, index),
                   "its rotation has a length of %.9g", length)) {
         double unit[4];
         normalize_rotation(q, unit);
-        transform->rotation = KILN_COPY(kiln_document_arena(exam->document), double, unit, 4);
+        transform->rotation = KILN_COPY(kiln_document_arena(checker->document), double, unit, 4);
     }
 }
 
-bool kiln_examine_transforms(const Exam *exam, Arena *scratch) {
-    for (uint32_t i = 0; i < exam->document->nodes.count; i++) {
-        if (exam->document->nodes.items[i].transform.matrix) {
-            examine_matrix(exam, i);
+bool kiln_examine_transforms(const Checker *checker, Arena *scratch) {
+    for (uint32_t i = 0; i < checker->document->nodes.count; i++) {
+        if (checker->document->nodes.items[i].transform.matrix) {
+            examine_matrix(checker, i);
         }
-        if (exam->document->nodes.items[i].transform.rotation) {
-            examine_rotation(exam, i);
+        if (checker->document->nodes.items[i].transform.rotation) {
+            examine_rotation(checker, i);
         }
     }
     return !scratch->failed;

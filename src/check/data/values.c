@@ -255,11 +255,11 @@ typedef struct Faults {
     const char *bounds; // what is wrong with them, or NULL
 } Faults;
 
-typedef struct ValueExam {
+typedef struct ValueCheck {
     const Document *document;
     Readings readings;
     Faults *faults; // of each first reading
-} ValueExam;
+} ValueCheck;
 
 static void count_broken(const Accessor *accessor, Meaning meaning, Faults *faults, Arena *scratch) {
     const size_t width = kiln_shape_width(accessor->format.shape);
@@ -300,14 +300,14 @@ static const char *fault_of_bounds(const Accessor *accessor, uint32_t meanings, 
 }
 
 static bool scan_reading(void *context, size_t index, Arena *results) {
-    const ValueExam *exam = context;
-    const AccessorReading *reading = &exam->readings.items[index];
+    const ValueCheck *check = context;
+    const AccessorReading *reading = &check->readings.items[index];
     if (reading->first != index) {
         return true;
     }
-    const Accessor *accessor = &exam->document->accessors.items[reading->accessor];
-    const uint32_t meanings = exam->readings.meanings[reading->accessor];
-    Faults *faults = &exam->faults[index];
+    const Accessor *accessor = &check->document->accessors.items[reading->accessor];
+    const uint32_t meanings = check->readings.meanings[reading->accessor];
+    Faults *faults = &check->faults[index];
     Arena scratch = {0};
     faults->floats = kiln_scan_values(accessor, false);
     if (RULES[reading->meaning].words && is_stored(accessor)) {
@@ -322,22 +322,22 @@ static bool scan_reading(void *context, size_t index, Arena *results) {
 }
 
 static size_t weigh_reading(const void *context, size_t index) {
-    const ValueExam *exam = context;
-    const AccessorReading *reading = &exam->readings.items[index];
-    return reading->first == index ? exam->document->accessors.items[reading->accessor].count / 16 : 0;
+    const ValueCheck *check = context;
+    const AccessorReading *reading = &check->readings.items[index];
+    return reading->first == index ? check->document->accessors.items[reading->accessor].count / 16 : 0;
 }
 
-static bool find_faults(const Exam *exam, const AccessorReading *reading, const Faults *faults) {
-    const Place place = kiln_place(exam->document, KIND_ACCESSOR, reading->accessor);
+static bool find_faults(const Checker *checker, const AccessorReading *reading, const Faults *faults) {
+    const Place place = kiln_place(checker->document, KIND_ACCESSOR, reading->accessor);
     const ValueScan floats = faults->floats;
     bool repairs =
         floats.bad_count &&
-        kiln_find(exam->report, CODE_FLOAT_NOT_FINITE, place, "%u value%s NaN or infinite, the first in element %u",
+        kiln_find(checker->report, CODE_FLOAT_NOT_FINITE, place, "%u value%s NaN or infinite, the first in element %u",
                   floats.bad_count, floats.bad_count == 1 ? " is" : "s are", floats.first_bad);
     repairs |= faults->broken_count &&
-               kiln_find(exam->report, RULES[reading->meaning].code, place, "%s (%u of %u, the first in element %u)",
+               kiln_find(checker->report, RULES[reading->meaning].code, place, "%s (%u of %u, the first in element %u)",
                          RULES[reading->meaning].words, faults->broken_count,
-                         exam->document->accessors.items[reading->accessor].count, faults->first_broken);
+                         checker->document->accessors.items[reading->accessor].count, faults->first_broken);
     return repairs;
 }
 
@@ -354,38 +354,38 @@ static void repair_reading(Document *document, const Readings *readings, Accesso
 }
 
 // Goes by meaning, so that tangents are made from normals and UVs that have been repaired.
-static void report_values(const Exam *exam, const ValueExam *values) {
+static void report_values(const Checker *checker, const ValueCheck *values) {
     for (Meaning meaning = 0; meaning < MEANING_COUNT; meaning++) {
         bool is_changed = false;
         for (uint32_t i = 0; i < values->readings.count; i++) {
             AccessorReading *reading = &values->readings.items[i];
-            if (reading->meaning == meaning && find_faults(exam, reading, &values->faults[i])) {
-                repair_reading(exam->document, &values->readings, reading);
+            if (reading->meaning == meaning && find_faults(checker, reading, &values->faults[i])) {
+                repair_reading(checker->document, &values->readings, reading);
                 is_changed = true;
             }
         }
         if (is_changed) {
-            kiln_settle_readings(&values->readings);
+            kiln_update_readings(&values->readings);
         }
     }
 }
 
-bool kiln_examine_values(const Exam *exam, Arena *scratch) {
-    Document *document = exam->document;
-    ValueExam values = {document, .readings = kiln_list_readings(document, scratch)};
+bool kiln_examine_values(const Checker *checker, Arena *scratch) {
+    Document *document = checker->document;
+    ValueCheck values = {document, .readings = kiln_list_readings(document, scratch)};
     values.faults = KILN_ZEROED(scratch, Faults, values.readings.count);
     const Jobs jobs = {values.readings.count, scan_reading, &values, .weight = weigh_reading, .stage = "check"};
-    if (scratch->failed || !kiln_work_run(exam->work, &jobs, scratch)) {
+    if (scratch->failed || !kiln_work_run(checker->work, &jobs, scratch)) {
         return false;
     }
     for (uint32_t i = 0; i < values.readings.count; i++) {
         const uint32_t accessor = values.readings.items[i].accessor;
         if (values.faults[i].bounds &&
-            kiln_find(exam->report, CODE_BOUNDS_WRONG, kiln_place(document, KIND_ACCESSOR, accessor), "%s",
+            kiln_find(checker->report, CODE_BOUNDS_WRONG, kiln_place(document, KIND_ACCESSOR, accessor), "%s",
                       values.faults[i].bounds)) {
             kiln_accessor_set_bounds(&document->accessors.items[accessor], kiln_document_arena(document));
         }
     }
-    report_values(exam, &values);
+    report_values(checker, &values);
     return true;
 }

@@ -17,20 +17,20 @@ typedef struct Skinned {
     bool is_repaired;
 } Skinned;
 
-typedef struct WeightExam {
+typedef struct WeightCheck {
     const Document *document;
     Skinned *items;
     uint32_t count;
-} WeightExam;
+} WeightCheck;
 
 static bool scan_skinned(void *context, size_t index, Arena *results) {
-    const WeightExam *exam = context;
-    Skinned *skinned = &exam->items[index];
+    const WeightCheck *check = context;
+    Skinned *skinned = &check->items[index];
     if (skinned->first != index) {
         return true;
     }
     Arena scratch = {0};
-    const InfluenceSets all = kiln_read_influences(exam->document, skinned->sets, skinned->joint_count, &scratch);
+    const InfluenceSets all = kiln_read_influences(check->document, skinned->sets, skinned->joint_count, &scratch);
     for (uint32_t v = 0; !scratch.failed && v < all.count; v++) {
         const char *fault = kiln_influence_fault(&all, v);
         if (fault && skinned->faulty++ == 0) {
@@ -42,8 +42,8 @@ static bool scan_skinned(void *context, size_t index, Arena *results) {
 }
 
 static size_t weigh_skinned(const void *context, size_t index) {
-    const WeightExam *exam = context;
-    return exam->document->accessors.items[exam->items[index].sets.items[0]].count / 8;
+    const WeightCheck *check = context;
+    return check->document->accessors.items[check->items[index].sets.items[0]].count / 8;
 }
 
 static void repair_skinned(Document *document, Skinned *skinned) {
@@ -81,7 +81,7 @@ static bool same_skinned(const void *context, uint32_t a, uint32_t b) {
            memcmp(items[a].sets.items, items[b].sets.items, sizeof(uint32_t) * items[a].sets.count) == 0;
 }
 
-static WeightExam list_skinned(const Document *document, Arena *scratch) {
+static WeightCheck list_skinned(const Document *document, Arena *scratch) {
     uint32_t *joint_counts = kiln_unset_indices(scratch, document->meshes.count);
     size_t capacity = 0;
     for (uint32_t i = 0; joint_counts && i < document->nodes.count; i++) {
@@ -92,38 +92,38 @@ static WeightExam list_skinned(const Document *document, Arena *scratch) {
                 KILN_MIN(joint_counts[node->mesh], document->skins.items[node->skin].joints.count);
         }
     }
-    WeightExam exam = {document, KILN_ALLOC(scratch, Skinned, capacity), 0};
+    WeightCheck check = {document, KILN_ALLOC(scratch, Skinned, capacity), 0};
     IndexSet set = kiln_index_set_create(scratch, capacity);
     for (uint32_t m = 0; joint_counts && !scratch->failed && m < document->meshes.count; m++) {
         for (uint32_t p = 0; joint_counts[m] != KILN_NONE && p < document->meshes.items[m].primitive_count; p++) {
-            Skinned *skinned = &exam.items[exam.count];
+            Skinned *skinned = &check.items[check.count];
             *skinned = (Skinned){.mesh = m, .primitive = p, .joint_count = joint_counts[m]};
             skinned->sets = kiln_influence_sets(document->meshes.items[m].primitives[p].attributes, scratch);
             if (skinned->sets.count) {
                 const uint64_t hash = kiln_hash(skinned->sets.items, 2 * sizeof(uint32_t), skinned->joint_count);
-                skinned->first = kiln_index_set_intern(&set, exam.count++, hash, same_skinned, exam.items);
+                skinned->first = kiln_index_set_intern(&set, check.count++, hash, same_skinned, check.items);
             }
         }
     }
-    return exam;
+    return check;
 }
 
-bool kiln_examine_weights(const Exam *exam, Arena *scratch) {
-    WeightExam weights = list_skinned(exam->document, scratch);
+bool kiln_examine_weights(const Checker *checker, Arena *scratch) {
+    WeightCheck weights = list_skinned(checker->document, scratch);
     const Jobs jobs = {weights.count, scan_skinned, &weights, .weight = weigh_skinned, .stage = "check"};
-    if (scratch->failed || !kiln_work_run(exam->work, &jobs, scratch)) {
+    if (scratch->failed || !kiln_work_run(checker->work, &jobs, scratch)) {
         return false;
     }
     for (uint32_t i = 0; i < weights.count; i++) {
         Skinned *skinned = &weights.items[i];
         if (skinned->faulty &&
-            kiln_find(exam->report, CODE_WEIGHTS_INVALID,
-                      kiln_primitive_place(exam->document, skinned->mesh, skinned->primitive, scratch),
+            kiln_find(checker->report, CODE_WEIGHTS_INVALID,
+                      kiln_primitive_place(checker->document, skinned->mesh, skinned->primitive, scratch),
                       "a vertex %s (vertices with faulty joints or weights: %u)", skinned->fault, skinned->faulty)) {
-            repair_skinned(exam->document, skinned);
+            repair_skinned(checker->document, skinned);
         }
         if (weights.items[skinned->first].is_repaired) {
-            adopt_accessors(exam->document, skinned, weights.items[skinned->first].sets.items);
+            adopt_accessors(checker->document, skinned, weights.items[skinned->first].sets.items);
         }
     }
     return true;

@@ -76,19 +76,19 @@ static void split_matrix(Transform *transform, Arena *arena) {
     *transform = (Transform){.translation = parts, .rotation = parts + 3, .scale = parts + 7};
 }
 
-static void examine_matrix(const Exam *exam, const Channel *channel, bool *is_reported) {
-    Transform *transform = channel->node == KILN_NONE ? NULL : &exam->document->nodes.items[channel->node].transform;
+static void examine_matrix(const Checker *checker, const Channel *channel, bool *is_reported) {
+    Transform *transform = channel->node == KILN_NONE ? NULL : &checker->document->nodes.items[channel->node].transform;
     if (transform && transform->matrix && !is_reported[channel->node] && strcmp(channel->path, "weights") != 0) {
         is_reported[channel->node] = true;
-        if (kiln_find(exam->report, CODE_MATRIX_ANIMATED, kiln_place(exam->document, KIND_NODE, channel->node),
+        if (kiln_find(checker->report, CODE_MATRIX_ANIMATED, kiln_place(checker->document, KIND_NODE, channel->node),
                       "the node has a matrix, but a clip animates its %.40s", channel->path)) {
-            split_matrix(transform, kiln_document_arena(exam->document));
+            split_matrix(transform, kiln_document_arena(checker->document));
         }
     }
 }
 
-static void examine_clip(const Exam *exam, uint32_t index, bool *is_reported, Arena *scratch) {
-    Animation *clip = &exam->document->animations.items[index];
+static void examine_clip(const Checker *checker, uint32_t index, bool *is_reported, Arena *scratch) {
+    Animation *clip = &checker->document->animations.items[index];
     IndexSet targets = kiln_index_set_create(scratch, clip->channel_count);
     uint32_t kept = 0;
     for (uint32_t c = 0; !scratch->failed && c < clip->channel_count; c++) {
@@ -97,15 +97,15 @@ static void examine_clip(const Exam *exam, uint32_t index, bool *is_reported, Ar
         }
         const Channel *channel = &clip->channels[kept];
         const char *name = target_name(channel);
-        const char *fault = target_fault(exam->document, channel);
+        const char *fault = target_fault(checker->document, channel);
         if (!fault && (channel->node != KILN_NONE || name != channel->path) &&
             kiln_index_set_intern(&targets, kept, kiln_hash(name, strlen(name), channel->node), same_target,
                                   clip->channels) != kept) {
             fault = "has the same target as an earlier one";
         }
-        if (!fault || !kiln_find(exam->report, CODE_CHANNEL_INVALID, kiln_place(exam->document, KIND_ANIMATION, index),
-                                 "channel %u %s", c, fault)) {
-            examine_matrix(exam, channel, is_reported);
+        if (!fault || !kiln_find(checker->report, CODE_CHANNEL_INVALID,
+                                 kiln_place(checker->document, KIND_ANIMATION, index), "channel %u %s", c, fault)) {
+            examine_matrix(checker, channel, is_reported);
             kept++;
         }
     }
@@ -114,9 +114,9 @@ static void examine_clip(const Exam *exam, uint32_t index, bool *is_reported, Ar
     }
 }
 
-void kiln_examine_channels(const Exam *exam, Arena *scratch) {
-    bool *is_reported = KILN_ZEROED(scratch, bool, exam->document->nodes.count);
-    for (uint32_t i = 0; !scratch->failed && i < exam->document->animations.count; i++) {
-        examine_clip(exam, i, is_reported, scratch);
+void kiln_examine_channels(const Checker *checker, Arena *scratch) {
+    bool *is_reported = KILN_ZEROED(scratch, bool, checker->document->nodes.count);
+    for (uint32_t i = 0; !scratch->failed && i < checker->document->animations.count; i++) {
+        examine_clip(checker, i, is_reported, scratch);
     }
 }

@@ -43,35 +43,35 @@ static void give_image(Document *document, Texture *texture, uint32_t image) {
 }
 
 // `slot` is the extension that refers to the image, or NULL for the core source.
-static void examine_source(const Exam *exam, uint32_t index, const char *slot) {
-    Texture *texture = &exam->document->textures.items[index];
+static void examine_source(const Checker *checker, uint32_t index, const char *slot) {
+    Texture *texture = &checker->document->textures.items[index];
     const uint32_t source = slot ? source_in(texture, slot) : texture->source;
     if (source == KILN_NONE) {
         return;
     }
-    const Image *image = &exam->document->images.items[source];
+    const Image *image = &checker->document->images.items[source];
     const ImageFormat format = kiln_image_format(image->bytes);
     const char *home = extension_of(format);
-    const Place place = kiln_place(exam->document, KIND_TEXTURE, index);
+    const Place place = kiln_place(checker->document, KIND_TEXTURE, index);
     if (format == IMAGE_FORMAT_UNKNOWN) {
         if (!slot && image->mime_type && strcmp(image->mime_type, "image/png") != 0 &&
             strcmp(image->mime_type, "image/jpeg") != 0) {
-            kiln_find_blocking(exam->report, CODE_IMAGE_MISPLACED, place,
+            kiln_find_blocking(checker->report, CODE_IMAGE_MISPLACED, place,
                                "image %u is declared as %s, but a core source must be PNG or JPEG", source,
                                image->mime_type);
         } else if (!slot && !image->mime_type && image->view != KILN_NONE) {
-            kiln_find_blocking(exam->report, CODE_IMAGE_MISPLACED, place,
+            kiln_find_blocking(checker->report, CODE_IMAGE_MISPLACED, place,
                                "image %u is of no known type, but a core source must be PNG or JPEG", source);
         }
     } else if ((slot && home ? strcmp(slot, home) != 0 : slot != home) &&
-               kiln_find(exam->report, CODE_IMAGE_MISPLACED, place, "image %u is %s, and belongs in %s, not in %s",
+               kiln_find(checker->report, CODE_IMAGE_MISPLACED, place, "image %u is %s, and belongs in %s, not in %s",
                          source, image->mime_type, home ? home : "the core source", slot ? slot : "the core source")) {
         if (slot) {
             kiln_extension_remove(texture->object.rest, slot);
         } else {
             texture->source = KILN_NONE;
         }
-        give_image(exam->document, texture, source);
+        give_image(checker->document, texture, source);
     }
 }
 
@@ -111,11 +111,11 @@ static void relabel(Document *document, Image *image, uint8_t primaries, uint8_t
     }
 }
 
-static void examine_ktx2(const Exam *exam, uint32_t index, const Ktx2File *file, uint8_t roles) {
-    const Place place = kiln_place(exam->document, KIND_IMAGE, index);
+static void examine_ktx2(const Checker *checker, uint32_t index, const Ktx2File *file, uint8_t roles) {
+    const Place place = kiln_place(checker->document, KIND_IMAGE, index);
     const char *fault = basisu_fault(file);
     if (fault) {
-        kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place,
+        kiln_find_blocking(checker->report, CODE_IMAGE_INVALID, place,
                            "the KTX2 image of %ux%u %s, which " KILN_BASISU " forbids", file->width, file->height,
                            fault);
     }
@@ -125,26 +125,26 @@ static void examine_ktx2(const Exam *exam, uint32_t index, const Ktx2File *file,
     // An image with both roles may keep its data in alpha, which is always linear; no label suits it otherwise.
     if (roles != (ROLE_COLOR | ROLE_DATA) &&
         (file->descriptor.transfer != transfer || file->descriptor.primaries != primaries) &&
-        kiln_find(exam->report, CODE_KTX2_COLOR_SPACE_WRONG, place, "the image holds %s, but its %s not %s",
+        kiln_find(checker->report, CODE_KTX2_COLOR_SPACE_WRONG, place, "the image holds %s, but its %s not %s",
                   is_color ? "colour" : "data",
                   file->descriptor.transfer != transfer ? "transfer function is" : "primaries are",
                   file->descriptor.transfer != transfer ? (is_color ? "sRGB" : "linear")
                                                         : (is_color ? "BT.709" : "unspecified"))) {
-        relabel(exam->document, &exam->document->images.items[index], primaries, transfer);
+        relabel(checker->document, &checker->document->images.items[index], primaries, transfer);
     }
 }
 
-static void examine_image(const Exam *exam, uint32_t index, uint8_t roles, Arena *scratch) {
-    const Image *image = &exam->document->images.items[index];
+static void examine_image(const Checker *checker, uint32_t index, uint8_t roles, Arena *scratch) {
+    const Image *image = &checker->document->images.items[index];
     const ImageFormat format = kiln_image_format(image->bytes);
-    const Place place = kiln_place(exam->document, KIND_IMAGE, index);
+    const Place place = kiln_place(checker->document, KIND_IMAGE, index);
     Failure failure = {0};
     Ktx2File file;
     uint32_t width = 0;
     uint32_t height = 0;
     if (format == IMAGE_FORMAT_KTX2 && kiln_ktx2_parse(image->bytes, &file, &failure)) {
         if (roles) {
-            examine_ktx2(exam, index, &file, roles);
+            examine_ktx2(checker, index, &file, roles);
         }
     } else if (format == IMAGE_FORMAT_KTX2 ||
                (format >= IMAGE_FORMAT_PNG && format <= IMAGE_FORMAT_WEBP &&
@@ -152,13 +152,13 @@ static void examine_image(const Exam *exam, uint32_t index, uint8_t roles, Arena
                kiln_image_is_cut(image->bytes, &failure)) {
         scratch->failed |= failure.out_of_memory;
         if (!failure.out_of_memory) {
-            kiln_find_blocking(exam->report, CODE_IMAGE_INVALID, place, "the image is damaged: %s", failure.cause);
+            kiln_find_blocking(checker->report, CODE_IMAGE_INVALID, place, "the image is damaged: %s", failure.cause);
         }
     }
-    if (format == IMAGE_FORMAT_WEBP && !kiln_names_include(&exam->document->extensions_used, KILN_WEBP) &&
-        kiln_find(exam->report, CODE_DECLARATION_WRONG, place,
+    if (format == IMAGE_FORMAT_WEBP && !kiln_names_include(&checker->document->extensions_used, KILN_WEBP) &&
+        kiln_find(checker->report, CODE_DECLARATION_WRONG, place,
                   "the image is WebP, but " KILN_WEBP " is not in extensionsUsed")) {
-        kiln_declare_extension(exam->document, KILN_WEBP, false);
+        kiln_declare_extension(checker->document, KILN_WEBP, false);
     }
 }
 
@@ -181,18 +181,18 @@ static uint32_t note_role(void *context, const Reference *reference) {
     return reference->index;
 }
 
-void kiln_examine_images(const Exam *exam, Arena *scratch) {
-    const Document *document = exam->document;
+void kiln_examine_images(const Checker *checker, Arena *scratch) {
+    const Document *document = checker->document;
     for (uint32_t i = 0; i < document->textures.count; i++) {
-        examine_source(exam, i, KILN_BASISU);
-        examine_source(exam, i, KILN_WEBP);
-        examine_source(exam, i, NULL);
+        examine_source(checker, i, KILN_BASISU);
+        examine_source(checker, i, KILN_WEBP);
+        examine_source(checker, i, NULL);
     }
     ImageRoles roles = {document, KILN_ZEROED(scratch, uint8_t, document->images.count)};
     for (uint32_t i = 0; roles.of_image && i < document->materials.count; i++) {
         kiln_visit_object_references(document, KIND_MATERIAL, i, note_role, &roles);
     }
     for (uint32_t i = 0; roles.of_image && i < document->images.count; i++) {
-        examine_image(exam, i, roles.of_image[i], scratch);
+        examine_image(checker, i, roles.of_image[i], scratch);
     }
 }

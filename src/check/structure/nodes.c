@@ -23,8 +23,8 @@ static void list_tree_roots(const Document *document, Arena *scratch) {
     }
 }
 
-void kiln_examine_scenes(const Exam *exam, Arena *scratch) {
-    const Document *document = exam->document;
+void kiln_examine_scenes(const Checker *checker, Arena *scratch) {
+    const Document *document = checker->document;
     const TreeSpan *spans = kiln_scene_view(document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);
     bool repairs = false;
@@ -33,9 +33,10 @@ void kiln_examine_scenes(const Exam *exam, Arena *scratch) {
         for (uint32_t i = 0; i < document->scenes.items[s].nodes.count; i++) {
             const uint32_t node = document->scenes.items[s].nodes.items[i];
             if (listed_by[node] == s) {
-                repairs |= kiln_find(exam->report, CODE_ENTRY_REPEATED, place, "the scene lists node %u twice", node);
+                repairs |=
+                    kiln_find(checker->report, CODE_ENTRY_REPEATED, place, "the scene lists node %u twice", node);
             } else if (spans[node].root != node) {
-                repairs |= kiln_find(exam->report, CODE_SCENE_ROOTS_INVALID, place,
+                repairs |= kiln_find(checker->report, CODE_SCENE_ROOTS_INVALID, place,
                                      "the scene lists node %u, which is below node %u", node, spans[node].root);
             }
             listed_by[node] = s;
@@ -47,15 +48,15 @@ void kiln_examine_scenes(const Exam *exam, Arena *scratch) {
 }
 
 // A joint that is listed again switches to a child that follows it exactly.
-static void examine_repeated_joints(const Exam *exam, Arena *scratch) {
-    Document *document = exam->document;
+static void examine_repeated_joints(const Checker *checker, Arena *scratch) {
+    Document *document = checker->document;
     uint32_t *listed_by = kiln_unset_indices(scratch, document->nodes.count);
     for (uint32_t s = 0; listed_by && s < document->skins.count; s++) {
         const Indices joints = document->skins.items[s].joints;
         for (uint32_t i = 0; i < joints.count; i++) {
             const uint32_t joint = joints.items[i];
             if (listed_by[joint] == s &&
-                kiln_find(exam->report, CODE_ENTRY_REPEATED, kiln_place(document, KIND_SKIN, s),
+                kiln_find(checker->report, CODE_ENTRY_REPEATED, kiln_place(document, KIND_SKIN, s),
                           "the skin lists node %u twice", joint)) {
                 joints.items[i] = KILN_ADD(document, nodes, KILN_NEW_NODE(NULL));
                 kiln_append_nodes(document, &document->nodes.items[joint].children, &joints.items[i], 1);
@@ -91,8 +92,8 @@ static void join_trees(Document *document, uint32_t *leaders, Arena *scratch) {
     list_tree_roots(document, scratch);
 }
 
-static void examine_common_roots(const Exam *exam, Arena *scratch) {
-    Document *document = exam->document;
+static void examine_common_roots(const Checker *checker, Arena *scratch) {
+    Document *document = checker->document;
     const TreeSpan *spans = kiln_scene_view(document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
     uint32_t *leaders = kiln_unset_indices(scratch, document->nodes.count);
     bool repairs = false;
@@ -106,7 +107,7 @@ static void examine_common_roots(const Exam *exam, Arena *scratch) {
             stray = spans[joints.items[i]].root == spans[joints.items[0]].root ? stray : joints.items[i];
         }
         repairs |= stray != KILN_NONE &&
-                   kiln_find(exam->report, CODE_JOINTS_SCATTERED, kiln_place(document, KIND_SKIN, s),
+                   kiln_find(checker->report, CODE_JOINTS_SCATTERED, kiln_place(document, KIND_SKIN, s),
                              "the joints at nodes %u and %u have no common root", joints.items[0], stray);
     }
     if (repairs) {
@@ -114,12 +115,12 @@ static void examine_common_roots(const Exam *exam, Arena *scratch) {
     }
 }
 
-static void examine_skeleton_nodes(const Exam *exam, const TreeSpan *spans) {
-    for (uint32_t s = 0; s < exam->document->skins.count; s++) {
-        Skin *skin = &exam->document->skins.items[s];
+static void examine_skeleton_nodes(const Checker *checker, const TreeSpan *spans) {
+    for (uint32_t s = 0; s < checker->document->skins.count; s++) {
+        Skin *skin = &checker->document->skins.items[s];
         for (uint32_t i = 0; skin->skeleton != KILN_NONE && i < skin->joints.count; i++) {
             if (!kiln_is_at_or_below(spans, skin->joints.items[i], skin->skeleton)) {
-                if (kiln_find(exam->report, CODE_SKELETON_INVALID, kiln_place(exam->document, KIND_SKIN, s),
+                if (kiln_find(checker->report, CODE_SKELETON_INVALID, kiln_place(checker->document, KIND_SKIN, s),
                               "the skeleton is node %u, but the joint at node %u is not below it", skin->skeleton,
                               skin->joints.items[i])) {
                     skin->skeleton = KILN_NONE;
@@ -131,9 +132,9 @@ static void examine_skeleton_nodes(const Exam *exam, const TreeSpan *spans) {
 }
 
 // `skinned` holds the skinned nodes of each tree. A tree that the repair adds is examined in its turn.
-static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const TreeSpan *spans, const Buckets *skinned,
-                                    uint32_t *listed_by) {
-    const Document *document = exam->document;
+static void examine_joints_in_scene(const Checker *checker, uint32_t scene, const TreeSpan *spans,
+                                    const Buckets *skinned, uint32_t *listed_by) {
+    const Document *document = checker->document;
     Indices *roots = &document->scenes.items[scene].nodes;
     for (uint32_t i = 0; i < roots->count; i++) {
         listed_by[roots->items[i]] = scene;
@@ -143,7 +144,7 @@ static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const Tree
             const uint32_t node = kiln_bucket(skinned, roots->items[i])[n];
             const uint32_t root = spans[document->skins.items[document->nodes.items[node].skin].joints.items[0]].root;
             if (listed_by[root] != scene &&
-                kiln_find(exam->report, CODE_JOINTS_SCATTERED, kiln_place(document, KIND_NODE, node),
+                kiln_find(checker->report, CODE_JOINTS_SCATTERED, kiln_place(document, KIND_NODE, node),
                           "scene %u has the skinned node, but not its joints below node %u", scene, root)) {
                 kiln_append_nodes(document, roots, &root, 1);
             }
@@ -152,8 +153,8 @@ static void examine_joints_in_scene(const Exam *exam, uint32_t scene, const Tree
     }
 }
 
-static void examine_joints_in_scenes(const Exam *exam, const TreeSpan *spans, Arena *scratch) {
-    const Document *document = exam->document;
+static void examine_joints_in_scenes(const Checker *checker, const TreeSpan *spans, Arena *scratch) {
+    const Document *document = checker->document;
     const uint32_t count = document->nodes.count;
     uint32_t *trees = kiln_unset_indices(scratch, count);
     uint32_t *listed_by = kiln_unset_indices(scratch, count);
@@ -166,31 +167,31 @@ static void examine_joints_in_scenes(const Exam *exam, const TreeSpan *spans, Ar
     }
     const Buckets skinned = kiln_buckets_create(scratch, trees, count, count);
     for (uint32_t scene = 0; !scratch->failed && scene < document->scenes.count; scene++) {
-        examine_joints_in_scene(exam, scene, spans, &skinned, listed_by);
+        examine_joints_in_scene(checker, scene, spans, &skinned, listed_by);
     }
 }
 
-void kiln_examine_skeletons(const Exam *exam, Arena *scratch) {
-    const Arena *arena = kiln_document_arena(exam->document);
-    if (exam->document->skins.count == 0) {
+void kiln_examine_skeletons(const Checker *checker, Arena *scratch) {
+    const Arena *arena = kiln_document_arena(checker->document);
+    if (checker->document->skins.count == 0) {
         return;
     }
-    examine_repeated_joints(exam, scratch);
+    examine_repeated_joints(checker, scratch);
     if (!arena->failed) {
-        examine_common_roots(exam, scratch);
+        examine_common_roots(checker, scratch);
     }
     const TreeSpan *spans =
-        arena->failed ? NULL : kiln_scene_view(exam->document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
+        arena->failed ? NULL : kiln_scene_view(checker->document, (SceneRequest){.parts = SCENE_SPANS}, scratch).spans;
     if (spans) {
-        examine_skeleton_nodes(exam, spans);
-        examine_joints_in_scenes(exam, spans, scratch);
+        examine_skeleton_nodes(checker, spans);
+        examine_joints_in_scenes(checker, spans, scratch);
     }
 }
 
 #define COVERAGE "MSFT_screencoverage"
 
 typedef struct Chains {
-    const Exam *exam;
+    const Checker *checker;
     Kind kind;
     uint32_t *listed_by;
     const TreeSpan *spans; // these two for nodes only
@@ -204,7 +205,7 @@ static const char *level_fault(const Chains *chains, uint32_t head, uint32_t lev
            : is_node && kiln_is_at_or_below(chains->spans, head, level)
                ? "is above the head of the chain, which makes a loop"
            : is_node && chains->listings[chains->spans[level].root] ? "is also in a scene, so it is always drawn"
-           : kiln_extension(kiln_object(chains->exam->document, chains->kind, level)->rest, KILN_MSFT_LOD)
+           : kiln_extension(kiln_object(chains->checker->document, chains->kind, level)->rest, KILN_MSFT_LOD)
                ? "has a chain of its own"
                : NULL;
 }
@@ -227,8 +228,8 @@ static const char *coverage_fault(const json_t *coverage, size_t level_count) {
 }
 
 static void examine_chain(const Chains *chains, uint32_t head, json_t *rest) {
-    Report *report = chains->exam->report;
-    const Place place = kiln_place(chains->exam->document, chains->kind, head);
+    Report *report = chains->checker->report;
+    const Place place = kiln_place(chains->checker->document, chains->kind, head);
     json_t *ids = kiln_lod_ids(rest);
     json_t *extras = json_object_get(rest, "extras");
     json_t *coverage = json_object_get(extras, COVERAGE);
@@ -259,19 +260,19 @@ static void examine_chain(const Chains *chains, uint32_t head, json_t *rest) {
 }
 
 static void examine_chains(Chains chains, Arena *scratch) {
-    const uint32_t count = kiln_object_count(chains.exam->document, chains.kind);
+    const uint32_t count = kiln_object_count(chains.checker->document, chains.kind);
     chains.listed_by = kiln_unset_indices(scratch, count);
     for (uint32_t i = 0; !scratch->failed && i < count; i++) {
-        json_t *rest = kiln_object(chains.exam->document, chains.kind, i)->rest;
+        json_t *rest = kiln_object(chains.checker->document, chains.kind, i)->rest;
         if (kiln_extension(rest, KILN_MSFT_LOD)) {
             examine_chain(&chains, i, rest);
         }
     }
 }
 
-void kiln_examine_lod_chains(const Exam *exam, Arena *scratch) {
+void kiln_examine_lod_chains(const Checker *checker, Arena *scratch) {
     const SceneView scene =
-        kiln_scene_view(exam->document, (SceneRequest){.parts = SCENE_SPANS | SCENE_LISTINGS}, scratch);
-    examine_chains((Chains){exam, KIND_NODE, .spans = scene.spans, .listings = scene.listings}, scratch);
-    examine_chains((Chains){exam, .kind = KIND_MATERIAL}, scratch);
+        kiln_scene_view(checker->document, (SceneRequest){.parts = SCENE_SPANS | SCENE_LISTINGS}, scratch);
+    examine_chains((Chains){checker, KIND_NODE, .spans = scene.spans, .listings = scene.listings}, scratch);
+    examine_chains((Chains){checker, .kind = KIND_MATERIAL}, scratch);
 }

@@ -6,18 +6,18 @@
 #include "gltf/references.h"
 
 // An empty target may not go, since weights count on its place. It gets displacements of zero.
-static void examine_targets(const Exam *exam, Place place, uint32_t number, const Primitive *primitive) {
+static void examine_targets(const Checker *checker, Place place, uint32_t number, const Primitive *primitive) {
     static const double ZEROS[3] = {0};
-    Document *document = exam->document;
+    Document *document = checker->document;
     const uint32_t positions = kiln_attribute(primitive->attributes, "POSITION");
     for (uint32_t t = 0; t < primitive->target_count; t++) {
         if (primitive->targets[t].count) {
             continue;
         }
         if (positions == KILN_NONE) {
-            kiln_find_blocking(exam->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t,
+            kiln_find_blocking(checker->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t,
                                number);
-        } else if (kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t,
+        } else if (kiln_find(checker->report, CODE_ENTRY_EMPTY, place, "morph target %u of primitive %u is empty", t,
                              number)) {
             Accessor zeros =
                 kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), document->accessors.items[positions].count, NULL);
@@ -28,16 +28,16 @@ static void examine_targets(const Exam *exam, Place place, uint32_t number, cons
     }
 }
 
-static void examine_primitives(const Exam *exam, uint32_t index) {
-    Mesh *mesh = &exam->document->meshes.items[index];
-    const Place place = kiln_place(exam->document, KIND_MESH, index);
+static void examine_primitives(const Checker *checker, uint32_t index) {
+    Mesh *mesh = &checker->document->meshes.items[index];
+    const Place place = kiln_place(checker->document, KIND_MESH, index);
     uint32_t kept = 0;
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         if (mesh->primitives[p].attributes.count == 0 &&
-            kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "primitive %u has no attributes", p)) {
+            kiln_find(checker->report, CODE_ENTRY_EMPTY, place, "primitive %u has no attributes", p)) {
             continue;
         }
-        examine_targets(exam, place, p, &mesh->primitives[p]);
+        examine_targets(checker, place, p, &mesh->primitives[p]);
         if (kept++ != p) {
             mesh->primitives[kept - 1] = mesh->primitives[p];
         }
@@ -56,11 +56,11 @@ static const char *lack_of(const Document *document, Kind kind, uint32_t index) 
     }
 }
 
-static void examine_bare_nodes(const Exam *exam) {
-    for (uint32_t i = 0; i < exam->document->nodes.count; i++) {
-        Node *node = &exam->document->nodes.items[i];
+static void examine_bare_nodes(const Checker *checker) {
+    for (uint32_t i = 0; i < checker->document->nodes.count; i++) {
+        Node *node = &checker->document->nodes.items[i];
         if (node->mesh == KILN_NONE && (node->skin != KILN_NONE || node->weights.count) &&
-            kiln_find(exam->report, CODE_ENTRY_EMPTY, kiln_place(exam->document, KIND_NODE, i),
+            kiln_find(checker->report, CODE_ENTRY_EMPTY, kiln_place(checker->document, KIND_NODE, i),
                       "the node has %s, but no mesh", node->weights.count ? "morph weights" : "a skin")) {
             node->skin = KILN_NONE;
             node->weights = (Numbers){0};
@@ -68,8 +68,8 @@ static void examine_bare_nodes(const Exam *exam) {
     }
 }
 
-static void examine_list(const Exam *exam, Kind kind, Arena *scratch) {
-    Document *document = exam->document;
+static void examine_list(const Checker *checker, Kind kind, Arena *scratch) {
+    Document *document = checker->document;
     const uint32_t count = kiln_object_count(document, kind);
     uint32_t *table = kiln_unset_indices(scratch, count);
     uint32_t kept = 0;
@@ -77,11 +77,11 @@ static void examine_list(const Exam *exam, Kind kind, Arena *scratch) {
         const char *lack = lack_of(document, kind, i);
         const Place place = kiln_place(document, kind, i);
         if (lack && document->frozen) {
-            kiln_find_blocking(exam->report, CODE_ENTRY_EMPTY, place,
+            kiln_find_blocking(checker->report, CODE_ENTRY_EMPTY, place,
                                "the %s has no %s, and an unknown extension may count on its index",
                                kiln_kind_word(kind), lack);
-        } else if (lack &&
-                   kiln_find(exam->report, CODE_ENTRY_EMPTY, place, "the %s has no %s", kiln_kind_word(kind), lack)) {
+        } else if (lack && kiln_find(checker->report, CODE_ENTRY_EMPTY, place, "the %s has no %s", kiln_kind_word(kind),
+                                     lack)) {
             continue;
         }
         table[i] = kept++;
@@ -91,50 +91,50 @@ static void examine_list(const Exam *exam, Kind kind, Arena *scratch) {
     }
 }
 
-void kiln_examine_empty_objects(const Exam *exam, Arena *scratch) {
-    for (uint32_t i = 0; i < exam->document->meshes.count; i++) {
-        examine_primitives(exam, i);
+void kiln_examine_empty_objects(const Checker *checker, Arena *scratch) {
+    for (uint32_t i = 0; i < checker->document->meshes.count; i++) {
+        examine_primitives(checker, i);
     }
-    examine_list(exam, KIND_ANIMATION, scratch);
-    examine_list(exam, KIND_SKIN, scratch);
-    examine_list(exam, KIND_MESH, scratch);
-    examine_bare_nodes(exam);
+    examine_list(checker, KIND_ANIMATION, scratch);
+    examine_list(checker, KIND_SKIN, scratch);
+    examine_list(checker, KIND_MESH, scratch);
+    examine_bare_nodes(checker);
 }
 
 typedef struct Uses {
     Usage first;
-    uint32_t stand_ins[USAGE_KEY_VALUES + 1]; // for each other usage, 1 + the accessor that serves it
+    uint32_t copies[USAGE_KEY_VALUES + 1]; // for each other usage, 1 + the accessor that serves it
 } Uses;
 
-typedef struct Sharing {
-    const Exam *exam;
+typedef struct UseSearch {
+    const Checker *checker;
     Uses *uses;
-} Sharing;
+} UseSearch;
 
 static uint32_t separate_use(void *context, const Reference *reference) {
     static const char *const WORDS[] = {"", "vertices", "indices", "inverse bind matrices", "key times", "key values"};
-    const Sharing *sharing = context;
+    const UseSearch *search = context;
     if (reference->kind != KIND_ACCESSOR || reference->path) {
         return reference->index;
     }
-    Document *document = sharing->exam->document;
-    Uses *uses = &sharing->uses[reference->index];
+    Document *document = search->checker->document;
+    Uses *uses = &search->uses[reference->index];
     const Usage usage = KILN_MIN(reference->usage, USAGE_KEY_VALUES);
     uses->first = uses->first ? uses->first : usage;
-    if (usage != uses->first && !uses->stand_ins[usage]) {
+    if (usage != uses->first && !uses->copies[usage]) {
         Accessor copy = document->accessors.items[reference->index];
         copy.object.origin = copy.view = KILN_NONE;
-        const bool repairs =
-            kiln_find(sharing->exam->report, CODE_LAYOUT_INVALID, kiln_place(document, KIND_ACCESSOR, reference->index),
-                      "the accessor serves as both %s and %s", WORDS[uses->first], WORDS[usage]);
-        uses->stand_ins[usage] = 1 + (repairs ? KILN_ADD(document, accessors, copy) : reference->index);
+        const bool repairs = kiln_find(search->checker->report, CODE_LAYOUT_INVALID,
+                                       kiln_place(document, KIND_ACCESSOR, reference->index),
+                                       "the accessor serves as both %s and %s", WORDS[uses->first], WORDS[usage]);
+        uses->copies[usage] = 1 + (repairs ? KILN_ADD(document, accessors, copy) : reference->index);
     }
-    return uses->stand_ins[usage] ? uses->stand_ins[usage] - 1 : reference->index;
+    return uses->copies[usage] ? uses->copies[usage] - 1 : reference->index;
 }
 
-void kiln_examine_shared_accessors(const Exam *exam, Arena *scratch) {
-    Sharing sharing = {exam, KILN_ZEROED(scratch, Uses, exam->document->accessors.count)};
-    if (sharing.uses) {
-        kiln_visit_references(exam->document, separate_use, &sharing);
+void kiln_examine_shared_accessors(const Checker *checker, Arena *scratch) {
+    UseSearch search = {checker, KILN_ZEROED(scratch, Uses, checker->document->accessors.count)};
+    if (search.uses) {
+        kiln_visit_references(checker->document, separate_use, &search);
     }
 }

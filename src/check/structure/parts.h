@@ -3,11 +3,11 @@
 
 #include "check/check.h"
 
-void kiln_examine_properties(const Exam *exam, Arena *scratch);
-void kiln_examine_channels(const Exam *exam, Arena *scratch);
-void kiln_examine_empty_objects(const Exam *exam, Arena *scratch);
-void kiln_examine_shared_accessors(const Exam *exam, Arena *scratch);
-void kiln_examine_scenes(const Exam *exam, Arena *scratch);
-void kiln_examine_skeletons(const Exam *exam, Arena *scratch);
-void kiln_examine_lod_chains(const Exam *exam, Arena *scratch);
-void kiln_examine_images(const Exam *exam, Arena *scratch);
+void kiln_examine_properties(const Checker *checker, Arena *scratch);
+void kiln_examine_channels(const Checker *checker, Arena *scratch);
+void kiln_examine_empty_objects(const Checker *checker, Arena *scratch);
+void kiln_examine_shared_accessors(const Checker *checker, Arena *scratch);
+void kiln_examine_scenes(const Checker *checker, Arena *scratch);
+void kiln_examine_skeletons(const Checker *checker, Arena *scratch);
+void kiln_examine_lod_chains(const Checker *checker, Arena *scratch);
+void kiln_examine_images(const Checker *checker, Arena *scratch);

@@ -45,12 +45,12 @@ typedef struct ExtensionRules {
 } ExtensionRules;
 
 // An object under examination.
-typedef struct SchemaSite {
+typedef struct Cursor {
     Report *report;
     Document *document;
     Arena *scratch;
     Place place;
-} SchemaSite;
+} Cursor;
 
 // clang-format off
 #define RANGE(name, from, to) .key = (name), .type = RULE_NUMBER, .least = (from), .most = (to)
@@ -172,33 +172,33 @@ static const ExtensionRules *extension_rules(const char *name, const Rule *holde
     return found;
 }
 
-static void set(const SchemaSite *site, json_t *json, const char *key, json_t *value) {
-    kiln_json_set(site->document->storage, &json, key, value);
+static void set(const Cursor *cursor, json_t *json, const char *key, json_t *value) {
+    kiln_json_set(cursor->document->storage, &json, key, value);
 }
 
 static bool is_version(const char *text) {
     return strlen(text) > 2 && strspn(text + 2, "0123456789") == strlen(text + 2);
 }
 
-static void examine_root(const SchemaSite *site, const json_t *json) {
+static void examine_root(const Cursor *cursor, const json_t *json) {
     json_t *asset = json_object_get(json, "asset");
     static const char *const KEYS[] = {"version", "minVersion"};
     for (size_t i = 0; i < KILN_COUNT_OF(KEYS); i++) {
         if (json_object_get(asset, KEYS[i]) && !is_version(kiln_json_text_or(asset, KEYS[i], "")) &&
-            kiln_find(site->report, CODE_DECLARATION_WRONG, (Place){.below = "/asset"},
+            kiln_find(cursor->report, CODE_DECLARATION_WRONG, (Place){.below = "/asset"},
                       "%s is not text such as \"2.0\"", KEYS[i])) {
-            set(site, asset, KEYS[i], json_string("2.0"));
+            set(cursor, asset, KEYS[i], json_string("2.0"));
         }
     }
-    if (kiln_names_include(&site->document->extensions_used, KILN_QUANTIZATION) &&
-        !kiln_names_include(&site->document->extensions_required, KILN_QUANTIZATION) &&
-        kiln_find(site->report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsRequired"},
+    if (kiln_names_include(&cursor->document->extensions_used, KILN_QUANTIZATION) &&
+        !kiln_names_include(&cursor->document->extensions_required, KILN_QUANTIZATION) &&
+        kiln_find(cursor->report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsRequired"},
                   KILN_QUANTIZATION " is used, and cannot be optional")) {
-        kiln_declare_extension(site->document, KILN_QUANTIZATION, true);
+        kiln_declare_extension(cursor->document, KILN_QUANTIZATION, true);
     }
 }
 
-static void examine_camera(const SchemaSite *site, json_t *json) {
+static void examine_camera(const Cursor *cursor, json_t *json) {
     const char *type = kiln_json_text_or(json, "type", NULL);
     const bool has_perspective = json_is_object(json_object_get(json, "perspective"));
     const bool has_orthographic = json_is_object(json_object_get(json, "orthographic"));
@@ -206,80 +206,80 @@ static void examine_camera(const SchemaSite *site, json_t *json) {
     const bool is_known = says_orthographic || (type && strcmp(type, "perspective") == 0);
     const bool is_orthographic = has_orthographic && (says_orthographic || !has_perspective);
     if (!has_perspective && !has_orthographic) {
-        kiln_find_blocking(site->report, CODE_VALUE_INVALID, site->place, "the camera has no projection");
+        kiln_find_blocking(cursor->report, CODE_VALUE_INVALID, cursor->place, "the camera has no projection");
     } else if ((has_perspective == has_orthographic || !is_known || says_orthographic != is_orthographic) &&
-               kiln_find(site->report,
+               kiln_find(cursor->report,
                          type && !is_known && has_perspective != has_orthographic ? CODE_VALUE_UNKNOWN
                                                                                   : CODE_VALUE_INVALID,
-                         site->place, "the camera should have one projection, and a type that names it")) {
-        set(site, json, "type", json_string(is_orthographic ? "orthographic" : "perspective"));
+                         cursor->place, "the camera should have one projection, and a type that names it")) {
+        set(cursor, json, "type", json_string(is_orthographic ? "orthographic" : "perspective"));
         json_object_del(json, is_orthographic ? "perspective" : "orthographic");
     }
 }
 
-static void examine_projection(const SchemaSite *site, json_t *json, bool is_orthographic) {
+static void examine_projection(const Cursor *cursor, json_t *json, bool is_orthographic) {
     static const char *const SIDES[] = {"xmag", "ymag"};
     const double near = kiln_json_number_or(json, "znear", NAN);
     const double far = kiln_json_number_or(json, "zfar", NAN);
-    if (far <= near && kiln_find(site->report, CODE_VALUE_INVALID, site->place,
+    if (far <= near && kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place,
                                  "zfar is %g, but must be above znear, which is %g", far, near)) {
         if (is_orthographic) {
-            set(site, json, "zfar", json_real(fmin(near * 2 + 1000, 1e308)));
+            set(cursor, json, "zfar", json_real(fmin(near * 2 + 1000, 1e308)));
         } else {
             json_object_del(json, "zfar");
         }
     }
     for (size_t i = 0; is_orthographic && i < KILN_COUNT_OF(SIDES); i++) {
         if (kiln_json_number_or(json, SIDES[i], 1) == 0 &&
-            kiln_find(site->report, CODE_VALUE_INVALID, site->place, "%s is 0", SIDES[i])) {
-            set(site, json, SIDES[i], json_real(1));
+            kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place, "%s is 0", SIDES[i])) {
+            set(cursor, json, SIDES[i], json_real(1));
         }
     }
 }
 
-static void examine_light(const SchemaSite *site, json_t *json) {
+static void examine_light(const Cursor *cursor, json_t *json) {
     const char *type = kiln_json_text_or(json, "type", NULL);
     const bool has_cone = json_object_get(json, "spot");
-    if (!type && kiln_find(site->report, CODE_VALUE_INVALID, site->place, "the light has no type")) {
-        set(site, json, "type", json_string(has_cone ? "spot" : "point"));
+    if (!type && kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place, "the light has no type")) {
+        set(cursor, json, "type", json_string(has_cone ? "spot" : "point"));
     } else if (type && strcmp(type, "spot") == 0 && !has_cone &&
-               kiln_find(site->report, CODE_VALUE_INVALID, site->place, "the spot light has no cone")) {
-        set(site, json, "spot", json_object());
+               kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place, "the spot light has no cone")) {
+        set(cursor, json, "spot", json_object());
     }
 }
 
-static void examine_cone(const SchemaSite *site, json_t *json) {
+static void examine_cone(const Cursor *cursor, json_t *json) {
     const double inner = kiln_json_number_or(json, "innerConeAngle", 0);
     const double outer = kiln_json_number_or(json, "outerConeAngle", atan(1));
     if (outer > 0 && inner >= outer &&
-        kiln_find(site->report, CODE_VALUE_INVALID, site->place,
+        kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place,
                   "innerConeAngle is %g, but must be below outerConeAngle, which is %g", inner, outer)) {
-        set(site, json, "innerConeAngle", json_real(outer * 0.999));
+        set(cursor, json, "innerConeAngle", json_real(outer * 0.999));
     }
 }
 
 // `seen` is a set of the variants that have a material already.
-static void examine_mapping(const SchemaSite *site, json_t *variants, json_t *seen) {
+static void examine_mapping(const Cursor *cursor, json_t *variants, json_t *seen) {
     for (size_t i = 0; i < json_array_size(variants);) {
         uint32_t variant;
         kiln_json_to_index(json_array_get(variants, i), &variant);
         const char *key = (const char *)&variant;
-        if (json_object_getn(seen, key, sizeof variant) &&
-            kiln_find(site->report, CODE_VALUE_INVALID, site->place, "variant %u is mapped more than once", variant)) {
+        if (json_object_getn(seen, key, sizeof variant) && kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place,
+                                                                     "variant %u is mapped more than once", variant)) {
             json_array_remove(variants, i);
         } else {
-            site->scratch->failed |= json_object_setn_new_nocheck(seen, key, sizeof variant, json_null()) != 0;
+            cursor->scratch->failed |= json_object_setn_new_nocheck(seen, key, sizeof variant, json_null()) != 0;
             i++;
         }
     }
 }
 
-static void examine_mappings(const SchemaSite *site, json_t *mappings) {
+static void examine_mappings(const Cursor *cursor, json_t *mappings) {
     json_t *seen = json_object();
     for (size_t i = 0; i < json_array_size(mappings);) {
         json_t *variants = json_object_get(json_array_get(mappings, i), "variants");
         const size_t count = json_array_size(variants);
-        examine_mapping(site, variants, seen);
+        examine_mapping(cursor, variants, seen);
         if (count && json_array_size(variants) == 0) {
             json_array_remove(mappings, i);
         } else {
@@ -290,34 +290,35 @@ static void examine_mappings(const SchemaSite *site, json_t *mappings) {
 }
 
 // Checks the rules that relate the properties of `json` to each other.
-static void examine_relations(const SchemaSite *site, json_t *json, const Rule *rules) {
+static void examine_relations(const Cursor *cursor, json_t *json, const Rule *rules) {
     if (rules == ROOT_RULES) {
-        examine_root(site, json);
+        examine_root(cursor, json);
     } else if (rules == CAMERA_RULES) {
-        examine_camera(site, json);
+        examine_camera(cursor, json);
     } else if (rules == PERSPECTIVE_RULES || rules == ORTHOGRAPHIC_RULES) {
-        examine_projection(site, json, rules == ORTHOGRAPHIC_RULES);
+        examine_projection(cursor, json, rules == ORTHOGRAPHIC_RULES);
     } else if (rules == LIGHT_RULES) {
-        examine_light(site, json);
+        examine_light(cursor, json);
     } else if (rules == SPOT_RULES) {
-        examine_cone(site, json);
+        examine_cone(cursor, json);
     } else if (rules == MAPPINGS_RULES) {
-        examine_mappings(site, json_object_get(json, "mappings"));
+        examine_mappings(cursor, json_object_get(json, "mappings"));
     }
 }
 
-static bool examine_object(const SchemaSite *site, json_t *json, const Rule *rules);
+static bool examine_object(const Cursor *cursor, json_t *json, const Rule *rules);
 
-static SchemaSite site_below(const SchemaSite *site, const char *key) {
-    SchemaSite inner = *site;
-    inner.place.below = kiln_arena_format(site->scratch, "%s/%s", site->place.below ? site->place.below : "", key);
+static Cursor cursor_below(const Cursor *cursor, const char *key) {
+    Cursor inner = *cursor;
+    inner.place.below =
+        kiln_arena_format(cursor->scratch, "%s/%s", cursor->place.below ? cursor->place.below : "", key);
     return inner;
 }
 
-static SchemaSite site_at(const SchemaSite *site, const char *list, size_t index) {
+static Cursor cursor_at(const Cursor *cursor, const char *list, size_t index) {
     char key[64];
     snprintf(key, sizeof key, "%s/%zu", list, index);
-    return site_below(site, key);
+    return cursor_below(cursor, key);
 }
 
 static bool is_list_of(const json_t *value, const Rule *rule) {
@@ -347,15 +348,15 @@ static const char *missed_type(const json_t *value, const Rule *rule) {
     }
 }
 
-static void substitute(const SchemaSite *site, json_t *json, const Rule *rule) {
+static void substitute(const Cursor *cursor, json_t *json, const Rule *rule) {
     if (rule->substitute != 0) {
-        kiln_json_set(site->document->storage, &json, rule->key, json_real(rule->substitute));
+        kiln_json_set(cursor->document->storage, &json, rule->key, json_real(rule->substitute));
     } else {
         json_object_del(json, rule->key);
     }
 }
 
-static void examine_range(const SchemaSite *site, json_t *json, const Rule *rule) {
+static void examine_range(const Cursor *cursor, json_t *json, const Rule *rule) {
     json_t *value = json_object_get(json, rule->key);
     const bool is_list = rule->type == RULE_NUMBERS;
     for (size_t i = 0; i < (is_list ? rule->length : 1); i++) {
@@ -364,7 +365,7 @@ static void examine_range(const SchemaSite *site, json_t *json, const Rule *rule
         const double nearest = fmin(fmax(number, rule->least), rule->most);
         const bool is_excluded = rule->excludes_least && nearest == rule->least;
         if ((nearest == number && !is_excluded) || (rule->allows_zero && number == 0) ||
-            !kiln_find(site->report, CODE_VALUE_INVALID, site_below(site, rule->key).place,
+            !kiln_find(cursor->report, CODE_VALUE_INVALID, cursor_below(cursor, rule->key).place,
                        "%s %s %.9g, but must be %s %g", rule->key, is_list ? "holds" : "is", number,
                        is_excluded        ? "above"
                        : number < nearest ? "at least"
@@ -373,16 +374,16 @@ static void examine_range(const SchemaSite *site, json_t *json, const Rule *rule
             continue;
         }
         if (is_excluded || rule->type == RULE_WHOLE) {
-            substitute(site, json, rule);
+            substitute(cursor, json, rule);
         } else if (is_list) {
-            site->scratch->failed |= json_array_set_new(value, i, json_real(nearest)) != 0;
+            cursor->scratch->failed |= json_array_set_new(value, i, json_real(nearest)) != 0;
         } else {
-            kiln_json_set(site->document->storage, &json, rule->key, json_real(nearest));
+            kiln_json_set(cursor->document->storage, &json, rule->key, json_real(nearest));
         }
     }
 }
 
-static void examine_choice(const SchemaSite *site, json_t *json, const Rule *rule) {
+static void examine_choice(const Cursor *cursor, json_t *json, const Rule *rule) {
     const json_t *value = json_object_get(json, rule->key);
     char word[48];
     if (json_is_string(value)) {
@@ -391,40 +392,40 @@ static void examine_choice(const SchemaSite *site, json_t *json, const Rule *rul
         snprintf(word, sizeof word, " %.0f ", json_number_value(value));
     }
     if (!strstr(rule->choices, word) &&
-        kiln_find(site->report, CODE_VALUE_UNKNOWN, site_below(site, rule->key).place,
+        kiln_find(cursor->report, CODE_VALUE_UNKNOWN, cursor_below(cursor, rule->key).place,
                   "%s is%sbut should be one of%.*s", rule->key, word, (int)strlen(rule->choices) - 1, rule->choices)) {
         json_object_del(json, rule->key);
     }
 }
 
 // Other objects refer to the elements by index, so none can be removed.
-static void examine_elements(const SchemaSite *site, const json_t *array, const Rule *rule) {
+static void examine_elements(const Cursor *cursor, const json_t *array, const Rule *rule) {
     for (size_t i = 0; i < json_array_size(array); i++) {
-        const SchemaSite element = site_at(site, rule->key, i);
+        const Cursor element = cursor_at(cursor, rule->key, i);
         if (!examine_object(&element, json_array_get(array, i), rule->inner)) {
-            kiln_find_blocking(site->report, CODE_VALUE_INVALID, element.place,
+            kiln_find_blocking(cursor->report, CODE_VALUE_INVALID, element.place,
                                "a required property is missing or of the wrong type");
         }
     }
 }
 
-static void examine_member(const SchemaSite *site, json_t *holder, const char *key, const Rule *rules) {
-    const SchemaSite inner = site_below(site, key);
+static void examine_member(const Cursor *cursor, json_t *holder, const char *key, const Rule *rules) {
+    const Cursor inner = cursor_below(cursor, key);
     json_t *json = json_object_get(holder, key);
     if (examine_object(&inner, json, rules)) {
         return;
     }
     // Nodes and primitives may refer to what is left of a list in the root.
-    if (!site->place.list && json_array_size(json_object_iter_value(json_object_iter(json)))) {
-        kiln_find_blocking(site->report, CODE_VALUE_INVALID, inner.place, "%s has a damaged list", key);
-    } else if (kiln_find(site->report, CODE_VALUE_INVALID, inner.place,
+    if (!cursor->place.list && json_array_size(json_object_iter_value(json_object_iter(json)))) {
+        kiln_find_blocking(cursor->report, CODE_VALUE_INVALID, inner.place, "%s has a damaged list", key);
+    } else if (kiln_find(cursor->report, CODE_VALUE_INVALID, inner.place,
                          "%s lacks a required property, or has it in the wrong form", key)) {
         json_object_del(holder, key);
     }
 }
 
 // False when the object is of no use for lack of this property.
-static bool examine_property(const SchemaSite *site, json_t *json, const Rule *rule) {
+static bool examine_property(const Cursor *cursor, json_t *json, const Rule *rule) {
     json_t *value = json_object_get(json, rule->key);
     const char *expected = value || rule->is_required ? missed_type(value, rule) : NULL;
     if (expected && rule->is_required && rule->substitute == 0) {
@@ -432,56 +433,57 @@ static bool examine_property(const SchemaSite *site, json_t *json, const Rule *r
     }
     if (expected) {
         const Code code = json_is_null(value) && !rule->is_required ? CODE_ENTRY_EMPTY : CODE_VALUE_INVALID;
-        if (kiln_find(site->report, code, site_below(site, rule->key).place, "%s is %s, but should be %s", rule->key,
+        if (kiln_find(cursor->report, code, cursor_below(cursor, rule->key).place, "%s is %s, but should be %s",
+                      rule->key,
                       !value                ? "missing"
                       : json_is_null(value) ? "null"
                                             : "of the wrong form",
                       expected)) {
-            substitute(site, json, rule);
+            substitute(cursor, json, rule);
         }
     } else if (value && rule->choices) {
-        examine_choice(site, json, rule);
+        examine_choice(cursor, json, rule);
     } else if (value && rule->type <= RULE_NUMBERS) {
-        examine_range(site, json, rule);
+        examine_range(cursor, json, rule);
     } else if (value && rule->type == RULE_OBJECT) {
-        examine_member(site, json, rule->key, rule->inner);
+        examine_member(cursor, json, rule->key, rule->inner);
     } else if (value && rule->type == RULE_OBJECTS) {
-        examine_elements(site, value, rule);
+        examine_elements(cursor, value, rule);
     }
     return true;
 }
 
-static void examine_extension(const SchemaSite *site, json_t *extensions, const char *name, const Rule *holder) {
+static void examine_extension(const Cursor *cursor, json_t *extensions, const char *name, const Rule *holder) {
     const ExtensionRules *known = extension_rules(name, holder);
     const char *fault = !json_is_object(json_object_get(extensions, name)) ? "is not an object"
                         : known && known->holder != holder                 ? "does not belong on this kind of object"
                                                                            : NULL;
     if (fault) {
-        if (kiln_find(site->report, CODE_VALUE_INVALID, site->place, "%s %s", name, fault)) {
+        if (kiln_find(cursor->report, CODE_VALUE_INVALID, cursor->place, "%s %s", name, fault)) {
             json_object_del(extensions, name);
         }
         return;
     }
-    if (!kiln_names_include(&site->document->extensions_used, name) &&
-        kiln_find(site->report, CODE_DECLARATION_WRONG, site->place, "%s is used, but is not in extensionsUsed",
+    if (!kiln_names_include(&cursor->document->extensions_used, name) &&
+        kiln_find(cursor->report, CODE_DECLARATION_WRONG, cursor->place, "%s is used, but is not in extensionsUsed",
                   name)) {
-        const char *kept = kiln_arena_text(kiln_document_arena(site->document), name, strlen(name));
+        const char *kept = kiln_arena_text(kiln_document_arena(cursor->document), name, strlen(name));
         if (kept) {
-            kiln_declare_extension(site->document, kept, false);
+            kiln_declare_extension(cursor->document, kept, false);
         }
     }
     if (known) {
-        examine_member(site, extensions, name, known->rules);
+        examine_member(cursor, extensions, name, known->rules);
     }
 }
 
-static void examine_extensions(const SchemaSite *site, json_t *json, const Rule *holder) {
+static void examine_extensions(const Cursor *cursor, json_t *json, const Rule *holder) {
     json_t *extensions = json_object_get(json, "extensions");
     if (!json_is_object(extensions)) {
-        examine_property(site, json, &(Rule){"extensions", .type = RULE_OBJECT, .inner = NO_RULES});
+        examine_property(cursor, json, &(Rule){"extensions", .type = RULE_OBJECT, .inner = NO_RULES});
         return;
     }
-    const SchemaSite inner = site_below(site, "extensions");
+    const Cursor inner = cursor_below(cursor, "extensions");
     const char *name;
     json_t *value;
     void *next;
@@ -490,59 +492,59 @@ static void examine_extensions(const SchemaSite *site, json_t *json, const Rule 
     }
 }
 
-static bool examine_object(const SchemaSite *site, json_t *json, const Rule *rules) {
+static bool examine_object(const Cursor *cursor, json_t *json, const Rule *rules) {
     for (const Rule *rule = rules; rule->key; rule++) {
-        if (!examine_property(site, json, rule)) {
+        if (!examine_property(cursor, json, rule)) {
             return false;
         }
     }
-    examine_extensions(site, json, rules);
-    examine_relations(site, json, rules);
+    examine_extensions(cursor, json, rules);
+    examine_relations(cursor, json, rules);
     return true;
 }
 
-static void examine_part(const SchemaSite *site, const char *list, uint32_t index, json_t *rest, const Rule *rules) {
+static void examine_part(const Cursor *cursor, const char *list, uint32_t index, json_t *rest, const Rule *rules) {
     if (rest) {
-        const SchemaSite element = site_at(site, list, index);
-        const SchemaSite part = rules == TARGET_RULES ? site_below(&element, "target") : element;
+        const Cursor element = cursor_at(cursor, list, index);
+        const Cursor part = rules == TARGET_RULES ? cursor_below(&element, "target") : element;
         examine_object(&part, rest, rules);
     }
 }
 
-static void examine_parts(const SchemaSite *site, Kind kind, uint32_t index) {
-    const Mesh *mesh = kind == KIND_MESH ? &site->document->meshes.items[index] : NULL;
-    const Animation *clip = kind == KIND_ANIMATION ? &site->document->animations.items[index] : NULL;
-    const Sparse *sparse = kind == KIND_ACCESSOR ? site->document->accessors.items[index].sparse : NULL;
+static void examine_parts(const Cursor *cursor, Kind kind, uint32_t index) {
+    const Mesh *mesh = kind == KIND_MESH ? &cursor->document->meshes.items[index] : NULL;
+    const Animation *clip = kind == KIND_ANIMATION ? &cursor->document->animations.items[index] : NULL;
+    const Sparse *sparse = kind == KIND_ACCESSOR ? cursor->document->accessors.items[index].sparse : NULL;
     for (uint32_t i = 0; mesh && i < mesh->primitive_count; i++) {
-        examine_part(site, "primitives", i, mesh->primitives[i].rest, PRIMITIVE_RULES);
+        examine_part(cursor, "primitives", i, mesh->primitives[i].rest, PRIMITIVE_RULES);
     }
     for (uint32_t i = 0; clip && i < clip->channel_count; i++) {
-        examine_part(site, "channels", i, clip->channels[i].rest, NO_RULES);
-        examine_part(site, "channels", i, clip->channels[i].target_rest, TARGET_RULES);
+        examine_part(cursor, "channels", i, clip->channels[i].rest, NO_RULES);
+        examine_part(cursor, "channels", i, clip->channels[i].target_rest, TARGET_RULES);
     }
     for (uint32_t i = 0; clip && i < clip->track_count; i++) {
-        examine_part(site, "samplers", i, clip->tracks[i].rest, NO_RULES);
+        examine_part(cursor, "samplers", i, clip->tracks[i].rest, NO_RULES);
     }
     if (sparse) {
-        const SchemaSite inner = site_below(site, "sparse");
+        const Cursor inner = cursor_below(cursor, "sparse");
         examine_object(&inner, sparse->rest, NO_RULES);
         examine_object(&inner, sparse->indices_rest, NO_RULES);
         examine_object(&inner, sparse->values_rest, NO_RULES);
     }
 }
 
-void kiln_examine_properties(const Exam *exam, Arena *scratch) {
-    SchemaSite site = {exam->report, exam->document, .scratch = scratch};
+void kiln_examine_properties(const Checker *checker, Arena *scratch) {
+    Cursor cursor = {checker->report, checker->document, .scratch = scratch};
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (uint32_t i = 0; i < kiln_object_count(exam->document, kind); i++) {
-            json_t *rest = kiln_object(exam->document, kind, i)->rest;
-            site.place = kiln_place(exam->document, kind, i);
+        for (uint32_t i = 0; i < kiln_object_count(checker->document, kind); i++) {
+            json_t *rest = kiln_object(checker->document, kind, i)->rest;
+            cursor.place = kiln_place(checker->document, kind, i);
             if (rest || kind == KIND_CAMERA) {
-                examine_object(&site, rest, kind_rules(kind));
+                examine_object(&cursor, rest, kind_rules(kind));
             }
-            examine_parts(&site, kind, i);
+            examine_parts(&cursor, kind, i);
         }
     }
-    site.place = KILN_WHOLE_FILE;
-    examine_object(&site, exam->document->rest, ROOT_RULES);
+    cursor.place = KILN_WHOLE_FILE;
+    examine_object(&cursor, checker->document->rest, ROOT_RULES);
 }

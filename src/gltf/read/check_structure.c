@@ -113,7 +113,7 @@ bool kiln_check_structure(Loader *loader) {
     const bool ok = !check.failed && !loader->scratch.failed && check_channels(loader) &&
                     find_parents(loader, parents) && check_for_loops(loader, parents, climbed_from);
     // `kiln check` and --fix have a finding of their own for this.
-    if (ok && loader->report->stance == STANCE_SILENT) {
+    if (ok && loader->report->finding_mode == FINDINGS_SILENT) {
         warn_of_false_roots(loader, parents, listed_by);
     }
     return ok;

@@ -68,7 +68,7 @@ static void commit(const Loader *loader, const Conversion *conversion) {
                       conversion->failure.cause);
         return;
     }
-    if (loader->report->stance == STANCE_SILENT) {
+    if (loader->report->finding_mode == FINDINGS_SILENT) {
         kiln_diagnose(loader->report, CODE_IMAGE_CONVERTED, place,
                       "the image is %s, which glTF does not allow, and is converted to PNG", conversion->format_name);
     } else {

@@ -18,7 +18,7 @@ static void drop_from_mesh(Loader *loader, uint32_t index) {
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         if (!is_empty(loader->document, &mesh->primitives[p])) {
             mesh->primitives[kept++] = mesh->primitives[p];
-        } else if (loader->report->stance == STANCE_SILENT) {
+        } else if (loader->report->finding_mode == FINDINGS_SILENT) {
             kiln_diagnose(loader->report, CODE_UNUSED_DATA_REMOVED, place, "left out primitive %u, which is empty", p);
         } else {
             kiln_find(loader->report, CODE_ENTRY_EMPTY, place, "primitive %u has no vertices or indices", p);

@@ -64,7 +64,7 @@ static void examine_view(const Layouts *layouts, uint32_t index) {
 
 // With --fix, detaches an accessor or image from a pinned view, so that the writer packs its data anew.
 static void detach_from_view(const Layouts *layouts, uint32_t *view) {
-    if (layouts->loader->report->stance == STANCE_FIXING && is_kept(layouts->loader->document, *view)) {
+    if (layouts->loader->report->finding_mode == FINDINGS_FIXING && is_kept(layouts->loader->document, *view)) {
         *view = KILN_NONE;
     }
 }
@@ -155,11 +155,11 @@ static uint32_t examine_use(void *context, const Reference *reference) {
 
 bool kiln_examine_layout(Loader *loader) {
     const Document *document = loader->document;
-    const bool is_silent = loader->report->stance == STANCE_SILENT;
+    const bool is_silent = loader->report->finding_mode == FINDINGS_SILENT;
     if (is_silent && !document->frozen) {
         return true;
     }
-    Report kept = {.stance = STANCE_WARNING};
+    Report kept = {.finding_mode = FINDINGS_WARNING};
     Layouts layouts = {loader, KILN_ZEROED(&loader->scratch, ViewUse, document->views.count),
                        KILN_ZEROED(&loader->scratch, uint32_t, document->accessors.count), is_silent ? &kept : NULL};
     if (loader->scratch.failed) {

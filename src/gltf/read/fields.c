@@ -53,7 +53,7 @@ void kiln_field_refuse(Fields *fields, const char *key, const json_t *found, con
 
 void kiln_field_find(const Fields *fields, Code code, const char *key, const char *fault) {
     char below[BELOW_ROOM];
-    if (fields->findings && fields->findings->stance != STANCE_SILENT && !fields->failed) {
+    if (fields->findings && fields->findings->finding_mode != FINDINGS_SILENT && !fields->failed) {
         kiln_find(fields->findings, code, place_of(fields, key, below), "%s %s", key, fault);
     }
 }

@@ -60,7 +60,7 @@ static bool read_run(void *context, size_t job, Arena *arena) {
     const Parsing *parsing = context;
     Run *run = &parsing->runs.items[job];
     run->kept = json_array();
-    run->findings.stance = parsing->loader->report->stance;
+    run->findings.finding_mode = parsing->loader->report->finding_mode;
     Kind kind = run->kind;
     uint32_t index = run->first;
     for (uint32_t done = 0; run->kept && done < run->count; done++, index++) {

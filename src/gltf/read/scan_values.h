@@ -5,7 +5,7 @@
 
 // Whether the values are checked after the load. That check's findings replace the reader's warnings.
 static inline bool kiln_examines_values(const Report *report) {
-    return kiln_is_checking(report) || report->stance == STANCE_FIXING;
+    return kiln_is_checking(report) || report->finding_mode == FINDINGS_FIXING;
 }
 
 typedef struct ValueScan {

@@ -111,7 +111,7 @@ static bool check_core_sources(Loader *loader) {
         const bool misplaced = is_source[i] && format != IMAGE_FORMAT_PNG && format != IMAGE_FORMAT_JPEG;
         image->stays_untyped &= misplaced && format != IMAGE_FORMAT_WEBP;
         // `kiln check` and --fix have a finding of their own for this.
-        if (misplaced && format != IMAGE_FORMAT_UNKNOWN && loader->report->stance == STANCE_SILENT) {
+        if (misplaced && format != IMAGE_FORMAT_UNKNOWN && loader->report->finding_mode == FINDINGS_SILENT) {
             kiln_diagnose(loader->report, CODE_IMAGE_MISPLACED, kiln_place(document, KIND_IMAGE, i),
                           "the image is %s, but a texture has it as its core source, where readers expect PNG or JPEG; "
                           "--fix moves it",

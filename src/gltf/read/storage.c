@@ -154,7 +154,7 @@ static void settle_mime_type(const Loader *loader, Image *image, Place place) {
         return;
     }
     const bool is_wrong = image->mime_type && strcmp(image->mime_type, true_type) != 0;
-    if (is_wrong && loader->report->stance != STANCE_SILENT) {
+    if (is_wrong && loader->report->finding_mode != FINDINGS_SILENT) {
         kiln_find(loader->report, CODE_MIME_TYPE_WRONG, place, "the image is declared as %s, but is %s",
                   image->mime_type, true_type);
     } else if (is_wrong) {

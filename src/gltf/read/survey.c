@@ -112,7 +112,7 @@ static json_t *find_file_uri(json_t *json) {
 static void declare_compression(const Survey *survey, const char *name) {
     static const char *const NAMES[] = {KILN_DRACO, KILN_MESHOPT, KILN_MESHOPT_KHR};
     Report *report = survey->loader->report;
-    for (size_t i = 0; report->stance != STANCE_SILENT && i < KILN_COUNT_OF(NAMES); i++) {
+    for (size_t i = 0; report->finding_mode != FINDINGS_SILENT && i < KILN_COUNT_OF(NAMES); i++) {
         if (strcmp(name, NAMES[i]) == 0 && !kiln_names_include(&survey->document->extensions_used, name)) {
             kiln_find(report, CODE_DECLARATION_WRONG, (Place){.below = "/extensionsUsed"},
                       "%s is used, but is not in extensionsUsed", name);

@@ -28,7 +28,7 @@ Cell kiln_words_cell(const Words *words, Arena *arena) {
 }
 
 enum {
-    MAX_LEVELS = 32 // each takes a scene stats
+    MAX_LEVELS = 32 // each level costs a walk of the scene
 };
 
 static void describe_bounds(Report *report, const Box *box) {

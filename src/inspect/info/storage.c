@@ -215,7 +215,7 @@ static Claim *list_claims(const InfoSubject *subject, const Original *original, 
     return claims;
 }
 
-static void settle_claims(ByteCounts *counts, Claim *claims, size_t count) {
+static void count_claims(ByteCounts *counts, Claim *claims, size_t count) {
     qsort(claims, count, sizeof *claims, by_start);
     uintptr_t counted_to = 0;
     for (const Claim *claim = claims; claim < claims + count; claim++) {
@@ -230,15 +230,15 @@ static void settle_claims(ByteCounts *counts, Claim *claims, size_t count) {
         uint64_t left = end - KILN_MAX(claim->start, counted_to);
         counted_to = end;
         for (Part part = 0; weight && part < PART_COUNT; weight -= claim->weights[part++]) {
-            const uint64_t share = (uint64_t)rint((double)left * ((double)claim->weights[part] / (double)weight));
-            counts->bytes[part][claim->packing] += share;
-            left -= share;
+            const uint64_t portion = (uint64_t)rint((double)left * ((double)claim->weights[part] / (double)weight));
+            counts->bytes[part][claim->packing] += portion;
+            left -= portion;
         }
     }
 }
 
 // Data URIs count as what they hold, and the third that base64 adds counts on its own.
-static void settle_text(ByteCounts *counts, const Document *document, uint64_t text_size) {
+static void count_text(ByteCounts *counts, const Document *document, uint64_t text_size) {
     uint64_t embedded = 0;
     for (uint32_t i = 0; i < document->buffers.count + document->images.count; i++) {
         const Image *image = i < document->buffers.count ? NULL : &document->images.items[i - document->buffers.count];
@@ -286,8 +286,8 @@ static void describe_bytes(const InfoSubject *subject, const Original *original)
     }
     Claim *claims = list_claims(subject, original, &counts);
     if (claims) {
-        settle_claims(&counts, claims, (size_t)document->views.count + document->images.count);
-        settle_text(&counts, document, original->loader.json.size);
+        count_claims(&counts, claims, (size_t)document->views.count + document->images.count);
+        count_text(&counts, document, original->loader.json.size);
         kiln_report_add_row(subject->report, &STORED, (const Cell[]){KILN_NUMBER(distinct), KILN_NUMBER(counts.total)});
         add_rows(subject->report, &counts);
     }

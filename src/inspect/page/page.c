@@ -101,14 +101,14 @@ bool kiln_page_begin(OutputFile *file, const char *command, const char *report) 
     return write_data(file, &writer);
 }
 
-bool kiln_page_add(OutputFile *file, const char *report, const Portrait *portrait) {
+bool kiln_page_add(OutputFile *file, const char *report, const AssetSummary *summary) {
     JsonWriter writer = begin_data(report);
-    write_figures(&writer, "before", &portrait->before);
-    write_figures(&writer, "after", &portrait->after);
-    if (portrait->levels.picture) {
-        write_levels(&writer, &portrait->levels);
+    write_figures(&writer, "before", &summary->before);
+    write_figures(&writer, "after", &summary->after);
+    if (summary->levels.picture) {
+        write_levels(&writer, &summary->levels);
     }
-    write_atlases(&writer, &portrait->atlases);
+    write_atlases(&writer, &summary->atlases);
     kiln_json_close(&writer, '}');
     return write_data(file, &writer);
 }

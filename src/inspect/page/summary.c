@@ -106,18 +106,18 @@ static Model mesh_from(const Layout *layout, uint32_t first) {
     return model;
 }
 
-static double share_covered(const Layout *layout, Model model) {
+static double fraction_covered(const Layout *layout, Model model) {
     const Shot shot = unit_square(64, 1);
     Coverage coverage = {0};
     return kiln_render_coverage(layout->work->pool, model, &shot, &coverage) ? coverage.fraction : 0;
 }
 
 static bool is_shared(const Layout *layout) {
-    const double most = share_covered(layout, (Model){layout->pieces, layout->count}) / (1 - MAX_OVERLAP);
+    const double most = fraction_covered(layout, (Model){layout->pieces, layout->count}) / (1 - MAX_OVERLAP);
     double sum = 0;
     for (uint32_t first = 0; first < layout->count && sum <= most;) {
         const Model mesh = mesh_from(layout, first);
-        sum += share_covered(layout, mesh);
+        sum += fraction_covered(layout, mesh);
         first += mesh.count;
     }
     return sum <= most;
@@ -176,7 +176,7 @@ Figures kiln_figures_of(const Document *document, uint64_t bytes) {
     return figures;
 }
 
-static void draw_levels(const Work *work, const Document *document, Portrait *portrait) {
+static void draw_levels(const Work *work, const Document *document, AssetSummary *summary) {
     // Black and white models both show on this grey, in a light page or a dark one.
     static const RenderSettings THUMBNAILS = {.width = 208,
                                               .height = 208,
@@ -194,7 +194,7 @@ static void draw_levels(const Work *work, const Document *document, Portrait *po
                              ? kiln_report_table(work->report, "drawn")
                              : NULL;
     const uint32_t count = drawn ? drawn->cells.count / drawn->width : 0;
-    uint64_t *triangles = KILN_ALLOC(&portrait->arena, uint64_t, count);
+    uint64_t *triangles = KILN_ALLOC(&summary->arena, uint64_t, count);
     bool is_blank = true;
     for (uint32_t level = 0; triangles && level < count; level++) {
         triangles[level] = (uint64_t)drawn->cells.items[level * drawn->width + 1].number;
@@ -203,17 +203,17 @@ static void draw_levels(const Work *work, const Document *document, Portrait *po
     // WebP would be smaller, but takes longer to encode than the levels take to draw.
     if (!is_blank &&
         kiln_image_encode(&strip, (ImageEncoding){IMAGE_FORMAT_JPEG, .is_picture = true}, &scratch, &file)) {
-        portrait->levels = (LevelStrip){kiln_data_uri_encode(file, "image/jpeg", &portrait->arena), count, triangles};
+        summary->levels = (LevelStrip){kiln_data_uri_encode(file, "image/jpeg", &summary->arena), count, triangles};
     }
     kiln_arena_free(&scratch);
 }
 
-void kiln_portrait_draw(const Work *work, const Document *document, Portrait *portrait) {
+void kiln_summary_draw(const Work *work, const Document *document, AssetSummary *summary) {
     Report unwanted = {0};
     Work quiet = *work;
     quiet.report = &unwanted;
     quiet.listener = NULL;
-    draw_levels(&quiet, document, portrait);
-    portrait->atlases = draw_atlases(&quiet, document, &portrait->arena);
+    draw_levels(&quiet, document, summary);
+    summary->atlases = draw_atlases(&quiet, document, &summary->arena);
     kiln_report_clear(&unwanted);
 }

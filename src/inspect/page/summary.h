@@ -33,15 +33,15 @@ typedef struct AtlasPictures {
 } AtlasPictures;
 
 // Zero is an asset of which nothing is known. It outlives the document.
-typedef struct Portrait {
+typedef struct AssetSummary {
     Arena arena;
     Figures before;
     Figures after;
     LevelStrip levels;
     AtlasPictures atlases;
-} Portrait;
+} AssetSummary;
 
 Figures kiln_figures_of(const Document *document, uint64_t bytes);
 
 // Leaves the work's report as it is: what cannot be drawn is merely left out. Uses the work's pool.
-void kiln_portrait_draw(const Work *work, const Document *document, Portrait *portrait);
+void kiln_summary_draw(const Work *work, const Document *document, AssetSummary *summary);

@@ -11,12 +11,12 @@
 #include <string.h>
 
 // What the levels of a document share.
-typedef struct Cast {
+typedef struct PosedDocument {
     Document posed;
     RenderMaterials materials;
     SceneView scene; // of `posed`
     RenderSubject subject;
-} Cast;
+} PosedDocument;
 
 // KILN_NONE for a primitive in another layout, or none.
 static uint32_t foliage_data(const Primitive *primitive) {
@@ -66,33 +66,33 @@ static RenderMaterialDetail detail_for(const RenderSettings *settings) {
     }
 }
 
-// A cast that is only measured decodes no images.
+// A document that is not drawn, but only frames the picture, has no images decoded.
 static bool prepare_posed(const Work *work, const Document *document, const RenderSettings *settings, bool is_drawn,
-                          Arena *arena, Cast *cast) {
+                          Arena *arena, PosedDocument *source) {
     uint32_t clip = KILN_NONE;
     if (settings->clip && !kiln_clip_find(document, settings->clip, work->report, &clip)) {
         return false;
     }
-    *cast = (Cast){.posed = kiln_document_posed(document, clip, settings->time, arena),
+    *source = (PosedDocument){.posed = kiln_document_posed(document, clip, settings->time, arena),
 
-                   .subject = settings->subject};
+                              .subject = settings->subject};
     if (!arena->failed) {
-        cast->scene = kiln_scene_view(
-            &cast->posed, (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_WORLD | SCENE_CHAINS}, arena);
+        source->scene = kiln_scene_view(
+            &source->posed, (SceneRequest){.parts = SCENE_LEVELS_IN_PLACE | SCENE_WORLD | SCENE_CHAINS}, arena);
     }
     return !arena->failed && kiln_render_materials_load(work, document, is_drawn ? detail_for(settings) : MATERIAL_BARE,
-                                                        settings->max_texture_side, arena, &cast->materials);
+                                                        settings->max_texture_side, arena, &source->materials);
 }
 
 // Check the arena before use.
-static Model model_of_level(const Cast *cast, uint32_t level, Arena *arena) {
-    const SceneView scene = kiln_level_file_view(&cast->scene, level, arena);
+static Model model_of_level(const PosedDocument *source, uint32_t level, Arena *arena) {
+    const SceneView scene = kiln_level_file_view(&source->scene, level, arena);
     const bool *shown = kiln_nodes_shown(&scene, KILN_NONE, level, arena);
     if (arena->failed) {
         return (Model){0};
     }
-    const Gathered gathered = kiln_model_gather(&(Gathering){scene, &cast->materials, .shown = shown}, arena);
-    return cast->subject == SUBJECT_AO ? showing_occlusion(scene.document, &gathered, arena) : gathered.model;
+    const Gathered gathered = kiln_model_gather(&(Gathering){scene, &source->materials, .shown = shown}, arena);
+    return source->subject == SUBJECT_AO ? showing_occlusion(scene.document, &gathered, arena) : gathered.model;
 }
 
 uint32_t kiln_document_level_count(const Document *document) {
@@ -102,10 +102,10 @@ uint32_t kiln_document_level_count(const Document *document) {
     return kiln_arena_finish(&scratch) ? KILN_MAX(scene.level_count, document->level_files.count + 1) : 0;
 }
 
-// The share of the picture that level 0 spans.
+// The fraction of the picture that level 0 spans.
 #define FILL 0.9
 
-typedef struct Sheet {
+typedef struct PanelRow {
     const Work *work;
     const RenderSettings *settings;
     Arena scratch;
@@ -115,28 +115,28 @@ typedef struct Sheet {
     Model finest; // level 0, which frames every level alike
     Storage impostor_storage;
     Document impostors; // a last level that is yet to be written as a file of its own
-} Sheet;
+} PanelRow;
 
-static bool choose_levels(Sheet *sheet, uint32_t count) {
-    const RenderSettings *settings = sheet->settings;
-    Report *report = sheet->work->report;
-    sheet->first_level = settings->shows_all_levels ? 0 : settings->level;
-    sheet->panel_count = settings->shows_all_levels ? count : 1;
-    if (count == 1 && sheet->first_level > 0) {
+static bool choose_levels(PanelRow *strip, uint32_t count) {
+    const RenderSettings *settings = strip->settings;
+    Report *report = strip->work->report;
+    strip->first_level = settings->shows_all_levels ? 0 : settings->level;
+    strip->panel_count = settings->shows_all_levels ? count : 1;
+    if (count == 1 && strip->first_level > 0) {
         return kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE,
                              "there is no level %u; the file has level 0 only", settings->level);
     }
-    if (sheet->first_level >= count) {
+    if (strip->first_level >= count) {
         return kiln_diagnose(report, CODE_NOT_IN_FILE, KILN_WHOLE_FILE,
                              "there is no level %u; the file has levels 0 to %u", settings->level, count - 1);
     }
-    return sheet->panel_count <= KILN_MAX_PANELS ||
+    return strip->panel_count <= KILN_MAX_PANELS ||
            kiln_diagnose(report, CODE_LIMIT_EXCEEDED, KILN_WHOLE_FILE,
                          "its %u levels do not fit side by side; draw one with --lod N", count);
 }
 
 // The document that holds a level, which is the first unless the level is a file. NULL when memory runs out.
-static const Document *document_of(Sheet *sheet, const Document *documents, uint32_t count, uint32_t level) {
+static const Document *document_of(PanelRow *strip, const Document *documents, uint32_t count, uint32_t level) {
     if (count > 1 || level == 0) {
         return &documents[level];
     }
@@ -144,27 +144,27 @@ static const Document *document_of(Sheet *sheet, const Document *documents, uint
     if (!json_object_get(note, KILN_IMPOSTOR_SCENES)) {
         return documents;
     }
-    return kiln_document_clone(documents, &sheet->impostor_storage, &sheet->impostors) &&
-                   kiln_keep_only_impostors(&sheet->impostors, note)
-               ? &sheet->impostors
+    return kiln_document_clone(documents, &strip->impostor_storage, &strip->impostors) &&
+                   kiln_keep_only_impostors(&strip->impostors, note)
+               ? &strip->impostors
                : NULL;
 }
 
-static bool gather_models(Sheet *sheet, const Document *documents, uint32_t count) {
-    Arena *scratch = &sheet->scratch;
-    Cast *casts = KILN_ALLOC(scratch, Cast, sheet->panel_count + 1);
-    const bool is_drawn = count == 1 || sheet->first_level == 0;
-    if (!casts || !prepare_posed(sheet->work, documents, sheet->settings, is_drawn, scratch, casts)) {
+static bool gather_models(PanelRow *strip, const Document *documents, uint32_t count) {
+    Arena *scratch = &strip->scratch;
+    PosedDocument *sources = KILN_ALLOC(scratch, PosedDocument, strip->panel_count + 1);
+    const bool is_drawn = count == 1 || strip->first_level == 0;
+    if (!sources || !prepare_posed(strip->work, documents, strip->settings, is_drawn, scratch, sources)) {
         return false;
     }
-    sheet->finest = model_of_level(casts, 0, scratch);
-    for (uint32_t p = 0; !scratch->failed && p < sheet->panel_count; p++) {
-        const uint32_t level = sheet->first_level + p;
-        const Document *own = document_of(sheet, documents, count, level);
+    strip->finest = model_of_level(sources, 0, scratch);
+    for (uint32_t p = 0; !scratch->failed && p < strip->panel_count; p++) {
+        const uint32_t level = strip->first_level + p;
+        const Document *own = document_of(strip, documents, count, level);
         if (own == documents) {
-            sheet->panels[p] = level ? model_of_level(casts, level, scratch) : sheet->finest;
-        } else if (own && prepare_posed(sheet->work, own, sheet->settings, true, scratch, &casts[p + 1])) {
-            sheet->panels[p] = model_of_level(&casts[p + 1], 0, scratch);
+            strip->panels[p] = level ? model_of_level(sources, level, scratch) : strip->finest;
+        } else if (own && prepare_posed(strip->work, own, strip->settings, true, scratch, &sources[p + 1])) {
+            strip->panels[p] = model_of_level(&sources[p + 1], 0, scratch);
         } else {
             return false;
         }
@@ -179,22 +179,22 @@ static void take_in(Camera *camera, Model model) {
     camera->height = KILN_MAX(2 * KILN_MAX(-bounds.low.y, bounds.high.y), camera->height);
 }
 
-static Shot frame(const Sheet *sheet) {
-    const RenderSettings *settings = sheet->settings;
+static Shot frame(const PanelRow *strip) {
+    const RenderSettings *settings = strip->settings;
     const double yaw = fmod(settings->yaw, 360) * (M_PI / 180);
     const double pitch = settings->pitch * (M_PI / 180);
     const Vec3 back = {sin(yaw) * cos(pitch), sin(pitch), cos(yaw) * cos(pitch)};
     const Vec3 right = {cos(yaw), 0, -sin(yaw)};
     Shot shot = {.camera = {.right = right, .up = kiln_cross(back, right), .forward = kiln_scale(back, -1)},
-                 .width = KILN_MIN(settings->width, KILN_MAX_IMAGE_SIDE / sheet->panel_count),
+                 .width = KILN_MIN(settings->width, KILN_MAX_IMAGE_SIDE / strip->panel_count),
                  .height = settings->height};
     Camera *camera = &shot.camera;
-    const Box bounds = kiln_camera_bounds(camera, sheet->finest);
+    const Box bounds = kiln_camera_bounds(camera, strip->finest);
     kiln_camera_frame(camera, &bounds);
     camera->width /= FILL;
     camera->height /= FILL;
-    for (uint32_t p = sheet->first_level == 0; p < sheet->panel_count; p++) {
-        take_in(camera, sheet->panels[p]);
+    for (uint32_t p = strip->first_level == 0; p < strip->panel_count; p++) {
+        take_in(camera, strip->panels[p]);
     }
     const double pixel = KILN_MAX(camera->width / shot.width, camera->height / shot.height);
     camera->width = pixel * shot.width;
@@ -203,19 +203,19 @@ static Shot frame(const Sheet *sheet) {
     return shot;
 }
 
-static bool draw_panel(const Sheet *sheet, const Shot *shot, uint32_t index, const Bitmap *panel) {
+static bool draw_panel(const PanelRow *strip, const Shot *shot, uint32_t index, const Bitmap *panel) {
     static const TableShape DRAWN = {"drawn", false, {"level", "triangles"}};
     static const Look LOOKS[] = {[SUBJECT_COLOR] = LOOK_LIT,
                                  [SUBJECT_AO] = LOOK_COLORS,
                                  [SUBJECT_NORMALS] = LOOK_NORMALS,
                                  [SUBJECT_LIGHTMAP] = LOOK_LIGHTMAP,
                                  [SUBJECT_WIREFRAME] = LOOK_WIREFRAME};
-    const RenderSettings *settings = sheet->settings;
-    const Work *work = sheet->work;
-    const Model model = sheet->panels[index];
-    const uint32_t level = sheet->first_level + index;
+    const RenderSettings *settings = strip->settings;
+    const Work *work = strip->work;
+    const Model model = strip->panels[index];
+    const uint32_t level = strip->first_level + index;
     const size_t triangles = kiln_model_triangle_count(model);
-    if (!kiln_work_progress(work, "drawing", index, sheet->panel_count) ||
+    if (!kiln_work_progress(work, "drawing", index, strip->panel_count) ||
         !kiln_render_picture(work->pool, model, shot, LOOKS[settings->subject], settings->background, panel->rgba)) {
         return false;
     }
@@ -230,37 +230,37 @@ static bool draw_panel(const Sheet *sheet, const Shot *shot, uint32_t index, con
     return true;
 }
 
-static bool draw_panels(Sheet *sheet, Arena *arena, Bitmap *picture) {
+static bool draw_panels(PanelRow *strip, Arena *arena, Bitmap *picture) {
     static const TableShape PICTURE = {"picture", true, {"width", "height"}};
-    const Shot shot = frame(sheet);
-    const uint32_t count = sheet->panel_count;
+    const Shot shot = frame(strip);
+    const uint32_t count = strip->panel_count;
     const size_t row = (size_t)shot.width * 4;
     *picture = (Bitmap){shot.width * count, shot.height, KILN_ALLOC(arena, uint8_t, row * count * shot.height)};
     const Bitmap panel = {shot.width, shot.height,
-                          count == 1 ? picture->rgba : KILN_ALLOC(&sheet->scratch, uint8_t, row * shot.height)};
+                          count == 1 ? picture->rgba : KILN_ALLOC(&strip->scratch, uint8_t, row * shot.height)};
     for (uint32_t p = 0; p < count; p++) {
-        if (!picture->rgba || !panel.rgba || !draw_panel(sheet, &shot, p, &panel)) {
+        if (!picture->rgba || !panel.rgba || !draw_panel(strip, &shot, p, &panel)) {
             return false;
         }
         for (size_t y = 0; count > 1 && y < shot.height; y++) {
             memcpy(picture->rgba + (y * count + p) * row, panel.rgba + y * row, row);
         }
     }
-    kiln_report_add_row(sheet->work->report, &PICTURE,
+    kiln_report_add_row(strip->work->report, &PICTURE,
                         (const Cell[]){KILN_NUMBER(picture->width), KILN_NUMBER(picture->height)});
-    return kiln_work_progress(sheet->work, "drawing", count, count);
+    return kiln_work_progress(strip->work, "drawing", count, count);
 }
 
 bool kiln_documents_draw(const Work *work, const Document *documents, uint32_t count, const RenderSettings *settings,
                          Arena *arena, Bitmap *picture) {
-    Sheet sheet = {.work = work, .settings = settings};
+    PanelRow strip = {.work = work, .settings = settings};
     const uint32_t levels = count > 1 ? count : kiln_document_level_count(documents);
-    const bool ok = levels && choose_levels(&sheet, levels) && gather_models(&sheet, documents, count) &&
-                    draw_panels(&sheet, arena, picture);
-    if (sheet.impostors.storage) {
-        kiln_document_free(&sheet.impostors);
+    const bool ok = levels && choose_levels(&strip, levels) && gather_models(&strip, documents, count) &&
+                    draw_panels(&strip, arena, picture);
+    if (strip.impostors.storage) {
+        kiln_document_free(&strip.impostors);
     }
-    kiln_storage_free(&sheet.impostor_storage);
-    kiln_arena_free(&sheet.scratch);
+    kiln_storage_free(&strip.impostor_storage);
+    kiln_arena_free(&strip.scratch);
     return ok;
 }

@@ -4,6 +4,7 @@
 #include "gltf/extensions.h"
 #include "gltf/json.h"
 
+#include <assert.h>
 #include <string.h>
 
 Indices kiln_nodes_below(const Document *document, Indices roots, uint32_t *items) {
@@ -118,6 +119,7 @@ json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *
 }
 
 json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level) {
+    assert(lod_level < chain->count);
     const LodLevel *level = &chain->lod_levels[lod_level];
     return json_pack("{sIsosIso}", "level", (json_int_t)lod_level, "ratio",
                      short_real((double)level->triangles / (double)chain->lod_levels[0].triangles), "triangles",
@@ -126,6 +128,7 @@ json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level) {
 
 void kiln_lod_chain_link(Document *document, const kiln_bake_options *settings, uint32_t parent, const uint32_t *levels,
                          const LodChain *chain) {
+    assert(chain->count >= 1 && chain->count <= KILN_MAX_LEVELS + 1);
     Storage *storage = document->storage;
     if (storage->arena.failed) {
         return;

@@ -23,7 +23,7 @@ void kiln_draw_like(const Document *document, const Node *original, Node *node);
 // Takes all those away.
 void kiln_drop_mesh(Node *node);
 bool kiln_is_identity(const Transform *transform);
-// The share of the screen's height below which an object of this size, in metres, is not drawn.
+// The fraction of the screen's height below which an object of this size, in metres, is not drawn.
 static inline double kiln_default_cull(double size) {
     return size >= 10 ? 0.002 : 0.01;
 }

@@ -80,9 +80,9 @@ static void empty_node(const Dropping *dropping, Node *node, Roles roles) {
     }
 }
 
-bool kiln_drop_components(const Document *whole, Document *level) {
+bool kiln_drop_components(const Document *source, Document *level) {
     Arena scratch = {0};
-    const Roles *roles = kiln_scene_view(whole, (SceneRequest){.parts = SCENE_ROLES}, &scratch).roles;
+    const Roles *roles = kiln_scene_view(source, (SceneRequest){.parts = SCENE_ROLES}, &scratch).roles;
     Dropping dropping = {level, kiln_storage_keep(level->storage, json_object())};
     for (uint32_t i = 0; roles && i < level->nodes.count; i++) {
         if (kiln_must_exist_once(roles[i])) {
@@ -161,14 +161,20 @@ static void drop_other_lights(Document *document, Arena *scratch) {
     }
 }
 
+static bool is_used_by(const Document *document, Kind kind, const char *extension) {
+    bool is_used = false;
+    for (uint32_t i = 0; !is_used && i < kiln_object_count(document, kind); i++) {
+        is_used = kiln_extension(kiln_object(document, kind, i)->rest, extension);
+    }
+    return is_used;
+}
+
 static bool is_in_use(const Document *document, const char *extension) {
     // No object names these two: they tell how the accessors are stored.
     bool is_used = strcmp(extension, KILN_QUANTIZATION) == 0 || strcmp(extension, KILN_MESHOPT) == 0 ||
                    kiln_extension(document->rest, extension);
-    for (Kind kind = 0; kind < KIND_ACCESSOR; kind++) {
-        for (uint32_t i = 0; !is_used && i < kiln_object_count(document, kind); i++) {
-            is_used = kiln_extension(kiln_object(document, kind, i)->rest, extension);
-        }
+    for (Kind kind = 0; !is_used && kind < KIND_ACCESSOR; kind++) {
+        is_used = is_used_by(document, kind, extension);
     }
     return is_used;
 }
@@ -202,14 +208,6 @@ static bool compact_parts(Document *document) {
         ok = kiln_compact(document, PARTS[i]);
     }
     return ok;
-}
-
-static bool is_used_by(const Document *document, Kind kind, const char *extension) {
-    bool is_used = false;
-    for (uint32_t i = 0; !is_used && i < kiln_object_count(document, kind); i++) {
-        is_used = kiln_extension(kiln_object(document, kind, i)->rest, extension);
-    }
-    return is_used;
 }
 
 // Leaves empty scenes, and nothing that holds on to a mesh, a material or their data.

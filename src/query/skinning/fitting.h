@@ -41,9 +41,7 @@ static inline Matrix kiln_matrix_difference(const Matrix *a, const Matrix *b) {
 static inline double kiln_furthest_in_box(const Matrix *difference, const Box *box) {
     double most = 0;
     for (uint32_t i = 0; i < 8; i++) {
-        const Vec3 step =
-            kiln_transform_point(difference, (Vec3){(i & 1 ? box->high : box->low).x, (i & 2 ? box->high : box->low).y,
-                                                    (i & 4 ? box->high : box->low).z});
+        const Vec3 step = kiln_transform_point(difference, kiln_box_corner(box, i));
         most = KILN_MAX(kiln_dot(step, step), most);
     }
     return sqrt(most);

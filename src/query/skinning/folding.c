@@ -1,3 +1,4 @@
+// Chooses the minor joints of a skin, by their names and by how far they can move a vertex.
 #include "query/skinning/folding.h"
 
 #include "gltf/clone.h"
@@ -8,7 +9,7 @@
 
 #include <string.h>
 
-// A joint whose name says nothing folds if turning it could move no vertex by more than about this share of the
+// A joint whose name says nothing folds if turning it could move no vertex by more than about this fraction of the
 // skin's size, and the poses move none further. That takes in fingers and eyes, and leaves hands, feet and heads.
 static const double MINOR_REACH = 0.05;
 

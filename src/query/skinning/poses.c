@@ -15,25 +15,25 @@ enum {
 };
 
 // A channel that moves a node.
-typedef struct Mover {
+typedef struct NodeChannel {
     uint32_t animation;
     uint32_t track;
     KeyPart part;
-} Mover;
+} NodeChannel;
 
-Stage kiln_stage_build(const SceneView *scene, Arena *arena) {
+Rig kiln_rig_build(const SceneView *scene, Arena *arena) {
     const Document *document = scene->document;
     const Hierarchy *hierarchy = &scene->hierarchy;
     size_t count = 0;
     for (uint32_t a = 0; a < document->animations.count; a++) {
         count += document->animations.items[a].channel_count;
     }
-    Mover *movers = KILN_ALLOC(arena, Mover, count);
+    NodeChannel *channels = KILN_ALLOC(arena, NodeChannel, count);
     uint32_t *nodes = KILN_ALLOC(arena, uint32_t, count);
     uint32_t *rank = KILN_ALLOC(arena, uint32_t, hierarchy->count);
     uint32_t *skins = KILN_ALLOC(arena, uint32_t, hierarchy->count);
     if (arena->failed) {
-        return (Stage){0};
+        return (Rig){0};
     }
     for (uint32_t i = 0; i < hierarchy->count; i++) {
         rank[hierarchy->order[i]] = i;
@@ -43,22 +43,18 @@ Stage kiln_stage_build(const SceneView *scene, Arena *arena) {
     for (uint32_t a = 0; a < document->animations.count; a++) {
         const Animation *animation = &document->animations.items[a];
         for (uint32_t c = 0; c < animation->channel_count; c++, count++) {
-            movers[count] = (Mover){a, .track = animation->channels[c].track};
-            nodes[count] = kiln_channel_moves(document, animation, &animation->channels[c], &movers[count].part);
+            channels[count] = (NodeChannel){a, .track = animation->channels[c].track};
+            nodes[count] = kiln_channel_moves(document, animation, &animation->channels[c], &channels[count].part);
         }
     }
-    return (Stage){document,
-                   hierarchy,
-                   scene->world,
-                   rank,
-                   movers,
-                   kiln_buckets_create(arena, nodes, count, hierarchy->count),
-                   kiln_buckets_create(arena, skins, hierarchy->count, document->skins.count)};
+    return (Rig){document,
+                 hierarchy,
+                 scene->world,
+                 rank,
+                 channels,
+                 kiln_buckets_create(arena, nodes, count, hierarchy->count),
+                 kiln_buckets_create(arena, skins, hierarchy->count, document->skins.count)};
 }
-
-typedef struct Placing {
-    double parts[PART_COUNT][4];
-} Placing;
 
 typedef struct JointTrack {
     uint32_t animation;
@@ -68,16 +64,16 @@ typedef struct JointTrack {
 } JointTrack;
 
 typedef struct Poser {
-    const Stage *stage;
+    const Rig *rig;
     const Skin *skin;
     Arena scratch;
     Poses poses;
     Matrix *matrices;
-    Matrix *leads; // from a joint's parent joint, or the world, to its own parent node
+    Matrix *offsets; // from a joint's parent joint, or the world, to its own parent node
     Matrix *inverse_binds;
     Matrix *world; // in the pose at hand
-    Placing *rest;
-    Placing *placings;  // in the pose at hand
+    LocalPose *rest;
+    LocalPose *locals;  // in the pose at hand
     JointTrack *tracks; // by animation
     uint32_t track_count;
 } Poser;
@@ -107,53 +103,58 @@ static void link_joints(Poser *poser, uint64_t *sorted, uint32_t *parents, uint3
     enum {
         LONGEST_GAP = 64
     };
-    const Stage *stage = poser->stage;
+    const Rig *rig = poser->rig;
     const Indices joints = poser->skin->joints;
     for (uint32_t j = 0; j < joints.count; j++) {
-        sorted[j] = (uint64_t)stage->rank[joints.items[j]] << 32 | j;
+        sorted[j] = (uint64_t)rig->rank[joints.items[j]] << 32 | j;
     }
     qsort(sorted, joints.count, sizeof *sorted, compare_keys);
     for (uint32_t j = 0; j < joints.count; j++) {
         order[j] = (uint32_t)sorted[j];
-        const uint32_t above = stage->hierarchy->parents[joints.items[j]];
-        Matrix lead = KILN_IDENTITY;
+        const uint32_t above = rig->hierarchy->parents[joints.items[j]];
+        Matrix offset = KILN_IDENTITY;
         parents[j] = KILN_NONE;
         for (uint32_t node = above, gap = 0; node != KILN_NONE && gap < LONGEST_GAP;
-             node = stage->hierarchy->parents[node], gap++) {
-            if ((parents[j] = joint_of_rank(sorted, joints.count, stage->rank[node])) != KILN_NONE) {
+             node = rig->hierarchy->parents[node], gap++) {
+            if ((parents[j] = joint_of_rank(sorted, joints.count, rig->rank[node])) != KILN_NONE) {
                 break;
             }
-            const Matrix local = kiln_local_matrix(&stage->document->nodes.items[node].transform);
-            lead = kiln_matrix_multiply(&local, &lead);
+            const Matrix local = kiln_local_matrix(&rig->document->nodes.items[node].transform);
+            offset = kiln_matrix_multiply(&local, &offset);
         }
-        poser->leads[j] = parents[j] == KILN_NONE && above != KILN_NONE ? stage->world[above] : lead;
+        poser->offsets[j] = parents[j] == KILN_NONE && above != KILN_NONE ? rig->world[above] : offset;
     }
 }
 
+LocalPose kiln_local_pose(const Transform *transform) {
+    const double *given[PART_COUNT] = {transform->translation, transform->rotation, transform->scale};
+    LocalPose pose = {{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
+    for (KeyPart part = 0; part < PART_COUNT; part++) {
+        if (given[part] && !transform->matrix) {
+            memcpy(pose.parts[part], given[part], (part == PART_ROTATION ? 4 : 3) * sizeof(double));
+        }
+    }
+    return pose;
+}
+
 static void read_rest(Poser *poser, Vec3 *pivots) {
-    const Document *document = poser->stage->document;
+    const Document *document = poser->rig->document;
     const uint32_t binds = poser->skin->inverse_binds;
     const float *floats =
         binds == KILN_NONE ? NULL : kiln_accessor_floats(&document->accessors.items[binds], &poser->scratch);
     for (size_t j = 0; j < poser->poses.joint_count; j++) {
         const uint32_t node = poser->skin->joints.items[j];
         const Transform *transform = &document->nodes.items[node].transform;
-        const double *given[PART_COUNT] = {transform->translation, transform->rotation, transform->scale};
-        poser->rest[j] = (Placing){{{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}};
-        for (KeyPart part = 0; part < PART_COUNT; part++) {
-            if (given[part] && !transform->matrix) {
-                memcpy(poser->rest[j].parts[part], given[part], (part == PART_ROTATION ? 4 : 3) * sizeof(double));
-            }
-        }
+        poser->rest[j] = kiln_local_pose(transform);
         if (transform->matrix) {
             const Matrix local = kiln_local_matrix(transform);
-            poser->leads[j] = kiln_matrix_multiply(&poser->leads[j], &local);
+            poser->offsets[j] = kiln_matrix_multiply(&poser->offsets[j], &local);
         }
         poser->inverse_binds[j] = KILN_IDENTITY;
         for (size_t i = 0; floats && i < 16; i++) {
             poser->inverse_binds[j].m[i] = isfinite(floats[j * 16 + i]) ? floats[j * 16 + i] : 0;
         }
-        pivots[j] = kiln_matrix_column(&poser->stage->world[node], 3);
+        pivots[j] = kiln_matrix_column(&poser->rig->world[node], 3);
     }
 }
 
@@ -166,22 +167,22 @@ static int compare_tracks(const void *a, const void *b) {
 
 // A clip that moves only the roots carries the mesh about without deforming it, unless there are several.
 static void read_tracks(Poser *poser) {
-    const Stage *stage = poser->stage;
+    const Rig *rig = poser->rig;
     const Indices joints = poser->skin->joints;
     size_t count = 0;
     uint32_t roots = 0;
     for (uint32_t j = 0; j < joints.count; j++) {
-        count += kiln_bucket_size(&stage->movers_of_node, joints.items[j]);
+        count += kiln_bucket_size(&rig->channels_of_node, joints.items[j]);
         roots += poser->poses.parents[j] == KILN_NONE;
     }
     poser->tracks = KILN_ALLOC(&poser->scratch, JointTrack, count);
     for (uint32_t j = 0; poser->tracks && j < joints.count; j++) {
         const bool deforms = roots > 1 || poser->poses.parents[j] != KILN_NONE;
-        for (uint32_t i = 0; deforms && i < kiln_bucket_size(&stage->movers_of_node, joints.items[j]); i++) {
-            const Mover *mover = &stage->movers[kiln_bucket(&stage->movers_of_node, joints.items[j])[i]];
-            const Track *track = &stage->document->animations.items[mover->animation].tracks[mover->track];
+        for (uint32_t i = 0; deforms && i < kiln_bucket_size(&rig->channels_of_node, joints.items[j]); i++) {
+            const NodeChannel *channel = &rig->channels[kiln_bucket(&rig->channels_of_node, joints.items[j])[i]];
+            const Track *track = &rig->document->animations.items[channel->animation].tracks[channel->track];
             poser->tracks[poser->track_count++] = (JointTrack){
-                mover->animation, j, mover->part, kiln_keyframes_read(stage->document, track, &poser->scratch)};
+                channel->animation, j, channel->part, kiln_keyframes_read(rig->document, track, &poser->scratch)};
         }
     }
     if (poser->tracks) {
@@ -190,20 +191,20 @@ static void read_tracks(Poser *poser) {
 }
 
 // Records the pose at hand, and returns to rest.
-static void strike(Poser *poser) {
+static void record_pose(Poser *poser) {
     Poses *poses = &poser->poses;
     Matrix *matrices = poser->matrices + (size_t)poses->pose_count++ * poses->joint_count;
     for (uint32_t i = 0; i < poses->joint_count; i++) {
         const uint32_t j = poses->order[i];
-        const Placing *placing = &poser->placings[j];
-        const Matrix local = kiln_matrix_compose(placing->parts[PART_TRANSLATION], placing->parts[PART_ROTATION],
-                                                 placing->parts[PART_SCALE]);
-        const Matrix led = kiln_matrix_multiply(&poser->leads[j], &local);
+        const LocalPose *pose = &poser->locals[j];
+        const Matrix local =
+            kiln_matrix_compose(pose->parts[PART_TRANSLATION], pose->parts[PART_ROTATION], pose->parts[PART_SCALE]);
+        const Matrix moved = kiln_matrix_multiply(&poser->offsets[j], &local);
         poser->world[j] =
-            poses->parents[j] == KILN_NONE ? led : kiln_matrix_multiply(&poser->world[poses->parents[j]], &led);
+            poses->parents[j] == KILN_NONE ? moved : kiln_matrix_multiply(&poser->world[poses->parents[j]], &moved);
         matrices[j] = kiln_matrix_multiply(&poser->world[j], &poser->inverse_binds[j]);
     }
-    memcpy(poser->placings, poser->rest, poses->joint_count * sizeof *poser->rest);
+    memcpy(poser->locals, poser->rest, poses->joint_count * sizeof *poser->rest);
 }
 
 static void sample_clip(Poser *poser, const JointTrack *tracks, uint32_t count, uint32_t samples) {
@@ -217,9 +218,9 @@ static void sample_clip(Poser *poser, const JointTrack *tracks, uint32_t count, 
     for (uint32_t sample = 1; sample <= samples; sample++) {
         for (uint32_t i = 0; i < count; i++) {
             kiln_keyframes_sample(&tracks[i].keys, start + (end - start) * sample / samples,
-                                  poser->placings[tracks[i].joint].parts[tracks[i].part]);
+                                  poser->locals[tracks[i].joint].parts[tracks[i].part]);
         }
-        strike(poser);
+        record_pose(poser);
     }
 }
 
@@ -233,9 +234,9 @@ static void sample_clips(Poser *poser, uint32_t budget) {
         while (end < poser->track_count && poser->tracks[end].animation == poser->tracks[first].animation) {
             end++;
         }
-        const uint64_t share = budget * (clip + 1) / clips - budget * clip / clips;
+        const uint64_t count_of_clip = budget * (clip + 1) / clips - budget * clip / clips;
         sample_clip(poser, poser->tracks + first, (uint32_t)(end - first),
-                    (uint32_t)KILN_MIN(share, MAX_POSES_OF_A_CLIP));
+                    (uint32_t)KILN_MIN(count_of_clip, MAX_POSES_OF_A_CLIP));
     }
 }
 
@@ -252,13 +253,13 @@ static void bend(Poser *poser) {
         const Vec3 turned =
             kiln_add(kiln_add(kiln_scale(vector, cosine), kiln_scale(axis, rest[3])), kiln_cross(vector, axis));
         const double rotation[] = {turned.x, turned.y, turned.z, rest[3] * cosine - kiln_dot(vector, axis)};
-        memcpy(poser->placings[j].parts[PART_ROTATION], rotation, sizeof rotation);
+        memcpy(poser->locals[j].parts[PART_ROTATION], rotation, sizeof rotation);
     }
-    strike(poser);
+    record_pose(poser);
 }
 
-Poses kiln_poses_sample(const Stage *stage, uint32_t skin, Arena *arena) {
-    Poser poser = {stage, .skin = &stage->document->skins.items[skin]};
+Poses kiln_poses_sample(const Rig *rig, uint32_t skin, Arena *arena) {
+    Poser poser = {rig, .skin = &rig->document->skins.items[skin]};
     const uint32_t count = poser.skin->joints.count;
     const uint32_t budget = KILN_MAX(KILN_MIN(MAX_POSES, MAX_MATRICES / KILN_MAX(count, 1)), 2);
     uint32_t *parents = KILN_ALLOC(arena, uint32_t, count);
@@ -266,19 +267,19 @@ Poses kiln_poses_sample(const Stage *stage, uint32_t skin, Arena *arena) {
     Vec3 *pivots = KILN_ALLOC(arena, Vec3, count);
     uint64_t *sorted = KILN_ALLOC(&poser.scratch, uint64_t, count);
     poser.matrices = KILN_ALLOC(arena, Matrix, (size_t)(budget + 1) * count);
-    poser.leads = KILN_ALLOC(&poser.scratch, Matrix, count);
+    poser.offsets = KILN_ALLOC(&poser.scratch, Matrix, count);
     poser.inverse_binds = KILN_ALLOC(&poser.scratch, Matrix, count);
     poser.world = KILN_ALLOC(&poser.scratch, Matrix, count);
-    poser.rest = KILN_ALLOC(&poser.scratch, Placing, count);
+    poser.rest = KILN_ALLOC(&poser.scratch, LocalPose, count);
     poser.poses = (Poses){count, parents, order, pivots, .matrices = poser.matrices};
     if (!arena->failed && !poser.scratch.failed) {
         link_joints(&poser, sorted, parents, order);
         read_rest(&poser, pivots);
         read_tracks(&poser);
-        poser.placings = KILN_COPY(&poser.scratch, Placing, poser.rest, count);
+        poser.locals = KILN_COPY(&poser.scratch, LocalPose, poser.rest, count);
     }
     if (!arena->failed && !poser.scratch.failed) {
-        strike(&poser);
+        record_pose(&poser);
         sample_clips(&poser, budget);
         while (poser.track_count == 0 && poser.poses.pose_count <= KILN_MIN(budget, BENT_POSES)) {
             bend(&poser);

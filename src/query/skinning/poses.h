@@ -3,21 +3,30 @@
 
 #include "base/buckets.h"
 #include "gltf/hierarchy.h"
+#include "gltf/keyframes.h"
 #include "query/scene.h"
 
+// A translation, a rotation and a scale, by KeyPart.
+typedef struct LocalPose {
+    double parts[PART_COUNT][4];
+} LocalPose;
+
+// The identity for a transform that is a matrix.
+LocalPose kiln_local_pose(const Transform *transform);
+
 // What all the skins of a document are posed from.
-typedef struct Stage {
+typedef struct Rig {
     const Document *document;
     const Hierarchy *hierarchy;
     const Matrix *world;
     const uint32_t *rank; // each node's place in the hierarchy's order
-    const struct Mover *movers;
-    Buckets movers_of_node;
+    const struct NodeChannel *channels;
+    Buckets channels_of_node;
     Buckets nodes_of_skin; // those with a mesh
-} Stage;
+} Rig;
 
 // The scene needs `world`, and must outlive the result. Check the arena before use.
-Stage kiln_stage_build(const SceneView *scene, Arena *arena);
+Rig kiln_rig_build(const SceneView *scene, Arena *arena);
 
 typedef struct Poses {
     uint32_t joint_count;
@@ -31,4 +40,4 @@ typedef struct Poses {
 } Poses;
 
 // Check the arena before use.
-Poses kiln_poses_sample(const Stage *stage, uint32_t skin, Arena *arena);
+Poses kiln_poses_sample(const Rig *rig, uint32_t skin, Arena *arena);

@@ -57,7 +57,7 @@ static bool can_fold(const LodPlan *plan, const Node *node) {
 // What a node draws on a level of a LOD chain, added to the document if it is not there yet. Check the arena
 // afterwards.
 static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint32_t lod_level) {
-    assert(lod_level >= 1 && lod_level < chain->count);
+    assert(lod_level < chain->count);
     Document *document = plan->document;
     const Node node = document->nodes.items[index];
     MeshJob *job = plan->job_of_node[index];

@@ -71,7 +71,7 @@ static bool prepare(Compiler *compiler, const kiln_asset *const *levels) {
     for (uint32_t level = 0; compiler->levels && level < compiler->level_count; level++) {
         const uint32_t count = levels[level]->parts.count;
         compiler->levels[level] =
-            (Assembly){levels[level], .fittings = KILN_ZEROED(&compiler->scratch, PartFitting, count)};
+            (Assembly){levels[level], .bindings = KILN_ZEROED(&compiler->scratch, PartBinding, count)};
         compiler->part_count += count;
     }
     compiler->movers = KILN_ALLOC(&compiler->scratch, Mover, compiler->part_count);

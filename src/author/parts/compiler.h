@@ -7,32 +7,32 @@
 #include "gltf/document.h"
 
 // Where a part rests in the space of one of its ancestors.
-typedef struct Seat {
+typedef struct RestPose {
     Vec3 offset;
     double yaw;
-} Seat;
+} RestPose;
 
 // What becomes of one part.
-typedef struct PartFitting {
-    uint32_t node;   // its own, or else the nearest above it
-    uint32_t holder; // the node that draws it
-    Seat in_node;
-    Seat in_holder;
+typedef struct PartBinding {
+    uint32_t node;      // its own, or else the nearest above it
+    uint32_t mesh_node; // the node that draws it
+    RestPose in_node;
+    RestPose in_mesh_node;
     uint32_t material; // KILN_NONE when it draws nothing
-} PartFitting;
+} PartBinding;
 
 // One level.
 typedef struct Assembly {
     const kiln_asset *asset;
     uint32_t top; // the node above its parts
-    PartFitting *fittings;
+    PartBinding *bindings;
     size_t triangles;
 } Assembly;
 
 typedef struct Mover {
     const kiln_part *part;
     uint32_t node;
-    Seat rest;
+    RestPose rest;
 } Mover;
 
 typedef struct Compiler {
@@ -59,7 +59,7 @@ const char *kiln_parts_reserve_names(Compiler *compiler);
 // `stem` and `suffix`, with a number between them if that is taken. NULL when memory runs out.
 const char *kiln_parts_fresh_name(Compiler *compiler, const char *stem, const char *suffix);
 
-// Adds a level's nodes below its top, and seats its parts.
+// Adds a level's nodes below its top, and binds its parts to them.
 void kiln_parts_add_nodes(Compiler *compiler, uint32_t level);
 // The socket, emitter and motion of a part, as its node's extras.
 void kiln_parts_describe(Storage *storage, const kiln_part *part, json_t **rest);

@@ -95,11 +95,11 @@ static uint32_t add_texture(const MaterialTable *material_table, SheetMap map) {
     return KILN_ADD(document, textures, texture);
 }
 
-static void bind(MaterialTable *material_table, json_t **holder, const char *slot, SheetMap map) {
+static void bind(MaterialTable *material_table, json_t **mesh_node, const char *slot, SheetMap map) {
     if (material_table->textures[map] == KILN_NONE) {
         material_table->textures[map] = add_texture(material_table, map);
     }
-    kiln_json_set(material_table->compiler->document->storage, holder, slot,
+    kiln_json_set(material_table->compiler->document->storage, mesh_node, slot,
                   json_pack("{sI}", "index", (json_int_t)material_table->textures[map]));
 }
 
@@ -163,7 +163,7 @@ bool kiln_parts_add_materials(Compiler *compiler) {
         for (uint32_t i = 0; i < assembly->asset->parts.count; i++) {
             const kiln_part *part = assembly->asset->parts.items[i];
             const bool draws = part->shape && part->shape->triangle_count;
-            assembly->fittings[i].material = draws ? choose_look(&material_table, part) : KILN_NONE;
+            assembly->bindings[i].material = draws ? choose_look(&material_table, part) : KILN_NONE;
         }
     }
     for (uint32_t i = 0; i < material_table.count; i++) {

@@ -16,12 +16,12 @@ enum {
 };
 
 typedef struct Merged {
-    const PartFitting *fitting; // of its first part
+    const PartBinding *binding; // of its first part
     bool is_textured;
     size_t vertices;
     Accessor streams[STREAM_COUNT]; // one that is left out has no elements
     Accessor indices;
-    const kiln_part *culprit; // the part that could not be merged, or NULL
+    const kiln_part *failed_part; // the part that could not be merged, or NULL
     const char *cause;
 } Merged;
 
@@ -33,8 +33,8 @@ typedef struct Merging {
     Buckets members;
 } Merging;
 
-static void seat_shape(kiln_shape *shape, Seat seat) {
-    const Matrix matrix = kiln_yaw_matrix(seat.offset, seat.yaw);
+static void pose_shape(kiln_shape *shape, RestPose pose) {
+    const Matrix matrix = kiln_yaw_matrix(pose.offset, pose.yaw);
     for (size_t at = 0; at < (size_t)shape->vertex_count * 3; at += 3) {
         float *position = shape->positions + at;
         kiln_vec3_store(position, kiln_transform_point(&matrix, kiln_vec3_load(position)));
@@ -46,7 +46,7 @@ static void seat_shape(kiln_shape *shape, Seat seat) {
     }
 }
 
-static void dress_shape(kiln_shape *shape, const kiln_part *part, const kiln_sheet *sheet) {
+static void apply_uvs_and_tint(kiln_shape *shape, const kiln_part *part, const kiln_sheet *sheet) {
     const double tint[] = {part->tint.r, part->tint.g, part->tint.b, part->tint.a};
     if (sheet) {
         kiln_sheet_map(sheet, kiln_sheet_find(sheet, part->strip), shape);
@@ -67,17 +67,17 @@ static bool merge_part(const Merging *merging, uint32_t index, Merged *group, ki
         results->failed = true;
         return false;
     }
-    dress_shape(shape, part, group->is_textured ? merging->compiler->sheet : NULL);
-    seat_shape(shape, merging->level->fittings[index].in_holder);
+    apply_uvs_and_tint(shape, part, group->is_textured ? merging->compiler->sheet : NULL);
+    pose_shape(shape, merging->level->bindings[index].in_mesh_node);
     const kiln_shape *faulty = kiln_shape_fault(shape) ? shape : whole;
     kiln_shape_merge(whole, shape);
     if (kiln_shape_fault(faulty)) {
         results->failed |= faulty->failure.out_of_memory;
-        group->culprit = part;
+        group->failed_part = part;
         group->cause = kiln_arena_format(results, "%s", kiln_shape_fault(faulty));
     }
     kiln_shape_destroy(shape);
-    return !group->culprit;
+    return !group->failed_part;
 }
 
 // Takes the first `shape`'s worth of each element of `width` floats. `sources` may be NULL, for all in order.
@@ -166,8 +166,8 @@ static size_t weigh_group(const void *context, size_t index) {
 }
 
 static bool same_group(const void *context, uint32_t a, uint32_t b) {
-    const PartFitting *fittings = context;
-    return fittings[a].holder == fittings[b].holder && fittings[a].material == fittings[b].material;
+    const PartBinding *bindings = context;
+    return bindings[a].mesh_node == bindings[b].mesh_node && bindings[a].material == bindings[b].material;
 }
 
 static void form_groups(Merging *merging, Arena *scratch) {
@@ -176,10 +176,10 @@ static void form_groups(Merging *merging, Arena *scratch) {
     uint32_t *group_of = kiln_unset_indices(scratch, count);
     IndexSet known = kiln_index_set_create(scratch, count);
     for (uint32_t i = 0; !scratch->failed && i < count; i++) {
-        const PartFitting *fitting = &level->fittings[i];
-        if (fitting->material != KILN_NONE) {
-            const uint64_t hash = kiln_hash(&fitting->holder, sizeof fitting->holder, fitting->material);
-            const uint32_t first = kiln_index_set_intern(&known, i, hash, same_group, level->fittings);
+        const PartBinding *binding = &level->bindings[i];
+        if (binding->material != KILN_NONE) {
+            const uint64_t hash = kiln_hash(&binding->mesh_node, sizeof binding->mesh_node, binding->material);
+            const uint32_t first = kiln_index_set_intern(&known, i, hash, same_group, level->bindings);
             group_of[i] = first == i ? merging->group_count++ : group_of[first];
         }
     }
@@ -187,8 +187,8 @@ static void form_groups(Merging *merging, Arena *scratch) {
     for (uint32_t i = count; !scratch->failed && i-- > 0;) {
         if (group_of[i] != KILN_NONE) {
             Merged *group = &merging->groups[group_of[i]];
-            group->fitting = &level->fittings[i];
-            const json_t *material = merging->compiler->document->materials.items[group->fitting->material].object.rest;
+            group->binding = &level->bindings[i];
+            const json_t *material = merging->compiler->document->materials.items[group->binding->material].object.rest;
             group->is_textured = json_object_get(material, "normalTexture");
             group->vertices += level->asset->parts.items[i]->shape->vertex_count;
         }
@@ -209,7 +209,7 @@ static Primitive add_primitive(Document *document, const Merged *group) {
     }
     return (Primitive){.attributes = attributes,
                        .indices = KILN_ADD(document, accessors, group->indices),
-                       .material = group->fitting->material,
+                       .material = group->binding->material,
                        .mode = MODE_TRIANGLES};
 }
 
@@ -217,15 +217,15 @@ static void add_meshes(Compiler *compiler, const Merging *merging, Assembly *lev
     Document *document = compiler->document;
     uint32_t *counts = KILN_ZEROED(&compiler->scratch, uint32_t, document->nodes.count);
     for (uint32_t i = 0; counts && i < merging->group_count; i++) {
-        counts[merging->groups[i].fitting->holder]++;
+        counts[merging->groups[i].binding->mesh_node]++;
     }
     for (uint32_t i = 0; counts && i < merging->group_count; i++) {
         const Merged *group = &merging->groups[i];
-        Node *node = &document->nodes.items[group->fitting->holder];
+        Node *node = &document->nodes.items[group->binding->mesh_node];
         if (node->mesh == KILN_NONE && group->indices.count) {
             const Mesh mesh = {
                 KILN_NEW_OBJECT(node->object.name),
-                .primitives = KILN_ALLOC(kiln_document_arena(document), Primitive, counts[group->fitting->holder])};
+                .primitives = KILN_ALLOC(kiln_document_arena(document), Primitive, counts[group->binding->mesh_node])};
             node->mesh = KILN_ADD(document, meshes, mesh);
         }
         if (group->indices.count && kiln_compiler_ok(compiler)) {
@@ -247,7 +247,7 @@ bool kiln_parts_add_meshes(Compiler *compiler, Assembly *level) {
     }
     bool ok = true;
     for (const Merged *group = merging.groups; group < merging.groups + merging.group_count; group++) {
-        const kiln_part *part = group->culprit;
+        const kiln_part *part = group->failed_part;
         if (part) {
             ok = kiln_diagnose(compiler->work->report, CODE_PART_TOO_LARGE, (Place){.name = part->name},
                                "%s%sthe part cannot be merged: %s", part->origin ? part->origin : "",

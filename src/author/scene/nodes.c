@@ -44,7 +44,7 @@ static void plan_node(SceneExport *job, Plan *plans, uint32_t index) {
         plan->space = KILN_SPACE_RIGHT_CCW;
     }
     if (!parent && job->options.up == KILN_SCENE_Z) {
-        kiln_scene_pose_raise(&pose);
+        kiln_scene_pose_to_y_up(&pose);
     }
     plan->is_inside_out = (parent && parent->is_inside_out) != kiln_scene_pose_mirrors(&pose);
 

@@ -34,17 +34,17 @@ void kiln_scene_pose_mirror_content(ScenePose *pose, size_t axis) {
     negate(&pose->scale[axis]);
 }
 
-static void raise_vector(double xyz[3]) {
+static void vector_to_y_up(double xyz[3]) {
     const double y = xyz[1];
     xyz[1] = xyz[2];
     xyz[2] = 0 - y;
 }
 
-void kiln_scene_pose_raise(ScenePose *pose) {
+void kiln_scene_pose_to_y_up(ScenePose *pose) {
     for (size_t column = 0; column < 4; column++) {
-        raise_vector(&pose->matrix.m[column * 4]);
+        vector_to_y_up(&pose->matrix.m[column * 4]);
     }
-    raise_vector(pose->translation);
+    vector_to_y_up(pose->translation);
     const double *q = pose->rotation;
     const double turned[] = {q[0] - q[3], q[1] + q[2], q[2] - q[1], q[3] + q[0]};
     for (size_t i = 0; i < 4; i++) {

@@ -20,7 +20,7 @@ void kiln_scene_pose_convert(ScenePose *pose, size_t axis);
 // T becomes T M.
 void kiln_scene_pose_mirror_content(ScenePose *pose, size_t axis);
 // Follows the transform with the quarter turn that takes +Z to +Y.
-void kiln_scene_pose_raise(ScenePose *pose);
+void kiln_scene_pose_to_y_up(ScenePose *pose);
 
 bool kiln_scene_pose_mirrors(const ScenePose *pose);
 bool kiln_scene_pose_is_identity(const ScenePose *pose, double tolerance);

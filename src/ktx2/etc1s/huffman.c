@@ -59,7 +59,7 @@ void kiln_huffman_assign_codes(const Huffman *huffman) {
     }
 }
 
-void kiln_huffman_build(const Huffman *huffman, uint32_t longest, Arena *arena) {
+static void build_code(const Huffman *huffman, uint32_t longest, Arena *arena) {
     assert(longest <= LONGEST_CODE && huffman->size <= 1U << longest);
     uint64_t *used = KILN_ALLOC(arena, uint64_t, huffman->size);
     uint32_t *weights = KILN_ALLOC(arena, uint32_t, (size_t)huffman->size * 2);
@@ -115,7 +115,7 @@ static void put_lengths(const uint8_t *lengths, uint32_t count, const Huffman *c
 
 void kiln_huffman_send_table(const Huffman *huffman, BitWriter *writer, Arena *arena) {
     const Huffman code = kiln_huffman_create(LENGTH_SYMBOLS, arena);
-    kiln_huffman_build(huffman, LONGEST_CODE, arena);
+    build_code(huffman, LONGEST_CODE, arena);
     if (arena->failed) {
         return;
     }
@@ -124,7 +124,7 @@ void kiln_huffman_send_table(const Huffman *huffman, BitWriter *writer, Arena *a
         count--;
     }
     put_lengths(huffman->lengths, count, &code, NULL);
-    kiln_huffman_build(&code, LONGEST_LENGTH_CODE, arena);
+    build_code(&code, LONGEST_LENGTH_CODE, arena);
     uint32_t sent = LENGTH_SYMBOLS;
     while (sent > 1 && code.lengths[LENGTH_ORDER[sent - 1]] == 0) {
         sent--;

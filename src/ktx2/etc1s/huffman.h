@@ -34,7 +34,6 @@ typedef struct Huffman {
 
 // Check the arena after each of these.
 Huffman kiln_huffman_create(uint32_t size, Arena *arena);
-void kiln_huffman_build(const Huffman *huffman, uint32_t longest, Arena *arena);
 // Builds the code, and writes its table.
 void kiln_huffman_send_table(const Huffman *huffman, BitWriter *writer, Arena *arena);
 

@@ -77,7 +77,7 @@ typedef struct Report {
 // Returns false, so that a caller can end with `return kiln_diagnose(...)`.
 KILN_PRINTF(4, 5) bool kiln_diagnose(Report *report, Code code, Place place, const char *format, ...);
 
-// Adds a finding, as the report's stance has it. Returns whether the caller is to repair it.
+// Adds a finding, as the report's finding mode has it. Returns whether the caller is to repair it.
 KILN_PRINTF(4, 5) bool kiln_find(Report *report, Code code, Place place, const char *format, ...);
 // The same for a case that cannot be repaired, though others of its code can.
 KILN_PRINTF(4, 5) void kiln_find_blocking(Report *report, Code code, Place place, const char *format, ...);

@@ -1,4 +1,4 @@
-// Checks a document, or repairs it. The same code checks and repairs: it calls kiln_find, and changes the document only
+// Checks a document, or repairs it. The same code does both: it calls kiln_find, and changes the document only
 // when that says so. When only checking, the document is therefore never written to, and may be shared.
 #pragma once
 
@@ -26,4 +26,5 @@ bool kiln_examine_limits(const Checker *checker);
 bool kiln_examine_budgets(const Checker *checker);
 bool kiln_examine_for_advice(const Checker *checker);
 
+// The part of kiln_examine_limits that concerns skins.
 bool kiln_examine_joints(const Checker *checker);

@@ -1,7 +1,6 @@
 // Finds the skins with too many joints, and brings them under the limit.
 #include "check/check.h"
 #include "gltf/clone.h"
-#include "gltf/primitive.h"
 #include "query/skinning/drift.h"
 #include "query/skinning/fitting.h"
 

@@ -3,7 +3,6 @@
 #include "check/uv_moves.h"
 #include "gltf/accessor.h"
 #include "gltf/json.h"
-#include "gltf/references.h"
 #include "gltf/texture_sources.h"
 #include "query/image_uses.h"
 #include "query/scene.h"

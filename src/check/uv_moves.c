@@ -3,7 +3,6 @@
 #include "base/union_find.h"
 #include "check/data/data.h"
 #include "gltf/accessor.h"
-#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "query/materials.h"
 #include "query/scene.h"

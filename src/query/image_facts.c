@@ -1,7 +1,5 @@
 #include "query/image_facts.h"
 
-#include "gltf/extensions.h"
-#include "gltf/json.h"
 #include "ktx2/read.h"
 
 // The unit in which the GPU holds texels.

@@ -1,6 +1,5 @@
 #include "query/model.h"
 
-#include "gltf/accessor.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
 #include "query/sampler.h"
@@ -144,17 +143,13 @@ static Matrix blend_joints(const Skeleton *skeleton, const Influence *influences
 void kiln_geometry_skin(const Document *document, const Primitive *primitive, const Skeleton *skeleton,
                         Geometry *geometry, Arena *arena) {
     Arena scratch = {0};
-    const Indices all = {KILN_ALLOC(&scratch, uint32_t, geometry->vertex_count), geometry->vertex_count};
-    for (uint32_t v = 0; all.items && v < all.count; v++) {
-        all.items[v] = v;
-    }
-    const Influences influences =
-        all.items ? kiln_influences_read(document, primitive, all, skeleton->joint_count, &scratch) : (Influences){0};
+    const uint32_t count = geometry->vertex_count;
+    const Influences influences = kiln_influences_read_all(document, primitive, skeleton->joint_count, &scratch);
     arena->failed |= scratch.failed;
-    float *positions = writable(moving_stream(geometry, 0), all.count, arena);
-    float *normals = writable(moving_stream(geometry, 1), all.count, arena);
-    float *tangents = writable(moving_stream(geometry, 2), all.count, arena);
-    for (size_t v = 0; positions && !arena->failed && v < all.count; v++) {
+    float *positions = writable(moving_stream(geometry, 0), count, arena);
+    float *normals = writable(moving_stream(geometry, 1), count, arena);
+    float *tangents = writable(moving_stream(geometry, 2), count, arena);
+    for (size_t v = 0; positions && !arena->failed && v < count; v++) {
         const Matrix matrix = blend_joints(skeleton, influences.items + v * influences.width, influences.width);
         store_finite(positions + v * 3, kiln_transform_point(&matrix, kiln_vec3_load(positions + v * 3)));
         if (normals) {

@@ -6,8 +6,8 @@
 #include "query/scene.h"
 #include "query/streams.h"
 
-// With the primitive's own vertex numbers, and at rest. Points and lines give no triangles. Foliage data in COLOR_0 is
-// no colour, and is left out.
+// A primitive at rest, with its own vertex numbers. Check the arena after this and each function below. Points and
+// lines give no triangles. Foliage data in COLOR_0 is no colour, and is left out.
 Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const RenderMaterials *materials,
                             Arena *arena);
 

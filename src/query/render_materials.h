@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/work.h"
+#include "gltf/document.h"
+#include "options/settings.h"
 #include "query/materials.h"
+#include "raster/model.h"
 
 typedef enum RenderMaterialDetail {
     MATERIAL_BARE,    // no images
@@ -30,3 +33,8 @@ static inline const RenderMaterial *kiln_render_material_of(const RenderMaterial
 static inline const MaterialView *kiln_material_view_of(const RenderMaterials *materials, uint32_t material) {
     return &materials->views[KILN_MIN(material, materials->material_count)];
 }
+
+// Whether primitives of this material are leaf cards. Never, unless the asset is said to be a plant. `look` is the
+// material's, loaded with at least its cutouts.
+bool kiln_is_leaf(const Document *document, const kiln_bake_options *settings, uint32_t material,
+                  const RenderMaterial *look);

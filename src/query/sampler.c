@@ -14,16 +14,6 @@ typedef struct Decoding {
     Failure failure;
 } Decoding;
 
-SampledTexture kiln_sampled_texture(const SamplerView *sampler, const Bitmap *levels, uint32_t level_count,
-                                    bool has_alpha) {
-    return (SampledTexture){.levels = levels,
-                            .level_count = level_count,
-                            .edge_x = sampler->wrap_s,
-                            .edge_y = sampler->wrap_t,
-                            .has_alpha = has_alpha,
-                            .is_pixelated = sampler->magnifies_nearest};
-}
-
 TextureCache kiln_texture_cache(const Work *work, const Document *document, Arena *arena) {
     return (TextureCache){work, document, arena,
                           .by_image = KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * 2),
@@ -115,7 +105,12 @@ SampledTexture kiln_slot_texture(TextureCache *cache, const TextureSlot *slot, T
         cache->arena->failed |= !ok;
     }
     const Decoding *decoding = *decoding_of(cache, slot, kind);
-    return kiln_sampled_texture(&slot->sampler, decoding->chain.levels, decoding->chain.count, decoding->has_alpha);
+    return (SampledTexture){.levels = decoding->chain.levels,
+                            .level_count = decoding->chain.count,
+                            .edge_x = slot->sampler.wrap_s,
+                            .edge_y = slot->sampler.wrap_t,
+                            .has_alpha = decoding->has_alpha,
+                            .is_pixelated = slot->sampler.magnifies_nearest};
 }
 
 void kiln_slot_transform(const TextureSlot *slot, const float stored[2], float uv[2]) {

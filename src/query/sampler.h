@@ -5,11 +5,6 @@
 #include "query/materials.h"
 #include "raster/sampled_texture.h"
 
-// Decoded levels under a sampler's wrap modes and filter. It borrows `levels`. `has_alpha` is false only if the caller
-// knows that every texel is opaque.
-SampledTexture kiln_sampled_texture(const SamplerView *sampler, const Bitmap *levels, uint32_t level_count,
-                                    bool has_alpha);
-
 // The decoded images of a document. One thread uses it at a time.
 typedef struct TextureCache {
     const Work *work;

@@ -18,3 +18,6 @@ bool kiln_needs_quantization(const Document *document);
 
 // One for each joint; the identity where the file has none. Check the arena before use.
 const Matrix *kiln_inverse_binds(const Document *document, const Skin *skin, Arena *arena);
+
+// For each vertex, the first that equals it bit for bit in all of `streams`. NULL when memory runs out.
+uint32_t *kiln_find_equal_vertices(const Document *document, Indices streams, uint32_t vertex_count, Arena *arena);

@@ -2,7 +2,6 @@
 
 #include "gltf/channels.h"
 #include "gltf/json.h"
-#include "gltf/primitive.h"
 #include "query/sampler.h"
 #include "query/scene.h"
 #include "query/streams.h"

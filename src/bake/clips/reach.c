@@ -222,7 +222,8 @@ static void mark_foreign_joints(const Document *document, bool *is_foreign, Aren
     }
 }
 
-// A skeleton needs no skin. An animated tree with a branch that moves nothing here is one, whatever props it carries.
+// An animated tree with a branch that moves no mesh is taken for the skeleton of a mesh in another file, even without a
+// skin.
 static void mark_foreign_trees(const Survey *survey, const Hierarchy *hierarchy, bool *is_foreign, Arena *arena) {
     const Node *nodes = survey->document->nodes.items;
     uint32_t *tops = KILN_ALLOC(arena, uint32_t, hierarchy->count);

@@ -17,7 +17,7 @@ static const double DEFAULT_TOLERANCE = 0.001; // of the size of what moves
 static const double STILL_FRACTION = 0.1;
 // By default a small motion keeps its shape, however large the thing that makes it.
 static const double MOTION_FRACTION = 1.0 / 32;
-static const double ACCESSOR_BYTES = 100; // of JSON
+static const double ACCESSOR_BYTES = 100; // of JSON for each accessor
 
 // Errors are in metres.
 typedef struct CurvePlan {

@@ -117,7 +117,7 @@ static double arc_error(const Curve *curve, size_t from, size_t to, double toler
     return worst;
 }
 
-// Of leaving out the keys between two. Stops early once past the tolerance.
+// The error of leaving out the keys between two. Stops early once past the tolerance.
 static double span_error(const Curve *curve, size_t from, size_t to, double tolerance) {
     assert(from < to && to < curve->keys.count);
     const bool steps = curve->keys.interpolation == INTERPOLATION_STEP;

@@ -8,7 +8,7 @@ double kiln_key_distance(const Curve *curve, const float *a, const float *b);
 const float *kiln_key_value(const Curve *curve, size_t key);
 // The furthest that the curve gets from one value.
 double kiln_curve_distance(const Curve *curve, const float *value);
-// Of the smallest turn between two rotations' quaternions, at the widest step of a linear curve; otherwise 1.
+// For a linear rotation, the least cosine between the quaternions of consecutive keys; otherwise 1.
 double kiln_widest_step_cosine(const Curve *curve);
 
 // For a linear or stepped curve. Lists the keys that keep it within `tolerance`, the first and last among them, in

@@ -44,6 +44,16 @@ static void rank_cards(ImpostorCards *cards, Arena *arena) {
     }
 }
 
+static Camera stretched_camera(const ImpostorCards *cards, uint32_t card) {
+    Camera camera = cards->frames->items[card].camera;
+    if (card + 2 < cards->frames->count) {
+        const double offset = kiln_dot(kiln_sub(camera.origin, cards->frames->axis), camera.right);
+        camera.origin = kiln_add(camera.origin, kiln_scale(camera.right, offset * (cards->stretch - 1)));
+        camera.width *= cards->stretch;
+    }
+    return camera;
+}
+
 static Vec3 land(const Camera *card, uint32_t size, Vec3 forward, Vec3 offset) {
     const double depth = -kiln_dot(offset, card->forward) / kiln_dot(forward, card->forward);
     const Vec3 on_card = kiln_add(offset, kiln_scale(forward, depth));
@@ -51,7 +61,7 @@ static Vec3 land(const Camera *card, uint32_t size, Vec3 forward, Vec3 offset) {
                   -kiln_dot(on_card, card->up) / card->height * size, depth};
 }
 
-// Widens `seen` by the card's corners.
+// Chooses the card of a pair that faces the probe, and widens `seen` by its corners.
 static Facing face(const ImpostorCards *cards, uint32_t pair, const Camera *probe, Box *seen) {
     const double slant = kiln_dot(cards->frames->items[(size_t)pair * 2].camera.forward, probe->forward);
     if (fabs(slant) < 1e-6) {
@@ -60,7 +70,7 @@ static Facing face(const ImpostorCards *cards, uint32_t pair, const Camera *prob
     const uint32_t card = pair * 2 + (slant < 0);
     const uint32_t size = cards->frames->size;
     ImpostorFrame frame = cards->frames->items[card];
-    frame.camera = kiln_card_stretched(cards, card);
+    frame.camera = stretched_camera(cards, card);
     for (uint32_t corner = 0; corner < 4; corner++) {
         const Vec3 point =
             kiln_sub(kiln_frame_point(&frame, corner & 1 ? size : 0, corner & 2 ? size : 0), probe->origin);
@@ -253,7 +263,7 @@ static bool choose_shape(const Work *work, const ViewProbes *probes, ImpostorCar
 static void apply_shape(ImpostorCards *cards) {
     Frames *frames = cards->frames;
     for (uint32_t card = 0; card < frames->count; card++) {
-        frames->items[card].camera = kiln_card_stretched(cards, card);
+        frames->items[card].camera = stretched_camera(cards, card);
         for (size_t i = 0; i < (size_t)frames->size * frames->size; i++) {
             uint8_t *alpha = &frames->items[card].albedo.rgba[i * 4 + 3];
             *alpha = cards->ranks[card][i] < cards->kept[card / 2] ? *alpha : 0;

@@ -50,15 +50,5 @@ uint32_t kiln_cards_cross(const CardView *view, uint32_t line, Crossing crossing
 // work is cancelled.
 bool kiln_cards_fit(const Work *work, Model model, const MeanMaterial *mean_material, Frames *frames);
 
-static inline Camera kiln_card_stretched(const ImpostorCards *cards, uint32_t card) {
-    Camera camera = cards->frames->items[card].camera;
-    if (card + 2 < cards->frames->count) {
-        const double offset = kiln_dot(kiln_sub(camera.origin, cards->frames->axis), camera.right);
-        camera.origin = kiln_add(camera.origin, kiln_scale(camera.right, offset * (cards->stretch - 1)));
-        camera.width *= cards->stretch;
-    }
-    return camera;
-}
-
 // The cards must have their last shape. False when memory runs out or the work is cancelled.
 bool kiln_cards_match(const Work *work, const ViewProbes *probes, const ImpostorCards *cards);

@@ -55,7 +55,7 @@ static void survey_triangle(Survey *survey, const Vec3 corners[3]) {
 
 static Survey survey_model(Model model) {
     Survey survey = {kiln_model_bounds(model), .foot = KILN_EMPTY_BOX};
-    survey.middle = kiln_scale(kiln_add(survey.bounds.low, survey.bounds.high), 0.5);
+    survey.middle = kiln_box_centre(&survey.bounds);
     for (const Instance *placed = model.instances; placed < model.instances + model.count; placed++) {
         const Geometry *geometry = placed->geometry;
         for (size_t t = 0; t < geometry->triangle_count; t++) {
@@ -79,9 +79,7 @@ static double within(double value, double reach) {
 // Cards cross where the model stands, so that they all show its trunk in one place.
 static Vec3 crossing_of(const Survey *survey) {
     const Vec3 size = kiln_box_size(&survey->bounds);
-    const Vec3 foot = survey->foot.low.x <= survey->foot.high.x
-                          ? kiln_scale(kiln_add(survey->foot.low, survey->foot.high), 0.5)
-                          : (Vec3){0};
+    const Vec3 foot = survey->foot.low.x <= survey->foot.high.x ? kiln_box_centre(&survey->foot) : (Vec3){0};
     const double height = survey->area > 0 ? survey->moment.y / survey->area : 0;
     return kiln_add(survey->middle, (Vec3){within(foot.x, size.x / 4), height, within(foot.z, size.z / 4)});
 }

@@ -61,7 +61,7 @@ static inline uint8_t kiln_frames_cutoff(const Frames *frames) {
     return frames->is_blended ? KILN_FAINTEST : KILN_IMPOSTOR_CUTOFF;
 }
 
-// No normal points away from its frame's camera, as engines that rebuild the third component assume.
+// No normal may point away from its frame's camera, as engines that rebuild the third component assume.
 #define KILN_MIN_NORMAL_Z 0.01F
 
 // These two take a normal in its frame's axes. It need not have unit length.

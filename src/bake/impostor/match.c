@@ -294,7 +294,7 @@ static Totals total_up(const Matching *matching, const Samples *seen) {
 }
 
 // One Newton step towards the model's mean colour in every probe, which also counts the lines that meet only one of
-// the two. A card answers for a probe as far as it fills it.
+// the two. A card takes a probe's error in proportion to how much of the probe it fills.
 static void match_means(Matching *matching) {
     double errors[2 * KILN_MAX_PLANES][3] = {0};
     double slopes[2 * KILN_MAX_PLANES][3] = {0};

@@ -1,4 +1,4 @@
-// The steps round an atlas that the lightmap pass and kiln_unwrap share: its settings, the cache, splitting vertices
+// The steps around an atlas that the lightmap pass and kiln_unwrap share: its settings, the cache, splitting vertices
 // along its seams, and its figures.
 #pragma once
 

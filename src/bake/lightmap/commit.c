@@ -5,7 +5,6 @@
 #include "gltf/clone.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
-#include "gltf/references.h"
 
 // All instances of a shape share everything but their UVs.
 static void add_shared_accessors(Document *document, SplitPrimitive *split, uint32_t stream_count) {
@@ -43,7 +42,7 @@ static void fill_primitive(Document *document, Primitive *primitive, SplitPrimit
     }
 }
 
-// `is_taken` says whether the mesh's own place in the list is spoken for.
+// `is_taken` says whether another draw keeps the mesh's index, so that this one needs a copy.
 static void commit_draw(const LightmapPlan *plan, const LightmapDraw *draw, const Mesh *original, bool *is_taken) {
     Document *document = plan->document;
     Mesh mesh = kiln_clone_mesh(document->storage, original);

@@ -110,7 +110,7 @@ static Projector *build_projector(const Projecting *projecting, const AtlasPage 
         }
     }
     const double size = kiln_box_longest_side(&bounds);
-    *frame = (Frame){kiln_scale(kiln_add(bounds.low, bounds.high), 0.5), size > 0 ? 1 / size : 1};
+    *frame = (Frame){kiln_box_centre(&bounds), size > 0 ? 1 / size : 1};
     LitArrays lit = {KILN_ALLOC(arena, float, count * 9), KILN_ALLOC(arena, float, count * 6),
                      KILN_ALLOC(arena, uint32_t, count), .groups = KILN_ALLOC(arena, uint32_t, count)};
     if (arena->failed || count >= KILN_NONE / 3) {

@@ -12,20 +12,20 @@ typedef enum DrawRole {
     DRAW_SKIPPED,
     DRAW_UNWRAPPED,
     DRAW_PROJECTED, // a lower level
-    DRAW_REPEATED,  // draws what an earlier draw draws
+    DRAW_REPEATED,  // the same mesh in the same place as an earlier one
 } DrawRole;
 
-// A place where a mesh is drawn: by a node, or in its stead in a level's file.
+// One use of a mesh: by a node, or by that node in the file of a lower level.
 typedef struct LightmapDraw {
     uint32_t *slot; // which holds the mesh's index
-    uint32_t mesh;  // as it was
+    uint32_t mesh;  // before the pass
     uint32_t head;  // the node that heads its chain of levels, or KILN_NONE
     bool is_lower_level;
     Matrix world;
     double instance_scale; // of the largest GPU instance; 1 without any
     DrawRole role;
-    uint32_t shape;    // unless skipped or sharing
-    uint32_t same_as;  // the draw that it shares with
+    uint32_t shape;    // unless skipped or repeated
+    uint32_t same_as;  // for a repeated draw, the earlier one
     uint32_t page;     // of an unwrapped draw; of a projected one, the page that it reads
     uint32_t instance; // in that page
     uint32_t lit_draw; // for a projected draw with a page for each mesh, the one that it is projected onto

@@ -145,8 +145,8 @@ json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip) {
                      (json_int_t)(plan->draw_count - plan->document->level_files.swap_count), "instances", instances);
 }
 
-// A level made since has UVs too, but not projected ones; the count of nodes gives it away, or else the levels that
-// wait for their files.
+// A level that was made after the recorded bake has UVs too, but not projected ones. It shows in the count of nodes, or
+// as a level that waits for its file.
 bool kiln_lightmap_is_current(const LightmapPlan *plan) {
     const Document *document = plan->document;
     const json_t *record = kiln_own_extra(document->rest, "lightmap");

@@ -4,8 +4,8 @@
 #include "bake/lod/leaves.h"
 
 #include "mesh/cells.h"
-#include "query/leaves.h"
 #include "query/model.h"
+#include "query/render_materials.h"
 
 #include <string.h>
 
@@ -132,10 +132,10 @@ static Buckets group_cards(const LeafCards *cards, uint32_t *count, Arena *scrat
 static Vec3 root_of(const Box *bounds, const Matrix *upright) {
     const Vec3 up = kiln_normalize((Vec3){upright->m[1], upright->m[5], upright->m[9]});
     const double height = kiln_dot(kiln_box_size(bounds), (Vec3){fabs(up.x), fabs(up.y), fabs(up.z)});
-    return kiln_sub(kiln_scale(kiln_add(bounds->low, bounds->high), 0.5), kiln_scale(up, height / 4));
+    return kiln_sub(kiln_box_centre(bounds), kiln_scale(up, height / 4));
 }
 
-// Each material keeps its fraction, and cards of like cost stand for each other, so that the budget is met.
+// Sorts by material, then cost, then place. So each material keeps its fraction of the cards, and the budget is met.
 static uint64_t order_of(const Leaves *leaves, const Crown *crown, uint32_t index) {
     const Triangles card = kiln_deck_card(&leaves->deck, index);
     const uint64_t material = leaves->material_of[leaves->surface->original_of[card.indices[0]]];

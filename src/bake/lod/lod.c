@@ -352,7 +352,8 @@ static uint32_t find_max_count(Report *report, const BakeSettings *settings) {
 bool kiln_pass_lod(const Work *work, const BakeSettings *given, Document *document) {
     BakeSettings own = *given;
     const BakeSettings *settings = &own;
-    // The switch point before the last is an impostor's, which the levels must do without: it may yet be skipped.
+    // The switch point before the last belongs to the impostor. The levels leave it out, as the impostor may be
+    // skipped.
     const kiln_numbers points = given->options.lod_coverage;
     double coverage[KILN_MAX_LEVELS + 1];
     if (points.count && given->options.impostor != KILN_IMPOSTOR_NONE) {

@@ -302,7 +302,8 @@ static void weigh_attributes(const LodSurface *surface, Deformation deformation,
     if (sketch_width) {
         sketch_deformation(surface, deformation, attributes + column, sketch_width, stride, arena);
         fill_weights(metric, column, sketch_width, DEFORMATION_WEIGHT);
-        // Only half of it is allowed for, as triangles smaller than the typical one count their attributes less.
+        // Only half of the deformation is allowed for, as triangles smaller than the typical one count their attributes
+        // less.
         metric->overcount = deformation.poses ? sqrt(1 + DEFORMATION_WEIGHT * DEFORMATION_WEIGHT / 2) : 1;
     }
     copy_to_twins(surface, attributes, stride);

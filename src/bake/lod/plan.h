@@ -41,7 +41,7 @@ typedef struct LodPlan {
     bool is_by_scene;
     Wrapping wrapping;          // only with `is_by_scene`
     const char *scene_obstacle; // why the asset cannot have the one chain that was asked for
-    const char *request;        // stands for the settings, in the file's records
+    const char *request;        // a hash of the settings, for the file's records
     MeshJob *jobs;
     uint32_t job_count;
     MeshJob **job_of_node; // NULL where a node gets no levels

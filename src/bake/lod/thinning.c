@@ -12,7 +12,7 @@ enum {
     MAX_REDRAWS = 80,
     FEW_CARDS = 48,
     MANY_CARDS = 1024,
-    REDRAWN_CARDS = 4096, // the work that redrawing may take
+    REDRAWN_CARDS = 4096, // the most cards drawn in all retries together
 };
 
 static const double COVERAGE_TOLERANCE = 0.01;
@@ -31,8 +31,7 @@ typedef struct Choice {
     Growth *growths;
     Arena *scratch;
     double budget; // in triangles
-    // From 0 to 1. One for each selected card, then one for each that varies its growth; 0.5 leaves the growth as it
-    // is.
+    // From 0 to 1: one to select each card, then one to vary the growth of each, where 0.5 is no change.
     float *randoms;
     uint32_t *selected;
     Indices cards;
@@ -108,7 +107,8 @@ static double badness(const Choice *choice) {
     return 6 * likeness->scatter + likeness->mismatch + excess_of(choice);
 }
 
-// Among few cards, chance leaves some sides bare. Draws a few again at a time, or their sizes, and keeps what helps.
+// With few cards, a random selection leaves some sides bare. Hill climbing picks some cards or sizes again, and keeps
+// what helps.
 static void even_out(Choice *choice) {
     const uint32_t count = choice->cards.count;
     float *kept = KILN_COPY(choice->scratch, float, choice->randoms, (size_t)count * 2);

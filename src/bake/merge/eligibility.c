@@ -3,11 +3,10 @@
 #include "base/buckets.h"
 #include "gltf/channels.h"
 #include "gltf/json.h"
-#include "gltf/references.h"
 #include "query/node_roles.h"
 #include "query/scene.h"
 
-// What holds for each node.
+// What decides whether each node may merge.
 typedef struct Facts {
     const Document *document;
     const BakeSettings *settings;

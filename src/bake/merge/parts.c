@@ -1,7 +1,6 @@
 // Sorts primitives by what a draw call can hold together, and reads those that may be joined.
 #include "bake/merge/parts.h"
 
-#include "base/buckets.h"
 #include "base/text.h"
 #include "gltf/json.h"
 #include "gltf/references.h"

@@ -3,7 +3,6 @@
 #include "bake/merge/plan.h"
 
 #include "base/buckets.h"
-#include "gltf/json.h"
 #include "query/materials.h"
 #include "query/node_roles.h"
 

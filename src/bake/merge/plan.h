@@ -10,7 +10,7 @@ typedef struct MergeDraw {
     uint32_t part;
     UnmergedReason reason;
     uint32_t cluster; // the first draw that would go to the same new node
-    bool is_remote;   // from the others of its anchor, so that its cluster is a cell of a grid
+    bool is_remote;   // far from the other draws of its anchor, so its cluster is a grid cell
     bool is_joined;
     Box box; // in its anchor's space
 } MergeDraw;

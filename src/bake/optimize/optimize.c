@@ -10,7 +10,6 @@
 #include "gltf/primitive.h"
 #include "mesh/order.h"
 #include "mesh/weld.h"
-#include "query/equal_vertices.h"
 #include "query/materials.h"
 #include "query/streams.h"
 

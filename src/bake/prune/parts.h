@@ -18,19 +18,6 @@ typedef struct Pruning {
     uint32_t first_removed_node; // from this index on, the input's indices mean other nodes or none
 } Pruning;
 
-// The nodes that had a mesh before --merge, which only appends nodes. Zero is none.
-typedef struct FormerMeshes {
-    const bool *had_mesh;
-    uint32_t count;
-} FormerMeshes;
-
-// For each object of each kind, whether it stays.
-typedef struct Reachability {
-    bool *stays[KIND_COUNT];
-} Reachability;
-
-// Check the scratch arena before use.
-Reachability kiln_find_reach(Pruning *pruning, FormerMeshes former);
 // Points what uses a material at the first that is equal to it.
 void kiln_merge_equal_materials(Pruning *pruning);
 // Says so if extras may hold an index from `first` up to `end`, which no longer means the node that it did.

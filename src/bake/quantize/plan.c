@@ -4,7 +4,6 @@
 
 #include "base/union_find.h"
 #include "gltf/accessor.h"
-#include "gltf/primitive.h"
 #include "gltf/references.h"
 #include "query/node_roles.h"
 #include "query/streams.h"

@@ -2,7 +2,7 @@
 // the shade; the lower levels only receive it.
 #include "bake/shade/plan.h"
 #include "foliage/facing.h"
-#include "query/leaves.h"
+#include "query/render_materials.h"
 #include "ray/continuity.h"
 
 #include <assert.h>
@@ -241,7 +241,7 @@ static bool place_on_plants(MeasureRound *round, Arena *scratch) {
                          &(Jobs){round->groups.count, find_plant_vertices, round, .weight = weigh_vertices}, scratch);
 }
 
-// By a few probes from all over the scene.
+// Estimated from a few probes from all over the scene.
 static bool is_mostly_black(const MeasureRound *round) {
     enum {
         TRIALS = 64,
@@ -268,7 +268,8 @@ static bool is_mostly_black(const MeasureRound *round) {
     return black > tried / 2;
 }
 
-// A player sees through an outline, and takes a sky dome for the sky. Where such shells shut the light out, they go.
+// A player sees through an outline mesh, and takes a sky dome for the sky. Where such shells shut the light out, they
+// are removed from the occluders.
 static bool remove_enclosing_shells(const MeasureRound *round, Arena *scratch) {
     if (!round->is_level_0 || !is_mostly_black(round)) {
         return true;

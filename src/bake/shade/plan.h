@@ -9,7 +9,7 @@
 #include "query/node_roles.h"
 #include "ray/ambient.h"
 
-// Over a vertex's instances.
+// The mean over a vertex's instances.
 typedef struct VertexShade {
     Exposure exposure;
     PlantVertex plant;
@@ -55,7 +55,7 @@ typedef struct Target {
 // What a material of leaves was found on.
 typedef enum LeafKind {
     LEAF_NONE,   // nothing that is a crown
-    LEAF_CARDS,  // sheets, which are seen from both sides
+    LEAF_CARDS,  // flat cards, which are seen from both sides
     LEAF_MASSES, // solids, which only --leaves makes a crown
 } LeafKind;
 
@@ -73,7 +73,7 @@ typedef struct ShadePlan {
     LeafKind *leaf_kinds;  // the same
     Tracer *tracer;
 
-    size_t vertices; // the figures
+    size_t vertices; // this and the members below are for the report
     size_t buried;   // of those, the ones that see no light
     size_t rays;
     uint32_t shells; // primitives with pieces that cast no shade

@@ -5,11 +5,10 @@
 #include "gltf/accessor.h"
 #include "gltf/channels.h"
 #include "gltf/clone.h"
-#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "gltf/primitive.h"
-#include "query/leaves.h"
 #include "query/materials.h"
+#include "query/render_materials.h"
 #include "query/soup.h"
 #include "query/streams.h"
 

@@ -260,13 +260,13 @@ static void examine_node(const Checker *checker, uint32_t index, const bool *has
     }
 }
 
-bool kiln_examine_attributes(const Checker *checker, Arena *scratch) {
+void kiln_examine_attributes(const Checker *checker, Arena *scratch) {
     Document *document = checker->document;
     uint32_t *uv_ends = KILN_ZEROED(scratch, uint32_t, document->materials.count);
     bool *has_joints = KILN_ZEROED(scratch, bool, document->meshes.count);
     bool *is_skinned = KILN_ZEROED(scratch, bool, document->meshes.count);
     if (scratch->failed) {
-        return false;
+        return;
     }
     for (uint32_t i = 0; i < document->materials.count; i++) {
         kiln_visit_object_references(document, KIND_MATERIAL, i, note_uv_set, &uv_ends[i]);
@@ -289,5 +289,4 @@ bool kiln_examine_attributes(const Checker *checker, Arena *scratch) {
             }
         }
     }
-    return true;
 }

@@ -6,12 +6,12 @@
 #include "gltf/values.h"
 #include "query/materials.h"
 
-// Each returns false, or leaves `scratch` or the document's arena marked as failed, when memory runs out.
-bool kiln_examine_attributes(const Checker *checker, Arena *scratch);
-bool kiln_examine_formats(const Checker *checker, Arena *scratch);
-bool kiln_examine_values(const Checker *checker, Arena *scratch);
-bool kiln_examine_weights(const Checker *checker, Arena *scratch);
-bool kiln_examine_transforms(const Checker *checker, Arena *scratch);
+// Each marks `scratch` or the document's arena as failed when memory runs out or the work is cancelled.
+void kiln_examine_attributes(const Checker *checker, Arena *scratch);
+void kiln_examine_formats(const Checker *checker, Arena *scratch);
+void kiln_examine_values(const Checker *checker, Arena *scratch);
+void kiln_examine_weights(const Checker *checker, Arena *scratch);
+void kiln_examine_transforms(const Checker *checker, Arena *scratch);
 
 // What an accessor's values mean.
 typedef enum Meaning {

@@ -104,7 +104,7 @@ static void examine_spline(const Checker *checker, uint32_t animation, uint32_t 
     }
 }
 
-bool kiln_examine_formats(const Checker *checker, Arena *scratch) {
+void kiln_examine_formats(const Checker *checker, Arena *scratch) {
     Document *document = checker->document;
     const Readings readings = kiln_list_readings(document, scratch);
     uint32_t first_quantized = KILN_NONE;
@@ -139,5 +139,4 @@ bool kiln_examine_formats(const Checker *checker, Arena *scratch) {
             examine_spline(checker, a, t);
         }
     }
-    return true;
 }

@@ -135,7 +135,8 @@ static void examine_rotation(const Checker *checker, uint32_t index) {
     }
 }
 
-bool kiln_examine_transforms(const Checker *checker, Arena *scratch) {
+void kiln_examine_transforms(const Checker *checker, Arena *scratch) {
+    (void)scratch;
     for (uint32_t i = 0; i < checker->document->nodes.count; i++) {
         if (checker->document->nodes.items[i].transform.matrix) {
             examine_matrix(checker, i);
@@ -144,5 +145,4 @@ bool kiln_examine_transforms(const Checker *checker, Arena *scratch) {
             examine_rotation(checker, i);
         }
     }
-    return !scratch->failed;
 }

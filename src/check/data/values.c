@@ -3,7 +3,6 @@
 #include "base/vector.h"
 #include "check/data/data.h"
 #include "gltf/read/scan_values.h"
-#include "mesh/tangents.h"
 
 #include <float.h>
 #include <math.h>
@@ -370,13 +369,14 @@ static void report_values(const Checker *checker, const ValueCheck *values) {
     }
 }
 
-bool kiln_examine_values(const Checker *checker, Arena *scratch) {
+void kiln_examine_values(const Checker *checker, Arena *scratch) {
     Document *document = checker->document;
     ValueCheck values = {document, .readings = kiln_list_readings(document, scratch)};
     values.faults = KILN_ZEROED(scratch, Faults, values.readings.count);
     const Jobs jobs = {values.readings.count, scan_reading, &values, .weight = weigh_reading, .stage = "check"};
     if (scratch->failed || !kiln_work_run(checker->work, &jobs, scratch)) {
-        return false;
+        scratch->failed = true;
+        return;
     }
     for (uint32_t i = 0; i < values.readings.count; i++) {
         const uint32_t accessor = values.readings.items[i].accessor;
@@ -387,5 +387,4 @@ bool kiln_examine_values(const Checker *checker, Arena *scratch) {
         }
     }
     report_values(checker, &values);
-    return true;
 }

@@ -108,11 +108,12 @@ static WeightCheck list_skinned(const Document *document, Arena *scratch) {
     return check;
 }
 
-bool kiln_examine_weights(const Checker *checker, Arena *scratch) {
+void kiln_examine_weights(const Checker *checker, Arena *scratch) {
     WeightCheck weights = list_skinned(checker->document, scratch);
     const Jobs jobs = {weights.count, scan_skinned, &weights, .weight = weigh_skinned, .stage = "check"};
     if (scratch->failed || !kiln_work_run(checker->work, &jobs, scratch)) {
-        return false;
+        scratch->failed = true;
+        return;
     }
     for (uint32_t i = 0; i < weights.count; i++) {
         Skinned *skinned = &weights.items[i];
@@ -126,5 +127,4 @@ bool kiln_examine_weights(const Checker *checker, Arena *scratch) {
             adopt_accessors(checker->document, skinned, weights.items[skinned->first].sets.items);
         }
     }
-    return true;
 }

@@ -2,6 +2,7 @@
 #include "check/structure/parts.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
+#include "gltf/texture_sources.h"
 #include "image/ending.h"
 #include "ktx2/read.h"
 
@@ -14,13 +15,11 @@ enum {
 
 // NULL for the formats that need none.
 static const char *extension_of(ImageFormat format) {
-    switch (format) {
-    case IMAGE_FORMAT_KTX2: return KILN_BASISU;
-    case IMAGE_FORMAT_WEBP: return KILN_WEBP;
-    case IMAGE_FORMAT_AVIF: return "EXT_texture_avif";
-    case IMAGE_FORMAT_DDS: return "MSFT_texture_dds";
-    default: return NULL;
+    SourceSlot slot = SOURCE_COUNT - 1;
+    while (slot > SOURCE_CORE && kiln_source_format(slot) != format) {
+        slot--;
     }
+    return kiln_source_extension(slot);
 }
 
 static uint32_t source_in(const Texture *texture, const char *extension) {

@@ -2,7 +2,6 @@
 #include "base/buckets.h"
 #include "check/structure/parts.h"
 #include "gltf/extensions.h"
-#include "gltf/hierarchy.h"
 #include "gltf/json.h"
 #include "query/levels/chain.h"
 #include "query/scene.h"

@@ -1,10 +1,6 @@
 #include "inspect/info/info.h"
 
-#include "gltf/accessor.h"
-#include "gltf/extensions.h"
 #include "gltf/json.h"
-#include "gltf/read/loader.h"
-#include "gltf/references.h"
 #include "query/scene.h"
 #include "query/scene_stats.h"
 

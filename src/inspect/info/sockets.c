@@ -1,10 +1,8 @@
 // The sockets, as the runtime library finds them.
-#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "inspect/info/info.h"
 
 #include <kiln/runtime/sockets.h>
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,5 +1,4 @@
 // Meshes, materials and images.
-#include "gltf/json.h"
 #include "gltf/references.h"
 #include "inspect/info/info.h"
 #include "query/image_facts.h"

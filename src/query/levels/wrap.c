@@ -2,7 +2,6 @@
 
 #include "base/buckets.h"
 #include "gltf/clone.h"
-#include "gltf/extensions.h"
 #include "gltf/json.h"
 #include "query/levels/chain.h"
 

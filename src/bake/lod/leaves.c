@@ -149,7 +149,7 @@ static void look_at(const Leaves *leaves, Crown *crown, Indices cards, uint32_t 
     const uint32_t side = (uint32_t)KILN_MIN(KILN_MAX(2 * sqrt(cards.count), 64), 128);
     const CardModel drawn = kiln_leaves_model(leaves, cards, NULL, &scratch);
     crown->outlines = kiln_outlines_draw(leaves->pool, drawn.model, side, &scratch, arena);
-    for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; drawn.cards && !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
         const VisibilitySample *samples = crown->outlines.views[v].samples;
         for (const VisibilitySample *sample = samples; sample < samples + (size_t)side * side; sample++) {
             if (sample->instance != KILN_NONE) {
@@ -212,7 +212,7 @@ static void form_crowns(Leaves *leaves, Arena *arena, Arena *results) {
     leaves->crowns = KILN_ALLOC(arena, Crown, count);
     leaves->shapes = KILN_ALLOC(arena, CardShape, leaves->cards.count);
     arena->failed |= scratch.failed;
-    for (uint32_t g = 0; !arena->failed && g < count; g++) {
+    for (uint32_t g = 0; groups.starts && !arena->failed && g < count; g++) {
         const Indices cards = {(uint32_t *)kiln_bucket(&groups, g), kiln_bucket_size(&groups, g)};
         if (cards.count) {
             form_crown(leaves, cards, seen, arena, results);

@@ -148,11 +148,11 @@ bool kiln_quantize_list_vertices(QuantizePlan *plan);
 bool kiln_quantize_list_instances(QuantizePlan *plan);
 bool kiln_quantize_list_streams(QuantizePlan *plan);
 
-// For one group, in this order.
-void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t group, Arena *scratch, Arena *results);
-void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t group);
+// For the group at an index, in this order.
+void kiln_quantize_find_shapes(const QuantizePlan *plan, uint32_t index, Arena *scratch, Arena *results);
+void kiln_quantize_choose_grid(const QuantizePlan *plan, uint32_t index);
 void kiln_quantize_choose_samples(const QuantizePlan *plan, uint32_t group, Arena *scratch, Arena *results);
-void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t group, Arena *scratch);
+void kiln_quantize_pin_tile_borders(const QuantizePlan *plan, uint32_t index, Arena *scratch);
 
 // Then for all of them, in this order.
 bool kiln_quantize_separate_layers(QuantizePlan *plan);

@@ -210,7 +210,7 @@ static double direction_error(Values values, const uint8_t *data, uint32_t size)
         const Float4 squared = dot(across, across) / (dot(a, a) * dot(b, b));
         worst = kiln_float4_select(squared > worst, squared, worst);
     }
-    return sqrt(KILN_MAX(KILN_MAX(worst[0], worst[1]), KILN_MAX(worst[2], worst[3])));
+    return sqrt((double)KILN_MAX(KILN_MAX(worst[0], worst[1]), KILN_MAX(worst[2], worst[3])));
 }
 
 static inline Uint4 whole_lanes(Float4 values, uint32_t size) {

@@ -45,7 +45,7 @@ function checkProgram(path, name, isStatic, env) {
     if (name === 'kiln') assert.ok(folder.read(`${path}.glb`).equals(folder.read('baked.glb')));
     if (name === 'scene') assert.equal(folder.read(`${path}.glb`).toString('latin1', 0, 4), 'glTF');
     if (name === 'runtime') assert.deepEqual(JSON.parse(printed).entities, []);
-    assert.equal(/libkiln(-runtime)?\.so\.0/.test(needed(path)), !isStatic, path);
+    assert.equal(/libkiln(-runtime)?\.so\.1/.test(needed(path)), !isStatic, path);
     if (isStatic && name !== 'kiln') assert.doesNotMatch(needed(path), CODECS);
 }
 

@@ -263,12 +263,12 @@ test('what an engine cannot load, and bad bit counts, are wrong usage', () => {
         ['--profile godot --quantize', /--quantize needs KHR_mesh_quantization/],
         ['--profile godot --compress', /--compress needs EXT_meshopt_compression/],
         ['--quantize --position-bits 0', /--position-bits takes/],
-        ['--quantize --position-bits 17', /--position-bits takes 1 to 16/],
-        ['--quantize --normal-bits 3', /--normal-bits takes 4 to 16/],
-        ['--quantize --uv-bits 17', /--uv-bits takes 1 to 16/],
-        ['--quantize --color-bits 17', /--color-bits takes 1 to 16/],
+        ['--quantize --position-bits 17', /--position-bits takes a whole number from 1 to 16/],
+        ['--quantize --normal-bits 3', /--normal-bits takes a whole number from 4 to 16/],
+        ['--quantize --uv-bits 17', /--uv-bits takes a whole number from 1 to 16/],
+        ['--quantize --color-bits 17', /--color-bits takes a whole number from 1 to 16/],
         ['--quantize --weight-bits 12', /--weight-bits takes 8 or 16/],
-        ['--quantize --rotation-bits 3', /--rotation-bits takes 4 to 16/],
+        ['--quantize --rotation-bits 3', /--rotation-bits takes a whole number from 4 to 16/],
     ]) {
         const { status, stderr } = run(flags);
         assert.equal(status, 2, flags);

@@ -29,7 +29,7 @@ static const TableLayout LAYOUTS[] = {
         {"z", "z", AS_REAL}, {"data", "data", AS_LIST}}, NULL},
     {"Extensions", "extensions", {{"name", "name", AS_LIST}, {"required", "required", AS_YES}}, NULL},
     {"Where the bytes go", "bytes", {{"part", "part", AS_NAME}, {"compression", "compression", AS_NAME},
-        {"size", "bytes", AS_BYTES}, {"share", "share", AS_SHARE}}, NULL},
+        {"size", "bytes", AS_BYTES}, {"share", "share", AS_PERCENT}}, NULL},
 };
 // clang-format on
 

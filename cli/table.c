@@ -42,7 +42,7 @@ Fitted format_number(double value, Notation notation) {
     case AS_COUNT:
     case AS_COUNT_IF_ANY: write_count(cell.text, room, value); break;
     case AS_BYTES: write_size(cell.text, room, value); break;
-    case AS_SHARE: snprintf(cell.text, room, "%.1f%%", 100 * value); break;
+    case AS_PERCENT: snprintf(cell.text, room, "%.1f%%", 100 * value); break;
     case AS_YES: snprintf(cell.text, room, "yes"); break;
     case AS_INDEX: snprintf(cell.text, room, "%.0f", value); break;
     default: snprintf(cell.text, room, fabs(value) >= 1e4 && fabs(value) < 1e9 ? "%.0f" : "%.4g", value + 0.0); break;

@@ -31,7 +31,7 @@ typedef enum Notation {
     AS_COUNT_IF_ANY,
     AS_REAL,
     AS_BYTES,
-    AS_SHARE,
+    AS_PERCENT,
     AS_YES,
 } Notation;
 

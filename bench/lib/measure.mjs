@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { median } from './statistics.mjs';
 
-const MOST_RUNS = 11;
+const MAX_RUNS = 11;
 const SECONDS_PER_COMMAND = 4;
 
 // GNU time's clock ticks in hundredths, and Node's would count its own slow fork, so a shell reads the clock.
@@ -40,7 +40,7 @@ function runOnce(job) {
 }
 
 function wantsAnotherRun(runs) {
-  return runs.length < MOST_RUNS && runs.reduce((sum, run) => sum + run.seconds, 0) < SECONDS_PER_COMMAND;
+  return runs.length < MAX_RUNS && runs.reduce((sum, run) => sum + run.seconds, 0) < SECONDS_PER_COMMAND;
 }
 
 function summarize(runs, output) {

@@ -6,8 +6,8 @@ import { asCost, asDecibels, asGain, asPercent, asRatio, printNote, printTable, 
 import { geometricMean, lowest, mean } from './statistics.mjs';
 import { asPng, baselineImages, basisuJob, PSNR_CEILING, psnrGain, textureQuality } from './textures.mjs';
 
-/** One row for each entrant. */
-async function measureImage({ kiln, basisu, scratch, setting, entrants }, image, { role, recorded }) {
+/** One row for each candidate. */
+async function measureImage({ kiln, basisu, scratch, setting, candidates }, image, { role, recorded }) {
   const source = await asPng(image, scratch);
   const job = ({ flags }, index) => {
     const output = join(scratch, `kiln${index}.ktx2`);
@@ -17,12 +17,12 @@ async function measureImage({ kiln, basisu, scratch, setting, entrants }, image,
     };
   };
   const runs = race({
-    ...entrants.map(job),
+    ...candidates.map(job),
     theirs: basisu && basisuJob(basisu, { setting, source, role, output: join(scratch, 'basisu.ktx2') }),
   });
   const withQuality = (run) => ({ ...run, ...textureQuality(source, run.output) });
   const theirs = basisu ? withQuality(runs.theirs) : recorded;
-  return entrants.map((_, index) => ({ image, role, ours: withQuality(runs[index]), theirs }));
+  return candidates.map((_, index) => ({ image, role, ours: withQuality(runs[index]), theirs }));
 }
 
 const speed = ({ ours, theirs }) => theirs.seconds / ours.seconds;
@@ -58,21 +58,21 @@ function targets(rows, goals) {
   ];
 }
 
-/** Each entrant is { flags, speed, size, meanGain, worstGain }; the last two map a measure to its least gain in dB. */
-export async function runContest({ kiln, scratch, select }, setting, entrants) {
+/** Each candidate is { flags, speed, size, meanGain, worstGain }; the last two map a measure to its least gain in dB. */
+export async function runContest({ kiln, scratch, select }, setting, candidates) {
   const baselines = baselineImages(setting);
   const images = select([...baselines.keys()]);
   if (!images.length) return;
   const basisu = findBasisu();
   printNote(basisu ? `The peer is ${basisu.name}.` : 'Its quality and bytes come from the baselines instead.');
   printNote(`Quality is kiln's PSNR in dB, then its gain over basisu, counting both up to ${PSNR_CEILING}.`);
-  const contest = { kiln, basisu, scratch, setting, entrants };
+  const contest = { kiln, basisu, scratch, setting, candidates };
   const results = [];
   for (const image of images) results.push(await measureImage(contest, image, baselines.get(image)));
-  entrants.forEach((entrant, index) => {
+  candidates.forEach((candidate, index) => {
     const rows = results.map((result) => result[index]);
-    printNote(`With \`${entrant.flags.join(' ')}\`:`);
+    printNote(`With \`${candidate.flags.join(' ')}\`:`);
     printImages(rows);
-    printTargets(targets(rows, entrant));
+    printTargets(targets(rows, candidate));
   });
 }

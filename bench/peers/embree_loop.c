@@ -1,7 +1,7 @@
 // The least that tracing occlusion can cost: one thread, Embree's plain loop, and nothing but the rays timed.
 //
 // Reads two counts, then floats for the positions and normals, then the corners. Prints the rays a second, and the
-// share of them that escape.
+// fraction of them that escape.
 #include "ray/embree.h"
 
 #include <math.h>

@@ -11,7 +11,7 @@ export const needsShared = true;
 
 const LOD = ['--lod', '0.5,0.2'];
 
-const asShare = (value) => (Number.isFinite(value) ? value.toFixed(4) : '-');
+const asFraction = (value) => (Number.isFinite(value) ? value.toFixed(4) : '-');
 const worst = (rows, name) => highest(rows.map((row) => row[name]));
 
 function largestRatioChange(plain, lit) {
@@ -49,14 +49,14 @@ export function run({ kiln, scratch, select }) {
   printTable([...rows.filter((row) => !isKit(row)), ...(kit.length ? [kitRow(kit)] : [])], {
     Model: modelName,
     Guarantees: ({ ok }) => (ok ? 'hold' : '**fail**'),
-    'Strays, same run': ({ sameRun }) => asShare(sameRun),
-    'Strays, made beforehand': ({ beforehand }) => asShare(beforehand),
-    'Change in ratio': ({ ratioChange }) => asShare(ratioChange),
+    'Strays, same run': ({ sameRun }) => asFraction(sameRun),
+    'Strays, made beforehand': ({ beforehand }) => asFraction(beforehand),
+    'Change in ratio': ({ ratioChange }) => asFraction(ratioChange),
   });
   printTargets([
     { name: 'Models that fail a guarantee', value: rows.filter(({ ok }) => !ok).length, atMost: 0, format: asCount },
-    { name: 'Strays with --lod in the same run', value: worst(rows, 'sameRun'), atMost: 0.005, format: asShare },
-    { name: 'Strays with levels made beforehand', value: worst(rows, 'beforehand'), atMost: 0.005, format: asShare },
-    { name: "Change in a level's ratio", value: worst(rows, 'ratioChange'), atMost: 0.03, format: asShare },
+    { name: 'Strays with --lod in the same run', value: worst(rows, 'sameRun'), atMost: 0.005, format: asFraction },
+    { name: 'Strays with levels made beforehand', value: worst(rows, 'beforehand'), atMost: 0.005, format: asFraction },
+    { name: "Change in a level's ratio", value: worst(rows, 'ratioChange'), atMost: 0.03, format: asFraction },
   ]);
 }

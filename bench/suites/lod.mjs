@@ -14,7 +14,7 @@ export const needsShared = true;
 const OPTIONS = ['--lod', '0.2', '--lod-min-triangles', '0'];
 const GLTFPACK_OPTIONS = ['-noq', '-kn', '-km', '-si', '0.2', '-kv', '-se', '0.02'];
 const RATIO_GOAL = 0.22;
-const LEAST_ERROR = 0.0001;
+const MIN_ERROR = 0.0001;
 const TIMED_MODEL = 'scans/ThreeGraces/graces-draco.glb';
 const FINGER = /finger|thumb|pinky/i;
 
@@ -31,7 +31,7 @@ function measureLevel({ kiln, scratch }, model, baselines) {
   const goal = Math.max(RATIO_GOAL, peerRatio + (isCharacter(model) ? 0.1 : 0.02));
   const peerError = Number(permissive.meanError);
   const isCompared = !isCharacter(model) && Number(permissive.ratio) <= RATIO_GOAL;
-  const errorRatio = isCompared ? Math.max(meanError, LEAST_ERROR) / Math.max(peerError, LEAST_ERROR) : undefined;
+  const errorRatio = isCompared ? Math.max(meanError, MIN_ERROR) / Math.max(peerError, MIN_ERROR) : undefined;
   return { model, ratio, peerRatio, goal, isShort: ratio > goal + 1e-9, meanError, peerError, errorRatio };
 }
 
@@ -50,7 +50,7 @@ function benchLevels(context, models) {
   });
   printNote(
     `Errors are compared where -sp gets down to ${asPercent(RATIO_GOAL)}, characters aside; ` +
-      `those under ${LEAST_ERROR} count as ${LEAST_ERROR}.`,
+      `those under ${MIN_ERROR} count as ${MIN_ERROR}.`,
   );
   const short = rows.filter(({ isShort }) => isShort);
   const error = geometricMean(rows.flatMap(({ errorRatio }) => errorRatio ?? []));
@@ -84,8 +84,8 @@ function benchBones(context, characters) {
     'With --lod-bones': ({ jointsAfter }) => jointsAfter,
     Kept: ({ kept }) => asPercent(kept),
   });
-  const shares = rows.filter(({ hasFingers }) => hasFingers).map(({ kept }) => kept);
-  const value = shares.length ? highest(shares) : NaN;
+  const fractions = rows.filter(({ hasFingers }) => hasFingers).map(({ kept }) => kept);
+  const value = fractions.length ? highest(fractions) : NaN;
   return [{ name: 'Joints kept, worst rig with fingers', value, atMost: 0.5, format: asPercent }];
 }
 

@@ -37,7 +37,7 @@ function inputOf(model, scratch) {
   return path;
 }
 
-/** Gives the share of triangles reached, and the --lod-error that it took. */
+/** Gives the fraction of triangles reached, and the --lod-error that it took. */
 function bakeLeaves(kiln, input, output) {
   let result;
   for (const error of ERRORS) {

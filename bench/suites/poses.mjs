@@ -16,14 +16,14 @@ const VARIANTS = { kiln: [], '--lod-no-poses': ['--lod-no-poses'] };
 const GAUGES = { Surface: surfaceGauge, Parametric: parametricGauge };
 const STATISTICS = { maximum: 'maximum', p99: '99th percentile', rms: 'RMS' };
 const POSES_PER_CHARACTER = 64;
-const LEAST_POSES_PER_CLIP = 4;
+const MIN_POSES_PER_CLIP = 4;
 const REST = {};
 
 function spreadPoses(clips) {
-  const count = Math.max(LEAST_POSES_PER_CLIP, Math.floor(POSES_PER_CHARACTER / clips.length));
-  const shares = Array.from({ length: count }, (_, i) => (i + 0.5) / count);
+  const count = Math.max(MIN_POSES_PER_CLIP, Math.floor(POSES_PER_CHARACTER / clips.length));
+  const fractions = Array.from({ length: count }, (_, i) => (i + 0.5) / count);
   return clips.flatMap(({ start, end }, clip) =>
-    (end > start ? shares : [0]).map((share) => ({ clip, time: start + (end - start) * share })),
+    (end > start ? fractions : [0]).map((fraction) => ({ clip, time: start + (end - start) * fraction })),
   );
 }
 
@@ -105,7 +105,7 @@ function printCounts(rows) {
 }
 
 function printErrors(rows, gauge) {
-  const percent = (share) => (100 * share).toFixed(3);
+  const percent = (fraction) => (100 * fraction).toFixed(3);
   const worst = Object.entries(STATISTICS).map(([key, label]) => [label, (level) => level[gauge].worst[key]]);
   const lines = [...worst, ['maximum at rest', (level) => level[gauge].rest.maximum]].flatMap(([label, pick]) => {
     const describe = (result) =>

@@ -13,8 +13,8 @@ static const double PORCELAIN[] = {236, 236, 228};
 static const double COBALT[] = {22, 48, 128};
 static const double GOLD[] = {232, 184, 92};
 
-static double mix(double from, double to, double share) {
-    return from + (to - from) * share;
+static double mix(double from, double to, double fraction) {
+    return from + (to - from) * fraction;
 }
 
 static double coverage(double distance, double softness) {

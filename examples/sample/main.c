@@ -22,7 +22,7 @@ typedef struct View {
 } View;
 
 typedef struct Sample {
-    Shape shape;
+    VaseMesh shape;
     Glaze glaze;
     View views[VIEW_COUNT];
 } Sample;
@@ -61,7 +61,7 @@ static void print_attribute(FILE *json, const char *type, size_t offset) {
 }
 
 // `extreme` is fminf or fmaxf.
-static void print_bound(FILE *json, const char *name, const Shape *shape, float (*extreme)(float, float)) {
+static void print_bound(FILE *json, const char *name, const VaseMesh *shape, float (*extreme)(float, float)) {
     float bound[3] = {NAN, NAN, NAN};
     for (int i = 0; i < VERTEX_COUNT * 3; i++) {
         bound[i % 3] = extreme(bound[i % 3], shape->vertices[i / 3].position[i % 3]);
@@ -69,7 +69,7 @@ static void print_bound(FILE *json, const char *name, const Shape *shape, float 
     fprintf(json, ",\"%s\":[%.9g,%.9g,%.9g]", name, bound[0], bound[1], bound[2]);
 }
 
-static void print_accessors(FILE *json, const Shape *shape) {
+static void print_accessors(FILE *json, const VaseMesh *shape) {
     fputs("\"accessors\":[", json);
     print_attribute(json, "VEC3", offsetof(Vertex, position));
     print_bound(json, "min", shape, fminf);

@@ -53,7 +53,7 @@ static uint16_t *add_triangle(uint16_t *indices, int a, int b, int c) {
     return indices + 3;
 }
 
-void vase_turn(Shape *shape) {
+void vase_turn(VaseMesh *shape) {
     for (int i = 0; i < VERTEX_COUNT; i++) {
         shape->vertices[i] = vertex_at(i / (SEGMENTS + 1), i % (SEGMENTS + 1));
     }

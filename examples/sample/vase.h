@@ -28,10 +28,10 @@ typedef struct Vertex {
     float uv[2];
 } Vertex;
 
-typedef struct Shape {
+typedef struct VaseMesh {
     Vertex vertices[VERTEX_COUNT];
     uint16_t indices[INDEX_COUNT];
-} Shape;
+} VaseMesh;
 
 typedef enum MapKind {
     MAP_COLOR,
@@ -46,5 +46,5 @@ typedef struct Glaze {
 } Glaze;
 
 OutlinePoint vase_outline(double v);
-void vase_turn(Shape *shape);
+void vase_turn(VaseMesh *shape);
 void vase_paint(Glaze *glaze);

@@ -100,11 +100,11 @@ vec4 impostorTexel(sampler2D atlas, int i) {
 
 const COLOR = /* glsl */ `
 vec4 impostorColor = vec4(0.0);
-vec3 impostorShares;
+vec3 impostorFractions;
 for (int i = 0; i < 3; i++) {
     vec4 texel = impostorTexel(map, i);
-    impostorShares[i] = abs(vImpostorWeights[i]) * max(texel.a, 1e-3);
-    impostorColor += vec4(texel.rgb, 1.0) * impostorShares[i];
+    impostorFractions[i] = abs(vImpostorWeights[i]) * max(texel.a, 1e-3);
+    impostorColor += vec4(texel.rgb, 1.0) * impostorFractions[i];
 }
 diffuseColor *= vec4(impostorColor.rgb / impostorColor.a, impostorColor.a);
 `;
@@ -114,7 +114,7 @@ normal = vec3(0.0);
 for (int i = 0; i < 3; i++) {
     vec3 up = cross(vImpostorBacks[i], vImpostorRights[i]) * sign(vImpostorWeights[i]);
     vec3 stored = impostorTexel(normalMap, i).xyz * 2.0 - 1.0;
-    normal += mat3(vImpostorRights[i], up, vImpostorBacks[i]) * stored * impostorShares[i];
+    normal += mat3(vImpostorRights[i], up, vImpostorBacks[i]) * stored * impostorFractions[i];
 }
 normal = normalize(normal);
 `;

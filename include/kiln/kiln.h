@@ -406,7 +406,7 @@ KILN_API void kiln_check_options_init(kiln_check_options *options);
 // among them gives KILN_FAILED.
 KILN_API kiln_status kiln_check_files(kiln_context *context, kiln_strings inputs, const kiln_read_options *read_options,
                                       const kiln_check_options *options, kiln_report *report);
-// The same for a document, which is as it would be written: reading has already mended how it was stored.
+// The same for a document, which is as it would be written: reading has already repaired how it was stored.
 KILN_API kiln_status kiln_check(kiln_context *context, const kiln_document *document, const kiln_check_options *options,
                                 kiln_report *report);
 

@@ -1,6 +1,7 @@
 // Convex hulls by the monotone chain: Andrew, "Another Efficient Algorithm for Convex Hulls in Two Dimensions" (1979).
 #include "atlas/plane.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -95,6 +96,7 @@ void kiln_hull_create(Vec2 *points, uint32_t count, Hull *hull) {
 }
 
 void kiln_hull_join(const Hull *fixed, const Hull *moving, const RigidMotion *motion, Hull *joined) {
+    assert(fixed->count <= KILN_HULL_CORNERS && moving->count <= KILN_HULL_CORNERS);
     Vec2 points[4 * KILN_HULL_CORNERS + 2];
     uint32_t count = 0;
     for (uint32_t i = 0; i < fixed->count; i++) {

@@ -194,8 +194,8 @@ static void examine_png(const Checker *checker, uint32_t image, const ImageUse *
     const size_t heavy = 1 << 20;
     const Bytes file = checker->document->images.items[image].bytes;
     if (file.size > heavy && kiln_image_format(file) == IMAGE_FORMAT_PNG && use->has_role &&
-        use->recipe.kind == TEXEL_COLOR && !use->recipe.is_impostor &&
-        (use->recipe.alpha == ALPHA_UNUSED || !png_may_have_alpha(file))) {
+        use->usage.kind == TEXEL_COLOR && !use->usage.is_impostor &&
+        (use->usage.alpha == ALPHA_UNUSED || !png_may_have_alpha(file))) {
         kiln_find(checker->report, CODE_PNG_HEAVY, kiln_place(checker->document, KIND_IMAGE, image),
                   "the image is a PNG of %.1f MB, and is drawn as opaque colour", (double)file.size / 1e6);
     }

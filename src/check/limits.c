@@ -67,7 +67,7 @@ static bool examine_image(const Checker *checker, uint32_t index, const ImageUse
         repairs |= is_readable ? kiln_find(FINDING) : (kiln_find_blocking(FINDING), false);
 #undef FINDING
     }
-    if (KILN_MAX(width, height) > checker->limits->max_size && !use->recipe.is_impostor) {
+    if (KILN_MAX(width, height) > checker->limits->max_size && !use->usage.is_impostor) {
 #define FINDING                                                                                                        \
     checker->report, CODE_TEXTURE_TOO_LARGE, place, "the image is %ux%u, and the limit is %u a side", width, height,   \
         checker->limits->max_size

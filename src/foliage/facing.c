@@ -2,6 +2,8 @@
 
 #include "foliage/plants.h"
 
+#include <assert.h>
+
 typedef struct Turning {
     const Ambience *ambience;
     const Exposed *exposed;
@@ -14,6 +16,7 @@ static void turn_round(LightProbe *probe) {
 }
 
 static void read_back(const Turning *turning, uint32_t probe) {
+    assert(probe < turning->probes->count);
     turn_round(&turning->probes->items[probe]);
     kiln_ambient_measure(turning->ambience, turning->exposed, turning->probes, probe, 1, turning->readings);
 }

@@ -1,3 +1,6 @@
+// Keeps the fraction of texels that pass an alpha test the same in every mip: Castaño, "Computing Alpha Mipmaps"
+// (2010). Here a histogram gives the threshold for each of several cutoffs, and alpha is remapped linearly between
+// them.
 #include "image/cutout.h"
 
 #include <assert.h>
@@ -6,16 +9,17 @@
 
 enum {
     // In a mip, so little alpha comes from the filter's ringing, and its colour from a division by next to nothing.
-    FAINT = 2,
-    RUN = 16,
+    MAX_FAINT_ALPHA = 2,
+    RUN_TEXELS = 16,
 };
 
 void kiln_bleed_colors(const MipChain *chain) {
+    assert(chain->count >= 1);
     // Each level's colours are weighted by alpha already, so a texel can take those of the coarser one that covers it.
     for (uint32_t level = chain->count - 1; level-- > 0;) {
         const Bitmap *fine = &chain->levels[level];
         const Bitmap *coarse = &chain->levels[level + 1];
-        const uint8_t invisible = level ? FAINT : 0;
+        const uint8_t invisible = level ? MAX_FAINT_ALPHA : 0;
         for (size_t y = 0; y < fine->height; y++) {
             uint8_t *row = fine->rgba + y * fine->width * 4;
             const uint8_t *above = coarse->rgba + KILN_MIN(y / 2, coarse->height - 1) * coarse->width * 4;
@@ -28,28 +32,28 @@ void kiln_bleed_colors(const MipChain *chain) {
     }
 }
 
-// Of RUN texels. Most of a cutout is wholly clear or wholly opaque.
+// Looks at RUN_TEXELS texels. Most of a cutout is wholly clear or wholly opaque.
 static bool has_one_alpha(const uint8_t *texels) {
     uint32_t differences = 0;
-    for (size_t i = 0; i < RUN; i++) {
+    for (size_t i = 0; i < RUN_TEXELS; i++) {
         differences |= kiln_load_u32(texels + i * 4) ^ kiln_load_u32(texels);
     }
     return differences >> 24 == 0;
 }
 
-// For each alpha, and for 256, the texels that have at least that.
-static void count_from_top(const Bitmap *bitmap, size_t at_least[257]) {
+// Counts the texels that have at least each alpha, from 0 to 256.
+static void count_at_least(const Bitmap *bitmap, size_t at_least[257]) {
     // Runs of one alpha would each wait for the same counter, so four take turns.
     uint32_t histograms[4][256] = {0};
     const size_t count = (size_t)bitmap->width * bitmap->height;
     size_t start = 0;
-    for (; start + RUN <= count; start += RUN) {
+    for (; start + RUN_TEXELS <= count; start += RUN_TEXELS) {
         const uint8_t *texels = bitmap->rgba + start * 4;
         if (has_one_alpha(texels)) {
-            histograms[start / RUN % 4][texels[3]] += RUN;
+            histograms[start / RUN_TEXELS % 4][texels[3]] += RUN_TEXELS;
             continue;
         }
-        for (size_t i = 0; i < RUN; i++) {
+        for (size_t i = 0; i < RUN_TEXELS; i++) {
             histograms[i % 4][texels[i * 4 + 3]]++;
         }
     }
@@ -65,7 +69,7 @@ static void count_from_top(const Bitmap *bitmap, size_t at_least[257]) {
 
 void kiln_measure_coverage(const Bitmap *bitmap, Cutoffs cutoffs, AlphaCoverage *coverage) {
     size_t at_least[257];
-    count_from_top(bitmap, at_least);
+    count_at_least(bitmap, at_least);
     coverage->count = 0;
     for (uint32_t cutoff = 1; cutoff < 256; cutoff++) {
         if (cutoffs.bits[cutoff / 64] >> cutoff % 64 & 1) {
@@ -86,7 +90,7 @@ double kiln_coverage_drift(const AlphaCoverage *from, const AlphaCoverage *to) {
 
 double kiln_fraction_near_cutoffs(const Bitmap *bitmap, const AlphaCoverage *coverage, uint32_t distance) {
     size_t at_least[257];
-    count_from_top(bitmap, at_least);
+    count_at_least(bitmap, at_least);
     size_t count = 0;
     for (uint32_t i = 0; i < coverage->count; i++) {
         const uint32_t cutoff = coverage->cutoffs[i];
@@ -97,13 +101,13 @@ double kiln_fraction_near_cutoffs(const Bitmap *bitmap, const AlphaCoverage *cov
     return (double)count / (double)at_least[0];
 }
 
-// The alpha at which a test divides the image. Of the texels at that very alpha, which in a fine pattern may be all,
-// every so many pass.
+// The alpha at which a test divides the image. In a fine pattern all texels may have exactly that alpha, so error
+// diffusion lets the wanted number of those pass.
 typedef struct Threshold {
     uint32_t alpha;
-    size_t tied; // those that have passed the tests before this one
+    size_t tied; // texels at that alpha which have passed the earlier tests
     size_t passing;
-    size_t owed;
+    size_t carry;
 } Threshold;
 
 typedef struct Matching {
@@ -115,6 +119,7 @@ typedef struct Matching {
 // The new alpha of a texel that passes `band` tests and fails the rest.
 static uint8_t remap(const Matching *matching, uint32_t band, uint32_t alpha) {
     const AlphaCoverage *coverage = matching->coverage;
+    assert(band <= coverage->count);
     const bool is_first = band == 0;
     const bool is_last = band == coverage->count;
     uint32_t low = is_first ? 0 : coverage->cutoffs[band - 1];
@@ -132,7 +137,7 @@ static uint8_t remap(const Matching *matching, uint32_t band, uint32_t alpha) {
 
 static void find_thresholds(const Bitmap *bitmap, Matching *matching) {
     size_t at_least[257];
-    count_from_top(bitmap, at_least);
+    count_at_least(bitmap, at_least);
     uint32_t alpha = 0;
     for (uint32_t i = 0; i < matching->coverage->count; i++) {
         const size_t wanted = (size_t)(KILN_MIN(matching->coverage->fractions[i], 1) * (double)at_least[0] + 0.5);
@@ -145,9 +150,9 @@ static void find_thresholds(const Bitmap *bitmap, Matching *matching) {
     }
 }
 
-static bool wins_tie(Threshold *threshold) {
-    const bool passes = (threshold->owed += threshold->passing) >= threshold->tied;
-    threshold->owed -= passes ? threshold->tied : 0;
+static bool passes_tie(Threshold *threshold) {
+    const bool passes = (threshold->carry += threshold->passing) >= threshold->tied;
+    threshold->carry -= passes ? threshold->tied : 0;
     return passes;
 }
 
@@ -167,14 +172,14 @@ void kiln_match_coverage(const Bitmap *bitmap, const AlphaCoverage *coverage, ui
         uint8_t *alpha = &bitmap->rgba[i * 4 + 3];
         uint32_t band = bands[*alpha];
         while (band < coverage->count && matching.thresholds[band].alpha == *alpha &&
-               wins_tie(&matching.thresholds[band])) {
+               passes_tie(&matching.thresholds[band])) {
             band++;
         }
         *alpha = band == bands[*alpha] ? table[*alpha] : remap(&matching, band, *alpha);
     }
 }
 
-void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage, bool is_hard) {
+void kiln_match_one_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage, bool is_hard) {
     kiln_match_coverage(bitmap, &(AlphaCoverage){1, {cutoff}, {coverage}},
                         is_hard ? KILN_HARD_MARGIN : KILN_SOFT_MARGIN);
 }

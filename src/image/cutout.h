@@ -41,5 +41,5 @@ double kiln_fraction_near_cutoffs(const Bitmap *bitmap, const AlphaCoverage *cov
 // Rescales alpha so that those fractions pass. It keeps its order and its slopes, which smooth the outline, but stays
 // `margin` away from each cutoff.
 void kiln_match_coverage(const Bitmap *bitmap, const AlphaCoverage *coverage, uint32_t margin);
-// The same for one test, with the soft margin or the hard one.
-void kiln_hold_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage, bool is_hard);
+// Rescales alpha for a single test, with the soft margin or the hard one.
+void kiln_match_one_coverage(const Bitmap *bitmap, uint8_t cutoff, double coverage, bool is_hard);

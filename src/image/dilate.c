@@ -1,8 +1,9 @@
-// Pull and push, after Gortler et al., "The Lumigraph" (1996).
+// Fills empty texels by pull-push interpolation, after Gortler et al., "The Lumigraph" (1996).
 #include "image/dilate.h"
 
 #include "image/mips.h"
 
+#include <assert.h>
 #include <string.h>
 
 // The coarse texel weighs the fine ones of its square and of the ring around that, so no side is favoured.
@@ -25,6 +26,7 @@ static void pull_texel(const Bitmap *fine, size_t x, size_t y, uint8_t *texel) {
 }
 
 static void push(const Bitmap *coarse, const Bitmap *fine) {
+    assert(coarse->width == (fine->width + 1) / 2 && coarse->height == (fine->height + 1) / 2);
     for (size_t y = 0; y < fine->height; y++) {
         for (size_t x = 0; x < fine->width; x++) {
             uint8_t *texel = fine->rgba + (y * fine->width + x) * 4;

@@ -1,5 +1,10 @@
+// Measures the peak signal-to-noise ratio of an encoding. Errors are summed over 4x4 blocks and then over regions, and
+// a histogram of the regions, weighted by the meshes' footprint, gives the mean and the worst hundredth.
 #include "image/fidelity.h"
 
+#include "base/float4.h"
+
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -50,21 +55,19 @@ static TapPair taps_for(size_t texel, uint32_t from, uint32_t to, bool at_centre
     return (TapPair){tap_at(uv, from), tap_at(uv, to)};
 }
 
-typedef float Texel __attribute__((vector_size(16)));
-
-static Texel load_texel(const Bitmap *bitmap, size_t x, size_t y, bool premultiplies) {
+static Float4 load_texel(const Bitmap *bitmap, size_t x, size_t y, bool premultiplies) {
     const uint8_t *rgba = bitmap->rgba + (y * bitmap->width + x) * 4;
     const float shown = premultiplies ? (float)rgba[3] * (1.0F / 255) : 1;
-    return (Texel){rgba[0], rgba[1], rgba[2], rgba[3]} * (Texel){shown, shown, shown, 1};
+    return (Float4){rgba[0], rgba[1], rgba[2], rgba[3]} * (Float4){shown, shown, shown, 1};
 }
 
 static void sample(const Bitmap *bitmap, Tap x, Tap y, bool premultiplies, uint8_t *rgba) {
-    Texel rows[2];
+    Float4 rows[2];
     for (size_t i = 0; i < 2; i++) {
-        const Texel left = load_texel(bitmap, x.first, i ? y.second : y.first, premultiplies);
+        const Float4 left = load_texel(bitmap, x.first, i ? y.second : y.first, premultiplies);
         rows[i] = left + (load_texel(bitmap, x.second, i ? y.second : y.first, premultiplies) - left) * x.weight;
     }
-    const Texel texel = rows[0] + (rows[1] - rows[0]) * y.weight + 0.5F;
+    const Float4 texel = rows[0] + (rows[1] - rows[0]) * y.weight + 0.5F;
     for (size_t channel = 0; channel < 4; channel++) {
         rgba[channel] = (uint8_t)texel[channel];
     }
@@ -110,6 +113,7 @@ static void compare_row(void *context, size_t row) {
 
 void kiln_compare_bitmaps(Pool *pool, const Bitmap *source, const Bitmap *decoded, bool alpha_is_opacity,
                           const BlockErrors *errors) {
+    assert(errors->grid.columns == (source->width + 3) / 4 && errors->grid.rows == (source->height + 3) / 4);
     kiln_pool_for(pool, errors->grid.rows, compare_row, &(Comparison){source, decoded, alpha_is_opacity, errors});
 }
 
@@ -131,6 +135,7 @@ uint32_t kiln_peak_error(const BlockErrors *errors) {
 }
 
 static RegionError region_error(const BlockErrors *errors, FrameGrid grid, uint32_t column, uint32_t row) {
+    assert(column < grid.columns && row < grid.rows);
     const FrameGrid blocks = errors->grid;
     const uint32_t left = column * blocks.columns / grid.columns;
     const uint32_t top = row * blocks.rows / grid.rows;

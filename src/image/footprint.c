@@ -2,6 +2,8 @@
 // (1984), in reverse. Weights are integers, so a region that nothing samples comes to exactly zero.
 #include "image/footprint.h"
 
+#include <assert.h>
+
 enum {
     MIN_REGION_SIDE = 8,
     MAX_REGIONS_ACROSS = 128,
@@ -64,6 +66,7 @@ void kiln_footprint_add(const Footprint *footprint, const float low[2], const fl
     const Runs down = runs_of(low[1], high[1], footprint->grid.rows, footprint->edge_y);
     const int64_t regions =
         (run_length(&across, 0) + run_length(&across, 1)) * (run_length(&down, 0) + run_length(&down, 1));
+    assert(regions > 0);
     const int64_t weight = (int64_t)(fraction * WHOLE_SURFACE / (double)regions) + 1;
     const int64_t stride = (int64_t)footprint->grid.columns + 1;
     for (size_t y = 0; y < 2 && run_length(&down, y); y++) {

@@ -1,3 +1,4 @@
+// Decodes JPEG through libjpeg-turbo.
 #include "image/codecs.h"
 
 #include <setjmp.h>

@@ -1,4 +1,4 @@
-// Each level is filtered from the one before it.
+// Builds mip chains (Williams, "Pyramidal Parametrics", 1983). Each level is filtered from the one before it.
 #include "image/mips.h"
 
 #include "image/resample.h"
@@ -59,7 +59,7 @@ static bool step_to(Builder *builder, Arena *arena, uint32_t width, uint32_t hei
 }
 
 // A side too long for one filter is halved first.
-static uint32_t side_on_the_way(uint32_t from, uint32_t to) {
+static uint32_t intermediate_side(uint32_t from, uint32_t to) {
     return from > to * KILN_FILTER_MAX_SHRINK ? (from + 1) / 2 : from;
 }
 
@@ -68,8 +68,8 @@ static bool resample_top_level(Builder *builder, Arena *arena) {
     const uint32_t height = builder->settings->height;
     const Bitmap *current = &builder->current.bitmap;
     while (current->width > width * KILN_FILTER_MAX_SHRINK || current->height > height * KILN_FILTER_MAX_SHRINK) {
-        if (!step_to(builder, &builder->scratch, side_on_the_way(current->width, width),
-                     side_on_the_way(current->height, height))) {
+        if (!step_to(builder, &builder->scratch, intermediate_side(current->width, width),
+                     intermediate_side(current->height, height))) {
             return false;
         }
     }
@@ -87,6 +87,7 @@ static bool build(Pool *pool, Arena *arena, const Bitmap *source, const MipSetti
     builder.is_box = is_box;
     while (ok) {
         const Bitmap level = builder.current.bitmap;
+        assert(chain->count < KILN_MAX_MIP_LEVELS);
         chain->levels[chain->count++] = level;
         if (settings->top_only || (level.width == 1 && level.height == 1)) {
             break;

@@ -39,5 +39,6 @@ typedef struct MipChain {
 
 // False when memory runs out.
 bool kiln_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, MipChain *chain);
-// The same, but a mip's texel is the mean of just those that it covers, so that flat colours neither ring nor bleed.
+// As kiln_mips_build, but a mip's texel is the mean of just those that it covers, so that flat colours neither ring nor
+// bleed.
 bool kiln_box_mips_build(Pool *pool, Arena *arena, const Bitmap *source, const MipSettings *settings, MipChain *chain);

@@ -1,3 +1,4 @@
+// Decodes WebP through libwebp.
 #include "image/codecs.h"
 
 #include <webp/decode.h>

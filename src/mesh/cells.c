@@ -4,6 +4,8 @@
 
 #include "base/union_find.h"
 
+#include <assert.h>
+
 static int64_t coordinate(double value, double side) {
     const double steps = floor(value / side);
     return fabs(steps) < 1e15 ? (int64_t)steps : 0;
@@ -52,6 +54,7 @@ uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, A
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
         const Cell3 cell = kiln_cell_at(&cells, points[i]);
         const uint32_t first = first_in_cell(&cells, points, cell);
+        assert(first <= i);
         kiln_sets_join(sets, i, first);
         // The other thirteen neighbours look this way.
         for (int n = 0; first == i && n < 13; n++) {

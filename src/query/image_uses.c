@@ -4,15 +4,16 @@
 #include "gltf/texture_sources.h"
 #include "query/texture_sampling.h"
 
-static Recipe recipe_for(const Document *document, const Cutoffs *cutoffs, Slot slot, uint32_t material) {
+static TextureUsage recipe_for(const Document *document, const Cutoffs *cutoffs, Slot slot, uint32_t material) {
     const bool sees_through = kiln_alpha_mode(document, material) != ALPHA_OPAQUE;
     const AlphaUse opacity = kiln_cutoffs_any(cutoffs[material]) ? ALPHA_TESTED : ALPHA_OPACITY;
     switch (slot) {
-    case SLOT_BASE_COLOR: return (Recipe){.kind = TEXEL_COLOR, .alpha = sees_through ? opacity : ALPHA_UNUSED};
-    case SLOT_COLOR: return (Recipe){.kind = TEXEL_COLOR};
-    case SLOT_COLOR_AND_ALPHA: return (Recipe){.kind = TEXEL_COLOR, .alpha = ALPHA_DATA};
-    case SLOT_NORMAL: return (Recipe){.kind = TEXEL_NORMAL};
-    default: return (Recipe){.kind = TEXEL_DATA, .alpha = slot == SLOT_DATA_AND_ALPHA ? ALPHA_DATA : ALPHA_UNUSED};
+    case SLOT_BASE_COLOR: return (TextureUsage){.kind = TEXEL_COLOR, .alpha = sees_through ? opacity : ALPHA_UNUSED};
+    case SLOT_COLOR: return (TextureUsage){.kind = TEXEL_COLOR};
+    case SLOT_COLOR_AND_ALPHA: return (TextureUsage){.kind = TEXEL_COLOR, .alpha = ALPHA_DATA};
+    case SLOT_NORMAL: return (TextureUsage){.kind = TEXEL_NORMAL};
+    default:
+        return (TextureUsage){.kind = TEXEL_DATA, .alpha = slot == SLOT_DATA_AND_ALPHA ? ALPHA_DATA : ALPHA_UNUSED};
     }
 }
 
@@ -27,7 +28,7 @@ static FrameGrid frames_of(const Texture *texture) {
     return (FrameGrid){kiln_json_index_or(layout, "columns", 0), kiln_json_index_or(layout, "rows", 0)};
 }
 
-Recipe kiln_recipes_merge(Recipe first, Recipe second) {
+TextureUsage kiln_usages_merge(TextureUsage first, TextureUsage second) {
     // Where samplers disagree, clamping mixes in nothing foreign for any of them.
     first.edge_x = first.edge_x == second.edge_x ? first.edge_x : EDGE_CLAMP;
     first.edge_y = first.edge_y == second.edge_y ? first.edge_y : EDGE_CLAMP;
@@ -42,21 +43,22 @@ Recipe kiln_recipes_merge(Recipe first, Recipe second) {
     return first;
 }
 
-Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference) {
+TextureUsage kiln_slot_usage(const Document *document, const Cutoffs *cutoffs, const Reference *reference) {
     const Texture *texture = &document->textures.items[reference->index];
-    const Recipe role = recipe_for(document, cutoffs, effective_slot(document, reference), reference->holder_index);
+    const TextureUsage role =
+        recipe_for(document, cutoffs, effective_slot(document, reference), reference->holder_index);
     const SamplerView sampler = kiln_sampler_view(document, texture);
     const bool skips_mips = sampler.minifies_nearest && !sampler.uses_mips;
-    return (Recipe){role.kind,
-                    role.alpha,
-                    sampler.wrap_s,
-                    sampler.wrap_t,
-                    .cutoffs = role.alpha == ALPHA_TESTED ? cutoffs[reference->holder_index] : (Cutoffs){{0}},
-                    .is_nearest = sampler.magnifies_nearest || skips_mips,
-                    .is_blended = !sampler.magnifies_nearest,
-                    .skips_mips = skips_mips,
-                    .is_impostor = kiln_texture_is_impostor(texture),
-                    .frames = frames_of(texture)};
+    return (TextureUsage){role.kind,
+                          role.alpha,
+                          sampler.wrap_s,
+                          sampler.wrap_t,
+                          .cutoffs = role.alpha == ALPHA_TESTED ? cutoffs[reference->holder_index] : (Cutoffs){{0}},
+                          .is_nearest = sampler.magnifies_nearest || skips_mips,
+                          .is_blended = !sampler.magnifies_nearest,
+                          .skips_mips = skips_mips,
+                          .is_impostor = kiln_texture_is_impostor(texture),
+                          .frames = frames_of(texture)};
 }
 
 typedef struct UseSurvey {
@@ -65,25 +67,26 @@ typedef struct UseSurvey {
     ImageUse *uses;
 } UseSurvey;
 
-static void add_role(ImageUse *use, Recipe recipe) {
+static void add_role(ImageUse *use, TextureUsage usage) {
     if (!use->has_role) {
-        recipe.is_impostor |= use->recipe.is_impostor;
-        use->recipe = recipe;
+        usage.is_impostor |= use->usage.is_impostor;
+        use->usage = usage;
         use->has_role = true;
         return;
     }
-    use->has_several_roles |= use->recipe.kind != recipe.kind || use->recipe.alpha != recipe.alpha;
-    use->recipe = kiln_recipes_merge(use->recipe, recipe);
-    use->recipe.kind = use->recipe.kind == recipe.kind ? recipe.kind : TEXEL_DATA;
-    use->recipe.alpha = use->recipe.alpha == recipe.alpha ? recipe.alpha : ALPHA_DATA;
+    use->has_several_roles |= use->usage.kind != usage.kind || use->usage.alpha != usage.alpha;
+    use->usage = kiln_usages_merge(use->usage, usage);
+    use->usage.kind = use->usage.kind == usage.kind ? usage.kind : TEXEL_DATA;
+    use->usage.alpha = use->usage.alpha == usage.alpha ? usage.alpha : ALPHA_DATA;
 }
 
 static uint32_t note_role(void *context, const Reference *reference) {
-    const UseSurvey *survey = context;
+    const UseSurvey *measure_stats = context;
     for (SourceSlot slot = 0; reference->path && reference->path->slot != SLOT_NONE && slot < SOURCE_COUNT; slot++) {
-        const uint32_t image = kiln_source_image(&survey->document->textures.items[reference->index], slot);
+        const uint32_t image = kiln_source_image(&measure_stats->document->textures.items[reference->index], slot);
         if (image != KILN_NONE) {
-            add_role(&survey->uses[image], kiln_slot_recipe(survey->document, survey->cutoffs, reference));
+            add_role(&measure_stats->uses[image],
+                     kiln_slot_usage(measure_stats->document, measure_stats->cutoffs, reference));
         }
     }
     return reference->index;
@@ -98,21 +101,21 @@ static void note_texture(const Texture *texture, ImageUse *uses) {
     }
     for (uint32_t i = 0; i < count; i++) {
         ImageUse *use = &uses[images[i]];
-        use->recipe = (Recipe){TEXEL_DATA, ALPHA_DATA,
-                               .is_impostor = use->recipe.is_impostor || kiln_texture_is_impostor(texture)};
+        use->usage = (TextureUsage){TEXEL_DATA, ALPHA_DATA,
+                                    .is_impostor = use->usage.is_impostor || kiln_texture_is_impostor(texture)};
         use->has_alternative |= count > 1;
     }
 }
 
 ImageUse *kiln_image_uses(const Document *document, Arena *arena) {
     const TexturedSurfaces surfaces = kiln_surfaces_find(document, arena);
-    UseSurvey survey = {document, kiln_find_cutoffs(&surfaces, arena),
-                        KILN_ZEROED(arena, ImageUse, document->images.count)};
+    UseSurvey measure_stats = {document, kiln_find_cutoffs(&surfaces, arena),
+                               KILN_ZEROED(arena, ImageUse, document->images.count)};
     for (uint32_t t = 0; !arena->failed && t < document->textures.count; t++) {
-        note_texture(&document->textures.items[t], survey.uses);
+        note_texture(&document->textures.items[t], measure_stats.uses);
     }
     for (uint32_t m = 0; !arena->failed && m < document->materials.count; m++) {
-        kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &survey);
+        kiln_visit_object_references(document, KIND_MATERIAL, m, note_role, &measure_stats);
     }
-    return survey.uses;
+    return measure_stats.uses;
 }

@@ -17,7 +17,8 @@ static inline bool kiln_is_opacity(AlphaUse alpha) {
     return alpha == ALPHA_OPACITY || alpha == ALPHA_TESTED;
 }
 
-typedef struct Recipe {
+// How an image is sampled, which decides how it may be filtered and encoded.
+typedef struct TextureUsage {
     TexelKind kind;
     AlphaUse alpha;
     EdgeMode edge_x;
@@ -29,16 +30,16 @@ typedef struct Recipe {
     bool skips_mips;  // every sampler shows single texels of the largest level
     bool is_impostor; // an atlas of frames, which must keep its size and detail
     FrameGrid frames; // of such an atlas, or zero where they are not known
-} Recipe;
+} TextureUsage;
 
 // What a material's slot asks of its image, given each material's cutoffs.
-Recipe kiln_slot_recipe(const Document *document, const Cutoffs *cutoffs, const Reference *reference);
+TextureUsage kiln_slot_usage(const Document *document, const Cutoffs *cutoffs, const Reference *reference);
 
-// One recipe that serves two uses of the same kind and alpha.
-Recipe kiln_recipes_merge(Recipe first, Recipe second);
+// One usage that serves two uses of the same kind and alpha.
+TextureUsage kiln_usages_merge(TextureUsage first, TextureUsage second);
 
 typedef struct ImageUse {
-    Recipe recipe; // one that harms none of its roles
+    TextureUsage usage; // merged, so that it suits all its roles
     bool has_role;
     bool has_several_roles;
     bool has_alternative; // a texture has another source beside it

@@ -1,3 +1,4 @@
+// Aims and frames an orthographic camera.
 #include "raster/render.h"
 
 Camera kiln_camera_facing(Vec3 towards_eye) {

@@ -4,6 +4,7 @@
 
 #include "raster/fill.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -44,6 +45,7 @@ static bool fill_facets(Tile *tile, size_t count, Opacity opacity, Queue *queue)
 
 static bool draw_tile(Tile *tile, uint32_t index, Opacity opacity, Queue *queue) {
     const Raster *raster = tile->raster;
+    assert(index < raster->tile_count);
     const uint32_t left = index % raster->tiles_across * KILN_TILE_SIDE;
     const uint32_t top = index / raster->tiles_across * KILN_TILE_SIDE;
     const uint32_t right = KILN_MIN(left + KILN_TILE_SIDE, raster->shot.width * raster->shot.supersampling) - 1;

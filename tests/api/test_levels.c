@@ -24,7 +24,7 @@ static Owned write_level(kiln_context *context, const kiln_document *document, s
 }
 
 TEST(the_files_style_gives_a_glb_for_each_level) {
-    static const double SHARES[] = {1, 0.5, 0.2};
+    static const double RATIOS[] = {1, 0.5, 0.2};
     kiln_context *context = kiln_context_create(NULL);
     Fixture *fixture = fixture_create();
     kiln_document *document;
@@ -33,7 +33,7 @@ TEST(the_files_style_gives_a_glb_for_each_level) {
 
     kiln_bake_options options;
     kiln_bake_options_init(&options);
-    options.lod = (kiln_numbers){SHARES + 1, 2};
+    options.lod = (kiln_numbers){RATIOS + 1, 2};
     options.lod_style = KILN_LOD_STYLE_FILES;
     // The second bake must add nothing, and lose nothing.
     for (int bake = 0; bake < 2; bake++) {
@@ -41,7 +41,7 @@ TEST(the_files_style_gives_a_glb_for_each_level) {
         assert_int_equal(kiln_document_file_count(document), 3);
         for (size_t level = 0; level < 3; level++) {
             const double triangles = consume_triangles(context, write_level(context, document, level));
-            assert_true(fabs(triangles - GRID_TRIANGLES * SHARES[level]) <= 8);
+            assert_true(fabs(triangles - GRID_TRIANGLES * RATIOS[level]) <= 8);
         }
     }
     assert_true(consume_equal(write_glb(context, document), write_level(context, document, 0)));

@@ -216,12 +216,12 @@ TEST(only_triangles_without_area_are_left_out) {
 }
 
 // Adds fins, copies, reversed copies and degenerate triangles, and splits edges with slivers.
-static void spoil(Soup *soup, Random *random, double share) {
+static void spoil(Soup *soup, Random *random, double fraction) {
     for (size_t triangle = soup->source.triangle_count; triangle-- > 0;) {
         float *corners = soup->positions + triangle * 9;
         const Vec3 a = kiln_vec3_load(corners), b = kiln_vec3_load(corners + 3), c = kiln_vec3_load(corners + 6);
         const Vec3 between = kiln_add(a, kiln_scale(kiln_sub(b, a), random_unit(random)));
-        const uint32_t fault = random_unit(random) < share ? random_below(random, 7) : KILN_NONE;
+        const uint32_t fault = random_unit(random) < fraction ? random_below(random, 7) : KILN_NONE;
         const Vec3 extras[5][3] = {{b, a, kiln_add(a, kiln_scale(random_offset(random), 0.2))},
                                    {a, b, c},
                                    {a, c, b},
@@ -243,7 +243,7 @@ static void spoil(Soup *soup, Random *random, double share) {
 TEST(random_and_bad_meshes_keep_the_guarantees) {
     Form *const forms[] = {sheet, hair, tube, narrow_pipe, sphere, torus, saddle, ramp, flat_coil, moebius};
     const double noises[] = {0, 0, 1e-6, 0.01, 0.1, 1};
-    const double spoiled_shares[] = {0, 0.03, 0.3, 1};
+    const double spoiled_fractions[] = {0, 0.03, 0.3, 1};
     const double texels[] = {0, 0.001, 0.01, 0.1, 10};
     for (uint64_t seed = 0; seed < 400; seed++) {
         Random random = {seed};
@@ -251,7 +251,7 @@ TEST(random_and_bad_meshes_keep_the_guarantees) {
         const uint32_t rows = 2 + random_below(&random, 13);
         const double noise = noises[random_below(&random, KILN_COUNT_OF(noises))];
         Soup soup = grid_of(forms[seed % KILN_COUNT_OF(forms)], columns, rows, noise);
-        spoil(&soup, &random, spoiled_shares[random_below(&random, KILN_COUNT_OF(spoiled_shares))]);
+        spoil(&soup, &random, spoiled_fractions[random_below(&random, KILN_COUNT_OF(spoiled_fractions))]);
         const double texel = texels[random_below(&random, KILN_COUNT_OF(texels))];
         const ChartSettings settings = {.texel = texel, .gutter = 4 * texel, .longest_side = random_below(&random, 3)};
         assert_true(chart_and_check(soup, &settings).quality.stretch < (texel <= 0.001 ? 1.05 : 1.17));

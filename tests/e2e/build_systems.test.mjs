@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { test } from 'node:test';
 import { Folder, KILN, REPOSITORY, codes, environment } from './support/command.mjs';
-import { contents, modelUsing, smallProject, swatch } from './support/projects.mjs';
+import { contents, modelUsing, smallProject, solidPng } from './support/projects.mjs';
 import { CUBE, recipe } from './support/recipes.mjs';
 
 const AWKWARD = 'wall #1 $5.png';
@@ -66,7 +66,7 @@ const SPLIT_BY_OLD_NINJA = /["'&]/;
 test('a name with any punctuation is refused, or stays a name under Make and Ninja', () => {
     const folder = new Folder();
     const names = ODD_NAMES.filter((name, i) => {
-        folder.write(name, swatch(1));
+        folder.write(name, solidPng(1));
         folder.write(`${i}.gltf`, modelUsing(encodeURIComponent(name)));
         const { status, stderr } = folder.run(['bake', `${i}.gltf`, '-o', `${i}.glb`, '--depfile', `${i}.d`]);
         assert.equal(status, REFUSED.test(name) ? 1 : 0, name);
@@ -93,7 +93,7 @@ test('a name with any punctuation is refused, or stays a name under Make and Nin
 });
 
 test('the name of a model stays a name too, and one that Make would match against other files is refused', () => {
-    const folder = new Folder({ 'a%20b.gltf': modelUsing('t[1].png'), 't[1].png': swatch(1) });
+    const folder = new Folder({ 'a%20b.gltf': modelUsing('t[1].png'), 't[1].png': solidPng(1) });
     folder.write('c=d.gltf', folder.read('a%20b.gltf'));
     const bake = (stem) => folder.run(['bake', `${stem}.gltf`, '-o', `${stem}.glb`, '--depfile', 'x.d']).status;
     assert.equal(bake('c=d'), 1);
@@ -102,7 +102,7 @@ test('the name of a model stays a name too, and one that Make would match agains
     assert.doesNotMatch(tool(folder, 'make', 'a%20b.glb'), /Baking/);
     touch(folder, 't[1].png');
     assert.match(tool(folder, 'make', 'a%20b.glb'), /Baking/);
-    folder.write('t1.png', swatch(2));
+    folder.write('t1.png', solidPng(2));
     assert.equal(bake('a%20b'), 1);
 });
 
@@ -131,7 +131,7 @@ test("a recipe's depfile has its modules, its images and the profile", () => {
     const folder = new Folder({
         'r.lua': `require "lib"\n${recipe(CUBE, 'sheet={width=256, strips={{name="red", color="red.png"}}},')}`,
         'lib.lua': 'return 1',
-        'red.png': swatch(200),
+        'red.png': solidPng(200),
         'p.json': '{"version": 1}',
     });
     folder.reports('build r.lua -o r.glb --profile p.json --depfile r.d'.split(' '), 0);
@@ -159,7 +159,7 @@ test('a depfile replaces no input, and is not written after a failure or a dry r
     const run = (line) => folder.run(['bake', '-o', 'out', '--json', ...line.split(' ')]);
     assert.equal(run('--depfile art/a.gltf art/b.gltf').status, 2);
     assert.deepEqual(codes(JSON.parse(run('art --depfile art/own.png').stdout)), ['KILN_OUTPUT_IS_INPUT']);
-    assert.deepEqual(folder.read('art/own.png'), swatch(20));
+    assert.deepEqual(folder.read('art/own.png'), solidPng(20));
     assert.equal(run('art --depfile x.d --dry-run').status, 0);
     assert.equal(run('art missing.glb --depfile x.d').status, 1);
     assert.ok(!folder.files().includes('x.d'));

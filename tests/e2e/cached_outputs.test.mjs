@@ -4,7 +4,7 @@ import { linkSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from 
 import { test } from 'node:test';
 import { modelOf } from './support/builder.mjs';
 import { Folder, codes, diagnostic } from './support/command.mjs';
-import { contents, modelUsing, smallProject, swatch } from './support/projects.mjs';
+import { contents, modelUsing, smallProject, solidPng } from './support/projects.mjs';
 import { sphere, triangle } from './support/shapes.mjs';
 
 const bake = (folder, line, status = 0) =>
@@ -27,7 +27,7 @@ test('a changed texture rebuilds only its users, even with the same size and tim
     assert.deepEqual(hits(folder, line), [false, false, false]);
     const before = statSync(folder.path('out/c.glb'));
     assert.deepEqual(hits(folder, line), [true, true, true]);
-    folder.write('art/shared.png', swatch(11));
+    folder.write('art/shared.png', solidPng(11));
     utimesSync(folder.path('art/shared.png'), 1000, 1000);
     assert.deepEqual(hits(folder, line), [false, false, true]);
     const after = statSync(folder.path('out/c.glb'));
@@ -35,7 +35,7 @@ test('a changed texture rebuilds only its users, even with the same size and tim
     bake(folder, 'art -o plain --ktx2 --no-cache');
     assert.deepEqual(contents(folder, 'out'), contents(folder, 'plain'));
 
-    folder.write('art/shared.png', swatch(10));
+    folder.write('art/shared.png', solidPng(10));
     const { stdout } = folder.run(['bake', ...line.split(' ')], { env: { KILN_CACHE_DIR: folder.path('cache') } });
     assert.match(stdout, /Done: 3 files.*; 3 cached/);
 });
@@ -94,7 +94,7 @@ test('a dry run writes nothing, and a page is drawn in full', () => {
 });
 
 test('what would be refused without the cache is refused with it', () => {
-    const folder = new Folder({ 'x/art/a.gltf': modelUsing('t.png'), 'x/art/t.png': swatch(1) });
+    const folder = new Folder({ 'x/art/a.gltf': modelUsing('t.png'), 'x/art/t.png': solidPng(1) });
     const line = 'x/art/a.gltf -o out/m.gltf';
     bake(folder, line);
     rmSync(folder.path('out/m_0.png'));

@@ -21,7 +21,7 @@ const middle = (shape) =>
 const CROWN = middle(TREE.leaves);
 const TOP = Math.max(...range3(TREE.leaves, 1));
 
-// The share of normals that point away from the nearest of `centres`.
+// The fraction of normals that point away from the nearest of `centres`.
 function shareOutward(vertices, centres) {
     const isOutward = ({ POSITION, NORMAL }) => {
         const [away] = centres.map((centre) => vector(POSITION).sub(centre)).sort((a, b) => a.length() - b.length());
@@ -39,7 +39,7 @@ function assertWind(vertices, top, base = 0) {
     );
 }
 
-function grove(shapes) {
+function plantScene(shapes) {
     const model = new Model();
     const materials = addPlantMaterials(model, TREE.cutout);
     for (const [name, shape] of Object.entries(shapes))
@@ -172,8 +172,8 @@ test('cut-outs that are no crown are shaded as a prop is, and keep their normals
         { Leaves: placed(TREE.leaves, 0.1, [0, 20, 0]), House: placed(sphere(6), 10, [0, 0, 0]) },
     ];
     for (const shapes of scenes) {
-        const { asset, report } = await bake(grove(shapes), '--foliage', '--canopy', '0.6', '--vertex-ao');
-        assert.deepEqual(asset.bytes, (await bake(grove(shapes), '--vertex-ao')).asset.bytes);
+        const { asset, report } = await bake(plantScene(shapes), '--foliage', '--canopy', '0.6', '--vertex-ao');
+        assert.deepEqual(asset.bytes, (await bake(plantScene(shapes), '--vertex-ao')).asset.bytes);
         assert.equal(report.shading.plants, 0);
     }
 });
@@ -222,7 +222,7 @@ test('trees in one mesh have their own crowns and heights, up a slope and over a
         [1, [0, 2, 6]],
     ];
     const all = (shape) => joined(spots.map(([scale, offset]) => placed(shape, scale, offset)));
-    const model = grove({ Leaves: all(TREE.leaves), Bark: all(TREE.bark), Ground: slab(0, -20, -20) });
+    const model = plantScene({ Leaves: all(TREE.leaves), Bark: all(TREE.bark), Ground: slab(0, -20, -20) });
     const { asset, report } = await bake(model, ...QUICK, '--canopy', '1');
     const leaves = verticesAt(asset, 'Leaves');
     assert.equal(report.shading.plants, 3);
@@ -243,9 +243,9 @@ test('trees in one mesh have their own crowns and heights, up a slope and over a
 test('bushes without bark are told apart by their gaps, or by their nodes where they touch', async () => {
     const at = (x) => placed(TREE.leaves, 1, [x, 0, 0]);
     const moved = (x) => CROWN.clone().setX(CROWN.x + x);
-    const merged = await bake(grove({ Leaves: joined([at(0), at(8)]) }), ...SPHERE);
+    const merged = await bake(plantScene({ Leaves: joined([at(0), at(8)]) }), ...SPHERE);
     assert.equal(shareOutward(verticesAt(merged.asset, 'Leaves'), [CROWN, moved(8)]), 1);
-    const touching = await bake(grove({ Leaves: at(0), LeavesToo: at(3.5) }), ...SPHERE);
+    const touching = await bake(plantScene({ Leaves: at(0), LeavesToo: at(3.5) }), ...SPHERE);
     assert.equal(shareOutward(verticesAt(touching.asset, 'LeavesToo'), [moved(3.5)]), 1);
 });
 

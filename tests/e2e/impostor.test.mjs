@@ -207,9 +207,9 @@ test("a chain that the profile's engine would not load gets no impostor", async 
 
 test('a model that can be seen through gets a blended impostor of its opacity, and one with a window does not', async () => {
     const glass = { alphaMode: 'BLEND', pbrMetallicRoughness: { baseColorFactor: [1, 1, 1, 0.4] } };
-    const veil = modelOf(BALL, { material: 0 });
-    veil.add('materials', glass);
-    const { asset } = await bake(veil, ...small('strip'));
+    const translucent = modelOf(BALL, { material: 0 });
+    translucent.add('materials', glass);
+    const { asset } = await bake(translucent, ...small('strip'));
     const { alphaMode, alphaCutoff } = asset.json.materials.find(isImpostor);
     assert.deepEqual([alphaMode, alphaCutoff], ['BLEND', undefined]);
     assert.equal(texel(await atlasOf(asset, 'Albedo'), 16, 16)[3], 0.4 * 255);

@@ -49,10 +49,10 @@ async function compare() {
     const [full, last] = await Promise.all(['out.glb', 'out_LOD1.glb'].map(async (url) => (await new GLTFLoader().loadAsync(url)).scene));
     let impostor = enableImpostors(last);
     if (isInstanced) {
-        const placement = new THREE.Matrix4().makeRotationY(1).scale(new THREE.Vector3(2, 2, 2)).setPosition(3, 1, 0);
-        full.applyMatrix4(new THREE.Matrix4().makeScale(-1, 1, 1).multiply(placement));
+        const instanceMatrix = new THREE.Matrix4().makeRotationY(1).scale(new THREE.Vector3(2, 2, 2)).setPosition(3, 1, 0);
+        full.applyMatrix4(new THREE.Matrix4().makeScale(-1, 1, 1).multiply(instanceMatrix));
         impostor = new THREE.InstancedMesh(last.children[0].geometry, last.children[0].material, 1);
-        impostor.setMatrixAt(0, placement);
+        impostor.setMatrixAt(0, instanceMatrix);
         impostor.scale.x = -1;
     }
     const { center, radius } = new THREE.Box3().setFromObject(full, true).getBoundingSphere(new THREE.Sphere());
@@ -104,14 +104,14 @@ for (const [kind, views, isInstanced] of [
     });
 }
 
-const VEILED = {
+const TRANSLUCENT = {
     alphaMode: 'BLEND',
     pbrMetallicRoughness: { baseColorTexture: { index: 0 }, baseColorFactor: [1, 1, 1, 0.4], metallicFactor: 0 },
 };
 
 for (const [what, model] of [
     ['a sparse crown', plantModel(broadleaf({ cards: 300, size: 0.35 }))],
-    ['a blended crown', plantModel(broadleaf({ cards: 300, size: 0.7, seed: 5 }), VEILED)],
+    ['a blended crown', plantModel(broadleaf({ cards: 300, size: 0.7, seed: 5 }), TRANSLUCENT)],
     ['a clump of grass', plantModel(grass({ cards: 150, seed: 6 }))],
     ['a solid prop', molecule()],
 ]) {

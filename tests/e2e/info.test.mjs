@@ -9,7 +9,7 @@ import { quad, triangle } from './support/shapes.mjs';
 const info = (model) => new Folder({ 'in.glb': model }).reports(['info', 'in.glb'], 0)[0];
 const printed = (model, ...args) => new Folder({ 'in.glb': model }).run([...args, 'in.glb']).stdout;
 
-test('placements count, and a turned mesh has exact bounds', () => {
+test('instances count, and a turned mesh has exact bounds', () => {
     const model = modelOf(triangle());
     model.root({ mesh: 0, translation: [0, 5, 0], rotation: [0, 0, Math.sin(Math.PI / 8), Math.cos(Math.PI / 8)] });
     const { asset, bounds } = info(model);

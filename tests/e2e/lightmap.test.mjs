@@ -13,8 +13,8 @@ const FIGURES = ['size', 'charts', 'coverage', 'texelsPerMetre', 'verticesBefore
 
 const crates = (count) => joined(range(count).map((i) => placed(cube(), 1 + (i % 5) / 7, [3 * i, 0, 0])));
 const figuresOf = (record) => Object.fromEntries(FIGURES.map((name) => [name, record[name]]));
-const assertClose = (actual, expected, share) =>
-    assert.ok(Math.abs(actual / expected - 1) <= share, `${actual} is not within ${share} of ${expected}`);
+const assertClose = (actual, expected, fraction) =>
+    assert.ok(Math.abs(actual / expected - 1) <= fraction, `${actual} is not within ${fraction} of ${expected}`);
 
 function yard(unit = 1) {
     const model = new Model();
@@ -124,7 +124,7 @@ test('density is even in the world under uneven, mirrored and sheared transforms
     assert.ok(densitySpread(faces) < 1.15, `${densitySpread(faces)}`);
 });
 
-test('a cube scaled (10, 1, 1) has even density, whatever its share of the atlas', async () => {
+test('a cube scaled (10, 1, 1) has even density, whatever its fraction of the atlas', async () => {
     for (const neighbour of [1, 3, 5, 8]) {
         const model = copies(cube(), [{ scale: [10, 1, 1] }, { scale: Array(3).fill(neighbour) }]);
         const spread = densitySpread(litFaces((await bake(model, ...lightmap(256))).asset, 'Copy0'));
@@ -160,7 +160,7 @@ test('triangles without area get UVs inside the square', async () => {
     }
 });
 
-test('each placement gets texels of its own, and shares the other streams', async () => {
+test('each instance gets texels of its own, and shares the other streams', async () => {
     const model = copies(sphere(5), [{}, { translation: [3, 0, 0], rotation: [0, 1, 0, 0] }, { scale: [2, 2, 2] }]);
     for (const options of [[], ['--no-optimize']]) {
         const { asset } = await bake(model, ...lightmap(128), ...options);

@@ -1,7 +1,7 @@
 // Lower levels read the texels of level 0.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertAtlas, lightmap, litFaces, strayShare } from './support/atlas.mjs';
+import { assertAtlas, lightmap, litFaces, strayFraction } from './support/atlas.mjs';
 import { Model, modelOf } from './support/builder.mjs';
 import { Folder, bake } from './support/command.mjs';
 import { EVERY_MESH, facesOf, grid, joined, levelsOf, placed } from './support/levels.mjs';
@@ -15,8 +15,8 @@ const SCOPES = ['file', 'mesh'].map((scope) => [...OPTIONS, '--lightmap-scope', 
 const [FINE, COARSE] = [sphere(10), sphere(6)];
 
 function assertReads(level, full, reach = 0.25) {
-    const share = strayShare(level, full, SIZE, reach);
-    assert.ok(share <= 0.02, `${share} of the level strays`);
+    const fraction = strayFraction(level, full, SIZE, reach);
+    assert.ok(fraction <= 0.02, `${fraction} of the level strays`);
 }
 
 // Both sides of a square, a thousandth apart, with the front at `z`.

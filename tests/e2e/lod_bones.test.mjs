@@ -185,8 +185,8 @@ for (const [Type, steps, one] of [
             const options = ['--lod-no-poses', ...keep.flatMap((name) => ['--lod-bones-keep', name])];
             const { asset } = await bake(densely(Type, steps), ...BONES, ...options);
             const kept = jointNames(asset, 'Thing_LOD2');
-            const heir = ({ name, parent }) =>
-                kept.includes(name) ? kept.indexOf(name) : heir(HAND.find((joint) => joint.name === parent));
+            const replacement = ({ name, parent }) =>
+                kept.includes(name) ? kept.indexOf(name) : replacement(HAND.find((joint) => joint.name === parent));
             const originals = new Map(
                 facesOf(asset, 'Thing_LOD0')
                     .flat()
@@ -207,7 +207,7 @@ for (const [Type, steps, one] of [
                 );
                 const expected = kept.map(() => 0);
                 for (const { joint, weight } of influencesOf(originals.get(`${vertex.POSITION}`))) {
-                    expected[heir(HAND[joint])] += weight;
+                    expected[replacement(HAND[joint])] += weight;
                 }
                 for (const { joint, weight } of slots.filter((slot) => slot.weight > 0)) {
                     assert.ok(Math.abs(weight - expected[joint]) <= one / steps, `${weight} for ${expected[joint]}`);

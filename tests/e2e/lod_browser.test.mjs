@@ -59,7 +59,7 @@ for (const [what, section, model, options] of [
     test(`three.js switches the levels of ${what} where their error is a pixel`, async () => {
         const folder = new Folder({ 'statue.glb': model, 'snippet.js': PRELUDE + SNIPPETS[section] });
         const [{ lods }] = folder.reports([...COMMANDS[section], ...options], 0);
-        const distances = lods.flatMap(({ error }) => [0.98, 1.02].map((share) => share * error * FOCAL_PIXELS));
+        const distances = lods.flatMap(({ error }) => [0.98, 1.02].map((fraction) => fraction * error * FOCAL_PIXELS));
         folder.write('views.json', JSON.stringify({ pixels: PIXELS, distances }));
         const views = await inPage(browser, folder, look);
         assert.deepEqual(

@@ -145,7 +145,7 @@ test('a skinned asset takes node scope, and says so', async () => {
     assert.match(diagnostic(report, 'LOD_SCOPE_CHANGED').message, /skin/);
 });
 
-test('a level gives way where the error of the next is one pixel of 1080, and large things are culled later', async () => {
+test('a level switches where the error of the next is one pixel of 1080, and large things are culled later', async () => {
     const model = modelOf(BALL);
     model.root({ name: 'Dome', mesh: 0, scale: [6, 6, 6] });
     const { asset } = await bake(model, ...LOD);

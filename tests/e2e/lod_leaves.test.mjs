@@ -84,10 +84,10 @@ test('cards go evenly round the crown, and hidden ones first', async () => {
         isKept: kept.has(sheet),
         at: boundsOf(faces).getCenter(new Vector3()).sub(new Vector3(0, 4, 0)),
     }));
-    const share = (some) => some.filter(({ isKept }) => isKept).length / some.length;
-    assert.ok(share(cards.filter(({ at }) => at.length() < 1.2)) < 0.1);
+    const fraction = (some) => some.filter(({ isKept }) => isKept).length / some.length;
+    assert.ok(fraction(cards.filter(({ at }) => at.length() < 1.2)) < 0.1);
     const quarters = groupBy(cards, ({ at }) => `${at.x > 0} ${at.z > 0}`);
-    for (const quarter of quarters.values()) near(share(quarter), 0.25, 0.05);
+    for (const quarter of quarters.values()) near(fraction(quarter), 0.25, 0.05);
 });
 
 for (const pairing of ['crossed', 'backed']) {

@@ -110,7 +110,7 @@ test('an asset inside a shell bakes dark, with a warning whose advice helps', as
 });
 
 test('cavity counts near hits about the normal, on bark only', async () => {
-    // Under a ceiling at a share s of the reach, the mean of 1 - distance / reach is (1 - s)².
+    // Under a ceiling at a fraction s of the reach, the mean of 1 - distance / reach is (1 - s)².
     const model = probeModel();
     model.object('Roof', slab(0.2, -2, -2));
     model.object('Leaf', slab(0, 0.1, 0.1, 0.2, 0.2), { material: model.add('materials', { alphaMode: 'MASK' }) });
@@ -132,7 +132,7 @@ test('a tint multiplies colours by its strength, with their morphs, and leaves a
     assertNear(asset.elements(asset.primitive('Probe').targets[0].COLOR_0)[0], [-0.325, 0, 0, 0.5], 0.01);
 });
 
-test('a mesh gets the mean of its placements, whether nodes or thousands of instances', async () => {
+test('a mesh gets the mean of its instances, whether nodes or thousands on the GPU', async () => {
     const model = probeModel();
     model.object('Disc', disc(1, 1));
     model.root({ mesh: 0, translation: [0, 2, 0] });

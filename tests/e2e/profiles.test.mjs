@@ -65,7 +65,7 @@ test('an extension that the engine lacks is an error only when required', () => 
     check(model, 0, '--profile', 'three');
 });
 
-test('any bake mends compression that the engine lacks', async () => {
+test('any bake repairs compression that the engine lacks', async () => {
     const model = modelOf(quad());
     model.require('KHR_draco_mesh_compression');
     diagnostic(check(model, 1, '--profile', 'godot'), 'COMPRESSION_UNSUPPORTED');

@@ -177,12 +177,12 @@ test('weights sum to exactly one over all sets, and joints are bytes', async () 
             asset.elements(primitiveOf(asset, 'Body').attributes[`WEIGHTS_${set}`]),
         );
         rows.forEach((row, v) => {
-            const shares = [...first[v], ...second[v]];
+            const stored = [...first[v], ...second[v]];
             assert.equal(
-                shares.reduce((a, b) => a + b),
+                stored.reduce((a, b) => a + b),
                 2 ** bits - 1,
             );
-            assert.ok(shares.every((share, i) => Math.abs(share - row[i] * (2 ** bits - 1)) < 1));
+            assert.ok(stored.every((weight, i) => Math.abs(weight - row[i] * (2 ** bits - 1)) < 1));
         });
         assert.equal(typeOf(asset, 'Body', 'JOINTS_1'), UNSIGNED_BYTE);
     }

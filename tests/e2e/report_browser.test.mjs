@@ -28,7 +28,7 @@ const texts = (selector) => page.$$eval(selector, (all) => all.map((each) => eac
 const click = (selector, text = '') =>
     page.$$eval(selector, (all, part) => all.find((each) => each.textContent.includes(part)).click(), text);
 
-// For each square panel of the first such picture, the share of its pixels that differ from the top right corner's.
+// For each square panel of the first such picture, the fraction of its pixels that differ from the top right corner's.
 const inked = (selector) =>
     page.$eval(selector, async (image) => {
         await image.decode();
@@ -113,7 +113,7 @@ for (const style of ['msft', 'files']) {
             assert.equal(triangles.length, 3);
             assert.ok(triangles[0] > triangles[1] && triangles[1] > triangles[2], `${triangles}`);
             assert.deepEqual(
-                (await inked('.level')).map((share) => share > 0.2),
+                (await inked('.level')).map((fraction) => fraction > 0.2),
                 [true, true, true],
             );
             assert.ok((await inked('.atlases img'))[0] > 0.2);

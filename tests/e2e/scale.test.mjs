@@ -67,10 +67,10 @@ test('every posed vertex moves by the factor: matrices, skins, sparse morphs, in
     });
     model.json.bufferViews.at(-1).byteStride = 8;
     const mesh = model.add('meshes', { primitives: [{ attributes: { POSITION } }] });
-    const crowd = model.root({ mesh, extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION } } } });
+    const instanced = model.root({ mesh, extensions: { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION } } } });
     // One track drives a length and a ratio.
-    model.clip('Both', { node: crowd, path: 'translation' }, [1, 1, 1, 2, 3, 4], 'VEC3');
-    model.json.animations.at(-1).channels.push({ sampler: 0, target: { node: crowd, path: 'scale' } });
+    model.clip('Both', { node: instanced, path: 'translation' }, [1, 1, 1, 2, 3, 4], 'VEC3');
+    model.json.animations.at(-1).channels.push({ sampler: 0, target: { node: instanced, path: 'scale' } });
 
     const { asset } = await bake(model, ...SCALE);
     for (const time of [0, 0.7]) {

@@ -163,7 +163,7 @@ test('each omission is a warning that names its entity', async () => {
     assert.ok(report.diagnostics.every(({ severity }) => severity === 'warning'));
 });
 
-test('values that glTF forbids are mended, with a warning', async () => {
+test('values that glTF forbids are repaired, with a warning', async () => {
     const normals = [0, 0, 2, 0, 0, 0, 1, 0, 0];
     const faults = { normals, tangents: thrice(1, 0, 0, -0.5), colors: thrice(2, -1, 0.5, 1) };
     const { asset, report } = await exportScene(withMesh(faults));

@@ -6,7 +6,7 @@ import { bake, codes } from './support/command.mjs';
 import { Asset } from './support/reader.mjs';
 import { triangle } from './support/shapes.mjs';
 
-const SLIM = ['--prune', '--merge'];
+const REDUCE = ['--prune', '--merge'];
 const drawing = ({ json }) => json.nodes.filter((node) => 'mesh' in node).map(({ name }) => name);
 
 function modelWith(names) {
@@ -24,7 +24,7 @@ test('hints are read as Godot and Unreal read them', async () => {
         ...['Wall', 'Floor', 'Ball', 'Post', 'Lamp'],
     ];
     const plain = ['Protocol', 'col', 'D-column', 'D-col-x', 'D col', 'Flywheel', 'UCXWall', 'Wall_02', 'E-alpha'];
-    const { asset, report } = await bake(modelWith([...hinted, ...plain]), ...SLIM);
+    const { asset, report } = await bake(modelWith([...hinted, ...plain]), ...REDUCE);
     assert.deepEqual(drawing(asset), [...hinted, 'Merged1']);
     assert.deepEqual(
         report.mergedNodes,
@@ -39,7 +39,7 @@ test("a hint counts in a mesh's name, below -noimp, and for the mesh above a SOC
     model.json.nodes[2].children = [model.add('nodes', { name: 'SOCKET_Hand' })];
     const guides = [8, 9].map((z) => model.add('nodes', { name: `Guide${z}`, mesh: model.mesh(undefined, triangle(z)) }));
     model.root({ name: 'Guides-noimp', children: guides });
-    assert.deepEqual(drawing((await bake(model, ...SLIM)).asset), ['Solid', 'Holder', 'Guide8', 'Guide9', 'Merged1']);
+    assert.deepEqual(drawing((await bake(model, ...REDUCE)).asset), ['Solid', 'Holder', 'Guide8', 'Guide9', 'Merged1']);
 });
 
 // What each shape and joint leads to, as geometry and names, which renumbering must not change.
@@ -91,7 +91,7 @@ test('physics extensions reach the same meshes and nodes after merging and pruni
     const extensions = { OMI_physics_body: { trigger: { nodes: [zone] } }, OMI_physics_joint: { connectedNode: post } };
     model.root({ name: 'Gate', children: [zone], extensions });
 
-    const { asset, report } = await bake(model, ...SLIM);
+    const { asset, report } = await bake(model, ...REDUCE);
     assert.deepEqual(physicsOf(asset), physicsOf(Asset.of(model)));
     assert.deepEqual(drawing(asset), ['Post', 'Rock', 'Left', 'Right', 'Hull', 'Merged1', 'Merged2']);
     assert.deepEqual(asset.named('nodes', 'Crate').children, [asset.names('nodes').indexOf('Merged2')]);

@@ -24,11 +24,11 @@ function percentPassing({ data }, cutoff) {
 }
 
 function assertCoverage(file, source, cutoff) {
-    const shares = transcode(file)
+    const fractions = transcode(file)
         .filter(({ width }) => width >= 16)
         .map((level) => percentPassing(level, cutoff));
-    for (const reference of [shares[0], percentPassing(source, cutoff)]) {
-        assertNear(shares, Array(shares.length).fill(reference), 2, `the share that passes ${cutoff}`);
+    for (const reference of [fractions[0], percentPassing(source, cutoff)]) {
+        assertNear(fractions, Array(fractions.length).fill(reference), 2, `the fraction that passes ${cutoff}`);
     }
 }
 

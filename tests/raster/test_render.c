@@ -30,7 +30,7 @@ static Matrix placed(Vec3 at, Vec3 scale) {
     return (Matrix){{scale.x, 0, 0, 0, 0, scale.y, 0, 0, 0, 0, scale.z, 0, at.x, at.y, at.z, 1}};
 }
 
-static double share_of(const Geometry *geometry, Matrix transform, Shot shot) {
+static double fraction_of(const Geometry *geometry, Matrix transform, Shot shot) {
     Coverage coverage = {0};
     REQUIRE(kiln_render_coverage(NULL, (Model){&(Instance){geometry, transform}, 1}, &shot, &coverage));
     return coverage.fraction;
@@ -62,19 +62,19 @@ TEST(coverage_is_the_area) {
         }
         const Geometry triangle = {&material, 3, 1, SQUARE_CORNERS, .positions = positions};
         const double area = fabs(kiln_triangle_normal(positions, SQUARE_CORNERS).z) / 2;
-        assert_true(fabs(share_of(&triangle, KILN_IDENTITY, front(2 + round % 3)) - area / 16) < 0.002);
+        assert_true(fabs(fraction_of(&triangle, KILN_IDENTITY, front(2 + round % 3)) - area / 16) < 0.002);
     }
 }
 
 TEST(far_and_huge_models_are_drawn_exactly) {
     const Geometry geometry = square(&WHITE);
     Shot shot = front(1);
-    assert_true(share_of(&geometry, placed((Vec3){0}, (Vec3){1e9, 1e9, 1}), shot) == 1);
-    assert_true(share_of(&geometry, placed((Vec3){0}, (Vec3){1e300, 1e300, 1}), shot) == 0);
+    assert_true(fraction_of(&geometry, placed((Vec3){0}, (Vec3){1e9, 1e9, 1}), shot) == 1);
+    assert_true(fraction_of(&geometry, placed((Vec3){0}, (Vec3){1e300, 1e300, 1}), shot) == 0);
     shot.camera.origin = (Vec3){3e9, -7e8, 1e9};
-    assert_true(share_of(&geometry, placed(shot.camera.origin, (Vec3){1, 1, 1}), shot) == 0.25);
+    assert_true(fraction_of(&geometry, placed(shot.camera.origin, (Vec3){1, 1, 1}), shot) == 0.25);
     shot.camera.width = 0;
-    assert_true(share_of(&geometry, KILN_IDENTITY, shot) == 0);
+    assert_true(fraction_of(&geometry, KILN_IDENTITY, shot) == 0);
 }
 
 // The edges of these squares, and their diagonals, run through the samples. A sample drawn twice would be more opaque.
@@ -99,10 +99,10 @@ TEST(back_faces_are_culled_unless_two_sided) {
     const Geometry one_sided = square(&WHITE);
     const Geometry two_sided = square(&both);
     const Matrix turned = placed((Vec3){0}, (Vec3){-1, 1, -1});
-    assert_true(share_of(&one_sided, turned, front(1)) == 0);
-    assert_true(share_of(&two_sided, turned, front(1)) == 0.25);
-    assert_true(share_of(&one_sided, placed((Vec3){0}, (Vec3){-1, 1, 1}), front(1)) == 0.25);
-    assert_true(share_of(&one_sided, placed((Vec3){0}, (Vec3){1, 1, -1}), front(1)) == 0);
+    assert_true(fraction_of(&one_sided, turned, front(1)) == 0);
+    assert_true(fraction_of(&two_sided, turned, front(1)) == 0.25);
+    assert_true(fraction_of(&one_sided, placed((Vec3){0}, (Vec3){-1, 1, 1}), front(1)) == 0.25);
+    assert_true(fraction_of(&one_sided, placed((Vec3){0}, (Vec3){1, 1, -1}), front(1)) == 0);
     static Drawn drawn;
     draw(NULL, &(Instance){&two_sided, turned}, 1, front(1), &drawn);
     assert_direction(drawn.normals[MIDDLE], (Vec3){0, 0, 1});
@@ -166,9 +166,9 @@ TEST(the_alpha_test_cuts_at_the_cutoff) {
         .cutoff = 0.75F};
     Geometry geometry = square(&material);
     // Alpha rises from u = 1/4 to 3/4, and so passes from 5/8 on.
-    assert_true(share_of(&geometry, KILN_IDENTITY, front(2)) == 0.25 * 3 / 8);
+    assert_true(fraction_of(&geometry, KILN_IDENTITY, front(2)) == 0.25 * 3 / 8);
     geometry.colors = (const float[]){1, 1, 1, 0.7F, 1, 1, 1, 0.7F, 1, 1, 1, 0.7F, 1, 1, 1, 0.7F};
-    assert_true(share_of(&geometry, KILN_IDENTITY, front(2)) == 0);
+    assert_true(fraction_of(&geometry, KILN_IDENTITY, front(2)) == 0);
 }
 
 TEST(normal_maps_lean_right_and_up) {

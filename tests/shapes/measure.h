@@ -9,7 +9,7 @@ typedef struct Measures {
     double volume; // negative if the faces point inwards
     double area;
     double uv_area;    // negative if the UVs are mirrored
-    double stretch;    // the worst difference between an edge's length and its length in UVs, as a share
+    double stretch;    // the worst difference between an edge's length and its length in UVs, as a fraction
     double min_cosine; // between a corner's normal and its face's
     size_t triangles;
     bool is_closed; // each edge has one twin that runs the other way

@@ -1,4 +1,4 @@
-// How far a level lies from level 0, pose by pose, as a share of level 0's diagonal at rest.
+// How far a level lies from level 0, pose by pose, as a fraction of level 0's diagonal at rest.
 
 const SPOTS_PER_SIDE = 2000;
 

@@ -57,11 +57,11 @@ export class Surface {
   /** Spots spread evenly by area. */
   spread(count) {
     const areas = Array.from({ length: this.indices.length / 3 }, (_, triangle) => this.#area(triangle));
-    const share = areas.reduce((sum, area) => sum + area) / count;
+    const areaPerSpot = areas.reduce((sum, area) => sum + area) / count;
     const spots = [];
     let covered = 0;
     areas.forEach((area, triangle) => {
-      for (covered += area; (spots.length + 0.5) * share < covered; ) {
+      for (covered += area; (spots.length + 0.5) * areaPerSpot < covered; ) {
         const [u, v] = STEPS.map((step) => (0.5 + step * spots.length) % 1);
         spots.push(u + v > 1 ? { triangle, u: 1 - u, v: 1 - v } : { triangle, u, v });
       }

@@ -1,7 +1,7 @@
 // Finds the nearest point of a surface whose vertices move.
 
 // An edge of no length gives NaN, which counts as its start.
-const clampToEdge = (share) => (share > 0 ? (share < 1 ? share : 1) : 0);
+const clampToEdge = (fraction) => (fraction > 0 ? (fraction < 1 ? fraction : 1) : 0);
 
 // Written without branches, which the search cannot predict.
 const gapTo = (value, low, high) => (Math.abs(low - value) + Math.abs(value - high) - (high - low)) / 2;

@@ -1,5 +1,6 @@
 #include "atlas/pack/frame.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -64,6 +65,7 @@ PackFrame kiln_frame_create(const TexelGrid *grid, const PackPiece *piece, doubl
 
 static void place_point(const TexelGrid *grid, const ChartOutline *outline, const PackFrame *frame, PackSpot spot,
                         const float point[2], double texels[2]) {
+    assert(spot.turns < 4);
     double in_box[2];
     kiln_outline_locate(outline, point, in_box);
     const double x = in_box[0] * frame->stretch[0] + frame->offset[0],

@@ -1,5 +1,6 @@
 #include "atlas/pack/layout.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,7 @@ static Resume *resume_for(AtlasLayout *layout) {
 // Strides over the rows, then goes back over the last stride row by row. Leaves `*row` where it stopped.
 static bool find_lowest(const Board *board, ChartStencil *stencil, const Effort *effort, uint32_t *row,
                         uint32_t last_row, PackSpot *spot) {
+    assert(stencil->step >= 1);
     const uint32_t step = stencil->step, first = *row / step * step, last = last_row / step * step;
     const uint32_t stride = step * (effort->min_stride + (stencil->height / step >> effort->stride_shift));
     if (first > last) {

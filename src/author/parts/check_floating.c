@@ -11,7 +11,7 @@ typedef struct Group {
 } Group;
 
 typedef struct Spread {
-    Checker *checker;
+    PartChecker *checker;
     Body *bodies;
     PartTree unreached;
     bool *is_reached;
@@ -73,7 +73,7 @@ static bool place_bodies(Spread *spread, const PartLineage *lineage, Box *boxes,
     return is_grounded;
 }
 
-static void report_group(Checker *checker, const Group *group) {
+static void report_group(PartChecker *checker, const Group *group) {
     const uint32_t others = group->count - 1;
     const char *company =
         others ? kiln_arena_format(&checker->scratch, ", with %u other part%s", others, kiln_plural(others)) : "";
@@ -105,7 +105,7 @@ static void report_rest(Spread *spread, Group *groups, bool is_grounded) {
     }
 }
 
-void kiln_check_floating(Checker *checker, const PartLineage *lineage) {
+void kiln_check_floating(PartChecker *checker, const PartLineage *lineage) {
     Arena *scratch = &checker->scratch;
     const uint32_t count = lineage->count;
     Spread spread = {checker, KILN_ZEROED(scratch, Body, count), .is_reached = KILN_ZEROED(scratch, bool, count),

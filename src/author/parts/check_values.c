@@ -130,7 +130,7 @@ static const struct {
     {CODE_PART_EMITTER_INVALID, emitter_fault},
 };
 
-static void check_data(Checker *checker, const kiln_part *part) {
+static void check_data(PartChecker *checker, const kiln_part *part) {
     json_error_t error;
     const Bytes text = {(const uint8_t *)part->socket.data, strlen(part->socket.data)};
     json_t *data = kiln_json_parse(text, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error, &checker->scratch.failed);
@@ -141,7 +141,7 @@ static void check_data(Checker *checker, const kiln_part *part) {
     json_decref(data);
 }
 
-static void check_part(Checker *checker, const kiln_part *part) {
+static void check_part(PartChecker *checker, const kiln_part *part) {
     for (size_t i = 0; i < KILN_COUNT_OF(RULES); i++) {
         const char *fault = RULES[i].fault(part);
         if (fault) {
@@ -159,7 +159,7 @@ static void check_part(Checker *checker, const kiln_part *part) {
     }
 }
 
-void kiln_check_part_values(Checker *checker) {
+void kiln_check_part_values(PartChecker *checker) {
     const kiln_asset *asset = checker->asset;
     for (uint32_t i = 0; i < asset->parts.count; i++) {
         check_part(checker, asset->parts.items[i]);

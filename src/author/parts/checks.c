@@ -13,7 +13,7 @@ enum {
     MAX_SUGGESTIONS = 20
 };
 
-void kiln_part_diagnose(Checker *checker, const kiln_part *part, Code code, const char *format, ...) {
+void kiln_part_diagnose(PartChecker *checker, const kiln_part *part, Code code, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     const char *rest = kiln_arena_vformat(&checker->scratch, format, arguments);
@@ -25,7 +25,7 @@ void kiln_part_diagnose(Checker *checker, const kiln_part *part, Code code, cons
     }
 }
 
-static void report_unknown(Checker *checker, const kiln_part *part, Code code) {
+static void report_unknown(PartChecker *checker, const kiln_part *part, Code code) {
     const bool is_strip = code == CODE_PART_STRIP_UNKNOWN;
     const char *name = is_strip ? part->strip : part->parent;
     size_t count = is_strip ? kiln_sheet_strip_count(checker->sheet) : checker->asset->parts.count;
@@ -41,7 +41,7 @@ static void report_unknown(Checker *checker, const kiln_part *part, Code code) {
                        suggestion.question);
 }
 
-static void check_names(Checker *checker) {
+static void check_names(PartChecker *checker) {
     const kiln_asset *asset = checker->asset;
     for (uint32_t i = 0; i < asset->parts.count; i++) {
         const kiln_part *part = asset->parts.items[i];
@@ -62,7 +62,7 @@ static void check_names(Checker *checker) {
 }
 
 // One error for each loop, and none for the parts that only hang from one.
-static void check_loops(Checker *checker, const PartLineage *lineage) {
+static void check_loops(PartChecker *checker, const PartLineage *lineage) {
     const kiln_asset *asset = checker->asset;
     uint32_t *walks = KILN_ZEROED(&checker->scratch, uint32_t, asset->parts.count);
     for (uint32_t first = 0; !checker->scratch.failed && first < asset->parts.count; first++) {
@@ -79,7 +79,7 @@ static void check_loops(Checker *checker, const PartLineage *lineage) {
 }
 
 // Counts the cuts that repeat its strip too.
-static size_t drawn_triangles(Checker *checker, const kiln_part *part) {
+static size_t drawn_triangles(PartChecker *checker, const kiln_part *part) {
     const size_t uncut = kiln_shape_triangle_count(part->shape);
     const uint32_t strip =
         uncut && part->strip && checker->sheet ? kiln_sheet_find(checker->sheet, part->strip) : KILN_NONE;
@@ -98,7 +98,7 @@ static size_t drawn_triangles(Checker *checker, const kiln_part *part) {
     return triangles;
 }
 
-static void check_budget(Checker *checker) {
+static void check_budget(PartChecker *checker) {
     const kiln_asset *asset = checker->asset;
     const kiln_part *largest = NULL;
     size_t most = 0;
@@ -121,7 +121,7 @@ static void check_budget(Checker *checker) {
 }
 
 // False when memory runs out.
-static bool check_level(Checker *checker) {
+static bool check_level(PartChecker *checker) {
     const uint32_t errors = checker->report->error_count;
     const PartLineage lineage = kiln_asset_lineage(checker->asset, &checker->scratch);
     check_names(checker);
@@ -169,7 +169,7 @@ static void check_glow(const kiln_asset *const *levels, size_t count, size_t lev
 bool kiln_assets_check(const kiln_asset *const *levels, size_t count, const kiln_sheet *sheet, Report *report) {
     const uint32_t errors = report->error_count;
     for (size_t level = 0; level < count; level++) {
-        Checker checker = {levels[level], level, sheet, .report = report};
+        PartChecker checker = {levels[level], level, sheet, .report = report};
         if (!levels[level] || levels[level]->arena.failed || !check_level(&checker)) {
             return false;
         }

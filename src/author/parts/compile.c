@@ -26,7 +26,7 @@ static bool check_coverage(kiln_numbers values, size_t level_count, Report *repo
     }
     for (size_t i = 0; i < values.count; i++) {
         if (!(values.items[i] >= 0 && (i ? values.items[i] < values.items[i - 1] : values.items[i] <= 1))) {
-            return REFUSE(report, "the coverage takes descending shares of the screen's height, from 1 to 0");
+            return REFUSE(report, "the coverage takes descending fractions of the screen's height, from 1 to 0");
         }
     }
     return true;

@@ -193,7 +193,7 @@ static bool finish_frame(const Drawing *drawing, const ImpostorFrame *frame, con
     }
     if (!drawing->frames->is_blended) {
         // Window panes, and twigs that are thinner than half a texel, would all fail the alpha test.
-        kiln_hold_coverage(&frame->albedo, KILN_IMPOSTOR_CUTOFF, (double)covered / 255 / (double)texels, false);
+        kiln_match_one_coverage(&frame->albedo, KILN_IMPOSTOR_CUTOFF, (double)covered / 255 / (double)texels, false);
     }
     return ok;
 }

@@ -1,8 +1,12 @@
+// Lists the candidate encodings of a texture from the smallest to the most faithful, and takes the first that meets the
+// quality floor. If none does, the texture falls back to a plain image format.
 #include "bake/textures/encode.h"
 
 #include "image/encode.h"
 #include "ktx2/ktx2.h"
 #include "ktx2/read.h"
+
+#include <assert.h>
 
 enum {
     BLOCK_SIDE = 4,
@@ -10,7 +14,7 @@ enum {
     MAX_CANDIDATES = 6,
     // A larger palette is kept as it is: enlarged, it takes four times the GPU memory of its source.
     MAX_ENLARGED_TEXELS = 512 * 512,
-    // Where no mesh tells, an image of up to this size that no codec can hold is taken for a palette.
+    // Without meshes to judge by, an image of up to this size that no codec can hold is taken for a palette.
     MAX_BYTE_PALETTE_TEXELS = 256,
     // ETC1S has five bits a channel, so it is worth trying on a palette only where trying costs nothing.
     MAX_ETC1S_PALETTE_TEXELS = 64 * 64,
@@ -42,10 +46,10 @@ bool kiln_texture_may_change(const TextureSettings *settings, ImageFormat format
 
 typedef struct Search {
     const Work *work;
-    const TextureOrder *order;
-    Source *source;
+    const TextureRequest *request;
+    SourceImage *source;
     ImageFormat format; // the source's
-    Floor floor;
+    QualityFloor floor;
     Arena *results;
 } Search;
 
@@ -56,12 +60,12 @@ typedef struct Candidates {
 } Candidates;
 
 static uint32_t size_cap(const Search *search, bool is_webp) {
-    const TextureSettings *settings = search->order->settings;
+    const TextureSettings *settings = search->request->settings;
     const uint32_t limit = is_webp ? KILN_MAX_WEBP_SIDE : KILN_MAX_IMAGE_SIDE;
     const bool is_exempt =
         settings->has_default_cap &&
-        (search->format == IMAGE_FORMAT_KTX2 || kiln_needs_every_texel(search->source, &search->order->recipe));
-    return search->order->recipe.is_impostor || is_exempt ? limit : KILN_MIN(settings->max_size, limit);
+        (search->format == IMAGE_FORMAT_KTX2 || kiln_needs_every_texel(search->source, &search->request->usage));
+    return search->request->usage.is_impostor || is_exempt ? limit : KILN_MIN(settings->max_size, limit);
 }
 
 // Without a filter, only rounding up keeps every texel.
@@ -74,11 +78,11 @@ static uint32_t power_of_two_near(uint32_t side, bool rounds_up) {
 }
 
 static uint32_t fit_side(const Search *search, uint32_t side, uint32_t cap) {
-    const Recipe *recipe = &search->order->recipe;
+    const TextureUsage *usage = &search->request->usage;
     const uint32_t longest = KILN_MAX(search->source->width, search->source->height);
     side = longest > cap ? KILN_MAX((uint32_t)(((uint64_t)side * cap + longest / 2) / longest), 1) : side;
-    if (search->order->settings->power_of_two && !recipe->is_impostor) {
-        side = power_of_two_near(side, recipe->is_nearest);
+    if (search->request->settings->power_of_two && !usage->is_impostor) {
+        side = power_of_two_near(side, usage->is_nearest);
         side /= side > cap ? 2 : 1;
     }
     return side;
@@ -88,7 +92,7 @@ static uint32_t fit_side(const Search *search, uint32_t side, uint32_t cap) {
 static Candidate asked_size(const Search *search, uint32_t cap) {
     return (Candidate){.width = fit_side(search, search->source->width, cap),
                        .height = fit_side(search, search->source->height, cap),
-                       .sizing = search->order->recipe.is_nearest ? SIZING_NEAREST : SIZING_AS_ASKED};
+                       .sizing = search->request->usage.is_nearest ? SIZING_NEAREST : SIZING_AS_ASKED};
 }
 
 static bool has_source_size(const Search *search, const Candidate *candidate) {
@@ -119,17 +123,19 @@ static Candidate size_in_blocks(const Search *search, Candidate size, uint32_t c
 
 // Repeating texels changes nothing only where no sampler blends them.
 static bool may_enlarge(const Search *search, uint32_t width, uint32_t height) {
-    return (!search->order->recipe.is_blended || search->floor.sampling.only_hits_centres) &&
+    return (!search->request->usage.is_blended || search->floor.sampling.only_hits_centres) &&
            (size_t)width * height <= MAX_ENLARGED_TEXELS;
 }
 
 static void add_etc1s(Candidates *candidates, Candidate size, uint32_t quality) {
+    assert(candidates->count < MAX_CANDIDATES);
     size.codec = CODEC_ETC1S;
     size.etc1s_quality = quality;
     candidates->items[candidates->count++] = size;
 }
 
 static void add_uastc(Candidates *candidates, Candidate size, uint32_t effort, double rdo) {
+    assert(candidates->count < MAX_CANDIDATES);
     size.codec = CODEC_UASTC;
     size.uastc_effort = effort;
     size.uastc_rdo = rdo;
@@ -138,35 +144,35 @@ static void add_uastc(Candidates *candidates, Candidate size, uint32_t effort, d
 
 // An image that is KTX2 already starts from its own codec.
 static bool starts_with_etc1s(const Search *search) {
-    const kiln_codec choice = search->order->settings->codec;
+    const kiln_codec choice = search->request->settings->codec;
     Ktx2File file;
     if (search->format == IMAGE_FORMAT_KTX2 && kiln_ktx2_parse(search->source->file, &file, &(Failure){0})) {
         return file.descriptor.color_model == KTX2_MODEL_ETC1S;
     }
-    return choice == KILN_CODEC_COMPACT || (choice == KILN_CODEC_AUTO && search->order->recipe.kind == TEXEL_COLOR);
+    return choice == KILN_CODEC_COMPACT || (choice == KILN_CODEC_AUTO && search->request->usage.kind == TEXEL_COLOR);
 }
 
 // A quality below the default asks for loss as plainly as --codec does, though not for wrong colours in a palette.
-static bool is_etc1s_demanded(const Search *search) {
-    const TextureSettings *settings = search->order->settings;
+static bool is_etc1s_forced(const Search *search) {
+    const TextureSettings *settings = search->request->settings;
     return settings->codec == KILN_CODEC_ETC1S || (settings->etc1s_quality < KILN_DEFAULT_ETC1S_QUALITY &&
                                                    starts_with_etc1s(search) && !search->floor.is_palette);
 }
 
-static bool is_uastc_demanded(const Search *search) {
-    return search->order->settings->codec == KILN_CODEC_UASTC || search->order->recipe.is_impostor;
+static bool is_uastc_forced(const Search *search) {
+    return search->request->settings->codec == KILN_CODEC_UASTC || search->request->usage.is_impostor;
 }
 
 static Candidates list_ktx2(const Search *search, Candidate asked, uint32_t cap, bool can_fall_back) {
-    const TextureSettings *settings = search->order->settings;
+    const TextureSettings *settings = search->request->settings;
     const bool is_palette = search->floor.is_palette;
     const Candidate size = size_in_blocks(search, asked, cap);
     Candidates list = {0};
-    if (is_uastc_demanded(search)) {
+    if (is_uastc_forced(search)) {
         add_uastc(&list, size, settings->uastc_effort, settings->uastc_rdo);
         return list;
     }
-    if (is_etc1s_demanded(search)) {
+    if (is_etc1s_forced(search)) {
         add_etc1s(&list, size, settings->etc1s_quality);
         return list;
     }
@@ -206,26 +212,27 @@ static EncodedTexture unchanged(const Search *search, TextureCodec codec) {
 }
 
 static bool try_candidate(const Search *search, const Candidate *candidate, EncodedTexture *encoded) {
-    Trial trial;
-    if (!kiln_candidate_try(search->work, search->source, &search->order->recipe, candidate, search->results, &trial)) {
+    EncodedCandidate result;
+    if (!kiln_candidate_try(search->work, search->source, &search->request->usage, candidate, search->results,
+                            &result)) {
         return false;
     }
-    *encoded = (EncodedTexture){trial.file,        candidate->codec,
-                                candidate->width,  candidate->height,
-                                candidate->sizing, trial.is_reused,
-                                trial.losses.psnr, kiln_floor_judge(&search->floor, candidate->codec, &trial),
+    *encoded = (EncodedTexture){result.file,        candidate->codec,
+                                candidate->width,   candidate->height,
+                                candidate->sizing,  result.is_reused,
+                                result.losses.psnr, kiln_floor_judge(&search->floor, candidate->codec, &result),
                                 OUTCOME_AS_ASKED};
     return true;
 }
 
 static TextureCodec plain_codec(const Search *search, TextureFormat format) {
-    const Recipe *recipe = &search->order->recipe;
-    const bool may_be_jpeg = recipe->alpha == ALPHA_UNUSED && !recipe->is_impostor;
+    const TextureUsage *usage = &search->request->usage;
+    const bool may_be_jpeg = usage->alpha == ALPHA_UNUSED && !usage->is_impostor;
     switch (format) {
     case TEXTURES_PNG: return CODEC_PNG;
     case TEXTURES_JPEG: return may_be_jpeg ? CODEC_JPEG : CODEC_PNG;
     case TEXTURES_WEBP: return CODEC_WEBP;
-    case TEXTURES_AUTO: return may_be_jpeg && recipe->kind == TEXEL_COLOR ? CODEC_JPEG : CODEC_PNG;
+    case TEXTURES_AUTO: return may_be_jpeg && usage->kind == TEXEL_COLOR ? CODEC_JPEG : CODEC_PNG;
     default:
         return search->format == IMAGE_FORMAT_JPEG   ? CODEC_JPEG
                : search->format == IMAGE_FORMAT_WEBP ? CODEC_WEBP
@@ -243,7 +250,7 @@ static bool try_plain(const Search *search, const Candidate *candidate, EncodedT
 
 // Below the floor, JPEG switches to PNG, and lossy WebP to lossless.
 static bool encode_plain(const Search *search, TextureFormat format, EncodedTexture *encoded) {
-    const Recipe *recipe = &search->order->recipe;
+    const TextureUsage *usage = &search->request->usage;
     const TextureCodec codec = plain_codec(search, format);
     Candidate candidate = asked_size(search, size_cap(search, codec == CODEC_WEBP));
     if (format == TEXTURES_AS_THEY_ARE && has_source_size(search, &candidate)) {
@@ -252,8 +259,8 @@ static bool encode_plain(const Search *search, TextureFormat format, EncodedText
     }
     // A normal map that has to be resized is not put through JPEG a second time.
     candidate.codec =
-        format == TEXTURES_AS_THEY_ARE && codec == CODEC_JPEG && recipe->kind == TEXEL_NORMAL ? CODEC_PNG : codec;
-    candidate.is_picture = candidate.codec != CODEC_PNG && recipe->kind == TEXEL_COLOR && !recipe->is_impostor;
+        format == TEXTURES_AS_THEY_ARE && codec == CODEC_JPEG && usage->kind == TEXEL_NORMAL ? CODEC_PNG : codec;
+    candidate.is_picture = candidate.codec != CODEC_PNG && usage->kind == TEXEL_COLOR && !usage->is_impostor;
     if (!try_plain(search, &candidate, encoded)) {
         return false;
     }
@@ -268,7 +275,7 @@ static bool encode_plain(const Search *search, TextureFormat format, EncodedText
 }
 
 // Whether what the last candidate measured shows that this one would miss the floor too.
-static bool is_hopeless(const Candidate *next, const EncodedTexture *last) {
+static bool would_miss_floor(const Candidate *next, const EncodedTexture *last) {
     return last->file.data && next->codec == CODEC_ETC1S && last->verdict.shortfall > MAX_CODEBOOK_GAIN;
 }
 
@@ -280,14 +287,14 @@ static bool try_ktx2(const Search *search, const Candidates *candidates, size_t 
          next++) {
         is_too_large = encoded->codec == CODEC_ETC1S && next->codec == CODEC_UASTC &&
                        encoded->file.size * MIN_UASTC_GROWTH > max_bytes;
-        if (is_too_large || is_hopeless(next, encoded)) {
+        if (is_too_large || would_miss_floor(next, encoded)) {
             continue;
         }
         if (!try_candidate(search, next, encoded)) {
             return false;
         }
         is_too_large = encoded->file.size > max_bytes;
-        if (!is_too_large && (kiln_meets_floor(&encoded->verdict) || search->order->recipe.is_impostor)) {
+        if (!is_too_large && (kiln_meets_floor(&encoded->verdict) || search->request->usage.is_impostor)) {
             return true;
         }
     }
@@ -300,17 +307,17 @@ static size_t max_compact_bytes(Bytes alternative) {
 }
 
 static bool encode_ktx2(const Search *search, EncodedTexture *encoded) {
-    const TextureOrder *order = search->order;
+    const TextureRequest *request = search->request;
     const uint32_t cap = size_cap(search, false);
     const Candidate asked = asked_size(search, cap);
     if (search->format == IMAGE_FORMAT_KTX2 && has_source_size(search, &asked)) {
         *encoded = unchanged(search, CODEC_UASTC);
         return true;
     }
-    const bool can_fall_back = order->fallback != FALLBACK_NONE && search->format != IMAGE_FORMAT_KTX2 &&
-                               !is_etc1s_demanded(search) && !is_uastc_demanded(search);
+    const bool can_fall_back = request->fallback != FALLBACK_NONE && search->format != IMAGE_FORMAT_KTX2 &&
+                               !is_etc1s_forced(search) && !is_uastc_forced(search);
     const bool limits_bytes =
-        can_fall_back && order->fallback == FALLBACK_SOURCE && order->settings->codec == KILN_CODEC_COMPACT;
+        can_fall_back && request->fallback == FALLBACK_SOURCE && request->settings->codec == KILN_CODEC_COMPACT;
     const Candidates candidates = list_ktx2(search, asked, cap, can_fall_back);
     if (!try_ktx2(search, &candidates, limits_bytes ? max_compact_bytes(search->source->file) : SIZE_MAX, encoded)) {
         return false;
@@ -323,7 +330,7 @@ static bool encode_ktx2(const Search *search, EncodedTexture *encoded) {
         return true;
     }
     EncodedTexture plain;
-    if (!encode_plain(search, order->fallback == FALLBACK_PNG ? TEXTURES_PNG : TEXTURES_AS_THEY_ARE, &plain)) {
+    if (!encode_plain(search, request->fallback == FALLBACK_PNG ? TEXTURES_PNG : TEXTURES_AS_THEY_ARE, &plain)) {
         return false;
     }
     // A source that has to be resized can grow, as when a JPEG becomes PNG, and then KTX2 competes with that.
@@ -338,19 +345,19 @@ static bool encode_ktx2(const Search *search, EncodedTexture *encoded) {
     return true;
 }
 
-bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results,
+bool kiln_texture_encode(const Work *work, const TextureRequest *request, SourceImage *source, Arena *results,
                          EncodedTexture *encoded) {
     const ImageFormat format = kiln_image_format(source->file);
-    const TextureSettings *settings = order->settings;
+    const TextureSettings *settings = request->settings;
     const bool stays_ktx2 = settings->format == TEXTURES_AS_THEY_ARE && format == IMAGE_FORMAT_KTX2;
     const bool is_ktx2 = settings->format == TEXTURES_KTX2 || (stays_ktx2 && settings->max_size >= BLOCK_SIDE);
-    TextureOrder own = *order;
-    Recipe *recipe = &own.recipe;
-    kiln_cutoffs_add(&recipe->cutoffs, recipe->cutoff);
+    TextureRequest own = *request;
+    TextureUsage *usage = &own.usage;
+    kiln_cutoffs_add(&usage->cutoffs, usage->cutoff);
     // Only KTX2 leaves out alpha that the material does not use.
-    recipe->alpha = recipe->alpha == ALPHA_UNUSED && !is_ktx2 ? ALPHA_DATA : recipe->alpha;
-    recipe->alpha = source->is_opaque ? ALPHA_UNUSED : recipe->alpha;
-    recipe->cutoffs = recipe->alpha == ALPHA_TESTED ? recipe->cutoffs : (Cutoffs){0};
-    const Search search = {work, &own, source, format, kiln_floor_for(source, recipe, order->sampling), results};
+    usage->alpha = usage->alpha == ALPHA_UNUSED && !is_ktx2 ? ALPHA_DATA : usage->alpha;
+    usage->alpha = source->is_opaque ? ALPHA_UNUSED : usage->alpha;
+    usage->cutoffs = usage->alpha == ALPHA_TESTED ? usage->cutoffs : (Cutoffs){0};
+    const Search search = {work, &own, source, format, kiln_floor_for(source, usage, request->sampling), results};
     return is_ktx2 ? encode_ktx2(&search, encoded) : encode_plain(&search, settings->format, encoded);
 }

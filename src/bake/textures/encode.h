@@ -11,18 +11,18 @@ typedef enum Fallback {
     FALLBACK_NONE,
 } Fallback;
 
-typedef struct TextureOrder {
+typedef struct TextureRequest {
     const TextureSettings *settings;
-    Recipe recipe;
+    TextureUsage usage;
     Sampling sampling;
     Fallback fallback;
-} TextureOrder;
+} TextureRequest;
 
 typedef enum Outcome {
     OUTCOME_AS_ASKED,
-    OUTCOME_BELOW_FLOOR, // nothing better was allowed
-    OUTCOME_TOO_LOSSY,   // so it is not in the format that was asked for
-    OUTCOME_TOO_LARGE,   // the same, as that would be a much larger download
+    OUTCOME_BELOW_FLOOR, // it misses the floor, but no fallback was allowed
+    OUTCOME_TOO_LOSSY,   // it fell back, as the format that was asked for misses the floor
+    OUTCOME_TOO_LARGE,   // it fell back, as that format would be a much larger download
 } Outcome;
 
 typedef struct EncodedTexture {
@@ -31,7 +31,7 @@ typedef struct EncodedTexture {
     uint32_t width;
     uint32_t height;
     Sizing sizing;
-    bool is_reused; // another file of this run had the same
+    bool is_reused; // another file of this run has encoded it already
     double psnr;    // of all of the image
     FloorVerdict verdict;
     Outcome outcome;
@@ -45,8 +45,8 @@ static inline bool kiln_fell_back(const EncodedTexture *encoded) {
 size_t kiln_texture_memory_needed(uint32_t width, uint32_t height);
 
 // The file lives as long as `results` and the work's memo. False when memory runs out.
-bool kiln_texture_encode(const Work *work, const TextureOrder *order, Source *source, Arena *results,
+bool kiln_texture_encode(const Work *work, const TextureRequest *request, SourceImage *source, Arena *results,
                          EncodedTexture *encoded);
 
-// Whether an image of this format and size needs a look at all.
+// Whether the settings could change an image of this format and size.
 bool kiln_texture_may_change(const TextureSettings *settings, ImageFormat format, uint32_t width, uint32_t height);

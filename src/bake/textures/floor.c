@@ -20,33 +20,33 @@ static const struct {
 // and a glossy surface shows it as facets.
 static const double ETC1S_NORMAL_PENALTY = 10;
 
-bool kiln_needs_every_texel(const Source *source, const Recipe *recipe) {
-    return recipe->is_nearest || KILN_MIN(source->width, source->height) <= MAX_RAMP_HEIGHT;
+bool kiln_needs_every_texel(const SourceImage *source, const TextureUsage *usage) {
+    return usage->is_nearest || KILN_MIN(source->width, source->height) <= MAX_RAMP_HEIGHT;
 }
 
-static bool is_always_palette(const Source *source, const Recipe *recipe) {
+static bool is_always_palette(const SourceImage *source, const TextureUsage *usage) {
     const uint32_t shorter = KILN_MIN(source->width, source->height);
     const uint32_t longer = KILN_MAX(source->width, source->height);
     const bool is_unrolled_cube = longer == shorter * shorter; // a lookup table of colours, such as 256x16
-    return kiln_needs_every_texel(source, recipe) || shorter * longer <= MAX_PALETTE_TEXELS || is_unrolled_cube;
+    return kiln_needs_every_texel(source, usage) || shorter * longer <= MAX_PALETTE_TEXELS || is_unrolled_cube;
 }
 
-Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampling) {
-    const bool is_palette = is_always_palette(source, recipe);
+QualityFloor kiln_floor_for(const SourceImage *source, const TextureUsage *usage, Sampling sampling) {
+    const bool is_palette = is_always_palette(source, usage);
     // A game recolours a model by moving its UVs to entries that no mesh uses yet.
     sampling.footprint = is_palette ? NULL : sampling.footprint;
-    return (Floor){recipe->kind, sampling, kiln_texture_regions(source->width, source->height),
-                   is_palette || sampling.looks_up_colors};
+    return (QualityFloor){usage->kind, sampling, kiln_texture_regions(source->width, source->height),
+                          is_palette || sampling.looks_up_colors};
 }
 
-FloorVerdict kiln_floor_judge(const Floor *floor, TextureCodec codec, const Trial *trial) {
-    const Fidelity fidelity = kiln_fidelity(trial->regions, floor->regions, floor->sampling.footprint);
-    const uint64_t peak = KILN_MAX(fidelity.peak, floor->sampling.only_looks_up ? 0 : trial->losses.mip_peak);
+FloorVerdict kiln_floor_judge(const QualityFloor *floor, TextureCodec codec, const EncodedCandidate *result) {
+    const Fidelity fidelity = kiln_fidelity(result->regions, floor->regions, floor->sampling.footprint);
+    const uint64_t peak = KILN_MAX(fidelity.peak, floor->sampling.only_looks_up ? 0 : result->losses.mip_peak);
     const double penalty = codec == CODEC_ETC1S && floor->kind == TEXEL_NORMAL ? ETC1S_NORMAL_PENALTY : 0;
     return (FloorVerdict){
         fidelity,
         KILN_MAX(MIN_PSNR[floor->kind].mean - fidelity.psnr, MIN_PSNR[floor->kind].worst - fidelity.worst_psnr) +
             penalty,
         floor->is_palette && peak > MAX_PALETTE_ERROR ? (uint32_t)peak : 0,
-        trial->losses.coverage_drift > MAX_COVERAGE_DRIFT};
+        result->losses.coverage_drift > MAX_COVERAGE_DRIFT};
 }

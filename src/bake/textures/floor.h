@@ -11,12 +11,12 @@ typedef struct Sampling {
     bool only_hits_centres;     // and that is a texel's centre, where no sampler blends
 } Sampling;
 
-typedef struct Floor {
+typedef struct QualityFloor {
     TexelKind kind;
     Sampling sampling;
     FrameGrid regions;
     bool is_palette; // each texel is seen as a colour, and so must be all but exact
-} Floor;
+} QualityFloor;
 
 typedef struct FloorVerdict {
     Fidelity fidelity;
@@ -26,9 +26,9 @@ typedef struct FloorVerdict {
 } FloorVerdict;
 
 // Whether the image must not shrink unless the user asks.
-bool kiln_needs_every_texel(const Source *source, const Recipe *recipe);
-Floor kiln_floor_for(const Source *source, const Recipe *recipe, Sampling sampling);
-FloorVerdict kiln_floor_judge(const Floor *floor, TextureCodec codec, const Trial *trial);
+bool kiln_needs_every_texel(const SourceImage *source, const TextureUsage *usage);
+QualityFloor kiln_floor_for(const SourceImage *source, const TextureUsage *usage, Sampling sampling);
+FloorVerdict kiln_floor_judge(const QualityFloor *floor, TextureCodec codec, const EncodedCandidate *result);
 
 static inline bool kiln_meets_floor(const FloorVerdict *verdict) {
     return verdict->shortfall <= 0 && !verdict->color_error && !verdict->moves_coverage;

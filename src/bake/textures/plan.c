@@ -23,13 +23,13 @@ static uint32_t source_to_convert(const TexturePlan *plan, const Texture *textur
     return image;
 }
 
-ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant) {
+ImageJob *kiln_texture_job_for(const TexturePlan *plan, const Reference *reference, uint32_t *variant) {
     if (!reference->path || reference->path->slot == SLOT_NONE ||
         plan->image_of_texture[reference->index] == KILN_NONE) {
         return NULL;
     }
-    const Recipe recipe = kiln_slot_recipe(plan->document, plan->cutoffs, reference);
-    *variant = recipe.kind * ALPHA_USE_COUNT + recipe.alpha;
+    const TextureUsage usage = kiln_slot_usage(plan->document, plan->cutoffs, reference);
+    *variant = usage.kind * ALPHA_USE_COUNT + usage.alpha;
     return &plan->jobs[plan->job_of_image[plan->image_of_texture[reference->index]]];
 }
 
@@ -38,17 +38,17 @@ typedef struct Planning {
     Arena *arena;
 } Planning;
 
-static uint32_t note_demand(void *context, const Reference *reference) {
+static uint32_t note_slot(void *context, const Reference *reference) {
     const Planning *planning = context;
     const TexturePlan *plan = planning->plan;
     uint32_t number;
-    ImageJob *job = kiln_texture_demand(plan, reference, &number);
+    ImageJob *job = kiln_texture_job_for(plan, reference, &number);
     if (job) {
         Variant *variant = &job->variants[number];
-        const Recipe recipe = kiln_slot_recipe(plan->document, plan->cutoffs, reference);
+        const TextureUsage usage = kiln_slot_usage(plan->document, plan->cutoffs, reference);
         const SlotUse use = {reference->holder_index, reference->parent, variant->uses};
-        *variant = (Variant){true, variant->wanted ? kiln_recipes_merge(variant->recipe, recipe) : recipe,
-                             KILN_COPY(planning->arena, SlotUse, &use, 1), .served_by = number};
+        *variant = (Variant){true, variant->wanted ? kiln_usages_merge(variant->usage, usage) : usage,
+                             KILN_COPY(planning->arena, SlotUse, &use, 1), .encoded_as = number};
         plan->texture_has_role[reference->index] = true;
     }
     return reference->index;
@@ -98,7 +98,7 @@ bool kiln_texture_plan(const Document *document, const TextureSettings *settings
     }
     assign_jobs(plan, &distinct);
     for (uint32_t m = 0; m < document->materials.count; m++) {
-        kiln_visit_object_references(document, KIND_MATERIAL, m, note_demand, &(Planning){plan, arena});
+        kiln_visit_object_references(document, KIND_MATERIAL, m, note_slot, &(Planning){plan, arena});
     }
     return !arena->failed;
 }

@@ -12,15 +12,15 @@ enum {
 
 typedef struct Variant {
     bool wanted;
-    Recipe recipe;
+    TextureUsage usage;
     SlotUse *uses;
-    uint32_t served_by; // itself, or a variant that turned out to do as well
+    uint32_t encoded_as; // the variant whose encoding it uses, which may be itself
     EncodedTexture encoded;
 } Variant;
 
 // Images with equal bytes share a job.
 typedef struct ImageJob {
-    Source source; // until the job runs, only its file and the size that the header states
+    SourceImage source; // until the job runs, only its file and the size that the header states
     Variant variants[VARIANT_COUNT];
 } ImageJob;
 
@@ -39,4 +39,4 @@ typedef struct TexturePlan {
 bool kiln_texture_plan(const Document *document, const TextureSettings *settings, Arena *arena, TexturePlan *plan);
 
 // The job and variant that a reference asks for; NULL unless it is a material's slot with a texture to convert.
-ImageJob *kiln_texture_demand(const TexturePlan *plan, const Reference *reference, uint32_t *variant);
+ImageJob *kiln_texture_job_for(const TexturePlan *plan, const Reference *reference, uint32_t *variant);

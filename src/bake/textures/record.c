@@ -14,7 +14,8 @@ static double hundredths(double value) {
     return rint(value * 100) / 100;
 }
 
-static void add_row(Report *report, Place place, const Source *source, TexelKind kind, const EncodedTexture *encoded) {
+static void add_row(Report *report, Place place, const SourceImage *source, TexelKind kind,
+                    const EncodedTexture *encoded) {
     static const char *const ROLES[] = {[TEXEL_COLOR] = "color", [TEXEL_NORMAL] = "normal", [TEXEL_DATA] = "data"};
     static const char *const CODECS[] = {"uastc", "etc1s", "png", "jpeg", "webp"};
     const Bytes file = encoded->file.data ? encoded->file : source->file;
@@ -37,7 +38,7 @@ static void add_row(Report *report, Place place, const Source *source, TexelKind
     kiln_report_add_row(report, &TEXTURES, cells);
 }
 
-static void explain_size(Report *report, const TextureSettings *settings, Place place, const Source *source,
+static void explain_size(Report *report, const TextureSettings *settings, Place place, const SourceImage *source,
                          const EncodedTexture *encoded) {
     if (encoded->width == source->width && encoded->height == source->height) {
         return;
@@ -95,7 +96,7 @@ static void explain_format(Report *report, const TextureSettings *settings, Plac
     }
 }
 
-void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const Source *source,
+void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const SourceImage *source,
                          TexelKind kind, const EncodedTexture *encoded) {
     if (encoded->file.data || kiln_fell_back(encoded)) {
         add_row(report, place, source, kind, encoded);

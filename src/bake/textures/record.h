@@ -4,5 +4,5 @@
 #include "bake/textures/encode.h"
 
 // An image that was as asked already gets no row.
-void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const Source *source,
+void kiln_texture_report(Report *report, const TextureSettings *settings, Place place, const SourceImage *source,
                          TexelKind kind, const EncodedTexture *encoded);

@@ -7,9 +7,9 @@
 typedef struct RepairJob {
     uint32_t image;
     TextureSettings settings;
-    Recipe recipe;
+    TextureUsage usage;
     Fallback fallback;
-    Source source;
+    SourceImage source;
     EncodedTexture encoded;
 } RepairJob;
 
@@ -28,18 +28,18 @@ static bool is_converted_later(const TextureSettings *later, const ImageUse *use
 static bool is_repaired_later(const Limits *limits, const TextureSettings *later, const ImageUse *use, Bytes file) {
     const bool may_keep_format =
         later->format == TEXTURES_KTX2 && !kiln_limits_allow_format(limits, kiln_image_format(file));
-    Source source = {0};
+    SourceImage source = {0};
     kiln_image_measure(file, &source.width, &source.height, &(Failure){0});
     return is_converted_later(later, use, file) && later->max_size <= limits->max_size && !may_keep_format &&
-           !(later->has_default_cap && kiln_needs_every_texel(&source, &use->recipe));
+           !(later->has_default_cap && kiln_needs_every_texel(&source, &use->usage));
 }
 
 // A KTX2 image keeps its transfer function.
 static void follow_ktx2(RepairJob *job) {
     Ktx2File file;
     if (kiln_ktx2_parse(job->source.file, &file, &(Failure){0})) {
-        const TexelKind linear = job->recipe.kind == TEXEL_NORMAL ? TEXEL_NORMAL : TEXEL_DATA;
-        job->recipe.kind = file.descriptor.transfer == KTX2_TRANSFER_SRGB ? TEXEL_COLOR : linear;
+        const TexelKind linear = job->usage.kind == TEXEL_NORMAL ? TEXEL_NORMAL : TEXEL_DATA;
+        job->usage.kind = file.descriptor.transfer == KTX2_TRANSFER_SRGB ? TEXEL_COLOR : linear;
     }
 }
 
@@ -54,7 +54,7 @@ static bool is_too_large(const Limits *limits, Bytes file) {
 static RepairJob plan(const Limits *limits, const TextureSettings *later, const ImageUse *use, uint32_t image,
                       Bytes file) {
     const ImageFormat format = kiln_image_format(file);
-    RepairJob job = {image, *later, use->recipe,
+    RepairJob job = {image, *later, use->usage,
                      kiln_limits_allow_format(limits, format) ? FALLBACK_SOURCE : FALLBACK_PNG,
                      .source = {.file = file}};
     job.settings.has_default_cap &= !is_too_large(limits, file);
@@ -77,16 +77,16 @@ static RepairJob plan(const Limits *limits, const TextureSettings *later, const 
 static bool repair_image(void *context, size_t index, Arena *results) {
     const Repair *repair = context;
     RepairJob *job = &repair->jobs[index];
-    const TextureOrder order = {&job->settings, job->recipe, .fallback = job->fallback};
-    const bool ok =
-        kiln_source_open(repair->work, job->source.file, &job->source) &&
-        (*job->source.failure.cause || kiln_texture_encode(repair->work, &order, &job->source, results, &job->encoded));
+    const TextureRequest request = {&job->settings, job->usage, .fallback = job->fallback};
+    const bool ok = kiln_source_open(repair->work, job->source.file, &job->source) &&
+                    (*job->source.failure.cause ||
+                     kiln_texture_encode(repair->work, &request, &job->source, results, &job->encoded));
     kiln_source_close(&job->source);
     return ok;
 }
 
 static size_t memory_of(void *context, size_t index) {
-    const Source *source = &((const Repair *)context)->jobs[index].source;
+    const SourceImage *source = &((const Repair *)context)->jobs[index].source;
     return kiln_texture_memory_needed(source->width, source->height);
 }
 
@@ -98,7 +98,7 @@ static bool replace(Report *report, const RepairJob *job, Document *document) {
                kiln_diagnose(report, CODE_TEXTURE_UNDECODED, place, "the image could not be repaired after all: %s",
                              job->source.failure.cause);
     }
-    kiln_texture_report(report, &job->settings, place, &job->source, job->recipe.kind, &job->encoded);
+    kiln_texture_report(report, &job->settings, place, &job->source, job->usage.kind, &job->encoded);
     Image *image = &document->images.items[job->image];
     image->bytes = job->encoded.file;
     image->mime_type = kiln_image_mime_type(kiln_codec_format(job->encoded.codec));

@@ -1,3 +1,5 @@
+// Adds the UV bounds of each triangle to a footprint, weighted by its area in the scene, and finds out whether the
+// meshes use the image as a palette.
 #include "bake/textures/sampling.h"
 
 #include "gltf/primitive.h"
@@ -13,7 +15,8 @@ enum {
     MAX_POINT_DENSITY = 128 * 128,
 };
 
-// Of the surface. Photographs have a few collapsed triangles too, on caps and seams.
+// The fraction of the surface that must look colours up. Photographs have a few collapsed triangles too, on caps and
+// seams.
 static const double MIN_LOOKUP_FRACTION = 0.2;
 // In texels: less than a sampler's blend can show.
 static const float POINT_TOLERANCE = 1.0F / 128;
@@ -26,8 +29,8 @@ typedef struct Patch {
     SamplerView sampler;
 } Patch;
 
-typedef struct Measuring {
-    const Source *source;
+typedef struct SamplingJob {
+    const SourceImage *source;
     Arena scratch;
     KILN_ARRAY(Patch) patches;
     double area;
@@ -36,7 +39,7 @@ typedef struct Measuring {
     double lookup_area;
     bool spans_texels;
     bool misses_centres;
-} Measuring;
+} SamplingJob;
 
 static bool morphs_uvs(const Primitive *primitive, uint32_t set) {
     bool morphs = false;
@@ -46,7 +49,7 @@ static bool morphs_uvs(const Primitive *primitive, uint32_t set) {
     return morphs;
 }
 
-static void add_patch(Measuring *job, const Document *document, const TexturedSurface *surface,
+static void add_patch(SamplingJob *job, const Document *document, const TexturedSurface *surface,
                       const TextureSlot *slot) {
     const Primitive *primitive = surface->primitive;
     const float *uvs = kiln_slot_uvs(document, primitive, slot, &job->scratch);
@@ -65,7 +68,7 @@ static void add_patch(Measuring *job, const Document *document, const TexturedSu
     job->scratch.failed |= !KILN_PUSH(job->patches, (Patch){uvs, indices, areas, slot->sampler});
 }
 
-static void add_triangle(Measuring *job, const Patch *patch, size_t triangle) {
+static void add_triangle(SamplingJob *job, const Patch *patch, size_t triangle) {
     const float *a = patch->uvs + (size_t)patch->indices.items[triangle * 3] * 2;
     const float *b = patch->uvs + (size_t)patch->indices.items[triangle * 3 + 1] * 2;
     const float *c = patch->uvs + (size_t)patch->indices.items[triangle * 3 + 2] * 2;
@@ -93,7 +96,7 @@ static void add_triangle(Measuring *job, const Patch *patch, size_t triangle) {
     kiln_footprint_add(&job->footprint, low, high, fraction);
 }
 
-static void add_patches(Measuring *job) {
+static void add_patches(SamplingJob *job) {
     for (uint32_t p = 0; p < job->patches.count; p++) {
         const Patch *patch = &job->patches.items[p];
         job->footprint.edge_x = patch->sampler.wrap_s;
@@ -105,10 +108,10 @@ static void add_patches(Measuring *job) {
     kiln_footprint_finish(&job->footprint);
 }
 
-bool kiln_sampling_measure(const TexturedSurfaces *surfaces, const SlotUse *uses, const Source *source, Arena *arena,
-                           Sampling *sampling) {
-    Measuring job = {source,
-                     .footprint = kiln_footprint_create(kiln_texture_regions(source->width, source->height), arena)};
+bool kiln_sampling_measure(const TexturedSurfaces *surfaces, const SlotUse *uses, const SourceImage *source,
+                           Arena *arena, Sampling *sampling) {
+    SamplingJob job = {source,
+                       .footprint = kiln_footprint_create(kiln_texture_regions(source->width, source->height), arena)};
     for (const SlotUse *use = uses; use && !job.scratch.failed; use = use->next) {
         const TextureSlot slot = kiln_texture_slot(surfaces->document, use->texture_info);
         const uint32_t *members = kiln_bucket(&surfaces->by_material, use->material);

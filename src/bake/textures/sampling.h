@@ -12,5 +12,5 @@ typedef struct SlotUse {
 } SlotUse;
 
 // `uses` is a list. The footprint lives as long as `arena`. False when memory runs out.
-bool kiln_sampling_measure(const TexturedSurfaces *surfaces, const SlotUse *uses, const Source *source, Arena *arena,
-                           Sampling *sampling);
+bool kiln_sampling_measure(const TexturedSurfaces *surfaces, const SlotUse *uses, const SourceImage *source,
+                           Arena *arena, Sampling *sampling);

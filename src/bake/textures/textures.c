@@ -42,18 +42,18 @@ static void prepend_uses(SlotUse *uses, SlotUse **list) {
 // that ignores it.
 static void merge_variants(ImageJob *job, bool is_opaque) {
     for (uint32_t first = 0; first < VARIANT_COUNT; first += ALPHA_USE_COUNT) {
-        Variant *server = NULL;
+        Variant *primary = NULL;
         for (uint32_t alpha = ALPHA_USE_COUNT; alpha-- > 0;) {
             Variant *variant = &job->variants[first + alpha];
             if (!variant->wanted || (kiln_is_opacity(alpha) && !is_opaque)) {
                 continue;
             }
-            if (server) {
-                prepend_uses(variant->uses, &server->uses);
+            if (primary) {
+                prepend_uses(variant->uses, &primary->uses);
             }
-            server = server ? server : variant;
-            variant->served_by = server->served_by;
-            server->recipe = kiln_recipes_merge(server->recipe, variant->recipe);
+            primary = primary ? primary : variant;
+            variant->encoded_as = primary->encoded_as;
+            primary->usage = kiln_usages_merge(primary->usage, variant->usage);
         }
     }
 }
@@ -66,19 +66,19 @@ static bool is_wanted(const ImageJob *job) {
     return wanted;
 }
 
-static bool may_change(const TextureSettings *settings, const Source *source) {
+static bool may_change(const TextureSettings *settings, const SourceImage *source) {
     return kiln_texture_may_change(settings, kiln_image_format(source->file), source->width, source->height);
 }
 
-static bool encode_variant(const TexturePass *pass, Source *source, Variant *variant, Arena *results) {
+static bool encode_variant(const TexturePass *pass, SourceImage *source, Variant *variant, Arena *results) {
     Arena scratch = {0};
-    TextureOrder order = {pass->settings, variant->recipe, .fallback = FALLBACK_SOURCE};
-    bool ok = kiln_sampling_measure(&pass->plan.surfaces, variant->uses, source, &scratch, &order.sampling);
+    TextureRequest request = {pass->settings, variant->usage, .fallback = FALLBACK_SOURCE};
+    bool ok = kiln_sampling_measure(&pass->plan.surfaces, variant->uses, source, &scratch, &request.sampling);
     if (pass->settings->is_shared) {
         // Other files sample other texels in other ways, and all must come to the same encoding.
-        order.sampling = (Sampling){.looks_up_colors = order.sampling.looks_up_colors || source->is_flat_art};
+        request.sampling = (Sampling){.looks_up_colors = request.sampling.looks_up_colors || source->is_flat_art};
     }
-    ok = ok && kiln_texture_encode(pass->work, &order, source, results, &variant->encoded);
+    ok = ok && kiln_texture_encode(pass->work, &request, source, results, &variant->encoded);
     kiln_arena_free(&scratch);
     return ok;
 }
@@ -86,7 +86,7 @@ static bool encode_variant(const TexturePass *pass, Source *source, Variant *var
 static bool encode_image(void *context, size_t index, Arena *results) {
     const TexturePass *pass = context;
     ImageJob *job = &pass->plan.jobs[index];
-    Source *source = &job->source;
+    SourceImage *source = &job->source;
     if (!is_wanted(job) || (source->width && !may_change(pass->settings, source))) {
         return true;
     }
@@ -94,7 +94,7 @@ static bool encode_image(void *context, size_t index, Arena *results) {
     merge_variants(job, source->is_opaque);
     for (uint32_t v = 0; ok && !*source->failure.cause && v < VARIANT_COUNT; v++) {
         Variant *variant = &job->variants[v];
-        ok = !variant->wanted || variant->served_by != v || encode_variant(pass, source, variant, results);
+        ok = !variant->wanted || variant->encoded_as != v || encode_variant(pass, source, variant, results);
     }
     kiln_source_close(source);
     return ok;
@@ -109,14 +109,14 @@ static size_t memory_needed(void *context, size_t index) {
 static uint32_t list_rewrite(void *context, const Reference *reference) {
     TexturePass *pass = context;
     uint32_t variant;
-    const ImageJob *job = kiln_texture_demand(&pass->plan, reference, &variant);
-    if (job && !job->variants[job->variants[variant].served_by].encoded.file.data) {
+    const ImageJob *job = kiln_texture_job_for(&pass->plan, reference, &variant);
+    if (job && !job->variants[job->variants[variant].encoded_as].encoded.file.data) {
         // This role keeps the texture as it is, so any that changes it needs a copy.
         pass->texture_is_taken[reference->index] = true;
         pass->texture_fell_back[reference->index] |=
-            kiln_fell_back(&job->variants[job->variants[variant].served_by].encoded);
+            kiln_fell_back(&job->variants[job->variants[variant].encoded_as].encoded);
     } else if (job && !KILN_PUSH(pass->rewrites, (Rewrite){reference->parent, reference->index, job,
-                                                           job->variants[variant].served_by})) {
+                                                           job->variants[variant].encoded_as})) {
         kiln_document_arena(pass->document)->failed = true;
     }
     return reference->index;
@@ -130,7 +130,7 @@ static uint32_t image_for(TexturePass *pass, const Rewrite *rewrite) {
         const Variant *variant = &rewrite->job->variants[rewrite->variant];
         Image image = document->images.items[source];
         kiln_texture_report(pass->work->report, pass->settings, kiln_place(document, KIND_IMAGE, source),
-                            &rewrite->job->source, variant->recipe.kind, &variant->encoded);
+                            &rewrite->job->source, variant->usage.kind, &variant->encoded);
         image.object.pinned = image.stays_untyped = false;
         image.bytes = variant->encoded.file;
         image.mime_type = kiln_image_mime_type(kiln_codec_format(variant->encoded.codec));
@@ -177,7 +177,7 @@ static void explain_unchanged_variants(const TexturePass *pass, uint32_t image) 
         const Variant *variant = &pass->plan.jobs[job].variants[v];
         if (!variant->encoded.file.data) {
             kiln_texture_report(pass->work->report, pass->settings, kiln_place(pass->document, KIND_IMAGE, image),
-                                &pass->plan.jobs[job].source, variant->recipe.kind, &variant->encoded);
+                                &pass->plan.jobs[job].source, variant->usage.kind, &variant->encoded);
         }
     }
 }
@@ -253,14 +253,14 @@ static void list_steps(const TexturePass *pass, uint32_t image, const ImageJob *
     static const char *const FORMATS[] = {[TEXTURES_AS_THEY_ARE] = "its own format", [TEXTURES_PNG] = "PNG",
                                           [TEXTURES_JPEG] = "JPEG if it is opaque",  [TEXTURES_WEBP] = "WebP",
                                           [TEXTURES_AUTO] = "JPEG or PNG",           [TEXTURES_KTX2] = "KTX2"};
-    const Source *source = &job->source;
+    const SourceImage *source = &job->source;
     for (const Variant *variant = job->variants; variant < job->variants + VARIANT_COUNT; variant++) {
         if (variant->wanted && may_change(pass->settings, source)) {
             const bool shrinks =
-                !variant->recipe.is_impostor && KILN_MAX(source->width, source->height) > pass->settings->max_size;
+                !variant->usage.is_impostor && KILN_MAX(source->width, source->height) > pass->settings->max_size;
             kiln_list_step(pass->work->report, "textures", kiln_place(pass->document, KIND_IMAGE, image),
                            "%sencode %ux%u texels of %s in %s", shrinks ? "shrink and " : "", source->width,
-                           source->height, KINDS[variant->recipe.kind], FORMATS[pass->settings->format]);
+                           source->height, KINDS[variant->usage.kind], FORMATS[pass->settings->format]);
         }
     }
 }

@@ -70,8 +70,8 @@ const hasOutside = (one, other) =>
 
 function distanceToEdge(p, [a, b]) {
     const along = ((p[0] - a[0]) * (b[0] - a[0]) + (p[1] - a[1]) * (b[1] - a[1])) / length(a, b) ** 2;
-    const share = Math.max(0, Math.min(1, along));
-    return length(p, [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])]);
+    const fraction = Math.max(0, Math.min(1, along));
+    return length(p, [a[0] + fraction * (b[0] - a[0]), a[1] + fraction * (b[1] - a[1])]);
 }
 
 const cornerGap = (one, other) => Math.min(...one.flatMap((p) => edgesOf(other).map((e) => distanceToEdge(p, e))));
@@ -159,8 +159,8 @@ export function densitySpread(faces) {
     return Math.max(...densities) / Math.min(...densities);
 }
 
-// The share of a level's area whose triangles' middles read no light from within `reach` on a surface facing their way.
-export function strayShare(level, full, size, reach) {
+// The fraction of a level's area whose triangles' middles read no light from within `reach` on a surface facing their way.
+export function strayFraction(level, full, size, reach) {
     const lit = toTexels(full, size);
     const strays = level.filter(({ place, front, uvs }) => {
         const texel = [0, 1].map((i) => (size * sum(uvs.map((uv) => uv[i]))) / 3);

@@ -3,7 +3,7 @@ import { Folder } from './command.mjs';
 import { png, solid } from './pictures.mjs';
 import { texturedQuad } from './samples.mjs';
 
-export const swatch = (red) => png(solid([red, 90, 30]));
+export const solidPng = (red) => png(solid([red, 90, 30]));
 export const modelUsing = (uri) => texturedQuad(() => ({ uri })).gltf();
 
 // Models a and b use the image `shared`, and c has its own.
@@ -12,8 +12,8 @@ export const smallProject = (shared = 'shared.png') =>
         'art/a.gltf': modelUsing(encodeURIComponent(shared)),
         'art/b.gltf': modelUsing(encodeURIComponent(shared)),
         'art/c.gltf': modelUsing('own.png'),
-        [`art/${shared}`]: swatch(10),
-        'art/own.png': swatch(20),
+        [`art/${shared}`]: solidPng(10),
+        'art/own.png': solidPng(20),
     });
 
 // The files below a folder, by their paths from it.

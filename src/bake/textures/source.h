@@ -4,8 +4,8 @@
 #include "base/work.h"
 #include "image/image.h"
 
-// It is decoded only if its texels turn out to be needed. One thread uses it at a time.
-typedef struct Source {
+// The image is decoded only if its texels turn out to be needed. One thread uses it at a time.
+typedef struct SourceImage {
     Bytes file;
     Digest digest;
     uint32_t width;
@@ -15,10 +15,10 @@ typedef struct Source {
     Failure failure; // has a cause when the file cannot be read
     Arena arena;
     Bitmap bitmap;
-} Source;
+} SourceImage;
 
 // Both return false when memory runs out. Close the source whatever the result.
-bool kiln_source_open(const Work *work, Bytes file, Source *source);
+bool kiln_source_open(const Work *work, Bytes file, SourceImage *source);
 // Fills the bitmap of a source that has no failure.
-bool kiln_source_decode(Source *source);
-void kiln_source_close(Source *source);
+bool kiln_source_decode(SourceImage *source);
+void kiln_source_close(SourceImage *source);

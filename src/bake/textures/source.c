@@ -1,31 +1,31 @@
-#include "bake/textures/survey.h"
+#include "bake/textures/source.h"
 
 #include "base/memo.h"
 #include "image/palette.h"
 #include "query/images.h"
 
-typedef struct Survey {
+typedef struct ImageStats {
     uint32_t width;
     uint32_t height;
     bool is_opaque;
     bool is_flat_art;
     Failure failure;
-} Survey;
+} ImageStats;
 
-typedef struct Surveying {
+typedef struct StatsJob {
     Cache *cache;
     Digest key;
-    Source *source;
-} Surveying;
+    SourceImage *source;
+} StatsJob;
 
 // This is cached too, so that an image whose encoding is cached is never decoded.
-static bool survey(void *context, Arena *arena, Bytes *result) {
-    const Surveying *job = context;
+static bool measure_stats(void *context, Arena *arena, Bytes *result) {
+    const StatsJob *job = context;
     if (kiln_cache_get(job->cache, job->key, arena, result)) {
         return true;
     }
-    Source *source = job->source;
-    Survey *found = KILN_ZEROED(arena, Survey, 1);
+    SourceImage *source = job->source;
+    ImageStats *found = KILN_ZEROED(arena, ImageStats, 1);
     *result = (Bytes){(const uint8_t *)found, sizeof *found};
     if (found && kiln_decode_texels(source->file, &source->arena, &source->bitmap, &found->failure)) {
         found->width = source->bitmap.width;
@@ -37,15 +37,15 @@ static bool survey(void *context, Arena *arena, Bytes *result) {
     return found && !found->failure.out_of_memory;
 }
 
-bool kiln_source_open(const Work *work, Bytes file, Source *source) {
-    *source = (Source){file, .digest = kiln_digest(file.data, file.size)};
+bool kiln_source_open(const Work *work, Bytes file, SourceImage *source) {
+    *source = (SourceImage){file, .digest = kiln_digest(file.data, file.size)};
     const uint64_t parts[] = {kiln_hash("survey", sizeof "survey", 0), source->digest.low, source->digest.high};
-    Surveying job = {work->cache, kiln_digest(parts, sizeof parts), source};
+    StatsJob job = {work->cache, kiln_digest(parts, sizeof parts), source};
     Bytes result;
-    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){job.key, survey, &job}, &source->arena, &result)) {
+    if (!kiln_memo_get(work->memo, work->pool, &(MemoRequest){job.key, measure_stats, &job}, &source->arena, &result)) {
         return false;
     }
-    const Survey *found = (const Survey *)result.data;
+    const ImageStats *found = (const ImageStats *)result.data;
     source->width = found->width;
     source->height = found->height;
     source->is_opaque = found->is_opaque;
@@ -54,11 +54,11 @@ bool kiln_source_open(const Work *work, Bytes file, Source *source) {
     return true;
 }
 
-bool kiln_source_decode(Source *source) {
+bool kiln_source_decode(SourceImage *source) {
     return source->bitmap.rgba || kiln_decode_texels(source->file, &source->arena, &source->bitmap, &(Failure){0});
 }
 
-void kiln_source_close(Source *source) {
+void kiln_source_close(SourceImage *source) {
     kiln_arena_free(&source->arena);
     source->bitmap = (Bitmap){0};
 }

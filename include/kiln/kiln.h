@@ -265,8 +265,8 @@ struct kiln_bake_options;
 // Those of the run as a whole stay the call's: dry_run, report, shared_textures, depfile and dependencies.
 typedef const struct kiln_bake_options *kiln_file_options_callback(void *user, const char *input);
 
-// Each member is the option of the same name in docs/options.md, which gives its meaning, range and default. A zero
-// that is out of an option's range stands for "automatic".
+// Each member is the option of the same name in docs/options.md, which gives its meaning, range and default. Where
+// kiln_bake_options_init sets a zero that is out of the option's range, that zero stands for "automatic".
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): members are grouped by pass
 typedef struct kiln_bake_options {
     // The run

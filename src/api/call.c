@@ -1,7 +1,5 @@
 #include "api/call.h"
 
-#include "api/option_names.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,7 +133,7 @@ kiln_status kiln_call_end(Call *call, bool ok) {
         kiln_cache_settle(call->work.cache, report);
     }
     if (!call->report->names_flags) {
-        kiln_name_options_as_members(report, call->diagnostics_before);
+        kiln_rename_flags(report, call->diagnostics_before, call->naming);
     }
     report->arena.failed = false;
     kiln_report_release(&call->unwanted);

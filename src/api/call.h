@@ -1,6 +1,7 @@
 // What every public function that does work shares: its context, its report, and how it ends.
 #pragma once
 
+#include "api/option_names.h"
 #include "base/work.h"
 #include "gltf/document.h"
 #include "os/thread.h"
@@ -44,7 +45,8 @@ typedef struct Call {
     Work work;
     uint32_t errors_before;
     uint32_t diagnostics_before;
-    bool is_for_file; // of an outer call, which speaks for the cache
+    bool is_for_file;    // of an outer call, which speaks for the cache
+    OptionNaming naming; // unless the report names flags
     atomic_bool cancelled;
     kiln_report unwanted; // stands in when the caller passes none
 } Call;

@@ -36,6 +36,7 @@ void kiln_config_destroy(kiln_config *config) {
 kiln_status kiln_config_set(kiln_config *config, const char *name, const char *value, kiln_report *report) {
     Call call;
     kiln_call_begin_alone(&call, report);
+    call.naming = NAMING_CONFIG;
     return kiln_call_end(&call, config && name ? kiln_layer_add(&config->flags, config->command, name, value,
                                                                 &config->arena, call.work.report)
                                                : kiln_call_lacks_argument(&call));
@@ -54,6 +55,7 @@ kiln_status kiln_config_resolve(kiln_config *config, kiln_options *options, kiln
 kiln_status kiln_config_read_project(kiln_config *config, const char *path, kiln_report *report) {
     Call call;
     kiln_call_begin_alone(&call, report);
+    call.naming = NAMING_CONFIG;
     if (!config || !path) {
         return kiln_call_end(&call, kiln_call_lacks_argument(&call));
     }

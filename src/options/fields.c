@@ -106,7 +106,8 @@ static bool check_field(const kiln_option *option, OptionValue value, Report *re
     case KILN_OPTION_DIMENSIONS:
         return check_number(option, KILN_MAX(value.dimensions[0], value.dimensions[1]), report);
     case KILN_OPTION_CHOICE:
-        return value.uint < option->min + choice_count(option) || REFUSE(report, "there is no such --%s", option->name);
+        return value.uint < option->min + choice_count(option) ||
+               REFUSE(report, "--%s takes the constant for one of %s, not %u", option->name, option->value, value.uint);
     case KILN_OPTION_TEXTS: return kiln_check_texts(value.texts, option->name, report);
     case KILN_OPTION_NUMBERS:
     case KILN_OPTION_RATIOS:

@@ -39,7 +39,7 @@ static bool check_levels(const kiln_bake_options *options, Report *report) {
             REFUSE(report, "--lod takes at most %d ratios", KILN_MAX_LEVELS)) &&
            (is_descending(options->lod, 1 - 0x1p-53, 0x1p-1022) ||
             REFUSE(report, "--lod takes descending ratios between 0 and 1, such as 0.5,0.2")) &&
-           (!options->lod_auto || !options->lod.count || REFUSE(report, "--lod takes either ratios or auto")) &&
+           (!options->lod_auto || !options->lod.count || REFUSE(report, "--lod auto cannot go with ratios in --lod")) &&
            check_coverage(options, report);
 }
 

@@ -58,7 +58,7 @@ function targets(rows, goals) {
   ];
 }
 
-/** Each candidate is { flags, speed, size, meanGain, worstGain }; the last two map a measure to its least gain in dB. */
+/** A candidate is { flags, speed, size, meanGain, worstGain }; the last two map a measure to its least gain in dB. */
 export async function runContest({ kiln, scratch, select }, setting, candidates) {
   const baselines = baselineImages(setting);
   const images = select([...baselines.keys()]);

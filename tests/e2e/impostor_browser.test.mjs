@@ -49,10 +49,10 @@ async function compare() {
     const [full, last] = await Promise.all(['out.glb', 'out_LOD1.glb'].map(async (url) => (await new GLTFLoader().loadAsync(url)).scene));
     let impostor = enableImpostors(last);
     if (isInstanced) {
-        const instanceMatrix = new THREE.Matrix4().makeRotationY(1).scale(new THREE.Vector3(2, 2, 2)).setPosition(3, 1, 0);
-        full.applyMatrix4(new THREE.Matrix4().makeScale(-1, 1, 1).multiply(instanceMatrix));
+        const matrix = new THREE.Matrix4().makeRotationY(1).scale(new THREE.Vector3(2, 2, 2)).setPosition(3, 1, 0);
+        full.applyMatrix4(new THREE.Matrix4().makeScale(-1, 1, 1).multiply(matrix));
         impostor = new THREE.InstancedMesh(last.children[0].geometry, last.children[0].material, 1);
-        impostor.setMatrixAt(0, instanceMatrix);
+        impostor.setMatrixAt(0, matrix);
         impostor.scale.x = -1;
     }
     const { center, radius } = new THREE.Box3().setFromObject(full, true).getBoundingSphere(new THREE.Sphere());

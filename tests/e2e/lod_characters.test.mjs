@@ -19,8 +19,8 @@ function armOf(shape) {
     return model;
 }
 
-const bound = (lower) => ({ JOINTS_0: [lower < 1 ? 0 : 1, lower > 0 && lower < 1 ? 1 : 0, 0, 0], ...skinWeights(lower) });
-const skinWeights = (lower) => ({ WEIGHTS_0: lower > 0 && lower < 1 ? [1 - lower, lower, 0, 0] : [1, 0, 0, 0] });
+const bound = (lower) => ({ JOINTS_0: [lower < 1 ? 0 : 1, lower > 0 && lower < 1 ? 1 : 0, 0, 0], ...skin(lower) });
+const skin = (lower) => ({ WEIGHTS_0: lower > 0 && lower < 1 ? [1 - lower, lower, 0, 0] : [1, 0, 0, 0] });
 
 // Straight, two metres long, and 0.2 thick.
 const TUBE = grid(16, 80, (u, v) => {

@@ -159,7 +159,8 @@ export function densitySpread(faces) {
     return Math.max(...densities) / Math.min(...densities);
 }
 
-// The fraction of a level's area whose triangles' middles read no light from within `reach` on a surface facing their way.
+// The fraction of a level's area whose triangles' middles read no light from within `reach` on a surface that faces
+// their way.
 export function strayFraction(level, full, size, reach) {
     const lit = toTexels(full, size);
     const strays = level.filter(({ place, front, uvs }) => {

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/vector.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -54,6 +55,7 @@ static void scan_triangle(Scan *scan, const AuditPart *part, const uint32_t *ind
             pair[1] = first;
         }
     }
+    assert(levels[v[0] * 2] <= levels[v[1] * 2] && levels[v[1] * 2] <= levels[v[2] * 2]);
     for (uint32_t line = (uint32_t)((double)levels[v[0] * 2] * LINES + 1 - OFFSET);
          (line + OFFSET) / LINES < levels[v[2] * 2] && scan->spans.count < MAX_SPANS; line++) {
         const double level = (line + OFFSET) / LINES;
@@ -109,6 +111,7 @@ static Audit sweep(const Scan *scan) {
         }
         furthest = furthest && furthest->line == span->line && furthest->to.at > span->to.at ? furthest : span;
     }
+    assert(length > 0); // empty spans are not kept
     audit.overlap /= length;
     return audit;
 }

@@ -5,6 +5,8 @@
 
 #include "atlas/plane.h"
 
+#include <assert.h>
+
 enum {
     MAX_BACKDROPS = 8, // six sides of a sky box, a sea and the ground
     // A sphere takes about 25. A component of many more is a building or a landscape, and so the scene itself.
@@ -73,6 +75,7 @@ static Amount *measure_charts(const Charts *charts, Arena *arena) {
 static Amount *sum_components(const Charts *charts, const Amount *of_charts, Arena *arena) {
     Amount *amounts = KILN_ZEROED(arena, Amount, charts->count);
     for (uint32_t c = 0; amounts && of_charts && c < charts->count; c++) {
+        assert(charts->components[c] <= c);
         amounts[charts->components[c]] = sum(amounts[charts->components[c]], of_charts[c]);
     }
     return amounts;
@@ -135,6 +138,7 @@ static void reduce_candidate(const Ranking *ranking, const Candidate *candidate,
 }
 
 static Backdrops reduce_tiers(Ranking *ranking, Arena *arena) {
+    assert(ranking->count <= MAX_BACKDROPS);
     double tier_areas[MAX_BACKDROPS] = {0};
     uint32_t tier_count = 0;
     size_t chart_count = 0;

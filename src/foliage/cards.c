@@ -5,6 +5,7 @@
 #include "mesh/cells.h"
 #include "mesh/weld.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -57,6 +58,7 @@ static void join_pieces(Search *search, Arena *scratch) {
     }
     // A member's parent comes before it, and so has its number already.
     for (uint32_t v = 0; v < search->mesh->vertex_count; v++) {
+        assert(sets[v] <= v);
         sets[v] = sets[v] == v ? search->piece_count++ : sets[sets[v]];
     }
 }
@@ -140,6 +142,7 @@ static LeafCards pair_sheets(const Search *search, Arena *scratch, Arena *arena)
     }
     for (uint32_t s = 0; s < sheets.count; s++) {
         const uint32_t mate = first_mate(&cells, sheets.centres, sizes, s);
+        assert(mate <= s); // so it has its card already
         cards.centres[cards.count] = sheets.centres[s];
         card_of_sheet[s] = mate == s ? cards.count++ : card_of_sheet[mate];
     }

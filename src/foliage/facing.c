@@ -1,3 +1,4 @@
+// Turns a dark piece round if a few of its probes find light on its back.
 #include "foliage/facing.h"
 
 #include "foliage/plants.h"

@@ -2,6 +2,8 @@
 // "Stochastic Simplification of Aggregate Detail" (2007). A card's long axis is its first principal component.
 #include "foliage/growth.h"
 
+#include <assert.h>
+
 // A card no narrower than this, as its length over its width, grows evenly.
 static const double BROAD = 1.5;
 // One that is longer than this fraction of its crown is a frond or a bough, and grows in width alone.
@@ -114,6 +116,7 @@ static Symmetric find_across(const float *positions, Triangles card, Vec3 axis) 
 }
 
 CardShape kiln_card_shape(const float *positions, Triangles card, Vec3 root) {
+    assert(card.count > 0);
     Vec3 centre;
     const Vec3 axis = long_axis(positions, card, root, &centre);
     CardShape shape = {.across = find_across(positions, card, axis), .area = kiln_triangles_area(positions, card)};

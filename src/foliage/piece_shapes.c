@@ -4,6 +4,7 @@
 #include "base/union_find.h"
 #include "mesh/weld.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct PieceShape {
@@ -70,6 +71,7 @@ static PieceShapes measure_pieces(const Geometry *geometry, Arena *scratch) {
 }
 
 CardStats kiln_card_stats(const InstanceGroup *group, Arena *arena) {
+    assert(group->count > 0);
     Arena scratch = {0};
     const PieceShapes pieces = measure_pieces(group->geometry, &scratch);
     const double scale = kiln_matrix_largest_scale(kiln_instance_group_transform(group, 0));

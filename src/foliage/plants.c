@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "foliage/pieces.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 // Room for the pieces of one instance.
 typedef struct PieceBuffers {
@@ -97,6 +97,7 @@ static void assign(const Plants *plants, const PlantPart *part, uint32_t member,
     const uint32_t count = is_clumped ? kiln_pieces_clump(buffers->pieces, part->piece_count, buffers->clumps) : 1;
     for (uint32_t c = 0; c < count; c++) {
         const Clump clump = is_clumped ? buffers->clumps[c] : (Clump){.count = part->piece_count};
+        assert(clump.first + clump.count <= part->piece_count);
         Plant *bearer = NULL;
         const bool has_one = is_clumped && kiln_plants_under(plants, &clump.bounds, &bearer) == 1;
         for (const PlacedPiece *piece = buffers->pieces + clump.first;
@@ -142,6 +143,7 @@ static Plants find_stems(Finder *finder, Arena *arena) {
     if (finder->candidates.count == 0) {
         propose(finder, (Vec3){0}, 1e100);
     }
+    assert(finder->candidates.count > 0 || finder->scratch.failed);
     return kiln_plants_of_stems(finder->candidates.items, finder->candidates.count, arena);
 }
 

@@ -1,3 +1,4 @@
+// Looks for the format's last bytes or stated length, and decodes only a file that fails that test.
 #include "image/ending.h"
 
 #include <string.h>

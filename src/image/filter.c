@@ -1,3 +1,5 @@
+// Filter weights from a three-lobed Lanczos window (Duchon, "Lanczos Filtering in One and Two Dimensions", 1979), or
+// from a box.
 #include "image/filter.h"
 
 #include <assert.h>

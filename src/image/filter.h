@@ -1,5 +1,4 @@
-// The weights that resample one axis: a three-lobed Lanczos window (Duchon, "Lanczos Filtering in One and Two
-// Dimensions", 1979), or a box.
+// The weights that resample one axis.
 #pragma once
 
 #include "image/mips.h"

@@ -1,3 +1,4 @@
+// Filters each cell of the grid alone, so that no picture bleeds into the next, until the cells run out of texels.
 #include "image/grid.h"
 
 #include <assert.h>

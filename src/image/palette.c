@@ -1,3 +1,4 @@
+// Finds flat colours by comparing each texel with its neighbours, and resizes without mixing them.
 #include "image/palette.h"
 
 #include "image/mips.h"

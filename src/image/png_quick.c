@@ -1,7 +1,7 @@
+// Writes every row with PNG's Up filter, and deflates them all in one call at a low effort.
 #include "image/png_quick.h"
 
 #include <libdeflate.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

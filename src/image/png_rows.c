@@ -1,3 +1,4 @@
+// The row filters of the PNG specification, section 9.
 #include "image/png_rows.h"
 
 #include <assert.h>

@@ -1,4 +1,4 @@
-// PNG's row filters (section 9 of the specification), for 8-bit images without a palette or interlacing.
+// PNG's row filters, for 8-bit images without a palette or interlacing.
 #pragma once
 
 #include "image/image.h"

@@ -1,5 +1,7 @@
+// Tabulates the sRGB curve, and buckets its steps so that the inverse needs no search.
 #include "image/transfer.h"
 
+#include <assert.h>
 #include <math.h>
 
 // Newton's method, since pow() rounds differently from one C library to the next and sqrt() does not.
@@ -31,6 +33,7 @@ void kiln_transfer_init(Transfer *transfer) {
         if ((float)bucket / KILN_SRGB_BUCKETS >= transfer->next_step[byte]) {
             byte++;
         }
+        assert((float)bucket / KILN_SRGB_BUCKETS < transfer->next_step[byte]); // no bucket spans two steps
         transfer->bucket_start[bucket] = byte;
     }
 }

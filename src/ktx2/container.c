@@ -1,5 +1,7 @@
+// Writes the header, level index, data format descriptor, keys and levels of the KTX 2.0 specification.
 #include "ktx2/container.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -101,6 +103,7 @@ static void put_descriptor(uint8_t **at, const Ktx2Format *format, size_t size) 
 }
 
 bool kiln_ktx2_write(Arena *arena, const Ktx2Contents *contents, Bytes *file) {
+    assert(contents->level_count > 0);
     const Layout layout = lay_out(contents);
     uint8_t *bytes = kiln_arena_alloc(arena, layout.end, 1);
     if (!bytes) {
@@ -110,7 +113,9 @@ bool kiln_ktx2_write(Arena *arena, const Ktx2Contents *contents, Bytes *file) {
     uint8_t *at = bytes;
     put_header(&at, contents, &layout);
     put_levels(&at, contents, bytes, layout.end);
+    assert(at == bytes + layout.descriptor);
     put_descriptor(&at, &contents->format, layout.keys - layout.descriptor);
+    assert(at == bytes + layout.keys);
     put_u32(&at, writer_entry_size(contents));
     put_bytes(&at, WRITER_KEY, sizeof WRITER_KEY);
     put_bytes(&at, contents->writer, strlen(contents->writer));

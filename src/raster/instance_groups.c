@@ -1,7 +1,10 @@
+// Numbers the distinct geometries with a hash set, and buckets the instances by that number.
 #include "raster/instance_groups.h"
 
 #include "base/buckets.h"
 #include "base/hash.h"
+
+#include <assert.h>
 
 static bool same_geometry(const void *context, uint32_t a, uint32_t b) {
     const Instance *instances = context;
@@ -23,6 +26,7 @@ InstanceGroups kiln_model_instance_groups(Model model, Arena *arena) {
         return (InstanceGroups){0};
     }
     for (uint32_t c = 0; c < count; c++) {
+        assert(kiln_bucket_size(&buckets, c) > 0);
         const uint32_t *members = kiln_bucket(&buckets, c);
         groups[c] = (InstanceGroup){model.instances[members[0]].geometry, model.instances, members,
                                     kiln_bucket_size(&buckets, c)};

@@ -1,4 +1,7 @@
+// Turns a facet's vertex attributes into linear ramps, which a small direct-mapped cache keeps for its other samples.
 #include "raster/surface.h"
+
+#include <assert.h>
 
 // From the first corner to another, in the world.
 static Vec3 side_of(const FacetSurface *surface, const Matrix *transform, size_t corner) {
@@ -55,6 +58,7 @@ static Ramp derived_tangents(const FacetSurface *surface, const Matrix *transfor
 static void prepare(FacetSurface *surface, const Raster *raster, const Facet *facet) {
     const Instance *instance = &raster->model.instances[facet->source.instance];
     const Geometry *geometry = instance->geometry;
+    assert(facet->source.instance < raster->model.count && facet->source.triangle < geometry->triangle_count);
     const RenderMaterial *material = geometry->material;
     const uint32_t *vertices = geometry->indices + (size_t)facet->source.triangle * 3;
 

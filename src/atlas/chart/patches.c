@@ -2,7 +2,7 @@
 #include "atlas/chart/draft.h"
 #include "base/buckets.h"
 
-#include <stdlib.h>
+#include <assert.h>
 
 enum {
     MAX_CURVED_TRIANGLES = KILN_MAX_RELAXED_TRIANGLES / 4, // leaves room to merge
@@ -168,7 +168,10 @@ static void collect_part(const Draft *draft, uint32_t seed, Patch *part) {
 }
 
 static bool add_patch(Grower *grower, const Patch *patch, uint32_t halvings) {
+    assert(patch->count > 0 && patch->count <= KILN_MAX_CHART_TRIANGLES && halvings <= MAX_HALVINGS);
     const Draft *draft = grower->draft;
+    assert(patch->triangles + patch->count <=
+           grower->members + (size_t)draft->surface->triangle_count * (halvings + 1));
     Cluster cluster;
     if (!describe(grower, patch, &cluster)) {
         return false;

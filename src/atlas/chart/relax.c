@@ -4,6 +4,8 @@
 #include "atlas/chart/piece.h"
 #include "atlas/chart/skyline.h"
 
+#include <assert.h>
+
 static const uint32_t ROUNDS = 3;
 static const double MAX_WORK_PER_POINT = 30000;
 static const double MIN_ASPECT = 1e-3; // thinner triangles are thickened, or their weights would swamp the rest
@@ -96,6 +98,7 @@ static void solve(const Draft *draft, ChartPiece *piece, Skyline *skyline, Arena
 }
 
 bool kiln_piece_relax(const Draft *draft, ChartPiece *piece) {
+    assert(piece->triangle_count > 0 && piece->point_count <= piece->triangle_count * 3);
     Arena scratch = {0};
     Skyline skyline;
     if (kiln_skyline_plan(piece->indices, piece->triangle_count * 3, piece->point_count, &scratch, &skyline) &&

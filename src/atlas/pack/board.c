@@ -1,3 +1,4 @@
+// Keeps the taken cells as bits, so that one word tests 64 positions of a run.
 #include "atlas/pack/scan.h"
 
 #include <assert.h>

@@ -1,4 +1,4 @@
-// The cells of the atlas that are taken, kept so that one word tests 64 positions of a run.
+// The cells of the atlas that are taken.
 #pragma once
 
 #include "atlas/pack/raster.h"

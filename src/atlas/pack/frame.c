@@ -1,3 +1,4 @@
+// Sizes the cells from the padding, and shifts each chart within its box so that it covers a texel centre.
 #include "atlas/pack/frame.h"
 
 #include <assert.h>

@@ -1,3 +1,4 @@
+// Places the pieces greedily: each in turn goes as low as it can.
 #include "atlas/pack/layout.h"
 
 #include <assert.h>

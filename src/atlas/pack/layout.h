@@ -1,4 +1,4 @@
-// One attempt to place all the pieces at a given density: each in turn goes as low as it can.
+// One attempt to place all the pieces at a given density.
 #pragma once
 
 #include "atlas/pack/board.h"

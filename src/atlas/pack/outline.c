@@ -6,6 +6,8 @@
 #include "atlas/plane.h"
 #include "base/buckets.h"
 
+#include <assert.h>
+
 enum {
     MAX_DIRECTIONS = 48,
 };
@@ -33,6 +35,7 @@ static Segment *find_border(const Charts *charts, uint32_t chart, Arena *scratch
         const uint32_t a = indices[e % 3] - first, b = indices[(e + 1) % 3] - first;
         lower[e] = KILN_MIN(a, b);
         upper[e] = KILN_MAX(a, b);
+        assert(upper[e] < point_count); // charts share no points
     }
     const Buckets edges = kiln_buckets_create(scratch, lower, edge_count, point_count);
     if (scratch->failed) {
@@ -159,6 +162,7 @@ static void measure_inside(const Charts *charts, uint32_t chart, ChartOutline *o
 }
 
 bool kiln_outline_create(const Charts *charts, uint32_t chart, Arena *scratch, Arena *arena, ChartOutline *outline) {
+    assert(chart < charts->count);
     uint32_t count = 0;
     const Segment *border = find_border(charts, chart, scratch, &count);
     Segment *segments = KILN_ALLOC(arena, Segment, count);

@@ -1,3 +1,4 @@
+// Scales down backdrops, and pieces so long that they would set the scale for all.
 #include "atlas/pack/reduce.h"
 
 #include "atlas/backdrops.h"

@@ -3,6 +3,7 @@
 
 #include "base/simd.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -101,6 +102,7 @@ bool KILN_SIMD_NAME(kiln_board_scan)(const Board *board, ChartStencil *stencil, 
                 memcpy(&fits, allowed + WORDS - KILN_MIN(last_word - word, WORDS), sizeof fits);
                 if (narrow(board->blocked + (size_t)y * board->words + word, &filter, stencil, &fits)) {
                     spot->x = 64 * word + first_position(fits);
+                    assert(spot->x <= last_x);
                     spot->y = y;
                     return true;
                 }

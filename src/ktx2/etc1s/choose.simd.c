@@ -4,6 +4,7 @@
 #include "ktx2/etc1s/history.h"
 #include "ktx2/unroll.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -262,6 +263,8 @@ static void choose_row(Chooser *chooser, const Slice *slice, uint32_t row, bool 
 }
 
 void KILN_SIMD_NAME(kiln_etc1s_choose)(const Etc1sModel *model, const BlockStrip *strip) {
+    assert(strip->first_row < strip->end_row && strip->end_row <= strip->slice->rows);
+    assert(model->groups.count % KILN_LANES == 0);
     Chooser chooser = {.model = model, .is_alpha = strip->slice->is_alpha};
     for (uint32_t row = strip->first_row; row < strip->end_row; row++) {
         choose_row(&chooser, strip->slice, row, row > strip->first_row);

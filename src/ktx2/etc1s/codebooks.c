@@ -1,6 +1,8 @@
 // Each codebook entry is sent as its difference from the one before.
 #include "ktx2/etc1s/stream.h"
 
+#include <assert.h>
+
 static void put_endpoints(const Etc1sModel *model, const Huffman codes[4], size_t channels, BitWriter *writer) {
     Endpoint before = {.color = {16, 16, 16}};
     for (const Endpoint *endpoint = model->endpoints; endpoint < model->endpoints + model->endpoint_count;
@@ -15,6 +17,7 @@ static void put_endpoints(const Etc1sModel *model, const Huffman codes[4], size_
 }
 
 void kiln_endpoints_write(const Etc1sModel *model, BitWriter *writer, Arena *arena) {
+    assert(model->endpoint_count > 0);
     const Huffman codes[] = {kiln_huffman_create(32, arena), kiln_huffman_create(32, arena),
                              kiln_huffman_create(32, arena), kiln_huffman_create(8, arena)};
     if (arena->failed) {
@@ -41,6 +44,7 @@ static void put_selector_changes(const Etc1sModel *model, const Huffman *code, B
 }
 
 void kiln_selectors_write(const Etc1sModel *model, BitWriter *writer, Arena *arena) {
+    assert(model->selector_count > 0);
     enum {
         MIN_FOR_A_TABLE = 48
     };

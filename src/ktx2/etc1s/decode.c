@@ -3,6 +3,7 @@
 
 #include "ktx2/etc1s/model.h"
 
+#include <assert.h>
 #include <string.h>
 
 static void read_endpoints(BitSource *source, Codebooks *books, Arena *arena) {
@@ -217,6 +218,7 @@ static void read_row(SliceReader *reader, uint32_t row, bool is_alpha, Bitmap bi
 }
 
 static bool decode_slice(const Codebooks *books, Bytes slice, bool is_alpha, const Bitmap *bitmap, Arena *scratch) {
+    assert(books->endpoint_count > 0 && books->selector_count > 0); // damage reads as entry 0
     const size_t columns = (bitmap->width + 3) / 4;
     SliceReader reader = {
         .books = books,
@@ -236,6 +238,7 @@ static bool decode_slice(const Codebooks *books, Bytes slice, bool is_alpha, con
 
 bool kiln_etc1s_decode_level(const Ktx2File *file, const Codebooks *codebooks, uint32_t level, const Bitmap *bitmap,
                              Failure *failure) {
+    assert(level < KILN_MAX(file->level_count, 1));
     const uint8_t *entry = file->global_data.data + ETC1S_GLOBAL_HEADER_BYTES + (size_t)level * ETC1S_IMAGE_ENTRY_BYTES;
     if (kiln_load_u32(entry) & IMAGE_IS_P_FRAME) {
         return kiln_fail(failure, "it is a frame of a video, and only single 2D textures are supported");

@@ -2,6 +2,7 @@
 // whose alpha is all 0 or 255 gets a selector of its own, and is exact.
 #include "ktx2/etc1s/model.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -41,5 +42,6 @@ bool kiln_etc1s_keep_hard_alpha(Etc1sModel *model) {
             }
         }
     }
+    assert(model->endpoint_count <= UINT16_MAX && model->selector_count <= UINT16_MAX); // as choices hold them
     return true;
 }

@@ -1,8 +1,11 @@
+// Reads the run-length coded lengths of a BasisLZ Huffman code, and builds a table that decodes a symbol in one
+// look-up.
 #include "ktx2/etc1s/huffman_read.h"
 
 #include "ktx2/etc1s/format.h"
 #include "ktx2/etc1s/huffman.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const uint32_t NO_ENTRY = 0;
@@ -21,6 +24,7 @@ static HuffmanTable build_table(BitSource *source, const Huffman *code, Arena *a
         longest = KILN_MAX(longest, code->lengths[symbol]);
         space += code->lengths[symbol] ? 1U << (LONGEST_CODE - code->lengths[symbol]) : 0;
     }
+    assert(longest <= LONGEST_CODE); // the stream has no way to say more
     const uint32_t size = 1U << longest;
     uint32_t *entries = KILN_ZEROED(arena, uint32_t, size);
     if (!entries || space > 1U << LONGEST_CODE) {

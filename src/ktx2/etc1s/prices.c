@@ -1,6 +1,7 @@
 // Estimates the bits that each symbol will take, as the negative logarithm of its frequency.
 #include "ktx2/etc1s/stream.h"
 
+#include <assert.h>
 #include <string.h>
 
 // About what a selector takes in the codebook and in its table, which its users share.
@@ -8,6 +9,7 @@ static const float ENTRY_BITS = 26;
 
 // Within 0.01 of the logarithm, and the same on every machine.
 static float bits_of(float ratio) {
+    assert(ratio > 0);
     uint32_t word;
     memcpy(&word, &ratio, sizeof word);
     const float fraction = (float)(word & 0x7FFFFF) / (1 << 23);

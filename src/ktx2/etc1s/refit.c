@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "ktx2/etc1s/model.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -64,6 +65,7 @@ static bool same_code(const void *context, uint32_t a, uint32_t b) {
 
 // `numbers` is non-zero for each entry in use, and receives its new number. Returns how many there are.
 static uint32_t renumber(const uint32_t *codes, uint32_t count, uint16_t *numbers, Arena *arena) {
+    assert(count < UINT16_MAX); // which marks an unused entry
     IndexSet distinct = kiln_index_set_create(arena, count);
     uint32_t kept = 0;
     for (uint32_t i = 0; !arena->failed && i < count; i++) {
@@ -106,6 +108,7 @@ bool kiln_etc1s_prune(Etc1sModel *model) {
         choice->endpoint = endpoints[choice->endpoint];
         choice->selector = selectors[choice->selector];
     }
+    assert(endpoint_count > 0 && selector_count > 0);
     model->endpoint_count = endpoint_count;
     model->selector_count = selector_count;
     return true;

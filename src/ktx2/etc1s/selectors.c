@@ -1,6 +1,7 @@
 // The selector codebook: blocks are clustered by their pattern of light and dark.
 #include "ktx2/etc1s/model.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -99,6 +100,7 @@ bool kiln_etc1s_train_selectors(Etc1sModel *model, uint32_t goal) {
     const Clusters clusters = kiln_cluster(model->pool, *points, goal, GROUP_SIZE, arena);
     if (!arena->failed) {
         list_selectors(model, &clusters);
+        assert(model->selector_count <= goal + ETC1S_FLAT_SELECTORS && model->groups.count <= goal + 8);
         centre_groups(model);
     }
     return !arena->failed;

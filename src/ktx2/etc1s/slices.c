@@ -2,6 +2,8 @@
 #include "ktx2/etc1s/history.h"
 #include "ktx2/etc1s/stream.h"
 
+#include <assert.h>
+
 typedef struct SliceWriter {
     const Etc1sModel *model;
     const Slice *slice;
@@ -107,6 +109,7 @@ void kiln_slice_write(const Etc1sModel *model, const Slice *slice, const SliceCo
             send_selector(&stream, block);
         }
     }
+    assert(stream.symbols_in_run == 0 && stream.selectors_in_run == 0); // no run outlasts its slice
 }
 
 SliceCodes kiln_slice_codes_count(const Etc1sModel *model, Arena *arena) {

@@ -2,6 +2,7 @@
 #include "ktx2/etc.h"
 #include "ktx2/etc1s/block.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -149,6 +150,7 @@ static float shape(const Etc1sModel *model, uint32_t number, float pattern[16], 
 }
 
 static void refit_endpoint(const Etc1sModel *model, const uint32_t *blocks, uint32_t count, Endpoint *endpoint) {
+    assert(count > 0);
     StepSums sums = {0};
     const size_t used = KILN_MIN(count, MAX_REFITTED);
     for (size_t i = 0; i < used; i++) {
@@ -164,6 +166,7 @@ static void refit_endpoint(const Etc1sModel *model, const uint32_t *blocks, uint
 }
 
 static uint32_t refit_selector(const Etc1sModel *model, const uint32_t *blocks, uint32_t count) {
+    assert(count > 0);
     StepErrors total = {0};
     const size_t used = KILN_MIN(count, MAX_REFITTED);
     for (size_t i = 0; i < used; i++) {

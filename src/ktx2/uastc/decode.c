@@ -1,5 +1,7 @@
+// Reads blocks in the UASTC layout of the Khronos Data Format Specification, and interpolates their texels.
 #include "ktx2/uastc/decode.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -53,6 +55,7 @@ static bool read_configuration(BitReader *reader, Header *header) {
 static void read_endpoints(BitReader *reader, const UastcMode *mode, uint8_t endpoints[3][2][4]) {
     const UastcCoding *coding = &UASTC_CODINGS[mode->range];
     const uint32_t count = 2U * mode->subsets * mode->components;
+    assert(count <= MAX_ENDPOINTS);
     uint32_t digits[MAX_ENDPOINTS] = {0};
     for (uint32_t first = 0; coding->base > 1 && first < count; first += coding->digits_per_group) {
         const uint32_t size = KILN_MIN(count - first, coding->digits_per_group);
@@ -107,6 +110,7 @@ static void read_texels(BitReader *reader, const Header *header, uint8_t *rgba) 
         memcpy(&texels.ends[0][i * 4], endpoints[subset][0], 4);
         memcpy(&texels.ends[1][i * 4], endpoints[subset][1], 4);
     }
+    assert(reader->position <= UASTC_BLOCK_BYTES * 8); // the mode alone sets the length
     interpolate(&texels, rgba);
 }
 

@@ -4,6 +4,7 @@
 #include "base/float4.h"
 #include "ktx2/uastc/search.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -94,6 +95,7 @@ static void load_chunk(const Job *job, size_t first, uint32_t count, UastcChunk 
 }
 
 static void pack_chunk(const UastcChunk *chunk, const Sorting *sorting, uint32_t count, uint8_t *out) {
+    assert(count > 0 && sorting->routes[0] != ROUTE_REPEAT); // the block before is another job's
     for (uint32_t block = 0; block < count; block++, out += UASTC_BLOCK_BYTES) {
         switch ((Route)sorting->routes[block]) {
         case ROUTE_SEARCH: kiln_uastc_pack(chunk->tables, &chunk->best[block], out); break;

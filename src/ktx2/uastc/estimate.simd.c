@@ -2,6 +2,8 @@
 #include "ktx2/uastc/lanes.h"
 #include "ktx2/unroll.h"
 
+#include <assert.h>
+
 // Sums over texels, all exact: of each channel, and of each product of two (the second not above the first).
 typedef struct Moments {
     VecF sums[4];
@@ -160,6 +162,7 @@ KILN_INLINE void estimate_split(UastcChunk *chunk, const BlockBatch *batch, cons
 }
 
 void KILN_SIMD_NAME(kiln_uastc_estimate_whole)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan) {
+    assert(plan->channels == 3 || plan->channels == 4);
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
         const BlockBatch batch = batch_at(queue, first);
         if (plan->channels == 3) {
@@ -171,6 +174,7 @@ void KILN_SIMD_NAME(kiln_uastc_estimate_whole)(UastcChunk *chunk, const UastcQue
 }
 
 void KILN_SIMD_NAME(kiln_uastc_estimate_split)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan) {
+    assert(plan->channels == 3 || plan->channels == 4);
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {
         const BlockBatch batch = batch_at(queue, first);
         if (plan->channels == 3) {

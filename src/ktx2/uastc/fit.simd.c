@@ -1,6 +1,8 @@
 // Encodes blocks in one mode. A mode is a set of lines, one for each subset or plane, and each is fitted alone.
 #include "ktx2/uastc/line.h"
 
+#include <assert.h>
+
 static const uint8_t IN_ORDER[4] = {0, 1, 2, 3};
 
 static void fit_one_line(const VecI *texels, uint32_t channels, const WeightGrid *grid, Encoding *encoding) {
@@ -83,6 +85,7 @@ static VecI second_subsets(const UastcChunk *chunk, const BlockBatch *batch, uin
 // Grey blocks need no code of their own: equal channels go through equal arithmetic and stay equal.
 void KILN_SIMD_NAME(kiln_uastc_fit)(UastcChunk *chunk, const UastcQueue *queue, const UastcPlan *plan, uint32_t trial) {
     const UastcMode *mode = &UASTC_MODES[plan->trials[trial].mode];
+    assert(trial < plan->count && mode->subsets == (trial < plan->whole_count ? 1 : 2));
     const WeightGrid grid = grid_of(chunk->tables, plan, mode);
     const VecI opaque = byte_at((VecI){0} + (plan->channels == 3 ? 255 : 0), UASTC_ALPHA);
     for (uint32_t first = 0; first < queue->count; first += KILN_LANES) {

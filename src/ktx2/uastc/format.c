@@ -1,4 +1,7 @@
+// UASTC's subset patterns and endpoint values, from the Khronos Data Format Specification.
 #include "ktx2/uastc/format.h"
+
+#include <assert.h>
 
 // Subset 0 has the texels that are not listed.
 static const uint16_t TWO_SUBSETS[UASTC_TWO_SUBSET_PATTERNS] = {
@@ -24,6 +27,7 @@ uint32_t kiln_uastc_pattern_count(uint32_t mode) {
 }
 
 uint32_t kiln_uastc_subset_texels(uint32_t mode, uint32_t pattern, uint32_t subset) {
+    assert(UASTC_MODES[mode].subsets < 2 || pattern < kiln_uastc_pattern_count(mode));
     uint32_t second = 0;
     uint32_t third = 0;
     if (UASTC_MODES[mode].subsets == 2) {

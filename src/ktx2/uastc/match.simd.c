@@ -3,6 +3,7 @@
 
 #include "base/simd.h"
 
+#include <assert.h>
 #include <string.h>
 
 _Static_assert(UASTC_HISTORY_GROUP % KILN_LANES == 0, "a vector must not straddle groups");
@@ -41,5 +42,6 @@ UastcMatch KILN_SIMD_NAME(kiln_uastc_match)(const UastcHistory *history, const U
         best = KILN_MAX(best, key);
     }
     const uint32_t slot = ~(uint32_t)best;
+    assert(slot < UASTC_HISTORY);
     return (UastcMatch){slot, samples->variance - most[slot % KILN_LANES]};
 }

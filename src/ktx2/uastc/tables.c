@@ -1,4 +1,7 @@
+// Inverts endpoint unquantisation by listing every code of each range.
 #include "ktx2/uastc/tables.h"
+
+#include <assert.h>
 
 static void init_range(UastcRange range, uint16_t neighbors[256], uint8_t codes[256]) {
     bool exists[256] = {false};
@@ -8,6 +11,7 @@ static void init_range(UastcRange range, uint16_t neighbors[256], uint8_t codes[
         exists[value] = true;
         codes[value] = (uint8_t)code;
     }
+    assert(exists[0] && exists[255]); // so every byte lies between two values
     neighbors[255] = UINT16_MAX;
     for (uint32_t below = 0, above = 1; above < 256; above++) {
         if (exists[above]) {

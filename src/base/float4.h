@@ -32,6 +32,19 @@ static inline Float4 kiln_float4_select(Int4 mask, Float4 yes, Float4 no) {
     return (Float4)((mask & (Int4)yes) | (~mask & (Int4)no));
 }
 
+// Bit n is set when the mask holds in lane n.
+static inline uint32_t kiln_lane_bits(Int4 mask) {
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_ps((Float4)mask);
+#else
+    return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
+static inline bool kiln_any_lane(Int4 mask) {
+    return kiln_lane_bits(mask) != 0;
+}
+
 static inline Float4 kiln_float4_min(Float4 a, Float4 b) {
 #ifdef __SSE2__
     return _mm_min_ps(a, b);

@@ -2,6 +2,7 @@
 
 #include "base/buckets.h"
 #include "base/decimal.h"
+#include "base/float4.h"
 
 #include <float.h>
 #include <math.h>
@@ -160,27 +161,30 @@ void kiln_accessor_inherit(Accessor *replacement, const Accessor *replaced) {
     replacement->view = replaced->view;
 }
 
-static void find_position_bounds(Strided elements, size_t count, double *low, double *high) {
-    float lows[3] = {INFINITY, INFINITY, INFINITY};
-    float highs[3] = {-INFINITY, -INFINITY, -INFINITY};
+static inline void find_float_bounds(Strided elements, size_t count, size_t width, double *low, double *high) {
+    Float4 lows = (Float4){0} + INFINITY;
+    Float4 highs = -lows;
     for (size_t i = 0; i < count; i++) {
-        float xyz[3];
-        memcpy(xyz, elements.data + i * elements.stride, sizeof xyz);
-        for (size_t c = 0; c < 3; c++) {
-            lows[c] = KILN_MIN(xyz[c], lows[c]);
-            highs[c] = KILN_MAX(xyz[c], highs[c]);
+        Uint4 bits = {0};
+        for (size_t c = 0; c < width; c++) {
+            bits[c] = kiln_load_u32(elements.data + i * elements.stride + c * sizeof(float));
         }
+        lows = kiln_float4_min((Float4)bits, lows);
+        highs = kiln_float4_max((Float4)bits, highs);
     }
-    for (size_t c = 0; c < 3; c++) {
+    for (size_t c = 0; c < width; c++) {
         low[c] = lows[c];
         high[c] = highs[c];
     }
 }
 
 static void find_bounds(Format format, Strided elements, size_t count, double *low, double *high) {
-    if (kiln_same_format(format, KILN_FLOATS(SHAPE_VEC3))) {
-        find_position_bounds(elements, count, low, high);
-        return;
+    // A constant width lets the loop unroll.
+    switch (format.component == COMPONENT_F32 ? kiln_shape_width(format.shape) : 0) {
+    case 2: find_float_bounds(elements, count, 2, low, high); return;
+    case 3: find_float_bounds(elements, count, 3, low, high); return;
+    case 4: find_float_bounds(elements, count, 4, low, high); return;
+    default: break;
     }
     for (uint32_t c = 0; c < kiln_shape_width(format.shape); c++) {
         const uint8_t *bytes = elements.data + component_offset(format, c);

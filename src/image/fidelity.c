@@ -201,6 +201,9 @@ Fidelity kiln_fidelity(const RegionError *regions, FrameGrid grid, const Footpri
         for (size_t column = 0; column < grid.columns; column++) {
             const RegionError error = *regions++;
             const double weight = footprint ? (double)kiln_footprint_weight(footprint, column, row) : 1;
+            if (weight == 0) {
+                continue;
+            }
             bins[error.rms / RMS_PER_BIN].weight += weight;
             bins[error.rms / RMS_PER_BIN].squares += weight * error.rms * error.rms;
             shown += weight * (255 - error.hidden) / 255;

@@ -16,18 +16,19 @@ enum {
 };
 
 Numbering kiln_numbering_start(uint32_t vertex_count, Arena *arena) {
-    return (Numbering){kiln_unset_indices(arena, vertex_count), KILN_ALLOC(arena, uint32_t, vertex_count), 0};
+    return (Numbering){kiln_unset_indices(arena, vertex_count), KILN_ALLOC(arena, uint32_t, (size_t)vertex_count + 1),
+                       0};
 }
 
+// No branch could predict which vertices are new, so each is written to the next free place, and one is spare.
 void kiln_numbering_apply(Numbering *numbering, uint32_t *indices, size_t index_count) {
     uint32_t count = numbering->count;
     for (size_t i = 0; i < index_count; i++) {
-        uint32_t *number = &numbering->new_of_old[indices[i]];
-        if (*number == KILN_NONE) {
-            numbering->old_of_new[count] = indices[i];
-            *number = count++;
-        }
-        indices[i] = *number;
+        const uint32_t old = indices[i];
+        const uint32_t known = numbering->new_of_old[old];
+        numbering->old_of_new[count] = old;
+        indices[i] = numbering->new_of_old[old] = KILN_MIN(known, count);
+        count += known == KILN_NONE;
     }
     numbering->count = count;
 }
@@ -43,9 +44,10 @@ size_t kiln_cache_misses(const uint32_t *indices, size_t index_count, uint32_t v
     uint32_t *expiry = KILN_ZEROED(scratch, uint32_t, vertex_count);
     uint32_t misses = 0;
     for (size_t i = 0; expiry && i < index_count; i++) {
-        const bool missed = expiry[indices[i]] <= misses;
+        const uint32_t own = expiry[indices[i]];
+        const uint32_t missed = own <= misses;
         misses += missed;
-        expiry[indices[i]] = missed ? misses + CACHE_SIZE : expiry[indices[i]];
+        expiry[indices[i]] = own + missed * (misses + CACHE_SIZE - own); // a branch here would be a guess
     }
     return misses;
 }
@@ -77,7 +79,7 @@ static bool is_greedy(const uint32_t *indices, size_t index_count, uint32_t vert
     }
     for (size_t i = 0; i < index_count; i += 3) {
         const uint32_t *own = indices + i;
-        const bool jumps = i && expiry[own[0]] <= i && expiry[own[1]] <= i && expiry[own[2]] <= i;
+        const bool jumps = i && KILN_MAX(KILN_MAX(expiry[own[0]], expiry[own[1]]), expiry[own[2]]) <= i;
         if (jumps && (last_use[own[-1]] >= i || last_use[own[-2]] >= i || last_use[own[-3]] >= i)) {
             return false;
         }

@@ -89,14 +89,44 @@ static Frame turned_frame(Vec3 axis, float cosine, float sine) {
     return make_frame(axis, kiln_add(kiln_scale(side, cosine), kiln_scale(kiln_cross(axis, side), sine)));
 }
 
-// A direction that would enter the plane whose normal is `floor` is mirrored in it. A zero `floor` mirrors nothing.
-static inline void aim(const Frame *frame, const float local[3], Float4 floor, float direction[3]) {
-    const Float4 free = frame->axes[0] * local[0] + frame->axes[1] * local[1] + frame->axes[2] * local[2];
-    const float rise = kiln_float4_dot(free, floor);
-    const Float4 aimed = free - floor * (rise - fabsf(rise));
+static inline Float4 roots(Float4 v) {
+#ifdef __SSE2__
+    return _mm_sqrt_ps(v);
+#else
+    return (Float4){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+#endif
+}
+
+// Four directions, one in each lane. One that would enter the plane whose normal is `floor` is mirrored in it. A zero
+// `floor` mirrors nothing.
+static inline void aim(const Frame *frame, const Float4 local[3], Float4 floor, float directions[4][3]) {
+    Float4 free[3];
     for (size_t c = 0; c < 3; c++) {
-        direction[c] = aimed[c];
+        free[c] = frame->axes[0][c] * local[0] + frame->axes[1][c] * local[1] + frame->axes[2][c] * local[2];
     }
+    const Float4 rise = free[0] * floor[0] + free[1] * floor[1] + free[2] * floor[2];
+    const Float4 dip = rise - (Float4)((Int4)rise & INT32_MAX);
+    for (size_t c = 0; c < 3; c++) {
+        const Float4 aimed = free[c] - floor[c] * dip;
+        for (size_t k = 0; k < 4; k++) {
+            directions[k][c] = aimed[k];
+        }
+    }
+}
+
+// A sample's next four directions on a spiral of `rays`. Beyond its end, the last is repeated.
+static inline void lift_spiral(const Site *site, uint32_t first, uint32_t rays, Float4 local[3]) {
+    Float4 area = {0}, cosine = {0}, sine = {0};
+    for (uint32_t k = 0; k < 4; k++) {
+        const size_t ray = KILN_MIN(first + k * site->sample_count, rays - 1);
+        area[k] = (float)(uint32_t)ray;
+        cosine[k] = site->ambience->turns[ray * 2];
+        sine[k] = site->ambience->turns[ray * 2 + 1];
+    }
+    area = kiln_float4_min((area + random_fraction(site->hash, 0)) * (1 / (float)rays), (Float4){0} + 1);
+    local[0] = roots(area) * cosine;
+    local[1] = roots(area) * sine;
+    local[2] = roots(1 - area);
 }
 
 static uint32_t rays_of_sample(const Site *site, uint32_t sample, uint32_t rays) {
@@ -112,15 +142,13 @@ static float sweep(const Site *site, uint32_t sample, Fan fan, const Vec3 *face,
     const Float4 floor = face ? kiln_float4(*face) : (Float4){0};
     float directions[FAN_RAYS][3];
     fan.directions = directions;
-    const float offset = random_fraction(site->hash, 0);
-    const float step = 1 / (float)rays;
     float sum = 0;
-    for (size_t ray = sample; ray < rays;) {
-        for (fan.count = 0; fan.count < FAN_RAYS && ray < rays; fan.count++, ray += site->sample_count) {
-            const float area = KILN_MIN(((float)ray + offset) * step, 1);
-            const float *turn = site->ambience->turns + ray * 2;
-            const float local[3] = {sqrtf(area) * turn[0], sqrtf(area) * turn[1], sqrtf(1 - area)};
-            aim(frame, local, floor, directions[fan.count]);
+    for (uint32_t first = 0, count = rays_of_sample(site, sample, rays); first < count; first += FAN_RAYS) {
+        fan.count = KILN_MIN(count - first, FAN_RAYS);
+        for (uint32_t i = 0; i < fan.count; i += 4) {
+            Float4 local[3];
+            lift_spiral(site, sample + (first + i) * site->sample_count, rays, local);
+            aim(frame, local, floor, directions + i);
         }
         sum += sum_of(site->ambience->occluders, &fan);
     }
@@ -191,25 +219,25 @@ static float light_at(const Site *site, uint32_t index, const Sample *sample) {
 // The first axis of the pattern is level. Rays along it get out from under a card or a roof, which shades a point but
 // has no inside.
 static bool is_enclosed(const Site *site, const Sample *sample) {
-    static const float PATTERN[][3] = {{0, 0, 1},
-                                       {1, 0, 0},
-                                       {-1, 0, 0},
-                                       {0, 1, 0},
-                                       {0, -1, 0},
-                                       {-0.5F, 0.5F, 0.707F},
-                                       {0.5F, -0.5F, 0.707F},
-                                       {0.7F, 0.7F, 0.141F},
-                                       {-0.7F, -0.7F, 0.141F}};
+    enum {
+        PATTERN_RAYS = 9
+    };
+    // By axis, with a direction in each lane.
+    static const Float4 PATTERN[][3] = {
+        {{0, 1, -1, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}},
+        {{0, -0.5F, 0.5F, 0.7F}, {-1, 0.5F, -0.5F, 0.7F}, {0, 0.707F, 0.707F, 0.141F}},
+        {{-0.7F}, {-0.7F}, {0.141F}},
+    };
     const Vec3 across = {sample->normal.z, 0, -sample->normal.x};
     const Frame frame =
         make_frame(sample->normal, kiln_length(across) > 1e-3 ? kiln_normalize(across) : (Vec3){1, 0, 0});
-    float directions[KILN_COUNT_OF(PATTERN)][3];
+    float directions[KILN_COUNT_OF(PATTERN) * 4][3];
     for (size_t i = 0; i < KILN_COUNT_OF(PATTERN); i++) {
-        aim(&frame, PATTERN[i], frame.axes[2], directions[i]);
+        aim(&frame, PATTERN[i], frame.axes[2], directions + i * 4);
     }
     Fan fan = fan_of(site, sample, INFINITY);
     fan.directions = directions;
-    fan.count = KILN_COUNT_OF(PATTERN);
+    fan.count = PATTERN_RAYS;
     return kiln_occluders_enclose(site->ambience->occluders, &fan, site->effort->max_overlaps);
 }
 
@@ -281,8 +309,11 @@ size_t kiln_ambient_ray_count(const Ambience *ambience, const Exposed *exposed) 
 static AmbientReading read_site(const Site *site) {
     assert(site->sample_count >= 1 && site->sample_count <= MAX_SAMPLES);
     Sample samples[MAX_SAMPLES];
+    // All are drawn before any is lit, so that the processor overlaps their divisions and roots.
     for (uint32_t s = 0; s < site->sample_count; s++) {
         samples[s] = draw_sample(site, s, 0);
+    }
+    for (uint32_t s = 0; s < site->sample_count; s++) {
         // Embree refuses rays from beyond 1e17, and nothing could shade them there.
         if (!(kiln_dot(samples[s].start, samples[s].start) < 1e34)) {
             return (AmbientReading){{1, 1}, 1};

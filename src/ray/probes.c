@@ -20,8 +20,10 @@ static uint32_t number_probes(const Geometry *geometry, const float *known, uint
     return count;
 }
 
-static Vec3 corner_position(const Geometry *geometry, size_t use, size_t step) {
-    return kiln_vec3_load(geometry->positions + (size_t)geometry->indices[use - use % 3 + (use + step) % 3] * 3);
+static Vec3 corner_position(const Geometry *geometry, uint32_t use, uint32_t step) {
+    static const uint8_t CORNERS[] = {0, 1, 2, 0, 1};
+    const uint32_t vertex = geometry->indices[use - use % 3 + CORNERS[use % 3 + step]];
+    return kiln_vec3_load(geometry->positions + (size_t)vertex * 3);
 }
 
 static LightProbe make_probe(const Geometry *geometry, const uint32_t *uses, uint32_t count, float *area_up_to) {
@@ -87,13 +89,8 @@ SurfacePoint kiln_probe_point(const LightProbes *probes, uint32_t probe, float a
     assert(probe < probes->count);
     const float *area_up_to = probes->area_up_to + probes->uses.starts[probe];
     uint32_t low = 0;
-    for (uint32_t high = kiln_bucket_size(&probes->uses, probe) - 1; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        if (area_up_to[middle] > around) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
+    for (uint32_t left = kiln_bucket_size(&probes->uses, probe); left > 1; left -= left / 2) {
+        low += left / 2 * !(area_up_to[low + left / 2 - 1] > around);
     }
     const float before = low ? area_up_to[low - 1] : 0;
     const double across = area_up_to[low] > before ? (around - before) / (area_up_to[low] - before) : 0.5F;

@@ -22,12 +22,6 @@ static inline Float4 kiln_magnitudes(Float4 v) {
     return (Float4)((Int4)v & INT32_MAX);
 }
 
-static inline bool kiln_any_lane(Int4 mask) {
-    uint64_t halves[2];
-    memcpy(halves, &mask, sizeof halves);
-    return (halves[0] | halves[1]) != 0;
-}
-
 static inline Extent kiln_extents_join(Extent a, Extent b) {
     return (Extent){kiln_float4_min(a.low, b.low), kiln_float4_max(a.high, b.high)};
 }

@@ -126,6 +126,7 @@ typedef struct Probe {
 // The first child follows its parent.
 typedef struct BvhNode {
     Extent extent;
+    float size; // of the extent
     uint32_t first;
     uint32_t count; // 0 unless it is a leaf
     uint32_t after; // the first branch that is not below it
@@ -204,7 +205,7 @@ static void build_bvh(Layers *layers, uint32_t first, uint32_t count, uint32_t d
         below += is_below;
     }
     BvhNode *node = &layers->nodes[layers->node_count++];
-    *node = (BvhNode){all, first, below == 0 || below == count ? count : 0, 0};
+    *node = (BvhNode){all, kiln_extent_size(all), first, below == 0 || below == count ? count : 0, 0};
     if (!node->count) {
         build_bvh(layers, first, below, depth + 1);
         build_bvh(layers, first + below, count - below, depth + 1);
@@ -279,15 +280,15 @@ static inline uint32_t triangles_near(const Frame *frame, const Run *run, Float4
     const Float4 centre = combine(frame->to_mesh, middle - frame->place);
     const Float4 margin = combine(frame->mesh_spans, half + frame->reach);
     const Float4 low = centre - margin, high = centre + margin;
-    Int4 found = {0};
-    for (uint32_t group = 0; group * 4 < run->count; group++) {
-        Int4 near = (Int4){1, 2, 4, 8} << (group * 4);
+    uint32_t found = 0;
+    for (uint32_t group = 0; group < MAX_RUN / 4; group++) {
+        Int4 near = ~(Int4){0};
         for (size_t c = 0; c < 3; c++) {
             near &= (run->lows[c][group] <= high[c]) & (run->highs[c][group] >= low[c]);
         }
-        found |= near;
+        found |= kiln_lane_bits(near) << (group * 4);
     }
-    return (uint32_t)(found[0] | found[1] | found[2] | found[3]) & ((1U << run->count) - 1);
+    return found & ((1U << run->count) - 1);
 }
 
 static void try_probe(const Layers *layers, const Frame *frame, const Run *run, const Probe *probe) {
@@ -315,7 +316,7 @@ static void walk(Layers *layers, const Frame *frame, const Run *run, Extent exte
         const Float4 reach = (node->extent.high - node->extent.low) * 0.5F;
         // A branch that is smaller than the run may well lie between its triangles.
         if (!kiln_extents_overlap(placed, node->extent) ||
-            (kiln_extent_size(node->extent) < size && !triangles_near(frame, run, node->extent.low + reach, reach))) {
+            (node->size < size && !triangles_near(frame, run, node->extent.low + reach, reach))) {
             b = node->after;
             continue;
         }

@@ -14,8 +14,8 @@ enum {
 // Two bits for each axis: whether the point lies below the inner box, and above it. A flat axis has neither.
 static uint8_t faces_at(Float4 position, Extent inner) {
     const Int4 is_low = position <= inner.low, is_high = position >= inner.high;
-    const Int4 faces = (is_low ^ is_high) & ((is_low & (Int4){1, 4, 16, 0}) | (is_high & (Int4){2, 8, 32, 0}));
-    return (uint8_t)(faces[0] | faces[1] | faces[2]);
+    const uint32_t low = kiln_lane_bits(is_low & ~is_high), high = kiln_lane_bits(is_high & ~is_low);
+    return (uint8_t)((low & 7) | (high & 7) << 3);
 }
 
 // Each edge in a face of the box adds to a sum at both its ends, and the same edge the other way takes that off again.

@@ -68,7 +68,34 @@ static bool copy_texels(const Bitmap *from, Arena *arena, Bitmap *to) {
     return to->rgba;
 }
 
-static bool build_mips(const Encoding *job, EncodingState *state) {
+static Digest key_of(const SourceImage *source, const TextureUsage *usage, const Candidate *candidate) {
+    const uint64_t parts[] = {kiln_hash("texture", sizeof "texture", 0),
+                              source->digest.low,
+                              source->digest.high,
+                              usage->kind,
+                              usage->alpha,
+                              usage->edge_x,
+                              usage->edge_y,
+                              usage->cutoffs.bits[0],
+                              usage->cutoffs.bits[1],
+                              usage->cutoffs.bits[2],
+                              usage->cutoffs.bits[3],
+                              usage->is_nearest,
+                              usage->skips_mips,
+                              usage->frames.columns,
+                              usage->frames.rows,
+                              candidate->codec,
+                              candidate->width,
+                              candidate->height,
+                              candidate->sizing,
+                              candidate->etc1s_quality,
+                              candidate->uastc_effort,
+                              kiln_load_u64((const uint8_t *)&candidate->uastc_rdo),
+                              candidate->is_picture};
+    return kiln_digest(parts, sizeof parts);
+}
+
+static bool filter_mips(const Encoding *job, SourceMips *mips) {
     const TextureUsage *usage = job->usage;
     const Candidate *candidate = job->candidate;
     const bool is_opacity = kiln_is_opacity(usage->alpha);
@@ -76,35 +103,55 @@ static bool build_mips(const Encoding *job, EncodingState *state) {
     Bitmap top = job->source->bitmap;
     if (candidate->sizing == SIZING_NEAREST && is_resized(job)) {
         top = (Bitmap){candidate->width, candidate->height,
-                       kiln_arena_alloc(&state->scratch, (size_t)candidate->width * candidate->height, 4)};
+                       kiln_arena_alloc(&mips->arena, (size_t)candidate->width * candidate->height, 4)};
         if (!top.rgba) {
             return false;
         }
         kiln_resize_nearest(&job->source->bitmap, &top);
     }
     const bool keeps_texels = top.width == candidate->width && top.height == candidate->height;
-    state->unmixed_mips = has_mips && keeps_texels ? kiln_count_unmixed_mips(&top) : 0;
+    mips->unmixed_count = has_mips && keeps_texels ? kiln_count_unmixed_mips(&top) : 0;
     const MipSettings settings = {
         candidate->width, candidate->height, usage->kind,     usage->edge_x,
         usage->edge_y,    is_opacity,        job->work->simd, .top_only = !has_mips && !is_opacity};
-    MipChain *chain = &state->soft;
+    MipChain *chain = &mips->chain;
     const FrameGrid frames = is_ktx2(job) ? usage->frames : (FrameGrid){0};
     // A sharper filter rings around an outline, and draws it unlike the mips that a GPU makes of the source.
-    const bool is_box = !frames.columns && (is_opacity || usage->is_nearest || state->unmixed_mips > 0);
-    if (!(is_box ? kiln_box_mips_build(job->work->pool, &state->scratch, &top, &settings, chain)
-                 : kiln_grid_mips_build(job->work->pool, &state->scratch, &top, frames, &settings, chain))) {
+    const bool is_box = !frames.columns && (is_opacity || usage->is_nearest || mips->unmixed_count > 0);
+    if (!(is_box ? kiln_box_mips_build(job->work->pool, &mips->arena, &top, &settings, chain)
+                 : kiln_grid_mips_build(job->work->pool, &mips->arena, &top, frames, &settings, chain))) {
         return false;
     }
     if (is_opacity) {
         // Another candidate may still need the source's own texels.
-        if (chain->levels[0].rgba == job->source->bitmap.rgba && !copy_texels(&top, &state->scratch, chain->levels)) {
+        if (chain->levels[0].rgba == job->source->bitmap.rgba && !copy_texels(&top, &mips->arena, chain->levels)) {
             return false;
         }
         kiln_bleed_colors(chain);
     }
     chain->count = has_mips ? chain->count : 1;
-    state->unmixed_mips = KILN_MIN(state->unmixed_mips, chain->count - 1);
-    state->chain = *chain;
+    mips->unmixed_count = KILN_MIN(mips->unmixed_count, chain->count - 1);
+    return true;
+}
+
+static bool build_mips(const Encoding *job, EncodingState *state) {
+    const Candidate *own = job->candidate;
+    const Candidate shape = {.codec = is_ktx2(job) ? CODEC_UASTC : CODEC_PNG,
+                             .width = own->width,
+                             .height = own->height,
+                             .sizing = own->sizing};
+    const Digest key = key_of(job->source, job->usage, &shape);
+    SourceMips *mips = &job->source->mips;
+    if (!mips->chain.count || mips->key.low != key.low || mips->key.high != key.high) {
+        kiln_arena_free(&mips->arena);
+        mips->key = key;
+        if (!filter_mips(job, mips)) {
+            mips->chain.count = 0;
+            return false;
+        }
+    }
+    state->chain = state->soft = mips->chain;
+    state->unmixed_mips = mips->unmixed_count;
     return true;
 }
 
@@ -304,33 +351,6 @@ static bool make_entry(const Encoding *job, Arena *arena, Bytes *entry) {
     ok = ok && write_entry(job, &state, file, arena, entry);
     kiln_arena_free(&state.scratch);
     return ok;
-}
-
-static Digest key_of(const SourceImage *source, const TextureUsage *usage, const Candidate *candidate) {
-    const uint64_t parts[] = {kiln_hash("texture", sizeof "texture", 0),
-                              source->digest.low,
-                              source->digest.high,
-                              usage->kind,
-                              usage->alpha,
-                              usage->edge_x,
-                              usage->edge_y,
-                              usage->cutoffs.bits[0],
-                              usage->cutoffs.bits[1],
-                              usage->cutoffs.bits[2],
-                              usage->cutoffs.bits[3],
-                              usage->is_nearest,
-                              usage->skips_mips,
-                              usage->frames.columns,
-                              usage->frames.rows,
-                              candidate->codec,
-                              candidate->width,
-                              candidate->height,
-                              candidate->sizing,
-                              candidate->etc1s_quality,
-                              candidate->uastc_effort,
-                              kiln_load_u64((const uint8_t *)&candidate->uastc_rdo),
-                              candidate->is_picture};
-    return kiln_digest(parts, sizeof parts);
 }
 
 static bool run_encoding(void *context, Arena *arena, Bytes *entry) {

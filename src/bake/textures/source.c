@@ -60,5 +60,7 @@ bool kiln_source_decode(SourceImage *source) {
 
 void kiln_source_close(SourceImage *source) {
     kiln_arena_free(&source->arena);
+    kiln_arena_free(&source->mips.arena);
     source->bitmap = (Bitmap){0};
+    source->mips = (SourceMips){0};
 }

@@ -3,6 +3,15 @@
 
 #include "base/work.h"
 #include "image/image.h"
+#include "image/mips.h"
+
+// The levels that were filtered last, which the next codec to be tried usually wants too.
+typedef struct SourceMips {
+    Digest key;
+    MipChain chain; // empty until they are whole
+    uint32_t unmixed_count;
+    Arena arena;
+} SourceMips;
 
 // The image is decoded only if its texels turn out to be needed. One thread uses it at a time.
 typedef struct SourceImage {
@@ -15,6 +24,7 @@ typedef struct SourceImage {
     Failure failure; // has a cause when the file cannot be read
     Arena arena;
     Bitmap bitmap;
+    SourceMips mips;
 } SourceImage;
 
 // Both return false when memory runs out. Close the source whatever the result.

@@ -1,4 +1,5 @@
 // The endpoint codebook: blocks are clustered by mean colour and contrast, and each cluster gets the best endpoint.
+#include "base/float4.h"
 #include "base/hash.h"
 #include "ktx2/etc1s/model.h"
 
@@ -17,8 +18,8 @@ typedef struct Training {
     ClusterPoints points;
     Endpoint *of_leaf;
     uint16_t *number_of_leaf;
-    uint32_t *live; // the leaves that have blocks
-    float (*centres)[ETC1S_FEATURES];
+    uint32_t *live;                    // the leaves that have blocks
+    Float4 (*centres)[ETC1S_FEATURES]; // with a live leaf in each lane
     uint32_t live_count;
 } Training;
 
@@ -99,6 +100,29 @@ static void offer_neighbour(uint16_t *neighbours, float *distances, uint16_t end
     distances[at] = distance;
 }
 
+// Four leaves at a time, as nearly all are too far to be offered.
+static inline void offer_leaves(const Training *training, size_t own, size_t first, size_t end, uint16_t *neighbours,
+                                float *distances) {
+    float centre[ETC1S_FEATURES];
+    for (size_t d = 0; d < ETC1S_FEATURES; d++) {
+        centre[d] = training->centres[own / 4][d][own % 4];
+    }
+    for (size_t group = first / 4; group * 4 < end; group++) {
+        const Float4 *others = training->centres[group];
+        const Float4 gap[] = {others[0] - centre[0], others[1] - centre[1], others[2] - centre[2],
+                              others[3] - centre[3]};
+        const Float4 distance = (gap[0] * gap[0] + gap[1] * gap[1]) + (gap[2] * gap[2] + gap[3] * gap[3]);
+        if (!kiln_any_lane(distance < distances[ETC1S_NEIGHBOURS - 1])) {
+            continue;
+        }
+        for (size_t other = KILN_MAX(group * 4, first); other < KILN_MIN(group * 4 + 4, end); other++) {
+            if (distance[other % 4] < distances[ETC1S_NEIGHBOURS - 1]) {
+                offer_neighbour(neighbours, distances, training->number_of_leaf[other], distance[other % 4]);
+            }
+        }
+    }
+}
+
 static void find_neighbours(void *context, size_t job) {
     const Training *training = context;
     for (size_t i = job * LEAVES_PER_JOB; i < KILN_MIN((job + 1) * LEAVES_PER_JOB, training->live_count); i++) {
@@ -109,16 +133,9 @@ static void find_neighbours(void *context, size_t job) {
             distances[n] = n ? INFINITY : 0;
         }
         // Starting among the leaves nearby makes the rest quick to pass over.
-        const float *own = training->centres[i];
-        for (size_t step = 0, other = i > 16 ? i - 16 : 0; step < training->live_count;
-             step++, other = other + 1 < training->live_count ? other + 1 : 0) {
-            const float *centre = training->centres[other];
-            const float gap[] = {centre[0] - own[0], centre[1] - own[1], centre[2] - own[2], centre[3] - own[3]};
-            const float distance = (gap[0] * gap[0] + gap[1] * gap[1]) + (gap[2] * gap[2] + gap[3] * gap[3]);
-            if (distance < distances[ETC1S_NEIGHBOURS - 1]) {
-                offer_neighbour(neighbours, distances, training->number_of_leaf[other], distance);
-            }
-        }
+        const size_t start = i > 16 ? i - 16 : 0;
+        offer_leaves(training, i, start, training->live_count, neighbours, distances);
+        offer_leaves(training, i, 0, start, neighbours, distances);
     }
 }
 
@@ -137,7 +154,7 @@ bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal) {
     training.of_leaf = KILN_ALLOC(arena, Endpoint, goal);
     training.number_of_leaf = KILN_ALLOC(arena, uint16_t, goal);
     training.live = KILN_ALLOC(arena, uint32_t, goal);
-    training.centres = kiln_arena_alloc(arena, goal, sizeof *training.centres);
+    training.centres = kiln_arena_zeroed(arena, (goal + 3) / 4, sizeof *training.centres);
     model->endpoints = KILN_ALLOC(arena, Endpoint, goal);
     model->neighbours = kiln_arena_alloc(arena, goal, sizeof *model->neighbours);
     IndexSet distinct = kiln_index_set_create(arena, goal);
@@ -151,8 +168,10 @@ bool kiln_etc1s_train_endpoints(Etc1sModel *model, uint32_t goal) {
     }
     for (uint32_t leaf = 0; leaf < goal; leaf++) {
         if (model->endpoint_tree.leaves[leaf].count) {
-            memcpy(training.centres[training.live_count], model->endpoint_tree.leaves[leaf].centre,
-                   sizeof *training.centres);
+            for (size_t d = 0; d < ETC1S_FEATURES; d++) {
+                training.centres[training.live_count / 4][d][training.live_count % 4] =
+                    model->endpoint_tree.leaves[leaf].centre[d];
+            }
             training.live[training.live_count++] = leaf;
         }
     }

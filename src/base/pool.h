@@ -29,5 +29,5 @@ typedef struct PoolOnce {
 } PoolOnce;
 
 // Runs job(context, 0) unless a call with this `once` has. If one still is, helps with what that job has started, until
-// it ends. The job must not itself wait for another such job, nor start jobs with costs.
+// it ends. The job may itself wait only for such jobs as wait for none, and must not start jobs with costs.
 void kiln_pool_once(Pool *pool, PoolOnce *once, PoolJob *job, void *context);

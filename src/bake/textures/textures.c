@@ -4,6 +4,7 @@
 #include "bake/textures/plan.h"
 #include "bake/textures/record.h"
 #include "base/buckets.h"
+#include "base/memo.h"
 #include "gltf/clone.h"
 #include "gltf/json.h"
 #include "gltf/texture_sources.h"
@@ -83,13 +84,8 @@ static bool encode_variant(const TexturePass *pass, SourceImage *source, Variant
     return ok;
 }
 
-static bool encode_image(void *context, size_t index, Arena *results) {
-    const TexturePass *pass = context;
-    ImageJob *job = &pass->plan.jobs[index];
+static bool encode_variants(const TexturePass *pass, ImageJob *job, Arena *results) {
     SourceImage *source = &job->source;
-    if (!is_wanted(job) || (source->width && !may_change(pass->settings, source))) {
-        return true;
-    }
     bool ok = kiln_source_open(pass->work, source->file, source);
     merge_variants(job, source->is_opaque);
     for (uint32_t v = 0; ok && !*source->failure.cause && v < VARIANT_COUNT; v++) {
@@ -98,6 +94,39 @@ static bool encode_image(void *context, size_t index, Arena *results) {
     }
     kiln_source_close(source);
     return ok;
+}
+
+typedef struct Lead {
+    const TexturePass *pass;
+    ImageJob *job;
+    Arena *results;
+    bool has_run;
+    bool ok;
+} Lead;
+
+static bool take_lead(void *context, Arena *arena, Bytes *nothing) {
+    (void)arena;
+    Lead *lead = context;
+    lead->has_run = true;
+    lead->ok = encode_variants(lead->pass, lead->job, lead->results);
+    *nothing = (Bytes){0};
+    return true;
+}
+
+// Of the files that share an image, one goes first and the others help. If they took turns at its candidates, each
+// would decode and filter the image again.
+static bool encode_image(void *context, size_t index, Arena *results) {
+    const TexturePass *pass = context;
+    ImageJob *job = &pass->plan.jobs[index];
+    const SourceImage *source = &job->source;
+    if (!is_wanted(job) || (source->width && !may_change(pass->settings, source))) {
+        return true;
+    }
+    Lead lead = {pass, job, .results = results};
+    const uint64_t parts[] = {kiln_hash("lead", sizeof "lead", 0), kiln_hash(source->file.data, source->file.size, 0)};
+    const MemoRequest request = {kiln_digest(parts, sizeof parts), take_lead, &lead};
+    kiln_memo_get(pass->work->memo, pass->work->pool, &request, results, &(Bytes){0});
+    return lead.has_run ? lead.ok : encode_variants(pass, job, results);
 }
 
 static size_t memory_needed(void *context, size_t index) {

@@ -9,6 +9,7 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+#include <sys/mman.h>
 #endif
 
 bool kiln_console_is_terminal(FILE *stream) {
@@ -57,6 +58,20 @@ int kiln_console_interruption(void) {
     return atomic_load(&status);
 }
 
+#ifdef __GLIBC__
+// Faulting the heap in a small page at a time takes a fifth of a short bake. The advice stays on the freed block, whose
+// start is left out so that a tiny job clears no huge page.
+static void ask_for_huge_pages(size_t size) {
+    const size_t huge = 2 << 20;
+    uint8_t *block = size > 2 * huge ? malloc(size) : NULL;
+    if (block) {
+        const size_t skipped = huge / 4 + (huge - ((uintptr_t)block + huge / 4) % huge) % huge;
+        madvise(block + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
+    }
+    free(block);
+}
+#endif
+
 // By default glibc hands large blocks back to the kernel at once, and each is then faulted in anew by the next mesh or
 // texture. Each thread keeps its own, so a low memory limit lowers the amount.
 void kiln_console_tune_heap(uint64_t memory_limit) {
@@ -65,6 +80,7 @@ void kiln_console_tune_heap(uint64_t memory_limit) {
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, kept / 4);
     mallopt(M_TRIM_THRESHOLD, kept);
+    ask_for_huge_pages((size_t)kept / 8);
 #else
     (void)kept;
 #endif

@@ -1,6 +1,6 @@
 #include "api/call.h"
-#include "api/options_render.h"
 #include "api/level_files.h"
+#include "api/options_render.h"
 #include "gltf/read.h"
 #include "image/png_quick.h"
 #include "options/settings.h"

@@ -91,6 +91,7 @@ typedef enum kiln_option_trait {
     KILN_TRAIT_ABOVE_MIN = 1 << 6,      // `min` itself is out of range
 } kiln_option_trait;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are in the order of a row
 typedef struct kiln_option {
     const char *name;  // the flag without its dashes
     const char *value; // a placeholder such as "METRES", or words separated by '|'; NULL for a switch

@@ -324,7 +324,7 @@ bool kiln_project_parse(const char *path, Bytes bytes, Arena *arena, Report *rep
 bool kiln_project_read(const char *path, Arena *arena, Report *report, Project *project) {
     InputFiles files = {0};
     Failure failure = {0};
-    Bytes bytes;
+    Bytes bytes = {0};
     const bool is_read = kiln_file_info(path).size < MAX_FILE_SIZE
                              ? kiln_file_read(&files, path, &bytes, &failure)
                              : kiln_fail(&failure, "it is too large for a project file");

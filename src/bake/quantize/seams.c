@@ -187,9 +187,6 @@ static void pin_sets(const Seams *seams) {
 }
 
 bool kiln_quantize_close_seams(QuantizePlan *plan) {
-    if (plan->instance_count < 2) {
-        return true;
-    }
     uint64_t point_count = 0;
     uint32_t largest = 0, largest_count = 0;
     int64_t exponents = 0;
@@ -200,6 +197,9 @@ bool kiln_quantize_close_seams(QuantizePlan *plan) {
         largest = count > largest_count ? i : largest;
         largest_count = KILN_MAX(count, largest_count);
     }
+    if (point_count == 0 || point_count == largest_count) {
+        return true; // a seam takes the points of two instances
+    }
     Arena scratch = {0};
     const uint32_t shift = (uint32_t)__builtin_clzll(point_count - largest_count);
     Seams seams = {plan,
@@ -209,7 +209,8 @@ bool kiln_quantize_close_seams(QuantizePlan *plan) {
                    KILN_ZEROED(&scratch, uint8_t, (UINT64_MAX >> shift) + 1),
                    .sets = kiln_sets_create(&scratch, plan->vertices.count),
                    .is_pinned = KILN_ZEROED(&scratch, bool, plan->vertices.count)};
-    bool ok = !scratch.failed && KILN_RESERVE(seams.entries, (point_count - largest_count) * 9 / 8);
+    bool ok = !scratch.failed && seams.sets && KILN_RESERVE(seams.entries, (point_count - largest_count) * 9 / 8) &&
+              seams.entries.items;
     for (uint32_t i = 0; ok && i < plan->instance_count; i++) {
         ok = i == largest || visit_instance(&seams, i, false);
     }

@@ -102,7 +102,7 @@ const Geometry *kiln_without_shells(const Geometry *geometry, Arena *arena) {
         shell_area += is_shell(&pieces.items[p]) ? pieces.items[p].area : 0;
     }
     arena->failed |= scratch.failed;
-    Geometry *rest = shell_area > 0 ? KILN_COPY(arena, Geometry, geometry, 1) : NULL;
+    Geometry *rest = pieces.sets && shell_area > 0 ? KILN_COPY(arena, Geometry, geometry, 1) : NULL;
     uint32_t *indices = rest ? KILN_ALLOC(arena, uint32_t, (size_t)geometry->triangle_count * 3) : NULL;
     if (indices) {
         rest->indices = indices;

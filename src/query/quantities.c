@@ -9,6 +9,7 @@
 typedef bool Condition(const json_t *holder);
 
 // Members of the objects at a path. Each is a number or a list of numbers.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are in the order of a row
 typedef struct Quantity {
     Kind kind;        // whose objects the path starts from; KIND_COUNT for the root
     const char *path; // keys, each followed by '/'; '*' is every element

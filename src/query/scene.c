@@ -192,7 +192,7 @@ bool *kiln_nodes_at_level(const SceneView *view, uint32_t level, Arena *arena) {
     const Hierarchy *hierarchy = &view->hierarchy;
     const ChainLink *links = view->chains;
     assert(links || arena->failed);
-    const uint32_t *chosen = arena->failed ? NULL : choose_levels(links, hierarchy->count, level, arena);
+    const uint32_t *chosen = arena->failed || !links ? NULL : choose_levels(links, hierarchy->count, level, arena);
     bool *shown = KILN_ALLOC(arena, bool, hierarchy->count);
     bool *hidden = KILN_ALLOC(arena, bool, hierarchy->count);
     for (uint32_t i = 0; chosen && !arena->failed && i < hierarchy->count; i++) {
@@ -208,7 +208,8 @@ bool *kiln_nodes_at_level(const SceneView *view, uint32_t level, Arena *arena) {
 SceneLister kiln_scene_lister(const SceneView *view, Arena *arena) {
     const uint32_t count = view->hierarchy.count;
     uint32_t *above = KILN_ALLOC(arena, uint32_t, count);
-    if (arena->failed) {
+    assert(view->chains || arena->failed);
+    if (arena->failed || !view->chains) {
         return (SceneLister){0};
     }
     for (uint32_t node = 0; node < count; node++) {

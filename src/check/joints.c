@@ -113,7 +113,7 @@ static bool prepare(const Checker *checker, Arena *arena, Refit *refit) {
             refit->users[node->mesh]++;
         }
     }
-    return !arena->failed;
+    return !arena->failed && refit->rig.nodes_of_skin.starts;
 }
 
 bool kiln_examine_joints(const Checker *checker) {

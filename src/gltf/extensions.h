@@ -72,6 +72,7 @@ typedef enum Holder {
 } Holder;
 
 // Where untyped JSON holds an index.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are in the order of a row
 typedef struct ReferencePath {
     const char *extension; // NULL for core properties
     const char *path;      // keys joined by '/'; '*' is every member

@@ -212,3 +212,19 @@ test('filtered normals decode to what they were, in level files too', async () =
         });
     }
 });
+
+test('triangle lists that differ only in their first corners are stored once', async () => {
+    const model = new Model();
+    const shape = terrain(12);
+    const turned = shape.indices.map((_, i) => shape.indices[i - (i % 3) + ((i + 1) % 3)]);
+    // Blending keeps the order of the triangles.
+    const material = model.add('materials', { alphaMode: 'BLEND' });
+    const first = model.primitive(shape, { material });
+    const second = { ...first, indices: model.primitive({ ...shape, indices: turned }).indices };
+    model.root({ mesh: model.add('meshes', { primitives: [first, second] }) });
+    const folder = new Folder({ 'in.glb': model });
+    const once = (await folder.bake('in.glb', ['--compress'])).asset;
+    const [a, b] = once.json.meshes[0].primitives;
+    assert.equal(a.indices, b.indices);
+    assert.ok(once.bytes.equals((await folder.bake('out.glb', ['--compress'], 'twice.glb')).asset.bytes));
+});

@@ -4,6 +4,7 @@
 #include "gltf/accessor.h"
 #include "gltf/json.h"
 #include "gltf/references.h"
+#include "gltf/write/packing.h"
 
 #include <string.h>
 
@@ -14,6 +15,9 @@ typedef struct Deduplication {
     const bool *referenced;
     uint64_t *hashes;
     uint32_t *same_bytes_as;
+    // Under --compress, the accessors that are only triangle lists. The codec may start a triangle at any corner, so
+    // lists that differ only in that would be equal on the next bake.
+    const bool *may_rotate;
 } Deduplication;
 
 static uint64_t hash_accessor(const Accessor *accessor, Arena *results) {
@@ -36,6 +40,39 @@ static uint64_t hash_accessor(const Accessor *accessor, Arena *results) {
     return hash;
 }
 
+static uint32_t index_at(const Accessor *accessor, size_t i) {
+    uint32_t index = 0;
+    memcpy(&index, accessor->data + i * accessor->stride, kiln_element_size(accessor->format));
+    return index;
+}
+
+// A sample of the triangles is enough, as equal hashes are confirmed.
+static uint64_t hash_triangles(const Accessor *list) {
+    uint64_t hash = list->count;
+    for (size_t i = 0; i < list->count; i += (size_t)3 * (list->count / 1024 + 1)) {
+        hash = hash * 1000003 + index_at(list, i) + index_at(list, i + 1) + index_at(list, i + 2);
+    }
+    return kiln_hash(&hash, sizeof hash, 0);
+}
+
+static bool same_triangles(const Accessor *a, const Accessor *b) {
+    bool same = kiln_same_format(a->format, b->format) && a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i += 3) {
+        same = false;
+        for (size_t k = 0; !same && k < 3; k++) {
+            same = index_at(a, i) == index_at(b, i + k) && index_at(a, i + 1) == index_at(b, i + (k + 1) % 3) &&
+                   index_at(a, i + 2) == index_at(b, i + (k + 2) % 3);
+        }
+    }
+    return same;
+}
+
+static bool may_rotate(const Deduplication *pass, size_t index) {
+    const Accessor *accessor = &pass->document->accessors.items[index];
+    return pass->may_rotate && pass->may_rotate[index] && accessor->data && !accessor->sparse &&
+           accessor->count % 3 == 0;
+}
+
 static bool hash_object(void *context, size_t index, Arena *results) {
     const Deduplication *pass = context;
     if (pass->kind == KIND_IMAGE) {
@@ -43,6 +80,8 @@ static bool hash_object(void *context, size_t index, Arena *results) {
         // Equal hashes are confirmed byte by byte, so the ends of a compressed file are enough to go by.
         const size_t part = KILN_MIN(bytes.size, 4096);
         pass->hashes[index] = kiln_hash(bytes.data + bytes.size - part, part, kiln_hash(bytes.data, part, bytes.size));
+    } else if (may_rotate(pass, index)) {
+        pass->hashes[index] = hash_triangles(&pass->document->accessors.items[index]);
     } else if (pass->referenced[index]) {
         pass->hashes[index] = hash_accessor(&pass->document->accessors.items[index], results);
     }
@@ -79,8 +118,9 @@ static bool same_bytes(const void *context, uint32_t a, uint32_t b) {
     const Deduplication *pass = context;
     const Document *document = pass->document;
     if (pass->kind == KIND_ACCESSOR) {
-        return pass->usages[a] == pass->usages[b] &&
-               same_elements(&document->accessors.items[a], &document->accessors.items[b]);
+        return pass->usages[a] == pass->usages[b] && may_rotate(pass, a) == may_rotate(pass, b) &&
+               (may_rotate(pass, a) ? same_triangles : same_elements)(&document->accessors.items[a],
+                                                                      &document->accessors.items[b]);
     }
     const Bytes first = document->images.items[a].bytes;
     const Bytes second = document->images.items[b].bytes;
@@ -170,7 +210,7 @@ static bool merge(const Deduplication *pass, uint32_t count, Arena *scratch) {
     return !scratch->failed;
 }
 
-static bool deduplicate(const Work *work, Document *document, Kind kind) {
+static bool deduplicate(const Work *work, Document *document, Kind kind, bool rotates) {
     Arena scratch = {0};
     const uint32_t count = kiln_object_count(document, kind);
     Deduplication pass = {document,
@@ -178,7 +218,8 @@ static bool deduplicate(const Work *work, Document *document, Kind kind) {
                           kind == KIND_ACCESSOR ? kiln_accessor_usages(document, &scratch) : NULL,
                           kiln_mark_referenced(document, kind, &scratch),
                           KILN_ALLOC(&scratch, uint64_t, count),
-                          KILN_ALLOC(&scratch, uint32_t, count)};
+                          KILN_ALLOC(&scratch, uint32_t, count),
+                          rotates && !document->frozen ? kiln_packing_plan(document, &scratch).is_triangles : NULL};
     const bool ok = !scratch.failed &&
                     kiln_work_run(work, &(Jobs){count, hash_object, &pass, .weight = weigh}, &scratch) &&
                     merge(&pass, count, &scratch);
@@ -187,6 +228,6 @@ static bool deduplicate(const Work *work, Document *document, Kind kind) {
 }
 
 bool kiln_pass_deduplicate(const Work *work, const BakeSettings *settings, Document *document) {
-    (void)settings;
-    return deduplicate(work, document, KIND_ACCESSOR) && deduplicate(work, document, KIND_IMAGE);
+    return deduplicate(work, document, KIND_ACCESSOR, settings->options.compress) &&
+           deduplicate(work, document, KIND_IMAGE, false);
 }

@@ -153,8 +153,10 @@ static bool record_set(const Document *source, uint32_t level, const char *path,
     const char *request = kiln_json_text_or(kiln_own_extra(source->rest, KILN_LEVEL_FILES_RECORD), "request", NULL);
     document->level_files.image_stem = stem;
     document->level_files.is_sealed = level > 0;
-    kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD,
-                       json_pack("{ss*ss*}", "request", request, "images", stem ? kiln_uri_encode(stem, arena) : NULL));
+    // json_pack's "s*" would leave a member out in silence when memory runs out.
+    json_t *record = request ? json_pack("{ss}", "request", request) : json_object();
+    arena->failed |= stem && json_object_set_new(record, "images", json_string(kiln_uri_encode(stem, arena))) != 0;
+    kiln_own_extra_set(document->storage, &document->rest, KILN_LEVEL_FILES_RECORD, record);
     return !arena->failed;
 }
 

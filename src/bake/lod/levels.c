@@ -2,6 +2,8 @@
 // area, and records why it stalled.
 #include "bake/lod/levels.h"
 
+#include "bake/lod/plant_levels.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -116,41 +118,25 @@ static void take_step(void *steps, size_t index) {
     step->result = simplify_to(&step->builder, step->target, step->asked, &step->stall);
 }
 
-// Bark and leaves each keep the same fraction. Where the bark falls short, cards may be simplified further, but no more
-// of them go.
 static void take_plant_step(Step *step, Arena *results) {
     LevelBuilder *builder = &step->builder;
     builder->scratch = &step->scratch;
-    const double bark_fraction = 1 - (double)builder->leaves->full_triangles / builder->surface->triangles.count;
-    const size_t bark_target = (size_t)((double)step->target * bark_fraction);
-    const size_t bark_asked = (size_t)((double)step->asked * bark_fraction);
-    step->result = builder->triangles.count
-                       ? simplify_to(builder, KILN_MAX(bark_target, 1), KILN_MAX(bark_asked, 1), &step->stall)
-                       : (Attempt){builder->triangles, 0};
-    const double left = KILN_MAX((double)step->target - step->result.triangles.count,
-                                 (double)(step->asked - bark_asked) * (1 - KILN_MAX_UNDERCUT));
-    const size_t spare = step->asked - KILN_MIN(step->result.triangles.count, bark_asked);
-    const LeafGoal goal = {KILN_MAX(spare, 1), KILN_MIN((size_t)left, spare), builder->error_limit};
+    const Leaves *leaves = builder->leaves;
+    step->result = builder->triangles.count ? simplify_to(builder, kiln_bark_goal(leaves, step->target),
+                                                          kiln_bark_goal(leaves, step->asked), &step->stall)
+                                            : (Attempt){builder->triangles, 0};
     if (!step->scratch.failed) {
-        step->leaves = kiln_leaves_thin(builder->leaves, goal, &step->scratch, results);
+        const PlantGoal goal = {step->asked, step->target, step->result.triangles.count, builder->error_limit};
+        step->leaves = kiln_leaves_next_level(builder->leaves, goal, &step->scratch, results);
     }
     const bool is_short = falls_short(step->result.triangles.count + step->leaves.triangles.count, step->asked);
     step->stall = !is_short ? STALL_NONE : step->stall != STALL_NONE ? step->stall : STALL_LEAVES;
 }
 
 static const LevelPart *build_parts(const LevelBuilder *builder, const Step *step, Arena *results) {
-    if (!builder->leaves) {
-        return kiln_parts_build(builder->surface, step->result.triangles, NULL, NULL, results);
-    }
-    const Triangles bark = step->result.triangles;
-    const Triangles cards = step->leaves.triangles;
-    Triangles all = {.indices = KILN_ALLOC(builder->scratch, uint32_t, ((size_t)bark.count + cards.count) * 3)};
-    if (!all.indices) {
-        return NULL;
-    }
-    kiln_triangles_append(&all, bark);
-    kiln_triangles_append(&all, cards);
-    return kiln_parts_build(builder->surface, all, builder->leaves->cards.card_of, step->leaves.growths, results);
+    return builder->leaves ? kiln_plant_parts_build(builder->leaves, step->result.triangles, &step->leaves,
+                                                    builder->scratch, results)
+                           : kiln_parts_build(builder->surface, step->result.triangles, NULL, NULL, results);
 }
 
 // Returns whether to go on.

@@ -26,7 +26,7 @@ static json_t *one_or_more(json_t *item) {
 }
 
 static json_t *bounded(const kiln_option *option, const char *type) {
-    if (strchr(option->value, '|')) {
+    if (option->type == KILN_OPTION_UINT && strchr(option->value, '|')) {
         return json_pack("{s[oo]}", "enum", number_of(option->min), number_of(option->max));
     }
     const char *lower = option->traits & KILN_TRAIT_ABOVE_MIN ? "exclusiveMinimum" : "minimum";

@@ -299,11 +299,14 @@ typedef struct kiln_bake_options {
     kiln_strings skip; // globs of node names
 
     // Levels of detail
+    double simplify;  // level 0's fraction of the triangles if below 1, or their number from 2 up; 0 is off
     kiln_numbers lod; // each level's fraction of the triangles, descending
     bool lod_auto;    // keep halving, instead of giving fractions
     double lod_error; // a fraction of the mesh's longest side
     uint32_t lod_min_triangles;
     kiln_strings lod_skip;
+    bool lod_lock_borders;
+    const char *lod_importance; // the name of a vertex attribute
     kiln_lod_style lod_style;
     bool lod_style_given; // false lets the profile choose in place of KILN_LOD_STYLE_MSFT
     kiln_lod_scope lod_scope;

@@ -5,6 +5,8 @@
 #include "image/image.h"
 #include "options/settings.h"
 
+#include <math.h>
+
 // ---- Levels and impostors ----
 
 static bool is_descending(kiln_numbers values, double first_max, double last_min) {
@@ -41,6 +43,14 @@ static bool check_levels(const kiln_bake_options *options, Report *report) {
             REFUSE(report, "--lod takes descending ratios between 0 and 1, such as 0.5,0.2")) &&
            (!options->lod_auto || !options->lod.count || REFUSE(report, "--lod auto cannot go with ratios in --lod")) &&
            check_coverage(options, report);
+}
+
+static bool check_simplify(double target, Report *report) {
+    return target < 1 || (target >= 2 && target == floor(target)) ||
+           REFUSE(report,
+                  "--simplify takes a fraction between 0 and 1, such as 0.1, or a whole number of triangles from 2 up, "
+                  "not %.15g",
+                  target);
 }
 
 static bool resolve_impostor(kiln_bake_options *options, Report *report) {
@@ -178,6 +188,7 @@ bool kiln_resolve_bake_options(const kiln_bake_options *given, Report *report, B
     }
     imply_foliage(options);
     return kiln_options_check_needs(OPTION_STRUCT(bake), options, report) && check_levels(options, report) &&
+           check_simplify(options->simplify, report) &&
            (options->impostor == KILN_IMPOSTOR_NONE || resolve_impostor(options, report)) &&
            resolve_occlusion(options, report) && check_lightmap(options, report) &&
            kiln_check_texture_options(options, report) && resolve_profile(options, report, &settings->limits);

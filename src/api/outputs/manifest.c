@@ -51,8 +51,9 @@ static bool fetch_content(Cache *cache, Digest digest, Arena *arena, Bytes *byte
 // Such a bake is little more than a copy, so storing a large file would cost as much as making it again.
 static bool is_plain(const kiln_bake_options *options) {
     return !options->ktx2 && !options->texture_format && !options->max_size && !options->pot && !options->fix &&
-           !kiln_wants_levels(options) && !options->lightmap_uv && !options->foliage && !options->vertex_ao &&
-           !options->impostor && !options->quantize && !options->compress && !options->merge && !options->resample;
+           !kiln_wants_levels(options) && options->simplify == 0 && !options->lightmap_uv && !options->foliage &&
+           !options->vertex_ao && !options->impostor && !options->quantize && !options->compress && !options->merge &&
+           !options->resample;
 }
 
 static void store_content(Cache *cache, Digest digest, Bytes bytes) {

@@ -122,7 +122,9 @@ static void add_to_job(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
 // All that decides which levels there are.
 static const char *describe_request(const kiln_bake_options *settings, Arena *arena) {
     const double values[] = {settings->lod_auto,
+                             settings->simplify,
                              settings->lod_error,
+                             settings->lod_lock_borders,
                              settings->lod_min_triangles,
                              settings->lod_style,
                              settings->lod_scope == KILN_LOD_SCOPE_ASSET,
@@ -134,6 +136,9 @@ static const char *describe_request(const kiln_bake_options *settings, Arena *ar
     hash = settings->lod.count ? kiln_hash(settings->lod.items, settings->lod.count * sizeof(double), hash) : hash;
     for (size_t i = 0; i < settings->lod_skip.count; i++) {
         hash = kiln_hash(settings->lod_skip.items[i], strlen(settings->lod_skip.items[i]), hash);
+    }
+    if (settings->lod_importance) {
+        hash = kiln_hash(settings->lod_importance, strlen(settings->lod_importance) + 1, hash);
     }
     return kiln_arena_format(arena, "%016llx", (unsigned long long)hash);
 }

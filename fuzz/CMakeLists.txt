@@ -33,5 +33,6 @@ endfunction()
 
 kiln_fuzz_target(gltf MUTATOR mutate_glb.c FILES gltf_options.c USES kiln_api)
 kiln_fuzz_target(ktx2 USES kiln_ktx2)
+kiln_fuzz_target(meshopt USES kiln_mesh)
 kiln_fuzz_target(project MUTATOR mutate_text.c USES kiln_api)
 kiln_fuzz_target(runtime MUTATOR mutate_text.c USES kiln::runtime m)

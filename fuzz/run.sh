@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly seconds=$1 targets=${2:-gltf,ktx2,project,runtime} work=build-fuzz/fuzz
+readonly seconds=$1 targets=${2:-gltf,ktx2,meshopt,project,runtime} work=build-fuzz/fuzz
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 ASAN_OPTIONS=intercept_tls_get_addr=0
 
 # Older sanitizers crash at random under the wider address randomisation of newer kernels.

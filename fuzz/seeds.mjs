@@ -5,6 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KILN, REPOSITORY } from '../tests/e2e/support/command.mjs';
+import { ATTRIBUTE_SAMPLES, FILTER_SAMPLES, encodeAttributes } from '../tests/e2e/support/meshopt.mjs';
 import { marble, png } from '../tests/e2e/support/pictures.mjs';
 import { MODELS, sockets } from './seed_models.mjs';
 
@@ -68,6 +69,16 @@ function seedKtx2() {
     write('ktx2', 'rgb', withoutSupercompression(uastc, 23, 192));
 }
 
+// Each stream follows the four bytes that meshopt.c takes its layout from.
+function seedMeshopt() {
+    const filters = ['NONE', 'OCTAHEDRAL', 'QUATERNION', 'EXPONENTIAL', 'COLOR'];
+    for (const sample of [...ATTRIBUTE_SAMPLES, ...FILTER_SAMPLES]) {
+        const { name, count, stride, filter = 'NONE' } = sample;
+        const layout = [count & 255, count >> 8, stride - 1, filters.indexOf(filter)];
+        for (const version of [0, 1]) write('meshopt', `${name}-${version}`, layout, encodeAttributes(sample, version));
+    }
+}
+
 function seedRuntime() {
     const entity = (id, rest) => ({ id, position: [1, 2, 3], yaw: 1, pitch: 0, roll: 0, velocity: [0, 0, 0], ...rest });
     const companion = (id, rest) => ({ id, owner: '1', command: 'follow', leash: 1, level: 2, points: 1, ...rest });
@@ -108,6 +119,7 @@ function seedProject() {
 rmSync(folder, { recursive: true, force: true });
 seedGltf();
 seedKtx2();
+seedMeshopt();
 seedProject();
 seedRuntime();
 rmSync(scratch, { recursive: true });

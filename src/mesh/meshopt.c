@@ -1,5 +1,7 @@
 #include "mesh/meshopt.h"
 
+#include "mesh/meshopt_attributes.h"
+
 #include <meshoptimizer.h>
 
 #define MODERN (MESHOPTIMIZER_VERSION >= 1000)
@@ -11,7 +13,8 @@ bool kiln_meshopt_is_modern(void) {
 // meshoptimizer asserts on these rather than refusing them.
 static const char *check_stream(const MeshoptStream *stream) {
     const uint32_t stride = stream->stride;
-    if (stream->mode == MESHOPT_ATTRIBUTES ? stride % 4 != 0 || stride > 256 : stride != 2 && stride != 4) {
+    if (stream->mode == MESHOPT_ATTRIBUTES ? stride == 0 || stride % 4 != 0 || stride > 256
+                                           : stride != 2 && stride != 4) {
         return "its stride does not suit its mode";
     }
     if (stream->mode == MESHOPT_TRIANGLES && stream->count % 3 != 0) {
@@ -22,30 +25,19 @@ static const char *check_stream(const MeshoptStream *stream) {
         (of_four_components && stride != 4 && stride != 8) || (stream->filter == MESHOPT_QUATERNION && stride != 8)) {
         return "its filter does not suit its mode or stride";
     }
-    if (!MODERN &&
-        (stream->filter == MESHOPT_COLOR || (stream->mode == MESHOPT_ATTRIBUTES && *stream->bytes.data == 0xA1))) {
-        return "it needs meshoptimizer 1.x, and this build of kiln has an older one";
-    }
     // No mode packs better than this, so a larger claim need not be allocated to be refused.
     return (uint64_t)stream->count * stride / 2048 > stream->bytes.size ? "it is too short for its count" : NULL;
 }
 
-static void unfilter(const MeshoptStream *stream, uint8_t *data) {
-    if (stream->filter == MESHOPT_OCTAHEDRAL) {
-        meshopt_decodeFilterOct(data, stream->count, stream->stride);
-    } else if (stream->filter == MESHOPT_QUATERNION) {
-        meshopt_decodeFilterQuat(data, stream->count, stream->stride);
-    } else if (stream->filter == MESHOPT_EXPONENTIAL) {
-        meshopt_decodeFilterExp(data, stream->count, stream->stride);
-#if MODERN
-    } else if (stream->filter == MESHOPT_COLOR) {
-        meshopt_decodeFilterColor(data, stream->count, stream->stride);
-#endif
+static bool unpack(const MeshoptStream *stream, uint8_t *data) {
+    if (stream->mode == MESHOPT_ATTRIBUTES && stream->bytes.size && *stream->bytes.data != KILN_MESHOPT_ATTRIBUTES_V0) {
+        return kiln_meshopt_decode_attributes_v1(stream, data);
     }
-}
-
-void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride) {
-    meshopt_decodeFilterOct(elements, count, stride);
+    int (*const decode)(void *, size_t, size_t, const unsigned char *, size_t) =
+        stream->mode == MESHOPT_ATTRIBUTES  ? meshopt_decodeVertexBuffer
+        : stream->mode == MESHOPT_TRIANGLES ? meshopt_decodeIndexBuffer
+                                            : meshopt_decodeIndexSequence;
+    return decode(data, stream->count, stream->stride, stream->bytes.data, stream->bytes.size) == 0;
 }
 
 const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded,
@@ -55,17 +47,13 @@ const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const
     if (!data) {
         return fault;
     }
-    const int status = (stream->mode == MESHOPT_ATTRIBUTES  ? meshopt_decodeVertexBuffer
-                        : stream->mode == MESHOPT_TRIANGLES ? meshopt_decodeIndexBuffer
-                                                            : meshopt_decodeIndexSequence)(
-        data, stream->count, stream->stride, stream->bytes.data, stream->bytes.size);
-    if (status != 0) {
+    if (!unpack(stream, data)) {
         return "it is damaged or cut short";
     }
     if (filtered && stream->filter != MESHOPT_UNFILTERED) {
         *filtered = kiln_arena_copy(arena, data, stream->count, stream->stride);
     }
-    unfilter(stream, data);
+    kiln_meshopt_unfilter(stream->filter, data, stream->count, stream->stride);
     *decoded = data;
     return NULL;
 }

@@ -1,4 +1,5 @@
-// meshoptimizer, with the differences between its versions hidden. Only this and meshopt_encode.c include it.
+// Decodes meshopt streams, and orders triangles for the vertex cache. Only this and meshopt_encode.c call
+// meshoptimizer.
 #pragma once
 
 #include "base/arena.h"
@@ -11,9 +12,6 @@ bool kiln_meshopt_is_modern(void);
 // `filtered`, unless NULL, receives the elements of a filtered stream as they were before the filter was undone.
 const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const uint8_t **decoded,
                                 const uint8_t **filtered);
-
-// Undoes the octahedral filter in place, as a reader will.
-void kiln_meshopt_unfold_octahedral(void *elements, size_t count, size_t stride);
 
 void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                   uint32_t vertex_count);

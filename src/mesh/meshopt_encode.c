@@ -1,29 +1,15 @@
 #include "mesh/meshopt_encode.h"
 
+#include "mesh/meshopt_attributes.h"
+
 #include <assert.h>
 #include <meshoptimizer.h>
 #include <string.h>
 
 enum {
-    VERTEX_VERSION = 0,
     INDEX_VERSION = 1,
     VERSION_MASK = 0x0F, // of a stream's first byte
 };
-
-static Bytes encode_attributes(const MeshoptStream *stream, Arena *arena) {
-    const size_t room = meshopt_encodeVertexBufferBound(stream->count, stream->stride);
-    uint8_t *packed = KILN_ALLOC(arena, uint8_t, room);
-    if (!packed) {
-        return (Bytes){0};
-    }
-#if MESHOPTIMIZER_VERSION >= 1000
-    // Levels only tell later versions of the format apart.
-    return (Bytes){packed, meshopt_encodeVertexBufferLevel(packed, room, stream->bytes.data, stream->count,
-                                                           stream->stride, 0, VERTEX_VERSION)};
-#else
-    return (Bytes){packed, meshopt_encodeVertexBuffer(packed, room, stream->bytes.data, stream->count, stream->stride)};
-#endif
-}
 
 static const uint32_t *widen(const MeshoptStream *stream, Arena *scratch) {
     const void *elements = stream->bytes.data;
@@ -59,7 +45,7 @@ static Bytes encode_indices(const MeshoptStream *stream, const uint32_t *indices
 
 Bytes kiln_meshopt_encode(const MeshoptStream *stream, Arena *arena) {
     if (stream->mode == MESHOPT_ATTRIBUTES) {
-        return encode_attributes(stream, arena);
+        return kiln_meshopt_encode_attributes_v0(stream, arena);
     }
     Arena scratch = {0};
     const uint32_t *indices = widen(stream, &scratch);
@@ -79,5 +65,5 @@ void kiln_meshopt_filter_rotations(const float *rotations, size_t count, uint32_
     const size_t stride = 4 * sizeof(int16_t);
     meshopt_encodeFilterQuat(filtered, count, stride, (int)bits, rotations);
     memcpy(decoded, filtered, count * stride);
-    meshopt_decodeFilterQuat(decoded, count, stride);
+    kiln_meshopt_unfilter(MESHOPT_QUATERNION, decoded, count, stride);
 }

@@ -1,4 +1,4 @@
-// meshoptimizer's encoders, held to the formats that EXT_meshopt_compression allows.
+// Encodes meshopt streams, in the formats that EXT_meshopt_compression allows.
 #pragma once
 
 #include "mesh/meshopt_filter.h"

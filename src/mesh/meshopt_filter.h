@@ -27,3 +27,6 @@ typedef struct MeshoptStream {
 
 // Packs the stream's bytes, which are aligned and already filtered. Gives no data when memory runs out.
 typedef Bytes MeshoptEncoder(const MeshoptStream *stream, Arena *arena);
+
+// Undoes a filter in place, as a reader will. The stride is one that the filter allows.
+void kiln_meshopt_unfilter(MeshoptFilter filter, void *elements, size_t count, size_t stride);

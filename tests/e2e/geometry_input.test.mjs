@@ -1,8 +1,8 @@
 // Every way that glTF stores geometry.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { MeshoptDecoder, MeshoptEncoder } from 'meshoptimizer';
-import { Mode, Model, boundsOf, bytesOf, dataUri, modelOf } from './support/builder.mjs';
+import { MeshoptEncoder } from 'meshoptimizer';
+import { Mode, Model, boundsOf, dataUri, modelOf } from './support/builder.mjs';
 import { Folder, bake, diagnostic, refuse } from './support/command.mjs';
 import { DRACO, dracoModel } from './support/draco.mjs';
 import { Asset, assertSameGeometry, range } from './support/reader.mjs';
@@ -10,7 +10,7 @@ import { addSkin } from './support/samples.mjs';
 import { quad, shuffled, skinned, terrain, unwelded } from './support/shapes.mjs';
 
 const MESHOPT = 'EXT_meshopt_compression';
-await Promise.all([MeshoptEncoder.ready, MeshoptDecoder.ready]);
+await MeshoptEncoder.ready;
 
 const place = (model, primitive) =>
     model.root({ name: 'Thing', mesh: model.add('meshes', { primitives: [primitive] }) });
@@ -144,28 +144,6 @@ for (const indexMode of ['TRIANGLES', 'INDICES']) {
         assert.ok(!(await bake(model)).asset.bytes.includes(MESHOPT));
     });
 }
-
-test('meshopt filters decode as the reference decoder has them', async () => {
-    const turns = range(20).flatMap((i) => [0.6 * Math.sin(i), 0.8 * Math.sin(i), 0, Math.cos(i)]);
-    const directions = range(20).flatMap((i) => [0.6 * Math.sin(i), 0.8 * Math.sin(i), Math.cos(i), 1]);
-    const filtered = {
-        OCTAHEDRAL: [Int16Array, MeshoptEncoder.encodeFilterOct(Float32Array.from(directions), 20, 8, 12)],
-        QUATERNION: [Int16Array, MeshoptEncoder.encodeFilterQuat(Float32Array.from(turns), 20, 8, 12)],
-        EXPONENTIAL: [Float32Array, MeshoptEncoder.encodeFilterExp(Float32Array.from(turns), 20, 16, 15)],
-    };
-    for (const [filter, [Values, bytes]] of Object.entries(filtered)) {
-        const expected = new Values(80);
-        const model = modelOf({ POSITION: range(60), _VALUE: expected }, { mode: Mode.POINTS });
-        model.require(MESHOPT);
-        const packed = compressView(model, 1, bytes, { count: 20, mode: 'ATTRIBUTES', filter });
-        MeshoptDecoder.decodeGltfBuffer(bytesOf(expected), 20, bytes.length / 20, packed, 'ATTRIBUTES', filter);
-        const { asset } = await bake(model, '--no-optimize');
-        // The specification lets decoders of the two integer filters differ by one step.
-        const tolerance = Values === Int16Array ? 1 : 0;
-        const actual = asset.values(asset.primitive().attributes._VALUE);
-        expected.forEach((value, i) => assert.ok(Math.abs(actual[i] - value) <= tolerance, `${filter} ${i}`));
-    }
-});
 
 test('meshopt positions get the bounds of what was decoded', async () => {
     const model = meshoptModel(quad(), 'TRIANGLES');

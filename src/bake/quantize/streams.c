@@ -4,7 +4,7 @@
 #include "bake/quantize/plan.h"
 #include "gltf/accessor.h"
 #include "gltf/primitive.h"
-#include "mesh/meshopt.h"
+#include "mesh/meshopt_filter.h"
 #include "mesh/meshopt_rounding.h"
 
 #include <assert.h>
@@ -257,7 +257,7 @@ static EncodedStream encode_directions(Values values, uint32_t bits, bool is_fil
                         arena);
     }
     if (folds) {
-        kiln_meshopt_unfold_octahedral(data, padded, stride);
+        kiln_meshopt_unfilter(MESHOPT_OCTAHEDRAL, data, padded, stride);
     }
     encoded.error = direction_error(values, data, size);
     return encoded;

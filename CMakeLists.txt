@@ -4,8 +4,6 @@ project(kiln VERSION 0.1.0 DESCRIPTION "An asset compiler for games" LANGUAGES C
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_INSTALL "Build what `cmake --install` and CPack need" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat compiler warnings as errors" OFF)
-option(KILN_SYSTEM_MESHOPT "Use the system's meshoptimizer even when set-up has fetched a newer one" OFF)
-option(KILN_TEST_SYSTEM_MESHOPT "Run the tests that reach meshoptimizer with the system's too" OFF)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -30,7 +28,7 @@ kiln_module(scene FILES author/scene/*.c USES kiln_core)
 kiln_module(image USES kiln_image_format PkgConfig::jpeg PkgConfig::spng PkgConfig::deflate PkgConfig::webp
     kiln_stb_headers)
 kiln_module(ktx2 USES kiln_base PkgConfig::zstd)
-kiln_module(mesh USES kiln_base kiln_meshoptimizer)
+kiln_module(mesh USES kiln_base meshoptimizer::meshoptimizer)
 kiln_module(raster USES kiln_image)
 kiln_module(ray USES kiln_raster kiln_mesh kiln_embree_headers)
 kiln_module(foliage USES kiln_ray)

@@ -22,11 +22,8 @@ else()
 endif()
 
 # For linking the static libraries.
-set(suggested libdeflate-dev libdraco-dev libjansson-dev libjpeg-dev liblua5.4-dev libspng-dev libutf8proc-dev libwebp-dev
-    libxxhash-dev libzstd-dev)
-if(NOT bundles_meshopt)
-    list(APPEND suggested libmeshoptimizer-dev)
-endif()
+set(suggested libdeflate-dev libdraco-dev libjansson-dev libjpeg-dev liblua5.4-dev libmeshoptimizer-dev libspng-dev
+    libutf8proc-dev libwebp-dev libxxhash-dev libzstd-dev)
 list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 
 include(CPack)

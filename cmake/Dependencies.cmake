@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(meshoptimizer CONFIG REQUIRED)
 
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
 pkg_check_modules(jpeg REQUIRED IMPORTED_TARGET libjpeg)
@@ -28,18 +29,6 @@ target_link_libraries(kiln_utf8proc INTERFACE "${utf8proc_library}")
 # stb_image is compiled from its header with static linkage, since many games link a copy of their own.
 add_library(kiln_stb_headers INTERFACE)
 target_include_directories(kiln_stb_headers SYSTEM INTERFACE ${stb_INCLUDE_DIRS})
-
-# Set-up leaves meshoptimizer 1.x in .deps when it finds a conda client.
-set(private_meshopt "${PROJECT_SOURCE_DIR}/.deps/meshoptimizer/lib/cmake/meshoptimizer")
-if(EXISTS "${private_meshopt}" AND NOT KILN_SYSTEM_MESHOPT)
-    set(meshoptimizer_DIR "${private_meshopt}")
-endif()
-find_package(meshoptimizer CONFIG REQUIRED)
-
-# A target with the property OWN_MESHOPT brings another version: see SystemMeshopt.cmake.
-add_library(kiln_meshoptimizer INTERFACE)
-target_link_libraries(kiln_meshoptimizer INTERFACE
-    $<$<NOT:$<BOOL:$<TARGET_PROPERTY:OWN_MESHOPT>>>:meshoptimizer::meshoptimizer>)
 
 # Embree itself is loaded at run time, by the jobs that need it.
 find_path(embree_headers NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)

@@ -5,28 +5,6 @@ set(binaries kiln_command kiln_shared kiln_static kiln_runtime_shared kiln_runti
 install(TARGETS ${binaries})
 install(DIRECTORY include/kiln TYPE INCLUDE)
 
-# ---- meshoptimizer ----
-
-if(bundles_meshopt)
-    file(REAL_PATH "${meshopt_library}" meshopt_file)
-    get_target_property(configurations meshoptimizer::meshoptimizer IMPORTED_CONFIGURATIONS)
-    list(GET configurations 0 configuration)
-    get_target_property(meshopt_name meshoptimizer::meshoptimizer IMPORTED_SONAME_${configuration})
-    if(NOT meshopt_name)
-        cmake_path(GET meshopt_file FILENAME meshopt_name)
-    endif()
-    install(FILES "${meshopt_file}" DESTINATION "${private_folder}" RENAME "${meshopt_name}")
-
-    # Its packages carry the licence only as the last comment of the header.
-    get_target_property(meshopt_headers meshoptimizer::meshoptimizer INTERFACE_INCLUDE_DIRECTORIES)
-    file(READ "${meshopt_headers}/meshoptimizer.h" header)
-    string(FIND "${header}" " * Copyright (c)" start REVERSE)
-    string(SUBSTRING "${header}" ${start} -1 licence)
-    string(REGEX REPLACE " \\*[ /]?" "" licence "${licence}")
-    file(CONFIGURE OUTPUT "${package_folder}/LICENSE.meshoptimizer" CONTENT "${licence}")
-    install(FILES "${package_folder}/LICENSE.meshoptimizer" DESTINATION "${private_folder}")
-endif()
-
 # ---- pkg-config and the CMake package ----
 
 # What a static program links besides. They are flags rather than required packages, which users of the shared libraries
@@ -34,15 +12,7 @@ endif()
 set(runtime_flags ${jansson_LDFLAGS} -lm)
 set(scene_flags ${jansson_LDFLAGS} ${xxhash_LDFLAGS} -pthread -ldl -lm)
 set(kiln_flags ${jpeg_LDFLAGS} ${spng_LDFLAGS} ${deflate_LDFLAGS} ${webp_LDFLAGS} ${zstd_LDFLAGS} ${lua_LDFLAGS}
-    ${utf8proc_LDFLAGS} ${draco_LDFLAGS} -lstdc++ ${scene_flags})
-if(bundles_meshopt)
-    # By its path, since -l could find the system's.
-    set(meshopt_flags "\${libdir}/kiln/${meshopt_name} -Wl,-rpath,\${libdir}/kiln")
-    set(meshopt_link "\${_kiln_libraries}/kiln/${meshopt_name}")
-else()
-    set(meshopt_flags -lmeshoptimizer)
-    set(meshopt_link -lmeshoptimizer)
-endif()
+    ${utf8proc_LDFLAGS} ${draco_LDFLAGS} -lmeshoptimizer -lstdc++ ${scene_flags})
 
 function(kiln_pkg_config name description)
     list(JOIN ARGN " " private_flags)
@@ -53,7 +23,7 @@ function(kiln_pkg_config name description)
     configure_file(cmake/package/library.pc.in "${package_folder}/${name}.pc" @ONLY)
     install(FILES "${package_folder}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endfunction()
-kiln_pkg_config(kiln "${PROJECT_DESCRIPTION}" "${meshopt_flags}" ${kiln_flags})
+kiln_pkg_config(kiln "${PROJECT_DESCRIPTION}" ${kiln_flags})
 kiln_pkg_config(kiln-runtime "The game's side of assets made with kiln" ${runtime_flags})
 
 set(config_folder "${CMAKE_INSTALL_LIBDIR}/cmake/kiln")

@@ -6,25 +6,6 @@ set(package_folder "${PROJECT_BINARY_DIR}/package")
 # Raised when a program built against an earlier release must be compiled again.
 set(abi_version 1)
 
-# A meshoptimizer outside the linker's own folders, such as the one in .deps, may be gone later: kiln takes a copy along.
-get_target_property(meshopt_library meshoptimizer::meshoptimizer LOCATION)
-cmake_path(GET meshopt_library PARENT_PATH meshopt_folder)
-set(bundles_meshopt ON)
-if(meshopt_folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-    set(bundles_meshopt OFF)
-endif()
-set(private_folder "${CMAKE_INSTALL_LIBDIR}/kiln")
-
-# Lets TARGET, installed in the absolute FOLDER, find that copy wherever the prefix is moved.
-function(kiln_find_private_libraries target folder)
-    if(bundles_meshopt)
-        file(RELATIVE_PATH way "${folder}" "${CMAKE_INSTALL_FULL_LIBDIR}/kiln")
-        set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${way}")
-        # Its name has no version, so LD_LIBRARY_PATH must not be able to put the system's older one first.
-        target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
-    endif()
-endfunction()
-
 # kiln_library(TARGET STATIC|SHARED NAME MODULE...) makes libNAME of the modules' objects.
 function(kiln_library target type name)
     add_library(${target} ${type})
@@ -58,7 +39,6 @@ kiln_library(kiln_runtime_shared SHARED kiln-runtime kiln_runtime)
 list(REMOVE_ITEM modules kiln_runtime)
 kiln_library(kiln_shared SHARED kiln ${modules})
 set_target_properties(kiln_shared PROPERTIES LINKER_LANGUAGE CXX)
-kiln_find_private_libraries(kiln_shared "${CMAKE_INSTALL_FULL_LIBDIR}")
 
 get_target_property(command_libraries kiln LINK_LIBRARIES)
 add_executable(kiln_command $<TARGET_OBJECTS:kiln>)
@@ -66,4 +46,3 @@ add_dependencies(kiln_command kiln)
 target_link_libraries(kiln_command PRIVATE ${command_libraries})
 set_target_properties(kiln_command PROPERTIES OUTPUT_NAME kiln RUNTIME_OUTPUT_DIRECTORY "${package_folder}"
     BUILD_WITH_INSTALL_RPATH ON)
-kiln_find_private_libraries(kiln_command "${CMAKE_INSTALL_FULL_BINDIR}")

@@ -1,18 +1,16 @@
 #!/usr/bin/env bash
 # Installs what is missing, and nothing else.
 #
-# Usage: scripts/setup.sh [test] [bench] [lint] [fuzz] [deb] [system-meshopt]
+# Usage: scripts/setup.sh [test] [bench] [lint] [fuzz] [deb]
 # The compiler and libraries are always checked; each word adds what that job needs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-readonly private_meshopt=$PWD/.deps/meshoptimizer
 missing=()
 
 say() { echo "setup: $*" >&2; }
 has_program() { type -P "$1" >/dev/null; }
 has_header() { cc -E -x c -include "$1" /dev/null &>/dev/null; }
-has_private_meshopt() { [[ -d $private_meshopt/lib/cmake/meshoptimizer ]]; }
 
 # Each takes what to look for, then the Debian package that has it.
 need_program() { has_program "$1" || missing+=("$2"); }
@@ -27,6 +25,7 @@ need_build_tools() {
     need_program ninja ninja-build
     need_program pkg-config pkg-config
     has_header embree4/rtcore.h || need_header embree3/rtcore.h libembree-dev
+    need_header meshoptimizer.h libmeshoptimizer-dev
     need_library cmocka libcmocka-dev
     need_library draco libdraco-dev
     need_library jansson libjansson-dev
@@ -54,27 +53,6 @@ need_libfuzzer() {
         clang -x c -fsanitize=fuzzer,address,undefined -o /dev/null - &>/dev/null || missing+=(libclang-rt-dev)
 }
 
-# Succeeds when meshoptimizer 1.x is in .deps. It needs only the system's libc and libstdc++, hence --no-deps.
-fetch_private_meshopt() {
-    has_private_meshopt && return
-    local client
-    for client in micromamba mamba conda; do
-        has_program "$client" || continue
-        say "fetching meshoptimizer from conda-forge with $client"
-        rm -rf "$private_meshopt"
-        mkdir -p .deps
-        if "$client" create -q -y -p "$private_meshopt" --no-deps --override-channels -c conda-forge \
-            'meshoptimizer>=1,<2' && has_private_meshopt; then
-            return
-        fi
-        rm -rf "$private_meshopt"
-        say "$client could not fetch meshoptimizer 1.x; using the system's, which simplifies some meshes less far"
-        return 1
-    done
-    say "no micromamba, mamba or conda on the PATH; using the system's meshoptimizer"
-    return 1
-}
-
 install_missing() {
     ((${#missing[@]})) || return 0
     local as_root=()
@@ -97,7 +75,6 @@ install_node_packages() {
 }
 
 wants_node_packages=false
-wants_system_meshopt=false
 need_build_tools
 for job in "$@"; do
     case $job in
@@ -106,13 +83,9 @@ for job in "$@"; do
     lint) need_program clang-format clang-format; need_program clang-tidy clang-tidy ;;
     fuzz) need_node; need_libfuzzer ;;
     deb) need_program dpkg-shlibdeps dpkg-dev; need_program file file ;;
-    system-meshopt) wants_system_meshopt=true ;;
-    *) say "unknown job '$job'; choose from test, bench, lint, fuzz, deb and system-meshopt"; exit 2 ;;
+    *) say "unknown job '$job'; choose from test, bench, lint, fuzz and deb"; exit 2 ;;
     esac
 done
-if ! fetch_private_meshopt || $wants_system_meshopt; then
-    need_header meshoptimizer.h libmeshoptimizer-dev
-fi
 install_missing
 if $wants_node_packages; then
     install_node_packages

@@ -1,10 +1,5 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-if(KILN_TEST_SYSTEM_MESHOPT)
-    include(../cmake/SystemMeshopt.cmake)
-    kiln_system_meshopt_twin(kiln)
-endif()
-
 # kiln_tests(FOLDER TARGET...) makes a test of each FOLDER/test_*.c. The folder's other C files are its helpers.
 function(kiln_tests folder)
     file(GLOB tests CONFIGURE_DEPENDS "${folder}/test_*.c")
@@ -20,10 +15,6 @@ function(kiln_tests folder)
         add_executable(${name} "${source}")
         target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:${folder}_helpers> test_support ${ARGN})
         add_test(NAME ${name} COMMAND ${name})
-        if(KILN_TEST_SYSTEM_MESHOPT AND ARGN MATCHES "kiln::kiln|kiln_(mesh|gltf|bake|api)")
-            kiln_system_meshopt_twin(${name})
-            add_test(NAME ${name}-system-meshopt COMMAND ${name}-system-meshopt)
-        endif()
     endforeach()
 endfunction()
 
@@ -69,26 +60,18 @@ add_executable(raycast-speed ../bench/peers/raycast_speed.c)
 target_link_libraries(raycast-speed PRIVATE kiln::runtime m)
 
 # Each e2e/*.test.mjs runs the command that KILN names. `scripts/setup.sh test` installs Node and the packages.
-function(kiln_e2e_test name script command)
-    add_test(NAME ${name} COMMAND node "${script}")
-    set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "KILN=$<TARGET_FILE:${command}>"
-        SKIP_REGULAR_EXPRESSION "there is no corpus")
-    if(name MATCHES "corpus|browser") # the longest start first
-        set_tests_properties(${name} PROPERTIES COST 10)
-    endif()
-endfunction()
-
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*.test.mjs)
 if(NOT TARGET kiln_installable)
     list(FILTER scripts EXCLUDE REGEX "/install[^/]*$")
 endif()
 foreach(script IN LISTS scripts)
     get_filename_component(name "${script}" NAME_WE)
-    kiln_e2e_test(e2e_${name} "${script}" kiln)
-    # The tests of images, the manual and installing assert nothing that meshoptimizer decides.
-    if(KILN_TEST_SYSTEM_MESHOPT AND NOT name MATCHES "^(docs$|examples|install|ktx2|released|texture)")
-        kiln_e2e_test(e2e_${name}-system-meshopt "${script}" kiln-system-meshopt)
+    add_test(NAME e2e_${name} COMMAND node "${script}")
+    set_tests_properties(e2e_${name} PROPERTIES
+        ENVIRONMENT "KILN=$<TARGET_FILE:kiln>"
+        SKIP_REGULAR_EXPRESSION "there is no corpus")
+    if(name MATCHES "corpus|browser") # the longest start first
+        set_tests_properties(e2e_${name} PROPERTIES COST 10)
     endif()
 endforeach()
 

@@ -42,7 +42,7 @@ typedef struct kiln_numbers {
 } kiln_numbers;
 
 KILN_API const char *kiln_version(void);
-// For people: the libraries whose version changes what kiln can do, such as "meshoptimizer 1.0".
+// For people: the release of meshoptimizer that kiln was built with, such as "meshoptimizer 0.18".
 KILN_API const char *kiln_build_info(void);
 // The one that a context made now would use: "avx2" or "baseline".
 KILN_API const char *kiln_instruction_set(void);

@@ -62,18 +62,12 @@ test('the manual, the examples and the schema are there', () => {
 });
 
 test('nothing leads back to the checkout, the build folder or the first prefix', () => {
-    const places = [join(REPOSITORY, 'src/'), join(REPOSITORY, '.deps'), `${BUILD}/`, folder.path('first')];
-    places.push(`${realpathSync(REPOSITORY)}/include`, '/.deps/');
+    const places = [join(REPOSITORY, 'src/'), `${BUILD}/`, folder.path('first')];
+    places.push(`${realpathSync(REPOSITORY)}/include`);
     for (const path of FILES) {
         const bytes = readFileSync(path);
         for (const place of places) assert.ok(!bytes.includes(place), `${path} names ${place}`);
     }
-    const bundled = FILES.some((path) => path.includes('libmeshoptimizer'));
-    for (const path of [COMMAND, installed('libkiln.so')]) {
-        const [library] = matches(run('ldd', [path]), /libmeshoptimizer\S* => (\S+)/g);
-        assert.match(library, bundled ? /\/moved\/kiln\// : /^(\/usr)?\/lib/);
-    }
-    if (bundled) assert.match(readFileSync(installed('LICENSE.meshoptimizer'), 'utf8'), /^Copyright[^]*SOFTWARE\.\s*$/);
 });
 
 test('each shared library exports what its headers declare, and nothing else', () => {

@@ -212,19 +212,36 @@ for (const names of [
     });
 }
 
-test('meshes under 2000 triangles get no levels, unless --lod-min-triangles says otherwise', async () => {
+test('an asset that draws under 2000 triangles gets no levels, unless --lod-min-triangles says otherwise', async () => {
+    const under = modelOf(terrain(27, 37));
+    under.root({ name: 'UCX_Thing', mesh: 0 });
+    const { asset, report } = await bake(under, ...LOD);
+    assert.deepEqual(asset.json.nodes, under.json.nodes);
+    assert.match(JSON.stringify(report.diagnostics), /the asset draws fewer triangles than --lod-min-triangles/);
+    assert.deepEqual(withLevels((await bake(under, ...LOD, '--lod-min-triangles', '1998')).asset), ['Thing']);
+    const exactly = modelOf(terrain(25, 40));
+    assert.deepEqual(withLevels((await bake(exactly, ...LOD)).asset), ['Thing']);
+    assert.deepEqual(withLevels((await bake(exactly, ...LOD, '--lod-min-triangles', '2001')).asset), []);
+});
+
+test('small meshes get levels when the asset draws enough triangles, and a tiny one is not tried', async () => {
+    const model = modelOf(sphere(12));
+    const copies = range(3).map((i) => `Copy${i}`);
+    for (const [i, name] of copies.entries()) model.root({ name, mesh: 0, translation: [3 * i + 3, 0, 0] });
+    model.object('Tiny', terrain(2, 3));
+    const { asset, report } = await bake(model, '--lod', '0.5', '--lod-error', '0.1');
+    assert.deepEqual(withLevels(asset), ['Thing', ...copies]);
+    assert.match(diagnostic(report, 'LOD_SKIPPED').message, /^1 node .*too few triangles/);
+});
+
+test('the stalls of many meshes are summed up', async () => {
     const model = new Model();
-    model.object('Under', terrain(27, 37));
-    model.object('Exactly', terrain(25, 40));
-    const { asset, report } = await bake(model, ...LOD);
-    assert.deepEqual(withLevels(asset), ['Exactly']);
-    assert.deepEqual(asset.json.nodes[0], model.json.nodes[0]);
-    diagnostic(report, 'LOD_SKIPPED');
-    assert.deepEqual(withLevels((await bake(model, ...LOD, '--lod-min-triangles', '1998')).asset), [
-        'Under',
-        'Exactly',
-    ]);
-    assert.equal((await bake(model, ...LOD, '--lod-min-triangles', '2001')).asset.json.extensionsUsed, undefined);
+    for (const i of range(30)) model.object(`Ball${i}`, sphere(i === 17 ? 14 : 10));
+    const { report } = await bake(model, '--lod', '0.2', '--lod-error', '0.00001');
+    const notes = report.diagnostics.filter(({ code }) => code === 'KILN_LOD_STALLED');
+    assert.equal(notes.length, 5);
+    assert.match(JSON.stringify(notes[0]), /Ball17/);
+    assert.match(notes[4].message, /also stalls on 26 smaller meshes/);
 });
 
 test('--skip and the names of collision meshes keep nodes out', async () => {

@@ -105,7 +105,7 @@ static void include_node(LodPlan *plan, uint32_t index, Box *bounds) {
     const bool is_posed = node->skin != KILN_NONE && plan->skins[node->skin].is_needed;
     for (uint32_t i = 0; own.low.x <= own.high.x && i < instances.count; i++) {
         const Matrix placed = kiln_matrix_multiply(
-            is_posed ? plan->skins[node->skin].poses.matrices : &plan->scene.world[index], &instances.matrices[i]);
+            is_posed ? &plan->skins[node->skin].largest : &plan->scales.largest_world[index], &instances.matrices[i]);
         for (uint32_t corner = 0; corner < 8; corner++) {
             kiln_box_include(bounds, kiln_transform_point(&placed, kiln_box_corner(&own, corner)));
         }

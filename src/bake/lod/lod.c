@@ -71,28 +71,56 @@ static const char *explain(Stall stall) {
     }
 }
 
-static void report_mesh(const LodPlan *plan, const MeshJob *job) {
-    Report *report = plan->work->report;
-    const MeshLevels *mesh = &job->levels;
-    const Place place = kiln_place(plan->document, KIND_MESH, mesh->mesh);
-    uint32_t kept = 0;
-    for (const MeshLevel *level = mesh->levels; level < mesh->levels + mesh->level_count; level++) {
-        const double ratio = (double)level->triangles / (double)mesh->triangles;
-        kept += level->parts != NULL;
-        // --lod-auto halves until it stalls, so only a stall at the first level is a finding.
-        const bool is_expected = plan->settings->lod_auto && kept > 0;
-        if ((!level->parts || level->stall != STALL_NONE) && !is_expected) {
-            kiln_diagnose(report, CODE_LOD_STALLED, place, "the level for %d%% of the triangles has %d%%%s: %s",
-                          percent(level->asked_ratio), percent(ratio),
-                          level->parts ? "" : ", and is dropped for keeping over 85% of the one before",
-                          explain(level->stall));
+// --lod auto halves until it stalls, so only a stall at the first level is a finding.
+static bool is_stalled(const LodPlan *plan, const MeshLevels *mesh, uint32_t index) {
+    const MeshLevel *level = &mesh->levels[index];
+    return index < mesh->level_count && (!level->parts || level->stall != STALL_NONE) &&
+           !(plan->settings->lod_auto && mesh->levels[0].parts);
+}
+
+static void report_stall(const LodPlan *plan, const MeshLevels *mesh, uint32_t index) {
+    const MeshLevel *level = &mesh->levels[index];
+    kiln_diagnose(plan->work->report, CODE_LOD_STALLED, kiln_place(plan->document, KIND_MESH, mesh->mesh),
+                  "the level for %d%% of the triangles has %d%%%s: %s", percent(level->asked_ratio),
+                  percent((double)level->triangles / (double)mesh->triangles),
+                  level->parts ? "" : ", and is dropped for keeping over 85% of the one before", explain(level->stall));
+}
+
+// Names the few meshes that keep the most triangles at a level, and sums up the others, which can be thousands.
+static void report_stalls_at(const LodPlan *plan, uint32_t index) {
+    enum {
+        MAX_NAMED = 4
+    };
+    const MeshLevels *named[MAX_NAMED] = {0};
+    uint32_t others = 0;
+    size_t before = 0;
+    size_t after = 0;
+    for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
+        const MeshLevels *mesh = is_stalled(plan, &job->levels, index) ? &job->levels : NULL;
+        for (size_t i = 0; mesh && i < MAX_NAMED; i++) {
+            if (!named[i] || mesh->levels[index].triangles > named[i]->levels[index].triangles) {
+                const MeshLevels *displaced = named[i];
+                named[i] = mesh;
+                mesh = displaced;
+            }
         }
+        others += mesh != NULL;
+        before += mesh ? mesh->triangles : 0;
+        after += mesh ? mesh->levels[index].triangles : 0;
+    }
+    for (size_t i = 0; i < MAX_NAMED && named[i]; i++) {
+        report_stall(plan, named[i], index);
+    }
+    if (named[0] && others) {
+        kiln_diagnose(plan->work->report, CODE_LOD_STALLED, KILN_WHOLE_FILE,
+                      "the level for %d%% of the triangles also stalls on %u smaller mesh%s, at %zu of %zu triangles",
+                      percent(named[0]->levels[index].asked_ratio), others, others == 1 ? "" : "es", after, before);
     }
 }
 
 static void report_stalls(const LodPlan *plan) {
-    for (uint32_t i = 0; i < plan->job_count; i++) {
-        report_mesh(plan, &plan->jobs[i]);
+    for (uint32_t index = 0; index < KILN_MAX_LEVELS; index++) {
+        report_stalls_at(plan, index);
     }
 }
 
@@ -158,7 +186,7 @@ static bool pose_skins(LodPlan *plan) {
     if (document->skins.count == 0) {
         return true;
     }
-    Posing posing = {plan, kiln_rig_build(&plan->scene, &plan->scratch)};
+    Posing posing = {plan, plan->rig};
     return !plan->scratch.failed &&
            kiln_work_run(plan->work, &(Jobs){document->skins.count, pose_skin, .context = &posing}, &plan->scratch);
 }

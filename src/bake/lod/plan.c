@@ -6,11 +6,18 @@
 #include "gltf/primitive.h"
 #include "query/levels/chain.h"
 #include "query/scene.h"
+#include "query/scene_stats.h"
+#include "query/streams.h"
 
 #include <string.h>
 
 // In the extras of a mesh.
 #define FAILED_REQUEST "noLevelsFor"
+
+// A box has twelve triangles, and none to lose.
+enum {
+    FEWEST_MESH_TRIANGLES = 16
+};
 
 typedef enum Exemption {
     EXEMPT_NOT,
@@ -18,6 +25,7 @@ typedef enum Exemption {
     EXEMPT_NAMED,
     EXEMPT_HIDDEN,
     EXEMPT_LOCKED,
+    EXEMPT_SMALL_ASSET,
     EXEMPT_SMALL,
     EXEMPT_TRIED,
     EXEMPT_INSTANCED,
@@ -30,6 +38,7 @@ typedef struct Survey {
     const Limits *limits;
     const bool *is_named;
     bool is_level_file;
+    bool is_small_asset;
 } Survey;
 
 static bool has_morphs(const Mesh *mesh) {
@@ -70,11 +79,12 @@ static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
 static Exemption exemption_of(const Survey *survey, uint32_t node) {
     const LodPlan *plan = survey->plan;
     const Mesh *mesh = &plan->document->meshes.items[plan->document->nodes.items[node].mesh];
-    const size_t least = KILN_MAX(plan->settings->lod_min_triangles, 1);
+    const size_t least = KILN_MAX(KILN_MIN(plan->settings->lod_min_triangles, FEWEST_MESH_TRIANGLES), 1);
     const char *failed = json_string_value(kiln_own_extra(mesh->object.rest, FAILED_REQUEST));
     return survey->is_level_file || survey->plan->scene.chains[node].head != KILN_NONE ? EXEMPT_CHAINED
            : !kiln_is_drawn(plan->scene.roles[node])                                   ? EXEMPT_HIDDEN
            : survey->is_named[node] || plan->scene.roles[node] & ROLE_SKIPPED          ? EXEMPT_NAMED
+           : survey->is_small_asset                                                    ? EXEMPT_SMALL_ASSET
            : kiln_mesh_triangle_count(plan->document, mesh) < least                    ? EXEMPT_SMALL
            : kiln_workable_triangles(plan->document, mesh) < least                     ? EXEMPT_LOCKED
            : failed && strcmp(failed, plan->request) == 0                              ? EXEMPT_TRIED
@@ -87,7 +97,8 @@ static void note_exemptions(Report *report, const uint32_t *counts) {
         [EXEMPT_NAMED] = "named by --skip or --lod-skip",
         [EXEMPT_HIDDEN] = "named as a collision shape, or as something else that is not drawn",
         [EXEMPT_LOCKED] = "an extension of the mesh may count on its triangles",
-        [EXEMPT_SMALL] = "fewer triangles than --lod-min-triangles",
+        [EXEMPT_SMALL_ASSET] = "the asset draws fewer triangles than --lod-min-triangles",
+        [EXEMPT_SMALL] = "the mesh has too few triangles to lose any",
         [EXEMPT_TRIED] = "an earlier bake with these options found none that saved enough",
         [EXEMPT_INSTANCED] = "the profile's engine loads no levels on a node with GPU instances",
         [EXEMPT_KEEPS_MESH] =
@@ -98,6 +109,31 @@ static void note_exemptions(Report *report, const uint32_t *counts) {
             kiln_diagnose(report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE, "%u node%s no levels: %s", counts[exemption],
                           counts[exemption] == 1 ? " gets" : "s get", REASONS[exemption]);
         }
+    }
+}
+
+// At level 0, with every node and GPU instance.
+static bool is_small_asset(const LodPlan *plan) {
+    const Document *document = plan->document;
+    uint64_t triangles = 0;
+    for (uint32_t i = 0; i < document->nodes.count && triangles < plan->settings->lod_min_triangles; i++) {
+        const Node *node = &document->nodes.items[i];
+        if (kiln_lod_is_drawn(plan, i)) {
+            triangles += (uint64_t)kiln_mesh_triangle_count(document, &document->meshes.items[node->mesh]) *
+                         kiln_instance_count(document, node);
+        }
+    }
+    return triangles < plan->settings->lod_min_triangles;
+}
+
+static void need_skin(LodPlan *plan, uint32_t index) {
+    SkinPlan *own = &plan->skins[index];
+    const Skin *skin = &plan->document->skins.items[index];
+    const Matrix *binds = own->is_needed ? NULL : kiln_inverse_binds(plan->document, skin, &plan->scratch);
+    own->is_needed = true;
+    for (uint32_t j = skin->joints.count; binds && j-- > 0;) {
+        own->largest = kiln_matrix_multiply(&plan->scales.largest_world[skin->joints.items[j]], &binds[j]);
+        own->scale += kiln_matrix_largest_scale(&own->largest) / skin->joints.count;
     }
 }
 
@@ -115,7 +151,7 @@ static void add_to_job(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
     job->instances++;
     if (node->skin != KILN_NONE && plan->document->skins.items[node->skin].joints.count) {
         job->skin = job->skin == KILN_NONE ? node->skin : job->skin;
-        plan->skins[node->skin].is_needed = true;
+        need_skin(plan, node->skin);
     }
 }
 
@@ -153,14 +189,34 @@ static void forget_other_level_files(const LodPlan *plan) {
     }
 }
 
+bool kiln_lod_is_drawn(const LodPlan *plan, uint32_t node) {
+    const ChainLink link = plan->scene.chains[node];
+    return plan->document->nodes.items[node].mesh != KILN_NONE && kiln_is_drawn(plan->scene.roles[node]) &&
+           (link.head == KILN_NONE || link.level == 0);
+}
+
+static bool view_scene(LodPlan *plan) {
+    const uint32_t parts =
+        SCENE_WORLD | SCENE_ROLES | SCENE_CHAINS | SCENE_JOINTS | SCENE_MOVED | SCENE_LISTINGS | SCENE_SPANS;
+    Arena *scratch = &plan->scratch;
+    plan->scene = kiln_scene_view(plan->document, (SceneRequest){parts, .skip = plan->settings->skip}, scratch);
+    if (!scratch->failed) {
+        plan->rig = kiln_rig_build(&plan->scene, scratch);
+    }
+    if (!scratch->failed) {
+        plan->scales = kiln_largest_scales(&plan->scene, &plan->rig, scratch);
+        plan->rig.rest = plan->scales.shown;
+        plan->rig.world = plan->scales.shown_world;
+    }
+    return !scratch->failed;
+}
+
 bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     const Document *document = plan->document;
     Arena *scratch = &plan->scratch;
-    plan->scene = kiln_scene_view(
-        document,
-        (SceneRequest){.parts = SCENE_WORLD | SCENE_ROLES | SCENE_CHAINS | SCENE_JOINTS | SCENE_MOVED | SCENE_LISTINGS,
-                       .skip = settings->options.skip},
-        scratch);
+    if (!view_scene(plan)) {
+        return false;
+    }
     plan->request = describe_request(&settings->options, scratch);
     plan->jobs = KILN_ALLOC(scratch, MeshJob, document->meshes.count);
     plan->job_of_node = KILN_ZEROED(scratch, MeshJob *, document->nodes.count);
@@ -168,10 +224,8 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     plan->skins = KILN_ZEROED(scratch, SkinPlan, document->skins.count);
     forget_other_level_files(plan);
     const Survey survey = {plan, &settings->limits,
-
                            kiln_nodes_matching(document, &plan->scene.hierarchy, plan->settings->lod_skip, scratch),
-
-                           document->level_files.count || kiln_is_level_file(document)};
+                           document->level_files.count || kiln_is_level_file(document), is_small_asset(plan)};
     uint32_t *job_of_mesh = kiln_unset_indices(scratch, document->meshes.count);
     if (!scratch->failed && plan->settings->lod_scope == KILN_LOD_SCOPE_ASSET &&
         plan->settings->lod_style != KILN_LOD_STYLE_FILES) {
@@ -210,10 +264,10 @@ void kiln_lod_record_request(LodPlan *plan) {
 
 double kiln_lod_scale(LodPlan *plan, uint32_t index) {
     const Node *node = &plan->document->nodes.items[index];
-    if (node->skin != KILN_NONE && plan->skins[node->skin].is_needed) {
-        return plan->skins[node->skin].poses.scale;
-    }
     const double largest =
-        kiln_largest_instance_scale(plan->document, index, &plan->scene.world[index], &plan->scratch);
-    return isfinite(largest) ? largest : 1;
+        node->skin != KILN_NONE && plan->skins[node->skin].is_needed
+            ? plan->skins[node->skin].scale
+            : kiln_largest_instance_scale(plan->document, index, &plan->scales.largest_world[index], &plan->scratch);
+    // The game may enlarge what no clip does.
+    return largest > 0 && isfinite(largest) ? largest : 1;
 }

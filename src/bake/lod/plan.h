@@ -3,11 +3,14 @@
 
 #include "bake/lod/levels.h"
 #include "base/work.h"
+#include "query/largest_scale.h"
 #include "query/levels/chain.h"
 #include "query/levels/wrap.h"
 
 typedef struct SkinPlan {
     bool is_needed;
+    double scale;   // metres for each unit of its meshes, averaged over the joints, each where it is largest
+    Matrix largest; // places its meshes as its first joint does where that is largest
     Poses poses;
     Folding folding;      // nothing is kept unless joints are folded
     uint32_t folded_skin; // once added
@@ -38,6 +41,8 @@ typedef struct LodPlan {
     uint32_t max_count; // of levels below level 0
     Arena scratch;
     SceneView scene;
+    LargestScales scales;
+    Rig rig; // which rests as `scales` shows it
     bool is_by_scene;
     Wrapping wrapping;          // only with `is_by_scene`
     const char *scene_obstacle; // why the asset cannot have the one chain that was asked for
@@ -53,7 +58,9 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings);
 // Records the request where no chain shows it: on level files, and on meshes that were tried in vain. Storing a mesh
 // changes it a little, so a second bake would find other levels.
 void kiln_lod_record_request(LodPlan *plan);
-// Metres for each unit of the node's mesh.
+// Whether a node has a mesh that players see at level 0.
+bool kiln_lod_is_drawn(const LodPlan *plan, uint32_t node);
+// Metres for each unit of the node's mesh, at rest or in any clip, wherever that is most.
 double kiln_lod_scale(LodPlan *plan, uint32_t index);
 
 typedef struct Drawn {

@@ -69,8 +69,9 @@ bool kiln_plants_prepare(LodPlan *plan, const BakeSettings *settings) {
         MeshJob *job = plan->job_of_node[node];
         if (job) {
             const bool is_skinned = plan->document->nodes.items[node].skin != KILN_NONE;
-            job->levels.plant = (PlantContext){&settings->options, materials,
-                                               is_skinned ? KILN_IDENTITY : upright_of(&plan->scene.world[node])};
+            job->levels.plant =
+                (PlantContext){&settings->options, materials,
+                               is_skinned ? KILN_IDENTITY : upright_of(&plan->scales.shown_world[node])};
         }
     }
     // The mips of a KTX2 keep their coverage.

@@ -14,13 +14,6 @@ enum {
     BENT_POSES = 12,
 };
 
-// A channel that moves a node.
-typedef struct NodeChannel {
-    uint32_t animation;
-    uint32_t track;
-    KeyPart part;
-} NodeChannel;
-
 Rig kiln_rig_build(const SceneView *scene, Arena *arena) {
     const Document *document = scene->document;
     const Hierarchy *hierarchy = &scene->hierarchy;
@@ -53,7 +46,11 @@ Rig kiln_rig_build(const SceneView *scene, Arena *arena) {
                  rank,
                  channels,
                  kiln_buckets_create(arena, nodes, count, hierarchy->count),
-                 kiln_buckets_create(arena, skins, hierarchy->count, document->skins.count)};
+                 .nodes_of_skin = kiln_buckets_create(arena, skins, hierarchy->count, document->skins.count)};
+}
+
+static const Transform *rest_of(const Rig *rig, uint32_t node) {
+    return rig->rest ? &rig->rest[node] : &rig->document->nodes.items[node].transform;
 }
 
 typedef struct JointTrack {
@@ -119,7 +116,7 @@ static void link_joints(Poser *poser, uint64_t *sorted, uint32_t *parents, uint3
             if ((parents[j] = joint_of_rank(sorted, joints.count, rig->rank[node])) != KILN_NONE) {
                 break;
             }
-            const Matrix local = kiln_local_matrix(&rig->document->nodes.items[node].transform);
+            const Matrix local = kiln_local_matrix(rest_of(rig, node));
             offset = kiln_matrix_multiply(&local, &offset);
         }
         poser->offsets[j] = parents[j] == KILN_NONE && above != KILN_NONE ? rig->world[above] : offset;
@@ -144,7 +141,7 @@ static void read_rest(Poser *poser, Vec3 *pivots) {
         binds == KILN_NONE ? NULL : kiln_accessor_floats(&document->accessors.items[binds], &poser->scratch);
     for (size_t j = 0; j < poser->poses.joint_count; j++) {
         const uint32_t node = poser->skin->joints.items[j];
-        const Transform *transform = &document->nodes.items[node].transform;
+        const Transform *transform = rest_of(poser->rig, node);
         poser->rest[j] = kiln_local_pose(transform);
         if (transform->matrix) {
             const Matrix local = kiln_local_matrix(transform);
@@ -194,6 +191,7 @@ static void read_tracks(Poser *poser) {
 static void record_pose(Poser *poser) {
     Poses *poses = &poser->poses;
     Matrix *matrices = poser->matrices + (size_t)poses->pose_count++ * poses->joint_count;
+    double scale = 0;
     for (uint32_t i = 0; i < poses->joint_count; i++) {
         const uint32_t j = poses->order[i];
         const LocalPose *pose = &poser->locals[j];
@@ -203,7 +201,9 @@ static void record_pose(Poser *poser) {
         poser->world[j] =
             poses->parents[j] == KILN_NONE ? moved : kiln_matrix_multiply(&poser->world[poses->parents[j]], &moved);
         matrices[j] = kiln_matrix_multiply(&poser->world[j], &poser->inverse_binds[j]);
+        scale += kiln_matrix_largest_scale(&matrices[j]) / poses->joint_count;
     }
+    poses->scale = KILN_MAX(scale, poses->scale);
     memcpy(poser->locals, poser->rest, poses->joint_count * sizeof *poser->rest);
 }
 
@@ -283,9 +283,6 @@ Poses kiln_poses_sample(const Rig *rig, uint32_t skin, Arena *arena) {
         sample_clips(&poser, budget);
         while (poser.track_count == 0 && poser.poses.pose_count <= KILN_MIN(budget, BENT_POSES)) {
             bend(&poser);
-        }
-        for (uint32_t j = 0; j < count; j++) {
-            poser.poses.scale += kiln_matrix_largest_scale(&poser.matrices[j]) / count;
         }
     }
     arena->failed |= !kiln_arena_finish(&poser.scratch);

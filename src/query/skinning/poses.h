@@ -14,15 +14,24 @@ typedef struct LocalPose {
 // The identity for a transform that is a matrix.
 LocalPose kiln_local_pose(const Transform *transform);
 
+// A channel that moves a node.
+typedef struct NodeChannel {
+    uint32_t animation;
+    uint32_t track;
+    KeyPart part;
+} NodeChannel;
+
 // What all the skins of a document are posed from.
 typedef struct Rig {
     const Document *document;
     const Hierarchy *hierarchy;
     const Matrix *world;
     const uint32_t *rank; // each node's place in the hierarchy's order
-    const struct NodeChannel *channels;
+    const NodeChannel *channels;
     Buckets channels_of_node;
     Buckets nodes_of_skin; // those with a mesh
+    // For each node, or NULL for the document's. A caller that sets these sets `world` to match.
+    const Transform *rest;
 } Rig;
 
 // The scene needs `world`, and must outlive the result. Check the arena before use.
@@ -36,7 +45,7 @@ typedef struct Poses {
     // From the mesh's space to the world, for each joint of each pose. Pose 0 is the rest pose.
     const Matrix *matrices;
     uint32_t pose_count;
-    double scale; // metres for each unit of the mesh, at rest
+    double scale; // metres for each unit of the mesh, in the pose where it is largest
 } Poses;
 
 // Check the arena before use.

@@ -30,6 +30,7 @@ typedef struct MeshLevels {
     double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a fraction of it
     bool is_dominant;                  // large, and most of the work that there is
     uint32_t max_count;                // of levels
+    const bool *is_locked;             // for each vertex of the soup, whether it must stay put; NULL when none must
     PlantContext plant;
     Box bounds;
     MeshLevel levels[KILN_MAX_LEVELS]; // one for each ratio that was tried

@@ -1,4 +1,5 @@
 // Levels of detail: poses the skins, simplifies the meshes, and lays the levels out.
+#include "bake/lod/borders.h"
 #include "bake/lod/plan.h"
 #include "bake/lod/plants.h"
 #include "bake/passes.h"
@@ -282,8 +283,8 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
         list_steps(plan);
         return true;
     }
-    return pose_skins(plan) && kiln_plants_prepare(plan, settings) && simplify_all(plan) &&
-           (!balance(plan) || simplify_all(plan)) && commit(plan);
+    return pose_skins(plan) && kiln_lod_lock_borders(plan) && kiln_plants_prepare(plan, settings) &&
+           simplify_all(plan) && (!balance(plan) || simplify_all(plan)) && commit(plan);
 }
 
 // An engine's limit counts level 0 and an impostor too.

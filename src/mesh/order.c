@@ -5,6 +5,7 @@
 #include "base/buckets.h"
 #include "mesh/meshopt.h"
 #include "mesh/meshopt_encode.h"
+#include "mesh/order_blocks.h"
 
 #include <assert.h>
 #include <math.h>
@@ -20,10 +21,32 @@ Numbering kiln_numbering_start(uint32_t vertex_count, Arena *arena) {
                        0};
 }
 
+// Numbers the first indices for as long as that is quick, and returns how many those were. A list that has been through
+// here before keeps its numbers, and a level of detail uses only vertices that have one.
+static size_t number_easy_indices(Numbering *numbering, uint32_t *indices, size_t index_count) {
+    size_t i = 0;
+    if (numbering->count) {
+        for (; i < index_count && numbering->new_of_old[indices[i]] != KILN_NONE; i++) {
+            indices[i] = numbering->new_of_old[indices[i]];
+        }
+        return i;
+    }
+    uint32_t count = 0;
+    for (; i < index_count && indices[i] <= count; i++) {
+        count = KILN_MAX(count, indices[i] + 1);
+    }
+    for (uint32_t v = 0; v < count; v++) {
+        numbering->new_of_old[v] = numbering->old_of_new[v] = v;
+    }
+    numbering->count = count;
+    return i;
+}
+
 // No branch could predict which vertices are new, so each is written to the next free place, and one is spare.
 void kiln_numbering_apply(Numbering *numbering, uint32_t *indices, size_t index_count) {
+    const size_t done = number_easy_indices(numbering, indices, index_count);
     uint32_t count = numbering->count;
-    for (size_t i = 0; i < index_count; i++) {
+    for (size_t i = done; i < index_count; i++) {
         const uint32_t old = indices[i];
         const uint32_t known = numbering->new_of_old[old];
         numbering->old_of_new[count] = old;
@@ -94,39 +117,122 @@ static size_t noise_of(size_t index_count) {
     return triangle_count / 32 + (size_t)(2 * sqrt((double)triangle_count));
 }
 
-size_t kiln_order_for_size(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
-                           bool was_compressed, Arena *scratch) {
-    assert(index_count % 3 == 0);
-    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, index_count);
-    if (!ordered) {
-        return before;
+static bool is_as_good(TriangleList list, const uint32_t *ordered, size_t misses, OrderGoal goal, Arena *scratch) {
+    if (goal == ORDER_FOR_CACHE && list.misses <= misses) {
+        return true;
     }
-    kiln_meshopt_order_for_size(ordered, indices, index_count, vertex_count);
-    const size_t after = kiln_cache_misses(ordered, index_count, vertex_count, scratch);
     // Compression starts triangles at other corners, so an order that only just stayed needs more room the next time.
-    const size_t slack = noise_of(index_count) * (was_compressed ? 3 : 1);
-    if (before <= after + slack && count_strips(indices, index_count) <= count_strips(ordered, index_count) + slack &&
-        is_greedy(indices, index_count, vertex_count, scratch)) {
-        return before;
-    }
-    memcpy(indices, ordered, index_count * sizeof *indices);
-    return after;
+    const size_t slack = noise_of(list.index_count) * (goal == ORDER_FOR_SIZE_AGAIN ? 3 : 1);
+    return list.misses <= misses + slack &&
+           (goal == ORDER_FOR_CACHE ||
+            count_strips(list.indices, list.index_count) <= count_strips(ordered, list.index_count) + slack) &&
+           is_greedy(list.indices, list.index_count, list.vertex_count, scratch);
 }
 
-size_t kiln_order_for_cache(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
-                            Arena *scratch) {
-    assert(index_count % 3 == 0);
-    // No order can do better than one miss for each vertex.
-    uint32_t *ordered = before > vertex_count ? KILN_ALLOC(scratch, uint32_t, index_count) : NULL;
+// Returns the misses of the order that the list is left with.
+static size_t take_if_better(TriangleList list, const uint32_t *ordered, OrderGoal goal, Arena *scratch) {
+    const size_t misses = kiln_cache_misses(ordered, list.index_count, list.vertex_count, scratch);
+    if (is_as_good(list, ordered, misses, goal, scratch)) {
+        return list.misses;
+    }
+    memcpy(list.indices, ordered, list.index_count * sizeof *ordered);
+    return misses;
+}
+
+static size_t order_whole(TriangleList list, OrderGoal goal, Arena *scratch) {
+    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, list.index_count);
     if (!ordered) {
-        return before;
+        return list.misses;
     }
-    kiln_meshopt_order_for_cache(ordered, indices, index_count, vertex_count);
-    const size_t after = kiln_cache_misses(ordered, index_count, vertex_count, scratch);
-    if (before <= after ||
-        (before <= after + noise_of(index_count) && is_greedy(indices, index_count, vertex_count, scratch))) {
-        return before;
+    (goal == ORDER_FOR_CACHE ? kiln_meshopt_order_for_cache
+                             : kiln_meshopt_order_for_size)(ordered, list.indices, list.index_count, list.vertex_count);
+    return take_if_better(list, ordered, goal, scratch);
+}
+
+// Some of a list's triangles, with vertex numbers of their own.
+typedef struct Block {
+    TriangleList list;
+    const uint32_t *vertices; // in the whole list's numbers
+    OrderGoal goal;
+    bool out_of_memory;
+} Block;
+
+// `indices` receives the block's. Check the arena before use.
+static Block extract_block(TriangleList whole, const uint32_t *triangles, size_t count, Numbering *numbering,
+                           uint32_t *indices, Arena *arena) {
+    for (size_t t = 0; t < count; t++) {
+        memcpy(indices + t * 3, whole.indices + (size_t)triangles[t] * 3, 3 * sizeof *indices);
     }
-    memcpy(indices, ordered, index_count * sizeof *indices);
-    return after;
+    kiln_numbering_apply(numbering, indices, count * 3);
+    const Block block = {{indices, count * 3, numbering->count, 0},
+                         .vertices = KILN_COPY(arena, uint32_t, numbering->old_of_new, numbering->count)};
+    kiln_numbering_reset(numbering);
+    return block;
+}
+
+// A PoolJob over Blocks. It leaves the indices in the whole list's numbers.
+static void order_block(void *context, size_t index) {
+    Block *block = (Block *)context + index;
+    TriangleList list = block->list;
+    Arena scratch = {0};
+    list.misses = kiln_cache_misses(list.indices, list.index_count, list.vertex_count, &scratch);
+    if (list.index_count) {
+        order_whole(list, block->goal, &scratch);
+    }
+    for (size_t i = 0; i < list.index_count; i++) {
+        list.indices[i] = block->vertices[list.indices[i]];
+    }
+    block->out_of_memory = !kiln_arena_finish(&scratch);
+}
+
+// Whether ordering a sample gains next to nothing, so that the rest need not be tried.
+static bool is_sample_ordered(TriangleList list, const TriangleBlocks *blocks, Numbering *numbering, uint32_t *room,
+                              Arena *scratch) {
+    TriangleList sample = extract_block(list, blocks->sample, blocks->sample_count, numbering, room, scratch).list;
+    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, sample.index_count);
+    // Where a few cells hold most triangles, the patches may come out too small to tell.
+    if (!ordered || sample.index_count < list.index_count / 64) {
+        return false;
+    }
+    kiln_meshopt_order_for_cache(ordered, sample.indices, sample.index_count, sample.vertex_count);
+    const size_t before = kiln_cache_misses(sample.indices, sample.index_count, sample.vertex_count, scratch);
+    const size_t after = kiln_cache_misses(ordered, sample.index_count, sample.vertex_count, scratch);
+    // An order made for the patches alone follows their borders, which is worth about 2% by itself.
+    return before <= after + after / 32;
+}
+
+// The result makes the same blocks again, and each of those then keeps its order.
+static size_t order_in_blocks(TriangleList list, OrderGoal goal, const float *positions, Pool *pool, Arena *scratch) {
+    const TriangleBlocks cut =
+        kiln_triangle_blocks(list.indices, list.index_count, positions, list.vertex_count, scratch);
+    Numbering numbering = kiln_numbering_start(list.vertex_count, scratch);
+    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, list.index_count);
+    Block *blocks = KILN_ALLOC(scratch, Block, cut.count);
+    // An optimiser transforms a vertex less than one and a half times.
+    const bool may_be_ordered = goal == ORDER_FOR_CACHE && list.misses * 2 < (size_t)list.vertex_count * 3;
+    if (scratch->failed || (may_be_ordered && is_sample_ordered(list, &cut, &numbering, ordered, scratch))) {
+        return list.misses;
+    }
+    for (uint32_t b = 0; b < cut.count; b++) {
+        blocks[b] = extract_block(list, kiln_bucket(&cut.triangles, b), kiln_bucket_size(&cut.triangles, b), &numbering,
+                                  ordered + (size_t)cut.triangles.starts[b] * 3, scratch);
+        blocks[b].goal = goal;
+    }
+    if (scratch->failed) {
+        return list.misses;
+    }
+    kiln_pool_for(pool, cut.count, order_block, blocks);
+    for (uint32_t b = 0; b < cut.count; b++) {
+        scratch->failed |= blocks[b].out_of_memory;
+    }
+    return take_if_better(list, ordered, goal, scratch);
+}
+
+size_t kiln_order_triangles(TriangleList list, OrderGoal goal, const float *positions, Pool *pool, Arena *scratch) {
+    assert(list.index_count % 3 == 0);
+    // No order can do better than one miss for each vertex.
+    if (goal == ORDER_FOR_CACHE && list.misses <= list.vertex_count) {
+        return list.misses;
+    }
+    return positions ? order_in_blocks(list, goal, positions, pool, scratch) : order_whole(list, goal, scratch);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/pool.h"
 
 // Numbers vertices in the order in which indices first use them.
 typedef struct Numbering {
@@ -21,13 +22,20 @@ void kiln_numbering_reset(Numbering *numbering);
 // average cache miss ratio (ACMR). Leaves `scratch` marked as failed when memory runs out.
 size_t kiln_cache_misses(const uint32_t *indices, size_t index_count, uint32_t vertex_count, Arena *scratch);
 
-// Both of these take the misses `before`, and return those after.
+typedef enum OrderGoal {
+    ORDER_FOR_CACHE,
+    ORDER_FOR_SIZE,       // to pack small, at the price of a few more misses
+    ORDER_FOR_SIZE_AGAIN, // the same, for triangles that come from a meshopt stream
+} OrderGoal;
 
-// Reorders the triangles to pack small, unless they already do, at the price of a few more misses.
-// `was_compressed` is whether they come from a meshopt stream.
-size_t kiln_order_for_size(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
-                           bool was_compressed, Arena *scratch);
+// Its vertices are numbered by first use.
+typedef struct TriangleList {
+    uint32_t *indices;
+    size_t index_count;
+    uint32_t vertex_count;
+    size_t misses;
+} TriangleList;
 
-// Reorders the triangles for the vertex cache, unless they are as good already.
-size_t kiln_order_for_cache(uint32_t *indices, size_t index_count, uint32_t vertex_count, size_t before,
-                            Arena *scratch);
+// Reorders the triangles, unless they are as good already, and returns their misses. With `positions`, which only a
+// list that kiln_needs_blocks may have, the work is spread over the pool. Check the arena afterwards.
+size_t kiln_order_triangles(TriangleList list, OrderGoal goal, const float *positions, Pool *pool, Arena *scratch);

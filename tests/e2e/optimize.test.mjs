@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Mode, Model, modelOf } from './support/builder.mjs';
-import { bake, diagnostic } from './support/command.mjs';
+import { Folder, bake, diagnostic } from './support/command.mjs';
 import { marble, png } from './support/pictures.mjs';
 import { Asset, assertSameGeometry, range } from './support/reader.mjs';
 import { quad, shuffled, skinned, terrain, triangle, unwelded } from './support/shapes.mjs';
@@ -217,4 +217,16 @@ test('--no-optimize keeps meshes as read', async () => {
     assert.deepEqual(stored(asset), stored(Asset.of(model)));
     assert.equal(indexType(asset), 5125);
     assert.equal(report.optimize, undefined);
+});
+
+test('a mesh that is ordered in blocks gives the same bytes on any threads, and again', () => {
+    const folder = new Folder({ 'in.glb': modelOf(shuffled(terrain(260))) });
+    for (const options of [[], ['--compress', '--quantize']]) {
+        const run = (input, output, threads) =>
+            folder.reports(['bake', input, '-o', output, '-j', threads, '--no-cache', ...options], 0)[0];
+        assert.ok(run('in.glb', 'one.glb', '1').optimize.acmrAfter < (options.length ? 1 : 0.7));
+        run('in.glb', 'three.glb', '3');
+        run('one.glb', 'again.glb', '3');
+        for (const name of ['three.glb', 'again.glb']) assert.ok(folder.read(name).equals(folder.read('one.glb')), name);
+    }
 });

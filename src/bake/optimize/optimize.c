@@ -9,6 +9,7 @@
 #include "gltf/extensions.h"
 #include "gltf/primitive.h"
 #include "mesh/order.h"
+#include "mesh/order_blocks.h"
 #include "mesh/weld.h"
 #include "query/materials.h"
 #include "query/streams.h"
@@ -43,7 +44,7 @@ typedef struct OptimizeBatch {
 typedef struct OptimizePlan {
     const Document *document;
     Pool *pool;
-    bool for_size;
+    OrderGoal goal;
     OptimizeDraw *draws; // in the order of meshes and primitives
     uint32_t draw_count;
     OptimizeBatch *batches;
@@ -140,6 +141,7 @@ typedef struct LocalDraw {
     Indices indices;
     const uint32_t *vertices;
     uint32_t vertex_count;
+    bool has_degenerate;
     bool is_welded;
     bool out_of_memory;
 } LocalDraw;
@@ -147,14 +149,15 @@ typedef struct LocalDraw {
 typedef struct BatchJob {
     const Document *document;
     OptimizeBatch *batch;
+    Pool *pool;
     Indices streams;
     Arena scratch;
     Numbering numbering;
+    Arena weld_scratch;
     const uint32_t *first_equal; // NULL when the batch is locked
     LocalDraw *draws;
     uint32_t draw_count;
-    bool for_size;
-    bool was_compressed;
+    OrderGoal goal;
     bool has_equal_vertices;
     bool keeps_vertices; // for points and lines, which use vertices in ways that triangles do not
 } BatchJob;
@@ -172,39 +175,82 @@ static void globalise(const LocalDraw *local) {
     }
 }
 
-static void prepare_triangles(BatchJob *job, LocalDraw *local) {
+static void read_draw(BatchJob *job, LocalDraw *local) {
     OptimizeDraw *draw = local->draw;
-    localise(job, local);
-    if (job->scratch.failed) {
-        return;
-    }
-    draw->triangles_after = draw->triangles_before = local->indices.count / 3;
-    draw->misses_after = draw->misses_before =
-        (uint32_t)kiln_cache_misses(local->indices.items, local->indices.count, local->vertex_count, &job->scratch);
-    if (job->first_equal) {
-        draw->has_leftover =
-            draw->primitive->mode == MODE_TRIANGLES && kiln_element_count(job->document, draw->primitive) % 3;
-        if (!job->has_equal_vertices && !kiln_has_degenerate(local->indices.items, local->indices.count)) {
-            return;
-        }
-        globalise(local);
-        // If every triangle is degenerate, nothing was overwritten, and they stay: a primitive may not be empty.
-        const size_t kept = kiln_weld_triangles(local->indices.items, local->indices.count, job->first_equal);
-        local->indices.count = kept ? (uint32_t)kept : local->indices.count;
-        draw->triangles_after = local->indices.count / 3;
-        local->is_welded = true;
-        localise(job, local);
-    }
-}
-
-static void prepare_draw(BatchJob *job, OptimizeDraw *draw) {
-    LocalDraw *local = &job->draws[job->draw_count++];
-    *local = (LocalDraw){draw, .indices = kiln_primitive_indices(job->document, draw->primitive, &job->scratch)};
+    local->indices = kiln_primitive_indices(job->document, draw->primitive, &job->scratch);
     if (kiln_triangle_count(job->document, draw->primitive) == 0) {
         job->keeps_vertices = true;
     } else if (local->indices.items) {
-        prepare_triangles(job, local);
+        localise(job, local);
+        draw->triangles_after = draw->triangles_before = local->indices.count / 3;
+        draw->has_leftover = !job->batch->lock && draw->primitive->mode == MODE_TRIANGLES &&
+                             kiln_element_count(job->document, draw->primitive) % 3;
     }
+}
+
+// A PoolJob in two parts: one reads the draws while the other looks for equal vertices.
+static void read_batch(void *context, size_t part) {
+    BatchJob *job = context;
+    if (part == 0) {
+        for (uint32_t d = 0; !job->scratch.failed && d < job->draw_count; d++) {
+            read_draw(job, &job->draws[d]);
+        }
+    } else if (!job->batch->lock) {
+        const uint32_t count = job->batch->vertex_count;
+        job->first_equal = kiln_find_equal_vertices(job->document, job->streams, count, &job->weld_scratch);
+        for (uint32_t v = 0; job->first_equal && !job->has_equal_vertices && v < count; v++) {
+            job->has_equal_vertices = job->first_equal[v] != v;
+        }
+    }
+}
+
+// A PoolJob over a BatchJob's draws.
+static void measure_draw(void *context, size_t index) {
+    LocalDraw *local = &((const BatchJob *)context)->draws[index];
+    if (local->draw->triangles_before) {
+        Arena scratch = {0};
+        local->draw->misses_after = local->draw->misses_before =
+            (uint32_t)kiln_cache_misses(local->indices.items, local->indices.count, local->vertex_count, &scratch);
+        local->has_degenerate = kiln_has_degenerate(local->indices.items, local->indices.count);
+        local->out_of_memory = !kiln_arena_finish(&scratch);
+    }
+}
+
+static void weld_draw(BatchJob *job, LocalDraw *local) {
+    globalise(local);
+    // If every triangle is degenerate, nothing was overwritten, and they stay: a primitive may not be empty.
+    const size_t kept = kiln_weld_triangles(local->indices.items, local->indices.count, job->first_equal);
+    local->indices.count = kept ? (uint32_t)kept : local->indices.count;
+    local->draw->triangles_after = local->indices.count / 3;
+    local->is_welded = true;
+    localise(job, local);
+}
+
+static bool prepare_batch(BatchJob *job) {
+    kiln_pool_for(job->pool, 2, read_batch, job);
+    kiln_arena_adopt(&job->scratch, &job->weld_scratch);
+    if (job->scratch.failed) {
+        return false;
+    }
+    kiln_pool_for(job->pool, job->draw_count, measure_draw, job);
+    for (LocalDraw *local = job->draws; local < job->draws + job->draw_count; local++) {
+        job->scratch.failed |= local->out_of_memory;
+        if (job->first_equal && local->draw->triangles_before && (job->has_equal_vertices || local->has_degenerate)) {
+            weld_draw(job, local);
+        }
+    }
+    return !job->scratch.failed;
+}
+
+// NULL for a draw that is ordered in one piece.
+static const float *positions_for_blocks(const Document *document, const LocalDraw *local, Arena *scratch) {
+    const uint32_t accessor = kiln_attribute(local->draw->primitive->attributes, "POSITION");
+    if (accessor == KILN_NONE || document->accessors.items[accessor].format.shape != SHAPE_VEC3 ||
+        !kiln_needs_blocks(local->indices.count)) {
+        return NULL;
+    }
+    const Indices vertices = {(uint32_t *)local->vertices, local->vertex_count};
+    return kiln_accessor_pick(&document->accessors.items[accessor], vertices, scratch);
 }
 
 static void order_draw(void *context, size_t index) {
@@ -212,19 +258,19 @@ static void order_draw(void *context, size_t index) {
     LocalDraw *local = &job->draws[index];
     Arena scratch = {0};
     if (local->draw->triangles_after) {
-        uint32_t *indices = local->indices.items;
-        const uint32_t count = local->indices.count;
-        const size_t misses = local->is_welded ? kiln_cache_misses(indices, count, local->vertex_count, &scratch)
-                                               : local->draw->misses_before;
-        local->draw->misses_after =
-            (uint32_t)(local->draw->keeps_order ? misses
-                       : job->for_size          ? kiln_order_for_size(indices, count, local->vertex_count, misses,
-                                                                      job->was_compressed, &scratch)
-                                       : kiln_order_for_cache(indices, count, local->vertex_count, misses, &scratch));
+        TriangleList list = {local->indices.items, local->indices.count, local->vertex_count,
+                             local->draw->misses_before};
+        if (local->is_welded) {
+            list.misses = kiln_cache_misses(list.indices, list.index_count, list.vertex_count, &scratch);
+        }
+        if (!local->draw->keeps_order) {
+            const float *positions = positions_for_blocks(job->document, local, &scratch);
+            list.misses = kiln_order_triangles(list, job->goal, positions, job->pool, &scratch);
+        }
+        local->draw->misses_after = (uint32_t)list.misses;
         globalise(local);
     }
-    local->out_of_memory = scratch.failed;
-    kiln_arena_free(&scratch);
+    local->out_of_memory = !kiln_arena_finish(&scratch);
 }
 
 static bool is_unchanged(const Accessor *before, const Accessor *after) {
@@ -272,7 +318,7 @@ static void order_vertices(BatchJob *job, Arena *results) {
         kiln_numbering_apply(&job->numbering, job->draws[d].indices.items, job->draws[d].indices.count);
     }
     // Compression starts triangles at other corners, which alone swaps vertices up to two places apart.
-    const uint32_t slack = job->was_compressed ? 2 : 0;
+    const uint32_t slack = job->goal == ORDER_FOR_SIZE_AGAIN ? 2 : 0;
     const uint32_t *table = job->numbering.old_of_new;
     bool moved = job->numbering.count != job->batch->vertex_count;
     for (uint32_t i = 0; !moved && i < job->numbering.count; i++) {
@@ -292,8 +338,8 @@ static void order_vertices(BatchJob *job, Arena *results) {
     }
 }
 
-static bool rebuild(BatchJob *job, Pool *pool, Arena *results) {
-    kiln_pool_for(job->batch->weight >= TRIANGLES_WORTH_A_THREAD ? pool : NULL, job->draw_count, order_draw, job);
+static bool rebuild(BatchJob *job, Arena *results) {
+    kiln_pool_for(job->pool, job->draw_count, order_draw, job);
     if (!job->keeps_vertices) {
         order_vertices(job, results);
     }
@@ -310,25 +356,18 @@ static bool optimize_batch(void *context, size_t index, Arena *results) {
     const uint32_t number = (uint32_t)index;
     const uint32_t *members = kiln_bucket(&plan->draws_of_batch, number);
     const uint32_t member_count = kiln_bucket_size(&plan->draws_of_batch, number);
-    BatchJob job = {plan->document, &plan->batches[index], .for_size = plan->for_size,
-                    .was_compressed =
-                        plan->for_size && kiln_names_include(&plan->document->compression_required, KILN_MESHOPT),
+    BatchJob job = {plan->document, &plan->batches[index], .goal = plan->goal,
+                    .pool = plan->batches[index].weight >= TRIANGLES_WORTH_A_THREAD ? plan->pool : NULL,
                     .streams = {(uint32_t *)kiln_bucket(&plan->streams_of_batch, number),
                                 kiln_bucket_size(&plan->streams_of_batch, number)}};
     job.numbering = kiln_numbering_start(job.batch->vertex_count, &job.scratch);
     job.draws = KILN_ALLOC(&job.scratch, LocalDraw, member_count);
-    if (!job.batch->lock) {
-        job.first_equal = kiln_find_equal_vertices(job.document, job.streams, job.batch->vertex_count, &job.scratch);
-    }
-    for (uint32_t v = 0; job.first_equal && v < job.batch->vertex_count; v++) {
-        job.has_equal_vertices |= job.first_equal[v] != v;
-    }
     for (uint32_t i = 0; !job.scratch.failed && i < member_count; i++) {
         if (plan->draws[members[i]].same_as == members[i]) {
-            prepare_draw(&job, &plan->draws[members[i]]);
+            job.draws[job.draw_count++] = (LocalDraw){.draw = &plan->draws[members[i]]};
         }
     }
-    const bool ok = !job.scratch.failed && (job.batch->lock || rebuild(&job, plan->pool, results));
+    const bool ok = !job.scratch.failed && prepare_batch(&job) && (job.batch->lock || rebuild(&job, results));
     kiln_arena_free(&job.scratch);
     return ok;
 }
@@ -471,7 +510,9 @@ bool kiln_pass_optimize(const Work *work, const BakeSettings *settings, Document
         return true;
     }
     Arena scratch = {0};
-    OptimizePlan plan = {.pool = work->pool, .for_size = settings->options.compress};
+    const bool was_compressed = kiln_names_include(&document->compression_required, KILN_MESHOPT);
+    const OrderGoal for_size = was_compressed ? ORDER_FOR_SIZE_AGAIN : ORDER_FOR_SIZE;
+    OptimizePlan plan = {.pool = work->pool, .goal = settings->options.compress ? for_size : ORDER_FOR_CACHE};
     const bool ok = plan_batches(document, &scratch, &plan) &&
                     kiln_work_run(work, &(Jobs){plan.batch_count, optimize_batch, &plan, .weight = weigh},
                                   kiln_document_arena(document)) &&

@@ -9,6 +9,8 @@ bool kiln_png_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure)
 
 bool kiln_jpeg_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
 bool kiln_jpeg_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);
+// Halves the size up to three times, while no side falls below `min_side`.
+bool kiln_jpeg_decode_reduced(Bytes file, uint32_t min_side, Arena *arena, Bitmap *bitmap, Failure *failure);
 
 bool kiln_webp_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure);
 bool kiln_webp_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure);

@@ -18,6 +18,7 @@ typedef struct JpegReader {
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
+    uint32_t halvings;
     Failure *failure;
 } JpegReader;
 
@@ -77,6 +78,11 @@ static void read_texels(struct jpeg_decompress_struct *jpeg, uint8_t *rgba) {
     }
 }
 
+// Rounded up, as libjpeg does.
+static uint32_t halved(uint32_t side, uint32_t halvings) {
+    return (side + (1U << halvings) - 1) >> halvings;
+}
+
 // The reader belongs to the caller, because longjmp leaves this function's own variables undefined.
 static bool read_guarded(JpegReader *reader, Bytes file, Bitmap *bitmap) {
     if (setjmp(reader->escape)) {
@@ -86,8 +92,9 @@ static bool read_guarded(JpegReader *reader, Bytes file, Bitmap *bitmap) {
     reader->jpeg.progress = &reader->progress;
     jpeg_mem_src(&reader->jpeg, file.data, file.size);
     jpeg_read_header(&reader->jpeg, TRUE);
-    bitmap->width = reader->jpeg.image_width;
-    bitmap->height = reader->jpeg.image_height;
+    reader->jpeg.scale_denom = 1U << reader->halvings;
+    bitmap->width = halved(reader->jpeg.image_width, reader->halvings);
+    bitmap->height = halved(reader->jpeg.image_height, reader->halvings);
     if (bitmap->rgba) {
         read_texels(&reader->jpeg, bitmap->rgba);
     }
@@ -95,8 +102,8 @@ static bool read_guarded(JpegReader *reader, Bytes file, Bitmap *bitmap) {
 }
 
 // Reads the size, and the texels too when the bitmap has room for them.
-static bool read_jpeg(Bytes file, Bitmap *bitmap, Failure *failure) {
-    JpegReader reader = {.failure = failure, .progress.progress_monitor = on_progress};
+static bool read_jpeg(Bytes file, uint32_t halvings, Bitmap *bitmap, Failure *failure) {
+    JpegReader reader = {.halvings = halvings, .failure = failure, .progress.progress_monitor = on_progress};
     reader.jpeg.err = jpeg_std_error(&reader.errors);
     reader.jpeg.client_data = &reader;
     reader.errors.error_exit = on_error;
@@ -108,13 +115,22 @@ static bool read_jpeg(Bytes file, Bitmap *bitmap, Failure *failure) {
 
 bool kiln_jpeg_measure(Bytes file, uint32_t *width, uint32_t *height, Failure *failure) {
     Bitmap header = {0};
-    const bool ok = read_jpeg(file, &header, failure);
+    const bool ok = read_jpeg(file, 0, &header, failure);
     *width = header.width;
     *height = header.height;
     return ok;
 }
 
 bool kiln_jpeg_decode(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failure) {
-    bitmap->rgba = kiln_arena_alloc(arena, (size_t)bitmap->width * bitmap->height, 4);
-    return bitmap->rgba ? read_jpeg(file, bitmap, failure) : kiln_fail_memory(failure);
+    return kiln_jpeg_decode_reduced(file, UINT32_MAX, arena, bitmap, failure);
+}
+
+bool kiln_jpeg_decode_reduced(Bytes file, uint32_t min_side, Arena *arena, Bitmap *bitmap, Failure *failure) {
+    uint32_t halvings = 0;
+    while (halvings < 3 && KILN_MIN(bitmap->width, bitmap->height) >> (halvings + 1) >= min_side) {
+        halvings++;
+    }
+    bitmap->rgba =
+        kiln_arena_alloc(arena, (size_t)halved(bitmap->width, halvings) * halved(bitmap->height, halvings), 4);
+    return bitmap->rgba ? read_jpeg(file, halvings, bitmap, failure) : kiln_fail_memory(failure);
 }

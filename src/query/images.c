@@ -1,5 +1,6 @@
 #include "query/images.h"
 
+#include "image/codecs.h"
 #include "ktx2/read.h"
 
 #include <assert.h>
@@ -18,4 +19,12 @@ bool kiln_decode_texels(Bytes file, Arena *arena, Bitmap *bitmap, Failure *failu
     const bool ok = kiln_decode_levels(file, 1, arena, &chain, failure);
     *bitmap = ok ? chain.levels[0] : (Bitmap){0};
     return ok;
+}
+
+bool kiln_decode_preview(Bytes file, uint32_t min_side, Arena *arena, Bitmap *bitmap, Failure *failure) {
+    if (kiln_image_format(file) != IMAGE_FORMAT_JPEG) {
+        return kiln_decode_texels(file, arena, bitmap, failure);
+    }
+    return kiln_image_measure(file, &bitmap->width, &bitmap->height, failure) &&
+           kiln_jpeg_decode_reduced(file, min_side, arena, bitmap, failure);
 }

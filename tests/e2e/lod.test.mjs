@@ -258,3 +258,11 @@ test('a ratio that cannot be reached is a note', async () => {
     const { report } = await bake(modelOf(BALL), '--lod', '0.05', '--lod-error', '0.0001');
     assert.equal(diagnostic(report, 'LOD_STALLED').severity, 'note');
 });
+
+test('--lod-importance warns of an attribute that no mesh has', async () => {
+    const model = modelOf({ ...BALL, _PAINT: range(BALL.POSITION.length / 3).fill(0) });
+    const { report } = await bake(model, ...LOD, '--lod-importance', '_PIANT');
+    assert.equal(diagnostic(report, 'LOD_IMPORTANCE_MISSING').severity, 'warning');
+    const painted = await bake(model, ...LOD, '--prune', '--merge', '--lod-importance', '_PAINT');
+    assert.doesNotMatch(JSON.stringify(painted.report.diagnostics), /IMPORTANCE/);
+});

@@ -1,8 +1,10 @@
 // The levels of one mesh.
 #pragma once
 
+#include "bake/lod/importance.h"
 #include "bake/lod/leaves.h"
 #include "bake/lod/parts.h"
+#include "bake/lod/texture_detail.h"
 #include "base/pool.h"
 #include "options/settings.h"
 
@@ -31,6 +33,8 @@ typedef struct MeshLevels {
     bool is_dominant;                  // large, and most of the work that there is
     uint32_t max_count;                // of levels
     const bool *is_locked;             // for each vertex of the soup, whether it must stay put; NULL when none must
+    ImportanceContext importance;
+    const TextureDetail *textures;
     PlantContext plant;
     Box bounds;
     MeshLevel levels[KILN_MAX_LEVELS]; // one for each ratio that was tried

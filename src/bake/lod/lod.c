@@ -283,8 +283,9 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
         list_steps(plan);
         return true;
     }
-    return pose_skins(plan) && kiln_lod_lock_borders(plan) && kiln_plants_prepare(plan, settings) &&
-           simplify_all(plan) && (!balance(plan) || simplify_all(plan)) && commit(plan);
+    return pose_skins(plan) && kiln_lod_lock_borders(plan) && kiln_lod_importance_prepare(plan) &&
+           kiln_lod_texture_detail_prepare(plan) && kiln_plants_prepare(plan, settings) && simplify_all(plan) &&
+           (!balance(plan) || simplify_all(plan)) && commit(plan);
 }
 
 // An engine's limit counts level 0 and an impostor too.

@@ -52,11 +52,29 @@ static const char TWISTS[] = " twist roll ";
 static const char ENDS[] = " end leaf tip nub ";
 static const char LIMBS[] = " arm forearm thigh shin ";
 
-JointRole kiln_joint_role(const char *name) {
+static const char HEADS[] = " head skull face jaw eye eyes eyeball eyelid ";
+static const char HANDS[] = " hand hands wrist finger fingers thumb pinky pinkie ";
+
+static const char *without_prefixes(const char *name) {
     name = name ? name : "";
     for (const char *prefix; (prefix = strpbrk(name, ":|"));) {
         name = prefix + 1;
     }
+    return name;
+}
+
+BodyPart kiln_body_part(const char *name) {
+    char word[LONGEST_WORD + 3];
+    for (const char *at = without_prefixes(name); (at = next_word(at, word));) {
+        if (strstr(HEADS, word) || strstr(HANDS, word)) {
+            return strstr(HEADS, word) ? BODY_HEAD : BODY_HAND;
+        }
+    }
+    return BODY_OTHER;
+}
+
+JointRole kiln_joint_role(const char *name) {
+    name = without_prefixes(name);
     bool digit = false, perhaps_digit = false, says_more = false, side = false, twist = false, end = false,
          limb = false;
     char word[LONGEST_WORD + 3];

@@ -12,3 +12,12 @@ typedef enum JointRole {
 
 // `name` may be NULL.
 JointRole kiln_joint_role(const char *name);
+
+typedef enum BodyPart {
+    BODY_OTHER,
+    BODY_HEAD,
+    BODY_HAND,
+} BodyPart;
+
+// `name` may be NULL.
+BodyPart kiln_body_part(const char *name);

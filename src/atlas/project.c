@@ -1,6 +1,6 @@
 // Transfers lightmap UVs by closest points. A triangle takes its UVs from one chart. The likeliest choice is tried
 // first, and checked by reading the lightmap at points spread over the triangle. Only if that check fails are other
-// charts tried, then smaller triangles in them, and at last moved corners.
+// charts tried, and smaller triangles in them.
 #include "atlas/project.h"
 
 #include "base/buckets.h"
@@ -44,6 +44,9 @@ enum {
     MAX_SIDE = 4096,
     MAX_AT_ONE_POSITION = 16,
 };
+
+// Light from a surface that faces away counts as further off by this fraction of the tolerance.
+static const double BACK_PENALTY = 0.9;
 
 static Vec3 weights_in(const Vec3 uvs[3], Vec3 point) {
     const Vec3 to[] = {kiln_sub(uvs[0], point), kiln_sub(uvs[1], point), kiln_sub(uvs[2], point)};
@@ -155,7 +158,7 @@ static double misreading_at(const Projector *projector, int64_t x, int64_t y, Ve
     const Vec3 lit = kiln_blend(
         corners, weights_in(uvs, (Vec3){((double)x + 0.5) / (double)side, ((double)y + 0.5) / (double)side, 0}));
     const bool faces_away = kiln_dot(kiln_normalize(span_normal(corners)), normal) < -0.5;
-    return kiln_length(kiln_sub(lit, point)) + (faces_away ? 0.9 * projector->tolerance : 0);
+    return kiln_length(kiln_sub(lit, point)) + (faces_away ? BACK_PENALTY * projector->tolerance : 0);
 }
 
 // How far from `point` the light was computed that is read at `uv`, by the best of the texels around it. Light from
@@ -177,10 +180,8 @@ static double misreading_near(const Projector *projector, Vec3 uv, Vec3 point, V
 }
 
 enum {
-    TRIANGLES_PER_JOB = 512,
     MAX_CHARTS_TRIED = 6,
     MAX_DIVISIONS = 6,
-    MAX_ROUNDS = 12,
 };
 
 // Where a triangle looks for charts, as weights of its corners.
@@ -198,7 +199,6 @@ typedef struct Hit {
 typedef struct Subject {
     const Projector *projector;
     uint32_t group;
-    const float *floats;
     Vec3 corners[3];
     Vec3 normal;
     uint32_t divisions; // of each side, which give its square in sample points
@@ -212,6 +212,7 @@ typedef struct Search {
     const Subject *subject;
     Vec3 point;
     const Hit *anchor; // if set, only its chart is searched
+    uint32_t avoided;  // a chart that is not searched, or KILN_NONE
     Hit hit;
 } Search;
 
@@ -221,7 +222,7 @@ static double consider(void *context, uint32_t triangle) {
     const LitSurface *surface = &projector->surface;
     const Hit *anchor = search->anchor;
     if (anchor ? surface->charts[triangle] != surface->charts[anchor->triangle]
-               : surface->groups[triangle] != search->subject->group) {
+               : surface->groups[triangle] != search->subject->group || surface->charts[triangle] == search->avoided) {
         return search->hit.cost;
     }
     Vec3 corners[3];
@@ -236,12 +237,15 @@ static double consider(void *context, uint32_t triangle) {
     load_uvs(surface->uvs + (size_t)triangle * 6, uvs);
     hit.uv = kiln_blend(uvs, weights);
     // The other side of a thin wall is close, but faces away. The other side of a chart's own cut is far in the atlas.
-    hit.cost +=
-        projector->tolerance *
-        KILN_MAX((anchor ? 0 : 0.5) - kiln_dot(kiln_normalize(span_normal(corners)), search->subject->normal), 0);
+    const double turn = (anchor ? 0 : 0.5) - kiln_dot(kiln_normalize(span_normal(corners)), search->subject->normal);
+    hit.cost += projector->tolerance * KILN_MIN(KILN_MAX(turn, 0), BACK_PENALTY);
     if (anchor) {
         const double in_atlas = kiln_length(kiln_sub(hit.uv, anchor->uv)) * projector->uv_length;
         hit.cost += KILN_MAX(in_atlas - 1.5 * kiln_length(kiln_sub(hit.point, anchor->point)), 0);
+    } else if (hit.cost <= search->hit.cost &&
+               misreading_near(projector, hit.uv, hit.point, (Vec3){0}) > projector->tolerance) {
+        // A chart that is thinner than a texel misses the centres of texels for long stretches.
+        hit.cost += projector->tolerance;
     }
     if (hit.cost < search->hit.cost || (hit.cost == search->hit.cost && triangle < search->hit.triangle)) {
         search->hit = hit;
@@ -250,7 +254,7 @@ static double consider(void *context, uint32_t triangle) {
 }
 
 static Hit find_closest(const Subject *subject, Vec3 point, const Hit *anchor) {
-    Search search = {subject, point, anchor, {KILN_NONE, .cost = INFINITY}};
+    Search search = {subject, point, anchor, KILN_NONE, {KILN_NONE, .cost = INFINITY}};
     kiln_index_visit_near(subject->projector->index, point, anchor ? consider(&search, anchor->triangle) : INFINITY,
                           consider, &search);
     return search.hit;
@@ -308,7 +312,9 @@ static void try_own_corners(Subject *subject) {
     const uint32_t *next = projector->next_corner;
     uint32_t firsts[3];
     for (size_t c = 0; c < 3; c++) {
-        firsts[c] = corner_at(projector, subject->floats + c * 3);
+        float position[3];
+        kiln_vec3_store(position, subject->corners[c]);
+        firsts[c] = corner_at(projector, position);
     }
     for (uint32_t a = firsts[0]; a != KILN_NONE; a = next[a]) {
         for (uint32_t b = firsts[1]; b != KILN_NONE && projector->surface.groups[a / 3] == subject->group;
@@ -323,109 +329,163 @@ static void try_own_corners(Subject *subject) {
     }
 }
 
-static void try_chart(Subject *subject, const Hit *anchor) {
+static void try_chart(Subject *subject, const Hit *anchor, double handicap) {
     Vec3 uvs[3];
     for (size_t c = 0; c < 3; c++) {
         const Hit hit = find_closest(subject, subject->corners[c], anchor);
         uvs[c] = hit.triangle == KILN_NONE ? anchor->uv : hit.uv;
     }
-    try_uvs(subject, uvs, 0);
+    try_uvs(subject, uvs, handicap);
     // A chart need not be convex, so what lies between its points may be a gutter or another chart.
     for (int step = 1; !subject->is_good && step <= 4; step++) {
         Vec3 shrunk[3];
         for (size_t c = 0; c < 3; c++) {
             shrunk[c] = kiln_add(anchor->uv, kiln_scale(kiln_sub(uvs[c], anchor->uv), 1 - step / 4.0));
         }
-        try_uvs(subject, shrunk, 0.005 * step);
+        try_uvs(subject, shrunk, handicap + 0.005 * step);
+    }
+}
+
+// The closest chart may be too thin or too small all over, so that every probe finds it and none is served.
+static void try_second_chart(Subject *subject, uint32_t closest) {
+    const Vec3 middle = kiln_blend(subject->corners, PROBES[0]);
+    const double reach = subject->slack + subject->projector->tolerance / 2;
+    Search search = {subject, middle, NULL, closest, {KILN_NONE, .cost = reach}};
+    kiln_index_visit_near(subject->projector->index, middle, reach, consider, &search);
+    if (search.hit.triangle != KILN_NONE) {
+        try_chart(subject, &search.hit, 0.02);
     }
 }
 
 static void try_nearby_charts(Subject *subject) {
+    uint32_t closest = KILN_NONE;
     for (size_t i = 0; !subject->is_good && i < KILN_COUNT_OF(PROBES); i++) {
         const Vec3 point = kiln_blend(subject->corners, PROBES[i]);
         const Hit anchor = find_closest(subject, point, NULL);
         if (anchor.triangle == KILN_NONE) {
             return;
         }
-        subject->slack = i ? subject->slack : kiln_length(kiln_sub(anchor.point, point));
-        try_chart(subject, &anchor);
-    }
-}
-
-// Returns whether a move helped.
-static bool try_moving_corners(Subject *subject, double step) {
-    const Vec3 moves[] = {{step, 0, 0}, {-step, 0, 0}, {0, step, 0}, {0, -step, 0}};
-    const double before = subject->best_score;
-    for (size_t i = 0; i < 3 * KILN_COUNT_OF(moves); i++) {
-        Vec3 uvs[] = {subject->best[0], subject->best[1], subject->best[2]};
-        Vec3 *moved = &uvs[i % 3];
-        *moved = kiln_add(*moved, moves[i / 3]);
-        if (KILN_MIN(moved->x, moved->y) >= 0 && KILN_MAX(moved->x, moved->y) <= 1 && span_normal(uvs).z >= 0) {
-            try_uvs(subject, uvs, 0);
+        if (i == 0) {
+            subject->slack = kiln_length(kiln_sub(anchor.point, point));
+            closest = subject->projector->surface.charts[anchor.triangle];
         }
+        try_chart(subject, &anchor, 0);
     }
-    return subject->best_score < before;
-}
-
-static void settle_corners(Subject *subject, double texels) {
-    double step = texels / 4;
-    for (uint32_t round = 0; !subject->is_good && step >= 1 && round < MAX_ROUNDS; round++) {
-        step /= try_moving_corners(subject, step / subject->projector->side) ? 1 : 2;
+    if (!subject->is_good) {
+        try_second_chart(subject, closest);
     }
 }
 
-// A triangle that spans a seam fits no chart, and the closest points to its corners are seldom the best compromise.
-static void try_compromises(Subject *subject, double texels) {
-    if (subject->is_good || subject->best_score == INFINITY) {
-        return;
-    }
-    const Vec3 start[] = {subject->best[0], subject->best[1], subject->best[2]};
-    subject->divisions *= 2;
-    subject->best_score = INFINITY;
-    try_uvs(subject, start, 0);
-    settle_corners(subject, texels);
-}
-
-static void project_triangle(const Projector *projector, uint32_t group, const float *floats, float *uvs) {
-    Subject subject = {projector, group, floats, .best_score = INFINITY};
-    load_corners(floats, subject.corners);
-    subject.normal = kiln_normalize(span_normal(subject.corners));
+static double longest_side(const Vec3 corners[3]) {
     double longest = 0;
     for (size_t c = 0; c < 3; c++) {
-        const double length = kiln_length(kiln_sub(subject.corners[c], subject.corners[(c + 1) % 3]));
-        longest = KILN_MAX(longest, length);
+        longest = KILN_MAX(longest, kiln_length(kiln_sub(corners[c], corners[(c + 1) % 3])));
     }
+    return longest;
+}
+
+typedef struct Nearness {
+    const Subject *subject;
+    Vec3 point;
+    double reach; // 0 once a triangle is found within it
+} Nearness;
+
+static double stop_if_near(void *context, uint32_t triangle) {
+    Nearness *nearness = context;
+    const LitSurface *surface = &nearness->subject->projector->surface;
+    if (nearness->reach > 0 && surface->groups[triangle] == nearness->subject->group) {
+        Vec3 corners[3];
+        load_corners(surface->corners + (size_t)triangle * 9, corners);
+        const Vec3 closest = kiln_blend(corners, kiln_closest_weights(corners, nearness->point));
+        nearness->reach = kiln_length(kiln_sub(closest, nearness->point)) < nearness->reach ? 0 : nearness->reach;
+    }
+    return nearness->reach;
+}
+
+// A point may read light from beyond the tolerance by as much as it lies off level 0 itself.
+static bool strays_at(const Subject *subject, Vec3 weights) {
+    const Projector *projector = subject->projector;
+    const Vec3 point = kiln_blend(subject->corners, weights);
+    const double excess =
+        misreading_near(projector, kiln_blend(subject->best, weights), point, (Vec3){0}) - projector->tolerance;
+    if (excess <= 0 || excess == INFINITY) {
+        return excess > 0;
+    }
+    Nearness nearness = {subject, point, excess};
+    kiln_index_visit_near(projector->index, point, excess, stop_if_near, &nearness);
+    return nearness.reach == 0;
+}
+
+// The samples follow Roberts's R2 sequence. They are not those that chose the UVs, which would flatter the choice.
+static double stray_area(const Subject *subject, double sample_area) {
+    const double area = kiln_length(span_normal(subject->corners)) / 2;
+    if (!(area > 0)) {
+        return 0;
+    }
+    const double texel = subject->projector->uv_length / subject->projector->side;
+    const uint32_t count = (uint32_t)(area / KILN_MAX(sample_area, texel * texel)) +
+                           (subject->is_good ? subject->divisions - 1 : 8 * subject->divisions);
+    uint32_t strays = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const double y = (uint32_t)(0x80000000U + i * 0xC13FA9A9U) * 0x1p-32;
+        const double z = (uint32_t)(0x40000000U + i * 0x91E10DA6U) * 0x1p-32;
+        strays += strays_at(subject, y + z <= 1 ? (Vec3){1 - y - z, y, z} : (Vec3){y + z - 1, 1 - y, 1 - z});
+    }
+    return strays ? area * strays / count : 0;
+}
+
+// Swaps the last two corners of a reversed triangle, in either direction.
+static void copy_wound(const LevelView *view, const Vec3 from[3], Vec3 to[3]) {
+    to[0] = from[0];
+    to[1] = from[view->is_reversed ? 2 : 1];
+    to[2] = from[view->is_reversed ? 1 : 2];
+}
+
+static Subject subject_of(const LevelView *view, const Vec3 corners[3]) {
+    const Projector *projector = view->projector;
+    Subject subject = {projector, view->group, .best_score = INFINITY};
+    copy_wound(view, corners, subject.corners);
+    subject.normal = kiln_normalize(span_normal(subject.corners));
     // About a sample for every four texels along a side.
-    const double texels = longest / projector->uv_length * projector->side;
+    const double texels = longest_side(corners) / projector->uv_length * projector->side;
     subject.divisions = texels < 4 * MAX_DIVISIONS ? (uint32_t)(texels / 4) + 1 : MAX_DIVISIONS;
-    try_own_corners(&subject);
+    return subject;
+}
+
+// The light of its middle serves all of a triangle that is smaller than the tolerance.
+static void try_one_texel(Subject subject, double sample_area, Projection *projection) {
+    const Hit hit = find_closest(&subject, kiln_blend(subject.corners, PROBES[0]), NULL);
+    subject.best[0] = subject.best[1] = subject.best[2] = hit.uv;
+    const double area = stray_area(&subject, sample_area);
+    if (area < projection->stray_area) {
+        *projection = (Projection){{hit.uv, hit.uv, hit.uv}, area};
+    }
+}
+
+Projection kiln_project_triangle(const LevelView *view, const Vec3 corners[3], const Vec3 *known_uvs) {
+    Subject subject = subject_of(view, corners);
+    if (known_uvs) {
+        Vec3 uvs[3];
+        copy_wound(view, known_uvs, uvs);
+        try_uvs(&subject, uvs, 0);
+    } else {
+        try_own_corners(&subject);
+    }
     try_nearby_charts(&subject);
-    try_compromises(&subject, texels);
-    for (size_t c = 0; c < 3; c++) {
-        uvs[c * 2] = (float)subject.best[c].x;
-        uvs[c * 2 + 1] = (float)subject.best[c].y;
+    Projection projection = {.stray_area = stray_area(&subject, view->sample_area)};
+    copy_wound(view, subject.best, projection.uvs);
+    if (projection.stray_area > 0 && longest_side(corners) < view->projector->tolerance) {
+        try_one_texel(subject, view->sample_area, &projection);
     }
+    return projection;
 }
 
-typedef struct Projection {
-    const Projector *projector;
-    uint32_t group;
-    const float *corners;
-    size_t count;
-    float *uvs;
-} Projection;
-
-static void project_run(void *context, size_t job) {
-    const Projection *projection = context;
-    for (size_t t = job * TRIANGLES_PER_JOB; t < KILN_MIN((job + 1) * TRIANGLES_PER_JOB, projection->count); t++) {
-        project_triangle(projection->projector, projection->group, projection->corners + t * 9,
-                         projection->uvs + t * 6);
-    }
+uint32_t kiln_closest_chart(const LevelView *view, const Vec3 corners[3], Vec3 weights) {
+    const Subject subject = subject_of(view, corners);
+    const Hit hit = find_closest(&subject, kiln_blend(corners, weights), NULL);
+    return hit.triangle == KILN_NONE ? KILN_NONE : view->projector->surface.charts[hit.triangle];
 }
 
-void kiln_project(Pool *pool, const Projector *projector, uint32_t group, const float *corners, uint32_t triangle_count,
-                  float *uvs) {
-    Projection projection = {projector, group, corners, .count = triangle_count};
-    projection.uvs = uvs;
-    kiln_pool_for(pool, (triangle_count + TRIANGLES_PER_JOB - 1) / TRIANGLES_PER_JOB, project_run, &projection);
+double kiln_projector_tolerance(const Projector *projector) {
+    return projector->tolerance;
 }

@@ -109,14 +109,15 @@ void kiln_repair_influences(const InfluenceSets *all, size_t vertex) {
 }
 
 Accessor kiln_store_influences(const Document *document, const InfluenceSets *all, uint32_t stream, Arena *arena) {
-    const Accessor *source = &document->accessors.items[all->sets.items[stream]];
+    Accessor source = document->accessors.items[all->sets.items[stream]];
+    source.count = (uint32_t)all->count;
     Arena scratch = {0};
     float *values = kiln_arena_alloc(&scratch, all->count, 4 * sizeof(float));
     for (size_t v = 0; values && v < all->count; v++) {
         memcpy(values + v * 4, first_of_stream(all, stream) + v * all->width, 4 * sizeof(float));
     }
     const Accessor stored =
-        values ? kiln_store_values(source, stream % 2 ? all->weight_format : source->format, values, arena) : *source;
+        values ? kiln_store_values(&source, stream % 2 ? all->weight_format : source.format, values, arena) : source;
     arena->failed |= scratch.failed;
     kiln_arena_free(&scratch);
     return stored;

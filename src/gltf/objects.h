@@ -88,6 +88,7 @@ typedef struct Mesh {
     Primitive *primitives;
     uint32_t primitive_count;
     Numbers weights;
+    uint32_t lods_row; // of a level that this bake made: its row in the report, counted from 1; otherwise 0
 } Mesh;
 
 // A material, sampler or camera: all JSON. The table of references says where a material's textures are.

@@ -1,13 +1,6 @@
 // The closest point is the point's projection if that lies inside the triangle, and otherwise lies on an edge.
 #include "mesh/closest.h"
 
-static Vec3 weights_on_edge(size_t edge, double along) {
-    double weights[3] = {0};
-    weights[edge] = 1 - along;
-    weights[(edge + 1) % 3] = along;
-    return (Vec3){weights[0], weights[1], weights[2]};
-}
-
 Vec3 kiln_closest_weights(const Vec3 corners[3], Vec3 point) {
     const Vec3 to[] = {kiln_sub(corners[0], point), kiln_sub(corners[1], point), kiln_sub(corners[2], point)};
     const Vec3 normal = kiln_cross(kiln_sub(corners[1], corners[0]), kiln_sub(corners[2], corners[0]));
@@ -25,7 +18,7 @@ Vec3 kiln_closest_weights(const Vec3 corners[3], Vec3 point) {
         const Vec3 gap = kiln_add(to[edge], kiln_scale(span, along));
         if (kiln_dot(gap, gap) < least) {
             least = kiln_dot(gap, gap);
-            best = weights_on_edge(edge, along);
+            best = kiln_weights_on_edge(edge, along);
         }
     }
     return best;

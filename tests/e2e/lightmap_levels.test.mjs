@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { assertAtlas, lightmap, litFaces, strayFraction } from './support/atlas.mjs';
 import { Model, modelOf } from './support/builder.mjs';
 import { Folder, bake } from './support/command.mjs';
-import { EVERY_MESH, facesOf, grid, joined, levelsOf, placed } from './support/levels.mjs';
+import { EVERY_MESH, areaOf, facesOf, grid, joined, levelsOf, placed } from './support/levels.mjs';
 import { Asset } from './support/reader.mjs';
 import { sphere } from './support/shapes.mjs';
 
@@ -42,20 +42,24 @@ function chain(shapes, properties) {
     return model;
 }
 
-test('existing levels take no space, and keep their triangles', async () => {
+test('existing levels take no space', async () => {
     const alone = await bake(modelOf(FINE), ...OPTIONS);
     for (const style of ['names', 'msft']) {
         const model = chain([FINE, COARSE], { style });
         const { asset, report } = await bake(model, ...OPTIONS);
         assert.deepEqual(report.lightmap, alone.report.lightmap);
         assertReads(litFaces(asset, 'Thing_LOD1'), litFaces(asset, 'Thing_LOD0'));
-        const [before, after] = [Asset.of(model), asset].map((file) => {
-            const { indices, attributes } = file.primitive('Thing_LOD1');
-            const { POSITION, NORMAL } = attributes;
-            return file.triangles({ indices, attributes: { POSITION, NORMAL } });
-        });
-        assert.deepEqual(after, before);
     }
+});
+
+test('a level that crosses no seam keeps its triangles', async () => {
+    const model = chain([wall(8, 0), wall(2, 0)]);
+    const { asset } = await bake(model, ...OPTIONS);
+    const [before, after] = [Asset.of(model), asset].map((file) => {
+        const { indices, attributes } = file.primitive('Thing_LOD1');
+        return file.triangles({ indices, attributes: { POSITION: attributes.POSITION } });
+    });
+    assert.deepEqual(after, before);
 });
 
 test('levels under transformed parents each read their own level 0', async () => {
@@ -97,7 +101,7 @@ test('a wall keeps its sides when only one level is mirrored', async () => {
     }
 });
 
-test('levels made in the same run read level 0, at the ratios of a run without a lightmap', async () => {
+test('levels made in the same run read level 0, with the surfaces of a run without a lightmap', async () => {
     const plain = await bake(modelOf(FINE), ...LOD);
     for (const style of ['msft', 'names']) {
         for (const options of SCOPES) {
@@ -108,7 +112,8 @@ test('levels made in the same run read level 0, at the ratios of a run without a
             for (const name of levelsOf(asset).slice(1)) {
                 const level = litFaces(asset, name);
                 assertReads(level, full);
-                assert.ok(Math.abs(level.length - facesOf(plain.asset, name).length) <= 0.03 * full.length);
+                const [before, after] = [plain.asset, asset].map((file) => facesOf(file, name));
+                assert.ok(Math.abs(areaOf(after) - areaOf(before)) < 1e-4);
             }
         }
     }

@@ -1,5 +1,4 @@
 // Projects level 0's UVs onto the lower levels of each chain.
-#include "atlas/project.h"
 #include "bake/lightmap/plan.h"
 #include "mesh/weld.h"
 
@@ -17,6 +16,7 @@ typedef struct Projecting {
     Buckets lit_of_head;     // the draws of level 0 in each chain that have texels
     const bool *is_read;     // for each head, whether a lower level is projected onto it
     uint8_t *hands;          // for each head, the Handedness of every such draw
+    size_t *lit_triangles;   // for each head, the sum over those draws
     Buckets readers_of_page; // the projected draws
 } Projecting;
 
@@ -33,16 +33,6 @@ static const LightmapDraw *unwrapped_of(const LightmapPlan *plan, uint32_t index
 static uint8_t hand_of(const LightmapDraw *draw) {
     const Vec3 third = kiln_cross(kiln_matrix_column(&draw->world, 0), kiln_matrix_column(&draw->world, 1));
     return kiln_dot(third, kiln_matrix_column(&draw->world, 2)) < 0 ? HAND_MIRRORED : HAND_RIGHT;
-}
-
-// Swaps the last two corners of each triangle, which have `width` floats each.
-static void reverse_winding(float *corners, size_t triangle_count, size_t width) {
-    for (size_t i = 0; i < triangle_count * width; i++) {
-        float *second = corners + (i / width * 3 + 1) * width + i % width;
-        const float kept = *second;
-        *second = second[width];
-        second[width] = kept;
-    }
 }
 
 static Vec3 world_point(const LightmapDraw *draw, const StretchedMesh *shape, uint32_t vertex) {
@@ -129,22 +119,32 @@ static Projector *build_projector(const Projecting *projecting, const AtlasPage 
 typedef struct PageJob {
     const LightmapPlan *plan;
     const uint8_t *hands;
+    const size_t *lit_triangles;
     const Projector *projector;
     Frame frame;
     const uint32_t *draws;
 } PageJob;
 
-static void split_projected(LightmapDraw *draw, StretchedMesh *shape, const float *uvs, Arena *scratch,
+static void split_projected(LightmapDraw *draw, StretchedMesh *shape, const RefinedLevel *refined, Arena *scratch,
                             Arena *results) {
-    const VertexStream stream = kiln_byte_stream(uvs, 2 * sizeof(float));
-    const uint32_t *firsts = kiln_weld(&stream, 1, shape->soup.triangles.count * 3, scratch);
+    const VertexStream stream = kiln_byte_stream(refined->uvs, 2 * sizeof(float));
+    const uint32_t *firsts = kiln_weld(&stream, 1, refined->triangle_count * 3, scratch);
     draw->uvs = KILN_ALLOC(results, const float *, shape->soup.mesh->primitive_count);
-    if (firsts) {
+    draw->added_triangles = refined->triangle_count - shape->soup.triangles.count;
+    draw->stray_fraction = refined->stray_fraction;
+    if (firsts && refined->origins) {
+        kiln_split_refined_shape(shape, refined, firsts, results);
+    } else if (firsts) {
         kiln_split_shape(shape, firsts, results);
     }
     for (uint32_t p = 0; !scratch->failed && !results->failed && p < shape->soup.mesh->primitive_count; p++) {
-        draw->uvs[p] = kiln_split_uvs(&shape->primitives[p].split, uvs, results);
+        draw->uvs[p] = kiln_split_uvs(&shape->primitives[p].split, refined->uvs, results);
     }
+}
+
+// A level must stay much cheaper than level 0, whatever that costs its light.
+static uint32_t triangle_limit(uint32_t count, size_t lit_triangles) {
+    return (uint32_t)KILN_MIN(count + KILN_MAX(count, lit_triangles / 10), lit_triangles);
 }
 
 static bool project_draw(void *context, size_t index, Arena *results) {
@@ -152,8 +152,9 @@ static bool project_draw(void *context, size_t index, Arena *results) {
     const LightmapPlan *plan = job->plan;
     LightmapDraw *draw = &plan->draws[job->draws[index]];
     StretchedMesh *shape = &plan->shapes[draw->shape];
+    const bool per_mesh = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH;
     LightmapDraw placed = *draw;
-    if (plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
+    if (per_mesh) {
         // The page was made where its mesh is first placed, which may be in another chain.
         const Matrix undo = kiln_matrix_invert(&plan->draws[draw->lit_draw].world);
         const Matrix relative = kiln_matrix_multiply(&undo, &draw->world);
@@ -162,23 +163,27 @@ static bool project_draw(void *context, size_t index, Arena *results) {
             first == &plan->draws[draw->lit_draw] ? draw->world : kiln_matrix_multiply(&first->world, &relative);
     }
     // The projector tells a front by its winding, which a mirror reverses.
-    const uint8_t lit_hands = plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH
-                                  ? hand_of(unwrapped_of(plan, draw->lit_draw))
-                                  : job->hands[draw->head];
-    const bool is_reversed = !(lit_hands & hand_of(&placed));
+    const uint8_t lit_hands = per_mesh ? hand_of(unwrapped_of(plan, draw->lit_draw)) : job->hands[draw->head];
+    const size_t lit_triangles = per_mesh ? plan->shapes[unwrapped_of(plan, draw->lit_draw)->shape].soup.triangles.count
+                                          : job->lit_triangles[draw->head];
     Arena scratch = {0};
     const uint32_t count = shape->soup.triangles.count;
     float *corners = KILN_ALLOC(&scratch, float, (size_t)count * 9);
-    float *uvs = KILN_ALLOC(&scratch, float, (size_t)count * 6);
-    if (corners && uvs) {
-        for (uint32_t t = 0; t < count; t++) {
-            place_triangle(&placed, shape, t, job->frame, corners + (size_t)t * 9);
-        }
-        reverse_winding(corners, is_reversed ? count : 0, 3);
-        kiln_project(plan->work->pool, job->projector,
-                     plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? 0 : draw->head, corners, count, uvs);
-        reverse_winding(uvs, is_reversed ? count : 0, 2);
-        split_projected(draw, shape, uvs, &scratch, results);
+    for (uint32_t t = 0; corners && t < count; t++) {
+        place_triangle(&placed, shape, t, job->frame, corners + (size_t)t * 9);
+    }
+    const LevelSurface level = {count,
+                                corners,
+                                shape->soup.triangles.indices,
+                                shape->positions,
+                                shape->soup.vertex_count,
+                                .group = per_mesh ? 0 : draw->head,
+                                .is_reversed = !(lit_hands & hand_of(&placed)),
+                                .max_triangles = triangle_limit(count, lit_triangles)};
+    const RefinedLevel refined =
+        corners ? kiln_refine_level(plan->work->pool, job->projector, &level, &scratch) : (RefinedLevel){0};
+    if (!scratch.failed) {
+        split_projected(draw, shape, &refined, &scratch, results);
     }
     return kiln_arena_finish(&scratch);
 }
@@ -190,7 +195,7 @@ static bool project_page(void *context, size_t index, Arena *results) {
         return true;
     }
     Arena scratch = {0};
-    PageJob job = {projecting->plan, projecting->hands,
+    PageJob job = {projecting->plan, projecting->hands, projecting->lit_triangles,
                    .draws = kiln_bucket(&projecting->readers_of_page, (uint32_t)index)};
     Projector *projector = build_projector(projecting, &projecting->plan->pages[index], &job.frame, &scratch);
     job.projector = projector;
@@ -246,6 +251,7 @@ static uint32_t prepare(Projecting *projecting) {
     uint32_t *keys = kiln_unset_indices(&plan->scratch, plan->draw_count);
     bool *heads_read = KILN_ZEROED(&plan->scratch, bool, plan->document->nodes.count);
     projecting->hands = KILN_ZEROED(&plan->scratch, uint8_t, plan->document->nodes.count);
+    projecting->lit_triangles = KILN_ZEROED(&plan->scratch, size_t, plan->document->nodes.count);
     Box *bounds = KILN_ALLOC(&plan->scratch, Box,
                              plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH ? plan->draw_count : 0);
     for (uint32_t i = 0; keys && !plan->scratch.failed && i < plan->draw_count; i++) {
@@ -254,6 +260,7 @@ static uint32_t prepare(Projecting *projecting) {
         }
         if (keys[i] != KILN_NONE) {
             projecting->hands[keys[i]] |= hand_of(&plan->draws[i]);
+            projecting->lit_triangles[keys[i]] += plan->shapes[unwrapped_of(plan, i)->shape].soup.triangles.count;
         }
         if (keys[i] != KILN_NONE && plan->settings->lightmap_scope == KILN_LIGHTMAP_SCOPE_MESH) {
             bounds[i] = world_bounds(&plan->draws[i], &plan->shapes[unwrapped_of(plan, i)->shape], KILN_EMPTY_BOX);

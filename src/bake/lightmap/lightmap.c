@@ -89,7 +89,7 @@ static bool run(LightmapPlan *plan, const BakeSettings *settings) {
     }
     return plan->page_count == 0 || settings->options.dry_run ||
            (kiln_lightmap_unwrap(plan) && kiln_lightmap_project(plan) && write_preview(plan) &&
-            kiln_lightmap_commit(plan));
+            kiln_lightmap_record_levels(plan) && kiln_lightmap_commit(plan));
 }
 
 bool kiln_pass_lightmap(const Work *work, const BakeSettings *settings, Document *document) {

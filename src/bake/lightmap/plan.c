@@ -25,6 +25,7 @@ typedef struct Survey {
     LightmapPlan *plan;
     SceneView scene;
     bool *is_placed;
+    json_t **level_notes; // for each node, the record of the level that it is part of, or NULL
     uint32_t counts[REASON_COUNT];
     uint32_t partial_count;
 } Survey;
@@ -39,6 +40,8 @@ static void place_nodes(const Survey *survey, uint32_t *stands_under) {
         const ChainLink link = survey->scene.chains[node];
         survey->is_placed[node] = survey->scene.listings[node] || document->scenes.count == 0 ||
                                   (parent != KILN_NONE && survey->is_placed[parent]);
+        json_t *note = kiln_own_extra(document->nodes.items[node].object.rest, "lod");
+        survey->level_notes[node] = note || parent == KILN_NONE ? note : survey->level_notes[parent];
         stands_under[node] = parent != KILN_NONE ? stands_under[parent]
                              : link.level        ? survey->scene.hierarchy.parents[link.head]
                                                  : KILN_NONE;
@@ -77,7 +80,9 @@ static Matrix visible_world(Matrix world) {
     return world;
 }
 
-static void add_draw(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level) {
+// `file_level` is the level whose file the draw goes to, or 0.
+static void add_draw(Survey *survey, uint32_t node, uint32_t *slot, uint32_t head, bool is_lower_level,
+                     uint32_t file_level) {
     const Document *document = survey->plan->document;
     const Reason reason = reason_to_skip(survey, node, *slot);
     const double scale =
@@ -92,6 +97,9 @@ static void add_draw(Survey *survey, uint32_t node, uint32_t *slot, uint32_t hea
                                    : is_lower_level      ? DRAW_PROJECTED
                                                          : DRAW_UNWRAPPED};
     draw->slot = slot;
+    draw->level_notes[0] =
+        is_lower_level && slot == &document->nodes.items[node].mesh ? survey->level_notes[node] : NULL;
+    draw->level_notes[1] = file_level ? json_array_get(document->level_files.notes, file_level - 1) : NULL;
     survey->counts[reason] += !is_lower_level;
     const Mesh *mesh = &document->meshes.items[*slot];
     for (uint32_t p = 0; draw->role == DRAW_UNWRAPPED && p < mesh->primitive_count; p++) {
@@ -112,12 +120,13 @@ static void add_draws(Survey *survey, bool *has_swaps) {
             const bool is_lower = link.level > 0 && survey->scene.chains[link.head].level == 0;
             const uint32_t mesh = document->nodes.items[node].mesh;
             if (mesh != KILN_NONE && is_lower == lower && !kiln_is_impostor(document, mesh)) {
-                add_draw(survey, node, &document->nodes.items[node].mesh, has_swaps[node] ? node : link.head, is_lower);
+                add_draw(survey, node, &document->nodes.items[node].mesh, has_swaps[node] ? node : link.head, is_lower,
+                         files.is_chain ? link.level : 0);
             }
         }
     }
     for (uint32_t i = 0; i < files.swap_count; i++) {
-        add_draw(survey, files.swaps[i].node, &files.swaps[i].mesh, files.swaps[i].node, true);
+        add_draw(survey, files.swaps[i].node, &files.swaps[i].mesh, files.swaps[i].node, true, files.swaps[i].level);
     }
 }
 
@@ -153,6 +162,7 @@ bool kiln_lightmap_find_draws(LightmapPlan *plan, kiln_strings skip) {
             document, (SceneRequest){.parts = SCENE_WORLD | SCENE_ROLES | SCENE_CHAINS | SCENE_LISTINGS, .skip = skip},
             scratch)};
     survey.is_placed = KILN_ZEROED(scratch, bool, document->nodes.count);
+    survey.level_notes = KILN_ALLOC(scratch, json_t *, document->nodes.count);
     uint32_t *stands_under = KILN_ALLOC(scratch, uint32_t, document->nodes.count);
     bool *has_swaps = KILN_ZEROED(scratch, bool, document->nodes.count);
     plan->draws = KILN_ALLOC(scratch, LightmapDraw, (size_t)document->nodes.count + document->level_files.swap_count);

@@ -1,6 +1,7 @@
 // What the stages of the lightmap pass share.
 #pragma once
 
+#include "atlas/refine.h"
 #include "bake/lightmap/atlas.h"
 #include "base/buckets.h"
 #include "base/vector.h"
@@ -24,12 +25,15 @@ typedef struct LightmapDraw {
     Matrix world;
     double instance_scale; // of the largest GPU instance; 1 without any
     DrawRole role;
-    uint32_t shape;    // unless skipped or repeated
-    uint32_t same_as;  // for a repeated draw, the earlier one
-    uint32_t page;     // of an unwrapped draw; of a projected one, the page that it reads
-    uint32_t instance; // in that page
-    uint32_t lit_draw; // for a projected draw with a page for each mesh, the one that it is projected onto
-    const float **uvs; // for each primitive
+    uint32_t shape;           // unless skipped or repeated
+    uint32_t same_as;         // for a repeated draw, the earlier one
+    uint32_t page;            // of an unwrapped draw; of a projected one, the page that it reads
+    uint32_t instance;        // in that page
+    uint32_t lit_draw;        // for a projected draw with a page for each mesh, the one that it is projected onto
+    const float **uvs;        // for each primitive
+    json_t *level_notes[2];   // the records of its lower level, on a node and for a file; each may be NULL
+    uint32_t added_triangles; // by cuts, in a projected draw
+    double stray_fraction;    // of a projected draw's area
 } LightmapDraw;
 
 // A primitive with its vertices split.
@@ -82,6 +86,7 @@ bool kiln_lightmap_free_uv_sets(LightmapPlan *plan);
 bool kiln_lightmap_group(LightmapPlan *plan);
 bool kiln_lightmap_unwrap(LightmapPlan *plan);
 bool kiln_lightmap_project(LightmapPlan *plan);
+bool kiln_lightmap_record_levels(LightmapPlan *plan);
 bool kiln_lightmap_commit(LightmapPlan *plan);
 
 // The settings and the counts of draws, as the file records them; a new reference.
@@ -90,3 +95,9 @@ json_t *kiln_lightmap_request(const LightmapPlan *plan, kiln_strings skip);
 bool kiln_lightmap_is_current(const LightmapPlan *plan);
 // Splits each primitive of a shape by a key for each corner of its soup. Check the arena afterwards.
 void kiln_split_shape(StretchedMesh *shape, const uint32_t *keys, Arena *results);
+// The same for a shape whose triangles were cut, with a key for each corner of the new ones.
+void kiln_split_refined_shape(StretchedMesh *shape, const RefinedLevel *refined, const uint32_t *keys, Arena *results);
+// Splits primitive `index`, whose triangles were not cut, by a key for each of its own corners.
+void kiln_split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out, Arena *results);
+// Makes the accessor of `out->split`'s indices.
+void kiln_store_split_indices(const Soup *soup, uint32_t index, SplitPrimitive *out, Arena *results);

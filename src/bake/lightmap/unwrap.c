@@ -40,12 +40,20 @@ static bool build_page(void *context, size_t index, Arena *results) {
     return kiln_atlas_get(plan->work, &plan->pages[index].input, &settings, results, &plan->pages[index].atlas);
 }
 
-static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out,
-                            Arena *results) {
+void kiln_store_split_indices(const Soup *soup, uint32_t index, SplitPrimitive *out, Arena *results) {
+    const Split *split = &out->split;
+    const uint32_t old = soup->mesh->primitives[index].indices;
+    out->indices = kiln_accessor_of_indices(split->indices.items, split->indices.count, split->sources.count, results);
+    if (old != KILN_NONE) {
+        kiln_accessor_inherit(&out->indices, &soup->document->accessors.items[old]);
+    }
+}
+
+void kiln_split_primitive(const Soup *soup, uint32_t index, const uint32_t *keys, SplitPrimitive *out, Arena *results) {
     const SoupPatch *patch = &soup->patches[index];
     const Primitive *primitive = &soup->mesh->primitives[index];
     const size_t first = (size_t)patch->first_triangle * 3;
-    out->split = kiln_split_vertices(soup->triangles.indices + first, keys + first, patch->triangle_count * 3, results);
+    out->split = kiln_split_vertices(soup->triangles.indices + first, keys, patch->triangle_count * 3, results);
     const Indices streams = {KILN_ALLOC(results, uint32_t, kiln_stream_count(primitive)), kiln_stream_count(primitive)};
     const Indices sources = out->split.sources;
     if (results->failed) {
@@ -56,17 +64,16 @@ static void split_primitive(const Soup *soup, uint32_t index, const uint32_t *ke
     }
     kiln_list_streams(primitive, streams.items);
     out->streams = kiln_remap_vertices(soup->document, streams, sources.items, sources.count, results);
-    out->indices = kiln_accessor_of_indices(out->split.indices.items, out->split.indices.count, sources.count, results);
-    if (primitive->indices != KILN_NONE) {
-        kiln_accessor_inherit(&out->indices, &soup->document->accessors.items[primitive->indices]);
-    }
+    kiln_store_split_indices(soup, index, out, results);
 }
 
 void kiln_split_shape(StretchedMesh *shape, const uint32_t *keys, Arena *results) {
     shape->primitives = KILN_ZEROED(results, SplitPrimitive, shape->soup.mesh->primitive_count);
     for (uint32_t p = 0; !results->failed && p < shape->soup.mesh->primitive_count; p++) {
-        if (shape->soup.patches[p].triangle_count) {
-            split_primitive(&shape->soup, p, keys, &shape->primitives[p], results);
+        const SoupPatch *patch = &shape->soup.patches[p];
+        if (patch->triangle_count) {
+            kiln_split_primitive(&shape->soup, p, keys + (size_t)patch->first_triangle * 3, &shape->primitives[p],
+                                 results);
         }
     }
 }

@@ -140,6 +140,13 @@ static void list_level(const LodPlan *plan, const MeshJob *job, const MeshLevel 
                                            KILN_NUMBER((double)level->triangles / (double)mesh->triangles),
                                            KILN_NUMBER(level->error * job->scale)});
     }
+    // The lightmap pass may add triangles, and then corrects the row.
+    const Table *table = kiln_report_table(plan->work->report, KILN_LODS_TABLE.name);
+    for (const AddedMesh *added = job->added; table && added; added = added->next) {
+        if (added->level == level) {
+            plan->document->meshes.items[added->mesh].lods_row = table->cells.count / table->width;
+        }
+    }
 }
 
 // Lists the levels that the layout took.

@@ -126,6 +126,15 @@ json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level) {
                      (json_int_t)level->triangles, "error", short_real(level->error));
 }
 
+bool kiln_lod_note_add_triangles(json_t *note, uint32_t added) {
+    const uint32_t before = kiln_json_index_or(note, "triangles", 0);
+    const double ratio = kiln_json_number_or(note, "ratio", 0);
+    const json_int_t after = (json_int_t)before + added;
+    return before == 0 || ratio <= 0 ||
+           (json_object_set_new(note, "triangles", json_integer(after)) == 0 &&
+            json_object_set_new(note, "ratio", short_real((double)after / rint(before / ratio))) == 0);
+}
+
 void kiln_lod_chain_link(Document *document, const kiln_bake_options *settings, uint32_t parent, const uint32_t *levels,
                          const LodChain *chain) {
     assert(chain->count >= 1 && chain->count <= KILN_MAX_LEVELS + 1);

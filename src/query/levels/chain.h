@@ -44,6 +44,8 @@ typedef struct LodChain {
 // Both are new references.
 json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *settings);
 json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level);
+// Brings a note's count and ratio up to date. Anything that is not a note is left alone. False when memory runs out.
+bool kiln_lod_note_add_triangles(json_t *note, uint32_t added);
 
 // Makes the nodes a chain in the style asked for, under `parent` unless that is KILN_NONE. Check the arena afterwards.
 void kiln_lod_chain_link(Document *document, const kiln_bake_options *settings, uint32_t parent, const uint32_t *levels,

@@ -21,7 +21,10 @@ static const float REACH = 1.5F;
 
 // In rough nanoseconds, which are never measured, so that the choice depends on the input alone.
 static const double BUDGET_PER_TRIANGLE = 100;
-static const double FREE_COST = 2.5e6; // a palette of 1024 by 1024 texels
+static const double FREE_COST = 2e6; // 512 by 512 texels that compress well
+// An image with this many texels to a byte is mostly flat, as a palette is, and so repays a larger budget.
+static const double PALETTE_TEXELS_PER_BYTE = 32;
+static const double PALETTE_BUDGET_FACTOR = 10;
 
 enum {
     MIN_DECODED_SIDE = 256 // of a JPEG that is decoded at a reduced size
@@ -129,19 +132,21 @@ static const TextureSlot *next_slot(SlotWalk *walk) {
 
 // ---- Choosing and reading images ----
 
-static double cost_of(const TextureDetail *textures, uint32_t index) {
+// Call it once the budgets are complete.
+static bool is_affordable(const TextureDetail *textures, uint32_t index) {
     DetailImage *image = &textures->images[index];
     if (image->cost == 0) {
         const Bytes file = textures->document->images.items[index].bytes;
         const ImageFormat format = kiln_image_format(file);
-        const double per_texel = format == IMAGE_FORMAT_JPEG ? 0.8 : format == IMAGE_FORMAT_PNG ? 2 : 8;
+        const double per_texel = format == IMAGE_FORMAT_JPEG ? 1.5 : format == IMAGE_FORMAT_PNG ? 5 : 10;
         uint32_t width;
         uint32_t height;
-        image->cost = kiln_image_measure(file, &width, &height, &(Failure){0})
-                          ? per_texel * width * height + 10 * (double)file.size
-                          : INFINITY;
+        const bool is_readable = kiln_image_measure(file, &width, &height, &(Failure){0});
+        const double texels = (double)width * height;
+        image->cost = is_readable ? per_texel * texels + 10 * (double)file.size : INFINITY;
+        image->budget *= texels >= PALETTE_TEXELS_PER_BYTE * (double)file.size ? PALETTE_BUDGET_FACTOR : 1;
     }
-    return image->cost;
+    return image->cost <= KILN_MAX(image->budget, FREE_COST);
 }
 
 // The images of a UV set share what its triangles allow.
@@ -161,8 +166,7 @@ static void add_budget(const TextureDetail *textures, const Primitive *primitive
 static void want_images(const TextureDetail *textures, const Primitive *primitive, uint32_t uv_set) {
     SlotWalk walk = walk_slots(textures, primitive, uv_set);
     for (const TextureSlot *slot; (slot = next_slot(&walk));) {
-        if (walk.is_unknown ||
-            cost_of(textures, slot->image) > KILN_MAX(textures->images[slot->image].budget, FREE_COST)) {
+        if (walk.is_unknown || !is_affordable(textures, slot->image)) {
             return;
         }
     }

@@ -7,7 +7,7 @@
 
 enum {
     SAMPLES_PER_TRIANGLE = 4,
-    MAX_SAMPLES = 1 << 21,
+    MAX_SAMPLES = 1 << 17,
     MAX_COLUMNS_PER_TRIANGLE = 64, // on average; the triangles of a mesh that needs more overlap wildly
     // A sample holds its winding number in these low bits, and the signed sum of the enclosing parts' numbers above.
     WINDING_BITS = 10,
@@ -41,7 +41,7 @@ static Vec3 position_of(const EnclosingMesh *mesh, size_t point) {
 static Parts number_parts(const EnclosingMesh *mesh, Arena *scratch) {
     Parts parts = {.part_of = kiln_sets_create(scratch, mesh->point_count)};
     bool *is_used = KILN_ZEROED(scratch, bool, mesh->point_count);
-    if (scratch->failed) {
+    if (!parts.part_of || !is_used) {
         return (Parts){0};
     }
     for (size_t t = 0; t < mesh->triangle_count; t++) {
@@ -83,8 +83,15 @@ static Box judge_parts(const EnclosingMesh *mesh, const Parts *parts) {
         Part *part = &parts->items[parts->part_of[points[0]]];
         part->edge_sum +=
             edge_hash(points[0], points[1]) + edge_hash(points[1], points[2]) + edge_hash(points[2], points[0]);
-        part->volume += kiln_dot(kiln_sub(position_of(mesh, points[0]), part->box.low),
-                                 kiln_triangle_normal(mesh->positions, points));
+    }
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        Part *part = &parts->items[parts->part_of[mesh->point_of[mesh->indices[t * 3]]]];
+        if (part->edge_sum == 0) {
+            uint32_t points[3];
+            points_of(mesh, t, points);
+            part->volume += kiln_dot(kiln_sub(position_of(mesh, points[0]), part->box.low),
+                                     kiln_triangle_normal(mesh->positions, points));
+        }
     }
     Box box = KILN_EMPTY_BOX;
     for (Part *part = parts->items; part < parts->items + parts->count; part++) {
@@ -248,7 +255,7 @@ bool *kiln_find_enclosed(const EnclosingMesh *mesh, Arena *arena) {
     parts.items = parts.count > 1 ? KILN_ALLOC(&scratch, Part, parts.count) : NULL;
     const Box box = parts.items ? judge_parts(mesh, &parts) : KILN_EMPTY_BOX;
     bool *result = NULL;
-    if (kiln_box_longest_side(&box) > 0) {
+    if (parts.items && kiln_box_longest_side(&box) > 0) {
         Grid grid = grid_over(&box, KILN_MIN((size_t)mesh->triangle_count * SAMPLES_PER_TRIANGLE, MAX_SAMPLES));
         grid.samples = KILN_ZEROED(&scratch, uint32_t, grid.counts[0] * grid.counts[1] * grid.counts[2]);
         result = grid.samples && wind(mesh, &parts, &grid) ? mark_points(mesh, &parts, &grid, &scratch, arena) : NULL;

@@ -242,7 +242,9 @@ bool kiln_mark_meeting_edges(Pool *pool, const Border *borders, uint32_t border_
             kiln_box_include(&search.shapes[b].box, borders[b].ends[i]);
         }
     }
-    find_pairs(&search, instance_count, &scratch);
+    if (search.shapes) {
+        find_pairs(&search, instance_count, &scratch);
+    }
     if (!scratch.failed && search.pair_count) {
         kiln_pool_for(pool, border_count, build_tree, &search);
         for (uint32_t b = 0; b < border_count; b++) {

@@ -104,6 +104,17 @@ TEST(the_rim_of_a_two_sided_sheet_is_open_whether_or_not_the_sides_share_vertice
     }
 }
 
+TEST(a_vertex_that_no_triangle_uses_is_outside_the_box_of_a_tile) {
+    Fixture *fixture = fixture_create();
+    TestMesh *mesh = grid_of(fixture, 6, 6, hills);
+    kiln_vec3_store(mesh->positions[mesh->vertex_count++], (Vec3){9, 9, 9});
+    kiln_vec3_store(mesh->positions[mesh->vertex_count++], (Vec3){-9, -9, -9});
+    plan_alone(fixture, mesh);
+    mesh->vertex_count -= 2;
+    assert_locked(fixture, 0, mesh, ALL_SIDES);
+    fixture_destroy(fixture);
+}
+
 TEST(leaf_cards_are_not_tiles) {
     Fixture *fixture = fixture_create();
     fixture->settings.options.foliage = true;
@@ -198,6 +209,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lone_mesh_locks_only_the_sides_of_a_tile_unless_all_are_asked_for),
         cmocka_unit_test(the_rim_of_a_two_sided_sheet_is_open_whether_or_not_the_sides_share_vertices),
+        cmocka_unit_test(a_vertex_that_no_triangle_uses_is_outside_the_box_of_a_tile),
         cmocka_unit_test(leaf_cards_are_not_tiles),
         cmocka_unit_test(a_border_is_locked_where_it_runs_along_that_of_a_drawn_neighbour),
         cmocka_unit_test(one_meeting_is_found_among_many_instances_that_overlap),

@@ -9,6 +9,7 @@
 #include "query/skinning/influences.h"
 #include "query/streams.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct MeshBorders {
@@ -29,6 +30,33 @@ typedef struct Locking {
 
 // ---- The borders of one mesh ----
 
+// Appends the positions that the primitive draws. Its indices are read in place, as copying a scan's is slow.
+static void append_used(const Document *document, const Primitive *primitive, float *used, size_t *count,
+                        Arena *scratch) {
+    const uint32_t vertex_count = kiln_vertex_count(document, primitive);
+    const Accessor *accessor = &document->accessors.items[kiln_attribute(primitive->attributes, "POSITION")];
+    const Accessor *indices = primitive->indices == KILN_NONE ? NULL : &document->accessors.items[primitive->indices];
+    const float *positions = accessor->format.shape == SHAPE_VEC3 ? kiln_accessor_floats(accessor, scratch) : NULL;
+    const Strided elements = indices ? kiln_accessor_elements(indices, scratch) : (Strided){0};
+    bool *is_used = KILN_ZEROED(scratch, bool, vertex_count);
+    if (!positions || scratch->failed) {
+        return;
+    }
+    const uint32_t size = indices ? kiln_component_size(indices->format.component) : 0;
+    for (size_t i = 0, end = indices ? indices->count : 0; i < end; i++) {
+        const uint8_t *element = elements.data + i * elements.stride;
+        const uint32_t vertex = size == 4   ? kiln_load_u32(element)
+                                : size == 2 ? element[0] + 256U * element[1]
+                                            : *element;
+        assert(vertex < vertex_count);
+        is_used[vertex] = true;
+    }
+    for (size_t v = 0; v < vertex_count; v++) {
+        memcpy(used + *count * 3, positions + v * 3, 3 * sizeof(float));
+        *count += is_used[v] || !indices;
+    }
+}
+
 // Looks at the positions alone, to spare a lone scan everything else.
 static bool may_be_tile(const Document *document, const Mesh *mesh, Arena *arena) {
     size_t total = 0;
@@ -41,25 +69,9 @@ static bool may_be_tile(const Document *document, const Mesh *mesh, Arena *arena
     Arena scratch = {0};
     float *used = KILN_ALLOC(&scratch, float, total * 3);
     size_t count = 0;
-    for (const Primitive *primitive = mesh->primitives; primitive < mesh->primitives + mesh->primitive_count;
-         primitive++) {
-        if (!kiln_is_workable(document, mesh, primitive)) {
-            continue;
-        }
-        const uint32_t vertex_count = kiln_vertex_count(document, primitive);
-        const float *positions =
-            kiln_stream_read(document, kiln_attribute(primitive->attributes, "POSITION"), 3, &scratch);
-        const Indices indices = kiln_primitive_indices(document, primitive, &scratch);
-        bool *is_used = KILN_ZEROED(&scratch, bool, vertex_count);
-        if (scratch.failed) {
-            break;
-        }
-        for (uint32_t i = 0; i < indices.count; i++) {
-            is_used[indices.items[i]] = true;
-        }
-        for (size_t v = 0; v < vertex_count; v++) {
-            memcpy(used + count * 3, positions + v * 3, 3 * sizeof(float));
-            count += is_used[v];
+    for (uint32_t p = 0; !scratch.failed && p < mesh->primitive_count; p++) {
+        if (kiln_is_workable(document, mesh, &mesh->primitives[p])) {
+            append_used(document, &mesh->primitives[p], used, &count, &scratch);
         }
     }
     const bool may = !scratch.failed && kiln_may_have_tile_sides(used, (uint32_t)count);

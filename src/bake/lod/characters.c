@@ -126,7 +126,7 @@ const float *kiln_character_factors(const LodPlan *plan, Arena *arena) {
     Arena scratch = {0};
     const Cast cast = {plan, KILN_ALLOC(&scratch, BodyPart, count), KILN_ALLOC(&scratch, bool, count),
                        kiln_sets_create(&scratch, count), KILN_ALLOC(&scratch, Character, count)};
-    float *factors = !scratch.failed && name_parts(&cast) ? KILN_ALLOC(arena, float, count) : NULL;
+    float *factors = cast.sets && !scratch.failed && name_parts(&cast) ? KILN_ALLOC(arena, float, count) : NULL;
     if (factors) {
         for (uint32_t node = 0; node < count; node++) {
             cast.characters[node] = (Character){KILN_EMPTY_BOX, KILN_EMPTY_BOX};

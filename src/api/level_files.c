@@ -9,6 +9,7 @@
 #include "gltf/references.h"
 #include "gltf/uri.h"
 #include "gltf/write.h"
+#include "query/levels/chain.h"
 #include "query/levels/extract.h"
 #include "query/scene.h"
 #include "query/streams.h"
@@ -45,7 +46,7 @@ static bool follow_swaps(const Document *source, Document *document) {
     Arena scratch = {0};
     Copies *drawn = KILN_ZEROED(&scratch, Copies, source->meshes.count);
     for (uint32_t node = 0; drawn && node < source->nodes.count; node++) {
-        if (source->nodes.items[node].mesh != KILN_NONE) {
+        if (source->nodes.items[node].mesh != KILN_NONE && document->nodes.items[node].mesh != KILN_NONE) {
             add_copy(&drawn[source->nodes.items[node].mesh], document->nodes.items[node].mesh);
         }
     }
@@ -57,8 +58,7 @@ static void apply_swaps(Document *document, uint32_t level) {
     const LevelFiles files = document->level_files;
     for (const LevelSwap *swap = files.swaps; swap < files.swaps + files.swap_count; swap++) {
         if (swap->level == level) {
-            document->nodes.items[swap->node].mesh = swap->mesh;
-            document->nodes.items[swap->node].skin = swap->skin;
+            kiln_draw(document, &document->nodes.items[swap->node], (Drawn){swap->mesh, swap->skin, swap->instances});
         }
     }
     for (uint32_t s = 0; level && s < document->scenes.count; s++) {

@@ -81,22 +81,26 @@ static void measure_pieces(const Search *search, const bool *is_leaf) {
 }
 
 // Bark often shares the leaves' material, but a limb's rim is short beside its length.
-static bool is_sheet(const Piece *piece, double leaf_area) {
-    return !piece->has_bark && piece->area > 0 && piece->area <= leaf_area / 4 &&
-           piece->triangles <= MAX_CARD_TRIANGLES && piece->rim >= 1.5 * kiln_box_longest_side(&piece->bounds);
+static bool is_sheet(const Piece *piece, double max_area) {
+    return !piece->has_bark && piece->area > 0 && piece->area <= max_area && piece->triangles <= MAX_CARD_TRIANGLES &&
+           piece->rim >= 1.5 * kiln_box_longest_side(&piece->bounds);
 }
 
 // Numbers the pieces that are sheets, and lists them as cards.
 static LeafCards list_sheets(const Search *search, uint32_t *sheet_of, double *sizes, Arena *arena) {
     double leaf_area = 0;
+    uint32_t leaf_count = 0;
     for (const Piece *piece = search->pieces; piece < search->pieces + search->piece_count; piece++) {
         leaf_area += piece->has_bark ? 0 : piece->area;
+        leaf_count += !piece->has_bark && piece->area > 0;
     }
+    // A sheet that dwarfs the others is no leaf. Among a few leaves, each is a large fraction of the whole.
+    const double max_area = leaf_area * KILN_MAX(0.25, 2.5 / KILN_MAX(leaf_count, 1));
     LeafCards sheets = {.centres = KILN_ALLOC(arena, Vec3, search->piece_count)};
     double roots = 0;
     for (uint32_t p = 0; sheets.centres && p < search->piece_count; p++) {
         const Piece *piece = &search->pieces[p];
-        if (is_sheet(piece, leaf_area)) {
+        if (is_sheet(piece, max_area)) {
             sheets.centres[sheets.count] = kiln_scale(piece->moment, 1 / piece->area);
             sizes[sheets.count] = kiln_length(kiln_box_size(&piece->bounds));
             roots += sqrt(sizes[sheets.count]);

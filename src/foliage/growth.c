@@ -13,6 +13,8 @@ static const Vec3 AXES[KILN_CROWN_HULL_AXES] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1
                                                 {1, 0, 1},  {1, 0, -1}, {0, 1, 1},  {0, 1, -1}, {1, 1, 1},
                                                 {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
 
+static const Box EVERYWHERE = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+
 static Vec3 corner_of(const float *positions, Triangles triangles, size_t corner) {
     return kiln_vec3_load(positions + (size_t)triangles.indices[corner] * 3);
 }
@@ -135,16 +137,16 @@ CardShape kiln_card_shape(const float *positions, Triangles card, Vec3 root) {
     return shape;
 }
 
-static double lengthening(const CardShape *shape, double factor, const Box *bounds) {
+static double lengthening(const CardShape *shape, double factor, double crown_size) {
     const double widening = shape->width > 0 ? KILN_MAX(shape->length / shape->width / BROAD, 1) : 1;
-    const double room = shape->length > 0 ? LONGEST_FRACTION * kiln_box_longest_side(bounds) / shape->length : 1;
+    const double room = shape->length > 0 ? LONGEST_FRACTION * crown_size / shape->length : 1;
     return KILN_MAX(KILN_MIN(sqrt(factor / widening), room), 1);
 }
 
-static Growth growth_about_stem(const CardShape *shape, double factor, const Box *bounds) {
-    const double lengthwise = lengthening(shape, factor, bounds);
+Growth kiln_card_grow_freely(const CardShape *shape, double factor, double crown_size) {
+    const double lengthwise = lengthening(shape, factor, crown_size);
     const Symmetric stretch = blend(&shape->across, factor / lengthwise - lengthwise, lengthwise);
-    return (Growth){stretch, kiln_sub(shape->stem, kiln_symmetric_apply(&stretch, shape->stem)), bounds};
+    return (Growth){stretch, kiln_sub(shape->stem, kiln_symmetric_apply(&stretch, shape->stem)), &EVERYWHERE};
 }
 
 // Slides the card in. Returns whether it then fits, and has not gone far from its stem.
@@ -168,20 +170,40 @@ static bool slide_inside(const CrownHull *card, const CrownHull *hull, double le
 
 Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor,
                       const CrownHull *hull, const Box *bounds) {
+    const double crown_size = kiln_box_longest_side(bounds);
     while (factor > 1.001) {
-        Growth growth = growth_about_stem(shape, factor, bounds);
+        Growth growth = kiln_card_grow_freely(shape, factor, crown_size);
+        growth.bounds = bounds;
         CrownHull grown = kiln_crown_hull_empty();
         for (size_t i = 0; i < (size_t)card.count * 3; i++) {
             include_point(
                 &grown, kiln_add(kiln_symmetric_apply(&growth.stretch, corner_of(positions, card, i)), growth.offset));
         }
-        const double added_length = (lengthening(shape, factor, bounds) - 1) * shape->length;
+        const double added_length = (lengthening(shape, factor, crown_size) - 1) * shape->length;
         if (slide_inside(&grown, hull, shape->length, added_length + 0.1 * shape->length, &growth.offset)) {
             return growth;
         }
         factor *= 0.85;
     }
     return (Growth){blend(&shape->across, 0, 1), .bounds = bounds};
+}
+
+Growth kiln_growth_transform(const Growth *growth, const Matrix *transform) {
+    if (kiln_growth_is_none(growth)) {
+        return (Growth){growth->stretch, .bounds = &EVERYWHERE};
+    }
+    const Matrix back = kiln_matrix_invert(transform);
+    Vec3 columns[4];
+    for (size_t c = 0; c < 4; c++) {
+        const Vec3 grown = kiln_symmetric_apply(&growth->stretch, kiln_matrix_column(&back, c));
+        columns[c] = c < 3 ? kiln_transform_direction(transform, grown)
+                           : kiln_transform_point(transform, kiln_add(grown, growth->offset));
+    }
+    return (Growth){{{{columns[0].x, columns[1].x, columns[2].x},
+                      {columns[0].y, columns[1].y, columns[2].y},
+                      {columns[0].z, columns[1].z, columns[2].z}}},
+                    columns[3],
+                    &EVERYWHERE};
 }
 
 Vec3 kiln_grow_point(const Growth *growth, Vec3 point) {

@@ -47,6 +47,12 @@ typedef struct Growth {
 Growth kiln_card_grow(const float *positions, Triangles card, const CardShape *shape, double factor,
                       const CrownHull *hull, const Box *bounds);
 
+// The same about the card's stem, with no hull to fit. `crown_size` is the longest side of the crown's box.
+Growth kiln_card_grow_freely(const CardShape *shape, double factor, double crown_size);
+// The same growth in the space that `transform` leads to, without bounds. Under an uneven scale its stretch is not
+// quite symmetric, which does no harm.
+Growth kiln_growth_transform(const Growth *growth, const Matrix *transform);
+
 static inline Vec3 kiln_symmetric_apply(const Symmetric *matrix, Vec3 v) {
     return (Vec3){kiln_dot(matrix->rows[0], v), kiln_dot(matrix->rows[1], v), kiln_dot(matrix->rows[2], v)};
 }

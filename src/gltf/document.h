@@ -41,8 +41,9 @@ typedef KILN_ARRAY(const char *) NameList;
 typedef struct LevelSwap {
     uint32_t level;
     uint32_t node;
-    uint32_t mesh;
+    uint32_t mesh; // KILN_NONE when the level draws nothing of the node
     uint32_t skin;
+    Indices instances; // the GPU instances that are left; none when all are
 } LevelSwap;
 
 typedef struct LevelFiles {

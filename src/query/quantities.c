@@ -102,7 +102,7 @@ static const Quantity QUANTITIES[] = {
 
 // In kiln's own records, on whichever object they are.
 static const Quantity RECORDS[] = {
-    LENGTHS(ROOT, "extras/kiln/lod/", "error"),
+    LENGTHS(ROOT, "extras/kiln/lod/", "error visibleError"),
     LENGTHS(ROOT, "extras/kiln/motion/", "offset"),
     LENGTHS(ROOT, "extras/kiln/emitter/", "size"),
     LENGTHS(ROOT, "extras/kiln/impostor/", "center side"),

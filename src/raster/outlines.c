@@ -18,12 +18,13 @@ typedef struct Drawing {
     Silhouette *views;
     uint32_t count;
     bool needs_cameras;
+    double turn;
     bool is_done[KILN_OUTLINE_VIEWS];
 } Drawing;
 
-static Camera frame_view(Model model, size_t view) {
+static Camera frame_view(Model model, size_t view, double turn) {
     const double radian = 0.017453292519943295;
-    const double azimuth = DIRECTIONS[view][0] * radian;
+    const double azimuth = (DIRECTIONS[view][0] + turn) * radian;
     const double elevation = DIRECTIONS[view][1] * radian;
     Camera camera =
         kiln_camera_facing((Vec3){sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)});
@@ -38,7 +39,7 @@ static void draw_view(void *context, size_t index) {
     Drawing *drawing = context;
     Silhouette *view = &drawing->views[index];
     if (drawing->needs_cameras) {
-        view->shot.camera = frame_view(drawing->model, index);
+        view->shot.camera = frame_view(drawing->model, index, drawing->turn);
     }
     Coverage coverage = {.pixels = view->pixels, .samples = view->samples};
     drawing->is_done[index] = kiln_render_coverage(NULL, drawing->model, &view->shot, &coverage);
@@ -65,17 +66,21 @@ static double perimeter_of(const Silhouette *view) {
     return (steps_across * view->shot.camera.height + steps_down * view->shot.camera.width) / (double)side;
 }
 
-Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_samples, Arena *arena) {
-    Outlines outlines;
+Outlines kiln_outlines_draw(Pool *pool, Model model, OutlineViews views, Arena *for_samples, Arena *arena) {
+    const uint32_t count = views.count;
+    const uint32_t side = views.side;
+    assert(count <= KILN_OUTLINE_VIEWS);
+    Outlines outlines = {0};
     const size_t pixels = (size_t)side * side;
-    for (size_t v = 0; v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; v < count; v++) {
         outlines.views[v] = (Silhouette){{.width = side, .height = side},
                                          KILN_ALLOC(arena, float, pixels),
-                                         .samples = KILN_ALLOC(for_samples, VisibilitySample, pixels)};
+                                         .samples = KILN_ALLOC(for_samples, VisibilitySample, pixels),
+                                         .importance = importance(v)};
     }
     arena->failed |= for_samples->failed;
-    draw_views(pool, &(Drawing){model, outlines.views, KILN_OUTLINE_VIEWS, .needs_cameras = true}, arena);
-    for (size_t v = 0; !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
+    draw_views(pool, &(Drawing){model, outlines.views, count, .needs_cameras = true, .turn = views.turn}, arena);
+    for (size_t v = 0; !arena->failed && v < count; v++) {
         outlines.views[v].perimeter = perimeter_of(&outlines.views[v]);
     }
     return outlines;
@@ -118,23 +123,26 @@ static Likeness likeness_of(const Silhouette *before, const Silhouette *after, u
         total += importance(v);
     }
     mean /= total;
-    Likeness likeness = {1 + mean, .mismatch = differing / area, .shift = differing / perimeter};
+    Likeness likeness = {1 + mean, .shift = differing / perimeter};
     for (size_t v = 0; v < count; v++) {
         const double off = fabs(changes[v] - mean) * importance(v);
         likeness.spread = KILN_MAX(off, likeness.spread);
-        likeness.scatter += off * off / total;
     }
-    likeness.scatter = sqrt(likeness.scatter);
     return likeness;
 }
 
-Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch) {
+Outlines kiln_outlines_draw_like(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *arena) {
     assert(count <= KILN_OUTLINE_VIEWS);
-    Silhouette views[KILN_OUTLINE_VIEWS];
+    Outlines outlines = {0};
     for (size_t v = 0; v < count; v++) {
         const Shot *shot = &original->views[v].shot;
-        views[v] = (Silhouette){*shot, .pixels = KILN_ALLOC(scratch, float, (size_t)shot->width * shot->height)};
+        outlines.views[v] = (Silhouette){*shot, .pixels = KILN_ALLOC(arena, float, (size_t)shot->width * shot->height)};
     }
-    draw_views(pool, &(Drawing){model, views, .count = count}, scratch);
-    return scratch->failed ? (Likeness){.coverage = 1} : likeness_of(original->views, views, count);
+    draw_views(pool, &(Drawing){model, outlines.views, .count = count}, arena);
+    return outlines;
+}
+
+Likeness kiln_outlines_compare(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *scratch) {
+    const Outlines drawn = kiln_outlines_draw_like(pool, original, model, count, scratch);
+    return scratch->failed ? (Likeness){.coverage = 1} : likeness_of(original->views, drawn.views, count);
 }

@@ -14,20 +14,27 @@ typedef struct Silhouette {
     VisibilitySample *samples; // only while the arena that was given for them lasts
     double fraction;           // of the picture
     double perimeter;          // in the world's units
+    double importance;         // less from above and below
 } Silhouette;
 
 typedef struct Outlines {
     Silhouette views[KILN_OUTLINE_VIEWS];
 } Outlines;
 
-// Pictures are `side` pixels square. Check both arenas before use.
-Outlines kiln_outlines_draw(Pool *pool, Model model, uint32_t side, Arena *for_samples, Arena *arena);
+typedef struct OutlineViews {
+    uint32_t count; // the first so many
+    uint32_t side;  // of the square pictures, in pixels
+    double turn;    // in degrees about the vertical
+} OutlineViews;
+
+// Check both arenas before use.
+Outlines kiln_outlines_draw(Pool *pool, Model model, OutlineViews views, Arena *for_samples, Arena *arena);
+// Another model in the same pictures, without samples or perimeters. Check the arena before use.
+Outlines kiln_outlines_draw_like(Pool *pool, const Outlines *original, Model model, uint32_t count, Arena *arena);
 
 typedef struct Likeness {
     double coverage; // the area over that of the original, as a mean of the views
     double spread;   // how far the worst view is from that; those from above and below count less
-    double scatter;  // the same as a root mean square
-    double mismatch; // the area that only one of them covers, over that of the original
     double shift;    // the mean distance by which the outline has moved
 } Likeness;
 

@@ -1,13 +1,13 @@
 // Leaf cards under --lod --foliage.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Box3, Vector3 } from 'three';
+import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
 import { Model } from './support/builder.mjs';
 import { Folder, bake, codes, diagnostic } from './support/command.mjs';
 import { EVERY_MESH, areaOf, atRest, facesOf, joined, levelsOf, noteOf, placed } from './support/levels.mjs';
-import { primitivesOf, triangleOf } from './support/levels.mjs';
+import { primitivesOf, triangleOf, verticesOf } from './support/levels.mjs';
 import { GREEN, solid } from './support/pictures.mjs';
-import { addPlantMaterials, broadleaf, grass, palm, plantModel } from './support/plants.mjs';
+import { addPlantMaterials, broadleaf, bush, conifer, grass, palm, plantModel, sprigModel } from './support/plants.mjs';
 import { Asset, range } from './support/reader.mjs';
 import { skinned, sphere } from './support/shapes.mjs';
 
@@ -53,14 +53,38 @@ function silhouette(faces, cutout, angle, step) {
     return covered.size;
 }
 
-function assertSameLook(full, level, cutout) {
+function assertSameLook(full, level, cutout, reach = 0.026) {
     const bounds = boundsOf(full);
     const size = Math.max(...bounds.getSize(new Vector3()));
     for (const angle of [0, Math.PI / 2]) {
         near(silhouette(level, cutout, angle, size / 100) / silhouette(full, cutout, angle, size / 100), 1, 0.1);
     }
-    assert.ok(bounds.expandByScalar(size * 0.026).containsBox(boundsOf(level)));
+    assert.ok(bounds.expandByScalar(size * reach).containsBox(boundsOf(level)));
 }
+
+// The leaves that these nodes and their descendants draw, in the scene's space. No node has a parent with a transform.
+function leavesBelow(asset, nodes) {
+    const vector = (values) => new Vector3(...values);
+    const compose = (at = [0, 0, 0], turn = [0, 0, 0, 1], size = [1, 1, 1]) =>
+        new Matrix4().compose(vector(at), new Quaternion(...turn), vector(size));
+    return nodes.flatMap(({ mesh, children = [], translation, rotation, scale, extensions }) => {
+        const streams = Object.values(extensions?.EXT_mesh_gpu_instancing?.attributes ?? {});
+        const [at, turn, size] = streams.map((accessor) => asset.elements(accessor));
+        const matrices = at?.map((_, i) => compose(at[i], turn[i], size[i])) ?? [compose(translation, rotation, scale)];
+        const primitives = asset.json.meshes[mesh]?.primitives.filter(({ material }) => material === LEAF_MATERIAL);
+        const own = (primitives ?? []).flatMap((primitive) => {
+            const [vertices, indices] = [verticesOf(asset, primitive), asset.indices(primitive)];
+            return matrices.flatMap((matrix) => {
+                const moved = vertices.map((v) => ({ ...v, POSITION: atRest(v).applyMatrix4(matrix).toArray() }));
+                return range(indices.length / 3).map((t) => range(3).map((c) => moved[indices[3 * t + c]]));
+            });
+        });
+        const below = children.map((child) => asset.json.nodes[child]);
+        return [...own, ...leavesBelow(asset, below)];
+    });
+}
+const leavesOfAsset = (asset, level) => leavesBelow(asset, [asset.named('nodes', `Asset_LOD${level}`)]);
+const AS_ONE = ['--lod-scope', 'asset'];
 
 test('levels nest, and keep the coverage and bounds of the crown', async () => {
     const plant = numbered(broadleaf());
@@ -232,4 +256,159 @@ test('leaves that are wholly clear, or lie in one plane, still get a level', asy
     for (const model of [plantModel(plant, { alphaCutoff: 2 }), plantModel({ ...plant, leaves: flat })]) {
         near(noteOf((await thin(model)).asset, 'Plant_LOD1').ratio, 0.25, 0.05);
     }
+});
+
+// ---- A bush of a few leaves ----
+
+for (const shape of [{ cards: 4, columns: 2, rows: 4 }, { cards: 6, columns: 2, rows: 4 }, { cards: 20 }]) {
+    test(`a bush of ${shape.cards} ${shape.rows ? 'divided' : 'plain'} leaves reaches its ratio`, async () => {
+        const plant = bush(shape);
+        const { asset, report } = await thin(plantModel(plant));
+        assert.deepEqual(codes(report), []);
+        near(noteOf(asset, 'Plant_LOD1').ratio, 0.25, 0.02);
+        assertSameLook(leavesOf(asset, 0), leavesOf(asset, 1), plant.cutout);
+    });
+}
+
+test('a bush of plain leaves keeps enough of them to be seen from every side', async () => {
+    const plant = bush({ cards: 6 });
+    const { asset, report } = await thin(plantModel(plant));
+    assert.match(diagnostic(report, 'LOD_STALLED').message, /could not cover its crown/);
+    assert.ok(leavesOf(asset, 1).length >= 6);
+});
+
+for (const isApart of [false, true]) {
+    test(`leaves make up for a core that stalls, in ${isApart ? 'another' : 'the same'} mesh`, async () => {
+        const { leaves, cutout } = broadleaf({ cards: 800 });
+        const core = placed(sphere(8), 1.5, [0, 4, 0]);
+        const model = plantModel({ leaves, cutout, bark: isApart ? undefined : core });
+        if (isApart) model.object('Core', core);
+        const { asset } = await thin(model, '0.25', ...AS_ONE, '--lod-error', '0.001');
+        near(noteOf(asset, 'Asset_LOD1').ratio, 0.25, 0.015);
+        assertSameLook(leavesOfAsset(asset, 0), leavesOfAsset(asset, 1), cutout);
+    });
+}
+
+// ---- A crown of several meshes or instances ----
+
+for (const as of ['meshes', 'nodes', 'instances']) {
+    for (const sprigs of [{ count: 200 }, { count: 80, cards: 4, twigs: true }]) {
+        test(`${sprigs.twigs ? 'twigs' : 'leaves'} that are separate ${as} are thinned as one crown`, async () => {
+            const { asset, report } = await thin(sprigModel({ as, ...sprigs }), '0.5,0.25', ...AS_ONE);
+            const levels = range(3).map((level) => leavesOfAsset(asset, level));
+            for (const level of [1, 2]) {
+                // A twig that is simplified leaves room for more of them.
+                near(levels[level].length / levels[0].length / 0.5 ** level, 1, sprigs.twigs ? 0.25 : 0.02);
+                near(noteOf(asset, `Asset_LOD${level}`).ratio, 0.5 ** level, 0.04);
+                assertSameLook(levels[0], levels[level], broadleaf().cutout, as === 'meshes' ? 0.04 : 0.1);
+            }
+            assert.ok(!report.diagnostics.some(({ message }) => /crown/.test(message)));
+            // The trunk and the sprig, at three levels.
+            if (as !== 'meshes') assert.equal(asset.json.meshes.length, 6);
+        });
+    }
+
+    test(`level files and any number of threads give the same crown of ${as}`, async () => {
+        const folder = new Folder({ 'in.glb': sprigModel({ as, count: 60 }) });
+        const common = ['--foliage', '--lod', '0.25', ...EVERY_MESH];
+        const run = async (...options) => (await folder.bake('in.glb', [...common, ...options])).asset;
+        const points = (faces) => [...new Set(faces.flat().map(({ POSITION }) => `${POSITION}`))].sort();
+        const whole = await run(...AS_ONE, '-j', '1');
+        assert.ok((await run(...AS_ONE, '-j', '4')).bytes.equals(whole.bytes));
+        await run('--lod-style', 'files', '--vertex-ao', '--ao-rays', '1');
+        const file = Asset.read(folder.path('out_LOD1.glb'));
+        assert.deepEqual(points(leavesBelow(file, file.json.nodes)), points(leavesOfAsset(whole, 1)));
+    });
+}
+
+test('the chains of a crown switch, and are culled, at one distance', async () => {
+    const { asset } = await thin(sprigModel({ as: 'nodes', count: 100 }));
+    const distances = ['Trunk', ...range(100).map((i) => `Sprig${i}`)].map((name) => {
+        const scale = asset.named('nodes', name).scale?.[0] ?? 1;
+        const size = scale * Math.max(...boundsOf(facesOf(asset, `${name}_LOD0`)).getSize(new Vector3()));
+        return asset.named('nodes', `${name}_LOD0`).extras.MSFT_screencoverage.map((fraction) => size / fraction);
+    });
+    for (const distance of distances) for (const i of [0, 1]) near(distance[i] / distances[0][i], 1, 0.001);
+    const isDrawn = (i) => asset.named('nodes', `Sprig${i}_LOD1`).mesh !== undefined;
+    assert.equal(range(100).filter(isDrawn).length, 25);
+});
+
+test('a crown that is split over meshes, one with the trunk, keeps its coverage as a whole', async () => {
+    const parts = range(3).map((seed) => broadleaf({ cards: 200, size: 0.7, seed: seed + 1 }));
+    const model = plantModel(parts[0]);
+    for (const i of [1, 2]) {
+        const node = model.object(`Part${i}`, placed(parts[i].leaves, 10, [0, 0, 0]), { material: LEAF_MATERIAL });
+        model.json.nodes[node].scale = [i === 1 ? 0.1 : -0.1, 0.1, 0.1];
+    }
+    const { asset } = await thin(model, '0.25', ...AS_ONE);
+    near(noteOf(asset, 'Asset_LOD1').ratio, 0.25, 0.01);
+    assertSameLook(leavesOfAsset(asset, 0), leavesOfAsset(asset, 1), parts[0].cutout, 0.04);
+});
+
+test('no whole plant, and no panel of a fence, is taken for a leaf', async () => {
+    const rows = [
+        { plant: bush({ cards: 20 }), gap: 1, turn: 1 },
+        { plant: bush({ cards: 2 }), gap: 30, turn: 1 },
+        { plant: bush({ cards: 1 }), gap: 0.5, turn: 0 },
+    ];
+    for (const { plant, gap, turn } of rows) {
+        const model = plantModel(plant);
+        for (let i = 1; i < 12; i++) {
+            const rotation = [0, Math.sin(i * turn), 0, Math.cos(i * turn)];
+            model.root({ mesh: 0, translation: [i * gap, 0, 0], rotation });
+        }
+        const { asset } = await thin(model);
+        for (const { extras, mesh } of asset.json.nodes) assert.ok(!extras?.kiln?.lod || mesh !== undefined);
+    }
+});
+
+// ---- Switch points ----
+
+const switchesOf = (asset, stem) => asset.named('nodes', `${stem}_LOD0`).extras.MSFT_screencoverage;
+// In metres, with a vertical field of view of 60 degrees.
+const distanceOf = (size, fraction) => size / fraction / (2 * Math.tan(Math.PI / 6));
+
+test('an 8 m tree switches at tens of metres, and later where more of it changes', async () => {
+    const distances = [];
+    for (const ratio of ['0.5', '0.25', '0.1']) {
+        const { asset } = await thin(plantModel(conifer()), ratio);
+        const size = boundsOf(facesOf(asset, 'Plant_LOD0')).getSize(new Vector3()).y;
+        const [fraction] = switchesOf(asset, 'Plant');
+        near((noteOf(asset, 'Plant_LOD1').visibleError * 1080 * fraction) / size, 1, 0.001);
+        distances.push(distanceOf(size, fraction));
+    }
+    assert.ok(distances[0] < distances[1] && distances[1] < distances[2], `${distances}`);
+    assert.ok(distances[1] > 20 && distances[1] < 70, `${distances}`);
+});
+
+test('bark that the leaves hide does not delay the switch, but its error is recorded', async () => {
+    const plant = broadleaf({ cards: 2000, size: 0.5 });
+    const bakeWith = async (core) => {
+        const model = plantModel(plant);
+        if (core) model.object('Core', core);
+        return (await thin(model, '0.25', ...AS_ONE, '--lod-error', '0.5', '--impostor')).asset;
+    };
+    const [without, within] = [await bakeWith(), await bakeWith(placed(sphere(6), 1.2, [0, 4, 0]))];
+    const { error, visibleError } = noteOf(within, 'Asset_LOD1');
+    assert.ok(error > 2 * visibleError, `${error} and ${visibleError}`);
+    for (const i of [0, 1]) near(switchesOf(within, 'Asset')[i] / switchesOf(without, 'Asset')[i], 1, 0.2);
+});
+
+test('trees in a wood switch as one alone does, by their own size', async () => {
+    const plant = conifer();
+    const alone = noteOf((await thin(plantModel(plant))).asset, 'Plant_LOD1').visibleError;
+    const instanced = plantModel(plant);
+    instanced.root({ name: 'Tall', mesh: 0, translation: [300, 0, 0], scale: [2, 2, 2] });
+    near(noteOf((await thin(instanced)).asset, 'Tall_LOD1').visibleError / alone, 2, 0.01);
+    const row = (shape) => joined(range(3).map((i) => placed(shape, 1, [150 * i, 0, 0])));
+    const merged = plantModel({ ...plant, bark: row(plant.bark), leaves: row(plant.leaves) });
+    near(noteOf((await thin(merged)).asset, 'Plant_LOD1').visibleError / alone, 1, 0.3);
+});
+
+test('cards that miss the shape of a plant take over later than pictures that face the camera', async () => {
+    const model = plantModel(bush({ cards: 6 }));
+    const cards = await bake(model, '--foliage', '--impostor', 'cards');
+    const strip = await bake(model, '--foliage', '--impostor', 'strip');
+    near(switchesOf(strip.asset, 'Asset')[0] * 1080, 128, 1);
+    assert.ok(switchesOf(cards.asset, 'Asset')[0] * 1080 < 64);
 });

@@ -52,3 +52,6 @@ bool kiln_cards_fit(const Work *work, Model model, const MeanMaterial *mean_mate
 
 // The cards must have their last shape. False when memory runs out or the work is cancelled.
 bool kiln_cards_match(const Work *work, const ViewProbes *probes, const ImpostorCards *cards);
+
+// As kiln_visible_error_measure gives it, for finished cards. Check the arena afterwards.
+double kiln_cards_visible_error(Pool *pool, Model model, const Frames *frames, Arena *scratch);

@@ -113,12 +113,20 @@ static bool bake_model(ImpostorPass *pass, const Gathered *gathered, ImpostorSlo
     slot.full_triangles = kiln_model_triangle_count(gathered->model);
     // With this error, the impostor takes over where two of its texels shrink to a pixel.
     slot.error = 2 * slot.size / pass->settings->impostor_size;
+    if (pass->settings->foliage) {
+        // The other kinds turn to the camera, and so show the plant's own silhouette.
+        const double measured =
+            impostor.kind == KILN_IMPOSTOR_CARDS
+                ? kiln_cards_visible_error(pass->work->pool, gathered->model, &impostor.frames, scratch)
+                : 0;
+        slot.visible_error = KILN_MAX(slot.error, measured);
+    }
     pass->slots[pass->slot_count++] = slot;
     if (slot.head != KILN_NONE) {
         pass->is_ended[slot.head] = true;
     }
     report_atlases(pass->work->report, &impostor, &slot);
-    return !kept->failed;
+    return !kept->failed && !scratch->failed;
 }
 
 // Why the profile's engine would not load the chain that the impostor ends, or NULL.

@@ -112,7 +112,10 @@ const char *kiln_impostor_slot_find(const Placing *placing, const bool *drawn, I
 }
 
 static json_t *note_of(const ImpostorSlot *slot, uint32_t level) {
-    const LodChain chain = {{{.triangles = slot->full_triangles}, {1, slot->triangles, slot->error}}, 2, slot->size};
+    const LodChain chain = {
+        {{.triangles = slot->full_triangles}, {1, slot->triangles, slot->error, slot->visible_error}},
+        2,
+        .size = slot->size};
     json_t *note = kiln_lod_chain_note(&chain, level > 0);
     if (json_object_set_new(note, "level", json_integer(level)) != 0) {
         json_decref(note);
@@ -123,7 +126,12 @@ static json_t *note_of(const ImpostorSlot *slot, uint32_t level) {
 
 // Errors must rise along a chain, as readers take their distances from them.
 static void exceed_error(ImpostorSlot *slot, const json_t *note) {
-    slot->error = KILN_MAX(slot->error, KILN_MIN(2 * kiln_json_number_or(note, "error", 0), 1e30));
+    const double error = kiln_json_number_or(note, "error", 0);
+    slot->error = KILN_MAX(slot->error, KILN_MIN(2 * error, 1e30));
+    if (slot->visible_error > 0) {
+        slot->visible_error =
+            KILN_MAX(slot->visible_error, KILN_MIN(1.25 * kiln_json_number_or(note, "visibleError", error), 1e30));
+    }
 }
 
 // The switch points with one for the impostor. `earlier` are those of the levels before it, if they have any.
@@ -140,8 +148,9 @@ static json_t *extended_coverage(const kiln_bake_options *settings, const Impost
     double cull = given.count ? given.items[given.count - 1]
                   : is_known  ? json_number_value(json_array_get(earlier, slot->level - 1))
                               : kiln_default_cull(slot->size);
+    const double error = slot->visible_error > 0 ? slot->visible_error : slot->error;
     double from = given.count ? given.items[given.count - 2]
-                              : kiln_decimal_shorten((float)KILN_MAX(slot->size / (slot->error * 1080), cull * 2));
+                              : kiln_decimal_shorten((float)KILN_MAX(slot->size / (error * 1080), cull * 2));
     from = from < before || slot->level == 1 ? KILN_MIN(from, 1) : kiln_decimal_shorten((float)(before * 0.9));
     cull = cull < from ? cull : from / 2;
     ok = ok && json_array_append_new(values, json_real(from)) == 0 &&
@@ -228,6 +237,7 @@ void kiln_place_in_file(const Placing *placing, ImpostorSlot *slots, uint32_t co
         total.full_triangles += slot->full_triangles;
         total.size = KILN_MAX(total.size, slot->size);
         total.error = KILN_MAX(total.error, slot->error);
+        total.visible_error = KILN_MAX(total.visible_error, slot->visible_error);
     }
     const json_t *coverage =
         kiln_storage_keep(storage, extended_coverage(placing->settings, &total, json_object_get(last, "coverage")));

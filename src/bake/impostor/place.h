@@ -15,8 +15,9 @@ typedef struct ImpostorSlot {
     uint32_t mesh;
     size_t triangles;
     size_t full_triangles;
-    double size;  // of the scene, in metres
-    double error; // the same; placing may raise it
+    double size;          // of the scene, in metres
+    double error;         // the same; placing may raise it
+    double visible_error; // of a plant, in the same way; otherwise 0
 } ImpostorSlot;
 
 typedef struct Placing {

@@ -126,7 +126,10 @@ static void add_draws(Survey *survey, bool *has_swaps) {
         }
     }
     for (uint32_t i = 0; i < files.swap_count; i++) {
-        add_draw(survey, files.swaps[i].node, &files.swaps[i].mesh, files.swaps[i].node, true, files.swaps[i].level);
+        if (files.swaps[i].mesh != KILN_NONE) {
+            add_draw(survey, files.swaps[i].node, &files.swaps[i].mesh, files.swaps[i].node, true,
+                     files.swaps[i].level);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 // Adds the levels to the document, in one of three layouts: a file for each level, a chain for each mesh node, or a
 // chain for each scene.
-#include "bake/lod/plan.h"
+#include "bake/lod/plants.h"
 #include "gltf/clone.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
@@ -63,15 +63,19 @@ static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint
     MeshJob *job = plan->job_of_node[index];
     const MeshLevel *level = kiln_deepest_level(job, chain->lod_levels[lod_level].asked);
     if (!level) {
-        return (Drawn){node.mesh, node.skin};
+        return (Drawn){node.mesh, .skin = node.skin};
     }
     plan->has_levels[index] = true;
+    if (kiln_copies_drawn(plan, index, level) == 0) {
+        return (Drawn){KILN_NONE, .skin = KILN_NONE};
+    }
+    const Indices instances = kiln_instances_kept(plan, index, level);
     const bool folds = lod_level + 1 == chain->count && can_fold(plan, &node);
     const uint32_t skin = folds ? folded_skin(plan, node.skin, lod_level) : node.skin;
     const uint32_t folded_for = folds ? node.skin : KILN_NONE;
     for (const AddedMesh *added = job->added; added; added = added->next) {
         if (added->level == level && added->folded_for == folded_for) {
-            return (Drawn){added->mesh, skin};
+            return (Drawn){added->mesh, skin, instances};
         }
     }
     const SkinPlan *folded = folds ? &plan->skins[node.skin] : NULL;
@@ -83,7 +87,7 @@ static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint
     }
     const AddedMesh added = {job->added, level, lod_level, folded_for, mesh};
     job->added = KILN_COPY(&plan->scratch, AddedMesh, &added, 1);
-    return (Drawn){mesh, skin};
+    return (Drawn){mesh, skin, instances};
 }
 
 static Box bounds_of_mesh(const Document *document, const Mesh *mesh, Arena *scratch) {
@@ -113,6 +117,18 @@ static void include_node(LodPlan *plan, uint32_t index, Box *bounds) {
     plan->scratch.failed |= !kiln_arena_finish(&scratch);
 }
 
+// What a node with a mesh draws after `asked` ratios. Its visible error is its error unless it is part of a plant.
+static LodLevel level_of_node(LodPlan *plan, uint32_t node, uint32_t asked, double scale) {
+    const MeshJob *job = plan->job_of_node[node];
+    const MeshLevel *level = kiln_deepest_level(job, asked);
+    const size_t all =
+        kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[plan->document->nodes.items[node].mesh]);
+    const size_t each = job && level ? all - job->levels.triangles + level->triangles : all;
+    const double error = level ? level->error * scale : 0;
+    const double visible = kiln_visible_error(plan, node, asked, scale);
+    return (LodLevel){asked, each * kiln_copies_drawn(plan, node, level), error, visible > 0 ? visible : error};
+}
+
 // Sums the nodes for each ratio that was tried, and returns how many were.
 static uint32_t sum_lod_levels(LodPlan *plan, Indices nodes, LodLevel *lod_levels, Box *bounds) {
     uint32_t tried = 0;
@@ -122,16 +138,14 @@ static uint32_t sum_lod_levels(LodPlan *plan, Indices nodes, LodLevel *lod_level
             continue;
         }
         const MeshJob *job = plan->job_of_node[nodes.items[i]];
-        const size_t all = kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[mesh]);
         const double scale = job ? kiln_lod_scale(plan, nodes.items[i]) : 0;
         tried = job ? KILN_MAX(tried, job->levels.level_count) : tried;
         include_node(plan, nodes.items[i], bounds);
         for (uint32_t asked = 0; asked <= KILN_MAX_LEVELS; asked++) {
-            const MeshLevel *level = kiln_deepest_level(job, asked);
-            lod_levels[asked].asked = asked;
-            lod_levels[asked].triangles += job && level ? all - job->levels.triangles + level->triangles : all;
-            lod_levels[asked].error =
-                level ? KILN_MAX(lod_levels[asked].error, level->error * scale) : lod_levels[asked].error;
+            const LodLevel own = level_of_node(plan, nodes.items[i], asked, scale);
+            LodLevel *sum = &lod_levels[asked];
+            *sum = (LodLevel){asked, sum->triangles + own.triangles, KILN_MAX(sum->error, own.error),
+                              KILN_MAX(sum->visible_error, own.visible_error)};
         }
     }
     return tried;
@@ -142,7 +156,7 @@ static LodChain combined_chain(LodPlan *plan, Indices nodes) {
     LodLevel lod_levels[KILN_MAX_LEVELS + 1] = {0};
     Box bounds = KILN_EMPTY_BOX;
     const uint32_t tried = sum_lod_levels(plan, nodes, lod_levels, &bounds);
-    LodChain chain = {{lod_levels[0]}, 1, kiln_box_longest_side(&bounds)};
+    LodChain chain = {{lod_levels[0]}, 1, .size = kiln_box_longest_side(&bounds)};
     for (uint32_t asked = 1; asked <= tried; asked++) {
         const double kept = (double)lod_levels[asked].triangles / (double)chain.lod_levels[chain.count - 1].triangles;
         if (kept <= KILN_MAX_KEPT) {
@@ -172,7 +186,7 @@ bool kiln_lay_out_by_file(LodPlan *plan) {
         for (uint32_t node = 0; !arena->failed && node < plan->scene.hierarchy.count; node++) {
             if (plan->job_of_node[node]) {
                 const Drawn drawn = drawn_at(plan, node, &chain, lod_level);
-                files.swaps[files.swap_count++] = (LevelSwap){lod_level, node, drawn.mesh, drawn.skin};
+                files.swaps[files.swap_count++] = (LevelSwap){lod_level, node, drawn.mesh, drawn.skin, drawn.instances};
             }
         }
     }
@@ -185,13 +199,14 @@ bool kiln_lay_out_by_file(LodPlan *plan) {
 static LodChain chain_of_node(LodPlan *plan, uint32_t node) {
     const MeshLevels *mesh = &plan->job_of_node[node]->levels;
     const double scale = kiln_lod_scale(plan, node);
-    const size_t all = kiln_mesh_triangle_count(plan->document, &plan->document->meshes.items[mesh->mesh]);
-    LodChain chain = {{{.triangles = all}}, 1, kiln_box_longest_side(&mesh->bounds) * scale};
+    LodChain chain = {{level_of_node(plan, node, 0, scale)},
+                      1,
+                      kiln_box_longest_side(&mesh->bounds) * scale,
+                      kiln_plant_size(plan, node, scale)};
     for (uint32_t i = 0; i < mesh->level_count; i++) {
         const MeshLevel *level = &mesh->levels[i];
         if (level->parts) {
-            chain.lod_levels[chain.count++] =
-                (LodLevel){i + 1, all - mesh->triangles + level->triangles, level->error * scale};
+            chain.lod_levels[chain.count++] = level_of_node(plan, node, i + 1, scale);
         }
     }
     return chain;
@@ -208,8 +223,7 @@ static const char *stem_of(const Document *document, uint32_t index) {
 static uint32_t add_level_node(Document *document, uint32_t owner, const char *name, Drawn drawn) {
     Node node = KILN_NEW_NODE(name);
     kiln_draw_like(document, &document->nodes.items[owner], &node);
-    node.mesh = drawn.mesh;
-    node.skin = drawn.skin;
+    kiln_draw(document, &node, drawn);
     return KILN_ADD(document, nodes, node);
 }
 
@@ -301,7 +315,7 @@ static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint
         copy.object.origin = KILN_NONE;
         copy.object.name = stem ? kiln_arena_format(arena, "%s_LOD%u", stem, lod_level) : NULL;
         copy.children = copies_of(document, copy.children, copies, lod_level);
-        copy.mesh = drawn_at(plan, nodes.items[i], chain, lod_level).mesh;
+        kiln_draw(document, &copy, drawn_at(plan, nodes.items[i], chain, lod_level));
         kiln_own_extra_remove(copy.object.rest, "socket");
         if (!kiln_is_drawn(plan->scene.roles[nodes.items[i]])) {
             kiln_drop_mesh(&copy);
@@ -312,7 +326,7 @@ static void copy_nodes(LodPlan *plan, Indices nodes, const LodChain *chain, uint
 }
 
 // `root_meshes` has a mesh for each level, if the root has handed one to level 0.
-static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, const uint32_t *root_meshes,
+static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, const Drawn *root_meshes,
                              const LodChain *chain, uint32_t *room, Copies *copies) {
     Document *document = plan->document;
     Arena *arena = kiln_document_arena(document);
@@ -324,7 +338,9 @@ static void add_lower_levels(LodPlan *plan, Wrapper wrapper, const char *stem, c
         copy_nodes(plan, nodes, chain, lod_level, copies);
         level.children = copies_of(document, head.children, copies, lod_level);
         kiln_draw_like(document, &head, &level);
-        level.mesh = head.mesh == KILN_NONE ? KILN_NONE : root_meshes[lod_level];
+        if (head.mesh != KILN_NONE) {
+            kiln_draw(document, &level, root_meshes[lod_level]);
+        }
         levels[lod_level] = KILN_ADD(document, nodes, level);
     }
     if (head.mesh != KILN_NONE && !arena->failed) {
@@ -344,9 +360,9 @@ static void lay_out_scene(LodPlan *plan, uint32_t scene, uint32_t *room, Copies 
     const uint32_t kept = kiln_kept_root(&plan->wrapping, scene);
     const char *stem = kept == KILN_NONE ? NULL : kiln_level_stem(arena, document->nodes.items[kept].object.name);
     stem = stem ? stem : kiln_root_name(document, &document->scenes.items[scene], nodes);
-    uint32_t root_meshes[KILN_MAX_LEVELS + 1] = {0};
+    Drawn root_meshes[KILN_MAX_LEVELS + 1] = {0};
     for (uint32_t lod_level = 1; kept != KILN_NONE && lod_level < chain.count; lod_level++) {
-        root_meshes[lod_level] = drawn_at(plan, kept, &chain, lod_level).mesh;
+        root_meshes[lod_level] = drawn_at(plan, kept, &chain, lod_level);
     }
     const Wrapper wrapper = stem ? kiln_wrap_scene(&plan->wrapping, scene, stem) : (Wrapper){0};
     if (!arena->failed) {

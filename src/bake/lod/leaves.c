@@ -1,232 +1,19 @@
-// Finds a mesh's leaf cards, sorts them into crowns, and weighs each card by how much of it can be seen. A level first
-// simplifies finely divided cards within themselves, which shows less than losing whole ones; thinning.c removes the
-// rest.
+// Finds a mesh's leaf cards. A level first simplifies finely divided cards within themselves, which shows less than
+// losing whole ones; thinning.c removes the rest.
 #include "bake/lod/leaves.h"
 
-#include "mesh/cells.h"
 #include "query/model.h"
-#include "query/render_materials.h"
 
 #include <string.h>
 
-// Triangles with three vertices each, in runs of one material.
-typedef struct CardArrays {
-    uint32_t *indices;
-    uint32_t *cards;
-    float *positions;
-    float *uvs;
-    float *colors;
-    uint32_t *ends; // for each material, where its next triangle goes
-} CardArrays;
-
-static uint32_t material_at(const Leaves *leaves, const uint32_t *indices) {
-    return leaves->material_of[leaves->surface->original_of[indices[0]]];
-}
-
-// Sets where each material's run starts, and returns the number of triangles.
-static size_t plan_runs(const Leaves *leaves, Indices cards, uint32_t *starts) {
-    for (uint32_t i = 0; i < cards.count; i++) {
-        const Triangles card = kiln_deck_card(&leaves->deck, cards.items[i]);
-        for (size_t t = 0; t < card.count; t++) {
-            starts[material_at(leaves, card.indices + t * 3)]++;
-        }
-    }
-    uint32_t total = 0;
-    for (uint32_t m = 0; m < leaves->plant->materials->material_count; m++) {
-        total += starts[m];
-        starts[m] = total - starts[m];
-    }
-    return total;
-}
-
-static void add_card(const Leaves *leaves, uint32_t index, const Growth *growth, const CardArrays *arrays) {
-    const Triangles card = kiln_deck_card(&leaves->deck, index);
-    for (size_t t = 0; t < card.count; t++) {
-        const size_t place = arrays->ends[material_at(leaves, card.indices + t * 3)]++;
-        arrays->cards[place] = index;
-        for (size_t c = 0, at = place * 3; c < 3; c++, at++) {
-            const size_t vertex = leaves->surface->original_of[card.indices[t * 3 + c]];
-            const Vec3 point = kiln_vec3_load(leaves->surface->positions + vertex * 3);
-            arrays->indices[at] = (uint32_t)at;
-            kiln_vec3_store(arrays->positions + at * 3, growth ? kiln_grow_point(growth, point) : point);
-            memcpy(arrays->uvs + at * 2, leaves->uvs + vertex * 2, 2 * sizeof(float));
-            if (arrays->colors) {
-                memcpy(arrays->colors + at * 4, leaves->colors + vertex * 4, 4 * sizeof(float));
-            }
-        }
-    }
-}
-
-static CardModel place_runs(const Leaves *leaves, const CardArrays *arrays, Arena *arena) {
-    const RenderMaterials *materials = leaves->plant->materials;
-    Geometry *geometries = KILN_ALLOC(arena, Geometry, materials->material_count);
-    Instance *instances = KILN_ALLOC(arena, Instance, materials->material_count);
-    const uint32_t **cards = KILN_ALLOC(arena, const uint32_t *, materials->material_count);
-    uint32_t count = 0;
-    for (uint32_t m = 0; !arena->failed && m < materials->material_count; m++) {
-        const size_t first = m ? arrays->ends[m - 1] : 0;
-        const uint32_t triangles = arrays->ends[m] - (uint32_t)first;
-        if (triangles) {
-            geometries[count] = (Geometry){&materials->items[m],
-                                           triangles * 3,
-                                           triangles,
-                                           arrays->indices,
-                                           arrays->positions + first * 9,
-                                           .colors = arrays->colors ? arrays->colors + first * 12 : NULL,
-                                           .color_uvs = arrays->uvs + first * 6};
-            instances[count] = (Instance){&geometries[count], leaves->plant->upright};
-            cards[count++] = arrays->cards + first;
-        }
-    }
-    return (CardModel){{instances, count}, cards};
-}
-
-CardModel kiln_leaves_model(const Leaves *leaves, Indices cards, const Growth *growths, Arena *arena) {
-    uint32_t *ends = KILN_ZEROED(arena, uint32_t, leaves->plant->materials->material_count);
-    if (!ends) {
-        return (CardModel){0};
-    }
-    const size_t count = plan_runs(leaves, cards, ends);
-    const CardArrays arrays = {KILN_ALLOC(arena, uint32_t, count * 3),
-                               KILN_ALLOC(arena, uint32_t, count),
-                               KILN_ALLOC(arena, float, count * 9),
-                               KILN_ALLOC(arena, float, count * 6),
-                               leaves->colors ? KILN_ALLOC(arena, float, count * 12) : NULL,
-                               ends};
-    for (uint32_t i = 0; !arena->failed && i < cards.count; i++) {
-        add_card(leaves, cards.items[i], growths ? &growths[cards.items[i]] : NULL, &arrays);
-    }
-    return place_runs(leaves, &arrays, arena);
-}
-
-enum {
-    FEWEST_CROWN_CARDS = 32,
-    MAX_CROWNS = 256,
-};
-
-// Of a card that no view shows, beside 1 for one of average exposure.
-static const double HIDDEN_WEIGHT = 0.02;
-// A card's clear border grows with it, so cards may pass their crown's bounds by the lesser of these fractions.
-static const double CROWN_MARGIN = 0.025;
-static const double CARD_MARGIN = 0.15;
-
-// Clusters too small to be crowns make one together, which is the first.
-static Buckets group_cards(const LeafCards *cards, uint32_t *count, Arena *scratch) {
-    uint32_t *keys = kiln_cluster_points(cards->centres, cards->count, 1.5 * cards->typical_size, scratch);
-    uint32_t *sizes = KILN_ZEROED(scratch, uint32_t, cards->count);
-    if (scratch->failed) {
-        return (Buckets){0};
-    }
-    for (uint32_t c = 0; c < cards->count; c++) {
-        sizes[keys[c]]++;
-    }
-    *count = 1;
-    for (uint32_t c = 0; c < cards->count; c++) {
-        const bool is_crown = sizes[c] >= KILN_MAX(FEWEST_CROWN_CARDS, cards->count / MAX_CROWNS);
-        keys[c] = keys[c] != c ? keys[keys[c]] : is_crown ? (*count)++ : 0;
-    }
-    return kiln_buckets_create(scratch, keys, cards->count, *count);
-}
-
-// Where leaves grow from: below the middle.
-static Vec3 root_of(const Box *bounds, const Matrix *upright) {
-    const Vec3 up = kiln_normalize((Vec3){upright->m[1], upright->m[5], upright->m[9]});
-    const double height = kiln_dot(kiln_box_size(bounds), (Vec3){fabs(up.x), fabs(up.y), fabs(up.z)});
-    return kiln_sub(kiln_box_centre(bounds), kiln_scale(up, height / 4));
-}
-
-// Sorts by material, then cost, then place. So each material keeps its fraction of the cards, and the budget is met.
-static uint64_t order_of(const Leaves *leaves, const Crown *crown, uint32_t index) {
-    const Triangles card = kiln_deck_card(&leaves->deck, index);
-    const uint64_t material = leaves->material_of[leaves->surface->original_of[card.indices[0]]];
-    const uint64_t cost = (uint64_t)ilogb(card.count) / 2;
-    return material << KILN_KIND_SHIFT | cost << 32 | kiln_morton_code(crown->bounds, leaves->cards.centres[index]);
-}
-
-// Draws level 0, and adds to `seen` the pixels that each card has.
-static void look_at(const Leaves *leaves, Crown *crown, Indices cards, uint32_t *seen, Arena *arena) {
-    Arena scratch = {0};
-    const uint32_t side = (uint32_t)KILN_MIN(KILN_MAX(2 * sqrt(cards.count), 64), 128);
-    const CardModel drawn = kiln_leaves_model(leaves, cards, NULL, &scratch);
-    crown->outlines = kiln_outlines_draw(leaves->pool, drawn.model, side, &scratch, arena);
-    for (size_t v = 0; drawn.cards && !arena->failed && v < KILN_OUTLINE_VIEWS; v++) {
-        const VisibilitySample *samples = crown->outlines.views[v].samples;
-        for (const VisibilitySample *sample = samples; sample < samples + (size_t)side * side; sample++) {
-            if (sample->instance != KILN_NONE) {
-                seen[drawn.cards[sample->instance][sample->triangle]]++;
-            }
-        }
-    }
-    kiln_arena_free(&scratch);
-}
-
-// A compromise between a card's visible pixels and its visible fraction. Pixels alone would bare the parts of a crown
-// whose leaves are small.
-static double exposure(const Leaves *leaves, const uint32_t *seen, uint32_t card) {
-    return seen[card] / sqrt(leaves->shapes[card].area);
-}
-
-static void list_candidates(const Leaves *leaves, Crown *crown, Indices cards, const uint32_t *seen) {
-    const Vec3 root = root_of(crown->bounds, &leaves->plant->upright);
-    double mean = 0;
-    for (uint32_t i = 0; i < cards.count; i++) {
-        const uint32_t card = cards.items[i];
-        leaves->shapes[card] = kiln_card_shape(leaves->surface->positions, kiln_deck_card(&leaves->deck, card), root);
-        crown->typical_length += leaves->shapes[card].length / cards.count;
-        mean += exposure(leaves, seen, card) / cards.count;
-    }
-    for (uint32_t i = 0; i < cards.count; i++) {
-        const uint32_t card = cards.items[i];
-        crown->candidates[i] =
-            (SamplingCandidate){order_of(leaves, crown, card), card,
-                                .weight = HIDDEN_WEIGHT + (mean > 0 ? exposure(leaves, seen, card) / mean : 0)};
-    }
-    kiln_weighted_sampling_sort(crown->candidates, cards.count);
-}
-
-static void form_crown(Leaves *leaves, Indices cards, uint32_t *seen, Arena *arena, Arena *results) {
-    Crown *crown = &leaves->crowns[leaves->crown_count++];
-    *crown = (Crown){KILN_ALLOC(arena, SamplingCandidate, cards.count), cards.count, cards.count,
-                     kiln_crown_hull_empty(), .growth = 1};
-    for (uint32_t i = 0; i < cards.count; i++) {
-        kiln_crown_hull_include(&crown->hull, leaves->surface->positions,
-                                kiln_deck_card(&leaves->deck, cards.items[i]));
-    }
-    const Box tight = kiln_crown_hull_box(&crown->hull);
-    kiln_crown_hull_widen(
-        &crown->hull, KILN_MIN(CROWN_MARGIN * kiln_box_longest_side(&tight), CARD_MARGIN * leaves->cards.typical_size));
-    const Box bounds = kiln_crown_hull_box(&crown->hull);
-    crown->bounds = KILN_COPY(results, Box, &bounds, 1);
-    arena->failed |= results->failed;
-    look_at(leaves, crown, cards, seen, arena);
-    if (!arena->failed) {
-        list_candidates(leaves, crown, cards, seen);
-    }
-}
-
-static void form_crowns(Leaves *leaves, Arena *arena, Arena *results) {
-    Arena scratch = {0};
-    uint32_t count = 0;
-    const Buckets groups = group_cards(&leaves->cards, &count, &scratch);
-    uint32_t *seen = KILN_ZEROED(&scratch, uint32_t, leaves->cards.count);
-    leaves->crowns = KILN_ALLOC(arena, Crown, count);
-    leaves->shapes = KILN_ALLOC(arena, CardShape, leaves->cards.count);
-    arena->failed |= scratch.failed;
-    for (uint32_t g = 0; groups.starts && !arena->failed && g < count; g++) {
-        const Indices cards = {(uint32_t *)kiln_bucket(&groups, g), kiln_bucket_size(&groups, g)};
-        if (cards.count) {
-            form_crown(leaves, cards, seen, arena, results);
-        }
-    }
-    kiln_arena_free(&scratch);
-}
-
-// The error allowed within a card, as a fraction of its width.
+// The error allowed within a card, as a fraction of its width: among many cards, and among few.
 static const double MAX_BEND = 0.15;
+static const double MAX_BEND_OF_FEW = 0.5;
 static const double MIN_CARD_AREA = 0.85;
 
 enum {
-    SIZE_CLASSES = 8
+    SIZE_CLASSES = 8,
+    FEW_CARDS = 24,
 };
 
 // Each class has cards of half the width of the one before, and is simplified as one.
@@ -245,7 +32,7 @@ typedef struct Trimming {
     const Leaves *leaves;
     double widest;
     double fraction;
-    double error_limit;
+    double bend;
     Triangles chosen; // room for all
     Triangles trimmed;
     double error;
@@ -264,7 +51,7 @@ static void trim_class(Trimming *trimming, uint32_t size_class, Arena *scratch) 
     if (trimming->chosen.count) {
         const ErrorMetric *metric = leaves->metric;
         const SimplifyRequest request = {(size_t)(trimming->chosen.count * trimming->fraction),
-                                         KILN_MIN(MAX_BEND * narrowest, trimming->error_limit) * metric->overcount,
+                                         trimming->bend * narrowest * metric->overcount,
                                          .attribute_weights = metric->weights};
         double error;
         const Triangles result = kiln_simplify(&metric->mesh, trimming->chosen, &request, scratch, &error);
@@ -280,21 +67,24 @@ static Triangles accept(const Leaves *leaves, const Deck *trimmed, Triangles roo
     room.count = 0;
     for (uint32_t c = 0; c < leaves->cards.count; c++) {
         const Triangles card = kiln_deck_card(trimmed, c);
-        const bool is_whole =
-            kiln_triangles_area(leaves->surface->positions, card) >= MIN_CARD_AREA * leaves->shapes[c].area;
+        const bool is_whole = kiln_triangles_area(leaves->positions, card) >= MIN_CARD_AREA * leaves->shapes[c].area;
         kiln_triangles_append(&room, is_whole ? card : kiln_deck_card(&leaves->deck, c));
     }
     return room;
 }
 
-// Simplifies cards within themselves, towards `target` in all, and returns the error.
-static double trim_cards(Leaves *leaves, size_t target, double error_limit, Arena *arena) {
+// Each of a few cards makes much of the outline, so that flattening it shows less than losing it.
+static double bend_of(const Leaves *leaves) {
+    return leaves->crown_count && leaves->cards.count <= FEW_CARDS ? MAX_BEND_OF_FEW : MAX_BEND;
+}
+
+double kiln_leaves_trim(Leaves *leaves, size_t target, Arena *arena) {
     Arena scratch = {0};
     const size_t count = leaves->deck.starts[leaves->cards.count];
     Trimming trimming = {leaves,
                          0,
                          (double)target / (double)count,
-                         error_limit,
+                         bend_of(leaves),
                          {.indices = KILN_ALLOC(&scratch, uint32_t, count * 3)},
                          .trimmed.indices = KILN_ALLOC(&scratch, uint32_t, count * 3)};
     for (uint32_t c = 0; c < leaves->cards.count; c++) {
@@ -312,10 +102,6 @@ static double trim_cards(Leaves *leaves, size_t target, double error_limit, Aren
     arena->failed |= !kiln_arena_finish(&scratch);
     return trimming.error;
 }
-
-enum {
-    FEWEST_CARDS = 6
-};
 
 static bool is_leaf_patch(const Leaves *leaves, uint32_t patch) {
     const Soup *soup = &leaves->surface->soup;
@@ -347,8 +133,8 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
     const Primitive *primitive = &soup->mesh->primitives[index];
     const Geometry geometry = kiln_geometry_read(soup->document, primitive, leaves->plant->materials, &scratch);
     if (geometry.colors && !leaves->colors) {
-        leaves->colors = KILN_ALLOC(arena, float, (size_t)soup->vertex_count * 4);
-        for (size_t i = 0; leaves->colors && i < (size_t)soup->vertex_count * 4; i++) {
+        leaves->colors = KILN_ALLOC(arena, float, (size_t)leaves->surface->vertex_count * 4);
+        for (size_t i = 0; leaves->colors && i < (size_t)leaves->surface->vertex_count * 4; i++) {
             leaves->colors[i] = 1;
         }
     }
@@ -356,7 +142,7 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
     for (size_t i = 0; !scratch.failed && !arena->failed && i < patch->sources.count; i++) {
         const size_t vertex = patch->first_vertex + i;
         const size_t source = patch->sources.items[i];
-        leaves->material_of[vertex] = primitive->material;
+        leaves->material_of[vertex] = KILN_MIN(primitive->material, leaves->plant->materials->material_count);
         if (geometry.color_uvs) {
             memcpy(leaves->uvs + vertex * 2, geometry.color_uvs + source * 2, 2 * sizeof(float));
         }
@@ -365,6 +151,15 @@ static void read_patch(Leaves *leaves, uint32_t index, Arena *arena) {
         }
     }
     arena->failed |= !kiln_arena_finish(&scratch);
+}
+
+void kiln_leaves_copy_vertex(const Leaves *to, size_t vertex, const Leaves *from, size_t source) {
+    static const float WHITE[] = {1, 1, 1, 1};
+    to->material_of[vertex] = from->material_of[source];
+    memcpy(to->uvs + vertex * 2, from->uvs + source * 2, 2 * sizeof(float));
+    if (to->colors) {
+        memcpy(to->colors + vertex * 4, from->colors ? from->colors + source * 4 : WHITE, sizeof WHITE);
+    }
 }
 
 static Triangles without_cards(const LeafCards *cards, Triangles all, Arena *arena) {
@@ -377,29 +172,45 @@ static Triangles without_cards(const LeafCards *cards, Triangles all, Arena *are
     return rest;
 }
 
-Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const ErrorMetric *metric, const PlantContext *plant,
-                        Triangles *rest, Arena *arena, Arena *results) {
-    Leaves leaves = {pool, surface, metric, .plant = plant};
-    const bool *is_leaf = plant->settings ? mark_leaves(&leaves, arena) : NULL;
-    if (is_leaf) {
-        const SimplifyMesh at_rest = {surface->vertex_count, surface->positions, .point_of = surface->point_of};
-        leaves.cards = kiln_cards_find(&at_rest, surface->triangles, is_leaf, arena);
-    }
-    if (leaves.cards.count < FEWEST_CARDS) {
-        return (Leaves){0};
+static LeafCards find_cards(const Leaves *leaves, Arena *arena) {
+    const LodSurface *surface = leaves->surface;
+    const bool *is_leaf = leaves->plant->settings ? mark_leaves(leaves, arena) : NULL;
+    const SimplifyMesh at_rest = {surface->vertex_count, surface->positions, .point_of = surface->point_of};
+    return is_leaf ? kiln_cards_find(&at_rest, surface->triangles, is_leaf, arena) : (LeafCards){0};
+}
+
+Leaves kiln_leaves_read(Pool *pool, const LodSurface *surface, const PlantContext *plant, Arena *arena) {
+    Leaves leaves = {pool, surface, .plant = plant, .positions = surface->positions};
+    leaves.cards = find_cards(&leaves, arena);
+    if (leaves.cards.count == 0) {
+        return leaves;
     }
     leaves.deck = kiln_deck_sort(&leaves.cards, surface->triangles, arena);
-    leaves.material_of = KILN_ALLOC(arena, uint32_t, surface->soup.vertex_count);
-    leaves.uvs = KILN_ZEROED(arena, float, (size_t)surface->soup.vertex_count * 2);
+    leaves.material_of = KILN_ALLOC(arena, uint32_t, surface->vertex_count);
+    leaves.uvs = KILN_ZEROED(arena, float, (size_t)surface->vertex_count * 2);
     for (uint32_t p = 0; !arena->failed && p < surface->soup.mesh->primitive_count; p++) {
-        if (is_leaf_patch(&leaves, p)) {
+        if (surface->soup.patches[p].sources.count) {
             read_patch(&leaves, p, arena);
         }
     }
+    for (uint32_t twin = surface->soup.vertex_count; !arena->failed && twin < surface->vertex_count; twin++) {
+        kiln_leaves_copy_vertex(&leaves, twin, &leaves, surface->original_of[twin]);
+    }
+    leaves.full_triangles = arena->failed ? 0 : leaves.deck.starts[leaves.cards.count];
+    return leaves;
+}
+
+Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const ErrorMetric *metric, const PlantContext *plant,
+                        Triangles *rest, Arena *arena, Arena *results) {
+    Leaves leaves = kiln_leaves_read(pool, surface, plant, arena);
+    if (arena->failed || (leaves.cards.count < KILN_FEWEST_CARDS && !plant->shared_levels)) {
+        return (Leaves){0};
+    }
+    leaves.metric = metric;
     *rest = without_cards(&leaves.cards, surface->triangles, arena);
-    leaves.full_triangles = surface->triangles.count - rest->count;
-    if (!arena->failed) {
-        form_crowns(&leaves, arena, results);
+    if (!arena->failed && !plant->shared_levels) {
+        kiln_crowns_form(&leaves, arena, results);
+        *plant->crown = arena->failed ? KILN_EMPTY_BOX : kiln_coarsest_crown(&leaves);
     }
     return leaves;
 }
@@ -422,13 +233,12 @@ static Triangles surviving_triangles(const Leaves *leaves, Arena *arena) {
     return kept;
 }
 
-LeafLevel kiln_leaves_thin(Leaves *leaves, LeafGoal goal, Arena *arena, Arena *results) {
-    LeafLevel level = {.growths = KILN_ALLOC(results, Growth, leaves->cards.count),
-                       .error = trim_cards(leaves, goal.trim_triangles, goal.error, arena)};
+LeafLevel kiln_leaves_thin(Leaves *leaves, size_t target, Arena *arena, Arena *results) {
+    LeafLevel level = {.growths = KILN_ALLOC(results, Growth, leaves->cards.count)};
     arena->failed |= results->failed;
     for (uint32_t c = 0; !arena->failed && c < leaves->crown_count; c++) {
         Arena scratch = {0};
-        const double fraction = (double)goal.triangles / leaves->deck.starts[leaves->cards.count];
+        const double fraction = (double)target / leaves->deck.starts[leaves->cards.count];
         kiln_crown_thin(leaves, &leaves->crowns[c], fraction, &level, &scratch);
         arena->failed |= !kiln_arena_finish(&scratch);
     }

@@ -126,7 +126,7 @@ static void take_plant_step(Step *step, Arena *results) {
                                                           kiln_bark_goal(leaves, step->asked), &step->stall)
                                             : (Attempt){builder->triangles, 0};
     if (!step->scratch.failed) {
-        const PlantGoal goal = {step->asked, step->target, step->result.triangles.count, builder->error_limit};
+        const PlantGoal goal = {step->asked, step->target, step->result.triangles.count};
         step->leaves = kiln_leaves_next_level(builder->leaves, goal, &step->scratch, results);
     }
     const bool is_short = falls_short(step->result.triangles.count + step->leaves.triangles.count, step->asked);

@@ -8,27 +8,30 @@
 // A ratio is a triangle budget for the whole file, which a few stalled meshes should not break.
 static const double TOLERATED_EXCESS = 0.05;
 
-static bool has_reached(const MeshJob *job, uint32_t level) {
-    return level < job->levels.level_count && job->levels.levels[level].parts &&
-           job->levels.levels[level].stall == STALL_NONE;
+static bool has_reached(const MeshJob *job, uint32_t level, bool only_leaves) {
+    const PlantContext *plant = &job->levels.plant;
+    const bool has_crown = plant->crown && !plant->shared_levels && kiln_box_longest_side(plant->crown) > 0;
+    return !plant->has_levels && (has_crown || !only_leaves) && level < job->levels.level_count &&
+           job->levels.levels[level].parts && job->levels.levels[level].stall == STALL_NONE;
 }
 
 // 0 when there is no need, or when it would take more than is fair to the other meshes.
-static double undercut_needed(const LodPlan *plan, uint32_t level) {
+static double undercut_needed(const LodPlan *plan, uint32_t level, bool only_leaves) {
+    const double most = only_leaves ? KILN_MAX_LEAF_UNDERCUT : KILN_MAX_UNDERCUT;
     double budget = 0;
     double total = 0;
     double reached = 0;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         const MeshLevel *drawn = kiln_deepest_level(job, level + 1);
         const double full = (double)job->levels.triangles * job->instances;
-        const double triangles = drawn ? (double)drawn->triangles * job->instances : full;
+        const double triangles =
+            drawn ? (double)drawn->triangles * job->instances * kiln_fraction_kept(plan, job, drawn) : full;
         budget += full * plan->settings->lod.items[level];
         total += triangles;
-        reached += has_reached(job, level) ? triangles : 0;
+        reached += has_reached(job, level, only_leaves) ? triangles : 0;
     }
     const double excess = total - budget * (1 + TOLERATED_EXCESS);
-    return excess > 0 && excess <= reached * KILN_MAX_UNDERCUT ? KILN_MIN((total - budget) / reached, KILN_MAX_UNDERCUT)
-                                                               : 0;
+    return excess > 0 && excess <= reached * most ? KILN_MIN((total - budget) / reached, most) : 0;
 }
 
 // Where meshes stall, asks a little more of the others, if that brings the file to its ratio. Returns whether any job
@@ -39,9 +42,10 @@ static bool balance(const LodPlan *plan) {
     }
     bool any = false;
     for (uint32_t level = 0; level < plan->settings->lod.count; level++) {
-        const double undercut = undercut_needed(plan, level);
+        const bool only_leaves = undercut_needed(plan, level, false) == 0;
+        const double undercut = undercut_needed(plan, level, only_leaves);
         for (MeshJob *job = plan->jobs; undercut > 0 && job < plan->jobs + plan->job_count; job++) {
-            if (has_reached(job, level)) {
+            if (has_reached(job, level, only_leaves)) {
                 job->levels.undercuts[level] = undercut;
                 job->is_done = false;
                 any = true;
@@ -75,7 +79,7 @@ static const char *explain(Stall stall) {
 // --lod auto halves until it stalls, so only a stall at the first level is a finding.
 static bool is_stalled(const LodPlan *plan, const MeshLevels *mesh, uint32_t index) {
     const MeshLevel *level = &mesh->levels[index];
-    return index < mesh->level_count && (!level->parts || level->stall != STALL_NONE) &&
+    return !mesh->plant.has_levels && index < mesh->level_count && (!level->parts || level->stall != STALL_NONE) &&
            !(plan->settings->lod_auto && mesh->levels[0].parts);
 }
 
@@ -204,7 +208,8 @@ static bool simplify(void *context, size_t index, Arena *results) {
     MeshJob *job = &plan->jobs[index];
     job->levels.deformation.poses =
         job->skin == KILN_NONE || !plan->settings->lod_poses ? NULL : &plan->skins[job->skin].poses;
-    return job->is_done || kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
+    return job->is_done || job->levels.plant.has_levels ||
+           kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
 }
 
 static size_t weigh(const void *context, size_t index) {
@@ -292,7 +297,7 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
     }
     return pose_skins(plan) && kiln_lod_lock_borders(plan) && kiln_lod_importance_prepare(plan) &&
            kiln_lod_texture_detail_prepare(plan) && kiln_plants_prepare(plan, settings) && simplify_all(plan) &&
-           (!balance(plan) || simplify_all(plan)) && commit(plan);
+           (!balance(plan) || simplify_all(plan)) && kiln_plants_measure(plan) && commit(plan);
 }
 
 // An engine's limit counts level 0 and an impostor too.

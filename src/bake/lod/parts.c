@@ -46,7 +46,7 @@ static void grow_part(LevelPart *part, const uint32_t *cards, const Growth *grow
     part->growths = growths;
 }
 
-static void grow_positions(const LevelPart *part, float *positions) {
+void kiln_part_grow_positions(const LevelPart *part, float *positions) {
     for (size_t v = 0; v < part->vertices.count; v++) {
         if (part->card_of[v] != KILN_NONE) {
             kiln_vec3_store(positions + v * 3,
@@ -77,7 +77,7 @@ static void grow_stream(Document *document, Attribute *attribute, const LevelPar
     const float *before = kiln_accessor_floats(&document->accessors.items[attribute->accessor], arena);
     float *after = before ? KILN_COPY(arena, float, before, (size_t)part->vertices.count * 3) : NULL;
     if (after) {
-        (is_morph ? grow_offsets : grow_positions)(part, after);
+        (is_morph ? grow_offsets : kiln_part_grow_positions)(part, after);
         Accessor grown = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), part->vertices.count, after);
         kiln_accessor_set_bounds(&grown, arena);
         attribute->accessor = KILN_ADD(document, accessors, grown);

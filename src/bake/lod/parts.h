@@ -18,6 +18,9 @@ typedef struct LevelPart {
 LevelPart *kiln_parts_build(const LodSurface *surface, Triangles triangles, const uint32_t *card_of,
                             const Growth *growths, Arena *results);
 
+// Enlarges the cards of a part that has `card_of`. `positions` are for its own vertices.
+void kiln_part_grow_positions(const LevelPart *part, float *positions);
+
 // Adds the level as a mesh, and returns its index. `folding` may be NULL. Check the document's arena.
 uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPart *parts, const Folding *folding,
                              uint32_t joint_count);

@@ -52,6 +52,7 @@ typedef struct LodPlan {
     MeshJob **job_of_node; // NULL where a node gets no levels
     bool *has_levels;      // for each node, once it is laid out
     SkinPlan *skins;
+    struct PlantPlan *plants; // NULL without --foliage
 } LodPlan;
 
 bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings);
@@ -62,11 +63,6 @@ void kiln_lod_record_request(LodPlan *plan);
 bool kiln_lod_is_drawn(const LodPlan *plan, uint32_t node);
 // Metres for each unit of the node's mesh, at rest or in any clip, wherever that is most.
 double kiln_lod_scale(LodPlan *plan, uint32_t index);
-
-typedef struct Drawn {
-    uint32_t mesh;
-    uint32_t skin;
-} Drawn;
 
 // The deepest kept level among the first `asked`, or NULL.
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked);

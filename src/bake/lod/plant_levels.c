@@ -11,14 +11,24 @@ size_t kiln_bark_goal(const Leaves *leaves, size_t triangles) {
     return KILN_MAX(bark_part(leaves, triangles), 1);
 }
 
-// Where the bark falls short, cards may be simplified further, but no more of them go.
+// Where the bark falls short, more cards go only if that brings the mesh to its ratio. Otherwise they are just
+// simplified further.
 LeafLevel kiln_leaves_next_level(Leaves *leaves, PlantGoal goal, Arena *arena, Arena *results) {
+    const PlantContext *plant = leaves->plant;
+    if (plant->shared_levels) {
+        const uint32_t next = leaves->level_count++;
+        return plant->shared_levels[KILN_MIN(next, plant->shared_level_count - 1)];
+    }
     const size_t bark_asked = bark_part(leaves, goal.asked);
-    const double left =
-        KILN_MAX((double)goal.target - (double)goal.bark, (double)(goal.asked - bark_asked) * (1 - KILN_MAX_UNDERCUT));
-    const size_t spare = goal.asked - KILN_MIN(goal.bark, bark_asked);
-    return kiln_leaves_thin(leaves, (LeafGoal){KILN_MAX(spare, 1), KILN_MIN((size_t)left, spare), goal.error}, arena,
-                            results);
+    const size_t fair = goal.asked - KILN_MIN(goal.bark, bark_asked);
+    const double left = (double)goal.target - (double)goal.bark;
+    const bool makes_up = left + 1 >= (double)(goal.asked - bark_asked) * (1 - KILN_MAX_LEAF_UNDERCUT);
+    const size_t target = KILN_MAX(makes_up ? (size_t)KILN_MAX(left, 0) : fair, 1);
+    const size_t trim_target = makes_up ? target : (size_t)((double)fair * (1 - KILN_MAX_UNDERCUT));
+    const double trim_error = kiln_leaves_trim(leaves, trim_target, arena);
+    LeafLevel level = kiln_leaves_thin(leaves, target, arena, results);
+    level.error = KILN_MAX(level.error, trim_error);
+    return level;
 }
 
 LevelPart *kiln_plant_parts_build(const Leaves *leaves, Triangles bark, const LeafLevel *level, Arena *scratch,

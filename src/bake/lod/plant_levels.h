@@ -11,7 +11,6 @@ typedef struct PlantGoal {
     size_t asked;  // triangles of the whole level
     size_t target; // the same, less any undercut
     size_t bark;   // the triangles that the level's bark has
-    double error;  // the limit within a card
 } PlantGoal;
 
 // The leaves of the next level. Check both arenas before use.

@@ -1,23 +1,24 @@
 // Removes leaf cards at random and enlarges the rest, after Cook, Halstead, Planck and Ryu, "Stochastic Simplification
-// of Aggregate Detail", 2007. Unlike in the paper, the growth is found by drawing each choice beside level 0.
-#include "bake/lod/leaves.h"
+// of Aggregate Detail", 2007. Unlike in the paper, the growth is found by drawing each choice beside level 0, and a
+// choice of few cards is then fitted to level 0's silhouettes.
+#include "bake/lod/footprints.h"
 #include "base/hash.h"
 
 #include <assert.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum {
-    FEWEST_KEPT = 3,
     MAX_GROWTH_TRIALS = 6,
-    MAX_REDRAWS = 80,
-    FEW_CARDS = 48,
+    FEW_CARDS = 64,
     MANY_CARDS = 1024,
-    REDRAWN_CARDS = 4096, // the most cards drawn in all retries together
+    RIVALS = 4, // the cards that fitting may choose from, for each that it keeps
 };
 
+// The powers of the crown's growth that fitting may give a card.
+static const double SIZES[KILN_CARD_SIZES] = {1, 0.4, 1.4};
 static const double COVERAGE_TOLERANCE = 0.01;
-static const double SPREAD_TOLERANCE = 0.035;
-static const double MISMATCH_TOLERANCE = 0.25;
+// How far the coverage from any side may be from that of the mean view.
+static const double MAX_SPREAD = 0.15;
 static const double MIN_COVERAGE = 0.92;
 // In area. Small leaves may go on until they are a tenth as long as their crown.
 static const double MAX_GROWTH = 12;
@@ -30,12 +31,10 @@ typedef struct Choice {
     Crown *crown;
     Growth *growths;
     Arena *scratch;
-    double budget; // in triangles
-    // From 0 to 1: one to select each card, then one to vary the growth of each, where 0.5 is no change.
-    float *randoms;
-    uint32_t *selected;
+    double budget;      // in triangles
+    uint32_t *selected; // ascending places among the crown's candidates
+    uint8_t *sizes;     // for each candidate
     Indices cards;
-    size_t triangles;
     double growth;
     Likeness likeness;
 } Choice;
@@ -44,24 +43,34 @@ static float random_fraction(uint32_t index, uint32_t seed) {
     return (float)(kiln_hash(&index, sizeof index, seed) >> 40) / (float)(1 << 24);
 }
 
-static void grow_cards(Choice *choice) {
-    assert(choice->cards.count <= choice->crown->count);
+// Instances share their vertices, so they all grow alike, and none can slide into the crown's hull.
+static Growth grow_instance(const SprigInstance *instance, double factor, const Box *bounds) {
+    Sprig *sprig = instance->sprig;
+    if (!sprig->is_settled) {
+        sprig->growth = kiln_card_grow_freely(sprig->shape, factor, kiln_box_longest_side(bounds) / sprig->scale);
+    }
+    return kiln_growth_transform(&sprig->growth, instance->transform);
+}
+
+static void grow_card(const Choice *choice, uint32_t card, uint32_t size) {
     const Leaves *leaves = choice->leaves;
     const Crown *crown = choice->crown;
-    kiln_weighted_sampling_draw(crown->candidates, crown->count, choice->randoms, choice->cards.count,
-                                choice->selected);
-    choice->triangles = 0;
+    choice->growths[card] =
+        leaves->instances && leaves->instances[card].sprig
+            ? grow_instance(&leaves->instances[card], choice->growth, crown->bounds)
+            : kiln_card_grow(leaves->positions, kiln_deck_card(&leaves->deck, card), &leaves->shapes[card],
+                             pow(choice->growth, SIZES[size]), &crown->hull, crown->bounds);
+}
+
+static void grow_cards(const Choice *choice) {
+    assert(choice->cards.count <= choice->crown->count);
     for (uint32_t i = 0; i < choice->cards.count; i++) {
-        const uint32_t card = choice->cards.items[i] = crown->candidates[choice->selected[i]].card;
-        const Triangles triangles = kiln_deck_card(&leaves->deck, card);
-        const double growth = pow(choice->growth, 0.5 + choice->randoms[choice->cards.count + i]);
-        choice->growths[card] = kiln_card_grow(leaves->surface->positions, triangles, &leaves->shapes[card], growth,
-                                               &crown->hull, crown->bounds);
-        choice->triangles += triangles.count;
+        choice->cards.items[i] = choice->crown->candidates[choice->selected[i]].card;
+        grow_card(choice, choice->cards.items[i], choice->sizes[choice->selected[i]]);
     }
 }
 
-// A random selection from this many cards is even without redrawing.
+// A random selection from this many cards is even without fitting.
 static bool is_even(const Choice *choice) {
     return choice->cards.count >= MANY_CARDS;
 }
@@ -98,61 +107,101 @@ static void tune_growth(Choice *choice) {
     }
 }
 
-static double excess_of(const Choice *choice) {
-    return KILN_MAX((double)choice->triangles / choice->budget - 1.02, 0);
+// The selected candidates, and others by their chances, so that hidden cards stay rare. Returns how many.
+static uint32_t list_rivals(const Choice *choice, uint32_t *places, FitChoice *chosen) {
+    const Crown *crown = choice->crown;
+    uint32_t count = 0;
+    for (uint32_t place = 0, next = 0; place < crown->count; place++) {
+        const bool is_selected = next < choice->cards.count && choice->selected[next] == place;
+        if (is_selected) {
+            chosen[next++] = (FitChoice){count, 0};
+        }
+        if (is_selected || crown->count <= FEW_CARDS ||
+            random_fraction(place, 1) < RIVALS * crown->candidates[place].chance) {
+            places[count++] = place;
+        }
+    }
+    return count;
 }
 
-static double badness(const Choice *choice) {
-    const Likeness *likeness = &choice->likeness;
-    return 6 * likeness->scatter + likeness->mismatch + excess_of(choice);
+static int by_card(const void *first, const void *second) {
+    const FitChoice *a = first;
+    const FitChoice *b = second;
+    return (a->card > b->card) - (a->card < b->card);
 }
 
-// With few cards, a random selection leaves some sides bare. Hill climbing picks some cards or sizes again, and keeps
-// what helps.
-static void even_out(Choice *choice) {
-    const uint32_t count = choice->cards.count;
-    float *kept = KILN_COPY(choice->scratch, float, choice->randoms, (size_t)count * 2);
-    const float redrawn_fraction = KILN_MAX(0.1F, 2.0F / (float)count);
-    const uint32_t trials =
-        count < choice->crown->count && !is_even(choice) ? KILN_MIN(MAX_REDRAWS, REDRAWN_CARDS / count) : 0;
-    for (uint32_t trial = 1; kept && trial <= trials; trial++) {
-        const bool is_shapely = choice->likeness.mismatch <= MISMATCH_TOLERANCE || trial > trials / 5;
-        if (is_shapely && choice->likeness.spread <= SPREAD_TOLERANCE && excess_of(choice) <= SPREAD_TOLERANCE) {
+// A random selection of few cards leaves gaps, and loses the cards that give the crown its shape.
+static void fit_to_outlines(Choice *choice, Arena *scratch) {
+    const Crown *crown = choice->crown;
+    uint32_t *places = KILN_ALLOC(scratch, uint32_t, crown->count);
+    FitChoice *chosen = KILN_ALLOC(scratch, FitChoice, choice->cards.count);
+    const uint32_t count = scratch->failed ? 0 : list_rivals(choice, places, chosen);
+    FitCard *rivals = KILN_ALLOC(scratch, FitCard, count);
+    const Indices cards = {KILN_ALLOC(scratch, uint32_t, count), count};
+    CardFit fit = {&crown->outlines, rivals, count, .budget = choice->budget};
+    for (uint32_t i = 0; !scratch->failed && i < count; i++) {
+        const SamplingCandidate *candidate = &crown->candidates[places[i]];
+        rivals[i] = (FitCard){(uint32_t)(candidate->order >> KILN_KIND_SHIFT), candidate->triangles};
+        cards.items[i] = candidate->card;
+    }
+    for (; !scratch->failed && fit.size_count < KILN_CARD_SIZES; fit.size_count++) {
+        for (uint32_t i = 0; i < count; i++) {
+            grow_card(choice, cards.items[i], fit.size_count);
+        }
+        if (!kiln_footprints_draw(choice->leaves, crown, cards, choice->growths, fit.footprints[fit.size_count],
+                                  scratch)) {
             break;
         }
-        Choice other = *choice;
-        const uint32_t first = count <= FEW_CARDS && trial > trials / 4 && trial % 2 ? count : 0;
-        for (uint32_t i = first; i < first + count; i++) {
-            const float roll = random_fraction(i, trial);
-            choice->randoms[i] = roll < redrawn_fraction ? roll / redrawn_fraction : kept[i];
-        }
-        try_choice(&other);
-        if (badness(&other) < badness(choice)) {
-            *choice = other;
-            memcpy(kept, choice->randoms, (size_t)count * 2 * sizeof(float));
-        }
-        memcpy(choice->randoms, kept, (size_t)count * 2 * sizeof(float));
+    }
+    if (scratch->failed || fit.size_count == 0) {
+        return;
+    }
+    kiln_card_fit(&fit, chosen, choice->cards.count, scratch);
+    qsort(chosen, choice->cards.count, sizeof *chosen, by_card);
+    for (uint32_t i = 0; i < choice->cards.count; i++) {
+        choice->selected[i] = places[chosen[i].card];
+        choice->sizes[choice->selected[i]] = (uint8_t)chosen[i].size;
+    }
+    try_choice(choice);
+}
+
+static void select_cards(const Choice *choice, Arena *scratch) {
+    float *offsets = KILN_ALLOC(scratch, float, choice->cards.count);
+    for (uint32_t i = 0; offsets && i < choice->cards.count; i++) {
+        offsets[i] = random_fraction(i, 0);
+    }
+    if (offsets) {
+        kiln_weighted_sampling_draw(choice->crown->candidates, choice->crown->count, offsets, choice->cards.count,
+                                    choice->selected);
     }
 }
 
-static void choose(Choice *choice, double fraction) {
+static void choose(Choice *choice, double fraction, uint32_t fewest) {
     Crown *crown = choice->crown;
     choice->budget = 0;
     for (SamplingCandidate *candidate = crown->candidates; candidate < crown->candidates + crown->count; candidate++) {
         candidate->triangles = kiln_deck_card(&choice->leaves->deck, candidate->card).count;
         choice->budget += candidate->triangles * fraction;
+        choice->sizes[candidate - crown->candidates] = 0;
     }
     const uint32_t drawn = kiln_weighted_sampling_set_chances(crown->candidates, crown->count, fraction);
-    choice->cards.count = fraction < 1 ? KILN_MIN(KILN_MAX(drawn, FEWEST_KEPT), crown->count) : crown->count;
-    for (uint32_t i = 0; i < choice->cards.count; i++) {
-        choice->randoms[i] = random_fraction(i, 0);
-        choice->randoms[choice->cards.count + i] = 0.5F;
-    }
+    choice->cards.count = fraction < 1 ? KILN_MIN(KILN_MAX(drawn, fewest), crown->count) : crown->count;
     choice->growth = KILN_MIN(crown->growth * sqrt((double)crown->count / choice->cards.count), max_growth(crown));
-    try_choice(choice);
-    tune_growth(choice);
-    even_out(choice);
-    tune_growth(choice);
+    Arena scratch = {0};
+    select_cards(choice, &scratch);
+    if (!scratch.failed) {
+        try_choice(choice);
+        tune_growth(choice);
+    }
+    if (!scratch.failed && !is_even(choice) && (choice->growth > 1 || choice->cards.count < crown->count)) {
+        fit_to_outlines(choice, &scratch);
+        tune_growth(choice);
+    }
+    choice->scratch->failed |= !kiln_arena_finish(&scratch);
+}
+
+static bool keeps_look(const Choice *choice) {
+    return choice->likeness.coverage >= MIN_COVERAGE && choice->likeness.spread <= MAX_SPREAD;
 }
 
 // A selected card stands for the cards that were dropped, so its weight is divided by its chance of selection.
@@ -162,6 +211,10 @@ static void keep_selected(Choice *choice) {
     for (uint32_t i = 0; i < choice->cards.count; i++) {
         crown->candidates[i] = crown->candidates[choice->selected[i]];
         crown->candidates[i].weight /= crown->candidates[i].chance;
+        const SprigInstance *instances = choice->leaves->instances;
+        if (instances && instances[crown->candidates[i].card].sprig) {
+            instances[crown->candidates[i].card].sprig->is_settled = true;
+        }
     }
     crown->count = choice->cards.count;
     crown->growth = choice->growth;
@@ -172,16 +225,19 @@ void kiln_crown_thin(const Leaves *leaves, Crown *crown, double fraction, LeafLe
                      crown,
                      level->growths,
                      scratch,
-                     .randoms = KILN_ALLOC(scratch, float, (size_t)crown->count * 2),
+                     .sizes = KILN_ALLOC(scratch, uint8_t, crown->count),
                      .selected = KILN_ALLOC(scratch, uint32_t, crown->count),
                      .cards.items = KILN_ALLOC(scratch, uint32_t, crown->count)};
     if (scratch->failed) {
         return;
     }
-    choose(&choice, KILN_MIN(fraction, 1));
-    while (choice.likeness.coverage < MIN_COVERAGE && choice.cards.count < crown->count) {
-        fraction = KILN_MAX(fraction, (double)choice.cards.count / crown->count) * 1.4;
-        choose(&choice, KILN_MIN(fraction, 1));
+    choose(&choice, KILN_MIN(fraction, 1), 1);
+    while (!scratch->failed && !keeps_look(&choice) && choice.cards.count < crown->count) {
+        fraction = KILN_MAX(fraction, (double)choice.cards.count / crown->count) * 1.25;
+        choose(&choice, KILN_MIN(fraction, 1), choice.cards.count + 1);
+    }
+    if (scratch->failed) {
+        return;
     }
     keep_selected(&choice);
     const double swell = GROWTH_ERROR * (sqrt(choice.growth) - 1) * crown->typical_length;

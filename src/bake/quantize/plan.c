@@ -145,7 +145,7 @@ static void describe_groups(QuantizePlan *plan, bool *is_drawn) {
     const Document *document = plan->document;
     for (uint32_t n = 0; n < document->nodes.count; n++) {
         const Node *node = &document->nodes.items[n];
-        note_drawing(plan, (LevelSwap){0, n, node->mesh, node->skin}, is_drawn);
+        note_drawing(plan, (LevelSwap){0, n, node->mesh, .skin = node->skin}, is_drawn);
     }
     for (uint32_t i = 0; i < document->level_files.swap_count; i++) {
         note_drawing(plan, document->level_files.swaps[i], is_drawn);

@@ -3,6 +3,7 @@
 #include "base/decimal.h"
 #include "gltf/extensions.h"
 #include "gltf/json.h"
+#include "gltf/primitive.h"
 
 #include <assert.h>
 #include <string.h>
@@ -72,10 +73,33 @@ void kiln_draw_like(const Document *document, const Node *original, Node *node) 
     }
 }
 
+static void keep_instances(Document *document, Node *node, Indices kept) {
+    Arena *arena = kiln_document_arena(document);
+    json_t *attributes = json_object_get(kiln_extension(node->object.rest, KILN_INSTANCING), "attributes");
+    for (void *at = kept.count ? json_object_iter(attributes) : NULL; at; at = json_object_iter_next(attributes, at)) {
+        uint32_t source = (uint32_t)json_integer_value(json_object_iter_value(at));
+        Accessor *subset = kiln_remap_vertices(document, (Indices){&source, 1}, kept.items, kept.count, arena);
+        if (!arena->failed) {
+            subset->object.origin = KILN_NONE;
+            const uint32_t added = KILN_ADD(document, accessors, *subset);
+            arena->failed |= json_object_iter_set_new(attributes, at, json_integer(added)) != 0;
+        }
+    }
+}
+
 void kiln_drop_mesh(Node *node) {
     node->mesh = node->skin = KILN_NONE;
     node->weights = (Numbers){0};
     kiln_extension_remove(node->object.rest, KILN_INSTANCING);
+}
+
+void kiln_draw(Document *document, Node *node, Drawn drawn) {
+    node->mesh = drawn.mesh;
+    node->skin = drawn.skin;
+    if (drawn.mesh == KILN_NONE) {
+        kiln_drop_mesh(node);
+    }
+    keep_instances(document, node, drawn.instances);
 }
 
 bool kiln_is_identity(const Transform *transform) {
@@ -91,11 +115,18 @@ static json_t *short_real(double value) {
     return json_real(isfinite((float)value) ? kiln_decimal_shorten((float)value) : 0);
 }
 
-// A level switches where the next one's error would cover one pixel of 1080.
+// A level switches where the next one's error, or what can be seen of it, would cover one pixel of 1080.
 static double derived_switch(const LodChain *chain, uint32_t lod_level, double before) {
     const double most = lod_level ? before * 0.9 : 1;
-    const double error = chain->lod_levels[lod_level + 1].error;
+    const LodLevel *next = &chain->lod_levels[lod_level + 1];
+    const double error = next->visible_error > 0 ? next->visible_error : next->error;
     return error > 0 ? KILN_MIN(chain->size / (error * 1080), most) : most;
+}
+
+static double derived_cull(const LodChain *chain) {
+    return chain->plant_size > chain->size
+               ? kiln_decimal_shorten((float)(kiln_default_cull(chain->plant_size) * chain->size / chain->plant_size))
+               : kiln_default_cull(chain->size);
 }
 
 json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *settings) {
@@ -107,7 +138,7 @@ json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *
         if (given.count) {
             value = given.items[culls ? given.count - 1 : chain->lod_levels[lod_level].asked];
         } else {
-            value = culls ? KILN_MIN(kiln_default_cull(chain->size), value / 2)
+            value = culls ? KILN_MIN(derived_cull(chain), value / 2)
                           : kiln_decimal_shorten((float)derived_switch(chain, lod_level, value));
         }
         if (json_array_append_new(values, json_real(value)) != 0) {
@@ -121,9 +152,15 @@ json_t *kiln_lod_chain_coverage(const LodChain *chain, const kiln_bake_options *
 json_t *kiln_lod_chain_note(const LodChain *chain, uint32_t lod_level) {
     assert(lod_level < chain->count);
     const LodLevel *level = &chain->lod_levels[lod_level];
-    return json_pack("{sIsosIso}", "level", (json_int_t)lod_level, "ratio",
-                     short_real((double)level->triangles / (double)chain->lod_levels[0].triangles), "triangles",
-                     (json_int_t)level->triangles, "error", short_real(level->error));
+    json_t *note = json_pack("{sIsosIso}", "level", (json_int_t)lod_level, "ratio",
+                             short_real((double)level->triangles / (double)chain->lod_levels[0].triangles), "triangles",
+                             (json_int_t)level->triangles, "error", short_real(level->error));
+    if (level->visible_error > 0 && level->visible_error != level->error &&
+        json_object_set_new(note, "visibleError", short_real(level->visible_error)) != 0) {
+        json_decref(note);
+        return NULL;
+    }
+    return note;
 }
 
 bool kiln_lod_note_add_triangles(json_t *note, uint32_t added) {

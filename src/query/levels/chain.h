@@ -22,6 +22,16 @@ void kiln_append_nodes(const Document *document, Indices *list, const uint32_t *
 void kiln_draw_like(const Document *document, const Node *original, Node *node);
 // Takes all those away.
 void kiln_drop_mesh(Node *node);
+
+// What a node draws on some level.
+typedef struct Drawn {
+    uint32_t mesh; // or KILN_NONE
+    uint32_t skin;
+    Indices instances; // the GPU instances that are left; none when all are
+} Drawn;
+
+// Changes a node that draws level 0. Check the document's arena.
+void kiln_draw(Document *document, Node *node, Drawn drawn);
 bool kiln_is_identity(const Transform *transform);
 // The fraction of the screen's height below which an object of this size, in metres, is not drawn.
 static inline double kiln_default_cull(double size) {
@@ -32,13 +42,15 @@ static inline double kiln_default_cull(double size) {
 typedef struct LodLevel {
     uint32_t asked; // 0 for level 0, then counting the ratios that were asked for
     size_t triangles;
-    double error; // in metres
+    double error;         // in metres
+    double visible_error; // the same, as measured on pictures of a plant; otherwise 0 or `error`
 } LodLevel;
 
 typedef struct LodChain {
     LodLevel lod_levels[KILN_MAX_LEVELS + 1];
     uint32_t count;
-    double size; // in metres
+    double size;       // in metres
+    double plant_size; // of a plant that the chain is one part of, and is culled with; or 0
 } LodChain;
 
 // Both are new references.

@@ -1,5 +1,5 @@
 // Seeded plants of several kinds. Each gives { bark, leaves, cutout }: two shapes and a picture, for `plantModel`.
-import { Vector3 } from 'three';
+import { Quaternion, Vector3 } from 'three';
 import { Model } from './builder.mjs';
 import { GREEN, paint, png } from './pictures.mjs';
 import { range } from './reader.mjs';
@@ -98,6 +98,18 @@ export function palm({ cards = 16, columns = 4, rows = 16, seed = 3 } = {}) {
     return { bark: trunk(6, 0.25), leaves, cutout: feather() };
 }
 
+// A bush of a few large, arched leaves that spring from one point on the ground. It has no bark.
+export function bush({ cards = 8, columns = 1, rows = 1, seed = 5 } = {}) {
+    const { between } = dice(seed);
+    const leaves = emptyShape();
+    for (const i of range(cards)) {
+        const [forward, towardsSide] = [heading(i * 2.4, between(1, 3)), heading(i * 2.4 + 1.57, between(-0.5, 0.5))];
+        const [length, droop] = [between(0.7, 1), rows > 1 ? 0.4 : 0];
+        addCard(leaves, { stem: new Vector3(), forward, towardsSide, length, width: length / 2, droop, columns, rows });
+    }
+    return { leaves, cutout: oval() };
+}
+
 // A tuft of narrow blades that stand on the ground. It has no bark.
 export function grass({ cards = 300, rows = 2, seed = 4 } = {}) {
     const { between } = dice(seed);
@@ -137,5 +149,52 @@ export function plantModel(plant, leafMaterial) {
         .filter((part) => plant[part])
         .map((part) => model.primitive(plant[part], { material: materials[part] }));
     model.root({ name: 'Plant', mesh: model.add('meshes', { name: 'Plant', primitives }) });
+    return model;
+}
+
+// A trunk, and a round crown 4 m wide of `count` sprigs with `cards` leaves each. With `twigs`, each sprig has some
+// bark. `as` is 'meshes' for a mesh and a node for each, 'nodes' for nodes that share a mesh, or 'instances' for one
+// node with GPU instances.
+export function sprigModel({ as, count = 300, cards = 1, twigs, seed = 6 }) {
+    const { between, direction } = dice(seed);
+    const model = new Model();
+    const materials = addPlantMaterials(model, oval());
+    const size = 12 / Math.sqrt(count * cards);
+    const [leaves, twig] = [emptyShape(), emptyShape()];
+    for (const i of range(cards)) {
+        const [stem, forward] = [new Vector3(0, (i * size) / cards, 0), heading(i * 2.4, 1)];
+        addCard(leaves, { stem, forward, towardsSide: heading(i * 2.4 + 1.57), length: size, width: size * 0.8 });
+    }
+    addSheet(twig, 3, 1, (u, v) => {
+        const outwards = heading(-2 * Math.PI * (u % 1));
+        return [along(new Vector3(0, v * size, 0), outwards, 0.01), outwards];
+    });
+    const primitives = [model.primitive(leaves, { material: materials.leaves })];
+    if (twigs) primitives.push(model.primitive(twig, { material: materials.bark }));
+    const places = range(count).map(() => ({
+        translation: along(new Vector3(0, 4, 0), direction(), 2 * Math.cbrt(between(0, 1))).toArray(),
+        rotation: new Quaternion().setFromAxisAngle(direction(), between(0, 2 * Math.PI)).toArray(),
+        scale: Array(3).fill(between(0.8, 1.2)),
+    }));
+    model.object('Trunk', trunk(4, 0.2), { material: materials.bark });
+    const shared = as === 'meshes' ? undefined : model.add('meshes', { primitives });
+    if (as === 'instances') {
+        const stream = (name, type) =>
+            model.accessor(
+                places.flatMap((place) => place[name]),
+                type,
+            );
+        const attributes = {
+            TRANSLATION: stream('translation', 'VEC3'),
+            ROTATION: stream('rotation', 'VEC4'),
+            SCALE: stream('scale', 'VEC3'),
+        };
+        model.use('EXT_mesh_gpu_instancing');
+        model.root({ name: 'Sprigs', mesh: shared, extensions: { EXT_mesh_gpu_instancing: { attributes } } });
+        return model;
+    }
+    for (const [i, place] of places.entries()) {
+        model.root({ name: `Sprig${i}`, ...place, mesh: shared ?? model.add('meshes', { primitives }) });
+    }
     return model;
 }

@@ -61,7 +61,7 @@ static void start(Search *search, Arena *scratch) {
             search->blocks[i][s] = (uint16_t)((i / side >> shift) * ((side >> shift) + 1) + (i % side >> shift));
         }
     }
-    for (size_t v = 0; !scratch->failed && v < KILN_OUTLINE_VIEWS; v++) {
+    for (size_t v = 0; search->blocks && !scratch->failed && v < KILN_OUTLINE_VIEWS; v++) {
         start_view(search, &outlines->views[v], &search->views[v], scratch);
     }
 }
@@ -93,6 +93,7 @@ static double toggle(Search *search, FitChoice choice, int sign) {
 }
 
 static uint32_t random_below(Search *search, uint32_t limit) {
+    assert(limit > 0);
     search->roll++;
     return (uint32_t)(kiln_hash(&search->roll, sizeof search->roll, 0) % limit);
 }
@@ -135,7 +136,7 @@ void kiln_card_fit(const CardFit *fit, FitChoice *choices, uint32_t count, Arena
     assert(count <= UINT16_MAX && fit->size_count >= 1 && fit->size_count <= KILN_CARD_SIZES);
     Search search = {.fit = fit};
     start(&search, scratch);
-    if (scratch->failed || count == 0) {
+    if (!search.blocks || scratch->failed || count == 0) {
         return;
     }
     for (uint32_t i = 0; i < count; i++) {

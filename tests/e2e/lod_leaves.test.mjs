@@ -1,7 +1,7 @@
 // Leaf cards under --lod --foliage.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
+import { Box3, Matrix4, Quaternion, Triangle, Vector3 } from 'three';
 import { Model } from './support/builder.mjs';
 import { Folder, bake, codes, diagnostic } from './support/command.mjs';
 import { EVERY_MESH, areaOf, atRest, facesOf, joined, levelsOf, noteOf, placed } from './support/levels.mjs';
@@ -343,6 +343,25 @@ test('a crown that is split over meshes, one with the trunk, keeps its coverage 
     const { asset } = await thin(model, '0.25', ...AS_ONE);
     near(noteOf(asset, 'Asset_LOD1').ratio, 0.25, 0.01);
     assertSameLook(leavesOfAsset(asset, 0), leavesOfAsset(asset, 1), parts[0].cutout, 0.04);
+});
+
+test('flat-shaded leaves of several meshes get the normals of their new faces', async () => {
+    const model = plantModel({ cutout: palm().cutout, bark: palm().bark });
+    for (const seed of [1, 2]) {
+        const { POSITION, indices } = palm({ cards: 4, rows: 8, seed }).leaves;
+        const corners = indices.map((index) => new Vector3().fromArray(POSITION, 3 * index));
+        const normalAt = (i) => new Triangle(...corners.slice(i - (i % 3))).getNormal(new Vector3());
+        const shape = {
+            POSITION: corners.flatMap((corner) => corner.toArray()),
+            NORMAL: corners.flatMap((_, i) => normalAt(i).toArray()),
+            TEXCOORD_0: corners.flatMap(() => [0.5, 0.5]),
+        };
+        model.object(`Part${seed}`, shape, { material: LEAF_MATERIAL });
+    }
+    const { asset } = await thin(model);
+    for (const face of [1, 2].flatMap((seed) => facesOf(asset, `Part${seed}_LOD1`))) {
+        near(triangleOf(face).getNormal(new Vector3()).dot(new Vector3(...face[0].NORMAL)), 1, 0.02);
+    }
 });
 
 test('no whole plant, and no panel of a fence, is taken for a leaf', async () => {

@@ -7,7 +7,9 @@
 #include "base/scratch.h"
 #include "image/encode.h"
 
+#include <math.h>
 #include <spng.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +106,46 @@ TEST(baking_levels_in_other_layouts) {
     options.lod_scope = KILN_LOD_SCOPE_ASSET;
     options.texture_format = KILN_TEXTURE_FORMAT_WEBP;
     sweep((Operation){load, bake, .options = &options, .samples = 40});
+}
+
+// Leaves of one triangle: four are meshes of their own, and the others share a fifth.
+static void load_crown(Trial *trial) {
+    enum {
+        LEAVES = 24
+    };
+    static const char MESH[] = "{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"material\":0}]}";
+    char text[8192];
+    size_t size = (size_t)snprintf(
+        text, sizeof text,
+        "{\"asset\":{\"version\":\"2.0\"},\"materials\":[{\"alphaMode\":\"MASK\",\"doubleSided\":true}],"
+        "\"buffers\":[{\"byteLength\":36,\"uri\":\"data:application/octet-stream;base64,"
+        "AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA\"}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\","
+        "\"min\":[0,0,0],\"max\":[1,1,0]}],\"meshes\":[%s,%s,%s,%s,%s],\"nodes\":[",
+        MESH, MESH, MESH, MESH, MESH);
+    for (int i = 0; i < LEAVES; i++) {
+        size += (size_t)snprintf(text + size, sizeof text - size,
+                                 "{\"mesh\":%d,\"translation\":[%d,%d,%d],\"rotation\":[0,%.7f,0,%.7f]},",
+                                 KILN_MIN(i, 4), i % 2, i % 3, i / 12, sin(i), cos(i));
+    }
+    size += (size_t)snprintf(text + size, sizeof text - size, "{\"children\":[0");
+    for (int i = 1; i < LEAVES; i++) {
+        size += (size_t)snprintf(text + size, sizeof text - size, ",%d", i);
+    }
+    size += (size_t)snprintf(text + size, sizeof text - size, "]}],\"scenes\":[{\"nodes\":[%d]}]}", LEAVES);
+    REQUIRE(kiln_read_memory(trial->context, text, size, NULL, &trial->document, NULL) == KILN_OK);
+}
+
+TEST(thinning_a_crown_of_many_nodes) {
+    static const double HALF = 0.5;
+    kiln_bake_options options;
+    kiln_bake_options_init(&options);
+    options.lod = (kiln_numbers){&HALF, 1};
+    options.lod_min_triangles = 1;
+    options.foliage = true;
+    options.impostor = KILN_IMPOSTOR_CARDS;
+    options.impostor_size = 16;
+    sweep((Operation){load_crown, bake, .options = &options, .samples = 20});
 }
 
 TEST(baking_other_impostors_and_codecs) {
@@ -303,6 +345,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(compiling_parts),
         cmocka_unit_test(baking_levels_in_other_layouts),
         cmocka_unit_test(baking_with_every_pass),
+        cmocka_unit_test(thinning_a_crown_of_many_nodes),
         cmocka_unit_test(baking_other_impostors_and_codecs),
         cmocka_unit_test(converting_a_texture),
         cmocka_unit_test(decoding_an_interlaced_png),

@@ -315,8 +315,9 @@ static bool thin_crowns(Grouping *grouping) {
     }
     link_members(grouping);
     CrownJobs jobs = list_crowns(grouping);
-    const bool ok = !grouping->scratch.failed &&
-                    kiln_work_run(plan->work, &(Jobs){jobs.count, thin_crown, .context = &jobs}, &plan->scratch);
+    const bool ok =
+        !grouping->scratch.failed && kiln_work_run(plan->work, &(Jobs){jobs.count, thin_crown, .context = &jobs},
+                                                   kiln_document_arena(plan->document));
     for (uint32_t i = 0; ok && i < jobs.count; i++) {
         report_stalls(plan, &jobs.crowns[i]);
     }

@@ -203,7 +203,7 @@ Leaves kiln_leaves_read(Pool *pool, const LodSurface *surface, const PlantContex
 Leaves kiln_leaves_find(Pool *pool, const LodSurface *surface, const ErrorMetric *metric, const PlantContext *plant,
                         Triangles *rest, Arena *arena, Arena *results) {
     Leaves leaves = kiln_leaves_read(pool, surface, plant, arena);
-    if (arena->failed || (leaves.cards.count < KILN_FEWEST_CARDS && !plant->shared_levels)) {
+    if (arena->failed || leaves.cards.count < (plant->shared_levels ? 1 : KILN_FEWEST_CARDS)) {
         return (Leaves){0};
     }
     leaves.metric = metric;

@@ -162,12 +162,12 @@ static Model model_of(const Measuring *measuring, const Subject *subject, uint32
         if (!belongs(measuring, subject, *i) || !kiln_instance_is_kept(plan, *i, kiln_deepest_level(job, asked))) {
             continue;
         }
-        geometries = job == read_job ? geometries : read_level(plan, job, asked, arena);
+        geometries = geometries && job == read_job ? geometries : read_level(plan, job, asked, arena);
         read_job = job;
         const Box *bounds = &measuring->bounds[*i];
         const bool is_inside = contains(&subject->region, bounds->low) && contains(&subject->region, bounds->high);
-        for (uint32_t p = 0; !arena->failed && p < plan->document->meshes.items[job->levels.mesh].primitive_count;
-             p++) {
+        for (uint32_t p = 0;
+             geometries && !arena->failed && p < plan->document->meshes.items[job->levels.mesh].primitive_count; p++) {
             const Geometry *geometry = &geometries[p];
             if (!is_inside) {
                 const Geometry part = clipped(*geometry, &instance->world, &subject->region, arena);

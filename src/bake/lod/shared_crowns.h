@@ -23,5 +23,6 @@ typedef struct SharedCrown {
     size_t triangles; // of level 0
 } SharedCrown;
 
-// Gives the members' jobs their levels, or their leaves' levels if they have bark. False when memory runs out.
+// Gives the members' jobs their levels, or their leaves' levels if they have bark. The levels' accessors borrow
+// from `results`. False when memory runs out.
 bool kiln_shared_crown_thin(const LodPlan *plan, SharedCrown *crown, Arena *results);

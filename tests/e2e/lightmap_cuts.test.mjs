@@ -14,7 +14,8 @@ const OPTIONS = lightmap(SIZE);
 const LOD = ['--lod', '0.1', '--lod-error', '0.3', ...EVERY_MESH];
 
 // A floor of 5 by 1 m. Level 0 is five tiles that do not touch, and so five charts.
-const tiles = (cells) => joined(range(5).map((i) => grid(cells, cells, (u, v) => ({ POSITION: [i + 0.999 * u, v, 0] }))));
+const tiles = (cells) =>
+    joined(range(5).map((i) => grid(cells, cells, (u, v) => ({ POSITION: [i + 0.999 * u, v, 0] }))));
 const strip = (from, to, vertexAt = () => ({})) =>
     grid(3, 1, (u, v) => {
         const [x, y] = [5 * u, from + (to - from) * v];
@@ -58,7 +59,7 @@ function assertClose(actual, expected, tolerance = 1e-5) {
     );
 }
 
-test('a level across seams is cut until it reads its own light, without a crack or a new vertex on its border', async () => {
+test('a level across seams is cut until it reads its own light, and keeps its border', async () => {
     const model = floor(twoStrips);
     const { asset } = await bake(model, ...OPTIONS);
     assertReads(asset);
@@ -144,7 +145,9 @@ test('the records and the report count the triangles that cuts add', async () =>
     for (const scope of ['file', 'mesh']) {
         const options = [...OPTIONS, '--lightmap-scope', scope];
         const { asset, report } = await folder.bake('in.glb', [...LOD, ...options]);
-        for (const record of [noteOf(asset, 'Thing_LOD1'), report.lods[0]]) assertCounts(record, facesOf(asset, 'Thing_LOD1'));
+        for (const record of [noteOf(asset, 'Thing_LOD1'), report.lods[0]]) {
+            assertCounts(record, facesOf(asset, 'Thing_LOD1'));
+        }
 
         const afterwards = await bake(plain.asset.bytes, ...options);
         assertCounts(noteOf(afterwards.asset, 'Thing_LOD1'), facesOf(afterwards.asset, 'Thing_LOD1'));
@@ -168,10 +171,12 @@ test('a second bake of a cut level changes nothing', async () => {
 
 test('a level on a chart that misses the centres of texels reads a lit surface nearby', async () => {
     const plate = grid(8, 8, (u, v) => ({ POSITION: [u, v, 0] }));
-    const wires = (cells) =>
-        joined(range(8).map((i) => grid(cells, 1, (u, v) => ({ POSITION: [u, 0.1 * (i + 1) + 0.02 * u * u + v / 5000, 0.01] }))));
-    const { asset, report } = await bake(floor((model) => [model.primitive(wires(8))], joined([plate, wires(16)])), ...lightmap(1024));
-    const fraction = strayFraction(quartered(litFaces(asset, 'Thing_LOD1'), 2), litFaces(asset, 'Thing_LOD0'), 1024, 0.05);
+    const wire = (cells, y) => grid(cells, 1, (u, v) => ({ POSITION: [u, y + 0.02 * u * u + v / 5000, 0.01] }));
+    const wires = (cells) => joined(range(8).map((i) => wire(cells, 0.1 * (i + 1))));
+    const model = floor((into) => [into.primitive(wires(8))], joined([plate, wires(16)]));
+    const { asset, report } = await bake(model, ...lightmap(1024));
+    const level = quartered(litFaces(asset, 'Thing_LOD1'), 2);
+    const fraction = strayFraction(level, litFaces(asset, 'Thing_LOD0'), 1024, 0.05);
     assert.ok(fraction <= 0.005, `${fraction} of the level strays`);
     assert.ok(!report.diagnostics.some(({ code }) => code === 'KILN_LIGHTMAP_LEVEL_STRAYS'));
 });

@@ -116,6 +116,16 @@ Specimen specimen(void) {
     return (Specimen){make_gltf(OBJECTS), make_bin(), specimen_png()};
 }
 
+Specimen specimen_with_level(void) {
+    static const char CHAIN[] =
+        "'asset':{'version':'2.0'},'scenes':[{'nodes':[0,3]}],"
+        "'nodes':[{'name':'Floor_LOD0','children':[1,2]},{'mesh':0},{'mesh':0,'translation':[1,0,0]},"
+        "{'name':'Floor_LOD1','mesh':0,'scale':[1.6,1,1],'extras':{'kiln':{'lod':{'triangles':32,'ratio':0.5}}}}],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1,'JOINTS_0':2,'WEIGHTS_0':3},'indices':4}]}"
+        "]";
+    return (Specimen){make_gltf(CHAIN), .bin = make_bin()};
+}
+
 Specimen specimen_with(Bytes image, size_t size) {
     const ImageFormat format = kiln_image_format(image);
     const char *extension = format == IMAGE_FORMAT_KTX2   ? "KHR_texture_basisu"

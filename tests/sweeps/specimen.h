@@ -14,6 +14,8 @@ typedef struct Specimen {
 
 // What these return is valid until the next call.
 Specimen specimen(void);
+// Two sheets side by side, and a lower level of one sheet whose triangles span the gap between them.
+Specimen specimen_with_level(void);
 // A model of nothing but a textured sheet, which has only the first `size` bytes of its image.
 Specimen specimen_with(Bytes image, size_t size);
 Bytes specimen_png(void);

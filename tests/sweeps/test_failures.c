@@ -84,6 +84,26 @@ TEST(writing) {
     sweep((Operation){load_baked, write_glb, .samples = 30});
 }
 
+static void load_with_level(Trial *trial) {
+    REQUIRE(specimen_read(trial->context, specimen_with_level(), &trial->document, NULL) == KILN_OK);
+}
+
+TEST(cutting_a_level_at_lightmap_seams) {
+    kiln_bake_options options;
+    kiln_bake_options_init(&options);
+    options.lightmap_uv = true;
+    options.lightmap_size = 128;
+    options.lightmap_effort = 1;
+    Trial trial = {kiln_context_create(NULL), kiln_report_create(), .options = &options};
+    load_with_level(&trial);
+    REQUIRE(bake(&trial) == KILN_OK && describe(&trial) == KILN_OK);
+    REQUIRE(kiln_report_number(trial.report, "levels", 1, "triangles") > 32);
+    kiln_document_destroy(trial.document);
+    kiln_report_destroy(trial.report);
+    kiln_context_destroy(trial.context);
+    sweep((Operation){load_with_level, bake, .options = &options, .samples = 40});
+}
+
 TEST(baking_with_every_pass) {
     kiln_bake_options options = geometry_options();
     options.lightmap_uv = options.vertex_ao = options.ktx2 = true;
@@ -344,6 +364,7 @@ int main(int count, char **arguments) {
         cmocka_unit_test(exporting_a_scene),
         cmocka_unit_test(compiling_parts),
         cmocka_unit_test(baking_levels_in_other_layouts),
+        cmocka_unit_test(cutting_a_level_at_lightmap_seams),
         cmocka_unit_test(baking_with_every_pass),
         cmocka_unit_test(thinning_a_crown_of_many_nodes),
         cmocka_unit_test(baking_other_impostors_and_codecs),

@@ -52,6 +52,25 @@ static void print_pruning(const kiln_report *file, bool verbose) {
     }
 }
 
+static void print_simplified(const kiln_report *file, bool verbose) {
+    const size_t count = kiln_report_row_count(file, "simplified");
+    double before = 0;
+    double after = 0;
+    double error = 0;
+    for (Row row = {file, "simplified", 0}; row.index < count; row.index++) {
+        before += number(row, "trianglesBefore");
+        after += number(row, "trianglesAfter");
+        error = fmax(number(row, "error"), error);
+    }
+    if (count) {
+        printf("  simplified %zu mesh%s: %.0f -> %.0f triangles, error %.2g m\n", count, count == 1 ? "" : "es", before, after, error);
+    }
+    for (Row row = {file, "simplified", 0}; verbose && row.index < count; row.index++) {
+        print_label(row, "mesh");
+        printf("%.0f -> %.0f triangles, error %.2g m\n", number(row, "trianglesBefore"), number(row, "trianglesAfter"), number(row, "error"));
+    }
+}
+
 static void print_levels(const kiln_report *file, bool verbose) {
     const size_t count = kiln_report_row_count(file, "lods");
     for (uint32_t level = 1;; level++) {
@@ -244,6 +263,7 @@ void print_figures(const kiln_report *file, bool verbose) {
     print_pruning(file, verbose);
     print_merging(file, verbose);
     print_meshes(file, verbose);
+    print_simplified(file, verbose);
     print_levels(file, verbose);
     print_skins_and_files(file);
     print_clips(file);

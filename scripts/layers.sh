@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # Each folder of src may include itself and those before it.
-readonly layers="os base mesh image ktx2 raster ray foliage atlas gltf options query check inspect bake api author"
+readonly layers="os base mesh simplify image ktx2 raster ray foliage atlas gltf options query check inspect bake api author"
 # ISO C's headers, the compiler's intrinsics and the libraries' headers. Any other belongs to the operating system.
 readonly portable="assert ctype errno float inttypes limits math setjmp stdalign stdarg stdatomic stdbool stddef stdint
     stdio stdlib string emmintrin immintrin xmmintrin jansson jerror jpeglib lauxlib libdeflate lua lualib meshoptimizer

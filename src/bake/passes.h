@@ -23,6 +23,7 @@ typedef enum DryRun {
     PASS(resample,       options->resample,                                          CALLS) \
     PASS(prune,          options->prune,                                             CALLS) \
     PASS(merge,          options->merge && !options->prune,                          CALLS) \
+    PASS(simplify,       options->simplify > 0,                                      CALLS) \
     PASS(lod,            kiln_wants_levels(options),                                 CALLS) \
     PASS(lightmap,       options->lightmap_uv,                                       CALLS) \
     PASS(shade,          options->vertex_ao || options->foliage,                     CALLS) \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "mesh/simplify.h"
+#include "simplify/simplify.h"
 
 // A card is a sheet, with any others that cross it or lie back to back with it.
 typedef struct LeafCards {

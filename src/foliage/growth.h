@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "mesh/simplify.h"
+#include "mesh/triangles.h"
 
 enum {
     KILN_CROWN_HULL_AXES = 13

@@ -69,16 +69,71 @@ uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, A
     return sets;
 }
 
+// Puts two zeros after each of the ten bits.
+static uint32_t spread_bits(double steps) {
+    uint32_t bits = steps > 0 ? (uint32_t)KILN_MIN(steps, 1023) : 0;
+    bits = (bits | bits << 16) & 0x030000FF;
+    bits = (bits | bits << 8) & 0x0300F00F;
+    bits = (bits | bits << 4) & 0x030C30C3;
+    return (bits | bits << 2) & 0x09249249;
+}
+
 uint32_t kiln_morton_code(const Box *box, Vec3 point) {
     const double side = kiln_box_longest_side(box);
     const Vec3 steps = kiln_scale(kiln_sub(point, box->low), side > 0 ? 1023 / side : 0);
-    const double axes[] = {steps.x, steps.y, steps.z};
-    uint32_t place = 0;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const uint32_t step = axes[axis] > 0 ? (uint32_t)KILN_MIN(axes[axis], 1023) : 0;
-        for (uint32_t bit = 0; bit < 10; bit++) {
-            place |= (step >> bit & 1) << (bit * 3 + axis);
+    return spread_bits(steps.x) | spread_bits(steps.y) << 1 | spread_bits(steps.z) << 2;
+}
+
+// Each item has a vertex in its low half. A radix sort, by the codes that it puts in the high half.
+static void sort_by_code(const float *positions, uint64_t *items, uint64_t *room, size_t count) {
+    enum {
+        CROWDED = 32
+    };
+    Box box = KILN_EMPTY_BOX;
+    for (size_t i = 0; i < count; i++) {
+        kiln_box_include(&box, kiln_vec3_load(positions + (items[i] & UINT32_MAX) * 3));
+    }
+    uint32_t places[3][1024] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t code = kiln_morton_code(&box, kiln_vec3_load(positions + (items[i] & UINT32_MAX) * 3));
+        room[i] = code << 32 | (items[i] & UINT32_MAX);
+        for (size_t digit = 0; digit < 3; digit++) {
+            places[digit][code >> (10 * digit) & 1023]++;
         }
     }
-    return place;
+    for (size_t digit = 0; digit < 3; digit++) {
+        const uint64_t *from = digit == 1 ? items : room;
+        uint64_t *to = digit == 1 ? room : items;
+        for (uint32_t i = 0, total = 0; i < 1024; i++) {
+            total += places[digit][i];
+            places[digit][i] = total - places[digit][i];
+        }
+        for (size_t i = 0; i < count; i++) {
+            to[places[digit][from[i] >> (32 + 10 * digit) & 1023]++] = from[i];
+        }
+    }
+    // A far outlier puts all else in one cell. Each call narrows the box by ten bits, so floats allow under thirty.
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && items[end] >> 32 == items[first] >> 32) {
+            end++;
+        }
+        if (end - first > CROWDED && end - first < count) {
+            sort_by_code(positions, items + first, room, end - first);
+        }
+    }
+}
+
+void kiln_morton_sort(const float *positions, uint32_t *vertices, uint32_t count, Arena *arena) {
+    Arena scratch = {0};
+    uint64_t *items = KILN_ALLOC(&scratch, uint64_t, (size_t)count * 2);
+    if (items) {
+        for (uint32_t i = 0; i < count; i++) {
+            items[i] = vertices[i];
+        }
+        sort_by_code(positions, items, items + count, count);
+        for (uint32_t i = 0; i < count; i++) {
+            vertices[i] = (uint32_t)items[i];
+        }
+    }
+    arena->failed |= !kiln_arena_finish(&scratch);
 }

@@ -25,3 +25,5 @@ uint32_t *kiln_cluster_points(const Vec3 *points, uint32_t count, double side, A
 
 // A point's place along the Z-order curve that fills the box, in 30 bits.
 uint32_t kiln_morton_code(const Box *box, Vec3 point);
+// Sorts vertices along that curve, by their finite positions. Check the arena afterwards.
+void kiln_morton_sort(const float *positions, uint32_t *vertices, uint32_t count, Arena *arena);

@@ -4,12 +4,6 @@
 
 #include <meshoptimizer.h>
 
-#define MODERN (MESHOPTIMIZER_VERSION >= 1000)
-
-bool kiln_meshopt_is_modern(void) {
-    return MODERN;
-}
-
 // meshoptimizer asserts on these rather than refusing them.
 static const char *check_stream(const MeshoptStream *stream) {
     const uint32_t stride = stream->stride;
@@ -61,23 +55,4 @@ const char *kiln_meshopt_decode(const MeshoptStream *stream, Arena *arena, const
 void kiln_meshopt_order_for_cache(uint32_t *ordered, const uint32_t *indices, size_t index_count,
                                   uint32_t vertex_count) {
     meshopt_optimizeVertexCache(ordered, indices, index_count, vertex_count);
-}
-
-size_t kiln_meshopt_simplify(const SimplifyInput *input, const uint32_t *indices, size_t index_count, SimplifyGoal goal,
-                             uint32_t *result, float *error) {
-    const size_t target = KILN_MIN(goal.index_count, index_count);
-#if MODERN
-    _Static_assert((int)KILN_VERTEX_LOCKED == meshopt_SimplifyVertex_Lock &&
-                       (int)KILN_VERTEX_PROTECTED == meshopt_SimplifyVertex_Protect,
-                   "the flags are passed as they are");
-    const unsigned options =
-        (goal.cross_seams ? meshopt_SimplifyPermissive : 0U) | (goal.prune ? meshopt_SimplifyPrune : 0U);
-    return meshopt_simplifyWithAttributes(result, indices, index_count, input->positions, input->vertex_count,
-                                          3 * sizeof(float), input->attributes, input->attribute_count * sizeof(float),
-                                          input->attribute_weights, input->attribute_count, input->vertex_flags, target,
-                                          goal.error, options, error);
-#else
-    return meshopt_simplify(result, indices, index_count, input->positions, input->vertex_count, 3 * sizeof(float),
-                            target, goal.error, 0, error);
-#endif
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gltf/document.h"
-#include "mesh/simplify.h"
+#include "mesh/triangles.h"
 
 // A primitive's vertices and triangles, which are consecutive in the soup.
 typedef struct SoupPatch {

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Vector3 } from 'three';
 import { Model } from './support/builder.mjs';
 import { bake } from './support/command.mjs';
-import { MODERN_ONLY, atRest, deviation, facesOf, grid, joined } from './support/levels.mjs';
+import { atRest, deviation, facesOf, grid, joined } from './support/levels.mjs';
 import { addRig, addTurn, poser, turnAboutZ } from './support/rigs.mjs';
 
 const ARM = [
@@ -37,7 +37,7 @@ async function bentTube(model, ...options) {
 }
 
 for (const hasClip of [true, false]) {
-    test(`a straight tube ${hasClip ? 'with a clip' : 'without clips'} keeps its elbow`, MODERN_ONLY, async () => {
+    test(`a straight tube ${hasClip ? 'with a clip' : 'without clips'} keeps its elbow`, async () => {
         const model = armOf(TUBE);
         if (hasClip) addTurn(model, 'Elbow', 90);
         const [posed, unposed] = [await bentTube(model), await bentTube(model, '--lod-no-poses')];
@@ -67,7 +67,7 @@ function morphing({ morph, ...shape }) {
 
 const morphed = (vertex) => atRest(vertex).add(new Vector3(...vertex.morph));
 
-test('a flat grid keeps the bump that its morph target raises', MODERN_ONLY, async () => {
+test('a flat grid keeps the bump that its morph target raises', async () => {
     const bump = (u, v) => 0.2 * Math.exp(-((u - 0.4) ** 2 + (v - 0.6) ** 2) / 0.01);
     const model = morphing(grid(32, 32, (u, v) => ({ POSITION: [u, v, 0], morph: [0, 0, bump(u, v)] })));
     const lost = async (...options) => {

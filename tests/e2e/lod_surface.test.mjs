@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Vector3 } from 'three';
 import { Model, modelOf } from './support/builder.mjs';
 import { bake, codes, diagnostic } from './support/command.mjs';
-import { EVERY_MESH, MODERN_ONLY, areaOf, atRest, deviation, facesOf, grid, joined } from './support/levels.mjs';
+import { EVERY_MESH, areaOf, atRest, deviation, facesOf, grid, joined } from './support/levels.mjs';
 import { levelsOf, noteOf, openEdges, placed, primitivesOf, triangleOf } from './support/levels.mjs';
 import { range } from './support/reader.mjs';
 import { seededRandom, sphere, terrain, unwelded } from './support/shapes.mjs';
@@ -93,7 +93,7 @@ const SPOTTED = {
     TEXCOORD_0: (u, v) => [u + 0.08 * spot(u, v), v],
 };
 for (const [name, valueAt] of Object.entries(SPOTTED)) {
-    test(`a flat sheet keeps a spot that only ${name} shows`, MODERN_ONLY, async () => {
+    test(`a flat sheet keeps a spot that only ${name} shows`, async () => {
         const shape = grid(32, 32, (u, v) => ({ POSITION: [u, v, 0], [name]: valueAt(u, v) }));
         const { asset } = await bake(modelOf(shape), '--lod', '0.1');
         const lifted = (vertex) => {
@@ -115,7 +115,7 @@ test('levels share the vertices of level 0, and cost little more than their indi
     assert.ok(asset.binaryChunk.length <= plain.binaryChunk.length + indexBytes + 16);
 });
 
-test('parts smaller than the error go, and do not come back', MODERN_ONLY, async () => {
+test('parts smaller than the error go, and do not come back', async () => {
     const crumbs = range(40).map((i) => placed(sphere(3), 0.001 + 0.0002 * i, [Math.cos(i), Math.sin(i), 0.8]));
     const { asset } = await bake(modelOf(joined([BALL, ...crumbs])), '--lod', '0.6,0.3,0.05');
     const crumbOf = (vertex) =>

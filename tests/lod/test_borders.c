@@ -42,7 +42,7 @@ enum {
 
 static void assert_locked(Fixture *fixture, uint32_t node, const TestMesh *mesh, uint32_t sides) {
     REQUIRE(kiln_lod_lock_borders(&fixture->plan) && fixture->plan.job_of_node[node]);
-    const bool *is_locked = fixture->plan.job_of_node[node]->levels.is_locked;
+    const bool *is_locked = fixture->plan.job_of_node[node]->levels.context.is_locked;
     assert_int_equal(is_locked != NULL, sides != 0);
     for (uint32_t i = 0; is_locked && i < mesh->vertex_count; i++) {
         const float *uv = mesh->uvs[i];
@@ -94,7 +94,7 @@ TEST(the_rim_of_a_two_sided_sheet_is_open_whether_or_not_the_sides_share_vertice
         plan_alone(fixture, mesh);
         REQUIRE(kiln_lod_lock_borders(&fixture->plan));
         const Soup soup = kiln_soup_build(&fixture->document, fixture->document.meshes.items, &fixture->plan.scratch);
-        const bool *is_locked = fixture->plan.jobs->levels.is_locked;
+        const bool *is_locked = fixture->plan.jobs->levels.context.is_locked;
         REQUIRE(is_locked);
         for (uint32_t i = 0; i < soup.vertex_count; i++) {
             const float *uv = mesh->uvs[soup.patches->sources.items[i]];

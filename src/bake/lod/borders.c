@@ -288,7 +288,7 @@ bool kiln_lod_lock_borders(LodPlan *plan) {
                       &scratch) &&
         (!locking.may_meet || mark_meetings(&locking, instance_count, &scratch));
     for (MeshJob *job = plan->jobs; ok && job < plan->jobs + plan->job_count; job++) {
-        job->levels.is_locked =
+        job->levels.context.is_locked =
             lock_vertices(&locking.meshes[job->levels.mesh], locking.borders[job->levels.mesh].meets, &plan->scratch);
     }
     return kiln_arena_finish(&scratch) && ok && !plan->scratch.failed;

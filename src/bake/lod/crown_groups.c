@@ -240,9 +240,7 @@ static void prepare_member(const Grouping *grouping, CrownMember *member, Arena 
     if (member->instances.count > 1 || (grouping->is_sprig[member->job] && is_twig(member))) {
         make_one_card(member, arena);
     }
-    const Deformation deformation = {
-        .poses = job->skin == KILN_NONE || !plan->settings->lod_poses ? NULL : &plan->skins[job->skin].poses};
-    arena->failed |= arena->failed || !kiln_metric_build(&member->surface, deformation, arena, &member->metric);
+    arena->failed |= arena->failed || !kiln_metric_build(&member->surface, &job->levels.context, VERTICES_SHARED, arena, &member->metric);
     leaves->metric = &member->metric;
     member->sprig.shape = leaves->shapes = KILN_ALLOC(arena, CardShape, leaves->cards.count);
     for (uint32_t c = 0; !arena->failed && c < leaves->cards.count; c++) {

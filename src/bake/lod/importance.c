@@ -38,13 +38,13 @@ bool kiln_lod_importance_prepare(LodPlan *plan) {
             joint_factors[j] = factors[joints.items[j]];
             any |= joint_factors[j] != 1;
         }
-        job->levels.importance =
+        job->levels.context.importance =
             (ImportanceContext){attribute, any ? joint_factors : NULL, joints.count, .room_size = INFINITY};
     }
     for (uint32_t node = 0; node < plan->scene.hierarchy.count; node++) {
         MeshJob *job = plan->job_of_node[node];
         if (job) {
-            ImportanceContext *context = &job->levels.importance;
+            ImportanceContext *context = &job->levels.context.importance;
             const double room_size = ROOM_SIZE / kiln_lod_scale(plan, node);
             context->room_size = KILN_MIN(room_size, context->room_size);
             if (factors && job->skin == KILN_NONE) {

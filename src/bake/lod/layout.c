@@ -79,42 +79,20 @@ static Drawn drawn_at(LodPlan *plan, uint32_t index, const LodChain *chain, uint
         }
     }
     const SkinPlan *folded = folds ? &plan->skins[node.skin] : NULL;
-    const uint32_t mesh = kiln_parts_add_mesh(document, node.mesh, level->parts, folded ? &folded->folding : NULL,
-                                              folded ? folded->poses.joint_count : 0);
-    if (mesh != KILN_NONE) {
-        document->meshes.items[mesh].object.name =
-            level_name(plan, document->meshes.items[mesh].object.name, lod_level);
+    if (!job->added) {
+        kiln_extend_level_0(document, &job->levels);
     }
+    if (kiln_document_arena(document)->failed) {
+        return (Drawn){node.mesh, .skin = node.skin};
+    }
+    Mesh made = kiln_parts_make_mesh(document, node.mesh, level->parts, folded ? &folded->folding : NULL,
+                                     folded ? folded->poses.joint_count : 0);
+    made.object.origin = node.mesh;
+    made.object.name = level_name(plan, made.object.name, lod_level);
+    const uint32_t mesh = KILN_ADD(document, meshes, made);
     const AddedMesh added = {job->added, level, lod_level, folded_for, mesh};
     job->added = KILN_COPY(&plan->scratch, AddedMesh, &added, 1);
     return (Drawn){mesh, skin, instances};
-}
-
-static Box bounds_of_mesh(const Document *document, const Mesh *mesh, Arena *scratch) {
-    Box bounds = KILN_EMPTY_BOX;
-    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
-        const Box own = kiln_position_bounds(document, mesh->primitives[p].attributes, scratch);
-        kiln_box_join(&bounds, &own);
-    }
-    return bounds;
-}
-
-static void include_node(LodPlan *plan, uint32_t index, Box *bounds) {
-    Arena scratch = {0};
-    const Node *node = &plan->document->nodes.items[index];
-    const MeshJob *job = plan->job_of_node[index];
-    const Box own =
-        job ? job->levels.bounds : bounds_of_mesh(plan->document, &plan->document->meshes.items[node->mesh], &scratch);
-    const Instances instances = kiln_node_instances(plan->document, node, &scratch);
-    const bool is_posed = node->skin != KILN_NONE && plan->skins[node->skin].is_needed;
-    for (uint32_t i = 0; own.low.x <= own.high.x && i < instances.count; i++) {
-        const Matrix placed = kiln_matrix_multiply(
-            is_posed ? &plan->skins[node->skin].largest : &plan->scales.largest_world[index], &instances.matrices[i]);
-        for (uint32_t corner = 0; corner < 8; corner++) {
-            kiln_box_include(bounds, kiln_transform_point(&placed, kiln_box_corner(&own, corner)));
-        }
-    }
-    plan->scratch.failed |= !kiln_arena_finish(&scratch);
 }
 
 // What a node with a mesh draws after `asked` ratios. Its visible error is its error unless it is part of a plant.
@@ -140,7 +118,7 @@ static uint32_t sum_lod_levels(LodPlan *plan, Indices nodes, LodLevel *lod_level
         const MeshJob *job = plan->job_of_node[nodes.items[i]];
         const double scale = job ? kiln_lod_scale(plan, nodes.items[i]) : 0;
         tried = job ? KILN_MAX(tried, job->levels.level_count) : tried;
-        include_node(plan, nodes.items[i], bounds);
+        kiln_lod_include_node(plan, nodes.items[i], bounds);
         for (uint32_t asked = 0; asked <= KILN_MAX_LEVELS; asked++) {
             const LodLevel own = level_of_node(plan, nodes.items[i], asked, scale);
             LodLevel *sum = &lod_levels[asked];

@@ -49,15 +49,17 @@ static void trim_class(Trimming *trimming, uint32_t size_class, Arena *scratch) 
         }
     }
     if (trimming->chosen.count) {
-        const ErrorMetric *metric = leaves->metric;
-        const SimplifyRequest request = {(size_t)(trimming->chosen.count * trimming->fraction),
-                                         trimming->bend * narrowest * metric->overcount,
-                                         .attribute_weights = metric->weights};
-        double error;
-        const Triangles result = kiln_simplify(&metric->mesh, trimming->chosen, &request, scratch, &error);
+        // Cards are kept as plain triangles, which cannot say that a seam has moved.
+        SimplifyMesh mesh = leaves->metric->mesh;
+        mesh.keeps_wedges = true;
+        Simplifier *simplifier = kiln_simplifier_create(leaves->pool, &mesh, trimming->chosen);
+        const SimplifyGoal goal = {(size_t)(trimming->chosen.count * trimming->fraction), trimming->bend * narrowest, VERTICES_SHARED};
+        scratch->failed |= !simplifier;
+        const Simplified result = simplifier ? kiln_simplifier_reduce(simplifier, goal, scratch) : (Simplified){0};
+        kiln_simplifier_destroy(simplifier);
         if (!scratch->failed) {
-            kiln_triangles_append(&trimming->trimmed, result);
-            trimming->error = KILN_MAX(error / metric->overcount, trimming->error);
+            kiln_triangles_append(&trimming->trimmed, result.triangles);
+            trimming->error = KILN_MAX(result.error, trimming->error);
         }
     }
 }

@@ -1,14 +1,9 @@
-// Simplifies one mesh to each ratio in turn. A level backs off where it would pass the error limit or lose too much
-// area, and records why it stalled.
+// Simplifies one mesh to each ratio in turn, and records why a level stalled.
 #include "bake/lod/levels.h"
 
 #include "bake/lod/plant_levels.h"
 
 #include <assert.h>
-#include <string.h>
-
-// Thousands of leaves or links are each smaller than the error, but a level without them is another object.
-static const double MIN_AREA_KEPT = 0.7;
 
 enum {
     FEWEST_AUTOMATIC_TRIANGLES = 64
@@ -18,70 +13,20 @@ enum {
 typedef struct LevelBuilder {
     const LodSurface *surface;
     const ErrorMetric *metric;
-    Arena *scratch;
-    double area;
-    double error_limit;
-    double error; // of `triangles`
-    Triangles triangles;
+    Simplifier *simplifier; // NULL when the mesh is all leaves
+    VertexUse use;
+    double error;          // of the last level that was kept
     size_t kept_triangles; // as they count against the next level: level 0 may have degenerate ones too
-    Leaves *leaves;        // whose cards are not among `triangles`; NULL without any
-    double leaf_error;
+    Leaves *leaves;        // whose cards the simplifier does not have; NULL without any
+    Arena *scratch;
 } LevelBuilder;
 
-typedef struct Attempt {
-    Triangles triangles;
-    double error;
-} Attempt;
-
-// Errors of successive levels add as the simplifier's own do within one: in squares.
-static Attempt attempt(const LevelBuilder *builder, Triangles from, size_t target, double limit, bool is_aggressive) {
-    assert(builder->metric->overcount >= 1);
-    const ErrorMetric *metric = builder->metric;
-    const double room = sqrt(KILN_MAX(limit * limit - builder->error * builder->error, 0));
-    const SimplifyRequest request = {target, room * metric->overcount, metric->weights, is_aggressive};
-    double error;
-    const Triangles triangles = kiln_simplify(&metric->mesh, from, &request, builder->scratch, &error);
-    error /= metric->overcount;
-    return (Attempt){triangles, sqrt(builder->error * builder->error + error * error)};
-}
-
-static bool keeps_area(const LevelBuilder *builder, Triangles triangles) {
-    return triangles.count &&
-           kiln_triangles_area(builder->surface->positions, triangles) >= MIN_AREA_KEPT * builder->area;
-}
-
-// The fewest triangles that keep the area, among a gentle attempt and bold ones with less and less error.
-static Attempt attempt_keeping_area(const LevelBuilder *builder, size_t target, double failed_error) {
-    enum {
-        MAX_ATTEMPTS = 5
-    };
-    const Attempt gentle = attempt(builder, builder->triangles, target, builder->error_limit, false);
-    const Attempt best = keeps_area(builder, gentle.triangles) ? gentle : (Attempt){builder->triangles, builder->error};
-    for (int i = 0; i < MAX_ATTEMPTS && best.triangles.count > target; i++) {
-        const Attempt aggressive = attempt(builder, builder->triangles, target, failed_error * 0.7, true);
-        if (keeps_area(builder, aggressive.triangles)) {
-            return aggressive.triangles.count < best.triangles.count ? aggressive : best;
-        }
-        failed_error = aggressive.error;
-    }
-    return best;
-}
-
-static bool falls_short(size_t triangles, size_t asked) {
-    return triangles > asked + asked / 10 + 2;
-}
-
-static Attempt simplify_to(const LevelBuilder *builder, size_t target, size_t asked, Stall *stall) {
-    Attempt result = attempt(builder, builder->triangles, target, builder->error_limit, true);
-    const bool loses_area = !keeps_area(builder, result.triangles);
-    result = loses_area ? attempt_keeping_area(builder, target, result.error) : result;
-    if (falls_short(result.triangles.count, asked)) {
-        const Attempt unbounded = loses_area ? result : attempt(builder, result.triangles, asked, INFINITY, false);
-        const bool would_go_on = unbounded.triangles.count < (result.triangles.count + asked) / 2;
-        *stall = loses_area ? STALL_AREA : would_go_on ? STALL_ERROR : STALL_SEAMS;
-    }
-    return result;
-}
+typedef struct Step {
+    double ratio;
+    size_t asked; // 0 when there is no such level
+    size_t target;
+    double error_limit;
+} Step;
 
 static uint32_t max_levels(const kiln_bake_options *settings) {
     return !settings->lod_auto            ? (uint32_t)settings->lod.count
@@ -89,109 +34,77 @@ static uint32_t max_levels(const kiln_bake_options *settings) {
                                           : KILN_MAX_LEVELS;
 }
 
-typedef struct Step {
-    LevelBuilder builder;
-    Arena scratch;
-    double ratio;
-    size_t asked; // 0 when there is no such level
-    size_t target;
-    Attempt result;
-    Stall stall;
-    LeafLevel leaves;
-} Step;
-
-static Step plan_step(const LevelBuilder *builder, const kiln_bake_options *settings, const MeshLevels *mesh,
-                      uint32_t level) {
-    Step step = {.builder = *builder};
+static Step plan_step(const kiln_bake_options *settings, const MeshLevels *mesh, uint32_t level) {
+    Step step = {.error_limit = mesh->context.error_limit};
     if (level < KILN_MIN(max_levels(settings), mesh->max_count)) {
         step.ratio = settings->lod_auto ? 1.0 / (2U << level) : settings->lod.items[level];
         step.asked = KILN_MAX((size_t)((double)mesh->triangles * step.ratio), 1);
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
+        step.error_limit = mesh->error_caps[level] > 0 ? KILN_MIN(mesh->error_caps[level], step.error_limit) : step.error_limit;
         step.asked = settings->lod_auto && step.asked < FEWEST_AUTOMATIC_TRIANGLES ? 0 : step.asked;
     }
     return step;
 }
 
-static void take_step(void *steps, size_t index) {
-    Step *step = (Step *)steps + index;
-    step->builder.scratch = &step->scratch;
-    step->result = simplify_to(&step->builder, step->target, step->asked, &step->stall);
+bool kiln_falls_short(size_t triangles, size_t asked) {
+    return triangles > asked + asked / 10 + 2;
 }
 
-static void take_plant_step(Step *step, Arena *results) {
-    LevelBuilder *builder = &step->builder;
-    builder->scratch = &step->scratch;
-    const Leaves *leaves = builder->leaves;
-    step->result = builder->triangles.count ? simplify_to(builder, kiln_bark_goal(leaves, step->target),
-                                                          kiln_bark_goal(leaves, step->asked), &step->stall)
-                                            : (Attempt){builder->triangles, 0};
-    if (!step->scratch.failed) {
-        const PlantGoal goal = {step->asked, step->target, step->result.triangles.count};
-        step->leaves = kiln_leaves_next_level(builder->leaves, goal, &step->scratch, results);
-    }
-    const bool is_short = falls_short(step->result.triangles.count + step->leaves.triangles.count, step->asked);
-    step->stall = !is_short ? STALL_NONE : step->stall != STALL_NONE ? step->stall : STALL_LEAVES;
+Stall kiln_stall_of(SimplifyStop stop) {
+    return stop == SIMPLIFY_ERROR    ? STALL_ERROR
+           : stop == SIMPLIFY_AREA   ? STALL_AREA
+           : stop == SIMPLIFY_LOCKED ? STALL_LOCKED
+                                     : STALL_LEAVES;
 }
 
-static const LevelPart *build_parts(const LevelBuilder *builder, const Step *step, Arena *results) {
-    return builder->leaves ? kiln_plant_parts_build(builder->leaves, step->result.triangles, &step->leaves,
-                                                    builder->scratch, results)
-                           : kiln_parts_build(builder->surface, step->result.triangles, NULL, NULL, results);
+// Check the builder's arena afterwards.
+static MeshLevel make_level(LevelBuilder *builder, Step step, Arena *results) {
+    Arena scratch = {0};
+    Leaves *leaves = builder->leaves;
+    const size_t target = leaves ? kiln_bark_goal(leaves, step.target) : step.target;
+    const Simplified solid =
+        builder->simplifier ? kiln_simplifier_reduce(builder->simplifier, (SimplifyGoal){target, step.error_limit, builder->use}, &scratch) : (Simplified){0};
+    LeafLevel cards = {0};
+    if (leaves && !scratch.failed) {
+        const PlantGoal goal = {step.asked, step.target, solid.triangles.count};
+        cards = kiln_leaves_next_level(leaves, goal, builder->scratch, results);
+    }
+    MeshLevel level = {step.ratio, (size_t)solid.triangles.count + cards.triangles.count,
+                       .error = KILN_MAX(KILN_MAX(solid.error, cards.error), builder->error)};
+    if (kiln_falls_short(level.triangles, step.asked)) {
+        const bool bark_is_short = !leaves || kiln_falls_short(solid.triangles.count, kiln_bark_goal(leaves, step.asked));
+        level.stall = bark_is_short ? kiln_stall_of(solid.stop) : STALL_LEAVES;
+    }
+    if (!scratch.failed && !builder->scratch->failed && (double)level.triangles <= (double)builder->kept_triangles * KILN_MAX_KEPT) {
+        level.parts = leaves ? kiln_plant_parts_build(leaves, &solid, &cards, &scratch, results)
+                             : kiln_parts_build(builder->surface, builder->metric, &solid, NULL, NULL, results);
+        builder->kept_triangles = level.triangles;
+        builder->error = level.error;
+    }
+    builder->scratch->failed |= !kiln_arena_finish(&scratch);
+    return level;
 }
 
-// Returns whether to go on.
-static bool record_step(LevelBuilder *builder, Step *step, const kiln_bake_options *settings, MeshLevels *mesh,
-                        Arena *results) {
-    assert(mesh->level_count < KILN_MAX_LEVELS);
-    kiln_arena_adopt(builder->scratch, &step->scratch);
-    if (builder->scratch->failed) {
-        return false;
-    }
-    MeshLevel *level = &mesh->levels[mesh->level_count++];
-    const double error = KILN_MAX(step->result.error, builder->error);
-    builder->leaf_error = KILN_MAX(step->leaves.error, builder->leaf_error);
-    *level = (MeshLevel){step->ratio, (size_t)step->result.triangles.count + step->leaves.triangles.count,
-                         KILN_MAX(error, builder->leaf_error), .stall = step->stall};
-    if ((double)level->triangles <= (double)builder->kept_triangles * KILN_MAX_KEPT) {
-        level->parts = build_parts(builder, step, results);
-        builder->kept_triangles = level->triangles;
-        builder->triangles = step->result.triangles;
-        builder->error = error;
-    }
-    return !settings->lod_auto || (level->parts && level->stall == STALL_NONE);
-}
-
-// A mesh that is most of its file would leave the other threads idle, so its first two levels are both made from level
-// 0, at once. The second is made again from the first if it has brought a part back.
-static bool take_two_steps(LevelBuilder *builder, Pool *pool, const kiln_bake_options *settings, MeshLevels *mesh,
-                           Arena *results) {
-    Step steps[] = {plan_step(builder, settings, mesh, 0), plan_step(builder, settings, mesh, 1)};
-    if (!mesh->is_dominant || builder->leaves || steps[1].asked == 0) {
-        return true;
-    }
-    kiln_pool_for(pool, KILN_COUNT_OF(steps), take_step, steps);
-    const bool goes_on = record_step(builder, &steps[0], settings, mesh, results);
-    if (goes_on && !steps[1].scratch.failed &&
-        kiln_has_only_parts_of(&builder->metric->mesh, builder->surface->triangles, builder->triangles,
-                               steps[1].result.triangles, builder->scratch)) {
-        return record_step(builder, &steps[1], settings, mesh, results);
-    }
-    kiln_arena_adopt(builder->scratch, &steps[1].scratch);
-    return goes_on;
-}
-
-static void make_levels(LevelBuilder *builder, Pool *pool, const kiln_bake_options *settings, MeshLevels *mesh,
-                        Arena *results) {
+static void make_levels(LevelBuilder *builder, const kiln_bake_options *settings, MeshLevels *mesh, Arena *results) {
     mesh->level_count = 0;
-    for (bool goes_on = take_two_steps(builder, pool, settings, mesh, results); goes_on;) {
-        Step step = plan_step(builder, settings, mesh, mesh->level_count);
-        if (step.asked && builder->leaves) {
-            take_plant_step(&step, results);
-        } else if (step.asked) {
-            take_step(&step, 0);
+    for (bool goes_on = true; goes_on && !builder->scratch->failed;) {
+        const Step step = plan_step(settings, mesh, mesh->level_count);
+        if (step.asked == 0) {
+            return;
         }
-        goes_on = step.asked && record_step(builder, &step, settings, mesh, results);
+        assert(mesh->level_count < KILN_MAX_LEVELS);
+        const MeshLevel level = mesh->levels[mesh->level_count++] = make_level(builder, step, results);
+        goes_on = !settings->lod_auto || (level.parts && level.stall == STALL_NONE);
     }
+}
+
+// A level has vertices of its own in a file of its own, and where its faces need new normals.
+static VertexUse vertex_use(const LodSurface *surface, const kiln_bake_options *settings) {
+    bool is_faceted = true;
+    for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
+        is_faceted &= surface->is_faceted[p] || surface->soup.patches[p].sources.count == 0;
+    }
+    return is_faceted || settings->lod_style == KILN_LOD_STYLE_FILES ? VERTICES_FITTED : VERTICES_SHARED;
 }
 
 bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
@@ -199,22 +112,33 @@ bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_op
     Arena scratch = {0};
     LodSurface surface;
     ErrorMetric metric;
-    if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) &&
-        surface.triangles.count && kiln_metric_build(&surface, mesh->deformation, &scratch, &metric)) {
+    if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) && surface.triangles.count &&
+        kiln_metric_build(&surface, &mesh->context, vertex_use(&surface, settings), &scratch, &metric)) {
         mesh->bounds = surface.bounds;
         Triangles rest = surface.triangles;
         Leaves leaves = kiln_leaves_find(pool, &surface, &metric, &mesh->plant, &rest, &scratch, results);
         LevelBuilder builder = {&surface,
                                 &metric,
-                                &scratch,
-                                kiln_triangles_area(surface.positions, rest),
-                                settings->lod_error * kiln_box_longest_side(&surface.bounds),
-                                .triangles = rest,
+                                .use = leaves.cards.count ? VERTICES_SHARED : vertex_use(&surface, settings),
                                 .kept_triangles = mesh->triangles,
-                                .leaves = leaves.cards.count ? &leaves : NULL};
-        if (!scratch.failed) {
-            make_levels(&builder, pool, settings, mesh, results);
+                                leaves.cards.count ? &leaves : NULL,
+                                &scratch};
+        if (!scratch.failed && rest.count) {
+            builder.simplifier = kiln_simplifier_create(pool, &metric.mesh, rest);
+            scratch.failed = !builder.simplifier;
         }
+        make_levels(&builder, settings, mesh, results);
+        kiln_simplifier_destroy(builder.simplifier);
     }
     return kiln_arena_finish(&scratch);
+}
+
+void kiln_extend_level_0(Document *document, const MeshLevels *mesh) {
+    LevelPart *levels[KILN_MAX_LEVELS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mesh->level_count; i++) {
+        levels[count] = mesh->levels[i].parts;
+        count += mesh->levels[i].parts != NULL;
+    }
+    kiln_parts_extend_mesh(document, mesh->mesh, levels, count);
 }

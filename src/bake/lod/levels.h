@@ -1,10 +1,8 @@
 // The levels of one mesh.
 #pragma once
 
-#include "bake/lod/importance.h"
 #include "bake/lod/leaves.h"
 #include "bake/lod/parts.h"
-#include "bake/lod/texture_detail.h"
 #include "base/pool.h"
 #include "options/settings.h"
 
@@ -12,7 +10,7 @@
 typedef enum Stall {
     STALL_NONE,
     STALL_ERROR,
-    STALL_SEAMS,
+    STALL_LOCKED,
     STALL_AREA,
     STALL_LEAVES,
 } Stall;
@@ -22,19 +20,16 @@ typedef struct MeshLevel {
     size_t triangles;
     double error; // in the mesh's units
     Stall stall;
-    const LevelPart *parts; // NULL when the level saves too little to be kept
+    LevelPart *parts; // NULL when the level saves too little to be kept
 } MeshLevel;
 
 typedef struct MeshLevels {
     uint32_t mesh;
-    Deformation deformation;
+    MeshContext context;
     size_t triangles;                  // those that can be simplified
     double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a fraction of it
-    bool is_dominant;                  // large, and most of the work that there is
+    double error_caps[KILN_MAX_LEVELS]; // below the limit, where they are not 0; ascending
     uint32_t max_count;                // of levels
-    const bool *is_locked;             // for each vertex of the soup, whether it must stay put; NULL when none must
-    ImportanceContext importance;
-    const TextureDetail *textures;
     PlantContext plant;
     Box bounds;
     MeshLevel levels[KILN_MAX_LEVELS]; // one for each ratio that was tried
@@ -46,6 +41,11 @@ typedef struct MeshLevels {
 // How far below its ratio one part may go, to make up for another that stalls.
 #define KILN_MAX_UNDERCUT 0.35
 
+Stall kiln_stall_of(SimplifyStop stop);
+bool kiln_falls_short(size_t triangles, size_t asked);
+
 // False when memory runs out.
 bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
                         Arena *results);
+// Before the first level becomes a mesh: gives level 0 the vertices that its levels add. Check the document's arena.
+void kiln_extend_level_0(Document *document, const MeshLevels *mesh);

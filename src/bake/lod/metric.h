@@ -1,20 +1,41 @@
-// What the simplifier weighs besides position: normals, UVs, colours, and where vertices go in poses and morphs.
+// What the simplifier weighs besides position: normals, UVs, colours, poses, morphs, and how much each place shows.
 #pragma once
 
-#include "bake/lod/surface.h"
+#include "bake/lod/importance.h"
+#include "bake/lod/shapes.h"
+#include "bake/lod/texture_detail.h"
+
+typedef enum WeighedStream {
+    WEIGHED_NORMAL,
+    WEIGHED_TEXCOORD_0,
+    WEIGHED_COLOR,
+    WEIGHED_TEXCOORD_1,
+    WEIGHED_COUNT,
+} WeighedStream;
+
+extern const char *const KILN_WEIGHED_NAMES[WEIGHED_COUNT];
+
+// A stream's place among the simplifier's attributes.
+typedef struct Columns {
+    uint32_t first;
+    uint32_t count; // 0 if it is not weighed
+} Columns;
 
 typedef struct ErrorMetric {
     SimplifyMesh mesh;
-    float weights[KILN_MAX_SIMPLIFY_ATTRIBUTES];
-    // Poses count a vertex's distance from the surface once more, so the simplifier's error is this many times too
-    // large.
-    double overcount;
+    Columns streams[WEIGHED_COUNT];
 } ErrorMetric;
 
-typedef struct Deformation {
-    const Poses *poses; // NULL without a skin
-    bool morphs;
-} Deformation;
+// What is known of a mesh from outside it.
+typedef struct MeshContext {
+    double size; // that the limit and the weights are fractions of, in the mesh's units
+    double error_limit;
+    Deformation deformation;
+    ImportanceContext importance;
+    const TextureDetail *textures;
+    const bool *is_locked; // for each of the soup's vertices; may be NULL
+} MeshContext;
 
 // False when memory runs out.
-bool kiln_metric_build(const LodSurface *surface, Deformation deformation, Arena *arena, ErrorMetric *metric);
+bool kiln_metric_build(const LodSurface *surface, const MeshContext *context, VertexUse use, Arena *arena,
+                       ErrorMetric *metric);

@@ -1,115 +1,49 @@
-// Sorts a level's triangles back into their primitives, gives those new normals or enlarged leaf cards where they need
-// them, and adds them to the document as a mesh.
+// Sorts a level's triangles back into their primitives, and works out which vertices those need that level 0 lacks.
 #include "bake/lod/parts.h"
 
 #include "base/buckets.h"
-#include "gltf/clone.h"
 #include "gltf/primitive.h"
-#include "mesh/order.h"
-#include "query/skinning/influences.h"
 
+#include <assert.h>
 #include <string.h>
-
-// Cards that touch may share a vertex, which then goes two ways.
-static void number_vertices(LevelPart *part, const uint32_t *cards, uint32_t *card_of, Arena *results) {
-    Arena scratch = {0};
-    uint32_t highest = 0;
-    for (uint32_t i = 0; i < part->indices.count; i++) {
-        highest = KILN_MAX(part->indices.items[i], highest);
-    }
-    uint32_t *latest = kiln_unset_indices(&scratch, (size_t)highest + 1);
-    part->vertices.items = KILN_ALLOC(results, uint32_t, part->indices.count);
-    for (uint32_t i = 0; latest && part->vertices.items && i < part->indices.count; i++) {
-        const uint32_t source = part->indices.items[i];
-        if (latest[source] == KILN_NONE || card_of[latest[source]] != cards[i]) {
-            latest[source] = part->vertices.count++;
-            part->vertices.items[latest[source]] = source;
-            card_of[latest[source]] = cards[i];
-        }
-        part->indices.items[i] = latest[source];
-    }
-    results->failed |= !kiln_arena_finish(&scratch);
-}
-
-// Gives a part vertices of its own if it has enlarged cards. `cards` is for each index, and `growths` for each card.
-static void grow_part(LevelPart *part, const uint32_t *cards, const Growth *growths, Arena *results) {
-    bool has_cards = false;
-    for (uint32_t i = 0; i < part->indices.count; i++) {
-        has_cards |= cards[i] != KILN_NONE && !kiln_growth_is_none(&growths[cards[i]]);
-    }
-    // A part that has its own vertices already has one for each corner.
-    uint32_t *card_of = has_cards ? KILN_COPY(results, uint32_t, cards, part->indices.count) : NULL;
-    if (card_of && part->vertices.count == 0) {
-        number_vertices(part, cards, card_of, results);
-    }
-    part->card_of = card_of;
-    part->growths = growths;
-}
-
-void kiln_part_grow_positions(const LevelPart *part, float *positions) {
-    for (size_t v = 0; v < part->vertices.count; v++) {
-        if (part->card_of[v] != KILN_NONE) {
-            kiln_vec3_store(positions + v * 3,
-                            kiln_grow_point(&part->growths[part->card_of[v]], kiln_vec3_load(positions + v * 3)));
-        }
-    }
-}
-
-// A card moves as far as it did, and turns or shrinks by as much. Its vertices are consecutive.
-static void grow_offsets(const LevelPart *part, float *offsets) {
-    for (size_t first = 0, end = 0; first < part->vertices.count; first = end) {
-        const uint32_t card = part->card_of[first];
-        Vec3 sum = {0};
-        for (; end < part->vertices.count && part->card_of[end] == card; end++) {
-            sum = kiln_add(sum, kiln_vec3_load(offsets + end * 3));
-        }
-        const Vec3 mean = kiln_scale(sum, 1 / (double)(end - first));
-        for (size_t v = first; card != KILN_NONE && v < end; v++) {
-            const Vec3 own = kiln_sub(kiln_vec3_load(offsets + v * 3), mean);
-            kiln_vec3_store(offsets + v * 3, kiln_add(mean, kiln_symmetric_apply(&part->growths[card].stretch, own)));
-        }
-    }
-}
-
-// The result is in floats, as grown cards do not lie on a quantised mesh's grid.
-static void grow_stream(Document *document, Attribute *attribute, const LevelPart *part, bool is_morph) {
-    Arena *arena = kiln_document_arena(document);
-    const float *before = kiln_accessor_floats(&document->accessors.items[attribute->accessor], arena);
-    float *after = before ? KILN_COPY(arena, float, before, (size_t)part->vertices.count * 3) : NULL;
-    if (after) {
-        (is_morph ? grow_offsets : kiln_part_grow_positions)(part, after);
-        Accessor grown = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), part->vertices.count, after);
-        kiln_accessor_set_bounds(&grown, arena);
-        attribute->accessor = KILN_ADD(document, accessors, grown);
-    }
-}
-
-// Moves the positions of a primitive that has the part's vertices, and stretches its morph targets to match.
-static void grow_primitive(Document *document, Primitive *primitive, const LevelPart *part) {
-    for (uint32_t set = 0; set <= primitive->target_count; set++) {
-        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
-        for (Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count; attribute++) {
-            if (strcmp(attribute->name, "POSITION") == 0 && !kiln_document_arena(document)->failed) {
-                grow_stream(document, attribute, part, set > 0);
-            }
-        }
-    }
-}
 
 // The cosine of one degree.
 static const double SAME_DIRECTION = 0.99985;
+
+typedef struct PartBuilder {
+    const LodSurface *surface;
+    const ErrorMetric *metric;
+    const Simplified *level;
+    const uint32_t *card_of;
+    const Growth *growths;
+    Arena *scratch;
+    Arena *results;
+    uint32_t *latest; // for each of the surface's vertices, the last own vertex that was made of it; may be NULL
+
+    uint32_t patch;
+    Indices triangles; // the level's that are in the patch
+    uint32_t *sources; // for each of their corners, in the soup
+    float *normals;    // for each of them, when the patch is faceted and they have turned
+} PartBuilder;
+
+static size_t corner_at(const PartBuilder *builder, size_t index) {
+    return (size_t)builder->triangles.items[index / 3] * 3 + index % 3;
+}
+
+static const float *positions_of(const PartBuilder *builder) {
+    return builder->level->positions ? builder->level->positions : builder->surface->positions;
+}
 
 static double agreement(const LodSurface *surface, uint32_t vertex, Vec3 face) {
     return kiln_dot(kiln_normalize(kiln_vec3_load(surface->normals + (size_t)vertex * 3)), face);
 }
 
-// A collapse across a hard edge can leave a corner with the normal of the face next door.
-static uint32_t best_normal_variant(const LodSurface *surface, uint32_t vertex, Vec3 face, double margin) {
+static uint32_t best_normal_variant(const LodSurface *surface, uint32_t vertex, Vec3 face) {
     enum {
         MAX_TRIED = 32
     };
     uint32_t best = vertex;
-    double to_beat = surface->next_variant[vertex] == vertex ? 0 : agreement(surface, vertex, face) + margin;
+    double to_beat = agreement(surface, vertex, face);
     for (uint32_t variant = surface->next_variant[vertex], tried = 0; variant != vertex && tried < MAX_TRIED;
          variant = surface->next_variant[variant], tried++) {
         const double score = agreement(surface, variant, face);
@@ -119,171 +53,178 @@ static uint32_t best_normal_variant(const LodSurface *surface, uint32_t vertex, 
     return best;
 }
 
-static void give_own_vertices(LevelPart *part, const float *face_normals, Arena *results) {
-    uint32_t *indices = KILN_ALLOC(results, uint32_t, part->indices.count);
-    float *normals = KILN_ALLOC(results, float, (size_t)part->indices.count * 3);
-    for (uint32_t i = 0; indices && normals && i < part->indices.count; i++) {
-        indices[i] = i;
-        memcpy(normals + (size_t)i * 3, face_normals + (size_t)(i / 3) * 3, 3 * sizeof(float));
+// The simplifier does not tell a faceted patch's normals apart, so each corner now takes the one that suits its face.
+static void choose_facet_normals(PartBuilder *builder) {
+    float *normals = KILN_ALLOC(builder->scratch, float, (size_t)builder->triangles.count * 3);
+    for (size_t t = 0; normals && t < builder->triangles.count; t++) {
+        const Vec3 face = kiln_normalize(kiln_triangle_normal(positions_of(builder), builder->level->anchors + corner_at(builder, t * 3)));
+        const bool has_area = kiln_dot(face, face) > 0;
+        kiln_vec3_store(normals + t * 3, has_area ? face : (Vec3){0, 1, 0});
+        for (uint32_t *source = builder->sources + t * 3; has_area && source < builder->sources + t * 3 + 3; source++) {
+            *source = best_normal_variant(builder->surface, *source, face);
+            builder->normals = agreement(builder->surface, *source, face) < SAME_DIRECTION ? normals : builder->normals;
+        }
     }
-    *part = (LevelPart){{indices, part->indices.count}, part->indices, .normals = normals};
 }
 
-static LevelPart build_part(const LodSurface *surface, uint32_t index, const uint32_t *all_indices, Indices chosen,
-                            Arena *scratch, Arena *results) {
-    const SoupPatch *patch = &surface->soup.patches[index];
-    const bool is_faceted = surface->is_faceted[index];
-    LevelPart part = {.indices = {KILN_ALLOC(results, uint32_t, (size_t)chosen.count * 3), chosen.count * 3}};
-    float *face_normals = KILN_ALLOC(scratch, float, is_faceted ? (size_t)chosen.count * 3 : 0);
-    bool needs_new_normals = false;
-    for (size_t t = 0; part.indices.items && face_normals && t < chosen.count; t++) {
-        const uint32_t *indices = all_indices + (size_t)chosen.items[t] * 3;
-        bool has_choice = is_faceted;
-        for (size_t c = 0; c < 3; c++) {
-            has_choice |= surface->next_variant[surface->original_of[indices[c]]] != surface->original_of[indices[c]];
+static uint32_t source_in_primitive(const LodSurface *surface, uint32_t vertex) {
+    const SoupPatch *patch = &surface->soup.patches[surface->patch_of[vertex]];
+    return patch->sources.items[surface->original_of[vertex] - patch->first_vertex];
+}
+
+static bool has_moved(const PartBuilder *builder, size_t corner) {
+    return builder->level->anchors[corner] != builder->level->triangles.indices[corner];
+}
+
+// Cards that touch may share a vertex, which then goes two ways.
+static uint32_t card_at(const PartBuilder *builder, size_t corner) {
+    return builder->growths ? builder->card_of[builder->level->triangles.indices[corner - corner % 3]] : KILN_NONE;
+}
+
+static bool has_grown(const PartBuilder *builder) {
+    bool found = false;
+    for (size_t t = 0; builder->growths && t < builder->triangles.count; t++) {
+        const uint32_t card = card_at(builder, corner_at(builder, t * 3));
+        found |= card != KILN_NONE && !kiln_growth_is_none(&builder->growths[card]);
+    }
+    return found;
+}
+
+static bool is_alike(const PartBuilder *builder, size_t a, size_t b) {
+    return builder->sources[a] == builder->sources[b] && !builder->normals &&
+           card_at(builder, corner_at(builder, a)) == card_at(builder, corner_at(builder, b));
+}
+
+// Gives the part a vertex for each corner that needs one, and returns the first corner that uses each.
+static uint32_t *number_vertices(PartBuilder *builder, LevelPart *part, uint32_t first_number) {
+    uint32_t *firsts = KILN_ALLOC(builder->scratch, uint32_t, part->indices.count);
+    builder->latest = builder->latest ? builder->latest : kiln_unset_indices(builder->scratch, builder->surface->vertex_count);
+    for (uint32_t i = 0; !builder->scratch->failed && i < part->indices.count; i++) {
+        const size_t corner = corner_at(builder, i);
+        if (part->extends_level_0 && !has_moved(builder, corner)) {
+            continue;
         }
-        const Vec3 face = has_choice ? kiln_normalize(kiln_triangle_normal(surface->positions, indices)) : (Vec3){0};
-        const bool has_area = kiln_dot(face, face) > 0;
-        for (size_t c = 0; c < 3; c++) {
-            const uint32_t vertex =
-                best_normal_variant(surface, surface->original_of[indices[c]], face, is_faceted ? 0 : 0.2);
-            part.indices.items[t * 3 + c] = patch->sources.items[vertex - patch->first_vertex];
-            needs_new_normals |= is_faceted && has_area && agreement(surface, vertex, face) < SAME_DIRECTION;
+        uint32_t *latest = &builder->latest[builder->level->triangles.indices[corner]];
+        if (*latest == KILN_NONE || !is_alike(builder, firsts[*latest], i)) {
+            firsts[*latest = part->vertices.count++] = i;
         }
-        if (is_faceted) {
-            kiln_vec3_store(face_normals + t * 3, has_area ? face : (Vec3){0, 1, 0});
+        part->indices.items[i] = first_number + *latest;
+    }
+    return firsts;
+}
+
+// NULL if the primitive lacks the stream.
+static const float *fitted_stream(const PartBuilder *builder, WeighedStream stream, Indices firsts) {
+    const Soup *soup = &builder->surface->soup;
+    const uint32_t accessor = kiln_attribute(soup->mesh->primitives[builder->patch].attributes, KILN_WEIGHED_NAMES[stream]);
+    const Columns columns = builder->metric->streams[stream];
+    const size_t width = accessor == KILN_NONE ? 0 : kiln_shape_width(soup->document->accessors.items[accessor].format.shape);
+    if (!width || width > columns.count || (stream == WEIGHED_NORMAL && (width != 3 || builder->surface->is_faceted[builder->patch]))) {
+        return NULL;
+    }
+    float *values = KILN_ALLOC(builder->results, float, firsts.count * width);
+    for (size_t v = 0; values && v < firsts.count; v++) {
+        const size_t vertex = builder->level->triangles.indices[corner_at(builder, firsts.items[v])];
+        const float *fitted = builder->level->attributes + vertex * builder->metric->mesh.attribute_count + columns.first;
+        for (size_t c = 0; c < width; c++) {
+            values[v * width + c] = stream == WEIGHED_COLOR ? KILN_MIN(KILN_MAX(fitted[c], 0), 1) : fitted[c];
+        }
+        if (stream == WEIGHED_NORMAL) {
+            const Vec3 normal = kiln_normalize(kiln_vec3_load(fitted));
+            kiln_vec3_store(values + v * 3, kiln_dot(normal, normal) > 0 ? normal : (Vec3){0, 1, 0});
         }
     }
-    if (needs_new_normals) {
-        give_own_vertices(&part, face_normals, results);
+    return values;
+}
+
+static void describe_vertices(const PartBuilder *builder, LevelPart *part, const uint32_t *firsts, bool is_grown) {
+    const size_t count = part->vertices.count;
+    const Simplified *level = builder->level;
+    Arena *results = builder->results;
+    part->vertices.items = KILN_ALLOC(results, uint32_t, count);
+    Anchor *anchors = KILN_ALLOC(results, Anchor, count);
+    float *positions = level->positions ? KILN_ALLOC(results, float, count * 3) : NULL;
+    float *normals = builder->normals ? KILN_ALLOC(results, float, count * 3) : NULL;
+    uint32_t *card_of = is_grown ? KILN_ALLOC(results, uint32_t, count) : NULL;
+    for (size_t v = 0; !results->failed && v < count; v++) {
+        const size_t corner = corner_at(builder, firsts[v]);
+        const uint32_t anchor = level->anchors[corner];
+        part->vertices.items[v] = source_in_primitive(builder->surface, builder->sources[firsts[v]]);
+        anchors[v] = (Anchor){builder->surface->patch_of[anchor], source_in_primitive(builder->surface, anchor)};
+        part->anchors = has_moved(builder, corner) ? anchors : part->anchors;
+        if (positions) {
+            memcpy(positions + v * 3, level->positions + (size_t)anchor * 3, 3 * sizeof(float));
+        }
+        if (normals) {
+            memcpy(normals + v * 3, builder->normals + (size_t)(firsts[v] / 3) * 3, 3 * sizeof(float));
+        }
+        if (card_of) {
+            card_of[v] = card_at(builder, corner);
+        }
+    }
+    for (WeighedStream stream = 0; level->attributes && stream < WEIGHED_COUNT; stream++) {
+        part->streams[stream] = fitted_stream(builder, stream, (Indices){(uint32_t *)firsts, part->vertices.count});
+    }
+    part->positions = positions;
+    part->streams[WEIGHED_NORMAL] = normals ? normals : part->streams[WEIGHED_NORMAL];
+    part->card_of = card_of;
+    part->growths = builder->growths;
+}
+
+static LevelPart build_part(PartBuilder *builder) {
+    const LodSurface *surface = builder->surface;
+    const uint32_t count = builder->triangles.count * 3;
+    LevelPart part = {.indices = {KILN_ALLOC(builder->results, uint32_t, count), count}};
+    if (!part.indices.items) {
+        return part;
+    }
+    bool has_moves = false;
+    for (size_t i = 0; i < count; i++) {
+        builder->sources[i] = surface->original_of[builder->level->triangles.indices[corner_at(builder, i)]];
+        has_moves |= has_moved(builder, corner_at(builder, i));
+    }
+    builder->normals = NULL;
+    if (surface->is_faceted[builder->patch]) {
+        choose_facet_normals(builder);
+    }
+    const SoupPatch *patch = &surface->soup.patches[builder->patch];
+    for (size_t i = 0; i < count; i++) {
+        part.indices.items[i] = patch->sources.items[builder->sources[i] - patch->first_vertex];
+    }
+    const bool is_grown = has_grown(builder);
+    const bool is_reshaped = builder->normals || builder->level->positions || is_grown;
+    if (count && (has_moves || is_reshaped)) {
+        // Streams that several primitives share would be copied whole for each.
+        const uint32_t stored = kiln_vertex_count(surface->soup.document, &surface->soup.mesh->primitives[builder->patch]);
+        part.extends_level_0 = !is_reshaped && patch->sources.count >= stored - stored / 8;
+        const uint32_t *firsts = number_vertices(builder, &part, part.extends_level_0 ? stored : 0);
+        if (!builder->scratch->failed) {
+            describe_vertices(builder, &part, firsts, is_grown);
+        }
     }
     return part;
 }
 
-static const uint32_t *cards_of_corners(const uint32_t *card_of, Triangles triangles, Indices chosen, Arena *scratch) {
-    uint32_t *cards = KILN_ALLOC(scratch, uint32_t, (size_t)chosen.count * 3);
-    for (size_t i = 0; cards && i < (size_t)chosen.count * 3; i++) {
-        cards[i] = card_of[triangles.indices[(size_t)chosen.items[i / 3] * 3]];
-    }
-    return cards;
-}
-
-LevelPart *kiln_parts_build(const LodSurface *surface, Triangles triangles, const uint32_t *card_of,
-                            const Growth *growths, Arena *results) {
+LevelPart *kiln_parts_build(const LodSurface *surface, const ErrorMetric *metric, const Simplified *level,
+                            const uint32_t *card_of, const Growth *growths, Arena *results) {
     Arena scratch = {0};
+    const Triangles triangles = level->triangles;
     const uint32_t count = surface->soup.mesh->primitive_count;
     uint32_t *owners = KILN_ALLOC(&scratch, uint32_t, triangles.count);
     LevelPart *parts = KILN_ZEROED(results, LevelPart, count);
     for (size_t t = 0; owners && t < triangles.count; t++) {
-        // The borders between patches are protected, so a triangle's corners agree.
         const uint32_t *indices = triangles.indices + t * 3;
-        const uint32_t *patch_of = surface->patch_of;
-        const bool agree = patch_of[indices[0]] == patch_of[indices[1]] && patch_of[indices[1]] == patch_of[indices[2]];
-        owners[t] = agree ? patch_of[indices[0]] : KILN_NONE;
+        owners[t] = surface->patch_of[indices[0]];
+        assert(owners[t] == surface->patch_of[indices[1]] && owners[t] == surface->patch_of[indices[2]]);
     }
     const Buckets buckets = kiln_buckets_create(&scratch, owners, owners ? triangles.count : 0, count);
+    PartBuilder builder = {surface, metric, level, card_of, growths, &scratch, results,
+                           .sources = KILN_ALLOC(&scratch, uint32_t, (size_t)triangles.count * 3)};
     for (uint32_t p = 0; parts && !scratch.failed && p < count; p++) {
-        const Indices chosen = {(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};
-        parts[p] = build_part(surface, p, triangles.indices, chosen, &scratch, results);
-        const uint32_t *cards = growths ? cards_of_corners(card_of, triangles, chosen, &scratch) : NULL;
-        if (cards && !scratch.failed && !results->failed) {
-            grow_part(&parts[p], cards, growths, results);
-        }
+        builder.patch = p;
+        builder.triangles = (Indices){(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};
+        parts[p] = build_part(&builder);
     }
     results->failed |= !kiln_arena_finish(&scratch);
     return results->failed ? NULL : parts;
-}
-
-static Accessor perpendicular_tangents(const Accessor *old, const float *normals, Arena *arena) {
-    const float *before = kiln_accessor_floats(old, arena);
-    float *after = before ? KILN_COPY(arena, float, before, (size_t)old->count * 4) : NULL;
-    for (size_t v = 0; after && v < old->count; v++) {
-        const Vec3 normal = kiln_vec3_load(normals + v * 3);
-        Vec3 tangent = kiln_vec3_load(before + v * 4);
-        tangent = kiln_sub(tangent, kiln_scale(normal, kiln_dot(normal, tangent)));
-        if (!(kiln_length(tangent) > 1e-6 && isfinite(kiln_length(tangent)))) {
-            tangent = kiln_cross(normal, fabs(normal.x) < 0.5 ? (Vec3){1, 0, 0} : (Vec3){0, 1, 0});
-        }
-        kiln_vec3_store(after + v * 4, kiln_normalize(tangent));
-    }
-    return kiln_accessor_over(KILN_FLOATS(SHAPE_VEC4), old->count, after);
-}
-
-static void copy_vertices(Document *document, Primitive *primitive, Indices vertices, const float *normals) {
-    Arena *arena = kiln_document_arena(document);
-    const Indices streams = {KILN_ALLOC(arena, uint32_t, kiln_stream_count(primitive)), kiln_stream_count(primitive)};
-    if (!streams.items) {
-        return;
-    }
-    kiln_list_streams(primitive, streams.items);
-    Accessor *copies = kiln_remap_vertices(document, streams, vertices.items, vertices.count, arena);
-    for (uint32_t i = 0; !arena->failed && i < streams.count; i++) {
-        const char *name = normals && i < primitive->attributes.count ? primitive->attributes.items[i].name : "";
-        if (strcmp(name, "NORMAL") == 0) {
-            copies[i] = kiln_accessor_over(KILN_FLOATS(SHAPE_VEC3), vertices.count, normals);
-        } else if (strcmp(name, "TANGENT") == 0) {
-            copies[i] = perpendicular_tangents(&copies[i], normals, arena);
-        }
-        copies[i].object.origin = KILN_NONE;
-        streams.items[i] = KILN_ADD(document, accessors, copies[i]);
-    }
-    kiln_set_streams(primitive, streams.items);
-}
-
-// New weights for all of level 0's vertices would cost more than a copy of the few that the level uses.
-static LevelPart with_own_vertices(const Document *document, const Primitive *primitive, LevelPart part,
-                                   Arena *scratch) {
-    Numbering used = kiln_numbering_start(kiln_vertex_count(document, primitive), scratch);
-    part.indices.items = KILN_COPY(scratch, uint32_t, part.indices.items, part.indices.count);
-    if (!scratch->failed) {
-        kiln_numbering_apply(&used, part.indices.items, part.indices.count);
-        part.vertices = (Indices){used.old_of_new, used.count};
-    }
-    return part;
-}
-
-static void fill_primitive(Document *document, Primitive *primitive, LevelPart part, const Folding *folding,
-                           uint32_t joint_count) {
-    Arena scratch = {0};
-    Arena *arena = kiln_document_arena(document);
-    if (folding && part.indices.count == 0) {
-        part.indices = kiln_primitive_indices(document, primitive, &scratch);
-    }
-    if (folding && part.vertices.count == 0) {
-        part = with_own_vertices(document, primitive, part, &scratch);
-    }
-    const Influences influences = folding && !scratch.failed
-                                      ? kiln_influences_read(document, primitive, part.vertices, joint_count, &scratch)
-                                      : (Influences){0};
-    if (part.vertices.count && !scratch.failed) {
-        copy_vertices(document, primitive, part.vertices, part.normals);
-    }
-    if (part.card_of && !scratch.failed && !arena->failed) {
-        grow_primitive(document, primitive, &part);
-    }
-    if (influences.width && !scratch.failed && !arena->failed) {
-        kiln_influences_fold(&influences, folding->table);
-        kiln_influences_store(document, &influences, primitive);
-    }
-    if (part.indices.count && !scratch.failed && !arena->failed) {
-        primitive->indices = KILN_ADD(document, accessors, kiln_accessor_of_index_list(part.indices, arena));
-        primitive->mode = kiln_draws_triangles(primitive) ? MODE_TRIANGLES : primitive->mode;
-    }
-    arena->failed |= !kiln_arena_finish(&scratch);
-}
-
-uint32_t kiln_parts_add_mesh(Document *document, uint32_t source, const LevelPart *parts, const Folding *folding,
-                             uint32_t joint_count) {
-    const Mesh *full = &document->meshes.items[source];
-    Mesh mesh = kiln_clone_mesh(document->storage, full);
-    mesh.object.origin = source;
-    uint32_t kept = 0;
-    for (uint32_t p = 0; !kiln_document_arena(document)->failed && p < mesh.primitive_count; p++) {
-        if (parts[p].indices.count || !kiln_is_workable(document, full, &full->primitives[p])) {
-            mesh.primitives[kept] = mesh.primitives[p];
-            fill_primitive(document, &mesh.primitives[kept++], parts[p], folding, joint_count);
-        }
-    }
-    mesh.primitive_count = kept;
-    return KILN_ADD(document, meshes, mesh);
 }

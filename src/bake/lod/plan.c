@@ -65,7 +65,7 @@ static bool can_head_chain(const Survey *survey, uint32_t index) {
 
 static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
     const LodPlan *plan = survey->plan;
-    if (plan->is_by_scene || plan->settings->lod_style == KILN_LOD_STYLE_FILES) {
+    if (plan->reduces || plan->is_by_scene || plan->settings->lod_style == KILN_LOD_STYLE_FILES) {
         return EXEMPT_NOT;
     }
     if (!survey->limits->loads_instanced_levels &&
@@ -79,19 +79,19 @@ static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
 static Exemption exemption_of(const Survey *survey, uint32_t node) {
     const LodPlan *plan = survey->plan;
     const Mesh *mesh = &plan->document->meshes.items[plan->document->nodes.items[node].mesh];
-    const size_t least = KILN_MAX(KILN_MIN(plan->settings->lod_min_triangles, FEWEST_MESH_TRIANGLES), 1);
+    const size_t least = plan->reduces ? 1 : KILN_MAX(KILN_MIN(plan->settings->lod_min_triangles, FEWEST_MESH_TRIANGLES), 1);
     const char *failed = json_string_value(kiln_own_extra(mesh->object.rest, FAILED_REQUEST));
     return survey->is_level_file || survey->plan->scene.chains[node].head != KILN_NONE ? EXEMPT_CHAINED
            : !kiln_is_drawn(plan->scene.roles[node])                                   ? EXEMPT_HIDDEN
            : survey->is_named[node] || plan->scene.roles[node] & ROLE_SKIPPED          ? EXEMPT_NAMED
-           : survey->is_small_asset                                                    ? EXEMPT_SMALL_ASSET
+           : survey->is_small_asset && !plan->reduces                                                   ? EXEMPT_SMALL_ASSET
            : kiln_mesh_triangle_count(plan->document, mesh) < least                    ? EXEMPT_SMALL
            : kiln_workable_triangles(plan->document, mesh) < least                     ? EXEMPT_LOCKED
-           : failed && strcmp(failed, plan->request) == 0                              ? EXEMPT_TRIED
+           : failed && !plan->reduces && strcmp(failed, plan->request) == 0                              ? EXEMPT_TRIED
                                                           : exemption_by_layout(survey, node);
 }
 
-static void note_exemptions(Report *report, const uint32_t *counts) {
+static void note_exemptions(const LodPlan *plan, const uint32_t *counts) {
     static const char *const REASONS[EXEMPTION_COUNT] = {
         [EXEMPT_CHAINED] = "already part of a chain of levels",
         [EXEMPT_NAMED] = "named by --skip or --lod-skip",
@@ -104,10 +104,11 @@ static void note_exemptions(Report *report, const uint32_t *counts) {
         [EXEMPT_KEEPS_MESH] =
             "an engine or an extension needs the mesh on that very node; --lod-style files allows that",
     };
+    static const char *const OUTCOMES[2][2] = {{" gets no levels", "s get no levels"}, {" is not simplified", "s are not simplified"}};
     for (Exemption exemption = EXEMPT_NOT + 1; exemption < EXEMPTION_COUNT; exemption++) {
         if (counts[exemption]) {
-            kiln_diagnose(report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE, "%u node%s no levels: %s", counts[exemption],
-                          counts[exemption] == 1 ? " gets" : "s get", REASONS[exemption]);
+            kiln_diagnose(plan->work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE, "%u node%s: %s", counts[exemption],
+                          OUTCOMES[plan->reduces][counts[exemption] > 1], REASONS[exemption]);
         }
     }
 }
@@ -144,11 +145,11 @@ static void add_to_job(LodPlan *plan, uint32_t index, uint32_t *job_of_mesh) {
         MeshJob job = {.levels = {node->mesh, .triangles = kiln_workable_triangles(plan->document, mesh),
                                   .max_count = plan->max_count, .bounds = KILN_EMPTY_BOX},
                        .skin = KILN_NONE};
-        job.levels.deformation.morphs = has_morphs(mesh) && plan->settings->lod_poses;
+        job.levels.context.deformation.morphs = has_morphs(mesh) && plan->settings->lod_poses;
         plan->jobs[job_of_mesh[node->mesh] = plan->job_count++] = job;
     }
     MeshJob *job = plan->job_of_node[index] = &plan->jobs[job_of_mesh[node->mesh]];
-    job->instances++;
+    job->instances += kiln_instance_count(plan->document, node);
     if (node->skin != KILN_NONE && plan->document->skins.items[node->skin].joints.count) {
         job->skin = job->skin == KILN_NONE ? node->skin : job->skin;
         need_skin(plan, node->skin);
@@ -222,12 +223,14 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     plan->job_of_node = KILN_ZEROED(scratch, MeshJob *, document->nodes.count);
     plan->has_levels = KILN_ZEROED(scratch, bool, document->nodes.count);
     plan->skins = KILN_ZEROED(scratch, SkinPlan, document->skins.count);
-    forget_other_level_files(plan);
+    if (!plan->reduces) {
+        forget_other_level_files(plan);
+    }
     const Survey survey = {plan, &settings->limits,
                            kiln_nodes_matching(document, &plan->scene.hierarchy, plan->settings->lod_skip, scratch),
                            document->level_files.count || kiln_is_level_file(document), is_small_asset(plan)};
     uint32_t *job_of_mesh = kiln_unset_indices(scratch, document->meshes.count);
-    if (!scratch->failed && plan->settings->lod_scope == KILN_LOD_SCOPE_ASSET &&
+    if (!scratch->failed && !plan->reduces && plan->settings->lod_scope == KILN_LOD_SCOPE_ASSET &&
         plan->settings->lod_style != KILN_LOD_STYLE_FILES) {
         plan->scene_obstacle = kiln_scene_layout_obstacle(plan);
         plan->is_by_scene = !plan->scene_obstacle;
@@ -242,7 +245,7 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
             }
         }
     }
-    note_exemptions(plan->work->report, counts);
+    note_exemptions(plan, counts);
     return !scratch->failed;
 }
 

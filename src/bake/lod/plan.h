@@ -30,7 +30,9 @@ typedef struct MeshJob {
     uint32_t skin; // that of its first skinned node
     double scale;  // metres for each of its units, where it is placed largest
     uint32_t instances;
+    bool is_minor; // it has too few of the file's triangles to matter
     bool is_done;
+    CostCurve *curve; // under --simplify, with several meshes
     const AddedMesh *added;
 } MeshJob;
 
@@ -38,6 +40,7 @@ typedef struct LodPlan {
     const Work *work;
     const kiln_bake_options *settings;
     Document *document;
+    bool reduces;       // level 0 itself, for --simplify
     uint32_t max_count; // of levels below level 0
     Arena scratch;
     SceneView scene;
@@ -63,6 +66,21 @@ void kiln_lod_record_request(LodPlan *plan);
 bool kiln_lod_is_drawn(const LodPlan *plan, uint32_t node);
 // Metres for each unit of the node's mesh, at rest or in any clip, wherever that is most.
 double kiln_lod_scale(LodPlan *plan, uint32_t index);
+
+// Widens the box to hold a node's mesh, in the world, where the node is largest.
+void kiln_lod_include_node(LodPlan *plan, uint32_t index, Box *bounds);
+
+// Each of these returns false when memory runs out or the work is cancelled.
+bool kiln_lod_prepare_jobs(LodPlan *plan);
+// The context of `job` is the plan.
+bool kiln_lod_run_jobs(LodPlan *plan, WorkJob *job, Arena *results);
+bool kiln_lod_make_levels(LodPlan *plan);
+
+// Why a mesh has more triangles than was asked.
+const char *kiln_lod_explain(Stall stall);
+void kiln_lod_report_stalls(const LodPlan *plan);
+// Those that the layout took.
+void kiln_lod_report_levels(const LodPlan *plan);
 
 // The deepest kept level among the first `asked`, or NULL.
 const MeshLevel *kiln_deepest_level(const MeshJob *job, uint32_t asked);

@@ -31,14 +31,20 @@ LeafLevel kiln_leaves_next_level(Leaves *leaves, PlantGoal goal, Arena *arena, A
     return level;
 }
 
-LevelPart *kiln_plant_parts_build(const Leaves *leaves, Triangles bark, const LeafLevel *level, Arena *scratch,
+LevelPart *kiln_plant_parts_build(const Leaves *leaves, const Simplified *bark, const LeafLevel *level, Arena *scratch,
                                   Arena *results) {
-    const Triangles cards = level->triangles;
-    Triangles all = {.indices = KILN_ALLOC(scratch, uint32_t, ((size_t)bark.count + cards.count) * 3)};
-    if (!all.indices) {
+    const size_t count = ((size_t)bark->triangles.count + level->triangles.count) * 3;
+    Simplified all = {.triangles.indices = KILN_ALLOC(scratch, uint32_t, count)};
+    Triangles anchors = {.indices = KILN_ALLOC(scratch, uint32_t, count)};
+    if (scratch->failed) {
         return NULL;
     }
-    kiln_triangles_append(&all, bark);
-    kiln_triangles_append(&all, cards);
-    return kiln_parts_build(leaves->surface, all, leaves->cards.card_of, level->growths, results);
+    if (bark->triangles.count) {
+        kiln_triangles_append(&all.triangles, bark->triangles);
+        kiln_triangles_append(&anchors, (Triangles){bark->anchors, bark->triangles.count});
+    }
+    kiln_triangles_append(&all.triangles, level->triangles);
+    kiln_triangles_append(&anchors, level->triangles);
+    all.anchors = anchors.indices;
+    return kiln_parts_build(leaves->surface, leaves->metric, &all, leaves->cards.card_of, level->growths, results);
 }

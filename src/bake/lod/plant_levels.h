@@ -17,5 +17,5 @@ typedef struct PlantGoal {
 LeafLevel kiln_leaves_next_level(Leaves *leaves, PlantGoal goal, Arena *arena, Arena *results);
 
 // As kiln_parts_build.
-LevelPart *kiln_plant_parts_build(const Leaves *leaves, Triangles bark, const LeafLevel *level, Arena *scratch,
+LevelPart *kiln_plant_parts_build(const Leaves *leaves, const Simplified *bark, const LeafLevel *level, Arena *scratch,
                                   Arena *results);

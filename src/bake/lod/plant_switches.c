@@ -84,27 +84,35 @@ static void find_instances(const Measuring *measuring, Subject *subject, Arena *
     kiln_heap_free(found.items);
 }
 
-static const float *pick(const float *values, size_t width, Indices vertices, Arena *arena) {
-    float *picked = values ? KILN_ALLOC(arena, float, vertices.count *width) : NULL;
-    for (size_t v = 0; picked && v < vertices.count; v++) {
-        memcpy(picked + v * width, values + vertices.items[v] * width, width * sizeof(float));
+// The values of the first `shared` vertices, and then those of the part's own.
+static float *pick(const float *values, size_t width, size_t shared, Indices own, Arena *arena) {
+    float *picked = values ? KILN_ALLOC(arena, float, (shared + own.count) * width) : NULL;
+    for (size_t v = 0; picked && v < shared + own.count; v++) {
+        memcpy(picked + v * width, values + (v < shared ? v : own.items[v - shared]) * width, width * sizeof(float));
     }
     return picked;
 }
 
-// With only what coverage needs.
-static Geometry geometry_of_part(const Geometry *full, const LevelPart *part, Arena *arena) {
+// With only what coverage needs. `primitives` are all those of level 0.
+static Geometry geometry_of_part(const Geometry *primitives, uint32_t index, const LevelPart *part, Arena *arena) {
+    const Geometry *full = &primitives[index];
     Geometry geometry = {full->material,  full->vertex_count,     part->indices.count / 3,     part->indices.items,
                          full->positions, .colors = full->colors, .color_uvs = full->color_uvs};
     if (part->vertices.count) {
-        float *positions = (float *)pick(full->positions, 3, part->vertices, arena);
+        const uint32_t shared = part->extends_level_0 ? full->vertex_count : 0;
+        float *positions = pick(full->positions, 3, shared, part->vertices, arena);
+        for (size_t v = 0; positions && (part->positions || part->anchors) && v < part->vertices.count; v++) {
+            const float *place = part->positions ? part->positions + v * 3
+                                                 : primitives[part->anchors[v].primitive].positions + (size_t)part->anchors[v].vertex * 3;
+            memcpy(positions + (shared + v) * 3, place, 3 * sizeof(float));
+        }
         if (positions && part->card_of) {
             kiln_part_grow_positions(part, positions);
         }
-        geometry.vertex_count = part->vertices.count;
+        geometry.vertex_count = shared + part->vertices.count;
         geometry.positions = positions;
-        geometry.colors = pick(full->colors, 4, part->vertices, arena);
-        geometry.color_uvs = pick(full->color_uvs, 2, part->vertices, arena);
+        geometry.colors = pick(full->colors, 4, shared, part->vertices, arena);
+        geometry.color_uvs = pick(full->color_uvs, 2, shared, part->vertices, arena);
     }
     return geometry;
 }
@@ -140,12 +148,14 @@ static bool belongs(const Measuring *measuring, const Subject *subject, uint32_t
 static const Geometry *read_level(const LodPlan *plan, const MeshJob *job, uint32_t asked, Arena *arena) {
     const Mesh *mesh = &plan->document->meshes.items[job->levels.mesh];
     const MeshLevel *level = kiln_deepest_level(job, asked);
+    Geometry *full = KILN_ALLOC(arena, Geometry, mesh->primitive_count);
     Geometry *geometries = KILN_ALLOC(arena, Geometry, mesh->primitive_count);
     for (uint32_t p = 0; !arena->failed && p < mesh->primitive_count; p++) {
-        geometries[p] = kiln_geometry_read(plan->document, &mesh->primitives[p], plan->plants->materials, arena);
-        if (level && !arena->failed && kiln_is_workable(plan->document, mesh, &mesh->primitives[p])) {
-            geometries[p] = geometry_of_part(&geometries[p], &level->parts[p], arena);
-        }
+        full[p] = kiln_geometry_read(plan->document, &mesh->primitives[p], plan->plants->materials, arena);
+    }
+    for (uint32_t p = 0; !arena->failed && p < mesh->primitive_count; p++) {
+        const bool is_changed = level && kiln_is_workable(plan->document, mesh, &mesh->primitives[p]);
+        geometries[p] = is_changed ? geometry_of_part(full, p, &level->parts[p], arena) : full[p];
     }
     return geometries;
 }

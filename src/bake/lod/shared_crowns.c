@@ -191,12 +191,11 @@ static void hand_out(const Joining *joining, const LeafLevel *joined, uint32_t i
             mesh->plant.shared_levels = &leaf_levels[m * KILN_MAX_LEVELS];
             mesh->plant.shared_level_count = index + 1;
         } else if (!joining->results->failed) {
+            const Simplified cards = {level.triangles, .anchors = level.triangles.indices};
             mesh->levels[mesh->level_count++] =
                 (MeshLevel){crown->levels[index].asked_ratio, level.triangles.count, level.error,
                             .parts = crown->is_dropped[index] ? NULL
-                                                              : kiln_parts_build(&member->surface, level.triangles,
-                                                                                 member->leaves.cards.card_of,
-                                                                                 level.growths, joining->results)};
+                                                              : kiln_parts_build(&member->surface, &member->metric, &cards, member->leaves.cards.card_of, level.growths, joining->results)};
         }
     }
     end_lifetimes(joining, index);

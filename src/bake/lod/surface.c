@@ -6,13 +6,15 @@
 #include "base/text.h"
 #include "gltf/accessor.h"
 #include "mesh/weld.h"
+#include "query/skinning/influences.h"
 
 #include <assert.h>
 #include <string.h>
 
 // From what must stay apart to what may merge.
 typedef enum Trait {
-    TRAIT_ISLAND, // UVs, skin weights, morphed positions and all that is not named below
+    TRAIT_PLACE,  // skin weights and morphed positions
+    TRAIT_ISLAND, // UVs, and all that is not named here
     TRAIT_COLOR,
     TRAIT_SHADING,
     TRAIT_COUNT,
@@ -28,28 +30,47 @@ typedef struct Comparison {
     Trait last;
 } Comparison;
 
+bool kiln_places_vertices(const char *attribute) {
+    return strcmp(attribute, "POSITION") == 0 || kiln_text_starts(attribute, "JOINTS_") ||
+           kiln_text_starts(attribute, "WEIGHTS_");
+}
+
 static Trait trait_of(const char *attribute) {
+    if (kiln_places_vertices(attribute)) {
+        return TRAIT_PLACE;
+    }
     if (strcmp(attribute, "NORMAL") == 0 || strcmp(attribute, "TANGENT") == 0) {
         return TRAIT_SHADING;
     }
     return kiln_text_starts(attribute, "COLOR_") ? TRAIT_COLOR : TRAIT_ISLAND;
 }
 
-// `vertices` are in the surface, and `sources` are the same in the primitive.
-static void hash_stream(const Accessor *accessor, Trait trait, const uint32_t *vertices, Indices sources,
+// `vertices` are in the surface, and `sources` are the same in the primitive. Hashes are summed, and zeros add nothing, so
+// that primitives agree whichever streams they have, in whatever order.
+static void hash_stream(const Accessor *accessor, uint64_t seed, Trait trait, const uint32_t *vertices, Indices sources,
                         Traits *traits, Arena *arena) {
     Arena scratch = {0};
     const size_t width = kiln_shape_width(accessor->format.shape);
     const float *values = kiln_accessor_pick(accessor, sources, &scratch);
     for (size_t i = 0; values && i < sources.count; i++) {
         float element[16];
+        bool is_zero = true;
         for (size_t c = 0; c < width; c++) {
             element[c] = values[i * width + c] + 0.0F;
+            is_zero &= element[c] == 0;
         }
-        uint64_t *hash = &traits[vertices[i]].hashes[trait];
-        *hash = kiln_hash(element, width * sizeof(float), *hash);
+        traits[vertices[i]].hashes[trait] += is_zero ? 0 : kiln_hash(element, width * sizeof(float), seed);
     }
     arena->failed |= !kiln_arena_finish(&scratch);
+}
+
+static void hash_influences(const Soup *soup, const Primitive *primitive, const uint32_t *vertices, Indices sources,
+                            Traits *traits, Arena *scratch) {
+    const Influences influences = kiln_influences_read(soup->document, primitive, sources, KILN_NONE, scratch);
+    for (size_t i = 0; !scratch->failed && i < (size_t)sources.count * influences.width; i++) {
+        const Influence *slot = &influences.items[i];
+        traits[vertices[i / influences.width]].hashes[TRAIT_PLACE] += slot->weight > 0 ? kiln_hash(slot, sizeof *slot, 0) : 0;
+    }
 }
 
 static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is_shared, Traits *traits,
@@ -68,17 +89,26 @@ static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is
         const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
         for (const Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count;
              attribute++) {
-            hash_stream(&surface->soup.document->accessors.items[attribute->accessor], trait_of(attribute->name),
-                        vertices, sources, traits, scratch);
+            const Trait trait = trait_of(attribute->name);
+            if (set || trait != TRAIT_PLACE) {
+                hash_stream(&surface->soup.document->accessors.items[attribute->accessor],
+                            kiln_hash(attribute->name, strlen(attribute->name), set), trait, vertices, sources, traits, scratch);
+            }
         }
     }
+    hash_influences(&surface->soup, primitive, vertices, sources, traits, scratch);
+}
+
+// Points are common to all patches, and everything else is a patch's own.
+static uint64_t group_of(const Comparison *comparison, uint32_t vertex) {
+    const LodSurface *surface = comparison->surface;
+    return (uint64_t)(comparison->last == TRAIT_PLACE ? 0 : surface->patch_of[vertex]) << 32 | surface->point_of[vertex];
 }
 
 // Vertices at one position are taken to be alike when their 64-bit hashes are.
 static bool are_alike(const void *context, uint32_t a, uint32_t b) {
     const Comparison *comparison = context;
-    const LodSurface *surface = comparison->surface;
-    return surface->point_of[a] == surface->point_of[b] && surface->patch_of[a] == surface->patch_of[b] &&
+    return group_of(comparison, a) == group_of(comparison, b) &&
            memcmp(&comparison->traits[a], &comparison->traits[b], (comparison->last + 1) * sizeof(uint64_t)) == 0;
 }
 
@@ -88,8 +118,7 @@ static void find_first_alike(const Comparison *comparison, const bool *is_shared
     for (uint32_t v = 0; !scratch->failed && v < comparison->surface->vertex_count; v++) {
         first[v] = v;
         if (is_shared[v]) {
-            const uint64_t seed = (uint64_t)comparison->surface->patch_of[v] << 32 | comparison->surface->point_of[v];
-            const uint64_t hash = kiln_hash(&comparison->traits[v], (comparison->last + 1) * sizeof(uint64_t), seed);
+            const uint64_t hash = kiln_hash(&comparison->traits[v], (comparison->last + 1) * sizeof(uint64_t), group_of(comparison, v));
             first[v] = kiln_index_set_intern(&seen, v, hash, are_alike, comparison);
         }
     }
@@ -131,12 +160,51 @@ static void rebuild_triangles(LodSurface *surface, const uint32_t *first_variant
     surface->triangles.count = (uint32_t)kept;
 }
 
+// Of the streams that place a primitive's vertices, with their formats.
+static uint64_t layout_of(const Document *document, const Primitive *primitive) {
+    uint64_t sum = 0;
+    for (uint32_t set = 0; set <= primitive->target_count; set++) {
+        const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
+        for (const Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count; attribute++) {
+            const Format format = document->accessors.items[attribute->accessor].format;
+            const uint32_t facts[] = {set, format.component, format.shape, format.normalized};
+            const uint64_t seed = kiln_hash(facts, sizeof facts, 0);
+            sum += kiln_places_vertices(attribute->name) ? kiln_hash(attribute->name, strlen(attribute->name), seed) : 0;
+        }
+    }
+    return sum;
+}
+
+// Points that meet only at rest are collapsed apart, and would open a crack there. And a vertex cannot take the place of
+// one whose streams are stored differently. So both kinds are locked.
+static void separate_points(LodSurface *surface, const uint32_t *first_placed, Arena *scratch, Arena *arena) {
+    const Soup *soup = &surface->soup;
+    uint64_t *layouts = KILN_ALLOC(scratch, uint64_t, soup->mesh->primitive_count);
+    for (uint32_t p = 0; layouts && p < soup->mesh->primitive_count; p++) {
+        layouts[p] = layout_of(soup->document, &soup->mesh->primitives[p]);
+    }
+    for (uint32_t v = 0; layouts && !arena->failed && v < surface->vertex_count; v++) {
+        const uint32_t first = surface->point_of[v];
+        if (first_placed[v] == first && layouts[surface->patch_of[v]] == layouts[surface->patch_of[first]]) {
+            continue;
+        }
+        surface->is_locked = surface->is_locked ? surface->is_locked : KILN_ZEROED(arena, bool, surface->vertex_count);
+        if (surface->is_locked) {
+            surface->is_locked[first] = true;
+        }
+    }
+    for (uint32_t v = 0; surface->is_locked && v < surface->vertex_count; v++) {
+        surface->is_locked[v] = surface->is_locked[surface->point_of[v]];
+        surface->point_of[v] = first_placed[v];
+    }
+}
+
 // Finds the vertices that are equal, or differ only in some attributes, and drops degenerate triangles.
 static void weld_surface(LodSurface *surface, Arena *arena) {
     Arena scratch = {0};
     bool *is_shared = KILN_ZEROED(&scratch, bool, surface->vertex_count);
     Traits *traits = KILN_ZEROED(&scratch, Traits, surface->vertex_count);
-    uint32_t *firsts[TRAIT_COUNT] = {surface->island_of, KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
+    uint32_t *firsts[TRAIT_COUNT] = {KILN_ALLOC(&scratch, uint32_t, surface->vertex_count), surface->island_of, KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
                                      KILN_ALLOC(&scratch, uint32_t, surface->vertex_count)};
     const uint32_t shared_count = find_points(surface, is_shared, &scratch);
     for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
@@ -146,6 +214,7 @@ static void weld_surface(LodSurface *surface, Arena *arena) {
         find_first_alike(&(Comparison){surface, traits, last}, is_shared, shared_count, firsts[last], &scratch);
     }
     if (!scratch.failed) {
+        separate_points(surface, firsts[TRAIT_PLACE], &scratch, arena);
         rebuild_triangles(surface, firsts[TRAIT_COLOR], firsts[TRAIT_SHADING]);
     }
     arena->failed |= !kiln_arena_finish(&scratch);

@@ -5,6 +5,7 @@
 #include "gltf/document.h"
 #include "query/skinning/poses.h"
 #include "query/soup.h"
+#include "simplify/simplify.h"
 
 typedef struct LodSurface {
     Soup soup;
@@ -13,7 +14,8 @@ typedef struct LodSurface {
     uint32_t *patch_of;
     float *positions;
     float *normals;         // zero where a primitive has none
-    uint32_t *point_of;     // the first vertex at the same position
+    uint32_t *point_of;     // the first vertex at the same position, in every pose and morph target
+    bool *is_locked;        // for each of the soup's vertices; NULL when none is
     uint32_t *island_of;    // the first that differs at most in normal, tangent and colour
     uint32_t *next_variant; // a ring of the distinct vertices that differ only in normal and tangent
     // Beyond the patches' vertices come twins, which stand for the mirrored side of a fold in the UVs.
@@ -21,6 +23,9 @@ typedef struct LodSurface {
     Triangles triangles;
     Box bounds;
 } LodSurface;
+
+// Whether a stream of the attributes or of a morph target says where a vertex is.
+bool kiln_places_vertices(const char *attribute);
 
 // False when memory runs out.
 bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, LodSurface *surface);

@@ -224,7 +224,7 @@ bool kiln_lod_texture_detail_prepare(LodPlan *plan) {
     visit_uv_sets(plan, textures, add_budget);
     visit_uv_sets(plan, textures, want_images);
     for (uint32_t i = 0; i < plan->job_count; i++) {
-        plan->jobs[i].levels.textures = textures;
+        plan->jobs[i].levels.context.textures = textures;
     }
     return kiln_work_run(
         plan->work, &(Jobs){document->images.count, read_image, textures, .weight = weigh, .stage = "images"}, arena);

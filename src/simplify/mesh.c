@@ -1,0 +1,218 @@
+// Numbers a mesh's points, wedges and triangles in spatial order, and links the faces round each point.
+#include "simplify/mesh.h"
+
+#include "base/buckets.h"
+#include "mesh/cells.h"
+
+#include <assert.h>
+#include <string.h>
+
+static Float4 to_local(const CollapseMesh *mesh, const float *position) {
+    return kiln_float4(kiln_scale(kiln_sub(kiln_vec3_load(position), mesh->centre), mesh->scale));
+}
+
+// Lists the first vertex of each point that is used, and marks the vertices that are.
+static uint32_t list_points(const SimplifyMesh *source, Triangles triangles, bool *is_used, uint32_t *firsts,
+                            Arena *scratch) {
+    bool *is_listed = KILN_ZEROED(scratch, bool, source->vertex_count);
+    for (size_t i = 0; i < (size_t)triangles.count * 3; i++) {
+        is_used[triangles.indices[i]] = true;
+    }
+    uint32_t count = 0;
+    for (uint32_t v = 0; is_listed && v < source->vertex_count; v++) {
+        if (is_used[v] && !is_listed[source->point_of[v]]) {
+            is_listed[source->point_of[v]] = true;
+            firsts[count++] = source->point_of[v];
+        }
+    }
+    return count;
+}
+
+static void place_points(CollapseMesh *mesh, const uint32_t *firsts, uint32_t *point_of) {
+    const float *positions = mesh->source->positions;
+    Box bounds = KILN_EMPTY_BOX;
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        kiln_box_include(&bounds, kiln_vec3_load(positions + (size_t)firsts[p] * 3));
+    }
+    const double side = kiln_box_longest_side(&bounds);
+    mesh->centre = side > 0 ? kiln_box_centre(&bounds) : (Vec3){0};
+    mesh->scale = side > 0 ? ldexp(1, -ilogb(side)) : 1;
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        mesh->positions[p] = to_local(mesh, positions + (size_t)firsts[p] * 3);
+        mesh->points[p] = (Point){.parent = KILN_NONE};
+        point_of[firsts[p]] = p;
+    }
+}
+
+// `point_of` has each first vertex's point, and gets that of every vertex that is used.
+static void number_wedges(CollapseMesh *mesh, const bool *is_used, uint32_t *point_of, uint32_t *wedge_of,
+                          Arena *arena) {
+    const SimplifyMesh *source = mesh->source;
+    uint32_t *ends = mesh->first_wedges + 1;
+    for (uint32_t v = 0; v < source->vertex_count; v++) {
+        if (is_used[v]) {
+            ends[point_of[v] = point_of[source->point_of[v]]]++;
+        }
+    }
+    uint32_t count = 0;
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        count += ends[p];
+        ends[p] = count - ends[p];
+    }
+    mesh->wedges = KILN_ALLOC(arena, Wedge, count);
+    mesh->values = KILN_ZEROED(arena, Float4, (size_t)count * mesh->attribute_groups);
+    mesh->wedge_quadrics = KILN_ALLOC(arena, WedgeQuadric, (size_t)count * mesh->attribute_groups);
+    for (uint32_t v = 0; !arena->failed && v < source->vertex_count; v++) {
+        if (!is_used[v]) {
+            continue;
+        }
+        const size_t wedge = wedge_of[v] = ends[point_of[v]]++;
+        mesh->wedges[wedge] = (Wedge){v, source->island_of[v], KILN_NONE, KILN_NONE};
+        for (uint32_t k = 0; k < source->attribute_count; k++) {
+            mesh->values[wedge * mesh->attribute_groups + k / 4][k % 4] =
+                source->attributes[k].values[(size_t)v * source->attributes[k].stride];
+        }
+        if (source->is_locked && source->is_locked[v]) {
+            mesh->points[point_of[v]].is_locked = true;
+        }
+    }
+}
+
+static uint32_t lowest_point(const uint32_t *point_of, const uint32_t *corners) {
+    return KILN_MIN(point_of[corners[0]], KILN_MIN(point_of[corners[1]], point_of[corners[2]]));
+}
+
+// A counting sort by lowest point.
+static void sort_triangles(CollapseMesh *mesh, Triangles triangles, const uint32_t *point_of, const uint32_t *wedge_of,
+                           uint32_t *places) {
+    for (size_t t = 0; t < triangles.count; t++) {
+        places[lowest_point(point_of, triangles.indices + t * 3)]++;
+    }
+    for (uint32_t p = 0, total = 0; p < mesh->point_count; p++) {
+        total += places[p];
+        places[p] = total - places[p];
+    }
+    for (size_t t = 0; t < triangles.count; t++) {
+        const uint32_t *corners = triangles.indices + t * 3;
+        const size_t place = places[lowest_point(point_of, corners)]++;
+        for (size_t c = 0; c < 3; c++) {
+            mesh->start.indices[place * 3 + c] = point_of[corners[c]];
+            mesh->start_wedges[place * 3 + c] = wedge_of[corners[c]];
+        }
+    }
+}
+
+bool kiln_collapse_mesh_place(const CollapseMesh *mesh, uint32_t shape, const Float4 *rest, Float4 *placed) {
+    Arena scratch = {0};
+    uint32_t *vertices = KILN_ALLOC(&scratch, uint32_t, mesh->point_count);
+    float *positions = KILN_ALLOC(&scratch, float, (size_t)mesh->point_count * 3);
+    if (!scratch.failed) {
+        const double unit = 1 / mesh->scale;
+        for (size_t p = 0; p < mesh->point_count; p++) {
+            vertices[p] = first_vertex(mesh, (uint32_t)p);
+            kiln_vec3_store(positions + p * 3,
+                            kiln_add(kiln_scale((Vec3){rest[p][0], rest[p][1], rest[p][2]}, unit), mesh->centre));
+        }
+        scratch.failed = !mesh->source->shapes.place(mesh->source->shapes.context, shape, vertices, mesh->point_count, positions);
+        // Products of four lengths must stay finite.
+        const Float4 far = float4_splat(1e6F);
+        for (size_t p = 0; p < mesh->point_count; p++) {
+            const Float4 position = to_local(mesh, positions + p * 3);
+            placed[p] = kiln_float4_select(float4_abs(position) < far, position, rest[p]);
+        }
+    }
+    return kiln_arena_finish(&scratch);
+}
+
+static void place_guide_shapes(CollapseMesh *mesh, Arena *arena) {
+    Arena scratch = {0};
+    const size_t count = mesh->point_count;
+    mesh->shape_positions = KILN_ALLOC(arena, Lanes, count * SHAPE_GROUPS);
+    mesh->shape_quadrics = KILN_ALLOC(arena, ShapeQuadric, count * SHAPE_GROUPS);
+    Float4 *placed = KILN_ALLOC(&scratch, Float4, count * 4);
+    for (uint32_t group = 0; !arena->failed && !scratch.failed && group < SHAPE_GROUPS; group++) {
+        for (uint32_t lane = 0; lane < 4; lane++) {
+            if (group + lane == 0) {
+                memcpy(placed, mesh->positions, count * sizeof *placed);
+            } else if (!kiln_collapse_mesh_place(mesh, group * 4 + lane - 1, mesh->positions, placed + lane * count)) {
+                scratch.failed = true;
+            }
+        }
+        for (size_t p = 0; !scratch.failed && p < count; p++) {
+            mesh->shape_positions[p * SHAPE_GROUPS + group] =
+                lanes_of(placed[p], placed[count + p], placed[2 * count + p], placed[3 * count + p]);
+        }
+    }
+    arena->failed |= !kiln_arena_finish(&scratch);
+}
+
+static void allocate(CollapseMesh *mesh, uint32_t triangle_count, Arena *arena) {
+    mesh->positions = KILN_ALLOC(arena, Float4, mesh->point_count);
+    mesh->points = KILN_ALLOC(arena, Point, mesh->point_count);
+    mesh->first_wedges = KILN_ZEROED(arena, uint32_t, (size_t)mesh->point_count + 1);
+    mesh->quadrics = KILN_ALLOC(arena, Quadric, mesh->point_count);
+    mesh->keys = KILN_ALLOC(arena, uint16_t, mesh->point_count);
+    mesh->rings = KILN_ZEROED(arena, RingLog, chunk_count(mesh));
+    mesh->start = (Triangles){KILN_ALLOC(arena, uint32_t, (size_t)triangle_count * 3), triangle_count};
+    mesh->start_wedges = KILN_ALLOC(arena, uint32_t, (size_t)triangle_count * 3);
+    mesh->faces = KILN_ALLOC(arena, Face, triangle_count);
+}
+
+CollapseMesh kiln_collapse_mesh_build(Pool *pool, const SimplifyMesh *source, Triangles triangles, Arena *arena) {
+    assert(source->attribute_count <= KILN_MAX_SIMPLIFY_ATTRIBUTES && triangles.count < KILN_NONE / 4);
+    Arena scratch = {0};
+    CollapseMesh mesh = {pool, source, .attribute_groups = (source->attribute_count + 3) / 4};
+    bool *is_used = KILN_ZEROED(&scratch, bool, source->vertex_count);
+    uint32_t *firsts = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
+    uint32_t *point_of = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
+    uint32_t *wedge_of = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
+    mesh.point_count = scratch.failed ? 0 : list_points(source, triangles, is_used, firsts, &scratch);
+    kiln_morton_sort(source->positions, firsts, mesh.point_count, &scratch);
+    allocate(&mesh, triangles.count, arena);
+    arena->failed |= scratch.failed;
+    if (!arena->failed) {
+        place_points(&mesh, firsts, point_of);
+        number_wedges(&mesh, is_used, point_of, wedge_of, arena);
+    }
+    if (!arena->failed) {
+        sort_triangles(&mesh, triangles, point_of, wedge_of, memset(firsts, 0, mesh.point_count * sizeof *firsts));
+        kiln_collapse_mesh_link(&mesh);
+    }
+    kiln_arena_free(&scratch);
+    if (!arena->failed && source->shapes.place) {
+        place_guide_shapes(&mesh, arena);
+    }
+    return mesh;
+}
+
+void kiln_collapse_mesh_link(CollapseMesh *mesh) {
+    for (Point *point = mesh->points; point < mesh->points + mesh->point_count; point++) {
+        point->first_corner = KILN_NONE;
+        point->valence = 0;
+    }
+    mesh->triangle_count = 0;
+    mesh->area = 0;
+    for (uint32_t t = 0; t < mesh->start.count; t++) {
+        Face *face = &mesh->faces[t];
+        const uint32_t *corners = mesh->start.indices + (size_t)t * 3;
+        const uint32_t points[] = {root_point(mesh, corners[0]), root_point(mesh, corners[1]),
+                                   root_point(mesh, corners[2])};
+        if (points[0] == points[1] || points[1] == points[2] || points[2] == points[0]) {
+            face->points[0] = KILN_NONE;
+            continue;
+        }
+        for (uint32_t c = 0; c < 3; c++) {
+            Point *point = &mesh->points[points[c]];
+            const uint32_t wedge = mesh->start_wedges[(size_t)t * 3 + c];
+            face->points[c] = points[c];
+            face->wedges[c] = points[c] == corners[c] ? wedge : root_wedge(mesh, wedge);
+            face->next[c] = point->first_corner;
+            point->first_corner = t * 4 + c;
+            point->valence++;
+        }
+        const Float4 normal = float4_cross(mesh->positions[points[1]] - mesh->positions[points[0]],
+                                           mesh->positions[points[2]] - mesh->positions[points[0]]);
+        mesh->area += sqrtf(kiln_float4_dot(normal, normal)) / 2;
+        mesh->triangle_count++;
+    }
+}

@@ -1,12 +1,6 @@
 // Measures levels of detail from the file alone.
-import { spawnSync } from 'node:child_process';
 import { Triangle, Vector3 } from 'three';
-import { KILN } from './command.mjs';
 import { range } from './reader.mjs';
-
-// Options for a test that needs to cross hard edges, prune parts or weigh attributes.
-const isOld = /meshoptimizer 0\./.test(spawnSync(KILN, ['--version'], { encoding: 'utf8' }).stdout);
-export const MODERN_ONLY = { skip: isOld && 'needs meshoptimizer 1.x' };
 
 export const EVERY_MESH = ['--lod-min-triangles', '0'];
 

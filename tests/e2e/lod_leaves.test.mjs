@@ -166,8 +166,14 @@ test('shells and limbs of the leaves\' material are simplified, not thinned', as
         const leaves = joined(pieces);
         leaves.TEXCOORD_0 ??= Array((leaves.POSITION.length / 3) * 2).fill(0.5);
         const model = plantModel({ leaves, cutout });
-        const [plant, prop] = [await thin(model), await bake(model, '--lod', '0.25', ...EVERY_MESH)];
-        assert.deepEqual(plant.asset.geometry(), prop.asset.geometry());
+        const { asset } = await thin(model);
+        const pointsOf = (level) => new Set(leavesOf(asset, level).flatMap((face) => face.map((v) => `${v.POSITION}`)));
+        const [full, kept] = [pointsOf(0), pointsOf(1)];
+        assert.ok(kept.size < full.size && [...kept].every((point) => full.has(point)));
+        for (const { POSITION } of pieces) {
+            const stored = Float32Array.from(POSITION);
+            assert.ok(range(stored.length / 3).some((v) => kept.has(`${stored.subarray(3 * v, 3 * v + 3)}`)));
+        }
     }
 });
 
@@ -297,8 +303,8 @@ for (const as of ['meshes', 'nodes', 'instances']) {
             const { asset, report } = await thin(sprigModel({ as, ...sprigs }), '0.5,0.25', ...AS_ONE);
             const levels = range(3).map((level) => leavesOfAsset(asset, level));
             for (const level of [1, 2]) {
-                // A twig that is simplified leaves room for more of them.
-                near(levels[level].length / levels[0].length / 0.5 ** level, 1, sprigs.twigs ? 0.25 : 0.02);
+                // The triangles that twigs lose go to more leaves.
+                if (!sprigs.twigs) near(levels[level].length / levels[0].length, 0.5 ** level, 0.005);
                 near(noteOf(asset, `Asset_LOD${level}`).ratio, 0.5 ** level, 0.04);
                 assertSameLook(levels[0], levels[level], broadleaf().cutout, as === 'meshes' ? 0.04 : 0.1);
             }

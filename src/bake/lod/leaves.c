@@ -6,14 +6,12 @@
 
 #include <string.h>
 
-// The error allowed within a card, as a fraction of its width: among many cards, and among few.
+// The error allowed within a card, as a fraction of its width.
 static const double MAX_BEND = 0.15;
-static const double MAX_BEND_OF_FEW = 0.5;
 static const double MIN_CARD_AREA = 0.85;
 
 enum {
-    SIZE_CLASSES = 8,
-    FEW_CARDS = 24,
+    SIZE_CLASSES = 8
 };
 
 // Each class has cards of half the width of the one before, and is simplified as one.
@@ -32,7 +30,6 @@ typedef struct Trimming {
     const Leaves *leaves;
     double widest;
     double fraction;
-    double bend;
     Triangles chosen; // room for all
     Triangles trimmed;
     double error;
@@ -53,7 +50,8 @@ static void trim_class(Trimming *trimming, uint32_t size_class, Arena *scratch) 
         SimplifyMesh mesh = leaves->metric->mesh;
         mesh.keeps_wedges = true;
         Simplifier *simplifier = kiln_simplifier_create(leaves->pool, &mesh, trimming->chosen);
-        const SimplifyGoal goal = {(size_t)(trimming->chosen.count * trimming->fraction), trimming->bend * narrowest, VERTICES_SHARED};
+        const SimplifyGoal goal = {(size_t)(trimming->chosen.count * trimming->fraction), MAX_BEND * narrowest,
+                                   VERTICES_SHARED};
         scratch->failed |= !simplifier;
         const Simplified result = simplifier ? kiln_simplifier_reduce(simplifier, goal, scratch) : (Simplified){0};
         kiln_simplifier_destroy(simplifier);
@@ -75,18 +73,12 @@ static Triangles accept(const Leaves *leaves, const Deck *trimmed, Triangles roo
     return room;
 }
 
-// Each of a few cards makes much of the outline, so that flattening it shows less than losing it.
-static double bend_of(const Leaves *leaves) {
-    return leaves->crown_count && leaves->cards.count <= FEW_CARDS ? MAX_BEND_OF_FEW : MAX_BEND;
-}
-
 double kiln_leaves_trim(Leaves *leaves, size_t target, Arena *arena) {
     Arena scratch = {0};
     const size_t count = leaves->deck.starts[leaves->cards.count];
     Trimming trimming = {leaves,
                          0,
                          (double)target / (double)count,
-                         bend_of(leaves),
                          {.indices = KILN_ALLOC(&scratch, uint32_t, count * 3)},
                          .trimmed.indices = KILN_ALLOC(&scratch, uint32_t, count * 3)};
     for (uint32_t c = 0; c < leaves->cards.count; c++) {

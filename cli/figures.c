@@ -63,11 +63,13 @@ static void print_simplified(const kiln_report *file, bool verbose) {
         error = fmax(number(row, "error"), error);
     }
     if (count) {
-        printf("  simplified %zu mesh%s: %.0f -> %.0f triangles, error %.2g m\n", count, count == 1 ? "" : "es", before, after, error);
+        printf("  simplified %zu mesh%s: %.0f -> %.0f triangles, error %.2g m\n", count, count == 1 ? "" : "es", before,
+               after, error);
     }
     for (Row row = {file, "simplified", 0}; verbose && row.index < count; row.index++) {
         print_label(row, "mesh");
-        printf("%.0f -> %.0f triangles, error %.2g m\n", number(row, "trianglesBefore"), number(row, "trianglesAfter"), number(row, "error"));
+        printf("%.0f -> %.0f triangles, error %.2g m\n", number(row, "trianglesBefore"), number(row, "trianglesAfter"),
+               number(row, "error"));
     }
 }
 

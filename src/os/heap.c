@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 // Zero is the C library's.
 static kiln_allocator custom;
@@ -24,9 +25,21 @@ static void *set_errno_if_refused(void *memory) {
     return memory;
 }
 
+// A large mesh is read all over, and small pages make that take a quarter longer.
+static void *with_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const uintptr_t page = 4096;
+    if (memory && size >= (size_t)1 << 20) {
+        madvise((uint8_t *)memory - (uintptr_t)memory % page, size + (uintptr_t)memory % page, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
+}
+
 void *kiln_heap_alloc(size_t size) {
     size = KILN_MAX(size, 1);
-    return custom.allocate ? set_errno_if_refused(custom.allocate(custom.user, size)) : malloc(size);
+    return custom.allocate ? set_errno_if_refused(custom.allocate(custom.user, size))
+                           : with_huge_pages(malloc(size), size);
 }
 
 void *kiln_heap_zeroed(size_t count, size_t size) {

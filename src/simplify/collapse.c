@@ -4,23 +4,37 @@
 #include "simplify/quadrics.h"
 
 // A face may turn by up to about 75 degrees.
-#define MIN_TURN_COSINE TUNE(TURN, 0.25)
+static const float MIN_TURN_COSINE = 0.25F;
 // A face whose height is less than this fraction of its sides has no normal to speak of.
 static const float THINNEST = 1e-5F;
-// Planes do not notice a tip that retreats along them, or a thin part that goes. So a collapse costs at least the square
-// of the gap that it leaves, over these multiples of its own area and of the area of a typical point.
-#define OWN_GAP_WEIGHT TUNE(OWNGAP, 0.5)
-#define TYPICAL_GAP_WEIGHT TUNE(TYPGAP, 0.3)
+// Planes do not notice a tip that retreats along them, or a thin part that goes. So a collapse costs at least the
+// square of the gap that it leaves, over these multiples of its own area and of the area of a typical point.
+static const float OWN_GAP_WEIGHT = 0.5F;
+static const float TYPICAL_GAP_WEIGHT = 0.6F;
+
+// A rope that is flattened moves by next to nothing, and yet fades from sight. So the area that goes counts too,
+// squared.
+static const float LOST_AREA_WEIGHT = 2;
+
+// A net or a railing that is cut to pieces looks worse than the gaps say.
+static const float TEAR_WEIGHT = 30;
 
 // A step is a worst case, and the new edges usually pass at this fraction of it. Near the limit they are measured.
-#define LIKELY_STEP TUNE(LIKELY, 0.4)
+static const float LIKELY_STEP = 0.4F;
+
+enum {
+    LISTED_POINTS = 2048,
+    PREFETCHED = 4,
+};
 
 // What a collapse would do.
 typedef struct Effect {
     bool is_valid;
     float gap;  // between the points that go and the faces that are left
     float step; // no point of the surface moves further
+    float tear; // the part of the gap that cuts something in two
     float lost_area;
+    Strain strain;
 } Effect;
 
 // The blades that would survive, as offsets from the fan's point. The last is repeated to fill its four.
@@ -39,19 +53,23 @@ static float squared_gap(const Survivors *survivors, Float4 target, Float4 point
     const Lanes apex = lanes_splat(target - point);
     Float4 least = lanes_dot(apex, apex);
     for (uint32_t i = 0; i < survivors->count; i += 4) {
-        least = kiln_float4_min(least, lanes_squared_triangle_distance(apex, lanes_sub(four_of(survivors->ahead + i), from),
-                                                                       lanes_sub(four_of(survivors->behind + i), from)));
+        least =
+            kiln_float4_min(least, lanes_squared_triangle_distance(apex, lanes_sub(four_of(survivors->ahead + i), from),
+                                                                   lanes_sub(four_of(survivors->behind + i), from)));
     }
     return float4_lowest(least);
 }
 
 // Seen along `up`, the old faces and the new are two height fields over one polygon. Along any ray from either apex,
-// they differ by no more than that apex does from the planes of the other's faces.
+// they differ by no more than that apex does from the planes of the other's faces. Sets `gap` to the height of the old
+// apex, which is infinite if it is over no new face.
 static Effect turn_faces(const Survivors *survivors, Float4 move, Float4 up) {
     const Lanes moves = lanes_splat(move);
     const Lanes ups = lanes_splat(up);
+    const Lanes across = lanes_splat(float4_cross(up, move));
     Float4 old_heights = {0};
     Float4 new_heights = {0};
+    Float4 gaps = float4_splat(INFINITY);
     Float4 lost = {0};
     for (uint32_t i = 0; i < survivors->count; i += 4) {
         const Lanes ahead = four_of(survivors->ahead + i);
@@ -61,21 +79,27 @@ static Effect turn_faces(const Survivors *survivors, Float4 move, Float4 up) {
         const Float4 old_length = float4_sqrt(lanes_dot(before, before));
         const Float4 new_length = float4_sqrt(lanes_dot(after, after));
         const Float4 thinnest = (lanes_dot(ahead, ahead) + lanes_dot(behind, behind)) * THINNEST;
-        const Int4 is_upright = (lanes_dot(before, after) > old_length * new_length * MIN_TURN_COSINE) & (new_length > thinnest);
-        const Int4 is_mended = (lanes_dot(after, ups) >= 0) | (new_length <= thinnest);
+        const Float4 new_plan = lanes_dot(after, ups);
+        const Int4 is_upright =
+            (lanes_dot(before, after) > old_length * new_length * MIN_TURN_COSINE) & (new_length > thinnest);
+        const Int4 is_mended = (new_plan >= 0) | (new_length <= thinnest);
         if (kiln_lane_bits((is_upright & (old_length > thinnest)) | (is_mended & (old_length <= thinnest))) != 15) {
             return (Effect){0};
         }
         const Float4 volume = float4_abs(lanes_dot(before, moves)) + TINY;
-        old_heights = kiln_float4_max(old_heights, volume / kiln_float4_max(lanes_dot(before, ups), float4_splat(TINY)));
-        new_heights = kiln_float4_max(new_heights, volume / kiln_float4_max(lanes_dot(after, ups), float4_splat(TINY)));
+        const Float4 heights = volume / kiln_float4_max(new_plan, float4_splat(TINY));
+        old_heights =
+            kiln_float4_max(old_heights, volume / kiln_float4_max(lanes_dot(before, ups), float4_splat(TINY)));
+        new_heights = kiln_float4_max(new_heights, heights);
+        const Int4 is_below = (lanes_dot(across, ahead) >= 0) & (lanes_dot(across, behind) <= 0);
+        gaps = kiln_float4_select(is_below, kiln_float4_min(heights, gaps), gaps);
         const Int4 is_counted = (Int4){0, 1, 2, 3} < (int32_t)(survivors->count - i);
         lost += kiln_float4_select(is_counted, old_length - new_length, (Float4){0});
     }
     const float heights[] = {float4_highest(old_heights), float4_highest(new_heights)};
     const bool are_fields = heights[0] < 1 && heights[1] < 1;
-    return (Effect){true, .step = are_fields ? KILN_MIN(heights[0], heights[1]) : INFINITY,
-                    .lost_area = float4_sum(lost) / 2};
+    return (Effect){true, are_fields ? float4_lowest(gaps) : INFINITY,
+                    are_fields ? KILN_MIN(heights[0], heights[1]) : INFINITY, .lost_area = float4_sum(lost) / 2};
 }
 
 // How far a collapse along an open border moves that border; infinite for any other collapse.
@@ -102,37 +126,72 @@ static bool has_point(const Blade *blade, uint32_t point) {
     return blade->ahead == point || blade->behind == point;
 }
 
-// Of the fan's blades that have `point`, how many have the target too, and how many do not.
-static void count_blades(const Fan *fan, uint32_t point, uint32_t target, uint32_t counts[2]) {
-    counts[0] = counts[1] = 0;
-    for (const Blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
-        counts[!has_point(blade, target)] += has_point(blade, point);
+// Whether a face that is not in the fan has the edge between two of its neighbours, and whether one has `third` at all.
+static void look_outside(const CollapseMesh *mesh, const Fan *fan, uint32_t third, uint32_t target, bool *has_edge,
+                         bool *has_face) {
+    *has_edge = false;
+    *has_face = mesh->points[third].valence > MAX_VALENCE;
+    for (const uint32_t *link = *has_face ? NULL : first_corner(mesh, third); link; link = next_corner(mesh, link)) {
+        const Blade blade = blade_at(mesh, *link);
+        *has_edge |= !has_point(&blade, fan->point) && has_point(&blade, target);
+        *has_face |= !has_point(&blade, fan->point);
     }
 }
 
-// The third corner of a face that goes may be left with no face, or lose its locked edge to the target.
-static void check_third_corners(const CollapseMesh *mesh, const Fan *fan, uint32_t target, const Survivors *survivors,
-                                Effect *effect) {
+// A face that goes is flattened onto its edge from the target to its third corner. If no other face is left with that
+// edge, a thin part has torn there, and may have taken the corner with it.
+static void check_tears(const CollapseMesh *mesh, const Fan *fan, uint32_t target, const Survivors *survivors,
+                        Effect *effect) {
     const Float4 origin = mesh->positions[fan->point];
     for (const Blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
         const uint32_t third = blade->ahead == target ? blade->behind : blade->ahead;
-        const Point *point = &mesh->points[third];
-        if (!has_point(blade, target) || (!point->is_locked && point->valence > fan->count - survivors->count)) {
+        bool is_kept = !has_point(blade, target);
+        for (const Blade *other = fan->blades; !is_kept && other < fan->blades + fan->count; other++) {
+            is_kept = has_point(other, third) & !has_point(other, target);
+        }
+        if (is_kept) {
             continue;
         }
-        uint32_t counts[2];
-        count_blades(fan, third, target, counts);
-        const bool is_orphaned = counts[0] == point->valence;
-        effect->is_valid &= !point->is_locked || (!is_orphaned && (counts[1] || !mesh->points[target].is_locked));
-        if (is_orphaned) {
-            const float gap = squared_gap(survivors, mesh->positions[target] - origin, mesh->positions[third] - origin);
-            effect->gap = KILN_MAX(sqrtf(gap), effect->gap);
+        bool has_edge;
+        bool has_face;
+        look_outside(mesh, fan, third, target, &has_edge, &has_face);
+        effect->is_valid &= !mesh->points[third].is_locked || (has_face && !mesh->points[target].is_locked);
+        if (!has_edge) {
+            const Float4 move = mesh->positions[target] - origin;
+            const Float4 corner = mesh->positions[third] - origin;
+            const float gap = sqrtf(squared_gap(survivors, move, has_face ? (move + corner) / 2 : corner));
+            effect->gap = KILN_MAX(gap, effect->gap);
+            effect->tear = has_face ? KILN_MAX(gap, effect->tear) : effect->tear;
             effect->step = INFINITY;
         }
     }
 }
 
-static Effect effect_of(const CollapseMesh *mesh, const Fan *fan, uint32_t target) {
+// Between the middles of the edges that a collapse makes and the faces that it replaces.
+static float edge_gap(const CollapseMesh *mesh, const Fan *fan, uint32_t target) {
+    const Float4 origin = mesh->positions[fan->point];
+    const Float4 move = mesh->positions[target] - origin;
+    Survivors old;
+    for (uint32_t i = 0; i < fan->count + 3; i++) {
+        old.ahead[i] = mesh->positions[fan->blades[KILN_MIN(i, fan->count - 1)].ahead] - origin;
+        old.behind[i] = mesh->positions[fan->blades[KILN_MIN(i, fan->count - 1)].behind] - origin;
+    }
+    old.count = fan->count;
+    float greatest = 0;
+    for (uint32_t i = 0; i < fan->count; i++) {
+        const Blade *blade = &fan->blades[i];
+        if (!has_point(blade, target)) {
+            greatest = fmaxf(squared_gap(&old, (Float4){0}, (move + old.ahead[i]) / 2), greatest);
+        }
+        if (!has_point(blade, target) && !fan->is_closed && !blade_with_ahead(fan, blade->behind)) {
+            greatest = fmaxf(squared_gap(&old, (Float4){0}, (move + old.behind[i]) / 2), greatest);
+        }
+    }
+    return sqrtf(greatest);
+}
+
+// A gap that is above `allowed` is exact, and one below it may be an estimate.
+static Effect effect_of(const CollapseMesh *mesh, const Fan *fan, uint32_t target, float allowed) {
     const Float4 origin = mesh->positions[fan->point];
     const Float4 move = mesh->positions[target] - origin;
     Survivors survivors;
@@ -160,43 +219,31 @@ static Effect effect_of(const CollapseMesh *mesh, const Fan *fan, uint32_t targe
         effect.lost_area += sqrtf(kiln_float4_dot(gone[i], gone[i])) / 2;
         effect.step = kiln_float4_dot(gone[i], up) >= 0 ? effect.step : INFINITY;
     }
-    effect.gap = sqrtf(squared_gap(&survivors, move, (Float4){0}));
     effect.step += fan->is_closed ? 0 : border_step(mesh, fan, target);
-    effect.step = KILN_MIN(KILN_MAX(effect.step, effect.gap), sqrtf(kiln_float4_dot(move, move)));
+    if (effect.gap > allowed || effect.step == INFINITY) {
+        effect.gap = sqrtf(squared_gap(&survivors, move, (Float4){0}));
+    }
+    const float length = sqrtf(kiln_float4_dot(move, move));
+    const bool is_loose = effect.step > length;
+    effect.step = KILN_MIN(KILN_MAX(effect.step, effect.gap), length);
+    const float likely = effect.step * LIKELY_STEP;
+    if (effect.gap <= allowed && (likely > allowed || is_loose)) {
+        effect.gap = fmaxf(edge_gap(mesh, fan, target), effect.gap);
+    } else if (effect.gap <= allowed) {
+        effect.gap = KILN_MAX(likely, effect.gap);
+    }
     if (mesh->points[target].valence == fan->count - kept && kept == 0) {
         effect.is_valid = !mesh->points[target].is_locked;
         effect.step = INFINITY;
     }
-    check_third_corners(mesh, fan, target, &survivors, &effect);
+    check_tears(mesh, fan, target, &survivors, &effect);
+    effect.strain = mesh->shape_positions ? kiln_strain_of(mesh, fan->point, target) : (Strain){0};
     return effect;
-}
-
-// Between the middles of the edges that a collapse makes and the faces that it replaces.
-static float edge_gap(const CollapseMesh *mesh, const Fan *fan, uint32_t target) {
-    const Float4 origin = mesh->positions[fan->point];
-    const Float4 move = mesh->positions[target] - origin;
-    Survivors old;
-    for (uint32_t i = 0; i < fan->count + 3; i++) {
-        old.ahead[i] = mesh->positions[fan->blades[KILN_MIN(i, fan->count - 1)].ahead] - origin;
-        old.behind[i] = mesh->positions[fan->blades[KILN_MIN(i, fan->count - 1)].behind] - origin;
-    }
-    old.count = fan->count;
-    float greatest = 0;
-    for (uint32_t i = 0; i < fan->count; i++) {
-        const Blade *blade = &fan->blades[i];
-        if (!has_point(blade, target)) {
-            greatest = fmaxf(squared_gap(&old, (Float4){0}, (move + old.ahead[i]) / 2), greatest);
-        }
-        if (!has_point(blade, target) && !fan->is_closed && !blade_with_ahead(fan, blade->behind)) {
-            greatest = fmaxf(squared_gap(&old, (Float4){0}, (move + old.behind[i]) / 2), greatest);
-        }
-    }
-    return sqrtf(greatest);
 }
 
 // Lists the neighbours after their count, and returns them. NULL when memory runs out.
 static const uint32_t *log_ring(const CollapseMesh *mesh, const Fan *fan) {
-    RingLog *log = &mesh->rings[fan->point / CHUNK_POINTS];
+    RingLog *log = &mesh->rings[chunk_of(mesh, fan->point)];
     if (!KILN_RESERVE(*log, 2 * fan->count + 1)) {
         return NULL;
     }
@@ -236,18 +283,20 @@ static uint32_t move_faces(const CollapseMesh *mesh, const Fan *fan, uint32_t ta
     return removed;
 }
 
-static void collapse(const CollapseMesh *mesh, Span *span, const Fan *fan, Candidate target, Effect effect) {
+static void collapse(const CollapseMesh *mesh, Span *span, const Fan *fan, Target target, Effect effect) {
     const uint32_t *ring = log_ring(mesh, fan);
     if (!ring) {
         span->failed = true;
         return;
     }
     Point *from = &mesh->points[fan->point];
-    const float strain = KILN_MAX(kiln_quadrics_merge(mesh, fan, target), from->strain);
+    kiln_quadrics_merge(mesh, fan, target);
+    const float strain = KILN_MAX(effect.strain.difference, from->strain);
     span->quota -= move_faces(mesh, fan, target.point);
     span->spare_area -= effect.lost_area;
     from->parent = target.point;
     from->valence = 0;
+    mesh->points[target.point].is_on_border |= from->is_on_border;
     from->drift += effect.gap;
     mesh->keys[fan->point] = NO_KEY;
     mesh->points[target.point].drift = KILN_MAX(from->drift, mesh->points[target.point].drift);
@@ -266,9 +315,59 @@ static void collapse(const CollapseMesh *mesh, Span *span, const Fan *fan, Candi
 static bool is_within(const Span *span, const Fan *fan) {
     bool is = true;
     for (const Blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
-        is &= (blade->ahead - span->first < span->end - span->first) & (blade->behind - span->first < span->end - span->first);
+        is &= (blade->ahead - span->first < span->end - span->first) &
+              (blade->behind - span->first < span->end - span->first);
     }
     return is;
+}
+
+typedef struct Attempt {
+    Fan fan;
+    float gap_weight;
+    float allowed_gap;
+    uint16_t key; // the least of the candidates that cost too much for now
+} Attempt;
+
+// Returns whether it has collapsed.
+static bool try_candidate(const CollapseMesh *mesh, Span *span, Attempt *attempt, Target candidate) {
+    Point *point = &mesh->points[attempt->fan.point];
+    const Effect effect = effect_of(mesh, &attempt->fan, candidate.point, attempt->allowed_gap);
+    const float drift = point->drift + effect.gap;
+    const float lost = KILN_MAX(effect.lost_area, 0) * importance_of(mesh, attempt->fan.point);
+    const uint16_t gap_key = key_of(attempt->gap_weight * (drift * drift + TEAR_WEIGHT * effect.tear * effect.tear) +
+                                    LOST_AREA_WEIGHT * lost * lost);
+    if (!effect.is_valid) {
+        point->is_held = true;
+    } else if (drift + effect.strain.excess > span->max_drift) {
+        point->is_held = span->met_limit = true;
+    } else if (gap_key > span->max_key) {
+        attempt->key = KILN_MIN(gap_key, attempt->key);
+    } else if (effect.lost_area > KILN_MAX(span->spare_area, 0)) {
+        point->is_held = span->lacked_area = true;
+    } else {
+        collapse(mesh, span, &attempt->fan, candidate, effect);
+        return true;
+    }
+    return false;
+}
+
+// `tried` is left out. Returns whether it has collapsed.
+static bool try_candidates(const CollapseMesh *mesh, Span *span, Attempt *attempt, uint32_t tried) {
+    Candidates list;
+    kiln_list_candidates(mesh, &attempt->fan, &list);
+    for (;;) {
+        const uint32_t best = cheapest(&list);
+        const uint16_t key = key_of(list.costs[best]);
+        if (key > span->max_key) {
+            attempt->key = KILN_MIN(key, attempt->key);
+            return false;
+        }
+        if (list.points[best] != tried &&
+            try_candidate(mesh, span, attempt, (Target){list.points[best], list.wedges[best]})) {
+            return true;
+        }
+        list.costs[best] = INFINITY;
+    }
 }
 
 // Makes the point's cheapest valid collapse if the span allows it, and otherwise brings its key up to date.
@@ -278,61 +377,61 @@ static void try_point(const CollapseMesh *mesh, Span *span, uint32_t index) {
         kiln_rank_point(mesh, index);
         return;
     }
-    Fan fan;
-    gather_fan(mesh, index, &fan);
-    if (!is_within(span, &fan)) {
+    Attempt attempt;
+    gather_fan(mesh, index, &attempt.fan);
+    if (!is_within(span, &attempt.fan)) {
         point->min_width = (uint8_t)(span->width + 1);
         return;
     }
-    Candidate candidates[2 * MAX_VALENCE];
-    uint32_t count = kiln_list_candidates(mesh, &fan, candidates);
     const float importance = importance_of(mesh, index);
-    const float gap_weight = OWN_GAP_WEIGHT * mesh->quadrics[index].rows[0][3] +
-                             TYPICAL_GAP_WEIGHT * span->typical_area * importance * importance;
-    const float allowed = KILN_MIN(sqrtf(cost_of((uint16_t)(span->max_key + 1)) / gap_weight), span->max_drift);
-    uint16_t key = NO_KEY;
+    attempt.gap_weight = OWN_GAP_WEIGHT * mesh->quadrics[index].rows[0][3] +
+                         TYPICAL_GAP_WEIGHT * mesh->typical_area * importance * importance;
+    attempt.allowed_gap =
+        KILN_MIN(sqrtf(cost_of((uint16_t)(span->max_key + 1)) / attempt.gap_weight), span->max_drift) - point->drift;
+    attempt.key = NO_KEY;
     point->is_held = false;
-    while (count) {
-        uint32_t best = 0;
-        for (uint32_t i = 1; i < count; i++) {
-            best = candidates[i].cost < candidates[best].cost ? i : best;
-        }
-        const Candidate candidate = candidates[best];
-        candidates[best] = candidates[--count];
-        if (key_of(candidate.cost) > span->max_key) {
-            key = KILN_MIN(key_of(candidate.cost), key);
-            break;
-        }
-        Effect effect = effect_of(mesh, &fan, candidate.point);
-        if (effect.is_valid && point->drift + effect.gap <= allowed * 1.001F) {
-            const float likely = effect.step * LIKELY_STEP;
-            const float other = likely > effect.gap && point->drift + likely > allowed * TUNE(EDGEAT, 0.7) ? edge_gap(mesh, &fan, candidate.point) : likely;
-            effect.gap = KILN_MAX(other, effect.gap);
-        }
-        const float drift = point->drift + effect.gap;
-        const uint16_t gap_key = key_of(gap_weight * drift * drift);
-        if (effect.is_valid && drift > span->max_drift) {
-            span->met_limit = true;
-        } else if (effect.is_valid && gap_key > span->max_key) {
-            key = KILN_MIN(gap_key, key);
-        } else if (effect.is_valid && effect.lost_area > KILN_MAX(span->spare_area, 0)) {
-            span->lacked_area = true;
-        } else if (effect.is_valid) {
-            collapse(mesh, span, &fan, candidate, effect);
-            return;
-        }
-        point->is_held = true;
+    // Until its own quadric changes, the neighbour that gave the point its key costs the same.
+    const Blade *known = attempt.fan.has_seam ? NULL : blade_with_ahead(&attempt.fan, point->target);
+    if (!(known && try_candidate(mesh, span, &attempt, (Target){known->ahead, known->ahead_wedge})) &&
+        !try_candidates(mesh, span, &attempt, known ? known->ahead : KILN_NONE)) {
+        mesh->keys[index] = attempt.key;
+        point->target = KILN_NONE;
     }
-    mesh->keys[index] = key;
+}
+
+// A point's turn begins with a chain of loads that the processor cannot foresee.
+static void prefetch(const CollapseMesh *mesh, const uint32_t *coming) {
+    __builtin_prefetch(&mesh->points[coming[PREFETCHED]]);
+    __builtin_prefetch(&mesh->quadrics[coming[PREFETCHED]]);
+    __builtin_prefetch(&mesh->positions[coming[PREFETCHED]]);
+    const Point *point = &mesh->points[coming[PREFETCHED / 2]];
+    __builtin_prefetch(&mesh->faces[point->valence ? point->first_corner / 4 : 0]);
+    __builtin_prefetch(&mesh->quadrics[point->target < mesh->point_count ? point->target : 0]);
+}
+
+static void collapse_range(const CollapseMesh *mesh, Span *span, uint32_t first, uint32_t end) {
+    uint32_t listed[LISTED_POINTS + PREFETCHED];
+    uint32_t count = 0;
+    for (uint32_t p = first; p < end; p++) {
+        listed[count] = p;
+        count += mesh->keys[p] <= span->max_key;
+    }
+    for (uint32_t i = count; count && i < count + PREFETCHED; i++) {
+        listed[i] = listed[count - 1];
+    }
+    for (uint32_t i = 0; i < count && span->quota > 0 && !span->failed; i++) {
+        prefetch(mesh, listed + i);
+        if (mesh->keys[listed[i]] <= span->max_key && mesh->points[listed[i]].min_width <= span->width) {
+            try_point(mesh, span, listed[i]);
+        }
+    }
 }
 
 void kiln_collapse_span(const CollapseMesh *mesh, Span *span, KeySteps steps) {
     for (uint32_t step = 0; step < steps.count; step++) {
         span->max_key = steps.keys[step];
-        for (uint32_t p = span->first; p < span->end && span->quota > 0 && !span->failed; p++) {
-            if (mesh->keys[p] <= span->max_key && mesh->points[p].min_width <= span->width) {
-                try_point(mesh, span, p);
-            }
+        for (uint32_t first = span->first; first < span->end && span->quota > 0; first += LISTED_POINTS) {
+            collapse_range(mesh, span, first, KILN_MIN(first + LISTED_POINTS, span->end));
         }
     }
 }

@@ -14,9 +14,8 @@ typedef struct Span {
     uint32_t first, end;
     uint8_t width; // 0 for a chunk, then counting how often spans have been joined
     float max_drift;
-    float typical_area; // of a point of the result
-    int64_t quota;      // the triangles that it may still remove,
-    float spare_area;   // and the area
+    int64_t quota;    // the triangles that it may still remove,
+    float spare_area; // and the area
     uint16_t max_key;
     bool lacked_area;
     bool met_limit;

@@ -24,15 +24,10 @@ bool kiln_gauge_point(Gauge *gauge, Float4 point) {
     return is_within;
 }
 
-bool kiln_gauge_comes_close(Gauge *gauge, const Float4 corners[3], float fraction) {
-    bool is_close = false;
-    for (size_t c = 0; !is_close && c < 3; c++) {
-        const float enough = gauge->greatest * fraction;
-        const Nearest nearest = kiln_tree_nearest(gauge->surface, (corners[c] + corners[(c + 1) % 3]) / 2, gauge->guess, enough);
-        gauge->guess = nearest.triangle;
-        is_close = nearest.distance > KILN_MAX(enough, SMALLEST_DISTANCE);
-    }
-    return is_close;
+bool kiln_gauge_is_beyond(Gauge *gauge, Float4 point, float distance) {
+    const Nearest nearest = kiln_tree_nearest(gauge->surface, point, gauge->guess, distance);
+    gauge->guess = nearest.triangle;
+    return nearest.distance > distance;
 }
 
 static Lanes four_corners(const Piece *piece, uint32_t first) {
@@ -79,7 +74,8 @@ static bool divide_at_edge(const Piece *piece, const Float4 triangle[3], float m
     float best = margin / 2;
     for (size_t edge = 0; edge < 3; edge++) {
         float tried[MAX_CORNERS];
-        const Float4 outward = kiln_float4_unit(float4_cross(triangle[(edge + 1) % 3] - triangle[edge], kiln_float4_unit(normal)));
+        const Float4 outward =
+            kiln_float4_unit(float4_cross(triangle[(edge + 1) % 3] - triangle[edge], kiln_float4_unit(normal)));
         const float reach = measure_sides(piece, triangle[edge], outward, margin, tried);
         for (uint32_t i = 0; reach > best && i < piece->count; i++) {
             sides[i] = tried[i];
@@ -136,7 +132,7 @@ static Verdict examine(Gauge *gauge, const Piece *piece, Piece halves[2], Float4
     }
     const float radius = sqrtf(squared_radius);
     const float goal = tolerated(gauge->greatest);
-    const Nearest nearest = kiln_tree_nearest(gauge->surface, centre, gauge->guess, KILN_MAX(goal - radius, TUNE(ENOUGH, 0.25) * goal));
+    const Nearest nearest = kiln_tree_nearest(gauge->surface, centre, gauge->guess, KILN_MAX(goal - radius, goal / 2));
     gauge->guess = nearest.triangle;
     *fault = centre;
     if (nearest.distance > gauge->greatest && !kiln_gauge_point(gauge, centre)) {
@@ -158,7 +154,7 @@ static Verdict examine(Gauge *gauge, const Piece *piece, Piece halves[2], Float4
         return VERDICT_CUT;
     }
     float sides[MAX_CORNERS];
-    const float margin = (tolerated(gauge->greatest) - KILN_MIN(nearest.distance, goal)) * TUNE(MARGIN, 0.5);
+    const float margin = (tolerated(gauge->greatest) - KILN_MIN(nearest.distance, goal)) / 2;
     if (!divide_at_edge(piece, triangle, KILN_MAX(margin, SMALLEST_DISTANCE / 4), sides)) {
         *fault = piece->corners[corner];
         if (!kiln_gauge_point(gauge, *fault)) {
@@ -176,7 +172,11 @@ static Verdict examine(Gauge *gauge, const Piece *piece, Piece halves[2], Float4
 bool kiln_gauge_triangle(Gauge *gauge, const Float4 corners[3], Float4 *fault) {
     Piece stack[MAX_CUTS + 2];
     stack[0] = (Piece){{corners[0], corners[1], corners[2], corners[2]}, .count = 3};
-    for (uint32_t count = 1; count;) {
+    // Small triangles come in order, and often lie by the same one of the surface.
+    const Float4 last[] = {tree_corner(gauge->surface, gauge->guess, 0), tree_corner(gauge->surface, gauge->guess, 1),
+                           tree_corner(gauge->surface, gauge->guess, 2)};
+    uint32_t corner = 0;
+    for (uint32_t count = furthest_corner(stack, last, &corner) > tolerated(gauge->greatest); count;) {
         const Piece piece = stack[--count];
         const Verdict verdict = examine(gauge, &piece, stack + count, fault);
         // What cannot be shown to be near counts as far.

@@ -17,8 +17,8 @@ typedef struct Gauge {
 // Raises `greatest`. If some point of the triangle is past the limit, returns false and sets `*fault` to one.
 bool kiln_gauge_triangle(Gauge *gauge, const Float4 corners[3], Float4 *fault);
 bool kiln_gauge_point(Gauge *gauge, Float4 point);
-// Whether the middle of an edge is further than a fraction of `greatest`.
-bool kiln_gauge_comes_close(Gauge *gauge, const Float4 corners[3], float fraction);
+// Whether a point is further than `distance`. Leaves `greatest` alone.
+bool kiln_gauge_is_beyond(Gauge *gauge, Float4 point, float distance);
 
 static inline float tolerated(float distance) {
     return KILN_MAX(distance * DISTANCE_TOLERANCE, SMALLEST_DISTANCE);

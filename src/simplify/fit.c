@@ -8,18 +8,17 @@
 
 #include <string.h>
 
-#define ROUNDS ((uint32_t)TUNE(FITROUNDS, 2))
-#define SWEEPS ((uint32_t)TUNE(SWEEPS, 4))
 // Holds a point back along the surface, where nothing else does. It is relative to the point's area.
-#define DAMPING TUNE(DAMPING, 0.02)
+static const float DAMPING = 0.02F;
 // A point moves by at most this fraction of the height of its faces, so that none turns over.
-#define MAX_MOVE TUNE(MAXMOVE, 0.3)
+static const float MAX_MOVE = 0.5F;
 // The sweeps move all points at once, and neighbours that each make up for the same error would overshoot.
 static const float RELAXATION = 0.8F;
 
 enum {
     JOB_SIZE = 4096,
     MAX_WALK = 4,
+    SWEEPS = 6,
 };
 
 // One of three samples of an original triangle, each nearer to one corner, and its place on a face.
@@ -43,14 +42,10 @@ typedef struct Fitting {
     Fit fit;
     Match *matches;
     FaceSums *sums;
-    Float4 *targets; // for each face's corner and group of attributes: the samples' differences, by weight and area
+    Float4 *targets;    // for each face's corner and group of attributes: the samples' differences, by weight and area
     Float4 *changes[2]; // for each point, or each wedge and group: the last sweep's, and this one's
     bool *is_on_seam;   // for each point
 } Fitting;
-
-static Vec3 to_vec3(Float4 v) {
-    return (Vec3){v[0], v[1], v[2]};
-}
 
 static Float4 normal_of(const Float4 *positions, const uint32_t points[3]) {
     return float4_cross(positions[points[1]] - positions[points[0]], positions[points[2]] - positions[points[0]]);
@@ -74,14 +69,15 @@ static void search_four(const Fitting *fitting, const uint32_t *faces, uint32_t 
     const Float4 *positions = fitting->fit.positions;
     Lanes corners[3];
     for (size_t c = 0; c < 3; c++) {
-        corners[c] = lanes_sub(lanes_of(positions[all[faces[0]].points[c]], positions[all[faces[1 % count]].points[c]],
-                                        positions[all[faces[2 % count]].points[c]], positions[all[faces[3 % count]].points[c]]),
-                               lanes_splat(search->sample));
+        corners[c] =
+            lanes_sub(lanes_of(positions[all[faces[0]].points[c]], positions[all[faces[1 % count]].points[c]],
+                               positions[all[faces[2 % count]].points[c]], positions[all[faces[3 % count]].points[c]]),
+                      lanes_splat(search->sample));
     }
     const Lanes normals = lanes_cross(lanes_sub(corners[1], corners[0]), lanes_sub(corners[2], corners[0]));
-    const Float4 distances = kiln_float4_select(lanes_dot(normals, lanes_splat(search->normal)) > 0,
-                                                lanes_squared_triangle_distance(corners[0], corners[1], corners[2]),
-                                                float4_splat(INFINITY));
+    const Float4 distances =
+        kiln_float4_select(lanes_dot(normals, lanes_splat(search->normal)) > 0,
+                           lanes_squared_triangle_distance(corners[0], corners[1], corners[2]), float4_splat(INFINITY));
     const float least = float4_lowest(distances);
     if (least < search->distance) {
         search->distance = least;
@@ -120,9 +116,9 @@ static Match match_sample(const Fitting *fitting, size_t corner) {
     for (uint32_t step = 0; step < MAX_WALK && search.face != match.face; step++) {
         const Face *face = &mesh->faces[match.face = search.face];
         const Float4 *positions = fitting->fit.positions;
-        const Vec3 corners[] = {to_vec3(positions[face->points[0]]), to_vec3(positions[face->points[1]]),
-                                to_vec3(positions[face->points[2]])};
-        kiln_vec3_store(match.weights, kiln_closest_weights(corners, to_vec3(search.sample)));
+        const Vec3 corners[] = {float4_to_vec3(positions[face->points[0]]), float4_to_vec3(positions[face->points[1]]),
+                                float4_to_vec3(positions[face->points[2]])};
+        kiln_vec3_store(match.weights, kiln_closest_weights(corners, float4_to_vec3(search.sample)));
         if (match.weights[0] * match.weights[1] * match.weights[2] == 0) {
             const size_t c = float4_find((Float4){match.weights[0], match.weights[1], match.weights[2]},
                                          KILN_MAX(match.weights[0], KILN_MAX(match.weights[1], match.weights[2])));
@@ -148,8 +144,9 @@ static void add_sample(const Fitting *fitting, size_t corner, size_t groups) {
     const Match *match = &fitting->matches[corner];
     const Face *face = &mesh->faces[match->face];
     FaceSums *sums = &fitting->sums[match->face];
-    const float height = kiln_float4_dot(
-        sample_of(mesh->positions, 1, fitting->original.indices, corner) - fitting->fit.positions[face->points[0]], sums->normal);
+    const float height = kiln_float4_dot(sample_of(mesh->positions, 1, fitting->original.indices, corner) -
+                                             fitting->fit.positions[face->points[0]],
+                                         sums->normal);
     for (size_t a = 0; a < 3; a++) {
         sums->heights[a] += match->area * match->weights[a] * height;
         for (size_t b = 0; b < 3; b++) {
@@ -162,7 +159,8 @@ static void add_sample(const Fitting *fitting, size_t corner, size_t groups) {
             difference -= mesh->values[face->wedges[c] * groups + group] * match->weights[c];
         }
         for (size_t c = 0; c < 3; c++) {
-            fitting->targets[((size_t)match->face * 3 + c) * groups + group] += difference * (match->area * match->weights[c]);
+            fitting->targets[((size_t)match->face * 3 + c) * groups + group] +=
+                difference * (match->area * match->weights[c]);
         }
     }
 }
@@ -172,7 +170,8 @@ static void sum_samples(Fitting *fitting, size_t groups) {
     const CollapseMesh *mesh = fitting->mesh;
     kiln_pool_for(mesh->pool, job_count((size_t)fitting->original.count * 3), match_samples, fitting);
     for (uint32_t f = 0; f < mesh->start.count; f++) {
-        fitting->sums[f] = (FaceSums){.normal = kiln_float4_unit(normal_of(fitting->fit.positions, mesh->faces[f].points))};
+        fitting->sums[f] =
+            (FaceSums){.normal = kiln_float4_unit(normal_of(fitting->fit.positions, mesh->faces[f].points))};
     }
     for (size_t i = 0; i < (size_t)fitting->original.count * 3; i++) {
         if (fitting->matches[i].face != KILN_NONE) {
@@ -189,7 +188,8 @@ static Float4 solve_point(const Fitting *fitting, uint32_t point) {
     Float4 pull = {0};
     float area = 0;
     float height = INFINITY;
-    for (uint32_t corner = mesh->points[point].first_corner; corner != KILN_NONE; corner = mesh->faces[corner / 4].next[corner % 4]) {
+    for (uint32_t corner = mesh->points[point].first_corner; corner != KILN_NONE;
+         corner = mesh->faces[corner / 4].next[corner % 4]) {
         const uint32_t *points = mesh->faces[corner / 4].points;
         const FaceSums *sums = &fitting->sums[corner / 4];
         const float *mass = sums->mass[corner % 4];
@@ -199,25 +199,27 @@ static Float4 solve_point(const Fitting *fitting, uint32_t point) {
             rows[row] += sums->normal * (sums->normal[row] * mass[corner % 4]);
         }
         const Float4 normal = normal_of(mesh->positions, points);
-        const Float4 base = mesh->positions[points[(corner % 4 + 1) % 3]] - mesh->positions[points[(corner % 4 + 2) % 3]];
+        const Float4 base =
+            mesh->positions[points[(corner % 4 + 1) % 3]] - mesh->positions[points[(corner % 4 + 2) % 3]];
         const float squared = kiln_float4_dot(normal, normal);
         area += sqrtf(squared);
         height = KILN_MIN(squared / (kiln_float4_dot(base, base) + TINY), height);
     }
-    const Float4 so_far = fitting->fit.positions[point] + moves[point] - mesh->positions[point];
+    const Float4 so_far = moves[point];
     const float inverse = 1 / (area + TINY);
     pull = pull * inverse - so_far * (DAMPING / 2);
     for (size_t row = 0; row < 3; row++) {
         rows[row] *= inverse;
         rows[row][row] += DAMPING / 2;
     }
-    const Float4 cofactors[] = {float4_cross(rows[1], rows[2]), float4_cross(rows[2], rows[0]), float4_cross(rows[0], rows[1])};
+    const Float4 cofactors[] = {float4_cross(rows[1], rows[2]), float4_cross(rows[2], rows[0]),
+                                float4_cross(rows[0], rows[1])};
     Float4 total = so_far + (cofactors[0] * pull[0] + cofactors[1] * pull[1] + cofactors[2] * pull[2]) *
                                 (RELAXATION / kiln_float4_dot(rows[0], cofactors[0]));
     const float length = sqrtf(kiln_float4_dot(total, total));
     const float most = MAX_MOVE * sqrtf(height);
     total = length <= most ? total : length < INFINITY ? total * (most / length) : (Float4){0};
-    return total + mesh->positions[point] - fitting->fit.positions[point];
+    return total;
 }
 
 static void sweep_points(void *context, size_t job) {
@@ -312,20 +314,21 @@ static void raise_bounds(const CollapseMesh *mesh, const Float4 *positions, Floa
 }
 
 Fit kiln_fit(const CollapseMesh *mesh, Triangles original, const uint32_t *original_wedges, Arena *arena) {
-    assert(mesh->triangle_count == mesh->start.count);
+    assert(arena->failed || mesh->triangle_count == mesh->start.count);
     Arena scratch = {0};
     const size_t value_count = (size_t)mesh->first_wedges[mesh->point_count] * mesh->attribute_groups;
     const size_t room = KILN_MAX(value_count, mesh->point_count);
     Fitting fitting = {mesh,
                        original,
                        original_wedges,
-                       {KILN_COPY(arena, Float4, mesh->positions, mesh->point_count), KILN_COPY(arena, Float4, mesh->values, value_count)},
+                       {KILN_COPY(arena, Float4, mesh->positions, mesh->point_count),
+                        KILN_COPY(arena, Float4, mesh->values, value_count)},
                        KILN_ALLOC(&scratch, Match, (size_t)original.count * 3),
                        KILN_ALLOC(&scratch, FaceSums, mesh->start.count),
                        KILN_ZEROED(&scratch, Float4, (size_t)mesh->start.count * 3 * mesh->attribute_groups),
                        .changes = {KILN_ALLOC(&scratch, Float4, room), KILN_ALLOC(&scratch, Float4, room)}};
     arena->failed |= scratch.failed;
-    for (uint32_t round = 0; !arena->failed && round < ROUNDS; round++) {
+    if (!arena->failed) {
         sum_samples(&fitting, 0);
         sweep(&fitting, sweep_points, mesh->point_count);
         for (uint32_t p = 0; p < mesh->point_count; p++) {

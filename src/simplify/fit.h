@@ -8,6 +8,6 @@ typedef struct Fit {
     Float4 *values;    // as the mesh's
 } Fit;
 
-// `original` is over points, and has a wedge for each corner. Raises the points' bounds by how far they moved. Check the
-// arena before use.
+// `original` is over points, and has a wedge for each corner. Raises the points' bounds by how far they moved. Check
+// the arena before use.
 Fit kiln_fit(const CollapseMesh *mesh, Triangles original, const uint32_t *original_wedges, Arena *arena);

@@ -16,12 +16,20 @@ static inline Float4 float4_cross(Float4 a, Float4 b) {
     return __builtin_shufflevector(turned, turned, 1, 2, 0, 3);
 }
 
+static inline Vec3 float4_to_vec3(Float4 v) {
+    return (Vec3){v[0], v[1], v[2]};
+}
+
 static inline Float4 float4_abs(Float4 v) {
     return (Float4)((Int4)v & INT32_MAX);
 }
 
 static inline Float4 float4_sqrt(Float4 v) {
+#ifdef __SSE2__
+    return _mm_sqrt_ps(v);
+#else
     return (Float4){sqrtf(v[0]), sqrtf(v[1]), sqrtf(v[2]), sqrtf(v[3])};
+#endif
 }
 
 static inline float float4_sum(Float4 v) {
@@ -52,6 +60,10 @@ static inline Lanes lanes_of(Float4 a, Float4 b, Float4 c, Float4 d) {
                    __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5)};
 }
 
+static inline Float4 lane_of(Lanes lanes, size_t lane) {
+    return (Float4){lanes.x[lane], lanes.y[lane], lanes.z[lane], 0};
+}
+
 static inline Lanes lanes_splat(Float4 v) {
     return (Lanes){float4_splat(v[0]), float4_splat(v[1]), float4_splat(v[2])};
 }
@@ -62,6 +74,14 @@ static inline Lanes lanes_add(Lanes a, Lanes b) {
 
 static inline Lanes lanes_sub(Lanes a, Lanes b) {
     return (Lanes){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline Lanes lanes_min(Lanes a, Lanes b) {
+    return (Lanes){kiln_float4_min(a.x, b.x), kiln_float4_min(a.y, b.y), kiln_float4_min(a.z, b.z)};
+}
+
+static inline Lanes lanes_max(Lanes a, Lanes b) {
+    return (Lanes){kiln_float4_max(a.x, b.x), kiln_float4_max(a.y, b.y), kiln_float4_max(a.z, b.z)};
 }
 
 static inline Lanes lanes_scale(Lanes v, Float4 factor) {
@@ -100,6 +120,3 @@ static inline Float4 lanes_squared_triangle_distance(Lanes a, Lanes b, Lanes c) 
         lanes_squared_segment_distance(c, edges[2]));
     return kiln_float4_select(is_inside, height * (height / (lanes_dot(normal, normal) + TINY)), to_edges);
 }
-#include <stdlib.h>
-#define TUNE(name, value) ({ static float v_ = -1; if (v_ < 0) { const char *e_ = getenv(#name); v_ = e_ ? (float)atof(e_) : (float)(value); } v_; })
-

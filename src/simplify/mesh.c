@@ -92,6 +92,9 @@ static void sort_triangles(CollapseMesh *mesh, Triangles triangles, const uint32
         total += places[p];
         places[p] = total - places[p];
     }
+    for (uint32_t chunk = 0; chunk <= chunk_count(mesh); chunk++) {
+        mesh->first_faces[chunk] = chunk < chunk_count(mesh) ? places[chunk_start(mesh, chunk)] : triangles.count;
+    }
     for (size_t t = 0; t < triangles.count; t++) {
         const uint32_t *corners = triangles.indices + t * 3;
         const size_t place = places[lowest_point(point_of, corners)]++;
@@ -113,7 +116,8 @@ bool kiln_collapse_mesh_place(const CollapseMesh *mesh, uint32_t shape, const Fl
             kiln_vec3_store(positions + p * 3,
                             kiln_add(kiln_scale((Vec3){rest[p][0], rest[p][1], rest[p][2]}, unit), mesh->centre));
         }
-        scratch.failed = !mesh->source->shapes.place(mesh->source->shapes.context, shape, vertices, mesh->point_count, positions);
+        scratch.failed =
+            !mesh->source->shapes.place(mesh->source->shapes.context, shape, vertices, mesh->point_count, positions);
         // Products of four lengths must stay finite.
         const Float4 far = float4_splat(1e6F);
         for (size_t p = 0; p < mesh->point_count; p++) {
@@ -146,6 +150,16 @@ static void place_guide_shapes(CollapseMesh *mesh, Arena *arena) {
     arena->failed |= !kiln_arena_finish(&scratch);
 }
 
+// A large chunk has less border, and still fits a core's cache. A small mesh needs several all the same, for the
+// threads.
+static uint32_t chunk_bits_for(uint32_t point_count) {
+    uint32_t bits = 10;
+    while (bits < 12 && point_count >> bits > 8) {
+        bits++;
+    }
+    return bits;
+}
+
 static void allocate(CollapseMesh *mesh, uint32_t triangle_count, Arena *arena) {
     mesh->positions = KILN_ALLOC(arena, Float4, mesh->point_count);
     mesh->points = KILN_ALLOC(arena, Point, mesh->point_count);
@@ -155,6 +169,7 @@ static void allocate(CollapseMesh *mesh, uint32_t triangle_count, Arena *arena) 
     mesh->rings = KILN_ZEROED(arena, RingLog, chunk_count(mesh));
     mesh->start = (Triangles){KILN_ALLOC(arena, uint32_t, (size_t)triangle_count * 3), triangle_count};
     mesh->start_wedges = KILN_ALLOC(arena, uint32_t, (size_t)triangle_count * 3);
+    mesh->first_faces = KILN_ALLOC(arena, uint32_t, (size_t)chunk_count(mesh) + 1);
     mesh->faces = KILN_ALLOC(arena, Face, triangle_count);
 }
 
@@ -167,6 +182,7 @@ CollapseMesh kiln_collapse_mesh_build(Pool *pool, const SimplifyMesh *source, Tr
     uint32_t *point_of = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
     uint32_t *wedge_of = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
     mesh.point_count = scratch.failed ? 0 : list_points(source, triangles, is_used, firsts, &scratch);
+    mesh.chunk_bits = chunk_bits_for(mesh.point_count);
     kiln_morton_sort(source->positions, firsts, mesh.point_count, &scratch);
     allocate(&mesh, triangles.count, arena);
     arena->failed |= scratch.failed;
@@ -176,7 +192,7 @@ CollapseMesh kiln_collapse_mesh_build(Pool *pool, const SimplifyMesh *source, Tr
     }
     if (!arena->failed) {
         sort_triangles(&mesh, triangles, point_of, wedge_of, memset(firsts, 0, mesh.point_count * sizeof *firsts));
-        kiln_collapse_mesh_link(&mesh);
+        arena->failed = !kiln_collapse_mesh_link(&mesh);
     }
     kiln_arena_free(&scratch);
     if (!arena->failed && source->shapes.place) {
@@ -185,14 +201,34 @@ CollapseMesh kiln_collapse_mesh_build(Pool *pool, const SimplifyMesh *source, Tr
     return mesh;
 }
 
-void kiln_collapse_mesh_link(CollapseMesh *mesh) {
-    for (Point *point = mesh->points; point < mesh->points + mesh->point_count; point++) {
-        point->first_corner = KILN_NONE;
-        point->valence = 0;
+typedef struct ChunkLinks {
+    uint32_t triangles;
+    uint32_t foreign; // the first corner whose point is in another chunk; their `next` make a list
+    double area;
+} ChunkLinks;
+
+typedef struct Linking {
+    const CollapseMesh *mesh;
+    ChunkLinks *chunks;
+} Linking;
+
+static void link_corner(const CollapseMesh *mesh, uint32_t corner) {
+    Face *face = &mesh->faces[corner / 4];
+    Point *point = &mesh->points[face->points[corner % 4]];
+    face->next[corner % 4] = point->first_corner;
+    point->first_corner = corner;
+    point->valence++;
+}
+
+static void link_chunk(void *context, size_t chunk) {
+    const Linking *linking = context;
+    const CollapseMesh *mesh = linking->mesh;
+    for (size_t p = chunk_start(mesh, chunk); p < chunk_start(mesh, chunk + 1); p++) {
+        mesh->points[p].first_corner = KILN_NONE;
+        mesh->points[p].valence = 0;
     }
-    mesh->triangle_count = 0;
-    mesh->area = 0;
-    for (uint32_t t = 0; t < mesh->start.count; t++) {
+    ChunkLinks links = {.foreign = KILN_NONE};
+    for (uint32_t t = mesh->first_faces[chunk]; t < mesh->first_faces[chunk + 1]; t++) {
         Face *face = &mesh->faces[t];
         const uint32_t *corners = mesh->start.indices + (size_t)t * 3;
         const uint32_t points[] = {root_point(mesh, corners[0]), root_point(mesh, corners[1]),
@@ -202,17 +238,40 @@ void kiln_collapse_mesh_link(CollapseMesh *mesh) {
             continue;
         }
         for (uint32_t c = 0; c < 3; c++) {
-            Point *point = &mesh->points[points[c]];
             const uint32_t wedge = mesh->start_wedges[(size_t)t * 3 + c];
             face->points[c] = points[c];
             face->wedges[c] = points[c] == corners[c] ? wedge : root_wedge(mesh, wedge);
-            face->next[c] = point->first_corner;
-            point->first_corner = t * 4 + c;
-            point->valence++;
+            if (chunk_of(mesh, points[c]) == chunk) {
+                link_corner(mesh, t * 4 + c);
+            } else {
+                face->next[c] = links.foreign;
+                links.foreign = t * 4 + c;
+            }
         }
         const Float4 normal = float4_cross(mesh->positions[points[1]] - mesh->positions[points[0]],
                                            mesh->positions[points[2]] - mesh->positions[points[0]]);
-        mesh->area += sqrtf(kiln_float4_dot(normal, normal)) / 2;
-        mesh->triangle_count++;
+        links.area += sqrtf(kiln_float4_dot(normal, normal)) / 2;
+        links.triangles++;
     }
+    linking->chunks[chunk] = links;
+}
+
+bool kiln_collapse_mesh_link(CollapseMesh *mesh) {
+    Arena scratch = {0};
+    Linking linking = {mesh, KILN_ALLOC(&scratch, ChunkLinks, chunk_count(mesh))};
+    if (linking.chunks) {
+        kiln_pool_for(mesh->pool, chunk_count(mesh), link_chunk, &linking);
+        mesh->triangle_count = 0;
+        mesh->area = 0;
+        for (const ChunkLinks *links = linking.chunks; links < linking.chunks + chunk_count(mesh); links++) {
+            mesh->triangle_count += links->triangles;
+            mesh->area += links->area;
+            for (uint32_t corner = links->foreign; corner != KILN_NONE;) {
+                const uint32_t next = mesh->faces[corner / 4].next[corner % 4];
+                link_corner(mesh, corner);
+                corner = next;
+            }
+        }
+    }
+    return kiln_arena_finish(&scratch);
 }

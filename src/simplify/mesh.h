@@ -8,7 +8,6 @@
 #include "simplify/simplify.h"
 
 enum {
-    CHUNK_POINTS = 4096,
     // A point with more triangles stays until its neighbours' collapses leave it fewer.
     MAX_VALENCE = 48,
     SHAPE_GROUPS = (KILN_GUIDE_SHAPES + 1) / 4, // the rest shape is the first lane
@@ -28,14 +27,18 @@ typedef struct Point {
     uint32_t first_corner;
     uint32_t valence;
     uint32_t parent; // the point that it collapsed into, or KILN_NONE
-    uint32_t ring;   // then: where its chunk's `rings` has the neighbours that it had
-    float bound;     // the surface around it is no further than this from the original
-    float drift;     // a closer estimate, of how far the points that it stands for are from the surface
-    float strain;    // an estimate of what the other shapes add to that
-    uint8_t min_width; // of the spans that can hold its neighbours
-    bool is_locked;
-    bool is_frozen; // its collapse passed the limit, and was undone
-    bool is_held;   // its key allows for a cheaper collapse that its neighbours rule out
+    union {
+        uint32_t target; // until then: the neighbour that its key is for, or KILN_NONE
+        uint32_t ring;   // after: where its chunk's `rings` has the neighbours that it had
+    };
+    float bound;           // the surface around it is no further than this from the original
+    float drift;           // a closer estimate, of how far the points that it stands for are from the surface
+    float strain;          // an estimate of what the other shapes add to that
+    uint8_t min_width;     // of the spans that can hold its neighbours
+    bool is_on_border : 1; // or it stands for a point that was
+    bool is_locked : 1;
+    bool is_frozen : 1; // its collapse passed the limit, and was undone
+    bool is_held : 1;   // its key allows for a cheaper collapse that its neighbours rule out
 } Point;
 
 typedef struct Wedge {
@@ -76,6 +79,7 @@ typedef struct CollapseMesh {
     double scale; // and multiplied by this power of two
 
     uint32_t point_count;
+    uint32_t chunk_bits; // a chunk is the points whose numbers differ only in this many
     Float4 *positions;
     Point *points;
     uint32_t *first_wedges; // the wedges that each point began with; one more ends the last
@@ -93,20 +97,32 @@ typedef struct CollapseMesh {
     // The corners of the last result, or of the original. Collapses can be undone as far as these.
     Triangles start;
     uint32_t *start_wedges;
-    Face *faces; // one for each of those triangles
+    uint32_t *first_faces; // for each chunk, where those that began with their lowest point in it start; one more ends
+                           // the last
+    Face *faces;           // one for each of those triangles
     uint32_t triangle_count;
     double area;
+    float typical_area; // of a point, when the quadrics were made
 } CollapseMesh;
 
 // Fills all but the quadrics and keys. Check the arena before use.
 CollapseMesh kiln_collapse_mesh_build(Pool *pool, const SimplifyMesh *source, Triangles triangles, Arena *arena);
-// Makes the faces from the start's triangles and the collapses since.
-void kiln_collapse_mesh_link(CollapseMesh *mesh);
+// Makes the faces from the start's triangles and the collapses since. False when memory runs out.
+bool kiln_collapse_mesh_link(CollapseMesh *mesh);
 // Puts the points where they are in a shape, given where they are at rest. False when memory runs out.
 bool kiln_collapse_mesh_place(const CollapseMesh *mesh, uint32_t shape, const Float4 *rest, Float4 *placed);
 
+static inline uint32_t chunk_of(const CollapseMesh *mesh, uint32_t point) {
+    return point >> mesh->chunk_bits;
+}
+
 static inline uint32_t chunk_count(const CollapseMesh *mesh) {
-    return (mesh->point_count + CHUNK_POINTS - 1) / CHUNK_POINTS;
+    return mesh->point_count ? chunk_of(mesh, mesh->point_count - 1) + 1 : 0;
+}
+
+// That of the chunk after the last is the number of points.
+static inline uint32_t chunk_start(const CollapseMesh *mesh, size_t chunk) {
+    return (uint32_t)KILN_MIN(chunk << mesh->chunk_bits, mesh->point_count);
 }
 
 static inline uint32_t first_vertex(const CollapseMesh *mesh, uint32_t point) {

@@ -6,21 +6,51 @@
 // Makes the quadrics and keys from the faces as they are.
 void kiln_quadrics_build(CollapseMesh *mesh);
 
-// A neighbour that a point could collapse into.
-typedef struct Candidate {
+// The neighbours that a point could collapse into, with room to fill the last four.
+typedef struct Candidates {
+    uint32_t points[2 * MAX_VALENCE + 3];
+    uint32_t wedges[2 * MAX_VALENCE]; // what the fan's wedge becomes, if it has only one
+    float costs[2 * MAX_VALENCE + 3];
+    uint32_t count;
+} Candidates;
+
+void kiln_list_candidates(const CollapseMesh *mesh, const Fan *fan, Candidates *list);
+
+static inline uint32_t cheapest(const Candidates *list) {
+    uint32_t best = 0;
+    float least = list->costs[0];
+    for (uint32_t i = 1; i < list->count; i++) {
+        best = list->costs[i] < least ? i : best;
+        least = KILN_MIN(list->costs[i], least);
+    }
+    return best;
+}
+
+// Both set a point's key and target from its cheapest candidate. The second is for a point that is free to collapse.
+void kiln_rank_point(const CollapseMesh *mesh, uint32_t index);
+void kiln_rank_fan(const CollapseMesh *mesh, const Fan *fan);
+
+typedef struct Target {
     uint32_t point;
-    uint32_t wedge; // what the fan's wedge becomes, if it has only one
-    float cost;
-} Candidate;
+    uint32_t wedge;
+} Target;
 
-// Returns how many there are; `candidates` has room for twice the fan's blades.
-uint32_t kiln_list_candidates(const CollapseMesh *mesh, const Fan *fan, Candidate *candidates);
-// Sets a point's key from its cheapest candidate.
-void kiln_rank_point(const CollapseMesh *mesh, uint32_t point);
+// Adds the quadrics of the fan's point and wedges to those that replace them, and sets the wedges' parents.
+void kiln_quadrics_merge(const CollapseMesh *mesh, const Fan *fan, Target target);
 
-// Adds the quadrics of the fan's point and wedges to those that replace them, and sets the wedges' parents. Returns an
-// estimate of how much further the surface is from the original in its worst shape than at rest.
-float kiln_quadrics_merge(const CollapseMesh *mesh, const Fan *fan, Candidate target);
+// Estimates of how a collapse's distance from the original in the other shapes compares with that at rest.
+typedef struct Strain {
+    float excess;
+    float difference; // either way; 0 where the surface moves rigidly
+} Strain;
+
+// For a mesh that has shapes.
+Strain kiln_strain_of(const CollapseMesh *mesh, size_t from, size_t to);
+
+static inline Lanes shape_offset(const CollapseMesh *mesh, size_t from, size_t to, size_t group) {
+    return lanes_sub(mesh->shape_positions[to * SHAPE_GROUPS + group],
+                     mesh->shape_positions[from * SHAPE_GROUPS + group]);
+}
 
 static inline uint16_t key_of(float cost) {
     uint32_t bits;

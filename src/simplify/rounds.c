@@ -1,19 +1,19 @@
 // Orders the collapses. Each round takes the cheapest fraction of the points, in the order in which they lie in memory,
-// which is far quicker than a heap and hardly worse. Threads take a span of points each; what lies between spans is left
-// to ever wider ones. The spans depend on the mesh alone, and so does the result.
+// which is far quicker than a heap and hardly worse. Threads take a span of points each; what lies between spans is
+// left to ever wider ones. The spans depend on the mesh alone, and so does the result.
 #include "simplify/collapse.h"
 #include "simplify/quadrics.h"
 
 #include <assert.h>
 #include <string.h>
 
-#define ROUND_FRACTION TUNE(ROUND, 0.6)
-#define STEP_FRACTION TUNE(STEP, 0.15)
+static const double ROUND_FRACTION = 0.9;
+static const double STEP_FRACTION = 0.3;
 // Near the goal, a round still tries this fraction of the points, so that it does not end in many tiny ones.
 static const double LAST_FRACTION = 0.004;
 
 enum {
-    SPAN_GROWTH = 8
+    SPAN_GROWTH = 4
 };
 
 typedef struct Rounds {
@@ -39,7 +39,7 @@ static KeySteps choose_steps(const Rounds *rounds) {
     const double points = mesh->triangle_count / 2.0;
     const double needed = (double)(mesh->triangle_count - rounds->goal.triangles) / 2;
     const double most = KILN_MIN(points, keyed) * (rounds->is_survey ? 2 * STEP_FRACTION : ROUND_FRACTION) + 1;
-    const double wanted = KILN_MIN(KILN_MIN(KILN_MAX(needed * TUNE(OVER, 1), points * LAST_FRACTION), most), keyed);
+    const double wanted = KILN_MIN(KILN_MIN(KILN_MAX(needed, points * LAST_FRACTION), most), keyed);
     const uint32_t count = (uint32_t)KILN_MIN(ceil(wanted / (points * STEP_FRACTION)), MAX_KEY_STEPS);
     KeySteps steps = {0};
     for (uint32_t key = 0, total = 0, passed = 0; passed < count; key++) {
@@ -76,7 +76,7 @@ static void run_spans(Rounds *rounds, uint8_t joins, size_t width) {
     for (size_t i = 0; i < count; i++) {
         Span *span = &rounds->spans[i];
         *span = (Span){(uint32_t)(i * width), (uint32_t)KILN_MIN((i + 1) * width, mesh->point_count), joins,
-                       rounds->goal.max_drift, .typical_area = (float)(2 * mesh->area / mesh->triangle_count)};
+                       .max_drift = rounds->goal.max_drift};
         total += span->quota = count > 1 ? count_keys(mesh, span, max_key) : 1;
     }
     const int64_t excess = (int64_t)mesh->triangle_count - (int64_t)rounds->goal.triangles;
@@ -105,7 +105,8 @@ static void run_spans(Rounds *rounds, uint8_t joins, size_t width) {
 static void record_step(const CollapseMesh *mesh, uint16_t max_key, CostCurve *curve) {
     const double cost = cost_of((uint16_t)(max_key + 1)) / pow(mesh->scale, 4);
     // Costs do not always rise, as a collapse can make a cheaper one possible.
-    const bool is_new = curve->count == 0 || (cost > curve->steps[curve->count - 1].cost && curve->count < KILN_MAX_COST_STEPS);
+    const bool is_new =
+        curve->count == 0 || (cost > curve->steps[curve->count - 1].cost && curve->count < KILN_MAX_COST_STEPS);
     if (is_new) {
         curve->steps[curve->count++].cost = cost;
     }
@@ -121,7 +122,8 @@ bool kiln_collapse_to(CollapseMesh *mesh, CollapseGoal goal, CostCurve *curve, S
             break;
         }
         uint8_t joins = 0;
-        for (size_t width = CHUNK_POINTS; mesh->triangle_count > goal.triangles; width *= SPAN_GROWTH) {
+        for (size_t width = (size_t)1 << mesh->chunk_bits; mesh->triangle_count > goal.triangles;
+             width *= SPAN_GROWTH) {
             run_spans(&rounds, joins++, width);
             if (width >= mesh->point_count) {
                 break;

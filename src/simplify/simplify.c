@@ -6,9 +6,9 @@
 #include "simplify/fit.h"
 #include "simplify/measure.h"
 #include "simplify/quadrics.h"
+#include "simplify/result.h"
 
 #include <string.h>
-#include <stdio.h>
 
 // Thousands of leaves or links are each smaller than the error, but a result without them is another object.
 static const double MIN_AREA_KEPT = 0.7;
@@ -18,11 +18,11 @@ static const double TOLERATED_EXCESS = 0.005;
 enum {
     // After this many measurements, collapses are only undone; after the next number, all that are near a fault; and
     // after the last, all.
+    MAX_ATTEMPTS = 4,
     WIDE_REPAIR = 10,
     FULL_REPAIR = 20,
     MAX_FIT_REPAIRS = 4,
 };
-#define MAX_ATTEMPTS ((uint32_t)TUNE(ATTEMPTS, 4))
 
 struct Simplifier {
     Arena arena;
@@ -49,7 +49,8 @@ Simplifier *kiln_simplifier_create(Pool *pool, const SimplifyMesh *mesh, Triangl
     simplifier->mesh = kiln_collapse_mesh_build(pool, mesh, triangles, arena);
     simplifier->is_marked = KILN_ZEROED(arena, bool, simplifier->mesh.point_count);
     if (!arena->failed) {
-        simplifier->original = simplifier->previous = kiln_tree_build(simplifier->mesh.positions, simplifier->mesh.start, arena);
+        simplifier->original = simplifier->previous =
+            kiln_tree_build(pool, simplifier->mesh.positions, simplifier->mesh.start, arena);
     }
     if (arena->failed) {
         kiln_simplifier_destroy(simplifier);
@@ -71,34 +72,8 @@ void kiln_simplifier_destroy(Simplifier *simplifier) {
     }
 }
 
-// The faces that are left.
-typedef struct Result {
-    Tree tree;
-    uint32_t *wedges;
-    uint32_t *faces;
-} Result;
-
-// Check the arena before use.
-static Result take_result(const CollapseMesh *mesh, Arena *arena) {
-    Triangles triangles = {KILN_ALLOC(arena, uint32_t, (size_t)mesh->triangle_count * 3), 0};
-    Result result = {.wedges = KILN_ALLOC(arena, uint32_t, (size_t)mesh->triangle_count * 3),
-                     .faces = KILN_ALLOC(arena, uint32_t, mesh->triangle_count)};
-    for (uint32_t f = 0; !arena->failed && f < mesh->start.count; f++) {
-        const Face *face = &mesh->faces[f];
-        if (face->points[0] != KILN_NONE) {
-            memcpy(triangles.indices + (size_t)triangles.count * 3, face->points, sizeof face->points);
-            memcpy(result.wedges + (size_t)triangles.count * 3, face->wedges, sizeof face->wedges);
-            result.faces[triangles.count++] = f;
-        }
-    }
-    if (!arena->failed) {
-        assert(triangles.count == mesh->triangle_count);
-        result.tree = kiln_tree_build(mesh->positions, triangles, arena);
-    }
-    return result;
-}
-
-// Of the last collapses that moved the corners of one of the start's triangles, the one that went furthest; or KILN_NONE.
+// Of the last collapses that moved the corners of one of the start's triangles, the one that went furthest; or
+// KILN_NONE.
 static uint32_t culprit_of(const CollapseMesh *mesh, uint32_t triangle) {
     uint32_t culprit = KILN_NONE;
     for (size_t c = 0; c < 3; c++) {
@@ -125,7 +100,8 @@ static void mark_around(Simplifier *simplifier, uint32_t triangle) {
     for (size_t c = 0; c < 3; c++) {
         const uint32_t point = root_point(mesh, mesh->start.indices[(size_t)triangle * 3 + c]);
         uint32_t seen = 0;
-        for (const uint32_t *link = first_corner(mesh, point); link && seen++ < MAX_VALENCE; link = next_corner(mesh, link)) {
+        for (const uint32_t *link = first_corner(mesh, point); link && seen++ < MAX_VALENCE;
+             link = next_corner(mesh, link)) {
             mark(simplifier, culprit_of(mesh, *link / 4));
         }
     }
@@ -150,12 +126,14 @@ static void mark_culprits(Simplifier *simplifier, const Result *result, const Fa
     }
 }
 
-static bool collapse(Simplifier *simplifier, size_t target, float max_drift, CostCurve *curve, SimplifyStop *stop) {
+static bool collapse(Simplifier *simplifier, size_t target, CostCurve *curve, SimplifyStop *stop) {
     if (!simplifier->has_quadrics) {
+        simplifier->mesh.typical_area = (float)(simplifier->mesh.area * 2 / simplifier->mesh.triangle_count);
         kiln_quadrics_build(&simplifier->mesh);
     }
     simplifier->has_quadrics = true;
-    return kiln_collapse_to(&simplifier->mesh, (CollapseGoal){target, simplifier->min_area, max_drift}, curve, stop);
+    return kiln_collapse_to(&simplifier->mesh, (CollapseGoal){target, simplifier->min_area, simplifier->limit}, curve,
+                            stop);
 }
 
 static bool is_near_goal(const CollapseMesh *mesh, size_t target) {
@@ -165,17 +143,18 @@ static bool is_near_goal(const CollapseMesh *mesh, size_t target) {
 // Leaves the mesh within the limit, and returns its faces. Check the simplifier's arena before use.
 static Result reduce(Simplifier *simplifier, size_t target, SimplifyStop *stop) {
     CollapseMesh *mesh = &simplifier->mesh;
+    size_t reached = target;
     for (uint32_t attempt = 0;; attempt++) {
         Arena arena = {0};
-        if (attempt == 0 || (attempt < MAX_ATTEMPTS && !is_near_goal(mesh, target))) {
-            arena.failed = !collapse(simplifier, target, simplifier->limit * TUNE(GATE, 1.3), NULL, stop);
+        if (attempt == 0 || (attempt < MAX_ATTEMPTS && !is_near_goal(mesh, reached))) {
+            arena.failed = !collapse(simplifier, target, NULL, stop);
+            reached = KILN_MAX(mesh->triangle_count, target);
         }
-        const Result result = take_result(mesh, &arena);
+        const Result result = kiln_result_take(mesh, &arena);
         Measurement measured = {simplifier->error, .failed = arena.failed};
         if (!arena.failed && mesh->triangle_count < mesh->start.count) {
             measured = kiln_measure(mesh, &simplifier->original, &result.tree, simplifier->error, simplifier->limit);
         }
-        if (TUNE(DEBUG, 0)) fprintf(stderr, "attempt %u: %u -> %u of %zu, stop %d, faults %u, error %.3f\n", attempt, mesh->start.count, mesh->triangle_count, target, *stop, measured.faults.count, measured.error / simplifier->limit);
         const bool is_done = measured.failed || measured.faults.count == 0;
         if (!is_done) {
             mark_culprits(simplifier, &result, &measured.faults, attempt);
@@ -198,7 +177,8 @@ static void revert_moves(const Result *result, const Faults *faults, Float4 *pos
     const Tree *unmoved = &result->tree;
     uint32_t triangle = 0;
     for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
-        triangle = fault->triangle != KILN_NONE ? fault->triangle : kiln_tree_nearest(unmoved, fault->position, triangle, 0).triangle;
+        triangle = fault->triangle != KILN_NONE ? fault->triangle
+                                                : kiln_tree_nearest(unmoved, fault->position, triangle, 0).triangle;
         for (size_t c = 0; c < 3; c++) {
             positions[unmoved->triangles.indices[(size_t)triangle * 3 + c]] = tree_corner(unmoved, triangle, c);
         }
@@ -208,11 +188,12 @@ static void revert_moves(const Result *result, const Faults *faults, Float4 *pos
 // Sets `*error` and returns true if the moved points are within the limit, or can be brought there.
 static bool check_moves(Simplifier *simplifier, const Result *result, Float4 *positions, float *error, Arena *scratch) {
     for (uint32_t repair = 0; !scratch->failed && repair <= MAX_FIT_REPAIRS; repair++) {
-        const Tree moved = kiln_tree_build(positions, result->tree.triangles, scratch);
+        const Tree moved = kiln_tree_build(simplifier->mesh.pool, positions, result->tree.triangles, scratch);
         if (scratch->failed) {
             break;
         }
-        const Measurement measured = kiln_measure(&simplifier->mesh, &simplifier->original, &moved, 0, simplifier->limit);
+        const Measurement measured =
+            kiln_measure(&simplifier->mesh, &simplifier->original, &moved, 0, simplifier->limit);
         scratch->failed |= measured.failed;
         revert_moves(result, &measured.faults, positions);
         kiln_heap_free(measured.faults.items);
@@ -236,14 +217,15 @@ static void store_fit(const CollapseMesh *mesh, const Fit *fit, Simplified *simp
                 simplified->positions[vertex * 3 + axis] += (float)(move[axis] / mesh->scale);
             }
             for (size_t k = 0; k < source->attribute_count; k++) {
-                simplified->attributes[vertex * source->attribute_count + k] = fit->values[w * mesh->attribute_groups + k / 4][k % 4];
+                simplified->attributes[vertex * source->attribute_count + k] =
+                    fit->values[w * mesh->attribute_groups + k / 4][k % 4];
             }
         }
     }
 }
 
 static void fit_vertices(Simplifier *simplifier, const Result *result, Simplified *simplified, Arena *arena) {
-    Arena scratch = {0};
+    Arena scratch = {.failed = arena->failed};
     CollapseMesh *mesh = &simplifier->mesh;
     const Fit fit = kiln_fit(mesh, simplifier->original.triangles, simplifier->original_wedges, &scratch);
     float error = 0;
@@ -254,12 +236,6 @@ static void fit_vertices(Simplifier *simplifier, const Result *result, Simplifie
     arena->failed |= !kiln_arena_finish(&scratch);
 }
 
-// A wedge that has moved is no longer among those that its point began with.
-static uint32_t anchor_of(const CollapseMesh *mesh, uint32_t point, uint32_t wedge) {
-    const bool is_own = wedge >= mesh->first_wedges[point] && wedge < mesh->first_wedges[point + 1];
-    return is_own ? mesh->wedges[wedge].vertex : first_vertex(mesh, point);
-}
-
 // Renumbers the faces after the start's triangles, which are those of the last result.
 static void settle(Simplifier *simplifier) {
     CollapseMesh *mesh = &simplifier->mesh;
@@ -267,7 +243,7 @@ static void settle(Simplifier *simplifier) {
         for (uint32_t chunk = 0; chunk < chunk_count(mesh); chunk++) {
             mesh->rings[chunk].count = 0;
         }
-        kiln_collapse_mesh_link(mesh);
+        simplifier->arena.failed |= !kiln_collapse_mesh_link(mesh);
         simplifier->is_settled = true;
     }
 }
@@ -307,16 +283,15 @@ Simplified kiln_simplifier_reduce(Simplifier *simplifier, SimplifyGoal goal, Are
     simplified.stop = is_near_goal(mesh, target)                        ? SIMPLIFY_REACHED
                       : stop != SIMPLIFY_AREA && simplifier->has_frozen ? SIMPLIFY_ERROR
                                                                         : stop;
-    for (size_t i = 0; i < count; i++) {
-        simplified.triangles.indices[i] = mesh->wedges[result.wedges[i]].vertex;
-        simplified.anchors[i] = anchor_of(mesh, result.tree.triangles.indices[i], result.wedges[i]);
-    }
+    kiln_result_name_vertices(mesh, &result, &simplified);
     simplifier->is_settled = mesh->triangle_count == mesh->start.count;
     simplifier->previous = result.tree;
     mesh->start = result.tree.triangles;
     mesh->start_wedges = result.wedges;
+    mesh->first_faces = result.first_faces;
     if (goal.use == VERTICES_FITTED && simplifier->error > 0) {
         settle(simplifier);
+        arena->failed |= simplifier->arena.failed;
         fit_vertices(simplifier, &result, &simplified, arena);
     }
     return simplified;
@@ -326,5 +301,5 @@ bool kiln_simplifier_survey(Simplifier *simplifier, SimplifyGoal goal, CostCurve
     SimplifyStop stop;
     raise_limit(simplifier, goal.error_limit);
     curve->count = 0;
-    return collapse(simplifier, goal.triangles, simplifier->limit, curve, &stop);
+    return collapse(simplifier, goal.triangles, curve, &stop);
 }

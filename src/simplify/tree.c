@@ -12,8 +12,21 @@ static void set_lane(TreeNode *node, size_t lane, Float4 low, Float4 high) {
     node->high.z[lane] = high[2];
 }
 
-static void bound_triangles(const Tree *tree, TreeNode *nodes, size_t count) {
-    for (size_t leaf = 0; leaf < count * 4; leaf++) {
+enum {
+    JOB_NODES = 1024
+};
+
+typedef struct Bounding {
+    const Tree *tree;
+    TreeNode *nodes;
+    size_t count;
+} Bounding;
+
+static void bound_triangles(void *context, size_t job) {
+    const Bounding *bounding = context;
+    const Tree *tree = bounding->tree;
+    TreeNode *nodes = bounding->nodes;
+    for (size_t leaf = job * JOB_NODES * 4; leaf < KILN_MIN((job + 1) * JOB_NODES, bounding->count) * 4; leaf++) {
         Float4 low = float4_splat(INFINITY);
         Float4 high = -low;
         for (size_t i = leaf * 12; i < KILN_MIN(leaf * 12 + 12, (size_t)tree->triangles.count * 3); i++) {
@@ -37,7 +50,7 @@ static void bound_nodes(const TreeNode *below, size_t below_count, TreeNode *nod
     }
 }
 
-Tree kiln_tree_build(const Float4 *positions, Triangles triangles, Arena *arena) {
+Tree kiln_tree_build(Pool *pool, const Float4 *positions, Triangles triangles, Arena *arena) {
     assert(triangles.count > 0);
     Tree tree = {positions, .triangles = triangles};
     for (size_t below = ((size_t)triangles.count + 3) / 4; tree.depth == 0 || below > 1; tree.depth++) {
@@ -49,12 +62,17 @@ Tree kiln_tree_build(const Float4 *positions, Triangles triangles, Arena *arena)
         if (tree.depth) {
             bound_nodes(tree.layers[tree.depth - 1], below, nodes, count);
         } else {
-            bound_triangles(&tree, nodes, count);
+            kiln_pool_for(pool, (count + JOB_NODES - 1) / JOB_NODES, bound_triangles, &(Bounding){&tree, nodes, count});
         }
         tree.layers[tree.depth] = nodes;
         below = count;
     }
     return tree;
+}
+
+static inline Float4 squared_box_distances(const TreeNode *node, Lanes point) {
+    const Lanes gap = lanes_max(lanes_max(lanes_sub(node->low, point), lanes_sub(point, node->high)), (Lanes){0});
+    return lanes_dot(gap, gap);
 }
 
 // `nearest` holds a squared distance.
@@ -68,20 +86,16 @@ static inline void search_leaf(const Tree *tree, uint32_t leaf, Lanes point, Nea
                                         tree_corner(tree, triangles[2], c), tree_corner(tree, triangles[3], c)),
                                point);
     }
+    const Lanes low = lanes_min(corners[0], lanes_min(corners[1], corners[2]));
+    const Lanes high = lanes_max(corners[0], lanes_max(corners[1], corners[2]));
+    if (!kiln_any_lane(squared_box_distances(&(TreeNode){low, high}, (Lanes){0}) < nearest->distance)) {
+        return;
+    }
     const Float4 distances = lanes_squared_triangle_distance(corners[0], corners[1], corners[2]);
     const float least = float4_lowest(distances);
     if (least < nearest->distance) {
         *nearest = (Nearest){triangles[float4_find(distances, least)], least};
     }
-}
-
-static inline Float4 squared_box_distances(const TreeNode *node, Lanes point) {
-    const Lanes below = lanes_sub(node->low, point);
-    const Lanes above = lanes_sub(point, node->high);
-    const Lanes gap = {kiln_float4_max(kiln_float4_max(below.x, above.x), (Float4){0}),
-                       kiln_float4_max(kiln_float4_max(below.y, above.y), (Float4){0}),
-                       kiln_float4_max(kiln_float4_max(below.z, above.z), (Float4){0})};
-    return lanes_dot(gap, gap);
 }
 
 typedef struct Branch {

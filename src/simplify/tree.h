@@ -1,6 +1,7 @@
 // Finds the triangle of a surface that is nearest to a point.
 #pragma once
 
+#include "base/pool.h"
 #include "mesh/triangles.h"
 #include "simplify/lanes.h"
 
@@ -22,7 +23,7 @@ typedef struct Tree {
 } Tree;
 
 // Both are borrowed, and there is at least one triangle. Check the arena before use.
-Tree kiln_tree_build(const Float4 *positions, Triangles triangles, Arena *arena);
+Tree kiln_tree_build(Pool *pool, const Float4 *positions, Triangles triangles, Arena *arena);
 
 typedef struct Nearest {
     uint32_t triangle;

@@ -19,14 +19,15 @@ bool kiln_collapse_undo(CollapseMesh *mesh, bool *is_marked) {
     for (uint32_t i = 0; i < count; i++) {
         Point *point = &mesh->points[revived[i]];
         assert(point->parent != KILN_NONE);
-        const uint32_t *ring = mesh->rings[revived[i] / CHUNK_POINTS].items + point->ring;
+        const uint32_t *ring = mesh->rings[chunk_of(mesh, revived[i])].items + point->ring;
         for (uint32_t n = 1; n <= ring[0]; n++) {
             if (!is_marked[ring[n]] && mesh->points[ring[n]].parent != KILN_NONE) {
                 is_marked[revived[count++] = ring[n]] = true;
             }
         }
         point->parent = KILN_NONE;
-        point->drift *= TUNE(UNDRIFT, 0.5);
+        // About half of it was the collapse's own.
+        point->drift /= 2;
     }
     for (Wedge *wedge = mesh->wedges; wedge < mesh->wedges + mesh->first_wedges[mesh->point_count]; wedge++) {
         wedge->parent = wedge->parent != KILN_NONE && is_marked[wedge->merged_at] ? KILN_NONE : wedge->parent;
@@ -34,6 +35,5 @@ bool kiln_collapse_undo(CollapseMesh *mesh, bool *is_marked) {
     for (uint32_t i = 0; i < count; i++) {
         is_marked[revived[i]] = false;
     }
-    kiln_collapse_mesh_link(mesh);
-    return kiln_arena_finish(&scratch);
+    return kiln_arena_finish(&scratch) && kiln_collapse_mesh_link(mesh);
 }

@@ -6,7 +6,8 @@ static const float *importance_of(Fixture *fixture, uint32_t node) {
     REQUIRE(kiln_lod_importance_prepare(plan) && plan->job_of_node[node]);
     const MeshLevels *levels = &plan->job_of_node[node]->levels;
     LodSurface surface;
-    REQUIRE(kiln_surface_build(plan->document, &plan->document->meshes.items[levels->mesh], &plan->scratch, &surface));
+    REQUIRE(kiln_surface_build(plan->document, &plan->document->meshes.items[levels->mesh], VERTICES_SHARED,
+                               &plan->scratch, &surface));
     return kiln_lod_importance(&surface, &levels->importance, &plan->scratch);
 }
 

@@ -38,8 +38,8 @@ static void assert_detail(Fixture *fixture, uint32_t columns, const char *materi
         materials);
     LodPlan *plan = &fixture->plan;
     LodSurface surface;
-    REQUIRE(kiln_lod_texture_detail_prepare(plan) &&
-            kiln_surface_build(plan->document, plan->document->meshes.items, &plan->scratch, &surface));
+    REQUIRE(kiln_lod_texture_detail_prepare(plan) && kiln_surface_build(plan->document, plan->document->meshes.items,
+                                                                        VERTICES_SHARED, &plan->scratch, &surface));
     const TextureDetail *textures = plan->jobs->levels.context.textures;
     const float *factors = kiln_lod_texture_detail(&surface, textures, 0, &plan->scratch);
     assert_int_equal(factors == NULL, left == 1 && right == 1);

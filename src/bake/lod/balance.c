@@ -56,7 +56,8 @@ static bool balance(const LodPlan *plan) {
 static bool simplify(void *context, size_t index, Arena *results) {
     const LodPlan *plan = context;
     MeshJob *job = &plan->jobs[index];
-    return job->is_done || job->levels.plant.has_levels || kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
+    return job->is_done || job->levels.plant.has_levels ||
+           kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
 }
 
 static double drawn_triangles(const MeshJob *job) {
@@ -70,7 +71,8 @@ static int compare_jobs(const void *a, const void *b) {
     return difference != 0 ? (difference > 0) - (difference < 0) : (first > second) - (first < second);
 }
 
-// The smallest meshes, which would together fit into the excess that the last level tolerates. They wait for the others.
+// The smallest meshes, which would together fit into the excess that the last level tolerates. They wait for the
+// others.
 static void set_minor_meshes_aside(LodPlan *plan) {
     MeshJob **sorted = KILN_ALLOC(&plan->scratch, MeshJob *, plan->job_count);
     // A plant's twigs are many and small, and are judged together.
@@ -80,7 +82,8 @@ static void set_minor_meshes_aside(LodPlan *plan) {
     double room = 0;
     for (uint32_t i = 0; i < plan->job_count; i++) {
         sorted[i] = &plan->jobs[i];
-        room += drawn_triangles(sorted[i]) * plan->settings->lod.items[plan->settings->lod.count - 1] * TOLERATED_EXCESS;
+        room +=
+            drawn_triangles(sorted[i]) * plan->settings->lod.items[plan->settings->lod.count - 1] * TOLERATED_EXCESS;
     }
     qsort(sorted, plan->job_count, sizeof *sorted, compare_jobs);
     for (uint32_t i = 0; i < plan->job_count && drawn_triangles(sorted[i]) <= room; i++) {
@@ -89,8 +92,8 @@ static void set_minor_meshes_aside(LodPlan *plan) {
     }
 }
 
-// The walls of a room have few triangles beside what stands in it, and little to gain from an error that is worse than all
-// the rest's.
+// The walls of a room have few triangles beside what stands in it, and little to gain from an error that is worse than
+// all the rest's.
 static void limit_minor_meshes(const LodPlan *plan) {
     double errors[KILN_MAX_LEVELS] = {0};
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {

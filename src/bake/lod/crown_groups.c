@@ -59,8 +59,8 @@ static bool read_member(void *context, size_t index, Arena *results) {
     const LodPlan *plan = grouping->plan;
     const MeshLevels *mesh = &plan->jobs[index].levels;
     CrownMember *member = &grouping->members[index];
-    if (member->instances.count &&
-        kiln_surface_build(plan->document, &plan->document->meshes.items[mesh->mesh], results, &member->surface)) {
+    if (member->instances.count && kiln_surface_build(plan->document, &plan->document->meshes.items[mesh->mesh],
+                                                      VERTICES_SHARED, results, &member->surface)) {
         member->leaves = kiln_leaves_read(plan->work->pool, &member->surface, &mesh->plant, results);
         member->sprig.scale = kiln_matrix_largest_scale(&instance_of(grouping, member, 0)->world);
         grouping->is_sprig[index] = member->leaves.cards.count && member->leaves.cards.count <= MAX_SPRIG_CARDS;
@@ -240,7 +240,8 @@ static void prepare_member(const Grouping *grouping, CrownMember *member, Arena 
     if (member->instances.count > 1 || (grouping->is_sprig[member->job] && is_twig(member))) {
         make_one_card(member, arena);
     }
-    arena->failed |= arena->failed || !kiln_metric_build(&member->surface, &job->levels.context, VERTICES_SHARED, arena, &member->metric);
+    arena->failed |=
+        arena->failed || !kiln_metric_build(&member->surface, &job->levels.context, arena, &member->metric);
     leaves->metric = &member->metric;
     member->sprig.shape = leaves->shapes = KILN_ALLOC(arena, CardShape, leaves->cards.count);
     for (uint32_t c = 0; !arena->failed && c < leaves->cards.count; c++) {

@@ -34,13 +34,14 @@ static uint32_t max_levels(const kiln_bake_options *settings) {
                                           : KILN_MAX_LEVELS;
 }
 
-static Step plan_step(const kiln_bake_options *settings, const MeshLevels *mesh, uint32_t level) {
-    Step step = {.error_limit = mesh->context.error_limit};
+static Step plan_step(const kiln_bake_options *settings, const MeshLevels *mesh, double size, uint32_t level) {
+    Step step = {.error_limit = settings->lod_error * size};
     if (level < KILN_MIN(max_levels(settings), mesh->max_count)) {
         step.ratio = settings->lod_auto ? 1.0 / (2U << level) : settings->lod.items[level];
         step.asked = KILN_MAX((size_t)((double)mesh->triangles * step.ratio), 1);
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
-        step.error_limit = mesh->error_caps[level] > 0 ? KILN_MIN(mesh->error_caps[level], step.error_limit) : step.error_limit;
+        step.error_limit =
+            mesh->error_caps[level] > 0 ? KILN_MIN(mesh->error_caps[level], step.error_limit) : step.error_limit;
         step.asked = settings->lod_auto && step.asked < FEWEST_AUTOMATIC_TRIANGLES ? 0 : step.asked;
     }
     return step;
@@ -63,7 +64,9 @@ static MeshLevel make_level(LevelBuilder *builder, Step step, Arena *results) {
     Leaves *leaves = builder->leaves;
     const size_t target = leaves ? kiln_bark_goal(leaves, step.target) : step.target;
     const Simplified solid =
-        builder->simplifier ? kiln_simplifier_reduce(builder->simplifier, (SimplifyGoal){target, step.error_limit, builder->use}, &scratch) : (Simplified){0};
+        builder->simplifier ? kiln_simplifier_reduce(builder->simplifier,
+                                                     (SimplifyGoal){target, step.error_limit, builder->use}, &scratch)
+                            : (Simplified){0};
     LeafLevel cards = {0};
     if (leaves && !scratch.failed) {
         const PlantGoal goal = {step.asked, step.target, solid.triangles.count};
@@ -72,10 +75,12 @@ static MeshLevel make_level(LevelBuilder *builder, Step step, Arena *results) {
     MeshLevel level = {step.ratio, (size_t)solid.triangles.count + cards.triangles.count,
                        .error = KILN_MAX(KILN_MAX(solid.error, cards.error), builder->error)};
     if (kiln_falls_short(level.triangles, step.asked)) {
-        const bool bark_is_short = !leaves || kiln_falls_short(solid.triangles.count, kiln_bark_goal(leaves, step.asked));
+        const bool bark_is_short =
+            !leaves || kiln_falls_short(solid.triangles.count, kiln_bark_goal(leaves, step.asked));
         level.stall = bark_is_short ? kiln_stall_of(solid.stop) : STALL_LEAVES;
     }
-    if (!scratch.failed && !builder->scratch->failed && (double)level.triangles <= (double)builder->kept_triangles * KILN_MAX_KEPT) {
+    if (!scratch.failed && !builder->scratch->failed &&
+        (double)level.triangles <= (double)builder->kept_triangles * KILN_MAX_KEPT) {
         level.parts = leaves ? kiln_plant_parts_build(leaves, &solid, &cards, &scratch, results)
                              : kiln_parts_build(builder->surface, builder->metric, &solid, NULL, NULL, results);
         builder->kept_triangles = level.triangles;
@@ -88,7 +93,7 @@ static MeshLevel make_level(LevelBuilder *builder, Step step, Arena *results) {
 static void make_levels(LevelBuilder *builder, const kiln_bake_options *settings, MeshLevels *mesh, Arena *results) {
     mesh->level_count = 0;
     for (bool goes_on = true; goes_on && !builder->scratch->failed;) {
-        const Step step = plan_step(settings, mesh, mesh->level_count);
+        const Step step = plan_step(settings, mesh, builder->metric->size, mesh->level_count);
         if (step.asked == 0) {
             return;
         }
@@ -98,13 +103,17 @@ static void make_levels(LevelBuilder *builder, const kiln_bake_options *settings
     }
 }
 
+static bool has_own_file(const kiln_bake_options *settings) {
+    return settings->lod_style == KILN_LOD_STYLE_FILES;
+}
+
 // A level has vertices of its own in a file of its own, and where its faces need new normals.
 static VertexUse vertex_use(const LodSurface *surface, const kiln_bake_options *settings) {
     bool is_faceted = true;
     for (uint32_t p = 0; p < surface->soup.mesh->primitive_count; p++) {
         is_faceted &= surface->is_faceted[p] || surface->soup.patches[p].sources.count == 0;
     }
-    return is_faceted || settings->lod_style == KILN_LOD_STYLE_FILES ? VERTICES_FITTED : VERTICES_SHARED;
+    return is_faceted || has_own_file(settings) ? VERTICES_FITTED : VERTICES_SHARED;
 }
 
 bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_options *settings, MeshLevels *mesh,
@@ -112,8 +121,9 @@ bool kiln_simplify_mesh(Pool *pool, const Document *document, const kiln_bake_op
     Arena scratch = {0};
     LodSurface surface;
     ErrorMetric metric;
-    if (kiln_surface_build(document, &document->meshes.items[mesh->mesh], &scratch, &surface) && surface.triangles.count &&
-        kiln_metric_build(&surface, &mesh->context, vertex_use(&surface, settings), &scratch, &metric)) {
+    if (kiln_surface_build(document, &document->meshes.items[mesh->mesh],
+                           has_own_file(settings) ? VERTICES_FITTED : VERTICES_SHARED, &scratch, &surface) &&
+        surface.triangles.count && kiln_metric_build(&surface, &mesh->context, &scratch, &metric)) {
         mesh->bounds = surface.bounds;
         Triangles rest = surface.triangles;
         Leaves leaves = kiln_leaves_find(pool, &surface, &metric, &mesh->plant, &rest, &scratch, results);

@@ -26,10 +26,10 @@ typedef struct MeshLevel {
 typedef struct MeshLevels {
     uint32_t mesh;
     MeshContext context;
-    size_t triangles;                  // those that can be simplified
-    double undercuts[KILN_MAX_LEVELS]; // how far below each ratio to go, as a fraction of it
+    size_t triangles;                   // those that can be simplified
+    double undercuts[KILN_MAX_LEVELS];  // how far below each ratio to go, as a fraction of it
     double error_caps[KILN_MAX_LEVELS]; // below the limit, where they are not 0; ascending
-    uint32_t max_count;                // of levels
+    uint32_t max_count;                 // of levels
     PlantContext plant;
     Box bounds;
     MeshLevel levels[KILN_MAX_LEVELS]; // one for each ratio that was tried

@@ -61,7 +61,8 @@ static bool run(LodPlan *plan, const BakeSettings *settings) {
         list_steps(plan);
         return true;
     }
-    return kiln_lod_prepare_jobs(plan) && kiln_plants_prepare(plan, settings) && kiln_lod_make_levels(plan) && kiln_plants_measure(plan) && commit(plan);
+    return kiln_lod_prepare_jobs(plan) && kiln_plants_prepare(plan, settings) && kiln_lod_make_levels(plan) &&
+           kiln_plants_measure(plan) && commit(plan);
 }
 
 // An engine's limit counts level 0 and an impostor too.

@@ -5,15 +5,17 @@
 
 #include <assert.h>
 #include <string.h>
-#include "simplify/mesh.h"
 
 const char *const KILN_WEIGHED_NAMES[WEIGHED_COUNT] = {"NORMAL", "TEXCOORD_0", "COLOR_0", "TEXCOORD_1"};
 
+// The parts of a character or a prop are seen together, so they are measured by the asset's size. A cup in a town must
+// not be, so no mesh counts as more than this many times its own.
+static const double MAX_SIZE_FACTOR = 4;
 // A change of one in a normal or a colour counts as much as this fraction of the mesh's size.
-#define NORMAL_WEIGHT TUNE(NORMAL, 0.005)
+static const double NORMAL_WEIGHT = 0.007;
 static const double COLOR_WEIGHT = 0.02;
 // A texture that slides along the surface shows less than a surface that moves.
-#define SLIDE_WEIGHT TUNE(SLIDE, 0.25)
+static const double SLIDE_WEIGHT = 0.25;
 
 // The most components that any patch has; 0 if none has the stream.
 static uint32_t width_of(const LodSurface *surface, WeighedStream stream) {
@@ -21,31 +23,12 @@ static uint32_t width_of(const LodSurface *surface, WeighedStream stream) {
     uint32_t width = 0;
     for (uint32_t p = 0; p < soup->mesh->primitive_count; p++) {
         const uint32_t accessor = kiln_attribute(soup->mesh->primitives[p].attributes, KILN_WEIGHED_NAMES[stream]);
-        if (soup->patches[p].sources.count && accessor != KILN_NONE && !(stream == WEIGHED_NORMAL && surface->is_faceted[p])) {
+        if (soup->patches[p].sources.count && accessor != KILN_NONE &&
+            !(stream == WEIGHED_NORMAL && surface->is_faceted[p])) {
             width = KILN_MAX(kiln_shape_width(soup->document->accessors.items[accessor].format.shape), width);
         }
     }
     return KILN_MIN(width, stream == WEIGHED_COLOR ? 4 : stream == WEIGHED_NORMAL ? 3 : 2);
-}
-
-// On a dense scan the normals only repeat what the positions say.
-static bool normals_are_redundant(const LodSurface *surface) {
-    enum {
-        DENSE = 100000,
-        SAMPLES = 4096,
-    };
-    const double cosine_of_30_degrees = 0.866;
-    if (surface->triangles.count < DENSE) {
-        return false;
-    }
-    uint32_t astray = 0;
-    for (size_t i = 0; i < SAMPLES; i++) {
-        const uint32_t *indices = surface->triangles.indices + i * surface->triangles.count / SAMPLES * 3;
-        const Vec3 normal = kiln_vec3_load(surface->normals + (size_t)surface->original_of[indices[i % 3]] * 3);
-        astray += kiln_dot(kiln_normalize(normal), kiln_normalize(kiln_triangle_normal(surface->positions, indices))) <
-                  cosine_of_30_degrees;
-    }
-    return astray < SAMPLES / 20;
 }
 
 // An array for the soup's vertices, with room for the twins, gets their items too.
@@ -86,10 +69,10 @@ static uint32_t uv_set_of(WeighedStream stream) {
     return stream == WEIGHED_TEXCOORD_0 ? 0 : stream == WEIGHED_TEXCOORD_1 ? 1 : KILN_NONE;
 }
 
-static void weigh_stream(const LodSurface *surface, const MeshContext *context, WeighedStream stream, uint32_t width, Arena *arena,
-                         ErrorMetric *metric) {
+static void weigh_stream(const LodSurface *surface, const MeshContext *context, WeighedStream stream, uint32_t width,
+                         Arena *arena, ErrorMetric *metric) {
     const Soup *soup = &surface->soup;
-    float *values = KILN_ZEROED(arena, float, (size_t)surface->vertex_count * width);
+    float *values = KILN_ZEROED(arena, float, (size_t)surface->vertex_count *width);
     for (uint32_t p = 0; values && p < soup->mesh->primitive_count; p++) {
         if (stream != WEIGHED_NORMAL || !surface->is_faceted[p]) {
             kiln_patch_gather(soup, p, kiln_attribute(soup->mesh->primitives[p].attributes, KILN_WEIGHED_NAMES[stream]),
@@ -107,7 +90,8 @@ static void weigh_stream(const LodSurface *surface, const MeshContext *context, 
         factors[v] *= detail[v];
     }
     copy_to_twins(surface, factors, sizeof *factors);
-    const double weight = is_uv ? SLIDE_WEIGHT : (stream == WEIGHED_NORMAL ? NORMAL_WEIGHT : COLOR_WEIGHT) * context->size;
+    const double weight =
+        is_uv ? SLIDE_WEIGHT : (stream == WEIGHED_NORMAL ? NORMAL_WEIGHT : COLOR_WEIGHT) * metric->size;
     metric->streams[stream] = (Columns){metric->mesh.attribute_count, width};
     for (uint32_t c = 0; values && c < width; c++) {
         assert(metric->mesh.attribute_count < KILN_MAX_SIMPLIFY_ATTRIBUTES);
@@ -137,14 +121,16 @@ static const float *importance_with_twins(const LodSurface *surface, const MeshC
     return all;
 }
 
-bool kiln_metric_build(const LodSurface *surface, const MeshContext *context, VertexUse use, Arena *arena,
-                       ErrorMetric *metric) {
+bool kiln_metric_build(const LodSurface *surface, const MeshContext *context, Arena *arena, ErrorMetric *metric) {
     *metric = (ErrorMetric){.mesh = {surface->vertex_count, surface->positions, surface->point_of, surface->island_of,
-                                     locks_of(surface, context->is_locked, arena), importance_with_twins(surface, context, arena),
+                                     locks_of(surface, context->is_locked, arena),
+                                     importance_with_twins(surface, context, arena),
                                      .shapes = kiln_shapes_build(surface, context->deformation, arena)}};
+    const double side = kiln_box_longest_side(&surface->bounds);
+    metric->size = context->asset_size > side ? KILN_MIN(context->asset_size, side * MAX_SIZE_FACTOR) : side;
     for (WeighedStream stream = 0; stream < WEIGHED_COUNT; stream++) {
         const uint32_t width = width_of(surface, stream);
-        if (width && (stream != WEIGHED_NORMAL || use == VERTICES_FITTED || !normals_are_redundant(surface))) {
+        if (width && (stream != WEIGHED_NORMAL || !surface->ignores_normals)) {
             weigh_stream(surface, context, stream, width, arena, metric);
         }
     }

@@ -24,12 +24,12 @@ typedef struct Columns {
 typedef struct ErrorMetric {
     SimplifyMesh mesh;
     Columns streams[WEIGHED_COUNT];
+    double size; // that --lod-error and the weights are fractions of
 } ErrorMetric;
 
 // What is known of a mesh from outside it.
 typedef struct MeshContext {
-    double size; // that the limit and the weights are fractions of, in the mesh's units
-    double error_limit;
+    double asset_size; // in the mesh's units; 0 when the mesh is the asset
     Deformation deformation;
     ImportanceContext importance;
     const TextureDetail *textures;
@@ -37,5 +37,4 @@ typedef struct MeshContext {
 } MeshContext;
 
 // False when memory runs out.
-bool kiln_metric_build(const LodSurface *surface, const MeshContext *context, VertexUse use, Arena *arena,
-                       ErrorMetric *metric);
+bool kiln_metric_build(const LodSurface *surface, const MeshContext *context, Arena *arena, ErrorMetric *metric);

@@ -57,12 +57,24 @@ static uint32_t best_normal_variant(const LodSurface *surface, uint32_t vertex, 
 static void choose_facet_normals(PartBuilder *builder) {
     float *normals = KILN_ALLOC(builder->scratch, float, (size_t)builder->triangles.count * 3);
     for (size_t t = 0; normals && t < builder->triangles.count; t++) {
-        const Vec3 face = kiln_normalize(kiln_triangle_normal(positions_of(builder), builder->level->anchors + corner_at(builder, t * 3)));
+        const Vec3 face = kiln_normalize(
+            kiln_triangle_normal(positions_of(builder), builder->level->anchors + corner_at(builder, t * 3)));
         const bool has_area = kiln_dot(face, face) > 0;
         kiln_vec3_store(normals + t * 3, has_area ? face : (Vec3){0, 1, 0});
         for (uint32_t *source = builder->sources + t * 3; has_area && source < builder->sources + t * 3 + 3; source++) {
             *source = best_normal_variant(builder->surface, *source, face);
             builder->normals = agreement(builder->surface, *source, face) < SAME_DIRECTION ? normals : builder->normals;
+        }
+    }
+}
+
+static void choose_hard_normals(const PartBuilder *builder) {
+    const LodSurface *surface = builder->surface;
+    for (size_t i = 0; i < (size_t)builder->triangles.count * 3; i++) {
+        if (surface->next_variant[builder->sources[i]] != builder->sources[i]) {
+            const Vec3 face =
+                kiln_triangle_normal(surface->positions, builder->level->anchors + corner_at(builder, i - i % 3));
+            builder->sources[i] = best_normal_variant(surface, builder->sources[i], face);
         }
     }
 }
@@ -98,7 +110,8 @@ static bool is_alike(const PartBuilder *builder, size_t a, size_t b) {
 // Gives the part a vertex for each corner that needs one, and returns the first corner that uses each.
 static uint32_t *number_vertices(PartBuilder *builder, LevelPart *part, uint32_t first_number) {
     uint32_t *firsts = KILN_ALLOC(builder->scratch, uint32_t, part->indices.count);
-    builder->latest = builder->latest ? builder->latest : kiln_unset_indices(builder->scratch, builder->surface->vertex_count);
+    builder->latest =
+        builder->latest ? builder->latest : kiln_unset_indices(builder->scratch, builder->surface->vertex_count);
     for (uint32_t i = 0; !builder->scratch->failed && i < part->indices.count; i++) {
         const size_t corner = corner_at(builder, i);
         if (part->extends_level_0 && !has_moved(builder, corner)) {
@@ -106,7 +119,7 @@ static uint32_t *number_vertices(PartBuilder *builder, LevelPart *part, uint32_t
         }
         uint32_t *latest = &builder->latest[builder->level->triangles.indices[corner]];
         if (*latest == KILN_NONE || !is_alike(builder, firsts[*latest], i)) {
-            firsts[*latest = part->vertices.count++] = i;
+            firsts[ *latest = part->vertices.count++] = i;
         }
         part->indices.items[i] = first_number + *latest;
     }
@@ -116,16 +129,20 @@ static uint32_t *number_vertices(PartBuilder *builder, LevelPart *part, uint32_t
 // NULL if the primitive lacks the stream.
 static const float *fitted_stream(const PartBuilder *builder, WeighedStream stream, Indices firsts) {
     const Soup *soup = &builder->surface->soup;
-    const uint32_t accessor = kiln_attribute(soup->mesh->primitives[builder->patch].attributes, KILN_WEIGHED_NAMES[stream]);
+    const uint32_t accessor =
+        kiln_attribute(soup->mesh->primitives[builder->patch].attributes, KILN_WEIGHED_NAMES[stream]);
     const Columns columns = builder->metric->streams[stream];
-    const size_t width = accessor == KILN_NONE ? 0 : kiln_shape_width(soup->document->accessors.items[accessor].format.shape);
-    if (!width || width > columns.count || (stream == WEIGHED_NORMAL && (width != 3 || builder->surface->is_faceted[builder->patch]))) {
+    const size_t width =
+        accessor == KILN_NONE ? 0 : kiln_shape_width(soup->document->accessors.items[accessor].format.shape);
+    if (!width || width > columns.count ||
+        (stream == WEIGHED_NORMAL && (width != 3 || builder->surface->is_faceted[builder->patch]))) {
         return NULL;
     }
-    float *values = KILN_ALLOC(builder->results, float, firsts.count * width);
+    float *values = KILN_ALLOC(builder->results, float, firsts.count *width);
     for (size_t v = 0; values && v < firsts.count; v++) {
         const size_t vertex = builder->level->triangles.indices[corner_at(builder, firsts.items[v])];
-        const float *fitted = builder->level->attributes + vertex * builder->metric->mesh.attribute_count + columns.first;
+        const float *fitted =
+            builder->level->attributes + vertex * builder->metric->mesh.attribute_count + columns.first;
         for (size_t c = 0; c < width; c++) {
             values[v * width + c] = stream == WEIGHED_COLOR ? KILN_MIN(KILN_MAX(fitted[c], 0), 1) : fitted[c];
         }
@@ -186,6 +203,8 @@ static LevelPart build_part(PartBuilder *builder) {
     builder->normals = NULL;
     if (surface->is_faceted[builder->patch]) {
         choose_facet_normals(builder);
+    } else if (surface->ignores_normals) {
+        choose_hard_normals(builder);
     }
     const SoupPatch *patch = &surface->soup.patches[builder->patch];
     for (size_t i = 0; i < count; i++) {
@@ -195,7 +214,8 @@ static LevelPart build_part(PartBuilder *builder) {
     const bool is_reshaped = builder->normals || builder->level->positions || is_grown;
     if (count && (has_moves || is_reshaped)) {
         // Streams that several primitives share would be copied whole for each.
-        const uint32_t stored = kiln_vertex_count(surface->soup.document, &surface->soup.mesh->primitives[builder->patch]);
+        const uint32_t stored =
+            kiln_vertex_count(surface->soup.document, &surface->soup.mesh->primitives[builder->patch]);
         part.extends_level_0 = !is_reshaped && patch->sources.count >= stored - stored / 8;
         const uint32_t *firsts = number_vertices(builder, &part, part.extends_level_0 ? stored : 0);
         if (!builder->scratch->failed) {
@@ -218,8 +238,9 @@ LevelPart *kiln_parts_build(const LodSurface *surface, const ErrorMetric *metric
         assert(owners[t] == surface->patch_of[indices[1]] && owners[t] == surface->patch_of[indices[2]]);
     }
     const Buckets buckets = kiln_buckets_create(&scratch, owners, owners ? triangles.count : 0, count);
-    PartBuilder builder = {surface, metric, level, card_of, growths, &scratch, results,
-                           .sources = KILN_ALLOC(&scratch, uint32_t, (size_t)triangles.count * 3)};
+    PartBuilder builder = {
+        surface, metric,   level,   card_of,
+        growths, &scratch, results, .sources = KILN_ALLOC(&scratch, uint32_t, (size_t)triangles.count * 3)};
     for (uint32_t p = 0; parts && !scratch.failed && p < count; p++) {
         builder.patch = p;
         builder.triangles = (Indices){(uint32_t *)kiln_bucket(&buckets, p), kiln_bucket_size(&buckets, p)};

@@ -79,16 +79,17 @@ static Exemption exemption_by_layout(const Survey *survey, uint32_t node) {
 static Exemption exemption_of(const Survey *survey, uint32_t node) {
     const LodPlan *plan = survey->plan;
     const Mesh *mesh = &plan->document->meshes.items[plan->document->nodes.items[node].mesh];
-    const size_t least = plan->reduces ? 1 : KILN_MAX(KILN_MIN(plan->settings->lod_min_triangles, FEWEST_MESH_TRIANGLES), 1);
+    const size_t least =
+        plan->reduces ? 1 : KILN_MAX(KILN_MIN(plan->settings->lod_min_triangles, FEWEST_MESH_TRIANGLES), 1);
     const char *failed = json_string_value(kiln_own_extra(mesh->object.rest, FAILED_REQUEST));
     return survey->is_level_file || survey->plan->scene.chains[node].head != KILN_NONE ? EXEMPT_CHAINED
            : !kiln_is_drawn(plan->scene.roles[node])                                   ? EXEMPT_HIDDEN
            : survey->is_named[node] || plan->scene.roles[node] & ROLE_SKIPPED          ? EXEMPT_NAMED
-           : survey->is_small_asset && !plan->reduces                                                   ? EXEMPT_SMALL_ASSET
+           : survey->is_small_asset && !plan->reduces                                  ? EXEMPT_SMALL_ASSET
            : kiln_mesh_triangle_count(plan->document, mesh) < least                    ? EXEMPT_SMALL
            : kiln_workable_triangles(plan->document, mesh) < least                     ? EXEMPT_LOCKED
-           : failed && !plan->reduces && strcmp(failed, plan->request) == 0                              ? EXEMPT_TRIED
-                                                          : exemption_by_layout(survey, node);
+           : failed && !plan->reduces && strcmp(failed, plan->request) == 0            ? EXEMPT_TRIED
+                                                                            : exemption_by_layout(survey, node);
 }
 
 static void note_exemptions(const LodPlan *plan, const uint32_t *counts) {
@@ -104,7 +105,8 @@ static void note_exemptions(const LodPlan *plan, const uint32_t *counts) {
         [EXEMPT_KEEPS_MESH] =
             "an engine or an extension needs the mesh on that very node; --lod-style files allows that",
     };
-    static const char *const OUTCOMES[2][2] = {{" gets no levels", "s get no levels"}, {" is not simplified", "s are not simplified"}};
+    static const char *const OUTCOMES[2][2] = {{" gets no levels", "s get no levels"},
+                                               {" is not simplified", "s are not simplified"}};
     for (Exemption exemption = EXEMPT_NOT + 1; exemption < EXEMPTION_COUNT; exemption++) {
         if (counts[exemption]) {
             kiln_diagnose(plan->work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE, "%u node%s: %s", counts[exemption],
@@ -222,6 +224,7 @@ bool kiln_lod_plan(LodPlan *plan, const BakeSettings *settings) {
     plan->jobs = KILN_ALLOC(scratch, MeshJob, document->meshes.count);
     plan->job_of_node = KILN_ZEROED(scratch, MeshJob *, document->nodes.count);
     plan->has_levels = KILN_ZEROED(scratch, bool, document->nodes.count);
+    plan->mesh_bounds = KILN_ZEROED(scratch, const Box *, document->meshes.count);
     plan->skins = KILN_ZEROED(scratch, SkinPlan, document->skins.count);
     if (!plan->reduces) {
         forget_other_level_files(plan);

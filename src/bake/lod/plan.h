@@ -55,6 +55,7 @@ typedef struct LodPlan {
     MeshJob **job_of_node; // NULL where a node gets no levels
     bool *has_levels;      // for each node, once it is laid out
     SkinPlan *skins;
+    const Box **mesh_bounds;  // for each mesh, once they are needed
     struct PlantPlan *plants; // NULL without --foliage
 } LodPlan;
 

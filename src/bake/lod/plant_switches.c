@@ -103,7 +103,8 @@ static Geometry geometry_of_part(const Geometry *primitives, uint32_t index, con
         float *positions = pick(full->positions, 3, shared, part->vertices, arena);
         for (size_t v = 0; positions && (part->positions || part->anchors) && v < part->vertices.count; v++) {
             const float *place = part->positions ? part->positions + v * 3
-                                                 : primitives[part->anchors[v].primitive].positions + (size_t)part->anchors[v].vertex * 3;
+                                                 : primitives[part->anchors[v].primitive].positions +
+                                                       (size_t)part->anchors[v].vertex * 3;
             memcpy(positions + (shared + v) * 3, place, 3 * sizeof(float));
         }
         if (positions && part->card_of) {

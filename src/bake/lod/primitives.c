@@ -74,15 +74,14 @@ static Accessor perpendicular_tangents(const Accessor *old, const float *normals
     return kiln_accessor_over(KILN_FLOATS(SHAPE_VEC4), old->count, after);
 }
 
-
 // `set` is 0 for the attributes, and counts the morph targets from 1.
 static Attributes attributes_of(const Primitive *primitive, uint32_t set) {
     return set ? primitive->targets[set - 1] : primitive->attributes;
 }
 
 // The surface locks what lies between primitives whose streams differ in format, so the bytes fit.
-static void copy_foreign_anchors(const Document *document, const Mesh *full, uint32_t own, uint32_t set, const char *name,
-                                 const LevelPart *part, Accessor *copy, Arena *arena) {
+static void copy_foreign_anchors(const Document *document, const Mesh *full, uint32_t own, uint32_t set,
+                                 const char *name, const LevelPart *part, Accessor *copy, Arena *arena) {
     const size_t size = kiln_element_size(copy->format);
     Arena scratch = {0};
     uint8_t *elements = NULL;
@@ -98,7 +97,8 @@ static void copy_foreign_anchors(const Document *document, const Mesh *full, uin
                 memcpy(elements + i * size, old.data + i * old.stride, size);
             }
         }
-        const Accessor *other = &document->accessors.items[kiln_attribute(attributes_of(&full->primitives[anchor.primitive], set), name)];
+        const Accessor *other =
+            &document->accessors.items[kiln_attribute(attributes_of(&full->primitives[anchor.primitive], set), name)];
         assert(kiln_same_format(other->format, copy->format));
         const Accessor one = kiln_accessor_gather(other, &anchor.vertex, 1, &scratch);
         const Strided element = scratch.failed ? (Strided){0} : kiln_accessor_elements(&one, &scratch);
@@ -140,7 +140,8 @@ static void copy_vertices(Document *document, const Mesh *full, uint32_t index, 
     }
     for (uint32_t set = 0; set <= primitive->target_count; set++) {
         const Attributes attributes = attributes_of(primitive, set);
-        for (Attribute *attribute = attributes.items; !arena->failed && attribute < attributes.items + attributes.count; attribute++) {
+        for (Attribute *attribute = attributes.items; !arena->failed && attribute < attributes.items + attributes.count;
+             attribute++) {
             const bool is_anchored = places && kiln_places_vertices(attribute->name);
             Accessor copy = kiln_accessor_gather(&document->accessors.items[attribute->accessor],
                                                  is_anchored ? places : part->vertices.items, count, arena);
@@ -157,8 +158,8 @@ static void copy_vertices(Document *document, const Mesh *full, uint32_t index, 
     }
 }
 
-static void extend_primitive(Document *document, uint32_t mesh, uint32_t index, LevelPart *const *levels, uint32_t count,
-                             Arena *scratch) {
+static void extend_primitive(Document *document, uint32_t mesh, uint32_t index, LevelPart *const *levels,
+                             uint32_t count, Arena *scratch) {
     Arena *arena = kiln_document_arena(document);
     const Mesh *full = &document->meshes.items[mesh];
     Primitive *primitive = &full->primitives[index];

@@ -1,4 +1,5 @@
-// --simplify: reduces level 0 itself. The meshes share the triangles so that one more would save the same error in each.
+// --simplify: reduces level 0 itself. The meshes share the triangles so that one more would save the same error in
+// each.
 #include "bake/lod/plan.h"
 #include "bake/passes.h"
 #include "gltf/json.h"
@@ -11,23 +12,25 @@
 // A mesh is surveyed down to this fraction of an even share.
 static const double SMALLEST_SHARE = 0.05;
 
-static const TableShape SIMPLIFIED_TABLE = {"simplified", false, {"mesh", "name", "trianglesBefore", "trianglesAfter", "error"}};
+static const TableShape SIMPLIFIED_TABLE = {
+    "simplified", false, {"mesh", "name", "trianglesBefore", "trianglesAfter", "error"}};
 
 // A job's one level is its result. Its `asked_ratio` is set before the job runs.
 static size_t goal_of(const MeshJob *job) {
     return KILN_MAX((size_t)((double)job->levels.triangles * job->levels.levels[0].asked_ratio), 1);
 }
 
-static void reduce_surface(const LodSurface *surface, const ErrorMetric *metric, Simplifier *simplifier, MeshJob *job,
-                           Arena *scratch, Arena *results) {
-    const SimplifyGoal goal = {goal_of(job), job->levels.context.error_limit, VERTICES_FITTED};
+static void reduce_surface(const LodSurface *surface, const ErrorMetric *metric, Simplifier *simplifier,
+                           SimplifyGoal goal, MeshJob *job, Arena *scratch, Arena *results) {
     const Simplified result = kiln_simplifier_reduce(simplifier, goal, scratch);
     if (!scratch->failed) {
         MeshLevel *level = &job->levels.levels[0];
         level->triangles = result.triangles.count;
         level->error = result.error;
         level->stall = kiln_falls_short(level->triangles, goal.triangles) ? kiln_stall_of(result.stop) : STALL_NONE;
-        level->parts = level->triangles < job->levels.triangles ? kiln_parts_build(surface, metric, &result, NULL, NULL, results) : NULL;
+        level->parts = level->triangles < job->levels.triangles
+                           ? kiln_parts_build(surface, metric, &result, NULL, NULL, results)
+                           : NULL;
     }
 }
 
@@ -39,15 +42,16 @@ static bool run_job(void *context, size_t index, Arena *results) {
     LodSurface surface;
     ErrorMetric metric;
     if (!job->is_done && goal_of(job) < job->levels.triangles &&
-        kiln_surface_build(plan->document, &plan->document->meshes.items[job->levels.mesh], &scratch, &surface) &&
-        surface.triangles.count && kiln_metric_build(&surface, &job->levels.context, VERTICES_FITTED, &scratch, &metric)) {
+        kiln_surface_build(plan->document, &plan->document->meshes.items[job->levels.mesh], VERTICES_FITTED, &scratch,
+                           &surface) &&
+        surface.triangles.count && kiln_metric_build(&surface, &job->levels.context, &scratch, &metric)) {
         Simplifier *simplifier = kiln_simplifier_create(plan->work->pool, &metric.mesh, surface.triangles);
         scratch.failed = !simplifier;
+        const SimplifyGoal goal = {goal_of(job), plan->settings->lod_error * metric.size, VERTICES_FITTED};
         if (simplifier && job->curve) {
-            const SimplifyGoal goal = {goal_of(job), .error_limit = job->levels.context.error_limit};
             scratch.failed = !kiln_simplifier_survey(simplifier, goal, job->curve);
         } else if (simplifier) {
-            reduce_surface(&surface, &metric, simplifier, job, &scratch, results);
+            reduce_surface(&surface, &metric, simplifier, goal, job, &scratch, results);
         }
         kiln_simplifier_destroy(simplifier);
     }
@@ -61,7 +65,8 @@ static double triangles_at(const MeshJob *job, const CostCurve *curve, double co
     for (uint32_t i = 0; i < curve->count; i++) {
         const double end = log2(curve->steps[i].cost);
         const double start = i ? log2(curve->steps[i - 1].cost) : end - 4;
-        triangles += (curve->steps[i].triangles - triangles) * KILN_MIN(KILN_MAX((own_cost - start) / (end - start), 0), 1);
+        triangles +=
+            (curve->steps[i].triangles - triangles) * KILN_MIN(KILN_MAX((own_cost - start) / (end - start), 0), 1);
     }
     return triangles;
 }
@@ -75,7 +80,8 @@ static void share_triangles(const LodPlan *plan, const CostCurve *curves, double
         double total = 0;
         for (uint32_t i = 0; i < plan->job_count; i++) {
             const MeshJob *job = &plan->jobs[i];
-            total += job->instances * (job->is_done ? (double)job->levels.levels[0].triangles : triangles_at(job, &curves[i], middle));
+            total += job->instances *
+                     (job->is_done ? (double)job->levels.levels[0].triangles : triangles_at(job, &curves[i], middle));
         }
         *(total > budget ? &low : &high) = middle;
     }
@@ -133,7 +139,8 @@ static double start_jobs(LodPlan *plan) {
             is_kept[node->mesh] |= !plan->job_of_node[i];
         }
         if (kiln_lod_is_drawn(plan, i)) {
-            drawn += (double)kiln_mesh_triangle_count(document, &document->meshes.items[node->mesh]) * kiln_instance_count(document, node);
+            drawn += (double)kiln_mesh_triangle_count(document, &document->meshes.items[node->mesh]) *
+                     kiln_instance_count(document, node);
         }
     }
     for (MeshJob *job = plan->jobs; is_kept && job < plan->jobs + plan->job_count; job++) {
@@ -172,8 +179,8 @@ static void report_stall(const LodPlan *plan, double triangles, double asked) {
         largest = !largest || level->triangles > largest->triangles ? level : largest;
     }
     const bool is_exempt = !largest || total_triangles(plan) <= triangles - asked;
-    kiln_diagnose(plan->work->report, CODE_LOD_STALLED, KILN_WHOLE_FILE, "--simplify leaves %.0f triangles, and not %.0f: %s",
-                  triangles, asked,
+    kiln_diagnose(plan->work->report, CODE_LOD_STALLED, KILN_WHOLE_FILE,
+                  "--simplify leaves %.0f triangles, and not %.0f: %s", triangles, asked,
                   is_exempt ? "the meshes that are not simplified have as many"
                             : kiln_lod_explain(largest->stall == STALL_NONE ? STALL_ERROR : largest->stall));
 }
@@ -186,7 +193,8 @@ static bool reduce(LodPlan *plan, double drawn, double asked) {
         job->levels.levels[0].asked_ratio = (budget + 0.5) / (drawn - exempt);
     }
     Arena *arena = kiln_document_arena(plan->document);
-    if (!kiln_lod_prepare_jobs(plan) || !(plan->job_count > 1 ? reduce_together(plan, budget) : kiln_lod_run_jobs(plan, run_job, arena))) {
+    if (!kiln_lod_prepare_jobs(plan) ||
+        !(plan->job_count > 1 ? reduce_together(plan, budget) : kiln_lod_run_jobs(plan, run_job, arena))) {
         return false;
     }
     for (MeshJob *job = plan->jobs; !arena->failed && job < plan->jobs + plan->job_count; job++) {

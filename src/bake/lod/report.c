@@ -30,7 +30,8 @@ static void report_stall(const LodPlan *plan, const MeshLevels *mesh, uint32_t i
     kiln_diagnose(plan->work->report, CODE_LOD_STALLED, kiln_place(plan->document, KIND_MESH, mesh->mesh),
                   "the level for %d%% of the triangles has %d%%%s: %s", percent(level->asked_ratio),
                   percent((double)level->triangles / (double)mesh->triangles),
-                  level->parts ? "" : ", and is dropped for keeping over 85% of the one before", kiln_lod_explain(level->stall));
+                  level->parts ? "" : ", and is dropped for keeping over 85% of the one before",
+                  kiln_lod_explain(level->stall));
 }
 
 // Names the few meshes that keep the most triangles at a level, and sums up the others, which can be thousands.

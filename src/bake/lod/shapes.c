@@ -100,7 +100,8 @@ static void trace_joint(const Posing *posing, size_t index, const Box *box) {
         posing->turns[index * poses->pose_count + pose] = kiln_matrix_multiply(&undo, &matrices[joint]);
         Float4 *trace = posing->traces[index * poses->pose_count + pose].columns;
         for (size_t axis = 0; axis < 3; axis++) {
-            trace[axis] = kiln_float4(kiln_scale(kiln_sub(kiln_matrix_column(turn, axis), kiln_matrix_column(&KILN_IDENTITY, axis)), radius));
+            trace[axis] = kiln_float4(
+                kiln_scale(kiln_sub(kiln_matrix_column(turn, axis), kiln_matrix_column(&KILN_IDENTITY, axis)), radius));
         }
         trace[3] = kiln_float4(kiln_sub(kiln_transform_point(turn, kiln_box_centre(box)), kiln_box_centre(box)));
     }
@@ -189,7 +190,8 @@ static void add_pose(MeshShapes *shapes, const Posing *posing, size_t pose) {
     const Poses *poses = posing->poses;
     const Matrix *matrices = poses->matrices + pose * poses->joint_count;
     const Vec3 centre = kiln_box_centre(&shapes->surface->bounds);
-    const Vec3 origin = kiln_sub(kiln_transform_point(&matrices[posing->joints.items[0]], centre), kiln_scale(centre, poses->scale));
+    const Vec3 origin =
+        kiln_sub(kiln_transform_point(&matrices[posing->joints.items[0]], centre), kiln_scale(centre, poses->scale));
     Skinning *out = shapes->poses + (size_t)(KILN_GUIDE_SHAPES + shapes->pose_count++) * poses->joint_count;
     for (size_t j = 0; j < poses->joint_count; j++) {
         Matrix matrix = kiln_matrix_from(&matrices[j], origin);
@@ -207,8 +209,8 @@ static void add_poses(MeshShapes *shapes, const Poses *poses, Arena *arena) {
     shapes->influences = KILN_ALLOC(arena, Influences, soup->mesh->primitive_count);
     shapes->poses = KILN_ALLOC(arena, Skinning, (size_t)(KILN_GUIDE_SHAPES + MAX_MEASURED_POSES) * poses->joint_count);
     for (uint32_t p = 0; !arena->failed && p < soup->mesh->primitive_count; p++) {
-        shapes->influences[p] = kiln_influences_read(soup->document, &soup->mesh->primitives[p], soup->patches[p].sources,
-                                                     poses->joint_count, arena);
+        shapes->influences[p] = kiln_influences_read(soup->document, &soup->mesh->primitives[p],
+                                                     soup->patches[p].sources, poses->joint_count, arena);
     }
     scratch.failed = arena->failed;
     const Posing posing = start_posing(shapes, poses, &scratch);
@@ -274,7 +276,8 @@ static void skin(const MeshShapes *shapes, size_t pose, const uint32_t *vertices
         for (const Influence *slot = influences->items + vertex * influences->width;
              slot < influences->items + (vertex + 1) * influences->width; slot++) {
             const Float4 *columns = joints[slot->joint].columns;
-            sum += (columns[0] * position[0] + columns[1] * position[1] + columns[2] * position[2] + columns[3]) * slot->weight;
+            sum += (columns[0] * position[0] + columns[1] * position[1] + columns[2] * position[2] + columns[3]) *
+                   slot->weight;
             total += slot->weight;
         }
         for (size_t axis = 0; total > 0 && axis < 3; axis++) {

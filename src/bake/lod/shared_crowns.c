@@ -195,7 +195,9 @@ static void hand_out(const Joining *joining, const LeafLevel *joined, uint32_t i
             mesh->levels[mesh->level_count++] =
                 (MeshLevel){crown->levels[index].asked_ratio, level.triangles.count, level.error,
                             .parts = crown->is_dropped[index] ? NULL
-                                                              : kiln_parts_build(&member->surface, &member->metric, &cards, member->leaves.cards.card_of, level.growths, joining->results)};
+                                                              : kiln_parts_build(&member->surface, &member->metric,
+                                                                                 &cards, member->leaves.cards.card_of,
+                                                                                 level.growths, joining->results)};
         }
     }
     end_lifetimes(joining, index);

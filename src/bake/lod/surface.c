@@ -45,8 +45,8 @@ static Trait trait_of(const char *attribute) {
     return kiln_text_starts(attribute, "COLOR_") ? TRAIT_COLOR : TRAIT_ISLAND;
 }
 
-// `vertices` are in the surface, and `sources` are the same in the primitive. Hashes are summed, and zeros add nothing, so
-// that primitives agree whichever streams they have, in whatever order.
+// `vertices` are in the surface, and `sources` are the same in the primitive. Hashes are summed, and zeros add nothing,
+// so that primitives agree whichever streams they have, in whatever order.
 static void hash_stream(const Accessor *accessor, uint64_t seed, Trait trait, const uint32_t *vertices, Indices sources,
                         Traits *traits, Arena *arena) {
     Arena scratch = {0};
@@ -69,7 +69,8 @@ static void hash_influences(const Soup *soup, const Primitive *primitive, const 
     const Influences influences = kiln_influences_read(soup->document, primitive, sources, KILN_NONE, scratch);
     for (size_t i = 0; !scratch->failed && i < (size_t)sources.count * influences.width; i++) {
         const Influence *slot = &influences.items[i];
-        traits[vertices[i / influences.width]].hashes[TRAIT_PLACE] += slot->weight > 0 ? kiln_hash(slot, sizeof *slot, 0) : 0;
+        traits[vertices[i / influences.width]].hashes[TRAIT_PLACE] +=
+            slot->weight > 0 ? kiln_hash(slot, sizeof *slot, 0) : 0;
     }
 }
 
@@ -92,7 +93,8 @@ static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is
             const Trait trait = trait_of(attribute->name);
             if (set || trait != TRAIT_PLACE) {
                 hash_stream(&surface->soup.document->accessors.items[attribute->accessor],
-                            kiln_hash(attribute->name, strlen(attribute->name), set), trait, vertices, sources, traits, scratch);
+                            kiln_hash(attribute->name, strlen(attribute->name), set), trait, vertices, sources, traits,
+                            scratch);
             }
         }
     }
@@ -102,7 +104,8 @@ static void hash_patch(const LodSurface *surface, uint32_t index, const bool *is
 // Points are common to all patches, and everything else is a patch's own.
 static uint64_t group_of(const Comparison *comparison, uint32_t vertex) {
     const LodSurface *surface = comparison->surface;
-    return (uint64_t)(comparison->last == TRAIT_PLACE ? 0 : surface->patch_of[vertex]) << 32 | surface->point_of[vertex];
+    return (uint64_t)(comparison->last == TRAIT_PLACE ? 0 : surface->patch_of[vertex]) << 32 |
+           surface->point_of[vertex];
 }
 
 // Vertices at one position are taken to be alike when their 64-bit hashes are.
@@ -118,7 +121,8 @@ static void find_first_alike(const Comparison *comparison, const bool *is_shared
     for (uint32_t v = 0; !scratch->failed && v < comparison->surface->vertex_count; v++) {
         first[v] = v;
         if (is_shared[v]) {
-            const uint64_t hash = kiln_hash(&comparison->traits[v], (comparison->last + 1) * sizeof(uint64_t), group_of(comparison, v));
+            const uint64_t hash =
+                kiln_hash(&comparison->traits[v], (comparison->last + 1) * sizeof(uint64_t), group_of(comparison, v));
             first[v] = kiln_index_set_intern(&seen, v, hash, are_alike, comparison);
         }
     }
@@ -149,7 +153,9 @@ static void rebuild_triangles(LodSurface *surface, const uint32_t *first_variant
     uint32_t *indices = surface->triangles.indices;
     size_t kept = 0;
     for (size_t t = 0; t < surface->triangles.count; t++) {
-        const uint32_t *first = surface->is_faceted[surface->patch_of[indices[t * 3]]] ? first_variant : first_equal;
+        const uint32_t *first = surface->ignores_normals || surface->is_faceted[surface->patch_of[indices[t * 3]]]
+                                    ? first_variant
+                                    : first_equal;
         const uint32_t welded[] = {first[indices[t * 3]], first[indices[t * 3 + 1]], first[indices[t * 3 + 2]]};
         const uint32_t *point = surface->point_of;
         if (point[welded[0]] != point[welded[1]] && point[welded[1]] != point[welded[2]] &&
@@ -165,18 +171,20 @@ static uint64_t layout_of(const Document *document, const Primitive *primitive) 
     uint64_t sum = 0;
     for (uint32_t set = 0; set <= primitive->target_count; set++) {
         const Attributes attributes = set ? primitive->targets[set - 1] : primitive->attributes;
-        for (const Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count; attribute++) {
+        for (const Attribute *attribute = attributes.items; attribute < attributes.items + attributes.count;
+             attribute++) {
             const Format format = document->accessors.items[attribute->accessor].format;
             const uint32_t facts[] = {set, format.component, format.shape, format.normalized};
             const uint64_t seed = kiln_hash(facts, sizeof facts, 0);
-            sum += kiln_places_vertices(attribute->name) ? kiln_hash(attribute->name, strlen(attribute->name), seed) : 0;
+            sum +=
+                kiln_places_vertices(attribute->name) ? kiln_hash(attribute->name, strlen(attribute->name), seed) : 0;
         }
     }
     return sum;
 }
 
-// Points that meet only at rest are collapsed apart, and would open a crack there. And a vertex cannot take the place of
-// one whose streams are stored differently. So both kinds are locked.
+// Points that meet only at rest are collapsed apart, and would open a crack there. And a vertex cannot take the place
+// of one whose streams are stored differently. So both kinds are locked.
 static void separate_points(LodSurface *surface, const uint32_t *first_placed, Arena *scratch, Arena *arena) {
     const Soup *soup = &surface->soup;
     uint64_t *layouts = KILN_ALLOC(scratch, uint64_t, soup->mesh->primitive_count);
@@ -204,7 +212,8 @@ static void weld_surface(LodSurface *surface, Arena *arena) {
     Arena scratch = {0};
     bool *is_shared = KILN_ZEROED(&scratch, bool, surface->vertex_count);
     Traits *traits = KILN_ZEROED(&scratch, Traits, surface->vertex_count);
-    uint32_t *firsts[TRAIT_COUNT] = {KILN_ALLOC(&scratch, uint32_t, surface->vertex_count), surface->island_of, KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
+    uint32_t *firsts[TRAIT_COUNT] = {KILN_ALLOC(&scratch, uint32_t, surface->vertex_count), surface->island_of,
+                                     KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
                                      KILN_ALLOC(&scratch, uint32_t, surface->vertex_count)};
     const uint32_t shared_count = find_points(surface, is_shared, &scratch);
     for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
@@ -252,6 +261,14 @@ static uint32_t twin_of(LodSurface *surface, uint32_t vertex, uint32_t *twins, u
         memcpy(surface->positions + (size_t)twin * 3, surface->positions + (size_t)vertex * 3, 3 * sizeof(float));
     }
     return twins[vertex];
+}
+
+static bool has_uvs(const Mesh *mesh) {
+    bool found = false;
+    for (uint32_t p = 0; p < mesh->primitive_count; p++) {
+        found |= kiln_attribute(mesh->primitives[p].attributes, "TEXCOORD_0") != KILN_NONE;
+    }
+    return found;
 }
 
 // Where an island is mirrored, both sides have the same UVs along the fold, so nothing else marks it as a seam.
@@ -329,7 +346,27 @@ static void find_faceted(const LodSurface *surface) {
     }
 }
 
-bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, LodSurface *surface) {
+// On a dense scan the normals only repeat what the positions say.
+static bool normals_are_redundant(const LodSurface *surface) {
+    enum {
+        DENSE = 100000,
+        SAMPLES = 4096,
+    };
+    const double cosine_of_30_degrees = 0.866;
+    if (surface->triangles.count < DENSE) {
+        return false;
+    }
+    uint32_t astray = 0;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const uint32_t *indices = surface->triangles.indices + i * surface->triangles.count / SAMPLES * 3;
+        const Vec3 normal = kiln_vec3_load(surface->normals + (size_t)indices[i % 3] * 3);
+        astray += kiln_dot(kiln_normalize(normal), kiln_normalize(kiln_triangle_normal(surface->positions, indices))) <
+                  cosine_of_30_degrees;
+    }
+    return astray < SAMPLES / 20;
+}
+
+bool kiln_surface_build(const Document *document, const Mesh *mesh, VertexUse use, Arena *arena, LodSurface *surface) {
     const Soup soup = kiln_soup_build(document, mesh, arena);
     *surface = (LodSurface){.soup = soup,
                             .is_faceted = KILN_ZEROED(arena, bool, mesh->primitive_count),
@@ -339,9 +376,10 @@ bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena
     read_vertices(surface, arena);
     if (!arena->failed) {
         find_faceted(surface);
+        surface->ignores_normals = use == VERTICES_SHARED && normals_are_redundant(surface);
         weld_surface(surface, arena);
     }
-    if (!arena->failed) {
+    if (!arena->failed && has_uvs(mesh)) {
         split_folds(surface, arena);
     }
     return !arena->failed;

@@ -9,7 +9,8 @@
 
 typedef struct LodSurface {
     Soup soup;
-    bool *is_faceted; // for each patch: its normals are those of its faces, and so are made anew for each level
+    bool *is_faceted;     // for each patch: its normals are those of its faces, and so are made anew for each level
+    bool ignores_normals; // they only repeat what the positions say, so a level's corners choose among them afterwards
     uint32_t vertex_count;
     uint32_t *patch_of;
     float *positions;
@@ -28,4 +29,4 @@ typedef struct LodSurface {
 bool kiln_places_vertices(const char *attribute);
 
 // False when memory runs out.
-bool kiln_surface_build(const Document *document, const Mesh *mesh, Arena *arena, LodSurface *surface);
+bool kiln_surface_build(const Document *document, const Mesh *mesh, VertexUse use, Arena *arena, LodSurface *surface);

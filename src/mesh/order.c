@@ -139,13 +139,59 @@ static size_t take_if_better(TriangleList list, const uint32_t *ordered, OrderGo
     return misses;
 }
 
-static size_t order_whole(TriangleList list, OrderGoal goal, Arena *scratch) {
+// The optimiser's time grows with the square of a vertex's triangles. So the hub of a large fan is shown to it as a new
+// vertex for each run of uses. Returns the list that has those, or the same list, and sets what each new one stands
+// for.
+static TriangleList split_hubs(TriangleList list, const uint32_t **hubs, Arena *scratch) {
+    enum {
+        RUN = 512
+    };
+    uint32_t *uses = KILN_ZEROED(scratch, uint32_t, list.vertex_count);
+    uint32_t most = 0;
+    for (size_t i = 0; uses && i < list.index_count; i++) {
+        uses[list.indices[i]]++;
+        most = KILN_MAX(uses[list.indices[i]], most);
+    }
+    if (most <= RUN) {
+        return list;
+    }
+    TriangleList split = {KILN_ALLOC(scratch, uint32_t, list.index_count), list.index_count, list.vertex_count, 0};
+    uint32_t *latest = KILN_ALLOC(scratch, uint32_t, list.vertex_count);
+    uint32_t *added = KILN_ALLOC(scratch, uint32_t, list.index_count / RUN);
+    memset(uses, 0, list.vertex_count * sizeof *uses);
+    for (size_t i = 0; !scratch->failed && i < list.index_count; i++) {
+        const uint32_t vertex = list.indices[i];
+        if (uses[vertex] && uses[vertex] % RUN == 0) {
+            added[split.vertex_count - list.vertex_count] = vertex;
+            latest[vertex] = split.vertex_count++;
+        }
+        split.indices[i] = uses[vertex]++ < RUN ? vertex : latest[vertex];
+    }
+    *hubs = added;
+    return split;
+}
+
+// NULL when memory runs out.
+static const uint32_t *optimized(TriangleList list, OrderGoal goal, Arena *scratch) {
+    const uint32_t *hubs = NULL;
+    const TriangleList split = split_hubs(list, &hubs, scratch);
     uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, list.index_count);
+    if (scratch->failed) {
+        return NULL;
+    }
+    (goal == ORDER_FOR_CACHE ? kiln_meshopt_order_for_cache : kiln_meshopt_order_for_size)(
+        ordered, split.indices, split.index_count, split.vertex_count);
+    for (size_t i = 0; hubs && i < list.index_count; i++) {
+        ordered[i] = ordered[i] < list.vertex_count ? ordered[i] : hubs[ordered[i] - list.vertex_count];
+    }
+    return ordered;
+}
+
+static size_t order_whole(TriangleList list, OrderGoal goal, Arena *scratch) {
+    const uint32_t *ordered = optimized(list, goal, scratch);
     if (!ordered) {
         return list.misses;
     }
-    (goal == ORDER_FOR_CACHE ? kiln_meshopt_order_for_cache
-                             : kiln_meshopt_order_for_size)(ordered, list.indices, list.index_count, list.vertex_count);
     return take_if_better(list, ordered, goal, scratch);
 }
 
@@ -189,12 +235,12 @@ static void order_block(void *context, size_t index) {
 static bool is_sample_ordered(TriangleList list, const TriangleBlocks *blocks, Numbering *numbering, uint32_t *room,
                               Arena *scratch) {
     TriangleList sample = extract_block(list, blocks->sample, blocks->sample_count, numbering, room, scratch).list;
-    uint32_t *ordered = KILN_ALLOC(scratch, uint32_t, sample.index_count);
     // Where a few cells hold most triangles, the patches may come out too small to tell.
-    if (!ordered || sample.index_count < list.index_count / 64) {
+    const bool can_tell = !scratch->failed && sample.index_count >= list.index_count / 64;
+    const uint32_t *ordered = can_tell ? optimized(sample, ORDER_FOR_CACHE, scratch) : NULL;
+    if (!ordered) {
         return false;
     }
-    kiln_meshopt_order_for_cache(ordered, sample.indices, sample.index_count, sample.vertex_count);
     const size_t before = kiln_cache_misses(sample.indices, sample.index_count, sample.vertex_count, scratch);
     const size_t after = kiln_cache_misses(ordered, sample.index_count, sample.vertex_count, scratch);
     // An order made for the patches alone follows their borders, which is worth about 2% by itself.

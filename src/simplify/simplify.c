@@ -140,36 +140,46 @@ static bool is_near_goal(const CollapseMesh *mesh, size_t target) {
     return mesh->triangle_count <= (double)target * (1 + TOLERATED_EXCESS);
 }
 
-// Leaves the mesh within the limit, and returns its faces. Check the simplifier's arena before use.
-static Result reduce(Simplifier *simplifier, size_t target, SimplifyStop *stop) {
+// Measures the mesh as it is, and undoes the collapses that are at fault. Returns whether there were none, and then
+// sets
+// `*result` and the error. Check the simplifier's arena afterwards.
+static bool check(Simplifier *simplifier, uint32_t attempt, Result *result) {
     CollapseMesh *mesh = &simplifier->mesh;
-    size_t reached = target;
-    for (uint32_t attempt = 0;; attempt++) {
-        Arena arena = {0};
-        if (attempt == 0 || (attempt < MAX_ATTEMPTS && !is_near_goal(mesh, reached))) {
-            arena.failed = !collapse(simplifier, target, NULL, stop);
-            reached = KILN_MAX(mesh->triangle_count, target);
-        }
-        const Result result = kiln_result_take(mesh, &arena);
-        Measurement measured = {simplifier->error, .failed = arena.failed};
-        if (!arena.failed && mesh->triangle_count < mesh->start.count) {
-            measured = kiln_measure(mesh, &simplifier->original, &result.tree, simplifier->error, simplifier->limit);
-        }
-        const bool is_done = measured.failed || measured.faults.count == 0;
-        if (!is_done) {
-            mark_culprits(simplifier, &result, &measured.faults, attempt);
-            measured.failed = !kiln_collapse_undo(mesh, simplifier->is_marked);
-            simplifier->has_quadrics = false;
-        }
-        kiln_heap_free(measured.faults.items);
-        if (is_done || measured.failed) {
-            arena.failed |= measured.failed;
-            kiln_arena_adopt(&simplifier->arena, &arena);
-            simplifier->error = measured.error;
-            return result;
-        }
+    Arena arena = {0};
+    *result = kiln_result_take(mesh, &arena);
+    Measurement measured = {simplifier->error, .failed = arena.failed};
+    if (!arena.failed && mesh->triangle_count < mesh->start.count) {
+        measured = kiln_measure(mesh, &simplifier->original, &result->tree, simplifier->error, simplifier->limit);
+    }
+    const bool is_within = measured.faults.count == 0;
+    if (!is_within && !measured.failed) {
+        mark_culprits(simplifier, result, &measured.faults, attempt);
+        measured.failed = !kiln_collapse_undo(mesh, simplifier->is_marked);
+        simplifier->has_quadrics = false;
         kiln_arena_free(&arena);
     }
+    kiln_heap_free(measured.faults.items);
+    kiln_arena_adopt(&simplifier->arena, &arena);
+    simplifier->arena.failed |= measured.failed;
+    simplifier->error = is_within ? measured.error : simplifier->error;
+    return is_within;
+}
+
+// Leaves the mesh within the limit, and returns its faces. Check the simplifier's arena before use.
+static Result reduce(Simplifier *simplifier, size_t target, SimplifyStop *stop) {
+    const CollapseMesh *mesh = &simplifier->mesh;
+    Result result = {0};
+    size_t reached = target;
+    for (uint32_t attempt = 0; !simplifier->arena.failed; attempt++) {
+        if (attempt == 0 || (attempt < MAX_ATTEMPTS && !is_near_goal(mesh, reached))) {
+            simplifier->arena.failed = !collapse(simplifier, target, NULL, stop);
+            reached = KILN_MAX(mesh->triangle_count, target);
+        }
+        if (!simplifier->arena.failed && check(simplifier, attempt, &result)) {
+            break;
+        }
+    }
+    return result;
 }
 
 // Puts the points near each fault back, or all of them.

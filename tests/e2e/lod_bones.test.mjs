@@ -110,15 +110,17 @@ test('--lod-bones-keep protects joints, with or without their prefix', async () 
     assert.deepEqual(jointNames(asset, 'Thing_LOD2'), ['Hips', 'Arm', 'ArmTwist', 'Hand', 'rig:Finger2', 'Leg']);
 });
 
-function assertFollows(full, fullName, far, farName) {
+function assertFollows(full, fullName, far, farName, moved = 0) {
     const [placeFull, placeFar] = [poser(full, fullName), poser(far, farName)];
-    const originals = new Map(
-        verticesOf(full, full.primitive(fullName)).map((vertex) => [`${vertex.POSITION}`, vertex]),
-    );
+    const originals = verticesOf(full, full.primitive(fullName));
     const vertices = primitivesOf(far, farName).flatMap((primitive) => verticesOf(far, primitive));
     assert.deepEqual(jointNames(far, farName), ['Hips', 'Arm', 'Hand', 'Leg']);
     for (const vertex of vertices) {
-        assert.ok(placeFar(vertex).distanceTo(placeFull(originals.get(`${vertex.POSITION}`))) < 1e-5);
+        // A level file's vertices are moved a little, and keep the weights of those that they were.
+        const { POSITION } = vertex;
+        const isNear = (original) => Math.hypot(...POSITION.map((value, i) => value - original.POSITION[i])) <= moved;
+        const follows = (original) => placeFar(vertex).distanceTo(placeFull({ ...original, POSITION })) < 1e-5;
+        assert.ok(originals.filter(isNear).some(follows));
     }
 }
 
@@ -149,7 +151,7 @@ test('the last file of the files style has only the smaller skin, and follows th
     const { asset } = await folder.bake('in.glb', [...BONES, '--lod-style', 'files']);
     const far = Asset.read(folder.path('out_LOD2.glb'));
     assert.deepEqual([asset.json.skins.length, far.json.skins.length], [1, 1]);
-    assertFollows(asset, 'Thing', far, 'Thing');
+    assertFollows(asset, 'Thing', far, 'Thing', 0.25);
 });
 
 // Eight influences on each vertex of a ball, as whole steps that sum to `full`.

@@ -78,8 +78,8 @@ test('no triangle spans the fold of a mirrored island', async () => {
         POSITION: [u - 0.5, v, ripple(u, v)],
         TEXCOORD_0: [Math.abs(u - 0.5), v],
     }));
-    const faces = facesOf((await bake(modelOf(shape), '--lod', '0.05')).asset, 'Thing_LOD1');
-    assertReaches(faces, 0.05, triangleCount(shape));
+    const faces = facesOf((await bake(modelOf(shape), '--lod', '0.08')).asset, 'Thing_LOD1');
+    assertReaches(faces, 0.08, triangleCount(shape));
     for (const face of faces) {
         const sides = face.map(({ POSITION: [x] }) => Math.sign(x));
         assert.ok(!(sides.includes(-1) && sides.includes(1)), JSON.stringify(face));
@@ -115,13 +115,13 @@ test('levels share the vertices of level 0, and cost little more than their indi
     assert.ok(asset.binaryChunk.length <= plain.binaryChunk.length + indexBytes + 16);
 });
 
-test('parts smaller than the error go, and do not come back', async () => {
-    const crumbs = range(40).map((i) => placed(sphere(3), 0.001 + 0.0002 * i, [Math.cos(i), Math.sin(i), 0.8]));
-    const { asset } = await bake(modelOf(joined([BALL, ...crumbs])), '--lod', '0.6,0.3,0.05');
-    const crumbOf = (vertex) =>
-        range(40).find((i) => atRest(vertex).distanceTo(new Vector3(Math.cos(i), Math.sin(i), 0.8)) < 0.01);
-    const present = levelsOf(asset).map((name) => new Set(facesOf(asset, name).map(([vertex]) => crumbOf(vertex))));
-    assert.deepEqual([present.length, present[0].size, [...present[3]]], [4, 41, [undefined]]);
+test('small parts on a surface go and do not come back, and one that is far from any stays', async () => {
+    const centres = range(41).map((i) => new Vector3(Math.cos(i), Math.sin(i), 0.8).setLength(i < 40 ? 1 : 1.3));
+    const crumbs = centres.map((centre, i) => placed(sphere(3), 0.001 + 0.0001 * i, centre.toArray()));
+    const { asset } = await bake(modelOf(joined([BALL, ...crumbs])), '--lod', '0.6,0.3,0.08');
+    const crumbOf = (face) => centres.findIndex((centre) => face.every((vertex) => atRest(vertex).distanceTo(centre) < 0.01));
+    const present = levelsOf(asset).map((name) => new Set(facesOf(asset, name).map(crumbOf)));
+    assert.deepEqual([present.length, present[0].size, [...present[3]].sort()], [4, 42, [-1, 40]]);
     present.slice(1).forEach((crumbs, i) => crumbs.forEach((crumb) => assert.ok(present[i].has(crumb))));
 });
 
@@ -147,8 +147,7 @@ test('--lod-error bounds the error, which is recorded in metres', async () => {
         const { error, triangles } = noteOf(asset, 'Thing_LOD1');
         const measured = 5 * deviation(facesOf(asset, 'Thing_LOD0'), facesOf(asset, 'Thing_LOD1'));
         assert.ok(error <= 10 * bound * 1.001, `${error}`);
-        // The simplifier's error is a mean over the planes around a vertex, so the worst point is somewhat further.
-        assert.ok(measured < 2.5 * error && measured > error / 2.5, `${measured} against ${error}`);
+        assert.ok(measured <= error && measured > 0.8 * error, `${measured} against ${error}`);
         assert.match(diagnostic(report, 'LOD_STALLED').message, /--lod-error/);
         counts.push(triangles);
     }

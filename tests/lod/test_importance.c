@@ -8,7 +8,7 @@ static const float *importance_of(Fixture *fixture, uint32_t node) {
     LodSurface surface;
     REQUIRE(kiln_surface_build(plan->document, &plan->document->meshes.items[levels->mesh], VERTICES_SHARED,
                                &plan->scratch, &surface));
-    return kiln_lod_importance(&surface, &levels->importance, &plan->scratch);
+    return kiln_lod_importance(&surface, &levels->context.importance, &plan->scratch);
 }
 
 static void assert_factors(const float *factors, uint32_t first, uint32_t count, double expected) {

@@ -154,6 +154,28 @@ TEST(positions_that_make_no_grid_lose_no_triangle) {
     assert_true(kiln_arena_finish(&arena));
 }
 
+TEST(a_shuffled_fan_keeps_its_triangles) {
+    enum {
+        BLADES = 5000
+    };
+    Arena arena = {0};
+    TriangleList list = {KILN_ALLOC(&arena, uint32_t, (size_t)BLADES * 3), (size_t)BLADES * 3, BLADES + 1, 0};
+    bool *is_seen = KILN_ZEROED(&arena, bool, BLADES + 1);
+    REQUIRE(!arena.failed);
+    for (uint32_t i = 0; i < BLADES; i++) {
+        const uint32_t blade = i * 1009 % BLADES;
+        memcpy(list.indices + (size_t)i * 3, (uint32_t[]){0, blade + 1, (blade + 1) % BLADES + 1},
+               3 * sizeof(uint32_t));
+    }
+    list.misses = kiln_cache_misses(list.indices, list.index_count, list.vertex_count, &arena);
+    assert_in_range(kiln_order_triangles(list, ORDER_FOR_CACHE, NULL, NULL, &arena), BLADES, BLADES * 3 / 2);
+    for (const uint32_t *own = list.indices; own < list.indices + list.index_count; own += 3) {
+        assert_true(own[0] == 0 && own[2] == own[1] % BLADES + 1 && !is_seen[own[1]]);
+        is_seen[own[1]] = true;
+    }
+    assert_true(kiln_arena_finish(&arena));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbering_follows_first_use_across_lists),
@@ -161,6 +183,7 @@ int main(void) {
         cmocka_unit_test(an_order_in_blocks_is_as_good_as_a_whole_one_and_stays),
         cmocka_unit_test(a_list_with_a_disordered_part_is_ordered),
         cmocka_unit_test(positions_that_make_no_grid_lose_no_triangle),
+        cmocka_unit_test(a_shuffled_fan_keeps_its_triangles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -338,7 +338,8 @@ static bool try_candidate(const CollapseMesh *mesh, Span *span, Attempt *attempt
                                     LOST_AREA_WEIGHT * lost * lost);
     if (!effect.is_valid) {
         point->is_held = true;
-    } else if (drift + effect.strain.excess > span->max_drift) {
+    } else if (drift + effect.strain.excess > span->max_drift ||
+               (mesh->banned && mesh->banned[attempt->fan.point] == candidate.point)) {
         point->is_held = span->met_limit = true;
     } else if (gap_key > span->max_key) {
         attempt->key = KILN_MIN(gap_key, attempt->key);

@@ -37,7 +37,7 @@ typedef struct Point {
     uint8_t min_width;     // of the spans that can hold its neighbours
     bool is_on_border : 1; // or it stands for a point that was
     bool is_locked : 1;
-    bool is_frozen : 1; // its collapse passed the limit, and was undone
+    bool is_frozen : 1; // two of its collapses have passed the limit
     bool is_held : 1;   // its key allows for a cheaper collapse that its neighbours rule out
 } Point;
 
@@ -86,8 +86,9 @@ typedef struct CollapseMesh {
     Quadric *quadrics;
     Lanes *shape_positions; // SHAPE_GROUPS for each point; NULL for a rigid mesh
     ShapeQuadric *shape_quadrics;
-    uint16_t *keys; // of each point's cheapest collapse, or NO_KEY
-    RingLog *rings; // for each chunk: counts, each followed by that many points
+    uint32_t *banned; // for each point, the target of a collapse that passed the limit; NULL until there is one
+    uint16_t *keys;   // of each point's cheapest collapse, or NO_KEY
+    RingLog *rings;   // for each chunk: counts, each followed by that many points
 
     Wedge *wedges;
     uint32_t attribute_groups; // of four lanes

@@ -1,6 +1,7 @@
 // Collapses to the goal, measures, and takes back the collapses that passed the limit, until none has.
 #include "simplify/simplify.h"
 
+#include "base/buckets.h"
 #include "simplify/collapse.h"
 #include "simplify/distance.h"
 #include "simplify/fit.h"
@@ -91,7 +92,10 @@ static uint32_t culprit_of(const CollapseMesh *mesh, uint32_t triangle) {
 
 static void mark(Simplifier *simplifier, uint32_t point) {
     if (point != KILN_NONE) {
-        simplifier->is_marked[point] = simplifier->mesh.points[point].is_frozen = simplifier->has_frozen = true;
+        CollapseMesh *mesh = &simplifier->mesh;
+        mesh->points[point].is_frozen |= !simplifier->is_marked[point] && mesh->banned[point] != KILN_NONE;
+        mesh->banned[point] = mesh->points[point].parent;
+        simplifier->is_marked[point] = simplifier->has_frozen = true;
     }
 }
 
@@ -152,7 +156,10 @@ static bool check(Simplifier *simplifier, uint32_t attempt, Result *result) {
         measured = kiln_measure(mesh, &simplifier->original, &result->tree, simplifier->error, simplifier->limit);
     }
     const bool is_within = measured.faults.count == 0;
-    if (!is_within && !measured.failed) {
+    if (!is_within && !mesh->banned) {
+        mesh->banned = kiln_unset_indices(&simplifier->arena, mesh->point_count);
+    }
+    if (!is_within && !measured.failed && mesh->banned) {
         mark_culprits(simplifier, result, &measured.faults, attempt);
         measured.failed = !kiln_collapse_undo(mesh, simplifier->is_marked);
         simplifier->has_quadrics = false;
@@ -266,6 +273,7 @@ static void raise_limit(Simplifier *simplifier, double error_limit) {
     const float limit = KILN_MAX((float)KILN_MIN(error_limit * mesh->scale, 1e6) * (1 - 0x1p-22F), SMALLEST_DISTANCE);
     if (limit > simplifier->limit) {
         simplifier->limit = limit;
+        mesh->banned = NULL;
         simplifier->has_quadrics = simplifier->has_frozen = false;
         for (Point *point = mesh->points; point < mesh->points + mesh->point_count; point++) {
             point->is_frozen = false;

@@ -2,6 +2,7 @@
 #include "bake/lod/metric.h"
 
 #include "gltf/accessor.h"
+#include "query/materials.h"
 
 #include <assert.h>
 #include <string.h>
@@ -14,7 +15,7 @@ static const double MAX_SIZE_FACTOR = 4;
 // A change of one in a normal or a colour counts as much as this fraction of the mesh's size.
 static const double NORMAL_WEIGHT = 0.007;
 static const double COLOR_WEIGHT = 0.02;
-// A texture that slides along the surface shows less than a surface that moves.
+// A texture that slides along the surface shows less than a surface that moves, unless it cuts the outline.
 static const double SLIDE_WEIGHT = 0.25;
 
 // The most components that any patch has; 0 if none has the stream.
@@ -56,9 +57,11 @@ static float *uv_scales(const LodSurface *surface, const float *uvs, Arena *aren
     const double most = 2 * kiln_box_longest_side(&surface->bounds);
     for (uint32_t p = 0; areas && scales && p < surface->soup.mesh->primitive_count; p++) {
         const SoupPatch *patch = &surface->soup.patches[p];
+        const bool is_cut_out =
+            kiln_alpha_mode(surface->soup.document, surface->soup.mesh->primitives[p].material) == ALPHA_MASK;
         const double scale = areas[p][1] > 0 ? KILN_MIN(sqrt(areas[p][0] / areas[p][1]), most) : 0;
         for (size_t v = patch->first_vertex; v < patch->first_vertex + patch->sources.count; v++) {
-            scales[v] = (float)scale;
+            scales[v] = (float)(is_cut_out ? scale / SLIDE_WEIGHT : scale);
         }
     }
     arena->failed |= !kiln_arena_finish(&scratch);

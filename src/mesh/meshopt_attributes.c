@@ -173,7 +173,7 @@ static inline size_t unpack_group(const uint8_t *packed, uint32_t bits, uint8_t 
 #pragma GCC unroll 16
     for (uint32_t i = 0; i < GROUP_SIZE; i++) {
         const uint32_t shift = bits == 1 ? i % 8 : 8 - bits - i * bits % 8;
-        const uint32_t code = packed[i * bits / 8] >> shift & sentinel;
+        const uint32_t code = (uint32_t)packed[i * bits / 8] >> shift & sentinel;
         const uint32_t is_sentinel = code == sentinel;
         deltas[i] = (uint8_t)(code ^ ((code ^ packed[size]) & -is_sentinel)); // a branch here would be a guess
         size += is_sentinel;

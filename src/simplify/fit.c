@@ -296,6 +296,16 @@ static void sweep_wedges(void *context, size_t job) {
     }
 }
 
+// Far from the origin the source's floats are coarse, and what is measured must be what is stored.
+static Float4 storable_move(const CollapseMesh *mesh, uint32_t point, Float4 move) {
+    const float *position = mesh->source->positions + (size_t)first_vertex(mesh, point) * 3;
+    for (size_t axis = 0; axis < 3; axis++) {
+        const float moved = position[axis] + (float)(move[axis] / mesh->scale);
+        move[axis] = isfinite(moved) ? (float)(((double)moved - position[axis]) * mesh->scale) : 0;
+    }
+    return move;
+}
+
 static void raise_bounds(const CollapseMesh *mesh, const Float4 *positions, Float4 *room) {
     memset(room, 0, mesh->point_count * sizeof *room);
     for (const Face *face = mesh->faces; face < mesh->faces + mesh->start.count; face++) {
@@ -332,7 +342,7 @@ Fit kiln_fit(const CollapseMesh *mesh, Triangles original, const uint32_t *origi
         sum_samples(&fitting, 0);
         sweep(&fitting, sweep_points, mesh->point_count);
         for (uint32_t p = 0; p < mesh->point_count; p++) {
-            fitting.fit.positions[p] += fitting.changes[0][p];
+            fitting.fit.positions[p] += storable_move(mesh, p, fitting.changes[0][p]);
         }
     }
     if (!arena->failed && value_count) {

@@ -23,7 +23,7 @@ typedef enum DryRun {
     PASS(resample,       options->resample,                                          CALLS) \
     PASS(prune,          options->prune,                                             CALLS) \
     PASS(merge,          options->merge && !options->prune,                          CALLS) \
-    PASS(simplify,       options->simplify > 0,                                      CALLS) \
+    PASS(simplify,       options->simplify > 0 && !options->prune,                   CALLS) \
     PASS(lod,            kiln_wants_levels(options),                                 CALLS) \
     PASS(lightmap,       options->lightmap_uv,                                       CALLS) \
     PASS(shade,          options->vertex_ao || options->foliage,                     CALLS) \
@@ -46,8 +46,9 @@ typedef enum DryRun {
 KILN_PASSES(KILN_DECLARE_PASS)
 #undef KILN_DECLARE_PASS
 
-// Prunes, runs `merge` unless it is NULL, and prunes what that leaves unused.
-bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *merge);
+// Prunes, and then runs each of `passes` that is not NULL and prunes what it leaves unused.
+bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *const *passes,
+                       size_t count);
 
 // Replaces each faulty image where it stands, unless the textures pass is going to repair it anyway.
 bool kiln_repair_images(const Checker *checker, const bool *is_faulty);

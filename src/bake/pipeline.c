@@ -95,7 +95,9 @@ typedef struct PassRow {
 } PassRow;
 
 bool kiln_pass_prune(const Work *work, const BakeSettings *settings, Document *document) {
-    return kiln_prune_around(work, settings, document, settings->options.merge ? kiln_pass_merge : NULL);
+    Pass *const passes[] = {settings->options.merge ? kiln_pass_merge : NULL,
+                            settings->options.simplify > 0 ? kiln_pass_simplify : NULL};
+    return kiln_prune_around(work, settings, document, passes, KILN_COUNT_OF(passes));
 }
 
 bool kiln_pass_fix(const Work *work, const BakeSettings *settings, Document *document) {

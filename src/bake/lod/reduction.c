@@ -165,6 +165,8 @@ static void replace_mesh(const LodPlan *plan, MeshJob *job) {
     const Mesh made = kiln_parts_make_mesh(document, index, level->parts, NULL, 0);
     document->meshes.items[index].primitives = made.primitives;
     document->meshes.items[index].primitive_count = made.primitive_count;
+    // Charts whose outlines have changed may touch, so --lightmap-uv must not take them to be current.
+    json_object_del(kiln_own_extra(document->rest, "lightmap"), "digest");
     kiln_report_add_row(plan->work->report, &SIMPLIFIED_TABLE,
                         (const Cell[]){KILN_NUMBER(index), KILN_TEXT(kiln_place(document, KIND_MESH, index).name),
                                        KILN_NUMBER(job->levels.triangles), KILN_NUMBER(level->triangles),
@@ -211,12 +213,14 @@ static bool reduce(LodPlan *plan, double drawn, double asked) {
 bool kiln_pass_simplify(const Work *work, const BakeSettings *settings, Document *document) {
     const double request = settings->options.simplify;
     if (json_number_value(kiln_own_extra(document->rest, RECORD)) == request) {
+        kiln_diagnose(work->report, CODE_LOD_SKIPPED, KILN_WHOLE_FILE,
+                      "nothing is simplified: the file comes from a bake with the same --simplify");
         return true;
     }
     LodPlan plan = {work, &settings->options, document, .reduces = true};
     bool ok = kiln_lod_plan(&plan, settings);
     const double drawn = ok ? start_jobs(&plan) : 0;
-    const double asked = request < 1 ? floor(drawn * request) : request;
+    const double asked = request < 1 ? KILN_MAX(floor(drawn * request), 1) : request;
     ok &= !plan.scratch.failed;
     if (ok && asked < drawn && settings->options.dry_run) {
         kiln_list_step(work->report, "simplify", KILN_WHOLE_FILE, "from %.0f triangles to about %.0f", drawn, asked);

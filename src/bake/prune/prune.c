@@ -264,14 +264,14 @@ static bool prune(Pruning *pruning) {
     return is_sound(pruning) && (!pruning->merged_materials || sweep(pruning, (FormerMeshes){0}));
 }
 
-static bool merge_and_sweep(const Work *work, Pruning *pruning, Pass *merge) {
+static bool run_and_sweep(const Work *work, Pruning *pruning, Pass *pass) {
     Document *document = pruning->document;
     const uint32_t count = document->nodes.count;
     bool *had_mesh = KILN_ALLOC(&pruning->scratch, bool, count);
     for (uint32_t i = 0; had_mesh && i < count; i++) {
         had_mesh[i] = document->nodes.items[i].mesh != KILN_NONE;
     }
-    return had_mesh && merge(work, pruning->settings, document) && sweep(pruning, (FormerMeshes){had_mesh, count});
+    return had_mesh && pass(work, pruning->settings, document) && sweep(pruning, (FormerMeshes){had_mesh, count});
 }
 
 static void report_removed(const Pruning *pruning) {
@@ -319,17 +319,20 @@ static const char *reason_to_skip(const Document *document) {
     return document->frozen ? "an unknown extension may refer to any object, so all keep their indices" : NULL;
 }
 
-bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *merge) {
+bool kiln_prune_around(const Work *work, const BakeSettings *settings, Document *document, Pass *const *passes,
+                       size_t count) {
     const char *reason = reason_to_skip(document);
     if (reason) {
         kiln_diagnose(work->report, CODE_PRUNE_SKIPPED, KILN_WHOLE_FILE, "nothing is pruned: %s", reason);
-        return !merge || merge(work, settings, document);
     }
     const uint32_t node_count = document->nodes.count;
     Pruning pruning = {
         .report = work->report, .settings = settings, .document = document, .first_removed_node = node_count};
-    bool ok = prune(&pruning) && (!merge || merge_and_sweep(work, &pruning, merge));
-    if (ok) {
+    bool ok = reason || prune(&pruning);
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = !passes[i] || (reason ? passes[i](work, settings, document) : run_and_sweep(work, &pruning, passes[i]));
+    }
+    if (ok && !reason) {
         kiln_prune_lights(&pruning);
         kiln_prune_declarations(&pruning);
         report_removed(&pruning);

@@ -126,6 +126,27 @@ Specimen specimen_with_level(void) {
     return (Specimen){make_gltf(CHAIN), .bin = make_bin()};
 }
 
+Specimen specimen_with_seams(void) {
+    enum {
+        QUADS = 6
+    };
+    static Data data;
+    memcpy(&data, make_bin().data, sizeof data);
+    memset(data.indices, 0, sizeof data.indices);
+    for (uint32_t v = 0; v < QUADS * 4; v++) {
+        const uint32_t column = v / 4 % 3 + v % 2, row = v / 12 + v / 2 % 2;
+        const float x = (float)column / 6, z = (float)row / 6;
+        // It is turned, as the sides of a tile would stay put.
+        memcpy(data.positions[v], (float[]){x + z, 0.1F * x * z, 0.5F + z - x}, sizeof *data.positions);
+        memcpy(data.weights[v], (float[]){1 - x, x, 0, 0}, sizeof *data.weights);
+    }
+    for (size_t quad = 0; quad < QUADS; quad++) {
+        const uint32_t v = (uint32_t)quad * 4;
+        memcpy(data.indices + quad * 6, (uint32_t[]){v, v + 2, v + 1, v + 1, v + 2, v + 3}, 6 * sizeof v);
+    }
+    return (Specimen){make_gltf(OBJECTS), {(const uint8_t *)&data, sizeof data}, specimen_png()};
+}
+
 Specimen specimen_with(Bytes image, size_t size) {
     const ImageFormat format = kiln_image_format(image);
     const char *extension = format == IMAGE_FORMAT_KTX2   ? "KHR_texture_basisu"

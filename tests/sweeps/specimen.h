@@ -16,6 +16,8 @@ typedef struct Specimen {
 Specimen specimen(void);
 // Two sheets side by side, and a lower level of one sheet whose triangles span the gap between them.
 Specimen specimen_with_level(void);
+// The first, but each quad of its sheets is a UV island, and the triangles left over are degenerate.
+Specimen specimen_with_seams(void);
 // A model of nothing but a textured sheet, which has only the first `size` bytes of its image.
 Specimen specimen_with(Bytes image, size_t size);
 Bytes specimen_png(void);

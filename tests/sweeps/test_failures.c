@@ -128,6 +128,41 @@ TEST(baking_levels_in_other_layouts) {
     sweep((Operation){load, bake, .options = &options, .samples = 40});
 }
 
+static void load_with_seams(Trial *trial) {
+    REQUIRE(specimen_read(trial->context, specimen_with_seams(), &trial->document, NULL) == KILN_OK);
+}
+
+static void sweep_with_seams(const kiln_bake_options *options, const char *table, const char *column) {
+    Trial trial = {kiln_context_create(NULL), kiln_report_create(), .options = options};
+    load_with_seams(&trial);
+    REQUIRE(bake(&trial) == KILN_OK);
+    // Six islands of two triangles each can become fewer only if seams move.
+    REQUIRE(kiln_report_row_count(trial.report, table) && kiln_report_number(trial.report, table, 0, column) < 12);
+    kiln_document_destroy(trial.document);
+    kiln_report_destroy(trial.report);
+    kiln_context_destroy(trial.context);
+    sweep((Operation){load_with_seams, bake, .options = options, .samples = 40});
+}
+
+TEST(moving_seams_in_a_level) {
+    static const double RATIO = 0.15;
+    kiln_bake_options options;
+    kiln_bake_options_init(&options);
+    options.lod = (kiln_numbers){&RATIO, 1};
+    options.lod_min_triangles = 1;
+    options.lod_error = 0.2;
+    sweep_with_seams(&options, "lods", "triangles");
+}
+
+TEST(simplifying_level_0) {
+    kiln_bake_options options;
+    kiln_bake_options_init(&options);
+    options.simplify = 0.15;
+    options.lod_error = 0.2;
+    options.prune = true;
+    sweep_with_seams(&options, "simplified", "trianglesAfter");
+}
+
 // Leaves of one triangle: four are meshes of their own, and the others share a fifth.
 static void load_crown(Trial *trial) {
     enum {
@@ -365,6 +400,8 @@ int main(int count, char **arguments) {
         cmocka_unit_test(compiling_parts),
         cmocka_unit_test(baking_levels_in_other_layouts),
         cmocka_unit_test(cutting_a_level_at_lightmap_seams),
+        cmocka_unit_test(moving_seams_in_a_level),
+        cmocka_unit_test(simplifying_level_0),
         cmocka_unit_test(baking_with_every_pass),
         cmocka_unit_test(thinning_a_crown_of_many_nodes),
         cmocka_unit_test(baking_other_impostors_and_codecs),

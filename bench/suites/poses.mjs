@@ -138,7 +138,7 @@ export function run({ kiln, scratch, select }) {
     Object.keys(STATISTICS).map((statistic) => ({
       name: `Worst pose's surface error (${statistic}) over position-only's, geometric mean`,
       value: meanRatio(rows, 'kiln', (level) => level.Surface.worst[statistic]),
-      atMost: 0.75,
+      atMost: statistic === 'rms' ? 0.6 : 0.75,
       format: asRatio,
     })),
   );

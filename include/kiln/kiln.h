@@ -302,7 +302,7 @@ typedef struct kiln_bake_options {
     double simplify;  // level 0's fraction of the triangles if below 1, or their number from 2 up; 0 is off
     kiln_numbers lod; // each level's fraction of the triangles, descending
     bool lod_auto;    // keep halving, instead of giving fractions
-    double lod_error; // a fraction of the mesh's longest side
+    double lod_error; // a fraction of the asset's longest side, or of four times the mesh's if that is less
     uint32_t lod_min_triangles;
     kiln_strings lod_skip;
     bool lod_lock_borders;

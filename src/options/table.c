@@ -118,7 +118,7 @@ const kiln_option KILN_OPTIONS[] = {
 
     BAKE(lod, "lod", "R,R...|auto|none", RATIOS, LEVELS, "Add levels of detail with these fractions of the triangles, such as 0.5,0.2. auto halves the triangles at each level"),
     BAKE(simplify, "simplify", "RATIO|TRIANGLES", NUMBER, LEVELS, "Reduce the model itself to a fraction of its triangles, such as 0.1, or to a number of them, such as 20000 (default: 0, which is off)"),
-    BAKE(lod_error, "lod-error", "FRACTION", NUMBER, LEVELS, "Maximum error of a level or of --simplify, as a fraction of the mesh's longest side", .initial = 0.02, .max = 1, POSITIVE),
+    BAKE(lod_error, "lod-error", "FRACTION", NUMBER, LEVELS, "Maximum error of a level or of --simplify, as a fraction of the asset's longest side, or of four times the mesh's if that is less", .initial = 0.02, .max = 1, POSITIVE),
     BAKE(lod_min_triangles, "lod-min-triangles", "N", UINT, LEVELS, "Give no levels to an asset that draws fewer triangles than this in all", .initial = 2000),
     BAKE(lod_skip, "lod-skip", "GLOB", TEXTS, LEVELS, "Neither simplify nor give levels to the nodes with this name, or to those below them"),
     BAKE(lod_lock_borders, "lod-lock-borders", NULL, SWITCH, LEVELS, "Keep every open border in place when simplifying, and not only those of tiles and of meshes that meet"),

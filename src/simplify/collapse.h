@@ -36,7 +36,3 @@ void kiln_collapse_span(const CollapseMesh *mesh, Span *span, KeySteps steps);
 
 // `curve` may be NULL. Sets `*stop`, and returns false when memory runs out.
 bool kiln_collapse_to(CollapseMesh *mesh, CollapseGoal goal, CostCurve *curve, SimplifyStop *stop);
-
-// Undoes the collapses of the marked points, and all that came after them in their neighbourhoods, and clears the
-// marks. The quadrics are then out of date. False when memory runs out.
-bool kiln_collapse_undo(CollapseMesh *mesh, bool *is_marked);

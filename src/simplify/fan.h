@@ -68,6 +68,10 @@ static inline void gather_fan(const CollapseMesh *mesh, uint32_t point, Fan *fan
     fan->has_seam = wedges != 0;
 }
 
+static inline bool has_point(const Blade *blade, uint32_t point) {
+    return blade->ahead == point || blade->behind == point;
+}
+
 // The first blade in which `point` is ahead, or behind; NULL if there is none.
 static inline const Blade *blade_with_ahead(const Fan *fan, uint32_t point) {
     for (const Blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {

@@ -1,12 +1,13 @@
-// Orders the collapses. Each round takes the cheapest fraction of the points, in the order in which they lie in memory,
+// Orders the collapses. Each step takes the cheapest fraction of the points, in the order in which they lie in memory,
 // which is far quicker than a heap and hardly worse. Threads take a span of points each; what lies between spans is
 // left to ever wider ones. The spans depend on the mesh alone, and so does the result.
 #include "simplify/collapse.h"
 #include "simplify/quadrics.h"
 
 #include <assert.h>
-#include <string.h>
 
+// A round tries at most the first fraction of the points, in steps of the second. A span takes all the steps at once,
+// while it is in the cache.
 static const double ROUND_FRACTION = 0.9;
 static const double STEP_FRACTION = 0.3;
 // Near the goal, a round still tries this fraction of the points, so that it does not end in many tiny ones.

@@ -4,12 +4,9 @@
 #include "base/buckets.h"
 #include "simplify/collapse.h"
 #include "simplify/distance.h"
-#include "simplify/fit.h"
-#include "simplify/measure.h"
+#include "simplify/moves.h"
 #include "simplify/quadrics.h"
-#include "simplify/result.h"
-
-#include <string.h>
+#include "simplify/undo.h"
 
 // Thousands of leaves or links are each smaller than the error, but a result without them is another object.
 static const double MIN_AREA_KEPT = 0.7;
@@ -22,7 +19,6 @@ enum {
     MAX_ATTEMPTS = 4,
     WIDE_REPAIR = 10,
     FULL_REPAIR = 20,
-    MAX_FIT_REPAIRS = 4,
 };
 
 struct Simplifier {
@@ -36,8 +32,6 @@ struct Simplifier {
     float error; // of the last result
     bool is_settled;
     bool has_quadrics;
-    bool has_frozen;
-    bool *is_marked; // for each point; clear between steps
 };
 
 Simplifier *kiln_simplifier_create(Pool *pool, const SimplifyMesh *mesh, Triangles triangles) {
@@ -48,7 +42,6 @@ Simplifier *kiln_simplifier_create(Pool *pool, const SimplifyMesh *mesh, Triangl
     }
     Arena *arena = &simplifier->arena;
     simplifier->mesh = kiln_collapse_mesh_build(pool, mesh, triangles, arena);
-    simplifier->is_marked = KILN_ZEROED(arena, bool, simplifier->mesh.point_count);
     if (!arena->failed) {
         simplifier->original = simplifier->previous =
             kiln_tree_build(pool, simplifier->mesh.positions, simplifier->mesh.start, arena);
@@ -73,63 +66,6 @@ void kiln_simplifier_destroy(Simplifier *simplifier) {
     }
 }
 
-// Of the last collapses that moved the corners of one of the start's triangles, the one that went furthest; or
-// KILN_NONE.
-static uint32_t culprit_of(const CollapseMesh *mesh, uint32_t triangle) {
-    uint32_t culprit = KILN_NONE;
-    for (size_t c = 0; c < 3; c++) {
-        uint32_t last = KILN_NONE;
-        for (uint32_t p = mesh->start.indices[(size_t)triangle * 3 + c]; mesh->points[p].parent != KILN_NONE;
-             p = mesh->points[p].parent) {
-            last = p;
-        }
-        if (last != KILN_NONE && (culprit == KILN_NONE || mesh->points[last].drift > mesh->points[culprit].drift)) {
-            culprit = last;
-        }
-    }
-    return culprit;
-}
-
-static void mark(Simplifier *simplifier, uint32_t point) {
-    if (point != KILN_NONE) {
-        CollapseMesh *mesh = &simplifier->mesh;
-        mesh->points[point].is_frozen |= !simplifier->is_marked[point] && mesh->banned[point] != KILN_NONE;
-        mesh->banned[point] = mesh->points[point].parent;
-        simplifier->is_marked[point] = simplifier->has_frozen = true;
-    }
-}
-
-static void mark_around(Simplifier *simplifier, uint32_t triangle) {
-    const CollapseMesh *mesh = &simplifier->mesh;
-    for (size_t c = 0; c < 3; c++) {
-        const uint32_t point = root_point(mesh, mesh->start.indices[(size_t)triangle * 3 + c]);
-        uint32_t seen = 0;
-        for (const uint32_t *link = first_corner(mesh, point); link && seen++ < MAX_VALENCE;
-             link = next_corner(mesh, link)) {
-            mark(simplifier, culprit_of(mesh, *link / 4));
-        }
-    }
-}
-
-// The result before was within the limit, so a place that now is not was near one of its triangles that has changed.
-static void mark_culprits(Simplifier *simplifier, const Result *result, const Faults *faults, uint32_t attempt) {
-    const CollapseMesh *mesh = &simplifier->mesh;
-    uint32_t triangle = 0;
-    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
-        triangle = fault->triangle != KILN_NONE
-                       ? result->faces[fault->triangle]
-                       : kiln_tree_nearest(&simplifier->previous, fault->position, triangle, 0).triangle;
-        const uint32_t culprit = culprit_of(mesh, triangle);
-        mark(simplifier, culprit);
-        if (culprit == KILN_NONE || attempt >= WIDE_REPAIR) {
-            mark_around(simplifier, triangle);
-        }
-    }
-    for (size_t i = 0; attempt >= FULL_REPAIR && i < (size_t)mesh->start.count * 3; i++) {
-        simplifier->is_marked[mesh->start.indices[i]] = mesh->points[mesh->start.indices[i]].parent != KILN_NONE;
-    }
-}
-
 static bool collapse(Simplifier *simplifier, size_t target, CostCurve *curve, SimplifyStop *stop) {
     if (!simplifier->has_quadrics) {
         simplifier->mesh.typical_area = (float)(simplifier->mesh.area * 2 / simplifier->mesh.triangle_count);
@@ -144,24 +80,27 @@ static bool is_near_goal(const CollapseMesh *mesh, size_t target) {
     return mesh->triangle_count <= (double)target * (1 + TOLERATED_EXCESS);
 }
 
-// Measures the mesh as it is, and undoes the collapses that are at fault. Returns whether there were none, and then
-// sets
-// `*result` and the error. Check the simplifier's arena afterwards.
+// Measures the mesh, and undoes the collapses that are at fault. If none is, sets the result and the error, and returns
+// true. Check the simplifier's arena afterwards.
 static bool check(Simplifier *simplifier, uint32_t attempt, Result *result) {
     CollapseMesh *mesh = &simplifier->mesh;
     Arena arena = {0};
-    *result = kiln_result_take(mesh, &arena);
+    // Only a mesh without area can lose every face.
+    const bool is_empty = mesh->triangle_count == 0;
+    *result = is_empty ? (Result){0} : kiln_result_take(mesh, &arena);
     Measurement measured = {simplifier->error, .failed = arena.failed};
-    if (!arena.failed && mesh->triangle_count < mesh->start.count) {
+    if (!arena.failed && !is_empty && mesh->triangle_count < mesh->start.count) {
         measured = kiln_measure(mesh, &simplifier->original, &result->tree, simplifier->error, simplifier->limit);
     }
-    const bool is_within = measured.faults.count == 0;
+    const bool is_within = !is_empty && measured.faults.count == 0;
     if (!is_within && !mesh->banned) {
         mesh->banned = kiln_unset_indices(&simplifier->arena, mesh->point_count);
     }
     if (!is_within && !measured.failed && mesh->banned) {
-        mark_culprits(simplifier, result, &measured.faults, attempt);
-        measured.failed = !kiln_collapse_undo(mesh, simplifier->is_marked);
+        const RepairReach reach = is_empty || attempt >= FULL_REPAIR ? REPAIR_ALL
+                                  : attempt >= WIDE_REPAIR           ? REPAIR_AROUND
+                                                                     : REPAIR_AT_FAULTS;
+        measured.failed = !kiln_collapses_undo(mesh, &(Repair){&simplifier->previous, result, &measured.faults, reach});
         simplifier->has_quadrics = false;
         kiln_arena_free(&arena);
     }
@@ -189,70 +128,6 @@ static Result reduce(Simplifier *simplifier, size_t target, SimplifyStop *stop) 
     return result;
 }
 
-// Puts the points near each fault back, or all of them.
-static void revert_moves(const Result *result, const Faults *faults, Float4 *positions) {
-    const Tree *unmoved = &result->tree;
-    uint32_t triangle = 0;
-    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
-        triangle = fault->triangle != KILN_NONE ? fault->triangle
-                                                : kiln_tree_nearest(unmoved, fault->position, triangle, 0).triangle;
-        for (size_t c = 0; c < 3; c++) {
-            positions[unmoved->triangles.indices[(size_t)triangle * 3 + c]] = tree_corner(unmoved, triangle, c);
-        }
-    }
-}
-
-// Sets `*error` and returns true if the moved points are within the limit, or can be brought there.
-static bool check_moves(Simplifier *simplifier, const Result *result, Float4 *positions, float *error, Arena *scratch) {
-    for (uint32_t repair = 0; !scratch->failed && repair <= MAX_FIT_REPAIRS; repair++) {
-        const Tree moved = kiln_tree_build(simplifier->mesh.pool, positions, result->tree.triangles, scratch);
-        if (scratch->failed) {
-            break;
-        }
-        const Measurement measured =
-            kiln_measure(&simplifier->mesh, &simplifier->original, &moved, 0, simplifier->limit);
-        scratch->failed |= measured.failed;
-        revert_moves(result, &measured.faults, positions);
-        kiln_heap_free(measured.faults.items);
-        if (measured.faults.count == 0) {
-            *error = measured.error;
-            return !scratch->failed;
-        }
-    }
-    return false;
-}
-
-static void store_fit(const CollapseMesh *mesh, const Fit *fit, Simplified *simplified, Arena *arena) {
-    const SimplifyMesh *source = mesh->source;
-    simplified->positions = KILN_COPY(arena, float, source->positions, (size_t)source->vertex_count * 3);
-    simplified->attributes = KILN_ALLOC(arena, float, (size_t)source->vertex_count * source->attribute_count);
-    for (uint32_t p = 0; !arena->failed && p < mesh->point_count; p++) {
-        const Float4 move = fit->positions[p] - mesh->positions[p];
-        for (size_t w = mesh->first_wedges[p]; w < mesh->first_wedges[p + 1]; w++) {
-            const size_t vertex = mesh->wedges[w].vertex;
-            for (size_t axis = 0; axis < 3; axis++) {
-                simplified->positions[vertex * 3 + axis] += (float)(move[axis] / mesh->scale);
-            }
-            for (size_t k = 0; k < source->attribute_count; k++) {
-                simplified->attributes[vertex * source->attribute_count + k] =
-                    fit->values[w * mesh->attribute_groups + k / 4][k % 4];
-            }
-        }
-    }
-}
-
-static void fit_vertices(Simplifier *simplifier, const Result *result, Simplified *simplified, Arena *arena) {
-    Arena scratch = {.failed = arena->failed};
-    CollapseMesh *mesh = &simplifier->mesh;
-    const Fit fit = kiln_fit(mesh, simplifier->original.triangles, simplifier->original_wedges, &scratch);
-    float error = 0;
-    if (!scratch.failed && check_moves(simplifier, result, fit.positions, &error, &scratch)) {
-        store_fit(mesh, &fit, simplified, arena);
-        simplified->error = error / mesh->scale;
-    }
-    arena->failed |= !kiln_arena_finish(&scratch);
-}
-
 // Renumbers the faces after the start's triangles, which are those of the last result.
 static void settle(Simplifier *simplifier) {
     CollapseMesh *mesh = &simplifier->mesh;
@@ -274,7 +149,7 @@ static void raise_limit(Simplifier *simplifier, double error_limit) {
     if (limit > simplifier->limit) {
         simplifier->limit = limit;
         mesh->banned = NULL;
-        simplifier->has_quadrics = simplifier->has_frozen = false;
+        simplifier->has_quadrics = false;
         for (Point *point = mesh->points; point < mesh->points + mesh->point_count; point++) {
             point->is_frozen = false;
         }
@@ -298,9 +173,9 @@ Simplified kiln_simplifier_reduce(Simplifier *simplifier, SimplifyGoal goal, Are
         arena->failed = true;
         return (Simplified){0};
     }
-    simplified.stop = is_near_goal(mesh, target)                        ? SIMPLIFY_REACHED
-                      : stop != SIMPLIFY_AREA && simplifier->has_frozen ? SIMPLIFY_ERROR
-                                                                        : stop;
+    simplified.stop = is_near_goal(mesh, target)              ? SIMPLIFY_REACHED
+                      : stop != SIMPLIFY_AREA && mesh->banned ? SIMPLIFY_ERROR
+                                                              : stop;
     kiln_result_name_vertices(mesh, &result, &simplified);
     simplifier->is_settled = mesh->triangle_count == mesh->start.count;
     simplifier->previous = result.tree;
@@ -310,7 +185,9 @@ Simplified kiln_simplifier_reduce(Simplifier *simplifier, SimplifyGoal goal, Are
     if (goal.use == VERTICES_FITTED && simplifier->error > 0) {
         settle(simplifier);
         arena->failed |= simplifier->arena.failed;
-        fit_vertices(simplifier, &result, &simplified, arena);
+        kiln_move_vertices(
+            &(Moving){mesh, &simplifier->original, simplifier->original_wedges, &result, simplifier->limit},
+            &simplified, arena);
     }
     return simplified;
 }

@@ -196,9 +196,12 @@ static LevelPart build_part(PartBuilder *builder) {
         return part;
     }
     bool has_moves = false;
-    for (size_t i = 0; i < count; i++) {
-        builder->sources[i] = surface->original_of[builder->level->triangles.indices[corner_at(builder, i)]];
-        has_moves |= has_moved(builder, corner_at(builder, i));
+    for (size_t t = 0; t < builder->triangles.count; t++) {
+        for (size_t c = 0, first = (size_t)builder->triangles.items[t] * 3; c < 3; c++) {
+            const uint32_t vertex = builder->level->triangles.indices[first + c];
+            builder->sources[t * 3 + c] = vertex < surface->soup.vertex_count ? vertex : surface->original_of[vertex];
+            has_moves |= has_moved(builder, first + c);
+        }
     }
     builder->normals = NULL;
     if (surface->is_faceted[builder->patch]) {

@@ -115,12 +115,17 @@ static bool are_alike(const void *context, uint32_t a, uint32_t b) {
            memcmp(&comparison->traits[a], &comparison->traits[b], (comparison->last + 1) * sizeof(uint64_t)) == 0;
 }
 
-static void find_first_alike(const Comparison *comparison, const bool *is_shared, uint32_t shared_count,
-                             uint32_t *first, Arena *scratch) {
-    IndexSet seen = kiln_index_set_create(scratch, shared_count);
-    for (uint32_t v = 0; !scratch->failed && v < comparison->surface->vertex_count; v++) {
-        first[v] = v;
-        if (is_shared[v]) {
+// `coarser` is the same for the trait before. Most vertices are still like that one, and need no search.
+static void find_first_alike(const Comparison *comparison, const uint32_t *coarser, uint32_t *first, Arena *scratch) {
+    const uint32_t count = comparison->surface->vertex_count;
+    uint32_t unlike = 0;
+    for (uint32_t v = 0; v < count; v++) {
+        first[v] = coarser[v] == v || are_alike(comparison, v, coarser[v]) ? coarser[v] : KILN_NONE;
+        unlike += first[v] == KILN_NONE;
+    }
+    IndexSet seen = kiln_index_set_create(scratch, unlike);
+    for (uint32_t v = 0; unlike && !scratch->failed && v < count; v++) {
+        if (first[v] == KILN_NONE) {
             const uint64_t hash =
                 kiln_hash(&comparison->traits[v], (comparison->last + 1) * sizeof(uint64_t), group_of(comparison, v));
             first[v] = kiln_index_set_intern(&seen, v, hash, are_alike, comparison);
@@ -128,20 +133,14 @@ static void find_first_alike(const Comparison *comparison, const bool *is_shared
     }
 }
 
-static uint32_t find_points(LodSurface *surface, bool *is_shared, Arena *scratch) {
+static void find_points(LodSurface *surface, bool *is_shared, Arena *scratch) {
     const VertexStream positions = kiln_byte_stream(surface->positions, 3 * sizeof(float));
     kiln_weld_into(&positions, 1, surface->vertex_count, surface->point_of, scratch);
-    if (scratch->failed) {
-        return 0;
-    }
-    uint32_t shared_count = 0;
-    for (uint32_t v = 0; v < surface->vertex_count; v++) {
+    for (uint32_t v = 0; !scratch->failed && v < surface->vertex_count; v++) {
         if (surface->point_of[v] != v) {
-            shared_count += 2U - is_shared[surface->point_of[v]];
             is_shared[v] = is_shared[surface->point_of[v]] = true;
         }
     }
-    return shared_count;
 }
 
 static void rebuild_triangles(LodSurface *surface, const uint32_t *first_variant, const uint32_t *first_equal) {
@@ -215,12 +214,13 @@ static void weld_surface(LodSurface *surface, Arena *arena) {
     uint32_t *firsts[TRAIT_COUNT] = {KILN_ALLOC(&scratch, uint32_t, surface->vertex_count), surface->island_of,
                                      KILN_ALLOC(&scratch, uint32_t, surface->vertex_count),
                                      KILN_ALLOC(&scratch, uint32_t, surface->vertex_count)};
-    const uint32_t shared_count = find_points(surface, is_shared, &scratch);
+    find_points(surface, is_shared, &scratch);
     for (uint32_t p = 0; !scratch.failed && p < surface->soup.mesh->primitive_count; p++) {
         hash_patch(surface, p, is_shared, traits, &scratch);
     }
-    for (Trait last = 0; last < TRAIT_COUNT; last++) {
-        find_first_alike(&(Comparison){surface, traits, last}, is_shared, shared_count, firsts[last], &scratch);
+    for (Trait last = 0; !scratch.failed && last < TRAIT_COUNT; last++) {
+        find_first_alike(&(Comparison){surface, traits, last}, last ? firsts[last - 1] : surface->point_of,
+                         firsts[last], &scratch);
     }
     if (!scratch.failed) {
         separate_points(surface, firsts[TRAIT_PLACE], &scratch, arena);

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Mode, Model, modelOf } from './support/builder.mjs';
 import { bake, diagnostic } from './support/command.mjs';
+import { facesOf, placed } from './support/levels.mjs';
 import { Asset, range } from './support/reader.mjs';
 import { addSkin } from './support/samples.mjs';
 import { skinned, sphere, terrain } from './support/shapes.mjs';
@@ -265,4 +266,12 @@ test('--lod-importance warns of an attribute that no mesh has', async () => {
     assert.equal(diagnostic(report, 'LOD_IMPORTANCE_MISSING').severity, 'warning');
     const painted = await bake(model, ...LOD, '--prune', '--merge', '--lod-importance', '_PAINT');
     assert.doesNotMatch(JSON.stringify(painted.report.diagnostics), /IMPORTANCE/);
+});
+
+test('--lod auto gives levels to a model of many small meshes', async () => {
+    const model = new Model();
+    for (let i = 0; i < 20; i++) model.object(`Bead${i}`, placed(sphere(6), 1 + i / 100, [3 * i, 0, 0]));
+    const { asset } = await bake(model, '--lod', 'auto');
+    assert.equal(facesOf(asset, 'Bead7_LOD0').length, 120);
+    assert.ok(facesOf(asset, 'Bead7_LOD1').length <= 66);
 });

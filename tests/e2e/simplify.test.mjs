@@ -167,7 +167,8 @@ test('--lightmap-uv unwraps a simplified mesh again', async () => {
 test('a dry run lists the step, also under --prune, and writes nothing', () => {
     const folder = new Folder({ 'in.glb': modelOf(ball()) });
     for (const more of [[], ['--prune']]) {
-        const [{ plan }] = folder.reports(['bake', 'in.glb', '-o', 'out.glb', '--simplify', '500', '--dry-run', ...more], 0);
+        const options = ['--simplify', '500', '--dry-run', ...more];
+        const [{ plan }] = folder.reports(['bake', 'in.glb', '-o', 'out.glb', ...options], 0);
         assert.equal(plan.find(({ pass }) => pass === 'simplify').action, 'from 2208 triangles to about 500');
     }
     assert.deepEqual(folder.files(), ['in.glb']);

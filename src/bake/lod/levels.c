@@ -5,8 +5,10 @@
 
 #include <assert.h>
 
+// --lod auto stops at the first for the whole file, of which each mesh has its share, or at the second for one mesh.
 enum {
-    FEWEST_AUTOMATIC_TRIANGLES = 64
+    FEWEST_AUTOMATIC_TRIANGLES = 64,
+    FEWEST_AUTOMATIC_MESH_TRIANGLES = 8,
 };
 
 // Each level is made from the one before, so a part that is gone stays gone.
@@ -42,7 +44,8 @@ static Step plan_step(const kiln_bake_options *settings, const MeshLevels *mesh,
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
         step.error_limit =
             mesh->error_caps[level] > 0 ? KILN_MIN(mesh->error_caps[level], step.error_limit) : step.error_limit;
-        step.asked = settings->lod_auto && step.asked < FEWEST_AUTOMATIC_TRIANGLES ? 0 : step.asked;
+        const double fewest = KILN_MAX(FEWEST_AUTOMATIC_TRIANGLES * mesh->share, FEWEST_AUTOMATIC_MESH_TRIANGLES);
+        step.asked = settings->lod_auto && (double)step.asked < fewest ? 0 : step.asked;
     }
     return step;
 }

@@ -116,7 +116,7 @@ static bool try_candidate(const CollapseMesh *mesh, Span *span, Attempt *attempt
                                     LOST_AREA_WEIGHT * lost * lost);
     if (!effect.is_valid) {
         point->is_held = true;
-    } else if (drift + effect.strain.excess > span->max_drift ||
+    } else if (drift_in_shapes(drift, effect.strain) > span->max_drift ||
                (mesh->banned && mesh->banned[attempt->fan.point] == candidate.point)) {
         point->is_held = span->met_limit = true;
     } else if (gap_key > span->max_key) {

@@ -251,7 +251,7 @@ Strain kiln_strain_of(const CollapseMesh *mesh, size_t from, size_t to) {
         highest = kiln_float4_max(highest, distances);
         differences = kiln_float4_max(differences, float4_abs(distances - at_rest));
     }
-    return (Strain){float4_highest(highest) - at_rest, float4_highest(differences)};
+    return (Strain){at_rest, float4_highest(highest) - at_rest, float4_highest(differences)};
 }
 
 static void merge_shapes(const CollapseMesh *mesh, size_t from, size_t to) {

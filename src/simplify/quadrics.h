@@ -40,9 +40,15 @@ void kiln_quadrics_merge(const CollapseMesh *mesh, const Fan *fan, Target target
 
 // Estimates of how a collapse's distance from the original in the other shapes compares with that at rest.
 typedef struct Strain {
+    float at_rest;
     float excess;
     float difference; // either way; 0 where the surface moves rigidly
 } Strain;
+
+// On a curved surface, planes overstate a distance in every shape by about as much as they do at rest.
+static inline float drift_in_shapes(float drift, Strain strain) {
+    return drift + strain.excess * (drift < strain.at_rest ? drift / strain.at_rest : 1);
+}
 
 // For a mesh that has shapes.
 Strain kiln_strain_of(const CollapseMesh *mesh, size_t from, size_t to);

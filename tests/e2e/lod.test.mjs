@@ -275,3 +275,11 @@ test('--lod auto gives levels to a model of many small meshes', async () => {
     assert.equal(facesOf(asset, 'Bead7_LOD0').length, 120);
     assert.ok(facesOf(asset, 'Bead7_LOD1').length <= 66);
 });
+
+test('a morph target that enlarges a curved mesh does not stall it far below --lod-error', async () => {
+    const ball = sphere(24);
+    const model = new Model();
+    model.object('Thing', ball, { targets: [{ POSITION: model.bounded(ball.POSITION, 'VEC3') }] });
+    const { asset } = await bake(model, '--lod', '0.4');
+    assert.ok(asset.named('nodes', 'Thing_LOD1').extras.kiln.lod.ratio < 0.42);
+});

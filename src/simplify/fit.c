@@ -88,7 +88,7 @@ static void search_four(const Fitting *fitting, const uint32_t *faces, uint32_t 
 // Keeping to one wedge keeps to the sample's own island, and to its side of a hard edge.
 static void search_wedge(const Fitting *fitting, uint32_t point, uint32_t wedge, Search *search) {
     const CollapseMesh *mesh = fitting->mesh;
-    uint32_t faces[4];
+    uint32_t faces[4] = {0};
     uint32_t count = 0;
     uint32_t corner = mesh->points[point].first_corner;
     for (uint32_t seen = 0; corner != KILN_NONE && seen < MAX_VALENCE; seen++) {

@@ -109,19 +109,19 @@ static void limit_minor_meshes(const LodPlan *plan) {
     }
 }
 
-static void find_shares(const LodPlan *plan) {
+static void find_fractions(const LodPlan *plan) {
     double total = 0;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         total += (double)job->levels.triangles;
     }
     for (MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
-        job->levels.share = (double)job->levels.triangles / total;
+        job->levels.fraction = (double)job->levels.triangles / total;
     }
 }
 
 bool kiln_lod_make_levels(LodPlan *plan) {
     Arena *results = kiln_document_arena(plan->document);
-    find_shares(plan);
+    find_fractions(plan);
     set_minor_meshes_aside(plan);
     if (plan->scratch.failed || !kiln_lod_run_jobs(plan, simplify, results)) {
         return false;

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-// --lod auto stops at the first for the whole file, of which each mesh has its share, or at the second for one mesh.
+// --lod auto stops at the first for the whole file, of which each mesh has its fraction, or at the second for one mesh.
 enum {
     FEWEST_AUTOMATIC_TRIANGLES = 64,
     FEWEST_AUTOMATIC_MESH_TRIANGLES = 8,
@@ -44,7 +44,7 @@ static Step plan_step(const kiln_bake_options *settings, const MeshLevels *mesh,
         step.target = KILN_MAX((size_t)((double)step.asked * (1 - mesh->undercuts[level])), 1);
         step.error_limit =
             mesh->error_caps[level] > 0 ? KILN_MIN(mesh->error_caps[level], step.error_limit) : step.error_limit;
-        const double fewest = KILN_MAX(FEWEST_AUTOMATIC_TRIANGLES * mesh->share, FEWEST_AUTOMATIC_MESH_TRIANGLES);
+        const double fewest = KILN_MAX(FEWEST_AUTOMATIC_TRIANGLES * mesh->fraction, FEWEST_AUTOMATIC_MESH_TRIANGLES);
         step.asked = settings->lod_auto && (double)step.asked < fewest ? 0 : step.asked;
     }
     return step;

@@ -27,7 +27,7 @@ typedef struct MeshLevels {
     uint32_t mesh;
     MeshContext context;
     size_t triangles;                   // those that can be simplified
-    double share;                       // of those of all meshes that get levels
+    double fraction;                    // of those of all meshes that get levels
     double undercuts[KILN_MAX_LEVELS];  // how far below each ratio to go, as a fraction of it
     double error_caps[KILN_MAX_LEVELS]; // below the limit, where they are not 0; ascending
     uint32_t max_count;                 // of levels

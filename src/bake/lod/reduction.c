@@ -9,8 +9,8 @@
 // In the extras of the file. A ratio would otherwise apply again with each bake.
 #define RECORD "simplified"
 
-// A mesh is surveyed down to this fraction of an even share.
-static const double SMALLEST_SHARE = 0.05;
+// A mesh is surveyed down to this fraction of the ratio that was asked for.
+static const double SMALLEST_FRACTION = 0.05;
 
 static const TableShape SIMPLIFIED_TABLE = {
     "simplified", false, {"mesh", "name", "trianglesBefore", "trianglesAfter", "error"}};
@@ -109,7 +109,7 @@ static bool reduce_together(LodPlan *plan, double budget) {
     CostCurve *curves = KILN_ZEROED(&plan->scratch, CostCurve, plan->job_count);
     for (uint32_t i = 0; curves && i < plan->job_count; i++) {
         plan->jobs[i].curve = &curves[i];
-        plan->jobs[i].levels.levels[0].asked_ratio *= SMALLEST_SHARE;
+        plan->jobs[i].levels.levels[0].asked_ratio *= SMALLEST_FRACTION;
     }
     bool ok = curves && kiln_lod_run_jobs(plan, run_job, &plan->scratch);
     for (uint32_t i = 0; i < plan->job_count; i++) {

@@ -78,10 +78,17 @@ static uint32_t spread_bits(double steps) {
     return (bits | bits << 2) & 0x09249249;
 }
 
-uint32_t kiln_morton_code(const Box *box, Vec3 point) {
+static double steps_per_unit(const Box *box) {
     const double side = kiln_box_longest_side(box);
-    const Vec3 steps = kiln_scale(kiln_sub(point, box->low), side > 0 ? 1023 / side : 0);
-    return spread_bits(steps.x) | spread_bits(steps.y) << 1 | spread_bits(steps.z) << 2;
+    return side > 0 ? 1023 / side : 0;
+}
+
+static inline uint32_t code_at(Vec3 offset, double steps) {
+    return spread_bits(offset.x * steps) | spread_bits(offset.y * steps) << 1 | spread_bits(offset.z * steps) << 2;
+}
+
+uint32_t kiln_morton_code(const Box *box, Vec3 point) {
+    return code_at(kiln_sub(point, box->low), steps_per_unit(box));
 }
 
 // Each item has a vertex in its low half. A radix sort, by the codes that it puts in the high half.
@@ -93,9 +100,11 @@ static void sort_by_code(const float *positions, uint64_t *items, uint64_t *room
     for (size_t i = 0; i < count; i++) {
         kiln_box_include(&box, kiln_vec3_load(positions + (items[i] & UINT32_MAX) * 3));
     }
+    const double steps = steps_per_unit(&box);
     uint32_t places[3][1024] = {0};
     for (size_t i = 0; i < count; i++) {
-        const uint64_t code = kiln_morton_code(&box, kiln_vec3_load(positions + (items[i] & UINT32_MAX) * 3));
+        const uint64_t code =
+            code_at(kiln_sub(kiln_vec3_load(positions + (items[i] & UINT32_MAX) * 3), box.low), steps);
         room[i] = code << 32 | (items[i] & UINT32_MAX);
         for (size_t digit = 0; digit < 3; digit++) {
             places[digit][code >> (10 * digit) & 1023]++;

@@ -27,13 +27,18 @@ void kiln_patch_gather(const Soup *soup, uint32_t patch, uint32_t accessor, floa
         return;
     }
     Arena scratch = {0};
-    const size_t stored = kiln_shape_width(soup->document->accessors.items[accessor].format.shape);
-    const float *values = kiln_accessor_pick(&soup->document->accessors.items[accessor], sources, &scratch);
+    const Accessor *source = &soup->document->accessors.items[accessor];
+    const size_t stored = kiln_shape_width(source->format.shape);
+    // Floats are usually read in place. A primitive that uses little of a large accessor must not decode it all.
+    const bool is_most = sources.count >= source->count / 2;
+    const float *values =
+        is_most ? kiln_accessor_floats(source, &scratch) : kiln_accessor_pick(source, sources, &scratch);
     out += soup->patches[patch].first_vertex * stride;
     for (size_t v = 0; values && v < sources.count; v++) {
+        const float *element = values + (is_most ? sources.items[v] : v) * stored;
         for (size_t c = 0; c < KILN_MIN(width, stored); c++) {
             // Adding zero makes -0 the same bits as 0.
-            out[v * stride + c] = isfinite(values[v * stored + c]) ? values[v * stored + c] + 0.0F : 0;
+            out[v * stride + c] = isfinite(element[c]) ? element[c] + 0.0F : 0;
         }
     }
     arena->failed |= !kiln_arena_finish(&scratch);

@@ -8,6 +8,8 @@
 // square of the gap that it leaves, over these multiples of its own area and of the area of a typical point.
 static const float OWN_GAP_WEIGHT = 0.5F;
 static const float TYPICAL_GAP_WEIGHT = 0.6F;
+// Each collapse that its gap rules out is tried again later, which a mesh that outgrows the cache feels most.
+static const float LARGE_GAP_FACTOR = 0.3F;
 // A rope that is flattened moves by next to nothing, and yet fades from sight. So the area that goes counts too,
 // squared.
 static const float LOST_AREA_WEIGHT = 2;
@@ -165,6 +167,7 @@ static void try_point(const CollapseMesh *mesh, Span *span, uint32_t index) {
     const float importance = importance_of(mesh, index);
     attempt.gap_weight = OWN_GAP_WEIGHT * mesh->quadrics[index].rows[0][3] +
                          TYPICAL_GAP_WEIGHT * mesh->typical_area * importance * importance;
+    attempt.gap_weight *= is_large(mesh) ? LARGE_GAP_FACTOR : 1;
     attempt.allowed_gap =
         KILN_MIN(sqrtf(cost_of((uint16_t)(span->max_key + 1)) / attempt.gap_weight), span->max_drift) - point->drift;
     attempt.key = NO_KEY;

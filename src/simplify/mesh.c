@@ -28,30 +28,38 @@ static uint32_t list_points(const SimplifyMesh *source, Triangles triangles, boo
     return count;
 }
 
-static void place_points(CollapseMesh *mesh, const uint32_t *firsts, uint32_t *point_of) {
-    const float *positions = mesh->source->positions;
+// How the source's vertices and triangles become the mesh's.
+typedef struct Renumbering {
+    CollapseMesh *mesh;
+    Triangles triangles;
+    bool *is_used;      // for each vertex
+    uint32_t *firsts;   // for each point, its first vertex
+    uint32_t *point_of; // for each vertex
+    uint32_t *wedge_of;
+    uint32_t *lowest;      // for each triangle, its lowest point
+    const uint32_t *order; // the triangles, sorted by that
+} Renumbering;
+
+static void choose_frame(CollapseMesh *mesh, const uint32_t *firsts) {
     Box bounds = KILN_EMPTY_BOX;
     for (uint32_t p = 0; p < mesh->point_count; p++) {
-        kiln_box_include(&bounds, kiln_vec3_load(positions + (size_t)firsts[p] * 3));
+        kiln_box_include(&bounds, kiln_vec3_load(mesh->source->positions + (size_t)firsts[p] * 3));
     }
     const double side = kiln_box_longest_side(&bounds);
     mesh->centre = side > 0 ? kiln_box_centre(&bounds) : (Vec3){0};
     mesh->scale = side > 0 ? ldexp(1, -ilogb(side)) : 1;
-    for (uint32_t p = 0; p < mesh->point_count; p++) {
-        mesh->positions[p] = to_local(mesh, positions + (size_t)firsts[p] * 3);
-        mesh->points[p] = (Point){.parent = KILN_NONE};
-        point_of[firsts[p]] = p;
-    }
 }
 
-// `point_of` has each first vertex's point, and gets that of every vertex that is used.
-static void number_wedges(CollapseMesh *mesh, const bool *is_used, uint32_t *point_of, uint32_t *wedge_of,
-                          Arena *arena) {
+static void number_wedges(const Renumbering *numbers, Arena *arena) {
+    CollapseMesh *mesh = numbers->mesh;
     const SimplifyMesh *source = mesh->source;
     uint32_t *ends = mesh->first_wedges + 1;
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        numbers->point_of[numbers->firsts[p]] = p;
+    }
     for (uint32_t v = 0; v < source->vertex_count; v++) {
-        if (is_used[v]) {
-            ends[point_of[v] = point_of[source->point_of[v]]]++;
+        if (numbers->is_used[v]) {
+            ends[numbers->point_of[v] = numbers->point_of[source->point_of[v]]]++;
         }
     }
     uint32_t count = 0;
@@ -63,46 +71,61 @@ static void number_wedges(CollapseMesh *mesh, const bool *is_used, uint32_t *poi
     mesh->values = KILN_ZEROED(arena, Float4, (size_t)count * mesh->attribute_groups);
     mesh->wedge_quadrics = KILN_ALLOC(arena, WedgeQuadric, (size_t)count * mesh->attribute_groups);
     for (uint32_t v = 0; !arena->failed && v < source->vertex_count; v++) {
-        if (!is_used[v]) {
-            continue;
-        }
-        const size_t wedge = wedge_of[v] = ends[point_of[v]]++;
-        mesh->wedges[wedge] = (Wedge){v, source->island_of[v], KILN_NONE, KILN_NONE};
-        for (uint32_t k = 0; k < source->attribute_count; k++) {
-            mesh->values[wedge * mesh->attribute_groups + k / 4][k % 4] =
-                source->attributes[k].values[(size_t)v * source->attributes[k].stride];
-        }
-        if (source->is_locked && source->is_locked[v]) {
-            mesh->points[point_of[v]].is_locked = true;
+        if (numbers->is_used[v]) {
+            numbers->wedge_of[v] = ends[numbers->point_of[v]]++;
+            mesh->wedges[numbers->wedge_of[v]] = (Wedge){v, source->island_of[v], KILN_NONE, KILN_NONE};
         }
     }
 }
 
-static uint32_t lowest_point(const uint32_t *point_of, const uint32_t *corners) {
-    return KILN_MIN(point_of[corners[0]], KILN_MIN(point_of[corners[1]], point_of[corners[2]]));
+// Fills a chunk's points, and finds the lowest points of as large a part of the triangles.
+static void fill_chunk(void *context, size_t chunk) {
+    const Renumbering *numbers = context;
+    const CollapseMesh *mesh = numbers->mesh;
+    const SimplifyMesh *source = mesh->source;
+    for (uint32_t p = chunk_start(mesh, chunk); p < chunk_start(mesh, chunk + 1); p++) {
+        mesh->positions[p] = to_local(mesh, source->positions + (size_t)numbers->firsts[p] * 3);
+        mesh->points[p] = (Point){.parent = KILN_NONE};
+        for (size_t wedge = mesh->first_wedges[p]; wedge < mesh->first_wedges[p + 1]; wedge++) {
+            const size_t vertex = mesh->wedges[wedge].vertex;
+            mesh->points[p].is_locked |= source->is_locked && source->is_locked[vertex];
+            for (uint32_t k = 0; k < source->attribute_count; k++) {
+                mesh->values[wedge * mesh->attribute_groups + k / 4][k % 4] =
+                    source->attributes[k].values[vertex * source->attributes[k].stride];
+            }
+        }
+    }
+    const uint64_t count = numbers->triangles.count;
+    for (size_t t = count * chunk / chunk_count(mesh); t < count * (chunk + 1) / chunk_count(mesh); t++) {
+        const uint32_t *corners = numbers->triangles.indices + t * 3;
+        const uint32_t *point_of = numbers->point_of;
+        numbers->lowest[t] = KILN_MIN(point_of[corners[0]], KILN_MIN(point_of[corners[1]], point_of[corners[2]]));
+    }
 }
 
-// A counting sort by lowest point.
-static void sort_triangles(CollapseMesh *mesh, Triangles triangles, const uint32_t *point_of, const uint32_t *wedge_of,
-                           uint32_t *places) {
-    for (size_t t = 0; t < triangles.count; t++) {
-        places[lowest_point(point_of, triangles.indices + t * 3)]++;
-    }
-    for (uint32_t p = 0, total = 0; p < mesh->point_count; p++) {
-        total += places[p];
-        places[p] = total - places[p];
-    }
-    for (uint32_t chunk = 0; chunk <= chunk_count(mesh); chunk++) {
-        mesh->first_faces[chunk] = chunk < chunk_count(mesh) ? places[chunk_start(mesh, chunk)] : triangles.count;
-    }
-    for (size_t t = 0; t < triangles.count; t++) {
-        const uint32_t *corners = triangles.indices + t * 3;
-        const size_t place = places[lowest_point(point_of, corners)]++;
+static void copy_triangles(void *context, size_t chunk) {
+    const Renumbering *numbers = context;
+    const CollapseMesh *mesh = numbers->mesh;
+    for (size_t t = mesh->first_faces[chunk]; t < mesh->first_faces[chunk + 1]; t++) {
+        const uint32_t *corners = numbers->triangles.indices + (size_t)numbers->order[t] * 3;
         for (size_t c = 0; c < 3; c++) {
-            mesh->start.indices[place * 3 + c] = point_of[corners[c]];
-            mesh->start_wedges[place * 3 + c] = wedge_of[corners[c]];
+            mesh->start.indices[t * 3 + c] = numbers->point_of[corners[c]];
+            mesh->start_wedges[t * 3 + c] = numbers->wedge_of[corners[c]];
         }
     }
+}
+
+static void sort_triangles(Renumbering *numbers, Arena *scratch) {
+    const CollapseMesh *mesh = numbers->mesh;
+    const Buckets sorted = kiln_buckets_create(scratch, numbers->lowest, numbers->triangles.count, mesh->point_count);
+    if (scratch->failed) {
+        return;
+    }
+    numbers->order = sorted.members;
+    for (uint32_t chunk = 0; chunk <= chunk_count(mesh); chunk++) {
+        mesh->first_faces[chunk] = sorted.starts[chunk_start(mesh, chunk)];
+    }
+    kiln_pool_for(mesh->pool, chunk_count(mesh), copy_triangles, numbers);
 }
 
 bool kiln_collapse_mesh_place(const CollapseMesh *mesh, uint32_t shape, const Float4 *rest, Float4 *placed) {
@@ -177,24 +200,27 @@ CollapseMesh kiln_collapse_mesh_build(Pool *pool, const SimplifyMesh *source, Tr
     assert(source->attribute_count <= KILN_MAX_SIMPLIFY_ATTRIBUTES && triangles.count < KILN_NONE / 4);
     Arena scratch = {0};
     CollapseMesh mesh = {pool, source, .attribute_groups = (source->attribute_count + 3) / 4};
-    bool *is_used = KILN_ZEROED(&scratch, bool, source->vertex_count);
-    uint32_t *firsts = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
-    uint32_t *point_of = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
-    uint32_t *wedge_of = KILN_ALLOC(&scratch, uint32_t, source->vertex_count);
-    mesh.point_count = scratch.failed ? 0 : list_points(source, triangles, is_used, firsts, &scratch);
+    Renumbering numbers = {&mesh,
+                           triangles,
+                           KILN_ZEROED(&scratch, bool, source->vertex_count),
+                           KILN_ALLOC(&scratch, uint32_t, source->vertex_count),
+                           KILN_ALLOC(&scratch, uint32_t, source->vertex_count),
+                           KILN_ALLOC(&scratch, uint32_t, source->vertex_count),
+                           .lowest = KILN_ALLOC(&scratch, uint32_t, triangles.count)};
+    mesh.point_count = scratch.failed ? 0 : list_points(source, triangles, numbers.is_used, numbers.firsts, &scratch);
     mesh.chunk_bits = chunk_bits_for(mesh.point_count);
-    kiln_morton_sort(source->positions, firsts, mesh.point_count, &scratch);
+    choose_frame(&mesh, numbers.firsts);
+    kiln_morton_sort(source->positions, numbers.firsts, mesh.point_count, &scratch);
     allocate(&mesh, triangles.count, arena);
-    arena->failed |= scratch.failed;
-    if (!arena->failed) {
-        place_points(&mesh, firsts, point_of);
-        number_wedges(&mesh, is_used, point_of, wedge_of, arena);
+    if (!arena->failed && !scratch.failed) {
+        number_wedges(&numbers, arena);
     }
-    if (!arena->failed) {
-        sort_triangles(&mesh, triangles, point_of, wedge_of, memset(firsts, 0, mesh.point_count * sizeof *firsts));
-        arena->failed = !kiln_collapse_mesh_link(&mesh);
+    if (!arena->failed && !scratch.failed) {
+        kiln_pool_for(pool, chunk_count(&mesh), fill_chunk, &numbers);
+        sort_triangles(&numbers, &scratch);
     }
-    kiln_arena_free(&scratch);
+    arena->failed |= !kiln_arena_finish(&scratch);
+    arena->failed = arena->failed || !kiln_collapse_mesh_link(&mesh);
     if (!arena->failed && source->shapes.place) {
         place_guide_shapes(&mesh, arena);
     }

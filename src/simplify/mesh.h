@@ -126,6 +126,10 @@ static inline uint32_t chunk_start(const CollapseMesh *mesh, size_t chunk) {
     return (uint32_t)KILN_MIN(chunk << mesh->chunk_bits, mesh->point_count);
 }
 
+static inline bool is_large(const CollapseMesh *mesh) {
+    return mesh->point_count >= 65536;
+}
+
 static inline uint32_t first_vertex(const CollapseMesh *mesh, uint32_t point) {
     return mesh->wedges[mesh->first_wedges[point]].vertex;
 }

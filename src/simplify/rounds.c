@@ -12,6 +12,10 @@ static const double ROUND_FRACTION = 0.9;
 static const double STEP_FRACTION = 0.3;
 // Near the goal, a round still tries this fraction of the points, so that it does not end in many tiny ones.
 static const double LAST_FRACTION = 0.004;
+// A mesh that outgrows the cache pays for each round. It tries more points than it needs, and its narrow spans stop at
+// this fraction of their quotas, which leaves the rest to the points between them.
+static const double LARGE_SURPLUS = 1.4;
+static const double NARROW_QUOTA = 0.85;
 
 enum {
     SPAN_GROWTH = 4
@@ -28,7 +32,7 @@ typedef struct Rounds {
     bool failed;
 } Rounds;
 
-// A round tries no more points than it needs collapses, as nearly all of them might collapse.
+// A round tries as many points as it needs collapses, as nearly all of them might collapse.
 static KeySteps choose_steps(const Rounds *rounds) {
     const CollapseMesh *mesh = rounds->mesh;
     // Two counts for each key, as neighbours often have the same.
@@ -38,7 +42,8 @@ static KeySteps choose_steps(const Rounds *rounds) {
     }
     const uint32_t keyed = mesh->point_count - counts[NO_KEY][0] - counts[NO_KEY][1];
     const double points = mesh->triangle_count / 2.0;
-    const double needed = (double)(mesh->triangle_count - rounds->goal.triangles) / 2;
+    const double needed =
+        (double)(mesh->triangle_count - rounds->goal.triangles) / 2 * (is_large(mesh) ? LARGE_SURPLUS : 1);
     const double most = KILN_MIN(points, keyed) * (rounds->is_survey ? 2 * STEP_FRACTION : ROUND_FRACTION) + 1;
     const double wanted = KILN_MIN(KILN_MIN(KILN_MAX(needed, points * LAST_FRACTION), most), keyed);
     const uint32_t count = (uint32_t)KILN_MIN(ceil(wanted / (points * STEP_FRACTION)), MAX_KEY_STEPS);
@@ -85,7 +90,8 @@ static void run_spans(Rounds *rounds, uint8_t joins, size_t width) {
     const double spare_area = mesh->area - rounds->goal.min_area;
     for (Span *span = rounds->spans; total && span < rounds->spans + count; span++) {
         span->spare_area = (float)(spare_area * (double)span->quota / (double)total);
-        span->quota = excess * span->quota / total;
+        span->quota = (int64_t)((double)excess * (double)span->quota / (double)total *
+                                (count > 1 && is_large(mesh) ? NARROW_QUOTA : 1));
         // A collapse can take one triangle more than the quota has left.
         span->quota -= count > 1;
         triangles -= span->quota;

@@ -26,11 +26,17 @@ static kiln_document *baked_with_levels(kiln_context *context, Fixture *fixture,
 TEST(levels_are_drawn_before_they_are_written) {
     kiln_context *context = kiln_context_create(NULL);
     kiln_report *report = kiln_report_create();
+    kiln_report *shared = kiln_report_create();
     Fixture *fixture = fixture_create();
     kiln_document *in_file = baked_with_levels(context, fixture, KILN_LOD_STYLE_MSFT);
     kiln_document *as_files = baked_with_levels(context, fixture, KILN_LOD_STYLE_FILES);
     for (uint32_t level = 0; level < 3; level++) {
-        assert_true(consume_equal(draw(context, in_file, level, NULL), draw(context, as_files, level, report)));
+        // A level file has the same triangles, over vertices that have moved.
+        const bool is_same =
+            consume_equal(draw(context, in_file, level, shared), draw(context, as_files, level, report));
+        assert_int_equal(is_same, level == 0);
+        assert_true(kiln_report_number(report, "drawn", level, "triangles") ==
+                    kiln_report_number(shared, "drawn", level, "triangles"));
     }
     assert_true(kiln_report_number(report, "drawn", 0, "triangles") == GRID_TRIANGLES);
     assert_true(kiln_report_number(report, "drawn", 2, "triangles") < GRID_TRIANGLES * 0.21);
@@ -40,6 +46,7 @@ TEST(levels_are_drawn_before_they_are_written) {
     assert_string_equal(last_code(report), "KILN_NOT_IN_FILE");
     kiln_document_destroy(in_file);
     kiln_document_destroy(as_files);
+    kiln_report_destroy(shared);
     fixture_destroy(fixture);
     kiln_report_destroy(report);
     kiln_context_destroy(context);

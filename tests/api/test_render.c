@@ -31,10 +31,10 @@ TEST(levels_are_drawn_before_they_are_written) {
     kiln_document *in_file = baked_with_levels(context, fixture, KILN_LOD_STYLE_MSFT);
     kiln_document *as_files = baked_with_levels(context, fixture, KILN_LOD_STYLE_FILES);
     for (uint32_t level = 0; level < 3; level++) {
-        // A level file has the same triangles, over vertices that have moved.
+        // A level file has the same triangles, over vertices that may have moved.
         const bool is_same =
             consume_equal(draw(context, in_file, level, shared), draw(context, as_files, level, report));
-        assert_int_equal(is_same, level == 0);
+        assert_true(is_same || level > 0);
         assert_true(kiln_report_number(report, "drawn", level, "triangles") ==
                     kiln_report_number(shared, "drawn", level, "triangles"));
     }

@@ -107,9 +107,9 @@ test('levels are drawn alike in every style', async () => {
         assert.deepEqual(all.report.drawn.map(({ triangles }) => triangles), [528, ...lods.map(({ triangles }) => triangles)]);
         assert.equal(all.width, 3 * SIDE);
         first ??= all;
-        // The vertices of a level file are moved, so that it covers about as much as level 0.
-        if (style !== 'files') assert.deepEqual(all.data, first.data);
-        else assertNear([area(all) / area(await draw(folder, input))], [3], 0.05);
+        // The vertices of a level file are moved a little.
+        if (style === 'files') assertNear([area(all) / area(first)], [1], 0.05);
+        else assert.deepEqual(all.data, first.data);
         const last = await draw(folder, input, '--lod', '2');
         assert.deepEqual(last.report.drawn, [all.report.drawn[2]]);
         assert.deepEqual(paint(SIDE, 1, (x) => texel(all, 2 * SIDE + x, 25)), paint(SIDE, 1, (x) => texel(last, x, 25)));

@@ -17,7 +17,7 @@ static const float LOST_AREA_WEIGHT = 2;
 static const float TEAR_WEIGHT = 30;
 
 enum {
-    LISTED_POINTS = 2048,
+    LISTED_POINTS = 1024,
     PREFETCHED = 4,
 };
 
@@ -182,27 +182,24 @@ static void try_point(const CollapseMesh *mesh, Span *span, uint32_t index) {
 }
 
 // A point's turn begins with a chain of loads that the processor cannot foresee.
-static void prefetch(const CollapseMesh *mesh, const uint32_t *coming) {
-    __builtin_prefetch(&mesh->points[coming[PREFETCHED]]);
-    __builtin_prefetch(&mesh->quadrics[coming[PREFETCHED]]);
-    __builtin_prefetch(&mesh->positions[coming[PREFETCHED]]);
-    const Point *point = &mesh->points[coming[PREFETCHED / 2]];
+static void prefetch(const CollapseMesh *mesh, uint32_t soon, uint32_t later) {
+    __builtin_prefetch(&mesh->points[later]);
+    __builtin_prefetch(&mesh->quadrics[later]);
+    __builtin_prefetch(&mesh->positions[later]);
+    const Point *point = &mesh->points[soon];
     __builtin_prefetch(&mesh->faces[point->valence ? point->first_corner / 4 : 0]);
     __builtin_prefetch(&mesh->quadrics[point->target < mesh->point_count ? point->target : 0]);
 }
 
 static void collapse_range(const CollapseMesh *mesh, Span *span, uint32_t first, uint32_t end) {
-    uint32_t listed[LISTED_POINTS + PREFETCHED];
+    uint32_t listed[LISTED_POINTS] = {0};
     uint32_t count = 0;
     for (uint32_t p = first; p < end; p++) {
         listed[count] = p;
         count += mesh->keys[p] <= span->max_key;
     }
-    for (uint32_t i = count; count && i < count + PREFETCHED; i++) {
-        listed[i] = listed[count - 1];
-    }
     for (uint32_t i = 0; i < count && span->quota > 0 && !span->failed; i++) {
-        prefetch(mesh, listed + i);
+        prefetch(mesh, listed[KILN_MIN(i + PREFETCHED / 2, count - 1)], listed[KILN_MIN(i + PREFETCHED, count - 1)]);
         if (mesh->keys[listed[i]] <= span->max_key && mesh->points[listed[i]].min_width <= span->width) {
             try_point(mesh, span, listed[i]);
         }

@@ -159,6 +159,7 @@ static inline Float4 added_errors(const Quadric *quadric, Lanes moves) {
 }
 
 void kiln_list_candidates(const CollapseMesh *mesh, const Fan *fan, Candidates *list) {
+    list->costs[0] = INFINITY;
     uint32_t count = 0;
     for (const Blade *blade = fan->blades; blade < fan->blades + fan->count; blade++) {
         list->wedges[count] = blade->ahead_wedge;
@@ -272,7 +273,7 @@ void kiln_quadrics_merge(const CollapseMesh *mesh, const Fan *fan, Target target
     linear[3] = quadric_error(own, move);
     if (fan->has_seam) {
         WedgeList list;
-        uint32_t results[MAX_VALENCE];
+        uint32_t results[MAX_VALENCE] = {0};
         list_wedges(mesh, fan, &list);
         map_wedges(mesh, fan, &list, target.point, linear[3], results);
         for (uint32_t i = 0; i < list.count; i++) {

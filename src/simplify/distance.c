@@ -73,7 +73,7 @@ static bool divide_at_edge(const Piece *piece, const Float4 triangle[3], float m
     const Float4 normal = float4_cross(triangle[1] - triangle[0], triangle[2] - triangle[0]);
     float best = margin / 2;
     for (size_t edge = 0; edge < 3; edge++) {
-        float tried[MAX_CORNERS];
+        float tried[MAX_CORNERS] = {0};
         const Float4 outward =
             kiln_float4_unit(float4_cross(triangle[(edge + 1) % 3] - triangle[edge], kiln_float4_unit(normal)));
         const float reach = measure_sides(piece, triangle[edge], outward, margin, tried);
@@ -153,7 +153,7 @@ static Verdict examine(Gauge *gauge, const Piece *piece, Piece halves[2], Float4
         cut_by_diagonal(piece, halves);
         return VERDICT_CUT;
     }
-    float sides[MAX_CORNERS];
+    float sides[MAX_CORNERS] = {0};
     const float margin = (tolerated(gauge->greatest) - KILN_MIN(nearest.distance, goal)) / 2;
     if (!divide_at_edge(piece, triangle, KILN_MAX(margin, SMALLEST_DISTANCE / 4), sides)) {
         *fault = piece->corners[corner];

@@ -118,7 +118,7 @@ static inline uint32_t chunk_of(const CollapseMesh *mesh, uint32_t point) {
 }
 
 static inline uint32_t chunk_count(const CollapseMesh *mesh) {
-    return mesh->point_count ? chunk_of(mesh, mesh->point_count - 1) + 1 : 0;
+    return (uint32_t)(((uint64_t)mesh->point_count + (1U << mesh->chunk_bits) - 1) >> mesh->chunk_bits);
 }
 
 // That of the chunk after the last is the number of points.

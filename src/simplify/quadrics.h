@@ -18,8 +18,8 @@ void kiln_list_candidates(const CollapseMesh *mesh, const Fan *fan, Candidates *
 
 static inline uint32_t cheapest(const Candidates *list) {
     uint32_t best = 0;
-    float least = list->costs[0];
-    for (uint32_t i = 1; i < list->count; i++) {
+    float least = INFINITY;
+    for (uint32_t i = 0; i < list->count; i++) {
         best = list->costs[i] < least ? i : best;
         least = KILN_MIN(list->costs[i], least);
     }

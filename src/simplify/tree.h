@@ -31,7 +31,7 @@ typedef struct Nearest {
 } Nearest;
 
 // The search is quicker the nearer the triangle `guess` is. It ends at the first triangle within `enough`.
-Nearest kiln_tree_nearest(const Tree *tree, Float4 point, uint32_t guess, float enough);
+Nearest kiln_tree_nearest(const Tree *tree, Float4 position, uint32_t guess, float enough);
 
 static inline Float4 tree_corner(const Tree *tree, uint32_t triangle, size_t corner) {
     return tree->positions[tree->triangles.indices[(size_t)triangle * 3 + corner]];

@@ -22,6 +22,15 @@ static inline float kiln_float4_dot(Float4 a, Float4 b) {
     return product[0] + product[1] + product[2];
 }
 
+// Of the first three lanes.
+static inline float kiln_float4_least(Float4 v) {
+    return KILN_MIN(v[0], KILN_MIN(v[1], v[2]));
+}
+
+static inline float kiln_float4_largest(Float4 v) {
+    return KILN_MAX(v[0], KILN_MAX(v[1], v[2]));
+}
+
 // Zero for what has no direction.
 static inline Float4 kiln_float4_unit(Float4 v) {
     const float squared = kiln_float4_dot(v, v);
@@ -59,4 +68,9 @@ static inline Float4 kiln_float4_max(Float4 a, Float4 b) {
 #else
     return kiln_float4_select(a > b, a, b);
 #endif
+}
+
+// Clamps to the range from 0 to 1. NaN becomes 0.
+static inline Float4 kiln_float4_saturate(Float4 v) {
+    return kiln_float4_min(kiln_float4_max(v, (Float4){0}), (Float4){1, 1, 1, 1});
 }

@@ -180,6 +180,78 @@ MaterialView kiln_material_view(const Document *document, uint32_t material) {
     return view;
 }
 
+// KHR_materials_ior and KHR_materials_specular. The colour's factor may exceed 1.
+static void read_specular(const json_t *material, const json_t *specular, Reflectance *factors) {
+    const double ior = fmax(number_of(kiln_extension(material, "KHR_materials_ior"), "ior", 1.5), 0);
+    const double amplitude = (ior - 1) / (ior + 1);
+    factors->specular = saturate(number_of(specular, "specularFactor", 1));
+    for (size_t c = 0; c < 3; c++) {
+        const double tint = finite_or(json_array_get(json_object_get(specular, "specularColorFactor"), c), 1);
+        factors->specular_color[c] = (float)(amplitude * amplitude * fmax(tint, 0));
+    }
+}
+
+static void read_film(const json_t *film, Reflectance *factors) {
+    factors->iridescence = saturate(number_of(film, "iridescenceFactor", 0));
+    factors->film_ior = fmaxf(number_of(film, "iridescenceIor", 1.3), 1);
+    factors->film_thickness[0] = fmaxf(number_of(film, "iridescenceThicknessMinimum", 100), 0);
+    factors->film_thickness[1] = fmaxf(number_of(film, "iridescenceThicknessMaximum", 400), 0);
+}
+
+static bool is_black(const float color[3]) {
+    return color[0] == 0 && color[1] == 0 && color[2] == 0;
+}
+
+ReflectanceView kiln_reflectance_view(const Document *document, uint32_t material, const MaterialView *view) {
+    const json_t *json = material_json(document, material);
+    const json_t *specular = view->is_specular_glossiness ? NULL : kiln_extension(json, "KHR_materials_specular");
+    const json_t *coat = view->clearcoat > 0 ? kiln_extension(json, "KHR_materials_clearcoat") : NULL;
+    const json_t *coat_normal = json_object_get(coat, "clearcoatNormalTexture");
+    const json_t *sheen = kiln_extension(json, "KHR_materials_sheen");
+    const json_t *film = kiln_extension(json, "KHR_materials_iridescence");
+    Reflectance factors = {.metallic = view->metallic,
+                           .roughness = view->roughness,
+                           .is_specular_glossiness = view->is_specular_glossiness,
+                           .occlusion_strength = view->occlusion_strength,
+                           .clearcoat = view->clearcoat,
+                           .clearcoat_roughness = view->clearcoat_roughness,
+                           .clearcoat_normal_scale = number_of(coat_normal, "scale", 1),
+                           .sheen_roughness = saturate(number_of(sheen, "sheenRoughnessFactor", 0)),
+                           .transmission = view->transmission,
+                           .optical_depth = (double)view->thickness / view->attenuation_distance};
+    read_film(film, &factors);
+    read_specular(json, specular, &factors);
+    if (view->is_specular_glossiness) {
+        memcpy(factors.specular_color, view->specular, sizeof factors.specular_color);
+    }
+    read_color(sheen, "sheenColorFactor", 0, factors.sheen, 3);
+    memcpy(factors.emission, view->emissive, sizeof factors.emission);
+    memcpy(factors.attenuation_color, view->attenuation_color, sizeof factors.attenuation_color);
+    sheen = is_black(factors.sheen) ? NULL : sheen;
+    film = factors.iridescence > 0 ? film : NULL;
+    const TextureSlot empty = kiln_texture_slot(document, NULL);
+    const bool transmits = factors.transmission > 0;
+    return (ReflectanceView){
+        factors,
+        {
+            [MAP_METALLIC_ROUGHNESS] = view->metallic_roughness_texture,
+            [MAP_OCCLUSION] = factors.occlusion_strength > 0 ? view->occlusion_texture : empty,
+            [MAP_SPECULAR] = slot_of(document, specular, "specularTexture"),
+            [MAP_CLEARCOAT] = slot_of(document, coat, "clearcoatTexture"),
+            [MAP_CLEARCOAT_ROUGHNESS] = slot_of(document, coat, "clearcoatRoughnessTexture"),
+            [MAP_IRIDESCENCE] = slot_of(document, film, "iridescenceTexture"),
+            [MAP_FILM_THICKNESS] = slot_of(document, film, "iridescenceThicknessTexture"),
+            [MAP_TRANSMISSION] = transmits ? view->transmission_texture : empty,
+            [MAP_THICKNESS] = transmits && factors.optical_depth > 0 ? view->thickness_texture : empty,
+            [MAP_CLEARCOAT_NORMAL] = kiln_texture_slot(document, coat_normal),
+            [MAP_EMISSION] = is_black(factors.emission) ? empty : view->emissive_texture,
+            [MAP_SPECULAR_COLOR] = slot_of(document, specular, "specularColorTexture"),
+            [MAP_SPECULAR_GLOSSINESS] = view->specular_glossiness_texture,
+            [MAP_SHEEN] = slot_of(document, sheen, "sheenColorTexture"),
+            [MAP_SHEEN_ROUGHNESS] = slot_of(document, sheen, "sheenRoughnessTexture"),
+        }};
+}
+
 bool kiln_has_volume(const Document *document, uint32_t material) {
     return kiln_extension(material_json(document, material), "KHR_materials_volume") != NULL;
 }

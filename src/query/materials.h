@@ -56,8 +56,16 @@ typedef struct MaterialView {
     float clearcoat_roughness;
 } MaterialView;
 
+// What only lighting reads of a material: the factors, and the slot of each map. The maps themselves are left empty.
+typedef struct ReflectanceView {
+    Reflectance factors;
+    TextureSlot slots[MAP_COUNT];
+} ReflectanceView;
+
 // KILN_NONE is the default material, here and below.
 MaterialView kiln_material_view(const Document *document, uint32_t material);
+// `view` is the same material's. A slot is empty if its factor leaves it no effect.
+ReflectanceView kiln_reflectance_view(const Document *document, uint32_t material, const MaterialView *view);
 // The view's `alpha_mode` alone, for loops over many primitives.
 AlphaMode kiln_alpha_mode(const Document *document, uint32_t material);
 // The texture in pbrMetallicRoughness, even where specular-glossiness overrides it; or KILN_NONE.

@@ -15,6 +15,20 @@ static bool colors_are_data(const Primitive *primitive) {
            strcmp(kiln_json_text_or(mark, "attribute", ""), "COLOR_0") == 0;
 }
 
+// NULL for a material that is not lit.
+static const float *const *read_map_uvs(const Document *document, const Primitive *primitive,
+                                        const RenderMaterials *materials, Arena *arena) {
+    const uint32_t index = KILN_MIN(primitive->material, materials->material_count);
+    const Reflectance *reflectance = materials->items[index].reflectance;
+    const float **uvs = reflectance ? KILN_ZEROED(arena, const float *, MAP_COUNT) : NULL;
+    for (MaterialMap map = 0; uvs && map < MAP_COUNT; map++) {
+        if (reflectance->maps[map].level_count) {
+            uvs[map] = kiln_slot_uvs(document, primitive, &materials->reflectances[index].slots[map], arena);
+        }
+    }
+    return uvs;
+}
+
 Geometry kiln_geometry_read(const Document *document, const Primitive *primitive, const RenderMaterials *materials,
                             Arena *arena) {
     const Attributes attributes = primitive->attributes;
@@ -25,20 +39,23 @@ Geometry kiln_geometry_read(const Document *document, const Primitive *primitive
     }
     const Indices indices = kiln_primitive_indices(document, primitive, arena);
     const bool is_bumpy = material->normal_map.level_count;
+    const bool has_bumpy_coat = material->reflectance && material->reflectance->maps[MAP_CLEARCOAT_NORMAL].level_count;
     return (Geometry){.material = material,
                       .vertex_count = kiln_vertex_count(document, primitive),
                       .triangle_count = indices.count / 3,
                       .indices = indices.items,
                       .positions = kiln_stream_read(document, kiln_attribute(attributes, "POSITION"), 3, arena),
                       .normals = kiln_stream_read(document, kiln_attribute(attributes, "NORMAL"), 3, arena),
-                      .tangents =
-                          is_bumpy ? kiln_stream_read(document, kiln_attribute(attributes, "TANGENT"), 4, arena) : NULL,
+                      .tangents = is_bumpy || has_bumpy_coat
+                                      ? kiln_stream_read(document, kiln_attribute(attributes, "TANGENT"), 4, arena)
+                                      : NULL,
                       .colors = colors_are_data(primitive)
                                     ? NULL
                                     : kiln_stream_read(document, kiln_attribute(attributes, "COLOR_0"), 4, arena),
                       .color_uvs = kiln_slot_uvs(document, primitive, &view->base_color_texture, arena),
                       .normal_uvs = is_bumpy ? kiln_slot_uvs(document, primitive, &view->normal_texture, arena) : NULL,
-                      .lightmap_uvs = kiln_stream_read(document, kiln_attribute(attributes, "TEXCOORD_1"), 2, arena)};
+                      .lightmap_uvs = kiln_stream_read(document, kiln_attribute(attributes, "TEXCOORD_1"), 2, arena),
+                      .map_uvs = read_map_uvs(document, primitive, materials, arena)};
 }
 
 // Each stream whose first three components move with the surface.

@@ -11,13 +11,16 @@ typedef enum RenderMaterialDetail {
     MATERIAL_BARE,    // no images
     MATERIAL_CUTOUTS, // the largest level of the colour maps that can be seen through
     MATERIAL_COLORS,  // all colour maps, with mips
-    MATERIAL_ALL,     // normal maps too
+    MATERIAL_NORMALS, // normal maps too
+    MATERIAL_SMOOTH,  // all that lighting needs, except normal maps
+    MATERIAL_ALL,
 } RenderMaterialDetail;
 
 typedef struct RenderMaterials {
     RenderMaterial *items; // one for each material, then the default one
     MaterialView *views;   // the same
     uint32_t material_count;
+    ReflectanceView *reflectances; // as `items`, from MATERIAL_SMOOTH on; or else NULL
 } RenderMaterials;
 
 // Decodes on the work's pool, so call it outside any job of the same report. An image that cannot be decoded is left

@@ -5,7 +5,11 @@
 
 #include <assert.h>
 
-// An image as colour, or as normals: their mips differ.
+enum {
+    TEXEL_KINDS = TEXEL_DATA + 1
+};
+
+// An image as colour, as normals or as data: their mips differ.
 typedef struct Decoding {
     uint32_t image;
     MipSettings mips;
@@ -16,13 +20,13 @@ typedef struct Decoding {
 
 TextureCache kiln_texture_cache(const Work *work, const Document *document, Arena *arena) {
     return (TextureCache){work, document, arena,
-                          .by_image = KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * 2),
-                          .decodings = KILN_ALLOC(arena, Decoding, (size_t)document->images.count * 2)};
+                          .by_image = KILN_ZEROED(arena, Decoding *, (size_t)document->images.count * TEXEL_KINDS),
+                          .decodings = KILN_ALLOC(arena, Decoding, (size_t)document->images.count * TEXEL_KINDS)};
 }
 
 static Decoding **decoding_of(const TextureCache *cache, const TextureSlot *slot, TexelKind kind) {
     assert(slot->image < cache->document->images.count);
-    return &cache->by_image[(size_t)slot->image * 2 + (kind == TEXEL_NORMAL)];
+    return &cache->by_image[(size_t)slot->image * TEXEL_KINDS + kind];
 }
 
 void kiln_texture_request(TextureCache *cache, const TextureSlot *slot, TexelKind kind, bool alpha_is_opacity) {

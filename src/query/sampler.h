@@ -12,7 +12,7 @@ typedef struct TextureCache {
     Arena *arena;
     bool wants_mips;
     uint32_t max_side;          // an image is halved until no side exceeds this, unless it is 0
-    struct Decoding **by_image; // colour, then normals, for each image
+    struct Decoding **by_image; // for each image, one of each TexelKind
     struct Decoding *decodings;
     uint32_t count;
 } TextureCache;

@@ -50,8 +50,9 @@ typedef struct Stencil {
     Ramp ramp;                 // u, v and the alpha that multiplies the map's
     const SampledTexture *map; // or NULL
     float level;
-    float cutoff; // from which it is opaque
-    bool blends;  // below that
+    float cutoff;   // from which it is opaque
+    bool blends;    // below that
+    bool transmits; // so it is a translucent fragment even where it is opaque
 } Stencil;
 
 static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const Slopes *slopes, Opacity opacity) {
@@ -66,8 +67,12 @@ static Stencil make_stencil(const Geometry *geometry, const Facet *facet, const 
     }
     Stencil stencil = {.ramp = kiln_ramp(slopes, corners), .map = is_mapped ? &material->color_map : NULL};
     stencil.level = is_mapped ? kiln_ramp_level(&stencil.ramp, stencil.map, 1) : 0;
-    stencil.blends = material->alpha_mode == ALPHA_BLEND && opacity == OPACITY_BLENDED;
+    stencil.blends = material->alpha_mode == ALPHA_BLEND && opacity != OPACITY_CUT;
+    stencil.transmits = kiln_transmits(material, opacity);
     stencil.cutoff = material->alpha_mode == ALPHA_MASK ? material->cutoff : stencil.blends ? 0.999F : 0.5F;
+    if (material->alpha_mode == ALPHA_OPAQUE) {
+        stencil.cutoff = -INFINITY;
+    }
     return stencil;
 }
 
@@ -119,12 +124,13 @@ static bool draw_stencilled(Tile *tile, const Stroke *stroke, const Stencil *ste
         const Float4 at = kiln_ramp_at(&stencil->ramp, stroke->x + (float)i, stroke->y);
         const float alpha =
             stencil->map ? at[2] * kiln_sampled_texture_alpha(stencil->map, at[0], at[1], stencil->level) : at[2];
-        if (alpha >= stencil->cutoff) {
+        const bool covers = alpha >= stencil->cutoff;
+        if (covers && !stencil->transmits) {
             const bool wins = depth < tile->depths[sample] || stroke->facet > tile->nearest[sample];
             tile->nearest[sample] = wins ? stroke->facet : tile->nearest[sample];
             tile->depths[sample] = depth;
-        } else if (stencil->blends && alpha > 0.001F &&
-                   !add_fragment(tile, sample, (TranslucentFragment){stroke->facet, depth, alpha, 0})) {
+        } else if ((covers || (stencil->blends && alpha > 0.001F)) &&
+                   !add_fragment(tile, sample, (TranslucentFragment){stroke->facet, depth, covers ? 1 : alpha, 0})) {
             return false;
         }
     }

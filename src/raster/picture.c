@@ -1,5 +1,7 @@
 // The shaders of pictures that people look at.
+#include "raster/material_point.h"
 #include "raster/shade.h"
+#include "raster/studio.h"
 
 #include <string.h>
 
@@ -7,28 +9,50 @@ enum {
     CHECKER_CELLS = 32
 };
 
+// What glass is taken to have behind it where the background is transparent.
+#define UNSEEN_GREY 0.5F
+
 typedef struct PictureShader {
     Shader base;
-    Float4 key, fill; // towards the lights, which follow the camera
+    Studio studio;
     float samples_per_pixel;
     const uint8_t *background;
     uint8_t *rgba;
 } PictureShader;
 
-// A warm key light over the viewer's left shoulder, a cool fill from the right, and a sky brighter than the ground.
+// Shows the shape in views that have no material: a warm key light, a cool fill, and a sky brighter than the ground.
 static Float4 light_at(const Shader *shader, const FacetSurface *surface, float x, float y) {
     const PictureShader *picture = (const PictureShader *)shader;
     const Float4 normal = kiln_surface_normal(surface, &shader->transfer, x, y);
-    const float key = kiln_float4_dot(normal, picture->key);
-    const float fill = kiln_float4_dot(normal, picture->fill);
+    const float key = kiln_float4_dot(normal, picture->studio.lights[0]);
+    const float fill = kiln_float4_dot(normal, picture->studio.lights[1]);
     return (Float4){0.72F, 0.70F, 0.66F} * KILN_MAX(key, 0) + (Float4){0.16F, 0.18F, 0.22F} * KILN_MAX(fill, 0) +
            (0.24F + 0.1F * normal[1]);
 }
 
+static Float4 background_of(const Shader *shader) {
+    const uint8_t *back = ((const PictureShader *)shader)->background;
+    const float *light = shader->transfer.light;
+    return (Float4){light[back[0]], light[back[1]], light[back[2]], 1};
+}
+
+// The background over what is yet to be put behind the picture.
+static Float4 backdrop_of(const Shader *shader) {
+    const float alpha = shader->transfer.unit[((const PictureShader *)shader)->background[3]];
+    return background_of(shader) * alpha + UNSEEN_GREY * (1 - alpha);
+}
+
 static PixelShade shade_lit(const Shader *shader, const FacetSurface *surface, float x, float y) {
-    const Float4 albedo = kiln_surface_albedo(surface, &shader->transfer, x, y);
-    return (PixelShade){.color =
-                            surface->geometry->material->is_unlit ? albedo : albedo * light_at(shader, surface, x, y)};
+    if (!surface->geometry->material->reflectance) {
+        return (PixelShade){.color = kiln_surface_albedo(surface, &shader->transfer, x, y)};
+    }
+    const Studio *studio = &((const PictureShader *)shader)->studio;
+    const MaterialPoint point = kiln_material_point(surface, &shader->transfer, x, y);
+    const Brdf brdf = kiln_brdf(&point, studio->view);
+    // Nothing is blurred. The light that rough glass scatters stands for the background, which a wide blur tends to.
+    const Float4 scattered = brdf.transmittance * brdf.frosted;
+    return (PixelShade){kiln_tone_map(kiln_studio_radiance(studio, &brdf)) + scattered * backdrop_of(shader),
+                        brdf.transmittance - scattered};
 }
 
 static PixelShade shade_colors(const Shader *shader, const FacetSurface *surface, float x, float y) {
@@ -69,6 +93,18 @@ static PixelShade shade_wireframe(const Shader *shader, const FacetSurface *surf
     return (PixelShade){.color = (light_at(shader, surface, x, y) * 0.6F + 0.2F) * (0.04F + 0.96F * pixels * pixels)};
 }
 
+// What a pixel's surfaces let through of a background, times its alpha. One alpha cannot tint what will be put behind
+// the picture, so it stands for the darkest channel, and the others add their excess as if that were grey.
+static Float4 with_transmitted(PixelShade sum, Float4 behind, float behind_alpha) {
+    const float least = kiln_float4_least(sum.extra);
+    Float4 color =
+        sum.color + sum.extra * behind * behind_alpha + (sum.extra - least) * (UNSEEN_GREY * (1 - behind_alpha));
+    const float alpha = sum.color[3] - least * (1 - behind_alpha);
+    // A highlight on clear glass must not fade with the glass.
+    color[3] = KILN_MAX(alpha, KILN_MIN(kiln_float4_largest(color), sum.color[3]));
+    return color;
+}
+
 static void write_picture(const Shader *shader, size_t pixel, PixelShade sum) {
     const PictureShader *picture = (const PictureShader *)shader;
     const uint8_t *back = picture->background;
@@ -77,14 +113,11 @@ static void write_picture(const Shader *shader, size_t pixel, PixelShade sum) {
         return;
     }
     const Transfer *transfer = &shader->transfer;
-    const Float4 behind = {transfer->light[back[0]], transfer->light[back[1]], transfer->light[back[2]], 1};
+    const Float4 behind = background_of(shader);
     const float seen = transfer->unit[back[3]] * KILN_MAX(1 - sum.color[3], 0);
-    kiln_shade_store(transfer, sum.color + behind * seen, picture->rgba + pixel * 4);
-}
-
-static Float4 from_camera(const Camera *camera, float right, float up, float back) {
-    return kiln_float4_unit(kiln_float4(camera->right) * right + kiln_float4(camera->up) * up -
-                            kiln_float4(camera->forward) * back);
+    const Float4 color =
+        kiln_float4_largest(sum.extra) > 0 ? with_transmitted(sum, behind, transfer->unit[back[3]]) : sum.color;
+    kiln_shade_store(transfer, color + behind * seen, picture->rgba + pixel * 4);
 }
 
 bool kiln_render_picture(Pool *pool, Model model, const Shot *shot, Look look, const uint8_t background[4],
@@ -96,9 +129,10 @@ bool kiln_render_picture(Pool *pool, Model model, const Shot *shot, Look look, c
     PictureShader shader = {
         .base = {.shade = LOOKS[look],
                  .write = write_picture,
-                 .opacity = look == LOOK_WIREFRAME ? OPACITY_IGNORED : OPACITY_BLENDED},
-        .key = from_camera(&shot->camera, -0.35F, 0.65F, 0.67F),
-        .fill = from_camera(&shot->camera, 0.85F, 0, 0.5F),
+                 .opacity = look == LOOK_WIREFRAME ? OPACITY_IGNORED
+                            : look == LOOK_LIT     ? OPACITY_TRANSMITTED
+                                                   : OPACITY_BLENDED},
+        .studio = kiln_studio(&shot->camera),
         .samples_per_pixel = (float)KILN_MAX(shot->supersampling, 1),
         .background = background,
     };

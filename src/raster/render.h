@@ -64,7 +64,7 @@ typedef struct Layers {
 bool kiln_render_layers(Pool *pool, Model model, const Shot *shot, const Layers *layers);
 
 typedef enum Look {
-    LOOK_LIT,
+    LOOK_LIT,       // the materials under the studio light
     LOOK_COLORS,    // the vertices' colours alone, with the material's cut-outs
     LOOK_NORMALS,   // world-space normals as RGB
     LOOK_LIGHTMAP,  // a checker in the lightmap's UVs

@@ -2,6 +2,8 @@
 // does. Translucent fragments are blended from the front.
 #include "raster/shade.h"
 
+#include "raster/fill.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,11 +14,23 @@ typedef struct Contribution {
     float x, y;   // the middle of what is seen, from the facet's first corner
 } Contribution;
 
+// One of the surfaces at a sample, which are listed from the front.
+typedef struct SampleLayer {
+    uint32_t contribution;
+    float alpha;
+    bool is_last;
+} SampleLayer;
+
 // Zero is ready for use.
 typedef struct Contributions {
     KILN_ARRAY(Contribution) list;
     TranslucentFragments sorted; // scratch
     bool blends_in_order;        // as in Layers
+    Opacity opacity;
+    // Transmission tints what lies behind it, so weights alone cannot sum a pixel that has any.
+    bool transmits;
+    KILN_ARRAY(SampleLayer) layers;
+    KILN_ARRAY(PixelShade) shades; // scratch, for each contribution
 } Contributions;
 
 enum {
@@ -24,17 +38,18 @@ enum {
     SEARCH_REACH = 16
 };
 
-// Until the pixel is complete, x and y are weighted sums from its first sample. The list has room.
-static inline void add(Contributions *found, const Facet *facet, float weight, float x, float y) {
+// Until the pixel is complete, x and y are weighted sums from its first sample. The list has room. Gives the index.
+static inline uint32_t add(Contributions *found, const Facet *facet, float weight, float x, float y) {
     const uint32_t count = found->list.count;
     for (uint32_t back = 1; back <= KILN_MIN(count, SEARCH_REACH); back++) {
         Contribution *item = &found->list.items[count - back];
         if (item->facet == facet) {
             *item = (Contribution){facet, item->weight + weight, item->x + x * weight, item->y + y * weight};
-            return;
+            return count - back;
         }
     }
     KILN_APPEND(found->list, (Contribution){facet, weight, x * weight, y * weight});
+    return count;
 }
 
 // At equal depths the later one is in front.
@@ -81,16 +96,25 @@ static inline bool add_sample(Contributions *found, const Tile *tile, size_t sam
     TranslucentFragments *sorted = &found->sorted;
     sorted->count = 0;
     if ((tile->fragments.count && !sort_fragments(sorted, tile, sample, found->blends_in_order)) ||
-        !KILN_RESERVE(found->list, sorted->count + 1)) {
+        !KILN_RESERVE(found->list, sorted->count + 1) || !KILN_RESERVE(found->layers, sorted->count + 1)) {
         return false;
     }
     float passed = 1;
     for (uint32_t v = 0; v < sorted->count && passed > 1e-4F; v++) {
-        add(found, tile->facets[sorted->items[v].facet], passed * sorted->items[v].alpha, x, y);
-        passed *= 1 - sorted->items[v].alpha;
+        const Facet *facet = tile->facets[sorted->items[v].facet];
+        const float alpha = sorted->items[v].alpha;
+        const bool transmits = kiln_transmits(kiln_facet_geometry(tile, facet)->material, found->opacity);
+        const uint32_t index = add(found, facet, passed * alpha, x, y);
+        KILN_APPEND(found->layers, (SampleLayer){index, alpha, false});
+        found->transmits |= transmits;
+        passed *= transmits ? 1 : 1 - alpha;
     }
     if (tile->nearest[sample] != KILN_NONE) {
-        add(found, tile->facets[tile->nearest[sample]], passed, x, y);
+        const uint32_t index = add(found, tile->facets[tile->nearest[sample]], passed, x, y);
+        KILN_APPEND(found->layers, (SampleLayer){index, 1, false});
+    }
+    if (found->layers.count) {
+        found->layers.items[found->layers.count - 1].is_last = true;
     }
     return true;
 }
@@ -122,7 +146,8 @@ static bool find_contributions(Contributions *found, const Tile *tile, size_t x,
     assert(!tile->is_empty);
     const uint32_t side = tile->raster->shot.supersampling;
     const size_t first = kiln_tile_sample(tile, x, y);
-    found->list.count = 0;
+    found->list.count = found->layers.count = 0;
+    found->transmits = false;
     if (is_uniform(tile, first, side)) {
         return add_whole(found, tile, first, x, y);
     }
@@ -139,12 +164,14 @@ static bool find_contributions(Contributions *found, const Tile *tile, size_t x,
         item->y = item->y / item->weight + ((float)((uint32_t)y * side) - item->facet->y[0]);
         item->weight /= (float)(side * side);
     }
-    return true;
+    return !found->transmits || KILN_RESERVE(found->shades, found->list.count);
 }
 
 static void free_contributions(Contributions *found) {
     kiln_heap_free(found->list.items);
     kiln_heap_free(found->sorted.items);
+    kiln_heap_free(found->layers.items);
+    kiln_heap_free(found->shades.items);
 }
 
 static PixelShade sum_contributions(const Shader *shader, const Contributions *found, FacetSurfaces *surfaces) {
@@ -157,6 +184,31 @@ static PixelShade sum_contributions(const Shader *shader, const Contributions *f
         sum.extra += shade.extra * item->weight;
     }
     return sum;
+}
+
+// The same sum for a pixel with transmission, sample by sample.
+static PixelShade sum_layers(const Shader *shader, Contributions *found, FacetSurfaces *surfaces) {
+    for (uint32_t s = 0; s < found->list.count; s++) {
+        const Contribution *item = &found->list.items[s];
+        found->shades.items[s] = shader->shade(shader, kiln_surface_of(surfaces, item->facet), item->x, item->y);
+    }
+    PixelShade sum = {{0}, {0}};
+    // The fourth lane is what no surface covers.
+    Float4 passed = {1, 1, 1, 1};
+    for (uint32_t i = 0; i < found->layers.count; i++) {
+        const SampleLayer layer = found->layers.items[i];
+        PixelShade shade = found->shades.items[layer.contribution];
+        shade.color[3] = 1;
+        shade.extra[3] = 0;
+        sum.color += shade.color * passed * layer.alpha;
+        passed *= 1 - layer.alpha + shade.extra * layer.alpha;
+        if (layer.is_last) {
+            sum.extra += passed - passed[3];
+            passed = (Float4){1, 1, 1, 1};
+        }
+    }
+    const float samples = (float)(surfaces->raster->shot.supersampling * surfaces->raster->shot.supersampling);
+    return (PixelShade){sum.color / samples, sum.extra / samples};
 }
 
 // Gives one contribution the weight of all, with a chance in proportion to its own.
@@ -180,7 +232,7 @@ static bool shade_tile(void *context, const Tile *tile) {
     const FacetRange pixels = kiln_tile_pixels(tile);
     FacetSurfaces surfaces;
     kiln_surfaces_init(&surfaces, tile->raster);
-    Contributions found = {.blends_in_order = shader->blends_in_order};
+    Contributions found = {.blends_in_order = shader->blends_in_order, .opacity = shader->opacity};
     bool ok = true;
     for (size_t y = pixels.top; ok && y <= pixels.bottom; y++) {
         for (size_t x = pixels.left; ok && x <= pixels.right; x++) {
@@ -189,7 +241,9 @@ static bool shade_tile(void *context, const Tile *tile) {
             if (shader->picks_one && found.list.count > 1) {
                 pick_contribution(&found, pixel);
             }
-            shader->write(shader, pixel, sum_contributions(shader, &found, &surfaces));
+            shader->write(shader, pixel,
+                          found.transmits ? sum_layers(shader, &found, &surfaces)
+                                          : sum_contributions(shader, &found, &surfaces));
         }
     }
     free_contributions(&found);

@@ -7,7 +7,7 @@
 // What a surface gives at a point, or the sum of that over a pixel, weighted by coverage.
 typedef struct PixelShade {
     Float4 color; // linear; in a sum the fourth lane is the coverage
-    Float4 extra;
+    Float4 extra; // under OPACITY_TRANSMITTED, the fraction of the light from behind that passes through what covers
 } PixelShade;
 
 typedef struct Shader Shader;

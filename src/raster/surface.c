@@ -38,10 +38,10 @@ static Ramp authored_tangents(const FacetSurface *surface, const Matrix *transfo
 }
 
 // The tangent points the way that u grows, and the bitangent the way that v falls.
-static Ramp derived_tangents(const FacetSurface *surface, const Matrix *transform) {
+static Ramp derived_tangents(const FacetSurface *surface, const Matrix *transform, const float *map_uvs) {
     const float *uvs[3];
     for (size_t c = 0; c < 3; c++) {
-        uvs[c] = surface->geometry->normal_uvs + (size_t)surface->vertices[c] * 2;
+        uvs[c] = map_uvs + (size_t)surface->vertices[c] * 2;
     }
     const double du[] = {(double)uvs[1][0] - uvs[0][0], (double)uvs[2][0] - uvs[0][0]};
     const double dv[] = {(double)uvs[1][1] - uvs[0][1], (double)uvs[2][1] - uvs[0][1]};
@@ -55,6 +55,12 @@ static Ramp derived_tangents(const FacetSurface *surface, const Matrix *transfor
     return ramp;
 }
 
+static Ramp tangent_ramp(const FacetSurface *surface, const float *uvs) {
+    return surface->geometry->tangents && surface->geometry->normals
+               ? authored_tangents(surface, surface->transform)
+               : derived_tangents(surface, surface->transform, uvs);
+}
+
 static void prepare(FacetSurface *surface, const Raster *raster, const Facet *facet) {
     const Instance *instance = &raster->model.instances[facet->source.instance];
     const Geometry *geometry = instance->geometry;
@@ -65,7 +71,9 @@ static void prepare(FacetSurface *surface, const Raster *raster, const Facet *fa
     const float spacing = (float)raster->shot.supersampling;
     surface->facet = facet;
     surface->geometry = geometry;
+    surface->transform = &instance->transform;
     surface->vertices = vertices;
+    surface->spacing = spacing;
     surface->slopes = kiln_facet_slopes(facet);
     surface->tint =
         geometry->colors ? kiln_ramp_of(&surface->slopes, geometry->colors, 4, vertices) : (Ramp){.base = {1, 1, 1, 1}};
@@ -79,8 +87,7 @@ static void prepare(FacetSurface *surface, const Raster *raster, const Facet *fa
     if (surface->normal_map) {
         surface->normal_uv = kiln_ramp_of(&surface->slopes, geometry->normal_uvs, 2, vertices);
         surface->normal_level = kiln_ramp_level(&surface->normal_uv, surface->normal_map, spacing);
-        surface->tangent = geometry->tangents && geometry->normals ? authored_tangents(surface, &instance->transform)
-                                                                   : derived_tangents(surface, &instance->transform);
+        surface->tangent = tangent_ramp(surface, geometry->normal_uvs);
     }
 }
 
@@ -114,17 +121,34 @@ static Float4 cross(Float4 a, Float4 b) {
     return (Float4){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], 0};
 }
 
-Float4 kiln_surface_normal(const FacetSurface *surface, const Transfer *transfer, float x, float y) {
-    Float4 normal = kiln_float4_unit(kiln_ramp_at(&surface->normal, x, y));
-    if (surface->normal_map) {
-        const Float4 uv = kiln_ramp_at(&surface->normal_uv, x, y);
-        const Float4 bump =
-            kiln_sampled_texture_sample(surface->normal_map, transfer->unit, uv[0], uv[1], surface->normal_level) * 2 -
-            1;
-        const Float4 given = kiln_ramp_at(&surface->tangent, x, y);
-        const Float4 sideways = kiln_float4_unit(cross(normal, given));
-        const Float4 lean = cross(sideways, normal) * bump[0] + sideways * (given[3] < 0 ? -bump[1] : bump[1]);
-        normal = kiln_float4_unit(lean * surface->geometry->material->normal_scale + normal * bump[2]);
-    }
+static inline Float4 bumped(const FacetSurface *surface, const Ramp *tangents, Float4 texel, float scale, float x,
+                            float y) {
+    const Float4 normal = kiln_float4_unit(kiln_ramp_at(&surface->normal, x, y));
+    const Float4 bump = texel * 2 - 1;
+    const Float4 given = kiln_ramp_at(tangents, x, y);
+    const Float4 sideways = kiln_float4_unit(cross(normal, given));
+    const Float4 lean = cross(sideways, normal) * bump[0] + sideways * (given[3] < 0 ? -bump[1] : bump[1]);
+    const Float4 leaning = kiln_float4_unit(lean * scale + normal * bump[2]);
+    return surface->facet->shows_back ? -leaning : leaning;
+}
+
+Float4 kiln_surface_smooth_normal(const FacetSurface *surface, float x, float y) {
+    const Float4 normal = kiln_float4_unit(kiln_ramp_at(&surface->normal, x, y));
     return surface->facet->shows_back ? -normal : normal;
+}
+
+Float4 kiln_surface_normal(const FacetSurface *surface, const Transfer *transfer, float x, float y) {
+    if (!surface->normal_map) {
+        return kiln_surface_smooth_normal(surface, x, y);
+    }
+    const Float4 uv = kiln_ramp_at(&surface->normal_uv, x, y);
+    const Float4 texel =
+        kiln_sampled_texture_sample(surface->normal_map, transfer->unit, uv[0], uv[1], surface->normal_level);
+    return bumped(surface, &surface->tangent, texel, surface->geometry->material->normal_scale, x, y);
+}
+
+Float4 kiln_surface_mapped_normal(const FacetSurface *surface, const float *uvs, Float4 texel, float scale, float x,
+                                  float y) {
+    const Ramp tangents = tangent_ramp(surface, uvs);
+    return bumped(surface, &tangents, texel, scale, x, y);
 }

@@ -12,11 +12,13 @@ typedef struct FacetSurface {
     Slopes slopes;
     const Facet *facet;
     const Geometry *geometry;
+    const Matrix *transform;
     const uint32_t *vertices;
     const SampledTexture *color_map; // each may be NULL
     const SampledTexture *normal_map;
     float color_level;
     float normal_level;
+    float spacing; // of pixels, in samples
 } FacetSurface;
 
 enum {
@@ -37,3 +39,8 @@ const FacetSurface *kiln_surface_of(FacetSurfaces *surfaces, const Facet *facet)
 Float4 kiln_surface_albedo(const FacetSurface *surface, const Transfer *transfer, float x, float y);
 // A unit vector in the world, on the side that is seen.
 Float4 kiln_surface_normal(const FacetSurface *surface, const Transfer *transfer, float x, float y);
+// The same without the material's normal map.
+Float4 kiln_surface_smooth_normal(const FacetSurface *surface, float x, float y);
+// The same under another normal map, which `uvs` lay out and which has `texel` here.
+Float4 kiln_surface_mapped_normal(const FacetSurface *surface, const float *uvs, Float4 texel, float scale, float x,
+                                  float y);

@@ -6,8 +6,9 @@
 
 typedef enum Opacity {
     OPACITY_BLENDED,
-    OPACITY_CUT,     // blended surfaces are cut out at half opacity
-    OPACITY_IGNORED, // everything is opaque
+    OPACITY_TRANSMITTED, // blended, and a material with transmission hides nothing
+    OPACITY_CUT,         // blended surfaces are cut out at half opacity
+    OPACITY_IGNORED,     // everything is opaque
 } Opacity;
 
 // A translucent surface at one sample.

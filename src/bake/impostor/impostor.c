@@ -167,7 +167,7 @@ static bool bake_scene(ImpostorPass *pass, uint32_t scene, Arena *scratch) {
                        "add a last level of %u-texel pictures", pass->settings->impostor_size);
         return true;
     }
-    if (!slot.stem || (!pass->materials.items && !kiln_render_materials_load(pass->work, document, MATERIAL_ALL, 0,
+    if (!slot.stem || (!pass->materials.items && !kiln_render_materials_load(pass->work, document, MATERIAL_NORMALS, 0,
                                                                              &pass->scratch, &pass->materials))) {
         return false;
     }

@@ -56,7 +56,7 @@ static void lay_flat(Geometry *flat, uint32_t seed, Arena *arena) {
 }
 
 static void add_piece(Layout *layout, uint32_t mesh, const Primitive *primitive) {
-    static const RenderMaterial PLAIN = {.color = {1, 1, 1, 1}, .is_two_sided = true, .is_unlit = true};
+    static const RenderMaterial PLAIN = {.color = {1, 1, 1, 1}, .is_two_sided = true};
     const Document *document = layout->document;
     Arena *scratch = &layout->scratch;
     const uint32_t uvs = kiln_attribute(primitive->attributes, "TEXCOORD_1");

@@ -62,7 +62,8 @@ static RenderMaterialDetail detail_for(const RenderSettings *settings) {
     case SUBJECT_WIREFRAME: return MATERIAL_BARE;
     case SUBJECT_AO:
     case SUBJECT_LIGHTMAP: return MATERIAL_CUTOUTS;
-    default: return settings->skips_normal_maps ? MATERIAL_COLORS : MATERIAL_ALL;
+    case SUBJECT_NORMALS: return MATERIAL_NORMALS;
+    default: return settings->skips_normal_maps ? MATERIAL_SMOOTH : MATERIAL_ALL;
     }
 }
 

@@ -89,6 +89,9 @@ typedef struct CollapseMesh {
     uint32_t *banned; // for each point, the target of a collapse that passed the limit; NULL until there is one
     uint16_t *keys;   // of each point's cheapest collapse, or NO_KEY
     RingLog *rings;   // for each chunk: counts, each followed by that many points
+    // Why points are held. They stay so from one goal to the next, until the quadrics are built again.
+    bool lacked_area;
+    bool met_limit;
 
     Wedge *wedges;
     uint32_t attribute_groups; // of four lanes

@@ -214,6 +214,7 @@ static void build_chunk(void *context, size_t chunk) {
 }
 
 void kiln_quadrics_build(CollapseMesh *mesh) {
+    mesh->lacked_area = mesh->met_limit = false;
     if (mesh->attribute_groups) {
         kiln_pool_for(mesh->pool, chunk_count(mesh), clear_chunk, mesh);
     }

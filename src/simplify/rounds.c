@@ -27,8 +27,6 @@ typedef struct Rounds {
     Span *spans;
     KeySteps steps;
     bool is_survey; // which needs a point on its curve more often
-    bool lacked_area;
-    bool met_limit;
     bool failed;
 } Rounds;
 
@@ -101,8 +99,8 @@ static void run_spans(Rounds *rounds, uint8_t joins, size_t width) {
     for (const Span *span = rounds->spans; span < rounds->spans + count; span++) {
         triangles += span->quota;
         mesh->area += span->spare_area;
-        rounds->lacked_area |= span->lacked_area;
-        rounds->met_limit |= span->met_limit;
+        mesh->lacked_area |= span->lacked_area;
+        mesh->met_limit |= span->met_limit;
         rounds->failed |= span->failed;
     }
     assert(triangles >= 0 && triangles <= mesh->triangle_count);
@@ -141,8 +139,8 @@ bool kiln_collapse_to(CollapseMesh *mesh, CollapseGoal goal, CostCurve *curve, S
         }
     }
     *stop = mesh->triangle_count <= goal.triangles ? SIMPLIFY_REACHED
-            : rounds.lacked_area                   ? SIMPLIFY_AREA
-            : rounds.met_limit                     ? SIMPLIFY_ERROR
+            : mesh->lacked_area                    ? SIMPLIFY_AREA
+            : mesh->met_limit                      ? SIMPLIFY_ERROR
                                                    : SIMPLIFY_LOCKED;
     return kiln_arena_finish(&scratch) && !rounds.failed;
 }

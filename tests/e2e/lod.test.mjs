@@ -260,6 +260,13 @@ test('a ratio that cannot be reached is a note', async () => {
     assert.equal(diagnostic(report, 'LOD_STALLED').severity, 'note');
 });
 
+test('a level that starts from a stalled one gives the same reason', async () => {
+    const { report } = await bake(modelOf(BALL), '--lod', '0.1,0.05,0.02', '--lod-error', '0.0001');
+    const notes = report.diagnostics.filter(({ code }) => code === 'KILN_LOD_STALLED');
+    assert.equal(notes.length, 3);
+    for (const { message } of notes) assert.match(message, /would pass --lod-error/);
+});
+
 test('--lod-importance warns of an attribute that no mesh has', async () => {
     const model = modelOf({ ...BALL, _PAINT: range(BALL.POSITION.length / 3).fill(0) });
     const { report } = await bake(model, ...LOD, '--lod-importance', '_PIANT');

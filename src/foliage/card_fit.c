@@ -95,6 +95,7 @@ static double toggle(Search *search, FitChoice choice, int sign) {
 static uint32_t random_below(Search *search, uint32_t limit) {
     assert(limit > 0);
     search->roll++;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): kiln_card_fit() asserts that there is a size
     return (uint32_t)(kiln_hash(&search->roll, sizeof search->roll, 0) % limit);
 }
 

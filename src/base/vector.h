@@ -130,6 +130,19 @@ static inline Vec3 kiln_box_centre(const Box *box) {
     return kiln_scale(kiln_add(box->low, box->high), 0.5);
 }
 
+static inline bool kiln_boxes_meet(const Box *a, const Box *b) {
+    return a->low.x <= b->high.x && b->low.x <= a->high.x && a->low.y <= b->high.y && b->low.y <= a->high.y &&
+           a->low.z <= b->high.z && b->low.z <= a->high.z;
+}
+
+static inline Box kiln_box_widened(Box box, Vec3 margins) {
+    return (Box){kiln_sub(box.low, margins), kiln_add(box.high, margins)};
+}
+
+static inline Box kiln_box_grown(const Box *box, double margin) {
+    return kiln_box_widened(*box, (Vec3){margin, margin, margin});
+}
+
 static inline void kiln_box_join(Box *box, const Box *other) {
     if (other->low.x <= other->high.x) {
         kiln_box_include(box, other->low);

@@ -87,12 +87,7 @@ typedef struct Descent {
 
 static Box other_box(const Descent *descent, uint32_t other_at) {
     const Box box = kiln_box_transform(&descent->other_nodes[other_at].box, descent->transform);
-    return (Box){kiln_sub(box.low, descent->margin), kiln_add(box.high, descent->margin)};
-}
-
-static inline bool overlap(const Box *a, const Box *b) {
-    return a->low.x <= b->high.x && b->low.x <= a->high.x && a->low.y <= b->high.y && b->low.y <= a->high.y &&
-           a->low.z <= b->high.z && b->low.z <= a->high.z;
+    return kiln_box_widened(box, descent->margin);
 }
 
 static double girth(const Box *box) {
@@ -104,7 +99,7 @@ static double girth(const Box *box) {
 static bool descend(const Descent *descent, uint32_t at, uint32_t other_at, const Box *box) {
     const BoxNode *node = &descent->nodes[at];
     const BoxNode *other = &descent->other_nodes[other_at];
-    if (!overlap(&node->box, box)) {
+    if (!kiln_boxes_meet(&node->box, box)) {
         return true;
     }
     if (node->item != KILN_NONE && other->item != KILN_NONE) {

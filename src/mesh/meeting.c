@@ -101,7 +101,7 @@ static void place_instances(const Search *search, uint32_t count, Box *boxes, do
         if (isfinite(margin) && fabs(kiln_matrix_determinant(&instance->world)) > 0 &&
             kiln_intern_item(&seen, search->instances, sizeof *instance, i) == i) {
             const Box box = kiln_box_transform(&shape->box, &instance->world);
-            boxes[i] = (Box){kiln_sub(box.low, margins), kiln_add(box.high, margins)};
+            boxes[i] = kiln_box_widened(box, margins);
             shape->instance_count++;
         }
     }

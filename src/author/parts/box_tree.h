@@ -23,13 +23,3 @@ PartTree kiln_box_tree_create(const Box *boxes, uint32_t count, Arena *arena);
 uint32_t kiln_box_tree_next(BoxSearch *search);
 // Takes away the item that a search has just found. The search can go on.
 void kiln_box_tree_remove(PartTree *tree, const BoxSearch *search);
-
-static inline bool kiln_boxes_meet(const Box *a, const Box *b) {
-    return a->low.x <= b->high.x && b->low.x <= a->high.x && a->low.y <= b->high.y && b->low.y <= a->high.y &&
-           a->low.z <= b->high.z && b->low.z <= a->high.z;
-}
-
-static inline Box kiln_box_grown(const Box *box, double margin) {
-    const Vec3 step = {margin, margin, margin};
-    return (Box){kiln_sub(box->low, step), kiln_add(box->high, step)};
-}

@@ -6,6 +6,10 @@
 // A ratio is a triangle budget for the whole file, which a few stalled meshes should not break.
 static const double TOLERATED_EXCESS = 0.05;
 
+static double drawn_triangles(const MeshJob *job) {
+    return (double)job->levels.triangles * job->instances;
+}
+
 static bool has_reached(const MeshJob *job, uint32_t level, bool only_leaves) {
     const PlantContext *plant = &job->levels.plant;
     const bool has_crown = plant->crown && !plant->shared_levels && kiln_box_longest_side(plant->crown) > 0;
@@ -21,7 +25,7 @@ static double undercut_needed(const LodPlan *plan, uint32_t level, bool only_lea
     double reached = 0;
     for (const MeshJob *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         const MeshLevel *drawn = kiln_deepest_level(job, level + 1);
-        const double full = (double)job->levels.triangles * job->instances;
+        const double full = drawn_triangles(job);
         const double triangles =
             drawn ? (double)drawn->triangles * job->instances * kiln_fraction_kept(plan, job, drawn) : full;
         budget += full * plan->settings->lod.items[level];
@@ -58,10 +62,6 @@ static bool simplify(void *context, size_t index, Arena *results) {
     MeshJob *job = &plan->jobs[index];
     return job->is_done || job->levels.plant.has_levels ||
            kiln_simplify_mesh(plan->work->pool, plan->document, plan->settings, &job->levels, results);
-}
-
-static double drawn_triangles(const MeshJob *job) {
-    return (double)job->levels.triangles * job->instances;
 }
 
 static int compare_jobs(const void *a, const void *b) {

@@ -34,17 +34,8 @@ static Box placed_box(const Box *box, const Matrix *world) {
     return placed;
 }
 
-static bool overlap(const Box *a, const Box *b) {
-    return a->low.x <= b->high.x && b->low.x <= a->high.x && a->low.y <= b->high.y && b->low.y <= a->high.y &&
-           a->low.z <= b->high.z && b->low.z <= a->high.z;
-}
-
 static bool contains(const Box *box, Vec3 point) {
-    return overlap(box, &(Box){point, point});
-}
-
-static Box widened(Box box, Vec3 margin) {
-    return (Box){kiln_sub(box.low, margin), kiln_add(box.high, margin)};
+    return kiln_boxes_meet(box, &(Box){point, point});
 }
 
 // Of the mesh's first instance. Where its instances are stacked, they are boughs, and those around it count too.
@@ -55,10 +46,10 @@ static Box crown_of_mesh(const Measuring *measuring, uint32_t job) {
     Box crown = placed_box(&plants->jobs[job].crown, &plants->instances[instances[0]].world);
     const Box first = measuring->bounds[instances[0]];
     const double reach = 3 * kiln_box_longest_side(&first);
-    const Box around = widened(first, (Vec3){reach, reach, reach});
+    const Box around = kiln_box_widened(first, (Vec3){reach, reach, reach});
     Box all = KILN_EMPTY_BOX;
     for (uint32_t i = 0; i < count; i++) {
-        if (overlap(&around, &measuring->bounds[instances[i]])) {
+        if (kiln_boxes_meet(&around, &measuring->bounds[instances[i]])) {
             kiln_box_join(&all, &measuring->bounds[instances[i]]);
         }
     }
@@ -72,10 +63,11 @@ static void find_instances(const Measuring *measuring, Subject *subject, Arena *
     const double margin = PLANT_MARGIN * kiln_box_longest_side(&crown);
     const uint32_t scene =
         plants->scene_of_node[plants->instances[*kiln_bucket(&plants->instances_of_job, subject->leader)].node];
-    subject->region = widened(crown, (Vec3){margin, margin, margin});
+    subject->region = kiln_box_widened(crown, (Vec3){margin, margin, margin});
     KILN_ARRAY(uint32_t) found = {0};
     for (uint32_t i = 0; i < plants->instance_count; i++) {
-        if (overlap(&crown, &measuring->bounds[i]) && plants->scene_of_node[plants->instances[i].node] == scene) {
+        if (kiln_boxes_meet(&crown, &measuring->bounds[i]) &&
+            plants->scene_of_node[plants->instances[i].node] == scene) {
             arena->failed |= !KILN_PUSH(found, i);
             subject->region.low.y = KILN_MIN(subject->region.low.y, measuring->bounds[i].low.y);
         }
@@ -129,7 +121,7 @@ static Geometry clipped(Geometry geometry, const Matrix *world, const Box *regio
             kiln_box_include(&bounds, kiln_transform_point(world, kiln_vec3_load(geometry.positions +
                                                                                  (size_t)indices[kept * 3 + c] * 3)));
         }
-        kept += overlap(&bounds, region);
+        kept += kiln_boxes_meet(&bounds, region);
     }
     geometry.indices = indices;
     geometry.triangle_count = (uint32_t)kept;
@@ -140,7 +132,7 @@ static Geometry clipped(Geometry geometry, const Matrix *world, const Box *regio
 static bool belongs(const Measuring *measuring, const Subject *subject, uint32_t instance) {
     const PlantPlan *plants = measuring->plan->plants;
     const Box *bounds = &measuring->bounds[instance];
-    const Box roomy = widened(subject->region, kiln_scale(kiln_box_size(&subject->region), 0.5));
+    const Box roomy = kiln_box_widened(subject->region, kiln_scale(kiln_box_size(&subject->region), 0.5));
     return plants->jobs[plants->instances[instance].job].leader == subject->leader ||
            (contains(&roomy, bounds->low) && contains(&roomy, bounds->high));
 }
